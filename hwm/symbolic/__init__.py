@@ -1,0 +1,1 @@
+"""The symbolic level: PDDL in, plans out. It knows nothing of geometry."""

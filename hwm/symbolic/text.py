@@ -1,0 +1,83 @@
+"""Reading a user's text file, however it was saved."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from pathlib import Path
+
+from hwm.errors import InputError, did_you_mean
+
+MAX_FILE_BYTES = 5_000_000
+
+# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def read_text(path: str | os.PathLike[str], kind: str) -> str:
+    """Return the file's text with "\\n" line ends and no byte-order mark.
+
+    `kind` names the file in messages: "domain" or "domain file".
+    """
+    name = kind if kind.endswith("file") else f"{kind} file"
+    text = _decode(_read_bytes(Path(path), name))
+    if text is None or _CONTROL.search(text):
+        raise InputError(f"the {name} is not a text file", file=path, hint="Save it as plain text in UTF-8.")
+    if text.startswith("{\\rtf"):
+        raise InputError(f"the {name} is rich text (RTF)", file=path, hint="Save it as plain text in UTF-8.")
+    return normalise_line_ends(text)
+
+
+def normalise_line_ends(text: str) -> str:
+    """Turn every kind of line end into "\\n", and drop byte-order marks and the DOS end-of-file mark."""
+    return re.sub(r"\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
+
+
+def _read_bytes(path: Path, name: str) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError(f"this is a folder, not a {name}", file=path, hint="Name a file inside it.")
+        with path.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"the {name} does not exist", file=path, hint=_neighbours(path)) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"the {name} cannot be read: {reason}", file=path) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(
+            f"the {name} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB",
+            file=path,
+            hint="Check that this is the right file.",
+        )
+    return data
+
+
+def _neighbours(path: Path) -> str:
+    try:
+        names = [entry.name for entry in path.parent.iterdir() if path.suffix in (entry.suffix, "")]
+    except OSError:
+        return f"There is no folder {path.parent}."
+    return did_you_mean(path.name, names) or "Check the path."
+
+
+def _decode(data: bytes) -> str | None:
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data:
+        # Without a mark, UTF-16 shows in the zero half of each ASCII character.
+        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+        if data.count(0) < len(data) / 4:
+            return None
+    for encoding in encodings or ["utf-8", "cp1252", "latin-1"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
