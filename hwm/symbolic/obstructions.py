@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Change
+from hwm.symbolic.logic import Not, conjunction
+from hwm.symbolic.task import Action, Atom, Task
 
 
 @dataclass(frozen=True)
@@ -33,3 +36,66 @@ def advance(obstructions: Sequence[Obstruction], action: Action) -> tuple[Obstru
         return obstruction if active == obstruction.active else replace(obstruction, active=active)
 
     return tuple(map(after, obstructions))
+
+
+class ObstructedTask:
+    """A private copy of a task in which obstructions are ordinary fluents, so any planner respects them.
+
+    The ground actions that treat all latches alike share a copy of their schema, which a static predicate
+    confines to them. Generated names contain a space, so they cannot clash with a user's.
+    """
+
+    def __init__(self, task: Task, obstructions: Sequence[Obstruction]) -> None:
+        self.task = task
+        self._names: dict[Action, str] = {}
+        groups: defaultdict[tuple[str, _Role], list[Action]] = defaultdict(list)
+        touched = {action for o in obstructions for action in o.blocked | o.cleared_by | o.restored_by}
+        for action in sorted(touched):
+            if task.effects(action) is not None:
+                groups[action.name, _role(obstructions, action)].append(action)
+        if not groups:
+            return
+
+        schemas, predicates, init = dict(task.schemas), dict(task.predicates), set(task.init)
+        for index, obstruction in enumerate(obstructions):
+            predicates[_free(index)[0]] = ()
+            if not obstruction.active:
+                init.add(_free(index))
+        for index, ((name, (needs, changes)), actions) in enumerate(groups.items()):
+            schema, copy, special = task.schemas[name], f"{name} {index}", f"{name} special"
+            variables = [parameter.name for parameter in schema.parameters]
+            predicates[copy] = predicates[special] = tuple(parameter.type for parameter in schema.parameters)
+            init.update((predicate, *action.args) for action in actions for predicate in (copy, special))
+            ordinary = conjunction([schema.condition, Not((special, *variables))])
+            confined = conjunction([schema.condition, (copy, *variables), *needs])
+            schemas[name] = replace(schema, condition=ordinary)
+            schemas[copy] = replace(schema, name=copy, condition=confined, changes=schema.changes + changes)
+            self._names.update(dict.fromkeys(actions, copy))
+        self.task = replace(task, schemas=schemas, predicates=predicates, init=frozenset(init))
+
+    def private(self, action: Action) -> Action:
+        """Return what the copy calls an action of the user's task."""
+        return Action(self._names.get(action, action.name), action.args)
+
+    @staticmethod
+    def public(action: Action) -> Action:
+        """Return what the user's task calls an action of the copy."""
+        return Action(action.name.partition(" ")[0], action.args)
+
+
+_Role = tuple[tuple[Atom, ...], tuple[Change, ...]]
+"""The latches that an action needs free, and what it does to latches."""
+
+
+def _free(index: int) -> Atom:
+    return (f"latch {index} free",)
+
+
+def _role(obstructions: Sequence[Obstruction], action: Action) -> _Role:
+    needs = tuple(_free(index) for index, o in enumerate(obstructions) if action in o.blocked)
+    changes = tuple(
+        Change(_free(index), action not in o.restored_by)
+        for index, o in enumerate(obstructions)
+        if action in o.cleared_by or action in o.restored_by
+    )
+    return needs, changes
