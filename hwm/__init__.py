@@ -1,0 +1,1 @@
+"""Hierarchical task-and-motion planning."""

@@ -1,0 +1,1 @@
+"""From keyframes to joint commands: paths, timing and model-predictive control."""

@@ -1,0 +1,1 @@
+"""Everything that touches PyBullet: the executed world, its judge, and the twin."""

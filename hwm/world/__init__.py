@@ -1,0 +1,1 @@
+"""The values that the levels trade, and pure geometry."""

@@ -1,0 +1,152 @@
+"""Rigid transforms. Metres and radians; z is up; quaternions are xyzw."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Vector: TypeAlias = Sequence[float] | Array
+
+
+class Pose:
+    """A rigid transform, never changed in place. Composes as `world_from_a @ a_from_b`."""
+
+    __slots__ = ("matrix",)
+
+    def __init__(self, matrix: Array | None = None) -> None:
+        self.matrix: Array = np.eye(4) if matrix is None else matrix
+
+    @staticmethod
+    def of(position: Vector, rotation: Array) -> Pose:
+        matrix = np.empty((4, 4))
+        matrix[:3, :3], matrix[:3, 3], matrix[3] = rotation, position, (0.0, 0.0, 0.0, 1.0)
+        return Pose(matrix)
+
+    @staticmethod
+    def at(position: Vector, yaw: float = 0.0) -> Pose:
+        c, s = math.cos(yaw), math.sin(yaw)
+        x, y, z = position
+        return Pose(np.array([[c, -s, 0, x], [s, c, 0, y], [0, 0, 1, z], [0, 0, 0, 1]], dtype=float))
+
+    @staticmethod
+    def from_quaternion(position: Vector, xyzw: Vector) -> Pose:
+        return Pose.of(position, _rotation_from_quaternion(*xyzw))
+
+    @staticmethod
+    def from_array(values: Vector) -> Pose:
+        """The inverse of `as_array`."""
+        return Pose.from_quaternion(values[:3], values[3:])
+
+    @property
+    def position(self) -> Array:
+        return self.matrix[:3, 3]
+
+    @property
+    def rotation(self) -> Array:
+        return self.matrix[:3, :3]
+
+    @property
+    def yaw(self) -> float:
+        return math.atan2(self.matrix[1, 0], self.matrix[0, 0])
+
+    @property
+    def tilt(self) -> float:
+        """The angle between this frame's z axis and the vertical."""
+        return math.acos(max(-1.0, min(1.0, self.matrix[2, 2])))
+
+    @property
+    def quaternion(self) -> Array:
+        return np.array(_quaternion(self.rotation))
+
+    def as_array(self) -> Array:
+        """Position and quaternion, (7,)."""
+        return np.array((*self.position, *_quaternion(self.rotation)))
+
+    def inverse(self) -> Pose:
+        back = self.rotation.T
+        return Pose.of(-back @ self.position, back)
+
+    def apply(self, points: Array) -> Array:
+        """Map points, (..., 3), out of this frame."""
+        return points @ self.rotation.T + self.position
+
+    def local(self, points: Array) -> Array:
+        """Map points, (..., 3), into this frame."""
+        return (points - self.position) @ self.rotation
+
+    def shifted(self, offset: Vector) -> Pose:
+        """Translate along the parent frame's axes."""
+        matrix = self.matrix.copy()
+        matrix[:3, 3] += offset
+        return Pose(matrix)
+
+    def distance(self, other: Pose) -> float:
+        return math.dist(self.position, other.position)
+
+    def angle(self, other: Pose) -> float:
+        cosine = (float(np.vdot(self.rotation, other.rotation)) - 1) / 2
+        return math.acos(max(-1.0, min(1.0, cosine)))
+
+    def __matmul__(self, other: Pose) -> Pose:
+        return Pose(self.matrix @ other.matrix)
+
+    def __repr__(self) -> str:
+        return f"Pose({self.position.round(4).tolist()}, xyzw={self.quaternion.round(3).tolist()})"
+
+
+def rotation_about(vector: Vector) -> Array:
+    """The rotation matrix of a rotation vector."""
+    angle = math.hypot(*vector)
+    scale = math.sin(angle / 2) / angle if angle > 1e-12 else 0.5
+    x, y, z = vector
+    return _rotation_from_quaternion(x * scale, y * scale, z * scale, math.cos(angle / 2))
+
+
+def rotation_vector(rotation: Array) -> Array:
+    x, y, z, w = _quaternion(rotation)
+    sine = math.hypot(x, y, z)
+    return np.array((x, y, z)) * (2 * math.atan2(sine, w) / sine if sine > 1e-12 else 2.0)
+
+
+def screw(start: Pose, end: Pose, count: int) -> list[Pose]:
+    """`count` even steps to `end`: a line if nothing turns, and exactly a hinge's arc if it does."""
+    step = start.inverse() @ end
+    turn = rotation_about(rotation_vector(step.rotation) / count)
+    powers = [np.eye(3)]
+    for _ in range(count - 1):
+        powers.append(powers[-1] @ turn)
+    increment = Pose.of(np.linalg.solve(np.sum(powers, axis=0), step.position), turn)
+    poses = [start]
+    for _ in range(count):
+        poses.append(poses[-1] @ increment)
+    return poses[1:]
+
+
+def _rotation_from_quaternion(x: float, y: float, z: float, w: float) -> Array:
+    s = 2 / (x * x + y * y + z * z + w * w)
+    return np.array(
+        [
+            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
+            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
+            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
+        ]
+    )
+
+
+def _quaternion(rotation: Array) -> tuple[float, ...]:
+    # Scalar arithmetic: scipy's Rotation costs ten times as much, and this runs in every control tick.
+    (a, b, c), (d, e, f), (g, h, i) = rotation.tolist()
+    forms = (
+        (1 + a - e - i, b + d, c + g, h - f),
+        (b + d, 1 - a + e - i, f + h, c - g),
+        (c + g, f + h, 1 - a - e + i, d - b),
+        (h - f, c - g, d - b, 1 + a + e + i),
+    )
+    best = forms[max(range(4), key=lambda k: forms[k][k])]
+    norm = math.copysign(math.hypot(*best), best[3])
+    return tuple(value / norm for value in best)

@@ -1,0 +1,89 @@
+"""What passes between the agent and the world, and the two services that it is handed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from hwm.world.pose import Array, Pose
+from hwm.world.scene import WorldState
+from hwm.world.subgoal import Subgoal
+
+SQUEEZE = 0.0
+"""The opening that closes the fingers with their full force."""
+
+
+@dataclass(frozen=True, eq=False)
+class Command:
+    """Joint targets, to be reached by the end of one control tick, and the gripper's opening."""
+
+    joints: Array
+    opening: float
+
+
+@dataclass(frozen=True, eq=False)
+class Senses:
+    """What the robot feels."""
+
+    time: float
+    joints: Array
+    opening: float
+    finger_force: float
+    """The squeeze on the finger that feels less, in [N]."""
+    contact_force: float
+    """The net force of everything that touches the robot, in [N]."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One camera's picture. The camera looks along its z, with x to the right and y down."""
+
+    color: Array  # (H, W, 3), uint8
+    depth: Array  # (H, W), [m] along z
+    masks: Array | None  # (H, W), indices into `Observation.names`; -1 for the robot and the rest
+    world_from_camera: Pose
+    focal: float  # [px]
+    principal: tuple[float, float]  # (u, v)
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    senses: Senses
+    views: tuple[View, ...]
+    names: tuple[str, ...]
+
+
+class Environment(Protocol):
+    """The agent's only access to the world."""
+
+    @property
+    def tick(self) -> float:
+        """Seconds that one `step` lasts: 0.05, or a whole fraction of it."""
+
+    def sense(self) -> Senses: ...
+
+    def observe(self) -> Observation: ...
+
+    def step(self, command: Command) -> Senses: ...
+
+    def begin(self, subgoal: Subgoal) -> None:
+        """Announce an attempt, so that a judge can note whether its preconditions truly hold."""
+
+    def end(self, subgoal: Subgoal) -> None:
+        """Announce that the attempt is over. Nothing comes back."""
+
+
+class Twin(Protocol):
+    """A second world that is posed, never stepped."""
+
+    def gaps(self, state: WorldState, names: Collection[str], within: float) -> Mapping[str, float]:
+        """Distances under `within` from the robot to the named bodies or keep-out zones."""
+
+    def load_gaps(
+        self, state: WorldState, load: str, names: Collection[str], within: float
+    ) -> Mapping[str, float]:
+        """The same from the body `load`."""
+
+    def picture(self, state: WorldState, size: tuple[int, int] = (320, 240)) -> Array:
+        """An RGB picture of a state, (height, width, 3)."""

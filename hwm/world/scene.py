@@ -1,0 +1,122 @@
+"""What is known for good (`Scene`), what changes (`WorldState`), and what the agent takes it to be."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from hwm.world.pose import Array, Pose
+from hwm.world.robot import Robot
+from hwm.world.shapes import Color, Shape
+
+TABLE = "table"
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    name: str
+    shape: Shape
+    color: Color = (0.6, 0.6, 0.6)
+    mass: float = 0.05
+    fixed: bool = False
+    obstacle: bool = False
+    """The PDDL does not name it, so it is to be left where it is."""
+    friction: float = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Zone:
+    """A box that neither the robot nor what it holds may enter."""
+
+    name: str
+    pose: Pose
+    size: Array
+
+
+@dataclass(frozen=True)
+class Guardrails:
+    keep_out: tuple[Zone, ...] = ()
+    clearance: float = 0.0
+    """Least distance from the robot and its load to any obstacle, in [m]. At 0, touching is a breach."""
+    upright: frozenset[str] = frozenset()
+    """Objects that may not be tilted."""
+    max_tilt: float = 0.26  # [rad]
+    tool_speed: float = 1.5  # [m/s]
+    contact_force: float = 120.0  # [N]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The static knowledge that the agent is given. It holds no pose of anything that can move."""
+
+    robot: Robot
+    bodies: Mapping[str, Body]
+    """Every body, the one named `TABLE` included."""
+    fixtures: Mapping[str, Pose]
+    """The poses of the fixed bodies."""
+    guardrails: Guardrails = Guardrails()
+    physics_hz: int = 240
+    """A multiple of 120."""
+
+    @cached_property
+    def movable(self) -> tuple[str, ...]:
+        return tuple(name for name, body in self.bodies.items() if not body.fixed)
+
+    @cached_property
+    def jointed(self) -> tuple[str, ...]:
+        return tuple(name for name, body in self.bodies.items() if body.shape.joint)
+
+
+@dataclass(frozen=True, eq=False)
+class WorldState:
+    """One moment: true, believed or imagined."""
+
+    joints: Array
+    opening: float
+    """The gap between the fingers, in [m]."""
+    poses: Mapping[str, Pose]
+    """Every body whose place is known, fixtures included."""
+    travel: Mapping[str, float] = field(default_factory=dict)
+    """For each drawer, door and button, the share of its travel."""
+    held: str | None = None
+    contacts: frozenset[frozenset[str]] | None = None
+    """Pairs that touch. Only a simulator knows them; None lets relations go by distance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Belief(WorldState):
+    """An estimated or imagined state. An object that was never seen, or is lost, has no pose."""
+
+    points: Mapping[str, Array] = field(default_factory=dict)
+    """What the cameras saw of each body: rows of x, y, z in its own frame, and r, g, b in 0..1."""
+    lost: frozenset[str] = frozenset()
+    """Objects that have left the table."""
+
+
+def bounds(scene: Scene, state: WorldState, name: str, frame: Pose | None = None) -> tuple[Array, Array]:
+    """The lowest and highest corner of a body's bounding box, in the world or in `frame`."""
+    shape, pose = scene.bodies[name].shape, state.poses[name]
+    corners = shape.corners
+    if shape.joint is not None:
+        # The handle is left out: the top of a cabinet is no larger for it.
+        corners = np.clip(corners, -shape.size / 2, shape.size / 2)
+    points = (pose if frame is None else frame.inverse() @ pose).apply(corners)
+    return points.min(axis=0), points.max(axis=0)
+
+
+def cavity_frame(scene: Scene, state: WorldState, name: str) -> Pose:
+    """The centre of a container's cavity, wherever its drawer has slid to."""
+    shape, pose = scene.bodies[name].shape, state.poses[name]
+    assert shape.cavity is not None
+    if shape.cavity.moving and shape.joint is not None:
+        pose = pose @ shape.joint.motion(state.travel.get(name, 0.0))
+    return pose @ Pose.at(shape.cavity.centre)
+
+
+def handle_frame(scene: Scene, name: str, travel: float) -> Pose:
+    joint = scene.bodies[name].shape.joint
+    assert joint is not None
+    return scene.fixtures[name] @ joint.motion(travel) @ joint.handle
