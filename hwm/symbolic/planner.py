@@ -1,0 +1,75 @@
+"""From a task to a short, valid plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hwm.errors import InputError, PlannerFailed
+from hwm.symbolic.obstructions import ObstructedTask, Obstruction
+from hwm.symbolic.sandbox import MEMORY_LIMIT
+from hwm.symbolic.shortening import shorten
+from hwm.symbolic.space import Space
+from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.unsolvable import conflicting_goals, hopeless_goals, no_plan
+from hwm.symbolic.validation import validate
+
+DEFAULT_ENGINE = "fast-downward"
+
+_REMEMBERED_QUERIES = 64
+
+
+class Planner:
+    """Plans with one of unified-planning's engines. The same query always gets the same plan.
+
+    `timeout`, in [s], and `memory`, in [bytes], cap each call of the engine.
+    """
+
+    def __init__(self, engine: str = DEFAULT_ENGINE, timeout: float = 60, memory: int = MEMORY_LIMIT) -> None:
+        if not timeout > 0:
+            raise InputError(f"the planner's time limit cannot be {timeout}", hint="Give a positive number.")
+        if engine != DEFAULT_ENGINE:
+            from hwm.symbolic.engines import installed_engines
+
+            if engine not in (installed := installed_engines()):
+                raise InputError(
+                    f"there is no planner named '{engine}'",
+                    hint=f"Installed: {', '.join(installed)}. Others come as packages, such as up-pyperplan.",
+                )
+        self.engine, self.timeout, self.memory = engine, timeout, memory
+        self._answers: dict[tuple[Task, tuple[Obstruction, ...]], Plan] = {}
+
+    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+        """Return a plan that respects the obstructions.
+
+        Raises `NoPlan` if there is provably none, and `PlannerFailed` if the engine could not tell.
+        """
+        if task.satisfied(task.init):
+            return ()
+        query = (task, tuple(obstructions))
+        if query not in self._answers:
+            if len(self._answers) >= _REMEMBERED_QUERIES:
+                del self._answers[next(iter(self._answers))]
+            plan = self._solve(task, obstructions)
+            # The copy leaves the task's cached groundings behind.
+            self._answers[replace(task), query[1]] = plan
+        return self._answers[query]
+
+    def _solve(self, task: Task, obstructions: Sequence[Obstruction]) -> Plan:
+        obstructed = ObstructedTask(task, obstructions)
+        if hopeless := hopeless_goals(obstructed.task):
+            raise no_plan(task, hopeless, together=False, obstructed=bool(obstructions))
+
+        from hwm.symbolic.engines import search
+
+        found = search(obstructed.task, self.engine, self.timeout, self.memory)
+        space = Space(obstructed)
+        if found is None:
+            raise no_plan(task, conflicting_goals(task, space), together=True, obstructed=bool(obstructions))
+        path = [space.operators[a] for a in map(obstructed.public, found) if a in space.operators]
+        states = space.states(path)
+        if len(states) <= len(found) or not space.goal.passes(states[-1]):
+            raise PlannerFailed(f"the planner '{self.engine}' returned a plan that is not valid")
+        plan = tuple(operator.action for operator in shorten(space, path))
+        assert not validate(task, plan), "shortening broke the plan"
+        return plan

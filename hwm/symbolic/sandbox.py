@@ -1,0 +1,68 @@
+"""Running a planner in a private folder, under caps on time and memory, so that it cannot outlive us."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from hwm.errors import PlannerFailed
+
+MEMORY_LIMIT = 4 * 2**30  # [bytes] of address space, for each of the planner's processes
+
+_WARDEN = Path(__file__).with_name("warden.py")
+
+
+def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: int) -> tuple[int, str]:
+    """Run the command in `folder`, which is deleted if we die first. Return its exit code and output."""
+    warden = [sys.executable, "-I", "-S", str(_WARDEN), str(os.getpid()), str(memory), str(folder)]
+    with subprocess.Popen(
+        [*warden, *command],
+        cwd=folder,
+        env=_environment(folder),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        try:
+            output, _ = process.communicate(timeout=min(timeout, 1e6))
+        except subprocess.TimeoutExpired:
+            raise out_of_time(timeout) from None
+        finally:
+            _stop(process)
+    return process.returncode, output.decode(errors="replace")
+
+
+def out_of_time(timeout: float) -> PlannerFailed:
+    return PlannerFailed(
+        f"the planner was stopped at its time limit of {timeout:g} s. "
+        "The task may be unsolvable, or only too large for that time",
+        kind="planner-timeout",
+    )
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        process.terminate()
+        try:
+            process.wait(2)
+        except subprocess.TimeoutExpired:
+            with contextlib.suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    # Fast Downward's driver imports from its own folder, which PYTHONSAFEPATH forbids.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONSAFEPATH"}
+    # A fixed hash seed keeps the translator's order, and so the plan, the same from run to run.
+    return environment | {
+        "PYTHONHASHSEED": "0",
+        "TMPDIR": str(folder),
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    }

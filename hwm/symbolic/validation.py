@@ -1,0 +1,67 @@
+"""Checking the logic of a plan from any source."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hwm.errors import did_you_mean
+from hwm.symbolic.logic import format_atom, format_formula
+from hwm.symbolic.syntax import counted
+from hwm.symbolic.task import Action, Task
+
+
+@dataclass(frozen=True)
+class PlanError:
+    step: int
+    """Counted from 1. An unmet goal is at the step after the last."""
+    kind: str
+    """Here one of unknown-action, arguments, precondition and goal-unmet."""
+    message: str
+    objects: tuple[str, ...] = ()
+
+
+def validate(task: Task, plan: Sequence[Action]) -> list[PlanError]:
+    """Return the plan's faults in order; none if it is valid.
+
+    A step whose precondition fails is still applied, so that one slip does not make every later step fail.
+    A step that is no action of the task is skipped. Only the first fault is therefore certain.
+    """
+    errors = []
+    state = task.init
+    for step, action in enumerate(plan, 1):
+        if task.effects(action) is None:
+            errors.append(_misnamed(task, step, action))
+            continue
+        if not task.applicable(state, action):
+            failing = task.failing(state, task.precondition(action))
+            message = f"{action} needs {' and '.join(map(format_formula, failing))}, {_which(failing)} not hold"
+            errors.append(PlanError(step, "precondition", message, task.objects_in(failing) or action.args))
+        state = task.apply(state, action)
+    if failing := task.failing(state, task.goal):
+        message = f"the goal needs {' and '.join(map(format_formula, failing))}, {_which(failing)} not hold"
+        errors.append(PlanError(len(plan) + 1, "goal-unmet", f"{message} at the end", task.objects_in(failing)))
+    return errors
+
+
+def _which(failing: Sequence[object]) -> str:
+    return "which does" if len(failing) == 1 else "which do"
+
+
+def _misnamed(task: Task, step: int, action: Action) -> PlanError:
+    schema = task.schemas.get(action.name)
+    if schema is None:
+        message = f"the domain has no action '{action.name}'. {did_you_mean(action.name, task.schemas)}"
+        return PlanError(step, "unknown-action", message.strip(), action.args)
+    if len(schema.parameters) != len(action.args):
+        form = format_atom((schema.name, *(parameter.name for parameter in schema.parameters)))
+        message = f"{action} has {counted(len(action.args), 'argument')}, but the action is {form}"
+        return PlanError(step, "arguments", message, action.args)
+    faults = {}
+    for arg, parameter in zip(action.args, schema.parameters, strict=True):
+        if arg not in task.objects:
+            hint = did_you_mean(arg, task.grounder.members(parameter.type))
+            faults[arg] = f"there is no object '{arg}'. {hint}".strip()
+        elif not task.is_a(arg, parameter.type):
+            faults[arg] = f"'{arg}' is of type {task.objects[arg]}, but {parameter.name} needs a {parameter.type}."
+    return PlanError(step, "arguments", f"in {action}, {' '.join(faults.values())}", tuple(faults))
