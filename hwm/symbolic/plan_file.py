@@ -1,0 +1,143 @@
+"""Plans as text: from planners, language models and people."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hwm.errors import InputError
+from hwm.symbolic.pasted import canonical, fenced_blocks
+from hwm.symbolic.task import Action, Plan
+from hwm.symbolic.text import normalise_line_ends, read_text
+
+MAX_STEPS = 10_000
+
+_MAX_LINE = 2000
+_HINT = "Write one step a line, as (stack a b) or stack(a, b). A comment begins with ';'."
+_COMMENT = re.compile(r"(?:;(?!\s*(?:\(|[\w-]+\())|^\s*;|//|(?<!\S)[#%]).*")
+_DECORATION = re.compile(r"\*\*|[`\"]|(?<!\w)'|'(?![\w'])(?=\s*[,)\]]|$)")
+_MARKER = re.compile(
+    r"[\s>\[|]*(?:(?:(?:the )?(?:final )?plan|solution)\s*[:=]\s*\[?\s*)?"
+    r"(?P<marker>(?:[-*+•]\s+)?(?:(?:step|action)\s*)?\(?\d+(?:\.\d+)?(?:\s*[.:)\]|-]|\s)|[-*+•]\s)?\s*"
+)
+_WORD = r"[^\s(),:]+"
+_LISP = re.compile(rf"\(\s*({_WORD})((?:[\s,]+{_WORD})*)[\s,]*\)")
+_CALL = re.compile(r"([\w.-]+)\(([^():]*)\)|([\w.-]+) \(((?:[\w.-]+(?:, ?[\w.-]+)*)?)\)(?=[\s,.]*$)")
+_BARE = re.compile(r"(\w[\w.-]*)((?:[\s,]+[\w.-]+)*)(?:\s+\(\d+\))?\s*,?")
+_BETWEEN = re.compile(r"(?:[\s,;→]|->|\[[\d.]+\]|\d+[.:)](?=\s)|then\b|and\b)*")
+
+
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    text: str
+    listed: bool
+    """Whether it began with a number or a bullet."""
+    steps: Plan
+    """The steps that are written with parentheses."""
+
+
+def format_plan(plan: Iterable[Action]) -> str:
+    """Return the plan in the IPC format: one step a line."""
+    return "".join(f"{action}\n" for action in plan)
+
+
+def read_plan(path: str | os.PathLike[str]) -> Plan:
+    return parse_plan(read_text(path, "plan"), os.fspath(path))
+
+
+def parse_plan(text: str, file: str | None = None) -> Plan:
+    """Return the steps in the text. Whether they are actions of a task is for `validate` to say."""
+    text = canonical(normalise_line_ends(text))
+    blocks = [block for block in fenced_blocks(text) if block.strip() and "(define" not in block]
+    plans = [_parse(block, file) for block in blocks or [text]]
+    if all(len(plan) <= 1 for plan in plans):
+        plans = [tuple(action for plan in plans for action in plan)]
+    plans = list(dict.fromkeys(plan for plan in plans if plan)) or [()]
+    if len(plans) > 1:
+        raise InputError("several code blocks hold different plans", file=file, hint="Keep only one of them.")
+    if len(plans[0]) > MAX_STEPS:
+        raise InputError(f"the plan has more steps than the limit of {MAX_STEPS:,}", file=file)
+    return plans[0]
+
+
+def _parse(text: str, file: str | None) -> Plan:
+    if re.search(r"\(\s*define\b", text):
+        raise InputError(
+            "this is a PDDL domain or problem, not a plan", file=file, hint="The order is domain, problem, plan."
+        )
+    rows = (_from_json(text, file) or text).split("\n")
+    lines = [line for number, row in enumerate(rows, 1) if (line := _line(number, row, file))]
+    certain = [line for line in lines if line.steps]
+    names = {action.name for line in certain for action in line.steps}
+    # Words without parentheses are prose, unless they are laid out or named like the steps around them.
+    in_list = any(line.listed for line in certain or lines)
+    plan: list[Action] = []
+    for line in lines:
+        bare = _BARE.fullmatch(line.text.removesuffix(".") if line.listed else line.text)
+        action = _action(bare[1], bare[2]) if bare and not bare[0].endswith(".") else None
+        is_item = line.listed and in_list
+        if line.steps:
+            plan += line.steps
+        elif action and (is_item or action.name in names or not (certain or in_list)):
+            plan.append(action)
+        elif is_item and not line.text.endswith(":"):
+            raise _unreadable(line.text, file, line.number)
+    if lines and not plan:
+        raise _unreadable(lines[0].text, file, lines[0].number)
+    return tuple(plan)
+
+
+def _line(number: int, row: str, file: str | None) -> _Line | None:
+    row = _DECORATION.sub("", _COMMENT.sub("", row)).strip()
+    lead = _MARKER.match(row)
+    assert lead is not None
+    text, listed = row[lead.end() :].rstrip(" |"), bool(lead["marker"])
+    if not any(character.isalnum() for character in text):
+        return None
+    steps = _steps(text)
+    if not steps and listed and len(text) < _MAX_LINE and (tail := re.search(r"(?::|\s-|->|→)\s*(.+\))\.?$", text)):
+        steps = _steps(tail[1])  # As in "1. Pick up the red block: (pick-up red)".
+    looks_like_step = steps or re.match(r"[\w.-]*\(", text) or text.endswith(")") and "(" not in text
+    if looks_like_step and (text.count("(") != text.count(")") or text.startswith("((")):
+        raise _unreadable(text, file, number)
+    return _Line(number, text, listed, steps)
+
+
+def _steps(text: str) -> Plan:
+    """Return the steps at the start of a line. What follows them is commentary."""
+    steps, position = [], 0
+    while match := _LISP.match(text, position) or _CALL.match(text, position):
+        name, args = (group for group in match.groups() if group is not None)
+        is_sentence = args.rstrip().endswith((".", "!", "?"))
+        if is_sentence or args.strip().isdigit() and " (" in match[0]:  # Fast Downward prints "reset (1)".
+            break
+        steps.append(_action(name, args))
+        gap = _BETWEEN.match(text, match.end())
+        position = gap.end() if gap else match.end()
+    return tuple(steps)
+
+
+def _action(name: str, args: str) -> Action:
+    return Action(name, tuple(args.replace(",", " ").split()))
+
+
+def _from_json(text: str, file: str | None) -> str | None:
+    """Return the steps of a JSON list, or of the "plan" in a JSON object, one a line."""
+    if not text.lstrip().startswith(("{", "[")):
+        return None
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    steps = document.get("plan") if isinstance(document, dict) else document
+    if not isinstance(steps, list) or not all(isinstance(step, str) for step in steps):
+        raise InputError("this JSON holds no plan", file=file, hint='Write it as {"plan": ["(stack a b)", ...]}.')
+    return canonical("\n".join(f"- {step}" for step in steps)) + "\n"
+
+
+def _unreadable(text: str, file: str | None, line: int) -> InputError:
+    return InputError(f"cannot read a step from '{text[:70]}'", file=file, line=line, hint=_HINT)
