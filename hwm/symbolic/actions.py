@@ -98,7 +98,9 @@ class Effects:
         if not self.conditional:
             return self.adds, self.deletes
         changes = [change for change in self.conditional if holds(change.condition, state)]
-        return frozenset(c.atom for c in changes if c.value), frozenset(c.atom for c in changes if not c.value)
+        return frozenset(c.atom for c in changes if c.value), frozenset(
+            c.atom for c in changes if not c.value
+        )
 
     def apply(self, state: State) -> State:
         adds, deletes = self.fired(state)

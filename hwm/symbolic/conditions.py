@@ -158,7 +158,10 @@ class ConditionReader:
                 f"'{node.head}' takes {counted(len(types), 'argument')}, but has {len(node.tail)} in {node}",
                 "Types are given only where a name is declared." if typed else f"Write it as ({declared}).",
             )
-        return (node.head, *(self._term(t, type, node, scope) for t, type in zip(node.tail, types, strict=True)))
+        return (
+            node.head,
+            *(self._term(t, type, node, scope) for t, type in zip(node.tail, types, strict=True)),
+        )
 
     def _term(self, term: Node, wanted: str, atom: Node, scope: Scope) -> str:
         vocabulary, name = self.vocabulary, term.word
@@ -180,7 +183,9 @@ class ConditionReader:
                 hint = f"{did_you_mean(name, vocabulary.objects)} A new object goes in :objects."
                 raise term.error(f"the object '{term}' is not declared: {atom}", hint.strip())
             vocabulary.objects[name_of(term, "an object")] = wanted
-            vocabulary.warnings.append(term.warning(f"'{term}' is no constant, so each problem must declare it"))
+            vocabulary.warnings.append(
+                term.warning(f"'{term}' is no constant, so each problem must declare it")
+            )
         type = vocabulary.objects[name]
         if self._has_problem and not vocabulary.within(type, wanted):
             raise term.error(
@@ -234,5 +239,7 @@ def _is_small(formula: Formula) -> bool:
         if depth > MAX_NESTING:
             break
         if not isinstance(part, tuple):
-            todo += [(inner, depth + 1) for inner in (part.parts if isinstance(part, And | Or) else [part.body])]
+            todo += [
+                (inner, depth + 1) for inner in (part.parts if isinstance(part, And | Or) else [part.body])
+            ]
     return False

@@ -18,9 +18,11 @@ _Place = tuple[int, int]
 def fewest_edits(
     space: Space, start: int, path: Path, arrived: Callable[[int], bool], expansions: int
 ) -> Path | None:
-    """Add operators of the space to `path` and drop steps from it, until it ends in a state that has `arrived`."""
+    """Add and drop steps until `path` leads from `start` to a state that has `arrived`."""
     order = itertools.count()
-    queue: list[tuple[int, int, int, _Place, _Place | None, Path]] = [(0, 0, next(order), (start, 0), None, [])]
+    queue: list[tuple[int, int, int, _Place, _Place | None, Path]] = [
+        (0, 0, next(order), (start, 0), None, [])
+    ]
     came_from: dict[_Place, tuple[_Place | None, Path]] = {}
     while queue and len(came_from) < expansions:
         cost, _, _, place, parent, taken = heapq.heappop(queue)

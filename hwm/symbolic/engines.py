@@ -42,7 +42,7 @@ def search(task: Task, engine: str, timeout: float, memory: int) -> Plan | None:
             return _any_engine(task, engine, Path(name), timeout, memory)
     except OSError as error:
         raise PlannerFailed(
-            f"the planner could not be run: {error}. It needs a writable temporary folder (TMPDIR) with free space"
+            f"the planner could not be run: {error}. It needs room in a writable temporary folder (TMPDIR)"
         ) from None
     except UPException as error:
         raise PlannerFailed(f"unified-planning rejected the task: {error}") from error
@@ -105,7 +105,9 @@ def _solve(task: Task, engine: str, timeout: float, memory: int) -> Plan | None:
         result = planner.solve(translation.problem)
     if result.plan is not None:
         steps = result.plan.actions
-        return tuple(translation.action(s.action.name, [str(arg) for arg in s.actual_parameters]) for s in steps)
+        return tuple(
+            translation.action(s.action.name, [str(arg) for arg in s.actual_parameters]) for s in steps
+        )
     log = "\n".join(message.message for message in result.log_messages or ())
     # An engine that wraps a program also reports "unsolvable" when that program dies of a Python error.
     if result.status == Status.UNSOLVABLE_PROVEN and "Traceback" not in log:
@@ -121,5 +123,7 @@ def _failure(engine: str, code: int, output: str, memory: int) -> PlannerFailed:
     if code in _OUT_OF_MEMORY_CODES or "MemoryError" in output or "bad_alloc" in output:
         message = f"the planner '{engine}' was stopped at its memory limit of {memory / 2**20:,.0f} MB"
         return PlannerFailed(message, kind="planner-memory")
-    last = "".join(f"\n  {line[:200]}" for line in [line for line in output.splitlines() if line.strip()][-6:])
+    last = "".join(
+        f"\n  {line[:200]}" for line in [line for line in output.splitlines() if line.strip()][-6:]
+    )
     return PlannerFailed(f"the planner '{engine}' crashed with exit code {code}{last}")

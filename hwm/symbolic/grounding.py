@@ -152,7 +152,9 @@ class Grounder:
                     fresh |= effects.adds - facts.all
         return {action: found[action] for action in sorted(found, key=lambda a: (a.name, a.args))}
 
-    def _matches(self, schema: Schema, facts: _Facts, fresh: set[Atom], first_round: bool) -> Iterator[Action]:
+    def _matches(
+        self, schema: Schema, facts: _Facts, fresh: set[Atom], first_round: bool
+    ) -> Iterator[Action]:
         """Yield the actions whose positive preconditions are all among the facts, one of them fresh."""
         patterns = schema.preconditions
         names = [parameter.name for parameter in schema.parameters]
@@ -218,7 +220,9 @@ class _Facts:
         return min(lists, key=len)
 
 
-def _unify(pattern: Atom, atom: Atom, values: Values, allowed: Mapping[str, Mapping[str, None]]) -> Values | None:
+def _unify(
+    pattern: Atom, atom: Atom, values: Values, allowed: Mapping[str, Mapping[str, None]]
+) -> Values | None:
     more = dict(values)
     for term, name in zip(pattern, atom, strict=True):
         if term not in allowed:

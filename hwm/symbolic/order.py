@@ -23,7 +23,7 @@ _LONGEST_CHUNK = 8
 def dependency_graph(task: Task, plan: Sequence[Action]) -> networkx.DiGraph:
     """Return the orderings that a plan, valid from `task.init`, needs: any topological order is valid too.
 
-    Nodes are step indices. An edge is a causal link, or keeps a step from undoing one; implied edges are left out.
+    Nodes are step indices. An edge is a causal link or protects one; implied edges are left out.
     """
     import networkx
 
@@ -52,7 +52,9 @@ def _orderings(task: Task, plan: Sequence[Action]) -> Iterator[tuple[int, int]]:
             if (atom in adds) != (atom in state):
                 producer[atom] = index
         state = (state - deletes) | adds
-    links += [(producer.get(atom), atom, atom in state, len(plan)) for atom, _ in literals(And(task.ground_goals))]
+    links += [
+        (producer.get(atom), atom, atom in state, len(plan)) for atom, _ in literals(And(task.ground_goals))
+    ]
 
     for source, atom, value, consumer in links:
         if source is not None and consumer < len(plan):
@@ -108,8 +110,8 @@ def reorderings(
 ) -> list[Plan]:
     """Return up to `limit` other orders of the same steps that are valid from `state`.
 
-    Each moves one short run of steps forward, and those that change the plan soonest come first. They are found
-    by trial, because with one hand the dependency graph is a single chain.
+    Each moves one short run of steps forward, and those that change the plan soonest come first. They are
+    found by trial, because with one hand the dependency graph is a single chain.
     """
     space = Space(ObstructedTask(task.with_init(state), obstructions), plan)
     if any(action not in space.operators for action in plan):

@@ -16,11 +16,20 @@ _DEFINE = re.compile(r"\(\s*define(?![\w-])")
 # A listing in a PDF puts a space after "?" and ":". A "?" always starts a new word, as in "(on?x?y)".
 _TOKEN = re.compile(r"[()\n]|[?:][ \t]*[^\s(),?:`]+|[^\s(),?`]+|\?")
 _SECTIONS = frozenset(
-    ":requirements :types :constants :predicates :functions :action :derived :durative-action "
-    ":domain :objects :init :goal :metric".split()
+    {":requirements", ":types", ":constants", ":predicates", ":functions", ":action", ":durative-action"}
+    | {":derived", ":domain", ":objects", ":init", ":goal", ":metric"}
 )
 _ACTION_FIELDS = frozenset({":parameters", ":precondition", ":effect"})
-_OPERAND_COUNTS = {"not": 1, "imply": 2, "when": 2, "forall": 2, "exists": 2, "=": 2, "increase": 2, ":goal": 1}
+_OPERAND_COUNTS = {
+    "not": 1,
+    "imply": 2,
+    "when": 2,
+    "forall": 2,
+    "exists": 2,
+    "=": 2,
+    "increase": 2,
+    ":goal": 1,
+}
 _TAKE_LISTS = frozenset({"and", "or", "define", "at", "over", "<", ">", "<=", ">=", "+", "-", "*", "/"})
 
 

@@ -11,7 +11,9 @@ _LOOKALIKES = str.maketrans(
         **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff", None),
         **dict.fromkeys("\u2018\u2019", "'"),
         **dict.fromkeys("\u201c\u201d", '"'),
-        **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # Ligatures.
+        **{
+            chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+        },  # Ligatures.
         **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # Full-width ASCII.
     }
 )
@@ -21,7 +23,7 @@ _QUOTE_MARKS = re.compile(r"^[ \t]*(?:> ?)+", re.MULTILINE)
 
 
 def plain_characters(text: str) -> str:
-    """Replace typographic dashes, quotes and ligatures, and drop invisible characters and Markdown escapes."""
+    """Replace typographic dashes, quotes and ligatures; drop invisible characters and Markdown escapes."""
     text = unicodedata.normalize("NFC", text.translate(_LOOKALIKES))
     return re.sub(r"\\([_-])", r"\1", text)
 
@@ -47,6 +49,7 @@ def without_margin(text: str) -> str:
         return _QUOTE_MARKS.sub("", text)
     matches = [_LINE_NUMBER.match(line) for line in lines]
     numbers = [int(match[1]) for match in matches if match]
-    if len(numbers) > 0.8 * filled and numbers == sorted(set(numbers)):
+    has_bare_code = any(line.lstrip().startswith("(") for line in lines)
+    if len(numbers) > 0.8 * filled and not has_bare_code and numbers == sorted(set(numbers)):
         return "\n".join(line[m.end() :] if m else line for line, m in zip(lines, matches, strict=True))
     return text

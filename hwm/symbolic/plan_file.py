@@ -15,15 +15,16 @@ from hwm.symbolic.text import normalise_line_ends, read_text
 
 MAX_STEPS = 10_000
 
-_MAX_LINE = 2000
 _HINT = "Write one step a line, as (stack a b) or stack(a, b). A comment begins with ';'."
-_COMMENT = re.compile(r"(?:;(?!\s*(?:\(|[\w-]+\())|^\s*;|//|(?<!\S)[#%]).*")
-_DECORATION = re.compile(r"\*\*|[`\"]|(?<!\w)'|'(?![\w'])(?=\s*[,)\]]|$)")
+# A semicolon begins a comment, except in "lift(a); stack(a, b)".
+_COMMENT = re.compile(r"(?:(?<!\));|;(?!\s*[\w-]+\()|//|(?<!\S)[#%]).*")
+_WRAPPED = re.compile(r"^[ \t]*\([^();\n]*(?:\n[^();\n]*){1,10}\)", re.MULTILINE)
+_DECORATION = re.compile(r"\*\*|[`\"]|(?<!\w)'([^']*)'")
 _MARKER = re.compile(
     r"[\s>\[|]*(?:(?:(?:the )?(?:final )?plan|solution)\s*[:=]\s*\[?\s*)?"
     r"(?P<marker>(?:[-*+•]\s+)?(?:(?:step|action)\s*)?\(?\d+(?:\.\d+)?(?:\s*[.:)\]|-]|\s)|[-*+•]\s)?\s*"
 )
-_WORD = r"[^\s(),:]+"
+_WORD = r"[^\s(),]+(?<!:)"
 _LISP = re.compile(rf"\(\s*({_WORD})((?:[\s,]+{_WORD})*)[\s,]*\)")
 _CALL = re.compile(r"([\w.-]+)\(([^():]*)\)|([\w.-]+) \(((?:[\w.-]+(?:, ?[\w.-]+)*)?)\)(?=[\s,.]*$)")
 _BARE = re.compile(r"(\w[\w.-]*)((?:[\s,]+[\w.-]+)*)(?:\s+\(\d+\))?\s*,?")
@@ -34,8 +35,8 @@ _BETWEEN = re.compile(r"(?:[\s,;→]|->|\[[\d.]+\]|\d+[.:)](?=\s)|then\b|and\b)*
 class _Line:
     number: int
     text: str
-    listed: bool
-    """Whether it began with a number or a bullet."""
+    marker: str
+    """How it began: "number", "bullet" or neither."""
     steps: Plan
     """The steps that are written with parentheses."""
 
@@ -67,22 +68,29 @@ def parse_plan(text: str, file: str | None = None) -> Plan:
 def _parse(text: str, file: str | None) -> Plan:
     if re.search(r"\(\s*define\b", text):
         raise InputError(
-            "this is a PDDL domain or problem, not a plan", file=file, hint="The order is domain, problem, plan."
+            "this is a PDDL domain or problem, not a plan",
+            file=file,
+            hint="The order is domain, problem, plan.",
         )
-    rows = (_from_json(text, file) or text).split("\n")
+    text = _from_json(text, file) or text
+    rows = _WRAPPED.sub(lambda step: " ".join(step[0].split()) + "\n" * step[0].count("\n"), text).split("\n")
     lines = [line for number, row in enumerate(rows, 1) if (line := _line(number, row, file))]
     certain = [line for line in lines if line.steps]
     names = {action.name for line in certain for action in line.steps}
+    objects = {arg for line in certain for action in line.steps for arg in action.args}
     # Words without parentheses are prose, unless they are laid out or named like the steps around them.
-    in_list = any(line.listed for line in certain or lines)
+    markers = {line.marker for line in certain or lines} - {""}
+    if "number" in markers:
+        markers.discard("bullet")
     plan: list[Action] = []
     for line in lines:
-        bare = _BARE.fullmatch(line.text.removesuffix(".") if line.listed else line.text)
+        bare = _BARE.fullmatch(line.text.removesuffix(".") if line.marker else line.text)
         action = _action(bare[1], bare[2]) if bare and not bare[0].endswith(".") else None
-        is_item = line.listed and in_list
+        is_item = line.marker in markers
+        is_familiar = action and (action.name in names or plan and objects.intersection(action.args[:1]))
         if line.steps:
             plan += line.steps
-        elif action and (is_item or action.name in names or not (certain or in_list)):
+        elif action and (is_item or is_familiar and not line.marker or not (certain or markers)):
             plan.append(action)
         elif is_item and not line.text.endswith(":"):
             raise _unreadable(line.text, file, line.number)
@@ -92,19 +100,21 @@ def _parse(text: str, file: str | None) -> Plan:
 
 
 def _line(number: int, row: str, file: str | None) -> _Line | None:
-    row = _DECORATION.sub("", _COMMENT.sub("", row)).strip()
+    row = _DECORATION.sub(r"\1", _COMMENT.sub("", row)).strip()
     lead = _MARKER.match(row)
     assert lead is not None
-    text, listed = row[lead.end() :].rstrip(" |"), bool(lead["marker"])
+    text = row[lead.end() :].rstrip(" |")
+    marker = "" if not lead["marker"] else "number" if re.search(r"\d", lead["marker"]) else "bullet"
     if not any(character.isalnum() for character in text):
         return None
     steps = _steps(text)
-    if not steps and listed and len(text) < _MAX_LINE and (tail := re.search(r"(?::|\s-|->|→)\s*(.+\))\.?$", text)):
-        steps = _steps(tail[1])  # As in "1. Pick up the red block: (pick-up red)".
-    looks_like_step = steps or re.match(r"[\w.-]*\(", text) or text.endswith(")") and "(" not in text
-    if looks_like_step and (text.count("(") != text.count(")") or text.startswith("((")):
+    if not steps and marker == "number":  # As in "1. Pick up the red block: (pick-up red)".
+        steps = _steps(re.split(r":|\s-\s|->|→", text)[-1].strip())
+    looks_like_step = steps or re.match(r"[\w.-]*\(|[\w\s,.-]+\)$", text)
+    is_nested = not steps and re.match(r"[\w.-]*\([^)]*\(", text)
+    if looks_like_step and (text.count("(") != text.count(")") or is_nested):
         raise _unreadable(text, file, number)
-    return _Line(number, text, listed, steps)
+    return _Line(number, text, marker, steps)
 
 
 def _steps(text: str) -> Plan:
@@ -113,7 +123,7 @@ def _steps(text: str) -> Plan:
     while match := _LISP.match(text, position) or _CALL.match(text, position):
         name, args = (group for group in match.groups() if group is not None)
         is_sentence = args.rstrip().endswith((".", "!", "?"))
-        if is_sentence or args.strip().isdigit() and " (" in match[0]:  # Fast Downward prints "reset (1)".
+        if is_sentence or re.fullmatch(r"\S+ \(\d+\)", match[0]):  # Fast Downward prints "reset (1)".
             break
         steps.append(_action(name, args))
         gap = _BETWEEN.match(text, match.end())
@@ -135,7 +145,9 @@ def _from_json(text: str, file: str | None) -> str | None:
         return None
     steps = document.get("plan") if isinstance(document, dict) else document
     if not isinstance(steps, list) or not all(isinstance(step, str) for step in steps):
-        raise InputError("this JSON holds no plan", file=file, hint='Write it as {"plan": ["(stack a b)", ...]}.')
+        raise InputError(
+            "this JSON holds no plan", file=file, hint='Write it as {"plan": ["(stack a b)", ...]}.'
+        )
     return canonical("\n".join(f"- {step}" for step in steps)) + "\n"
 
 

@@ -104,13 +104,17 @@ def _cost_function(problem: Definition) -> str:
         direction, target = metric.operands(2, "(:metric minimize (total-cost))")
         name = target.head or target.word
         if direction.word not in ("minimize", "minimise") or target.tail or not name:
-            raise metric.error(f"this metric is not supported: {metric}", "Use (:metric minimize (total-cost)).")
+            raise metric.error(
+                f"this metric is not supported: {metric}", "Use (:metric minimize (total-cost))."
+            )
         if name != "total-time":
             return name
     return "total-cost"
 
 
-def _init(nodes: Sequence[Node], reader: ConditionReader, task: Task) -> tuple[dict[Atom, int], dict[Atom, float]]:
+def _init(
+    nodes: Sequence[Node], reader: ConditionReader, task: Task
+) -> tuple[dict[Atom, int], dict[Atom, float]]:
     """Return the line of each true atom, and the values of the functions that costs refer to."""
     lines: dict[Atom, int] = {}
     denied: dict[Atom, Node] = {}

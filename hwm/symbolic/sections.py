@@ -38,7 +38,9 @@ def read_definition(path: str | os.PathLike[str], kind: str, warnings: list[str]
     for node in nodes:
         refuse_dialect(node)
         if not node.tail or node.tail[0].head not in _KEYWORDS or not node.tail[0].tail:
-            raise node.error(f"expected ({kind} NAME) after 'define': {node}", f"Begin with (define ({kind} NAME).")
+            raise node.error(
+                f"expected ({kind} NAME) after 'define': {node}", f"Begin with (define ({kind} NAME)."
+            )
     wanted = [node for node in nodes if node.tail[0].head == kind]
     if not wanted:
         header = nodes[0].tail[0]

@@ -83,7 +83,7 @@ def _search_neighbourhood(space: Space, path: Path) -> tuple[Path, bool]:
 
 
 class _Rewriter:
-    """Local search over valid plans. It also takes changes that cost the same, as they open the way to gains."""
+    """Local search over valid plans. It also takes changes of equal cost, which open the way to gains."""
 
     def __init__(self, space: Space, path: Path) -> None:
         self._space = space
@@ -112,7 +112,10 @@ class _Rewriter:
         """Try other steps in place of this one. Return whether the plan became cheaper."""
         state, old = self._states[index], self._path[index]
         limit = weight(self._path[index:])
-        starts = [([], state), *(([op], after) for op, after in self._space.successors(state) if op is not old)]
+        starts = [
+            ([], state),
+            *(([op], after) for op, after in self._space.successors(state) if op is not old),
+        ]
         equal = []
         for start, after in starts:
             for resume_at in (index + 1, index) if start else (index + 1,):
@@ -127,7 +130,7 @@ class _Rewriter:
         return False
 
     def _continue(self, state: int, index: int) -> Path | None:
-        """Follow the plan from `index` on, starting in another state. Return the steps if they reach the goal."""
+        """Follow the plan from `index` on, but from another state. Return the steps if they reach the goal."""
         taken: Path = []
         for position in range(index, len(self._path)):
             if self._positions.get(state, -1) >= position:
@@ -157,7 +160,8 @@ class _Rewriter:
                 for rank, other in enumerate(self._space.operators.values())
                 if other.adds & adds
                 and other is not operator
-                and 2 * (shared := (other.adds & adds).bit_count() + (other.deletes & deletes).bit_count()) >= size
+                and 2 * (shared := (other.adds & adds).bit_count() + (other.deletes & deletes).bit_count())
+                >= size
             ]
             self._similar[operator] = [entry[-1] for entry in sorted(scored)]
         return self._similar[operator]

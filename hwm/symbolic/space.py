@@ -123,13 +123,17 @@ class Space:
         false = [part.body for part in parts if isinstance(part, Not) and isinstance(part.body, tuple)]
         choices = [tuple(map(self._test, part.parts)) for part in parts if isinstance(part, Or)]
         static, init = self._task.static_predicates, self._task.init
-        if any(a[0] in static and a not in init for a in true) or any(a[0] in static and a in init for a in false):
+        if any(a[0] in static and a not in init for a in true) or any(
+            a[0] in static and a in init for a in false
+        ):
             choices = [()]
         return Test(self._mask(true), self._mask(false), tuple(choices))
 
     def _operator(self, action: Action, effects: Effects) -> Operator:
         rest = () if effects.rest is None else (effects.rest,)
         test = self._test(And((*effects.preconditions, *map(Not, effects.forbidden), *rest)))
-        conditional = tuple((self._test(c.condition), self._mask([c.atom]), c.value) for c in effects.conditional)
+        conditional = tuple(
+            (self._test(c.condition), self._mask([c.atom]), c.value) for c in effects.conditional
+        )
         adds, deletes = self._mask(effects.adds), self._mask(effects.deletes)
         return Operator(action, test, adds, deletes, conditional, round(effects.cost * _COST_UNITS) + 1)

@@ -36,7 +36,8 @@ class Translation:
         self._thing = environment.type_manager.UserType("thing")
         self.problem = (_SparseProblem if quick else model.Problem)("task", environment)
         self._objects = {
-            name: model.Object(f"o{index}", self._thing, environment) for index, name in enumerate(task.objects)
+            name: model.Object(f"o{index}", self._thing, environment)
+            for index, name in enumerate(task.objects)
         }
         self.problem.add_objects(self._objects.values())
         self._fluents: dict[str, Any] = {}
@@ -141,7 +142,9 @@ class Translation:
             self.problem.set_initial_value(self._atom((f"cost {name}", *args), {}), round(value * scale))
         costs = {}
         for action, schema in actions.items():
-            scope = {ours.name: theirs for ours, theirs in zip(schema.parameters, action.parameters, strict=True)}
+            scope = {
+                ours.name: theirs for ours, theirs in zip(schema.parameters, action.parameters, strict=True)
+            }
             parts = [
                 self._atom((f"cost {c[0]}", *c[1:]), scope) if isinstance(c, tuple) else round(c * scale)
                 for c in schema.costs

@@ -24,11 +24,15 @@ def hopeless_goals(task: Task) -> list[Formula]:
         stuck = any(isinstance(part, Not) and part.body in permanent for part in conjuncts(ground))
         return stuck or not may_hold(ground, reached)
 
-    return [goal for goal, ground in zip(conjuncts(task.goal), task.ground_goals, strict=True) if is_hopeless(ground)]
+    return [
+        goal
+        for goal, ground in zip(conjuncts(task.goal), task.ground_goals, strict=True)
+        if is_hopeless(ground)
+    ]
 
 
 def conflicting_goals(task: Task, space: Space) -> list[Formula]:
-    """Return conjuncts of an unsolvable goal that never hold together: a minimal set if the space is small."""
+    """Return conjuncts of an unsolvable goal that never hold together; the fewest, if the space is small."""
     goals = conjuncts(task.goal)
     seen, states = {space.start}, [space.start]
     for state in states:
@@ -37,7 +41,9 @@ def conflicting_goals(task: Task, space: Space) -> list[Formula]:
         states += fresh
         if len(states) > _EXPANSIONS:
             return list(goals)
-    met = {frozenset(index for index, test in enumerate(space.goals) if test.passes(state)) for state in states}
+    met = {
+        frozenset(index for index, test in enumerate(space.goals) if test.passes(state)) for state in states
+    }
     conflict = set(range(len(goals)))
     for index in reversed(range(len(goals))):
         if not any(conflict - {index} <= together for together in met):

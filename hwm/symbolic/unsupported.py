@@ -9,14 +9,25 @@ _NUMERIC = (
     "numeric fluents",
     "Only action costs are: (increase (total-cost) N). Model a small count with objects and predicates.",
 )
-_DURATIVE = ("durative actions and timed facts", "Write an instantaneous :action; hwm times the motion itself.")
+_DURATIVE = (
+    "durative actions and timed facts",
+    "Write an instantaneous :action; hwm times the motion itself.",
+)
 _CONSTRAINTS = ("PDDL3 constraints and preferences", "State them as preconditions or in the goal.")
-_STREAMS = ("PDDLStream streams", "hwm chooses grasps and placements itself: give it the domain without them.")
+_STREAMS = (
+    "PDDLStream streams",
+    "hwm chooses grasps and placements itself: give it the domain without them.",
+)
 _BDDL = ("BDDL files (BEHAVIOR, LIBERO)", "Write the task as a PDDL domain and problem, with a scene file.")
-_UNCERTAIN = ("probabilistic and non-deterministic effects", "Keep the intended outcome; hwm replans on others.")
+_UNCERTAIN = (
+    "probabilistic and non-deterministic effects",
+    "Keep the intended outcome; hwm replans on others.",
+)
 
 _FEATURES = {
-    **dict.fromkeys(["<", ">", "<=", ">=", "assign", "increase", "decrease", "scale-up", "scale-down"], _NUMERIC),
+    **dict.fromkeys(
+        ["<", ">", "<=", ">=", "assign", "increase", "decrease", "scale-up", "scale-down"], _NUMERIC
+    ),
     **dict.fromkeys([":durative-action", ":duration"], _DURATIVE),
     **dict.fromkeys([":constraints", "preference", "always", "sometime", "at-most-once"], _CONSTRAINTS),
     **dict.fromkeys(["stream", ":stream"], _STREAMS),

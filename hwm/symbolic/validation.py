@@ -35,12 +35,16 @@ def validate(task: Task, plan: Sequence[Action]) -> list[PlanError]:
             continue
         if not task.applicable(state, action):
             failing = task.failing(state, task.precondition(action))
-            message = f"{action} needs {' and '.join(map(format_formula, failing))}, {_which(failing)} not hold"
+            message = (
+                f"{action} needs {' and '.join(map(format_formula, failing))}, {_which(failing)} not hold"
+            )
             errors.append(PlanError(step, "precondition", message, task.objects_in(failing) or action.args))
         state = task.apply(state, action)
     if failing := task.failing(state, task.goal):
         message = f"the goal needs {' and '.join(map(format_formula, failing))}, {_which(failing)} not hold"
-        errors.append(PlanError(len(plan) + 1, "goal-unmet", f"{message} at the end", task.objects_in(failing)))
+        errors.append(
+            PlanError(len(plan) + 1, "goal-unmet", f"{message} at the end", task.objects_in(failing))
+        )
     return errors
 
 
@@ -63,5 +67,7 @@ def _misnamed(task: Task, step: int, action: Action) -> PlanError:
             hint = did_you_mean(arg, task.grounder.members(parameter.type))
             faults[arg] = f"there is no object '{arg}'. {hint}".strip()
         elif not task.is_a(arg, parameter.type):
-            faults[arg] = f"'{arg}' is of type {task.objects[arg]}, but {parameter.name} needs a {parameter.type}."
+            faults[arg] = (
+                f"'{arg}' is of type {task.objects[arg]}, but {parameter.name} needs a {parameter.type}."
+            )
     return PlanError(step, "arguments", f"in {action}, {' '.join(faults.values())}", tuple(faults))

@@ -18,7 +18,9 @@ _RESERVED = frozenset({"and", "or", "not", "imply", "exists", "forall", "when", 
 def name_of(node: Node, what: str) -> str:
     """Return the node's word, which must be fit to name a `what`."""
     if not node.word or node.word[0] in "?:" or node.word == "-":
-        hint = "Only variables begin with '?'." if node.word.startswith("?") else "Check the parentheses here."
+        hint = (
+            "Only variables begin with '?'." if node.word.startswith("?") else "Check the parentheses here."
+        )
         raise node.error(f"expected the name of {what}, but found '{node}'", hint)
     return node.word
 
@@ -30,7 +32,11 @@ def typed_list(nodes: Sequence[Node]) -> list[tuple[Node, Node | None]]:
     items = iter(nodes)
     for node in items:
         if node.word.startswith("-"):
-            kind = Node(node.file, node.line, node.word.lstrip("-")) if node.word.strip("-") else next(items, None)
+            kind = (
+                Node(node.file, node.line, node.word.lstrip("-"))
+                if node.word.strip("-")
+                else next(items, None)
+            )
             if kind is None:
                 raise node.error("a type is missing after '-'", "Write it as: a b - cube.")
             pairs += [(item, kind) for item in waiting]
@@ -79,7 +85,9 @@ class Vocabulary:
             while todo:
                 parent = todo.pop()
                 if parent == name:
-                    raise places[name].error(f"the type '{name}' is a kind of itself", "Break the cycle in :types.")
+                    raise places[name].error(
+                        f"the type '{name}' is a kind of itself", "Break the cycle in :types."
+                    )
                 if parent not in found:
                     found.add(parent)
                     todo += parents[parent]
@@ -92,7 +100,8 @@ class Vocabulary:
             if part.word not in self.supertypes:
                 if not self.implicit_types:
                     raise part.error(
-                        f"the type '{part}' is not declared in the domain", did_you_mean(part.word, self.supertypes)
+                        f"the type '{part}' is not declared in the domain",
+                        did_you_mean(part.word, self.supertypes),
                     )
                 self.supertypes[part.word] = frozenset({part.word, "object"})
         names = sorted({part.word for part in _type_names(node)})
@@ -132,7 +141,9 @@ class Vocabulary:
             raise node.error(f"expected {what}, but found '{node}'", "Write it as (name ?x - type ...).")
         name = name_of(node.items[0], what)
         if name in _RESERVED:
-            raise node.error(f"'{name}' is a word of PDDL and cannot name {what}: {node}", "Rename or remove it.")
+            raise node.error(
+                f"'{name}' is a word of PDDL and cannot name {what}: {node}", "Rename or remove it."
+            )
         types = tuple(parameter.type for parameter in self.parameters(node.tail, distinct=False))
         if table.setdefault(name, types) != types:
             raise node.error(
@@ -147,7 +158,9 @@ class Vocabulary:
                 hint = f"Write ?{node} for a variable, or '- {node}' for a type." if node.word else None
                 raise node.error(f"expected a variable, but found '{node}'", hint or "Write it as ?x - type.")
             if distinct and any(node.word == other.name for other in parameters):
-                raise node.error(f"the parameter {node} is declared twice", "Give each parameter its own name.")
+                raise node.error(
+                    f"the parameter {node} is declared twice", "Give each parameter its own name."
+                )
             parameters.append(Parameter(node.word, self.type_of(kind)))
         return tuple(parameters)
 

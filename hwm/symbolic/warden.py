@@ -1,7 +1,7 @@
 """Runs a command under a memory cap, and ends it when the process that asked for it is gone.
 
-This is a script, started as `warden.py PARENT_PID MEMORY_BYTES FOLDER COMMAND...` in its own session. It has to be
-a separate process, because a parent that receives SIGKILL cannot clean up. It imports nothing of hwm.
+This is a script, started as `warden.py PARENT_PID MEMORY_BYTES FOLDER COMMAND...` as a process group's leader.
+It is a separate process because a parent that receives SIGKILL cannot clean up. It imports nothing of hwm.
 """
 
 import contextlib
