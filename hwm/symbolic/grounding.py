@@ -137,12 +137,14 @@ class Grounder:
         fresh, first_round = set(init), True
         while fresh or first_round:
             facts.add(fresh)
+            # Matching is much cheaper than grounding, so the limit is checked in between.
+            matched: set[Action] = set()
             for schema in self._schemas.values():
                 for action in self._matches(schema, facts, fresh, first_round):
-                    if action not in found and (effects := self.effects(action)) is not None:
-                        waiting[action] = effects
-                        if len(found) + len(waiting) > MAX_GROUND_ACTIONS:
-                            raise _too_many(schema)
+                    matched.add(action)
+                    if len(found) + len(waiting) + len(matched) > MAX_GROUND_ACTIONS:
+                        raise _too_many(schema)
+            waiting |= {action: effects for action in matched if (effects := self.effects(action))}
             fresh, first_round = set(), False
             for action, effects in list(waiting.items()):
                 if any(atom[0] in static and atom in init for atom in effects.forbidden):

@@ -130,7 +130,7 @@ class _Rewriter:
         return False
 
     def _continue(self, state: int, index: int) -> Path | None:
-        """Follow the plan from `index` on, but from another state. Return the steps if they reach the goal."""
+        """Follow the plan from `index` on, from another state. Return the steps if they reach the goal."""
         taken: Path = []
         for position in range(index, len(self._path)):
             if self._positions.get(state, -1) >= position:

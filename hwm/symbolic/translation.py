@@ -47,7 +47,8 @@ class Translation:
             self._add_fluent(name, len(types))
         for atom in sorted(task.init):
             self.problem.set_initial_value(self._atom(atom, {}), True)
-        actions = {self._add_action(schema): schema for schema in task.schemas.values()}
+        # No plan needs an action without effects, and Fast Downward rejects one.
+        actions = {self._add_action(schema): schema for schema in task.schemas.values() if schema.changes}
         for goal in task.ground_goals:
             for part in conjuncts(goal):
                 self.problem.add_goal(self._formula(part, {}))

@@ -178,3 +178,9 @@ def test_a_killed_parent_leaves_no_child_and_no_folder(number, engine, endless, 
         parent.send_signal(number)
     assert searching
     assert eventually(lambda: not programs_in(tmp_path) and not os.listdir(tmp_path / "tmp"), 10)
+
+
+def test_idle_actions_and_a_task_without_objects_are_planned_with(read, planner):
+    domain = """(define (domain d) (:predicates (p))
+      (:action wait) (:action never :effect (when (or) (p))) (:action finish :effect (p)))"""
+    assert planner.solve(read(domain, "(define (problem p) (:goal (p)))")) == steps("(finish)")
