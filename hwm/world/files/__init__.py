@@ -1,0 +1,1 @@
+"""Reading the files that describe a problem: PDDL, binding and scene."""
