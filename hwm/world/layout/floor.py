@@ -67,7 +67,7 @@ class Group:
         """What has the least freedom chooses first."""
         area = float(self.solids[:, 3:].prod(axis=1).sum() + self.free[:, 3:].prod(axis=1).sum())
         if self.position is not None:
-            return 0, any(self.jitter), not self.fixed, -area
+            return 0, any(self.jitter), not self.fixed, -self.tower, -area
         return 1, not len(self.free), not self.fixed, self.pushed_to is None, -self.tower, -area
 
 
@@ -190,23 +190,25 @@ class Floor:
         )
         stops = np.linalg.norm(moved(np.pad(group.visited, ((0, 0), (0, 3))), frames)[..., :2], axis=-1)
         reached = _within(stops, (max(self._reach[0], 0.33), min(self._reach[1], 0.72))).all(axis=1)
+        unhidden = _clear(solids, taken.shadows)
+        tower = self._tower_wishes(points, taken) if group.tower else []
         if group.position is not None:
-            return needs, [reached, spaced(0.11), palm, spaced(effort.spacing)]
+            return needs, [reached, spaced(0.11), palm, unhidden, spaced(effort.spacing), *tower]
 
         needs &= spaced(effort.spacing)
         if effort.area == "comfortable":
             needs &= (
                 _within(radii, self._band(effort)) & (points[:, 0] >= 0.2) & (np.abs(points[:, 1]) <= 0.5)
             )
-        wishes = [*self._push_wishes(group, points, taken), reached, palm, _clear(solids, taken.shadows)]
         if effort.roomy and not group.tower:
-            needs &= reached & palm & wishes[-1]
-        if group.pad:
-            wishes.insert(0, _far(points, taken.pads, _PADS_APART))
-        if group.tower:
-            behind = _clear(_shadows(points)[:, None], taken.solids)
-            wishes += [_far(points, taken.towers, _TOWERS_APART), _within(radii, _TOWER_BAND), behind]
-        return needs, wishes
+            needs &= reached & palm & unhidden
+        pad = [_far(points, taken.pads, _PADS_APART)] if group.pad else []
+        return needs, [*self._push_wishes(group, points, taken), *pad, reached, palm, unhidden, *tower]
+
+    def _tower_wishes(self, points: Array, taken: _Taken) -> list[Array]:
+        nothing_behind = _clear(_shadows(points)[:, None], taken.solids)
+        in_band = _within(np.hypot(*points.T), _TOWER_BAND)
+        return [_far(points, taken.towers, _TOWERS_APART), in_band, nothing_behind]
 
     def _push_wishes(self, group: Group, points: Array, taken: _Taken) -> list[Array]:
         if group.pushed_to not in taken.frames:

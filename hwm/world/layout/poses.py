@@ -151,6 +151,10 @@ class Arranger:
                 stack = len(heights) > 1 and not any(self._bodies[x].shape.cavity for x in chain[1:])
                 if stack and (places is self._roles.goal or sum(heights) > _TOWER):
                     towers[chain[-1]] = max(towers.get(chain[-1], 0.0), float(sum(heights)))
+        # A spare peg carries towers along the way.
+        for name, loads in self._roles.loads.items():
+            if self._bodies[name].shape.flat and any(x in self._roles.loads for x in loads):
+                towers.setdefault(name, _TOWER)
         return towers
 
     def _group(self, name: str, members: Mapping[str, Pose], tower: float, roots: Mapping[str, str]) -> Group:

@@ -1,0 +1,16 @@
+; Move 3 discs from the left peg to the right one. d1 is the smallest.
+(define (problem discs-3)
+  (:domain hanoi)
+  (:objects
+    d1 d2 d3 - disc
+    left middle right - peg)
+  (:init
+    (on d1 d2) (on d2 d3) (on d3 left)
+    (clear d1) (clear middle) (clear right)
+    (wider d2 d1)
+    (wider d3 d1) (wider d3 d2)
+    (wider left d1) (wider left d2) (wider left d3)
+    (wider middle d1) (wider middle d2) (wider middle d3)
+    (wider right d1) (wider right d2) (wider right d3))
+  (:goal (and
+    (on d1 d2) (on d2 d3) (on d3 right))))

@@ -1,0 +1,13 @@
+; Pack 7 boxes into the tray.
+(define (problem items-7)
+  (:domain packing)
+  (:objects
+    box1 box2 box3 box4 box5 box6 box7 - item
+    tray - tray)
+  (:init
+    (hand-empty)
+    (on-table box1) (on-table box2) (on-table box3) (on-table box4) (on-table box5) (on-table box6)
+    (on-table box7))
+  (:goal (and
+    (in box1 tray) (in box2 tray) (in box3 tray) (in box4 tray) (in box5 tray) (in box6 tray)
+    (in box7 tray))))
