@@ -1,0 +1,267 @@
+"""The executed world: motors, friction and cameras. Nothing in it is welded or teleported."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import Counter
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from hwm.sim.stage import FLOOR_HEIGHT, Stage
+from hwm.sim.twin import take_views
+from hwm.world.pose import Array, Pose
+from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
+from hwm.world.relations import LATCHED
+from hwm.world.scene import Scene, WorldState
+from hwm.world.subgoal import graspable
+
+NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
+_FINGER_SPEED = 0.12  # [m/s]
+_MARKING = 0.003  # [m]: a pad this thin is paint, and has no edge for a pushed thing to catch on.
+_JOINT_FRICTION = {"slide": 2.0, "hinge": 0.15}  # [N], [N m]
+# A button toggles when pushed past the first share of its travel, is ready again above the second,
+# and rests at the third while latched.
+_TOGGLE, _REARM, _LATCH = 0.6, 0.5, 0.4
+
+
+class Simulator:
+    def __init__(
+        self,
+        scene: Scene,
+        start: WorldState,
+        rng: np.random.Generator,
+        *,
+        control_hz: int = 20,
+        depth_noise: float = 0.0,
+        action_noise: float = 0.0,
+        gui: bool = False,
+    ) -> None:
+        assert scene.physics_hz % control_hz == 0 and control_hz % 20 == 0
+        self.scene, self.stage = scene, Stage(scene, detailed=gui, gui=gui)
+        self.tick, self.ticks = 1 / control_hz, 0
+        self.physics_s = self.render_s = 0.0
+        self.presses: Counter[str] = Counter()
+        self.fingers_forced_open = False
+        """Set by the `drop` disturbance."""
+        self._depth_noise, self._action_noise, self._gui = depth_noise, action_noise, gui
+        self._depth_rng, self._action_rng = rng.spawn(2)
+        self._drift = np.zeros(len(start.joints))
+        self._efforts = [scene.robot.urdf.joints[name].effort for name in scene.robot.arm_joints]
+        self._buttons = [name for name in scene.jointed if self._joint_kind(name) == "button"]
+        self._latched = {name for name in self._buttons if start.travel.get(name, 0.0) > LATCHED}
+        self._down: set[str] = set()
+        self._opening = math.nan
+        self.stage.pose(start)
+        self._set_up_physics()
+        self._drive_fingers(SQUEEZE if start.held else start.opening)
+        self._senses = self._read_senses()
+
+    @property
+    def time(self) -> float:
+        return self.ticks * self.tick
+
+    def sense(self) -> Senses:
+        return self._senses
+
+    def step(self, command: Command) -> Senses:
+        engine, stage, robot = self.stage.engine, self.stage, self.scene.robot
+        if self._action_noise and self.ticks % round(NOISE_PERIOD / self.tick) == 0:
+            self._drift = self._action_rng.normal(0, self._action_noise, len(self._drift)) / NOISE_PERIOD
+        velocity = np.clip(
+            (command.joints - self._senses.joints) / self.tick, -robot.velocity, robot.velocity
+        )
+        engine.setJointMotorControlArray(
+            stage.robot,
+            stage.arm,
+            engine.VELOCITY_CONTROL,
+            targetVelocities=(velocity + self._drift).tolist(),
+            forces=self._efforts,
+        )
+        self._drive_fingers(robot.max_opening if self.fingers_forced_open else command.opening)
+        started = time.perf_counter()
+        for _ in range(round(self.scene.physics_hz * self.tick)):
+            engine.stepSimulation()
+        self.physics_s += time.perf_counter() - started
+        if self._gui:
+            time.sleep(max(0.0, self.tick - (time.perf_counter() - started)))
+        self.ticks += 1
+        for name in self._buttons:
+            self._work_latch(name)
+        self._senses = self._read_senses()
+        return self._senses
+
+    def observe(self) -> Observation:
+        started = time.perf_counter()
+        observation = take_views(self.stage, self._senses)
+        if self._depth_noise:
+            views = tuple(
+                replace(
+                    v,
+                    depth=v.depth
+                    + self._depth_noise * self._depth_rng.standard_normal(v.depth.shape, np.float32),
+                )
+                for v in observation.views
+            )
+            observation = replace(observation, views=views)
+        self.render_s += time.perf_counter() - started
+        return observation
+
+    def true_poses(self) -> Array:
+        """Position and quaternion of each movable body, (N, 7)."""
+        engine, ids = self.stage.engine, self.stage.ids
+        rows = [sum(engine.getBasePositionAndOrientation(ids[name]), ()) for name in self.scene.movable]
+        return np.array(rows).reshape(-1, 7)
+
+    def true_travel(self, name: str) -> float:
+        return self.stage.engine.getJointState(self.stage.ids[name], 0)[0] / self.stage.full_travel(name)
+
+    def truly_held(self) -> str | None:
+        """The movable body that both fingers press on."""
+        if self._opening != SQUEEZE:
+            return None
+        both = self._touched[0] & self._touched[1]
+        return next((name for name in self.scene.movable if self.stage.ids[name] in both), None)
+
+    def truth(self) -> WorldState:
+        """The true state: for the judge, the recorder and the demonstrator, never for the agent."""
+        names = self.stage.names
+        poses = dict(zip(self.scene.movable, map(Pose.from_array, self.true_poses()), strict=True))
+        contacts = frozenset(
+            frozenset((names[point[1]], names[point[2]]))
+            for point in self.stage.engine.getContactPoints()
+            if point[8] < 0.001 and point[1] in names and point[2] in names
+        )
+        return WorldState(
+            self._senses.joints,
+            self._senses.opening,
+            {**self.scene.fixtures, **poses},
+            {name: self.true_travel(name) for name in self.scene.jointed},
+            self.truly_held(),
+            contacts if self.ticks else None,
+        )
+
+    def close(self) -> None:
+        self.stage.engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _joint_kind(self, name: str) -> str:
+        joint = self.scene.bodies[name].shape.joint
+        assert joint is not None
+        return joint.kind
+
+    def _set_up_physics(self) -> None:
+        engine, stage = self.stage.engine, self.stage
+        engine.setGravity(0, 0, -9.81)
+        engine.setPhysicsEngineParameter(fixedTimeStep=1 / self.scene.physics_hz)
+        floor = engine.createCollisionShape(engine.GEOM_BOX, halfExtents=(20, 20, 0.5))
+        unseen = engine.createVisualShape(engine.GEOM_BOX, halfExtents=(1e-4, 1e-4, 1e-4))
+        engine.createMultiBody(0, floor, unseen, (0, 0, FLOOR_HEIGHT - 0.5))
+        # The fingers share one motor; without the gear they drift to one side.
+        gear = engine.createConstraint(
+            stage.robot,
+            stage.fingers[0],
+            stage.robot,
+            stage.fingers[1],
+            engine.JOINT_GEAR,
+            (1, 0, 0),
+            (0, 0, 0),
+            (0, 0, 0),
+        )
+        engine.changeConstraint(gear, gearRatio=-1, erp=0.1, maxForce=50)
+        for finger in stage.fingers:
+            engine.changeDynamics(
+                stage.robot,
+                finger,
+                lateralFriction=1.2,
+                spinningFriction=0.01,
+                contactStiffness=30000,
+                contactDamping=1000,
+                frictionAnchor=1,
+            )
+        for name, body in self.scene.bodies.items():
+            number = stage.ids[name]
+            engine.changeDynamics(number, -1, lateralFriction=body.friction)
+            if body.shape.round and not body.fixed:  # Nothing real rolls for ever.
+                rolling = 0.001 if body.shape.parts[0].kind == "sphere" else 0.0
+                engine.changeDynamics(
+                    number, -1, rollingFriction=rolling, spinningFriction=rolling, angularDamping=0.9
+                )
+            if body.shape.flat and body.shape.size[2] <= _MARKING:
+                for other in self.scene.movable:
+                    engine.setCollisionFilterPair(
+                        number, stage.ids[other], -1, -1, graspable(self.scene, other)
+                    )
+            if body.shape.joint is None:
+                continue
+            engine.changeDynamics(number, 0, lateralFriction=body.friction)
+            for other in self.scene.fixtures:
+                engine.setCollisionFilterPair(
+                    number, stage.ids[other], 0, -1, name not in self._buttons and other != name
+                )
+            if name in self._buttons:
+                self._spring(name)
+            else:
+                friction = _JOINT_FRICTION[body.shape.joint.kind]
+                engine.setJointMotorControl2(
+                    number, 0, engine.VELOCITY_CONTROL, targetVelocity=0, force=friction
+                )
+        if self._gui:
+            engine.configureDebugVisualizer(engine.COV_ENABLE_GUI, 0)
+            engine.resetDebugVisualizerCamera(1.3, 55, -30, (0.42, 0, 0.14))
+
+    def _drive_fingers(self, opening: float) -> None:
+        if opening == self._opening:
+            return
+        self._opening, engine = opening, self.stage.engine
+        for finger in self.stage.fingers:
+            engine.setJointMotorControl2(
+                self.stage.robot,
+                finger,
+                engine.POSITION_CONTROL,
+                targetPosition=min(opening, self.scene.robot.max_opening) / 2,
+                force=self.scene.robot.grip_force,
+                maxVelocity=_FINGER_SPEED,
+                positionGain=0.4,
+            )
+
+    def _work_latch(self, name: str) -> None:
+        travel = self.true_travel(name)
+        if travel > _TOGGLE and name not in self._down:
+            self._down.add(name)
+            self._latched ^= {name}
+            self.presses[name] += 1
+            self._spring(name)
+        elif travel < _REARM:
+            self._down.discard(name)
+
+    def _spring(self, name: str) -> None:
+        engine, rest = self.stage.engine, _LATCH * (name in self._latched) * self.stage.full_travel(name)
+        engine.setJointMotorControl2(
+            self.stage.ids[name], 0, engine.POSITION_CONTROL, targetPosition=rest, force=4
+        )
+
+    def _read_senses(self) -> Senses:
+        engine, stage = self.stage.engine, self.stage
+        positions = [state[0] for state in engine.getJointStates(stage.robot, stage.arm + stage.fingers)]
+        squeeze, net = [0.0, 0.0], [0.0, 0.0, 0.0]
+        self._touched: tuple[set[int], set[int]] = (set(), set())
+        for point in engine.getContactPoints(stage.robot):
+            if point[9] <= 0 or point[3] < 0:
+                continue
+            for k in range(3):
+                net[k] += point[9] * point[7][k] + point[10] * point[11][k] + point[12] * point[13][k]
+            if point[3] in stage.fingers:
+                side = stage.fingers.index(point[3])
+                squeeze[side] += point[9]
+                self._touched[side].add(point[2])
+        return Senses(
+            self.time, np.array(positions[:-2]), sum(positions[-2:]), min(squeeze), math.hypot(*net)
+        )

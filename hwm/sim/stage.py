@@ -1,0 +1,107 @@
+"""A scene loaded into PyBullet. The simulator steps one; the twin only poses one."""
+
+from __future__ import annotations
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.sim.engine import Engine, silenced
+from hwm.sim.models import write_body, write_robot
+from hwm.world.pose import Pose
+from hwm.world.scene import Scene, WorldState, Zone
+
+FLOOR_HEIGHT = -0.75
+
+
+class Stage:
+    """Callers outside `hwm.sim` use names, never the engine's ids."""
+
+    def __init__(self, scene: Scene, *, detailed: bool = False, gui: bool = False) -> None:
+        self.scene, self.engine = scene, Engine(gui)
+        engine = self.engine
+        engine.setPhysicsEngineParameter(enableFileCaching=0, deterministicOverlappingPairs=1)
+        with tempfile.TemporaryDirectory(prefix="hwm-") as name, silenced():
+            folder = Path(name)
+            try:
+                self.robot: int = engine.loadURDF(
+                    str(write_robot(scene.robot, folder, detailed)), useFixedBase=True
+                )
+            except engine.error:
+                engine.close()
+                raise InputError("PyBullet cannot load this robot.", file=scene.robot.urdf.file) from None
+            self.ids: dict[str, int] = {
+                body.name: engine.loadURDF(
+                    str(write_body(body, folder)),
+                    useFixedBase=body.fixed,
+                    flags=engine.URDF_USE_IMPLICIT_CYLINDER,
+                )
+                for body in scene.bodies.values()
+            }
+        self.names = {number: name for name, number in self.ids.items()}
+        joints = {
+            engine.getJointInfo(self.robot, j)[1].decode(): j for j in range(engine.getNumJoints(self.robot))
+        }
+        self.arm = [joints[name] for name in scene.robot.arm_joints]
+        self.fingers = [joints[name] for name in scene.robot.finger_joints]
+        self._zones = {
+            zone.name: (engine.createCollisionShape(engine.GEOM_BOX, halfExtents=zone.size / 2), zone.pose)
+            for zone in scene.guardrails.keep_out
+        }
+        self._posed: dict[str, Pose | None] = {}
+        for body in scene.bodies.values():
+            if body.shape.mesh is not None:  # Hulls come with a skin of 1 mm, on which they would hover.
+                engine.changeDynamics(self.ids[body.name], -1, collisionMargin=0.0002)
+        for zone in scene.guardrails.keep_out if detailed else ():
+            self._outline(zone)
+
+    def pose(self, state: WorldState) -> None:
+        """Put everything where `state` has it, and what it lacks out of sight."""
+        engine = self.engine
+        for joint, value in zip(self.arm, state.joints, strict=True):
+            engine.resetJointState(self.robot, joint, value)
+        for joint in self.fingers:
+            engine.resetJointState(self.robot, joint, state.opening / 2)
+        for name, number in self.ids.items():
+            pose = state.poses.get(name)
+            if name not in self._posed or self._posed[name] is not pose:
+                values = (pose or Pose.at((0, 0, -10))).as_array()
+                engine.resetBasePositionAndOrientation(number, values[:3], values[3:])
+                self._posed[name] = pose
+        for name in self.scene.jointed:
+            engine.resetJointState(self.ids[name], 0, state.travel.get(name, 0.0) * self.full_travel(name))
+
+    def full_travel(self, name: str) -> float:
+        joint = self.scene.bodies[name].shape.joint
+        assert joint is not None
+        return joint.travel
+
+    def gap(self, mover: int, name: str, within: float) -> float | None:
+        """The distance from the robot (but for its base) or a body to a body or zone, if under `within`."""
+        if name in self._zones:
+            shape, pose = self._zones[name]
+            points = self.engine.getClosestPoints(
+                mover,
+                -1,
+                within,
+                collisionShapeB=shape,
+                collisionShapePositionB=pose.position,
+                collisionShapeOrientationB=pose.quaternion,
+            )
+        else:
+            points = self.engine.getClosestPoints(mover, self.ids[name], within)
+        gaps = [point[8] for point in points if mover != self.robot or point[3] >= 0]
+        return min(gaps) if gaps and min(gaps) < within else None
+
+    def _outline(self, zone: Zone) -> None:
+        """Draw a zone's edges; the renderer has no transparency."""
+        for axis, a, b in itertools.product(range(3), (-1, 1), (-1, 1)):
+            half = np.where(np.arange(3) == axis, zone.size / 2, 0.0015)
+            centre = zone.pose.apply(np.insert([a, b], axis, 0) * zone.size / 2)
+            edge = self.engine.createVisualShape(
+                self.engine.GEOM_BOX, halfExtents=half, rgbaColor=(0.9, 0.1, 0.1, 1)
+            )
+            self.engine.createMultiBody(0, -1, edge, centre, zone.pose.quaternion)

@@ -1,0 +1,65 @@
+"""The twin: a second world, posed from a belief, for exact collision queries and imagined pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from hwm.sim.cameras import SENSORS, SPECTATOR, Camera
+from hwm.sim.stage import Stage
+from hwm.world.pose import Array
+from hwm.world.protocols import Observation, Senses, View
+from hwm.world.scene import Scene, WorldState
+
+
+class BulletTwin:
+    """It shares nothing with the executed world. `detailed` draws the robot's fine meshes."""
+
+    def __init__(self, scene: Scene, *, detailed: bool = False) -> None:
+        self._stage = Stage(scene, detailed=detailed)
+
+    def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
+        return self._gaps(state, self._stage.robot, names, within)
+
+    def load_gaps(
+        self, state: WorldState, load: str, names: Collection[str], within: float
+    ) -> dict[str, float]:
+        return self._gaps(state, self._stage.ids[load], names, within)
+
+    def picture(
+        self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera = SPECTATOR
+    ) -> Array:
+        self._stage.pose(state)
+        return replace(camera, size=size).render(self._stage.engine)[0]
+
+    def observe(self, state: WorldState, senses: Senses) -> Observation:
+        """What the sensors would see of a state, for environments that give states and no pictures."""
+        self._stage.pose(state)
+        return take_views(self._stage, senses)
+
+    def close(self) -> None:
+        self._stage.engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _gaps(self, state: WorldState, mover: int, names: Collection[str], within: float) -> dict[str, float]:
+        self._stage.pose(state)
+        return {name: gap for name in names if (gap := self._stage.gap(mover, name, within)) is not None}
+
+
+def take_views(stage: Stage, senses: Senses) -> Observation:
+    """Both sensors' pictures of a stage as it stands."""
+    index = np.full(stage.engine.getNumBodies() + 1, -1, dtype=np.int16)
+    index[list(stage.ids.values())] = range(len(stage.ids))
+    views = []
+    for camera in SENSORS:
+        color, depth, ids = camera.render(stage.engine)
+        views.append(View(color, depth, index[ids], camera.pose, camera.focal, camera.principal))
+    return Observation(senses, tuple(views), tuple(stage.ids))
