@@ -1,0 +1,39 @@
+"""Between depth pictures and points."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.world.pose import Array
+from hwm.world.protocols import View
+
+
+def unproject(view: View, rows: Array, columns: Array) -> Array:
+    """The world points, (N, 3), behind pixels."""
+    depth = view.depth[rows, columns].astype(float)
+    x, y = (columns - view.principal[0]) / view.focal, (rows - view.principal[1]) / view.focal
+    return view.world_from_camera.apply(np.column_stack([x * depth, y * depth, depth]))
+
+
+def clouds(view: View, masks: Array, skip: int) -> dict[int, Array]:
+    """For each label but `skip`, rows of x, y, z and r, g, b in 0..1."""
+    rows, columns = np.nonzero((masks >= 0) & (masks != skip))
+    labels = masks[rows, columns]
+    points = np.column_stack([unproject(view, rows, columns), view.color[rows, columns] / 255])
+    return {int(label): points[labels == label] for label in np.unique(labels)}
+
+
+def depth_noise(view: View) -> float:
+    """The noise's standard deviation, from how rough the picture is: most of it shows smooth surfaces."""
+    rows = view.depth[::8]
+    near = rows[:, 1:-1] < 3.0
+    roughness = np.abs(rows[:, :-2] - 2 * rows[:, 1:-1] + rows[:, 2:])[near]
+    return float(np.median(roughness)) / (0.6745 * 6**0.5) if len(roughness) else 0.0
+
+
+def seen_through(view: View, point: Array, margin: float) -> bool:
+    """Whether the camera sees past a point, so that nothing can be there."""
+    x, y, z = view.world_from_camera.local(point)
+    column, row = round(x / z * view.focal + view.principal[0]), round(y / z * view.focal + view.principal[1])
+    height, width = view.depth.shape
+    return bool(z > 0 and 0 <= row < height and 0 <= column < width and view.depth[row, column] > z + margin)

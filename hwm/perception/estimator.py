@@ -1,0 +1,136 @@
+"""`Observation` to `Belief`: poses from depth, and memory for what is hidden."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from hwm.perception.clouds import clouds, depth_noise, seen_through
+from hwm.perception.fitting import estimate_pose, estimate_travel
+from hwm.world.distance import spread_out
+from hwm.world.pose import Array, Pose
+from hwm.world.protocols import Observation, Senses
+from hwm.world.scene import TABLE, Belief, Scene, WorldState
+from hwm.world.shapes import Shape
+
+Segmenter: TypeAlias = Callable[[Scene, Observation, Belief], Sequence[Array]]
+"""Gives each view's instance masks, as indices into `Observation.names`, from the expected state."""
+
+KEPT_POINTS = 64
+_FITTED_POINTS, _FEWEST_POINTS = 200, 8
+_GRIPPING = 2.0  # [N]
+
+
+def given_masks(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
+    """The masks that come with the observation."""
+    masks = [view.masks for view in observation.views if view.masks is not None]
+    assert len(masks) == len(observation.views), "this environment gives no masks"
+    return masks
+
+
+def first_belief(scene: Scene, senses: Senses) -> Belief:
+    """What is known before looking."""
+    return Belief(senses.joints, senses.opening, scene.fixtures, dict.fromkeys(scene.jointed, 0.0))
+
+
+class DepthPerception:
+    """Fits each body's known shape to its points, starting from where it is expected."""
+
+    def __init__(self, segmenter: Segmenter = given_masks) -> None:
+        self._segmenter = segmenter
+
+    def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
+        senses, seen = observation.senses, self._clouds(scene, observation, expected)
+        noise = max(depth_noise(view) for view in observation.views)
+        poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
+        lost = set(expected.lost)
+        for name, body in scene.bodies.items():
+            cloud = seen.get(name, np.empty((0, 6)))
+            if len(cloud) < _FEWEST_POINTS:
+                if (
+                    not body.fixed
+                    and name in poses
+                    and self._is_gone(observation, body.shape, poses[name], noise)
+                ):
+                    del poses[name]
+                    lost.add(name)
+                continue
+            if body.fixed and not body.shape.joint and name in points:
+                continue
+            most = _FITTED_POINTS * (3 if body.shape.joint else 1)
+            cloud = cloud[:: -(-len(cloud) // most)]
+            if body.shape.joint is not None:
+                travel[name] = estimate_travel(
+                    body.shape, poses[name].local(cloud[:, :3]), travel[name], noise
+                )
+            elif not body.fixed:
+                poses[name] = estimate_pose(
+                    body.shape, cloud[:, :3], poses.get(name), noise, name == expected.held
+                ).pose
+                lost.discard(name)
+                if poses[name].position[2] < -0.02:
+                    del poses[name]
+                    lost.add(name)
+                    continue
+            kept = None if body.shape.joint else points.get(name)
+            points[name] = _remember(body.shape, poses[name], travel.get(name, 0.0), cloud, kept, noise)
+        belief = Belief(senses.joints, senses.opening, poses, travel, points=points, lost=frozenset(lost))
+        return replace(belief, held=held_object(scene, belief, senses, expected.held))
+
+    def _clouds(self, scene: Scene, observation: Observation, expected: Belief) -> dict[str, Array]:
+        masks = self._segmenter(scene, observation, expected)
+        table = observation.names.index(TABLE)
+        found = [clouds(view, mask, table) for view, mask in zip(observation.views, masks, strict=True)]
+        labels = sorted(set().union(*found))
+        return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
+
+    def _is_gone(self, observation: Observation, shape: Shape, pose: Pose, noise: float) -> bool:
+        inner = pose.apply(shape.parts[0].pose.position)
+        return any(seen_through(view, inner, 0.01 + 4 * noise) for view in observation.views)
+
+
+class StatePerception:
+    """The labelled ablation, and the demonstrator's eyes: true poses, with the points that were seen."""
+
+    def __init__(self, truth: Callable[[], WorldState]) -> None:
+        self._truth, self._depth = truth, DepthPerception()
+
+    def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
+        truth = self._truth()
+        lost = frozenset(name for name in scene.movable if truth.poses[name].position[2] < -0.02)
+        poses = {name: pose for name, pose in truth.poses.items() if name not in lost}
+        known = replace(expected, poses=poses, travel=truth.travel, held=truth.held or expected.held)
+        seen = self._depth.update(scene, observation, known)
+        belief = replace(seen, poses=poses, travel=truth.travel, lost=lost)
+        return replace(belief, held=held_object(scene, belief, observation.senses, known.held))
+
+
+def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | None) -> str | None:
+    """The movable body between the fingers, if they are squeezing something."""
+    if senses.finger_force < _GRIPPING and senses.time > 0:
+        return None
+    tool = scene.robot.tool(senses.joints).position[None]
+    gaps = {
+        name: float(scene.bodies[name].shape.distance(belief.poses[name].local(tool))[0][0])
+        - 0.005 * (name == expected)
+        for name in scene.movable
+        if name in belief.poses
+    }
+    nearest = min(gaps, key=gaps.__getitem__, default=None)
+    return nearest if nearest is not None and gaps[nearest] < 0.008 else None
+
+
+def _remember(
+    shape: Shape, pose: Pose, travel: float, cloud: Array, kept: Array | None, noise: float
+) -> Array:
+    """Add new points to those kept, in the body's frame, with their noise taken off along the normal."""
+    local = pose.local(cloud[:, :3])
+    distances, normals = shape.distance(local, travel)
+    fresh = np.column_stack([local - distances[:, None] * normals, cloud[:, 3:]])
+    near = np.abs(distances) < 3 * noise + 0.003
+    fresh = fresh[near] if near.any() else fresh
+    both = fresh if kept is None else np.concatenate([fresh, kept])
+    return both[spread_out(both, KEPT_POINTS)]

@@ -1,0 +1,118 @@
+"""Fitting a known shape to observed points."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwm.world.pose import Array, Pose, rotation_about, rotation_vector
+from hwm.world.shapes import Shape
+
+# How far a fit is expected to lie from its start: x, y, z in [m], then two tilts and yaw in [rad].
+_LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])
+_FREE = np.array([0.004, 0.004, 0.004, 0.05, 0.05, 0.1])
+_LOOSE = 12.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    pose: Pose
+    error: float
+    """The root mean square distance of the points from the surface, far ones capped, in [m]."""
+
+
+def estimate_pose(
+    shape: Shape, points: Array, expected: Pose | None, noise: float, held: bool = False
+) -> Fit:
+    """The pose that explains `points`: the expected one if it will do, level if that will, else any."""
+    # Curved surfaces are drawn with facets.
+    good = 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)
+    fits = []
+    if expected is not None:
+        if not held and expected.tilt < 0.15:
+            fits.append(refine(shape, points, Pose.at(expected.position, expected.yaw), _LEVEL, noise))
+        if not fits or fits[0].error > good:
+            fits.append(refine(shape, points, expected, _FREE, noise))
+        if fits[-1].error <= good:
+            return fits[-1]
+    for spread, starts in ((_LEVEL, _level_starts(shape, points)), (_FREE, _tilted_starts(shape, points))):
+        for start in starts:
+            fits.append(refine(shape, points, start, spread * np.where(spread > 0.001, _LOOSE, 1), noise))
+            if fits[-1].error <= good and shape.mesh is None:
+                return fits[-1]
+        if min(fit.error for fit in fits) <= good:
+            break
+    return min(fits, key=lambda fit: fit.error)
+
+
+def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float) -> Fit:
+    """Gauss-Newton on the points' signed distances. The prior holds what the points leave open."""
+    pose, prior = start, (max(noise, 0.0005) / spread) ** 2
+    moved, jacobian = np.zeros(6), np.empty((len(points), 6))
+    cap = 3 * noise + 0.002
+    for iteration in range(15):
+        distances, normals = shape.distance(pose.local(points))
+        jacobian[:, :3] = normals = normals @ pose.rotation.T
+        arms = points - pose.position
+        for k in range(3):
+            jacobian[:, 3 + k] = arms[:, k - 2] * normals[:, k - 1] - arms[:, k - 1] * normals[:, k - 2]
+        weighted = jacobian.T * (cap / np.maximum(cap, np.abs(distances)))
+        step = np.linalg.solve(weighted @ jacobian + np.diag(prior), weighted @ distances - prior * moved)
+        if iteration == 14 or (np.abs(step[:3]).max() < 1e-4 and np.abs(step[3:]).max() < 3e-3):
+            break
+        pose = Pose.of(pose.position + step[:3], rotation_about(step[3:]) @ pose.rotation)
+        moved[:3], moved[3:] = (
+            pose.position - start.position,
+            rotation_vector(pose.rotation @ start.rotation.T),
+        )
+    return Fit(pose, _error(distances, cap))
+
+
+def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) -> float:
+    """The share of its travel at which a joint best explains `points`, given in the body's frame."""
+    cap = 3 * noise + 0.01
+
+    def cost(travel: float) -> float:
+        # The last term settles ties, as when the moving part is hidden.
+        return _error(shape.distance(points, travel)[0], cap) + 2e-5 * abs(travel - expected)
+
+    best = min((expected, *np.linspace(0, 1, 13)), key=cost)
+    for step in (0.04, 0.02, 0.01, 0.005, 0.002):
+        best = min((best, max(0.0, best - step), min(1.0, best + step)), key=cost)
+    return float(best)
+
+
+def _error(distances: Array, cap: float) -> float:
+    return math.sqrt(float(np.minimum(distances**2, cap**2).mean()))
+
+
+def _centre(points: Array, height: float) -> Array:
+    low, high = np.percentile(points, (2, 98), axis=0)
+    return np.array([*(low + high)[:2] / 2, high[2] - height / 2])
+
+
+def _level_starts(shape: Shape, points: Array) -> Iterator[Pose]:
+    centre = _centre(points, shape.size[2])
+    simple = len(shape.parts) == 1 and shape.mesh is None
+    for yaw in (0,) if shape.round else (0, 90, 45, 135, 22, 112) if simple else range(0, 360, 30):
+        yield Pose.at(centre, math.radians(yaw))
+
+
+def _tilted_starts(shape: Shape, points: Array) -> Iterator[Pose]:
+    quarter = math.pi / 2
+    turns = [
+        (0, 0, 0),
+        (quarter, 0, 0),
+        (0, quarter, 0),
+        (quarter / 2, 0, 0),
+        (-quarter / 2, 0, 0),
+        (math.pi, 0, 0),
+    ]
+    for turn in turns:
+        rotation = rotation_about(turn)
+        centre = _centre(points, float(np.abs(rotation[2]) @ shape.size))
+        for yaw in range(0, 180 if len(shape.parts) == 1 and shape.mesh is None else 360, 45):
+            yield Pose.at(centre, math.radians(yaw)) @ Pose.of((0, 0, 0), rotation)
