@@ -1,0 +1,37 @@
+"""What a controller is asked to do, and what it must offer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from hwm.motion.clearance import Surroundings
+from hwm.world.pose import Array, Pose
+from hwm.world.robot import Robot
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """One stretch of motion, to a keyframe."""
+
+    guide: Array
+    """Joints along a checked way there, one row for each 50 ms, (T + 1, n). The last row holds from then on."""
+    targets: Array
+    """The tool's matrix for each row, (T + 1, 4, 4). The last is the keyframe's."""
+    surroundings: Surroundings
+    least_gaps: Array
+    """How close each sphere may come to each body, (S, B), in [m]."""
+    tool_speed: float
+
+    @property
+    def robot(self) -> Robot:
+        return self.surroundings.robot
+
+    @property
+    def goal(self) -> Pose:
+        return Pose(self.targets[-1])
+
+
+class Controller(Protocol):
+    def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
+        """The joint velocities for the next 50 ms. `tick` counts from 0 for each new `reach`."""

@@ -1,0 +1,51 @@
+"""Sampling MPC over joint velocities, for comparison with the QP (`--controller mppi`)."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.motion.control import Reach
+from hwm.motion.mpc import KNOTS, STEPS
+from hwm.motion.timing import PERIOD
+from hwm.world.kinematics import ROTATION_WEIGHT
+from hwm.world.pose import Array
+
+_SAMPLES, _ROUNDS, _CHECKED = 96, 2, 12
+
+
+def softmin(costs: Array, sharpness: float = 20.0) -> Array:
+    """MPPI's weights, with the temperature set by the costs' own spread."""
+    weights = np.exp(-sharpness * (costs - costs.min()) / (np.median(costs) - costs.min() + 1e-12))
+    return weights / weights.sum()
+
+
+class MppiController:
+    """Samples about the guide's velocities. Limits are met by clipping, and clearance by a penalty."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+
+    def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
+        robot = reach.robot
+        ahead = np.minimum(tick + KNOTS, len(reach.guide) - 1)
+        plan = np.diff(np.vstack([joints, reach.guide[ahead]]), axis=0) / STEPS[:, None]
+        for spread in 0.1 / 3 ** np.arange(_ROUNDS):
+            plans = plan + self._rng.normal(0, spread, (_SAMPLES, *plan.shape))
+            plans[0], before = plan, last_velocity
+            for k, step in enumerate(STEPS):
+                most = robot.acceleration * max(step, PERIOD)
+                before = plans[:, k] = np.clip(
+                    plans[:, k].clip(before - most, before + most), -robot.velocity, robot.velocity
+                )
+            paths = (joints + np.cumsum(plans * STEPS[:, None], axis=1)).clip(robot.lower, robot.upper)
+            miss = (
+                robot.tools(paths.reshape(-1, len(joints))).reshape(_SAMPLES, -1, 4, 4) - reach.targets[ahead]
+            )
+            errors = (miss[..., :3, 3] ** 2).sum(-1) + ROTATION_WEIGHT**2 / 2 * (miss[..., :3, :3] ** 2).sum(
+                (-1, -2)
+            )
+            costs = errors @ (1 / KNOTS**2)
+            for best in np.argsort(costs)[:_CHECKED]:  # The rest have next to no weight anyway.
+                costs[best] += reach.surroundings.blocker(paths[best], reach.least_gaps) >= 0
+            plan = np.tensordot(softmin(costs), plans, 1)
+        return plan[0]

@@ -1,0 +1,116 @@
+"""Free-space paths between keyframes: straight if that is free, else over the top, else by OMPL."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from hwm.motion.clearance import Surroundings
+from hwm.motion.timing import resample
+from hwm.world.pose import Array
+
+_RESOLUTION = 0.025  # [rad] between checked configurations.
+_CHECKS = 6000  # OMPL's budget, counted in configurations so that a seed gives one path.
+
+
+class PathSearch:
+    """`least` is how close each sphere may come to each body; `allowed` is any further test of a path."""
+
+    def __init__(self, near: Surroundings, least: Array, allowed: Callable[[Array], bool]) -> None:
+        self._near, self._robot, self._least, self._allowed = near, near.robot, least, allowed
+        self.blockers: list[str] = []
+        """What stood in the way of the simple paths."""
+
+    def simple(self, start: Array, goal: Array) -> Array | None:
+        return next(
+            (path for corners in self._guesses(start, goal) if (path := self._free(corners)) is not None),
+            None,
+        )
+
+    def sampled(self, start: Array, goal: Array) -> Array | None:
+        """RRT-Connect with a wider margin, then shortcuts, rounded corners and a dense recheck."""
+        corners = self._connect(start, goal)
+        if corners is None:
+            return None
+        kept, at = [corners[0]], 0
+        while at < len(corners) - 1:
+            farther = range(len(corners) - 1, at + 1, -1)
+            at = next((to for to in farther if self._free(corners[[at, to]]) is not None), at + 1)
+            kept.append(corners[at])
+        tight = np.array(kept)
+        tries = (_rounded(tight), _rounded(resample(tight, 6 * len(tight))), tight)
+        return next((path for corners in tries if (path := self._free(corners)) is not None), None)
+
+    def _guesses(self, start: Array, goal: Array) -> Iterator[Array]:
+        yield np.array([start, goal])
+        ends = [(joints, self._robot.tool(joints)) for joints in (start, goal)]
+        highest = max(tool.position[2] for _, tool in ends)
+        for rise, back in ((0.02, 0.0), (0.1, 0.0), (0.2, 0.0), (0.06, 0.12), (0.32, 0.0), (0.25, 0.15)):
+            above = []
+            for joints, tool in ends:
+                # Backing off goes against the fingers, or towards the base if they point down.
+                away = tool.rotation[:2, 2] if abs(tool.rotation[2, 2]) < 0.7 else tool.position[:2]
+                shift = (*(-back * away / np.linalg.norm(away)), highest + rise - tool.position[2])
+                above.append(self._robot.follow(tool.shifted(shift), joints))
+            if above[0] is not None and above[1] is not None:
+                yield _rounded(np.array([start, above[0], above[1], goal]))
+
+    def _free(self, corners: Array) -> Array | None:
+        length = float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum())
+        path = resample(corners, 2 + math.ceil(length / _RESOLUTION))
+        hit = self._near.blocker(path, self._least)
+        if 0 <= hit < len(self._near.names):
+            self.blockers.append(self._near.names[hit])
+        return path if hit < 0 and self._allowed(path) else None
+
+    def _connect(self, start: Array, goal: Array) -> Array | None:
+        from ompl import base, geometric, util
+
+        count, checks = len(start), 0
+        ends = self._near.gaps(np.array([start, goal]))[0] - 1e-4
+        wider = np.maximum(self._least, np.minimum(self._least + 0.01, ends))
+
+        def valid(state: object) -> bool:
+            nonlocal checks
+            checks += 1
+            joints = np.array([[state[j] for j in range(count)]])  # type: ignore[index]
+            return self._near.blocker(joints, wider) < 0 and self._allowed(joints)
+
+        util.setLogLevel(util.LOG_NONE)
+        util.RNG.setSeed(1)  # OMPL seeds each new sampler from this, so every query starts afresh.
+        space, box = base.RealVectorStateSpace(count), base.RealVectorBounds(count)
+        for j in range(count):
+            box.setLow(j, max(self._robot.lower[j], min(start[j], goal[j]) - 1.0))
+            box.setHigh(j, min(self._robot.upper[j], max(start[j], goal[j]) + 1.0))
+        space.setBounds(box)
+        setup = geometric.SimpleSetup(space)
+        setup.setStateValidityChecker(valid)
+        information = setup.getSpaceInformation()
+        information.setStateValidityCheckingResolution(2 * _RESOLUTION / space.getMaximumExtent())
+        states = [space.allocState(), space.allocState()]
+        for state, joints in zip(states, (start, goal), strict=True):
+            for j in range(count):
+                state[j] = float(np.clip(joints[j], self._robot.lower[j], self._robot.upper[j]))
+        if not all(map(valid, states)):  # OMPL would wait for a valid goal to turn up.
+            return None
+        setup.setStartAndGoalStates(*states)
+        planner = geometric.RRTConnect(information)
+        planner.setRange(0.4)
+        setup.setPlanner(planner)
+        setup.solve(base.PlannerTerminationCondition(lambda: checks > _CHECKS))
+        if not setup.haveExactSolutionPath():
+            return None
+        path = setup.getSolutionPath()
+        return np.array([[path.getState(k)[j] for j in range(count)] for k in range(path.getStateCount())])
+
+
+def _rounded(corners: Array) -> Array:
+    """Chaikin's corner cutting, with the ends kept."""
+    for _ in range(3):
+        cuts = np.stack(
+            [0.75 * corners[:-1] + 0.25 * corners[1:], 0.25 * corners[:-1] + 0.75 * corners[1:]], axis=1
+        )
+        corners = np.vstack([corners[0], cuts.reshape(-1, corners.shape[1]), corners[-1]])
+    return corners

@@ -1,0 +1,71 @@
+"""Giving a joint path a pace: rest to rest, as fast as the limits allow."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+from hwm.world.pose import Array
+from hwm.world.robot import Robot
+
+PERIOD = 0.05  # [s] between solves of the MPC.
+_HEADROOM = 0.85  # Of each limit; the rest is for correcting errors.
+_POINTS = 48
+
+
+def resample(path: Array, count: int) -> Array:
+    """`count` points evenly spaced along a path."""
+    along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1) + 1e-12)])
+    return _at(path, np.interp(np.linspace(0, along[-1], count), along, np.arange(len(path))))
+
+
+def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float) -> Array:
+    """Where the joints should be at each period, (T + 1, n), the first row being the start."""
+    points = resample(path, _POINTS)
+    tools = np.ascontiguousarray(robot.tools(points)[:, :3, 3])
+    limits = robot.velocity * _HEADROOM, robot.acceleration * _HEADROOM
+    return _at(points, _profile(points, tools, *limits, tool_speed * _HEADROOM, tool_acceleration))
+
+
+def _at(path: Array, places: Array) -> Array:
+    before = np.minimum(places.astype(int), len(path) - 2)
+    return path[before] + (places - before)[:, None] * (path[before + 1] - path[before])
+
+
+@njit(cache=True)
+def _profile(
+    points: Array, tools: Array, velocity: Array, acceleration: Array, speed: float, thrust: float
+) -> Array:
+    """The fractional index reached at each period. Rates are in points a second."""
+    count = len(points)
+    rate, gain = np.empty(count), np.empty(count)
+    for i in range(count):
+        a, b = max(i - 2, 0), min(i + 2, count - 1)
+        stride = 1e-9
+        for k in range(3):
+            stride += ((tools[b, k] - tools[a, k]) / (b - a)) ** 2
+        rate[i], gain[i] = speed / math.sqrt(stride), thrust / math.sqrt(stride)
+        for j in range(points.shape[1]):
+            slope = abs(points[b, j] - points[a, j]) / (b - a) + 1e-9
+            bend = abs(points[b, j] - 2 * points[i, j] + points[a, j]) / 4 if b - a == 4 else 0.0
+            rate[i] = min(rate[i], velocity[j] / slope, math.sqrt(0.6 * acceleration[j] / (bend + 1e-12)))
+            gain[i] = min(gain[i], acceleration[j] / slope)
+    rate[0] = rate[-1] = 0.0
+    for i in range(1, count):
+        rate[i] = min(rate[i], math.sqrt(rate[i - 1] ** 2 + 2 * gain[i]))
+    for i in range(count - 2, -1, -1):
+        rate[i] = min(rate[i], math.sqrt(rate[i + 1] ** 2 + 2 * gain[i]))
+    times = np.zeros(count)
+    for i in range(1, count):
+        times[i] = times[i - 1] + 2 / (rate[i] + rate[i - 1])
+    periods = max(1, math.ceil(times[-1] / PERIOD))
+    places, i = np.empty(periods + 1), 0
+    for n in range(periods + 1):
+        now = times[-1] * n / periods
+        while i < count - 2 and times[i + 1] < now:
+            i += 1
+        since = now - times[i]
+        places[n] = i + rate[i] * since + (rate[i + 1] - rate[i]) * since**2 / (2 * (times[i + 1] - times[i]))
+    return places
