@@ -24,6 +24,8 @@ class Spot:
     pose: Pose
     size: Array | None = None
     """The footprint reserved for it along the spot's x and y, where room is tight."""
+    drop: float = 0.0
+    """How far the spot lies above the surface, where the hand cannot get any lower."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,64 @@
+"""What the agent tried and why, as it goes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from hwm.agent.route import Route
+from hwm.symbolic.task import Plan
+from hwm.world.subgoal import Subgoal
+
+
+@dataclass(eq=False)
+class Effort:
+    """One tracked route."""
+
+    route: Route
+    arrivals: list[float]
+    """When each keyframe was reached, in simulated seconds; shorter than the route if it was cut off."""
+    trouble: str | None
+    miss: float = 0.0
+    """How far the subject was then seen from where the last keyframe had it, in [m]."""
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One step."""
+
+    subgoal: Subgoal
+    start: float
+    left: int
+    """How many more steps were on the agenda."""
+    end: float = 0.0
+    ok: bool = False
+    efforts: list[Effort] = field(default_factory=list)
+    forecasts: list[tuple[int, Route]] = field(default_factory=list)
+    """Its last route each time that it was imagined, with how many steps ahead that was."""
+
+    @property
+    def source(self) -> str:
+        """Where its keyframes came from. One sampled move makes the whole step a sampled one."""
+        sources = [effort.route.candidate.source for effort in self.efforts]
+        return "sampled" if "sampled" in sources else sources[-1] if sources else "none"
+
+
+@dataclass(frozen=True)
+class Replan:
+    time: float
+    kind: str
+    """`resume` (steps skipped or redone), `replan`, or `restore`."""
+    reason: str
+
+
+@dataclass(eq=False)
+class Journal:
+    plan: Plan = ()
+    """The first plan."""
+    attempts: list[Attempt] = field(default_factory=list)
+    replans: list[Replan] = field(default_factory=list)
+    rewrites: int = 0
+    """How often the slow loop changed the agenda."""
+    planning_s: float = 0.0
+    """Seconds spent finding and rehearsing plans, the planner's own process included."""
+    on_event: Callable[[Attempt | Replan | Plan], None] = lambda event: None

@@ -1,0 +1,132 @@
+"""Restoring moves: putting things back when an accident leaves a state that the domain cannot express."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.symbolic.task import State
+from hwm.world.binding import Binding
+from hwm.world.relations import Fact, resting_on, support
+from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.subgoal import PLACES, Subgoal, carry
+
+_ASKEW = 0.2  # [rad] from lying flat on any face.
+
+
+class Restorer:
+    def __init__(self, binding: Binding, scene: Scene) -> None:
+        self._binding, self._scene = binding, scene
+        self._sayable = {f for f in binding.observable.values() if f.relation in PLACES and not f.negated}
+        self._homes: dict[str, Fact] = {}
+        self.note(binding.task.init)
+        # A domain that gives a thing no place at the start takes "no place" to mean the table.
+        placed = {
+            fact.args[0] for fact in binding.facts(binding.task.init) if fact.relation in (*PLACES, "holding")
+        }
+        self._sayable |= {Fact("on", (name, TABLE)) for name in scene.movable if name not in placed}
+
+    def note(self, facts: State) -> None:
+        """Remember each thing's last place that the domain could express."""
+        self._homes |= {f.args[0]: f for f in sorted(self._binding.facts(facts)) if f in self._sayable}
+
+    def subgoals(self, belief: Belief) -> list[Subgoal]:
+        """Restoring moves, the most promising first. Empty if the domain can say how things are."""
+        scene = self._scene
+        things = [
+            n
+            for n in scene.movable
+            if n in belief.poses and n != belief.held and not scene.bodies[n].obstacle
+        ]
+        places = {name: support(scene, belief, name) for name in things}
+        astray = [name for name in things if self._is_astray(belief, name, places)]
+        if not astray:
+            return []
+        if belief.held is not None:
+            return [self.put_away(belief, belief.held, astray)]
+        ready = [
+            name for name in astray if not resting_on(scene, belief, name) or scene.bodies[name].shape.cavity
+        ]
+        ready.sort(
+            key=lambda name: (not self._home_is_ready(belief, name, astray), -belief.poses[name].position[2])
+        )
+        covers = [top for name in astray for top in self._tops(belief, name) if top not in ready]
+        blocking = [
+            t
+            for n in ready
+            if n in self._homes and self._homes[n].args[1] != TABLE
+            for t in self._tops(belief, self._homes[n].args[1])
+            if t != n
+        ]
+        useful = [
+            n
+            for n in ready
+            if self._home_is_ready(belief, n, astray)
+            or places[n] != Fact("on", (n, TABLE))
+            or self._is_askew(belief, n)
+        ]
+        return [self.put_away(belief, name, astray) for name in useful] + [
+            self.aside(belief, name) for name in (*covers, *blocking)
+        ]
+
+    def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
+        """To the table if the domain knows that place, and otherwise back home."""
+        if Fact("on", (name, TABLE)) in self._sayable or not self._home_is_ready(belief, name, astray):
+            return self.aside(belief, name)
+        return self._subgoal(belief, self._homes[name])
+
+    def aside(self, belief: Belief, name: str) -> Subgoal:
+        return self._subgoal(belief, Fact("on", (name, TABLE)))
+
+    def _subgoal(self, belief: Belief, place: Fact) -> Subgoal:
+        return Subgoal(
+            None, frozenset([place]), tuple(carry(self._scene, place, belief.held == place.args[0]))
+        )
+
+    def _home_is_ready(self, belief: Belief, name: str, astray: list[str]) -> bool:
+        if Fact("on", (name, TABLE)) in self._sayable:
+            return True
+        if name not in self._homes:
+            return False
+        under = self._homes[name].args[1]
+        if under in astray or under not in belief.poses or under == belief.held:
+            return False
+        shape, own = self._scene.bodies[under].shape, self._scene.bodies[name].shape
+        roomy = shape.cavity is not None or np.prod(shape.size[:2]) > 10 * np.prod(own.size[:2])
+        return roomy or not [other for other in resting_on(self._scene, belief, under) if other != name]
+
+    def _tops(self, belief: Belief, name: str) -> list[str]:
+        """The uppermost of what rests on a body."""
+        if name not in belief.poses:
+            return []
+        above = [x for x in resting_on(self._scene, belief, name) if not self._scene.bodies[x].obstacle]
+        return [top for x in above for top in self._tops(belief, x) or [x]]
+
+    def _is_astray(self, belief: Belief, name: str, places: dict[str, Fact | None]) -> bool:
+        place = places[name]
+        if place is not None and place.relation == "in":
+            return (
+                place not in self._sayable
+                and place._replace(relation="on") not in self._sayable
+                and name in self._homes
+            )
+        if place is None or self._is_askew(belief, name):
+            return True
+        if place not in self._sayable and name in self._homes:
+            return not any(
+                self._binding.holds(self._scene, belief, f) for f in self._sayable if f.args[0] == name
+            )
+        # Lying across two things, or beside another on one, leaves a `clear` false that no action makes true.
+        level = belief.poses[name].position[2]
+        reach = max(self._scene.bodies[name].shape.size) * 1.5
+        below = [
+            y
+            for y in places
+            if y != place.args[1]
+            and belief.poses[y].position[2] < level - 0.005
+            and belief.poses[y].distance(belief.poses[name]) < reach
+        ]
+        return any(name in resting_on(self._scene, belief, y) for y in below)
+
+    def _is_askew(self, belief: Belief, name: str) -> bool:
+        shape = self._scene.bodies[name].shape
+        return shape.kind == "box" and np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW)

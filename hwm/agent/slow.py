@@ -1,0 +1,114 @@
+"""The slow loop: while the arm moves, it imagines other futures, scores them, and rewrites the agenda."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from hwm.agent.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_routes
+from hwm.agent.rehearsal import Rehearser
+from hwm.agent.route import Route
+from hwm.symbolic.obstructions import Obstruction
+from hwm.symbolic.order import reorderings
+from hwm.symbolic.task import Plan, State, Task
+from hwm.world.binding import Binding
+from hwm.world.keyframe import Candidate
+from hwm.world.scene import Belief, Scene
+
+_OTHER_ORDERS = 2
+
+
+@dataclass(frozen=True)
+class Future:
+    """One way that the next few steps might go."""
+
+    actions: Plan
+    progress: float
+    """The share of the remaining steps that it gets done."""
+    seconds: float
+    """Of motion."""
+    risk: float
+    """The chance that one of its moves fails."""
+
+
+Utility: TypeAlias = Callable[[Future], float]
+Risk: TypeAlias = Callable[[Route], float]
+
+
+def default_utility(future: Future) -> float:
+    """Seconds saved for each step, with a failure counted as ten seconds lost."""
+    return 10 * future.progress - (future.seconds + 10 * future.risk) / max(1, len(future.actions))
+
+
+def tightness(route: Route) -> float:
+    """A rough risk: up to 5% as the room about the hand shrinks from 2 cm to nothing."""
+    return 0.05 * min(1.0, max(0.0, 1 - route.clearance / 0.02))
+
+
+class SlowLoop:
+    def __init__(
+        self,
+        binding: Binding,
+        scene: Scene,
+        rehearser: Rehearser,
+        lookahead: int,
+        utility: Utility,
+        risk: Risk,
+    ) -> None:
+        self._binding, self._scene, self._rehearser = binding, scene, rehearser
+        self._lookahead, self._utility, self._risk = lookahead, utility, risk
+
+    def revise(
+        self,
+        task: Task,
+        facts: State,
+        belief: Belief,
+        agenda: Agenda,
+        obstructions: Sequence[Obstruction],
+        done: int,
+    ) -> Agenda:
+        """The best agenda from an imagined state on. The present one wins a tie."""
+        best, most = agenda, -float("inf")
+        for option, shunned in self._options(task, facts, belief, agenda, obstructions):
+            steps = min(self._lookahead, len(option))
+            while steps < len(option) and _ends_holding(
+                option[:steps]
+            ):  # A grasp is only as good as what follows.
+                steps += 1
+            moves, horizon = moves_of(option), len(moves_of(option[:steps]))
+            hints = () if shunned else hints_of(option)
+            routes = (
+                self._rehearser.rehearse(belief, moves, horizon, hints, shunned).routes if horizon else ()
+            )
+            if len(routes) < horizon:
+                continue
+            safe = 1.0
+            for route in routes:
+                safe *= 1 - self._risk(route)
+            ahead = min(self._lookahead, len(option)) / len(option)
+            value = self._utility(
+                Future(actions_of(option[:steps]), ahead, sum(r.seconds for r in routes), 1 - safe)
+            )
+            if value > most + 1e-9:
+                best, most = with_routes(option, routes, done), value
+        return best
+
+    def _options(
+        self, task: Task, facts: State, belief: Belief, agenda: Agenda, obstructions: Sequence[Obstruction]
+    ) -> Iterator[tuple[Agenda, list[Candidate]]]:
+        yield agenda, []
+        first = next(iter(hints_of(agenda)), None)
+        if first is not None:
+            yield agenda, [first.candidate]
+        if belief.held is None:
+            routes = {entry.subgoal: entry for entry in agenda}
+            for plan in reorderings(task, facts, actions_of(agenda), _OTHER_ORDERS, obstructions):
+                other = agenda_for(self._binding, self._scene, facts, plan, None)
+                if other[0].subgoal != agenda[0].subgoal:
+                    yield tuple(replace(routes.get(e.subgoal, e), routes=()) for e in other), []
+
+
+def _ends_holding(entries: Agenda) -> bool:
+    moves = moves_of(entries)
+    return bool(moves) and moves[-1].kind == "grasp"

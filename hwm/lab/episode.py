@@ -1,0 +1,147 @@
+"""One episode: a scene is laid out, an agent is let loose in it, and the judge has the last word."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hwm.agent.agenda import Agenda
+from hwm.agent.agent import Agent
+from hwm.agent.feedback import Blockage
+from hwm.agent.journal import Attempt, Journal, Replan
+from hwm.errors import HwmError, InputError
+from hwm.lab.parts import build_parts
+from hwm.lab.settings import Settings
+from hwm.sim.arena import Arena, Trace
+from hwm.sim.disturbances import Strike
+from hwm.sim.judge import Verdict
+from hwm.sim.monitor import Breach
+from hwm.sim.simulator import Simulator
+from hwm.sim.twin import BulletTwin
+from hwm.symbolic.task import Plan
+from hwm.world.files.problem import Problem
+from hwm.world.layout.generate import Layout, lay_out
+from hwm.world.layout.goal import check_goal
+from hwm.world.robot_file import load_robot
+from hwm.world.scene import WorldState
+
+Event = Attempt | Replan | Plan | str
+"""A finished step, a change of plan, the first plan, or a warning."""
+
+
+@dataclass(eq=False)
+class Episode:
+    problem: Problem
+    settings: Settings
+    layout: Layout
+    journal: Journal
+    trace: Trace
+    final: WorldState
+    verdict: Verdict | None = None
+    """None if the run was interrupted or only imagined."""
+    failure: HwmError | None = None
+    agenda: Agenda = ()
+    """The first agenda, as it was imagined before anything moved."""
+    blockages: list[Blockage] = field(default_factory=list)
+    strikes: list[Strike] = field(default_factory=list)
+    breaches: list[Breach] = field(default_factory=list)
+    bystander_shift: float = 0.0
+    tracking: list[tuple[float, float]] = field(default_factory=list)
+    timing: dict[str, float] = field(default_factory=dict)
+    model_hash: str | None = None
+
+    @property
+    def success(self) -> bool:
+        return self.verdict is not None and self.verdict.success
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.failure is None else self.failure.exit_code
+
+
+class Interrupted(HwmError):
+    exit_code = 130
+    kind = "interrupted"
+
+
+@contextmanager
+def open_arena(problem: Problem, settings: Settings) -> Iterator[tuple[Layout, Arena, np.random.Generator]]:
+    """The executed world that a seed stands for, and a generator for the agent."""
+    deadline = None if settings.timeout is None else time.monotonic() + settings.timeout
+    layout_rng, noise_rng, disturb_rng, agent_rng = np.random.default_rng(settings.seed).spawn(4)
+    layout = lay_out(problem, load_robot(settings.robot), layout_rng)
+    with Simulator(
+        layout.scene,
+        layout.start,
+        noise_rng,
+        control_hz=settings.rate,
+        depth_noise=settings.depth_noise,
+        action_noise=settings.action_noise,
+        gui=settings.gui,
+    ) as simulator:
+        yield layout, Arena(simulator, problem.binding, disturb_rng, settings.disturb, deadline), agent_rng
+
+
+def run_episode(
+    problem: Problem,
+    settings: Settings,
+    on_event: Callable[[Event], None] = lambda event: None,
+    execute: bool = True,
+) -> Episode:
+    """Bad input raises `InputError`. Every other ending, Ctrl-C included, is an `Episode` with a failure."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    with open_arena(problem, settings) as (layout, arena, rng), BulletTwin(layout.scene) as twin:
+        for warning in layout.warnings:
+            on_event(warning)
+        simulator, journal = arena.simulator, Journal(on_event=on_event)
+        parts, model_hash = build_parts(settings, simulator.truth, rng)
+        episode = Episode(
+            problem, settings, layout, journal, arena.trace, layout.start, model_hash=model_hash
+        )
+        agent = Agent(
+            problem.binding, layout.scene, arena.port(), twin, parts, rng, journal, arena.check_deadline
+        )
+        try:
+            try:
+                check_goal(problem, layout)
+                episode.agenda = agent.prepare(settings.plan)
+                if execute:
+                    agent.run()
+            except InputError:
+                raise
+            except HwmError as error:
+                episode.failure = error
+            if execute:
+                _judge(episode, arena)
+        except KeyboardInterrupt:
+            episode.failure = Interrupted("Interrupted; what was recorded so far is kept.")
+        episode.final, episode.blockages = simulator.truth(), agent.deliberator.blockages
+        episode.strikes, episode.breaches = arena.disturber.strikes, arena.monitor.breaches
+        episode.bystander_shift, episode.tracking = arena.monitor.bystander_shift(), agent.fast.errors
+        now, solves = time.perf_counter(), 1000 * np.array(agent.fast.solve_times or [0.0])
+        episode.timing = {
+            "wall_s": now - wall,
+            "cpu_s": time.process_time() - cpu,
+            "simulated_s": simulator.time,
+            "first_motion_s": (arena.first_motion or now) - wall,
+            "planning_s": journal.planning_s,
+            "execute_s": now - (arena.first_motion or now),
+            "physics_s": simulator.physics_s,
+            "render_s": simulator.render_s - arena.render_s_before_motion if arena.first_motion else 0.0,
+            "mpc_ms_p50": float(np.percentile(solves, 50)),
+            "mpc_ms_p99": float(np.percentile(solves, 99)),
+        }
+    return episode
+
+
+def _judge(episode: Episode, arena: Arena) -> None:
+    episode.verdict = verdict = arena.verdict(holding=episode.layout.start.held is not None)
+    if verdict.success:
+        episode.failure = None
+    elif episode.failure is None:
+        message = f"The judge found that {'; '.join(verdict.objections[:6])}."
+        episode.failure = HwmError(message, kind="goal-missed", objects=verdict.objects)

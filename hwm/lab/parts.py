@@ -1,0 +1,68 @@
+"""From the names in `Settings` to the parts of an agent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hwm.agent.agent import Parts, Perception
+from hwm.agent.slow import default_utility
+from hwm.keyframes.sampler import Sampler
+from hwm.lab.settings import MAX_LOOPS, Settings
+from hwm.motion.control import Controller
+from hwm.motion.mpc import QpController
+from hwm.motion.mppi import MppiController
+from hwm.perception.estimator import DepthPerception, StatePerception
+from hwm.symbolic.planner import Planner
+from hwm.world.keyframe import Predictor
+from hwm.world.scene import WorldState
+
+_USUAL_LOOPS = 3
+
+
+def build_parts(
+    settings: Settings, truth: Callable[[], WorldState], rng: np.random.Generator
+) -> tuple[Parts, str | None]:
+    """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
+    predictors, model_hash = _predictors(settings)
+    planner = settings.planner
+    parts = Parts(
+        Planner(planner, min(60.0, settings.timeout or 60.0)) if isinstance(planner, str) else planner,
+        predictors,
+        _controller(settings.controller, rng),
+        _perception(settings.perception, truth),
+        lookahead=settings.lookahead,
+        plan_every=settings.plan_every,
+        utility=settings.utility or default_utility,
+        open_loop=settings.open_loop,
+        geometric_feedback=settings.geometric_feedback,
+    )
+    return parts, model_hash
+
+
+def _predictors(settings: Settings) -> tuple[list[Predictor], str | None]:
+    if not isinstance(settings.predictor, str):
+        return [settings.predictor], None
+    if settings.predictor == "sampled":
+        return [Sampler()], None
+    # Importing torch takes longer than many a run.
+    from hwm.keyframes.learned import LearnedPredictor
+    from hwm.keyframes.weights import load_model
+
+    model = load_model(settings.model)
+    depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
+    predictors: list[Predictor] = [LearnedPredictor(model.network, loops) for loops in depths]
+    return predictors + [Sampler()] * (settings.predictor == "auto"), model.hash
+
+
+def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:
+    if not isinstance(choice, str):
+        return choice
+    return QpController() if choice == "qp" else MppiController(rng)
+
+
+def _perception(choice: str | Perception, truth: Callable[[], WorldState]) -> Perception:
+    if not isinstance(choice, str):
+        return choice
+    return StatePerception(truth) if choice == "state" else DepthPerception()
