@@ -71,7 +71,7 @@ def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     if y == TABLE:
         pads = (name for name, body in scene.bodies.items() if body.shape.flat and name in state.poses)
         return bounds(scene, state, x)[0][2] <= _TOUCH and not any(
-            _on_pad(scene, state, x, name) or inside(scene, state, x, name) for name in pads
+            _on_pad(scene, state, x, name) or inside(scene, state, x, name) for name in pads if name != x
         )
     return touching(scene, state, x, y)
 

@@ -115,7 +115,7 @@ class Shape:
         along = np.einsum("nd,nd->n", points - surface[nearest], normals[nearest])
         # The tangent plane is exact close by, but says nothing about a point far off to its side.
         slack = 0.03 * float(self.size.max())
-        return np.copysign(np.maximum(np.abs(along), gaps - slack), along), normals[nearest]
+        return np.where(gaps - slack > np.abs(along), gaps - slack, along), normals[nearest]
 
     @cached_property
     def surface(self) -> Array:
