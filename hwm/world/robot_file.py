@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import tomllib
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PositiveFloat
+from pydantic import Field
 
-from hwm.errors import InputError, did_you_mean
+from hwm.errors import InputError
 from hwm.world.bundled import bundled_folder
+from hwm.world.files.toml_file import Number, Source, Table, choose, read_toml
 from hwm.world.pose import Array, Pose
 from hwm.world.robot import Robot
 from hwm.world.spheres import cover
@@ -21,17 +21,14 @@ from hwm.world.urdf import Urdf, UrdfJoint, locate, read_urdf
 _ARM_SLACK, _HAND_SLACK, _FINGER_SLACK = 0.025, 0.014, 0.007
 
 
-class _RobotFile(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    format: Literal[1] = 1
+class _RobotFile(Table):
     urdf: str
     arm_joints: list[str]
-    finger_joints: tuple[str, str]
+    finger_joints: list[str]
     tool_frame: str
-    home: list[float]
-    acceleration: PositiveFloat = 15.0
-    grip_force: PositiveFloat = 20.0
+    home: list[Number]
+    acceleration: Annotated[Number, Field(gt=0)] = 15.0
+    grip_force: Annotated[Number, Field(gt=0)] = 20.0
 
 
 def bundled_robots() -> dict[str, Path]:
@@ -49,8 +46,12 @@ def load_robot(name: str | Path = "panda") -> Robot:
 
 @lru_cache(maxsize=4)
 def _read(file: Path, modified: int) -> Robot:
-    spec = _RobotFile.model_validate(tomllib.loads(file.read_text()))
-    urdf = read_urdf(locate(spec.urdf, file))
+    spec, source = read_toml(file, "robot", _RobotFile)
+    try:
+        urdf_file = locate(spec.urdf.replace("\\", "/"), file)
+    except InputError as error:
+        raise source.at("urdf").error(error.message, error.hint) from None
+    urdf = read_urdf(urdf_file)
     for key, names, known in (
         ("arm_joints", spec.arm_joints, urdf.joints),
         ("finger_joints", spec.finger_joints, urdf.joints),
@@ -58,11 +59,10 @@ def _read(file: Path, modified: int) -> Robot:
     ):
         for name in names:
             if name not in known:
-                hint = f"{did_you_mean(name, known)} Choose from: {', '.join(known)}.".strip()
-                raise InputError(f"{key}: the URDF has no {name!r}.", file=file, hint=hint)
+                raise source.at(key).error(f"the URDF has no {name!r}", choose(name, known))
     arm = [urdf.joints[name] for name in spec.arm_joints]
     fingers = [urdf.joints[name] for name in spec.finger_joints]
-    _check(file, spec, urdf, arm, fingers)
+    _check(source, spec, urdf, arm, fingers)
     mounts = [_mount(urdf, spec.arm_joints, joint.parent)[1] @ joint.origin for joint in arm]
     tool = _mount(urdf, spec.arm_joints, spec.tool_frame)[1]
     spheres, links, slides = _fit_spheres(urdf, spec, tool)
@@ -70,7 +70,7 @@ def _read(file: Path, modified: int) -> Robot:
         name=file.stem,
         urdf=urdf,
         arm_joints=tuple(spec.arm_joints),
-        finger_joints=spec.finger_joints,
+        finger_joints=tuple(spec.finger_joints),
         home=np.array(spec.home, dtype=float),
         origins=np.array([pose.matrix for pose in (*mounts, tool)]),
         axes=np.array([joint.axis for joint in arm]),
@@ -86,22 +86,23 @@ def _read(file: Path, modified: int) -> Robot:
     )
 
 
-def _check(file: Path, spec: _RobotFile, urdf: Urdf, arm: list[UrdfJoint], fingers: list[UrdfJoint]) -> None:
+def _check(
+    source: Source, spec: _RobotFile, urdf: Urdf, arm: list[UrdfJoint], fingers: list[UrdfJoint]
+) -> None:
     chain = [joint.name for joint in _above(urdf, spec.tool_frame) if joint.kind != "fixed"][::-1]
     if chain != spec.arm_joints or any(joint.kind == "prismatic" for joint in arm) or len(arm) < 6:
-        message = "arm_joints must be the six or more revolute joints from the base to tool_frame, in order."
-        raise InputError(message, file=file, hint=f"The URDF has: {', '.join(chain) or 'none'}.")
-    if any(finger.kind != "prismatic" or finger.lower != 0 or finger.upper <= 0 for finger in fingers):
-        message = (
-            "finger_joints must be two prismatic joints that are shut at 0 and open at their upper limit."
-        )
-        raise InputError(message, file=file)
+        message = "expected the six or more revolute joints from the base to tool_frame, in order"
+        raise source.at("arm_joints").error(message, f"The URDF has: {', '.join(chain) or 'none'}.")
+    sliding = {f.name for f in fingers if f.kind == "prismatic" and f.lower == 0 and f.upper > 0}
+    if len(fingers) != 2 or len(sliding) != 2:
+        message = "expected two prismatic joints that are shut at 0 and open at their upper limit"
+        raise source.at("finger_joints").error(message)
     if len(spec.home) != len(arm):
-        raise InputError(f"home has {len(spec.home)} values for {len(arm)} arm joints.", file=file)
+        raise source.at("home").error(f"there are {len(spec.home)} values for {len(arm)} arm joints")
     for joint, value in zip(arm, spec.home, strict=True):
         if not joint.lower <= value <= joint.upper:
             hint = f"It ranges over {joint.lower}..{joint.upper} radians."
-            raise InputError(f"home puts {joint.name} at {value}, past its limit.", file=file, hint=hint)
+            raise source.at("home").error(f"{joint.name} at {value} is past its limit", hint)
 
 
 def _above(urdf: Urdf, link: str) -> list[UrdfJoint]:

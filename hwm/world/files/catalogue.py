@@ -1,4 +1,4 @@
-"""Finding a problem's files, bundled or not. Imports nothing heavy, so that listing and planning start fast."""
+"""Finding a problem's files, bundled or not. Imports nothing heavy, so that `hwm plan` starts fast."""
 
 from __future__ import annotations
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import deque
 
 from hwm.errors import InputError
-from hwm.symbolic.task import Action, State
+from hwm.symbolic.task import Action, State, Task
 from hwm.world.binding import Binding
+from hwm.world.relations import Fact
 
 # A second hand shows within a few steps, so the search stops long before it could be felt.
 _TESTS = 30_000
@@ -33,6 +34,8 @@ def check_one_hand(binding: Binding) -> None:
             hint="Put all but one of them down.",
             objects=things,
         )
+    if things and Fact("hand-empty") in binding.facts(task.init):
+        return  # The fault lies with :init, and laying it out will say so.
     actions = task.ground_actions()
     queue: deque[tuple[State, tuple[Action, ...]]] = deque([(task.init, ())])
     seen = {task.init}
@@ -47,12 +50,16 @@ def check_one_hand(binding: Binding) -> None:
             seen.add(after)
             things = held(after)
             if len(things) > 1:
-                steps = " ".join(map(str, (*path, action)))
-                raise InputError(
-                    f"one hand cannot execute this domain: after {steps} it holds {' and '.join(things)} at once",
-                    file=task.domain_file,
-                    hint="The robot has one gripper. Declare only one, and let picking up need it to be empty.",
-                    objects=things,
-                )
+                raise _two_hands(task, (*path, action), things)
             # A state just after a grasp is the likeliest to allow another.
             (queue.appendleft if things and not busy else queue.append)((after, (*path, action)))
+
+
+def _two_hands(task: Task, path: tuple[Action, ...], things: list[str]) -> InputError:
+    steps, both = " ".join(map(str, path)), " and ".join(things)
+    return InputError(
+        f"one hand cannot execute this domain: after {steps} it holds {both} at once",
+        file=task.domain_file,
+        hint="The robot has one gripper. Declare only one, and let picking up need it to be empty.",
+        objects=things,
+    )

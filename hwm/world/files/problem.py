@@ -20,6 +20,7 @@ from hwm.world.files.scene_file import SceneSpec, merge_scene
 from hwm.world.files.tables import BindingFile, SceneFile
 from hwm.world.files.toml_file import Source, fold, read_toml
 from hwm.world.relations import RELATIONS, Relation
+from hwm.world.scene import TABLE
 
 BINDING_FILE = "binding.toml"
 
@@ -82,7 +83,7 @@ def load_problem(
         bound = replace(bound, predicates=guess_rules(task))
         notes.append(_announce(bound))
     check_one_hand(bound)
-    if notes and not any(rule.meaning.relation == "on" for rule in bound.predicates):
+    if notes and not _is_convincing(bound):
         raise _unrecognised(files)
     if not bound.predicates and not bound.actions:
         warnings.append(f"{files['binding']}: no predicate is bound, so the robot has nothing to do")
@@ -106,6 +107,12 @@ def _announce(binding: Binding) -> str:
 def _unbound(binding: Binding) -> list[str]:
     settled = binding.task.static_predicates | {rule.name for rule in binding.predicates}
     return [name for name in binding.task.predicates if name not in settled]
+
+
+def _is_convincing(guess: Binding) -> bool:
+    """It must know where things are: on each other, or on the table if nothing else is left open."""
+    supports = {rule.meaning.args[1] for rule in guess.predicates if rule.meaning.relation == "on"}
+    return bool(supports - {TABLE} or (supports and not _unbound(guess)))
 
 
 def _unrecognised(files: Mapping[str, Path]) -> InputError:

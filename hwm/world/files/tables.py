@@ -25,7 +25,7 @@ def _lengths(counts: tuple[int, ...], form: str, least: float, most: float) -> A
         if max(map(abs, values)) > most:
             metres = [round(value / 1000, 6) for value in values]
             raise ValueError(
-                f"{_shown(values)} is over the limit of {most:g} m, and looks like millimetres or centimetres",
+                f"{_shown(values)} is over the limit of {most:g} m, and looks like millimetres",
                 f"Lengths are in metres: from millimetres that is {metres}.",
             )
         if min(values) < least:

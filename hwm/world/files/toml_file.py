@@ -206,7 +206,7 @@ def _explain(error: Any, model: type[Table], source: Source) -> InputError:
     found = (
         "a table" if isinstance(value, dict) else str(value).lower() if type(value) is bool else repr(value)
     )
-    hint = "Leave out the quotes and any unit." if isinstance(value, str) and kind != "model_type" else None
+    hint = "Leave out the quotes and any unit." if isinstance(value, str) else ""
     if kind in ("dict_type", "model_type"):
         hint = f"Write its keys under a heading such as [{'.'.join(map(str, key))}]."
         hint = f"Name it in the heading: [{key[0]}.NAME]." if len(key) == 2 else hint

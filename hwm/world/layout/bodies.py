@@ -96,7 +96,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
     entries = problem.spec.entries
     kinds = {name: entries[name].keys.shape or default_kind(roles, name) for name in roles.names}
     shapes = {name: model for name in roles.names if (model := entries[name].model)}
-    sizes: dict[str, Vector] = {name: size for name in roles.names if (size := entries[name].keys.size)}
+    sizes: dict[str, Vector] = {name: given for name in roles.names if (given := entries[name].keys.size)}
     sizes |= {name: shape.size for name, shape in shapes.items()}
     holders = [name for name in roles.names if name not in sizes and kinds[name] in ("pad", "bin")]
     for name, width in _widths(roles, sizes, holders).items():

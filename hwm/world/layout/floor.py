@@ -14,6 +14,7 @@ from hwm.world.robot import Robot
 
 _DRAWS = 160
 _COMFORT, _TOWER_BAND, _PUSH_BAND = (0.36, 0.68), (0.52, 0.62), (0.42, 0.62)  # From the base, in [m].
+_HANDLE_BAND = (0.33, 0.72)  # Whatever else the hand must get to.
 _PUSH_LENGTH = (0.15, 0.25)
 _TOWERS_APART, _PADS_APART = 0.22, 0.2
 _BLOCK_SPAN = 0.06  # Spacings are between the centres of blocks; larger things keep the same gap.
@@ -146,13 +147,14 @@ class Floor:
         elif effort.area == "table":
             points = self._table[:2] + rng.uniform(-1, 1, (count, 2)) * self._table[3:]
         else:
-            radii, widest = rng.uniform(*np.square(self._band(effort)), count) ** 0.5, 1.2
+            low, high = self._band(effort)
+            radii, widest = np.sqrt(rng.uniform(low**2, high**2, count)), 1.2
             if effort.area == "reachable":
                 widest = 1.9
             elif group.tower:
                 radii[::2] = rng.uniform(*_TOWER_BAND, count // 2)
             points = _polar(radii, rng.uniform(-widest, widest, count))
-            if group.pushed_to in taken.frames and effort.roomy:
+            if group.pushed_to in taken.frames:
                 away = _polar(rng.uniform(*_PUSH_LENGTH, count), rng.uniform(-math.pi, math.pi, count))
                 points = taken.frames[group.pushed_to][:2] + away
         yaws = np.arctan2(points[:, 1], points[:, 0]) if group.yaw is None else np.full(count, group.yaw)
@@ -181,17 +183,21 @@ class Floor:
             needs &= _clear(moved(group.free, frames), taken.solids)
 
         def spaced(spacing: float) -> Array:
-            return ((between >= spacing - _BLOCK_SPAN) & (apart >= spacing)).all(axis=(1, 2))
+            wide = (between >= spacing - _BLOCK_SPAN) & (apart >= spacing)
+            return wide[..., [owner != group.pushed_to for owner in taken.owners]].all(axis=(1, 2))
 
         # Beside something tall the palm needs room, and not only the fingers.
         tallest = np.maximum(group.heights[:, None], taken.heights)
-        palm = (between >= np.where(tallest > 0.15, 0.13, np.where(tallest > 0.1, 0.08, 0.0))).all(
-            axis=(1, 2)
-        )
+        palm = _all(between >= np.where(tallest > 0.15, 0.13, np.where(tallest > 0.1, 0.08, 0.0)))
         stops = np.linalg.norm(moved(np.pad(group.visited, ((0, 0), (0, 3))), frames)[..., :2], axis=-1)
-        reached = _within(stops, (max(self._reach[0], 0.33), min(self._reach[1], 0.72))).all(axis=1)
+        reached = _all(
+            _within(stops, (max(self._reach[0], _HANDLE_BAND[0]), min(self._reach[1], _HANDLE_BAND[1])))
+        )
         unhidden = _clear(solids, taken.shadows)
         tower = self._tower_wishes(points, taken) if group.tower else []
+        if group.position is not None and group.fixed:
+            # Asking more of neighbouring fixtures would use up their jitter.
+            return needs, [reached, _far(points, taken.pads, 0.15), spaced(0.075)]
         if group.position is not None:
             return needs, [reached, spaced(0.11), palm, unhidden, spaced(effort.spacing), *tower]
 
@@ -247,12 +253,17 @@ def _within(values: Array, band: tuple[float, float]) -> Array:
     return (band[0] <= values) & (values <= band[1])
 
 
+def _all(tests: Array) -> Array:
+    """For each frame, whether it passes all of its tests."""
+    return np.asarray(tests.all(axis=tuple(range(1, tests.ndim))))
+
+
 def _clear(rectangles: Array, others: Array) -> Array:
-    return (gaps(rectangles, others) > 0).all(axis=(1, 2))
+    return _all(gaps(rectangles, others) > 0)
 
 
 def _far(points: Array, others: list[Array], distance: float) -> Array:
-    return (np.linalg.norm(points[:, None] - np.reshape(others, (-1, 2)), axis=-1) >= distance).all(axis=1)
+    return _all(np.linalg.norm(points[:, None] - np.reshape(others, (-1, 2)), axis=-1) >= distance)
 
 
 def _shadows(points: Array) -> Array:

@@ -5,7 +5,6 @@ A rectangle is a row of x, y, yaw and two half extents.
 
 from __future__ import annotations
 
-
 import numpy as np
 
 from hwm.world.pose import Array, Pose
@@ -64,10 +63,8 @@ def sweep(shape: Shape) -> Array:
     if joint is None or joint.kind == "button":
         return np.empty((0, 5))
     x, y = shape.size[:2] / 2
-    if joint.kind == "slide":
-        front = joint.travel
-    else:
-        front = _SIDE_APPROACH if shape.cavity else 2 * y
+    swing = _SIDE_APPROACH if shape.cavity else 2 * y
+    front = joint.travel if joint.kind == "slide" else swing
     doorway = [-x - front / 2, 0, 0, front / 2, y + _HAND_ROOM / 2]
     return np.array([doorway, *([*handle, 0, _HAND_ROOM, _HAND_ROOM] for handle in handle_path(shape))])
 

@@ -80,8 +80,8 @@ def _check_heights(roles: Roles, layout: Layout, to_move: list[str]) -> None:
         if towers and not _reaches_down_at(layout.scene.robot, height := max(heights)):
             tower = towers[heights.index(height)]
             raise NoPlan(
-                f"{verb}, {len(tower)} objects from '{tower[-1]}' up to '{tower[0]}', is {height:.2f} m tall, "
-                f"and the {layout.scene.robot.name} cannot reach its top from above",
+                f"{verb}, {len(tower)} objects from '{tower[-1]}' up to '{tower[0]}', "
+                f"is {height:.2f} m tall, and the {layout.scene.robot.name} cannot reach its top from above",
                 kind="out-of-reach",
                 objects=tower,
             )

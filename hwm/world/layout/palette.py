@@ -13,15 +13,13 @@ from hwm.world.shapes import Color
 
 _FAVOURITES = ("red", "blue", "green", "yellow", "purple", "cyan", "orange", "magenta", "lime", "teal")
 _NEUTRAL = (0.5, 0.5, 0.5)  # The robot, handles and shadows.
-_DISTINCT = 0.11
+_DISTINCT = 0.28
 
 
 def distinct_colors(count: int, taken: Iterable[Color]) -> list[Color]:
     """Familiar colours while they stand out from `taken`, then whichever lies farthest from all so far."""
     wheel = [
-        colorsys.hsv_to_rgb(hue / 48, saturation, 0.88)
-        for saturation in (0.88, 0.68, 0.5)
-        for hue in range(48)
+        colorsys.hsv_to_rgb(hue / 48, saturation, 0.88) for saturation in (0.9, 0.7, 0.5) for hue in range(48)
     ]
     choices = [*(NAMED[name] for name in _FAVOURITES), *wheel]
     points = _chromaticity(choices)
@@ -36,6 +34,6 @@ def distinct_colors(count: int, taken: Iterable[Color]) -> list[Color]:
 
 
 def _chromaticity(colors: list[Color]) -> Array:
-    """What is left of a colour when shading has scaled it."""
-    values = np.array(colors) + 1e-6
-    return values / values.sum(axis=1, keepdims=True)
+    """Points on the wheel of hue and saturation, which shading does not move."""
+    hue, saturation, _ = np.array([colorsys.rgb_to_hsv(*color) for color in colors]).T
+    return saturation[:, None] * np.column_stack([np.cos(2 * np.pi * hue), np.sin(2 * np.pi * hue)])

@@ -266,13 +266,13 @@ class Arranger:
             and (np.abs(poses[anchor].local(pose.position)) < self._bodies[anchor].shape.size / 2)[:2].all()
         ):
             return anchor
-        for other, place in poses.items():
-            under = self._bodies[other].shape
-            on_table = place.position[2] < under.size[2]
-            if under.flat and on_table and not shape.flat and not self._bodies[name].fixed:
-                if gaps(outline(shape, pose), outline(under, place)[None])[0] < 0:
-                    return other
-        return None
+        if self._bodies[name].fixed:
+            return None
+        shapes = {other: self._bodies[other].shape for other in poses}
+        pads = (x for x, pad in shapes.items() if pad.flat and poses[x].position[2] < pad.size[2])
+        return next(
+            (x for x in pads if gaps(outline(shape, pose), outline(shapes[x], poses[x])[None]) < 0), None
+        )
 
     def _in_hand(self, name: str) -> Pose:
         body, keys, tool = self._bodies[name], self._keys[name], self._robot.tool(self._robot.home)

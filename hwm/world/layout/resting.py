@@ -59,7 +59,7 @@ def is_snug(shape: Shape, half: Array) -> bool:
 def scatter(
     shapes: Sequence[Shape], holder: Shape, half: Array, inside: bool, taken: Array, rng: np.random.Generator
 ) -> Array | None:
-    """x, y and yaw, (N, 3), on a face and in its frame: far apart if there is room, else packed from a corner."""
+    """x, y and yaw, (N, 3), in a face's frame: far apart if there is room, else packed from a corner."""
     for gap in (0.06, 0.035, 0.035, 0.015, None):
         placed = taken
         for shape in shapes:
@@ -72,7 +72,7 @@ def scatter(
             fits &= (gaps(drawn, placed) >= (gap or _EDGE)).all(axis=1)
             if not fits.any():
                 break
-            cost = np.zeros(_DRAWS)
+            cost: Array = np.zeros(_DRAWS)
             if gap is None:
                 cost = np.round(drawn[:, 0], 3) * 100 + drawn[:, 1]
             elif inside and holder.joint is not None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.symbolic.task import Atom, format_atom
+from hwm.world import kinematics
 from hwm.world.files.problem import Problem
 from hwm.world.layout.bodies import entry_error
-from hwm.world.layout.footprints import handle_path
 from hwm.world.layout.roles import Roles, init_error
 from hwm.world.pose import Array
 from hwm.world.relations import Fact, resting_on, support
@@ -22,6 +22,7 @@ _OVERLAP, _AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have
 def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState) -> None:
     points = {name: _points(scene, start, name) for name in roles.names}
     _check_overlaps(problem, scene, start, points)
+    _check_robot(problem, scene, start)
     for name in scene.movable:
         if name != start.held and not _is_carried(scene, start, name, points):
             raise _floating(problem, scene, start, name)
@@ -46,7 +47,7 @@ def reach_warnings(roles: Roles, scene: Scene, start: WorldState) -> Iterator[st
         if body.obstacle or name == start.held:
             continue
         if body.shape.joint is not None:
-            shares = np.linspace(0, 0.95, len(handle_path(body.shape)))
+            shares = np.linspace(0, 0.95, 5)
             if not all(scene.robot.reaches(handle_frame(scene, name, share).position) for share in shares):
                 yield f"the robot cannot reach the handle of '{name}' over all of its travel"
         elif not scene.robot.reaches(pose.position + (0, 0, max(0.0, body.shape.size[2] / 2 - 0.015) + 0.01)):
@@ -77,12 +78,11 @@ def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: d
     for index, name in enumerate(names):
         body = scene.bodies[name]
         sunk = -low[index, 2]
-        if sunk > _OVERLAP and not (body.fixed and (body.obstacle or body.shape.flat and high[index, 2] > 0)):
-            if _distances(scene, start, points[name], TABLE).min() < 0 or body.fixed or high[index, 2] < 0:
-                hint = f"A position is the centre: z = {body.shape.size[2] / 2:g} rests on the table. Or give [x, y]."
-                raise entry_error(
-                    problem, name, "position", f"'{name}' is {_mm(sunk)} deep in the table", hint
-                )
+        may_sink = body.fixed and (body.obstacle or (body.shape.flat and high[index, 2] > 0))
+        if sunk > _OVERLAP and not may_sink:
+            rest = body.shape.size[2] / 2
+            hint = f"A position is the centre: z = {rest:g} rests on the table. Or give only [x, y]."
+            raise entry_error(problem, name, "position", f"'{name}' is {_mm(sunk)} deep in the table", hint)
     for first, second in np.argwhere(np.triu(meet, 1)):
         a, b = scene.bodies[names[first]], scene.bodies[names[second]]
         # Walls may meet, and a pad may run under a fixture.
@@ -98,8 +98,24 @@ def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: d
             raise entry_error(problem, a.name, "position", message, hint, b.name)
 
 
+def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
+    robot, frames = scene.robot, np.empty(scene.robot.origins.shape)
+    kinematics.forward(robot.origins, robot.axes, start.joints, frames)
+    carriers = frames[robot.sphere_links]
+    centres = np.einsum("nij,nj->ni", carriers[:, :3, :3], robot.spheres[:, :3]) + carriers[:, :3, 3]
+    # The spheres are larger than the robot, and leave out its base, which never moves.
+    centres, radii = np.vstack([centres, (0, 0, 0.05)]), np.append(robot.spheres[:, 3] - 0.025, 0.08)
+    for name, body in scene.bodies.items():
+        if name in (TABLE, start.held) or body.shape.flat or problem.spec.entries[name].keys.position is None:
+            continue
+        if (_distances(scene, start, centres, name) < np.maximum(radii, 0.0)).any():
+            tool = _shown(robot.tool(start.joints).position)
+            hint = f"The robot stands at the origin, with its tool at {tool}."
+            raise entry_error(problem, name, "position", f"'{name}' overlaps the robot", hint)
+
+
 def _depth(scene: Scene, state: WorldState, points: dict[str, Array], name: str, other: str) -> float:
-    # Two equal boxes in one place have no surface point inside each other, but their parts' centres are.
+    # Of two equal boxes in one place, only the centres lie inside each other.
     shape = scene.bodies[name].shape
     solid = shape.mesh is None
     centres = [part.pose.position for part in shape.parts if solid and not part.moving]
