@@ -1,0 +1,5 @@
+(define (problem tidy)
+  (:domain pantry)
+  (:objects jam - jar wedge - item top - shelf hamper - basket bell - knob chest - cabinet)
+  (:init (idle) (down jam) (at wedge top))
+  (:goal (and (at jam hamper) (shut chest) (rung bell))))
