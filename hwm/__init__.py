@@ -1,1 +1,3 @@
 """Hierarchical task-and-motion planning."""
+
+__version__ = "0.1.0"

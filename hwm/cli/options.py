@@ -1,0 +1,115 @@
+"""The arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+
+from typer import Argument, Option
+
+from hwm.cli.output import tell, warn
+from hwm.lab.settings import CHOICES, Settings
+
+if TYPE_CHECKING:
+    from hwm.world.files.problem import Problem
+
+DomainArgument = Annotated[
+    str, Argument(metavar="DOMAIN", help="A PDDL domain file, or a bundled problem such as blocks/tower-6.")
+]
+ProblemArgument = Annotated[str | None, Argument(metavar="[PROBLEM]", help="A PDDL problem file.")]
+BindingOption = Annotated[
+    str | None, Option("--binding", metavar="F", help="What the predicates mean. [default: binding.toml]")
+]
+SceneOption = Annotated[
+    str | None, Option("--scene", metavar="F", help="The scene. [default: NAME.toml beside NAME.pddl]")
+]
+OutOption = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="Where to write. [default: a new folder under runs/]")
+]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
+
+
+def _option(kind: Any, flag: str, metavar: str | None, text: str) -> Any:
+    return Annotated[kind, Option(flag, metavar=metavar, help=text, show_default=kind is not bool)]
+
+
+def _choice(key: str, text: str, kind: Any = str) -> Any:
+    return _option(kind, f"--{key}", "|".join(CHOICES[key]), text)
+
+
+# One for each field of `Settings`, which holds the defaults and checks the values.
+_SETTINGS = {
+    "seed": _option(int, "--seed", "N", "The same seed gives the same run."),
+    "plan": _option(str | None, "--plan", "F", "Start from this plan instead of the planner's."),
+    "planner": _option(str, "--planner", "NAME", "Any installed unified-planning engine."),
+    "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, or a robot's TOML file."),
+    "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
+    "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
+    "loops": _option(int | None, "--loops", "N", "How often the network goes round its loop."),
+    "perception": _choice("perception", "How the state is estimated; state is the true one, for ablations."),
+    "controller": _choice("controller", "The MPC's optimiser."),
+    "open_loop": _option(bool, "--open-loop", None, "Look once, and never look or replan again."),
+    "geometric_feedback": _option(
+        bool, "--geometric-feedback/--no-geometric-feedback", None, "Check plans against geometry (default)."
+    ),
+    "lookahead": _option(int, "--lookahead", "N", "Steps that the slow loop looks ahead; 0 turns it off."),
+    "plan_every": _option(int, "--plan-every", "N", "Steps between two turns of the slow loop."),
+    "depth_noise": _option(float, "--depth-noise", "M", "Standard deviation on each depth pixel."),
+    "action_noise": _option(float, "--action-noise", "RAD", "The same on each joint's motion in 50 ms."),
+    "control_hz": _option(
+        int | None, "--control-hz", "N", "Rate of joint targets. [default: 20; 120 under action noise]"
+    ),
+    "disturb": _choice("disturb", "An accident to recover from. May be repeated.", list[str] | None),
+    "timeout": _option(float | None, "--timeout", "S", "Stop an episode after this much wall-clock time."),
+    "gui": _option(bool, "--gui", None, "Watch in PyBullet's window."),
+}
+
+
+def with_settings(without: Collection[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command an option for each setting, and hand it them as its `settings` argument."""
+    keys, defaults = [key for key in _SETTINGS if key not in without], Settings()
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def wrapper(**arguments: Any) -> None:
+            command(settings=_settings({key: arguments.pop(key) for key in keys}), **arguments)
+
+        hints = get_type_hints(command, include_extras=True)
+        given = inspect.signature(command).parameters.values()
+        parameters = [p.replace(annotation=hints[p.name]) for p in given if p.name != "settings"]
+        for key in keys:
+            default = None if key == "disturb" else getattr(defaults, key)
+            parameters.append(
+                inspect.Parameter(
+                    key, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=_SETTINGS[key]
+                )
+            )
+        wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return wrapper
+
+    return decorate
+
+
+def _settings(values: dict[str, Any]) -> Settings:
+    values["disturb"] = tuple(values.get("disturb") or ())
+    if values.get("plan") is not None:
+        from hwm.symbolic.plan_file import read_plan
+
+        values["plan"] = read_plan(values["plan"])
+    return Settings(**values)
+
+
+def load(domain: str, problem: str | None, binding: str | None, scene: str | None) -> Problem:
+    """Read a problem, and pass on what hwm assumed or found odd."""
+    from hwm.world.files.problem import load_problem
+
+    loaded = load_problem(domain, problem, binding=binding, scene=scene)
+    for note in loaded.notes:
+        tell(note)
+    for warning in loaded.warnings:
+        warn(warning)
+    return loaded

@@ -1,0 +1,47 @@
+"""Printing. Results go to standard output; progress, warnings and errors to standard error.
+
+Nothing here reads markup, and control characters are shown as text, since names come from users' files.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", style: str = "") -> None:
+    """A line of the result."""
+    _print([(text, style)], to_stderr=False)
+
+
+def tell(*pieces: str | tuple[str, str]) -> None:
+    """A line of progress, from plain pieces and (text, style) pairs."""
+    _print([(piece, "") if isinstance(piece, str) else piece for piece in pieces], to_stderr=True)
+
+
+def warn(text: str) -> None:
+    tell(("warning: ", "yellow"), text)
+
+
+def complain(text: str) -> None:
+    tell(("error: ", "bold red"), text)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=1), flush=True)
+
+
+def _print(pieces: list[tuple[str, str]], to_stderr: bool) -> None:
+    stream = sys.stderr if to_stderr else sys.stdout
+    pieces = [(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text), style) for text, style in pieces]
+    if stream.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        Console(file=stream, soft_wrap=True).print(Text.assemble(*pieces))
+    else:
+        print("".join(text for text, _ in pieces), file=stream, flush=True)

@@ -1,0 +1,71 @@
+"""The commands that need no geometry, and so start at once: `plan` and `list`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from hwm.cli.options import DomainArgument, JsonOption, ProblemArgument
+from hwm.cli.output import complain, print_json, say, tell, warn
+from hwm.errors import NoPlan, PlannerFailed
+from hwm.lab.settings import Settings
+
+
+def plan(
+    domain: DomainArgument,
+    problem: ProblemArgument = None,
+    planner: Annotated[
+        str, typer.Option("--planner", metavar="NAME", help="Any installed unified-planning engine.")
+    ] = str(Settings.planner),
+    timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="The planner's time limit.")] = 60,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the symbolic plan alone. Needs no binding."""
+    from hwm.lab.summary import describe_failure
+    from hwm.symbolic.planner import Planner
+    from hwm.symbolic.reader import read_task
+    from hwm.world.files.catalogue import locate_problem
+
+    task = read_task(*locate_problem(domain, problem))
+    for warning in task.warnings:
+        warn(warning)
+    try:
+        steps = [str(action) for action in Planner(planner, timeout).solve(task)]
+    except (NoPlan, PlannerFailed) as error:
+        complain(str(error))
+        if as_json:
+            print_json({"plan": None, "failure": describe_failure(error)})
+        raise typer.Exit(error.exit_code) from None
+    if as_json:
+        print_json({"plan": steps})
+    elif steps:
+        say("\n".join(steps))
+    else:
+        tell("The goal holds at the start, so the plan is empty.")
+
+
+def list_bundled(as_json: JsonOption = False) -> None:
+    """List the bundled problems, suites and robots."""
+    from hwm.lab.suites import named_suites
+    from hwm.world.bundled import bundled_folder
+    from hwm.world.files.catalogue import bundled_problems
+
+    domains, suites = bundled_problems(), named_suites()
+    robots = sorted(file.stem for file in bundled_folder("assets").glob("robots/*.toml"))
+    if as_json:
+        problems = [f"{domain}/{title}" for domain, titles in domains.items() for title in titles]
+        print_json({"problems": problems, "domains": domains, "suites": suites, "robots": robots})
+        return
+    say("Problems, for `hwm run NAME`", "bold")
+    for domain, titles in domains.items():
+        for start in range(0, len(titles), 3):
+            say(
+                "  "
+                + "".join(f"{domain}/{title}  ".ljust(26) for title in titles[start : start + 3]).rstrip()
+            )
+    say("\nSuites, for `hwm bench NAME`; a domain or a problem is one too", "bold")
+    for name, members in suites.items():
+        say(f"  {name:<12} {'  '.join(members)}")
+    say("\nRobots, for --robot", "bold")
+    say("  " + "  ".join(robots))

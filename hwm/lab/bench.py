@@ -1,0 +1,143 @@
+"""A benchmark: many episodes, each kept as one record, so that it can stop and go on."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hwm.errors import HwmError, InputError
+from hwm.lab.bench_episode import Trial, run_trial
+from hwm.lab.bench_tables import Record, as_csv, as_markdown, tabulate
+from hwm.lab.settings import Settings
+from hwm.lab.storage import check_writable, file_name, read_json, write_file, write_json
+from hwm.lab.suites import Case
+from hwm.lab.summary import FORMAT, describe_failure, describe_settings
+from hwm.lab.workers import WorkerDied, run_jobs
+from hwm.symbolic.planner import Planner
+from hwm.world.bundled import bundled_folder
+from hwm.world.robot_file import load_robot
+
+DEFAULT_TIMEOUT = 300.0
+GRACE = 60.0
+"""Seconds past an episode's timeout after which its worker is killed: room to compile, load and judge."""
+_FRESH_FOLDER = "Give another --out, or delete this folder to start again."
+
+
+class Bench:
+    """Creating one checks all input, and finds the episodes that `folder` already holds."""
+
+    def __init__(
+        self,
+        cases: Sequence[Case],
+        seeds: Sequence[int],
+        settings: Settings,
+        folder: Path,
+        binding: str | None = None,
+        scene: str | None = None,
+    ) -> None:
+        self.folder, self._timeout = folder, settings.timeout or DEFAULT_TIMEOUT
+        self._settings = settings = replace(settings, timeout=self._timeout)
+        load_robot(settings.robot)
+        if isinstance(settings.planner, str):
+            Planner(settings.planner)
+        self.trials = [
+            Trial(case, replace(settings, seed=seed), binding, scene) for case in cases for seed in seeds
+        ]
+        self._inputs = {c: _digest(Trial(c, settings, binding, scene).load().files.values()) for c in cases}
+        self._adopt_folder()
+        self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
+
+    def run(self, processes: int, ray_address: str | None = None) -> Iterator[Record]:
+        """Run the episodes that are missing, seed by seed, and yield each record once it is saved."""
+        missing = sorted((t for t in self.trials if t not in self.records), key=lambda t: t.settings.seed)
+        if not missing:
+            return
+        limit = self._timeout + GRACE
+        outcomes: Any = run_jobs(
+            run_trial, missing, processes=processes, ray_address=ray_address, time_limit=limit
+        )
+        with contextlib.closing(outcomes):
+            for trial, outcome in outcomes:
+                record = _failed(outcome) if isinstance(outcome, Exception) else outcome
+                record |= {
+                    "task": trial.case.name,
+                    "seed": trial.settings.seed,
+                    "inputs_hash": self._inputs[trial.case],
+                }
+                write_json(self._file(trial), record, indent=None)
+                self.records[trial] = record
+                yield record
+
+    def write_summary(self) -> dict[str, Any]:
+        """Tabulate the episodes that are done, as `summary.json`, `summary.csv` and `summary.md`."""
+        records = [self.records[trial] for trial in self.trials if trial in self.records]
+        summary = {
+            "format": FORMAT,
+            "planned": len(self.trials),
+            "settings": self._conditions(),
+            **tabulate(records, self._settings.disturb),
+        }
+        write_json(self.folder / "summary.json", summary)
+        write_file(self.folder / "summary.csv", as_csv(summary))
+        write_file(self.folder / "summary.md", as_markdown(summary))
+        return summary
+
+    def _conditions(self) -> dict[str, Any]:
+        return {key: value for key, value in describe_settings(self._settings).items() if key != "seed"}
+
+    def _adopt_folder(self) -> None:
+        model, file = self._settings.model, self.folder / "bench.json"
+        weights = [Path(model)] if model else sorted(bundled_folder("assets").glob("*.safetensors"))
+        ours = self._conditions() | {
+            "weights": None if self._settings.predictor == "sampled" else _digest(weights)
+        }
+        check_writable(self.folder)
+        if not file.exists():
+            if any(self.folder.glob("summary.*")):
+                message = "this folder holds a summary that is not from `hwm bench`"
+                raise InputError(message, file=self.folder, hint="Give another --out.")
+            write_json(file, {"format": FORMAT, "settings": ours})
+        # A setting that the folder predates was at its default.
+        theirs = describe_settings(Settings()) | read_json(file, FORMAT).get("settings", {})
+        if differences := [
+            f"{k} was {theirs.get(k)}, not {v}" for k, v in ours.items() if theirs.get(k) != v
+        ]:
+            message = f"this folder holds episodes with other settings: {'; '.join(differences)}"
+            raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
+
+    def _file(self, trial: Trial) -> Path:
+        name = trial.case.name
+        unique = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:6]
+        return self.folder / "episodes" / f"{file_name(name)}-{unique}" / f"seed-{trial.settings.seed}.json"
+
+    def _recorded(self, trial: Trial) -> Record | None:
+        if not (file := self._file(trial)).exists():
+            return None
+        record = read_json(file, FORMAT)
+        if record.get("inputs_hash") != self._inputs[trial.case]:
+            message = f"the files of {trial.case.name} have changed since its episodes here were run"
+            raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
+        # A worker may die for want of memory or of its machine, which says nothing about the episode.
+        return None if (record.get("failure") or {}).get("kind") == WorkerDied.kind else record
+
+
+def _failed(error: Exception) -> Record:
+    known = (
+        error if isinstance(error, HwmError) else HwmError(f"{type(error).__name__}: {error}", kind="crash")
+    )
+    record = {"format": FORMAT, "success": False, "q_score": 0.0, "failure": describe_failure(known)}
+    return record | {"traceback": "".join(getattr(error, "__notes__", ()))}
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        try:
+            digest.update(file.read_bytes())
+        except OSError as error:
+            raise InputError(f"cannot read this file: {error.strerror}", file=file) from None
+    return digest.hexdigest()[:16]

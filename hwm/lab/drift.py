@@ -1,0 +1,31 @@
+"""Whether errors add up along a task: how exactly things were placed, and how well they were foreseen."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from hwm.lab.episode import Episode
+from hwm.lab.trajectory import Trajectory, state_at
+from hwm.world.scene import TABLE
+
+
+def measure_drift(episode: Episode, trajectory: Trajectory) -> dict[str, list[dict[str, Any]]]:
+    """Distances in [m], from the true state at the end of each step. Steps count attempts, from 1."""
+    scene, placements, forecasts = episode.layout.scene, [], []
+    for step, attempt in enumerate(episode.journal.attempts, 1):
+        if attempt.end <= attempt.start:
+            continue
+        poses, common = state_at(scene, trajectory, attempt.end).poses, {"step": step, "ok": attempt.ok}
+        tried = {str(effort.route.move) for effort in attempt.efforts}
+        for move in attempt.subgoal.moves:
+            if move.relation == "on" and move.target and move.target != TABLE and str(move) in tried:
+                offset = math.dist(poses[move.subject].position[:2], poses[move.target].position[:2])
+                placements.append(
+                    common | {"object": move.subject, "support": move.target, "offset": round(offset, 6)}
+                )
+        for ahead, route in attempt.forecasts:
+            if (name := route.move.subject) in scene.movable:
+                error = round(route.end.poses[name].distance(poses[name]), 6)
+                forecasts.append(common | {"move": route.move.kind, "ahead": ahead, "error": error})
+    return {"placements": placements, "forecasts": forecasts}

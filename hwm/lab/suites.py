@@ -1,0 +1,68 @@
+"""From what a user calls a suite to its problems."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hwm.errors import InputError, did_you_mean
+from hwm.world.bundled import bundled_folder
+from hwm.world.files.catalogue import bundled_problems
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    source: tuple[str, ...]
+    """What loads it: a bundled name, or the domain and problem files."""
+
+
+def named_suites() -> dict[str, list[str]]:
+    return tomllib.loads((bundled_folder("assets") / "suites.toml").read_text(encoding="utf-8"))["suites"]
+
+
+def find_cases(suites: Sequence[str], match: str | None = None, limit: int | None = None) -> list[Case]:
+    """The problems whose name, with or without its domain or folder, fits `match`; `limit` of each suite."""
+    if limit is not None and limit < 1:
+        raise InputError(f"limit cannot be {limit}.", hint="It must be 1 or more.")
+    groups = [_expand(suite) for suite in suites]
+    chosen = [[case for case in group if match is None or _fits(case.name, match)] for group in groups]
+    cases = list(dict.fromkeys(case for group in chosen for case in group[:limit]))
+    if not cases:
+        names = ", ".join([case.name for group in groups for case in group][:8])
+        raise InputError(f"No problem matches '{match}'.", hint=f"The first few are: {names}.")
+    counts = Counter(case.name for case in cases)
+    return [replace(case, name=case.source[-1]) if counts[case.name] > 1 else case for case in cases]
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return any(fnmatch.fnmatchcase(form, pattern.removesuffix(".pddl")) for form in (name, Path(name).name))
+
+
+def _expand(suite: str) -> list[Case]:
+    if (Path(suite) / "domain.pddl").is_file():
+        return _from_folder(Path(suite).resolve())
+    domains, suites, key = bundled_problems(), named_suites(), suite.lower().rstrip("/")
+    names = [f"{domain}/{title}" for domain, titles in domains.items() for title in titles]
+    patterns = [entry if "/" in entry else f"{entry}/*" for entry in suites.get(key, [key])]
+    if found := [name for pattern in patterns for name in fnmatch.filter(names, pattern)]:
+        return [Case(name, (name,)) for name in found]
+    if Path(suite).exists():
+        hint = "Give a folder with a domain.pddl, and the problems beside it or in problems/."
+        raise InputError("this is not a folder with a domain.pddl", file=suite, hint=hint)
+    hint = f"{did_you_mean(suite, [*suites, *domains, *names])} `hwm list` shows them all."
+    raise InputError(f"There is no suite, bundled problem or folder '{suite}'.", hint=hint)
+
+
+def _from_folder(folder: Path) -> list[Case]:
+    domain = folder / "domain.pddl"
+    files = [f for pattern in ("*.pddl", "problems/*.pddl") for f in folder.glob(pattern) if f != domain]
+    if not files:
+        raise InputError("there are no problem files here or in problems/", file=folder)
+    files.sort(key=lambda f: [p.zfill(12) if p.isdigit() else p for p in re.split(r"(\d+)", f.stem)])
+    return [Case(f"{folder.name}/{file.stem}", (str(domain), str(file))) for file in files]
