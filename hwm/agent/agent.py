@@ -15,7 +15,7 @@ from hwm.agent.agenda import Agenda, Entry, actions_of, hints_of, moves_of
 from hwm.agent.deliberation import Deliberator, SymbolicPlanner
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort, Journal, Replan
-from hwm.agent.rehearsal import Rehearser, difference
+from hwm.agent.rehearsal import Ranking, Rehearser, difference, likely_and_near
 from hwm.agent.restoring import Restorer
 from hwm.agent.route import Route
 from hwm.agent.router import Router
@@ -54,6 +54,7 @@ class Parts:
     plan_every: int = 1
     utility: Utility = default_utility
     risk: Risk = tightness
+    ranking: Ranking = likely_and_near
     open_loop: bool = False
     geometric_feedback: bool = True
 
@@ -79,7 +80,7 @@ class Agent:
             journal,
         )
         router = Router(scene, twin, parts.geometric_feedback)
-        self.rehearser = Rehearser(scene, router, parts.predictors, check_in=check_in)
+        self.rehearser = Rehearser(scene, router, parts.predictors, parts.ranking, check_in)
         self.deliberator = Deliberator(binding, scene, parts.planner, self.rehearser)
         self.fast = FastLoop(
             scene, environment, parts.controller, router, self._look, rng, not parts.open_loop

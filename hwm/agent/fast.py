@@ -191,18 +191,18 @@ class FastLoop:
         shape, goal = self._scene.bodies[name].shape, leg.keyframe.objects[name].position
         pusher = Pusher(shape.size / 2, shape.round, goal, self._rng)
         near = self._router.builder.build(state, 0.0, None, [name])
-        tip, planar = hand.position[:2].copy(), np.zeros(5)
+        tip, planar = hand.position[:2].copy(), np.zeros(6)
         for tick in range(_PUSH_PERIODS):
             if tick == 0 or (self._reactive and tick % _PUSH_LOOKS == 0):
                 state = self._look(state) if tick else state
                 if name not in state.poses:
                     return state, "slip"
-                planar = np.array([*state.poses[name].position[:2], state.poses[name].yaw, *tip])
+                planar = pusher.state(state.poses[name], tip)
                 if math.dist(planar[:2], goal[:2]) < _PUSHED:
                     break
             left = math.dist(planar[:2], goal[:2])
             passed = (goal[:2] - planar[:2]) @ (planar[:2] - tip) < 0
-            if (left < _PUSHED and not self._reactive) or (passed and left < 0.02):
+            if (left < _PUSHED and not self._reactive) or passed:
                 break
             velocity = pusher.velocity(planar)
             aims = [hand.shifted((*(tip + velocity * PERIOD * k - hand.position[:2]), 0)) for k in (1, 3)]

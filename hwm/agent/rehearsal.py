@@ -17,8 +17,8 @@ from hwm.world.robot import FLIP
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
-Ranking: TypeAlias = Callable[[Pose, Candidate], float]
-"""Orders candidates, lowest first, given where the hand is."""
+Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
+"""Orders a move's candidates, lowest first, given where the hand is."""
 
 _SPOTS = 8  # Tried for one move.
 _BACKTRACKS = 24  # For each move that gets further than any before.
@@ -50,7 +50,7 @@ class _Choice:
     route: Route | None = None
 
 
-def likely_and_near(hand: Pose, candidate: Candidate) -> float:
+def likely_and_near(hand: Pose, move: Move, candidate: Candidate) -> float:
     first = candidate.keyframes[0]
     turn = hand.angle(first.gripper) if first.carries else _turn(hand, first.gripper)
     # From above, the arm has the most freedom for whatever comes next.
@@ -146,7 +146,7 @@ class Rehearser:
             return (
                 any(difference(candidate, c) < 0.35 for c in shunned),
                 not hinted,
-                self._ranking(hand, candidate),
+                self._ranking(hand, move, candidate),
             )
 
         found = False

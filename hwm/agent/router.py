@@ -64,7 +64,12 @@ class Router:
                     break
                 continue
             fault = self._outcome_fault(move, stretches) if self.checks else None
-            way = fault or self.transit(belief, stretches[0].near, stretches[0].path[0], stretches[0].load)
+            first = stretches[0]
+            way = fault or (
+                first.path
+                if first.keyframe.via
+                else self.transit(belief, first.near, first.path[0], first.load)
+            )
             if isinstance(way, Rejection):
                 return way
             return Route(move, candidate, self._timed(move, way, stretches), found)
@@ -105,15 +110,17 @@ class Router:
     def paced(self, path: Array, thrust: float = _FREE_THRUST, speed: float = math.inf) -> Array:
         return pace(self._robot, path, min(speed, self._scene.guardrails.tool_speed), thrust)
 
-    def straight(self, joints: Array, goal: Pose) -> Array | None:
-        """Joints along the screw motion to `goal`."""
-        start, path = self._robot.tool(joints), [joints]
-        count = 1 + int(max(start.distance(goal) / _STRIDE, start.angle(goal) / _TURN))
-        for pose in screw(start, goal, count):
-            found = self._robot.follow(pose, path[-1])
-            if found is None or np.abs(found - path[-1]).max() > 0.35:
-                return None
-            path.append(found)
+    def straight(self, joints: Array, *goals: Pose) -> Array | None:
+        """Joints along screw motions through `goals`."""
+        path = [joints]
+        for start, goal in zip((self._robot.tool(joints), *goals), goals, strict=False):
+            for pose in screw(
+                start, goal, 1 + int(max(start.distance(goal) / _STRIDE, start.angle(goal) / _TURN))
+            ):
+                found = self._robot.follow(pose, path[-1])
+                if found is None or np.abs(found - path[-1]).max() > 0.35:
+                    return None
+                path.append(found)
         return np.array(path)
 
     def _nudged(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> tuple[Keyframe, ...]:
@@ -139,6 +146,10 @@ class Router:
         self, belief: Belief, keyframes: tuple[Keyframe, ...]
     ) -> Iterator[tuple[tuple[Keyframe, ...], list[Array]]]:
         """Each way for the arm to pass through the keyframes, the nearest first."""
+        if keyframes[0].via:
+            if (paths := self._through(belief.joints, keyframes)) is not None:
+                yield keyframes, paths
+            return
         variants = [keyframes]
         if belief.held is None:
             variants.append(tuple(replace(k, gripper=k.gripper @ FLIP) for k in keyframes))
@@ -150,14 +161,17 @@ class Router:
                 if (q := next(solver, None)) is not None
             ]
             for variant, joints in sorted(starts, key=lambda start: self._effort(belief.joints, start[1])):
-                paths = [joints[None]]
-                for keyframe in variant[1:]:
-                    path = self.straight(paths[-1][-1], keyframe.gripper)
-                    if path is None:
-                        break
-                    paths.append(path)
-                else:
-                    yield variant, paths
+                if (paths := self._through(joints, variant[1:])) is not None:
+                    yield variant, [joints[None], *paths]
+
+    def _through(self, joints: Array, keyframes: tuple[Keyframe, ...]) -> list[Array] | None:
+        paths: list[Array] = []
+        for keyframe in keyframes:
+            path = self.straight(paths[-1][-1] if paths else joints, *keyframe.via, keyframe.gripper)
+            if path is None:
+                return None
+            paths.append(path)
+        return paths
 
     def _effort(self, start: Array, goal: Array) -> float:
         """Roughly the seconds that it takes, and a little for straying from home."""

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from hwm.world.keyframe import Predictor
 
 CHOICES = {
-    "predictor": ("auto", "learned", "sampled"),
+    "predictor": ("auto", "learned", "sampled", "dense", "uniform"),
     "controller": ("qp", "mppi"),
-    "perception": ("masks", "state"),
+    "perception": ("masks", "rgbd", "state"),
     "disturb": ("drop", "shove", "undo", "topple"),
 }
 MAX_LOOPS = 8

@@ -1,6 +1,6 @@
 """Pushing by MPPI over a quasi-static model: a round fingertip, and an object with an ellipsoidal limit surface.
 
-A state is the object's x, y and yaw, then the fingertip's x and y.
+A state is the object's x, y and yaw, then the fingertip's x, y and radius.
 """
 
 from __future__ import annotations
@@ -12,11 +12,12 @@ from numba import njit
 
 from hwm.motion.mppi import softmin
 from hwm.motion.timing import PERIOD
-from hwm.world.pose import Array
+from hwm.world.pose import Array, Pose
 
 SPEED = 0.1  # [m/s]: slow enough for inertia not to matter.
-_TIP, _FRICTION = 0.011, 0.6
+_TIP, _FRICTION = 0.018, 1.0  # The tip is a circle round both fingers.
 _SAMPLES, _HORIZON, _HOLD, _ROUNDS = 160, 8, 4, 3  # Each control is held for `_HOLD` periods.
+_FRESH = 60
 
 
 class Pusher:
@@ -25,20 +26,29 @@ class Pusher:
         self._half, self._round, self._goal, self._rng = np.array(half[:2]), is_round, np.array(goal[:2]), rng
         self._plan: Array | None = None
 
+    def state(self, pose: Pose, fingertip: Array) -> Array:
+        """The state for an object seen at `pose`."""
+        return self.advance(np.array([*pose.position[:2], pose.yaw, *fingertip, _TIP]), fingertip)
+
     def velocity(self, state: Array) -> Array:
         """The fingertip's velocity for the next period."""
+        heading = math.atan2(*(self._goal - state[:2])[::-1])
         if self._plan is None:
-            heading = self._goal - state[:2]
-            self._plan = np.tile(SPEED * heading / (np.linalg.norm(heading) + 1e-9), (_HORIZON, 1))
+            self._plan = np.zeros((_HORIZON, 2))
         for _ in range(_ROUNDS):
             noise = self._rng.normal(0, 0.03, (_SAMPLES, _HORIZON, 2)) + self._rng.normal(
                 0, 0.02, (_SAMPLES, 1, 2)
             )
             noise[0] = 0
             plans = self._plan + noise
+            # Some start afresh: a sidestep of random length and direction, then on towards the goal.
+            turns = self._rng.normal(0, (1.2, 0.3), (_FRESH, 2))
+            early = np.arange(_HORIZON) < self._rng.integers(0, 5, (_FRESH, 1))
+            angles = heading + np.where(early, turns[:, :1], turns[:, 1:])
+            plans[-_FRESH:] = SPEED * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
             plans /= np.maximum(1, np.linalg.norm(plans, axis=2, keepdims=True) / SPEED)
             self._plan = np.tensordot(
-                softmin(_costs(state, plans, self._half, self._round, self._goal), 10), plans, 1
+                softmin(_costs(state, plans, self._half, self._round, self._goal), 40), plans, 1
             )
         velocity = self._plan[0].copy()
         self._plan[:-1] += (self._plan[1:] - self._plan[:-1]) / _HOLD
@@ -68,12 +78,17 @@ def _step(state: Array, dx: float, dy: float, half: Array, is_round: bool) -> No
     else:
         px, py, sign = x, math.copysign(half[1], y), -1.0
     gap = math.hypot(px - x, py - y) + 1e-12
-    depth = _TIP - sign * gap
+    depth = state[5] - sign * gap
+    if dx == 0 and dy == 0:  # The fingers are not round: where the circle overlaps, they are thinner.
+        state[5] -= max(depth, 0.0)
+        return
     if depth <= 0:
+        state[5] = min(_TIP, state[5] - depth)
         return
     nx, ny = sign * (px - x) / gap, sign * (py - y) / gap
     # A force f at p moves the object by f and turns it by (p x f) / spread.
-    spread = 0.3 * (half[0] ** 2 + half[1] ** 2)
+    # A rigid body stands on its rim or corners, so that is where the table's friction acts.
+    spread = half[0] ** 2 + (0.0 if is_round else half[1] ** 2)
     normal_arm, tangent_arm = px * ny - py * nx, px * nx + py * ny
     nn, nt, tt = 1 + normal_arm**2 / spread, normal_arm * tangent_arm / spread, 1 + tangent_arm**2 / spread
     slide = dy * nx - dx * ny

@@ -58,7 +58,8 @@ def _link(
     for part in parts:
         geometry, pose = _geometry(part, folder), frame.inverse() @ part.pose
         collisions += f"<collision>{_origin(pose)}<geometry>{geometry}</geometry></collision>"
-        visuals += _visual(geometry, pose, part.color or body.color)
+        drawn = _mesh(_drum(part.size[0] / 2, part.size[2]), folder) if part.kind == "cylinder" else geometry
+        visuals += _visual(drawn, pose, part.color or body.color)
     return f'<link name="{name}">{_inertial(mass)}{skin or visuals}{collisions}</link>'
 
 
@@ -70,6 +71,18 @@ def _geometry(part: Part, folder: Path) -> str:
     if part.kind == "sphere":
         return f'<sphere radius="{part.size[0] / 2}"/>'
     return f'<cylinder radius="{part.size[0] / 2}" length="{part.size[2]}"/>'
+
+
+def _drum(radius: float, height: float, sides: int = 32) -> Mesh:
+    """PyBullet shades its own cylinders as if they were balls."""
+    angles, here = np.linspace(0, 2 * math.pi, sides, endpoint=False), np.arange(sides)
+    ring, after = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * radius, (here + 1) % sides
+    vertices = np.vstack([ring - (0, 0, height / 2), ring + (0, 0, height / 2)])
+    walls = [(here, after, after + sides), (here, after + sides, here + sides)]
+    caps = [(0 * here, after, here), (0 * here + sides, here + sides, after + sides)]
+    return Mesh(
+        vertices, np.vstack([*map(np.column_stack, walls), *(np.column_stack(c)[1:-1] for c in caps)])
+    )
 
 
 def _mesh(mesh: Mesh, folder: Path) -> str:
@@ -112,5 +125,5 @@ def _words(values: Iterable[float]) -> str:
 def _write(folder: Path, suffix: str, text: str) -> Path:
     # PyBullet caches meshes by file name, so the name follows from the content.
     file = folder / (hashlib.sha1(text.encode()).hexdigest()[:16] + suffix)
-    file.write_text(text, encoding="utf-8")
+    file.write_text(text.replace("><", ">\n<"), encoding="utf-8")  # PyBullet garbles long lines.
     return file

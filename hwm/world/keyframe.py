@@ -12,7 +12,7 @@ import numpy as np
 from hwm.world.pose import Array, Pose, rotation_vector
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import inside
-from hwm.world.scene import Belief, Scene, WorldState, handle_frame
+from hwm.world.scene import TABLE, Belief, Scene, WorldState, cavity_frame, handle_frame
 from hwm.world.shapes import Shape
 from hwm.world.subgoal import Move
 
@@ -28,6 +28,8 @@ class Keyframe:
     """The same for drawers and doors, as a share of their travel."""
     carries: bool = False
     """Whether the move's subject goes with the hand on the way here."""
+    via: tuple[Pose, ...] = ()
+    """Hand poses to pass through on the way, without stopping. Only a dense predictor gives any."""
 
     @property
     def squeezes(self) -> bool:
@@ -49,9 +51,9 @@ class Predictor(Protocol):
         """Ways to make the move, with keyframes in time order. The agent checks them before use."""
 
 
-def upright_frame(shape: Shape, pose: Pose) -> Pose:
-    """A body's own axes, renamed so that z points most nearly up and x most nearly away from the robot."""
-    axes, (x, y, _) = pose.rotation.T, pose.position
+def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pose:
+    """A body's own axes, renamed so that z is nearest up, and x nearest `heading` (away from the robot)."""
+    axes, (x, y, _) = pose.rotation.T, pose.position if heading is None else heading
     outwards, up = np.array([x, y, 0.0]) + 1e-9, int(np.argmax(np.abs(pose.rotation[2])))
     top = axes[up] * math.copysign(1, axes[up, 2])
     if shape.parts[0].kind == "sphere" and shape.round:
@@ -78,6 +80,14 @@ def subject_frame(scene: Scene, state: WorldState, move: Move) -> Pose:
         return handle_frame(scene, move.subject, state.travel[move.subject])
     if move.kind == "push" and move.spot is not None:
         return Pose.at(pose.position, math.atan2(*(move.spot.pose.position - pose.position)[1::-1]))
+    if shape.round and move.kind == "grasp":
+        # It has no sides of its own, so it borrows those of the shelf or bin that the hand must get into.
+        for name, place in scene.fixtures.items():
+            around = scene.bodies[name].shape
+            centre = cavity_frame(scene, state, name) if around.cavity else place
+            within = (np.abs(centre.local(pose.position)[:2]) < around.size[:2] / 2).all()
+            if within and name != TABLE and not around.flat and not around.round:
+                return upright_frame(shape, pose, upright_frame(around, place).rotation[:, 0])
     return upright_frame(shape, pose)
 
 
@@ -101,7 +111,7 @@ class Sketch:
         self._start = self._frame = frame or subject_frame(scene, state, move)
         self.keyframes: tuple[Keyframe, ...] = ()
 
-    def add(self, pose: Pose, opening: float, carries: bool = False) -> Sketch:
+    def add(self, pose: Pose, opening: float, carries: bool = False, via: tuple[Pose, ...] = ()) -> Sketch:
         if carries:
             self.hand, self._frame = pose @ self._frame.inverse() @ self.hand, pose
         else:
@@ -112,7 +122,7 @@ class Sketch:
                 travel[self._name] = self._travel()
             else:
                 objects[self._name] = self._frame @ self._start.inverse() @ self._state.poses[self._name]
-        self.keyframes += (Keyframe(self.hand, opening, objects, travel, carries),)
+        self.keyframes += (Keyframe(self.hand, opening, objects, travel, carries, via),)
         return self
 
     def _travel(self) -> float:

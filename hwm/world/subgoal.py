@@ -131,7 +131,8 @@ def carry(scene: Scene, place: Fact, in_hand: bool = False) -> list[Move]:
 def graspable(scene: Scene, name: str) -> bool:
     """Whether some part of a body might fit between the fingers."""
     shape = scene.bodies[name].shape
-    return len(shape.parts) > 1 or shape.mesh is not None or min(shape.size[:2]) <= scene.robot.widest_grasp
+    narrow = float(min(shape.size[:2])) <= scene.robot.widest_grasp
+    return narrow or len(shape.parts) > 1 or shape.mesh is not None
 
 
 def _places(scene: Scene, facts: Iterable[Fact]) -> dict[str, Fact]:

@@ -1,0 +1,143 @@
+"""The `collect`, `train` and `eval` commands."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOption
+from hwm.cli.output import print_json, say, tell, warn
+from hwm.errors import HwmError
+from hwm.lab.settings import MAX_LOOPS
+
+DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
+_PROGRESS_EVERY = 5.0  # [s]
+
+
+def collect(
+    out: Annotated[
+        Path, Option("--out", metavar="DATA.h5", help="Episodes that are already there are kept.")
+    ],
+    domain: Annotated[
+        str | None,
+        Argument(metavar="[DOMAIN]", help="A domain file or a bundled problem. [default: procedural scenes]"),
+    ] = None,
+    problem: ProblemArgument = None,
+    episodes: Annotated[
+        int, Option("--episodes", metavar="N", min=1, max=10**7, help="About nine moves each.")
+    ] = 100,
+    first_seed: Annotated[
+        int | None, Option("--first-seed", metavar="K", min=0, help="[default: 1000000]")
+    ] = None,
+    jobs: Annotated[int, Option("--jobs", metavar="N", min=1, help="Workers, with one thread each.")] = 1,
+    ray: Annotated[str | None, Option("--ray", metavar="ADDRESS", help="Run the workers on Ray.")] = None,
+    images: Annotated[
+        bool, Option("--images/--no-images", help="Keep the pictures. Training needs only points.")
+    ] = True,
+    robot: Annotated[str, Option("--robot", metavar="NAME|FILE")] = "panda",
+    binding: BindingOption = None,
+    scene: SceneOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record demonstrations by the geometric sampler. Resumable."""
+    from hwm.lab.collection import FIRST_SEED, Collection, Source
+
+    first = FIRST_SEED if first_seed is None else first_seed
+    collection = Collection(
+        Source(domain, problem, binding, scene, robot, images), out, range(first, first + episodes)
+    )
+    todo, moves, failed = len(collection.todo), 0, 0
+    tell(f"Episodes: {episodes}, of which {episodes - todo} are done already.")
+    started = shown = time.monotonic()
+    for done, (seed, outcome) in enumerate(collection.run(jobs, ray), start=1):
+        if isinstance(outcome, Exception):
+            warn(f"seed {seed} is left out: {outcome}")
+            failed += 1
+        else:
+            moves += outcome
+        if time.monotonic() - shown > _PROGRESS_EVERY:
+            shown = time.monotonic()
+            tell(
+                f"{done}/{todo} episodes, {moves} moves; {(shown - started) / done * (todo - done):.0f} s left"
+            )
+    if todo and failed == episodes:
+        raise HwmError("No episode could be demonstrated; the warnings say why.", kind="demonstration")
+    if as_json:
+        print_json({"out": str(out), "episodes": episodes - failed, "new_moves": moves, "failed": failed})
+    else:
+        say(f"{out} has these {episodes - failed} episodes; {moves} moves are new.")
+
+
+def train(
+    data: Annotated[list[Path], Argument(metavar="DATA.h5...", help="Demonstrations, from `hwm collect`.")],
+    out: Annotated[Path, Option("--out", metavar="MODEL.safetensors", help="Curves are written beside it.")],
+    steps: Annotated[int, Option("--steps", metavar="N", min=1, help="Batches of 64 moves.")] = 12000,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="F|shipped", help="Fine-tune these weights, instead of starting afresh."),
+    ] = None,
+    device: Annotated[
+        str, Option("--device", metavar="auto|cpu|cuda", help="auto takes CUDA where present.")
+    ] = "auto",
+    seed: Annotated[int, Option("--seed", metavar="N", min=0)] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a keyframe predictor. If it is interrupted, the same command goes on from where it was."""
+    from hwm.keyframes.training import Training
+    from hwm.lab.curves import draw_curves
+    from hwm.lab.storage import check_writable
+
+    check_writable(out.parent)
+    training = Training(data, out, steps, start, device, seed)
+    tell(f"Training on {training.summary}, from step {training.step}.")
+    started, first = time.monotonic(), training.step
+    for point in training.run():
+        left = (time.monotonic() - started) / (point.step - first) * (steps - point.step)
+        tell(
+            f"step {point.step}/{steps}  loss {point.loss:.3f}  validation {point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95; {left:.0f} s left"
+        )
+    curves = draw_curves(training.curve, out)
+    if as_json:
+        print_json({"out": str(out), "curves": str(curves), **training.curve[-1]._asdict()})
+    else:
+        say(f"Weights: {out}\nCurves: {curves}")
+
+
+def evaluate(
+    data: DataArgument,
+    model: Annotated[
+        Path | None, Option("--model", metavar="F", help="[default: the shipped weights]")
+    ] = None,
+    loops: Annotated[int, Option("--loops", metavar="N", min=1, max=MAX_LOOPS)] = MAX_LOOPS,
+    sheet: Annotated[
+        Path | None,
+        Option("--sheet", metavar="F.png", help="Draw imagined against real pictures; needs images."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure a predictor's keyframe error on demonstrations, by kind of motion."""
+    from hwm.keyframes.dataset import read_demonstrations
+    from hwm.keyframes.evaluation import errors_by_kind
+    from hwm.keyframes.learned import LearnedPredictor
+    from hwm.keyframes.weights import load_model
+
+    predictor = LearnedPredictor(load_model(model).network, loops)
+    report = errors_by_kind(
+        predictor, [each for episode in read_demonstrations(data).values() for each in episode]
+    )
+    if sheet is not None:
+        from hwm.lab.contact_sheet import draw_sheet
+
+        draw_sheet(predictor, data, sheet)
+        tell(f"Sheet: {sheet}")
+    if as_json:
+        print_json(
+            {"loops": loops, **report["all"], "kinds": {k: v for k, v in report.items() if k != "all"}}
+        )
+        return
+    say(f"{'motion':<8}{'moves':>7}{'mm p50':>9}{'mm p95':>9}{'deg p50':>9}{'deg p95':>9}{'ms p50':>9}")
+    for kind, row in report.items():
+        say(f"{kind:<8}{row['moves']:>7}" + "".join(f"{value:>9.2f}" for value in list(row.values())[1:]))

@@ -1,0 +1,128 @@
+"""Demonstrations on disk, as HDF5. docs/keyframes.md describes the layout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.keyframes.labels import Demonstration
+from hwm.keyframes.situation import POINTS, TOKENS, Situation
+from hwm.world.pose import Array
+from hwm.world.subgoal import MOVE_KINDS
+
+FORMAT = 1
+_KIND = "hwm-demonstrations"
+_RECORD = "Record one with `hwm collect`."
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """A demonstration, with what is stored beside it for other uses than training."""
+
+    demonstration: Demonstration
+    arrays: Mapping[str, Array]
+    texts: Mapping[str, str | Sequence[str]]
+
+
+def start_file(file: h5py.File, source: str) -> None:
+    """`source` says what the episodes are of, so that a resumed collection does not mix two kinds."""
+    file.attrs.update(kind=_KIND, format=FORMAT, source=source)
+    file.create_group("episodes")
+
+
+def write_episode(file: h5py.File, seed: int, records: Sequence[Record]) -> None:
+    episode = file["episodes"].create_group(f"{seed:09d}")
+    for index, record in enumerate(records):
+        group, shown = episode.create_group(f"{index:04d}"), record.demonstration
+        situation = shown.situation
+        group.attrs.update(record.texts, kind=MOVE_KINDS[situation.kind], opening=situation.opening)
+        arrays = {
+            "token_frames": situation.frames,
+            "token_points": situation.points,
+            "token_present": situation.present,
+            "gripper_pose": shown.gripper,
+            "gripper_command": shown.openings,
+            "subject_position": shown.subject,
+            "keyframes": shown.keyframes,
+        }
+        for name, array in {**arrays, **record.arrays}.items():
+            large = array.size > 5000
+            group.create_dataset(
+                name, data=array, compression="gzip" if large else None, fletcher32=large or name in arrays
+            )
+
+
+@contextmanager
+def open_dataset(path: Path) -> Iterator[h5py.File]:
+    """Whatever goes wrong in reading becomes an `InputError` with the cause."""
+    if not path.is_file():
+        raise InputError("There is no such data set.", file=path, hint=_RECORD)
+    try:
+        with h5py.File(path, "r") as file:
+            if file.attrs.get("kind") != _KIND:
+                robomimic = "data" in file and isinstance(file["data"], h5py.Group)
+                hint = (
+                    "It looks like robomimic's layout: `hwm label` finds its keyframes."
+                    if robomimic
+                    else _RECORD
+                )
+                raise InputError("This HDF5 file is not an hwm data set.", file=path, hint=hint)
+            if file.attrs["format"] != FORMAT:
+                message = f"The data set has format {file.attrs['format']}, and this hwm reads {FORMAT}."
+                raise InputError(message, file=path, hint="Upgrade hwm.")
+            yield file
+    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"The data set is damaged, cut short or not HDF5: {error}", file=path, hint=_RECORD
+        ) from None
+
+
+def read_demonstrations(path: Path) -> dict[int, list[Demonstration]]:
+    """Each episode's demonstrations, by its seed."""
+    with open_dataset(path) as file:
+        episodes = {
+            int(seed): [_read(group) for group in episode.values()]
+            for seed, episode in file["episodes"].items()
+        }
+    if not any(episodes.values()):
+        raise InputError("The data set holds no demonstrations.", file=path, hint=_RECORD)
+    return episodes
+
+
+def _read(group: Any) -> Demonstration:
+    frames, points, present, gripper, openings, subject, keyframes = arrays = [
+        group[name][()]
+        for name in (
+            "token_frames",
+            "token_points",
+            "token_present",
+            "gripper_pose",
+            "gripper_command",
+            "subject_position",
+            "keyframes",
+        )
+    ]
+    count = len(gripper)
+    shapes = [
+        (TOKENS, 4, 4),
+        (TOKENS, POINTS, 6),
+        (TOKENS,),
+        (count, 7),
+        (count,),
+        (count, 3),
+        (len(keyframes),),
+    ]
+    sound = all(a.shape == shape and np.isfinite(a).all() for a, shape in zip(arrays, shapes, strict=True))
+    if not sound or not ((keyframes >= 0) & (keyframes < count)).all():
+        raise ValueError(f"{group.name} has an array of the wrong shape, or with impossible values")
+    situation = Situation(
+        MOVE_KINDS.index(group.attrs["kind"]), float(group.attrs["opening"]), frames, points, present
+    )
+    return Demonstration(situation, gripper, openings, subject, keyframes)

@@ -1,0 +1,53 @@
+"""The learned predictor: the network's outputs as scored candidates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+from hwm.keyframes.labels import Step, steps_of
+from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
+from hwm.keyframes.situation import SUBJECT, Situation, situation_of
+from hwm.world.keyframe import Candidate, Sketch
+from hwm.world.pose import Pose
+from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import Move
+
+_UNLIKELY = 0.004  # Modes with less probability than this were hardly ever shown, so their poses mean little.
+
+
+class Proposal(NamedTuple):
+    score: float
+    steps: Sequence[Step]
+
+
+class LearnedPredictor:
+    def __init__(self, network: KeyframeNetwork, loops: int = FULL_LOOPS, source: str = "learned") -> None:
+        self._network, self._schedule, self._source = network, even_schedule(loops), source
+
+    def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
+        """Likeliest first."""
+        situation, candidates = situation_of(scene, belief, move), []
+        for score, steps in self.propose(situation):
+            sketch = Sketch(scene, belief, move, Pose(situation.frames[SUBJECT]))
+            for step in steps:
+                sketch.add(step.pose, min(step.opening, scene.robot.max_opening), step.carries)
+            candidates.append(Candidate(sketch.keyframes, score, self._source))
+        return candidates
+
+    def propose(self, situation: Situation) -> list[Proposal]:
+        inputs, network = inputs_of([situation]), self._network
+        with torch.inference_mode():
+            encoding = network.encode(inputs)
+            tokens, states, logits = network.think(encoding, inputs.present, self._schedule)
+            outputs = network.decode(tokens, inputs.present, states, encoding.extents)
+            scores, anchors = logits[0].softmax(0).numpy(), outputs.anchors[0].argmax(-1).numpy()
+            offsets, flags = outputs.offsets[0].double().numpy(), (outputs.flags[0] > 0).numpy()
+        modes = (-scores).argsort(kind="stable")[: (scores > _UNLIKELY).sum()].tolist()
+        proposals = [
+            Proposal(float(scores[m]), steps_of(situation, m, anchors[m], offsets[m], flags[m]))
+            for m in modes
+        ]
+        return [proposal for proposal in proposals if proposal.steps]

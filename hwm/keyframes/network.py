@@ -1,0 +1,206 @@
+"""The keyframe network: a point encoder, one looped transformer block, and a head for each mode.
+
+The loop follows LoopFormer (arXiv 2602.11451): a schedule of steps that sum to 1 conditions the block,
+so the same weights serve any number of loops.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hwm.keyframes.labels import SLOTS
+from hwm.keyframes.modes import MODES
+from hwm.keyframes.situation import HAND, OTHER, SUBJECT, TARGET, TOKENS, Situation
+from hwm.world.subgoal import MOVE_KINDS
+
+FULL_LOOPS = 8
+UNIT = 0.04  # [m]: the size of a usual thing, by which lengths go in and come out.
+_KEY = 8  # The width of the attention that picks an anchor.
+
+
+@dataclass(frozen=True)
+class Config:
+    width: int = 64
+    heads: int = 4
+    point_width: int = 64
+    head_width: int = 192
+
+
+class Inputs(NamedTuple):
+    kind: Tensor  # (B,)
+    opening: Tensor  # (B,)
+    places: Tensor  # (B, TOKENS, 8)
+    points: Tensor  # (B, TOKENS, POINTS, 6)
+    present: Tensor  # (B, TOKENS)
+
+
+class Encoding(NamedTuple):
+    """What does not depend on the number of loops."""
+
+    tokens: Tensor  # (B, TOKENS, width)
+    views: Tensor  # (B, modes, point_width): the subject's shape, as the hand meets it in each mode
+    extents: Tensor  # (B, modes, 4, 4): for x, y, z and the opening, the lengths that they may be made of
+
+
+class Outputs(NamedTuple):
+    anchors: Tensor  # (B, M, SLOTS, TOKENS), logits
+    offsets: Tensor  # (B, M, SLOTS, 7)
+    flags: Tensor  # (B, M, SLOTS, 3), logits
+
+
+def inputs_of(situations: Sequence[Situation]) -> Inputs:
+    frames = np.array([s.frames for s in situations])
+    relative = np.linalg.inv(frames[:, SUBJECT : SUBJECT + 1]) @ frames
+    # Squashed, so that a scene larger than any in training looks like a large one, and no stranger.
+    places = np.concatenate(
+        [
+            np.tanh(relative[..., :3, 3] / 0.1),
+            relative[..., :2, 0],
+            frames[..., 2:3, 2],
+            np.tanh(frames[..., 2:3, 3] / 0.08),
+            np.tanh((np.linalg.norm(frames[..., :2, 3], axis=-1, keepdims=True) - 0.5) / 0.15),
+        ],
+        axis=-1,
+    )
+    return Inputs(
+        torch.tensor([s.kind for s in situations]),
+        torch.tensor([s.opening for s in situations], dtype=torch.float32),
+        torch.tensor(places, dtype=torch.float32),
+        torch.tensor(np.array([s.points for s in situations]), dtype=torch.float32),
+        torch.tensor(np.array([s.present for s in situations])),
+    )
+
+
+def _mlp(*widths: int) -> nn.Sequential:
+    layers = [
+        layer for a, b in zip(widths, widths[1:], strict=False) for layer in (nn.Linear(a, b), nn.SiLU())
+    ]
+    return nn.Sequential(*layers[:-1])
+
+
+class _PointEncoder(nn.Module):
+    def __init__(self, channels: int, width: int) -> None:
+        super().__init__()
+        self.first, self.second = nn.Linear(channels, width // 2), nn.Linear(width // 2, width)
+
+    def forward(self, points: Tensor) -> Tensor:
+        return self.second(self.first(points).relu()).max(dim=-2).values
+
+
+class _LoopedBlock(nn.Module):
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.heads, width = config.heads, config.width
+        self.attend, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.mlp, self.condition = _mlp(width, 2 * width, width), _mlp(16, width, 4 * width)
+
+    def forward(self, tokens: Tensor, present: Tensor, schedule: Sequence[float]) -> Tensor:
+        steps = tokens.new_tensor(schedule)
+        phases = torch.stack([steps.cumsum(0) - steps, steps], dim=1)[..., None] * tokens.new_tensor(
+            [1, 2, 4, 8]
+        )
+        conditions = self.condition(torch.cat([phases.sin(), phases.cos()], dim=-1).flatten(1))
+        shape, mask = tokens.shape[-1:], present[:, None, None]
+        for step, condition in zip(schedule, conditions, strict=True):
+            gate, scale, mlp_gate, mlp_scale = (1 + condition).chunk(4)
+            mixed = self.attend(functional.rms_norm(tokens, shape) * scale).unflatten(-1, (3, self.heads, -1))
+            query, key, value = mixed.permute(2, 0, 3, 1, 4)
+            weights = (
+                (query @ key.transpose(-1, -2) / math.sqrt(key.shape[-1]))
+                .masked_fill(~mask, -1e4)
+                .softmax(-1)
+            )
+            tokens = tokens + step * gate * self.merge((weights @ value).transpose(1, 2).flatten(2))
+            tokens = tokens + step * mlp_gate * self.mlp(functional.rms_norm(tokens, shape) * mlp_scale)
+        return functional.rms_norm(tokens, shape)
+
+
+class Backbone(nn.Module):
+    """From a situation to a state for each mode, and the modes' scores."""
+
+    turns: Tensor
+    mode_turns: Tensor
+    roles: Tensor
+
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.config, width = config, config.width
+        self.points, self.views = _PointEncoder(6, config.point_width), _PointEncoder(3, config.point_width)
+        self.token = nn.Linear(config.point_width + 8, width)
+        self.role, self.kind = nn.Embedding(OTHER + 1, width), nn.Embedding(len(MOVE_KINDS), width)
+        self.block = _LoopedBlock(config)
+        self.context, self.view = (
+            nn.Linear(3 * width, config.head_width),
+            nn.Linear(config.point_width + 16, config.head_width),
+        )
+        self.mode = nn.Parameter(0.1 * torch.randn(len(MODES), config.head_width))
+        self.score = _mlp(config.head_width, width, 1)
+        yaws, which = np.unique([round(mode.rotation.yaw, 6) for mode in MODES], return_inverse=True)
+        turns = [[[math.cos(a), -math.sin(a), 0], [math.sin(a), math.cos(a), 0], [0, 0, 1]] for a in yaws]
+        self.register_buffer("turns", torch.tensor(turns, dtype=torch.float32), persistent=False)
+        self.register_buffer("mode_turns", torch.tensor(which), persistent=False)
+        self.register_buffer("roles", torch.arange(TOKENS).clamp(max=OTHER), persistent=False)
+
+    def encode(self, inputs: Inputs) -> Encoding:
+        xyz = inputs.points[..., :3] / UNIT
+        # The points come spread out, so the first third outline a body well enough for context.
+        outline = torch.cat([xyz.clamp(-4, 4), inputs.points[..., 3:] - 0.5], dim=-1)[:, :, :24]
+        tokens = self.token(torch.cat([self.points(outline), inputs.places], dim=-1))
+        tokens = tokens + self.role(self.roles) + self.kind(inputs.kind)[:, None]
+        # Handles and buttons are alike on every fixture, however large it is.
+        loose = (inputs.kind <= MOVE_KINDS.index("push"))[:, None, None, None]
+        turned = xyz[:, SUBJECT, None] @ self.turns * loose
+        stacking = (~inputs.present[:, OTHER - 1])[:, None, None]
+        target = (xyz[:, TARGET] * stacking)[:, None] @ self.turns
+        lengths = torch.stack([turned.amax(2), turned.amin(2), target.amax(2), target.amin(2)], dim=-1)
+        opening = (inputs.opening / UNIT)[:, None].expand(-1, len(self.turns))
+        across = torch.stack(
+            [lengths[..., 1, 0], lengths[..., 1, 1], opening * (inputs.kind == 1)[:, None], 0 * opening], -1
+        )
+        extents = torch.cat([lengths, across[:, :, None]], dim=2)
+        return Encoding(tokens, self.views(turned)[:, self.mode_turns], extents[:, self.mode_turns])
+
+    def think(
+        self, encoding: Encoding, present: Tensor, schedule: Sequence[float]
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The tokens after the loops, a state for each mode, and the modes' logits."""
+        tokens = self.block(encoding.tokens, present, schedule)
+        context = self.context(tokens[:, [HAND, SUBJECT, TARGET]].flatten(1))
+        states = (
+            context[:, None]
+            + self.view(torch.cat([encoding.views, encoding.extents.flatten(2)], dim=-1))
+            + self.mode
+        )
+        states = functional.silu(states)
+        return tokens, states, self.score(states)[..., 0]
+
+
+class KeyframeNetwork(Backbone):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.head = _mlp(config.head_width, config.head_width, config.head_width, SLOTS * (7 + 16 + 3 + _KEY))
+        self.key = nn.Linear(config.width, _KEY)
+
+    def decode(self, tokens: Tensor, present: Tensor, states: Tensor, extents: Tensor) -> Outputs:
+        """Keyframes for M modes, given their `states`, (B, M, head_width), and `extents`."""
+        raw = self.head(states).unflatten(-1, (SLOTS, -1))
+        offsets, shares, flags, queries = raw.split([7, 16, 3, _KEY], dim=-1)
+        # A length is a constant plus learned shares of the points' extents: "half a block up" then holds
+        # for blocks of any size.
+        lengths = (shares.unflatten(-1, (4, 4)) * extents[:, :, None]).sum(-1)
+        lengths = UNIT * (lengths + offsets[..., [0, 1, 2, 6]])
+        offsets = torch.cat([lengths[..., :3], 0.1 * offsets[..., 3:6], lengths[..., 3:]], dim=-1)
+        anchors = torch.einsum("bmsk,btk->bmst", queries, self.key(tokens))
+        return Outputs(anchors.masked_fill(~present[:, None, None], -1e4), offsets, flags)
+
+
+def even_schedule(loops: int) -> list[float]:
+    return [1 / loops] * loops

@@ -1,0 +1,266 @@
+"""Training the keyframe network, with LoopFormer's shortcut consistency."""
+
+from __future__ import annotations
+
+import copy
+import json
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hwm.errors import HwmError, InputError
+from hwm.keyframes.dataset import read_demonstrations
+from hwm.keyframes.labels import Demonstration, labels_of
+from hwm.keyframes.network import (
+    FULL_LOOPS,
+    UNIT,
+    Config,
+    Encoding,
+    Inputs,
+    KeyframeNetwork,
+    Outputs,
+    even_schedule,
+    inputs_of,
+)
+from hwm.keyframes.situation import OTHER, POINTS
+from hwm.keyframes.weights import load_model, read_tensors, save_model
+
+BATCH = 64
+_RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
+_SHORTCUT = 0.1  # The weight of the short schedule's loss, and of its consistency with the full one.
+_HELD_BACK = 20  # Every so-manyth episode is for validation.
+
+
+class Targets(NamedTuple):
+    mode: Tensor
+    anchors: Tensor
+    offsets: Tensor
+    flags: Tensor
+
+
+class Point(NamedTuple):
+    step: int
+    loss: float
+    position_mm_p50: float
+    position_mm_p95: float
+
+
+class Examples:
+    def __init__(self, demonstrations: Sequence[Demonstration], device: torch.device) -> None:
+        pairs = [(each.situation, labels) for each in demonstrations if (labels := labels_of(each))]
+        if not pairs:
+            raise InputError("No demonstration opens or closes the gripper, so there is nothing to learn.")
+        self.inputs = Inputs(
+            *(tensor.to(device) for tensor in inputs_of([situation for situation, _ in pairs]))
+        )
+        columns = [
+            torch.tensor(np.array([getattr(labels, key) for _, labels in pairs])) for key in Targets._fields
+        ]
+        self.targets = Targets(
+            *(c.to(device, torch.float32 if c.is_floating_point() else None) for c in columns)
+        )
+        # Rare motions are drawn more often than their share, though less often than common ones.
+        groups = (self.inputs.kind * 100 + self.targets.mode).cpu()
+        self._weights = torch.bincount(groups)[groups].float() ** -0.35
+
+    def __len__(self) -> int:
+        return len(self._weights)
+
+    def batch(self, generator: torch.Generator) -> tuple[Inputs, Targets]:
+        rows = torch.multinomial(self._weights, BATCH, True, generator=generator).to(self.targets.mode.device)
+        return _augmented(Inputs(*(t[rows] for t in self.inputs)), generator), Targets(
+            *(t[rows] for t in self.targets)
+        )
+
+
+def _augmented(inputs: Inputs, generator: torch.Generator) -> Inputs:
+    """Frames already make a rigid motion of the scene no change at all; this varies the rest."""
+
+    def draw(*shape: int) -> Tensor:
+        return torch.rand(shape, generator=generator).to(inputs.points.device)
+
+    count, tokens = inputs.present.shape
+    seen = inputs.points.abs().amax((2, 3), keepdim=True) > 0
+    kept = (torch.arange(POINTS).to(seen.device) % (POINTS * (0.55 + 0.6 * draw(count, tokens, 1)))).long()
+    points = inputs.points.gather(2, kept[..., None].expand(-1, -1, -1, 6))
+    xyz = points[..., :3] + 0.0012 * draw(count, 1, 1, 1) * (draw(count, tokens, POINTS, 3) - 0.5)
+    colors = points[..., 3:] * 0.5 + 0.5 * draw(count, tokens, 1, 3)
+    present = inputs.present & ((torch.arange(tokens).to(seen.device) < OTHER) | (draw(count, tokens) < 0.85))
+    places = inputs.places + 0.3 * (draw(*inputs.places.shape) - 0.5)
+    return inputs._replace(points=torch.cat([xyz, colors], dim=-1) * seen, present=present, places=places)
+
+
+def _forward(
+    network: KeyframeNetwork, encoding: Encoding, present: Tensor, mode: Tensor, schedule: Sequence[float]
+) -> tuple[Tensor, Tensor, Outputs]:
+    """The final tokens, the modes' logits, and the keyframes of the demonstrated mode."""
+    tokens, states, logits = network.think(encoding, present, schedule)
+    rows = torch.arange(len(mode), device=mode.device)
+    outputs = network.decode(tokens, present, states[rows, mode, None], encoding.extents[rows, mode, None])
+    return tokens, logits, Outputs(*(tensor[:, 0] for tensor in outputs))
+
+
+def _task_loss(logits: Tensor, outputs: Outputs, targets: Targets) -> Tensor:
+    used, squeezes = targets.flags[..., 0], targets.flags[..., 1]
+    # L1 aims at the median, so a mislabelled or slipped demonstration does little harm.
+    misses = (outputs.offsets - targets.offsets).abs()
+    pose = misses[..., :3].sum(-1) / UNIT + misses[..., 3:6].sum(-1) + misses[..., 6] / UNIT * (1 - squeezes)
+    anchors = functional.cross_entropy(
+        outputs.anchors.flatten(0, 1), targets.anchors.flatten(), reduction="none"
+    )
+    flags = functional.binary_cross_entropy_with_logits(outputs.flags, targets.flags, reduction="none")
+    slots = used * (pose + 0.2 * anchors.view_as(used) + 0.2 * flags[..., 1:].sum(-1)) + 0.2 * flags[..., 0]
+    return slots.sum(-1).mean() + 0.3 * functional.cross_entropy(logits, targets.mode)
+
+
+def _loss(network: KeyframeNetwork, inputs: Inputs, targets: Targets, generator: torch.Generator) -> Tensor:
+    loops = int(torch.randint(1, FULL_LOOPS, (), generator=generator))
+    cuts = sorted((torch.randperm(FULL_LOOPS - 1, generator=generator)[: loops - 1] + 1).tolist())
+    short = (np.diff([0, *cuts, FULL_LOOPS]) / FULL_LOOPS).tolist()
+    encoding = network.encode(inputs)
+    full, *full_outputs = _forward(network, encoding, inputs.present, targets.mode, even_schedule(FULL_LOOPS))
+    quick, *quick_outputs = _forward(network, encoding, inputs.present, targets.mode, short)
+    consistency = functional.mse_loss(quick[inputs.present], full.detach()[inputs.present])
+    return _task_loss(*full_outputs, targets) + _SHORTCUT * (
+        _task_loss(*quick_outputs, targets) + consistency
+    )  # type: ignore[arg-type, call-arg]
+
+
+class Training:
+    """A checkpoint beside `out` lets the same call go on after an interruption, to the same result."""
+
+    def __init__(
+        self,
+        data: Sequence[Path],
+        out: Path,
+        steps: int,
+        start: str | None = None,
+        device: str = "auto",
+        seed: int = 0,
+    ) -> None:
+        if out.exists():
+            raise InputError(
+                "These weights exist already.", file=out, hint="Choose another --out, or delete them."
+            )
+        self._device, self._out, self._steps, self._seed = _device(device), out, steps, seed
+        with torch.random.fork_rng([]):
+            torch.manual_seed(seed)
+            self._network = (
+                _fresh()
+                if start is None
+                else copy.deepcopy(load_model(None if start == "shipped" else start).network)
+            )
+        self._network.requires_grad_(True).to(self._device)
+        self._rate = _RATE if start is None else _FINE_RATE
+        self._optimizer = torch.optim.AdamW(
+            self._network.parameters(), self._rate, (0.9, 0.98), weight_decay=0.02, fused=True
+        )
+
+        episodes = [moves for path in data for moves in read_demonstrations(path).values() if moves]
+        held_back = episodes[::_HELD_BACK] if len(episodes) > 1 else []
+        self._examples = Examples(
+            [m for moves in episodes if not any(moves is h for h in held_back) for m in moves], self._device
+        )
+        self._validation = (
+            Examples([m for moves in held_back for m in moves], self._device) if held_back else self._examples
+        )
+        self.summary = f"{len(self._examples)} moves ({len(self._validation) if held_back else 'none'} held back) on {self._device}"
+        self._recipe = json.dumps(
+            {"moves": len(self._examples), "steps": steps, "from": start and Path(start).name, "seed": seed}
+        )
+        self._checkpoint = out.with_name(f"{out.name}.checkpoint")
+        self.curve: list[Point] = []
+        if self._checkpoint.exists():
+            self._resume()
+
+    @property
+    def step(self) -> int:
+        return self.curve[-1].step if self.curve else 0
+
+    def run(self) -> Iterator[Point]:
+        """Yields a point of the curve at each checkpoint."""
+        every, losses = max(10, min(250, self._steps // 10)), []
+        for step in range(self.step + 1, self._steps + 1):
+            generator = torch.Generator().manual_seed(self._seed * 10**9 + step)
+            for group in self._optimizer.param_groups:
+                group["lr"] = self._rate * min(
+                    step / _WARM_UP, 0.502 + math.cos(math.pi * step / self._steps) / 2
+                )
+            loss = _loss(self._network, *self._examples.batch(generator), generator)
+            if not loss.isfinite():
+                raise HwmError(f"Training diverged at step {step}. Try another --seed.", kind="diverged")
+            self._optimizer.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+            self._optimizer.step()
+            losses.append(loss.item())
+            if step % every == 0 or step == self._steps:
+                self.curve.append(Point(step, float(np.mean(losses)), *self._validate()))
+                losses.clear()
+                state = self._optimizer.state_dict()["state"]
+                more = {
+                    f"optimizer/{index}/{key}": value
+                    for index, entry in state.items()
+                    for key, value in entry.items()
+                }
+                save_model(
+                    self._network,
+                    self._checkpoint,
+                    {"recipe": self._recipe, "curve": json.dumps(self.curve)},
+                    more,
+                )
+                yield self.curve[-1]
+        save_model(self._network, self._out, {"recipe": self._recipe})
+        self._checkpoint.unlink(missing_ok=True)
+
+    @torch.no_grad()
+    def _validate(self) -> tuple[float, float]:
+        inputs, targets = (
+            type(part)(*(t[:1000] for t in part))
+            for part in (self._validation.inputs, self._validation.targets)
+        )
+        outputs = _forward(
+            self._network,
+            self._network.encode(inputs),
+            inputs.present,
+            targets.mode,
+            even_schedule(FULL_LOOPS),
+        )[2]
+        misses = 1000 * (outputs.offsets - targets.offsets)[..., :3].norm(dim=-1)[targets.flags[..., 0] > 0]
+        return float(misses.quantile(0.5)), float(misses.quantile(0.95))
+
+    def _resume(self) -> None:
+        tensors, metadata = read_tensors(self._checkpoint)
+        if metadata.get("recipe") != self._recipe:
+            message = f"This checkpoint is of another training: {metadata.get('recipe')}."
+            raise InputError(
+                message, file=self._checkpoint, hint="Repeat that command, or delete the checkpoint."
+            )
+        state: dict[int, dict[str, Tensor]] = {}
+        for name in [name for name in tensors if name.startswith("optimizer/")]:
+            _, index, key = name.split("/")
+            state.setdefault(int(index), {})[key] = tensors.pop(name)
+        self._network.load_state_dict(tensors)
+        self._optimizer.load_state_dict({**self._optimizer.state_dict(), "state": state})
+        self.curve = [Point(*point) for point in json.loads(metadata["curve"])]
+
+
+def _fresh() -> KeyframeNetwork:
+    network = KeyframeNetwork(Config())
+    for parameter in network.head[-1].parameters():
+        parameter.data *= 0.1
+    return network
+
+
+def _device(name: str) -> torch.device:
+    name = ("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name
+    try:
+        return torch.zeros(1, device=name).add(1).cpu().new_empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError, NotImplementedError):
+        raise InputError(f"torch cannot use the device {name!r} here.", hint="Use --device cpu.") from None

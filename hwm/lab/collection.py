@@ -1,0 +1,126 @@
+"""Recording demonstrations, in parallel and resumably.
+
+Each finished episode is a small file of its own beside the data set. They are merged into it at the end,
+or by the next call if this one is killed, so nothing but the episodes in flight can be lost.
+"""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from hwm.agent.agenda import hints_of, moves_of
+from hwm.agent.deliberation import Deliberator
+from hwm.errors import HwmError, InputError
+from hwm.keyframes.dataset import Record, open_dataset, start_file, write_episode
+from hwm.lab.curriculum import practice_scene
+from hwm.lab.demonstrator import Demonstrator
+from hwm.lab.storage import check_writable, replacing
+from hwm.lab.workers import run_jobs
+from hwm.symbolic.planner import Planner
+from hwm.world.files.problem import Problem, load_problem
+from hwm.world.layout.generate import lay_out
+from hwm.world.robot_file import load_robot
+
+FIRST_SEED = 1_000_000
+"""Far from the seeds of runs and benchmarks, so that those are never scenes that were trained on."""
+_TIME_LIMIT = 600.0  # [s] an episode
+
+
+@dataclass(frozen=True)
+class Source:
+    """What is demonstrated: a problem, or with no domain, the procedural curriculum."""
+
+    domain: str | None = None
+    problem: str | None = None
+    binding: str | None = None
+    scene: str | None = None
+    robot: str = "panda"
+    images: bool = True
+
+    def load(self) -> Problem | None:
+        return (
+            None
+            if self.domain is None
+            else load_problem(self.domain, self.problem, binding=self.binding, scene=self.scene)
+        )
+
+    def __str__(self) -> str:
+        names = [Path(file).name for file in (self.domain, self.problem, self.binding, self.scene) if file]
+        return f"{' '.join(names) or 'curriculum'} with {Path(self.robot).stem}"
+
+
+class Collection:
+    def __init__(self, source: Source, out: Path, seeds: range) -> None:
+        source.load()
+        load_robot(source.robot)
+        self._source, self._out, self._parts = source, out, out.with_name(f"{out.name}.parts")
+        done: set[int] = set()
+        for path in self._files():
+            with open_dataset(path) as file:
+                if file.attrs["source"] != str(source):
+                    message = f"This data set is of {file.attrs['source']}, not of {source}."
+                    raise InputError(message, file=out, hint="Choose another --out.")
+                done.update(map(int, file["episodes"]))
+        self.todo = [seed for seed in seeds if seed not in done]
+        check_writable(out.parent)
+
+    def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
+        """Yields each episode's seed, with its number of moves or what went wrong."""
+        work = ((self._source, seed) for seed in self.todo)
+        try:
+            for (_, seed), records in run_jobs(
+                _demonstrate, work, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
+            ):
+                if isinstance(records, InputError):
+                    raise records
+                if not isinstance(records, Exception):
+                    with replacing(self._parts / f"{seed}.h5") as partial, h5py.File(partial, "w") as file:
+                        start_file(file, str(self._source))
+                        write_episode(file, seed, records)
+                yield seed, records if isinstance(records, Exception) else len(records)
+        finally:
+            self._merge()
+
+    def _files(self) -> list[Path]:
+        return [self._out] * self._out.exists() + sorted(self._parts.glob("[0-9]*.h5"))
+
+    def _merge(self) -> None:
+        if not self._parts.exists():
+            return
+        with replacing(self._out) as partial, h5py.File(partial, "w") as merged:
+            start_file(merged, str(self._source))
+            for path in self._files():
+                with h5py.File(path, "r") as file:
+                    for name in file["episodes"]:
+                        if name not in merged["episodes"]:
+                            file.copy(file["episodes"][name], merged["episodes"])
+        shutil.rmtree(self._parts)
+
+
+def _demonstrate(job: tuple[Source, int]) -> list[Record]:
+    source, seed = job
+    problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
+    layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
+    with Demonstrator(layout, rng, source.images) as demonstrator:
+        if problem is None:
+            return list(demonstrator.practise())
+        return _solve(
+            problem,
+            Deliberator(problem.binding, layout.scene, Planner(), demonstrator.rehearser),
+            demonstrator,
+        )
+
+
+def _solve(problem: Problem, deliberator: Deliberator, demonstrator: Demonstrator) -> list[Record]:
+    agenda = deliberator.decide(problem.task, problem.task.init, demonstrator.belief).agenda
+    actions = [str(entry.subgoal) for entry in agenda for _ in entry.subgoal.moves]
+    records = list(demonstrator.show(moves_of(agenda), hints_of(agenda), actions))
+    if actions and not records:
+        raise HwmError(f"The demonstrator failed at {actions[0]}.", kind="demonstration")
+    return records

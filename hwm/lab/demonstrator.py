@@ -1,0 +1,168 @@
+"""The demonstrator: the sampler with the true state, executed in real physics, and recorded move by move."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from hwm.agent.fast import FastLoop
+from hwm.agent.rehearsal import Rehearser
+from hwm.agent.route import Route
+from hwm.agent.router import Router
+from hwm.keyframes.dataset import Record
+from hwm.keyframes.extraction import extract_keyframes
+from hwm.keyframes.labels import Demonstration
+from hwm.keyframes.sampler import Sampler
+from hwm.keyframes.situation import situation_of
+from hwm.lab.curriculum import practice_moves
+from hwm.motion.mpc import QpController
+from hwm.perception.estimator import StatePerception, first_belief
+from hwm.sim.arena import Port
+from hwm.sim.simulator import Simulator
+from hwm.sim.twin import BulletTwin
+from hwm.world.layout.generate import Layout
+from hwm.world.pose import Array, Pose
+from hwm.world.protocols import SQUEEZE, Command, Senses
+from hwm.world.relations import RELATIONS, support
+from hwm.world.scene import Belief, handle_frame
+from hwm.world.subgoal import Move
+
+_PRACTICE_ROUNDS = 7
+
+
+class Demonstrator:
+    def __init__(self, layout: Layout, rng: np.random.Generator, images: bool) -> None:
+        self._scene, self._rng, self._images = layout.scene, rng, images
+        self._simulator, self._twin = Simulator(layout.scene, layout.start, rng), BulletTwin(layout.scene)
+        simulator, router = self._simulator, Router(layout.scene, self._twin)
+        # Any feasible way is as good to show as any other, and the network should learn them all.
+        self.rehearser = Rehearser(layout.scene, router, [Sampler()], lambda *_: rng.random())
+        port = Port(
+            simulator.tick, simulator.sense, simulator.observe, self._step, lambda _: None, lambda _: None
+        )
+        self._fast = FastLoop(layout.scene, port, QpController(), router, self._true_belief, rng)
+        self._rows: list[tuple[Senses, Command, Array, list[float]]] = []
+        self.belief = replace(first_belief(layout.scene, simulator.sense()), held=layout.start.held)
+        self._look()
+
+    def practise(self) -> Iterator[Record]:
+        """Do whatever comes to mind, and yield the moves that worked."""
+        for _ in range(_PRACTICE_ROUNDS):
+            moves = practice_moves(self._scene, self.belief, self._rng)
+            rehearsal = self.rehearser.rehearse(self.belief, moves)
+            if moves and len(rehearsal.routes) == len(moves):
+                yield from self.show(moves, rehearsal.routes, [""] * len(moves))
+            if self.belief.held is not None:
+                return
+
+    def show(
+        self, moves: Sequence[Move], hints: Sequence[Route | None], actions: Sequence[str]
+    ) -> Iterator[Record]:
+        """Make the moves in order, up to the first that fails."""
+        for index, action in enumerate(actions):
+            routes = self.rehearser.rehearse(self.belief, moves[index:], 1, hints[index:]).routes
+            record = self._record(routes[0], action) if routes else None
+            if record is None:
+                return
+            yield record
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._simulator.close()
+        self._twin.close()
+
+    def _record(self, route: Route, action: str) -> Record | None:
+        scene, move, before, views = self._scene, route.move, self.belief, self._observation.views
+        senses, presses = self._simulator.sense(), self._simulator.presses.total()
+        self._rows = [self._row(senses, Command(senses.joints, SQUEEZE if before.held else senses.opening))]
+        self.belief, trouble = self._fast.track(route, before)
+        self._look()
+        if trouble is not None or not self._worked(route, presses):
+            return None
+        joints, poses = (
+            np.array([row[0].joints for row in self._rows]),
+            np.array([row[2] for row in self._rows]),
+        )
+        commands = np.array([np.append(row[1].joints, row[1].opening) for row in self._rows])
+        travel = np.array([row[3] for row in self._rows])
+        gripper = np.array([Pose(matrix).as_array() for matrix in scene.robot.tools(joints)])
+        if move.subject in scene.movable:
+            subject = poses[:, scene.movable.index(move.subject), :3]
+        else:  # A button stays where it is, however far its cap goes in.
+            shares = travel[:, scene.jointed.index(move.subject)] * (move.kind != "press")
+            subject = np.array([handle_frame(scene, move.subject, share).position for share in shares])
+        keyframes = np.array(extract_keyframes(gripper[:, :3], gripper[:, 3:], commands[:, -1] == SQUEEZE))
+        arrays = {
+            "time": np.array([row[0].time for row in self._rows]),
+            "joints": joints,
+            "commands": commands,
+            "object_poses": poses,
+            "travel": travel,
+        }
+        if self._images:
+            arrays |= {
+                "color": np.array([view.color for view in views]),
+                "depth": np.array([(view.depth * 1e4).round() for view in views], dtype=np.uint16),
+                "masks": np.array([view.masks for view in views]),
+                "final_color": np.array([view.color for view in self._observation.views]),
+                "camera_poses": np.array([view.world_from_camera.as_array() for view in views]),
+                "camera_intrinsics": np.array([(view.focal, *view.principal) for view in views]),
+            }
+        texts = {
+            "action": action,
+            "move": str(move),
+            "facts_before": self._facts(before),
+            "facts_after": self._facts(self.belief),
+            "body_names": "\n".join(scene.bodies),
+            "object_names": "\n".join(scene.movable),
+            "jointed_names": "\n".join(scene.jointed),
+        }
+        demonstration = Demonstration(
+            situation_of(scene, before, move), gripper, commands[:, -1], subject, keyframes
+        )
+        return Record(demonstration, arrays, texts)
+
+    def _worked(self, route: Route, presses: int) -> bool:
+        move, belief, outcome = route.move, self.belief, route.move.outcome
+        if outcome is None:
+            return self._simulator.presses.total() == presses + 1
+        if move.subject not in belief.poses or not RELATIONS[outcome.relation].holds(
+            self._scene, belief, *outcome.args
+        ):
+            return False
+        # A grasp in which the object swings round is no example to follow.
+        return move.kind != "grasp" or belief.poses[move.subject].angle(route.end.poses[move.subject]) < 0.35
+
+    def _facts(self, belief: Belief) -> str:
+        facts = [str(fact) for name in self._scene.movable if (fact := support(self._scene, belief, name))]
+        for name in self._scene.jointed:
+            relations = ["pressed"] if self._scene.bodies[name].shape.kind == "button" else ["open", "closed"]
+            facts += [f"{r} {name}" for r in relations if RELATIONS[r].holds(self._scene, belief, name)]
+        return "\n".join(facts)
+
+    def _look(self) -> None:
+        self._observation = self._simulator.observe()
+        self.belief = StatePerception(self._simulator.truth).update(
+            self._scene, self._observation, self.belief
+        )
+
+    def _true_belief(self, expected: Belief) -> Belief:
+        return replace(expected, poses=self._simulator.truth().poses)
+
+    def _step(self, command: Command) -> Senses:
+        senses = self._simulator.step(command)
+        self._rows.append(self._row(senses, command))
+        return senses
+
+    def _row(self, senses: Senses, command: Command) -> tuple[Senses, Command, Array, list[float]]:
+        return (
+            senses,
+            command,
+            self._simulator.true_poses(),
+            [self._simulator.true_travel(n) for n in self._scene.jointed],
+        )
