@@ -6,42 +6,55 @@ import contextlib
 import functools
 import io
 import os
-import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
 
 import hwm
-from hwm.cli import bench, plan, run
+from hwm.cli import bench, check, learn, plan, replay, run
 from hwm.cli.output import complain, print_json, say, tell, warn
+from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
-
-INTERRUPTED = 130
 
 # The name, the function, and whether it needs the compiled kernels.
 _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
     ("run", run.run, True),
     ("plan", plan.plan, False),
+    ("imagine", run.imagine, True),
+    ("check", check.check, True),
+    ("init", check.init, True),
     ("list", plan.list_bundled, False),
+    ("collect", learn.collect, True),
+    ("train", learn.train, True),
+    ("eval", learn.evaluate, True),
     ("bench", bench.bench, True),
+    ("replay", replay.replay, True),
 )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    as_json = "--json" in arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with _signals_interrupt(), warnings.catch_warnings():
+        with terminate_as_interrupt(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
-            _build_app(as_json="--json" in arguments)(arguments or ["--help"], prog_name="hwm")
+            _build_app(as_json)(arguments or ["--help"], prog_name="hwm")
     except SystemExit as end:
+        if as_json and end.code == InputError.exit_code and not isinstance(end.__context__, typer.Exit):
+            # The parser refused the arguments, and has said why on standard error.
+            print_json({"success": False, "failure": _describe(InputError(_complaint(end.__context__)))})
         return int(end.code or 0)
     return 0
+
+
+def _complaint(error: BaseException | None) -> str:
+    return str(getattr(error, "format_message", lambda: "The arguments are wrong.")())
 
 
 def _build_app(as_json: bool) -> typer.Typer:
@@ -108,13 +121,3 @@ def _compilation() -> contextlib.AbstractContextManager[None]:
     # Matrices here are too small to gain from more threads. This must come before numpy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     return announced_compilation(tell)
-
-
-@contextlib.contextmanager
-def _signals_interrupt() -> Iterator[None]:
-    """Make SIGTERM act as Ctrl-C does, so that what was recorded is saved."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from hwm.cli.options import BindingOption, JsonOption, SceneOption, with_settings
 from hwm.cli.output import complain, print_json, say, tell
+from hwm.cli.signals import INTERRUPTED
 from hwm.lab.settings import Settings
 
 
@@ -63,7 +64,7 @@ def bench(
     tell(f"Tables: {out / 'summary.md'}, .csv and .json")
     if interrupted:
         complain("Interrupted. The finished episodes are kept, and the same command goes on from them.")
-        raise typer.Exit(130)
+        raise typer.Exit(INTERRUPTED)
 
 
 def _show(record: dict[str, Any], count: str, width: int, seconds_left: float) -> None:

@@ -68,9 +68,11 @@ _SETTINGS = {
 }
 
 
-def with_settings(without: Collection[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_settings(
+    only: Collection[str] = _SETTINGS, without: Collection[str] = ()
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command an option for each setting, and hand it them as its `settings` argument."""
-    keys, defaults = [key for key in _SETTINGS if key not in without], Settings()
+    keys, defaults = [key for key in _SETTINGS if key in only and key not in without], Settings()
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)

@@ -5,6 +5,7 @@ Nothing here reads markup, and control characters are shown as text, since names
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 import sys
@@ -20,7 +21,8 @@ def say(text: str = "", style: str = "") -> None:
 
 def tell(*pieces: str | tuple[str, str]) -> None:
     """A line of progress, from plain pieces and (text, style) pairs."""
-    _print([(piece, "") if isinstance(piece, str) else piece for piece in pieces], to_stderr=True)
+    with contextlib.suppress(OSError):  # A closed terminal or a full log is no reason to lose a run.
+        _print([(piece, "") if isinstance(piece, str) else piece for piece in pieces], to_stderr=True)
 
 
 def warn(text: str) -> None:

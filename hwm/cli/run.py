@@ -16,11 +16,15 @@ from hwm.cli.options import (
     load,
     with_settings,
 )
-from hwm.cli.output import print_json, tell, warn
+from hwm.cli.output import complain, print_json, say, tell, warn
+from hwm.cli.signals import INTERRUPTED, uninterrupted
 from hwm.lab.settings import Settings
+from hwm.lab.storage import OutputError
+from hwm.symbolic.syntax import counted
 
 if TYPE_CHECKING:
     from hwm.lab.episode import Event
+    from hwm.lab.result import Result
 
 
 @with_settings()
@@ -37,25 +41,96 @@ def run(
     ] = False,
 ) -> None:
     """Plan a task and carry it out in the simulator."""
-    from hwm.lab.episode import run_episode
-    from hwm.lab.result import Result
+    from hwm.lab.loading import Task
+    from hwm.lab.result import write_pictures, write_records
     from hwm.lab.run_folder import claimed_folder
+    from hwm.lab.running import play, result_of
 
-    task = load(domain, problem, binding, scene)
+    task = Task.of(load(domain, problem, binding, scene))
     with claimed_folder(out, task.name, settings.seed) as folder:
-        episode = run_episode(task, settings, _Narrator())
-        result = Result(episode)
-        result.write(folder, video)
+        episode = play(task, settings, _Narrator())
+        code = episode.exit_code
+        try:
+            with uninterrupted():
+                result = result_of(task, episode)
+                try:
+                    write_records(result, folder)
+                finally:
+                    _conclude(result, as_json)
+            if filming := video and code != INTERRUPTED:
+                tell("Drawing the video...")
+            write_pictures(result, folder, filming)
+            (tell if as_json else say)(f"Report: {folder / 'report.html'}")
+        except KeyboardInterrupt:
+            complain(f"Interrupted while drawing. The run's records are in {folder}.")
+            code = INTERRUPTED
+        except OutputError as error:
+            complain(str(error))
+            code = code or error.exit_code
     if as_json:
         print_json(result.to_dict())
+    raise typer.Exit(code)
+
+
+@with_settings(
+    without=(
+        *("controller", "open_loop", "lookahead", "plan_every"),
+        *("action_noise", "control_hz", "disturb", "gui"),
+    )
+)
+def imagine(
+    settings: Settings,
+    domain: DomainArgument,
+    problem: ProblemArgument = None,
+    binding: BindingOption = None,
+    scene: SceneOption = None,
+    out: OutOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Draw the whole plan's keyframes. Nothing is executed."""
+    from hwm.lab.imagination import Imagination, write_imagination
+    from hwm.lab.loading import Task
+    from hwm.lab.run_folder import claimed_folder
+    from hwm.lab.running import play
+
+    task = Task.of(load(domain, problem, binding, scene))
+    with claimed_folder(out, task.name, settings.seed) as folder:
+        episode = play(task, settings, _Narrator(), execute=False)
+        imagination = Imagination(episode)
+        for number, entry in enumerate(episode.agenda, 1):
+            own = [keyframe.source for keyframe in imagination.keyframes if keyframe.step == number]
+            detail = ", ".join([f"{len(own)} keyframes", *dict.fromkeys(own)])
+            tell((f"{number:>7}  ", "dim"), f"{entry.subgoal}  ", (detail, "dim"))
+        if episode.failure is not None:
+            complain(str(episode.failure))
+        write_imagination(imagination, folder)
+    (tell if as_json else say)(f"Storyboard: {folder / 'storyboard.png'}")
+    if as_json:
+        print_json(imagination.to_dict())
     raise typer.Exit(episode.exit_code)
+
+
+def _conclude(result: Result, as_json: bool) -> None:
+    for strike in result.disturbances:
+        tell(f"Disturbed at {strike['time']:.1f} s: {strike['kind']} of {', '.join(strike['objects'])}.")
+    for breach in result.breaches[:5]:
+        warn(" ".join([f"guardrail breached at {breach['time']:.1f} s:", breach["kind"], *breach["objects"]]))
+    if not result.success:
+        complain(result.failure["message"])
+    if not as_json and (result.success or result.steps):
+        outcome = "Goal reached" if result.success else f"Goal not reached ({result.q_score:.0%} of it holds)"
+        say(
+            f"{outcome}: {counted(len(result.steps), 'step')}, {counted(result.replans, 'replan')}, "
+            f"{result.timing['simulated_s']:.1f} s of robot time in {result.timing['wall_s']:.1f} s.",
+            "bold green" if result.success else "bold red",
+        )
 
 
 class _Narrator:
     """Prints a line for each thing that happens in an episode."""
 
     def __init__(self) -> None:
-        self._done, self._width = 0, 0
+        self._tried, self._width = 0, 0
 
     def __call__(self, event: Event) -> None:
         from hwm.agent.journal import Attempt, Replan
@@ -66,8 +141,8 @@ class _Narrator:
         elif isinstance(event, Replan):
             tell((f"{'':>9}{event.kind}: ", "yellow"), event.reason)
         elif isinstance(event, Attempt):
-            step, number = describe_step(event), self._done + 1
-            self._done += event.ok
+            self._tried += 1
+            step, number = describe_step(event), self._tried
             detail = f"{step['keyframes']:>2} keyframes, {step['source']}" if event.efforts else "no motion"
             troubles = f" ({', '.join(step['troubles'])})" if step["troubles"] else ""
             tell(
@@ -79,4 +154,5 @@ class _Narrator:
             )
         else:
             self._width = min(48, max((len(str(action)) for action in event), default=0))
-            tell(f"Plan: {len(event)} step{'s' * (len(event) != 1)}.")
+            if event:
+                tell(f"Plan: {counted(len(event), 'step')}.")

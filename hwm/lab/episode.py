@@ -69,11 +69,13 @@ class Interrupted(HwmError):
 
 
 @contextmanager
-def open_arena(problem: Problem, settings: Settings) -> Iterator[tuple[Layout, Arena, np.random.Generator]]:
-    """The executed world that a seed stands for, and a generator for the agent."""
+def open_arena(
+    problem: Problem, settings: Settings, layout: Layout | None = None
+) -> Iterator[tuple[Layout, Arena, np.random.Generator]]:
+    """The executed world that a seed stands for, and a generator for the agent. A replay gives `layout`."""
     deadline = None if settings.timeout is None else time.monotonic() + settings.timeout
     layout_rng, noise_rng, disturb_rng, agent_rng = np.random.default_rng(settings.seed).spawn(4)
-    layout = lay_out(problem, load_robot(settings.robot), layout_rng)
+    layout = layout or lay_out(problem, load_robot(settings.robot), layout_rng)
     with Simulator(
         layout.scene,
         layout.start,

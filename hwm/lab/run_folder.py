@@ -40,11 +40,10 @@ def claimed_folder(out: str | os.PathLike[str] | None, name: str, seed: int) -> 
     try:
         yield folder
     finally:
-        if not any((folder / file).exists() for file in _FILES):
-            with contextlib.suppress(OSError):
-                (folder / INPUTS).rmdir()
-                if ours:
-                    folder.rmdir()
+        with contextlib.suppress(OSError):  # Only what is empty goes.
+            (folder / INPUTS).rmdir()
+            if ours:
+                folder.rmdir()
 
 
 def _new_folder(name: str, seed: int) -> Path:

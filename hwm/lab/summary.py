@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import platform
 from dataclasses import asdict, fields
 from functools import cache
@@ -28,12 +29,12 @@ _TIMINGS = (
 
 def summarise(episode: Episode) -> dict[str, Any]:
     journal, task, scene = episode.journal, episode.problem.task, episode.layout.scene
-    unmoved = task.goal_share(task.init) if len(episode.trace.time) <= 1 else 0.0
+    unjudged = task.goal_share(task.init) if len(episode.trace.time) <= 1 else 0.0
     return {
         "format": FORMAT,
         "task": episode.problem.name,
         "success": episode.success,
-        "q_score": episode.verdict.q_score if episode.verdict else unmoved,
+        "q_score": episode.verdict.q_score if episode.verdict else unjudged,
         "seed": episode.settings.seed,
         "plan": [str(action) for action in journal.plan],
         "steps": [describe_step(attempt) for attempt in journal.attempts],
@@ -105,7 +106,7 @@ def _plain(value: Any, digits: int = 6) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item, digits) for item in value]
     if isinstance(value, float):
-        return round(float(value), digits)
+        return round(float(value), digits) if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Path):

@@ -71,7 +71,8 @@ def run_jobs(
     else:
         from hwm.lab.ray_pool import RayPool
 
-        pool = RayPool(function, ray_address, processes)
+        pool = on_ray = RayPool(function, ray_address, processes)
+        processes = on_ray.capacity  # A job given to an actor that finds no CPU would wait for ever.
     waiting, running, since = iter(jobs), dict[int, Job](), dict[int, float]()
     with contextlib.closing(pool):
         while True:

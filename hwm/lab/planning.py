@@ -1,0 +1,51 @@
+"""`hwm.plan`: the symbolic level alone. It imports no geometry."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from typing import TYPE_CHECKING
+
+from hwm.errors import HwmWarning
+from hwm.lab.templates import fragment
+from hwm.symbolic.planner import DEFAULT_ENGINE, Planner
+from hwm.symbolic.reader import read_task
+from hwm.symbolic.task import Action
+from hwm.world.files.catalogue import locate_problem
+
+if TYPE_CHECKING:
+    from hwm.agent.deliberation import SymbolicPlanner
+    from hwm.lab.loading import Task
+
+
+class Plan(tuple[Action, ...]):
+    """A tuple of actions. It prints in the IPC plan format."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def __repr__(self) -> str:
+        return f"<Plan {' '.join(map(str, self))}>"
+
+    def _repr_html_(self) -> str:
+        return fragment("plan", steps=self)
+
+
+def plan(
+    task: Task | str | os.PathLike[str],
+    problem: str | os.PathLike[str] | None = None,
+    *,
+    planner: str | SymbolicPlanner = DEFAULT_ENGINE,
+    timeout: float = 60,
+) -> Plan:
+    """The symbolic plan of a loaded task, a bundled problem, or a domain and a problem file.
+
+    Files need no binding. Raises `NoPlan` if there is none, and `PlannerFailed` if the planner cannot tell.
+    """
+    if isinstance(task, str | os.PathLike):
+        symbolic = read_task(*locate_problem(task, problem))
+        for warning in symbolic.warnings:
+            warnings.warn(warning, HwmWarning, stacklevel=2)
+    else:
+        symbolic = task.task
+    return Plan((Planner(planner, timeout) if isinstance(planner, str) else planner).solve(symbolic))

@@ -1,0 +1,122 @@
+"""Workers as Ray actors."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import pickle
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+from unittest import mock
+
+from hwm.errors import InputError
+from hwm.lab.workers import WorkerDied, attempt
+
+try:
+    import ray
+except ImportError:
+    raise InputError("--ray needs Ray, which is not installed.", hint="Install hwm's extra `ray`.") from None
+
+
+class _Worker:
+    def __init__(self, function: bytes) -> None:
+        self._function = pickle.loads(function)
+
+    def ready(self) -> None:
+        pass
+
+    def work(self, job: bytes) -> bytes:
+        return attempt(self._function, pickle.loads(job))
+
+
+class RayPool:
+    """Each actor reserves one CPU, so Ray gives it one thread. If Ray is already connected, that is used."""
+
+    def __init__(self, function: Callable[[Any], Any], address: str, processes: int) -> None:
+        self._function, self._connected_here = pickle.dumps(function), not ray.is_initialized()
+        if self._connected_here:
+            _connect(address, processes)
+        self._actors: dict[int, Any] = {}
+        self._started: dict[int, Any] = {}
+        self._pending: dict[int, Any] = {}
+        self.capacity = max(1, min(processes, int(ray.cluster_resources().get("CPU", 0)) or processes))
+
+    def submit(self, slot: int, job: object) -> None:
+        if slot not in self._actors:
+            self._actors[slot] = ray.remote(num_cpus=1)(_Worker).remote(self._function)
+            self._started[slot] = self._actors[slot].ready.remote()
+        self._pending[slot] = self._actors[slot].work.remote(pickle.dumps(job))
+
+    def poll(self, slots: Sequence[int], timeout: float) -> Iterator[tuple[int, Any]]:
+        done, _ = ray.wait([self._pending[slot] for slot in slots], timeout=timeout)
+        for slot in (slot for slot in slots if self._pending[slot] in done):
+            try:
+                message = ray.get(self._pending[slot])
+            except ray.exceptions.RayError as error:
+                self.kill(slot)
+                yield slot, WorkerDied(f"The worker died: {' '.join(str(error).split())[:400]}")
+            else:
+                yield slot, pickle.loads(message)
+
+    def is_working(self, slot: int) -> bool:
+        return bool(ray.wait([self._started[slot]], timeout=0)[0])
+
+    def kill(self, slot: int) -> None:
+        ray.kill(self._actors.pop(slot))
+
+    def close(self) -> None:
+        for slot in list(self._actors):
+            self.kill(slot)
+        if self._connected_here:
+            ray.shutdown()
+
+
+def _connect(address: str, processes: int) -> None:
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    try:
+        if address == "local":
+            _start_private(processes)
+        else:
+            _probe(address)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        hint = "Give the HOST:PORT that `ray start --head` printed, or `local`."
+        raise InputError(f"Cannot use Ray at '{address}': {error}", hint=hint) from None
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_terminate)  # Ray puts its own in place.
+
+
+def _probe(address: str) -> None:
+    """Ray itself would go on trying a wrong address for minutes."""
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    if host and port.isdigit():
+        with contextlib.closing(socket.create_connection((host.strip("[]"), int(port) % 65536), timeout=5)):
+            pass
+
+
+def _start_private(processes: int) -> None:
+    """A Ray on the loopback interface that talks to nothing else.
+
+    Its API server is left out: even with usage statistics off, that asks cloud metadata services where it
+    runs, and Ray has no option against it.
+    """
+    with (
+        mock.patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"),
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        mock.patch("ray._private.node.Node.start_api_server"),
+    ):
+        ray.init(
+            "local",
+            num_cpus=processes,
+            num_gpus=0,
+            include_dashboard=False,
+            object_store_memory=256 * 2**20,
+            logging_level=logging.ERROR,
+            log_to_driver=False,
+            _node_ip_address="127.0.0.1",
+        )

@@ -1,0 +1,110 @@
+"""`hwm.run`, `hwm.imagine` and `hwm.make_env`."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import os
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from hwm.agent.journal import Journal
+from hwm.errors import HwmError, HwmWarning, InputError
+from hwm.lab.episode import Episode, Event, Interrupted, open_arena, run_episode
+from hwm.lab.inputs import robot_copies
+from hwm.lab.kernels import announced_compilation
+from hwm.lab.keywords import settings_from
+from hwm.lab.loading import Task, load
+from hwm.lab.result import Result, write_pictures, write_records
+from hwm.lab.run_folder import claimed_folder
+from hwm.lab.settings import Settings
+from hwm.symbolic.validation import validate
+
+if TYPE_CHECKING:
+    from hwm.lab.gym_env import TaskEnv
+    from hwm.lab.imagination import Imagination
+
+_MOST_FAULTS = 8
+
+
+def run(
+    task: Task | str,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    video: bool = False,
+    **settings: Any,
+) -> Result:
+    """Plan a task and carry it out in the simulator. The same seed gives the same run.
+
+    `settings` are the options of `hwm run`; `planner`, `predictor`, `controller` and `perception` take a name
+    or an object. Nothing is written unless `out` or `video` is given. Bad input raises `InputError`; a missed
+    goal, or no plan, is a result with a `failure`.
+    """
+    task, chosen = _as_task(task), settings_from({"seed": seed, **settings})
+    saving = out is not None or video
+    with claimed_folder(out, task.name, chosen.seed) if saving else contextlib.nullcontext() as folder:
+        with announced_compilation():
+            episode = play(task, chosen, _pass_on_warnings)
+        result, interrupted = result_of(task, episode), isinstance(episode.failure, Interrupted)
+        if folder is not None:
+            write_records(result, folder)
+            write_pictures(result, folder, video and not interrupted)
+    if interrupted:
+        raise KeyboardInterrupt  # Or Ctrl-C could not stop a loop over seeds.
+    return result
+
+
+def imagine(task: Task | str, seed: int = 0, **settings: Any) -> Imagination:
+    """Look once, plan, and predict the whole plan's keyframes. Nothing moves. Takes the settings of `run`."""
+    from hwm.lab.imagination import Imagination
+
+    with announced_compilation():
+        episode = play(_as_task(task), settings_from({"seed": seed, **settings}), _pass_on_warnings, False)
+    if isinstance(episode.failure, Interrupted):
+        raise KeyboardInterrupt
+    return Imagination(episode)
+
+
+def make_env(task: Task | str, render_mode: str | None = None, **settings: Any) -> TaskEnv:
+    """A Gymnasium environment in which a policy takes the MPC's place. Takes the other settings of `run`."""
+    if importlib.util.find_spec("gymnasium") is None:
+        raise InputError("hwm.make_env needs Gymnasium.", hint="Install hwm's extra `gym`.")
+    from hwm.lab.gym_env import create_env
+
+    for key in settings.keys() & {"seed", "controller"}:
+        hint = "Give the seed to reset(); the policy is the controller."
+        raise InputError(f"An environment takes no '{key}'.", hint=hint)
+    return create_env(_as_task(task), settings_from(settings), render_mode)
+
+
+def play(task: Task, settings: Settings, on_event: Callable[[Event], None], execute: bool = True) -> Episode:
+    """An episode, unless it was given a plan whose logic is wrong: that one ends before anything moves."""
+    if settings.plan is None or not (faults := validate(task.task, settings.plan)):
+        return run_episode(task, settings, on_event, execute)
+    lines = [f"step {fault.step}: {fault.message}" for fault in faults[:_MOST_FAULTS]]
+    lines += [f"and {len(faults) - _MOST_FAULTS} more"] * (len(faults) > _MOST_FAULTS)
+    message = "\n  ".join(["The given plan is not valid, so nothing was moved.", *lines])
+    failure = HwmError(message, kind="invalid-plan", objects=faults[0].objects)
+    with open_arena(task, settings) as (layout, arena, _):
+        journal = Journal(plan=settings.plan)
+        return Episode(task, settings, layout, journal, arena.trace, layout.start, failure=failure)
+
+
+def result_of(task: Task, episode: Episode) -> Result:
+    return Result(episode, {**task.copies, **robot_copies(episode.settings.robot)})
+
+
+def _as_task(task: Task | str) -> Task:
+    if isinstance(task, str | os.PathLike):
+        return load(task)
+    if not isinstance(task, Task):
+        raise InputError(
+            f"{task!r:.80} is not a task.", hint="Give what hwm.load returns, or a bundled name."
+        )
+    return task
+
+
+def _pass_on_warnings(event: Event) -> None:
+    if isinstance(event, str):
+        warnings.warn(event, HwmWarning, stacklevel=5)
