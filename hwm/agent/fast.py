@@ -40,7 +40,7 @@ class FastLoop:
         reactive: bool = True,
     ) -> None:
         self._scene, self._robot, self._environment = scene, scene.robot, environment
-        self._controller, self._router, self._look, self._rng, self._reactive = (
+        self._controller, self._router, self.look, self._rng, self._reactive = (
             controller,
             router,
             look,
@@ -79,7 +79,7 @@ class FastLoop:
                     and not leg.keyframe.carries
                     and route.move.subject in self._scene.movable
                 ):
-                    state = self._look(state)
+                    state = self.look(state)
                     trouble = "moved" if self._has_moved(route.move.subject, belief, state) else None
             if trouble is not None:
                 return self._withdraw(self._carried(state), trouble), trouble
@@ -194,7 +194,7 @@ class FastLoop:
         tip, planar = hand.position[:2].copy(), np.zeros(6)
         for tick in range(_PUSH_PERIODS):
             if tick == 0 or (self._reactive and tick % _PUSH_LOOKS == 0):
-                state = self._look(state) if tick else state
+                state = self.look(state) if tick else state
                 if name not in state.poses:
                     return state, "slip"
                 planar = pusher.state(state.poses[name], tip)

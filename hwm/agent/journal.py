@@ -35,6 +35,8 @@ class Attempt:
     efforts: list[Effort] = field(default_factory=list)
     forecasts: list[tuple[int, Route]] = field(default_factory=list)
     """Its last route each time that it was imagined, with how many steps ahead that was."""
+    rewrote: bool = False
+    """Whether the slow loop changed what comes next, while this step ran."""
 
     @property
     def source(self) -> str:
@@ -57,8 +59,10 @@ class Journal:
     """The first plan."""
     attempts: list[Attempt] = field(default_factory=list)
     replans: list[Replan] = field(default_factory=list)
-    rewrites: int = 0
-    """How often the slow loop changed the agenda."""
     planning_s: float = 0.0
     """Seconds spent finding and rehearsing plans, the planner's own process included."""
     on_event: Callable[[Attempt | Replan | Plan], None] = lambda event: None
+
+    @property
+    def rewrites(self) -> int:
+        return sum(attempt.rewrote for attempt in self.attempts)

@@ -24,6 +24,8 @@ class Gaps:
     """Between neighbours along the way that the fingers close."""
     finger_wall: float
     """The same from a wall."""
+    crosswise: bool = False
+    """The hand fits only with its fingers closing along y, as in a drawer."""
 
 
 def first_places(
@@ -63,7 +65,7 @@ def _options(
     """Free places against the walls, against what is there, or in the middle; the snuggest first."""
     narrow, wide = sorted(item)
     found = []
-    for closes_along_x in (False, True):
+    for closes_along_x in (False,) if gaps.crosswise else (False, True):
         size = (narrow, wide) if closes_along_x else (wide, narrow)
         apart = (gaps.finger, gaps.side) if closes_along_x else (gaps.side, gaps.finger)
         walls = (gaps.finger_wall, gaps.wall) if closes_along_x else (gaps.wall, gaps.finger_wall)

@@ -20,7 +20,7 @@ from hwm.world.subgoal import Move
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
 """Orders a move's candidates, lowest first, given where the hand is."""
 
-_SPOTS = 8  # Tried for one move.
+_SPOTS = 12  # Tried for one move.
 _BACKTRACKS = 24  # For each move that gets further than any before.
 
 
@@ -61,11 +61,11 @@ def _turn(a: Pose, b: Pose) -> float:
     return min(a.angle(b), a.angle(b @ FLIP))
 
 
-def difference(a: Candidate, b: Candidate) -> float:
-    """How unlike two ways to make one move are, in radians and decimetres."""
+def alike(a: Candidate, b: Candidate) -> bool:
+    """Whether two candidates are the same way to make a move, give or take a fresh look."""
     first, second = (c.keyframes[min(1, len(c.keyframes) - 1)] for c in (a, b))
     turn = first.gripper.angle(second.gripper) if first.carries else _turn(first.gripper, second.gripper)
-    return turn + 10 * first.gripper.distance(second.gripper)
+    return turn + 10 * first.gripper.distance(second.gripper) < 0.35
 
 
 class Rehearser:
@@ -142,9 +142,9 @@ class Rehearser:
             return
 
         def order(candidate: Candidate) -> tuple[bool, bool, float]:
-            hinted = hint is not None and difference(candidate, hint.candidate) < 0.35
+            hinted = hint is not None and alike(candidate, hint.candidate)
             return (
-                any(difference(candidate, c) < 0.35 for c in shunned),
+                any(alike(candidate, c) for c in shunned),
                 not hinted,
                 self._ranking(hand, move, candidate),
             )

@@ -19,7 +19,6 @@ from hwm.world.subgoal import Move, Spot
 
 _OPENED = 0.94  # Share of the travel: well past "open", and short of the stop.
 _PALM = 0.024  # [m] from a grasped thing's top up to the palm.
-_HAND = 0.04  # [m] that the hand needs beside something taller than that.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
     (0.03, 0.03, 0.05),
@@ -120,13 +119,20 @@ class Spots:
         ]
         rise = max(0.0, walls + 0.005 - size[2] - _PALM)
         drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
+        halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
+        levels = list(zip(halves, _GAPS, strict=True))
+        crosswise = self._scene.bodies[str(move.target)].shape.joint is not None and move.relation == "in"
+        if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
+            row = max(map(max, items)) + 1e-4
+            levels = [((min(row + gaps[0], x), y), gaps) for (x, y), gaps in levels[:3]] + levels[1:]
         for crowd in (items, items[:1])[: 1 + bool(company)]:
-            found = False
-            for wall, side, finger in _GAPS:
-                gaps = Gaps(wall, side, finger, max(wall, finger) if walls > size[2] - 0.024 else wall)
-                for place in islice(first_places((float(half[0]), float(half[1])), taken, crowd, gaps), 3):
-                    found = True
-                    tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or company or walls) else None
+            found: list[Rectangle] = []
+            for room, (wall, side, finger) in levels:
+                finger_wall = max(wall, finger) if walls > size[2] - _PALM else wall
+                places = first_places(room, taken, crowd, Gaps(wall, side, finger, finger_wall, crosswise))
+                for place in islice((p for p in places if all(math.dist(p, f) > 0.002 for f in found)), 3):
+                    found.append(place)
+                    tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or company) else None
                     yield from (
                         Spot(floor @ Pose.at((place.x, place.y, drop)), tight, drop) for drop in drops
                     )

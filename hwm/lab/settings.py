@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from hwm.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
-    from hwm.agent.agent import Perception
     from hwm.agent.deliberation import SymbolicPlanner
+    from hwm.agent.mind import Perception
     from hwm.agent.slow import Utility
     from hwm.motion.control import Controller
     from hwm.symbolic.task import Plan

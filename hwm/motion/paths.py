@@ -76,7 +76,7 @@ class PathSearch:
             nonlocal checks
             checks += 1
             joints = np.array([[state[j] for j in range(count)]])  # type: ignore[index]
-            return self._near.blocker(joints, wider) < 0 and self._allowed(joints)
+            return bool(self._near.blocker(joints, wider) < 0 and self._allowed(joints))
 
         util.setLogLevel(util.LOG_NONE)
         util.RNG.setSeed(1)  # OMPL seeds each new sampler from this, so every query starts afresh.

@@ -1,0 +1,227 @@
+"""How likely a rehearsed plan is to work, and what would make it likelier.
+
+Each move has a hazard: the chance that the run ends there, whatever the agent does to recover. It is a logistic
+function of what is known before the run, fitted on executed episodes.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hwm.agent.agenda import Agenda
+from hwm.agent.route import Route
+from hwm.errors import HwmError
+from hwm.world.bundled import bundled_folder
+from hwm.world.pose import Array
+from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
+from hwm.world.subgoal import Move
+
+CALIBRATION_FORMAT = 1
+_AMPLE = 0.04  # [m] of room, beyond which more makes no difference.
+_PAD_SLACK = 0.005  # [m] that a thing may overhang a pad and still be on it.
+_WORTHWHILE = 0.05  # The share of the risk that a remedy must remove to be named.
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The settings that bear on success."""
+
+    action_noise: float = 0.0
+    depth_noise: float = 0.0
+    control_hz: int = 20
+    open_loop: bool = False
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """What bears on one move's success. The defaults stand for a move that could not be rehearsed."""
+
+    kind: str
+    clearance: float = _AMPLE / 2
+    """Between the robot and anything but the subject, in [m]."""
+    leeway: float = _AMPLE / 2
+    """How far off the subject may be set down and still count, or stay, in [m]."""
+    slenderness: float = 1.0
+    """The subject's height over its least width."""
+    width: float = 0.04
+    """The subject's least width, in [m]."""
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """A forecast for one plan."""
+
+    actions: tuple[str, ...]
+    steps: tuple[float, ...]
+    """For each step, the probability that it gets done if those before it did."""
+    advice: tuple[str, ...] = ()
+    """What would help, the most helpful first."""
+    caveats: tuple[str, ...] = ()
+    """What there is in this run that the model was not fitted on."""
+
+    @property
+    def probability(self) -> float:
+        return math.prod(self.steps)
+
+    @property
+    def weakest(self) -> int:
+        """The index of the least likely step."""
+        return self.steps.index(min(self.steps))
+
+
+class LowConfidence(HwmError):
+    kind = "low-confidence"
+
+    def __init__(self, confidence: Confidence, least: float, objects: Sequence[str]) -> None:
+        weak = confidence.weakest
+        lines = [
+            f"Not started: the plan's probability of success is {confidence.probability:.3f}, "
+            f"and {least:g} was asked for.",
+            f"The weakest is step {weak + 1}, {confidence.actions[weak]}, at {confidence.steps[weak]:.3f}.",
+            *(f"It would help to {advice}." for advice in confidence.advice),
+        ]
+        if not confidence.advice:
+            lines.append("No one change would help much. Shorten the task, or lower --min-confidence.")
+        super().__init__("\n  ".join(lines), objects=objects)
+
+
+def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
+    """Each grows with the risk, so that weights can be held positive and no advice points the wrong way."""
+    place, blind = float(geometry.kind == "place"), float(conditions.open_loop)
+    # The servo cancels a drift at each new joint target, so what is left of it falls with the rate.
+    shake = conditions.action_noise * math.sqrt(20 / conditions.control_hz)
+    action, depth = math.log1p(shake / 0.004), math.log1p(conditions.depth_noise / 0.008)
+    cramped = 1 - min(max(geometry.clearance, 0.0), _AMPLE) / _AMPLE
+    leeway = min(max(geometry.leeway, 0.0), _AMPLE) + 0.002
+    return {
+        "place": place,
+        "handle or push": float(geometry.kind in ("open", "close", "push")),
+        "open loop": blind,
+        "open loop, place": blind * place,
+        "action noise": action,
+        "action noise, squared": action**2 / 3,
+        "action noise, slow rate": math.log1p(conditions.action_noise * 20 / conditions.control_hz / 0.004),
+        "action noise, open loop": action * blind,
+        "action noise, cramped": action * cramped,
+        "action noise over leeway": place * math.log1p(shake / leeway),
+        "depth noise": depth,
+        "depth noise, squared": depth**2,
+        "depth noise, open loop": depth * blind,
+        "depth noise over leeway": place * math.log1p(conditions.depth_noise / leeway),
+        "cramped": cramped,
+        "little leeway": place * math.log((_AMPLE + 0.002) / leeway),
+        "slender": math.log(min(max(geometry.slenderness, 1.0), 5.0)),
+        "narrow": math.log(0.07 / min(max(geometry.width, 0.02), 0.07)),
+    }
+
+
+def geometry_of(scene: Scene, route: Route) -> Geometry:
+    move, end = route.move, route.end
+    if move.subject not in scene.movable:
+        return Geometry(move.kind, route.clearance, _AMPLE, width=0.07)
+    low, high = bounds(scene, end, move.subject)
+    width = float(min(scene.bodies[move.subject].shape.size[:2]))
+    return Geometry(move.kind, route.clearance, _leeway(scene, route), float(high[2] - low[2]) / width, width)
+
+
+def _leeway(scene: Scene, route: Route) -> float:
+    move, end = route.move, route.end
+    if move.target is None or move.target == TABLE:
+        return _AMPLE
+    target, frame = scene.bodies[move.target].shape, end.poses[move.target]
+    if move.relation == "in" and target.cavity is not None:
+        low, high = bounds(scene, end, move.subject, cavity_frame(scene, end, move.target))
+        # A wall guides in what comes down a little beside it.
+        return float((target.cavity.size / 2 - np.maximum(-low, high))[:2].min()) + 2 * _PAD_SLACK
+    if target.flat:
+        low, high = bounds(scene, end, move.subject, frame)
+        larger = ((high - low) > target.size)[:2].any()
+        room = float((target.size / 2 - np.maximum(-low, high))[:2].min())
+        return 2 * _PAD_SLACK if larger else room + _PAD_SLACK
+    low, high = bounds(scene, end, move.target, frame)
+    flat = np.argsort(np.abs(frame.rotation[2]))[:2]
+    return float(((high - low) / 2 - np.abs(frame.local(end.poses[move.subject].position)))[flat].min())
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    bias: float
+    weights: Mapping[str, float]
+
+    @staticmethod
+    def shipped() -> Calibration:
+        document = json.loads((bundled_folder("assets") / "calibration.json").read_text())
+        assert document["format"] == CALIBRATION_FORMAT
+        return Calibration(document["bias"], document["weights"])
+
+    def hazard(self, geometry: Geometry, conditions: Conditions) -> float:
+        values = features(geometry, conditions)
+        logit = self.bias + sum(weight * values[name] for name, weight in self.weights.items())
+        return 0.5 + 0.5 * math.tanh(logit / 2)
+
+    def steps(self, steps: Sequence[Sequence[Geometry]], conditions: Conditions) -> Array:
+        return np.array([math.prod(1 - self.hazard(move, conditions) for move in step) for step in steps])
+
+
+class Assessor:
+    def __init__(self, scene: Scene, conditions: Conditions, calibration: Calibration) -> None:
+        self._scene, self._conditions, self._calibration = scene, conditions, calibration
+
+    def risk(self, route: Route) -> float:
+        """The slow loop's risk term."""
+        return self._calibration.hazard(geometry_of(self._scene, route), self._conditions)
+
+    def assess(self, agenda: Agenda, caveats: Sequence[str] = ()) -> Confidence:
+        steps = geometries_of(self._scene, agenda)
+        chances = self._calibration.steps(steps, self._conditions)
+        caveats = [*caveats] + [
+            f"step {number}, which could not be rehearsed because something in it is not yet in view"
+            for number, entry in enumerate(agenda, 1)
+            if len(entry.routes) < len(entry.subgoal.moves)
+        ][:1]
+        helped = [
+            (float(self._calibration.steps(changed, conditions).prod()), text)
+            for text, changed, conditions in self._remedies(agenda, steps, chances)
+        ]
+        enough = chances.prod() + max(0.005, _WORTHWHILE * (1 - chances.prod()))
+        advice = [
+            f"{text} ({chance:.2f})" for chance, text in sorted(helped, reverse=True) if chance > enough
+        ]
+        actions = tuple(str(entry.subgoal) for entry in agenda)
+        return Confidence(actions, tuple(map(float, chances)), tuple(advice[:3]), tuple(caveats))
+
+    def _remedies(
+        self, agenda: Agenda, steps: list[list[Geometry]], chances: Array
+    ) -> Iterator[tuple[str, list[list[Geometry]], Conditions]]:
+        """Changes of one thing each, with the plan and the conditions as they would then be."""
+        now = self._conditions
+        yield "drop --open-loop", steps, replace(now, open_loop=False)
+        yield "raise --control-hz to 120", steps, replace(now, control_hz=120)
+        yield "halve the action noise", steps, replace(now, action_noise=now.action_noise / 2)
+        yield "halve the depth noise", steps, replace(now, depth_noise=now.depth_noise / 2)
+        weak = int(chances.argmin()) if len(chances) else None
+        if weak is None or not steps[weak]:
+            return
+        move: Move = agenda[weak].subgoal.moves[-1]
+        roomy = [replace(geometry, clearance=_AMPLE) for geometry in steps[weak]]
+        yield (
+            f"clear the room about {move.target or move.subject}",
+            [*steps[:weak], roomy, *steps[weak + 1 :]],
+            now,
+        )
+        lenient = [replace(geometry, leeway=_AMPLE) for geometry in steps[weak]]
+        yield f"make {move.target} larger", [*steps[:weak], lenient, *steps[weak + 1 :]], now
+
+
+def geometries_of(scene: Scene, agenda: Agenda) -> list[list[Geometry]]:
+    """For each step, those of its moves."""
+    return [
+        [geometry_of(scene, route) for route in entry.routes]
+        + [Geometry(move.kind) for move in entry.subgoal.moves[len(entry.routes) :]]
+        for entry in agenda
+    ]

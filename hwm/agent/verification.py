@@ -1,0 +1,85 @@
+"""Checking a plan from any source: first its logic, then its geometry, by rehearsing it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hwm.agent.agenda import Agenda, actions_of
+from hwm.agent.agent import Agent
+from hwm.agent.feedback import Blockage
+from hwm.errors import HwmError, NoPlan, PlannerFailed
+from hwm.symbolic.obstructions import Obstruction
+from hwm.symbolic.planner import Planner
+from hwm.symbolic.repair import repair
+from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.validation import PlanError, validate
+
+_MOST_FAULTS = 5  # In one message.
+
+
+@dataclass(frozen=True, eq=False)
+class Verification:
+    errors: tuple[PlanError, ...]
+    """In the order of the steps. Rehearsal stops at the first fault, so at most one is geometric."""
+    repair: Plan | None = None
+    agenda: Agenda = ()
+    """The plan as it was rehearsed, or its repair if it has errors."""
+
+
+class InvalidPlan(HwmError):
+    kind = "invalid-plan"
+
+    def __init__(self, errors: Sequence[PlanError]) -> None:
+        lines = [f"step {error.step}, {error.kind}: {error.message}" for error in errors[:_MOST_FAULTS]]
+        lines += [f"and {len(errors) - _MOST_FAULTS} more"] * (len(errors) > _MOST_FAULTS)
+        lines = ["The given plan is not valid, so nothing was moved.", *lines, "`hwm check` offers a repair."]
+        super().__init__("\n  ".join(lines), objects=errors[0].objects)
+
+
+@dataclass(frozen=True)
+class Mender:
+    """A planner whose answers stay as close to `plan` as they can."""
+
+    plan: Plan
+    planner: Planner
+
+    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+        mended = repair(task, self.plan, self.planner, obstructions)
+        if mended is None:
+            raise NoPlan("The task has no plan.")
+        return mended
+
+
+class _NoAlternative:
+    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+        raise NoPlan("Only the given plan may be used.")
+
+
+def verify(agent: Agent, task: Task, plan: Plan, planner: Planner | None = None) -> Verification:
+    """Prepare a fresh agent for `plan`. With a `planner`, a faulty plan is repaired, and the repair rehearsed."""
+    errors = validate(task, plan)
+    sound = plan[: errors[0].step - 1] if errors else plan
+    mender = _NoAlternative() if planner is None else Mender(plan, planner)
+    blockages, agenda = agent.deliberator.blockages, None
+    with contextlib.suppress(NoPlan, PlannerFailed):
+        agenda = agent.prepare(sound, planner=mender)
+    if blockages:
+        errors.insert(0, _error_of(blockages[0]))
+    elif errors:  # Only the steps before the first fault have been rehearsed.
+        agenda = None
+        with contextlib.suppress(NoPlan, PlannerFailed):
+            agenda = agent.prepare(planner=mender)
+    mended = actions_of(agenda) if errors and agenda is not None else None
+    return Verification(tuple(errors), mended, agenda or ())
+
+
+def _error_of(blockage: Blockage) -> PlanError:
+    kind = blockage.cause
+    if kind in ("no-grasp", "no-path", "unseen"):
+        kind = "collision" if blockage.blockers else "unreachable"
+    elif kind == "hand-busy":
+        kind = "precondition"
+    message = str(blockage).removeprefix(f"step {blockage.step}, ")
+    return PlanError(blockage.step, kind, message, blockage.objects)
