@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hwm.agent.agent import Parts, Perception
+from hwm.agent.agent import Parts
+from hwm.agent.mind import Perception
 from hwm.agent.slow import default_utility
 from hwm.keyframes.sampler import Sampler
 from hwm.lab.settings import MAX_LOOPS, Settings
@@ -65,4 +66,8 @@ def _controller(choice: str | Controller, rng: np.random.Generator) -> Controlle
 def _perception(choice: str | Perception, truth: Callable[[], WorldState]) -> Perception:
     if not isinstance(choice, str):
         return choice
+    if choice == "rgbd":
+        from hwm.perception.segmentation import segment
+
+        return DepthPerception(segment)
     return StatePerception(truth) if choice == "state" else DepthPerception()

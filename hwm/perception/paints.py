@@ -1,0 +1,41 @@
+"""Which bodies a pixel's colour could belong to, whatever the shading."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.world.pose import Array
+from hwm.world.scene import Scene
+
+_SHADES = (0.45, 1.1)  # A surface looks this much darker or brighter than its colour, at the extremes.
+_FOREIGN = 0.1  # A pixel further than this from a colour, in RGB, is not of that colour.
+_TIE = 0.02  # Colours that explain a pixel this nearly as well are left for geometry to choose between.
+_BITS = 6
+
+
+class Paints:
+    """The colours of a scene's bodies. The robot comes last, and may be any grey."""
+
+    def __init__(self, scene: Scene) -> None:
+        owned = [
+            (owner, color)
+            for owner, body in enumerate(scene.bodies.values())
+            for color in dict.fromkeys(tuple(part.color or body.color) for part in body.shape.parts)
+        ]
+        owned += [(len(scene.bodies), (grey,) * 3) for grey in (0.95, 0.42, 0.18)]
+        self._firsts = np.unique([owner for owner, _ in owned], return_index=True)[1]
+        self._colors = np.array([color for _, color in owned])
+
+    def match(self, colors: Array) -> tuple[Array, Array]:
+        """For (N, 3) pixels, a tone each; and for each tone, whether each body, then the robot, can show it."""
+        red, green, blue = (colors[:, k].astype(np.int32) >> (8 - _BITS) for k in range(3))
+        codes = (red << 2 * _BITS) | (green << _BITS) | blue
+        table = np.zeros(1 << 3 * _BITS, np.int32)
+        table[codes] = 1
+        used = np.flatnonzero(table)
+        table[used] = np.arange(len(used))
+        tones = (((used[:, None] >> (2 * _BITS, _BITS, 0)) & (1 << _BITS) - 1) + 0.5) / (1 << _BITS)
+        shades = (tones @ self._colors.T / (np.square(self._colors).sum(axis=1) + 1e-9)).clip(*_SHADES)
+        misses = np.linalg.norm(tones[:, None] - (shades[..., None] * self._colors).clip(0, 1), axis=2)
+        misses = np.minimum.reduceat(misses, self._firsts, axis=1)
+        return table[codes], misses <= np.minimum(misses.min(axis=1, keepdims=True) + _TIE, _FOREIGN)

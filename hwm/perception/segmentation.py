@@ -1,0 +1,153 @@
+"""Instance masks from colour and depth alone.
+
+Colour settles most pixels. One that several bodies, or the robot, could have shown goes to the surface that
+is expected there, which is what keeps identities through occlusion. What is still left is searched for the
+bodies that are not where they were expected.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.perception.clouds import depth_noise, unproject
+from hwm.perception.paints import Paints
+from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
+from hwm.world.distance import ROW, SPHERE, moved_rows, union_distance
+from hwm.world.kinematics import forward
+from hwm.world.pose import Array
+from hwm.world.protocols import Observation, Senses
+from hwm.world.robot import Robot
+from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.shapes import Shape
+
+_NOBODY = -1
+_SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
+_BASE = 0.2  # [m]: the radius of a ball around the robot's base, which has no spheres since it never moves.
+_RANGE = 3.0  # [m]
+
+
+def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
+    """A `Segmenter` that never reads `View.masks`."""
+    names, views, paints = list(scene.bodies), observation.views, Paints(scene)
+    table, pixels, clouds, owners, masks = names.index(TABLE), [], [], [], []
+    for view in views:
+        tones, shown_by = paints.match(view.color.reshape(-1, 3))
+        shown = (view.depth.ravel() > 0) & (view.depth.ravel() < _RANGE)
+        # Most pixels can only be the table or the robot, and need no geometry.
+        wanted = np.delete(shown_by[:, :-1], table, axis=1).any(axis=1)
+        masks.append(np.where(shown & shown_by[:, table][tones], table, _NOBODY))
+        pixels.append(np.flatnonzero(shown & wanted[tones]))
+        clouds.append(unproject(view, *np.divmod(pixels[-1], view.depth.shape[1])))
+        owners.append(shown_by[tones[pixels[-1]]])
+    space = FreeSpace(views, max(map(depth_noise, views)))
+    labels = _Labelling(scene, expected, np.concatenate(clouds), np.concatenate(owners), space).run(
+        observation.senses
+    )
+    for mask, where, own in zip(
+        masks, pixels, np.split(labels, np.cumsum([len(p) for p in pixels])), strict=False
+    ):
+        mask[where] = own
+    index = np.array([*map(observation.names.index, names), _NOBODY], np.int16)
+    return [index[mask].reshape(view.depth.shape) for mask, view in zip(masks, views, strict=True)]
+
+
+class _Labelling:
+    """`possible[n, k]` says whether point n has a colour of body k; the last column is the robot's."""
+
+    def __init__(
+        self, scene: Scene, expected: Belief, points: Array, possible: Array, space: FreeSpace
+    ) -> None:
+        self._scene, self._expected, self._space = scene, expected, space
+        self._points, self._possible = points, possible
+        self._bodies = list(scene.bodies.values())
+
+    def run(self, senses: Senses) -> Array:
+        bodies, possible, tolerance = self._bodies, self._possible, self._space.tolerance
+        shared = np.count_nonzero(possible, axis=1) > 1
+        labels = np.where(shared, _NOBODY, possible.argmax(axis=1))
+        open_points = np.flatnonzero(shared)
+        gaps = self._gaps(open_points, senses)
+        contested = [k for k, body in enumerate(bodies) if not body.fixed and possible[open_points, k].any()]
+        missing = {}
+        for k in contested:
+            pose = self._expected.poses.get(bodies[k].name)
+            there = pose is not None and self._space.admits(bodies[k].shape, pose)
+            if not there or np.count_nonzero(gaps[:, k] < tolerance) + np.count_nonzero(labels == k) < FEWEST:
+                gaps[:, k], missing[k] = np.inf, there
+        # What is fixed claims only what lies on it. What can move claims its surroundings too, if it is there.
+        reach = np.array([tolerance + _SHIFT * (not body.fixed) for body in bodies] + [tolerance])
+        gaps[gaps > reach] = np.inf
+        claimed = np.isfinite(gaps).any(axis=1)
+        labels[open_points[claimed]] = gaps[claimed].argmin(axis=1)
+        self._search(labels, missing)
+        labels[labels == len(bodies)] = _NOBODY
+        self._drop_strays(labels)
+        return labels
+
+    def _gaps(self, indices: Array, senses: Senses) -> Array:
+        """How far each of these points is from each expected surface of its colour."""
+        possible, tolerance = self._possible[indices], self._space.tolerance
+        gaps = np.full(possible.shape, np.inf)
+        for k in np.flatnonzero(possible.any(axis=0)):
+            rows = np.flatnonzero(possible[:, k])
+            points = self._points[indices[rows]]
+            if k == len(self._bodies):
+                # The spheres are larger than the fingers, so a surface that is expected in them comes first.
+                inside = union_distance(_robot_rows(self._scene.robot, senses), points)[0] < tolerance
+                gaps[rows[inside], k] = 0.6 * tolerance
+                continue
+            name, shape = self._bodies[k].name, self._bodies[k].shape
+            if name not in self._expected.poses:
+                continue
+            local = self._expected.poses[name].local(points)
+            near = (np.abs(local) < shape.size / 2 + _sweep(shape) + _SHIFT + tolerance).all(axis=1)
+            rows, local = rows[near], local[near]
+            gaps[rows, k] = np.abs(shape.distance(local, self._expected.travel.get(name, 0.0))[0])
+            if shape.joint is not None:
+                swept = union_distance(_swept_rows(shape), local)[0] < tolerance + _SHIFT
+                gaps[rows[swept], k] = np.minimum(gaps[rows[swept], k], 0.9 * tolerance)
+        return gaps
+
+    def _search(self, labels: Array, missing: dict[int, bool]) -> None:
+        """Look for the missing bodies, each given with whether it may merely be hidden."""
+        left = np.flatnonzero((labels == _NOBODY) | np.isin(labels, list(missing)))
+        sought = {}
+        for k, hidden in missing.items():
+            body, possible = self._bodies[k], self._possible[left, k]
+            rivals = self._possible[left[possible]][:, list(missing)].any(axis=0).sum()
+            sought[k] = Sought(body.shape, possible, self._expected.poses.get(body.name), hidden)
+            if rivals == 1 and not hidden and sought[k].expected is not None:
+                # It has left its place, so the rest of its colour is it, even if too little shows for a fit.
+                labels[left[possible]] = k
+        for k, members in find_bodies(self._points[left], sought, self._space).items():
+            labels[labels == k] = _NOBODY
+            labels[left[members]] = k
+
+    def _drop_strays(self, labels: Array) -> None:
+        for k, body in enumerate(self._bodies):
+            if not body.fixed and len(own := np.flatnonzero(labels == k)):
+                distances = np.linalg.norm(self._points[own] - np.median(self._points[own], axis=0), axis=1)
+                labels[own[distances > np.linalg.norm(body.shape.size) + self._space.tolerance]] = _NOBODY
+
+
+def _sweep(shape: Shape) -> float:
+    """A bound on how far a joint's parts get beyond the shape's extents."""
+    return 0.0 if shape.joint is None else float(shape.size.max()) + 0.1
+
+
+def _swept_rows(shape: Shape) -> Array:
+    """The moving parts all along their travel: at the first look, it is not known where they are."""
+    assert shape.joint is not None
+    moving = shape.rows()[[part.moving for part in shape.parts]]
+    return np.concatenate([moved_rows(moving, shape.joint.motion(share)) for share in np.linspace(0, 1, 13)])
+
+
+def _robot_rows(robot: Robot, senses: Senses) -> Array:
+    frames = np.empty(robot.origins.shape)
+    forward(robot.origins, robot.axes, np.array(senses.joints, dtype=float), frames)
+    links, local = frames[robot.sphere_links], robot.spheres[:, :3] + senses.opening * robot.sphere_slides
+    rows = np.zeros((len(local) + 1, ROW))
+    rows[:, 0], rows[:, [4, 9, 14]] = SPHERE, 1
+    rows[:, [1, 2, 3, 16]] = np.append(robot.spheres[:, 3], _BASE)[:, None]
+    rows[:-1, [7, 11, 15]] = np.einsum("sij,sj->si", links[:, :3, :3], local) + links[:, :3, 3]
+    return rows
