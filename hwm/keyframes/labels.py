@@ -90,7 +90,7 @@ def labels_of(demonstration: Demonstration) -> Labels | None:
     for k, t in enumerate(kept):
         turn = FLIP if flipped and not carries[k] else Pose()
         anchor = hands[k] @ turn if anchors[k] == HAND else Pose(situation.frames[anchors[k]])
-        axes, base = _bases(mode, anchors[k], carries[k])
+        axes, base = bases(mode, anchors[k], carries[k])
         local = anchor.inverse() @ poses[k] @ turn
         residual = rotation_vector(axes.T @ local.rotation @ base.T @ axes)
         labels.anchors[slot + k], labels.flags[slot + k] = anchors[k], (1, closed[t], carries[k])
@@ -103,7 +103,7 @@ def steps_of(situation: Situation, mode: int, anchors: Array, offsets: Array, fl
     hand, subject, steps = Pose(situation.frames[HAND]), Pose(situation.frames[SUBJECT]), []
     for slot in np.flatnonzero(flags[:, 0]).tolist():
         anchor, offset, (_, squeezes, carries) = anchors[slot], offsets[slot], map(bool, flags[slot])
-        axes, base = _bases(mode, anchor, carries)
+        axes, base = bases(mode, anchor, carries)
         frame = hand if anchor == HAND else Pose(situation.frames[anchor])
         pose = frame @ Pose.of(axes @ offset[:3], axes @ rotation_about(offset[3:6]) @ axes.T @ base)
         hand, subject = (pose @ subject.inverse() @ hand, pose) if carries else (pose, subject)
@@ -111,7 +111,7 @@ def steps_of(situation: Situation, mode: int, anchors: Array, offsets: Array, fl
     return steps
 
 
-def _bases(mode: int, anchor: int, carries: bool) -> tuple[Array, Array]:
+def bases(mode: int, anchor: int, carries: bool) -> tuple[Array, Array]:
     """The axes that an offset is given in, and the rotation that it corrects."""
     if anchor == HAND:
         return np.eye(3), np.eye(3)

@@ -11,7 +11,7 @@ from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.situation import SUBJECT, Situation, situation_of
 from hwm.world.keyframe import Candidate, Sketch
-from hwm.world.pose import Pose
+from hwm.world.pose import Array, Pose
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
@@ -21,6 +21,10 @@ _UNLIKELY = 0.004  # Modes with less probability than this were hardly ever show
 class Proposal(NamedTuple):
     score: float
     steps: Sequence[Step]
+
+
+def likely_modes(scores: Array) -> list[int]:
+    return (-scores).argsort(kind="stable")[: (scores > _UNLIKELY).sum()].tolist()
 
 
 class LearnedPredictor:
@@ -45,9 +49,8 @@ class LearnedPredictor:
             outputs = network.decode(tokens, inputs.present, states, encoding.extents)
             scores, anchors = logits[0].softmax(0).numpy(), outputs.anchors[0].argmax(-1).numpy()
             offsets, flags = outputs.offsets[0].double().numpy(), (outputs.flags[0] > 0).numpy()
-        modes = (-scores).argsort(kind="stable")[: (scores > _UNLIKELY).sum()].tolist()
         proposals = [
             Proposal(float(scores[m]), steps_of(situation, m, anchors[m], offsets[m], flags[m]))
-            for m in modes
+            for m in likely_modes(scores)
         ]
         return [proposal for proposal in proposals if proposal.steps]

@@ -79,7 +79,7 @@ def inputs_of(situations: Sequence[Situation]) -> Inputs:
     )
 
 
-def _mlp(*widths: int) -> nn.Sequential:
+def mlp(*widths: int) -> nn.Sequential:
     layers = [
         layer for a, b in zip(widths, widths[1:], strict=False) for layer in (nn.Linear(a, b), nn.SiLU())
     ]
@@ -100,7 +100,7 @@ class _LoopedBlock(nn.Module):
         super().__init__()
         self.heads, width = config.heads, config.width
         self.attend, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.mlp, self.condition = _mlp(width, 2 * width, width), _mlp(16, width, 4 * width)
+        self.mlp, self.condition = mlp(width, 2 * width, width), mlp(16, width, 4 * width)
 
     def forward(self, tokens: Tensor, present: Tensor, schedule: Sequence[float]) -> Tensor:
         steps = tokens.new_tensor(schedule)
@@ -142,7 +142,7 @@ class Backbone(nn.Module):
             nn.Linear(config.point_width + 16, config.head_width),
         )
         self.mode = nn.Parameter(0.1 * torch.randn(len(MODES), config.head_width))
-        self.score = _mlp(config.head_width, width, 1)
+        self.score = mlp(config.head_width, width, 1)
         yaws, which = np.unique([round(mode.rotation.yaw, 6) for mode in MODES], return_inverse=True)
         turns = [[[math.cos(a), -math.sin(a), 0], [math.sin(a), math.cos(a), 0], [0, 0, 1]] for a in yaws]
         self.register_buffer("turns", torch.tensor(turns, dtype=torch.float32), persistent=False)
@@ -186,7 +186,7 @@ class Backbone(nn.Module):
 class KeyframeNetwork(Backbone):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        self.head = _mlp(config.head_width, config.head_width, config.head_width, SLOTS * (7 + 16 + 3 + _KEY))
+        self.head = mlp(config.head_width, config.head_width, config.head_width, SLOTS * (7 + 16 + 3 + _KEY))
         self.key = nn.Linear(config.width, _KEY)
 
     def decode(self, tokens: Tensor, present: Tensor, states: Tensor, extents: Tensor) -> Outputs:
