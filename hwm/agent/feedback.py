@@ -13,7 +13,7 @@ from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.task import Action
 from hwm.world.binding import Binding
 from hwm.world.relations import Fact, support
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import TABLE, Belief, Scene, bounds
 from hwm.world.subgoal import Move, Subgoal, changes, moves_for
 
 _CAUSES = {
@@ -25,7 +25,7 @@ _CAUSES = {
     "no-path": "there is no path",
     "guardrail": "it would breach a guardrail",
     "hand-busy": "the hand is not free for it",
-    "unseen": "the cameras cannot see it",
+    "no-keyframes": "the predictor proposes nothing for it",
 }
 
 
@@ -43,6 +43,8 @@ class Blockage:
     """How many candidates failed for each cause."""
     state: Belief
     """An imagined state that shows it."""
+    sources: tuple[str, ...] = ()
+    """Where the candidates came from."""
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -54,8 +56,9 @@ class Blockage:
 
     def __str__(self) -> str:
         because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
+        kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
         tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
-        return f"step {self.step}, {self.subgoal}: cannot {self.move}: {_CAUSES[self.cause]}{because} (candidates tried: {tried})"
+        return f"step {self.step}, {self.subgoal}: cannot {self.move}: {_CAUSES[self.cause]}{because} ({kinds}tried: {tried})"
 
 
 class Feedback:
@@ -73,26 +76,28 @@ class Feedback:
                 - ({move.target} if move.target in self._scene.movable else set())
             )
 
-        def hopeless(rejection: Rejection) -> tuple[bool, bool, bool, int]:
+        def top(name: str) -> float:
+            known = name in dead_end.state.poses  # A keep-out zone has no pose.
+            return float(bounds(self._scene, dead_end.state, name)[1][2]) if known else 0.0
+
+        def hopeless(rejection: Rejection) -> tuple[bool, bool, bool, bool, int]:
             stuck = any(not self._moving(name) for name in rejection.blockers)
             return (
                 not rejection.blockers or stuck,
                 not culpable(rejection),
-                rejection.cause == "unreachable",
+                rejection.cause in ("unreachable", "no-keyframes"),
+                # Neighbours may each block a grasp of the other. Taking the taller first breaks the circle.
+                move.kind == "grasp" and any(top(name) < top(move.subject) for name in culpable(rejection)),
                 len(rejection.blockers),
             )
 
         best = min(dead_end.rejections, key=hopeless)
         tried = Counter(str(rejection.cause) for rejection in dead_end.rejections)
-        return Blockage(
-            step,
-            subgoal,
-            move,
-            best.cause,
-            tuple(sorted(culpable(best))),
-            tried,
-            best.state or dead_end.state,
+        sources = tuple(
+            dict.fromkeys(rejection.source for rejection in dead_end.rejections if rejection.source)
         )
+        blockers, state = tuple(sorted(culpable(best))), best.state or dead_end.state
+        return Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources)
 
     def obstructions(self, blockage: Blockage, then: Belief, now: Belief) -> list[Obstruction]:
         """Constraints that rule the step out for as long as what blocks it stays as it is in `then`."""
