@@ -1,0 +1,1 @@
+"""An exam that others wrote: KinDER's Obstruction3D, sat by the ordinary agent."""

@@ -1,0 +1,76 @@
+"""`python -m hwm.lab.exam`: sit the exam on many seeds, resume where it stopped, and print the marks."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from hwm.errors import HwmError
+from hwm.lab.bench_tables import wilson
+from hwm.lab.exam.link import Examiner, KinderProcess
+from hwm.lab.exam.sitting import sit
+from hwm.lab.settings import Settings
+from hwm.lab.storage import check_writable, read_json, write_json
+
+_FORMAT = 1
+
+
+def record(examiner: Examiner, obstructions: int, predictor: str, seed: int, out: Path) -> dict[str, Any]:
+    """One episode's record, from `out` if it is already there."""
+    file = out / f"o{obstructions}-{predictor}-{seed}.json"
+    if not file.exists():
+        sitting = sit(examiner, obstructions, Settings(seed=seed, predictor=predictor))
+        write_json(file, {"format": _FORMAT, **asdict(sitting)})
+        print(f"{file.stem}: {sitting.failure or 'passed'}", file=sys.stderr, flush=True)
+    return read_json(file, _FORMAT)
+
+
+def marks(obstructions: int, predictor: str, records: Sequence[dict[str, Any]]) -> str:
+    """One row of the table."""
+    steps = [each["steps"] for each in records if each["success"]]
+    sources = [source for each in records for source in each["sources"]]
+    low, high = wilson(len(steps), len(records))
+    return (
+        f"| o{obstructions} | {predictor} | {len(steps)}/{len(records)} | {low:.0%}-{high:.0%} "
+        f"| {f'{statistics.median(steps):.0f}' if steps else '-'} | {sources.count('sampled')}/{len(sources)} |"
+    )
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m hwm.lab.exam", description="KinDER's Obstruction3D.")
+    add = parser.add_argument
+    add("--python", type=Path, default=Path(".venv-exam/bin/python"), help="the interpreter that has KinDER")
+    add("--obstructions", type=int, nargs="+", choices=range(5), default=[0, 2, 4])
+    add("--predictor", nargs="+", choices=["auto", "learned", "sampled"], default=["auto", "learned"])
+    add("--seeds", type=int, default=30, help="how many")
+    add("--first-seed", type=int, default=0)
+    add("--out", type=Path, default=Path("runs/exam"), help="episodes found here are not run again")
+    options = parser.parse_args(arguments)
+    if options.seeds < 1 or options.first_seed < 0:
+        parser.error("--seeds must be 1 or more, and --first-seed 0 or more")
+    seeds, rows = range(options.first_seed, options.first_seed + options.seeds), []
+    try:
+        check_writable(options.out)
+        with KinderProcess(options.python) as examiner:
+            for predictor in options.predictor:
+                for count in options.obstructions:
+                    records = [record(examiner, count, predictor, seed, options.out) for seed in seeds]
+                    rows.append(marks(count, predictor, records))
+    except HwmError as error:
+        print(error, file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        return 130
+    print("| Task | Predictor | Passed | 95% interval | Median steps | Sampled actions |")
+    print("|---|---|---|---|---|---|", *rows, sep="\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
