@@ -1,0 +1,41 @@
+# `make demo` and `make test` need only Python 3.11 or later. Each sets up .venv/ when it has to.
+PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
+# On Linux, pip's default torch is the CUDA build. Name PyTorch's CPU index here to get the small one.
+TORCH_INDEX ?=
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test lint
+
+demo: .venv/.installed
+	$(BIN)/hwm run blocks/tower-6
+
+test: .venv/.installed-dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy hwm
+	$(BIN)/lint-imports --no-cache
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hwm needs Python 3.11 or later.")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/.installed: setup.cfg constraints.txt | $(BIN)/python
+	@echo "Installing hwm into .venv/, which takes a few minutes the first time."
+ifeq ($(TORCH_INDEX),)
+	@test "$$(uname)" != Linux || $(BIN)/python -m pip show --quiet torch 2>/dev/null || echo \
+	"pip may fetch the CUDA build of torch, several GB. It works, but hwm needs no GPU: for the small build," \
+	"run make again with TORCH_INDEX set to the CPU index from PyTorch's install page."
+else
+	$(INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch
+endif
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(INSTALL) -e ".[dev]"
+	@touch $@
