@@ -21,36 +21,34 @@ INK, FAINT, PAPER = (32, 37, 45), (112, 120, 132), (255, 255, 255)
 IMAGINED, REACHED, ALARM = (109, 84, 201), (22, 130, 93), (204, 51, 51)
 
 _BACKDROP = (236, 240, 245)
-_OVERSAMPLING = 1.6  # The renderer has no anti-aliasing.
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _MOST_LABELS = 24
 
 
-def render(
-    twin: BulletTwin, state: WorldState, camera: Camera, size: tuple[int, int], smooth: bool = True
-) -> Array:
-    scale = _OVERSAMPLING if smooth else 1
-    picture = twin.picture(state, (round(size[0] * scale), round(size[1] * scale)), camera)
-    cv2.copyTo(_backdrop(picture.shape), cv2.inRange(picture, np.array(PAPER), np.array(PAPER)), picture)
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+def render(twin: BulletTwin, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
+    picture = twin.picture(state, size, camera)
+    empty = cv2.inRange(picture, np.array(PAPER), np.array(PAPER))
+    return cv2.copyTo(_backdrop(picture.shape), empty, picture)
 
 
 def portrait(
-    scene: Scene, state: WorldState, culprits: Collection[str] = (), size: tuple[int, int] = (720, 540)
+    scene: Scene,
+    state: WorldState,
+    named: Collection[str] = (),
+    culprits: Collection[str] = (),
+    size: tuple[int, int] = (640, 480),
 ) -> Array:
-    """One state with its objects named. Culprits are drawn red among pale others, and only they are named."""
-    zones = {zone.name: zone.pose for zone in scene.guardrails.keep_out}
-    culprits = [name for name in culprits if name != TABLE and (name in state.poses or name in zones)]
-    everything = [name for name in state.poses if name != TABLE]
-    camera = replace(frame(scene, [state], [*everything, *culprits], hand=bool(culprits)), size=size)
-    if culprits:
+    """One state with some objects named, or else all. Culprits are drawn red among pale others."""
+    places = {**{zone.name: zone.pose for zone in scene.guardrails.keep_out}, **state.poses}
+    shown = [name for name in places if name != TABLE]
+    camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
+    if not set(culprits).isdisjoint(shown):
         scene = replace(scene, bodies={n: _marked(b, n in culprits) for n, b in scene.bodies.items()})
-    with BulletTwin(scene, detailed=True) as twin:
-        picture = render(twin, state, camera, size)
-    taken: list[tuple[int, int, int]] = []
-    for name in (culprits or everything)[:_MOST_LABELS]:
-        anchor = project(camera, {**zones, **state.poses}[name].position)
-        _tag(picture, name, anchor, ALARM if culprits else INK, taken)
+    with BulletTwin(scene, detailed=True) as twin:  # The renderer has no anti-aliasing.
+        large = render(twin, state, camera, (2 * size[0], 2 * size[1]))
+    picture, taken = cv2.resize(large, size, interpolation=cv2.INTER_AREA), list[tuple[int, int, int]]()
+    for name in [name for name in shown if name in named or not named][:_MOST_LABELS]:
+        _tag(picture, name, project(camera, places[name].position), ALARM if name in culprits else INK, taken)
     return picture
 
 

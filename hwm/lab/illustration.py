@@ -41,8 +41,10 @@ class Illustration:
         episode = self._episode
         if self.shows_blockage:
             last = episode.blockages[-1]
-            return portrait(self._scene, last.state, last.blockers or last.objects)
-        return portrait(self._scene, episode.final, episode.failure.objects if episode.failure else ())
+            return portrait(self._scene, last.state, last.objects, last.blockers or last.objects)
+        return portrait(
+            self._scene, episode.final, culprits=episode.failure.objects if episode.failure else ()
+        )
 
     @property
     def verdict(self) -> str:

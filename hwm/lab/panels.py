@@ -18,7 +18,7 @@ from hwm.world.pose import Array
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Scene, WorldState
 
-SIZE = (320, 240)
+_SIZE = (512, 384)  # Twice a storyboard's tile, which smooths its edges.
 MOST_PANELS = 36  # A picture takes some 50 ms.
 
 
@@ -102,9 +102,9 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS
             ]
             camera = frame(scene, states, [name for name in (route.move.subject, route.move.target) if name])
             for moment in own:
-                imagined, reached, gap = render(twin, moment.leg.state, camera, SIZE), None, None
+                imagined, reached, gap = render(twin, moment.leg.state, camera, _SIZE), None, None
                 if moment.reached is not None:
-                    reached = render(twin, moment.reached, camera, SIZE)
+                    reached = render(twin, moment.reached, camera, _SIZE)
                     gap = scene.robot.tool(moment.reached.joints).distance(moment.leg.keyframe.gripper)
                 panels.append(Panel(moment, imagined, reached, gap))
     return sorted(panels, key=lambda panel: chosen.index(panel.moment))

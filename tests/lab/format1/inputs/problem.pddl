@@ -1,0 +1,5 @@
+(define (problem pair)
+  (:domain blocks)
+  (:objects a b - block)
+  (:init (hand-empty) (on-table a) (on-table b) (clear a) (clear b))
+  (:goal (on b a)))

@@ -1,0 +1,2 @@
+(pick-up b)
+(stack b a)

@@ -1,0 +1,83 @@
+import itertools
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hwm.errors import InputError
+from hwm.lab.workers import WorkerDied, WorkerHung, run_jobs
+
+
+def work(job: int | str) -> object:
+    if job == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if job == "hang":
+        time.sleep(600)
+    if job == "raise":
+        raise InputError("bad", file="a.pddl", line=3)
+    if job == "threads":
+        return os.environ["OMP_NUM_THREADS"]
+    return os.getpid() if job == "pid" else job * job  # type: ignore[operator]
+
+
+def is_running(pid: int) -> bool:
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state.strip()) and not state.strip().startswith("Z")
+
+
+@pytest.fixture(params=[None, "local"], ids=["processes", "ray"])
+def address(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> str | None:
+    if request.param:
+        pytest.importorskip("ray")
+        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+    return request.param
+
+
+def test_every_job_is_answered_though_workers_die_and_hang(address: str | None) -> None:
+    jobs = [1, 2, "die", 3, "raise", "hang", "threads", 4]
+    outcomes = dict(run_jobs(work, jobs, processes=2, ray_address=address, time_limit=2))
+    assert [outcomes[n] for n in (1, 2, 3, 4, "threads")] == [1, 4, 9, 16, "1"]
+    assert isinstance(outcomes["die"], WorkerDied)
+    assert isinstance(outcomes["hang"], WorkerHung)
+    assert isinstance(outcomes["raise"], InputError) and str(outcomes["raise"]) == "a.pddl:3: bad"
+
+
+def test_workers_are_reused_and_end_with_the_iterator() -> None:
+    outcomes: Iterator = run_jobs(work, itertools.repeat("pid"), processes=1)
+    with closing(outcomes):  # type: ignore[type-var]
+        (pid,) = {pid for _, pid in itertools.islice(outcomes, 5)}
+        assert is_running(pid)
+    assert not is_running(pid)
+
+
+def test_a_busy_worker_ends_when_its_parent_is_killed() -> None:
+    script = (
+        "from test_workers import *\n"
+        "for _, pid in run_jobs(work, ['pid', 'hang'], processes=1): print(pid, flush=True)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=Path(__file__).parent, stdout=subprocess.PIPE
+    ) as parent:
+        assert parent.stdout is not None
+        pid = int(parent.stdout.readline())
+        time.sleep(0.2)
+        parent.kill()
+    deadline = time.monotonic() + 10
+    while is_running(pid) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not is_running(pid)
+
+
+def test_a_wrong_ray_address_is_refused_at_once() -> None:
+    pytest.importorskip("ray")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="Cannot use Ray"):
+            next(run_jobs(work, [1], processes=1, ray_address=f"127.0.0.1:{deaf.getsockname()[1]}"))
