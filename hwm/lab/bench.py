@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,8 +39,8 @@ class Bench:
         binding: str | None = None,
         scene: str | None = None,
     ) -> None:
-        self.folder, self._timeout = folder, settings.timeout or DEFAULT_TIMEOUT
-        self._settings = settings = replace(settings, timeout=self._timeout)
+        self.folder = folder
+        self._settings = settings = replace(settings, timeout=settings.timeout or DEFAULT_TIMEOUT)
         load_robot(settings.robot)
         if isinstance(settings.planner, str):
             Planner(settings.planner)
@@ -53,24 +53,19 @@ class Bench:
 
     def run(self, processes: int, ray_address: str | None = None) -> Iterator[Record]:
         """Run the episodes that are missing, seed by seed, and yield each record once it is saved."""
-        missing = sorted((t for t in self.trials if t not in self.records), key=lambda t: t.settings.seed)
-        if not missing:
-            return
-        limit = self._timeout + GRACE
-        outcomes: Any = run_jobs(
-            run_trial, missing, processes=processes, ray_address=ray_address, time_limit=limit
-        )
-        with contextlib.closing(outcomes):
-            for trial, outcome in outcomes:
-                record = _failed(outcome) if isinstance(outcome, Exception) else outcome
-                record |= {
-                    "task": trial.case.name,
-                    "seed": trial.settings.seed,
-                    "inputs_hash": self._inputs[trial.case],
-                }
-                write_json(self._file(trial), record, indent=None)
-                self.records[trial] = record
-                yield record
+        with contextlib.closing(run_benches([self], processes, ray_address)) as ends:
+            yield from (record for _, record in ends)
+
+    def keep(self, trial: Trial, outcome: Record | Exception) -> Record:
+        record = _failed(outcome) if isinstance(outcome, Exception) else outcome
+        record |= {
+            "task": trial.case.name,
+            "seed": trial.settings.seed,
+            "inputs_hash": self._inputs[trial.case],
+        }
+        write_json(self._file(trial), record, indent=None)
+        self.records[trial] = record
+        return record
 
     def write_summary(self) -> dict[str, Any]:
         """Tabulate the episodes that are done, as `summary.json`, `summary.csv` and `summary.md`."""
@@ -123,6 +118,23 @@ class Bench:
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
         # A worker may die for want of memory or of its machine, which says nothing about the episode.
         return None if (record.get("failure") or {}).get("kind") == WorkerDied.kind else record
+
+
+def run_benches(
+    benches: Sequence[Bench], processes: int, ray_address: str | None = None
+) -> Generator[tuple[Bench, Record], None, None]:
+    """Run their missing episodes on one set of workers, seed by seed, so that unfinished ones still pair up."""
+    owners = {trial: bench for bench in benches for trial in bench.trials if trial not in bench.records}
+    if not owners:
+        return
+    missing = sorted(owners, key=lambda trial: trial.settings.seed)
+    limit = max(trial.settings.timeout or DEFAULT_TIMEOUT for trial in missing) + GRACE
+    outcomes: Any = run_jobs(
+        run_trial, missing, processes=processes, ray_address=ray_address, time_limit=limit
+    )
+    with contextlib.closing(outcomes):
+        for trial, outcome in outcomes:
+            yield owners[trial], owners[trial].keep(trial, outcome)
 
 
 def _failed(error: Exception) -> Record:

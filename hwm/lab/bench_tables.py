@@ -133,7 +133,7 @@ def as_markdown(summary: Record) -> str:
         }
         for row in rows
     ]
-    parts = [_table(outcomes), _table(costs), _LEGEND]
+    parts = [markdown_table(outcomes), markdown_table(costs), _LEGEND]
     if total["episodes"] < summary["planned"]:
         parts.insert(0, f"Unfinished: {total['episodes']} of {summary['planned']} episodes.")
     if summary["failures"]:
@@ -145,7 +145,7 @@ def as_markdown(summary: Record) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _table(rows: Sequence[dict[str, str]]) -> str:
+def markdown_table(rows: Sequence[dict[str, str]]) -> str:
     widths = [max(3, len(title), *(len(row[title]) for row in rows)) for title in rows[0]]
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
     lines = [list(rows[0]), rule, *(list(row.values()) for row in rows)]
