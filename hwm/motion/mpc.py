@@ -26,7 +26,8 @@ STEPS = np.diff(KNOTS, prepend=0) * PERIOD
 _WEIGHTS = np.array([1.0, 1.0, 0.3, 0.1, 0.05]) / PERIOD**2
 _POSTURE, _SMOOTH, _SLACK = 0.002, 0.0005, 1e3
 _PULL = 0.25  # [m]: a larger error pulls no harder, which keeps the linearisation honest.
-_NEAR, _ROWS_A_KNOT = 0.03, 6  # Only the closest few pairs within this distance get a row.
+# Only the closest few pairs within this distance get a row. It is more than the hand covers in one period.
+_NEAR, _ROWS_A_KNOT = 0.1, 6
 _FAR = 1e9
 
 
@@ -51,7 +52,9 @@ class QpController:
             return self._plan[0].copy()
         plan = solution[: self._plan.size].reshape(self._plan.shape)
         self._plan = plan + (PERIOD / STEPS)[:, None] * (np.vstack([plan[1:], 0 * joints]) - plan)
-        return plan[0].copy()
+        # The speed row is linear, so a sudden turn could still slip past it.
+        tools = robot.tools(np.array([joints, joints + PERIOD * plan[0]]))
+        return plan[0] / max(1.0, math.dist(tools[0, :3, 3], tools[1, :3, 3]) / PERIOD / reach.tool_speed)
 
 
 @njit(cache=True)
@@ -156,7 +159,7 @@ def _limit_speed(row: Array, k: int, jacobian: Array, velocity: Array, error: Ar
     """Fill `row` with the tool's speed along the way that it is about to go."""
     n, heading, length = len(velocity), np.empty(3), 0.0
     for r in range(3):
-        heading[r] = error[r] / PERIOD
+        heading[r] = 0.2 * error[r]  # Counts only when starting from rest.
         for j in range(n):
             heading[r] += jacobian[r, j] * velocity[j]
         length += heading[r] ** 2
