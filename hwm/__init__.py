@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from hwm.errors import HwmError, HwmWarning, InputError, NoPlan, PlannerFailed
 
 if TYPE_CHECKING:
-    from hwm.agent.agent import Perception as Perception
+    from hwm.agent.mind import Perception as Perception
     from hwm.agent.deliberation import SymbolicPlanner as SymbolicPlanner
     from hwm.agent.slow import Future as Future
     from hwm.lab.imagination import Imagination as Imagination
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
-    "agent.agent": ("Perception",),
+    "agent.mind": ("Perception",),
     "agent.deliberation": ("SymbolicPlanner",),
     "agent.slow": ("Future",),
     "lab.imagination": ("Imagination",),

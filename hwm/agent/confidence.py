@@ -112,6 +112,7 @@ def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
         "depth noise": depth,
         "depth noise, squared": depth**2,
         "depth noise, open loop": depth * blind,
+        "depth noise, closed loop": depth * (1 - blind),  # Each look is a chance to be misled.
         "depth noise over leeway": place * math.log1p(conditions.depth_noise / leeway),
         "cramped": cramped,
         "little leeway": place * math.log((_AMPLE + 0.002) / leeway),
@@ -169,17 +170,18 @@ class Calibration:
 
 
 class Assessor:
-    def __init__(self, scene: Scene, conditions: Conditions, calibration: Calibration) -> None:
+    def __init__(self, scene: Scene, conditions: Conditions, calibration: Calibration, caveats: Sequence[str] = ()) -> None:
         self._scene, self._conditions, self._calibration = scene, conditions, calibration
+        self._caveats = caveats
 
     def risk(self, route: Route) -> float:
         """The slow loop's risk term."""
         return self._calibration.hazard(geometry_of(self._scene, route), self._conditions)
 
-    def assess(self, agenda: Agenda, caveats: Sequence[str] = ()) -> Confidence:
+    def assess(self, agenda: Agenda) -> Confidence:
         steps = geometries_of(self._scene, agenda)
         chances = self._calibration.steps(steps, self._conditions)
-        caveats = [*caveats] + [
+        caveats = [*self._caveats] + [
             f"step {number}, which could not be rehearsed because something in it is not yet in view"
             for number, entry in enumerate(agenda, 1)
             if len(entry.routes) < len(entry.subgoal.moves)
@@ -207,7 +209,7 @@ class Assessor:
         weak = int(chances.argmin()) if len(chances) else None
         if weak is None or not steps[weak]:
             return
-        move: Move = agenda[weak].subgoal.moves[-1]
+        move = agenda[weak].subgoal.moves[-1]
         roomy = [replace(geometry, clearance=_AMPLE) for geometry in steps[weak]]
         yield (
             f"clear the room about {move.target or move.subject}",

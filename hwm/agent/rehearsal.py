@@ -160,12 +160,12 @@ class Rehearser:
                 placed = replace(move, spot=spot)
                 candidates = sorted(predictor.predict(self._scene, state, placed), key=order)
                 if not candidates:
-                    rejections.append(Rejection("no-grasp", state=state))
+                    rejections.append(Rejection("no-keyframes", state=state))
                 for candidate in candidates:
                     self._check_in()
                     result = self.router.route(state, placed, candidate)
                     if isinstance(result, Rejection):
-                        rejections.append(result)
+                        rejections.append(replace(result, source=candidate.source))
                         continue
                     found = True
                     yield result

@@ -21,7 +21,7 @@ Cause: TypeAlias = Literal[
     "no-path",
     "guardrail",
     "hand-busy",
-    "unseen",
+    "no-keyframes",
 ]
 
 
@@ -64,3 +64,5 @@ class Rejection:
     """The bodies or keep-out zones in the way."""
     state: Belief | None = None
     """The imagined state that shows it."""
+    source: str = ""
+    """Where the candidate came from."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hwm.agent.nudging import RELEASE_GAP, nudged
 from hwm.agent.route import Cause, Leg, Rejection, Route
 from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.motion.paths import PathSearch
@@ -20,10 +21,8 @@ from hwm.world.robot import FLIP
 from hwm.world.scene import TABLE, Belief, Scene, bounds
 from hwm.world.subgoal import Move
 
-NUDGE = 0.01
-"""The most that a predicted keyframe is moved, in [m]. Only a release is, up or down, onto its surface."""
 TRANSIT_MARGIN = 0.02
-_RELEASE_GAP, _MARGIN, _RESTING = 0.0008, 0.0015, -0.003  # [m]; a load may seem to sink into its support.
+_MARGIN, _RESTING = 0.0015, -0.003  # [m]; a load may seem to sink into its support.
 _STRIDE, _TURN = 0.015, 0.12  # [m], [rad] between checked poses on the way to a keyframe.
 _FREE_THRUST, _NEAR_THRUST, _HANDLE_SPEED = 5.0, 3.0, 0.3  # [m/s^2], [m/s^2], [m/s]
 
@@ -53,7 +52,7 @@ class Router:
         self._kept_off |= dict.fromkeys(self._zones, 0.004)
 
     def route(self, belief: Belief, move: Move, candidate: Candidate) -> Route | Rejection:
-        keyframes = self._nudged(belief, move, candidate.keyframes)
+        keyframes = nudged(self._scene, belief, move, candidate.keyframes)
         rejection = Rejection("unreachable", state=belief)
         for tried, (variant, paths) in enumerate(self._reaches(belief, keyframes)):
             stretches = list(self._stretches(belief, move, variant, paths))
@@ -122,25 +121,6 @@ class Router:
                     return None
                 path.append(found)
         return np.array(path)
-
-    def _nudged(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> tuple[Keyframe, ...]:
-        release = next((k for k, keyframe in enumerate(keyframes) if not keyframe.squeezes), None)
-        if move.kind != "place" or release is None or move.subject not in keyframes[release].objects:
-            return keyframes
-        assert move.target is not None
-        surface = move.spot.pose.position[2] if move.spot else bounds(self._scene, belief, move.target)[1][2]
-        corners = (
-            keyframes[release].objects[move.subject].apply(self._scene.bodies[move.subject].shape.corners)
-        )
-        shift = (0, 0, float(np.clip(surface + _RELEASE_GAP - corners[:, 2].min(), -NUDGE, NUDGE)))
-        return keyframes[:release] + tuple(
-            replace(
-                k,
-                gripper=k.gripper.shifted(shift),
-                objects={n: p.shifted(shift) for n, p in k.objects.items()},
-            )
-            for k in keyframes[release:]
-        )
 
     def _reaches(
         self, belief: Belief, keyframes: tuple[Keyframe, ...]
@@ -222,7 +202,7 @@ class Router:
             )
         if move.kind != "place":
             return state
-        fall = _RELEASE_GAP + (move.spot.drop if move.spot else 0.0)
+        fall = RELEASE_GAP + (move.spot.drop if move.spot else 0.0)
         return displaced(
             self._scene, state, {move.subject: state.poses[move.subject].shifted((0, 0, -fall))}, {}
         )

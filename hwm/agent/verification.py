@@ -5,9 +5,11 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from hwm.agent.agenda import Agenda, actions_of
 from hwm.agent.agent import Agent
+from hwm.agent.deliberation import SymbolicPlanner
 from hwm.agent.feedback import Blockage
 from hwm.errors import HwmError, NoPlan, PlannerFailed
 from hwm.symbolic.obstructions import Obstruction
@@ -43,10 +45,10 @@ class Mender:
     """A planner whose answers stay as close to `plan` as they can."""
 
     plan: Plan
-    planner: Planner
+    planner: SymbolicPlanner
 
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
-        mended = repair(task, self.plan, self.planner, obstructions)
+        mended = repair(task, self.plan, cast(Planner, self.planner), obstructions)
         if mended is None:
             raise NoPlan("The task has no plan.")
         return mended
@@ -57,7 +59,7 @@ class _NoAlternative:
         raise NoPlan("Only the given plan may be used.")
 
 
-def verify(agent: Agent, task: Task, plan: Plan, planner: Planner | None = None) -> Verification:
+def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None = None) -> Verification:
     """Prepare a fresh agent for `plan`. With a `planner`, a faulty plan is repaired, and the repair rehearsed."""
     errors = validate(task, plan)
     sound = plan[: errors[0].step - 1] if errors else plan
@@ -76,7 +78,7 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: Planner | None = None)
 
 
 def _error_of(blockage: Blockage) -> PlanError:
-    kind = blockage.cause
+    kind: str = blockage.cause
     if kind in ("no-grasp", "no-path", "unseen"):
         kind = "collision" if blockage.blockers else "unreachable"
     elif kind == "hand-busy":

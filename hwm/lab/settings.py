@@ -40,6 +40,11 @@ class Settings:
     loops: int | None = None
     """None takes a few, and all of them where a candidate fails its check."""
     plan: Plan | None = None
+    """Followed if it passes its check. If it does not, nothing moves."""
+    min_confidence: float | None = None
+    """Nothing moves unless the plan is at least this likely to succeed."""
+    memory: str | Path | None = None
+    """A database of earlier episodes, to recall from and add to. With one, the seed alone no longer fixes a run."""
     lookahead: int = 2
     plan_every: int = 1
     utility: Utility | None = None
@@ -64,6 +69,7 @@ class Settings:
             "loops": (1, MAX_LOOPS),
             "lookahead": (0, math.inf),
             "plan_every": (1, math.inf),
+            "min_confidence": (0, 1),
             "depth_noise": (0, 0.1),
             "action_noise": (0, 0.5),
             "timeout": (1e-9, math.inf),

@@ -1,0 +1,42 @@
+"""Which motions fail on what: naming a motion so that its like is recognised, and ranking by its record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hwm.agent.memory import Pattern
+from hwm.agent.rehearsal import Ranking
+from hwm.world.keyframe import Candidate
+from hwm.world.pose import Pose
+from hwm.world.scene import TABLE, Scene
+from hwm.world.subgoal import Move
+
+# In a ranking's radians of turn: a motion that always fails loses to any turn of the wrist.
+_PENALTY = 4.0
+_BENEFIT_OF_DOUBT = 2  # Successes that every motion is credited with.
+
+
+def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]:
+    """The motion and the thing, in words that hold for any object of that shape and size."""
+    first = candidate.keyframes[0]
+    motion = f"{move.kind} from {'above' if first.gripper.rotation[2, 2] < -0.6 else 'the side'}"
+    if move.kind == "grasp":
+        motion += f", fingers {100 * first.opening:.0f} cm apart"
+    thing = _described(scene, move.subject)
+    return motion, f"{thing} {move.relation} {_described(scene, move.target)}" if move.target else thing
+
+
+def wary_ranking(scene: Scene, ranking: Ranking, patterns: Iterable[Pattern]) -> Ranking:
+    """`ranking`, with what has failed before put further back. Nothing is ruled out."""
+    rates = {(p.motion, p.thing): p.failures / (p.tries + _BENEFIT_OF_DOUBT) for p in patterns if p.failures}
+
+    def wary(hand: Pose, move: Move, candidate: Candidate) -> float:
+        return ranking(hand, move, candidate) + _PENALTY * rates.get(motion_of(scene, move, candidate), 0.0)
+
+    return wary if rates else ranking
+
+
+def _described(scene: Scene, name: str) -> str:
+    shape = scene.bodies[name].shape
+    size = "x".join(f"{100 * extent:.0f}" for extent in shape.size[: 2 if shape.flat else 3])
+    return TABLE if name == TABLE else f"{shape.kind} {size} cm"

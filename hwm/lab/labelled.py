@@ -1,0 +1,35 @@
+"""Saving the keyframes that were found in a user's demonstrations, beside them and never over them."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.lab.storage import replacing, write_json
+
+FORMAT = 1
+
+
+def write_labels(data: Path, keyframes: Mapping[str, Sequence[int]], out: Path) -> None:
+    """As JSON if `out` ends so, and otherwise as a copy of `data` with data/*/keyframes."""
+    if out.exists():
+        what = "This is the input, which is never changed." if out.samefile(data) else "This exists already."
+        raise InputError(what, file=out, hint="Choose another --out.")
+    if out.suffix.lower() == ".json":
+        write_json(out, {"format": FORMAT, "keyframes": keyframes}, indent=None)
+        return
+    with replacing(out) as partial:
+        shutil.copyfile(data, partial)
+        with h5py.File(partial, "r+") as file:
+            for name, indices in keyframes.items():
+                demo = file["data"][name]
+                if demo.file != file:  # Writing through a link would change the file that it leads to.
+                    message = f"data/{name} is a link into another file, so a copy cannot be labelled."
+                    raise InputError(message, file=data, hint="Give an --out that ends in .json.")
+                demo.pop("keyframes", None)
+                demo["keyframes"] = np.array(indices, np.int64)

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from hwm.agent.packing import Gaps, Rectangle, first_places
+from hwm.lab.episode import run_episode
+from hwm.lab.settings import Settings
+from hwm.world.files.problem import load_problem
+
+ITEM = """
+[objects.a]
+size = [0.04, 0.04, 0.04]
+position = [0.5, 0.25]
+"""
+DOCK = "[objects.goal]\nsize = [0.06, 0.06, 0.002]\nposition = [{x}, -0.2]\n"
+ROOF = '[objects.roof]\nshape = "box"\nsize = [0.2, 0.2, 0.02]\nposition = [0.5, -0.2, 0.07]\nfixed = true\n'
+ZONE = "[[keep_out]]\nposition = [0.5, -0.2, 0.1]\nsize = [0.15, 0.15, 0.2]\n"
+
+
+def deliver(own_problem, scene):
+    init = "(hand-empty) (on-table a) (clear goal)"
+    return own_problem("nonmonotonic", "a - target goal - dock", init, "(on a goal)", ITEM + scene)
+
+
+@pytest.mark.parametrize(
+    ("scene", "kind", "named"),
+    [
+        (DOCK.format(x=0.92).replace("-0.2", "-0.6"), "unreachable", "goal"),
+        (DOCK.format(x=0.5) + ROOF, "collision", "roof"),
+        (DOCK.format(x=0.5) + ZONE, "guardrail", "goal"),
+    ],
+)
+def test_an_impossible_task_is_explained_and_nothing_moves(own_problem, scene, kind, named):
+    episode = run_episode(deliver(own_problem, scene), Settings())
+    assert (episode.exit_code, episode.failure.kind) == (3, kind)
+    assert named in episode.failure.objects and "(place a goal)" in episode.failure.message
+    assert np.ptp(episode.trace.joints, axis=0).max() < 1e-3
+    assert episode.final.poses["a"].distance(episode.layout.start.poses["a"]) < 1e-3
+
+
+def test_blockers_are_moved_by_the_domains_actions_and_put_back():
+    problem = load_problem("nonmonotonic/targets-1")
+    episode = run_episode(problem, Settings())
+    assert episode.success and episode.blockages[0].cause == "no-grasp"
+    for blocker in episode.blockages[0].blockers:
+        steps = [action.name for action in episode.journal.plan if action.args[0] == blocker]
+        assert steps[0] == "take" and steps[-1] == "place"
+    assert not run_episode(problem, Settings(geometric_feedback=False)).success
+
+
+def test_a_taken_pad_is_cleared_though_the_domain_thinks_it_free(tmp_path):
+    (tmp_path / "domain.pddl").write_text(
+        """(define (domain shunt) (:types item place) (:predicates (at ?i - item ?p - place))
+        (:action move :parameters (?i - item ?from ?to - place) :precondition (at ?i ?from)
+         :effect (and (not (at ?i ?from)) (at ?i ?to))))"""
+    )
+    (tmp_path / "p.pddl").write_text(
+        """(define (problem p) (:domain shunt) (:objects a b - item left right spare - place)
+        (:init (at a left) (at b right)) (:goal (and (at a right) (at b left))))"""
+    )
+    (tmp_path / "binding.toml").write_text(
+        '[predicates]\n"(at ?i ?p)" = "on ?i ?p"\n[types.place]\nshape = "pad"\nsize = [0.06, 0.06, 0.002]'
+    )
+    episode = run_episode(load_problem(tmp_path / "domain.pddl", tmp_path / "p.pddl"), Settings())
+    assert episode.success and episode.blockages[0].cause == "no-room"
+    assert [action.args[2] for action in episode.journal.plan].count("spare") == 1
+
+
+def test_guardrails_are_kept_on_the_way(own_problem):
+    rails = '[guardrails]\ntool_speed = 0.4\nupright = ["a"]\nmax_tilt = 0.1\n'
+    zone = "[[keep_out]]\nposition = [0.6, 0.02, 0.2]\nsize = [0.4, 0.06, 0.4]\n"
+    episode = run_episode(deliver(own_problem, DOCK.format(x=0.5) + rails + zone), Settings())
+    assert episode.success and not episode.breaches
+    tools = episode.layout.scene.robot.tools(np.array(episode.trace.joints))[:, :3, 3]
+    assert np.linalg.norm(np.diff(tools, axis=0), axis=1).max() / 0.05 < 0.4
+    assert not (np.abs(tools - (0.6, 0.02, 0.2)) < (0.2, 0.03, 0.2)).all(axis=1).any()
+
+
+def test_the_first_item_leaves_room_for_the_others():
+    gaps, half, item = Gaps(0.003, 0.004, 0.027, 0.003), (0.068, 0.066), (0.025, 0.03)
+    places = list(first_places(half, [], [item] * 4, gaps))
+    assert places and all(abs(place.x) > 0.02 and abs(place.y) > 0.02 for place in places)
+    assert next(first_places(half, [], [item], gaps))[:2] == (0, 0)
+    assert not list(first_places(half, [Rectangle(0, 0, *item)], [item] * 3, gaps))

@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hwm.agent.agent import Agent
+from hwm.agent.journal import Journal
+from hwm.errors import HwmError
+from hwm.lab.episode import open_arena, run_episode
+from hwm.lab.parts import build_parts
+from hwm.lab.settings import Settings
+from hwm.sim.twin import BulletTwin
+from hwm.world.files.problem import load_problem
+from hwm.world.pose import Pose, rotation_about
+
+
+@pytest.mark.parametrize("kind", ["drop", "shove", "undo", "topple"])
+def test_each_disturbance_strikes_and_only_a_closed_loop_survives_it(kind):
+    problem, settings = load_problem("blocks/tower-4"), Settings(seed=100, predictor="learned", disturb=(kind,))
+    episode = run_episode(problem, settings)
+    assert episode.success, episode.failure
+    assert [strike.kind for strike in episode.strikes] == [kind]
+    assert not run_episode(problem, replace(settings, open_loop=True)).success
+
+
+def test_a_dropped_disc_is_restored_before_planning_goes_on():
+    episode = run_episode(load_problem("hanoi/discs-3"), Settings(seed=100, disturb=("drop",)))
+    assert episode.success and episode.journal.replans[0].kind == "restore"
+    assert any(attempt.subgoal.action is None for attempt in episode.journal.attempts)
+
+
+def meddled(name, places):
+    """Runs a task in which, once the plan is made, things turn out to be at `places(start)`."""
+    problem, settings, journal = load_problem(name), Settings(seed=100), Journal()
+    with open_arena(problem, settings) as (layout, arena, rng), BulletTwin(layout.scene) as twin:
+        agent = Agent(problem.binding, layout.scene, arena.port(), twin, build_parts(settings, None, rng)[0], rng, journal)
+        agent.prepare()
+        stage, error = arena.simulator.stage, None
+        for body, pose in places(layout.start.poses).items():
+            stage.engine.resetBasePositionAndOrientation(stage.ids[body], pose.position, pose.quaternion)
+        try:
+            agent.run()
+        except HwmError as raised:
+            error = raised
+        return arena.verdict(), error, journal
+
+
+def test_what_fell_off_is_named_and_the_rest_is_done():
+    verdict, error, _ = meddled("blocks/tower-4", lambda start: {"d": Pose.at((0.5, 0.8, 0.0))})
+    assert error.kind == "lost" and error.objects == ("d",) and "fell off the table" in error.message
+    assert not verdict.success and verdict.objections == ("(on d c) does not hold",)
+
+
+def test_blocks_that_lean_on_each_other_are_sorted_out():
+    leaning = Pose.of((-0.039, 0, 0.009), rotation_about((0, -0.6, 0)))
+    verdict, error, journal = meddled("blocks/tower-3", lambda start: {"c": start["b"] @ leaning})
+    assert verdict.success and error is None, error
+    assert len(journal.attempts) >= 4
+
+
+def test_a_hopeless_step_ends_with_a_reason(own_problem):
+    init = "(hand-empty) (on-table a) (clear a) (on-table b) (clear b)"
+    episode = run_episode(own_problem("blocks", "a b - block", init, "(on a b)", "[objects.a]\nmass = 15"), Settings())
+    assert (episode.exit_code, episode.failure.kind, episode.failure.objects) == (1, "circles", ("a",))
+
+
+def test_another_utility_gives_another_agenda():
+    problem = load_problem("household/tray")
+    usual = run_episode(problem, Settings(seed=100))
+    dawdling = run_episode(problem, Settings(seed=100, utility=lambda future: future.seconds))
+    assert usual.success and dawdling.success and dawdling.journal.rewrites
+    assert dawdling.timing["simulated_s"] > usual.timing["simulated_s"] + 0.3
+
+
+def test_noise_does_not_add_up():
+    episode = run_episode(load_problem("blocks/tower-6"), Settings(seed=100, predictor="learned", depth_noise=0.003, action_noise=0.01))
+    assert episode.success
+    tower = sorted((episode.final.poses[name].position for name in episode.layout.scene.movable), key=lambda p: p[2])
+    assert np.linalg.norm(np.diff(tower, axis=0)[:, :2], axis=1).max() < 0.008

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from hwm.world import catalog
+from hwm.world.bundled import bundled_folder
+from hwm.world.files.problem import load_problem
+from hwm.world.pose import Pose
+from hwm.world.robot_file import load_robot
+from hwm.world.scene import TABLE, Body, Guardrails, Scene, WorldState
+
+
+@pytest.fixture
+def tabletop():
+    """Builds a scene and its state from `name=(shape, size, position or pose)`."""
+
+    def build(guardrails=None, travel=None, obstacles=(), **things):
+        robot = load_robot()
+        bodies = {TABLE: Body(TABLE, catalog.box(np.array([1.15, 1.4, 0.04])), fixed=True)}
+        poses = {TABLE: Pose.at((0.375, 0, -0.02))}
+        for name, (kind, size, place) in things.items():
+            shape = catalog.SHAPES[kind](np.array(size, dtype=float))
+            bodies[name] = Body(name, shape, fixed=shape.fixed or name == "wall", obstacle=name in obstacles)
+            poses[name] = place if isinstance(place, Pose) else Pose.at(place)
+        fixtures = {name: poses[name] for name, body in bodies.items() if body.fixed}
+        scene = Scene(robot, bodies, fixtures, guardrails or Guardrails())
+        shares = {name: (travel or {}).get(name, 0.0) for name in scene.jointed}
+        return scene, WorldState(robot.home.copy(), robot.max_opening, poses, shares)
+
+    return build
+
+
+@pytest.fixture
+def own_problem(tmp_path):
+    """Loads a problem and a scene, given as text, of a bundled domain."""
+
+    def load(domain, objects, init, goal, scene=""):
+        problem = tmp_path / "own.pddl"
+        problem.write_text(f"(define (problem own) (:domain {domain}) (:objects {objects}) (:init {init}) (:goal (and {goal})))")
+        problem.with_suffix(".toml").write_text(scene)
+        return load_problem(bundled_folder("domains") / domain / "domain.pddl", problem)
+
+    return load

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hwm.perception.estimator import DepthPerception, first_belief
+from hwm.sim.simulator import Simulator
+from hwm.world.pose import Pose, rotation_about
+
+CUBE = (0.04, 0.04, 0.04)
+
+
+def look(scene, state, expected=None, noise=0.0):
+    with Simulator(scene, state, np.random.default_rng(0), depth_noise=noise) as simulator:
+        return DepthPerception().update(scene, simulator.observe(), expected or first_belief(scene, simulator.sense()))
+
+
+def surface_error(scene, state, belief, name):
+    """Symmetries aside: how far the true corners are from the believed surface."""
+    shape = scene.bodies[name].shape
+    return np.abs(shape.distance(belief.poses[name].local(state.poses[name].apply(shape.corners)))[0]).max()
+
+
+@pytest.mark.parametrize(("noise", "within"), [(0.0, 0.0006), (0.003, 0.002)])
+def test_poses_come_from_depth(tabletop, noise, within):
+    scene, state = tabletop(
+        cube=("box", CUBE, Pose.at((0.5, 0.2, 0.02), 0.5)),
+        slab=("box", (0.09, 0.03, 0.05), Pose.at((0.4, -0.3, 0.025), 2.0)),
+        disc=("cylinder", (0.05, 0.05, 0.018), (0.6, -0.1, 0.009)),
+        ball=("sphere", CUBE, (0.65, 0.1, 0.02)),
+        bottle=("bottle", (0.045, 0.045, 0.13), (0.4, 0.4, 0.065)),
+    )
+    belief = look(scene, state, noise=noise)
+    for name in scene.movable:
+        assert belief.poses[name].distance(state.poses[name]) < within + 0.001 * (name == "ball"), name  # It is drawn faceted.
+    assert surface_error(scene, state, belief, "slab") < 2 * within
+
+
+@pytest.mark.parametrize("turn", [(0.5, 0, 0), (0.3, 0.6, 1.0), (np.pi / 2, 0, 0)])
+def test_a_tilted_block_is_seen_as_tilted(tabletop, turn):
+    scene, state = tabletop(a=("box", (0.048, 0.048, 0.022), Pose.of((0.5, 0.1, 0.04), rotation_about(turn))))
+    assert surface_error(scene, state, look(scene, state), "a") < 0.0015
+
+
+@pytest.mark.parametrize("kind", ["drawer", "door", "button"])
+@pytest.mark.parametrize("share", [0.0, 0.4, 0.9])
+def test_joints_are_estimated(tabletop, kind, share):
+    size = (0.045, 0.045, 0.03) if kind == "button" else (0.16, 0.24, 0.16)
+    scene, state = tabletop(travel={"it": share}, it=(kind, size, Pose.at((0.6, 0.3, size[2] / 2), 1.0)))
+    assert look(scene, state).travel["it"] == pytest.approx(share, abs=0.06 if kind == "button" else 0.01)
+
+
+def test_what_is_hidden_is_kept_and_what_is_gone_is_lost(tabletop):
+    scene, state = tabletop(chest=("door", (0.14, 0.22, 0.2), (0.65, 0.3, 0.1)), a=("box", CUBE, (0.5, -0.2, 0.02)))
+    seen = look(scene, state)
+    hidden = replace(state, poses={**state.poses, "a": Pose.at((0.65, 0.3, 0.05))})
+    assert "a" not in look(scene, hidden).poses
+    kept = look(scene, hidden, replace(seen, poses=hidden.poses))
+    assert kept.poses["a"] is hidden.poses["a"] and not kept.lost
+    assert look(scene, hidden, seen).lost == {"a"}

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from hwm.symbolic.task import Action
+from hwm.world.files.problem import load_problem
+from hwm.world.layout.generate import lay_out
+from hwm.world.pose import Pose, rotation_about
+from hwm.world.relations import Fact, inside, on, resting_on, support
+from hwm.world.robot_file import load_robot
+from hwm.world.subgoal import subgoal_of
+
+CUBE = (0.04, 0.04, 0.04)
+
+
+@pytest.mark.parametrize(
+    ("place", "holds"),
+    [((0.5, 0, 0.06), True), ((0.519, 0, 0.06), True), ((0.522, 0, 0.06), False), ((0.5, 0, 0.07), False)],
+)
+def test_on_a_body_needs_touch_and_the_centre_over_it(tabletop, place, holds):
+    scene, state = tabletop(a=("box", CUBE, (0.5, 0, 0.02)), b=("box", CUBE, place))
+    assert on(scene, state, "b", "a") == holds
+    assert not on(scene, state, "a", "b")
+
+
+@pytest.mark.parametrize(("width", "shift", "holds"), [(0.04, 0.014, True), (0.04, 0.016, False), (0.1, 0.009, True), (0.1, 0.012, False)])
+def test_on_a_pad_goes_by_footprint_or_else_by_centre(tabletop, width, shift, holds):
+    scene, state = tabletop(pad=("pad", (0.06, 0.06, 0.002), (0.5, 0, 0.001)), a=("box", (width, width, 0.04), (0.5 + shift, 0, 0.022)))
+    assert on(scene, state, "a", "pad") == holds
+    assert on(scene, state, "a", "table") != holds
+
+
+def test_resting_in_part_counts_and_standing_beside_does_not(tabletop):
+    scene, state = tabletop(
+        a=("box", CUBE, (0.5, 0, 0.02)), beside=("box", CUBE, (0.5, 0.0405, 0.02)), across=("box", CUBE, (0.5, 0.03, 0.06))
+    )
+    assert resting_on(scene, state, "a") == resting_on(scene, state, "beside") == ["across"]
+    assert support(scene, state, "across") == Fact("on", ("across", "beside"))
+
+
+def test_a_block_on_its_side_still_carries_another(tabletop):
+    lying = Pose.of((0.5, 0, 0.02), rotation_about((1.5708, 0, 0)))
+    scene, state = tabletop(a=("box", CUBE, lying), b=("box", CUBE, (0.5, 0.01, 0.06)))
+    assert on(scene, state, "a", "table") and on(scene, state, "b", "a")
+
+
+def test_a_drawer_takes_its_cavity_along_and_has_a_top(tabletop):
+    things = {"chest": ("drawer", (0.2, 0.24, 0.13), (0.6, 0, 0.065)), "a": ("box", CUBE, (0.43, 0, 0.048)), "b": ("box", CUBE, (0.6, 0, 0.15))}
+    scene, state = tabletop(travel={"chest": 0.95}, **things)
+    assert [str(support(scene, state, name)) for name in "ab"] == ["in a chest", "on b chest"]
+    assert not inside(*tabletop(**things), "a", "chest")
+
+
+@pytest.mark.parametrize(
+    ("name", "action", "moves"),
+    [
+        ("blocks/tower-3", ("pick-up", "a"), ["grasp a"]),
+        ("sorting/mixed-3", ("push", "crate", "dock"), ["push crate on dock"]),
+        ("household/drawer", ("close", "cabinet"), ["close cabinet"]),
+    ],
+)
+def test_moves_follow_from_effects(name, action, moves):
+    problem = load_problem(name)
+    scene = lay_out(problem, load_robot(), np.random.default_rng(0)).scene
+    subgoal = subgoal_of(problem.binding, scene, problem.task.init, Action(action[0], action[1:]))
+    assert list(map(str, subgoal.moves)) == moves
