@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from hwm.errors import HwmError, HwmWarning, InputError, NoPlan, PlannerFailed
 
 if TYPE_CHECKING:
-    from hwm.agent.mind import Perception as Perception
     from hwm.agent.deliberation import SymbolicPlanner as SymbolicPlanner
+    from hwm.agent.mind import Perception as Perception
     from hwm.agent.slow import Future as Future
     from hwm.lab.imagination import Imagination as Imagination
     from hwm.lab.loading import Task as Task

@@ -35,7 +35,9 @@ def own_problem(tmp_path):
 
     def load(domain, objects, init, goal, scene=""):
         problem = tmp_path / "own.pddl"
-        problem.write_text(f"(define (problem own) (:domain {domain}) (:objects {objects}) (:init {init}) (:goal (and {goal})))")
+        problem.write_text(
+            f"(define (problem own) (:domain {domain}) (:objects {objects}) (:init {init}) (:goal (and {goal})))"
+        )
         problem.with_suffix(".toml").write_text(scene)
         return load_problem(bundled_folder("domains") / domain / "domain.pddl", problem)
 

@@ -19,7 +19,6 @@ from hwm.errors import HwmError
 from hwm.world.bundled import bundled_folder
 from hwm.world.pose import Array
 from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
-from hwm.world.subgoal import Move
 
 CALIBRATION_FORMAT = 1
 _AMPLE = 0.04  # [m] of room, beyond which more makes no difference.
@@ -170,7 +169,9 @@ class Calibration:
 
 
 class Assessor:
-    def __init__(self, scene: Scene, conditions: Conditions, calibration: Calibration, caveats: Sequence[str] = ()) -> None:
+    def __init__(
+        self, scene: Scene, conditions: Conditions, calibration: Calibration, caveats: Sequence[str] = ()
+    ) -> None:
         self._scene, self._conditions, self._calibration = scene, conditions, calibration
         self._caveats = caveats
 

@@ -97,5 +97,7 @@ def _no_plan(found: Sequence[Blockage]) -> NoPlan:
         f"Plans tried: {len(found)}. Move what is in the way, or give the domain an action that does."
     )
     if last.sources and "sampled" not in last.sources and not last.blockers:
-        lines.append("The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler.")
+        lines.append(
+            "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."
+        )
     return NoPlan("\n  ".join(lines), kind=last.cause, objects=last.objects)

@@ -86,7 +86,10 @@ class Memory:
                 """SELECT motion, thing, count(*), count(trouble), group_concat(DISTINCT trouble) FROM motions
                 GROUP BY motion, thing ORDER BY count(trouble) DESC, count(*) DESC, motion, thing"""
             ).fetchall()
-        return [Pattern(m, t, n, failed, tuple(sorted(why.split(",") if why else ()))) for m, t, n, failed, why in rows]
+        return [
+            Pattern(m, t, n, failed, tuple(sorted(why.split(",") if why else ())))
+            for m, t, n, failed, why in rows
+        ]
 
     def tasks(self) -> list[Record]:
         """A row for each task, under the name that it first had, with its episodes and successes."""
@@ -114,10 +117,16 @@ class Memory:
     def _is_set_up(self, database: sqlite3.Connection) -> bool:
         application, version, tables = (
             database.execute(query).fetchone()[0]
-            for query in ("PRAGMA application_id", "PRAGMA user_version", "SELECT count(*) FROM sqlite_master")
+            for query in (
+                "PRAGMA application_id",
+                "PRAGMA user_version",
+                "SELECT count(*) FROM sqlite_master",
+            )
         )
         if application != _APPLICATION and (application or tables):
-            raise InputError("this database is not a memory of hwm's", file=self.file, hint="Name a new file.")
+            raise InputError(
+                "this database is not a memory of hwm's", file=self.file, hint="Name a new file."
+            )
         if version > MEMORY_FORMAT:
             raise InputError(f"format {version} is from a later hwm", file=self.file, hint="Upgrade hwm.")
         return bool(tables)
@@ -142,7 +151,9 @@ def _insertion(table: str, columns: Sequence[str]) -> str:
 
 
 def _encode(record: Mapping[str, Any], columns: Sequence[str]) -> list[Any]:
-    return [json.dumps(record[key], separators=(",", ":")) if key in _JSON else record[key] for key in columns]
+    return [
+        json.dumps(record[key], separators=(",", ":")) if key in _JSON else record[key] for key in columns
+    ]
 
 
 def _decode(row: sqlite3.Row) -> Record:

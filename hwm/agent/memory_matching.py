@@ -41,19 +41,27 @@ class Setting:
     def of(task: Task, scene: Scene, belief: Belief) -> Setting:
         things = {}
         for name in dict.fromkeys([*task.objects, *(name for name in scene.bodies if name != TABLE)]):
-            kind, body, pose = task.objects.get(name, "obstacle"), scene.bodies.get(name), belief.poses.get(name)
+            kind, body, pose = (
+                task.objects.get(name, "obstacle"),
+                scene.bodies.get(name),
+                belief.poses.get(name),
+            )
             if body is None:
                 things[name] = Thing(kind)
                 continue
             place = () if pose is None else (*pose.position, pose.yaw)[: 4 - body.shape.round]
             things[name] = Thing(f"{kind} {body.shape.kind}", _rounded(body.shape.size), _rounded(place))
         atoms = {(f"init {atom[0]}", *atom[1:]) for atom in task.init}
-        atoms |= {(f"goal {'' if wanted else 'not '}{atom[0]}", *atom[1:]) for atom, wanted in task.goal_literals}
+        atoms |= {
+            (f"goal {'' if wanted else 'not '}{atom[0]}", *atom[1:]) for atom, wanted in task.goal_literals
+        }
         return Setting(_digest(sorted(task.schemas.items())), things, frozenset(atoms))
 
     @staticmethod
     def from_record(record: Mapping[str, Any]) -> Setting:
-        things = {n: Thing(t["kind"], tuple(t["size"]), tuple(t["place"])) for n, t in record["things"].items()}
+        things = {
+            n: Thing(t["kind"], tuple(t["size"]), tuple(t["place"])) for n, t in record["things"].items()
+        }
         return Setting(record["domain"], things, frozenset(map(tuple, record["atoms"])))
 
     def to_record(self) -> dict[str, Any]:

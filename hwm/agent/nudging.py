@@ -12,12 +12,16 @@ from hwm.world.subgoal import Move
 NUDGE = 0.01
 """The most that a keyframe is moved, in [m]."""
 RELEASE_GAP = 0.0008  # [m] between a thing and its support when the fingers open.
-_TIP_ROOM = 0.0105  # [m] from the bottom of what is grasped up to the tool frame, which clears the fingertips.
+_TIP_ROOM = (
+    0.0105  # [m] from the bottom of what is grasped up to the tool frame, which clears the fingertips.
+)
 
 
 def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> tuple[Keyframe, ...]:
     """A release is moved onto its surface, and a grasp of something flat off the surface under it."""
-    at = next((k for k, keyframe in enumerate(keyframes) if keyframe.squeezes != (belief.held is not None)), None)
+    at = next(
+        (k for k, keyframe in enumerate(keyframes) if keyframe.squeezes != (belief.held is not None)), None
+    )
     if at is None:
         return keyframes
     if move.kind == "place" and move.target is not None and move.subject in keyframes[at].objects:
@@ -25,7 +29,9 @@ def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, 
         corners = keyframes[at].objects[move.subject].apply(scene.bodies[move.subject].shape.corners)
         rise = surface + RELEASE_GAP - corners[:, 2].min()
     elif move.kind == "grasp":
-        rise = max(0.0, bounds(scene, belief, move.subject)[0][2] + _TIP_ROOM - keyframes[at].gripper.position[2])
+        rise = max(
+            0.0, bounds(scene, belief, move.subject)[0][2] + _TIP_ROOM - keyframes[at].gripper.position[2]
+        )
     else:
         return keyframes
 
@@ -34,6 +40,10 @@ def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, 
 
     def moved(keyframe: Keyframe) -> Keyframe:
         objects = {name: raised(pose) for name, pose in keyframe.objects.items()}
-        return replace(keyframe, gripper=raised(keyframe.gripper), objects=objects if move.kind == "place" else keyframe.objects)
+        return replace(
+            keyframe,
+            gripper=raised(keyframe.gripper),
+            objects=objects if move.kind == "place" else keyframe.objects,
+        )
 
     return keyframes[:at] + tuple(map(moved, keyframes[at:]))

@@ -49,7 +49,9 @@ class DenseNetwork(Backbone):
     def phases(self, states: Tensor, extents: Tensor) -> Phases:
         """For `states`, (B, head_width). Lengths are made of the points' extents, as keyframes' are."""
         offsets, shares, flags, ticks = self.head(states).unflatten(-1, (PHASES, -1)).split([7, 16, 3, 1], -1)
-        lengths = UNIT * ((shares.unflatten(-1, (4, 4)) * extents[:, None]).sum(-1) + offsets[..., [0, 1, 2, 6]])
+        lengths = UNIT * (
+            (shares.unflatten(-1, (4, 4)) * extents[:, None]).sum(-1) + offsets[..., [0, 1, 2, 6]]
+        )
         pull = torch.cat([lengths[..., :3], 0.1 * offsets[..., 3:6]], dim=-1)
         context = self.context_of(states)[:, None] + self.phase
         return Phases(ticks + 2.5, flags, lengths[..., 3:], pull, context)
@@ -117,5 +119,7 @@ def dense_misses(network: DenseNetwork, phases: Phases, targets: DenseTargets) -
     """How far from the demonstrated one each phase ends, when it is rolled out from its true start."""
     used = targets.flags[..., 0] > 0
     poses = targets.poses[used]
-    ends = network.roll_out(phases.context[used], phases.pull[used], poses[:, 0], ticks_of(phases)[used])[:, -1]
+    ends = network.roll_out(phases.context[used], phases.pull[used], poses[:, 0], ticks_of(phases)[used])[
+        :, -1
+    ]
     return (ends - poses[torch.arange(len(poses)), targets.ticks[used]])[:, :3].norm(dim=-1)

@@ -52,7 +52,9 @@ def _keyframes(network: KeyframeNetwork, thought: Thought) -> Outputs:
     return Outputs(*(tensor[:, 0] for tensor in outputs))
 
 
-def _keyframe_loss(network: KeyframeNetwork, thought: Thought, targets: Targets, _: torch.Generator) -> Tensor:
+def _keyframe_loss(
+    network: KeyframeNetwork, thought: Thought, targets: Targets, _: torch.Generator
+) -> Tensor:
     outputs = _keyframes(network, thought)
     used, squeezes = targets.flags[..., 0], targets.flags[..., 1]
     # L1 aims at the median, so a mislabelled or slipped demonstration does little harm.

@@ -31,7 +31,9 @@ def find_keyframes(path: Path) -> dict[str, list[int]]:
                 message = "This is an hwm data set, which has its keyframes already."
                 raise InputError(message, file=path, hint="They are in episodes/*/*/keyframes.")
             data = file.get("data")
-            names = [n for n in data if isinstance(data[n], h5py.Group)] if isinstance(data, h5py.Group) else []
+            names = (
+                [n for n in data if isinstance(data[n], h5py.Group)] if isinstance(data, h5py.Group) else []
+            )
             if not names:
                 raise InputError("There are no demonstrations under data/.", file=path, hint=_LAYOUT)
             names.sort(key=lambda name: [part.zfill(12) for part in re.split(r"(\d+)", name)])
@@ -59,7 +61,9 @@ def _motion(demo: Any, path: Path) -> tuple[Array, Array, Array]:
 
     positions = read(_POSITIONS, 3)
     if positions is None:
-        hint = _LAYOUT if "obs" in demo else "For states alone, run robomimic's dataset_states_to_obs.py first."
+        hint = (
+            _LAYOUT if "obs" in demo else "For states alone, run robomimic's dataset_states_to_obs.py first."
+        )
         raise InputError(f"{demo.name} has no position of the hand.", file=path, hint=hint)
     count = len(positions)
     if not count:
@@ -82,5 +86,7 @@ def _motion(demo: Any, path: Path) -> tuple[Array, Array, Array]:
         gaps = np.abs(fingers).sum(axis=1)
         closed = gaps < gaps.max() - max(np.ptp(gaps) / 3, 0.004)
     else:
-        raise InputError(f"{demo.name} has neither actions nor the fingers' positions.", file=path, hint=_LAYOUT)
+        raise InputError(
+            f"{demo.name} has neither actions nor the fingers' positions.", file=path, hint=_LAYOUT
+        )
     return positions[:, :3], quaternions, closed

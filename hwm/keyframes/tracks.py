@@ -33,9 +33,7 @@ class Tracks(NamedTuple):
 class PhaseFrame:
     """Between poses in the world, of the hand or of what it carries, and the six numbers that are predicted."""
 
-    def __init__(
-        self, situation: Situation, mode: int, carries: bool, released: Pose | None = None
-    ) -> None:
+    def __init__(self, situation: Situation, mode: int, carries: bool, released: Pose | None = None) -> None:
         """`released` is where the hand let go of something, if this phase follows that."""
         anchor = (situation.destination or SUBJECT) if carries else HAND if released else SUBJECT
         axes, base = bases(mode, anchor, carries)

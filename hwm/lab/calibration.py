@@ -22,9 +22,13 @@ def _caveats(settings: Settings) -> list[str]:
     usual = Settings()
     unusual = {
         "disturbances": bool(settings.disturb),
-        "noise this strong": settings.action_noise > MOST_ACTION_NOISE or settings.depth_noise > MOST_DEPTH_NOISE,
+        "noise this strong": settings.action_noise > MOST_ACTION_NOISE
+        or settings.depth_noise > MOST_DEPTH_NOISE,
         "plans that geometry has not checked": not settings.geometric_feedback,
         "this predictor": settings.predictor not in ("auto", "learned") or settings.model is not None,
-        **{f"this {key}": getattr(settings, key) != getattr(usual, key) for key in ("robot", "controller", "perception")},
+        **{
+            f"this {key}": getattr(settings, key) != getattr(usual, key)
+            for key in ("robot", "controller", "perception")
+        },
     }
     return [text for text, present in unusual.items() if present]

@@ -39,7 +39,9 @@ def draw_sheet(predictor: Proposer, data: Path, out: Path) -> None:
             hint = "Record a few episodes with `hwm collect --images`."
             raise InputError("The data set has no pictures to draw a sheet from.", file=data, hint=hint)
         # The kinds take turns, each from the start of its list: no move is picked for how well it went.
-        groups = chain.from_iterable(zip_longest(*(each[:: 1 + len(each) // _ROWS] for each in kinds.values())))
+        groups = chain.from_iterable(
+            zip_longest(*(each[:: 1 + len(each) // _ROWS] for each in kinds.values()))
+        )
         rows = list(islice((_row(predictor, group) for group in groups if group is not None), _ROWS))
     write_file(out, cv2.imencode(out.suffix, np.vstack(rows)[:, :, ::-1])[1].tobytes())
 

@@ -58,7 +58,9 @@ def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pos
     top = axes[up] * math.copysign(1, axes[up, 2])
     if shape.parts[0].kind == "sphere" and shape.round:
         return Pose.at(pose.position, math.atan2(y, x))
-    if shape.mesh is not None and top[2] < 0.98:  # A lump may rest any way up, and none of its axes mean much.
+    if (
+        shape.mesh is not None and top[2] < 0.98
+    ):  # A lump may rest any way up, and none of its axes mean much.
         top, front = np.array([0, 0, 1.0]), outwards * (1, 1, 0)
     elif shape.round and up == 2:
         front = outwards - top * (outwards @ top)

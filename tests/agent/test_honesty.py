@@ -23,13 +23,17 @@ from hwm.world.robot import FLIP
 def scrambled(tmp_path):
     network, generator = copy.deepcopy(load_model().network), torch.Generator().manual_seed(0)
     for parameter in network.parameters():
-        parameter.copy_(parameter.flatten()[torch.randperm(parameter.numel(), generator=generator)].view_as(parameter))
+        parameter.copy_(
+            parameter.flatten()[torch.randperm(parameter.numel(), generator=generator)].view_as(parameter)
+        )
     save_model(network, tmp_path / "scrambled.safetensors", {})
     return tmp_path / "scrambled.safetensors"
 
 
 def test_scrambled_weights_fail_and_say_so(tmp_path):
-    episode = run_episode(load_problem("blocks/tower-3"), Settings(predictor="learned", model=scrambled(tmp_path)))
+    episode = run_episode(
+        load_problem("blocks/tower-3"), Settings(predictor="learned", model=scrambled(tmp_path))
+    )
     assert not episode.success and episode.exit_code == 3
     assert "learned keyframes" in episode.failure.message
 
@@ -98,7 +102,9 @@ def test_the_agent_acts_the_same_on_a_recording_of_its_senses():
     def act(scene, tape):
         rng = np.random.default_rng(0)
         with BulletTwin(scene) as twin:
-            agent = Agent(problem.binding, scene, tape, twin, build_parts(settings, None, rng)[0], rng, Journal())
+            agent = Agent(
+                problem.binding, scene, tape, twin, build_parts(settings, None, rng)[0], rng, Journal()
+            )
             agent.prepare()
             agent.run()
         return tape.commands

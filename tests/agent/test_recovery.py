@@ -16,7 +16,10 @@ from hwm.world.pose import Pose, rotation_about
 
 @pytest.mark.parametrize("kind", ["drop", "shove", "undo", "topple"])
 def test_each_disturbance_strikes_and_only_a_closed_loop_survives_it(kind):
-    problem, settings = load_problem("blocks/tower-4"), Settings(seed=100, predictor="learned", disturb=(kind,))
+    problem, settings = (
+        load_problem("blocks/tower-4"),
+        Settings(seed=100, predictor="learned", disturb=(kind,)),
+    )
     episode = run_episode(problem, settings)
     assert episode.success, episode.failure
     assert [strike.kind for strike in episode.strikes] == [kind]
@@ -33,7 +36,15 @@ def meddled(name, places):
     """Runs a task in which, once the plan is made, things turn out to be at `places(start)`."""
     problem, settings, journal = load_problem(name), Settings(seed=100), Journal()
     with open_arena(problem, settings) as (layout, arena, rng), BulletTwin(layout.scene) as twin:
-        agent = Agent(problem.binding, layout.scene, arena.port(), twin, build_parts(settings, None, rng)[0], rng, journal)
+        agent = Agent(
+            problem.binding,
+            layout.scene,
+            arena.port(),
+            twin,
+            build_parts(settings, None, rng)[0],
+            rng,
+            journal,
+        )
         agent.prepare()
         stage, error = arena.simulator.stage, None
         for body, pose in places(layout.start.poses).items():
@@ -60,7 +71,9 @@ def test_blocks_that_lean_on_each_other_are_sorted_out():
 
 def test_a_hopeless_step_ends_with_a_reason(own_problem):
     init = "(hand-empty) (on-table a) (clear a) (on-table b) (clear b)"
-    episode = run_episode(own_problem("blocks", "a b - block", init, "(on a b)", "[objects.a]\nmass = 15"), Settings())
+    episode = run_episode(
+        own_problem("blocks", "a b - block", init, "(on a b)", "[objects.a]\nmass = 15"), Settings()
+    )
     assert (episode.exit_code, episode.failure.kind, episode.failure.objects) == (1, "circles", ("a",))
 
 
@@ -73,7 +86,12 @@ def test_another_utility_gives_another_agenda():
 
 
 def test_noise_does_not_add_up():
-    episode = run_episode(load_problem("blocks/tower-6"), Settings(seed=100, predictor="learned", depth_noise=0.003, action_noise=0.01))
+    episode = run_episode(
+        load_problem("blocks/tower-6"),
+        Settings(seed=100, predictor="learned", depth_noise=0.003, action_noise=0.01),
+    )
     assert episode.success
-    tower = sorted((episode.final.poses[name].position for name in episode.layout.scene.movable), key=lambda p: p[2])
+    tower = sorted(
+        (episode.final.poses[name].position for name in episode.layout.scene.movable), key=lambda p: p[2]
+    )
     assert np.linalg.norm(np.diff(tower, axis=0)[:, :2], axis=1).max() < 0.008

@@ -54,7 +54,10 @@ def test_the_example_in_the_docs_runs(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "your-own-domain.md").read_text()
     for name, text in re.findall(r"<!-- file: (\S+) -->\n```\w*\n(.*?)```", page, re.DOTALL):
         (tmp_path / name).write_text(text)
-    episode = run_episode(load_problem(tmp_path / "domain.pddl", tmp_path / "problem.pddl"), Settings(seed=1, predictor="learned"))
+    episode = run_episode(
+        load_problem(tmp_path / "domain.pddl", tmp_path / "problem.pddl"),
+        Settings(seed=1, predictor="learned"),
+    )
     assert episode.success, episode.failure
     kinds = [effort.route.move.kind for attempt in episode.journal.attempts for effort in attempt.efforts]
     assert set(kinds) == {"open", "grasp", "place", "press", "close"}
@@ -62,7 +65,9 @@ def test_the_example_in_the_docs_runs(tmp_path):
 
 def test_a_seed_gives_one_trajectory_whatever_ran_between():
     problem = load_problem("blocks/tower-3")
-    runs = [run_episode(problem, Settings(seed=seed, depth_noise=0.002, disturb=("drop",))) for seed in (1, 2, 1)]
+    runs = [
+        run_episode(problem, Settings(seed=seed, depth_noise=0.002, disturb=("drop",))) for seed in (1, 2, 1)
+    ]
     assert np.array_equal(runs[0].trace.poses, runs[2].trace.poses)
     assert np.array_equal(runs[0].trace.commands, runs[2].trace.commands)
     assert not np.allclose(runs[0].trace.poses[0], runs[1].trace.poses[0])

@@ -114,5 +114,8 @@ def test_a_missing_interpreter_is_bad_input(tmp_path: Path, capsys: pytest.Captu
 
 
 def test_an_interpreter_without_kinder_says_so() -> None:
-    with pytest.raises(InputError, match="No module named 'kinder'"), KinderProcess(Path(sys.executable)) as far:
+    with (
+        pytest.raises(InputError, match="No module named 'kinder'"),
+        KinderProcess(Path(sys.executable)) as far,
+    ):
         far.reset("kinder/Obstruction3D-o0-v0", 0)

@@ -18,7 +18,9 @@ def at(robot, position):
 
 def exact_gap(scene, state, path, name):
     with BulletTwin(scene) as twin:
-        return min(twin.gaps(WorldState(joints, 0.04, state.poses), [name], 0.1).get(name, 0.1) for joints in path)
+        return min(
+            twin.gaps(WorldState(joints, 0.04, state.poses), [name], 0.1).get(name, 0.1) for joints in path
+        )
 
 
 def drive(scene, state, start, goal, speed=1.0, margin=0.02):

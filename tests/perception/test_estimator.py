@@ -12,7 +12,9 @@ CUBE = (0.04, 0.04, 0.04)
 
 def look(scene, state, expected=None, noise=0.0):
     with Simulator(scene, state, np.random.default_rng(0), depth_noise=noise) as simulator:
-        return DepthPerception().update(scene, simulator.observe(), expected or first_belief(scene, simulator.sense()))
+        return DepthPerception().update(
+            scene, simulator.observe(), expected or first_belief(scene, simulator.sense())
+        )
 
 
 def surface_error(scene, state, belief, name):
@@ -32,7 +34,9 @@ def test_poses_come_from_depth(tabletop, noise, within):
     )
     belief = look(scene, state, noise=noise)
     for name in scene.movable:
-        assert belief.poses[name].distance(state.poses[name]) < within + 0.001 * (name == "ball"), name  # It is drawn faceted.
+        assert belief.poses[name].distance(state.poses[name]) < within + 0.001 * (name == "ball"), (
+            name
+        )  # It is drawn faceted.
     assert surface_error(scene, state, belief, "slab") < 2 * within
 
 
@@ -51,7 +55,9 @@ def test_joints_are_estimated(tabletop, kind, share):
 
 
 def test_what_is_hidden_is_kept_and_what_is_gone_is_lost(tabletop):
-    scene, state = tabletop(chest=("door", (0.14, 0.22, 0.2), (0.65, 0.3, 0.1)), a=("box", CUBE, (0.5, -0.2, 0.02)))
+    scene, state = tabletop(
+        chest=("door", (0.14, 0.22, 0.2), (0.65, 0.3, 0.1)), a=("box", CUBE, (0.5, -0.2, 0.02))
+    )
     seen = look(scene, state)
     hidden = replace(state, poses={**state.poses, "a": Pose.at((0.65, 0.3, 0.05))})
     assert "a" not in look(scene, hidden).poses

@@ -60,7 +60,11 @@ def test_action_noise_displaces_each_joint_by_its_deviation_in_50_ms(tabletop, r
     ("kind", "rails", "goal"),
     [
         (None, Guardrails(), (0.5, -0.1, 0.2)),
-        ("keep-out", Guardrails(keep_out=(Zone("zone", Pose.at((0.5, 0, 0.2)), np.full(3, 0.1)),)), (0.5, 0, 0.2)),
+        (
+            "keep-out",
+            Guardrails(keep_out=(Zone("zone", Pose.at((0.5, 0, 0.2)), np.full(3, 0.1)),)),
+            (0.5, 0, 0.2),
+        ),
         ("tool-speed", Guardrails(tool_speed=0.1), (0.5, -0.1, 0.2)),
         ("clearance", Guardrails(clearance=0.1), (0.5, 0.25, 0.12)),
         ("contact-force", Guardrails(contact_force=50), (0.5, -0.1, -0.01)),
@@ -92,7 +96,9 @@ def test_a_symbolic_effect_needs_its_press(tmp_path):
     (tmp_path / "domain.pddl").write_text(
         "(define (domain bell) (:predicates (rung)) (:action ring :parameters (?b) :effect (rung)))"
     )
-    (tmp_path / "p.pddl").write_text("(define (problem p) (:domain bell) (:objects knob) (:init) (:goal (rung)))")
+    (tmp_path / "p.pddl").write_text(
+        "(define (problem p) (:domain bell) (:objects knob) (:init) (:goal (rung)))"
+    )
     (tmp_path / "binding.toml").write_text('[actions]\n"(ring ?b)" = "press ?b"')
     problem = load_problem(tmp_path / "domain.pddl", tmp_path / "p.pddl")
     with open_arena(problem, Settings()) as (layout, arena, _):

@@ -11,7 +11,9 @@ from hwm.world.scene import Scene, WorldState
 
 
 def test_rotations_agree_with_scipy():
-    turns = Rotation.concatenate([Rotation.random(50, random_state=0), Rotation.from_rotvec(np.pi * np.eye(3))])
+    turns = Rotation.concatenate(
+        [Rotation.random(50, random_state=0), Rotation.from_rotvec(np.pi * np.eye(3))]
+    )
     for turn in turns:
         pose = Pose.from_quaternion((1, 2, 3), turn.as_quat())
         assert np.allclose(pose.rotation, turn.as_matrix())
@@ -45,7 +47,9 @@ def test_kinematics_agree_with_the_simulator_and_invert(name):
     stage = Stage(Scene(robot, {}, {}))
     tool = stage.engine.getNumJoints(stage.robot) - 1
     for _ in range(20):
-        target = Pose.at(rng.uniform((0.48, -0.3, 0.03), (0.6, 0.3, 0.25))) @ hand_rotation(0, rng.uniform(-1.5, 1.5))
+        target = Pose.at(rng.uniform((0.48, -0.3, 0.03), (0.6, 0.3, 0.25))) @ hand_rotation(
+            0, rng.uniform(-1.5, 1.5)
+        )
         joints = next(robot.solutions(target, robot.home))
         assert (robot.lower <= joints).all() and (joints <= robot.upper).all()
         stage.pose(WorldState(joints, 0.0, {}))

@@ -22,16 +22,24 @@ def test_on_a_body_needs_touch_and_the_centre_over_it(tabletop, place, holds):
     assert not on(scene, state, "a", "b")
 
 
-@pytest.mark.parametrize(("width", "shift", "holds"), [(0.04, 0.014, True), (0.04, 0.016, False), (0.1, 0.009, True), (0.1, 0.012, False)])
+@pytest.mark.parametrize(
+    ("width", "shift", "holds"),
+    [(0.04, 0.014, True), (0.04, 0.016, False), (0.1, 0.009, True), (0.1, 0.012, False)],
+)
 def test_on_a_pad_goes_by_footprint_or_else_by_centre(tabletop, width, shift, holds):
-    scene, state = tabletop(pad=("pad", (0.06, 0.06, 0.002), (0.5, 0, 0.001)), a=("box", (width, width, 0.04), (0.5 + shift, 0, 0.022)))
+    scene, state = tabletop(
+        pad=("pad", (0.06, 0.06, 0.002), (0.5, 0, 0.001)),
+        a=("box", (width, width, 0.04), (0.5 + shift, 0, 0.022)),
+    )
     assert on(scene, state, "a", "pad") == holds
     assert on(scene, state, "a", "table") != holds
 
 
 def test_resting_in_part_counts_and_standing_beside_does_not(tabletop):
     scene, state = tabletop(
-        a=("box", CUBE, (0.5, 0, 0.02)), beside=("box", CUBE, (0.5, 0.0405, 0.02)), across=("box", CUBE, (0.5, 0.03, 0.06))
+        a=("box", CUBE, (0.5, 0, 0.02)),
+        beside=("box", CUBE, (0.5, 0.0405, 0.02)),
+        across=("box", CUBE, (0.5, 0.03, 0.06)),
     )
     assert resting_on(scene, state, "a") == resting_on(scene, state, "beside") == ["across"]
     assert support(scene, state, "across") == Fact("on", ("across", "beside"))
@@ -44,7 +52,11 @@ def test_a_block_on_its_side_still_carries_another(tabletop):
 
 
 def test_a_drawer_takes_its_cavity_along_and_has_a_top(tabletop):
-    things = {"chest": ("drawer", (0.2, 0.24, 0.13), (0.6, 0, 0.065)), "a": ("box", CUBE, (0.43, 0, 0.048)), "b": ("box", CUBE, (0.6, 0, 0.15))}
+    things = {
+        "chest": ("drawer", (0.2, 0.24, 0.13), (0.6, 0, 0.065)),
+        "a": ("box", CUBE, (0.43, 0, 0.048)),
+        "b": ("box", CUBE, (0.6, 0, 0.15)),
+    }
     scene, state = tabletop(travel={"chest": 0.95}, **things)
     assert [str(support(scene, state, name)) for name in "ab"] == ["in a chest", "on b chest"]
     assert not inside(*tabletop(**things), "a", "chest")

@@ -1,6 +1,6 @@
 """One factor at a time, on paired seeds: where keyframes come from, feedback, perception and depth.
 
-    python -m hwm.lab.studies.ablation --out runs/ablation
+python -m hwm.lab.studies.ablation --out runs/ablation
 """
 
 from __future__ import annotations
@@ -115,14 +115,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         cases, default = find_cases(options.suites), Settings(predictor="learned", timeout=options.timeout)
         benches = {
-            row: Bench(cases, range(options.seeds), replace(default, **ROWS[row]), options.out / file_name(row))
+            row: Bench(
+                cases, range(options.seeds), replace(default, **ROWS[row]), options.out / file_name(row)
+            )
             for row in dict.fromkeys([DEFAULT, *options.rows])
         }
         try:
             with contextlib.closing(run_benches(list(benches.values()), options.jobs, options.ray)) as ends:
                 for bench, record in ends:
                     outcome = "ok" if record["success"] else record["failure"]["kind"]
-                    print(f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr)
+                    print(
+                        f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr
+                    )
         except KeyboardInterrupt:
             code = 130
         summaries = {row: [b.records[t] for t in b.trials if t in b.records] for row, b in benches.items()}

@@ -67,7 +67,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     drive(QpController(), practice[0])  # Loads its compiled kernels, as tuning warms the peer.
     controllers: dict[str, Controller] = {"hwm": QpController()}
     for t in tune(practice):
-        name = f"pytorch-mppi, {t.samples} samples (noise {t.noise}, temperature {t.temperature}, fine {t.fine})"
+        name = (
+            f"pytorch-mppi, {t.samples} samples (noise {t.noise}, temperature {t.temperature}, fine {t.fine})"
+        )
         controllers[name] = PeerController(t)
         print(f"Tuned {name}", file=sys.stderr, flush=True)
     outcomes: dict[str, list[Outcome]] = {name: [] for name in controllers}
