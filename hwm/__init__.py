@@ -13,20 +13,22 @@ from typing import TYPE_CHECKING, Any
 from hwm.errors import HwmError, HwmWarning, InputError, NoPlan, PlannerFailed
 
 if TYPE_CHECKING:
-    from hwm.agent.deliberation import SymbolicPlanner as SymbolicPlanner
     from hwm.agent.mind import Perception as Perception
     from hwm.agent.slow import Future as Future
+    from hwm.lab.checking import PlanCheck as PlanCheck
     from hwm.lab.imagination import Imagination as Imagination
     from hwm.lab.loading import Task as Task
     from hwm.lab.loading import load as load
     from hwm.lab.planning import Plan as Plan
     from hwm.lab.planning import plan as plan
     from hwm.lab.result import Result as Result
+    from hwm.lab.running import check as check
     from hwm.lab.running import imagine as imagine
     from hwm.lab.running import make_env as make_env
     from hwm.lab.running import run as run
     from hwm.motion.control import Controller as Controller
     from hwm.motion.control import Reach as Reach
+    from hwm.symbolic.planner import SymbolicPlanner as SymbolicPlanner
     from hwm.symbolic.task import Action as Action
     from hwm.world.keyframe import Candidate as Candidate
     from hwm.world.keyframe import Keyframe as Keyframe
@@ -46,13 +48,14 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "agent.mind": ("Perception",),
-    "agent.deliberation": ("SymbolicPlanner",),
+    "symbolic.planner": ("SymbolicPlanner",),
     "agent.slow": ("Future",),
     "lab.imagination": ("Imagination",),
     "lab.loading": ("Task", "load"),
     "lab.planning": ("Plan", "plan"),
     "lab.result": ("Result",),
-    "lab.running": ("imagine", "make_env", "run"),
+    "lab.running": ("check", "imagine", "make_env", "run"),
+    "lab.checking": ("PlanCheck",),
     "motion.control": ("Controller", "Reach"),
     "symbolic.task": ("Action",),
     "world.keyframe": ("Candidate", "Keyframe", "Predictor"),

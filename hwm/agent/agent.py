@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwm.agent.agenda import Agenda, Entry, actions_of, hints_of
-from hwm.agent.deliberation import Deliberator, SymbolicPlanner
+from hwm.agent.deliberation import Deliberator
 from hwm.agent.execution import Executor
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort, Journal, Replan
@@ -21,11 +21,12 @@ from hwm.agent.recovery import Recovery
 from hwm.agent.rehearsal import Ranking, Rehearser, likely_and_near
 from hwm.agent.route import Route
 from hwm.agent.router import Router
-from hwm.agent.slow import Risk, SlowLoop, Utility, default_utility, tightness
+from hwm.agent.slow import Risk, SlowLoop, Utility, default_utility
 from hwm.errors import HwmError
 from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
 from hwm.symbolic.obstructions import Obstruction, advance
+from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Predictor
@@ -43,10 +44,10 @@ class Parts:
     predictors: Sequence[Predictor]
     controller: Controller
     perception: Perception
+    risk: Risk
     lookahead: int = 2
     plan_every: int = 1
     utility: Utility = default_utility
-    risk: Risk = tightness
     ranking: Ranking = likely_and_near
     open_loop: bool = False
     geometric_feedback: bool = True
@@ -83,6 +84,7 @@ class Agent:
         )
         self._background = ThreadPoolExecutor(1, "hwm-slow-loop")
         self._visits: Counter[tuple[State, str]] = Counter()
+        self._has_looked = False
 
     @property
     def belief(self) -> Belief:
@@ -96,15 +98,25 @@ class Agent:
     def obstructions(self) -> tuple[Obstruction, ...]:
         return self._mind.obstructions
 
-    def prepare(self, plan: Plan | None = None, obstructions: Sequence[Obstruction] = ()) -> Agenda:
-        """Look, and find a plan that geometry agrees with. Nothing moves. Raises `NoPlan`."""
+    def survey(self) -> Belief:
+        """The first look, which is taken only once."""
+        if not self._has_looked:
+            self._mind.belief, self._has_looked = self.fast.look(self._mind.belief), True
+        return self._mind.belief
+
+    def prepare(
+        self,
+        plan: Plan | None = None,
+        obstructions: Sequence[Obstruction] = (),
+        planner: SymbolicPlanner | None = None,
+    ) -> Agenda:
+        """Find a plan that geometry agrees with, by `planner` if one is given. Nothing moves. Raises `NoPlan`."""
         mind = self._mind
-        mind.belief, mind.obstructions = self.fast.look(mind.belief), tuple(obstructions)
+        mind.belief, mind.obstructions = self.survey(), tuple(obstructions)
         try:
-            self._decide(plan)
+            self._decide(plan, planner)
         finally:
             self.journal.plan = actions_of(mind.agenda) or self.deliberator.first_tried or ()
-        self.journal.on_event(self.journal.plan)
         return mind.agenda
 
     def run(self) -> None:
@@ -131,11 +143,11 @@ class Agent:
             reasons = "; ".join(f"{name} {why}" for name, why in given_up.items())
             raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
 
-    def _decide(self, plan: Plan | None) -> None:
+    def _decide(self, plan: Plan | None, planner: SymbolicPlanner | None = None) -> None:
         mind, started = self._mind, time.perf_counter()
         try:
             decision = self.deliberator.decide(
-                mind.task, mind.facts, mind.belief, mind.obstructions, plan, mind.done
+                mind.task, mind.facts, mind.belief, mind.obstructions, plan, mind.done, planner
             )
         finally:
             self.journal.planning_s += time.perf_counter() - started

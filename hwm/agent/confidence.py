@@ -23,6 +23,7 @@ from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
 CALIBRATION_FORMAT = 1
 _AMPLE = 0.04  # [m] of room, beyond which more makes no difference.
 _PAD_SLACK = 0.005  # [m] that a thing may overhang a pad and still be on it.
+_WORTH_NAMING = 0.9  # Below this probability, the weakest step is named.
 _WORTHWHILE = 0.05  # The share of the risk that a remedy must remove to be named.
 
 
@@ -71,6 +72,13 @@ class Confidence:
     def weakest(self) -> int:
         """The index of the least likely step."""
         return self.steps.index(min(self.steps))
+
+    def __str__(self) -> str:
+        text = f"Probability of success: {min(self.probability, 0.999):.3f}"
+        if self.probability < _WORTH_NAMING:
+            weak = self.weakest
+            text += f"; the weakest is step {weak + 1}, {self.actions[weak]}, at {self.steps[weak]:.3f}"
+        return text + (f" (not calibrated for {', '.join(self.caveats)})." if self.caveats else ".")
 
 
 class LowConfidence(HwmError):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from hwm.agent.agenda import Agenda, agenda_for, moves_of, step_of, with_routes
 from hwm.agent.feedback import Blockage, Feedback
@@ -12,16 +11,12 @@ from hwm.agent.rehearsal import Rehearser
 from hwm.agent.route import Route
 from hwm.errors import NoPlan
 from hwm.symbolic.obstructions import Obstruction
+from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State, Task
 from hwm.world.binding import Binding
 from hwm.world.scene import Belief, Scene
 
 _ROUNDS, _REPEATS = 40, 4  # Plans tried in all, and blockages of one move with nothing movable to blame.
-
-
-class SymbolicPlanner(Protocol):
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
-        """A plan that respects the obstructions, or `NoPlan`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +43,7 @@ class Deliberator:
         obstructions: Sequence[Obstruction] = (),
         plan: Plan | None = None,
         done: int = 0,
+        planner: SymbolicPlanner | None = None,
     ) -> Decision:
         """`plan` is tried before the planner is asked. Raises `NoPlan` with the reason."""
         known, found = list(obstructions), list[Blockage]()
@@ -55,7 +51,7 @@ class Deliberator:
         earlier: list[Route] = []
         for _ in range(_ROUNDS):
             try:
-                plan = self._planner.solve(start, known) if plan is None else plan
+                plan = (planner or self._planner).solve(start, known) if plan is None else plan
             except NoPlan:
                 if not found:
                     raise

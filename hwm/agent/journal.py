@@ -61,7 +61,7 @@ class Journal:
     replans: list[Replan] = field(default_factory=list)
     planning_s: float = 0.0
     """Seconds spent finding and rehearsing plans, the planner's own process included."""
-    on_event: Callable[[Attempt | Replan | Plan], None] = lambda event: None
+    on_event: Callable[[Attempt | Replan], None] = lambda event: None
 
     @property
     def rewrites(self) -> int:

@@ -8,13 +8,13 @@ from typing import Any
 
 from hwm.agent.agenda import Agenda
 from hwm.agent.agent import Agent
-from hwm.agent.deliberation import SymbolicPlanner
 from hwm.agent.memory import Memory, Record
 from hwm.agent.memory_matching import Setting, match, same_arrangement
 from hwm.agent.memory_patterns import motion_of
 from hwm.errors import NoPlan
 from hwm.symbolic.editing import fewest_edits
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
+from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.shortening import eliminate
 from hwm.symbolic.space import Space
 from hwm.symbolic.task import Action, Plan, Task

@@ -41,11 +41,6 @@ def default_utility(future: Future) -> float:
     return 10 * future.progress - (future.seconds + 10 * future.risk) / max(1, len(future.actions))
 
 
-def tightness(route: Route) -> float:
-    """A rough risk: up to 5% as the room about the hand shrinks from 2 cm to nothing."""
-    return 0.05 * min(1.0, max(0.0, 1 - route.clearance / 0.02))
-
-
 class SlowLoop:
     def __init__(
         self,

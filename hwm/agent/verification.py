@@ -5,15 +5,13 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 from hwm.agent.agenda import Agenda, actions_of
 from hwm.agent.agent import Agent
-from hwm.agent.deliberation import SymbolicPlanner
 from hwm.agent.feedback import Blockage
 from hwm.errors import HwmError, NoPlan, PlannerFailed
 from hwm.symbolic.obstructions import Obstruction
-from hwm.symbolic.planner import Planner
+from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.repair import repair
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.validation import PlanError, validate
@@ -48,7 +46,7 @@ class Mender:
     planner: SymbolicPlanner
 
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
-        mended = repair(task, self.plan, cast(Planner, self.planner), obstructions)
+        mended = repair(task, self.plan, self.planner, obstructions)
         if mended is None:
             raise NoPlan("The task has no plan.")
         return mended
@@ -79,7 +77,7 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None
 
 def _error_of(blockage: Blockage) -> PlanError:
     kind: str = blockage.cause
-    if kind in ("no-grasp", "no-path", "unseen"):
+    if kind in ("no-grasp", "no-path", "no-keyframes"):
         kind = "collision" if blockage.blockers else "unreachable"
     elif kind == "hand-busy":
         kind = "precondition"

@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 import hwm
-from hwm.cli import bench, check, learn, plan, replay, run
+from hwm.cli import bench, check, learn, memory, plan, replay, run
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
@@ -28,6 +28,7 @@ _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
     ("init", check.init, True),
     ("list", plan.list_bundled, False),
     ("collect", learn.collect, True),
+    ("label", learn.label, False),
     ("train", learn.train, True),
     ("eval", learn.evaluate, True),
     ("bench", bench.bench, True),
@@ -67,6 +68,10 @@ def _build_app(as_json: bool) -> typer.Typer:
     app.callback()(_top)
     for name, command, compiles in _COMMANDS:
         app.command(name)(_guarded(command, compiles, as_json))
+    store = typer.Typer(no_args_is_help=True, help="Show, export or clear stored experience.")
+    for action in (memory.show, memory.export, memory.clear):
+        store.command()(_guarded(action, False, as_json))
+    app.add_typer(store, name="memory")
     return app
 
 

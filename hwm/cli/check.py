@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,16 +21,57 @@ from hwm.cli.output import print_json, say, tell, warn
 from hwm.lab.settings import Settings
 
 
-@with_settings(only=("seed", "robot"))
+@with_settings(without=("plan", "lookahead", "plan_every", "memory", "min_confidence", "gui"))
 def check(
     settings: Settings,
     domain: DomainArgument,
     problem: ProblemArgument = None,
+    plan: Annotated[str | None, typer.Argument(metavar="[PLAN]", help="A plan from any source.")] = None,
     binding: BindingOption = None,
     scene: SceneOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check the files, and that their scene can be laid out."""
+    """Check the files, and a plan: its logic, its geometry, and how likely it is to work."""
+    if plan is None and problem is not None and _is_bundled(domain):
+        problem, plan = None, problem
+    if plan is None:
+        _check_files(settings, domain, problem, binding, scene, as_json)
+        return
+    from hwm.lab.checking import check_logic, check_plan
+    from hwm.symbolic.plan_file import read_plan
+    from hwm.world.files.problem import Unbound
+
+    settings = replace(settings, plan=read_plan(plan))
+    try:
+        task = load(domain, problem, binding, scene)
+    except Unbound as error:
+        found = check_logic(error.task, settings, error.message)
+    else:
+        found = check_plan(task, settings, lambda event: warn(event) if isinstance(event, str) else None)
+    if as_json:
+        for note in found.notes:
+            tell(note)
+        print_json(found.to_dict())
+    else:
+        say(str(found))
+    raise typer.Exit(0 if found.valid else 1)
+
+
+def _is_bundled(name: str) -> bool:
+    from hwm.world.files.catalogue import bundled_problems
+
+    domain, _, title = name.lower().partition("/")
+    return not Path(name).is_file() and title in bundled_problems().get(domain, ())
+
+
+def _check_files(
+    settings: Settings,
+    domain: str,
+    problem: str | None,
+    binding: str | None,
+    scene: str | None,
+    as_json: bool,
+) -> None:
     from hwm.lab.episode import open_arena
     from hwm.world.layout.goal import check_goal
 

@@ -1,4 +1,4 @@
-"""The `collect`, `train` and `eval` commands."""
+"""The `collect`, `label`, `train` and `eval` commands."""
 
 from __future__ import annotations
 
@@ -71,6 +71,28 @@ def collect(
         say(f"{out} has these {episodes - failed} episodes; {moves} moves are new.")
 
 
+def label(
+    data: Annotated[Path, Argument(metavar="DEMOS.hdf5", help="In the layout of robomimic or LIBERO.")],
+    out: Annotated[
+        Path | None,
+        Option("--out", metavar="F", help="F.json, or else a copy of the file with data/*/keyframes."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the keyframes of your own demonstrations."""
+    from hwm.keyframes.robomimic import find_keyframes
+    from hwm.lab.labelled import FORMAT, write_labels
+
+    keyframes = find_keyframes(data)
+    if out is not None:
+        write_labels(data, keyframes, out)
+        tell(f"Wrote {out}")
+    if as_json:
+        print_json({"format": FORMAT, "keyframes": keyframes})
+    elif out is None:
+        say("\n".join(f"{name}: {' '.join(map(str, indices))}" for name, indices in keyframes.items()))
+
+
 def train(
     data: Annotated[list[Path], Argument(metavar="DATA.h5...", help="Demonstrations, from `hwm collect`.")],
     out: Annotated[Path, Option("--out", metavar="MODEL.safetensors", help="Curves are written beside it.")],
@@ -83,6 +105,9 @@ def train(
         str, Option("--device", metavar="auto|cpu|cuda", help="auto takes CUDA where present.")
     ] = "auto",
     seed: Annotated[int, Option("--seed", metavar="N", min=0)] = 0,
+    predictor: Annotated[
+        str, Option("--predictor", metavar="learned|dense|uniform", help="The last two are baselines.")
+    ] = "learned",
     as_json: JsonOption = False,
 ) -> None:
     """Train a keyframe predictor. If it is interrupted, the same command goes on from where it was."""
@@ -91,13 +116,14 @@ def train(
     from hwm.lab.storage import check_writable
 
     check_writable(out.parent)
-    training = Training(data, out, steps, start, device, seed)
+    training = Training(data, out, steps, start, device, seed, predictor)
     tell(f"Training on {training.summary}, from step {training.step}.")
     started, first = time.monotonic(), training.step
     for point in training.run():
         left = (time.monotonic() - started) / (point.step - first) * (steps - point.step)
         tell(
-            f"step {point.step}/{steps}  loss {point.loss:.3f}  validation {point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95; {left:.0f} s left"
+            f"step {point.step}/{steps}  loss {point.loss:.3f}  validation "
+            f"{point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95; {left:.0f} s left"
         )
     curves = draw_curves(training.curve, out)
     if as_json:
@@ -121,10 +147,9 @@ def evaluate(
     """Measure a predictor's keyframe error on demonstrations, by kind of motion."""
     from hwm.keyframes.dataset import read_demonstrations
     from hwm.keyframes.evaluation import errors_by_kind
-    from hwm.keyframes.learned import LearnedPredictor
     from hwm.keyframes.weights import load_model
 
-    predictor = LearnedPredictor(load_model(model).network, loops)
+    predictor = load_model(model).predictor(loops)
     report = errors_by_kind(
         predictor, [each for episode in read_demonstrations(data).values() for each in episode]
     )

@@ -43,7 +43,7 @@ def _choice(key: str, text: str, kind: Any = str) -> Any:
 # One for each field of `Settings`, which holds the defaults and checks the values.
 _SETTINGS = {
     "seed": _option(int, "--seed", "N", "The same seed gives the same run."),
-    "plan": _option(str | None, "--plan", "F", "Start from this plan instead of the planner's."),
+    "plan": _option(str | None, "--plan", "F", "Check this plan and follow it, instead of planning."),
     "planner": _option(str, "--planner", "NAME", "Any installed unified-planning engine."),
     "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, or a robot's TOML file."),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
@@ -63,6 +63,12 @@ _SETTINGS = {
         int | None, "--control-hz", "N", "Rate of joint targets. [default: 20; 120 under action noise]"
     ),
     "disturb": _choice("disturb", "An accident to recover from. May be repeated.", list[str] | None),
+    "memory": _option(
+        str | None, "--memory", "DB", "Recall from this SQLite file, and add the episode to it."
+    ),
+    "min_confidence": _option(
+        float | None, "--min-confidence", "P", "Do not start unless success is at least this likely."
+    ),
     "timeout": _option(float | None, "--timeout", "S", "Stop an episode after this much wall-clock time."),
     "gui": _option(bool, "--gui", None, "Watch in PyBullet's window."),
 }

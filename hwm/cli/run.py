@@ -41,14 +41,15 @@ def run(
     ] = False,
 ) -> None:
     """Plan a task and carry it out in the simulator."""
+    from hwm.lab.episode import run_episode
     from hwm.lab.loading import Task
     from hwm.lab.result import write_pictures, write_records
     from hwm.lab.run_folder import claimed_folder
-    from hwm.lab.running import play, result_of
+    from hwm.lab.running import result_of
 
     task = Task.of(load(domain, problem, binding, scene))
     with claimed_folder(out, task.name, settings.seed) as folder:
-        episode = play(task, settings, _Narrator())
+        episode = run_episode(task, settings, _Narrator())
         code = episode.exit_code
         try:
             with uninterrupted():
@@ -75,7 +76,7 @@ def run(
 @with_settings(
     without=(
         *("controller", "open_loop", "lookahead", "plan_every"),
-        *("action_noise", "control_hz", "disturb", "gui"),
+        *("action_noise", "control_hz", "disturb", "gui", "min_confidence"),
     )
 )
 def imagine(
@@ -88,14 +89,14 @@ def imagine(
     as_json: JsonOption = False,
 ) -> None:
     """Draw the whole plan's keyframes. Nothing is executed."""
+    from hwm.lab.episode import run_episode
     from hwm.lab.imagination import Imagination, write_imagination
     from hwm.lab.loading import Task
     from hwm.lab.run_folder import claimed_folder
-    from hwm.lab.running import play
 
     task = Task.of(load(domain, problem, binding, scene))
     with claimed_folder(out, task.name, settings.seed) as folder:
-        episode = play(task, settings, _Narrator(), execute=False)
+        episode = run_episode(task, settings, _Narrator(), execute=False)
         imagination = Imagination(episode)
         for number, entry in enumerate(episode.agenda, 1):
             own = [keyframe.source for keyframe in imagination.keyframes if keyframe.step == number]
@@ -134,6 +135,7 @@ class _Narrator:
 
     def __call__(self, event: Event) -> None:
         from hwm.agent.journal import Attempt, Replan
+        from hwm.agent.memory_recall import Recollection
         from hwm.lab.summary import describe_step
 
         if isinstance(event, str):
@@ -152,7 +154,9 @@ class _Narrator:
                 (f" {event.end:6.1f} s  {detail}", "dim"),
                 (troubles, "yellow"),
             )
-        else:
-            self._width = min(48, max((len(str(action)) for action in event), default=0))
-            if event:
-                tell(f"Plan: {counted(len(event), 'step')}.")
+        elif isinstance(event, Recollection):
+            found = ["a plan"] * bool(event.plan) + [counted(len(event.constraints), "constraint")]
+            tell(f"Recalled from episode {event.episode}: {' and '.join(found)}.")
+        elif event.actions:
+            self._width = min(48, max(map(len, event.actions)))
+            tell(f"Plan: {counted(len(event.actions), 'step')}. {event}")

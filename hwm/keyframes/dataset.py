@@ -14,10 +14,12 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.situation import POINTS, TOKENS, Situation
-from hwm.world.pose import Array
+from hwm.world.pose import Array, Pose
+from hwm.world.protocols import View
 from hwm.world.subgoal import MOVE_KINDS
 
 FORMAT = 1
+DEPTH_UNITS = 1e4  # In a metre.
 _KIND = "hwm-demonstrations"
 _RECORD = "Record one with `hwm collect`."
 
@@ -88,7 +90,7 @@ def read_demonstrations(path: Path) -> dict[int, list[Demonstration]]:
     """Each episode's demonstrations, by its seed."""
     with open_dataset(path) as file:
         episodes = {
-            int(seed): [_read(group) for group in episode.values()]
+            int(seed): [read_demonstration(group) for group in episode.values()]
             for seed, episode in file["episodes"].items()
         }
     if not any(episodes.values()):
@@ -96,7 +98,23 @@ def read_demonstrations(path: Path) -> dict[int, list[Demonstration]]:
     return episodes
 
 
-def _read(group: Any) -> Demonstration:
+def read_views(group: Any) -> list[View]:
+    """What the cameras saw at the start of a move that was recorded with images."""
+    columns = (group[name][()] for name in ("color", "depth", "masks", "camera_poses", "camera_intrinsics"))
+    return [
+        View(
+            color=color,
+            depth=depth / DEPTH_UNITS,
+            masks=masks,
+            world_from_camera=Pose.from_array(pose),
+            focal=focal,
+            principal=(x, y),
+        )
+        for color, depth, masks, pose, (focal, x, y) in zip(*columns, strict=True)
+    ]
+
+
+def read_demonstration(group: Any) -> Demonstration:
     frames, points, present, gripper, openings, subject, keyframes = arrays = [
         group[name][()]
         for name in (

@@ -6,17 +6,23 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 import numpy as np
 
 from hwm.errors import InputError
 from hwm.keyframes.labels import Demonstration, Step, labels_of, steps_of
-from hwm.keyframes.learned import LearnedPredictor, Proposal
+from hwm.keyframes.learned import Proposal
+from hwm.keyframes.situation import Situation
 from hwm.world.kinematics import ROTATION_WEIGHT
 from hwm.world.robot import FLIP
 from hwm.world.subgoal import MOVE_KINDS
 
 _NO_ANSWER = (1.0, math.pi)  # What a move counts as if nothing is proposed for it.
+
+
+class Proposer(Protocol):
+    def propose(self, situation: Situation) -> list[Proposal]: ...
 
 
 def misses(predicted: Sequence[Step], shown: Sequence[Step]) -> list[tuple[float, float]]:
@@ -46,7 +52,7 @@ def shown_steps(demonstration: Demonstration) -> list[Step]:
 
 
 def errors_by_kind(
-    predictor: LearnedPredictor, demonstrations: Iterable[Demonstration]
+    predictor: Proposer, demonstrations: Iterable[Demonstration]
 ) -> dict[str, dict[str, float]]:
     """A row of figures for each kind of move, and one named `all`."""
     errors, seconds = defaultdict[str, list[tuple[float, float]]](list), defaultdict[str, list[float]](list)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
@@ -16,6 +16,8 @@ from hwm.keyframes.labels import Demonstration, labels_of
 from hwm.keyframes.network import UNIT, KeyframeNetwork, Outputs
 from hwm.keyframes.tracks import tracks_of
 from hwm.keyframes.uniform import at_uniform_times
+
+Network: TypeAlias = KeyframeNetwork | DenseNetwork
 
 
 class Thought(NamedTuple):

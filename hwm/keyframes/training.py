@@ -7,27 +7,18 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hwm.errors import HwmError, InputError
+from hwm.errors import HwmError, InputError, did_you_mean
 from hwm.keyframes.dataset import read_demonstrations
-from hwm.keyframes.labels import Demonstration, labels_of
-from hwm.keyframes.network import (
-    FULL_LOOPS,
-    UNIT,
-    Config,
-    Encoding,
-    Inputs,
-    KeyframeNetwork,
-    Outputs,
-    even_schedule,
-    inputs_of,
-)
+from hwm.keyframes.labels import Demonstration
+from hwm.keyframes.network import FULL_LOOPS, Config, Encoding, Inputs, even_schedule, inputs_of
+from hwm.keyframes.objectives import OBJECTIVES, Network, Objective, Thought
 from hwm.keyframes.situation import OTHER, POINTS
 from hwm.keyframes.weights import load_model, read_tensors, save_model
 
@@ -35,13 +26,6 @@ BATCH = 64
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
 _SHORTCUT = 0.1  # The weight of the short schedule's loss, and of its consistency with the full one.
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
-
-
-class Targets(NamedTuple):
-    mode: Tensor
-    anchors: Tensor
-    offsets: Tensor
-    flags: Tensor
 
 
 class Point(NamedTuple):
@@ -52,17 +36,20 @@ class Point(NamedTuple):
 
 
 class Examples:
-    def __init__(self, demonstrations: Sequence[Demonstration], device: torch.device) -> None:
-        pairs = [(each.situation, labels) for each in demonstrations if (labels := labels_of(each))]
+    def __init__(
+        self, demonstrations: Sequence[Demonstration], objective: Objective, device: torch.device
+    ) -> None:
+        pairs = [(each.situation, labels) for each in demonstrations if (labels := objective.labels(each))]
         if not pairs:
             raise InputError("No demonstration opens or closes the gripper, so there is nothing to learn.")
         self.inputs = Inputs(
             *(tensor.to(device) for tensor in inputs_of([situation for situation, _ in pairs]))
         )
         columns = [
-            torch.tensor(np.array([getattr(labels, key) for _, labels in pairs])) for key in Targets._fields
+            torch.tensor(np.array([getattr(labels, key) for _, labels in pairs]))
+            for key in objective.targets._fields
         ]
-        self.targets = Targets(
+        self.targets: Any = objective.targets(
             *(c.to(device, torch.float32 if c.is_floating_point() else None) for c in columns)
         )
         # Rare motions are drawn more often than their share, though less often than common ones.
@@ -72,11 +59,13 @@ class Examples:
     def __len__(self) -> int:
         return len(self._weights)
 
-    def batch(self, generator: torch.Generator) -> tuple[Inputs, Targets]:
+    def batch(self, generator: torch.Generator) -> tuple[Inputs, Any]:
         rows = torch.multinomial(self._weights, BATCH, True, generator=generator).to(self.targets.mode.device)
-        return _augmented(Inputs(*(t[rows] for t in self.inputs)), generator), Targets(
-            *(t[rows] for t in self.targets)
-        )
+        inputs, targets = self.rows(rows)
+        return _augmented(inputs, generator), targets
+
+    def rows(self, rows: Tensor | slice) -> tuple[Inputs, Any]:
+        return Inputs(*(t[rows] for t in self.inputs)), type(self.targets)(*(t[rows] for t in self.targets))
 
 
 def _augmented(inputs: Inputs, generator: torch.Generator) -> Inputs:
@@ -96,40 +85,27 @@ def _augmented(inputs: Inputs, generator: torch.Generator) -> Inputs:
     return inputs._replace(points=torch.cat([xyz, colors], dim=-1) * seen, present=present, places=places)
 
 
-def _forward(
-    network: KeyframeNetwork, encoding: Encoding, present: Tensor, mode: Tensor, schedule: Sequence[float]
-) -> tuple[Tensor, Tensor, Outputs]:
-    """The final tokens, the modes' logits, and the keyframes of the demonstrated mode."""
+def _think(
+    network: Network, encoding: Encoding, present: Tensor, mode: Tensor, schedule: Sequence[float]
+) -> tuple[Thought, Tensor]:
+    """With the modes' logits."""
     tokens, states, logits = network.think(encoding, present, schedule)
     rows = torch.arange(len(mode), device=mode.device)
-    outputs = network.decode(tokens, present, states[rows, mode, None], encoding.extents[rows, mode, None])
-    return tokens, logits, Outputs(*(tensor[:, 0] for tensor in outputs))
+    return Thought(tokens, present, states[rows, mode], encoding.extents[rows, mode]), logits
 
 
-def _task_loss(logits: Tensor, outputs: Outputs, targets: Targets) -> Tensor:
-    used, squeezes = targets.flags[..., 0], targets.flags[..., 1]
-    # L1 aims at the median, so a mislabelled or slipped demonstration does little harm.
-    misses = (outputs.offsets - targets.offsets).abs()
-    pose = misses[..., :3].sum(-1) / UNIT + misses[..., 3:6].sum(-1) + misses[..., 6] / UNIT * (1 - squeezes)
-    anchors = functional.cross_entropy(
-        outputs.anchors.flatten(0, 1), targets.anchors.flatten(), reduction="none"
-    )
-    flags = functional.binary_cross_entropy_with_logits(outputs.flags, targets.flags, reduction="none")
-    slots = used * (pose + 0.2 * anchors.view_as(used) + 0.2 * flags[..., 1:].sum(-1)) + 0.2 * flags[..., 0]
-    return slots.sum(-1).mean() + 0.3 * functional.cross_entropy(logits, targets.mode)
-
-
-def _loss(network: KeyframeNetwork, inputs: Inputs, targets: Targets, generator: torch.Generator) -> Tensor:
+def _loss(
+    network: Network, objective: Objective, inputs: Inputs, targets: Any, generator: torch.Generator
+) -> Tensor:
     loops = int(torch.randint(1, FULL_LOOPS, (), generator=generator))
     cuts = sorted((torch.randperm(FULL_LOOPS - 1, generator=generator)[: loops - 1] + 1).tolist())
-    short = (np.diff([0, *cuts, FULL_LOOPS]) / FULL_LOOPS).tolist()
-    encoding = network.encode(inputs)
-    full, *full_outputs = _forward(network, encoding, inputs.present, targets.mode, even_schedule(FULL_LOOPS))
-    quick, *quick_outputs = _forward(network, encoding, inputs.present, targets.mode, short)
-    consistency = functional.mse_loss(quick[inputs.present], full.detach()[inputs.present])
-    return _task_loss(*full_outputs, targets) + _SHORTCUT * (
-        _task_loss(*quick_outputs, targets) + consistency
-    )  # type: ignore[arg-type, call-arg]
+    encoding, losses, tokens = network.encode(inputs), [], []
+    for schedule in (even_schedule(FULL_LOOPS), (np.diff([0, *cuts, FULL_LOOPS]) / FULL_LOOPS).tolist()):
+        thought, logits = _think(network, encoding, inputs.present, targets.mode, schedule)
+        choice = functional.cross_entropy(logits, targets.mode)
+        losses.append(objective.loss(network, thought, targets, generator) + 0.3 * choice)
+        tokens.append(thought.tokens[inputs.present])
+    return losses[0] + _SHORTCUT * (losses[1] + functional.mse_loss(tokens[1], tokens[0].detach()))
 
 
 class Training:
@@ -143,7 +119,12 @@ class Training:
         start: str | None = None,
         device: str = "auto",
         seed: int = 0,
+        kind: str = "learned",
     ) -> None:
+        """`start` is a weights file or "shipped", and `kind` a key of `OBJECTIVES`."""
+        if kind not in OBJECTIVES:
+            raise InputError(f"A predictor {kind!r} cannot be trained.", hint=did_you_mean(kind, OBJECTIVES))
+        self._kind, self._objective = kind, OBJECTIVES[kind]
         if out.exists():
             raise InputError(
                 "These weights exist already.", file=out, hint="Choose another --out, or delete them."
@@ -152,9 +133,9 @@ class Training:
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             self._network = (
-                _fresh()
+                _fresh(self._objective)
                 if start is None
-                else copy.deepcopy(load_model(None if start == "shipped" else start).network)
+                else copy.deepcopy(load_model(None if start == "shipped" else start, kind).network)
             )
         self._network.requires_grad_(True).to(self._device)
         self._rate = _RATE if start is None else _FINE_RATE
@@ -164,16 +145,23 @@ class Training:
 
         episodes = [moves for path in data for moves in read_demonstrations(path).values() if moves]
         held_back = episodes[::_HELD_BACK] if len(episodes) > 1 else []
-        self._examples = Examples(
-            [m for moves in episodes if not any(moves is h for h in held_back) for m in moves], self._device
-        )
-        self._validation = (
-            Examples([m for moves in held_back for m in moves], self._device) if held_back else self._examples
-        )
-        self.summary = f"{len(self._examples)} moves ({len(self._validation) if held_back else 'none'} held back) on {self._device}"
-        self._recipe = json.dumps(
-            {"moves": len(self._examples), "steps": steps, "from": start and Path(start).name, "seed": seed}
-        )
+        shown = [
+            move for k, moves in enumerate(episodes) if k % _HELD_BACK or not held_back for move in moves
+        ]
+        self._examples = self._validation = Examples(shown, self._objective, self._device)
+        if held_back:
+            self._validation = Examples(
+                [m for moves in held_back for m in moves], self._objective, self._device
+            )
+        unseen = len(self._validation) if held_back else "none"
+        self.summary = f"{len(self._examples)} moves ({unseen} held back) on {self._device}"
+        recipe = {
+            "moves": len(self._examples),
+            "steps": steps,
+            "from": start and Path(start).name,
+            "seed": seed,
+        }
+        self._recipe = json.dumps(recipe | {"predictor": kind})
         self._checkpoint = out.with_name(f"{out.name}.checkpoint")
         self.curve: list[Point] = []
         if self._checkpoint.exists():
@@ -192,7 +180,7 @@ class Training:
                 group["lr"] = self._rate * min(
                     step / _WARM_UP, 0.502 + math.cos(math.pi * step / self._steps) / 2
                 )
-            loss = _loss(self._network, *self._examples.batch(generator), generator)
+            loss = _loss(self._network, self._objective, *self._examples.batch(generator), generator)
             if not loss.isfinite():
                 raise HwmError(f"Training diverged at step {step}. Try another --seed.", kind="diverged")
             self._optimizer.zero_grad()
@@ -209,30 +197,18 @@ class Training:
                     for index, entry in state.items()
                     for key, value in entry.items()
                 }
-                save_model(
-                    self._network,
-                    self._checkpoint,
-                    {"recipe": self._recipe, "curve": json.dumps(self.curve)},
-                    more,
-                )
+                notes = {"predictor": self._kind, "recipe": self._recipe, "curve": json.dumps(self.curve)}
+                save_model(self._network, self._checkpoint, notes, more)
                 yield self.curve[-1]
-        save_model(self._network, self._out, {"recipe": self._recipe})
+        save_model(self._network, self._out, {"predictor": self._kind, "recipe": self._recipe})
         self._checkpoint.unlink(missing_ok=True)
 
     @torch.no_grad()
     def _validate(self) -> tuple[float, float]:
-        inputs, targets = (
-            type(part)(*(t[:1000] for t in part))
-            for part in (self._validation.inputs, self._validation.targets)
-        )
-        outputs = _forward(
-            self._network,
-            self._network.encode(inputs),
-            inputs.present,
-            targets.mode,
-            even_schedule(FULL_LOOPS),
-        )[2]
-        misses = 1000 * (outputs.offsets - targets.offsets)[..., :3].norm(dim=-1)[targets.flags[..., 0] > 0]
+        network, (inputs, targets) = self._network, self._validation.rows(slice(1000))
+        full = even_schedule(FULL_LOOPS)
+        thought, _ = _think(network, network.encode(inputs), inputs.present, targets.mode, full)
+        misses = 1000 * self._objective.misses(network, thought, targets)
         return float(misses.quantile(0.5)), float(misses.quantile(0.95))
 
     def _resume(self) -> None:
@@ -251,8 +227,8 @@ class Training:
         self.curve = [Point(*point) for point in json.loads(metadata["curve"])]
 
 
-def _fresh() -> KeyframeNetwork:
-    network = KeyframeNetwork(Config())
+def _fresh(objective: Objective) -> Network:
+    network = objective.network(Config())
     for parameter in network.head[-1].parameters():
         parameter.data *= 0.1
     return network

@@ -15,7 +15,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from hwm.errors import InputError
-from hwm.keyframes.network import Config, KeyframeNetwork
+from hwm.keyframes.dense import DensePredictor
+from hwm.keyframes.dense_network import DenseNetwork
+from hwm.keyframes.learned import LearnedPredictor
+from hwm.keyframes.network import Config
+from hwm.keyframes.objectives import OBJECTIVES, Network
 from hwm.world.bundled import bundled_folder
 
 FORMAT = 1
@@ -25,37 +29,49 @@ _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped wei
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    network: KeyframeNetwork
+    kind: str
+    """A key of `OBJECTIVES`."""
+    network: Network
     hash: str
     """SHA-256 of the file."""
 
+    def predictor(self, loops: int) -> LearnedPredictor | DensePredictor:
+        if isinstance(self.network, DenseNetwork):
+            return DensePredictor(self.network, loops)
+        return LearnedPredictor(self.network, loops, self.kind)
 
-def shipped_weights() -> Path:
-    return bundled_folder("assets") / "keyframes.safetensors"
+
+def shipped_weights(kind: str = "learned") -> Path:
+    return bundled_folder("assets") / f"{'keyframes' if kind == 'learned' else kind}.safetensors"
 
 
-def load_model(path: str | Path | None = None) -> Model:
-    """A model to predict with. It is shared between callers, so do not train it in place."""
-    file = shipped_weights() if path is None else Path(path)
+def load_model(path: str | Path | None = None, kind: str | None = None) -> Model:
+    """A model to predict with, of any kind unless one is named. It is shared, so do not train it in place."""
+    file = shipped_weights(kind or "learned") if path is None else Path(path)
     if not file.is_file():
         raise InputError("There is no such weights file.", file=file, hint=_RETRAIN)
-    return _load(file.resolve(), hashlib.sha256(file.read_bytes()).hexdigest())
+    model = _load(file.resolve(), hashlib.sha256(file.read_bytes()).hexdigest())
+    if kind not in (None, model.kind):
+        message = f"These are the weights of a {model.kind} predictor, not of a {kind} one."
+        raise InputError(message, file=file, hint=f"Use them with --predictor {model.kind}.")
+    return model
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _load(file: Path, digest: str) -> Model:
     tensors, metadata = read_tensors(file)
     try:
+        kind = metadata.get("predictor", "learned")
         config = Config(**json.loads(metadata["config"]))
         if not all(0 < value <= 4096 for value in asdict(config).values()):
             raise ValueError(f"its configuration is {config}")
         with torch.random.fork_rng([]):  # Making a network draws from torch's generator, which is the user's.
-            network = KeyframeNetwork(config)
+            network = OBJECTIVES[kind].network(config)
         network.load_state_dict({name: t for name, t in tensors.items() if not name.startswith("optimizer/")})
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:160]
         raise InputError(f"The weights do not fit their network: {cause}", file=file, hint=_RETRAIN) from None
-    return Model(network.eval().requires_grad_(False), digest)
+    return Model(kind, network.eval().requires_grad_(False), digest)
 
 
 def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
@@ -80,7 +96,7 @@ def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
 
 
 def save_model(
-    network: KeyframeNetwork,
+    network: Network,
     file: Path,
     notes: Mapping[str, str],
     more: Mapping[str, torch.Tensor] | None = None,

@@ -12,7 +12,7 @@ from hwm.agent.fast import FastLoop
 from hwm.agent.rehearsal import Rehearser
 from hwm.agent.route import Route
 from hwm.agent.router import Router
-from hwm.keyframes.dataset import Record
+from hwm.keyframes.dataset import DEPTH_UNITS, Record
 from hwm.keyframes.extraction import extract_keyframes
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.sampler import Sampler
@@ -107,7 +107,7 @@ class Demonstrator:
         if self._images:
             arrays |= {
                 "color": np.array([view.color for view in views]),
-                "depth": np.array([(view.depth * 1e4).round() for view in views], dtype=np.uint16),
+                "depth": np.array([(view.depth * DEPTH_UNITS).round() for view in views], dtype=np.uint16),
                 "masks": np.array([view.masks for view in views]),
                 "final_color": np.array([view.color for view in self._observation.views]),
                 "camera_poses": np.array([view.world_from_camera.as_array() for view in views]),

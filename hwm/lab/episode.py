@@ -5,15 +5,21 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hwm.agent.agenda import Agenda
 from hwm.agent.agent import Agent
+from hwm.agent.confidence import Confidence, LowConfidence
 from hwm.agent.feedback import Blockage
 from hwm.agent.journal import Attempt, Journal, Replan
+from hwm.agent.memory import Memory
+from hwm.agent.memory_patterns import wary_ranking
+from hwm.agent.memory_recall import Experience, Recollection
+from hwm.agent.verification import InvalidPlan, Verification, verify
 from hwm.errors import HwmError, InputError
+from hwm.lab.calibration import assessor_for
 from hwm.lab.parts import build_parts
 from hwm.lab.settings import Settings
 from hwm.sim.arena import Arena, Trace
@@ -22,15 +28,15 @@ from hwm.sim.judge import Verdict
 from hwm.sim.monitor import Breach
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
-from hwm.symbolic.task import Plan
+from hwm.symbolic.planner import SymbolicPlanner
 from hwm.world.files.problem import Problem
 from hwm.world.layout.generate import Layout, lay_out
 from hwm.world.layout.goal import check_goal
 from hwm.world.robot_file import load_robot
-from hwm.world.scene import WorldState
+from hwm.world.scene import TABLE, WorldState
 
-Event = Attempt | Replan | Plan | str
-"""A finished step, a change of plan, the first plan, or a warning."""
+Event = Attempt | Replan | Confidence | Recollection | str
+"""A finished step, a change of plan, the first plan with its odds, what memory offered, or a warning."""
 
 
 @dataclass(eq=False)
@@ -46,6 +52,10 @@ class Episode:
     failure: HwmError | None = None
     agenda: Agenda = ()
     """The first agenda, as it was imagined before anything moved."""
+    confidence: Confidence | None = None
+    verification: Verification | None = None
+    """Of the plan that was given."""
+    recalled: Recollection | None = None
     blockages: list[Blockage] = field(default_factory=list)
     strikes: list[Strike] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
@@ -93,24 +103,35 @@ def run_episode(
     settings: Settings,
     on_event: Callable[[Event], None] = lambda event: None,
     execute: bool = True,
+    repair: bool = False,
 ) -> Episode:
-    """Bad input raises `InputError`. Every other ending, Ctrl-C included, is an `Episode` with a failure."""
+    """Bad input raises `InputError`. Every other ending, Ctrl-C included, is an `Episode` with a failure.
+
+    With `repair`, a faulty `settings.plan` is also mended, for `Episode.verification`.
+    """
     wall, cpu = time.perf_counter(), time.process_time()
+    memory = None if settings.memory is None else Memory(settings.memory)
     with open_arena(problem, settings) as (layout, arena, rng), BulletTwin(layout.scene) as twin:
         for warning in layout.warnings:
             on_event(warning)
         simulator, journal = arena.simulator, Journal(on_event=on_event)
-        parts, model_hash = build_parts(settings, simulator.truth, rng)
+        parts, model_hash = build_parts(settings, layout.scene, simulator.truth, rng)
+        if memory is not None:
+            parts = replace(parts, ranking=wary_ranking(layout.scene, parts.ranking, memory.patterns()))
         episode = Episode(
             problem, settings, layout, journal, arena.trace, layout.start, model_hash=model_hash
         )
         agent = Agent(
             problem.binding, layout.scene, arena.port(), twin, parts, rng, journal, arena.check_deadline
         )
+        experience = None
         try:
             try:
-                check_goal(problem, layout)
-                episode.agenda = agent.prepare(settings.plan)
+                if settings.plan is None:
+                    check_goal(problem, layout)
+                experience = memory and Experience(memory, problem.task, layout.scene, agent)
+                _prepare(episode, agent, experience, parts.planner, repair)
+                _assess(episode, on_event)
                 if execute:
                     agent.run()
             except InputError:
@@ -119,6 +140,8 @@ def run_episode(
                 episode.failure = error
             if execute:
                 _judge(episode, arena)
+                if experience is not None and journal.attempts:
+                    _remember(episode, experience, on_event)
         except KeyboardInterrupt:
             episode.failure = Interrupted("Interrupted; what was recorded so far is kept.")
         episode.final, episode.blockages = simulator.truth(), agent.deliberator.blockages
@@ -138,6 +161,41 @@ def run_episode(
             "mpc_ms_p99": float(np.percentile(solves, 99)),
         }
     return episode
+
+
+def _prepare(
+    episode: Episode, agent: Agent, experience: Experience | None, planner: SymbolicPlanner, repair: bool
+) -> None:
+    if (plan := episode.settings.plan) is not None:
+        found = episode.verification = verify(agent, episode.problem.task, plan, planner if repair else None)
+        episode.journal.plan = plan
+        if found.errors:
+            raise InvalidPlan(found.errors)
+        episode.agenda = found.agenda
+    elif experience is not None:
+        episode.agenda, episode.recalled = experience.prepare(planner), experience.recalled
+    else:
+        episode.agenda = agent.prepare()
+
+
+def _assess(episode: Episode, on_event: Callable[[Event], None]) -> None:
+    if episode.recalled is not None:
+        on_event(episode.recalled)
+    confidence = assessor_for(episode.layout.scene, episode.settings).assess(episode.agenda)
+    episode.confidence = confidence
+    on_event(confidence)
+    if confidence.probability < (least := episode.settings.min_confidence or 0.0):
+        moves = episode.agenda[confidence.weakest].subgoal.moves
+        names = {name for move in moves for name in (move.subject, move.target) if name and name != TABLE}
+        raise LowConfidence(confidence, least, sorted(names))
+
+
+def _remember(episode: Episode, experience: Experience, on_event: Callable[[Event], None]) -> None:
+    failure = None if episode.failure is None else episode.failure.kind
+    try:
+        experience.record(episode.problem.name, episode.settings.seed, episode.success, failure)
+    except InputError as error:  # No reason to lose the run itself.
+        on_event(f"this episode is not in the memory: {error}")
 
 
 def _judge(episode: Episode, arena: Arena) -> None:

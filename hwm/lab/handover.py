@@ -63,7 +63,7 @@ class Handover:
             twin = stack.enter_context(BulletTwin(layout.scene))
             self.scene, self.truth, self._arena = layout.scene, arena.simulator.truth, arena
             self._holding = layout.start.held is not None
-            parts, _ = build_parts(replace(settings, controller=self), self.truth, rng)
+            parts, _ = build_parts(replace(settings, controller=self), layout.scene, self.truth, rng)
             self._agent = Agent(
                 problem.binding, layout.scene, arena.port(), twin, parts, rng, Journal(), arena.check_deadline
             )

@@ -10,29 +10,30 @@ from hwm.agent.agent import Parts
 from hwm.agent.mind import Perception
 from hwm.agent.slow import default_utility
 from hwm.keyframes.sampler import Sampler
+from hwm.lab.calibration import assessor_for
 from hwm.lab.settings import MAX_LOOPS, Settings
 from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
 from hwm.motion.mppi import MppiController
 from hwm.perception.estimator import DepthPerception, StatePerception
-from hwm.symbolic.planner import Planner
+from hwm.symbolic.planner import Planner, SymbolicPlanner
 from hwm.world.keyframe import Predictor
-from hwm.world.scene import WorldState
+from hwm.world.scene import Scene, WorldState
 
 _USUAL_LOOPS = 3
 
 
 def build_parts(
-    settings: Settings, truth: Callable[[], WorldState], rng: np.random.Generator
+    settings: Settings, scene: Scene, truth: Callable[[], WorldState], rng: np.random.Generator
 ) -> tuple[Parts, str | None]:
     """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
     predictors, model_hash = _predictors(settings)
-    planner = settings.planner
     parts = Parts(
-        Planner(planner, min(60.0, settings.timeout or 60.0)) if isinstance(planner, str) else planner,
+        planner_for(settings),
         predictors,
         _controller(settings.controller, rng),
         _perception(settings.perception, truth),
+        assessor_for(scene, settings).risk,
         lookahead=settings.lookahead,
         plan_every=settings.plan_every,
         utility=settings.utility or default_utility,
@@ -42,18 +43,22 @@ def build_parts(
     return parts, model_hash
 
 
+def planner_for(settings: Settings) -> SymbolicPlanner:
+    choice = settings.planner
+    return Planner(choice, min(60.0, settings.timeout or 60.0)) if isinstance(choice, str) else choice
+
+
 def _predictors(settings: Settings) -> tuple[list[Predictor], str | None]:
     if not isinstance(settings.predictor, str):
         return [settings.predictor], None
     if settings.predictor == "sampled":
         return [Sampler()], None
     # Importing torch takes longer than many a run.
-    from hwm.keyframes.learned import LearnedPredictor
     from hwm.keyframes.weights import load_model
 
-    model = load_model(settings.model)
+    model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
     depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
-    predictors: list[Predictor] = [LearnedPredictor(model.network, loops) for loops in depths]
+    predictors: list[Predictor] = [model.predictor(loops) for loops in depths]
     return predictors + [Sampler()] * (settings.predictor == "auto"), model.hash
 
 

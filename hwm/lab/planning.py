@@ -14,8 +14,8 @@ from hwm.symbolic.task import Action
 from hwm.world.files.catalogue import locate_problem
 
 if TYPE_CHECKING:
-    from hwm.agent.deliberation import SymbolicPlanner
     from hwm.lab.loading import Task
+    from hwm.symbolic.planner import SymbolicPlanner
 
 
 class Plan(tuple[Action, ...]):

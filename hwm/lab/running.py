@@ -1,4 +1,4 @@
-"""`hwm.run`, `hwm.imagine` and `hwm.make_env`."""
+"""`hwm.run`, `hwm.imagine`, `hwm.check` and `hwm.make_env`."""
 
 from __future__ import annotations
 
@@ -6,26 +6,23 @@ import contextlib
 import importlib.util
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from hwm.agent.journal import Journal
-from hwm.errors import HwmError, HwmWarning, InputError
-from hwm.lab.episode import Episode, Event, Interrupted, open_arena, run_episode
+from hwm.errors import HwmWarning, InputError
+from hwm.lab.checking import PlanCheck, check_logic, check_plan
+from hwm.lab.episode import Episode, Event, Interrupted, run_episode
 from hwm.lab.inputs import robot_copies
 from hwm.lab.kernels import announced_compilation
 from hwm.lab.keywords import settings_from
 from hwm.lab.loading import Task, load
 from hwm.lab.result import Result, write_pictures, write_records
 from hwm.lab.run_folder import claimed_folder
-from hwm.lab.settings import Settings
-from hwm.symbolic.validation import validate
+from hwm.world.files.problem import Unbound
 
 if TYPE_CHECKING:
     from hwm.lab.gym_env import TaskEnv
     from hwm.lab.imagination import Imagination
-
-_MOST_FAULTS = 8
 
 
 def run(
@@ -45,7 +42,7 @@ def run(
     saving = out is not None or video
     with claimed_folder(out, task.name, chosen.seed) if saving else contextlib.nullcontext() as folder:
         with announced_compilation():
-            episode = play(task, chosen, _pass_on_warnings)
+            episode = run_episode(task, chosen, _pass_on_warnings)
         result, interrupted = result_of(task, episode), isinstance(episode.failure, Interrupted)
         if folder is not None:
             write_records(result, folder)
@@ -60,10 +57,33 @@ def imagine(task: Task | str, seed: int = 0, **settings: Any) -> Imagination:
     from hwm.lab.imagination import Imagination
 
     with announced_compilation():
-        episode = play(_as_task(task), settings_from({"seed": seed, **settings}), _pass_on_warnings, False)
+        episode = run_episode(
+            _as_task(task), settings_from({"seed": seed, **settings}), _pass_on_warnings, False
+        )
     if isinstance(episode.failure, Interrupted):
         raise KeyboardInterrupt
     return Imagination(episode)
+
+
+def check(
+    task: Task | str | tuple[str | os.PathLike[str], str | os.PathLike[str]],
+    plan: str | os.PathLike[str] | Iterable[object],
+    seed: int = 0,
+    **settings: Any,
+) -> PlanCheck:
+    """Check a plan, given as a file, a text or a list of steps. Nothing moves. Takes the settings of `run`.
+
+    `task` may also be a pair of PDDL files. If nothing binds their predicates, the logic alone is checked.
+    """
+    chosen = settings_from({"seed": seed, "plan": plan, **settings})
+    if chosen.plan is None:
+        raise InputError("There is no plan to check.", hint="Give a file, a plan's text, or a list of steps.")
+    try:
+        loaded = load(*task) if isinstance(task, tuple) else _as_task(task)
+    except Unbound as error:
+        return check_logic(error.task, chosen, error.message)
+    with announced_compilation():
+        return check_plan(loaded, chosen, _pass_on_warnings)
 
 
 def make_env(task: Task | str, render_mode: str | None = None, **settings: Any) -> TaskEnv:
@@ -76,19 +96,6 @@ def make_env(task: Task | str, render_mode: str | None = None, **settings: Any) 
         hint = "Give the seed to reset(); the policy is the controller."
         raise InputError(f"An environment takes no '{key}'.", hint=hint)
     return create_env(_as_task(task), settings_from(settings), render_mode)
-
-
-def play(task: Task, settings: Settings, on_event: Callable[[Event], None], execute: bool = True) -> Episode:
-    """An episode, unless it was given a plan whose logic is wrong: that one ends before anything moves."""
-    if settings.plan is None or not (faults := validate(task.task, settings.plan)):
-        return run_episode(task, settings, on_event, execute)
-    lines = [f"step {fault.step}: {fault.message}" for fault in faults[:_MOST_FAULTS]]
-    lines += [f"and {len(faults) - _MOST_FAULTS} more"] * (len(faults) > _MOST_FAULTS)
-    message = "\n  ".join(["The given plan is not valid, so nothing was moved.", *lines])
-    failure = HwmError(message, kind="invalid-plan", objects=faults[0].objects)
-    with open_arena(task, settings) as (layout, arena, _):
-        journal = Journal(plan=settings.plan)
-        return Episode(task, settings, layout, journal, arena.trace, layout.start, failure=failure)
 
 
 def result_of(task: Task, episode: Episode) -> Result:

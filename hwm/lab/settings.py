@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from hwm.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
-    from hwm.agent.deliberation import SymbolicPlanner
     from hwm.agent.mind import Perception
     from hwm.agent.slow import Utility
     from hwm.motion.control import Controller
+    from hwm.symbolic.planner import SymbolicPlanner
     from hwm.symbolic.task import Plan
     from hwm.world.keyframe import Predictor
 

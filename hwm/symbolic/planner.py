@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from hwm.errors import InputError, PlannerFailed
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
@@ -17,6 +18,11 @@ from hwm.symbolic.validation import validate
 DEFAULT_ENGINE = "fast-downward"
 
 _REMEMBERED_QUERIES = 64
+
+
+class SymbolicPlanner(Protocol):
+    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+        """A plan that respects the obstructions, or `NoPlan`."""
 
 
 class Planner:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from hwm.errors import NoPlan
 from hwm.symbolic.editing import fewest_edits
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction, advance
-from hwm.symbolic.planner import Planner
+from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.shortening import follow
 from hwm.symbolic.space import Path, Space
 from hwm.symbolic.task import Action, Plan, Task
@@ -18,7 +18,7 @@ _BRIDGE_EXPANSIONS = 300
 
 
 def repair(
-    task: Task, plan: Sequence[Action], planner: Planner, obstructions: Sequence[Obstruction] = ()
+    task: Task, plan: Sequence[Action], planner: SymbolicPlanner, obstructions: Sequence[Obstruction] = ()
 ) -> Plan | None:
     """Return a whole valid plan that keeps as much of `plan` as it can, or None if the task has no plan.
 

@@ -103,7 +103,7 @@ def test_the_agent_acts_the_same_on_a_recording_of_its_senses():
         rng = np.random.default_rng(0)
         with BulletTwin(scene) as twin:
             agent = Agent(
-                problem.binding, scene, tape, twin, build_parts(settings, None, rng)[0], rng, Journal()
+                problem.binding, scene, tape, twin, build_parts(settings, scene, None, rng)[0], rng, Journal()
             )
             agent.prepare()
             agent.run()

@@ -41,7 +41,7 @@ def meddled(name, places):
             layout.scene,
             arena.port(),
             twin,
-            build_parts(settings, None, rng)[0],
+            build_parts(settings, layout.scene, None, rng)[0],
             rng,
             journal,
         )

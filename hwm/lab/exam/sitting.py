@@ -39,7 +39,7 @@ def sit(examiner: Examiner, obstructions: int, settings: Settings) -> Sitting:
     started, rng, journal = time.process_time(), np.random.default_rng(settings.seed), Journal()
     task = f"kinder/Obstruction3D-o{obstructions}-v0"
     with KinderEnvironment(examiner, task, settings.seed) as world, BulletTwin(world.scene) as twin:
-        parts, model_hash = build_parts(settings, lambda: world.state, rng)
+        parts, model_hash = build_parts(settings, world.scene, lambda: world.state, rng)
         agent = Agent(task_of(world.scene, world.state), world.scene, world, twin, parts, rng, journal)
         failure: str | None = "The agent took the goal to be reached, and KinDER did not."
         try:

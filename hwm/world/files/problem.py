@@ -41,6 +41,12 @@ class Problem:
         return f"<Problem {self.name}: {len(self.task.objects)} objects>"
 
 
+class Unbound(InputError):
+    """The PDDL is sound, but no binding is given and none can be guessed."""
+
+    task: Task
+
+
 def load_problem(
     domain: str | os.PathLike[str],
     problem: str | os.PathLike[str] | None = None,
@@ -82,13 +88,22 @@ def load_problem(
     if rules.predicates is None and not bound.actions:
         bound = replace(bound, predicates=guess_rules(task))
         notes.append(_announce(bound))
-    check_one_hand(bound)
-    if notes and not _is_convincing(bound):
-        raise _unrecognised(files)
+    try:
+        check_one_hand(bound)
+        if notes and not _is_convincing(bound):
+            raise _unrecognised(files)
+    except InputError as error:
+        if "binding" in files:
+            raise
+        unbound = Unbound(
+            error.message, file=error.file, line=error.line, hint=error.hint, objects=error.objects
+        )
+        unbound.task = task
+        raise unbound from None
     if not bound.predicates and not bound.actions:
         warnings.append(f"{files['binding']}: no predicate is bound, so the robot has nothing to do")
-    elif notes and (unbound := _unbound(bound)):
-        warnings.append(f"with no binding, these are taken as purely symbolic: {', '.join(unbound)}")
+    elif notes and (symbolic := _unbound(bound)):
+        warnings.append(f"with no binding, these are taken as purely symbolic: {', '.join(symbolic)}")
 
     all_shapes = {**SHAPES, **{fold(name): value for name, value in (shapes or {}).items()}}
     types = {name: (table, rules_at.at("types", name)) for name, table in rules.types.items()}
