@@ -40,9 +40,9 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Run many episodes and tabulate them. Resumable."""
-    from hwm.lab.bench import Bench
-    from hwm.lab.bench_tables import as_markdown
-    from hwm.lab.suites import find_cases
+    from hwm.lab.bench.runner import Bench
+    from hwm.lab.bench.suites import find_cases
+    from hwm.lab.bench.tables import as_markdown
 
     cases = find_cases(suites, match, limit)
     job = Bench(cases, range(first_seed, first_seed + seeds), settings, out, binding, scene)

@@ -43,7 +43,7 @@ def collect(
     as_json: JsonOption = False,
 ) -> None:
     """Record demonstrations by the geometric sampler. Resumable."""
-    from hwm.lab.collection import FIRST_SEED, Collection, Source
+    from hwm.lab.demonstrations.collection import FIRST_SEED, Collection, Source
 
     first = FIRST_SEED if first_seed is None else first_seed
     collection = Collection(
@@ -81,7 +81,7 @@ def label(
 ) -> None:
     """Find the keyframes of your own demonstrations."""
     from hwm.keyframes.robomimic import find_keyframes
-    from hwm.lab.labelled import FORMAT, write_labels
+    from hwm.lab.demonstrations.labelled import FORMAT, write_labels
 
     keyframes = find_keyframes(data)
     if out is not None:
@@ -112,7 +112,7 @@ def train(
 ) -> None:
     """Train a keyframe predictor. If it is interrupted, the same command goes on from where it was."""
     from hwm.keyframes.training import Training
-    from hwm.lab.curves import draw_curves
+    from hwm.lab.pictures.curves import draw_curves
     from hwm.lab.storage import check_writable
 
     check_writable(out.parent)
@@ -154,7 +154,7 @@ def evaluate(
         predictor, [each for episode in read_demonstrations(data).values() for each in episode]
     )
     if sheet is not None:
-        from hwm.lab.contact_sheet import draw_sheet
+        from hwm.lab.pictures.contact_sheet import draw_sheet
 
         draw_sheet(predictor, data, sheet)
         tell(f"Sheet: {sheet}")

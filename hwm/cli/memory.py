@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hwm.agent.memory import Memory
+from hwm.agent.memory.store import Memory
 from hwm.cli.options import JsonOption
 from hwm.cli.output import print_json, say, tell
 from hwm.errors import InputError

@@ -47,7 +47,7 @@ def plan(
 
 def list_bundled(as_json: JsonOption = False) -> None:
     """List the bundled problems, suites and robots."""
-    from hwm.lab.suites import named_suites
+    from hwm.lab.bench.suites import named_suites
     from hwm.world.bundled import bundled_folder
     from hwm.world.files.catalogue import bundled_problems
 

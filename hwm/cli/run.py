@@ -43,8 +43,8 @@ def run(
     """Plan a task and carry it out in the simulator."""
     from hwm.lab.episode import run_episode
     from hwm.lab.loading import Task
+    from hwm.lab.records.run_folder import claimed_folder
     from hwm.lab.result import write_pictures, write_records
-    from hwm.lab.run_folder import claimed_folder
     from hwm.lab.running import result_of
 
     task = Task.of(load(domain, problem, binding, scene))
@@ -92,7 +92,7 @@ def imagine(
     from hwm.lab.episode import run_episode
     from hwm.lab.imagination import Imagination, write_imagination
     from hwm.lab.loading import Task
-    from hwm.lab.run_folder import claimed_folder
+    from hwm.lab.records.run_folder import claimed_folder
 
     task = Task.of(load(domain, problem, binding, scene))
     with claimed_folder(out, task.name, settings.seed) as folder:
@@ -135,7 +135,7 @@ class _Narrator:
 
     def __call__(self, event: Event) -> None:
         from hwm.agent.journal import Attempt, Replan
-        from hwm.agent.memory_recall import Recollection
+        from hwm.agent.memory.recall import Recollection
         from hwm.lab.summary import describe_step
 
         if isinstance(event, str):

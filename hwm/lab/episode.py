@@ -14,9 +14,9 @@ from hwm.agent.agent import Agent
 from hwm.agent.confidence import Confidence, LowConfidence
 from hwm.agent.feedback import Blockage
 from hwm.agent.journal import Attempt, Journal, Replan
-from hwm.agent.memory import Memory
-from hwm.agent.memory_patterns import wary_ranking
-from hwm.agent.memory_recall import Experience, Recollection
+from hwm.agent.memory.patterns import wary_ranking
+from hwm.agent.memory.recall import Experience, Recollection
+from hwm.agent.memory.store import Memory
 from hwm.agent.verification import InvalidPlan, Verification, verify
 from hwm.errors import HwmError, InputError
 from hwm.lab.calibration import assessor_for

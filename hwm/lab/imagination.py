@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hwm.lab.drawing import data_url, encode
 from hwm.lab.episode import Episode
-from hwm.lab.illustration import Illustration
-from hwm.lab.panels import Moment, draw_panels
+from hwm.lab.pictures.drawing import data_url, encode
+from hwm.lab.pictures.illustration import Illustration
+from hwm.lab.pictures.panels import Moment, draw_panels
+from hwm.lab.pictures.templates import fragment
 from hwm.lab.planning import Plan
-from hwm.lab.run_folder import claimed_folder
+from hwm.lab.records.run_folder import claimed_folder
 from hwm.lab.storage import write_file, write_json
 from hwm.lab.summary import FORMAT, describe_failure
-from hwm.lab.templates import fragment
 from hwm.symbolic.plan_file import format_plan
 from hwm.world.pose import Array, Pose
 from hwm.world.scene import Scene

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 
 from hwm.errors import HwmError, HwmWarning
-from hwm.lab.inputs import problem_copies
+from hwm.lab.pictures.templates import fragment
+from hwm.lab.records.inputs import problem_copies
 from hwm.lab.settings import Settings
-from hwm.lab.templates import fragment
 from hwm.symbolic.logic import conjuncts, format_atom, format_formula
 from hwm.world.catalog import ShapeBuilder
 from hwm.world.files.binding_file import format_rule
@@ -34,8 +34,8 @@ class Task(Problem):
         return f"<Task {self.name}: {len(self.task.objects)} objects>"
 
     def _repr_html_(self) -> str:
-        from hwm.lab.drawing import data_url, portrait
         from hwm.lab.episode import open_arena
+        from hwm.lab.pictures.drawing import data_url, portrait
 
         rows = [
             ("Objects", list(self.task.objects)),

@@ -7,7 +7,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from hwm.errors import HwmWarning
-from hwm.lab.templates import fragment
+from hwm.lab.pictures.templates import fragment
 from hwm.symbolic.planner import DEFAULT_ENGINE, Planner
 from hwm.symbolic.reader import read_task
 from hwm.symbolic.task import Action

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hwm.lab.episode import Episode
-from hwm.lab.layout_file import write_layout
-from hwm.lab.run_folder import INPUTS, claimed_folder
+from hwm.lab.pictures.templates import fragment
+from hwm.lab.records.layout_file import write_layout
+from hwm.lab.records.run_folder import INPUTS, claimed_folder
+from hwm.lab.records.trajectory import Trajectory, trajectory_of, write_trajectory
 from hwm.lab.storage import write_file, write_json
 from hwm.lab.summary import summarise
-from hwm.lab.templates import fragment
-from hwm.lab.trajectory import Trajectory, trajectory_of, write_trajectory
 from hwm.symbolic.plan_file import format_plan
 from hwm.world.pose import Array
 
 if TYPE_CHECKING:
-    from hwm.lab.illustration import Illustration
+    from hwm.lab.pictures.illustration import Illustration
 
 
 class Result:
@@ -67,7 +67,7 @@ class Result:
         return f"<Result {self.task}, seed {self.seed}: {outcome}, {len(self.steps)} steps>"
 
     def _repr_html_(self) -> str:
-        from hwm.lab.drawing import data_url
+        from hwm.lab.pictures.drawing import data_url
 
         return fragment(
             "episode",
@@ -82,7 +82,7 @@ class Result:
 
     @cached_property
     def _pictures(self) -> Illustration:
-        from hwm.lab.illustration import Illustration
+        from hwm.lab.pictures.illustration import Illustration
 
         return Illustration(self._episode, self.trajectory)
 
@@ -99,9 +99,9 @@ def write_records(result: Result, folder: Path) -> None:
 
 
 def write_pictures(result: Result, folder: Path, video: bool) -> None:
-    from hwm.lab.drawing import encode
-    from hwm.lab.report import render_report
-    from hwm.lab.video import speed_up, write_video
+    from hwm.lab.pictures.drawing import encode
+    from hwm.lab.pictures.report import render_report
+    from hwm.lab.pictures.video import speed_up, write_video
 
     def write_report(film: bytes | None) -> None:
         speed = speed_up(result.trajectory)

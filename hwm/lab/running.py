@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from hwm.errors import HwmWarning, InputError
 from hwm.lab.checking import PlanCheck, check_logic, check_plan
 from hwm.lab.episode import Episode, Event, Interrupted, run_episode
-from hwm.lab.inputs import robot_copies
 from hwm.lab.kernels import announced_compilation
 from hwm.lab.keywords import settings_from
 from hwm.lab.loading import Task, load
+from hwm.lab.records.inputs import robot_copies
+from hwm.lab.records.run_folder import claimed_folder
 from hwm.lab.result import Result, write_pictures, write_records
-from hwm.lab.run_folder import claimed_folder
 from hwm.world.files.problem import Unbound
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import binomtest
 
 from hwm.errors import InputError
-from hwm.lab.bench_tables import as_csv, as_markdown, tabulate, wilson
-from hwm.lab.suites import find_cases, named_suites
+from hwm.lab.bench.suites import find_cases, named_suites
+from hwm.lab.bench.tables import as_csv, as_markdown, tabulate, wilson
 
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 5), (19, 20), (20, 20), (37, 100)])

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 import hwm
-from hwm.lab.panels import MOST_PANELS, _choose
-from hwm.lab.replay import replay
+from hwm.lab.pictures.panels import MOST_PANELS, _choose
+from hwm.lab.pictures.video import write_video
+from hwm.lab.records.replay import replay
+from hwm.lab.records.run_folder import claimed_folder
+from hwm.lab.records.trajectory import trajectory_of
 from hwm.lab.result import write_records
-from hwm.lab.run_folder import claimed_folder
-from hwm.lab.trajectory import trajectory_of
-from hwm.lab.video import write_video
 from hwm.world.bundled import bundled_folder
 
 

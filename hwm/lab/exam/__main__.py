@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hwm.errors import HwmError
-from hwm.lab.bench_tables import wilson
+from hwm.lab.bench.tables import wilson
 from hwm.lab.exam.link import Examiner, KinderProcess
 from hwm.lab.exam.sitting import sit
 from hwm.lab.settings import Settings

@@ -18,11 +18,11 @@ from typing import Any
 import numpy as np
 
 from hwm.errors import HwmError
-from hwm.lab.bench import Bench, run_benches
-from hwm.lab.bench_tables import Record, markdown_table, wilson
+from hwm.lab.bench.runner import Bench, run_benches
+from hwm.lab.bench.suites import find_cases
+from hwm.lab.bench.tables import Record, markdown_table, wilson
 from hwm.lab.settings import Settings
 from hwm.lab.storage import file_name, write_file, write_json
-from hwm.lab.suites import find_cases
 from hwm.lab.summary import FORMAT
 
 DEFAULT = "learned"

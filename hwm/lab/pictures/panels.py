@@ -10,9 +10,9 @@ import numpy as np
 from hwm.agent.agenda import Agenda
 from hwm.agent.journal import Attempt
 from hwm.agent.route import Leg, Route
-from hwm.lab.drawing import render
-from hwm.lab.framing import frame
-from hwm.lab.trajectory import Trajectory, state_at
+from hwm.lab.pictures.drawing import render
+from hwm.lab.pictures.framing import frame
+from hwm.lab.records.trajectory import Trajectory, state_at
 from hwm.sim.twin import BulletTwin
 from hwm.world.pose import Array
 from hwm.world.protocols import SQUEEZE

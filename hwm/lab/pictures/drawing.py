@@ -10,7 +10,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from hwm.lab.framing import frame, project
+from hwm.lab.pictures.framing import frame, project
 from hwm.sim.cameras import Camera
 from hwm.sim.twin import BulletTwin
 from hwm.world.pose import Array

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from hwm.lab.episode import Episode
-from hwm.lab.trajectory import Trajectory, state_at
+from hwm.lab.records.trajectory import Trajectory, state_at
 from hwm.world.scene import TABLE
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from hwm.errors import HwmError, InputError
-from hwm.lab.bench_episode import Trial, run_trial
-from hwm.lab.bench_tables import Record, as_csv, as_markdown, tabulate
+from hwm.lab.bench.suites import Case
+from hwm.lab.bench.tables import Record, as_csv, as_markdown, tabulate
+from hwm.lab.bench.trial import Trial, run_trial
 from hwm.lab.settings import Settings
 from hwm.lab.storage import check_writable, file_name, read_json, write_file, write_json
-from hwm.lab.suites import Case
 from hwm.lab.summary import FORMAT, describe_failure, describe_settings
 from hwm.lab.workers import WorkerDied, run_jobs
 from hwm.symbolic.planner import Planner

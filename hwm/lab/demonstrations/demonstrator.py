@@ -17,7 +17,7 @@ from hwm.keyframes.extraction import extract_keyframes
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.situation import situation_of
-from hwm.lab.curriculum import practice_moves
+from hwm.lab.demonstrations.curriculum import practice_moves
 from hwm.motion.mpc import QpController
 from hwm.perception.estimator import StatePerception, first_belief
 from hwm.sim.arena import Port

@@ -13,12 +13,12 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.lab import summary
 from hwm.lab.episode import open_arena
-from hwm.lab.inputs import NAMES
-from hwm.lab.layout_file import Staging, read_layout
-from hwm.lab.run_folder import INPUTS
+from hwm.lab.records.inputs import NAMES
+from hwm.lab.records.layout_file import Staging, read_layout
+from hwm.lab.records.run_folder import INPUTS
+from hwm.lab.records.trajectory import Trajectory, read_trajectory, trajectory_of
 from hwm.lab.settings import Settings
 from hwm.lab.storage import read_json
-from hwm.lab.trajectory import Trajectory, read_trajectory, trajectory_of
 from hwm.world.catalog import SHAPES
 from hwm.world.files.problem import Problem, load_problem
 from hwm.world.protocols import Command

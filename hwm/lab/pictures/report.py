@@ -6,10 +6,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hwm.lab.drawing import data_url
 from hwm.lab.episode import Episode
-from hwm.lab.illustration import Illustration
-from hwm.lab.templates import fill
+from hwm.lab.pictures.drawing import data_url
+from hwm.lab.pictures.illustration import Illustration
+from hwm.lab.pictures.templates import fill
 from hwm.symbolic.order import dependency_graph
 
 _CHART_WIDTH, _CHART_HEIGHT = 1000, 110  # In the units of the template's SVG.

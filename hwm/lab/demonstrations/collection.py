@@ -18,8 +18,8 @@ from hwm.agent.agenda import hints_of, moves_of
 from hwm.agent.deliberation import Deliberator
 from hwm.errors import HwmError, InputError
 from hwm.keyframes.dataset import Record, open_dataset, start_file, write_episode
-from hwm.lab.curriculum import practice_scene
-from hwm.lab.demonstrator import Demonstrator
+from hwm.lab.demonstrations.curriculum import practice_scene
+from hwm.lab.demonstrations.demonstrator import Demonstrator
 from hwm.lab.storage import check_writable, replacing
 from hwm.lab.workers import run_jobs
 from hwm.symbolic.planner import Planner

@@ -7,13 +7,13 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from hwm.lab.drift import measure_drift
+from hwm.lab.bench.drift import measure_drift
+from hwm.lab.bench.suites import Case
 from hwm.lab.episode import run_episode
 from hwm.lab.kernels import announced_compilation
+from hwm.lab.records.trajectory import trajectory_of
 from hwm.lab.settings import Settings
-from hwm.lab.suites import Case
 from hwm.lab.summary import summarise
-from hwm.lab.trajectory import trajectory_of
 from hwm.world.files.problem import Problem, load_problem
 
 

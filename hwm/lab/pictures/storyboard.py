@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from hwm.lab.drawing import ALARM, FAINT, IMAGINED, INK, PAPER, REACHED, Rgb, text_width, write
-from hwm.lab.panels import Panel
+from hwm.lab.pictures.drawing import ALARM, FAINT, IMAGINED, INK, PAPER, REACHED, Rgb, text_width, write
+from hwm.lab.pictures.panels import Panel
 from hwm.world.pose import Array
 
 _COLUMNS, _WIDTH, _HEIGHT, _GAP = 6, 256, 192, 6

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from hwm.lab.drawing import ALARM, FAINT, INK, PAPER, REACHED, Rgb, render, text_width, write
-from hwm.lab.framing import frame
+from hwm.lab.pictures.drawing import ALARM, FAINT, INK, PAPER, REACHED, Rgb, render, text_width, write
+from hwm.lab.pictures.framing import frame
+from hwm.lab.records.trajectory import Trajectory, state_at
 from hwm.lab.storage import replacing
-from hwm.lab.trajectory import Trajectory, state_at
 from hwm.sim.twin import BulletTwin
 from hwm.world.pose import Array
 from hwm.world.scene import Scene

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.lab.inputs import ROBOT
+from hwm.lab.records.inputs import ROBOT
 from hwm.lab.storage import read_json, write_json
 from hwm.symbolic.task import Action
 from hwm.world.catalog import SHAPES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from hwm.agent.memory import Pattern
+from hwm.agent.memory.store import Pattern
 from hwm.agent.rehearsal import Ranking
 from hwm.world.keyframe import Candidate
 from hwm.world.pose import Pose

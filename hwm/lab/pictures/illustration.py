@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 
 from hwm.errors import NoPlan
-from hwm.lab.drawing import portrait
 from hwm.lab.episode import Episode
-from hwm.lab.panels import Moment, Panel, draw_panels, executed_moments, imagined_moments
-from hwm.lab.storyboard import draw_notice, draw_storyboard
-from hwm.lab.trajectory import Trajectory
+from hwm.lab.pictures.drawing import portrait
+from hwm.lab.pictures.panels import Moment, Panel, draw_panels, executed_moments, imagined_moments
+from hwm.lab.pictures.storyboard import draw_notice, draw_storyboard
+from hwm.lab.records.trajectory import Trajectory
 from hwm.world.pose import Array
 
 

@@ -1,0 +1,1 @@
+"""Earlier episodes: storing them, recognising their like, and putting them to use."""

@@ -1,0 +1,1 @@
+"""Benchmarks: many episodes, kept one by one, and their tables."""

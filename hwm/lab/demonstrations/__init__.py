@@ -1,0 +1,1 @@
+"""Recording and labelling what a predictor learns from."""

@@ -1,0 +1,1 @@
+"""Everything that is drawn: storyboards, videos, reports and sheets."""
