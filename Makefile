@@ -6,7 +6,7 @@ TORCH_INDEX ?=
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint exam peers
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -19,6 +19,22 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy hwm
 	$(BIN)/lint-imports --no-cache
+
+# KinDER needs another numpy and another pybullet than hwm, so it gets an environment of its own.
+exam: .venv/.installed .venv-exam/.installed
+	OMP_NUM_THREADS=1 $(BIN)/python -m hwm.lab.exam
+
+peers: .venv/.installed .venv-peers/.installed
+	OMP_NUM_THREADS=1 PYTHONPATH=.venv-peers $(BIN)/python -m hwm.lab.studies peers
+
+.venv-exam/.installed: assets/exam/requirements.txt
+	$(PYTHON) -m venv .venv-exam
+	.venv-exam/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $<
+	@touch $@
+
+.venv-peers/.installed: | .venv/.installed
+	$(INSTALL) --no-deps --target .venv-peers pytorch-mppi arm-pytorch-utilities
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hwm needs Python 3.11 or later.")'

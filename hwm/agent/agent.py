@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import resource
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -144,13 +145,14 @@ class Agent:
             raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
 
     def _decide(self, plan: Plan | None, planner: SymbolicPlanner | None = None) -> None:
-        mind, started = self._mind, time.perf_counter()
+        mind, started, cpu = self._mind, time.perf_counter(), _cpu_seconds()
         try:
             decision = self.deliberator.decide(
                 mind.task, mind.facts, mind.belief, mind.obstructions, plan, mind.done, planner
             )
         finally:
             self.journal.planning_s += time.perf_counter() - started
+            self.journal.planning_cpu_s += _cpu_seconds() - cpu
         mind.agenda, mind.obstructions, mind.origin, mind.taken = (
             decision.agenda,
             decision.obstructions,
@@ -217,3 +219,9 @@ class Agent:
                 attempt.ok, mind.done = True, mind.done + 1
         if mind.done and mind.belief.held is None:
             self.fast.go_home(mind.belief)
+
+
+def _cpu_seconds() -> float:
+    """Of this process, and of the planners' processes that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime

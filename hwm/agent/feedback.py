@@ -58,7 +58,8 @@ class Blockage:
         because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
         kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
         tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
-        return f"step {self.step}, {self.subgoal}: cannot {self.move}: {_CAUSES[self.cause]}{because} ({kinds}tried: {tried})"
+        why = f"{_CAUSES[self.cause]}{because} ({kinds}tried: {tried})"
+        return f"step {self.step}, {self.subgoal}: cannot {self.move}: {why}"
 
 
 class Feedback:

@@ -61,6 +61,7 @@ class Journal:
     replans: list[Replan] = field(default_factory=list)
     planning_s: float = 0.0
     """Seconds spent finding and rehearsing plans, the planner's own process included."""
+    planning_cpu_s: float = 0.0
     on_event: Callable[[Attempt | Replan], None] = lambda event: None
 
     @property

@@ -129,4 +129,4 @@ class Restorer:
 
     def _is_askew(self, belief: Belief, name: str) -> bool:
         shape = self._scene.bodies[name].shape
-        return shape.kind == "box" and np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW)
+        return shape.kind == "box" and bool(np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW))

@@ -129,7 +129,8 @@ def run_episode(
             try:
                 if settings.plan is None:
                     check_goal(problem, layout)
-                experience = memory and Experience(memory, problem.task, layout.scene, agent)
+                if memory is not None:
+                    experience = Experience(memory, problem.task, layout.scene, agent)
                 _prepare(episode, agent, experience, parts.planner, repair)
                 _assess(episode, on_event)
                 if execute:
@@ -154,6 +155,7 @@ def run_episode(
             "simulated_s": simulator.time,
             "first_motion_s": (arena.first_motion or now) - wall,
             "planning_s": journal.planning_s,
+            "planning_cpu_s": journal.planning_cpu_s,
             "execute_s": now - (arena.first_motion or now),
             "physics_s": simulator.physics_s,
             "render_s": simulator.render_s - arena.render_s_before_motion if arena.first_motion else 0.0,

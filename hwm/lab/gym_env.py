@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -66,7 +66,7 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
         self.action_space = spaces.Box(-1.0, 1.0, (joints,), np.float32)
         parts: dict[str, Any] = {key: spaces.Box(-_FAR, _FAR, shape) for key, shape in shapes.items()}
         parts["subgoal"] = spaces.MultiDiscrete([len(MOVE_KINDS) + 1, count + 1, count + 1])
-        self.observation_space = spaces.Dict(parts)
+        self.observation_space = cast(Any, spaces.Dict(parts))
         self._episode: Handover | None = None
         self._twin: BulletTwin | None = None
         self._over = False

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from hwm.lab.studies import peers
+from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.peers_mppi import RolloutCost
 from hwm.lab.studies.peers_reaches import MARGIN, Trial, draw_trial, drive
 from hwm.motion.clearance import HORIZON
@@ -45,9 +46,7 @@ def test_a_controller_that_stands_still_is_charged_the_whole_way(trial: Trial) -
     assert drive(Still(), trial).error > 0.29
 
 
-def test_without_the_peer_it_says_how_to_get_it(
-    monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
-) -> None:
+def test_without_the_peer_it_says_how_to_get_it(monkeypatch, capsys, tmp_path) -> None:
     monkeypatch.setattr(peers, "find_spec", lambda name: None)
-    assert peers.main([]) == 2
+    assert main(["peers", "--out", str(tmp_path)]) == 2
     assert "make peers" in capsys.readouterr().err

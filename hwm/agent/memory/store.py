@@ -103,7 +103,7 @@ class Memory:
     def export(self) -> Record:
         with self._transaction() as database:
             rows = database.execute("SELECT * FROM episodes ORDER BY id")
-            episodes = {row["id"]: _decode(row) | {"motions": []} for row in rows}
+            episodes: dict[int, Record] = {row["id"]: _decode(row) | {"motions": []} for row in rows}
             for motion in map(_decode, database.execute("SELECT * FROM motions ORDER BY rowid")):
                 episodes[motion.pop("episode")]["motions"].append(motion)
         return {"format": MEMORY_FORMAT, "episodes": list(episodes.values())}

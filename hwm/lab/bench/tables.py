@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 Record: TypeAlias = dict[str, Any]
 
 _Z = 1.959964  # 95%
-_MEDIANS = ("planning_s", "cpu_s", "simulated_s", "first_motion_s", "mpc_ms_p50", "mpc_ms_p99")
+_MEDIANS = ("planning_cpu_s", "cpu_s", "simulated_s", "first_motion_s", "mpc_ms_p50", "mpc_ms_p99")
 # Heading, key, scale, decimals.
 _OUTCOME_COLUMNS = (
     ("Replans", "replans", 1, 2),
@@ -22,7 +22,7 @@ _OUTCOME_COLUMNS = (
     ("Bystander mm", "bystander_shift", 1000, 1),
 )
 _COST_COLUMNS = (
-    ("Planning s", "planning_s", 1, 2),
+    ("Planning CPU s", "planning_cpu_s", 1, 2),
     ("CPU s", "cpu_s", 1, 2),
     ("Robot s", "simulated_s", 1, 1),
     ("x real time", "real_time_factor", 1, 1),

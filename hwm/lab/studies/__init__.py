@@ -1,1 +1,1 @@
-"""Benchmarks of single features, each run as `python -m hwm.lab.studies.NAME`."""
+"""Benchmarks of single features: `python -m hwm.lab.studies NAME`. docs/benchmarks.md has their figures."""

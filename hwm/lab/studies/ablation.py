@@ -1,28 +1,19 @@
-"""One factor at a time, on paired seeds: where keyframes come from, feedback, perception and depth.
-
-python -m hwm.lab.studies.ablation --out runs/ablation
-"""
+"""One factor at a time, on paired seeds: where keyframes come from, feedback, perception and depth."""
 
 from __future__ import annotations
 
-import argparse
-import contextlib
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from statistics import fmean
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from hwm.errors import HwmError
-from hwm.lab.bench.runner import Bench, run_benches
-from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import Record, markdown_table, wilson
 from hwm.lab.settings import Settings
-from hwm.lab.storage import file_name, write_file, write_json
+from hwm.lab.storage import write_json
+from hwm.lab.studies.harness import Study
 from hwm.lab.summary import FORMAT
 
 DEFAULT = "learned"
@@ -45,11 +36,7 @@ _LEGEND = (
 
 
 def tabulate(records: Mapping[str, Sequence[Record]]) -> list[Record]:
-    """Figures for each row, over the episodes that every row has finished."""
-    keyed = {row: {(r["task"], r["seed"]): r for r in own} for row, own in records.items()}
-    first = next(iter(keyed.values()))
-    common = [key for key in first if all(key in own for own in keyed.values())]
-    return [_figures(row, [own[k] for k in common], [first[k] for k in common]) for row, own in keyed.items()]
+    return [_figures(row, own, records[DEFAULT]) for row, own in records.items()]
 
 
 def _figures(row: str, records: Sequence[Record], against: Sequence[Record]) -> Record:
@@ -92,55 +79,12 @@ def as_markdown(rows: Sequence[Record]) -> str:
         }
         for row in rows
     ]
-    return f"{markdown_table(lines)}\n\n{_LEGEND}\n"
+    return f"{markdown_table(lines)}\n\n{_LEGEND}"
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"python -m {__spec__.name}", description=__doc__.splitlines()[0])
-    parser.add_argument("suites", nargs="*", default=["ablation"], help="As for `hwm bench`.")
-    parser.add_argument("--out", type=Path, required=True, help="The same command goes on from what is here.")
-    parser.add_argument("--seeds", type=int, default=10, help="For each problem, from 0.")
-    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS))
-    parser.add_argument("--timeout", type=float, default=120.0, help="Wall-clock seconds for an episode.")
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--ray", metavar="ADDRESS")
-    return parser
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    parser, code = _parser(), 0
-    options = parser.parse_args(arguments)
-    if options.seeds < 1:
-        parser.error("--seeds must be 1 or more")
-    try:
-        cases, default = find_cases(options.suites), Settings(predictor="learned", timeout=options.timeout)
-        benches = {
-            row: Bench(
-                cases, range(options.seeds), replace(default, **ROWS[row]), options.out / file_name(row)
-            )
-            for row in dict.fromkeys([DEFAULT, *options.rows])
-        }
-        try:
-            with contextlib.closing(run_benches(list(benches.values()), options.jobs, options.ray)) as ends:
-                for bench, record in ends:
-                    outcome = "ok" if record["success"] else record["failure"]["kind"]
-                    print(
-                        f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr
-                    )
-        except KeyboardInterrupt:
-            code = 130
-        summaries = {row: [b.records[t] for t in b.trials if t in b.records] for row, b in benches.items()}
-        rows = tabulate(summaries)
-        for bench in benches.values():
-            bench.write_summary()
-        write_json(options.out / "ablation.json", {"format": FORMAT, "rows": rows})
-        write_file(options.out / "ablation.md", as_markdown(rows))
-    except HwmError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return error.exit_code
-    print(as_markdown(rows), end="")
-    return code
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def run(study: Study) -> str:
+    default = Settings(predictor="learned", timeout=120)
+    settings = {row: replace(default, **changes) for row, changes in ROWS.items()}
+    rows = tabulate(study.bench("ablation", study.seeds(10), settings))
+    write_json(study.out / "ablation.json", {"format": FORMAT, "rows": rows})
+    return as_markdown(rows)

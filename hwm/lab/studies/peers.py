@@ -1,8 +1,7 @@
-"""`python -m hwm.lab.studies.peers`: hwm's MPC beside pytorch-mppi, on the same reaches and one thread."""
+"""hwm's MPC beside pytorch-mppi, on the same reaches and one thread."""
 
 from __future__ import annotations
 
-import argparse
 import itertools
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,8 @@ from importlib.util import find_spec
 import numpy as np
 import torch
 
+from hwm.errors import InputError
+from hwm.lab.studies.harness import Study
 from hwm.lab.studies.peers_mppi import PeerController, Tuning
 from hwm.lab.studies.peers_reaches import Outcome, Trial, draw_trial, drive
 from hwm.motion.control import Controller
@@ -51,15 +52,9 @@ def row(name: str, outcomes: Sequence[Outcome], ours: Sequence[Outcome]) -> str:
     )
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m hwm.lab.studies.peers", description="MPC against MPPI.")
-    parser.add_argument("--reaches", type=int, default=20)
-    count = parser.parse_args(arguments).reaches
-    if count < 1:
-        parser.error("--reaches must be 1 or more")
+def run(study: Study) -> str:
     if find_spec("pytorch_mppi") is None:
-        print("pytorch-mppi is missing. `make peers` installs it in a folder of its own.", file=sys.stderr)
-        return 2
+        raise InputError("pytorch-mppi is missing.", hint="`make peers` installs it in a folder of its own.")
     torch.set_num_threads(1)
     torch.manual_seed(0)
     robot = load_robot()
@@ -73,14 +68,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         controllers[name] = PeerController(t)
         print(f"Tuned {name}", file=sys.stderr, flush=True)
     outcomes: dict[str, list[Outcome]] = {name: [] for name in controllers}
-    for seed in range(count):  # Turn about, so that a busy machine slows all alike.
+    for seed in study.seeds(20):  # Turn about, so that a busy machine slows all alike.
         trial = draw_trial(robot, seed)
         for name, controller in controllers.items():
             outcomes[name].append(drive(controller, trial))
     rows = [row(name, each, outcomes["hwm"]) for name, each in outcomes.items()]
-    print(_HEADER, "|---" * 7 + "|", *rows, sep="\n")
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return "\n".join([_HEADER, "|---" * 7 + "|", *rows])

@@ -1,10 +1,11 @@
-"""Short generated tasks, from roomy to tight, in one small domain that needs every kind of move."""
+"""Generated tasks for the studies: towers, and short errands in one small domain with every kind of move."""
 
 from __future__ import annotations
 
 import json
 import tempfile
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.task import Plan
+from hwm.world.bundled import bundled_folder
 from hwm.world.files.problem import Problem, load_problem
 
 _DOMAIN = """(define (domain workshop)
@@ -133,3 +135,17 @@ def _add_errand(shop: Workshop, rng: np.random.Generator, number: int, x: float,
                 "relative_to": anchor,
                 "position": [away, 0.0],
             }
+
+
+def write_tower(folder: Path, count: int, stacked: int = 1) -> tuple[Path, Path]:
+    """A blocks problem: from piles of `stacked` to one tower, or if they are piled, to the first pile reversed."""
+    names = [f"b{k}" for k in range(count)]
+    init = [f"(on {x} {names[k - 1]})" if k % stacked else f"(on-table {x})" for k, x in enumerate(names)]
+    init += [f"(clear {x})" for k, x in enumerate(names, 1) if k % stacked == 0 or k == count]
+    goal = " ".join(f"(on {x} {y})" for x, y in pairwise(names[: stacked if stacked > 1 else count]))
+    file = folder / f"tower-{count}.pddl"
+    file.write_text(
+        f"(define (problem tower) (:domain blocks) (:objects {' '.join(names)} - block)\n"
+        f"  (:init (hand-empty) {' '.join(init)})\n  (:goal (and {goal})))\n"
+    )
+    return bundled_folder("domains") / "blocks" / "domain.pddl", file

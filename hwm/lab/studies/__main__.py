@@ -1,0 +1,51 @@
+"""Runs one study, and prints its table."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from hwm.errors import HwmError
+from hwm.lab.storage import check_writable, write_file
+from hwm.lab.studies.harness import Study
+
+NAMES = (
+    *("ablation", "accuracy", "calibration", "drift", "endurance", "faults"),
+    *("meshes", "noise", "peers", "recall", "speed"),
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "python -m hwm.lab.studies", description="Benchmarks of single features."
+    )
+    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("--out", type=Path, help="The same command goes on from what is here. [runs/NAME]")
+    parser.add_argument("--count", type=int, help="Seeds or cases, instead of the study's own number.")
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--ray", metavar="ADDRESS")
+    options = parser.parse_args(arguments)
+    if (options.count is not None and options.count < 1) or options.first_seed < 0:
+        parser.error("--count must be 1 or more, and --first-seed 0 or more")
+    out = options.out or Path("runs", options.name)
+    study = Study(out, options.count, options.first_seed, options.jobs, options.ray)
+    try:
+        check_writable(out)
+        text = import_module(f"hwm.lab.studies.{options.name}").run(study)
+        write_file(out / f"{options.name}.md", text + "\n")
+    except HwmError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        return 130
+    print(text)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,61 @@
+"""How near the network's raw grasping and stacking keyframes come to the demonstrator's poses."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.keyframes.sampler import Sampler
+from hwm.lab.bench.tables import Record, markdown_table
+from hwm.lab.episode import run_episode
+from hwm.lab.records.trajectory import state_at, trajectory_of
+from hwm.lab.settings import Settings
+from hwm.lab.studies.harness import Study
+from hwm.world.files.problem import load_problem
+from hwm.world.keyframe import Candidate
+from hwm.world.scene import TABLE
+
+_PROBLEMS = ("blocks/reverse-6", "blocks/shuffle-6", "hanoi/discs-3")
+
+
+def misses(job: tuple[str, int]) -> Record:
+    """In [mm], for each step: the prediction from the cameras against the sampler's from the true state."""
+    episode = run_episode(load_problem(job[0]), Settings(seed=job[1], predictor="learned"))
+    scene, found = episode.layout.scene, {"grasp": list[float](), "stack": list[float]()}
+    trajectory = trajectory_of(scene, episode.trace)
+    for attempt in episode.journal.attempts:
+        start = attempt.start
+        for effort in attempt.efforts:
+            route, truth = effort.route, state_at(scene, trajectory, start)
+            holding = route.move.kind == "place"
+            if effort.trouble:  # The start of what follows is not recorded.
+                break
+            start = effort.arrivals[-1]
+            if holding and (route.move.spot is not None or route.move.target == TABLE):
+                continue
+            held = route.move.subject if holding else None
+            belief = replace(
+                route.end, joints=truth.joints, opening=truth.opening, poses=truth.poses, held=held
+            )
+            poses = [_contact(each, holding) for each in Sampler().predict(scene, belief, route.move)]
+            miss = np.linalg.norm(np.array(poses) - _contact(route.candidate, holding), axis=1).min()
+            found["stack" if holding else "grasp"].append(1000 * float(miss))
+    return found
+
+
+def _contact(candidate: Candidate, holding: bool) -> list[float]:
+    """Where the hand closes, or lets go."""
+    return next(k for k in candidate.keyframes if k.squeezes != holding).gripper.position.tolist()
+
+
+def run(study: Study) -> str:
+    records = study.each(misses, [(name, seed) for seed in study.seeds(10) for name in _PROBLEMS])
+    rows = []
+    for kind in ("grasp", "stack"):
+        values = [value for record in records for value in record[kind]]
+        median, tail = np.percentile(values, (50, 95))
+        rows.append(
+            {"Keyframe": kind, "Count": str(len(values)), "mm p50": f"{median:.2f}", "mm p95": f"{tail:.2f}"}
+        )
+    return markdown_table(rows)

@@ -1,0 +1,75 @@
+"""What studies share: seeds, workers, and a folder that keeps each finished piece of work."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hwm.lab.bench.runner import Bench, run_benches
+from hwm.lab.bench.suites import find_cases
+from hwm.lab.bench.tables import Record, wilson
+from hwm.lab.settings import Settings
+from hwm.lab.storage import file_name, read_json, replacing, write_json
+from hwm.lab.summary import FORMAT
+from hwm.lab.workers import run_jobs
+
+_TIME_LIMIT = 1800.0  # [s] for one piece of work.
+
+
+@dataclass(frozen=True)
+class Study:
+    out: Path
+    count: int | None = None
+    first_seed: int = 0
+    jobs: int = 1
+    ray: str | None = None
+
+    def seeds(self, usual_count: int) -> range:
+        return range(self.first_seed, self.first_seed + (self.count or usual_count))
+
+    def each(self, function: Callable[[Any], Record], jobs: Sequence[Any]) -> list[Record]:
+        """`function` of each job, in their order. A job's text names the file that keeps its record."""
+        files = {job: self.out / function.__name__.strip("_") / f"{file_name(str(job))}.json" for job in jobs}
+        missing = [job for job, file in files.items() if not file.exists()]
+        ends: Any = run_jobs(
+            function, missing, processes=self.jobs, ray_address=self.ray, time_limit=_TIME_LIMIT
+        )
+        with contextlib.closing(ends):
+            for done, (job, record) in enumerate(ends, 1):
+                if isinstance(record, Exception):
+                    raise record
+                write_json(files[job], {"format": FORMAT, **record}, indent=None)
+                print(f"{done}/{len(missing)}  {job}", file=sys.stderr)
+        return [read_json(files[job], FORMAT) for job in jobs]
+
+    def bench(self, suite: str, seeds: range, rows: Mapping[str, Settings]) -> dict[str, list[Record]]:
+        """The same episodes of a suite under each row's settings."""
+        cases = find_cases([suite])
+        benches = {row: Bench(cases, seeds, each, self.out / file_name(row)) for row, each in rows.items()}
+        with contextlib.closing(run_benches(list(benches.values()), self.jobs, self.ray)) as ends:
+            for bench, record in ends:
+                outcome = "ok" if record["success"] else record["failure"]["kind"]
+                print(f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr)
+        for bench in benches.values():
+            bench.write_summary()
+        return {row: [bench.records[trial] for trial in bench.trials] for row, bench in benches.items()}
+
+    @contextlib.contextmanager
+    def plot(self, name: str, columns: int = 1) -> Iterator[Any]:
+        """Axes, saved as `name`.png."""
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=(4.6 * columns, 3.4), layout="constrained")
+        yield figure.subplots(1, columns)
+        with replacing(self.out / f"{name}.png") as partial:
+            figure.savefig(partial, dpi=100)
+
+
+def rate(outcomes: Sequence[bool]) -> str:
+    """Successes, with their 95% interval."""
+    low, high = wilson(sum(outcomes), len(outcomes))
+    return f"{sum(outcomes)}/{len(outcomes)} ({low:.0%}-{high:.0%})"

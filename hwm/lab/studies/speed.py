@@ -1,0 +1,85 @@
+"""Where the time goes, as ratios measured side by side. It needs two idle cores."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from hwm.lab.bench.tables import markdown_table
+from hwm.lab.episode import Episode, run_episode
+from hwm.lab.settings import Settings
+from hwm.lab.studies.harness import Study
+from hwm.lab.studies.workshop import write_tower
+from hwm.lab.workers import ONE_THREAD
+from hwm.world.files.problem import Problem, load_problem
+
+_IMPORTS = (
+    "import torch, pybullet, numba, unified_planning.engines, up_fast_downward, scipy.spatial, pydantic, daqp"
+)
+_TASK = "blocks/tower-6"
+
+
+def _timed(*arguments: str) -> tuple[float, str]:
+    started = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, *arguments], capture_output=True, text=True, check=True, env=os.environ | ONE_THREAD
+    )
+    return time.perf_counter() - started, done.stdout
+
+
+def _first_motion(folder: Path) -> float:
+    """From the start of the process. The run's result is written as soon as it ends."""
+    started = time.time()
+    timing = json.loads(_timed("-m", "hwm", "run", _TASK, "--json", "--out", str(folder))[1])["timing"]
+    return (folder / "result.json").stat().st_mtime - started - timing["execute_s"]
+
+
+def _step_cost(problem: Problem, seeds: range) -> float:
+    episodes = [run_episode(problem, Settings(seed=seed)) for seed in seeds]
+    return median((e.timing["cpu_s"] - e.timing["physics_s"]) / len(e.journal.attempts) for e in episodes)
+
+
+def _shares(episodes: list[Episode]) -> dict[str, float]:
+    times = [episode.timing for episode in episodes]
+    return {
+        "`execute_s` / (physics + rendering)": median(
+            t["execute_s"] / (t["physics_s"] + t["render_s"]) for t in times
+        ),
+        "Simulated time / `execute_s`": median(t["simulated_s"] / t["execute_s"] for t in times),
+        "Simulated time / whole episode": median(t["simulated_s"] / t["wall_s"] for t in times),
+        "Robot time of a pick and place (s)": median(
+            2 * e.journal.attempts[-1].end / len(e.journal.attempts) for e in episodes
+        ),
+        "MPC tick, p50 (ms)": median(t["mpc_ms_p50"] for t in times),
+        "MPC tick, p99 (ms)": median(t["mpc_ms_p99"] for t in times),
+    }
+
+
+def run(study: Study) -> str:
+    import torch
+
+    torch.set_num_threads(1)
+    seeds, task = study.seeds(5), load_problem(_TASK)
+    run_episode(task, Settings())  # Loads what is loaded on first use.
+    figures = _shares([run_episode(task, Settings(seed=seed)) for seed in seeds])
+    with TemporaryDirectory(prefix="hwm-speed-") as name:
+        folder = Path(name)
+        tall, short = (_step_cost(load_problem(*write_tower(folder, n)), seeds[:3]) for n in (17, 4))
+        figures["CPU a step without physics, 17 blocks / 4"] = tall / short
+        figures["`hwm --help` (s)"] = median(_timed("-m", "hwm", "--help")[0] for _ in seeds)
+        starts = [
+            (_timed("-c", f"{_IMPORTS}, os; os._exit(0)")[0], _first_motion(folder / str(k))) for k in seeds
+        ]
+        figures["Importing the libraries (s)"], figures["First motion, from the command (s)"] = map(
+            median, zip(*starts, strict=True)
+        )
+        bench = "-m", "hwm", "bench", _TASK, "--seeds", str(8 * len(seeds))
+        one, two = (_timed(*bench, "--jobs", jobs, "--out", str(folder / f"jobs-{jobs}"))[0] for jobs in "12")
+        figures["Episodes a second, two jobs / one"] = one / two
+    return markdown_table([{"Measure": title, "Median": f"{value:.2f}"} for title, value in figures.items()])
