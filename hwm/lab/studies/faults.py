@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from unified_planning.engines import SequentialPlanValidator, ValidationResultStatus
+from unified_planning.environment import Environment
 from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader
 
@@ -27,8 +29,11 @@ _LOGICAL = ("unknown-action", "arguments", "precondition", "goal-unmet")
 
 def first_logical_fault(problem: Problem, plan: Sequence[Action]) -> int | None:
     """By unified-planning alone: the step, counted from 1, or None if the plan is valid."""
-    reader, readable = PDDLReader(), list[str]()
-    task = reader.parse_problem(str(problem.files["domain"]), str(problem.files["problem"]))
+    environment = Environment()
+    environment.error_used_name = False  # An object may be named as its type is.
+    reader, readable = PDDLReader(environment), list[str]()
+    with warnings.catch_warnings(action="ignore"):
+        task = reader.parse_problem(str(problem.files["domain"]), str(problem.files["problem"]))
     for action in plan:
         try:
             reader.parse_plan_string(task, str(action))
@@ -36,7 +41,7 @@ def first_logical_fault(problem: Problem, plan: Sequence[Action]) -> int | None:
             break
         readable.append(str(action))
     steps = reader.parse_plan_string(task, "\n".join(readable))
-    verdict = SequentialPlanValidator().validate(task, steps)
+    verdict = SequentialPlanValidator(environment=environment).validate(task, steps)
     if verdict.inapplicable_action is not None:
         return 1 + next(k for k, step in enumerate(steps.actions) if step is verdict.inapplicable_action)
     whole = verdict.status == ValidationResultStatus.VALID and len(readable) == len(plan)

@@ -1,0 +1,104 @@
+import json
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import save_file
+
+import hwm
+from hwm.cli.app import main
+from hwm.errors import InputError
+from hwm.keyframes.dataset import read_demonstrations
+from hwm.keyframes.situation import SUBJECT
+from hwm.keyframes.training import Training
+from hwm.keyframes.weights import load_model, shipped_weights
+from hwm.world.pose import Pose
+
+
+@pytest.mark.parametrize("loops", [1, 8])
+def test_the_shipped_weights_are_exact_at_any_depth(held_out, capsys, loops):
+    assert main(["eval", str(held_out), "--loops", str(loops), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["moves"] == 8 and report["position_mm_p50"] < 2
+
+
+def test_a_sheet_shows_imagined_beside_real_pictures(held_out, tmp_path):
+    assert main(["eval", str(held_out), "--sheet", str(tmp_path / "sheet.png")]) == 0
+    tiles = np.split(cv2.imread(str(tmp_path / "sheet.png"))[20:240].astype(float), 5, axis=1)
+    assert np.abs(tiles[3] - tiles[4]).mean() < np.abs(tiles[0] - tiles[4]).mean()
+
+
+def test_keyframes_follow_the_points_and_turn_with_the_scene(held_out):
+    seen, predictor = read_demonstrations(held_out)[0][0].situation, load_model().predictor(8)
+
+    def grasp(situation):
+        return next(step.pose for step in predictor.propose(situation)[0].steps if step.slot == 1)
+
+    turn = Pose.at((0, 0, 0), 0.7)
+    assert grasp(replace(seen, frames=turn.matrix @ seen.frames)).distance(turn @ grasp(seen)) < 1e-5
+    taller = seen.points.copy()
+    taller[SUBJECT, :, 2] *= 1.6  # From 4 cm to 6.4 cm, about its middle.
+    assert grasp(replace(seen, points=taller)).position[2] - grasp(seen).position[2] == pytest.approx(
+        0.012, abs=0.004
+    )
+
+
+@pytest.mark.parametrize("kind", ["dense", "uniform"])
+def test_a_baseline_drives_the_same_arm_under_its_own_name(kind):
+    result = hwm.run("blocks/tower-3", seed=100, predictor=kind)
+    assert result.success and {step["source"] for step in result.steps} == {kind}
+    with pytest.raises(InputError, match=f"--predictor {kind}"):
+        hwm.run("blocks/tower-3", model=shipped_weights(kind))
+
+
+@pytest.mark.parametrize("kind", ["learned", "dense"])
+def test_interrupted_training_ends_in_the_same_weights(held_out, tmp_path, kind):
+    whole, parted = (tmp_path / f"{name}.safetensors" for name in ("whole", "parted"))
+    curve = list(Training([held_out], whole, 30, device="cpu", kind=kind).run())
+    assert curve[-1].loss < curve[0].loss
+    next(Training([held_out], parted, 30, device="cpu", kind=kind).run())
+    resumed = Training([held_out], parted, 30, device="cpu", kind=kind)
+    assert resumed.step == 10 and list(resumed.run())[-1] == curve[-1]
+    ours, theirs = (load_model(file, kind).network.state_dict() for file in (whole, parted))
+    assert all(torch.equal(ours[name], theirs[name]) for name in ours)
+
+
+def test_fine_tuning_starts_from_the_shipped_weights_and_leaves_them_alone(held_out, tmp_path, capsys):
+    before, out = load_model().network.mode.clone(), tmp_path / "tuned.safetensors"
+    command = ["train", str(held_out), "--out", str(out), "--from", "shipped", "--steps", "10", "--json"]
+    assert main(command) == 0 and json.loads(capsys.readouterr().out)["position_mm_p50"] < 3
+    assert torch.equal(load_model().network.mode, before) and not torch.equal(
+        load_model(out).network.mode, before
+    )
+    assert out.with_suffix(".curves.png").exists() and main(command) == 2
+
+
+def test_the_weights_of_format_1_predict_what_they_did(frozen):
+    situation = next(iter(read_demonstrations(frozen / "pair.h5").values()))[0].situation
+    best = load_model(frozen / "tiny.safetensors").predictor(8).propose(situation)[0]
+    assert best.steps[0].pose.position == pytest.approx(
+        json.loads((frozen / "tiny.json").read_text()), abs=1e-4
+    )
+
+
+def test_bad_weights_are_refused_with_the_cause(frozen, tmp_path):
+    good, bad = (frozen / "tiny.safetensors").read_bytes(), tmp_path / "bad.safetensors"
+
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "unpickled").touch, ()
+
+    spoilers = [
+        (lambda: bad.write_bytes(good[:-100]), "not a whole safetensors file"),
+        (lambda: bad.write_bytes(good[:-4] + bytes([good[-4] ^ 1]) + good[-3:]), "checksum"),
+        (lambda: bad.write_bytes(good.replace(b'"format":"1"', b'"format":"7"')), "format 7"),
+        (lambda: save_file({"weight": torch.ones(2)}, bad), "not the weights of an hwm"),
+        (lambda: torch.save(Trap(), bad), "never unpickles"),
+    ]
+    for spoil, cause in spoilers:
+        spoil()
+        with pytest.raises(InputError, match=cause):
+            load_model(bad)
+    assert not (tmp_path / "unpickled").exists()

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from hwm.agent.confidence import Calibration, Conditions, Geometry
+from hwm.lab.studies.__main__ import main
+from hwm.lab.studies.calibration import fit, reliability
+
+
+def test_the_fit_recovers_the_model_that_made_the_outcomes():
+    truth, rng, records = Calibration(-4.0, {"action noise": 1.2, "place": 0.8}), np.random.default_rng(0), []
+    moves = [Geometry("grasp"), Geometry("place")]
+    for noise in rng.uniform(0, 0.06, 3000).tolist():
+        won = rng.random() < truth.steps([moves], Conditions(noise))[0]
+        records.append(
+            {"success": won, "conditions": {"action_noise": noise}, "moves": list(map(vars, moves))}
+        )
+    fitted = fit(records)
+    for conditions in (Conditions(0.005), Conditions(0.05)):
+        assert fitted.steps([moves], conditions) == pytest.approx(truth.steps([moves], conditions), abs=0.04)
+
+
+def test_reliability_bins_by_tenths():
+    bins = reliability(np.array([0.02, 0.08, 0.95, 1.0]), np.array([0.0, 1.0, 1.0, 1.0]))
+    assert np.array(bins) == pytest.approx(np.array([(0.05, 0.5, 2), (0.975, 1.0, 2)]))
+
+
+def test_a_study_keeps_its_work_and_its_table(tmp_path, capsys):
+    command = ["accuracy", "--count", "1", "--first-seed", "100", "--out", str(tmp_path)]
+    assert main(command) == 0
+    first = capsys.readouterr()
+    assert "3/3" in first.err and first.out == (tmp_path / "accuracy.md").read_text()
+    assert main(command) == 0 and capsys.readouterr() == (first.out, "")
