@@ -96,7 +96,7 @@ class Router:
         )
         path = search.simple(belief.joints, goal)
         if path is None:
-            path = search.sampled(belief.joints, goal)
+            path = search.sampled(belief.joints, goal, level)
         if path is None:
             blockers = frozenset(search.blockers[-1:]) - {TABLE}
             return Rejection(self._cause("no-path", blockers), blockers, replace(belief, joints=goal))

@@ -96,7 +96,7 @@ def label(
 def train(
     data: Annotated[list[Path], Argument(metavar="DATA.h5...", help="Demonstrations, from `hwm collect`.")],
     out: Annotated[Path, Option("--out", metavar="MODEL.safetensors", help="Curves are written beside it.")],
-    steps: Annotated[int, Option("--steps", metavar="N", min=1, help="Batches of 64 moves.")] = 12000,
+    steps: Annotated[int, Option("--steps", metavar="N", min=1, help="Batches of 64 moves.")] = 10000,
     start: Annotated[
         str | None,
         Option("--from", metavar="F|shipped", help="Fine-tune these weights, instead of starting afresh."),

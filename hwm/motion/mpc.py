@@ -46,15 +46,16 @@ class QpController:
             near.spheres, near.links, near.rows, near.owners, reach.least_gaps, joints, last_velocity, self._plan,
         )  # fmt: skip
         solution, _, status, _ = daqp.solve(*problem)
+        most = robot.acceleration * PERIOD
         if status < 1:  # Brake; the fast loop notices the stall.
-            most = robot.acceleration * PERIOD
             self._plan[:] = last_velocity - np.clip(last_velocity, -most, most)
             return self._plan[0].copy()
         plan = solution[: self._plan.size].reshape(self._plan.shape)
         self._plan = plan + (PERIOD / STEPS)[:, None] * (np.vstack([plan[1:], 0 * joints]) - plan)
         # The speed row is linear, so a sudden turn could still slip past it.
         tools = robot.tools(np.array([joints, joints + PERIOD * plan[0]]))
-        return plan[0] / max(1.0, math.dist(tools[0, :3, 3], tools[1, :3, 3]) / PERIOD / reach.tool_speed)
+        excess = max(1.0, math.dist(tools[0, :3, 3], tools[1, :3, 3]) / PERIOD / reach.tool_speed)
+        return np.clip(plan[0] / excess, last_velocity - most, last_velocity + most)
 
 
 @njit(cache=True)

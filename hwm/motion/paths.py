@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from hwm.motion.clearance import Surroundings
 from hwm.motion.timing import resample
-from hwm.world.pose import Array
+from hwm.world.pose import Array, Pose
+from hwm.world.robot import Robot
 
 _RESOLUTION = 0.025  # [rad] between checked configurations.
+_METRE = 0.4  # [m] of the hand's motion that count as one radian.
 _CHECKS = 6000  # OMPL's budget, counted in configurations so that a seed gives one path.
 
 
@@ -29,9 +33,14 @@ class PathSearch:
             None,
         )
 
-    def sampled(self, start: Array, goal: Array) -> Array | None:
-        """RRT-Connect with a wider margin, then shortcuts, rounded corners and a dense recheck."""
-        corners = self._connect(start, goal)
+    def sampled(self, start: Array, goal: Array, level: bool = False) -> Array | None:
+        """RRT-Connect with a wider margin, then shortcuts, rounded corners and a dense recheck.
+
+        Hardly any random joints keep a load `level`, so then the search is over the hand's position.
+        """
+        corners = self._connect(
+            start, goal, (_level_chart if level else _joint_chart)(self._robot, start, goal)
+        )
         if corners is None:
             return None
         kept, at = [corners[0]], 0
@@ -65,34 +74,38 @@ class PathSearch:
             self.blockers.append(self._near.names[hit])
         return path if hit < 0 and self._allowed(path) else None
 
-    def _connect(self, start: Array, goal: Array) -> Array | None:
+    def _connect(self, start: Array, goal: Array, chart: _Chart) -> Array | None:
         from ompl import base, geometric, util
 
-        count, checks = len(start), 0
+        count, checks = len(chart.start), 0
         ends = self._near.gaps(np.array([start, goal]))[0] - 1e-4
         wider = np.maximum(self._least, np.minimum(self._least + 0.01, ends))
 
         def valid(state: object) -> bool:
             nonlocal checks
             checks += 1
-            joints = np.array([[state[j] for j in range(count)]])  # type: ignore[index]
-            return bool(self._near.blocker(joints, wider) < 0 and self._allowed(joints))
+            joints = chart.joints(np.array([state[j] for j in range(count)]))  # type: ignore[index]
+            return bool(
+                joints is not None
+                and self._near.blocker(joints[None], wider) < 0
+                and self._allowed(joints[None])
+            )
 
         util.setLogLevel(util.LOG_NONE)
         util.RNG.setSeed(1)  # OMPL seeds each new sampler from this, so every query starts afresh.
         space, box = base.RealVectorStateSpace(count), base.RealVectorBounds(count)
         for j in range(count):
-            box.setLow(j, max(self._robot.lower[j], min(start[j], goal[j]) - 1.0))
-            box.setHigh(j, min(self._robot.upper[j], max(start[j], goal[j]) + 1.0))
+            box.setLow(j, chart.lower[j])
+            box.setHigh(j, chart.upper[j])
         space.setBounds(box)
         setup = geometric.SimpleSetup(space)
         setup.setStateValidityChecker(valid)
         information = setup.getSpaceInformation()
         information.setStateValidityCheckingResolution(2 * _RESOLUTION / space.getMaximumExtent())
         states = [space.allocState(), space.allocState()]
-        for state, joints in zip(states, (start, goal), strict=True):
+        for state, point in zip(states, (chart.start, chart.goal), strict=True):
             for j in range(count):
-                state[j] = float(np.clip(joints[j], self._robot.lower[j], self._robot.upper[j]))
+                state[j] = float(np.clip(point[j], chart.lower[j], chart.upper[j]))
         if not all(map(valid, states)):  # OMPL would wait for a valid goal to turn up.
             return None
         setup.setStartAndGoalStates(*states)
@@ -103,7 +116,52 @@ class PathSearch:
         if not setup.haveExactSolutionPath():
             return None
         path = setup.getSolutionPath()
-        return np.array([[path.getState(k)[j] for j in range(count)] for k in range(path.getStateCount())])
+        points = np.array([[path.getState(k)[j] for j in range(count)] for k in range(path.getStateCount())])
+        steps = [p for a, b in pairwise(points) for p in np.linspace(a, b, chart.pieces + 1)[1:]][:-1]
+        return np.array([start, *(q for q in map(chart.joints, steps) if q is not None), goal])
+
+
+class _Chart(NamedTuple):
+    """The box that is searched, in units of about a radian, and the joints that a point of it stands for."""
+
+    start: Array
+    goal: Array
+    lower: Array
+    upper: Array
+    joints: Callable[[Array], Array | None]
+    pieces: int
+    """How many straight stretches of the joints follow one of its edges well enough."""
+
+
+def _joint_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
+    lower = np.maximum(robot.lower, np.minimum(start, goal) - 1.0)
+    upper = np.minimum(robot.upper, np.maximum(start, goal) + 1.0)
+    return _Chart(start, goal, lower, upper, lambda joints: joints, 1)
+
+
+def _level_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
+    """The hand's bearing, distance and height, and how far its wrist has turned from the start to the goal."""
+    hands = robot.tool(start), robot.tool(goal)
+    first, last = (
+        np.array([math.atan2(y, x), math.hypot(x, y) / _METRE, z / _METRE, share])
+        for share, (x, y, z) in enumerate(hand.position for hand in hands)
+    )
+    turn = (hands[1] @ hands[0].inverse()).yaw - (last[0] - first[0])
+    halfway = (robot.tool((start + goal) / 2) @ hands[0].inverse()).yaw - (last[0] - first[0]) / 2
+    turn = 2 * math.remainder(halfway, math.tau) + math.remainder(turn - 2 * halfway, math.tau)
+
+    def joints(point: Array) -> Array | None:
+        bearing, distance, height, share = point
+        seed = start + share * (goal - start)
+        seed[0] += bearing - first[0] - share * (last[0] - first[0])
+        position = _METRE * np.array([distance * math.cos(bearing), distance * math.sin(bearing), height])
+        rotation = Pose.at((0, 0, 0), bearing - first[0] + share * turn).rotation @ hands[0].rotation
+        return robot.follow(Pose.of(position, rotation), seed)
+
+    lower = np.minimum(first, last) - (0.7, 0.35 / _METRE, 0, 0)
+    return _Chart(
+        first, last, lower, np.maximum(first, last) + (0.7, 0.1 / _METRE, 0.6 / _METRE, 0), joints, 4
+    )
 
 
 def _rounded(corners: Array) -> Array:

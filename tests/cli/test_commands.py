@@ -98,7 +98,7 @@ def test_an_invalid_plan_is_exit_1_and_moves_nothing(hwm: Command) -> None:
     Path("plan.txt").write_text("(stack b a)\n")
     ending = hwm(f"{RUN} --plan plan.txt --json")
     assert ending.code == 1 and "step 1" in ending.err and "(holding b)" in ending.err
-    assert ending.json["failure"]["kind"] == "invalid-plan" and ending.json["timing"]["simulated_s"] == 0
+    assert ending.json["failure"]["kind"] == "invalid-plan" and ending.json["steps"] == []
 
 
 def test_a_timeout_is_exit_1_with_a_result(hwm: Command) -> None:

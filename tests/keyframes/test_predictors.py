@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -102,3 +103,9 @@ def test_bad_weights_are_refused_with_the_cause(frozen, tmp_path):
         with pytest.raises(InputError, match=cause):
             load_model(bad)
     assert not (tmp_path / "unpickled").exists()
+
+
+def test_the_predictor_in_the_docs_builds_a_tower():
+    page, names = (Path(__file__).parents[2] / "docs" / "keyframes.md").read_text(), {}
+    exec(page.split("<!-- predictor -->\n```python")[1].split("```")[0], names)
+    assert names["result"].success and names["result"].steps[0]["source"] == "stacker"

@@ -22,7 +22,7 @@ ROBOT_FILE = bundled_folder("assets") / "exam" / "gen3.toml"
 HALVES = {
     "target_region": (0.04, 0.03, 0.005),
     "target_block": (0.032, 0.024, 0.025),
-    "obstruction0": (0.015, 0.015, 0.02),
+    "obstruction0": (0.025, 0.015, 0.02),
 }
 
 

@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 from unified_planning.engines import SequentialPlanValidator, ValidationResultStatus
-from unified_planning.environment import Environment
+from unified_planning.environment import get_environment
 from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader
 
@@ -29,10 +30,9 @@ _LOGICAL = ("unknown-action", "arguments", "precondition", "goal-unmet")
 
 def first_logical_fault(problem: Problem, plan: Sequence[Action]) -> int | None:
     """By unified-planning alone: the step, counted from 1, or None if the plan is valid."""
-    environment = Environment()
-    environment.error_used_name = False  # An object may be named as its type is.
-    reader, readable = PDDLReader(environment), list[str]()
-    with warnings.catch_warnings(action="ignore"):
+    reader, readable = PDDLReader(), list[str]()
+    # An object may be named as its type is. The validator works only in the global environment.
+    with patch.object(get_environment(), "error_used_name", False), warnings.catch_warnings(action="ignore"):
         task = reader.parse_problem(str(problem.files["domain"]), str(problem.files["problem"]))
     for action in plan:
         try:
@@ -41,7 +41,7 @@ def first_logical_fault(problem: Problem, plan: Sequence[Action]) -> int | None:
             break
         readable.append(str(action))
     steps = reader.parse_plan_string(task, "\n".join(readable))
-    verdict = SequentialPlanValidator(environment=environment).validate(task, steps)
+    verdict = SequentialPlanValidator().validate(task, steps)
     if verdict.inapplicable_action is not None:
         return 1 + next(k for k, step in enumerate(steps.actions) if step is verdict.inapplicable_action)
     whole = verdict.status == ValidationResultStatus.VALID and len(readable) == len(plan)

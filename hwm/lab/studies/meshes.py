@@ -61,5 +61,5 @@ def run(study: Study) -> str:
         {"Points": title, "Lifted": rate([record[key] for record in graspable])}
         for key, title in (("own", "its own"), ("swapped", "another object's"))
     ]
-    note = f"The sampler, given the true state, lifts {len(graspable)} of the {len(records)}: those count as graspable."
+    note = f"Graspable means that the sampler lifts it, given the true state: {len(graspable)} of {len(records)}."
     return f"{markdown_table(rows)}\n\n{note}"
