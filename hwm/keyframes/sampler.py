@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from hwm.keyframes.grasp_search import searched_grasps
 from hwm.keyframes.modes import MODES, Mode
 from hwm.world.catalog import box
 from hwm.world.keyframe import Candidate, Sketch, between_fingers, destination_frame, subject_frame
@@ -19,14 +20,23 @@ _APPROACH, _SIDE_APPROACH, _LOWERING = 0.06, 0.09, 0.045  # [m]
 _DEPTH, _DEEPEST, _TIP_ROOM = 0.015, 0.033, 0.0105  # Of the tool below an object's top; above its bottom.
 _GRASP_ROOM, _RELEASE_ROOM = 0.016, 0.009  # What the fingers open by, beyond the width.
 _SIDE_HEIGHT = 0.07  # Lower things cannot be taken from the side without the wrist on the table.
+_REGULAR = ("box", "cylinder", "sphere", "bottle", "bowl")
 _PRESS = 0.82  # Share of a button's travel.
 _FINGERTIP = 0.007  # How far the fingers reach past the tool frame.
 
 
 class Sampler:
-    """Proposes one candidate for every mode that the subject's shape allows."""
+    """Proposes one candidate for every mode that the subject's shape allows.
+
+    With `search` it proposes only grasps, and finds them by a slower search that is not bound to the modes.
+    """
+
+    def __init__(self, search: bool = False) -> None:
+        self._search = search
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
+        if self._search and (move.kind != "grasp" or scene.bodies[move.subject].shape.kind in _REGULAR):
+            return []
         frame = subject_frame(scene, belief, move)
         sketch = partial(Sketch, scene, belief, move, frame)
         shape, destination = scene.bodies[move.subject].shape, destination_frame(scene, belief, move)
@@ -34,7 +44,9 @@ class Sampler:
         if move.kind == "grasp":
             sketches = [
                 _take(sketch(), frame @ hand, width).add(frame.shifted(_back(frame @ hand)), SQUEEZE, True)
-                for hand, width in grasps(surface, scene.robot.widest_grasp)
+                for hand, width in (searched_grasps if self._search else grasps)(
+                    surface, scene.robot.widest_grasp
+                )
             ]
         elif move.kind == "press":
             assert shape.joint is not None
@@ -57,6 +69,12 @@ class Sampler:
                     for hand, width in _handle_grasps(grip)
                 ]
         return [Candidate(each.keyframes, 1 / len(sketches), "sampled") for each in sketches]
+
+
+def samplers(scene: Scene) -> list[Sampler]:
+    """In the order in which to ask them. The modes leave no grasp on a regular shape to search for."""
+    irregular = any(scene.bodies[name].shape.kind not in _REGULAR for name in scene.movable)
+    return [Sampler()] + [Sampler(search=True)] * irregular
 
 
 def grasps(surface: Array, widest: float) -> Iterator[tuple[Pose, float]]:

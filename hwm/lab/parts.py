@@ -9,7 +9,7 @@ import numpy as np
 from hwm.agent.agent import Parts
 from hwm.agent.mind import Perception
 from hwm.agent.slow import default_utility
-from hwm.keyframes.sampler import Sampler
+from hwm.keyframes.sampler import samplers
 from hwm.lab.calibration import assessor_for
 from hwm.lab.settings import MAX_LOOPS, Settings
 from hwm.motion.control import Controller
@@ -27,7 +27,7 @@ def build_parts(
     settings: Settings, scene: Scene, truth: Callable[[], WorldState], rng: np.random.Generator
 ) -> tuple[Parts, str | None]:
     """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
-    predictors, model_hash = _predictors(settings)
+    predictors, model_hash = _predictors(settings, scene)
     parts = Parts(
         planner_for(settings),
         predictors,
@@ -48,18 +48,18 @@ def planner_for(settings: Settings) -> SymbolicPlanner:
     return Planner(choice, min(60.0, settings.timeout or 60.0)) if isinstance(choice, str) else choice
 
 
-def _predictors(settings: Settings) -> tuple[list[Predictor], str | None]:
+def _predictors(settings: Settings, scene: Scene) -> tuple[list[Predictor], str | None]:
     if not isinstance(settings.predictor, str):
         return [settings.predictor], None
     if settings.predictor == "sampled":
-        return [Sampler()], None
+        return [*samplers(scene)], None
     # Importing torch takes longer than many a run.
     from hwm.keyframes.weights import load_model
 
     model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
     depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
     predictors: list[Predictor] = [model.predictor(loops) for loops in depths]
-    return predictors + [Sampler()] * (settings.predictor == "auto"), model.hash
+    return [*predictors, *(samplers(scene) if settings.predictor == "auto" else ())], model.hash
 
 
 def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:

@@ -18,6 +18,7 @@ from hwm.agent.agenda import hints_of, moves_of
 from hwm.agent.deliberation import Deliberator
 from hwm.errors import HwmError, InputError
 from hwm.keyframes.dataset import Record, open_dataset, start_file, write_episode
+from hwm.keyframes.sampler import Sampler, samplers
 from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
 from hwm.lab.storage import check_writable, replacing
@@ -107,7 +108,9 @@ def _demonstrate(job: tuple[Source, int]) -> list[Record]:
     source, seed = job
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
-    with Demonstrator(layout, rng, source.images) as demonstrator:
+    # Searched grasps follow no one rule from shape to shape, so they are taught only for a user's own shapes.
+    teachers = [Sampler()] if problem is None else samplers(layout.scene)
+    with Demonstrator(layout, teachers, rng, source.images) as demonstrator:
         if problem is None:
             return list(demonstrator.practise())
         return _solve(

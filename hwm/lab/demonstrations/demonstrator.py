@@ -34,12 +34,14 @@ _PRACTICE_ROUNDS = 7
 
 
 class Demonstrator:
-    def __init__(self, layout: Layout, rng: np.random.Generator, images: bool) -> None:
+    def __init__(
+        self, layout: Layout, teachers: Sequence[Sampler], rng: np.random.Generator, images: bool
+    ) -> None:
         self._scene, self._rng, self._images = layout.scene, rng, images
         self._simulator, self._twin = Simulator(layout.scene, layout.start, rng), BulletTwin(layout.scene)
         simulator, router = self._simulator, Router(layout.scene, self._twin)
         # Any feasible way is as good to show as any other, and the network should learn them all.
-        self.rehearser = Rehearser(layout.scene, router, [Sampler()], lambda *_: rng.random())
+        self.rehearser = Rehearser(layout.scene, router, teachers, lambda *_: rng.random())
         port = Port(
             simulator.tick, simulator.sense, simulator.observe, self._step, lambda _: None, lambda _: None
         )

@@ -1,0 +1,5 @@
+(define (problem heat)
+  (:domain pan)
+  (:objects skillet - pan ring - hob)
+  (:init (down skillet))
+  (:goal (heating skillet ring)))
