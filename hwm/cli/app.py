@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import io
 import os
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -43,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with terminate_as_interrupt(), warnings.catch_warnings():
+        with terminate_as_interrupt(), _rare_collections(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             _build_app(as_json)(arguments or ["--help"], prog_name="hwm")
     except SystemExit as end:
@@ -52,6 +53,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print_json({"success": False, "failure": _describe(InputError(_complaint(end.__context__)))})
         return int(end.code or 0)
     return 0
+
+
+@contextlib.contextmanager
+def _rare_collections() -> Iterator[None]:
+    """At its usual rate, the garbage collector spends a second of each start on the libraries' objects."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _complaint(error: BaseException | None) -> str:
@@ -124,5 +136,6 @@ def _compilation() -> contextlib.AbstractContextManager[None]:
     from hwm.lab.kernels import announced_compilation
 
     # Matrices here are too small to gain from more threads. This must come before numpy is imported.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     return announced_compilation(tell)

@@ -20,7 +20,7 @@ from hwm.lab.workers import ONE_THREAD
 from hwm.world.files.problem import Problem, load_problem
 
 _IMPORTS = (
-    "import torch, pybullet, numba, unified_planning.engines, up_fast_downward, scipy.spatial, pydantic, daqp"
+    "import torch, pybullet, numba, unified_planning.engines, up_fast_downward, trimesh, pydantic, daqp"
 )
 _TASK = "blocks/tower-6"
 
