@@ -28,6 +28,8 @@ def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, 
         surface = move.spot.pose.position[2] if move.spot else bounds(scene, belief, move.target)[1][2]
         corners = keyframes[at].objects[move.subject].apply(scene.bodies[move.subject].shape.corners)
         rise = surface + RELEASE_GAP - corners[:, 2].min()
+        # What has slipped up in the hand is let fall that little, so that the fingertips stay clear.
+        rise = max(rise, surface + RELEASE_GAP + _TIP_ROOM - keyframes[at].gripper.position[2])
     elif move.kind == "grasp":
         rise = max(
             0.0, bounds(scene, belief, move.subject)[0][2] + _TIP_ROOM - keyframes[at].gripper.position[2]

@@ -10,7 +10,7 @@ import torch
 
 from hwm.keyframes.dense_network import DenseNetwork, ticks_of
 from hwm.keyframes.labels import Step
-from hwm.keyframes.learned import Proposal, likely_modes
+from hwm.keyframes.learned import Proposal, chosen_modes
 from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, even_schedule, inputs_of
 from hwm.keyframes.situation import HAND, SUBJECT, Situation, situation_of
@@ -43,8 +43,8 @@ class _Rollout:
 
 
 class DensePredictor:
-    def __init__(self, network: DenseNetwork, loops: int = FULL_LOOPS) -> None:
-        self._network, self._schedule = network, even_schedule(loops)
+    def __init__(self, network: DenseNetwork, loops: int = FULL_LOOPS, unlikely: bool = False) -> None:
+        self._network, self._schedule, self._unlikely = network, even_schedule(loops), unlikely
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Keyframes stand only where the gripper works, and at the end. The other steps are their `via`."""
@@ -75,7 +75,7 @@ class DensePredictor:
         hand, subject = Pose(situation.frames[HAND]), Pose(situation.frames[SUBJECT])
         rollouts = [
             _Rollout(mode, float(scores[mode]), turn, hand @ turn, subject)
-            for mode in likely_modes(scores)
+            for mode in chosen_modes(situation, scores, self._unlikely)
             for turn in _turns(hand, subject, mode)
         ]
         for phase in range(PHASES):

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import torch
 
 from hwm.keyframes.labels import Step, steps_of
+from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.situation import SUBJECT, Situation, situation_of
 from hwm.world.keyframe import Candidate, Sketch
 from hwm.world.pose import Array, Pose
 from hwm.world.scene import Belief, Scene
-from hwm.world.subgoal import Move
+from hwm.world.subgoal import MOVE_KINDS, Move
 
-_UNLIKELY = 0.004  # Modes with less probability than this were hardly ever shown, so their poses mean little.
+_UNLIKELY = 0.004
 
 
 class Proposal(NamedTuple):
@@ -23,13 +24,32 @@ class Proposal(NamedTuple):
     steps: Sequence[Step]
 
 
-def likely_modes(scores: Array) -> list[int]:
-    return (-scores).argsort(kind="stable")[: (scores > _UNLIKELY).sum()].tolist()
+def chosen_modes(situation: Situation, scores: Array, unlikely: bool) -> list[int]:
+    """The likely modes that suit the move, best first; or with `unlikely`, the others."""
+    placing = MOVE_KINDS[situation.kind] == "place"
+    suited = [m for m in (-scores).argsort(kind="stable").tolist() if (MODES[m].kind == "turn") == placing]
+    return [m for m in suited if (scores[m] <= _UNLIKELY) == unlikely]
 
 
 class LearnedPredictor:
-    def __init__(self, network: KeyframeNetwork, loops: int = FULL_LOOPS, source: str = "learned") -> None:
-        self._network, self._schedule, self._source = network, even_schedule(loops), source
+    """With `unlikely` it offers the modes that it would otherwise pass over.
+
+    Scores say what the demonstrator tended to do, so a cupboard's only free grasp may well be among those.
+    """
+
+    def __init__(
+        self,
+        network: KeyframeNetwork,
+        loops: int = FULL_LOOPS,
+        unlikely: bool = False,
+        source: str = "learned",
+    ) -> None:
+        self._network, self._schedule, self._unlikely, self._source = (
+            network,
+            even_schedule(loops),
+            unlikely,
+            source,
+        )
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Likeliest first."""
@@ -51,6 +71,6 @@ class LearnedPredictor:
             offsets, flags = outputs.offsets[0].double().numpy(), (outputs.flags[0] > 0).numpy()
         proposals = [
             Proposal(float(scores[m]), steps_of(situation, m, anchors[m], offsets[m], flags[m]))
-            for m in likely_modes(scores)
+            for m in chosen_modes(situation, scores, self._unlikely)
         ]
         return [proposal for proposal in proposals if proposal.steps]

@@ -35,10 +35,10 @@ class Model:
     hash: str
     """SHA-256 of the file."""
 
-    def predictor(self, loops: int) -> LearnedPredictor | DensePredictor:
+    def predictor(self, loops: int, unlikely: bool = False) -> LearnedPredictor | DensePredictor:
         if isinstance(self.network, DenseNetwork):
-            return DensePredictor(self.network, loops)
-        return LearnedPredictor(self.network, loops, self.kind)
+            return DensePredictor(self.network, loops, unlikely)
+        return LearnedPredictor(self.network, loops, unlikely, self.kind)
 
 
 def shipped_weights(kind: str = "learned") -> Path:

@@ -58,7 +58,7 @@ def _predictors(settings: Settings, scene: Scene) -> tuple[list[Predictor], str 
 
     model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
     depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
-    predictors: list[Predictor] = [model.predictor(loops) for loops in depths]
+    predictors: list[Predictor] = [*map(model.predictor, depths), model.predictor(depths[-1], unlikely=True)]
     return [*predictors, *(samplers(scene) if settings.predictor == "auto" else ())], model.hash
 
 

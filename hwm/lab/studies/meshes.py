@@ -24,13 +24,14 @@ class _Reader:
     """The shipped network. If `swapped`, each of two objects is shown with the other's points."""
 
     def __init__(self, swapped: bool) -> None:
-        self._predictor, self._swapped = load_model().predictor(MAX_LOOPS), swapped
+        self._predictors = [load_model().predictor(MAX_LOOPS, unlikely) for unlikely in (False, True)]
+        self._swapped = swapped
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         if self._swapped:
             swap = zip(scene.movable, reversed(scene.movable), strict=True)
             belief = replace(belief, points={**belief.points, **{a: belief.points[b] for a, b in swap}})
-        return self._predictor.predict(scene, belief, move)
+        return [each for predictor in self._predictors for each in predictor.predict(scene, belief, move)]
 
 
 def lifts(seed: int) -> Record:
