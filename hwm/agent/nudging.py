@@ -18,10 +18,12 @@ _TIP_ROOM = (
 
 
 def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> tuple[Keyframe, ...]:
-    """A release is moved onto its surface, and a grasp of something flat off the surface under it."""
+    """A release or a push is moved onto its surface, and a grasp of something flat off the surface under it."""
     at = next(
         (k for k, keyframe in enumerate(keyframes) if keyframe.squeezes != (belief.held is not None)), None
     )
+    if move.kind == "push":
+        at = next((k for k, keyframe in enumerate(keyframes) if keyframe.carries), None)
     if at is None:
         return keyframes
     if move.kind == "place" and move.target is not None and move.subject in keyframes[at].objects:
@@ -30,6 +32,8 @@ def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, 
         rise = surface + RELEASE_GAP - corners[:, 2].min()
         # What has slipped up in the hand is let fall that little, so that the fingertips stay clear.
         rise = max(rise, surface + RELEASE_GAP + _TIP_ROOM - keyframes[at].gripper.position[2])
+    elif move.kind == "push":
+        rise = belief.poses[move.subject].position[2] - keyframes[at].objects[move.subject].position[2]
     elif move.kind == "grasp":
         rise = max(
             0.0, bounds(scene, belief, move.subject)[0][2] + _TIP_ROOM - keyframes[at].gripper.position[2]
@@ -45,7 +49,7 @@ def nudged(scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, 
         return replace(
             keyframe,
             gripper=raised(keyframe.gripper),
-            objects=objects if move.kind == "place" else keyframe.objects,
+            objects=keyframe.objects if move.kind == "grasp" else objects,
         )
 
     return keyframes[:at] + tuple(map(moved, keyframes[at:]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import TypeAlias
 
 from hwm.agent.route import Rejection, Route
@@ -66,6 +66,16 @@ def alike(a: Candidate, b: Candidate) -> bool:
     first, second = (c.keyframes[min(1, len(c.keyframes) - 1)] for c in (a, b))
     turn = first.gripper.angle(second.gripper) if first.carries else _turn(first.gripper, second.gripper)
     return turn + 10 * first.gripper.distance(second.gripper) < 0.35
+
+
+def _same(a: Candidate, b: Candidate) -> bool:
+    """Whether checking one says all there is to say of the other."""
+    return len(a.keyframes) == len(b.keyframes) and all(
+        x.gripper.distance(y.gripper) < 0.001
+        and abs(x.opening - y.opening) < 0.001
+        and x.gripper.angle(y.gripper) < 0.02
+        for x, y in zip(a.keyframes, b.keyframes, strict=True)
+    )
 
 
 class Rehearser:
@@ -149,33 +159,38 @@ class Rehearser:
                 self._ranking(hand, move, candidate),
             )
 
-        found = False
-        for predictor in self._predictors:
-            kept = (
-                [hint.move.spot]
-                if hint and hint.move.spot and self._scene.bodies[move.target or move.subject].fixed
-                else []
-            )
-            for spot in chain(kept, islice(self._spots.options(state, move, moves[1:]), _SPOTS)):
+        spots = (
+            [hint.move.spot]
+            if hint and hint.move.spot and self._scene.bodies[move.target or move.subject].fixed
+            else []
+        )
+        found, checked = False, list[Candidate]()
+        copies = tee(
+            chain(spots, islice(self._spots.options(state, move, moves[1:]), _SPOTS)), len(self._predictors)
+        )
+        for predictor, options in zip(self._predictors, copies, strict=True):
+            for spot in options:
                 placed = replace(move, spot=spot)
                 candidates = sorted(predictor.predict(self._scene, state, placed), key=order)
-                if not candidates:
+                if not candidates and not checked:
                     rejections.append(Rejection("no-keyframes", state=state))
                 for candidate in candidates:
+                    if predictor is not self._predictors[0] and any(_same(candidate, c) for c in checked):
+                        continue
                     self._check_in()
+                    checked.append(candidate)
                     result = self.router.route(state, placed, candidate)
                     if isinstance(result, Rejection):
                         rejections.append(replace(result, source=candidate.source))
                         continue
                     found = True
                     yield result
-                    if (
-                        spot is not None and move.kind == "place"
-                    ):  # Another spot changes more than another turn.
-                        break
-            if found:
+                    if spot is not None and move.kind == "place":
+                        break  # Another spot changes more than another turn.
+            # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
+            if found and move.kind != "grasp":
                 return
-        if not rejections:
+        if not rejections and not found:
             rejections.append(Rejection("no-room", frozenset(self._spots.occupants(state, move)), state))
 
 

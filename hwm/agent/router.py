@@ -23,6 +23,7 @@ from hwm.world.subgoal import Move
 
 TRANSIT_MARGIN = 0.02
 _MARGIN, _RESTING = 0.0015, -0.003  # [m]; a load may seem to sink into its support.
+_SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
 _STRIDE, _TURN = 0.015, 0.12  # [m], [rad] between checked poses on the way to a keyframe.
 _FREE_THRUST, _NEAR_THRUST, _HANDLE_SPEED = 5.0, 3.0, 0.3  # [m/s^2], [m/s^2], [m/s]
 
@@ -50,6 +51,7 @@ class Router:
         self._zones = {zone.name for zone in rails.keep_out}
         self._kept_off = {name: rails.clearance for name, body in scene.bodies.items() if body.obstacle}
         self._kept_off |= dict.fromkeys(self._zones, 0.004)
+        self._dead_start: tuple[Belief | None, int] = None, 0
 
     def route(self, belief: Belief, move: Move, candidate: Candidate) -> Route | Rejection:
         keyframes = nudged(self._scene, belief, move, candidate.keyframes)
@@ -95,8 +97,11 @@ class Router:
             near, least, lambda path: not level or (self._robot.tools(path)[:, 2, :3] @ up).min() >= lowest
         )
         path = search.simple(belief.joints, goal)
-        if path is None:
+        start, failures = self._dead_start
+        failures *= start is belief
+        if path is None and failures < _SEARCHES:
             path = search.sampled(belief.joints, goal, level)
+            self._dead_start = belief, failures + (path is None)
         if path is None:
             blockers = frozenset(search.blockers[-1:]) - {TABLE}
             return Rejection(self._cause("no-path", blockers), blockers, replace(belief, joints=goal))
@@ -249,7 +254,7 @@ class Router:
             return self._kept_off[name] + _MARGIN
         if side == 0:
             return _MARGIN if name != move.subject else 0.0 if move.kind == "grasp" else _RESTING
-        if move.kind == "push" and self._scene.bodies[name].shape.flat:
+        if move.kind == "push" and (name == TABLE or self._scene.bodies[name].shape.flat):
             return -HORIZON
         beneath = name in (TABLE, move.target) or self._scene.bodies[name].shape.flat
         return 0.0005 if move.kind == "place" and not beneath else _RESTING

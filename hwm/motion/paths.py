@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,14 @@ from hwm.world.pose import Array, Pose
 from hwm.world.robot import Robot
 
 _RESOLUTION = 0.025  # [rad] between checked configurations.
+_ARCHES = (
+    (0.02, 0.0),
+    (0.1, 0.0),
+    (0.2, 0.0),
+    (0.06, 0.12),
+    (0.32, 0.0),
+    (0.25, 0.15),
+)  # Up and back, in [m].
 _METRE = 0.4  # [m] of the hand's motion that count as one radian.
 _CHECKS = 6000  # OMPL's budget, counted in configurations so that a seed gives one path.
 
@@ -56,15 +64,19 @@ class PathSearch:
         yield np.array([start, goal])
         ends = [(joints, self._robot.tool(joints)) for joints in (start, goal)]
         highest = max(tool.position[2] for _, tool in ends)
-        for rise, back in ((0.02, 0.0), (0.1, 0.0), (0.2, 0.0), (0.06, 0.12), (0.32, 0.0), (0.25, 0.15)):
-            above = []
+        for pieces, (rise, back) in product((1, 5), _ARCHES):
+            columns = []
             for joints, tool in ends:
                 # Backing off goes against the fingers, or towards the base if they point down.
                 away = tool.rotation[:2, 2] if abs(tool.rotation[2, 2]) < 0.7 else tool.position[:2]
-                shift = (*(-back * away / np.linalg.norm(away)), highest + rise - tool.position[2])
-                above.append(self._robot.follow(tool.shifted(shift), joints))
-            if above[0] is not None and above[1] is not None:
-                yield _rounded(np.array([start, above[0], above[1], goal]))
+                shift = np.array([*(-back * away / np.linalg.norm(away)), highest + rise - tool.position[2]])
+                # With more pieces it rises straighter, as it must from among tall neighbours.
+                column = [
+                    self._robot.follow(tool.shifted(shift * k / pieces), joints) for k in range(1, pieces + 1)
+                ]
+                columns.append([each for each in column if each is not None])
+            if all(len(column) == pieces for column in columns):
+                yield _rounded(np.array([start, *columns[0], *columns[1][::-1], goal]))
 
     def _free(self, corners: Array) -> Array | None:
         length = float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum())
