@@ -191,15 +191,19 @@ class FastLoop:
         shape, goal = self._scene.bodies[name].shape, leg.keyframe.objects[name].position
         pusher = Pusher(shape.size / 2, shape.round, goal, self._rng)
         near = self._router.builder.build(state, 0.0, None, [name])
-        tip, planar = hand.position[:2].copy(), np.zeros(6)
+        tip, planar, nearest = hand.position[:2].copy(), np.zeros(6), math.inf
+        least = np.minimum(0.0, near.gaps(self._environment.sense().joints[None])[0] - 0.005)
         for tick in range(_PUSH_PERIODS):
             if tick == 0 or (self._reactive and tick % _PUSH_LOOKS == 0):
                 state = self.look(state) if tick else state
                 if name not in state.poses:
                     return state, "slip"
                 planar = pusher.state(state.poses[name], tip)
-                if math.dist(planar[:2], goal[:2]) < _PUSHED:
+                miss = math.dist(planar[:2], goal[:2])
+                # After a near miss, going round the object to better it would more likely knock something over.
+                if miss < _PUSHED or nearest < min(miss, 3 * _PUSHED):
                     break
+                nearest = min(nearest, miss)
             left = math.dist(planar[:2], goal[:2])
             passed = (goal[:2] - planar[:2]) @ (planar[:2] - tip) < 0
             if (left < _PUSHED and not self._reactive) or passed:
@@ -211,6 +215,7 @@ class FastLoop:
             if (
                 ahead[0] is None
                 or ahead[1] is None
+                or 0 <= near.blocker(ahead[1][None], least) < len(near.names)
                 or self._environment.sense().contact_force > _HANDLE_FORCE
             ):
                 return state, "stall"

@@ -21,6 +21,8 @@ from hwm.world.subgoal import graspable
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
 _FINGER_SPEED = 0.12  # [m/s]
 _MARKING = 0.003  # [m]: a pad this thin is paint, and has no edge for a pushed thing to catch on.
+# [1/s]. Bullet finds one contact a step under a cylinder, and with less, a stack rocks itself up until it falls.
+_RIM_DAMPING = 12.0
 _JOINT_FRICTION = {"slide": 2.0, "hinge": 0.15}  # [N], [N m]
 # A button toggles when pushed past the first share of its travel, is ready again above the second,
 # and rests at the third while latched.
@@ -190,9 +192,10 @@ class Simulator:
             number = stage.ids[name]
             engine.changeDynamics(number, -1, lateralFriction=body.friction)
             if body.shape.round and not body.fixed:  # Nothing real rolls for ever.
-                rolling = 0.001 if body.shape.parts[0].kind == "sphere" else 0.0
+                ball = body.shape.parts[0].kind == "sphere"
+                rolling, damping = (0.001, 0.9) if ball else (0.0, _RIM_DAMPING)
                 engine.changeDynamics(
-                    number, -1, rollingFriction=rolling, spinningFriction=rolling, angularDamping=0.9
+                    number, -1, rollingFriction=rolling, spinningFriction=rolling, angularDamping=damping
                 )
             if body.shape.flat and body.shape.size[2] <= _MARKING:
                 for other in self.scene.movable:
