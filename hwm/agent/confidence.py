@@ -110,6 +110,11 @@ def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
         "handle or push": float(geometry.kind in ("open", "close", "push")),
         "open loop": blind,
         "open loop, place": blind * place,
+        "slow rate": float(conditions.action_noise > 0) * math.log(120 / conditions.control_hz),
+        "strong depth noise": math.log1p(max(0.0, conditions.depth_noise - 0.005) / 0.002),
+        "strong action noise": math.log1p(max(0.0, shake - 0.006) / 0.002),
+        # Steep at first, so that what noisy episodes teach is not charged to a run without noise.
+        "any noise": math.log1p((shake + conditions.depth_noise / 4) / 0.001),
         "action noise": action,
         "action noise, squared": action**2 / 3,
         "action noise, slow rate": math.log1p(conditions.action_noise * 20 / conditions.control_hz / 0.004),

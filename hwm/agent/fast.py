@@ -23,6 +23,7 @@ _ARRIVED, _NEAR_ENOUGH, _ASTRAY = 0.0007, 0.008, 0.06  # [m]
 _SETTLING, _PATIENCE = 2, 20  # Periods past a leg's end: to get exact, and to get near enough.
 _KNOCK, _HANDLE_FORCE = 35.0, 100.0  # [N]
 _SHIFTED = 0.005  # [m] that the subject may have moved since the route was imagined.
+_CLOSE = 0.12  # [m]
 _PUSH_LOOKS, _PUSH_PERIODS, _PUSHED = 5, 240, 0.005
 
 
@@ -255,7 +256,14 @@ class FastLoop:
         return replace(state, joints=senses.joints, opening=senses.opening, poses=poses)
 
     def _has_moved(self, name: str, before: Belief, now: Belief) -> bool:
-        return name not in now.poses or now.poses[name].distance(before.poses[name]) > _SHIFTED
+        """Whether the subject has, or something else has come to lie close to it."""
+        if name not in now.poses or now.poses[name].distance(before.poses[name]) > _SHIFTED:
+            return True
+        return any(
+            pose.distance(now.poses[name]) < _CLOSE and pose.distance(before.poses[other]) > _CLOSE / 4
+            for other, pose in now.poses.items()
+            if other in before.poses
+        )
 
     def _tool(self) -> Pose:
         return self._robot.tool(self._environment.sense().joints)

@@ -6,6 +6,7 @@ import numpy as np
 
 from hwm.symbolic.task import State
 from hwm.world.binding import Binding
+from hwm.world.keyframe import stands_on_edge
 from hwm.world.relations import Fact, resting_on, support
 from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import PLACES, Subgoal, carry
@@ -69,8 +70,13 @@ class Restorer:
         ]
 
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
-        """To the table if the domain knows that place, and otherwise back home."""
-        if Fact("on", (name, TABLE)) in self._sayable or not self._home_is_ready(belief, name, astray):
+        """To the table if the domain knows that place or it must be tipped over there, and otherwise back home."""
+        on_edge = stands_on_edge(self._scene.bodies[name].shape, belief.poses[name])
+        if (
+            on_edge
+            or Fact("on", (name, TABLE)) in self._sayable
+            or not self._home_is_ready(belief, name, astray)
+        ):
             return self.aside(belief, name)
         return self._subgoal(belief, self._homes[name])
 
@@ -129,4 +135,6 @@ class Restorer:
 
     def _is_askew(self, belief: Belief, name: str) -> bool:
         shape = self._scene.bodies[name].shape
+        if stands_on_edge(shape, belief.poses[name]):
+            return True
         return shape.kind == "box" and bool(np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW))

@@ -11,14 +11,15 @@ import numpy as np
 
 from hwm.agent.packing import Gaps, Rectangle, first_places
 from hwm.world.distance import BOX, moved_rows, solid_row, union_distance
-from hwm.world.keyframe import riders, upright_frame
-from hwm.world.pose import Array, Pose
+from hwm.world.keyframe import riders, stands_on_edge, upright_frame
+from hwm.world.pose import Array, Pose, rotation_about
 from hwm.world.robot import hand_rotation
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
 from hwm.world.subgoal import Move, Spot
 
 _OPENED = 0.94  # Share of the travel: well past "open", and short of the stop.
 _PALM = 0.024  # [m] from a grasped thing's top up to the palm.
+_SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
     (0.03, 0.03, 0.05),
@@ -190,7 +191,12 @@ class Spots:
             best = int(np.argmin(cost))
             if not np.isfinite(cost[best]):
                 return
-            yield Spot(Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1])))
+            if stands_on_edge(scene.bodies[move.subject].shape, belief.poses[move.subject]):
+                # Let go at a slant, it falls on its face.
+                across = np.array([min(size[:2]), max(size[:2])])
+                yield Spot(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
+            else:
+                yield Spot(Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1])))
             cost[np.linalg.norm(grid - grid[best], axis=1) < 0.09] = np.inf
 
     def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:

@@ -37,9 +37,9 @@ class QpController:
 
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         robot, near = reach.robot, reach.surroundings
-        if tick == 0:
-            self._plan = np.tile(last_velocity, (len(KNOTS), 1))
         ahead = np.minimum(tick + KNOTS, len(reach.guide) - 1)
+        if tick == 0:  # Going on at the last velocity could lead into a body, where distances mislead.
+            self._plan = np.diff(reach.guide[[0, *ahead]], axis=0) / STEPS[:, None]
         limits = np.array([robot.lower, robot.upper, robot.velocity, robot.acceleration])
         problem = _assemble(
             robot.origins, robot.axes, limits, reach.tool_speed, reach.guide[ahead], reach.targets[ahead],

@@ -21,8 +21,9 @@ from hwm.world.subgoal import graspable
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
 _FINGER_SPEED = 0.12  # [m/s]
 _MARKING = 0.003  # [m]: a pad this thin is paint, and has no edge for a pushed thing to catch on.
-# [1/s]. Bullet finds one contact a step under a cylinder, and with less, a stack rocks itself up until it falls.
-_RIM_DAMPING = 12.0
+# [1/s]. Bullet finds one contact a step under a cylinder, so with less, a stack may rock itself up until it falls.
+# With more, its explicit damping is unstable at a fast spin.
+_RIM_DAMPING = 4.0
 _JOINT_FRICTION = {"slide": 2.0, "hinge": 0.15}  # [N], [N m]
 # A button toggles when pushed past the first share of its travel, is ready again above the second,
 # and rests at the third while latched.

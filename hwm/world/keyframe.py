@@ -11,7 +11,7 @@ import numpy as np
 
 from hwm.world.pose import Array, Pose, rotation_vector
 from hwm.world.protocols import SQUEEZE
-from hwm.world.relations import inside
+from hwm.world.relations import inside, resting_on
 from hwm.world.scene import TABLE, Belief, Scene, WorldState, cavity_frame, handle_frame
 from hwm.world.shapes import Shape
 from hwm.world.subgoal import Move
@@ -73,6 +73,12 @@ def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pos
     return Pose.of(
         pose.position, np.array([[d, b * f - c * e, a], [e, c * d - a * f, b], [f, a * e - b * d, c]])
     )
+
+
+def stands_on_edge(shape: Shape, pose: Pose) -> bool:
+    """Whether a disc or a flat block rests on its narrow side, and so is no base to build on."""
+    flat = shape.kind in ("box", "cylinder") and shape.size[2] < 0.75 * min(shape.size[:2])
+    return bool(flat and abs(pose.rotation[2, 2]) < 0.5)
 
 
 def subject_frame(scene: Scene, state: WorldState, move: Move) -> Pose:
@@ -142,8 +148,10 @@ class Sketch:
 
 
 def riders(scene: Scene, state: WorldState, name: str) -> list[str]:
-    """What lies in a bowl or a drawer, and so goes wherever it goes."""
+    """What lies in a bowl or a drawer, or on what is held, and so goes wherever it goes."""
     shape = scene.bodies[name].shape
+    if state.held == name and shape.cavity is None:
+        return resting_on(scene, state, name)
     if shape.cavity is None or (shape.joint is not None and not shape.cavity.moving):
         return []
     return [x for x in scene.movable if x in state.poses and inside(scene, state, x, name)]

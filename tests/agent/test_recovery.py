@@ -69,6 +69,13 @@ def test_blocks_that_lean_on_each_other_are_sorted_out():
     assert len(journal.attempts) >= 4
 
 
+def test_a_disc_on_its_edge_is_tipped_over():
+    on_edge = Pose.of((0.5, 0.0, 0.0155), rotation_about((np.pi / 2, 0, 0)))
+    verdict, error, journal = meddled("hanoi/discs-3", lambda start: {"d1": on_edge})
+    assert verdict.success, error
+    assert "(restore on d1 table)" in [str(attempt.subgoal) for attempt in journal.attempts]
+
+
 def test_a_hopeless_step_ends_with_a_reason(own_problem):
     init = "(hand-empty) (on-table a) (clear a) (on-table b) (clear b)"
     episode = run_episode(

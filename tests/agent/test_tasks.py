@@ -20,6 +20,7 @@ ONE_OF_EACH = [
     "clutter/ring-5",
     "packing/items-5",
     "nonmonotonic/targets-1",
+    "workbench/lamp",
 ]
 
 
@@ -28,6 +29,13 @@ def test_a_task_of_each_domain_is_done_cleanly(name):
     episode = run_episode(load_problem(name), Settings(seed=100, predictor="learned"))
     assert episode.success, episode.failure
     assert not episode.breaches and episode.bystander_shift < 0.005
+
+
+def test_the_hand_holds_still_while_the_fingers_close():
+    episode = run_episode(load_problem("hanoi/discs-3"), Settings(seed=102))
+    for effort in (effort for attempt in episode.journal.attempts for effort in attempt.efforts):
+        hand = episode.layout.scene.robot.tool(episode.trace.joints[round(effort.arrivals[1] / 0.05)])
+        assert hand.distance(effort.route.legs[1].keyframe.gripper) < 0.002
 
 
 def test_the_second_robot_uses_the_same_weights():

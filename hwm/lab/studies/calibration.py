@@ -21,13 +21,15 @@ from hwm.agent.confidence import (
     geometries_of,
 )
 from hwm.errors import InputError
+from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.calibration import MOST_ACTION_NOISE, MOST_DEPTH_NOISE, conditions_of
-from hwm.lab.episode import run_episode
+from hwm.lab.episode import Episode, run_episode
 from hwm.lab.settings import Settings
 from hwm.lab.storage import write_json
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.workshop import short_task
+from hwm.world.files.problem import load_problem
 from hwm.world.pose import Array
 
 _FITTING_SEEDS = 500_000  # Added to the seeds that are tested on.
@@ -53,15 +55,26 @@ def outcome(seed: int) -> Record:
     shop = short_task(rng)
     settings = replace(_draw_settings(rng, seed), plan=shop.plan)
     try:
-        episode = run_episode(shop.load(), settings)
+        return _record(run_episode(shop.load(), settings))
     except InputError:  # The drawn scene overlaps.
         return {"accepted": False}
+
+
+def long_outcome(seed: int) -> Record:
+    """A bundled task under little noise. Only many moves can show how small the hazard of an easy one is."""
+    rng, cases = np.random.default_rng([seed, 2]), find_cases(["recovery", "everyday", "packing"])
+    level = float(rng.uniform(0, 1.5) * rng.integers(2))
+    settings = Settings(seed=seed, depth_noise=0.003 * level, action_noise=0.01 * level, timeout=120)
+    return _record(run_episode(load_problem(*cases[rng.integers(len(cases))].source), settings))
+
+
+def _record(episode: Episode) -> Record:
     if episode.confidence is None:
         return {"accepted": False}
     return {
         "accepted": True,
         "success": episode.success,
-        "conditions": asdict(conditions_of(settings)),
+        "conditions": asdict(conditions_of(episode.settings)),
         "moves": [
             asdict(move) for step in geometries_of(episode.layout.scene, episode.agenda) for move in step
         ],
@@ -115,11 +128,10 @@ def _scores(title: str, forecasts: Array, won: Array) -> dict[str, str]:
 
 
 def run(study: Study) -> str:
-    seeds = study.seeds(750)
-    fitting, held_out = (
-        [record for record in study.each(outcome, [seed + shift for seed in seeds]) if record["accepted"]]
-        for shift in (_FITTING_SEEDS, 0)
-    )
+    seeds = study.seeds(600)
+    practice = [seed + _FITTING_SEEDS for seed in seeds]
+    fitting = study.each(outcome, practice) + study.each(long_outcome, practice[::8])
+    fitting, held_out = ([r for r in each if r["accepted"]] for each in (fitting, study.each(outcome, seeds)))
     fitted = fit(fitting)
     document = {"format": CALIBRATION_FORMAT, "episodes": len(fitting), **asdict(fitted)}
     write_json(study.out / "calibration.json", document)
