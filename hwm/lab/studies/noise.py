@@ -9,7 +9,7 @@ from hwm.lab.settings import Settings
 from hwm.lab.studies.harness import Study, rate
 
 _DEPTH, _ACTION = 0.003, 0.01  # [m], [rad] at level 1.
-_LEVELS = (0.5, 1, 2, 4)
+_LEVELS = (1, 2, 4)
 _VARIANTS: dict[str, dict[str, bool | int]] = {
     "closed loop": {},
     "closed loop, 20 Hz": {"control_hz": 20},
