@@ -103,6 +103,11 @@ class Feedback:
     def obstructions(self, blockage: Blockage, then: Belief, now: Belief) -> list[Obstruction]:
         """Constraints that rule the step out for as long as what blocks it stays as it is in `then`."""
         move, blocked = blockage.move, self._alike(blockage, then)
+        if move.kind == "place" and blockage.cause == "collision" and blockage.blockers == (move.target,):
+            # Where it lies, it may allow only a grasp that does not fit there. Set down elsewhere, it allows others.
+            elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
+            if elsewhere - blocked:
+                return [Obstruction(blocked, elsewhere - blocked)]
         latches = []
         for name in blockage.blockers:
             if not self._moving(name):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from hwm.agent.feedback import Blockage, Feedback
 from hwm.agent.packing import Gaps, Rectangle, first_places
 from hwm.lab.episode import run_episode
 from hwm.lab.settings import Settings
@@ -81,3 +82,16 @@ def test_the_first_item_leaves_room_for_the_others():
     assert places and all(abs(place.x) > 0.02 and abs(place.y) > 0.02 for place in places)
     assert next(first_places(half, [], [item], gaps))[:2] == (0, 0)
     assert not list(first_places(half, [Rectangle(0, 0, *item)], [item] * 3, gaps))
+
+
+def test_a_thing_is_set_down_and_taken_anew_if_its_only_grasp_does_not_fit_the_drawer():
+    episode = run_episode(load_problem("household/drawer-bowl"), Settings(), execute=False)
+    scene, entry = (
+        episode.layout.scene,
+        next(e for e in episode.agenda if e.subgoal.moves[0].relation == "in"),
+    )
+    (move,), state = entry.subgoal.moves, entry.routes[0].end
+    blockage = Blockage(2, entry.subgoal, move, "collision", (move.target,), {}, state)
+    (ban,) = Feedback(episode.problem.binding, scene).obstructions(blockage, state, state)
+    assert ban.blocked == {entry.subgoal.action}
+    assert [str(action) for action in ban.cleared_by] == [f"(put-down {move.subject})"]
