@@ -92,10 +92,6 @@ class Agent:
         return self._mind.belief
 
     @property
-    def agenda(self) -> Agenda:
-        return self._mind.agenda
-
-    @property
     def obstructions(self) -> tuple[Obstruction, ...]:
         return self._mind.obstructions
 
@@ -193,7 +189,8 @@ class Agent:
             return
         objects = dict.fromkeys(move.subject for move in entry.subgoal.moves)
         troubles = [e.trouble for a in self.journal.attempts[-_VISITS:] for e in a.efforts if e.trouble]
-        troubles += [f"{name} cannot be seen" for name in objects if name not in self._mind.belief.poses]
+        seen = self._mind.belief.poses.keys() & self._mind.belief.points.keys()
+        troubles += [f"neither camera can see {name}" for name in objects if name not in seen]
         why = ", ".join(dict.fromkeys(troubles)) or "it did not last"
         message = f"Going round in circles: {entry.subgoal} was tried {_VISITS} times from one state ({why})."
         raise HwmError(message, kind="circles", objects=objects)

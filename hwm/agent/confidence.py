@@ -196,7 +196,7 @@ class Assessor:
         steps = geometries_of(self._scene, agenda)
         chances = self._calibration.steps(steps, self._conditions)
         caveats = [*self._caveats] + [
-            f"step {number}, which could not be rehearsed because something in it is not yet in view"
+            f"the steps from {number} on, which need something that is not yet in view"
             for number, entry in enumerate(agenda, 1)
             if len(entry.routes) < len(entry.subgoal.moves)
         ][:1]
@@ -206,7 +206,9 @@ class Assessor:
         ]
         enough = chances.prod() + max(0.005, _WORTHWHILE * (1 - chances.prod()))
         advice = [
-            f"{text} ({chance:.2f})" for chance, text in sorted(helped, reverse=True) if chance > enough
+            f"{text}, for a probability of {min(chance, 0.99):.2f}"
+            for chance, text in sorted(helped, reverse=True)
+            if chance > enough
         ]
         actions = tuple(str(entry.subgoal) for entry in agenda)
         return Confidence(actions, tuple(map(float, chances)), tuple(advice[:3]), tuple(caveats))

@@ -89,9 +89,14 @@ def _no_plan(found: Sequence[Blockage]) -> NoPlan:
     last = found[-1]
     before = list(dict.fromkeys(str(blockage) for blockage in found[:-1]))[-3:]
     lines = [f"No feasible plan: {last}.", *(f"Before that: {text}." for text in before if text != str(last))]
-    lines.append(
-        f"Plans tried: {len(found)}. Move what is in the way, or give the domain an action that does."
-    )
+    way_out = "Move or resize what is named."
+    if last.blockers and last.blockers != (last.move.target,):
+        way_out = "Move what is in the way, or give the domain an action that does."
+    elif last.move.kind == "place" and last.cause == "collision":
+        way_out = (
+            f"No grasp of {last.move.subject} fits there. An action that sets it down would allow a regrasp."
+        )
+    lines.append(f"Plans tried: {len(found)}. {way_out}")
     if last.sources and "sampled" not in last.sources and not last.blockers:
         lines.append(
             "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."

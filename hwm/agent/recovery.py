@@ -132,11 +132,11 @@ class Recovery:
             n
             for n in placed
             if not robot.reaches(mind.belief.poses[n].position + (0, 0, 0.05))
-            or (n in error.objects and error.kind == "unreachable" and self._dead_ends[mind.facts] > 1)
+            or (error.objects == (n,) and error.kind == "unreachable" and self._dead_ends[mind.facts] > 1)
         ]:
             self._give_up(stray, "ended up out of reach")
         elif self._dead_ends[mind.facts] > 1:
-            message = f"No way on was found ({reason}). {error.message}"
+            message = f"The run cannot go on: {reason}.\n  {error.message}"
             raise HwmError(message, kind=error.kind, objects=error.objects)
         elif mind.belief.held is not None:  # Another grasp may do, or the domain has no word for holding.
             self._note("restore", reason)

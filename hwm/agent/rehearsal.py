@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, tee
 from typing import TypeAlias
 
+import numpy as np
+
 from hwm.agent.route import Rejection, Route
 from hwm.agent.router import Router
 from hwm.agent.spots import Spots
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.pose import Pose
 from hwm.world.robot import FLIP
-from hwm.world.scene import Belief, Scene
+from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import Move
 
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
@@ -70,7 +72,7 @@ def alike(a: Candidate, b: Candidate) -> bool:
 
 def _same(a: Candidate, b: Candidate) -> bool:
     """Whether checking one says all there is to say of the other."""
-    return len(a.keyframes) == len(b.keyframes) and all(
+    return (a.source, len(a.keyframes)) == (b.source, len(b.keyframes)) and all(
         x.gripper.distance(y.gripper) < 0.001
         and abs(x.opening - y.opening) < 0.001
         and x.gripper.angle(y.gripper) < 0.02
@@ -111,7 +113,8 @@ class Rehearser:
             index = len(choices)
             state = choices[-1].route.end if choices and choices[-1].route else belief
             if not self._is_known(state, moves[index]):
-                break
+                routes = tuple(choice.route for choice in choices if choice.route)
+                return Rehearsal(routes, None if horizon else self._beyond_reach(state, moves, index))
             hint, rejections = hints[index] if index < len(hints) else None, list[Rejection]()
             options = self._routes(state, moves[index:], hint, () if index else shunned, rejections)
             choices.append(_Choice(state, options, rejections))
@@ -130,6 +133,18 @@ class Rehearser:
                 choices[-1].culprits |= culprits - {max(culprits)}
             choices[-1].route = route
         return Rehearsal(tuple(choice.route for choice in choices if choice.route))
+
+    def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
+        """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
+        for index, move in enumerate(moves[first:], first):
+            if move.target in self._scene.fixtures and move.target != TABLE:
+                pose, half = self._scene.fixtures[move.target], self._scene.bodies[move.target].shape.size / 2
+                nearest = pose.apply(np.array([*np.clip(pose.local(np.zeros(3)), -half, half)[:2], half[2]]))
+                if not any(
+                    self._scene.robot.reaches(point + (0, 0, 0.03)) for point in (nearest, pose.position)
+                ):
+                    return DeadEnd(index, move, state, (Rejection("unreachable", state=state),))
+        return None
 
     def _is_known(self, state: Belief, move: Move) -> bool:
         return (

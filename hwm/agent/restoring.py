@@ -100,12 +100,12 @@ class Restorer:
         roomy = shape.cavity is not None or np.prod(shape.size[:2]) > 10 * np.prod(own.size[:2])
         return roomy or not [other for other in resting_on(self._scene, belief, under) if other != name]
 
-    def _tops(self, belief: Belief, name: str) -> list[str]:
+    def _tops(self, belief: Belief, name: str, below: tuple[str, ...] = ()) -> list[str]:
         """The uppermost of what rests on a body."""
         if name not in belief.poses:
             return []
         above = [x for x in resting_on(self._scene, belief, name) if not self._scene.bodies[x].obstacle]
-        return [top for x in above for top in self._tops(belief, x) or [x]]
+        return [top for x in above if x not in below for top in self._tops(belief, x, (*below, name)) or [x]]
 
     def _is_astray(self, belief: Belief, name: str, places: dict[str, Fact | None]) -> bool:
         place = places[name]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hwm.agent.agenda import Agenda, actions_of
 from hwm.agent.agent import Agent
 from hwm.agent.feedback import Blockage
-from hwm.errors import HwmError, NoPlan, PlannerFailed
+from hwm.errors import HwmError, InputError, NoPlan
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.repair import repair
@@ -62,15 +61,21 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None
     errors = validate(task, plan)
     sound = plan[: errors[0].step - 1] if errors else plan
     mender = _NoAlternative() if planner is None else Mender(plan, planner)
-    blockages, agenda = agent.deliberator.blockages, None
-    with contextlib.suppress(NoPlan, PlannerFailed):
-        agenda = agent.prepare(sound, planner=mender)
+    blockages = agent.deliberator.blockages
+
+    def rehearsed(steps: Plan | None) -> Agenda | None:
+        try:
+            return agent.prepare(steps, planner=mender)
+        except HwmError as error:
+            if isinstance(error, InputError) or not (errors or blockages):
+                raise
+            return None  # The faults stand, even if the search for a repair ran out of time.
+
+    agenda = rehearsed(sound)
     if blockages:
         errors.insert(0, _error_of(blockages[0]))
     elif errors:  # Only the steps before the first fault have been rehearsed.
-        agenda = None
-        with contextlib.suppress(NoPlan, PlannerFailed):
-            agenda = agent.prepare(planner=mender)
+        agenda = rehearsed(None)
     mended = actions_of(agenda) if errors and agenda is not None else None
     return Verification(tuple(errors), mended, agenda or ())
 

@@ -155,8 +155,12 @@ class _Narrator:
                 (troubles, "yellow"),
             )
         elif isinstance(event, Recollection):
-            found = ["a plan"] * bool(event.plan) + [counted(len(event.constraints), "constraint")]
-            tell(f"Recalled from episode {event.episode}: {' and '.join(found)}.")
+            found = ["a plan"] * bool(event.plan) + [counted(len(event.constraints), "constraint")] * bool(
+                event.constraints
+            )
+            tell(
+                f"Recalled from episode {event.episode}: {' and '.join(found) or 'nothing that fits this scene'}."
+            )
         elif event.actions:
             self._width = min(48, max(map(len, event.actions)))
             tell(f"Plan: {counted(len(event.actions), 'step')}. {event}")

@@ -74,9 +74,11 @@ def check_plan(problem: Problem, settings: Settings, on_event: Callable[[Event],
         assert episode.failure is not None
         raise episode.failure
     if confidence is None:
-        return PlanCheck(plan, found.errors, None if found.repair is None else Plan(found.repair), 0.0)
+        mended = None if found.repair is None else Plan(found.repair)
+        return PlanCheck(plan, found.errors, mended, 0.0, geometry_checked=settings.geometric_feedback)
+    whole = settings.geometric_feedback and all(len(e.routes) == len(e.subgoal.moves) for e in episode.agenda)
     notes = str(confidence), *(f"It would help to {advice}." for advice in confidence.advice)
-    return PlanCheck(plan, (), None, confidence.probability, confidence.steps, notes=notes)
+    return PlanCheck(plan, (), None, confidence.probability, confidence.steps, whole, notes)
 
 
 def check_logic(task: Task, settings: Settings, why: str) -> PlanCheck:

@@ -140,7 +140,7 @@ def run_episode(
             except HwmError as error:
                 episode.failure = error
             if execute:
-                _judge(episode, arena)
+                _judge(episode, arena, on_event)
                 if experience is not None and journal.attempts:
                     _remember(episode, experience, on_event)
         except KeyboardInterrupt:
@@ -200,9 +200,11 @@ def _remember(episode: Episode, experience: Experience, on_event: Callable[[Even
         on_event(f"this episode is not in the memory: {error}")
 
 
-def _judge(episode: Episode, arena: Arena) -> None:
+def _judge(episode: Episode, arena: Arena, on_event: Callable[[Event], None]) -> None:
     episode.verdict = verdict = arena.verdict(holding=episode.layout.start.held is not None)
     if verdict.success:
+        if episode.failure is not None:
+            on_event(f"the goal holds, although the run had stopped: {episode.failure}")
         episode.failure = None
     elif episode.failure is None:
         message = f"The judge found that {'; '.join(verdict.objections[:6])}."

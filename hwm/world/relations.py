@@ -52,7 +52,7 @@ def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 
 
 def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if x == y or state.held == x:
+    if x == y or state.held == x or (y in scene.movable and inside(scene, state, y, x)):
         return False
     below, above = scene.bodies[y].shape, state.poses[x].position
     if below.flat:
@@ -106,7 +106,12 @@ def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
     shape, found = scene.bodies[y].shape, []
     low, high = bounds(scene, state, y)
     for x in scene.movable:
-        if x == y or x == state.held or x not in state.poses:
+        if (
+            x == y
+            or x == state.held
+            or x not in state.poses
+            or (y in scene.movable and inside(scene, state, y, x))
+        ):
             continue
         position, reach = state.poses[x].position, max(scene.bodies[x].shape.size)
         if shape.cavity is not None and inside(scene, state, x, y):

@@ -95,3 +95,40 @@ def test_a_thing_is_set_down_and_taken_anew_if_its_only_grasp_does_not_fit_the_d
     (ban,) = Feedback(episode.problem.binding, scene).obstructions(blockage, state, state)
     assert ban.blocked == {entry.subgoal.action}
     assert [str(action) for action in ban.cleared_by] == [f"(put-down {move.subject})"]
+
+
+def own_task(folder, predicates, actions, task, binding):
+    (folder / "domain.pddl").write_text(f"(define (domain own) (:predicates {predicates}) {actions})")
+    (folder / "p.pddl").write_text(f"(define (problem p) (:domain own) {task})")
+    (folder / "binding.toml").write_text(binding)
+    return load_problem(folder / "domain.pddl", folder / "p.pddl")
+
+
+def test_a_pad_out_of_reach_is_noticed_though_its_load_is_hidden(tmp_path):
+    problem = own_task(
+        tmp_path,
+        "(stored) (ajar) (served)",
+        "(:action pull :effect (ajar)) (:action serve :precondition (ajar) :effect (and (served) (not (stored))))",
+        "(:objects jar chest mat) (:init (stored)) (:goal (served))",
+        '[predicates]\n"(stored)" = "in jar chest"\n"(ajar)" = "open chest"\n"(served)" = "on jar mat"',
+    )
+    (tmp_path / "p.toml").write_text("[objects.mat]\nposition = [0.9, 0.6]")
+    episode = run_episode(load_problem(problem.files["domain"], problem.files["problem"]), Settings())
+    assert (episode.exit_code, episode.failure.kind) == (
+        3,
+        "unreachable",
+    ) and "mat" in episode.failure.objects
+
+
+def test_a_bowl_of_no_given_size_can_be_filled_and_then_carried(tmp_path):
+    problem = own_task(
+        tmp_path,
+        "(loose ?x) (inside ?x) (served)",
+        """(:action add :parameters (?x) :precondition (and (loose ?x) (not (served)))
+             :effect (and (inside ?x) (not (loose ?x))))
+           (:action serve :effect (served))""",
+        "(:objects a b dish mat) (:init (loose a) (loose b)) (:goal (and (inside a) (inside b) (served)))",
+        '[predicates]\n"(loose ?x)" = "on ?x table"\n"(inside ?x)" = "in ?x dish"\n"(served)" = "on dish mat"',
+    )
+    episode = run_episode(problem, Settings())
+    assert episode.success, episode.failure

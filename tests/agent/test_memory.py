@@ -49,7 +49,7 @@ def test_what_is_recalled_is_checked_against_the_scene(memory, tmp_path):
     (tmp_path / "roomy.toml").write_text("")  # The same PDDL, with the posts far from the prize.
     problem = load_problem("clutter/ring-4", scene=tmp_path / "roomy.toml")
     episode = run_episode(problem, Settings(seed=100, memory=memory))
-    assert episode.success and len(episode.journal.plan) == 2 and episode.recalled.discarded
+    assert episode.success and len(episode.journal.plan) == 2 and not episode.recalled.constraints
 
 
 def test_a_motion_that_has_failed_is_tried_later():

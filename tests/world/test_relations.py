@@ -5,7 +5,7 @@ from hwm.symbolic.task import Action
 from hwm.world.files.problem import load_problem
 from hwm.world.layout.generate import lay_out
 from hwm.world.pose import Pose, rotation_about
-from hwm.world.relations import Fact, inside, on, resting_on, support
+from hwm.world.relations import RELATIONS, Fact, inside, on, resting_on, support
 from hwm.world.robot_file import load_robot
 from hwm.world.subgoal import subgoal_of
 
@@ -75,3 +75,14 @@ def test_moves_follow_from_effects(name, action, moves):
     scene = lay_out(problem, load_robot(), np.random.default_rng(0)).scene
     subgoal = subgoal_of(problem.binding, scene, problem.task.init, Action(action[0], action[1:]))
     assert list(map(str, subgoal.moves)) == moves
+
+
+def test_a_bowl_does_not_rest_on_what_lies_in_it(tabletop):
+    scene, state = tabletop(
+        dish=("bowl", (0.16, 0.16, 0.06), (0.5, 0, 0.03)),
+        ball=("sphere", (0.04, 0.04, 0.04), (0.5, 0, 0.026)),
+    )
+    assert RELATIONS["in"].holds(scene, state, "ball", "dish") and RELATIONS["clear"].holds(
+        scene, state, "ball"
+    )
+    assert not RELATIONS["on"].holds(scene, state, "dish", "ball")

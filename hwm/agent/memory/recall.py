@@ -34,7 +34,6 @@ class Recollection:
     """None unless it succeeded."""
     constraints: Mapping[Obstruction, tuple[str, ...]]
     """Those that passed their check, each with the objects that it is about."""
-    discarded: int
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ def _recollection(record: Record, old: Setting, new: Setting, names: Mapping[str
             obstruction = Obstruction(blocked, cleared_by, restored_by, stored["active"])
             constraints[obstruction] = tuple(names[name] for name in about)
     plan = renamed(record["plan"]) if record["success"] else None
-    return Recollection(record["id"], plan, constraints, len(record["constraints"]) - len(constraints))
+    return Recollection(record["id"], plan, constraints)
 
 
 def _listed(actions: Iterable[Action]) -> list[Any]:

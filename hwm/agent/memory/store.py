@@ -61,6 +61,8 @@ class Memory:
         with self._transaction() as database:
             if self._is_set_up(database):
                 return
+        if not create:
+            raise InputError("this file is empty", file=file, hint="`hwm run --memory DB` starts a memory.")
         with self._transaction(write=True) as database:
             for statement in () if self._is_set_up(database) else _SCHEMA:
                 database.execute(statement)
@@ -104,7 +106,12 @@ class Memory:
         with self._transaction() as database:
             rows = database.execute("SELECT * FROM episodes ORDER BY id")
             episodes: dict[int, Record] = {row["id"]: _decode(row) | {"motions": []} for row in rows}
-            for motion in map(_decode, database.execute("SELECT * FROM motions ORDER BY rowid")):
+            for motion in map(
+                _decode,
+                database.execute(
+                    "SELECT * FROM motions WHERE episode IN (SELECT id FROM episodes) ORDER BY rowid"
+                ),
+            ):
                 episodes[motion.pop("episode")]["motions"].append(motion)
         return {"format": MEMORY_FORMAT, "episodes": list(episodes.values())}
 

@@ -98,7 +98,12 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
     shapes = {name: model for name in roles.names if (model := entries[name].model)}
     sizes: dict[str, Vector] = {name: given for name in roles.names if (given := entries[name].keys.size)}
     sizes |= {name: shape.size for name, shape in shapes.items()}
-    holders = [name for name in roles.names if name not in sizes and kinds[name] in ("pad", "bin")]
+    holders = [
+        name
+        for name in roles.names
+        if name not in sizes
+        and (kinds[name] in ("pad", "bin") or (kinds[name] == "bowl" and name in roles.loads))
+    ]
     for name, width in _widths(roles, sizes, holders).items():
         height = {"sphere": width, "box": _DISC_HEIGHT, "cylinder": _DISC_HEIGHT}.get(kinds[name])
         sizes.setdefault(name, (width, width, height or _SIZES.get(kinds[name], _CUBE)[2]))
@@ -111,7 +116,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
         if name not in sizes and name not in holders:
             flat = name in blocks and len(blocks) > _MOST_CUBES
             sizes[name] = _FLAT_BLOCK if flat else _SIZES.get(kinds[name], _CUBE)
-    for name in holders:
+    for name in sorted(holders, key=lambda name: kinds[name] != "bowl"):  # A bowl may stand on a pad.
         sizes[name] = _holder_size(roles, name, kinds, sizes)
 
     # Equal bodies share one shape, and with it the points sampled on its surface.
@@ -157,13 +162,16 @@ def _widths(roles: Roles, sizes: Mapping[str, Vector], holders: list[str]) -> di
 
 
 def _holder_size(roles: Roles, name: str, kinds: Mapping[str, str], sizes: Mapping[str, Vector]) -> Vector:
-    """A pad or bin with room, at any yaw, for what the start or the goal puts there."""
+    """A pad, bin or bowl with room, at any yaw, for what the start or the goal puts there."""
     loads = [thing for thing in roles.loads.get(name, ()) if thing in sizes]
     spans = [sizes[x][0] if kinds[x] in _ROUND else math.hypot(*sizes[x][:2]) for x in loads]
     span = max(spans, default=math.hypot(*_CUBE[:2]))
     count = max(1, len(roles.on(roles.start, name)), len(roles.on(roles.goal, name)))
     columns = math.ceil(math.sqrt(count))
     rows = math.ceil(count / columns)
+    if kinds[name] == "bowl":  # With room for a finger inside its rim.
+        width = round(min(0.2, 0.11 + span * math.sqrt(count) * 1.2), 3)
+        return width, width, _SIZES["bowl"][2]
     fingers, edge, least = 0.035, 0.02, _PEG if any(name in pair for pair in roles.wider) else 0.06
     if kinds[name] == "bin":
         edge, least = 0.08, 0.14
