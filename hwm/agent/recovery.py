@@ -140,7 +140,10 @@ class Recovery:
             raise HwmError(message, kind=error.kind, objects=error.objects)
         elif mind.belief.held is not None:  # Another grasp may do, or the domain has no word for holding.
             self._note("restore", reason)
-            mind.agenda = (Entry(self._restorer.put_away(mind.belief, mind.belief.held, [])), *mind.agenda)
+            subgoal = self._restorer.put_away(mind.belief, mind.belief.held, [])
+            if self._rehearser.rehearse(mind.belief, subgoal.moves).dead_end is not None:
+                subgoal = self._restorer.aside(mind.belief, mind.belief.held)
+            mind.agenda = (Entry(subgoal), *mind.agenda)
             return
         else:
             self._step_back()

@@ -19,6 +19,7 @@ from hwm.world.subgoal import Move, Spot
 
 _OPENED = 0.94  # Share of the travel: well past "open", and short of the stop.
 _PALM = 0.024  # [m] from a grasped thing's top up to the palm.
+_OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
 _SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
@@ -124,6 +125,7 @@ class Spots:
         levels = list(zip(halves, _GAPS, strict=True))
         crosswise = self._scene.bodies[str(move.target)].shape.joint is not None and move.relation == "in"
         if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
+            drops = [0.0, _OVER_DRAWER]
             row = max(map(max, items)) + 1e-4
             levels = [((min(row + gaps[0], x), y), gaps) for (x, y), gaps in levels[:3]] + levels[1:]
         for crowd in (items, items[:1])[: 1 + bool(company)]:

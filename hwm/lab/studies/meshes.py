@@ -15,6 +15,7 @@ from hwm.lab.episode import run_episode
 from hwm.lab.settings import MAX_LOOPS, Settings
 from hwm.lab.studies.harness import Study, rate
 from hwm.lab.studies.workshop import Workshop
+from hwm.world.files.problem import Problem
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -34,7 +35,7 @@ class _Reader:
         return [each for predictor in self._predictors for each in predictor.predict(scene, belief, move)]
 
 
-def lifts(seed: int) -> Record:
+def _two_meshes(seed: int) -> Problem:
     """Two of PyBullet's thousand random meshes, of which the first is to be lifted."""
     rng, shop = np.random.default_rng(seed), Workshop()
     for name, number in zip(("thing", "other"), rng.choice(1000, 2, replace=False), strict=True):
@@ -42,9 +43,12 @@ def lifts(seed: int) -> Record:
         size = rng.uniform((0.03, 0.03, 0.025), (0.12, 0.068, 0.1))
         shop.add(name, "small down", file=str(file), size=[*rng.permutation(size[:2]).tolist(), size[2]])
     shop.goal = ["(held thing)"]
+    return shop.load()
 
+
+def lifts(seed: int) -> Record:
     def lifted(settings: Settings) -> bool:
-        return run_episode(shop.load(), replace(settings, seed=seed)).success
+        return run_episode(_two_meshes(seed), replace(settings, seed=seed)).success
 
     try:
         if not lifted(Settings(predictor="sampled", perception="state")):
@@ -55,12 +59,29 @@ def lifts(seed: int) -> Record:
     return {"graspable": True, "own": own, "swapped": swapped}
 
 
+def raw_lifts(seed: int) -> Record:
+    """One try, with no check against the known shape to weed out a bad grasp."""
+    raw = Settings(seed=seed, open_loop=True, geometric_feedback=False)
+    return {
+        key: run_episode(_two_meshes(seed), replace(raw, predictor=_Reader(key == "swapped"))).success
+        for key in ("own", "swapped")
+    }
+
+
 def run(study: Study) -> str:
-    records = study.each(lifts, study.seeds(100))
-    graspable = [record for record in records if record["graspable"]]
+    seeds = study.seeds(100)
+    records = dict(zip(seeds, study.each(lifts, seeds), strict=True))
+    graspable = [seed for seed in seeds if records[seed]["graspable"]]
+    raw = study.each(raw_lifts, graspable)
     rows = [
-        {"Points": title, "Lifted": rate([record[key] for record in graspable])}
+        {
+            "Points": title,
+            "Lifted": rate([records[seed][key] for seed in graspable]),
+            "At one unchecked try": rate([record[key] for record in raw]),
+        }
         for key, title in (("own", "its own"), ("swapped", "another object's"))
     ]
-    note = f"Graspable means that the sampler lifts it, given the true state: {len(graspable)} of {len(records)}."
+    note = (
+        f"Graspable means that the sampler lifts it, given the true state: {len(graspable)} of {len(seeds)}."
+    )
     return f"{markdown_table(rows)}\n\n{note}"
