@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import numpy as np
 from unified_planning.engines import SequentialPlanValidator, ValidationResultStatus
@@ -32,7 +31,8 @@ def first_logical_fault(problem: Problem, plan: Sequence[Action]) -> int | None:
     """By unified-planning alone: the step, counted from 1, or None if the plan is valid."""
     reader, readable = PDDLReader(), list[str]()
     # An object may be named as its type is. The validator works only in the global environment.
-    with patch.object(get_environment(), "error_used_name", False), warnings.catch_warnings(action="ignore"):
+    get_environment().error_used_name = False
+    with warnings.catch_warnings(action="ignore"):
         task = reader.parse_problem(str(problem.files["domain"]), str(problem.files["problem"]))
     for action in plan:
         try:
