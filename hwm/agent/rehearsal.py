@@ -137,7 +137,7 @@ class Rehearser:
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
         for index, move in enumerate(moves[first:], first):
-            if move.target in self._scene.fixtures and move.target != TABLE:
+            if move.target and move.target != TABLE and move.target in self._scene.fixtures:
                 pose, half = self._scene.fixtures[move.target], self._scene.bodies[move.target].shape.size / 2
                 nearest = pose.apply(np.array([*np.clip(pose.local(np.zeros(3)), -half, half)[:2], half[2]]))
                 if not any(

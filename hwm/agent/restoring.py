@@ -98,7 +98,7 @@ class Restorer:
             return False
         shape, own = self._scene.bodies[under].shape, self._scene.bodies[name].shape
         roomy = shape.cavity is not None or np.prod(shape.size[:2]) > 10 * np.prod(own.size[:2])
-        return roomy or not [other for other in resting_on(self._scene, belief, under) if other != name]
+        return bool(roomy) or not [other for other in resting_on(self._scene, belief, under) if other != name]
 
     def _tops(self, belief: Belief, name: str, below: tuple[str, ...] = ()) -> list[str]:
         """The uppermost of what rests on a body."""

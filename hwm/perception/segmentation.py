@@ -34,7 +34,7 @@ def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Ar
         tones, shown_by = paints.match(view.color.reshape(-1, 3))
         shown = (view.depth.ravel() > 0) & (view.depth.ravel() < _RANGE)
         # Most pixels can only be the table or the robot, and need no geometry.
-        wanted: Array = np.delete(shown_by[:, :-1], table, axis=1).any(axis=1)
+        wanted = np.asarray(np.delete(shown_by[:, :-1], table, axis=1).any(axis=1))
         masks.append(np.where(shown & shown_by[:, table][tones], table, _NOBODY))
         pixels.append(np.flatnonzero(shown & wanted[tones]))
         clouds.append(unproject(view, *np.divmod(pixels[-1], view.depth.shape[1])))
