@@ -13,7 +13,7 @@ from hwm.world.subgoal import Move
 
 # In a ranking's radians of turn: a motion that always fails loses to any turn of the wrist.
 _PENALTY = 4.0
-_BENEFIT_OF_DOUBT = 2  # Successes that every motion is credited with.
+_BENEFIT_OF_DOUBT = 0.5  # Tries of no outcome that every motion is credited with.
 
 
 def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]:
@@ -27,13 +27,15 @@ def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]
 
 
 def wary_ranking(scene: Scene, ranking: Ranking, patterns: Iterable[Pattern]) -> Ranking:
-    """`ranking`, with what has failed before put further back. Nothing is ruled out."""
-    rates = {(p.motion, p.thing): p.failures / (p.tries + _BENEFIT_OF_DOUBT) for p in patterns if p.failures}
+    """`ranking`, with what has worked before put forward and what has failed put back. Nothing is ruled out."""
+    records = {
+        (p.motion, p.thing): (2 * p.failures - p.tries) / (p.tries + _BENEFIT_OF_DOUBT) for p in patterns
+    }
 
     def wary(hand: Pose, move: Move, candidate: Candidate) -> float:
-        return ranking(hand, move, candidate) + _PENALTY * rates.get(motion_of(scene, move, candidate), 0.0)
+        return ranking(hand, move, candidate) + _PENALTY * records.get(motion_of(scene, move, candidate), 0.0)
 
-    return wary if rates else ranking
+    return wary if records else ranking
 
 
 def _described(scene: Scene, name: str) -> str:
