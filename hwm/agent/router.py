@@ -16,7 +16,7 @@ from hwm.motion.timing import pace
 from hwm.world.keyframe import Candidate, Keyframe, between_fingers, displaced, riders
 from hwm.world.pose import Array, Pose, screw
 from hwm.world.protocols import SQUEEZE, Twin
-from hwm.world.relations import CLOSED, LATCHED, OPEN, inside, on
+from hwm.world.relations import CLOSED, LATCHED, OPEN, could_fit, inside, on
 from hwm.world.robot import FLIP
 from hwm.world.scene import TABLE, Belief, Scene, bounds
 from hwm.world.subgoal import Move
@@ -307,6 +307,11 @@ class Router:
                 return Rejection("no-room", state=end)
         if move.spot is not None and move.spot.drop:  # Where it comes to rest is only a guess.
             return None if end.held is None else Rejection("unstable", state=end)
+        if move.kind == "place" and (pad := scene.bodies[move.target].shape).flat:
+            # The 5 mm that `on` allows are for errors of execution, not for a plan to spend.
+            low, high = bounds(scene, end, move.subject, end.poses[move.target])
+            if (high - low > pad.size + 0.001)[:2].any() and could_fit(scene, end, move.subject, move.target):
+                return Rejection("no-room", state=end)
         holds = (inside if move.relation == "in" else on)(scene, end, move.subject, move.target)
         return None if holds else Rejection("unstable", state=end)
 

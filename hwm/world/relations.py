@@ -86,8 +86,13 @@ def _on_pad(scene: Scene, state: WorldState, x: str, y: str) -> bool:
         return False
     if (np.maximum(-low, high)[:2] <= half[:2] + _PAD_SLACK).all():
         return True
-    larger = ((high - low)[:2] > 2 * half[:2]).any()
-    return bool(larger and np.linalg.norm(centre[:2]) <= _PAD_CENTRED)
+    return bool(np.linalg.norm(centre[:2]) <= _PAD_CENTRED) and not could_fit(scene, state, x, y)
+
+
+def could_fit(scene: Scene, state: WorldState, x: str, pad: str) -> bool:
+    """Whether a thing, the way up that it is, would lie wholly on a pad if it were turned to suit."""
+    footprint = np.delete(scene.bodies[x].shape.size, np.argmax(np.abs(state.poses[x].rotation[2])))
+    return bool((np.sort(footprint) <= np.sort(scene.bodies[pad].shape.size[:2])).all())
 
 
 def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:

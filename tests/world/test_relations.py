@@ -86,3 +86,12 @@ def test_a_bowl_does_not_rest_on_what_lies_in_it(tabletop):
         scene, state, "ball"
     )
     assert not RELATIONS["on"].holds(scene, state, "dish", "ball")
+
+
+def test_a_thing_that_lies_across_a_pad_it_would_fit_is_not_on_it(tabletop):
+    for yaw, expected in ((0.0, True), (1.57, False)):
+        scene, state = tabletop(
+            mat=("pad", (0.1, 0.05, 0.002), (0.5, 0, 0.001)),
+            bar=("box", (0.08, 0.04, 0.04), Pose.at((0.5, 0, 0.022), yaw)),
+        )
+        assert RELATIONS["on"].holds(scene, state, "bar", "mat") == expected
