@@ -33,7 +33,7 @@ peers: .venv/.installed .venv-peers/.installed
 	@touch $@
 
 .venv-peers/.installed: | .venv/.installed
-	$(INSTALL) --no-deps --target .venv-peers pytorch-mppi==0.9.1 arm-pytorch-utilities==0.5.0
+	$(INSTALL) --no-deps --target .venv-peers pytorch-mppi==0.9.1 arm-pytorch-utilities==0.5.0 pytorch-seed==0.2.0
 	@touch $@
 
 $(BIN)/python:
