@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from hwm.world import catalog
-from hwm.world.bundled import bundled_folder
-from hwm.world.files.problem import load_problem
-from hwm.world.pose import Pose
-from hwm.world.robot_file import load_robot
+from hwm.files.bundled import bundled_folder
+from hwm.geometry import catalog
+from hwm.geometry.pose import Pose
+from hwm.robot.robot_file import load_robot
+from hwm.tasks.problem import load_problem
 from hwm.world.scene import TABLE, Body, Guardrails, Scene, WorldState
 
 

@@ -12,20 +12,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwm.agent.agenda import Agenda, Entry, actions_of, hints_of
-from hwm.agent.deliberation import Deliberator
 from hwm.agent.execution import Executor
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort, Journal, Replan
-from hwm.agent.mind import Mind, Perception
 from hwm.agent.recovery import Recovery
-from hwm.agent.rehearsal import Ranking, Rehearser, likely_and_near
-from hwm.agent.route import Route
-from hwm.agent.router import Router
 from hwm.agent.slow import Risk, SlowLoop, Utility, default_utility
+from hwm.agent.state import Mind, Perception
 from hwm.errors import HwmError
 from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
+from hwm.planning.agenda import Agenda, Entry, actions_of, hints_of
+from hwm.planning.deliberation import Deliberator
+from hwm.planning.feasibility import Router
+from hwm.planning.motion_plan import Route
+from hwm.planning.refinement import Ranking, Rehearser, likely_and_near
 from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State

@@ -13,11 +13,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hwm.agent.agenda import Agenda
-from hwm.agent.route import Route
 from hwm.errors import HwmError
-from hwm.world.bundled import bundled_folder
-from hwm.world.pose import Array
+from hwm.files.bundled import bundled_folder
+from hwm.geometry.pose import Array
+from hwm.planning.agenda import Agenda
+from hwm.planning.motion_plan import Route
 from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
 
 CALIBRATION_FORMAT = 1

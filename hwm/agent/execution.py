@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
-from hwm.agent.agenda import Agenda, hints_of, moves_of
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort
-from hwm.agent.mind import Mind
-from hwm.agent.rehearsal import Rehearser, alike
-from hwm.agent.route import Route
+from hwm.agent.state import Mind
+from hwm.planning.agenda import Agenda, hints_of, moves_of
+from hwm.planning.motion_plan import Route
+from hwm.planning.refinement import Rehearser, alike
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
 from hwm.world.relations import LATCHED

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.agent.route import Leg, Route
-from hwm.agent.router import Router
+from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import Surroundings
 from hwm.motion.control import Controller, Reach
 from hwm.motion.pushing import Pusher
 from hwm.motion.timing import PERIOD
-from hwm.world.pose import Array, Pose
+from hwm.planning.feasibility import Router
+from hwm.planning.motion_plan import Leg, Route
 from hwm.world.protocols import SQUEEZE, Command, Environment
 from hwm.world.scene import Belief, Scene
 

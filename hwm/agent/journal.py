@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from hwm.agent.route import Route
+from hwm.planning.motion_plan import Route
 from hwm.symbolic.task import Plan
 from hwm.world.subgoal import Subgoal
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from hwm.agent.agenda import Entry, actions_of
 from hwm.agent.fast import FastLoop
-from hwm.agent.feedback import Feedback
 from hwm.agent.journal import Attempt
-from hwm.agent.mind import Mind
-from hwm.agent.rehearsal import Rehearser
 from hwm.agent.restoring import Restorer
+from hwm.agent.state import Mind
 from hwm.errors import HwmError, NoPlan
+from hwm.planning.agenda import Entry, actions_of
+from hwm.planning.feedback import Feedback
+from hwm.planning.refinement import Rehearser
 from hwm.symbolic.order import resume
 from hwm.symbolic.task import Plan, State, format_atom
 from hwm.world.binding import Binding

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from hwm.agent.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_routes
-from hwm.agent.rehearsal import Rehearser
-from hwm.agent.route import Route
+from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_routes
+from hwm.planning.motion_plan import Route
+from hwm.planning.refinement import Rehearser
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.order import reorderings
 from hwm.symbolic.task import Plan, State, Task

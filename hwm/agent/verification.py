@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hwm.agent.agenda import Agenda, actions_of
 from hwm.agent.agent import Agent
-from hwm.agent.feedback import Blockage
 from hwm.errors import HwmError, InputError, NoPlan
+from hwm.planning.agenda import Agenda, actions_of
+from hwm.planning.feedback import Blockage
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.repair import repair

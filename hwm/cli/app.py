@@ -14,11 +14,11 @@ from typing import Annotated, Any
 
 import typer
 
-import hwm
 from hwm.cli import bench, check, learn, memory, plan, replay, run
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
+from hwm.version import __version__
 
 # The name, the function, and whether it needs the compiled kernels.
 _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
@@ -89,7 +89,7 @@ def _build_app(as_json: bool) -> typer.Typer:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        say(f"hwm {hwm.__version__}")
+        say(f"hwm {__version__}")
         raise typer.Exit
 
 
@@ -133,7 +133,7 @@ def _describe(error: HwmError) -> dict[str, Any]:
 
 
 def _compilation() -> contextlib.AbstractContextManager[None]:
-    from hwm.lab.kernels import announced_compilation
+    from hwm.api.kernels import announced_compilation
 
     # Matrices here are too small to gain from more threads. This must come before numpy is imported.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from hwm.cli.options import BindingOption, JsonOption, SceneOption, with_settings
 from hwm.cli.output import complain, print_json, say, tell
 from hwm.cli.signals import INTERRUPTED
-from hwm.lab.settings import Settings
+from hwm.episode.settings import Settings
 
 
 @with_settings(without=("seed", "plan", "gui"))

@@ -18,7 +18,7 @@ from hwm.cli.options import (
     with_settings,
 )
 from hwm.cli.output import print_json, say, tell, warn
-from hwm.lab.settings import Settings
+from hwm.episode.settings import Settings
 
 
 @with_settings(without=("plan", "lookahead", "plan_every", "memory", "min_confidence", "gui"))
@@ -37,9 +37,9 @@ def check(
     if plan is None:
         _check_files(settings, domain, problem, binding, scene, as_json)
         return
-    from hwm.lab.checking import check_logic, check_plan
+    from hwm.api.checking import check_logic, check_plan
     from hwm.symbolic.plan_file import read_plan
-    from hwm.world.files.problem import Unbound
+    from hwm.tasks.problem import Unbound
 
     settings = replace(settings, plan=read_plan(plan))
     try:
@@ -58,7 +58,7 @@ def check(
 
 
 def _is_bundled(name: str) -> bool:
-    from hwm.world.files.catalogue import bundled_problems
+    from hwm.tasks.catalogue import bundled_problems
 
     domain, _, title = name.lower().partition("/")
     return not Path(name).is_file() and title in bundled_problems().get(domain, ())
@@ -72,8 +72,8 @@ def _check_files(
     scene: str | None,
     as_json: bool,
 ) -> None:
-    from hwm.lab.episode import open_arena
-    from hwm.world.layout.goal import check_goal
+    from hwm.episode.episode import open_arena
+    from hwm.tasks.layout.goal import check_goal
 
     task = load(domain, problem, binding, scene)
     with open_arena(task, settings) as (layout, _, _):
@@ -99,7 +99,7 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Write a commented starter binding and scene. Never overwrites."""
-    from hwm.world.files.starter import write_starters
+    from hwm.tasks.starter import write_starters
 
     written = write_starters(domain, problem)
     if as_json:

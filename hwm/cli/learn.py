@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOption
 from hwm.cli.output import print_json, say, tell, warn
+from hwm.episode.settings import MAX_LOOPS
 from hwm.errors import HwmError
-from hwm.lab.settings import MAX_LOOPS
 
 DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
 _PROGRESS_EVERY = 5.0  # [s]
@@ -111,9 +111,9 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a keyframe predictor. If it is interrupted, the same command goes on from where it was."""
+    from hwm.files.storage import check_writable
     from hwm.keyframes.training import Training
-    from hwm.lab.pictures.curves import draw_curves
-    from hwm.lab.storage import check_writable
+    from hwm.records.pictures.curves import draw_curves
 
     check_writable(out.parent)
     training = Training(data, out, steps, start, device, seed, predictor)
@@ -154,7 +154,7 @@ def evaluate(
         predictor, [each for episode in read_demonstrations(data).values() for each in episode]
     )
     if sheet is not None:
-        from hwm.lab.pictures.contact_sheet import draw_sheet
+        from hwm.records.pictures.contact_sheet import draw_sheet
 
         draw_sheet(predictor, data, sheet)
         tell(f"Sheet: {sheet}")

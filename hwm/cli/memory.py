@@ -13,7 +13,7 @@ from hwm.agent.memory.store import Memory
 from hwm.cli.options import JsonOption
 from hwm.cli.output import print_json, say, tell
 from hwm.errors import InputError
-from hwm.lab.storage import write_file
+from hwm.files.storage import write_file
 from hwm.symbolic.syntax import counted
 
 MemoryArgument = Annotated[Path, Argument(metavar="DB", help="A file that `--memory` wrote.")]

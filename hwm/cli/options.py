@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 from typer import Argument, Option
 
 from hwm.cli.output import tell, warn
-from hwm.lab.settings import CHOICES, Settings
+from hwm.episode.settings import CHOICES, Settings
 
 if TYPE_CHECKING:
-    from hwm.world.files.problem import Problem
+    from hwm.tasks.problem import Problem
 
 DomainArgument = Annotated[
     str, Argument(metavar="DOMAIN", help="A PDDL domain file, or a bundled problem such as blocks/tower-6.")
@@ -113,7 +113,7 @@ def _settings(values: dict[str, Any]) -> Settings:
 
 def load(domain: str, problem: str | None, binding: str | None, scene: str | None) -> Problem:
     """Read a problem, and pass on what hwm assumed or found odd."""
-    from hwm.world.files.problem import load_problem
+    from hwm.tasks.problem import load_problem
 
     loaded = load_problem(domain, problem, binding=binding, scene=scene)
     for note in loaded.notes:

@@ -8,8 +8,8 @@ import typer
 
 from hwm.cli.options import DomainArgument, JsonOption, ProblemArgument
 from hwm.cli.output import complain, print_json, say, tell, warn
+from hwm.episode.settings import Settings
 from hwm.errors import NoPlan, PlannerFailed
-from hwm.lab.settings import Settings
 
 
 def plan(
@@ -22,10 +22,10 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Print the symbolic plan alone. Needs no binding."""
-    from hwm.lab.summary import describe_failure
+    from hwm.records.summary import describe_failure
     from hwm.symbolic.planner import Planner
     from hwm.symbolic.reader import read_task
-    from hwm.world.files.catalogue import locate_problem
+    from hwm.tasks.catalogue import locate_problem
 
     task = read_task(*locate_problem(domain, problem))
     for warning in task.warnings:
@@ -47,9 +47,9 @@ def plan(
 
 def list_bundled(as_json: JsonOption = False) -> None:
     """List the bundled problems, suites and robots."""
+    from hwm.files.bundled import bundled_folder
     from hwm.lab.bench.suites import named_suites
-    from hwm.world.bundled import bundled_folder
-    from hwm.world.files.catalogue import bundled_problems
+    from hwm.tasks.catalogue import bundled_problems
 
     domains, suites = bundled_problems(), named_suites()
     robots = sorted(file.stem for file in bundled_folder("assets").glob("robots/*.toml"))

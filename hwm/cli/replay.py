@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from hwm.cli.options import JsonOption
 from hwm.cli.output import print_json, say, tell
-from hwm.lab.storage import check_writable
+from hwm.files.storage import check_writable
 
 
 def replay(
@@ -24,7 +24,7 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Re-simulate a run's commands, and compare the final state."""
-    from hwm.lab.records.replay import replay as simulate_again
+    from hwm.records.replay import replay as simulate_again
 
     if video and (out or folder.is_dir()):
         check_writable(out or folder)
@@ -42,7 +42,7 @@ def replay(
         versions = again.result.get("versions", {})
         tell(f"It was recorded with hwm {versions.get('hwm')} and pybullet {versions.get('pybullet')}.")
     if video:
-        from hwm.lab.pictures.video import write_video
+        from hwm.records.pictures.video import write_video
 
         names = itertools.chain(["replay.mp4"], (f"replay-{n}.mp4" for n in itertools.count(2)))
         file = next(path for name in names if not (path := (out or folder) / name).exists())

@@ -18,13 +18,13 @@ from hwm.cli.options import (
 )
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, uninterrupted
-from hwm.lab.settings import Settings
-from hwm.lab.storage import OutputError
+from hwm.episode.settings import Settings
+from hwm.files.storage import OutputError
 from hwm.symbolic.syntax import counted
 
 if TYPE_CHECKING:
-    from hwm.lab.episode import Event
-    from hwm.lab.result import Result
+    from hwm.episode.episode import Event
+    from hwm.records.result import Result
 
 
 @with_settings()
@@ -41,11 +41,11 @@ def run(
     ] = False,
 ) -> None:
     """Plan a task and carry it out in the simulator."""
-    from hwm.lab.episode import run_episode
-    from hwm.lab.loading import Task
-    from hwm.lab.records.run_folder import claimed_folder
-    from hwm.lab.result import write_pictures, write_records
-    from hwm.lab.running import result_of
+    from hwm.api.loading import Task
+    from hwm.api.running import result_of
+    from hwm.episode.episode import run_episode
+    from hwm.records.result import write_pictures, write_records
+    from hwm.records.run_folder import claimed_folder
 
     task = Task.of(load(domain, problem, binding, scene))
     with claimed_folder(out, task.name, settings.seed) as folder:
@@ -89,10 +89,10 @@ def imagine(
     as_json: JsonOption = False,
 ) -> None:
     """Draw the whole plan's keyframes. Nothing is executed."""
-    from hwm.lab.episode import run_episode
-    from hwm.lab.imagination import Imagination, write_imagination
-    from hwm.lab.loading import Task
-    from hwm.lab.records.run_folder import claimed_folder
+    from hwm.api.loading import Task
+    from hwm.episode.episode import run_episode
+    from hwm.records.imagination import Imagination, write_imagination
+    from hwm.records.run_folder import claimed_folder
 
     task = Task.of(load(domain, problem, binding, scene))
     with claimed_folder(out, task.name, settings.seed) as folder:
@@ -136,7 +136,7 @@ class _Narrator:
     def __call__(self, event: Event) -> None:
         from hwm.agent.journal import Attempt, Replan
         from hwm.agent.memory.recall import Recollection
-        from hwm.lab.summary import describe_step
+        from hwm.records.summary import describe_step
 
         if isinstance(event, str):
             warn(event)

@@ -12,9 +12,9 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration
-from hwm.keyframes.situation import POINTS, TOKENS, Situation
-from hwm.world.pose import Array, Pose
+from hwm.keyframes.network_input import POINTS, TOKENS, Situation
 from hwm.world.protocols import View
 from hwm.world.subgoal import MOVE_KINDS
 

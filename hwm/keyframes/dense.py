@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
+from hwm.geometry.pose import Pose
 from hwm.keyframes.dense_network import DenseNetwork, ticks_of
 from hwm.keyframes.labels import Step
 from hwm.keyframes.learned import Proposal, chosen_modes
 from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, even_schedule, inputs_of
-from hwm.keyframes.situation import HAND, SUBJECT, Situation, situation_of
+from hwm.keyframes.network_input import HAND, SUBJECT, Situation, situation_of
 from hwm.keyframes.tracks import PHASES, PhaseFrame
+from hwm.robot.arm import FLIP
 from hwm.world.keyframe import Candidate, Sketch
-from hwm.world.pose import Pose
 from hwm.world.protocols import SQUEEZE
-from hwm.world.robot import FLIP
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 

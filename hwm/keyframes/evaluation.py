@@ -13,9 +13,9 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.keyframes.labels import Demonstration, Step, labels_of, steps_of
 from hwm.keyframes.learned import Proposal
-from hwm.keyframes.situation import Situation
-from hwm.world.kinematics import ROTATION_WEIGHT
-from hwm.world.robot import FLIP
+from hwm.keyframes.network_input import Situation
+from hwm.robot.arm import FLIP
+from hwm.robot.kinematics import ROTATION_WEIGHT
 from hwm.world.subgoal import MOVE_KINDS
 
 _NO_ANSWER = (1.0, math.pi)  # What a move counts as if nothing is proposed for it.

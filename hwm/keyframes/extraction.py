@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from hwm.world.kinematics import ROTATION_WEIGHT
-from hwm.world.pose import Array
+from hwm.geometry.pose import Array
+from hwm.robot.kinematics import ROTATION_WEIGHT
 
 _GAP = 3  # Frames between two keyframes, at least.
 _DIP = 0.6  # A turning point is this much slower than the motion on both sides of it.

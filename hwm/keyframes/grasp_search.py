@@ -8,8 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from hwm.world.pose import Array, Pose
-from hwm.world.robot import hand_rotation
+from hwm.geometry.pose import Array, Pose
+from hwm.robot.arm import hand_rotation
 
 _YAWS = np.linspace(0, math.pi, 18, endpoint=False)
 _DEPTHS = (0.015, 0.024, 0.033)  # [m] of the tool below the top.

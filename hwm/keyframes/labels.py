@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.keyframes.modes import MODES, nearest_mode
-from hwm.keyframes.situation import HAND, SUBJECT, Situation
-from hwm.world.pose import Array, Pose, rotation_about, rotation_vector
+from hwm.keyframes.network_input import HAND, SUBJECT, Situation
+from hwm.robot.arm import FLIP
 from hwm.world.protocols import SQUEEZE
-from hwm.world.robot import FLIP
 from hwm.world.subgoal import MOVE_KINDS
 
 SLOTS = 5

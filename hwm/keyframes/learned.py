@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import torch
 
+from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
-from hwm.keyframes.situation import SUBJECT, Situation, situation_of
+from hwm.keyframes.network_input import SUBJECT, Situation, situation_of
 from hwm.world.keyframe import Candidate, Sketch
-from hwm.world.pose import Array, Pose
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import MOVE_KINDS, Move
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwm.world.pose import Pose
-from hwm.world.robot import FLIP, SIDE_PITCH, hand_rotation
+from hwm.geometry.pose import Pose
+from hwm.robot.arm import FLIP, SIDE_PITCH, hand_rotation
 
 _QUARTER = math.pi / 2
 _OFF_CENTRE = 0.028  # [m] along the closing axis, past which a grasp is on a rim.

@@ -18,7 +18,7 @@ from torch.nn import functional
 
 from hwm.keyframes.labels import SLOTS
 from hwm.keyframes.modes import MODES
-from hwm.keyframes.situation import HAND, OTHER, SUBJECT, TARGET, TOKENS, Situation
+from hwm.keyframes.network_input import HAND, OTHER, SUBJECT, TARGET, TOKENS, Situation
 from hwm.world.subgoal import MOVE_KINDS
 
 FULL_LOOPS = 8

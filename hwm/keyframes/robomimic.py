@@ -12,8 +12,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hwm.errors import InputError
+from hwm.geometry.pose import Array
 from hwm.keyframes.extraction import extract_keyframes
-from hwm.world.pose import Array
 
 _POSITIONS = ("obs/robot0_eef_pos", "obs/ee_pos", "obs/ee_states")
 _QUATERNIONS, _ROTATION_VECTORS = ("obs/robot0_eef_quat",), ("obs/ee_ori",)

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
+from hwm.geometry.catalog import box
+from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.grasp_search import searched_grasps
 from hwm.keyframes.modes import MODES, Mode
-from hwm.world.catalog import box
 from hwm.world.keyframe import Candidate, Sketch, between_fingers, destination_frame, subject_frame
-from hwm.world.pose import Array, Pose
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration, bases
 from hwm.keyframes.modes import nearest_mode
-from hwm.keyframes.situation import HAND, SUBJECT, Situation
-from hwm.world.pose import Array, Pose
+from hwm.keyframes.network_input import HAND, SUBJECT, Situation
+from hwm.robot.arm import FLIP
 from hwm.world.protocols import SQUEEZE
-from hwm.world.robot import FLIP
 
 PHASES, TICKS = 3, 80
 _MOVED = 0.008  # [m]

@@ -18,8 +18,8 @@ from hwm.errors import HwmError, InputError, did_you_mean
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.network import FULL_LOOPS, Config, Encoding, Inputs, even_schedule, inputs_of
+from hwm.keyframes.network_input import OTHER, POINTS
 from hwm.keyframes.objectives import OBJECTIVES, Network, Objective, Thought
-from hwm.keyframes.situation import OTHER, POINTS
 from hwm.keyframes.weights import load_model, read_tensors, save_model
 
 BATCH = 64

@@ -15,12 +15,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
 from hwm.errors import InputError
+from hwm.files.bundled import bundled_folder
 from hwm.keyframes.dense import DensePredictor
 from hwm.keyframes.dense_network import DenseNetwork
 from hwm.keyframes.learned import LearnedPredictor
 from hwm.keyframes.network import Config
 from hwm.keyframes.objectives import OBJECTIVES, Network
-from hwm.world.bundled import bundled_folder
 
 FORMAT = 1
 _KIND = "hwm-keyframes"

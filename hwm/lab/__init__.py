@@ -1,1 +1,1 @@
-"""Putting an episode together, and what a researcher does around it."""
+"""Experiments: benchmarks, studies, demonstrations and the exam."""

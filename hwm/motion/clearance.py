@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from hwm.world.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
-from hwm.world.kinematics import forward
-from hwm.world.pose import Array, Pose
-from hwm.world.robot import Robot
+from hwm.geometry.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
+from hwm.robot.arm import Robot
+from hwm.robot.kinematics import forward
 from hwm.world.scene import Scene, WorldState
-from hwm.world.shapes import Shape
 
 HORIZON = 0.06  # [m]: larger gaps are all reported as this.
 _SELF_APART = 5  # Links this many joints apart are checked against each other.

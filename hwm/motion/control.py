@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import Surroundings
-from hwm.world.pose import Array, Pose
-from hwm.world.robot import Robot
+from hwm.robot.arm import Robot
 
 
 @dataclass(frozen=True, eq=False)

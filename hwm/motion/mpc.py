@@ -14,12 +14,12 @@ import daqp
 import numpy as np
 from numba import njit
 
+from hwm.geometry.distance import ball_gap, solid_distance
+from hwm.geometry.pose import Array
 from hwm.motion.clearance import place_spheres
 from hwm.motion.control import Reach
 from hwm.motion.timing import PERIOD
-from hwm.world.distance import ball_gap, solid_distance
-from hwm.world.kinematics import forward, point_jacobian, pose_error
-from hwm.world.pose import Array
+from hwm.robot.kinematics import forward, point_jacobian, pose_error
 
 KNOTS = np.array([1, 2, 4, 7, 10])  # In periods from now: fine at first, where the command is taken from.
 STEPS = np.diff(KNOTS, prepend=0) * PERIOD

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from hwm.geometry.pose import Array
 from hwm.motion.control import Reach
 from hwm.motion.mpc import KNOTS, STEPS
 from hwm.motion.timing import PERIOD
-from hwm.world.kinematics import ROTATION_WEIGHT
-from hwm.world.pose import Array
+from hwm.robot.kinematics import ROTATION_WEIGHT
 
 _SAMPLES, _ROUNDS, _CHECKED = 96, 2, 12
 

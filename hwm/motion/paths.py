@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import Surroundings
 from hwm.motion.timing import resample
-from hwm.world.pose import Array, Pose
-from hwm.world.robot import Robot
+from hwm.robot.arm import Robot
 
 _RESOLUTION = 0.025  # [rad] between checked configurations.
 _ARCHES = (

@@ -10,9 +10,9 @@ import math
 import numpy as np
 from numba import njit
 
+from hwm.geometry.pose import Array, Pose
 from hwm.motion.mppi import softmin
 from hwm.motion.timing import PERIOD
-from hwm.world.pose import Array, Pose
 
 SPEED = 0.1  # [m/s]: slow enough for inertia not to matter.
 _TIP, _FRICTION = 0.018, 1.0  # The tip is a circle round both fingers.

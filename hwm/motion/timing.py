@@ -7,8 +7,8 @@ import math
 import numpy as np
 from numba import njit
 
-from hwm.world.pose import Array
-from hwm.world.robot import Robot
+from hwm.geometry.pose import Array
+from hwm.robot.arm import Robot
 
 PERIOD = 0.05  # [s] between solves of the MPC.
 _HEADROOM = 0.85  # Of each limit; the rest is for correcting errors.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hwm.world.pose import Array
+from hwm.geometry.pose import Array
 from hwm.world.protocols import View
 
 

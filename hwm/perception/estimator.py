@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from hwm.geometry.distance import spread_out
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.fitting import estimate_pose, estimate_travel
-from hwm.world.distance import spread_out
-from hwm.world.pose import Array, Pose
 from hwm.world.protocols import Observation, Senses
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
-from hwm.world.shapes import Shape
 
 Segmenter: TypeAlias = Callable[[Scene, Observation, Belief], Sequence[Array]]
 """Gives each view's instance masks, as indices into `Observation.names`, from the expected state."""

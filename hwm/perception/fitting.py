@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwm.world.pose import Array, Pose, rotation_about, rotation_vector
-from hwm.world.shapes import Shape
+from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
+from hwm.geometry.shapes import Shape
 
 # How far a fit is expected to lie from its start: x, y, z in [m], then two tilts and yaw in [rad].
 _LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hwm.world.pose import Array
+from hwm.geometry.pose import Array
 from hwm.world.scene import Scene
 
 _SHADES = (0.45, 1.1)  # A surface looks this much darker or brighter than its colour, at the extremes.

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
 from hwm.perception.fitting import estimate_pose
-from hwm.world.pose import Array, Pose
 from hwm.world.protocols import View
-from hwm.world.shapes import Shape
 
 FEWEST = 12  # Points that it takes to believe in a body.
 _CONTRADICTED = 0.12  # The share of a surface that may seem to be missing, by noise or a small shift.

@@ -9,16 +9,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from hwm.geometry.distance import ROW, SPHERE, moved_rows, union_distance
+from hwm.geometry.pose import Array
+from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import depth_noise, unproject
 from hwm.perception.paints import Paints
 from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
-from hwm.world.distance import ROW, SPHERE, moved_rows, union_distance
-from hwm.world.kinematics import forward
-from hwm.world.pose import Array
+from hwm.robot.arm import Robot
+from hwm.robot.kinematics import forward
 from hwm.world.protocols import Observation, Senses
-from hwm.world.robot import Robot
 from hwm.world.scene import TABLE, Belief, Scene
-from hwm.world.shapes import Shape
 
 _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.

@@ -1,1 +1,1 @@
-"""Everything that touches PyBullet: the executed world, its judge, and the twin."""
+"""Everything that touches PyBullet: the executed world and the twin."""

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
+from hwm.geometry.pose import Array, Pose
 from hwm.sim.engine import Engine
-from hwm.world.pose import Array, Pose
 
 _NEAR, _FAR = 0.2, 4.0
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.geometry.pose import Array, Pose
 from hwm.sim.simulator import Simulator
-from hwm.world.pose import Array, Pose
 from hwm.world.relations import support
 from hwm.world.scene import TABLE
 from hwm.world.subgoal import Subgoal

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hwm.world.pose import Pose
-from hwm.world.robot import Robot
+from hwm.geometry.pose import Pose
+from hwm.geometry.shapes import Color, Mesh, Part
+from hwm.robot.arm import Robot
 from hwm.world.scene import Body
-from hwm.world.shapes import Color, Mesh, Part
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
 

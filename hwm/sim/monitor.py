@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.geometry.pose import Pose
 from hwm.sim.simulator import Simulator
-from hwm.world.pose import Pose
 from hwm.world.relations import resting_on
 from hwm.world.subgoal import Subgoal
 

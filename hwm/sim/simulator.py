@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
+from hwm.geometry.pose import Array, Pose
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
-from hwm.world.pose import Array, Pose
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.relations import LATCHED
 from hwm.world.scene import Scene, WorldState

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.geometry.pose import Pose
 from hwm.sim.engine import Engine, silenced
 from hwm.sim.models import write_body, write_robot
-from hwm.world.pose import Pose
 from hwm.world.scene import Scene, WorldState, Zone
 
 FLOOR_HEIGHT = -0.75

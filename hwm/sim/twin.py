@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from hwm.geometry.pose import Array
 from hwm.sim.cameras import SENSORS, SPECTATOR, Camera
 from hwm.sim.stage import Stage
-from hwm.world.pose import Array
 from hwm.world.protocols import Observation, Senses, View
 from hwm.world.scene import Scene, WorldState
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hwm.errors import InputError
+from hwm.files.text import normalise_line_ends, read_text
 from hwm.symbolic.pasted import canonical, fenced_blocks
 from hwm.symbolic.task import Action, Plan
-from hwm.symbolic.text import normalise_line_ends, read_text
 
 MAX_STEPS = 10_000
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from hwm.errors import did_you_mean
+from hwm.files.text import read_text
 from hwm.symbolic.parsing import extra_parenthesis, parse_definitions
 from hwm.symbolic.syntax import Node
-from hwm.symbolic.text import read_text
 from hwm.symbolic.unsupported import refuse_dialect
 from hwm.symbolic.vocabulary import name_of
 

@@ -1,1 +1,1 @@
-"""The values that the levels trade, and pure geometry."""
+"""The values and protocols that the levels trade, and the relations."""

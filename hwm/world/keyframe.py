@@ -9,11 +9,11 @@ from typing import Protocol
 
 import numpy as np
 
-from hwm.world.pose import Array, Pose, rotation_vector
+from hwm.geometry.pose import Array, Pose, rotation_vector
+from hwm.geometry.shapes import Shape
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import inside, resting_on
 from hwm.world.scene import TABLE, Belief, Scene, WorldState, cavity_frame, handle_frame
-from hwm.world.shapes import Shape
 from hwm.world.subgoal import Move
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from hwm.world.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose
 from hwm.world.scene import WorldState
 from hwm.world.subgoal import Subgoal
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hwm.world.pose import Array, Pose
-from hwm.world.robot import Robot
-from hwm.world.shapes import Color, Shape
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Color, Shape
+from hwm.robot.arm import Robot
 
 TABLE = "table"
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from hwm.geometry.pose import Array, Pose
 from hwm.symbolic.task import Action, State
 from hwm.world.binding import Binding
-from hwm.world.pose import Array, Pose
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Scene
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from hwm.agent.feedback import Blockage, Feedback
-from hwm.agent.packing import Gaps, Rectangle, first_places
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import Settings
-from hwm.world.files.problem import load_problem
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
+from hwm.planning.feedback import Blockage, Feedback
+from hwm.planning.packing import Gaps, Rectangle, first_places
+from hwm.tasks.problem import load_problem
 
 ITEM = """
 [objects.a]

@@ -8,16 +8,16 @@ import torch
 
 from hwm.agent.agent import Agent
 from hwm.agent.journal import Journal
-from hwm.agent.nudging import NUDGE
+from hwm.episode.episode import open_arena, run_episode
+from hwm.episode.parts import build_parts
+from hwm.episode.settings import Settings
 from hwm.keyframes.weights import load_model, save_model
-from hwm.lab.episode import open_arena, run_episode
-from hwm.lab.parts import build_parts
-from hwm.lab.settings import Settings
 from hwm.perception.clouds import clouds
+from hwm.planning.nudging import NUDGE
+from hwm.robot.arm import FLIP
 from hwm.sim.cameras import SPECTATOR
 from hwm.sim.twin import BulletTwin
-from hwm.world.files.problem import load_problem
-from hwm.world.robot import FLIP
+from hwm.tasks.problem import load_problem
 
 
 def scrambled(tmp_path):

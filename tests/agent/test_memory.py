@@ -9,11 +9,11 @@ import pytest
 
 from hwm.agent.memory.patterns import motion_of, wary_ranking
 from hwm.agent.memory.store import Memory, Pattern
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import Settings
 from hwm.lab.studies.recall import renamed
-from hwm.world.files.problem import load_problem
+from hwm.tasks.problem import load_problem
 
 FROZEN = Path(__file__).with_name("format1") / "memory.db"
 WRITER = """

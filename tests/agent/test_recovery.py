@@ -5,13 +5,13 @@ import pytest
 
 from hwm.agent.agent import Agent
 from hwm.agent.journal import Journal
+from hwm.episode.episode import open_arena, run_episode
+from hwm.episode.parts import build_parts
+from hwm.episode.settings import Settings
 from hwm.errors import HwmError
-from hwm.lab.episode import open_arena, run_episode
-from hwm.lab.parts import build_parts
-from hwm.lab.settings import Settings
+from hwm.geometry.pose import Pose, rotation_about
 from hwm.sim.twin import BulletTwin
-from hwm.world.files.problem import load_problem
-from hwm.world.pose import Pose, rotation_about
+from hwm.tasks.problem import load_problem
 
 
 @pytest.mark.parametrize("kind", ["drop", "shove", "undo", "topple"])

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import Settings
-from hwm.world.files.problem import load_problem
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
+from hwm.tasks.problem import load_problem
 
 ONE_OF_EACH = [
     "blocks/reverse-6",

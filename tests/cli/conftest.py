@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from hwm.cli.app import main
-from hwm.world.bundled import bundled_folder
+from hwm.files.bundled import bundled_folder
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from safetensors.torch import save_file
 import hwm
 from hwm.cli.app import main
 from hwm.errors import InputError
+from hwm.geometry.pose import Pose
 from hwm.keyframes.dataset import read_demonstrations
-from hwm.keyframes.situation import SUBJECT
+from hwm.keyframes.network_input import SUBJECT
 from hwm.keyframes.training import Training
 from hwm.keyframes.weights import load_model, shipped_weights
-from hwm.world.pose import Pose
 
 
 @pytest.mark.parametrize("loops", [1, 8])

@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hwm.bridges.kinder.environment import KinderEnvironment
+from hwm.bridges.kinder.link import Answer, KinderProcess
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
+from hwm.files.bundled import bundled_folder
+from hwm.geometry.pose import Pose
 from hwm.lab.exam.__main__ import main, marks, record
-from hwm.lab.exam.environment import KinderEnvironment
-from hwm.lab.exam.link import Answer, KinderProcess
 from hwm.lab.exam.sitting import sit
-from hwm.lab.settings import Settings
-from hwm.world.bundled import bundled_folder
-from hwm.world.pose import Pose
+from hwm.robot.robot_file import load_robot
 from hwm.world.protocols import Command
-from hwm.world.robot_file import load_robot
 
 ROBOT_FILE = bundled_folder("assets") / "exam" / "gen3.toml"
 HALVES = {

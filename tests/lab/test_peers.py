@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from hwm.geometry.pose import Array
 from hwm.lab.studies import peers
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.peers_mppi import RolloutCost
@@ -11,8 +12,7 @@ from hwm.lab.studies.peers_reaches import MARGIN, Trial, draw_trial, drive
 from hwm.motion.clearance import HORIZON
 from hwm.motion.control import Reach
 from hwm.motion.mpc import QpController
-from hwm.world.pose import Array
-from hwm.world.robot_file import load_robot
+from hwm.robot.robot_file import load_robot
 
 
 @pytest.fixture(scope="module")

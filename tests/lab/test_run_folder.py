@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 
 import hwm
-from hwm.lab.pictures.panels import MOST_PANELS, _choose
-from hwm.lab.pictures.video import write_video
-from hwm.lab.records.replay import replay
-from hwm.lab.records.run_folder import claimed_folder
-from hwm.lab.records.trajectory import trajectory_of
-from hwm.lab.result import write_records
-from hwm.world.bundled import bundled_folder
+from hwm.files.bundled import bundled_folder
+from hwm.records.pictures.panels import MOST_PANELS, _choose
+from hwm.records.pictures.video import write_video
+from hwm.records.replay import replay
+from hwm.records.result import write_records
+from hwm.records.run_folder import claimed_folder
+from hwm.records.trajectory import trajectory_of
 
 
 @pytest.fixture(scope="module")

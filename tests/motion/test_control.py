@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from hwm.geometry.pose import Pose
 from hwm.motion.clearance import SurroundingsBuilder
 from hwm.motion.control import Reach
 from hwm.motion.mpc import QpController
 from hwm.motion.paths import PathSearch
 from hwm.motion.timing import PERIOD, pace
+from hwm.robot.arm import hand_rotation
 from hwm.sim.twin import BulletTwin
-from hwm.world.pose import Pose
-from hwm.world.robot import hand_rotation
 from hwm.world.scene import WorldState
 
 

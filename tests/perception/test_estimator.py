@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hwm.geometry.pose import Pose, rotation_about
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.sim.simulator import Simulator
-from hwm.world.pose import Pose, rotation_about
 
 CUBE = (0.04, 0.04, 0.04)
 

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from hwm.lab.episode import open_arena, run_episode
-from hwm.lab.settings import Settings
+from hwm.episode.episode import open_arena, run_episode
+from hwm.episode.settings import Settings
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.perception.segmentation import segment
-from hwm.world.files.problem import load_problem
+from hwm.tasks.problem import load_problem
 
 
 @pytest.mark.parametrize("name", ["blocks/shuffle-9", "household/drawer-bowl", "clutter/ring-5"])

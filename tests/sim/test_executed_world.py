@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hwm.lab.episode import open_arena
-from hwm.lab.settings import Settings
+from hwm.episode.episode import open_arena
+from hwm.episode.settings import Settings
+from hwm.geometry.pose import Pose
+from hwm.robot.arm import hand_rotation
 from hwm.sim.monitor import Monitor
 from hwm.sim.simulator import Simulator
 from hwm.symbolic.task import Action
-from hwm.world.files.problem import load_problem
-from hwm.world.pose import Pose
+from hwm.tasks.problem import load_problem
 from hwm.world.protocols import SQUEEZE, Command
-from hwm.world.robot import hand_rotation
 from hwm.world.scene import Guardrails, Zone
 from hwm.world.subgoal import subgoal_of
 

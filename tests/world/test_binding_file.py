@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from hwm.errors import InputError
+from hwm.robot.robot_file import load_robot
 from hwm.symbolic.task import Action
-from hwm.world.files.catalogue import locate_problem
-from hwm.world.files.problem import load_problem
-from hwm.world.layout.generate import lay_out
+from hwm.tasks.catalogue import locate_problem
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import load_problem
 from hwm.world.relations import Fact, Relation
-from hwm.world.robot_file import load_robot
 
 FORMAT1 = Path(__file__).with_name("format1")
 

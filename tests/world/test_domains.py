@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from hwm.errors import InputError
-from hwm.world.files.catalogue import bundled_problems, locate_problem
-from hwm.world.files.problem import load_problem
-from hwm.world.layout.generate import lay_out
-from hwm.world.layout.goal import check_goal
-from hwm.world.robot_file import load_robot
+from hwm.robot.robot_file import load_robot
+from hwm.tasks.catalogue import bundled_problems, locate_problem
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.layout.goal import check_goal
+from hwm.tasks.problem import load_problem
 from hwm.world.scene import bounds, handle_frame
 
 NAMES = [f"{domain}/{name}" for domain, names in bundled_problems().items() for name in names]
@@ -137,5 +137,5 @@ def test_problems_are_found_by_name():
 
 
 def test_finding_a_problem_imports_nothing_heavy():
-    code = "import sys, hwm.world.files.catalogue; sys.exit(bool({'numpy', 'pydantic'} & set(sys.modules)))"
+    code = "import sys, hwm.tasks.catalogue; sys.exit(bool({'numpy', 'pydantic'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from hwm.geometry import catalog
+from hwm.geometry.pose import Pose, rotation_about, rotation_vector, screw
+from hwm.robot.arm import hand_rotation
+from hwm.robot.robot_file import bundled_robots, load_robot
 from hwm.sim.stage import Stage
-from hwm.world import catalog
-from hwm.world.pose import Pose, rotation_about, rotation_vector, screw
-from hwm.world.robot import hand_rotation
-from hwm.world.robot_file import bundled_robots, load_robot
 from hwm.world.scene import Scene, WorldState
 
 

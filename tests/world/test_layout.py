@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hwm.errors import InputError, NoPlan
-from hwm.world.files.problem import load_problem
-from hwm.world.layout.generate import lay_out
-from hwm.world.layout.goal import check_goal
-from hwm.world.robot_file import load_robot
+from hwm.robot.robot_file import load_robot
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.layout.goal import check_goal
+from hwm.tasks.problem import load_problem
 
 ROLES = """
 (define (domain roles) (:types item bin pad drawer knob)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from hwm.geometry.pose import Pose, rotation_about
+from hwm.robot.robot_file import load_robot
 from hwm.symbolic.task import Action
-from hwm.world.files.problem import load_problem
-from hwm.world.layout.generate import lay_out
-from hwm.world.pose import Pose, rotation_about
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import load_problem
 from hwm.world.relations import RELATIONS, Fact, inside, on, resting_on, support
-from hwm.world.robot_file import load_robot
 from hwm.world.subgoal import subgoal_of
 
 CUBE = (0.04, 0.04, 0.04)

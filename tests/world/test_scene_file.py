@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from hwm.errors import InputError
-from hwm.world.catalog import SHAPES
-from hwm.world.files.problem import load_problem
-from hwm.world.layout.generate import lay_out
-from hwm.world.robot_file import load_robot
-from hwm.world.shapes import Part, Shape
+from hwm.geometry.catalog import SHAPES
+from hwm.geometry.shapes import Part, Shape
+from hwm.robot.robot_file import load_robot
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import load_problem
 
 WEDGE = (Path(__file__).with_name("format1") / "wedge.obj").read_text()
 

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hwm.errors import HwmError, InputError
-from hwm.world.files.problem import load_problem
-from hwm.world.files.tables import SceneFile
-from hwm.world.files.toml_file import read_toml
-from hwm.world.layout.generate import lay_out
-from hwm.world.layout.goal import check_goal
+from hwm.files.toml_file import read_toml
+from hwm.robot.robot_file import load_robot
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.layout.goal import check_goal
+from hwm.tasks.problem import load_problem
+from hwm.tasks.tables import SceneFile
 from hwm.world.relations import Fact
-from hwm.world.robot_file import load_robot
 
 FORMAT1 = Path(__file__).with_name("format1")
 PLAIN = '[objects.a]\nshape = "box"\nposition = [0.5, -0.1]\nmass = 1.0\n'

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from hwm.agent.memory.store import Pattern
-from hwm.agent.rehearsal import Ranking
+from hwm.geometry.pose import Pose
+from hwm.planning.refinement import Ranking
 from hwm.world.keyframe import Candidate
-from hwm.world.pose import Pose
 from hwm.world.scene import TABLE, Scene
 from hwm.world.subgoal import Move
 

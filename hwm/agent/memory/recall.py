@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hwm.agent.agenda import Agenda
 from hwm.agent.agent import Agent
 from hwm.agent.memory.matching import Setting, match, same_arrangement
 from hwm.agent.memory.patterns import motion_of
 from hwm.agent.memory.store import Memory, Record
 from hwm.errors import NoPlan
+from hwm.planning.agenda import Agenda
 from hwm.symbolic.editing import fewest_edits
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.planner import SymbolicPlanner

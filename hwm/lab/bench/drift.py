@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from hwm.lab.episode import Episode
-from hwm.lab.records.trajectory import Trajectory, state_at
+from hwm.episode.episode import Episode
+from hwm.records.trajectory import Trajectory, state_at
 from hwm.world.scene import TABLE
 
 

@@ -9,17 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
+from hwm.files.bundled import bundled_folder
+from hwm.files.storage import check_writable, file_name, read_json, write_file, write_json
 from hwm.lab.bench.suites import Case
 from hwm.lab.bench.tables import Record, as_csv, as_markdown, tabulate
 from hwm.lab.bench.trial import Trial, run_trial
-from hwm.lab.settings import Settings
-from hwm.lab.storage import check_writable, file_name, read_json, write_file, write_json
-from hwm.lab.summary import FORMAT, describe_failure, describe_settings
 from hwm.lab.workers import WorkerDied, run_jobs
+from hwm.records.summary import FORMAT, describe_failure, describe_settings
+from hwm.robot.robot_file import load_robot
 from hwm.symbolic.planner import Planner
-from hwm.world.bundled import bundled_folder
-from hwm.world.robot_file import load_robot
 
 DEFAULT_TIMEOUT = 300.0
 GRACE = 60.0

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hwm.errors import InputError, did_you_mean
-from hwm.world.bundled import bundled_folder
-from hwm.world.files.catalogue import bundled_problems
+from hwm.files.bundled import bundled_folder
+from hwm.tasks.catalogue import bundled_problems
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
+from hwm.api.kernels import announced_compilation
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.lab.bench.drift import measure_drift
 from hwm.lab.bench.suites import Case
-from hwm.lab.episode import run_episode
-from hwm.lab.kernels import announced_compilation
-from hwm.lab.records.trajectory import trajectory_of
-from hwm.lab.settings import Settings
-from hwm.lab.summary import summarise
-from hwm.world.files.problem import Problem, load_problem
+from hwm.records.summary import summarise
+from hwm.records.trajectory import trajectory_of
+from hwm.tasks.problem import Problem, load_problem
 
 
 @dataclass(frozen=True)

@@ -14,19 +14,19 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from hwm.agent.agenda import hints_of, moves_of
-from hwm.agent.deliberation import Deliberator
 from hwm.errors import HwmError, InputError
+from hwm.files.storage import check_writable, replacing
 from hwm.keyframes.dataset import Record, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
 from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
-from hwm.lab.storage import check_writable, replacing
 from hwm.lab.workers import run_jobs
+from hwm.planning.agenda import hints_of, moves_of
+from hwm.planning.deliberation import Deliberator
+from hwm.robot.robot_file import load_robot
 from hwm.symbolic.planner import Planner
-from hwm.world.files.problem import Problem, load_problem
-from hwm.world.layout.generate import lay_out
-from hwm.world.robot_file import load_robot
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import Problem, load_problem
 
 FIRST_SEED = 1_000_000
 """Far from the seeds of runs and benchmarks, so that those are never scenes that were trained on."""

@@ -7,14 +7,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hwm.world import catalog
-from hwm.world.layout.generate import Layout
-from hwm.world.meshes import convex_hull, shape_of
-from hwm.world.pose import Array, Pose
+from hwm.geometry import catalog
+from hwm.geometry.meshes import convex_hull, shape_of
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Mesh, Shape
+from hwm.robot.arm import Robot
+from hwm.tasks.layout.generate import Layout
 from hwm.world.relations import resting_on
-from hwm.world.robot import Robot
 from hwm.world.scene import TABLE, Body, Scene, WorldState
-from hwm.world.shapes import Mesh, Shape
 from hwm.world.subgoal import Move, graspable
 
 Rng = np.random.Generator

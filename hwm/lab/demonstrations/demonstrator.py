@@ -9,22 +9,22 @@ from typing import Self
 import numpy as np
 
 from hwm.agent.fast import FastLoop
-from hwm.agent.rehearsal import Rehearser
-from hwm.agent.route import Route
-from hwm.agent.router import Router
+from hwm.episode.arena import Port
+from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.dataset import DEPTH_UNITS, Record
 from hwm.keyframes.extraction import extract_keyframes
 from hwm.keyframes.labels import Demonstration
+from hwm.keyframes.network_input import situation_of
 from hwm.keyframes.sampler import Sampler
-from hwm.keyframes.situation import situation_of
 from hwm.lab.demonstrations.curriculum import practice_moves
 from hwm.motion.mpc import QpController
 from hwm.perception.estimator import StatePerception, first_belief
-from hwm.sim.arena import Port
+from hwm.planning.feasibility import Router
+from hwm.planning.motion_plan import Route
+from hwm.planning.refinement import Rehearser
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
-from hwm.world.layout.generate import Layout
-from hwm.world.pose import Array, Pose
+from hwm.tasks.layout.generate import Layout
 from hwm.world.protocols import SQUEEZE, Command, Senses
 from hwm.world.relations import RELATIONS, support
 from hwm.world.scene import Belief, handle_frame

@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.lab.storage import replacing, write_json
+from hwm.files.storage import replacing, write_json
 
 FORMAT = 1
 

@@ -10,12 +10,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from hwm.bridges.kinder.link import Examiner, KinderProcess
+from hwm.episode.settings import Settings
 from hwm.errors import HwmError
+from hwm.files.storage import check_writable, read_json, write_json
 from hwm.lab.bench.tables import wilson
-from hwm.lab.exam.link import Examiner, KinderProcess
 from hwm.lab.exam.sitting import sit
-from hwm.lab.settings import Settings
-from hwm.lab.storage import check_writable, read_json, write_json
 
 _FORMAT = 1
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from hwm.agent.agent import Agent
 from hwm.agent.journal import Journal
+from hwm.bridges.kinder.environment import KinderEnvironment, Terminated
+from hwm.bridges.kinder.link import Examiner
+from hwm.bridges.kinder.translation import task_of
+from hwm.episode.parts import build_parts
+from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
-from hwm.lab.exam.environment import KinderEnvironment, Terminated
-from hwm.lab.exam.link import Examiner
-from hwm.lab.exam.translation import task_of
-from hwm.lab.parts import build_parts
-from hwm.lab.settings import Settings
 from hwm.sim.twin import BulletTwin
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from hwm.errors import HwmError
-from hwm.lab.storage import check_writable, write_file
+from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
 NAMES = (

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from hwm.episode.settings import Settings
+from hwm.files.storage import write_json
 from hwm.lab.bench.tables import Record, markdown_table, wilson
-from hwm.lab.settings import Settings
-from hwm.lab.storage import write_json
 from hwm.lab.studies.harness import Study
-from hwm.lab.summary import FORMAT
+from hwm.records.summary import FORMAT
 
 DEFAULT = "learned"
 ROWS: Mapping[str, Mapping[str, Any]] = MappingProxyType(

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.keyframes.sampler import Sampler
 from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.episode import run_episode
-from hwm.lab.records.trajectory import state_at, trajectory_of
-from hwm.lab.settings import Settings
 from hwm.lab.studies.harness import Study
-from hwm.world.files.problem import load_problem
+from hwm.records.trajectory import state_at, trajectory_of
+from hwm.tasks.problem import load_problem
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import TABLE
 

@@ -20,17 +20,17 @@ from hwm.agent.confidence import (
     features,
     geometries_of,
 )
+from hwm.episode.calibration import MOST_ACTION_NOISE, MOST_DEPTH_NOISE, conditions_of
+from hwm.episode.episode import Episode, run_episode
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
+from hwm.files.storage import write_json
+from hwm.geometry.pose import Array
 from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.calibration import MOST_ACTION_NOISE, MOST_DEPTH_NOISE, conditions_of
-from hwm.lab.episode import Episode, run_episode
-from hwm.lab.settings import Settings
-from hwm.lab.storage import write_json
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.workshop import short_task
-from hwm.world.files.problem import load_problem
-from hwm.world.pose import Array
+from hwm.tasks.problem import load_problem
 
 _FITTING_SEEDS = 500_000  # Added to the seeds that are tested on.
 _RIDGE, _BINS = 0.05, 10

@@ -13,14 +13,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import Settings
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.workshop import write_tower
-from hwm.world.files.problem import load_problem
-from hwm.world.layout.generate import lay_out
-from hwm.world.robot_file import load_robot
+from hwm.robot.robot_file import load_robot
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import load_problem
 
 _AT_ONCE, _WARM_UP = 8, 10
 

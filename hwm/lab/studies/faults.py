@@ -13,14 +13,14 @@ from unified_planning.environment import get_environment
 from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader
 
+from hwm.api.checking import PlanCheck, check_plan
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.checking import PlanCheck, check_plan
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import Settings
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.workshop import Workshop
 from hwm.symbolic.task import Action, Plan
-from hwm.world.files.problem import Problem, load_problem
+from hwm.tasks.problem import Problem, load_problem
 
 KINDS = ("dropped", "swapped", "misnamed", "arguments", "geometric")
 _PROBLEMS = ("blocks/tower-4", "blocks/reverse-6", "hanoi/discs-3", "household/drawer", "kitchen/one-dish")

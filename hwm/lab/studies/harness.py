@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hwm.episode.settings import Settings
+from hwm.files.storage import file_name, read_json, replacing, write_json
 from hwm.lab.bench.runner import Bench, run_benches
 from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import Record, wilson
-from hwm.lab.settings import Settings
-from hwm.lab.storage import file_name, read_json, replacing, write_json
-from hwm.lab.summary import FORMAT
 from hwm.lab.workers import run_jobs
+from hwm.records.summary import FORMAT
 
 _TIME_LIMIT = 1800.0  # [s] for one piece of work.
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pybullet_data
 
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import MAX_LOOPS, Settings
 from hwm.errors import InputError
 from hwm.keyframes.weights import load_model
 from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import MAX_LOOPS, Settings
 from hwm.lab.studies.harness import Study, rate
 from hwm.lab.studies.workshop import Workshop
-from hwm.world.files.problem import Problem
+from hwm.tasks.problem import Problem
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move

@@ -17,7 +17,7 @@ from hwm.lab.studies.peers_mppi import PeerController, Tuning
 from hwm.lab.studies.peers_reaches import Outcome, Trial, draw_trial, drive
 from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
-from hwm.world.robot_file import load_robot
+from hwm.robot.robot_file import load_robot
 
 _SAMPLES = (64, 256, 1024)
 _NOISES, _TEMPERATURES, _FINES = (1.0, 2.0, 4.0), (1e-4, 1e-3), (0.03, 0.1, 0.3)

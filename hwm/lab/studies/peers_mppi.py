@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from hwm.geometry.pose import Array
 from hwm.motion.control import Reach
 from hwm.motion.mpc import KNOTS
 from hwm.motion.timing import PERIOD
-from hwm.world.kinematics import ROTATION_WEIGHT
-from hwm.world.pose import Array
+from hwm.robot.kinematics import ROTATION_WEIGHT
 
 _SCOUTS, _NEAR = 6, 0.04  # Pairs that no one of so many rollouts brings this near, in [m], are skipped.
 _BREACH, _SPEEDING = 30.0, 0.2  # The cost of a metre into the margin, and of a m/s too fast.

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.geometry.distance import BOX, solid_row
+from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import Surroundings
 from hwm.motion.control import Controller, Reach
 from hwm.motion.timing import PERIOD, resample
-from hwm.world.distance import BOX, solid_row
-from hwm.world.pose import Array, Pose
-from hwm.world.robot import Robot, hand_rotation
+from hwm.robot.arm import Robot, hand_rotation
 
 TICKS = 60
 MARGIN = 0.015  # [m] that a controller is asked to keep.

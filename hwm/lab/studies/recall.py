@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.episode import run_episode
-from hwm.lab.settings import Settings
 from hwm.lab.studies.harness import Study, rate
-from hwm.world.files.problem import Problem, load_problem
+from hwm.tasks.problem import Problem, load_problem
 
 _MEASURED = 0.4  # The share at the stream's end.
 

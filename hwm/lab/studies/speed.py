@@ -11,13 +11,13 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from hwm.episode.episode import Episode, run_episode
+from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import markdown_table
-from hwm.lab.episode import Episode, run_episode
-from hwm.lab.settings import Settings
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.workshop import write_tower
 from hwm.lab.workers import ONE_THREAD
-from hwm.world.files.problem import Problem, load_problem
+from hwm.tasks.problem import Problem, load_problem
 
 _IMPORTS = (
     "import torch, pybullet, numba, unified_planning.engines, up_fast_downward, trimesh, pydantic, daqp"

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from hwm.files.bundled import bundled_folder
 from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.task import Plan
-from hwm.world.bundled import bundled_folder
-from hwm.world.files.problem import Problem, load_problem
+from hwm.tasks.problem import Problem, load_problem
 
 _DOMAIN = """(define (domain workshop)
   (:predicates (down ?x) (on ?x ?y) (in ?x ?y) (held ?x) (idle) (opened ?x) (lit ?x)

@@ -1,0 +1,42 @@
+"""What the agent takes to be so, and means to do: the one state that its loops share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from hwm.planning.agenda import Agenda
+from hwm.symbolic.obstructions import Obstruction, advance
+from hwm.symbolic.task import Action, State, Task
+from hwm.world.protocols import Observation
+from hwm.world.scene import Belief, Scene
+
+
+class Perception(Protocol):
+    def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
+        """The state that an observation shows, given the one that was expected."""
+
+
+@dataclass(eq=False)
+class Mind:
+    task: Task
+    """The user's task, less the goals on whatever has been given up."""
+    facts: State
+    belief: Belief
+    agenda: Agenda = ()
+    obstructions: tuple[Obstruction, ...] = ()
+    done: int = 0
+    """How many actions have been carried out."""
+    origin: State = frozenset()
+    """The facts that the present plan started from."""
+    taken: list[Action] = field(default_factory=list)
+    """The steps of the present plan that are done."""
+
+    def complete(self, action: Action) -> None:
+        """Advance by the domain's own effects; the next look corrects what did not come true."""
+        self.facts, self.obstructions = (
+            self.task.apply(self.facts, action),
+            advance(self.obstructions, action),
+        )
+        self.taken.append(action)
+        self.done += 1

@@ -1,0 +1,37 @@
+"""`hwm.plan`: the symbolic level alone. It imports no geometry."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from typing import TYPE_CHECKING
+
+from hwm.errors import HwmWarning
+from hwm.records.plan import Plan
+from hwm.symbolic.planner import DEFAULT_ENGINE, Planner
+from hwm.symbolic.reader import read_task
+from hwm.tasks.catalogue import locate_problem
+
+if TYPE_CHECKING:
+    from hwm.api.loading import Task
+    from hwm.symbolic.planner import SymbolicPlanner
+
+
+def plan(
+    task: Task | str | os.PathLike[str],
+    problem: str | os.PathLike[str] | None = None,
+    *,
+    planner: str | SymbolicPlanner = DEFAULT_ENGINE,
+    timeout: float = 60,
+) -> Plan:
+    """The symbolic plan of a loaded task, a bundled problem, or a domain and a problem file.
+
+    Files need no binding. Raises `NoPlan` if there is none, and `PlannerFailed` if the planner cannot tell.
+    """
+    if isinstance(task, str | os.PathLike):
+        symbolic = read_task(*locate_problem(task, problem))
+        for warning in symbolic.warnings:
+            warnings.warn(warning, HwmWarning, stacklevel=2)
+    else:
+        symbolic = task.task
+    return Plan((Planner(planner, timeout) if isinstance(planner, str) else planner).solve(symbolic))

@@ -1,0 +1,1 @@
+"""KinDER, in a process of its own."""

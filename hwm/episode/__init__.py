@@ -1,0 +1,1 @@
+"""Putting an agent into a world, with a judge."""

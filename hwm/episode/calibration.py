@@ -1,0 +1,34 @@
+"""The calibrated model as a run meets it: its conditions, and what in it the model was not fitted on."""
+
+from __future__ import annotations
+
+from hwm.agent.confidence import Assessor, Calibration, Conditions
+from hwm.episode.settings import Settings
+from hwm.world.scene import Scene
+
+MOST_ACTION_NOISE, MOST_DEPTH_NOISE = 0.06, 0.05  # [rad], [m]: the strongest in the fitted episodes.
+
+
+def conditions_of(settings: Settings) -> Conditions:
+    depth_noise = 0.0 if settings.perception == "state" else settings.depth_noise
+    return Conditions(settings.action_noise, depth_noise, settings.rate, settings.open_loop)
+
+
+def assessor_for(scene: Scene, settings: Settings) -> Assessor:
+    return Assessor(scene, conditions_of(settings), Calibration.shipped(), _caveats(settings))
+
+
+def _caveats(settings: Settings) -> list[str]:
+    usual = Settings()
+    unusual = {
+        "disturbances": bool(settings.disturb),
+        "noise this strong": settings.action_noise > MOST_ACTION_NOISE
+        or settings.depth_noise > MOST_DEPTH_NOISE,
+        "plans that geometry has not checked": not settings.geometric_feedback,
+        "this predictor": settings.predictor not in ("auto", "learned") or settings.model is not None,
+        **{
+            f"this {key}": getattr(settings, key) != getattr(usual, key)
+            for key in ("robot", "controller", "perception")
+        },
+    }
+    return [text for text, present in unusual.items() if present]

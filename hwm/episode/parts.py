@@ -1,0 +1,78 @@
+"""From the names in `Settings` to the parts of an agent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hwm.agent.agent import Parts
+from hwm.agent.slow import default_utility
+from hwm.agent.state import Perception
+from hwm.episode.calibration import assessor_for
+from hwm.episode.settings import MAX_LOOPS, Settings
+from hwm.keyframes.sampler import samplers
+from hwm.motion.control import Controller
+from hwm.motion.mpc import QpController
+from hwm.motion.mppi import MppiController
+from hwm.perception.estimator import DepthPerception, StatePerception
+from hwm.symbolic.planner import Planner, SymbolicPlanner
+from hwm.world.keyframe import Predictor
+from hwm.world.scene import Scene, WorldState
+
+_USUAL_LOOPS = 3
+
+
+def build_parts(
+    settings: Settings, scene: Scene, truth: Callable[[], WorldState], rng: np.random.Generator
+) -> tuple[Parts, str | None]:
+    """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
+    predictors, model_hash = _predictors(settings, scene)
+    parts = Parts(
+        planner_for(settings),
+        predictors,
+        _controller(settings.controller, rng),
+        _perception(settings.perception, truth),
+        assessor_for(scene, settings).risk,
+        lookahead=settings.lookahead,
+        plan_every=settings.plan_every,
+        utility=settings.utility or default_utility,
+        open_loop=settings.open_loop,
+        geometric_feedback=settings.geometric_feedback,
+    )
+    return parts, model_hash
+
+
+def planner_for(settings: Settings) -> SymbolicPlanner:
+    choice = settings.planner
+    return Planner(choice, min(60.0, settings.timeout or 60.0)) if isinstance(choice, str) else choice
+
+
+def _predictors(settings: Settings, scene: Scene) -> tuple[list[Predictor], str | None]:
+    if not isinstance(settings.predictor, str):
+        return [settings.predictor], None
+    if settings.predictor == "sampled":
+        return [*samplers(scene)], None
+    # Importing torch takes longer than many a run.
+    from hwm.keyframes.weights import load_model
+
+    model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
+    depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
+    predictors: list[Predictor] = [*map(model.predictor, depths), model.predictor(depths[-1], unlikely=True)]
+    return [*predictors, *(samplers(scene) if settings.predictor == "auto" else ())], model.hash
+
+
+def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:
+    if not isinstance(choice, str):
+        return choice
+    return QpController() if choice == "qp" else MppiController(rng)
+
+
+def _perception(choice: str | Perception, truth: Callable[[], WorldState]) -> Perception:
+    if not isinstance(choice, str):
+        return choice
+    if choice == "rgbd":
+        from hwm.perception.segmentation import segment
+
+        return DepthPerception(segment)
+    return StatePerception(truth) if choice == "state" else DepthPerception()

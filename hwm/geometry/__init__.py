@@ -1,0 +1,1 @@
+"""Poses, shapes, meshes and distances."""

@@ -1,0 +1,105 @@
+"""Signed distance to boxes, cylinders and spheres, compiled, for batches of points.
+
+A solid is one row: kind, three half extents, a 3x4 transform, and the radius of a bounding ball.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from hwm.geometry.pose import Array, Pose
+
+BOX, CYLINDER, SPHERE = 0.0, 1.0, 2.0
+ROW = 17
+
+
+def solid_row(kind: float, size: Array, pose: Pose) -> Array:
+    half = np.asarray(size, dtype=float) / 2
+    return np.concatenate(([kind], half, pose.matrix[:3].ravel(), [np.linalg.norm(half)]))
+
+
+@njit(cache=True, inline="always")
+def ball_gap(rows: Array, i: int, x: float, y: float, z: float) -> float:
+    """A cheap lower bound on the distance to solid `i`."""
+    return math.sqrt((x - rows[i, 7]) ** 2 + (y - rows[i, 11]) ** 2 + (z - rows[i, 15]) ** 2) - rows[i, 16]
+
+
+@njit(cache=True)
+def solid_distance(rows: Array, i: int, x: float, y: float, z: float) -> tuple[float, float, float, float]:
+    """The signed distance from a point to solid `i`, and its gradient."""
+    x, y, z = x - rows[i, 7], y - rows[i, 11], z - rows[i, 15]
+    u = rows[i, 4] * x + rows[i, 8] * y + rows[i, 12] * z
+    v = rows[i, 5] * x + rows[i, 9] * y + rows[i, 13] * z
+    w = rows[i, 6] * x + rows[i, 10] * y + rows[i, 14] * z
+    if rows[i, 0] == SPHERE:
+        length = math.sqrt(u * u + v * v + w * w) + 1e-12
+        distance, a, b, c = length - rows[i, 1], u / length, v / length, w / length
+    else:
+        radial = math.sqrt(u * u + v * v) + 1e-12
+        if rows[i, 0] == BOX:
+            p, q = abs(u) - rows[i, 1], abs(v) - rows[i, 2]
+        else:
+            p, q = radial - rows[i, 1], -1e9
+        r = abs(w) - rows[i, 3]
+        distance = max(p, q, r)
+        if distance > 0:
+            a, b, c = max(p, 0.0), max(q, 0.0), max(r, 0.0)
+            distance = math.sqrt(a * a + b * b + c * c)
+            a, b, c = a / distance, b / distance, c / distance
+        elif distance == r:
+            a, b, c = 0.0, 0.0, 1.0
+        elif distance == p:
+            a, b, c = 1.0, 0.0, 0.0
+        else:
+            a, b, c = 0.0, 1.0, 0.0
+        if rows[i, 0] == BOX:
+            a, b = math.copysign(a, u), math.copysign(b, v)
+        else:
+            a, b = a * u / radial, a * v / radial
+        c = math.copysign(c, w)
+    return (
+        distance,
+        rows[i, 4] * a + rows[i, 5] * b + rows[i, 6] * c,
+        rows[i, 8] * a + rows[i, 9] * b + rows[i, 10] * c,
+        rows[i, 12] * a + rows[i, 13] * b + rows[i, 14] * c,
+    )
+
+
+@njit("Tuple((f8[::1], f8[:, ::1]))(f8[:, :], f8[:, :])", cache=True)
+def union_distance(rows: Array, points: Array) -> tuple[Array, Array]:
+    """Signed distances, (N,), and outward normals, (N, 3), from points to the union of solids."""
+    distances, normals = np.full(len(points), np.inf), np.zeros((len(points), 3))
+    for n in range(len(points)):
+        x, y, z = points[n, 0], points[n, 1], points[n, 2]
+        for i in range(len(rows)):
+            if ball_gap(rows, i, x, y, z) < distances[n]:
+                distance, a, b, c = solid_distance(rows, i, x, y, z)
+                if distance < distances[n]:
+                    distances[n], normals[n, 0], normals[n, 1], normals[n, 2] = distance, a, b, c
+    return distances, normals
+
+
+def moved_rows(rows: Array, pose: Pose) -> Array:
+    """The same solids, seen from the parent frame of `pose`."""
+    moved = rows.copy()
+    frames = pose.rotation @ rows[:, 4:16].reshape(-1, 3, 4)
+    frames[:, :, 3] += pose.position
+    moved[:, 4:16] = frames.reshape(-1, 12)
+    return moved
+
+
+@njit("i8[::1](f8[:, :], i8)", cache=True)
+def spread_out(points: Array, count: int) -> Array:
+    """Indices of up to `count` points that lie far apart (farthest-point sampling)."""
+    chosen = np.zeros(min(count, len(points)), np.int64)
+    gaps = np.full(len(points), np.inf)
+    for k in range(1, len(chosen)):
+        last = chosen[k - 1]
+        for n in range(len(points)):
+            gap = 0.0
+            for axis in range(3):
+                gap += (points[n, axis] - points[last, axis]) ** 2
+            gaps[n] = min(gaps[n], gap)
+        chosen[k] = np.argmax(gaps)
+    return chosen

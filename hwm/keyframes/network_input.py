@@ -1,0 +1,68 @@
+"""What the network is shown of a belief and a move: a few tokens, each a frame with points and a role."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.world.keyframe import destination_frame, subject_frame, upright_frame
+from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.subgoal import MOVE_KINDS, Move
+
+HAND, SUBJECT, TARGET, SPOT, OTHER = range(5)
+"""Roles. Each of the first four also is its token's index; the nearest other bodies follow."""
+TOKENS, POINTS = 7, 64
+_NEAR = 0.2  # [m]
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    kind: int
+    """An index into `MOVE_KINDS`."""
+    opening: float
+    frames: Array  # (TOKENS, 4, 4), in the world
+    points: Array  # (TOKENS, POINTS, 6): x, y, z in the token's frame and r, g, b; zeros where none were seen
+    present: Array  # (TOKENS,)
+
+    @property
+    def destination(self) -> int | None:
+        """The token of the place that the subject goes to."""
+        if self.present[SPOT]:
+            return SPOT
+        return TARGET if MOVE_KINDS[self.kind] == "place" else None
+
+
+def situation_of(scene: Scene, belief: Belief, move: Move) -> Situation:
+    """No shape, size or mesh goes in: what a thing is like must be read from its points."""
+    frames, points = np.tile(np.eye(4), (TOKENS, 1, 1)), np.zeros((TOKENS, POINTS, 6), np.float32)
+    present = np.zeros(TOKENS, bool)
+
+    def fill(token: int, frame: Pose, name: str | None = None) -> None:
+        frames[token], present[token] = frame.matrix, True
+        if name is not None and name in belief.points:
+            seen = belief.points[name]
+            points[token] = seen[np.arange(POINTS) % len(seen)]
+            points[token, :, :3] = (frame.inverse() @ belief.poses[name]).apply(points[token, :, :3])
+
+    def fill_body(token: int, name: str) -> None:
+        fill(token, upright_frame(scene.bodies[name].shape, belief.poses[name]), name)
+
+    subject, destination = subject_frame(scene, belief, move), destination_frame(scene, belief, move)
+    fill(HAND, scene.robot.tool(belief.joints))
+    fill(SUBJECT, subject, move.subject)
+    if move.target not in (None, TABLE):
+        fill_body(TARGET, str(move.target))
+    if move.spot is not None and destination is not None:
+        fill(SPOT, destination)
+    focus = destination if move.kind == "place" and destination else subject
+    others = [
+        (focus.distance(belief.poses[n]), n)
+        for n in belief.points
+        if n in belief.poses and n not in (move.subject, move.target)
+    ]
+    for token, (distance, name) in enumerate(sorted(others)[: TOKENS - OTHER], start=OTHER):
+        if distance < _NEAR:
+            fill_body(token, name)
+    return Situation(MOVE_KINDS.index(move.kind), belief.opening, frames, points, present)

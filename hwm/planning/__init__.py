@@ -1,0 +1,1 @@
+"""Refining a plan: goal poses, feasibility, backtracking, and feedback to the planner."""

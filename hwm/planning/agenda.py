@@ -1,0 +1,70 @@
+"""The agenda: the steps still to do, with the routes last imagined for them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from hwm.planning.motion_plan import Route
+from hwm.symbolic.task import Plan, State
+from hwm.world.binding import Binding
+from hwm.world.scene import Scene
+from hwm.world.subgoal import Move, Subgoal, subgoal_of
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    subgoal: Subgoal
+    routes: tuple[Route, ...] = ()
+    """For its first moves, as far as they have been imagined."""
+    forecasts: tuple[tuple[int, Route], ...] = ()
+    """Each time that it was imagined whole: how many steps were done by then, and its last route."""
+
+
+Agenda: TypeAlias = tuple[Entry, ...]
+
+
+def agenda_for(binding: Binding, scene: Scene, facts: State, plan: Plan, held: str | None) -> Agenda:
+    entries = []
+    for action in plan:
+        subgoal = subgoal_of(binding, scene, facts, action)
+        moves = []
+        for move in subgoal.moves:
+            # A domain without a word for holding does not know what is in the hand.
+            if move.kind != "grasp" or move.subject != held:
+                moves.append(move)
+            held = move.subject if move.kind == "grasp" else None
+        entries.append(Entry(replace(subgoal, moves=tuple(moves))))
+        facts = binding.task.apply(facts, action)
+    return tuple(entries)
+
+
+def actions_of(agenda: Agenda) -> Plan:
+    return tuple(entry.subgoal.action for entry in agenda if entry.subgoal.action)
+
+
+def moves_of(agenda: Agenda) -> list[Move]:
+    return [move for entry in agenda for move in entry.subgoal.moves]
+
+
+def hints_of(agenda: Agenda) -> list[Route | None]:
+    return [e.routes[k] if k < len(e.routes) else None for e in agenda for k in range(len(e.subgoal.moves))]
+
+
+def step_of(agenda: Agenda, move_index: int) -> int:
+    """Which entry a move belongs to."""
+    return [step for step, entry in enumerate(agenda) for _ in entry.subgoal.moves][move_index]
+
+
+def with_routes(agenda: Agenda, routes: Sequence[Route], done: int) -> Agenda:
+    """The agenda with new routes for its first moves, imagined when `done` steps were done."""
+    entries, at = [], 0
+    for entry in agenda:
+        own = tuple(routes[at : at + len(entry.subgoal.moves)])
+        at += len(entry.subgoal.moves)
+        whole = ((done, own[-1]),) if own and len(own) == len(entry.subgoal.moves) else ()
+        entries.append(
+            replace(entry, routes=own + entry.routes[len(own) :], forecasts=entry.forecasts + whole)
+        )
+    return tuple(entries)

@@ -1,0 +1,104 @@
+"""Finding a plan that geometry agrees with: plan, rehearse, say what blocks, and plan again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hwm.errors import NoPlan
+from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_routes
+from hwm.planning.feedback import Blockage, Feedback
+from hwm.planning.motion_plan import Route
+from hwm.planning.refinement import Rehearser
+from hwm.symbolic.obstructions import Obstruction
+from hwm.symbolic.planner import SymbolicPlanner
+from hwm.symbolic.task import Plan, State, Task
+from hwm.world.binding import Binding
+from hwm.world.scene import Belief, Scene
+
+_ROUNDS, _REPEATS = 40, 4  # Plans tried in all, and blockages of one move with nothing movable to blame.
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    agenda: Agenda
+    obstructions: tuple[Obstruction, ...]
+    """Those that it was given, and those that it found."""
+
+
+class Deliberator:
+    def __init__(
+        self, binding: Binding, scene: Scene, planner: SymbolicPlanner, rehearser: Rehearser
+    ) -> None:
+        self._binding, self._scene, self._planner, self._rehearser = binding, scene, planner, rehearser
+        self.feedback = Feedback(binding, scene)
+        self.blockages: list[Blockage] = []
+        self.first_tried: Plan | None = None
+
+    def decide(
+        self,
+        task: Task,
+        facts: State,
+        belief: Belief,
+        obstructions: Sequence[Obstruction] = (),
+        plan: Plan | None = None,
+        done: int = 0,
+        planner: SymbolicPlanner | None = None,
+    ) -> Decision:
+        """`plan` is tried before the planner is asked. Raises `NoPlan` with the reason."""
+        known, found = list(obstructions), list[Blockage]()
+        start = task if facts == task.init else task.with_init(facts)
+        earlier: list[Route] = []
+        for _ in range(_ROUNDS):
+            try:
+                plan = (planner or self._planner).solve(start, known) if plan is None else plan
+            except NoPlan:
+                if not found:
+                    raise
+                break
+            self.first_tried = plan if self.first_tried is None else self.first_tried
+            agenda = agenda_for(self._binding, self._scene, facts, plan, belief.held)
+            moves = moves_of(agenda)
+            hints = [
+                r if r.move.subject == m.subject and r.move.target == m.target else None
+                for r, m in zip(earlier, moves, strict=False)
+            ]
+            rehearsal = self._rehearser.rehearse(belief, moves, hints=hints)
+            if rehearsal.dead_end is None:
+                return Decision(with_routes(agenda, rehearsal.routes, done), tuple(known))
+            step = step_of(agenda, rehearsal.dead_end.index)
+            blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, rehearsal.dead_end)
+            found.append(blockage)
+            self.blockages.append(blockage)
+            fresh = [
+                o
+                for o in self.feedback.obstructions(blockage, rehearsal.dead_end.state, belief)
+                if o not in known
+            ]
+            same = [b for b in found if b.move == blockage.move and b.blockers == blockage.blockers]
+            if not self._rehearser.router.checks or len(same) >= _REPEATS:
+                break
+            # If the planner found a way round what it was told, and that failed too, the action itself goes.
+            action = blockage.subgoal.action
+            known += fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
+            plan, earlier = None, list(rehearsal.routes)
+        raise _no_plan(found)
+
+
+def _no_plan(found: Sequence[Blockage]) -> NoPlan:
+    last = found[-1]
+    before = list(dict.fromkeys(str(blockage) for blockage in found[:-1]))[-3:]
+    lines = [f"No feasible plan: {last}.", *(f"Before that: {text}." for text in before if text != str(last))]
+    way_out = "Move or resize what is named."
+    if last.blockers and last.blockers != (last.move.target,):
+        way_out = "Move what is in the way, or give the domain an action that does."
+    elif last.move.kind == "place" and last.cause == "collision":
+        way_out = (
+            f"No grasp of {last.move.subject} fits there. An action that sets it down would allow a regrasp."
+        )
+    lines.append(f"Plans tried: {len(found)}. {way_out}")
+    if last.sources and "sampled" not in last.sources and not last.blockers:
+        lines.append(
+            "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."
+        )
+    return NoPlan("\n  ".join(lines), kind=last.cause, objects=last.objects)

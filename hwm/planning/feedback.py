@@ -1,0 +1,198 @@
+"""Telling the symbolic planner, and the user, why a step cannot be done."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from hwm.planning.motion_plan import Rejection
+from hwm.planning.refinement import DeadEnd
+from hwm.symbolic.obstructions import Obstruction
+from hwm.symbolic.task import Action
+from hwm.world.binding import Binding
+from hwm.world.relations import Fact, support
+from hwm.world.scene import TABLE, Belief, Scene, bounds
+from hwm.world.subgoal import Move, Subgoal, changes, moves_for
+
+_CAUSES = {
+    "unreachable": "it is out of reach",
+    "no-grasp": "there is no free grasp",
+    "collision": "the hand or its load would collide",
+    "no-room": "there is no room",
+    "unstable": "it would not stay there",
+    "no-path": "there is no path",
+    "guardrail": "it would breach a guardrail",
+    "hand-busy": "the hand is not free for it",
+    "no-keyframes": "the predictor proposes nothing for it",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Blockage:
+    """A step that geometry ruled out."""
+
+    step: int
+    """Its place in the plan, from 1."""
+    subgoal: Subgoal
+    move: Move
+    cause: str
+    blockers: tuple[str, ...]
+    tried: Mapping[str, int]
+    """How many candidates failed for each cause."""
+    state: Belief
+    """An imagined state that shows it."""
+    sources: tuple[str, ...] = ()
+    """Where the candidates came from."""
+
+    @property
+    def objects(self) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys(
+                n for n in (*self.blockers, self.move.target, self.move.subject) if n and n != TABLE
+            )
+        )
+
+    def __str__(self) -> str:
+        because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
+        kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
+        tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
+        why = f"{_CAUSES[self.cause]}{because} ({kinds}tried: {tried})"
+        return f"step {self.step}, {self.subgoal}: cannot {self.move}: {why}"
+
+
+class Feedback:
+    def __init__(self, binding: Binding, scene: Scene) -> None:
+        self._binding, self._scene = binding, scene
+
+    def explain(self, step: int, subgoal: Subgoal, dead_end: DeadEnd) -> Blockage:
+        """Blame the fewest things, preferring those that the domain can move."""
+        move = dead_end.move
+
+        def culpable(rejection: Rejection) -> frozenset[str]:
+            return (
+                rejection.blockers
+                - {move.subject, TABLE}
+                - ({move.target} if move.target in self._scene.movable else set())
+            )
+
+        def top(name: str) -> float:
+            known = name in dead_end.state.poses  # A keep-out zone has no pose.
+            return float(bounds(self._scene, dead_end.state, name)[1][2]) if known else 0.0
+
+        def hopeless(rejection: Rejection) -> tuple[bool, bool, bool, bool, int]:
+            stuck = any(not self._moving(name) for name in rejection.blockers)
+            return (
+                not rejection.blockers or stuck,
+                not culpable(rejection),
+                rejection.cause in ("unreachable", "no-keyframes"),
+                # Neighbours may each block a grasp of the other. Taking the taller first breaks the circle.
+                move.kind == "grasp" and any(top(name) < top(move.subject) for name in culpable(rejection)),
+                len(rejection.blockers),
+            )
+
+        best = min(dead_end.rejections, key=hopeless)
+        tried = Counter(str(rejection.cause) for rejection in dead_end.rejections)
+        sources = tuple(
+            dict.fromkeys(rejection.source for rejection in dead_end.rejections if rejection.source)
+        )
+        blockers, state = tuple(sorted(culpable(best))), best.state or dead_end.state
+        return Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources)
+
+    def obstructions(self, blockage: Blockage, then: Belief, now: Belief) -> list[Obstruction]:
+        """Constraints that rule the step out for as long as what blocks it stays as it is in `then`."""
+        move, blocked = blockage.move, self._alike(blockage, then)
+        if move.kind == "place" and blockage.cause == "collision" and blockage.blockers == (move.target,):
+            # Where it lies, it may allow only a grasp that does not fit there. Set down elsewhere, it allows others.
+            elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
+            if elsewhere - blocked:
+                return [Obstruction(blocked, elsewhere - blocked)]
+        latches = []
+        for name in blockage.blockers:
+            if not self._moving(name):
+                return [self._ban(move, blocked, then, now)]
+            latches.append(self._latch(name, blocked, then, now))
+        return latches or [self._ban(move, blocked, then, now)]
+
+    def involving(self, names: frozenset[str]) -> Obstruction:
+        return Obstruction(frozenset(a for a in self._moves if not names.isdisjoint(a.args)), frozenset())
+
+    def _ban(self, move: Move, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
+        """Nothing that can be moved is in the way, so only moving the target itself could help."""
+        if move.target in self._scene.movable and move.target in then.poses:
+            base = move.target
+            while (
+                (fact := support(self._scene, then, base))
+                and fact.args[-1] in self._scene.movable
+                and fact.args[-1] != base
+            ):
+                base = fact.args[-1]
+            return Obstruction(blocked, self._moving(base))
+        return Obstruction(blocked, frozenset())
+
+    def _latch(self, name: str, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
+        moving = self._moving(name)
+        if name not in self._scene.movable:  # A drawer or a door.
+            kind = "open" if then.travel[name] > 0.5 else "close"
+            back = self._where(lambda move: move == Move(kind, name))  # type: ignore[arg-type]
+            return Obstruction(blocked, moving, back, abs(then.travel[name] - now.travel[name]) < 0.5)
+        place = support(self._scene, then, name)
+        if place is not None and place.relation == "holding":
+            back = frozenset(
+                a for a, moves in self._moves.items() if moves and moves[-1] == Move("grasp", name)
+            )
+            return Obstruction(blocked, moving, back, now.held == name)
+        there = name in now.poses and support(self._scene, now, name) == place
+        roomy = there and place is not None and self._is_roomy(place)
+        back = frozenset() if roomy or place is None else self._where(lambda move: move.outcome == place)
+        return Obstruction(blocked, moving, back, there)
+
+    def _is_roomy(self, place: Fact) -> bool:
+        """Whether a thing set down there again could go somewhere else."""
+        thing, under = (self._scene.bodies[name].shape.size for name in place.args)
+        return bool(under[0] * under[1] > 16 * thing[0] * thing[1])
+
+    def _alike(self, blockage: Blockage, then: Belief) -> frozenset[Action]:
+        """The actions that would fail the same way."""
+        move, action = blockage.move, blockage.subgoal.action
+        alike = self._where(lambda other: other == move)
+        if move.kind == "grasp" and action is not None:
+            # Only those that take it from where it is.
+            place = support(self._scene, then, move.subject)
+            effects = self._binding.task.ground_actions()
+            sources = {
+                a: {
+                    f
+                    for f in self._binding.facts(effects[a].deletes)
+                    if f.args[:1] == (move.subject,) and len(f.args) == 2
+                }
+                for a in alike
+            }
+            alike = frozenset(a for a in alike if not sources[a] or place in sources[a])
+        return alike | ({action} if action else frozenset())
+
+    def _moving(self, name: str) -> frozenset[Action]:
+        return self._movers.get(name, frozenset())
+
+    def _where(self, test: Callable[[Move], bool]) -> frozenset[Action]:
+        return frozenset(action for action, moves in self._moves.items() if any(map(test, moves)))
+
+    @cached_property
+    def _movers(self) -> dict[str, frozenset[Action]]:
+        movers: dict[str, set[Action]] = {}
+        for action, moves in self._moves.items():
+            for move in moves:
+                if move.kind != "press":
+                    movers.setdefault(move.subject, set()).add(action)
+        return {name: frozenset(actions) for name, actions in movers.items()}
+
+    @cached_property
+    def _moves(self) -> dict[Action, tuple[Move, ...]]:
+        """The moves of every ground action, as far as its effects alone tell."""
+        binding, moves = self._binding, {}
+        for action, effects in binding.task.ground_actions().items():
+            facts = changes(binding, effects.adds, effects.deletes)
+            held = next((f.args[0] for f in sorted(facts) if f.relation == "holding" and f.negated), None)
+            moves[action] = moves_for(self._scene, facts, held, event=binding.event(action))
+        return moves

@@ -1,0 +1,68 @@
+"""What checking a candidate gives: a route that can be tracked, or the reason why there is none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from hwm.geometry.pose import Array
+from hwm.motion.clearance import Surroundings
+from hwm.motion.timing import PERIOD
+from hwm.world.keyframe import Candidate, Keyframe
+from hwm.world.scene import Belief
+from hwm.world.subgoal import Move
+
+Cause: TypeAlias = Literal[
+    "unreachable",
+    "no-grasp",
+    "collision",
+    "no-room",
+    "unstable",
+    "no-path",
+    "guardrail",
+    "hand-busy",
+    "no-keyframes",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    """The way to one keyframe."""
+
+    keyframe: Keyframe
+    guide: Array
+    """Joints for each period, (T + 1, n)."""
+    opening: float
+    """What the fingers are told on the way."""
+    surroundings: Surroundings
+    state: Belief
+    """The imagined state at the keyframe, once the fingers have done their part."""
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    move: Move
+    candidate: Candidate
+    """As it was predicted. The legs' keyframes differ from it by at most the nudge."""
+    legs: tuple[Leg, ...]
+    clearance: float
+    """The least room, in [m], between the robot and anything but the subject, near the keyframes."""
+
+    @property
+    def end(self) -> Belief:
+        return self.legs[-1].state
+
+    @property
+    def seconds(self) -> float:
+        return PERIOD * sum(len(leg.guide) - 1 for leg in self.legs)
+
+
+@dataclass(frozen=True, eq=False)
+class Rejection:
+    cause: Cause
+    blockers: frozenset[str] = frozenset()
+    """The bodies or keep-out zones in the way."""
+    state: Belief | None = None
+    """The imagined state that shows it."""
+    source: str = ""
+    """Where the candidate came from."""

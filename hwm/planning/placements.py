@@ -1,0 +1,233 @@
+"""Choosing where a thing goes when the subgoal leaves it open, with the later moves in mind."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from hwm.geometry.distance import BOX, moved_rows, solid_row, union_distance
+from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.planning.packing import Gaps, Rectangle, first_places
+from hwm.robot.arm import hand_rotation
+from hwm.world.keyframe import riders, stands_on_edge, upright_frame
+from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
+from hwm.world.subgoal import Move, Spot
+
+_OPENED = 0.94  # Share of the travel: well past "open", and short of the stop.
+_PALM = 0.024  # [m] from a grasped thing's top up to the palm.
+_OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
+_SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
+# From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
+_GAPS = (
+    (0.03, 0.03, 0.05),
+    (0.015, 0.012, 0.036),
+    (0.006, 0.006, 0.03),
+    (0.003, 0.004, 0.027),
+    (0.001, 0.002, 0.024),
+)
+
+
+class Spots:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Spot | None]:
+        """Spots for a move, best first. None stands for a move that needs no spot."""
+        if move.kind in ("open", "close"):
+            yield Spot(handle_frame(self._scene, move.subject, _OPENED if move.kind == "open" else 0.0))
+        elif move.target is None:
+            yield None
+        elif move.target == TABLE:
+            yield from self._on_table(belief, move, later)
+        else:
+            body, company = self._scene.bodies[move.target], self._company(move, later)
+            stacking = not body.fixed and body.shape.cavity is None and not body.shape.flat
+            if stacking and not company and not self.occupants(belief, move):
+                yield None
+            else:
+                yield from self._in_region(belief, move, company)
+
+    def occupants(self, belief: Belief, move: Move) -> dict[str, Rectangle]:
+        """What takes up room where the subject is to go."""
+        floor, half, _ = self._region(belief, move)
+        height, found = self._extents(belief, move.subject)[2], {}
+        own = {move.subject, move.target, TABLE, *riders(self._scene, belief, move.subject)}
+        for name, pose in belief.poses.items():
+            shape = self._scene.bodies[name].shape
+            if (
+                name in own
+                or shape.flat
+                or pose.distance(floor) > (max(shape.size) + max(half) + height) * 1.5
+            ):
+                continue
+            low, high = bounds(self._scene, belief, name, floor)
+            if high[2] < 0.004 or low[2] > height or (low[:2] > half).any() or (high[:2] < -half).any():
+                continue
+            # The box about a turned body may overlap where the body does not.
+            points = (floor.inverse() @ pose).apply(shape.surface)
+            if ((np.abs(points[:, :2]) < half).all(axis=1) & (points[:, 2] > 0.004)).any() or (
+                low[:2] < 0
+            ).all() & (high[:2] > 0).all():
+                found[name] = Rectangle(*((low + high) / 2)[:2].tolist(), *((high - low) / 2)[:2].tolist())
+        return found
+
+    def _extents(self, belief: Belief, name: str) -> Array:
+        shape = self._scene.bodies[name].shape
+        if name not in belief.poses:
+            return shape.size
+        low, high = bounds(self._scene, belief, name, upright_frame(shape, belief.poses[name]))
+        return high - low
+
+    def _company(self, move: Move, later: Sequence[Move]) -> list[str]:
+        """What will join the subject there while it stays."""
+        company: list[str] = []
+        for other in later:
+            if other.subject == move.subject:
+                break
+            if other.subject in company:
+                company.remove(other.subject)
+            if other.target == move.target:
+                company.append(other.subject)
+        return company
+
+    def _region(self, belief: Belief, move: Move) -> tuple[Pose, Array, float]:
+        """The middle of the floor, its half extents, and the height of its walls."""
+        assert move.target is not None
+        shape, pose = self._scene.bodies[move.target].shape, belief.poses[move.target]
+        cavity = shape.cavity
+        if cavity is None or (move.relation == "on" and shape.joint is not None):
+            frame = pose if self._scene.bodies[move.target].fixed else upright_frame(shape, pose)
+            low, high = bounds(self._scene, belief, move.target, frame)
+            return frame @ Pose.at((0, 0, high[2])), (high - low)[:2] / 2 * (0.75 if shape.round else 1), 0.0
+        floor = cavity_frame(self._scene, belief, move.target) @ Pose.at((0, 0, -cavity.size[2] / 2))
+        half = cavity.size[:2] / 2 * (0.7 if cavity.round else 1)
+        if shape.joint is None:
+            return floor, half, float(cavity.size[2])
+        # The hand gets only at the part of a drawer that is out, and at the front of a cupboard.
+        depth = shape.joint.travel * belief.travel[move.target] - 0.012 if cavity.moving else 0.075
+        depth = max(0.0, min(depth, 2 * half[0]))
+        return floor @ Pose.at((depth / 2 - half[0], 0, 0)), np.array([depth / 2, half[1]]), 0.0
+
+    def _in_region(self, belief: Belief, move: Move, company: list[str]) -> Iterator[Spot]:
+        floor, half, walls = self._region(belief, move)
+        taken, size = list(self.occupants(belief, move).values()), self._extents(belief, move.subject)
+        items = [
+            (float(x / 2), float(y / 2))
+            for x, y, _ in (self._extents(belief, n) for n in (move.subject, *company))
+        ]
+        rise = max(0.0, walls + 0.005 - size[2] - _PALM)
+        drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
+        halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
+        levels = list(zip(halves, _GAPS, strict=True))
+        crosswise = self._scene.bodies[str(move.target)].shape.joint is not None and move.relation == "in"
+        if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
+            drops = [0.0, _OVER_DRAWER]
+            row = max(map(max, items)) + 1e-4
+            levels = [((min(row + gaps[0], x), y), gaps) for (x, y), gaps in levels[:3]] + levels[1:]
+        for crowd in (items, items[:1])[: 1 + bool(company)]:
+            found: list[Rectangle] = []
+            for room, (wall, side, finger) in levels:
+                finger_wall = max(wall, finger) if walls > size[2] - _PALM else wall
+                places = first_places(room, taken, crowd, Gaps(wall, side, finger, finger_wall, crosswise))
+                for place in islice((p for p in places if all(math.dist(p, f) > 0.002 for f in found)), 3):
+                    found.append(place)
+                    tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or company) else None
+                    yield from (
+                        Spot(floor @ Pose.at((place.x, place.y, drop)), tight, drop) for drop in drops
+                    )
+            if found:
+                return
+        if not taken:  # It is larger than the region, or fits only above a bowl's curve.
+            yield from (
+                Spot(floor @ Pose.at((0, 0, drop)), None, drop)
+                for drop in ((0, 0.012, 0.025) if walls else (0,))
+            )
+
+    def _on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Spot]:
+        scene, grid = self._scene, self._grid
+        size, rises = self._extents(belief, move.subject), self._rises(belief, move, later)
+        radius = math.hypot(*size[:2]) / 2
+        now = upright_frame(scene.bodies[move.subject].shape, belief.poses[move.subject])
+        distance, bearing = np.hypot(grid[:, 0], grid[:, 1]), np.arctan2(grid[:, 1], grid[:, 0])
+        cost = np.linalg.norm(grid[:, :2] - now.position[:2], axis=1)
+        cost[
+            (
+                np.abs(scene.fixtures[TABLE].local(grid)[:, :2])
+                > scene.bodies[TABLE].shape.size[:2] / 2 - radius - 0.01
+            ).any(axis=1)
+        ] = np.inf
+        towering = rises[move.subject] > 0.12
+        if towering:  # A tower shuts off whatever is behind it, so it goes to the back.
+            cost += 6 * np.abs(distance - (distance.max() - 0.07))
+        carried = riders(scene, belief, move.subject)
+        for name, pose in belief.poses.items():
+            shape = scene.bodies[name].shape
+            if name in (TABLE, move.subject, *carried):
+                continue
+            rows = np.concatenate([shape.rows(t) for t in ((0, 0.33, 0.66, 1) if shape.joint else (0,))])
+            level = np.column_stack([grid[:, :2], np.full(len(grid), pose.position[2])])
+            gap = union_distance(moved_rows(rows, pose), level)[0] - radius
+            if shape.cavity is not None:
+                gap[(np.abs(pose.local(level)) < shape.size / 2).all(axis=1)] = -1
+            top = max(rises.get(name, 0.0), pose.position[2] + shape.size[2] / 2)
+            step = max(top - size[2], rises[move.subject] - top)
+            wanted = 0.03 if shape.flat else 0.045 if step < 0.015 else 0.095 if step < 0.1 else 0.14
+            cost += np.where(
+                gap < 0.012,
+                np.inf,
+                60 * np.maximum(0, wanted - gap) ** 1.5 * (0.3 if pose.position[2] > 0.06 else 1),
+            )
+            if top > 0.15 and not shape.flat:
+                behind = distance > math.hypot(*pose.position[:2])
+                cost += 0.5 * (behind & (np.abs(bearing - math.atan2(*pose.position[1::-1])) < 0.3))
+        for zone in scene.guardrails.keep_out:
+            level = np.column_stack([grid[:, :2], np.full(len(grid), zone.pose.position[2])])
+            cost += 20 * np.maximum(
+                0, 0.12 - union_distance(solid_row(BOX, zone.size, zone.pose)[None], level)[0]
+            )
+        for _ in range(6):
+            best = int(np.argmin(cost))
+            if not np.isfinite(cost[best]):
+                return
+            if stands_on_edge(scene.bodies[move.subject].shape, belief.poses[move.subject]):
+                # Let go at a slant, it falls on its face.
+                across = np.array([min(size[:2]), max(size[:2])])
+                yield Spot(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
+            else:
+                yield Spot(Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1])))
+            cost[np.linalg.norm(grid - grid[best], axis=1) < 0.09] = np.inf
+
+    def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:
+        """How high things will be stacked on each body, counting the subject as being on the table."""
+        tops = {n: p.position[2] + self._scene.bodies[n].shape.size[2] / 2 for n, p in belief.poses.items()}
+        tops[move.subject] = self._extents(belief, move.subject)[2]
+        rises, bases = {move.subject: tops[move.subject]}, {name: name for name in tops}
+        for other in later:
+            if other.kind != "place":
+                continue
+            bases.pop(other.subject, None)
+            if other.target in bases and other.target != TABLE:
+                base = bases[other.subject] = bases[other.target]
+                tops[other.subject] = tops[other.target] + self._scene.bodies[other.subject].shape.size[2]
+                rises[base] = max(rises.get(base, 0.0), tops[other.subject])
+        return rises
+
+    @cached_property
+    def _grid(self) -> Array:
+        """Points of the table that the hand gets to with ease."""
+        robot = self._scene.robot
+        radii = [
+            r
+            for r in np.arange(0.33, 0.76, 0.02)
+            if all(
+                next(robot.solutions(Pose.at((r, 0, z)) @ hand_rotation(0), robot.home), None) is not None
+                for z in (0.02, 0.15)
+            )
+        ] or [0.35, 0.7]
+        x, y = np.meshgrid(np.arange(0.175, 0.76, 0.025), np.arange(-0.525, 0.53, 0.025))
+        within = (np.hypot(x, y) > radii[0] + 0.02) & (np.hypot(x, y) < radii[-1] - 0.04)
+        return np.column_stack([x[within], y[within], np.zeros(within.sum())])

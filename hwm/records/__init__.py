@@ -1,0 +1,1 @@
+"""What an episode leaves behind: results, run folders, reports and pictures."""

@@ -1,0 +1,80 @@
+"""Copies of a run's input files, renamed and relinked so that they work from one folder."""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+import json
+import re
+import xml.etree.ElementTree as xml
+from collections.abc import Mapping
+from pathlib import Path
+
+from hwm.files.storage import file_name
+from hwm.files.text import read_text
+from hwm.robot.robot_file import bundled_robots, load_robot
+from hwm.robot.urdf import Urdf, read_urdf
+from hwm.tasks.problem import BINDING_FILE, Problem
+
+NAMES = {"domain": "domain.pddl", "problem": "problem.pddl", "binding": BINDING_FILE, "scene": "problem.toml"}
+ROBOT = "robot.toml"
+
+
+def problem_copies(problem: Problem) -> dict[str, bytes]:
+    """The content of each copy, by its path within the folder."""
+    copies = {name: problem.files[kind].read_bytes() for kind, name in NAMES.items() if kind in problem.files}
+    for kind in problem.files.keys() & {"binding", "scene"}:
+        links = {
+            str(entry.keys.file): _add_model(entry.file, copies)
+            for entry in problem.spec.entries.values()
+            if entry.file is not None and entry.sources["file"].file == problem.files[kind]
+        }
+        if links:
+            copies[NAMES[kind]] = _relinked(problem.files[kind], "file", links)
+    return copies
+
+
+def robot_copies(robot: str | Path) -> dict[str, bytes]:
+    """The same for a robot that does not come with hwm."""
+    if str(robot) in bundled_robots():
+        return {}
+    copies: dict[str, bytes] = {}
+    copies[ROBOT] = _relinked(Path(robot), "urdf", {None: _add_urdf(load_robot(robot).urdf, copies)})
+    return copies
+
+
+def _add_model(file: Path, copies: dict[str, bytes]) -> str:
+    if file.suffix.lower() == ".urdf":
+        return _add_urdf(read_urdf(file), copies)
+    return _add(file, file.read_bytes(), copies)
+
+
+def _add_urdf(urdf: Urdf, copies: dict[str, bytes]) -> str:
+    root = copy.deepcopy(urdf.root)
+    for mesh in root.iter("mesh"):
+        file = Path(mesh.attrib["filename"])
+        mesh.set("filename", Path(_add(file, file.read_bytes(), copies)).name)
+    return _add(urdf.file, xml.tostring(root), copies)
+
+
+def _add(file: Path, content: bytes, copies: dict[str, bytes]) -> str:
+    # Two folders may each hold a `mug.obj`.
+    name = f"meshes/{file_name(file.stem)}-{hashlib.sha256(content).hexdigest()[:6]}{file.suffix}"
+    copies[name] = content
+    return name
+
+
+def _relinked(file: Path, key: str, links: Mapping[str, str] | Mapping[None, str]) -> bytes:
+    """A TOML file with new values for `key`, by their old value or for all (None). Its comments stay."""
+    targets: dict[str | None, str] = {old and _slashed(old): new for old, new in links.items()}
+
+    def relink(found: re.Match[str]) -> str:
+        target = targets.get(_slashed(found[3])) or targets.get(None)
+        return found[1] + json.dumps(target) if target else found[0]
+
+    pattern = rf"""(\b{key}["']?\s*=\s*)(["'])(.*?)\2"""
+    return re.sub(pattern, relink, read_text(file, "TOML"), flags=re.IGNORECASE).encode()
+
+
+def _slashed(path: str) -> str:
+    return re.sub(r"\\+", "/", path)

@@ -1,0 +1,118 @@
+"""`layout.json`: the scene as it was laid out, its start, and when each subgoal began and ended.
+
+A replay starts from this and not from the seed, so it outlives changes to how scenes are generated.
+Values are stored field by field under their class's name: a field may be added if it has a default.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.files.storage import read_json, write_json
+from hwm.geometry.catalog import SHAPES
+from hwm.geometry.pose import Pose
+from hwm.geometry.shapes import Cavity, Joint, Mesh, Part, Shape
+from hwm.records.inputs import ROBOT
+from hwm.robot.arm import Robot
+from hwm.robot.robot_file import load_robot
+from hwm.symbolic.task import Action
+from hwm.tasks.layout.generate import Layout
+from hwm.tasks.problem import Problem
+from hwm.world.relations import RELATIONS, Fact
+from hwm.world.scene import Body, Guardrails, Scene, WorldState, Zone
+from hwm.world.subgoal import Move, Spot, Subgoal
+
+FORMAT = 1
+_CLASSES = {
+    kind.__name__: kind
+    for kind in (
+        *(Scene, Body, Guardrails, Zone, WorldState, Shape, Part, Mesh, Cavity, Joint),
+        *(Subgoal, Action, Move, Spot),
+    )
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Staging:
+    layout: Layout
+    announcements: Sequence[tuple[int, str, Subgoal]]
+    own_shapes: Sequence[str]
+    """Names that the input files use and that were given in Python."""
+    own_relations: Mapping[str, int]
+    """The same, with their arity."""
+
+
+def write_layout(
+    file: Path, problem: Problem, layout: Layout, announcements: Sequence[tuple[int, str, Subgoal]]
+) -> None:
+    shapes = {entry.keys.shape for entry in problem.spec.entries.values() if entry.file is None}
+    relations = problem.binding.relations
+    document = {
+        "format": FORMAT,
+        "scene": _encode(layout.scene),
+        "start": _encode(layout.start),
+        "announcements": _encode(announcements),
+        "own_shapes": sorted(shape for shape in shapes if shape and shape not in SHAPES),
+        "own_relations": {name: relations[name].arity for name in relations if name not in RELATIONS},
+    }
+    write_json(file, document, indent=None)
+
+
+def read_layout(file: Path, inputs: Path) -> Staging:
+    """`inputs` is where a robot of the user's own was copied to."""
+    document = read_json(file, FORMAT)
+    try:
+        scene, start, said = (_decode(document[key], inputs) for key in ("scene", "start", "announcements"))
+        return Staging(Layout(scene, start), said, document["own_shapes"], document["own_relations"])
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise InputError("this file is damaged, or from a later hwm", file=file) from None
+
+
+def _encode(value: Any) -> Any:
+    match value:
+        case Pose():
+            return {"Pose": value.matrix[:3].tolist()}  # A quaternion would not come back bit for bit.
+        case Robot():
+            return {"Robot": value.name}
+        case Fact():
+            return {"Fact": list(value)}
+        case np.ndarray():
+            return {"array": value.tolist()}
+        case np.generic():
+            return value.item()
+        case frozenset():
+            return {"set": _encode(sorted(value))}
+        case Mapping():
+            return {"map": {key: _encode(item) for key, item in value.items()}}
+        case list() | tuple():
+            return [_encode(item) for item in value]
+    if is_dataclass(value):
+        return {type(value).__name__: {f.name: _encode(getattr(value, f.name)) for f in fields(value)}}
+    return value
+
+
+def _decode(value: Any, inputs: Path) -> Any:
+    if isinstance(value, list):
+        return tuple(_decode(item, inputs) for item in value)
+    if not isinstance(value, dict):
+        return value
+    ((kind, content),) = value.items()
+    match kind:
+        case "Pose":
+            return Pose(np.array([*content, [0.0, 0.0, 0.0, 1.0]]))
+        case "Robot":
+            return load_robot(inputs / ROBOT if (inputs / ROBOT).exists() else content)
+        case "Fact":
+            return Fact(*_decode(content, inputs))
+        case "array":
+            return np.array(content)
+        case "set":
+            return frozenset(_decode(content, inputs))
+    items = {key: _decode(item, inputs) for key, item in content.items()}
+    return items if kind == "map" else _CLASSES[kind](**items)

@@ -1,0 +1,110 @@
+"""Pictures for people: smooth renders, lettering and encoding. Colours are RGB."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Collection
+from dataclasses import replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from hwm.geometry.pose import Array
+from hwm.records.pictures.framing import frame, project
+from hwm.sim.cameras import Camera
+from hwm.sim.twin import BulletTwin
+from hwm.world.scene import TABLE, Body, Scene, WorldState
+
+Rgb = tuple[int, int, int]
+INK, FAINT, PAPER = (32, 37, 45), (112, 120, 132), (255, 255, 255)
+IMAGINED, REACHED, ALARM = (109, 84, 201), (22, 130, 93), (204, 51, 51)
+
+_BACKDROP = (236, 240, 245)
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+_MOST_LABELS = 24
+
+
+def render(twin: BulletTwin, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
+    picture = twin.picture(state, size, camera)
+    empty = cv2.inRange(picture, np.array(PAPER), np.array(PAPER))
+    return cv2.copyTo(_backdrop(picture.shape), empty, picture)
+
+
+def portrait(
+    scene: Scene,
+    state: WorldState,
+    named: Collection[str] = (),
+    culprits: Collection[str] = (),
+    size: tuple[int, int] = (640, 480),
+) -> Array:
+    """One state with some objects named, or else all. Culprits are drawn red among pale others."""
+    places = {**{zone.name: zone.pose for zone in scene.guardrails.keep_out}, **state.poses}
+    shown = [name for name in places if name != TABLE]
+    camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
+    if not set(culprits).isdisjoint(shown):
+        scene = replace(scene, bodies={n: _marked(b, n in culprits) for n, b in scene.bodies.items()})
+    with BulletTwin(scene, detailed=True) as twin:  # The renderer has no anti-aliasing.
+        large = render(twin, state, camera, (2 * size[0], 2 * size[1]))
+    picture, taken = cv2.resize(large, size, interpolation=cv2.INTER_AREA), list[tuple[int, int, int]]()
+    for name in [name for name in shown if name in named or not named][:_MOST_LABELS]:
+        _tag(picture, name, project(camera, places[name].position), ALARM if name in culprits else INK, taken)
+    return picture
+
+
+def write(
+    picture: Array,
+    text: str,
+    at: tuple[int, int],
+    color: Rgb = INK,
+    scale: float = 0.5,
+    room: int | None = None,
+) -> None:
+    """Letter a picture in place. `at` is the left end of the baseline; what overruns `room` is cut."""
+    text = "".join(character if character.isprintable() else "?" for character in text[:200])
+    while room is not None and len(text) > 4 and text_width(text, scale) > room:
+        text = text[:-4] + "..."
+    cv2.putText(picture, text, at, _FONT, scale, color, 1, cv2.LINE_AA)
+
+
+def text_width(text: str, scale: float = 0.5) -> int:
+    return int(cv2.getTextSize(text.encode(errors="replace").decode(), _FONT, scale, 1)[0][0])
+
+
+def encode(picture: Array, kind: str = "png") -> bytes:
+    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if kind == "jpeg" else [cv2.IMWRITE_PNG_COMPRESSION, 6]
+    return cv2.imencode(f".{kind}", np.ascontiguousarray(picture[:, :, ::-1]), options)[1].tobytes()
+
+
+def data_url(content: Array | bytes, media: str = "image/jpeg") -> str:
+    """A picture, or a file's bytes, in the form that HTML embeds."""
+    raw = content if isinstance(content, bytes) else encode(content, "jpeg")
+    return f"data:{media};base64,{base64.b64encode(raw).decode()}"
+
+
+@lru_cache(maxsize=4)
+def _backdrop(shape: tuple[int, ...]) -> Array:
+    return np.full(shape, _BACKDROP, dtype=np.uint8)
+
+
+def _marked(body: Body, guilty: bool) -> Body:
+    if body.name == TABLE:
+        return body
+    red, green, blue = (0.9, 0.16, 0.14) if guilty else (0.5 + 0.2 * value for value in body.color)
+    parts = tuple(replace(part, color=None) for part in body.shape.parts)
+    return replace(body, color=(red, green, blue), shape=replace(body.shape, parts=parts))
+
+
+def _tag(
+    picture: Array, name: str, anchor: tuple[int, int], color: Rgb, taken: list[tuple[int, int, int]]
+) -> None:
+    """A name on a leader line, moved up until it is clear of the `taken` ones (left, right, baseline)."""
+    width = min(text_width(name), 160)
+    left, base = min(max(anchor[0] + 26, 8), picture.shape[1] - width - 8), anchor[1] - 22
+    while any(left < r + 12 and left + width > l - 12 and abs(base - b) < 23 for l, r, b in taken):  # noqa: E741
+        base -= 6
+    taken.append((left, left + width, base))
+    cv2.line(picture, anchor, (left - 4, base), color, 1, cv2.LINE_AA)
+    cv2.circle(picture, anchor, 2, color, -1, cv2.LINE_AA)
+    cv2.rectangle(picture, (left - 5, base - 15), (left + width + 5, base + 5), color, -1)
+    write(picture, name, (left, base), PAPER, room=160)

@@ -1,0 +1,128 @@
+"""Keyframes as pairs of pictures: what was imagined, and what was reached."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwm.agent.journal import Attempt
+from hwm.geometry.pose import Array
+from hwm.planning.agenda import Agenda
+from hwm.planning.motion_plan import Leg, Route
+from hwm.records.pictures.drawing import render
+from hwm.records.pictures.framing import frame
+from hwm.records.trajectory import Trajectory, state_at
+from hwm.sim.twin import BulletTwin
+from hwm.world.protocols import SQUEEZE
+from hwm.world.scene import Scene, WorldState
+
+_SIZE = (512, 384)  # Twice a storyboard's tile, which smooths its edges.
+MOST_PANELS = 36  # A picture takes some 50 ms.
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """One keyframe of one step."""
+
+    step: int
+    """From 1; in a run, each attempt counts."""
+    action: str
+    route: Route
+    index: int
+    time: float | None = None
+    reached: WorldState | None = None
+    trouble: str | None = None
+    """Why the move ended here, if it went wrong."""
+
+    @property
+    def leg(self) -> Leg:
+        return self.route.legs[self.index]
+
+    @property
+    def works_fingers(self) -> bool:
+        return self.leg.keyframe.squeezes != (self.leg.opening == SQUEEZE)
+
+    @property
+    def caption(self) -> str:
+        move, keyframe = self.route.move, self.leg.keyframe
+        if self.works_fingers:
+            return f"{'grip' if keyframe.squeezes else 'release'} {move.subject}"
+        if keyframe.carries:
+            verb = {"grasp": "lift", "place": "carry"}.get(move.kind, move.kind)
+        elif self.index == len(self.route.legs) - 1:
+            return "withdraw"
+        else:
+            verb = "press" if move.kind == "press" and self.index else "approach"
+        return f"{verb} {move.subject}"
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    moment: Moment
+    imagined: Array
+    reached: Array | None
+    gap: float | None
+    """How far the hand truly was from the keyframe, in [m]."""
+
+
+def imagined_moments(agenda: Agenda) -> list[Moment]:
+    return [
+        Moment(step, str(entry.subgoal), route, index)
+        for step, entry in enumerate(agenda, 1)
+        for route in entry.routes
+        for index in range(len(route.legs))
+    ]
+
+
+def executed_moments(scene: Scene, attempts: Sequence[Attempt], trajectory: Trajectory) -> Iterator[Moment]:
+    for step, attempt in enumerate(attempts, 1):
+        for number, effort in enumerate(attempt.efforts):
+            times = list(effort.arrivals)
+            if effort.trouble and number == len(attempt.efforts) - 1 and len(times) < len(effort.route.legs):
+                times.append(attempt.end or float(trajectory["time"][-1]))  # Where it was left.
+            for index, time in enumerate(times):
+                trouble = effort.trouble if index == len(times) - 1 else None
+                reached = state_at(scene, trajectory, time)
+                yield Moment(step, str(attempt.subgoal), effort.route, index, time, reached, trouble)
+
+
+def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS) -> list[Panel]:
+    """Pictures of at most `most` moments. Those of one move share a camera."""
+    chosen, panels = _choose(moments, most), []
+    if not chosen:
+        return []
+    with BulletTwin(scene, detailed=True) as twin:
+        for route in dict.fromkeys(moment.route for moment in chosen):
+            own = [moment for moment in chosen if moment.route is route]
+            states = [
+                *(leg.state for leg in route.legs),
+                *(m.reached for m in own if m.reached and m.trouble),
+            ]
+            camera = frame(scene, states, [name for name in (route.move.subject, route.move.target) if name])
+            for moment in own:
+                imagined, reached, gap = render(twin, moment.leg.state, camera, _SIZE), None, None
+                if moment.reached is not None:
+                    reached = render(twin, moment.reached, camera, _SIZE)
+                    gap = scene.robot.tool(moment.reached.joints).distance(moment.leg.keyframe.gripper)
+                panels.append(Panel(moment, imagined, reached, gap))
+    return sorted(panels, key=lambda panel: chosen.index(panel.moment))
+
+
+def _choose(moments: Sequence[Moment], most: int) -> list[Moment]:
+    """All if they fit; else the mishaps, and an even sample of the keyframes at which a move does its work."""
+    if len(moments) <= most:
+        return list(moments)
+    mishaps = _spread([m for m in moments if m.trouble], most // 3)
+    decisive = {m.route: m for m in moments if m.index == max(0, len(m.route.legs) - 2)}
+    decisive |= {m.route: m for m in moments if m.works_fingers}
+    rest = [m for m in decisive.values() if not m.trouble]
+    if len(rest) > most - len(mishaps):
+        rest = list({m.step: m for m in rest}.values())
+    kept = {*mishaps, *_spread(rest, most - len(mishaps))}
+    return [moment for moment in moments if moment in kept]
+
+
+def _spread(moments: list[Moment], count: int) -> list[Moment]:
+    return [moments[round(k)] for k in np.linspace(0, len(moments) - 1, min(count, len(moments)))]

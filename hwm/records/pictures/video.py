@@ -1,0 +1,89 @@
+"""A captioned film of a trajectory."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import subprocess
+from collections.abc import Generator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hwm.files.storage import replacing
+from hwm.geometry.pose import Array
+from hwm.records.pictures.drawing import ALARM, FAINT, INK, PAPER, REACHED, Rgb, render, text_width, write
+from hwm.records.pictures.framing import frame
+from hwm.records.trajectory import Trajectory, state_at
+from hwm.sim.twin import BulletTwin
+from hwm.world.scene import Scene
+
+_WIDTH, _HEIGHT, _BAR, _FPS = 640, 440, 40, 20
+_LONGEST = 20.0  # [s] of film; a longer run is speeded up, since a frame takes some 70 ms to draw.
+_NEWS = 1.5  # [s] of film for which a disturbance or a replan is shown.
+
+
+def speed_up(trajectory: Trajectory) -> int:
+    return max(1, math.ceil(trajectory["time"][-1] / _LONGEST))
+
+
+def write_video(file: Path, scene: Scene, trajectory: Trajectory, result: Mapping[str, Any]) -> None:
+    """`result` is the run's `result.json`, from which the captions come."""
+    import imageio_ffmpeg
+
+    source = f"-f rawvideo -pix_fmt rgb24 -s {_WIDTH}x{_HEIGHT + _BAR} -r {_FPS} -i -"
+    codec = "-c:v libx264 -preset veryfast -crf 24 -pix_fmt yuv420p -movflags +faststart -threads 1"
+    with replacing(file) as partial, contextlib.closing(_frames(scene, trajectory, result)) as frames:
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *source.split(), *codec.split()]
+        with subprocess.Popen(
+            [*command, f"file:{partial}"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, process_group=0
+        ) as encoder:
+            try:
+                assert encoder.stdin is not None
+                with contextlib.suppress(BrokenPipeError):  # The encoder says why, below.
+                    for picture in frames:
+                        encoder.stdin.write(picture.tobytes())
+                complaint = encoder.communicate()[1].decode(errors="replace").strip()
+            finally:
+                encoder.kill()
+                encoder.wait()
+        if encoder.returncode:
+            raise OSError(complaint.splitlines()[-1] if complaint else "ffmpeg was stopped")
+
+
+def _frames(scene: Scene, trajectory: Trajectory, result: Mapping[str, Any]) -> Generator[Array, None, None]:
+    end, speed = float(trajectory["time"][-1]), speed_up(trajectory)
+    samples = [state_at(scene, trajectory, time) for time in np.linspace(0, end, 24)]
+    camera = frame(scene, samples, list(scene.bodies), aspect=_WIDTH / _HEIGHT)
+    with BulletTwin(scene, detailed=True) as twin:
+        for time in (*np.arange(0, end, speed / _FPS), end):
+            view = render(twin, state_at(scene, trajectory, time), camera, (_WIDTH, _HEIGHT))
+            picture = np.vstack([view, np.full((_BAR, _WIDTH, 3), PAPER, dtype=np.uint8)])
+            clock = f"{time:.1f} s" + f"  x{speed}" * (speed > 1)
+            write(picture, clock, (_WIDTH - 12 - text_width(clock, 0.55), _HEIGHT + 27), FAINT, 0.55)
+            text, color = _caption(result, time, last=time == end)
+            write(picture, text, (12, _HEIGHT + 27), color, 0.62, _WIDTH - 130)
+            picture[_HEIGHT : _HEIGHT + 3, : round(_WIDTH * time / end) if end else None] = REACHED
+            for line, news in enumerate(_news(result, time, _NEWS * speed)[:3]):
+                picture[
+                    10 + 30 * line : 36 + 30 * line, 10 : min(_WIDTH - 10, 26 + text_width(news, 0.55))
+                ] = ALARM
+                write(picture, news, (18, 29 + 30 * line), PAPER, 0.55, _WIDTH - 36)
+            yield picture
+    yield from [picture] * _FPS
+
+
+def _caption(result: Mapping[str, Any], time: float, last: bool) -> tuple[str, Rgb]:
+    if last:
+        return ("Goal reached", REACHED) if result["success"] else ("Goal not reached", ALARM)
+    for number, step in enumerate(result["steps"], 1):
+        if step["start"] <= time < step["end"]:
+            return f"{number}/{len(result['steps'])}  {step['action']}", INK
+    return result["task"], FAINT
+
+
+def _news(result: Mapping[str, Any], time: float, span: float) -> list[str]:
+    events = [(d["time"], f"{d['kind']}: {', '.join(d['objects'])}") for d in result["disturbances"]]
+    events += [(r["time"], f"{r['kind']}: {r['reason']}") for r in result["replan_reasons"]]
+    return [text for start, text in sorted(events) if start <= time < start + span]

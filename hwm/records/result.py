@@ -1,0 +1,115 @@
+"""What a run gives back, and the files that it is saved as."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hwm.episode.episode import Episode
+from hwm.files.storage import write_file, write_json
+from hwm.geometry.pose import Array
+from hwm.records.layout_file import write_layout
+from hwm.records.pictures.templates import fragment
+from hwm.records.run_folder import INPUTS, claimed_folder
+from hwm.records.summary import summarise
+from hwm.records.trajectory import Trajectory, trajectory_of, write_trajectory
+from hwm.symbolic.plan_file import format_plan
+
+if TYPE_CHECKING:
+    from hwm.records.pictures.illustration import Illustration
+
+
+class Result:
+    """One run. Every key of `result.json` is an attribute: `success`, `plan`, `steps`, `failure`, ..."""
+
+    def __init__(self, episode: Episode, inputs: Mapping[str, bytes]) -> None:
+        self._episode, self._inputs, self._document = episode, inputs, summarise(episode)
+        self.success: bool = episode.success
+        """The judge's verdict."""
+        self.folder: Path | None = None
+        """Where it was last saved."""
+
+    def __getattr__(self, key: str) -> Any:
+        document = self.__dict__.get("_document", {})
+        if key not in document:
+            raise AttributeError(f"A result has no '{key}'. Its keys are: {', '.join(document)}.")
+        return copy.deepcopy(document[key])
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._document]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `result.json`."""
+        return copy.deepcopy(self._document)
+
+    @cached_property
+    def trajectory(self) -> Trajectory:
+        """The arrays of `trajectory.npz`."""
+        return trajectory_of(self._episode.layout.scene, self._episode.trace)
+
+    def storyboard(self) -> Array:
+        """The imagined keyframes above the reached ones, as an RGB picture."""
+        return self._pictures.storyboard
+
+    def save(self, folder: str | os.PathLike[str] | None = None, video: bool = False) -> Path:
+        """Write the run's folder, by default a new one under `runs/`. An earlier run is never overwritten."""
+        with claimed_folder(folder, self.task, self.seed) as claimed:
+            write_records(self, claimed)
+            write_pictures(self, claimed, video)
+        return claimed
+
+    def __repr__(self) -> str:
+        outcome = "success" if self.success else f"failed ({self.failure['kind']})"
+        return f"<Result {self.task}, seed {self.seed}: {outcome}, {len(self.steps)} steps>"
+
+    def _repr_html_(self) -> str:
+        from hwm.records.pictures.drawing import data_url
+
+        return fragment(
+            "episode",
+            title=f"{self.task}: {self._pictures.verdict}.",
+            good=self.success,
+            details=f"Steps: {len(self.steps)}. Replans: {self.replans}. "
+            f"Robot time: {self.timing['simulated_s']:.1f} s.",
+            failure=self.failure and self.failure["message"],
+            steps=self.plan,
+            source=data_url(self.storyboard()),
+        )
+
+    @cached_property
+    def _pictures(self) -> Illustration:
+        from hwm.records.pictures.illustration import Illustration
+
+        return Illustration(self._episode, self.trajectory)
+
+
+def write_records(result: Result, folder: Path) -> None:
+    """Write what cannot be made again into a claimed folder, the most precious first."""
+    episode, result.folder = result._episode, folder
+    write_json(folder / "result.json", result._document)
+    write_file(folder / "plan.pddl", format_plan(episode.journal.plan))
+    write_trajectory(folder / "trajectory.npz", result.trajectory)
+    write_layout(folder / "layout.json", episode.problem, episode.layout, episode.trace.announcements)
+    for name, content in result._inputs.items():
+        write_file(folder / INPUTS / name, content)
+
+
+def write_pictures(result: Result, folder: Path, video: bool) -> None:
+    from hwm.records.pictures.drawing import encode
+    from hwm.records.pictures.report import render_report
+    from hwm.records.pictures.video import speed_up, write_video
+
+    def write_report(film: bytes | None) -> None:
+        speed = speed_up(result.trajectory)
+        page = render_report(result._episode, result._document, result._pictures, film, speed)
+        write_file(folder / "report.html", page)
+
+    write_file(folder / "storyboard.png", encode(result.storyboard()))
+    write_report(None)  # The video takes long, and may be cut short.
+    if video:
+        write_video(folder / "video.mp4", result._episode.layout.scene, result.trajectory, result._document)
+        write_report((folder / "video.mp4").read_bytes())

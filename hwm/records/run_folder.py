@@ -1,0 +1,61 @@
+"""A run's folder: claiming one that no other run has."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from hwm.errors import InputError
+from hwm.files.storage import check_writable, file_name, unwritable
+
+INPUTS = "inputs"
+_FILES = (
+    *("result.json", "trajectory.npz", "plan.pddl", "layout.json"),
+    *("storyboard.png", "report.html", "video.mp4", "keyframes.json"),
+)
+
+
+@contextlib.contextmanager
+def claimed_folder(out: str | os.PathLike[str] | None, name: str, seed: int) -> Iterator[Path]:
+    """`out`, or a new folder under `runs/`. If the block writes nothing there, the claim is taken back.
+
+    Creating `inputs/` is the claim: of any number of processes that try, one succeeds.
+    """
+    folder = _new_folder(name, seed) if out is None else Path(out)
+    ours = out is None or not os.path.exists(folder)
+    check_writable(folder)
+    try:
+        if any(os.path.lexists(folder / file) for file in _FILES):
+            raise FileExistsError
+        (folder / INPUTS).mkdir()
+    except FileExistsError:
+        hint = "Give a new folder with --out; hwm never overwrites."
+        raise InputError("this folder already holds a run, or files of one", file=folder, hint=hint) from None
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    try:
+        yield folder
+    finally:
+        with contextlib.suppress(OSError):  # Only what is empty goes.
+            (folder / INPUTS).rmdir()
+            if ours:
+                folder.rmdir()
+
+
+def _new_folder(name: str, seed: int) -> Path:
+    runs, stem = Path("runs"), f"{time.strftime('%Y%m%d-%H%M%S')}-{file_name(name)}-seed{seed}"
+    check_writable(runs)
+    for number in itertools.count(1):
+        folder = runs / (stem if number == 1 else f"{stem}-{number}")
+        try:
+            folder.mkdir()
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise unwritable(runs, error) from None
+    return folder

@@ -1,0 +1,1 @@
+"""Binding and scene files, and laying out a start."""

@@ -1,0 +1,217 @@
+"""The bodies of a scene: what the files say of each, completed from its role in the task."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from graphlib import TopologicalSorter
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.geometry.catalog import box
+from hwm.geometry.pose import Pose, Vector
+from hwm.geometry.shapes import Color, Shape
+from hwm.tasks.colors import color_in_name, parse_color
+from hwm.tasks.layout.palette import distinct_colors
+from hwm.tasks.layout.roles import Roles, beneath
+from hwm.tasks.problem import Problem
+from hwm.world.scene import TABLE, Body
+
+_TABLE_THICKNESS = 0.04
+_DENSITY = 780.0  # [kg/m^3]: a wooden cube of 4 cm weighs 50 g.
+_CUBE = (0.04, 0.04, 0.04)
+# Many blocks make tall towers, which stand, and stay within reach, only if the blocks are flat.
+_MOST_CUBES, _FLAT_BLOCK = 9, (0.048, 0.048, 0.022)
+_NARROWEST, _WIDEST, _WIDTH_STEP, _DISC_HEIGHT = 0.03, 0.07, 0.012, 0.018
+_PEG = 0.09
+_SIZES = {
+    "cylinder": (0.04, 0.04, 0.06),
+    "bottle": (0.045, 0.045, 0.13),
+    "bowl": (0.11, 0.11, 0.05),
+    "drawer": (0.18, 0.24, 0.13),
+    "door": (0.14, 0.22, 0.22),
+    "button": (0.045, 0.045, 0.03),
+}
+_ROUND = {"cylinder": 2, "bottle": 2, "bowl": 2, "sphere": 3}  # How many extents must be equal.
+
+
+def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
+    """Every body, the table first. They depend on neither the seed nor the robot."""
+    entries, top = problem.spec.entries, problem.spec.table
+    shapes, colors = _shapes(problem, roles), _colors(problem, roles)
+    slab = box(np.array([*top.size, _TABLE_THICKNESS]))
+    bodies = {TABLE: Body(TABLE, slab, parse_color(top.color), fixed=True)}
+    for name in roles.names:
+        keys, shape = entries[name].keys, shapes[name]
+        fixed = shape.fixed if keys.fixed is None else keys.fixed
+        if shape.joint is not None and not fixed:
+            raise entry_error(problem, name, "fixed", f"a {shape.kind} is always fixed", "Remove this key.")
+        mass = keys.mass or float(np.clip(_DENSITY * shape.size.prod(), 0.02, 0.25))
+        friction = Body.friction if keys.friction is None else keys.friction
+        bodies[name] = Body(name, shape, colors[name], mass, fixed, name not in roles.used, friction)
+    _check_fitness(problem, roles, bodies)
+    return bodies
+
+
+def table_pose(problem: Problem) -> Pose:
+    return Pose.at((*problem.spec.table.position, -_TABLE_THICKNESS / 2))
+
+
+def default_kind(roles: Roles, name: str) -> str:
+    if name in roles.pressed:
+        return "button"
+    if name in roles.opened:
+        return "drawer"
+    if name in roles.containers:
+        return "bowl" if name in roles.moved else "bin"
+    if name in roles.loads and name not in roles.moved:
+        return "pad"
+    return "cylinder" if any(name in pair for pair in roles.wider) else "box"
+
+
+def physics_rate(roles: Roles, bodies: Mapping[str, Body]) -> int:
+    """The slowest rate at which the tallest tower stands."""
+    towers = [
+        [bodies[part].shape.size[2] for part in beneath(places, name) if not bodies[part].fixed]
+        for places in (roles.start, roles.goal)
+        for name in places
+    ]
+    count, height = max(map(len, towers), default=1), max(map(sum, towers), default=0.0)
+    if count > 12 or (count > 7 and height > 0.38):
+        return 960
+    stackable = sum(name in roles.loads and name in roles.moved for name in bodies)
+    return 480 if count > 7 or stackable > _MOST_CUBES else 240
+
+
+def entry_error(problem: Problem, name: str, key: str, message: str, hint: str, *others: str) -> InputError:
+    """An error at one key of an object, or as near to it as the files come."""
+    source = problem.spec.entries[name].source(key)
+    if source is None:
+        return InputError(message, file=problem.task.problem_file, hint=hint, objects=(name, *others))
+    return source.error(message, hint, (name, *others))
+
+
+def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
+    entries = problem.spec.entries
+    kinds = {name: entries[name].keys.shape or default_kind(roles, name) for name in roles.names}
+    shapes = {name: model for name in roles.names if (model := entries[name].model)}
+    sizes: dict[str, Vector] = {name: given for name in roles.names if (given := entries[name].keys.size)}
+    sizes |= {name: shape.size for name, shape in shapes.items()}
+    holders = [
+        name
+        for name in roles.names
+        if name not in sizes
+        and (kinds[name] in ("pad", "bin") or (kinds[name] == "bowl" and name in roles.loads))
+    ]
+    for name, width in _widths(roles, sizes, holders).items():
+        height = {"sphere": width, "box": _DISC_HEIGHT, "cylinder": _DISC_HEIGHT}.get(kinds[name])
+        sizes.setdefault(name, (width, width, height or _SIZES.get(kinds[name], _CUBE)[2]))
+    blocks = {
+        n
+        for n in roles.names
+        if kinds[n] == "box" and n not in sizes and n in roles.loads and n in roles.moved
+    }
+    for name in roles.names:
+        if name not in sizes and name not in holders:
+            flat = name in blocks and len(blocks) > _MOST_CUBES
+            sizes[name] = _FLAT_BLOCK if flat else _SIZES.get(kinds[name], _CUBE)
+    for name in sorted(holders, key=lambda name: kinds[name] != "bowl"):  # A bowl may stand on a pad.
+        sizes[name] = _holder_size(roles, name, kinds, sizes)
+
+    # Equal bodies share one shape, and with it the points sampled on its surface.
+    built: dict[tuple[object, ...], Shape] = {}
+    for name in (name for name in roles.names if name not in shapes):
+        kind, size = kinds[name], np.array(sizes[name], dtype=float)
+        if np.ptp(size[: _ROUND.get(kind, 1)]) > 1e-9:
+            form = "[diameter, diameter, diameter]" if kind == "sphere" else "[diameter, diameter, height]"
+            raise entry_error(problem, name, "size", f"a {kind} cannot be {size.tolist()}", f"Write {form}.")
+        if (kind, *size) not in built:
+            built[(kind, *size)] = problem.spec.shapes[kind](size)
+        shapes[name] = built[(kind, *size)]
+        if min(min(part.size) for part in shapes[name].parts) <= 0:
+            hint = f"A usual size is {list(_SIZES.get(kind, _CUBE))}."
+            raise entry_error(problem, name, "size", f"{size.tolist()} is too small for a {kind}", hint)
+    return shapes
+
+
+def _widths(roles: Roles, sizes: Mapping[str, Vector], holders: list[str]) -> dict[str, float]:
+    """Widths that respect `wider`, fitted around those that the files give."""
+    narrower: dict[str, list[str]] = {
+        name: [] for pair in roles.wider for name in pair if name not in holders
+    }
+    for wide, narrow in roles.wider:
+        if wide in narrower and narrow in narrower:
+            narrower[wide].append(narrow)
+    ranks: dict[str, int] = {}
+    for name in TopologicalSorter(narrower).static_order():
+        ranks[name] = 1 + max((ranks[other] for other in narrower[name]), default=-1)
+    if not ranks:
+        return {}
+    top = max((rank for name, rank in ranks.items() if name not in sizes), default=0)
+    known = {rank: float(max(sizes[name][:2])) for name, rank in ranks.items() if name in sizes}
+    below = [width for rank, width in known.items() if rank < top]
+    above = [width for rank, width in known.items() if rank > top]
+    widest = max([min(_WIDEST, _NARROWEST + top * _WIDTH_STEP), *(width + 0.004 for width in below)])
+    known.setdefault(top, min([widest, *(0.95 * width for width in above)]))
+    known.setdefault(0, min(_NARROWEST, 0.8 * min(known.values())))
+    steps = sorted(known)
+    return {
+        name: float(np.interp(rank, steps, [known[step] for step in steps])) for name, rank in ranks.items()
+    }
+
+
+def _holder_size(roles: Roles, name: str, kinds: Mapping[str, str], sizes: Mapping[str, Vector]) -> Vector:
+    """A pad, bin or bowl with room, at any yaw, for what the start or the goal puts there."""
+    loads = [thing for thing in roles.loads.get(name, ()) if thing in sizes]
+    spans = [sizes[x][0] if kinds[x] in _ROUND else math.hypot(*sizes[x][:2]) for x in loads]
+    span = max(spans, default=math.hypot(*_CUBE[:2]))
+    count = max(1, len(roles.on(roles.start, name)), len(roles.on(roles.goal, name)))
+    columns = math.ceil(math.sqrt(count))
+    rows = math.ceil(count / columns)
+    if kinds[name] == "bowl":  # With room for a finger inside its rim.
+        width = round(min(0.2, 0.11 + span * math.sqrt(count) * 1.2), 3)
+        return width, width, _SIZES["bowl"][2]
+    fingers, edge, least = 0.035, 0.02, _PEG if any(name in pair for pair in roles.wider) else 0.06
+    if kinds[name] == "bin":
+        edge, least = 0.08, 0.14
+    x, y = (max(least, round(n * span + (n - 1) * fingers + edge, 3)) for n in (rows, columns))
+    return x, y, 0.04 if kinds[name] == "bin" else 0.002
+
+
+def _colors(problem: Problem, roles: Roles) -> dict[str, Color]:
+    colors = {}
+    for name in roles.names:
+        text = problem.spec.entries[name].keys.color
+        if color := parse_color(text) if text else color_in_name(name):
+            colors[name] = color
+    # What moves must be told apart, so it chooses first.
+    rest = sorted(
+        (name for name in roles.names if name not in colors), key=lambda name: name not in roles.moved
+    )
+    taken = [parse_color(problem.spec.table.color), *colors.values()]
+    return colors | dict(zip(rest, distinct_colors(len(rest), taken), strict=True))
+
+
+def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> None:
+    """Each shape must be able to do what the binding asks of it."""
+    filled = {f.args[1] for f in (*roles.start.values(), *roles.goal.values()) if f.relation == "in"}
+    if TABLE in filled | roles.opened | roles.pressed:
+        message = "the binding has the table opened, pressed or filled, but things can only be on it"
+        raise InputError(message, file=problem.files.get("binding"), hint='Write "on ?x table".')
+    for name in roles.names:
+        shape = bodies[name].shape
+        joint = shape.joint.kind if shape.joint else None
+        for needed, able, use, kinds in (
+            (
+                name in filled,
+                shape.cavity,
+                "has things in it",
+                "bin, bowl, drawer, or a door deeper than 0.06",
+            ),
+            (name in roles.opened, joint in ("slide", "hinge"), "is opened or closed", "drawer, door"),
+            (name in roles.pressed, joint == "button", "is pressed", "button"),
+        ):
+            if needed and not able:
+                message = f"in this task '{name}' {use}, which this {shape.kind} does not allow"
+                raise entry_error(problem, name, "shape", message, f"Choose from: {kinds}.")

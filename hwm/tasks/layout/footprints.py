@@ -1,0 +1,76 @@
+"""Rectangles on the table, in batches: what stands there, and what must stay free.
+
+A rectangle is a row of x, y, yaw and two half extents.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
+
+_HAND_ROOM = 0.1
+_SIDE_APPROACH = 0.25  # The hand and wrist, reaching into a cupboard.
+
+
+def outline(shape: Shape, pose: Pose) -> Array:
+    return np.array([*pose.position[:2], pose.yaw, *shape.size[:2] / 2])
+
+
+def moved(rectangles: Array, frames: Array) -> Array:
+    """Rectangles, (M, 5), carried into each of the frames of x, y and yaw, (N, 3). Gives (N, M, 5)."""
+    c, s = np.cos(frames[:, 2:]), np.sin(frames[:, 2:])
+    result = np.repeat(rectangles[None], len(frames), axis=0)
+    result[..., 0] = frames[:, :1] + c * rectangles[:, 0] - s * rectangles[:, 1]
+    result[..., 1] = frames[:, 1:2] + s * rectangles[:, 0] + c * rectangles[:, 1]
+    result[..., 2] += frames[:, 2:]
+    return result
+
+
+def gaps(first: Array, second: Array) -> Array:
+    """A lower bound on the distance, negative for an overlap. Shapes (..., 5) and (K, 5) give (..., K)."""
+    a = first[..., None, :]
+    dx, dy = second[:, 0] - a[..., 0], second[:, 1] - a[..., 1]
+    ca, sa, cb, sb = np.cos(a[..., 2]), np.sin(a[..., 2]), np.cos(second[:, 2]), np.sin(second[:, 2])
+    c, s = np.abs(ca * cb + sa * sb), np.abs(sa * cb - ca * sb)
+    ax, ay, bx, by = a[..., 3], a[..., 4], second[:, 3], second[:, 4]
+    along_a = np.maximum(
+        np.abs(dx * ca + dy * sa) - ax - bx * c - by * s, np.abs(dy * ca - dx * sa) - ay - bx * s - by * c
+    )
+    along_b = np.maximum(
+        np.abs(dx * cb + dy * sb) - bx - ax * c - ay * s, np.abs(dy * cb - dx * sb) - by - ax * s - ay * c
+    )
+    return np.maximum(along_a, along_b)
+
+
+def half_spans(rectangles: Array) -> Array:
+    """Half the extents along the frame's own x and y, (..., 2)."""
+    c, s = np.abs(np.cos(rectangles[..., 2:3])), np.abs(np.sin(rectangles[..., 2:3]))
+    return c * rectangles[..., 3:] + s * rectangles[..., :2:-1]
+
+
+def strips(starts: Array, ends: Array, half_width: float) -> Array:
+    """Rectangles, (N, 5), from points to points, both (N, 2)."""
+    along = ends - starts
+    yaws, lengths = np.arctan2(along[:, 1], along[:, 0]), np.hypot(*along.T)
+    return np.column_stack([(starts + ends) / 2, yaws, lengths / 2, np.full(len(along), half_width)])
+
+
+def sweep(shape: Shape) -> Array:
+    """What a drawer or door and the hand on it pass over, (K, 5), in the shape's frame."""
+    joint = shape.joint
+    if joint is None or joint.kind == "button":
+        return np.empty((0, 5))
+    x, y = shape.size[:2] / 2
+    swing = _SIDE_APPROACH if shape.cavity else 2 * y
+    front = joint.travel if joint.kind == "slide" else swing
+    doorway = [-x - front / 2, 0, 0, front / 2, y + _HAND_ROOM / 2]
+    return np.array([doorway, *([*handle, 0, _HAND_ROOM, _HAND_ROOM] for handle in handle_path(shape))])
+
+
+def handle_path(shape: Shape) -> Array:
+    """Where the hand holds a shape's handle over its travel, (K, 2), in the shape's frame."""
+    joint = shape.joint
+    assert joint is not None
+    return np.array([(joint.motion(share) @ joint.handle).position[:2] for share in np.linspace(0, 1, 7)])

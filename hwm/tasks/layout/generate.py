@@ -1,0 +1,76 @@
+"""A problem, a robot and a seed give a scene and its start."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.robot.arm import Robot
+from hwm.tasks.layout.bodies import make_bodies, physics_rate
+from hwm.tasks.layout.floor import reach_band
+from hwm.tasks.layout.poses import Arranger
+from hwm.tasks.layout.roles import Roles, find_roles
+from hwm.tasks.layout.soundness import check_start, reach_warnings
+from hwm.tasks.problem import Problem
+from hwm.world.scene import Body, Scene, WorldState
+
+_OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
+# Jitter may collide by chance, and a user's own relation can be met only by drawing again.
+_ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
+_BUILT_IN = ("on", "in", "clear", "holding", "hand-empty", "open", "closed", "pressed", "wider")
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    scene: Scene
+    start: WorldState
+    warnings: tuple[str, ...] = ()
+
+
+def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
+    """Complete the problem's scene. Raises an `InputError` if its start cannot exist."""
+    roles = find_roles(problem)
+    bodies = make_bodies(problem, roles)
+    travel = _travel(problem, roles, bodies)
+    arranger, reach = Arranger(problem, roles, bodies, travel, robot), reach_band(robot)
+    opening = float(min(bodies[roles.held].shape.size[:2])) if roles.held else robot.max_opening
+    usual = all(rule.meaning.relation in _BUILT_IN for rule in problem.binding.predicates)
+    errors: list[InputError] = []
+    for _ in range(_ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS):
+        poses = arranger.draw(reach, rng)
+        fixtures = {name: poses[name] for name, body in bodies.items() if body.fixed}
+        scene = Scene(robot, bodies, fixtures, problem.spec.guardrails, physics_rate(roles, bodies))
+        start = WorldState(robot.home.copy(), opening, poses, travel, roles.held)
+        try:
+            check_start(problem, roles, scene, start)
+        except InputError as error:
+            errors.append(error)
+        else:
+            return Layout(scene, start, tuple(reach_warnings(roles, scene, start)))
+    raise errors[0]
+
+
+def _travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> dict[str, float]:
+    """How far each joint has moved. What `:init` leaves out is false: not `closed` may mean open."""
+    truths = {
+        (fact.relation, *fact.args): (atom in problem.task.init) != fact.negated
+        for atom, fact in problem.binding.observable.items()
+    }
+    travel = {}
+    for name, body in bodies.items():
+        is_open, is_closed = truths.get(("open", name)), truths.get(("closed", name))
+        if body.shape.joint is None:
+            continue
+        if body.shape.joint.kind == "button":
+            travel[name] = _PRESSED if truths.get(("pressed", name)) else 0.0
+        elif is_open is None and is_closed is None:
+            # No action will open it, so it is of use as a container only if it is open already.
+            travel[name] = _OPEN if name in roles.containers else 0.0
+        elif is_open is False and is_closed is False:
+            travel[name] = _AJAR
+        else:
+            travel[name] = _OPEN if is_open or is_closed is False else 0.0
+    return travel

@@ -1,0 +1,140 @@
+"""What a task does with each object, and where `:init` and the goal have it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from hwm.errors import InputError
+from hwm.symbolic.task import Atom, format_atom
+from hwm.tasks.problem import Problem
+from hwm.tasks.scene_file import MAX_BODIES
+from hwm.world.relations import Fact
+from hwm.world.scene import TABLE
+from hwm.world.subgoal import PLACES
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    names: tuple[str, ...]
+    """Everything that gets a body, the table aside."""
+    used: frozenset[str]
+    """What the PDDL or the binding names; the rest are obstacles."""
+    moved: frozenset[str]
+    loads: Mapping[str, tuple[str, ...]]
+    """For each support or container, all that may ever be on or in it."""
+    containers: frozenset[str]
+    opened: frozenset[str]
+    pressed: frozenset[str]
+    wider: tuple[tuple[str, str], ...]
+    held: str | None
+    start: Mapping[str, Fact]
+    """The place of each object for which `:init` gives one."""
+    goal: Mapping[str, Fact]
+
+    def on(self, places: Mapping[str, Fact], support: str) -> list[str]:
+        return [name for name, fact in places.items() if fact.args[1] == support]
+
+
+def find_roles(problem: Problem) -> Roles:
+    task, binding = problem.task, problem.binding
+    facts = list(dict.fromkeys(binding.observable.values()))
+    events = [binding.event(action) for action in task.ground_actions()] if binding.actions else []
+    pressed = {fact.args[0] for fact in (*facts, *events) if fact and fact.relation in ("press", "pressed")}
+    related = pressed.union(name for fact in facts for name in fact.args)
+    anchors = {entry.keys.relative_to for entry in problem.spec.entries.values()}
+    names = [
+        name
+        for name, entry in problem.spec.entries.items()
+        if name in related or name in anchors or "" in entry.sources
+    ]
+    if len(names) > MAX_BODIES:
+        message = f"the task has {len(names)} physical objects, over the limit of {MAX_BODIES}"
+        raise InputError(message, file=task.problem_file, hint="Split it into smaller problems.")
+
+    initial = [fact for atom in sorted(task.init) if (fact := binding.meaning(atom)) and not fact.negated]
+    wanted = [fact for fact in goal_facts(problem) if not fact.negated]
+    places = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
+    loads: dict[str, list[str]] = {}
+    for fact in places:
+        loads.setdefault(fact.args[1], []).append(fact.args[0])
+    # Standing on the table from start to end is no reason to be movable.
+    moved = {fact.args[0] for fact in places if fact.args[1] != TABLE or fact not in initial}
+    moved.update(fact.args[0] for fact in facts if fact.relation == "holding")
+    held = next((fact.args[0] for fact in initial if fact.relation == "holding"), None)
+    start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved)
+    sizes = [fact.args for fact in initial if fact.relation == "wider"]
+    roles = Roles(
+        names=tuple(names),
+        used=frozenset(related.union(task.objects)),
+        moved=frozenset(moved),
+        loads={name: tuple(things) for name, things in loads.items()},
+        containers=frozenset(fact.args[1] for fact in places if fact.relation == "in"),
+        opened=frozenset(fact.args[0] for fact in facts if fact.relation in ("open", "closed")),
+        pressed=frozenset(pressed),
+        wider=tuple((a, b) for a, b in sizes if a != b and a in names and b in names),
+        held=held,
+        start=start,
+        goal=_places(wanted, moved),
+    )
+    _check_start(problem, roles)
+    return roles
+
+
+def goal_facts(problem: Problem) -> list[Fact]:
+    """The physical facts that the goal needs in every case."""
+    meanings = ((problem.binding.meaning(atom), value) for atom, value in problem.task.goal_literals)
+    return [fact._replace(negated=fact.negated == value) for fact, value in meanings if fact]
+
+
+def beneath(places: Mapping[str, Fact], name: str) -> list[str]:
+    """An object and what carries it, down to the one that stands on the table."""
+    chain = [name]
+    while (fact := places.get(chain[-1])) and fact.args[1] != TABLE and fact.args[1] not in chain:
+        chain.append(fact.args[1])
+    return chain
+
+
+def cycle_in(edges: Iterable[tuple[str, ...]]) -> list[str]:
+    """Names that lead round to the first again, which is repeated at the end; empty if there are none."""
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for first, second in edges:
+        graph.add(second, first)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
+def init_error(
+    problem: Problem, atom: Atom | None, message: str, hint: str, objects: Iterable[str]
+) -> InputError:
+    """An error at an atom's line in the problem file, or at the start of `:init` if it is not there."""
+    lines = problem.task.init_lines
+    line = lines.get(atom or ()) or min(lines.values(), default=None)
+    return InputError(message, file=problem.task.problem_file, line=line, hint=hint, objects=objects)
+
+
+def atom_of(problem: Problem, fact: Fact) -> Atom | None:
+    """The atom of `:init` that says so."""
+    return next((atom for atom in sorted(problem.task.init) if problem.binding.meaning(atom) == fact), None)
+
+
+def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:
+    """One place for each object. In a bowl says more than in the tray that the bowl is in."""
+    found = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
+    found.sort(key=lambda fact: (fact.args[1] != TABLE, fact.args[1] in moved))
+    return {fact.args[0]: fact for fact in found}
+
+
+def _check_start(problem: Problem, roles: Roles) -> None:
+    if ring := cycle_in(fact.args for fact in roles.start.values()):
+        atoms = [atom_of(problem, roles.start[name]) or () for name in ring[:-1]]
+        message = f":init stacks things in a cycle, which no scene can: {' '.join(map(format_atom, atoms))}"
+        raise init_error(problem, atoms[0], message, "One of them must stand on something else.", ring[:-1])
+    if ring := cycle_in(roles.wider):
+        atom = atom_of(problem, Fact("wider", tuple(ring[:2])))
+        message = f":init orders sizes in a cycle: {' is wider than '.join(ring)}"
+        raise init_error(problem, atom, message, "Remove one of these facts.", ring[:-1])

@@ -1,0 +1,204 @@
+"""Checking that a start can exist: nothing overlaps or floats, and it is what `:init` says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.geometry.pose import Array
+from hwm.robot import kinematics
+from hwm.symbolic.task import Atom, format_atom
+from hwm.tasks.layout.bodies import entry_error
+from hwm.tasks.layout.roles import Roles, init_error
+from hwm.tasks.problem import Problem
+from hwm.world.relations import Fact, resting_on, support
+from hwm.world.scene import TABLE, Scene, WorldState, handle_frame
+
+_OVERLAP, _AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have.
+
+
+def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState) -> None:
+    points = {name: _points(scene, start, name) for name in roles.names}
+    _check_overlaps(problem, scene, start, points)
+    _check_robot(problem, scene, start)
+    for name in scene.movable:
+        if name != start.held and not _is_carried(scene, start, name, points):
+            raise _floating(problem, scene, start, name)
+    for wide, narrow in roles.wider:
+        sized = [name for name in (wide, narrow) if problem.spec.entries[name].keys.size]
+        if sized and not problem.binding.holds(scene, start, Fact("wider", (wide, narrow))):
+            message = f":init says that '{wide}' is wider than '{narrow}', but it is not"
+            raise entry_error(problem, sized[0], "size", message, "Change the size, or leave it out.")
+    init = problem.task.init
+    seen = problem.binding.reconcile(scene, init, start)
+    # What :init claims falsely explains more than what it leaves out, and a place more than its effects.
+    wrong = sorted(
+        seen ^ init, key=lambda atom: (atom in seen, -len(problem.binding.observable[atom].args), atom)
+    )
+    if wrong:
+        raise _contradiction(problem, scene, start, wrong[0])
+
+
+def reach_warnings(roles: Roles, scene: Scene, start: WorldState) -> Iterator[str]:
+    for name in roles.names:
+        body, pose = scene.bodies[name], start.poses[name]
+        if body.obstacle or name == start.held:
+            continue
+        if body.shape.joint is not None:
+            shares = np.linspace(0, 0.95, 5)
+            if not all(scene.robot.reaches(handle_frame(scene, name, share).position) for share in shares):
+                yield f"the robot cannot reach the handle of '{name}' over all of its travel"
+        elif not scene.robot.reaches(pose.position + (0, 0, max(0.0, body.shape.size[2] / 2 - 0.015) + 0.01)):
+            yield f"'{name}' at {_shown(pose.position)} is out of the robot's reach"
+
+
+def _points(scene: Scene, state: WorldState, name: str) -> Array:
+    """Points on a body, in the world, with its drawer or door where it is."""
+    shape = scene.bodies[name].shape
+    points = shape.surface
+    if shape.joint is not None and (travel := state.travel[name]):
+        both = np.concatenate([points, shape.joint.motion(travel).apply(points)])
+        points = both[shape.distance(both, travel)[0] < 1e-4]
+    return state.poses[name].apply(points)
+
+
+def _distances(scene: Scene, state: WorldState, points: Array, name: str) -> Array:
+    local = state.poses[name].local(points)
+    return scene.bodies[name].shape.distance(local, state.travel.get(name, 0.0))[0]
+
+
+def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: dict[str, Array]) -> None:
+    names = list(points)
+    if not names:
+        return
+    low, high = (np.array([end(points[name], axis=0) for name in names]) for end in (np.min, np.max))
+    meet = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low) > _OVERLAP / 2).all(axis=2)
+    for index, name in enumerate(names):
+        body = scene.bodies[name]
+        sunk = -low[index, 2]
+        may_sink = body.fixed and (body.obstacle or (body.shape.flat and high[index, 2] > 0))
+        if sunk > _OVERLAP and not may_sink:
+            rest = body.shape.size[2] / 2
+            hint = f"A position is the centre: z = {rest:g} rests on the table. Or give only [x, y]."
+            raise entry_error(problem, name, "position", f"'{name}' is {_mm(sunk)} deep in the table", hint)
+    for first, second in np.argwhere(np.triu(meet, 1)):
+        a, b = scene.bodies[names[first]], scene.bodies[names[second]]
+        # Walls may meet, and a pad may run under a fixture.
+        if a.fixed and b.fixed and ((a.obstacle and b.obstacle) or a.shape.flat or b.shape.flat):
+            continue
+        depth = max(
+            _depth(scene, start, points, a.name, b.name), _depth(scene, start, points, b.name, a.name)
+        )
+        if depth > _OVERLAP:
+            a, b = (b, a) if problem.spec.entries[b.name].keys.position else (a, b)
+            message = f"'{a.name}' overlaps '{b.name}' by {_mm(depth)} or more"
+            hint = "Move one of them. A position is the centre, and a size the full extents."
+            raise entry_error(problem, a.name, "position", message, hint, b.name)
+
+
+def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
+    robot, frames = scene.robot, np.empty(scene.robot.origins.shape)
+    kinematics.forward(robot.origins, robot.axes, start.joints, frames)
+    carriers = frames[robot.sphere_links]
+    centres = np.einsum("nij,nj->ni", carriers[:, :3, :3], robot.spheres[:, :3]) + carriers[:, :3, 3]
+    # The spheres are larger than the robot, and leave out its base, which never moves.
+    centres, radii = np.vstack([centres, (0, 0, 0.05)]), np.append(robot.spheres[:, 3] - 0.025, 0.08)
+    for name, body in scene.bodies.items():
+        if name in (TABLE, start.held) or body.shape.flat or problem.spec.entries[name].keys.position is None:
+            continue
+        if (_distances(scene, start, centres, name) < np.maximum(radii, 0.0)).any():
+            tool = _shown(robot.tool(start.joints).position)
+            hint = f"The robot stands at the origin, with its tool at {tool}."
+            raise entry_error(problem, name, "position", f"'{name}' overlaps the robot", hint)
+
+
+def _depth(scene: Scene, state: WorldState, points: dict[str, Array], name: str, other: str) -> float:
+    # Of two equal boxes in one place, only the centres lie inside each other.
+    shape = scene.bodies[name].shape
+    solid = shape.mesh is None
+    centres = [part.pose.position for part in shape.parts if solid and not part.moving]
+    probes = np.concatenate([points[name], state.poses[name].apply(np.reshape(centres, (-1, 3)))])
+    if not solid and len(shape.parts) == 1:
+        probes = np.concatenate([probes, state.poses[name].apply(0.8 * shape.surface[::10])])
+    return -float(_distances(scene, state, probes, other).min())
+
+
+def _is_carried(scene: Scene, state: WorldState, name: str, points: dict[str, Array]) -> bool:
+    centre, own = state.poses[name].position, points[name]
+    if own[:, 2].min() <= _AIR:
+        table = scene.bodies[TABLE].shape.size[:2] / 2
+        if (np.abs(state.poses[TABLE].local(centre)[:2]) < table).all():
+            return True
+    lower = own[own[:, 2] < centre[2]]
+    for other, theirs in points.items():
+        pose, shape = state.poses[other], scene.bodies[other].shape
+        over = shape.joint is not None or (np.abs(pose.local(centre)[:2]) <= shape.size[:2] / 2).all()
+        if other == name or not over or theirs[:, 2].min() >= lower[:, 2].min():
+            continue
+        # Touching is not enough: letting it down a little must press it into the other.
+        now, lowered = (_distances(scene, state, lower - (0, 0, drop), other) for drop in (0.0, _AIR))
+        if ((now <= _AIR + 0.0005) & (lowered < now - _AIR / 10)).any() or (lowered < 0).any():
+            return True
+    return False
+
+
+def _floating(problem: Problem, scene: Scene, start: WorldState, name: str) -> InputError:
+    position = start.poses[name].position
+    height = position[2] - scene.bodies[name].shape.size[2] / 2
+    where = f"floats {_mm(height)} above the table" if height > _AIR else "is off the table"
+    hint = "Give position = [x, y] to rest it on its support, or fixed = true to hold it there."
+    if height <= _AIR:
+        centre, half = start.poses[TABLE].position, scene.bodies[TABLE].shape.size / 2
+        hint = "The table covers x {:g}..{:g}, y {:g}..{:g}.".format(
+            *np.column_stack([centre - half, centre + half]).flat
+        )
+    message = f"'{name}' at {_shown(position)} {where}, with nothing under it"
+    return entry_error(problem, name, "position", message, hint)
+
+
+def _contradiction(problem: Problem, scene: Scene, start: WorldState, atom: Atom) -> InputError:
+    fact, claimed = problem.binding.observable[atom], atom in problem.task.init
+    if claimed:
+        message = f":init says {format_atom(atom)}, but {_instead(scene, start, fact)}"
+    else:
+        message = (
+            f":init leaves out {format_atom(atom)}, which makes it false, but {_instead(scene, start, fact)}"
+        )
+    involved = [name for name in fact.args if name != TABLE]
+    if fact.relation == "clear":
+        involved += resting_on(scene, start, fact.args[0])
+    # Where :init is at odds with itself, the scene file is not to blame.
+    placed = [name for name in involved if problem.spec.entries[name].keys.position]
+    if placed and (claimed or fact.relation != "clear"):
+        hint = "Change the position, leave it out, or change :init."
+        return entry_error(
+            problem, placed[0], "position", message, hint, *(x for x in involved if x != placed[0])
+        )
+    hint = "No scene can satisfy this :init. " + ("Remove one of the facts." if claimed else "Add the fact.")
+    return init_error(problem, atom, message, hint, involved)
+
+
+def _instead(scene: Scene, start: WorldState, fact: Fact) -> str:
+    if fact.relation in ("on", "in", "holding"):
+        place = support(scene, start, fact.args[0])
+        if place is None:
+            return f"'{fact.args[0]}' is not squarely on anything"
+        return f"'{fact.args[0]}' is " + (
+            "held" if len(place.args) == 1 else f"{place.relation} '{place.args[1]}'"
+        )
+    if fact.relation == "clear":
+        load = ", ".join(f"'{name}'" for name in resting_on(scene, start, fact.args[0]))
+        return f"{load or 'nothing'} rests on '{fact.args[0]}'"
+    if fact.relation == "hand-empty":
+        return f"the hand holds '{start.held}'" if start.held else "nothing is held"
+    return f"in the scene '{fact}' is the other way"
+
+
+def _mm(length: float) -> str:
+    return f"{1000 * length:.0f} mm"
+
+
+def _shown(position: Array) -> str:
+    return f"({', '.join(f'{value:.2f}' for value in position)})"

@@ -1,0 +1,141 @@
+"""A task with its binding and what is known of its scene: all of a run's input but the robot and the seed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hwm.errors import InputError
+from hwm.files.toml_file import Source, fold, read_toml
+from hwm.geometry.catalog import SHAPES, ShapeBuilder
+from hwm.symbolic.reader import read_task
+from hwm.symbolic.task import Task
+from hwm.tasks.binding_file import format_rule, read_rules
+from hwm.tasks.catalogue import locate_problem
+from hwm.tasks.guess import guess_rules
+from hwm.tasks.one_hand import check_one_hand
+from hwm.tasks.scene_file import SceneSpec, merge_scene
+from hwm.tasks.tables import BindingFile, SceneFile
+from hwm.world.binding import Binding
+from hwm.world.relations import RELATIONS, Relation
+from hwm.world.scene import TABLE
+
+BINDING_FILE = "binding.toml"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Problem:
+    name: str
+    task: Task
+    binding: Binding
+    spec: SceneSpec
+    files: Mapping[str, Path]
+    """The inputs that exist: "domain", "problem", "binding", "scene", and "mesh:OBJECT" for each model."""
+    notes: tuple[str, ...] = ()
+    """What hwm assumed, for the caller to print."""
+    warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Problem {self.name}: {len(self.task.objects)} objects>"
+
+
+class Unbound(InputError):
+    """The PDDL is sound, but no binding is given and none can be guessed."""
+
+    task: Task
+
+
+def load_problem(
+    domain: str | os.PathLike[str],
+    problem: str | os.PathLike[str] | None = None,
+    *,
+    binding: str | os.PathLike[str] | None = None,
+    scene: str | os.PathLike[str] | None = None,
+    shapes: Mapping[str, ShapeBuilder] | None = None,
+    relations: Mapping[str, Relation] | None = None,
+) -> Problem:
+    """Read a problem, by its two PDDL files or by a bundled name.
+
+    The binding defaults to `binding.toml` beside the domain, else to a guess; the scene to `NAME.toml`
+    beside the problem `NAME.pddl`. `shapes` and `relations` add to what those files may name.
+    """
+    domain_file, problem_file = locate_problem(domain, problem)
+    task = read_task(domain_file, problem_file)
+    files = {"domain": domain_file, "problem": problem_file}
+    for kind, given, usual in (
+        ("binding", binding, domain_file.with_name(BINDING_FILE)),
+        ("scene", scene, problem_file.with_suffix(".toml")),
+    ):
+        if given is not None or usual.exists():
+            files[kind] = usual if given is None else Path(given)
+
+    nowhere = Source(problem_file, {})
+    rules, rules_at = (
+        read_toml(files["binding"], "binding", BindingFile)
+        if "binding" in files
+        else (BindingFile(), nowhere)
+    )
+    layout, layout_at = (
+        read_toml(files["scene"], "scene", SceneFile) if "scene" in files else (SceneFile(), nowhere)
+    )
+
+    notes: list[str] = []
+    warnings = list(task.warnings)
+    all_relations = {**RELATIONS, **{fold(name): value for name, value in (relations or {}).items()}}
+    bound = read_rules(task, rules, rules_at, all_relations, layout.objects, warnings)
+    if rules.predicates is None and not bound.actions:
+        bound = replace(bound, predicates=guess_rules(task))
+        notes.append(_announce(bound))
+    try:
+        check_one_hand(bound)
+        if notes and not _is_convincing(bound):
+            raise _unrecognised(files)
+    except InputError as error:
+        if "binding" in files:
+            raise
+        unbound = Unbound(
+            error.message, file=error.file, line=error.line, hint=error.hint, objects=error.objects
+        )
+        unbound.task = task
+        raise unbound from None
+    if not bound.predicates and not bound.actions:
+        warnings.append(f"{files['binding']}: no predicate is bound, so the robot has nothing to do")
+    elif notes and (symbolic := _unbound(bound)):
+        warnings.append(f"with no binding, these are taken as purely symbolic: {', '.join(symbolic)}")
+
+    all_shapes = {**SHAPES, **{fold(name): value for name, value in (shapes or {}).items()}}
+    types = {name: (table, rules_at.at("types", name)) for name, table in rules.types.items()}
+    spec = merge_scene(task, types, layout, layout_at, all_shapes)
+    files |= {f"mesh:{name}": entry.file for name, entry in spec.entries.items() if entry.file}
+    bundled = problem is None or problem_file != Path(problem)
+    name = f"{domain_file.parent.name}/{problem_file.stem}" if bundled else problem_file.stem
+    return Problem(name, task, bound, spec, files, tuple(notes), tuple(warnings))
+
+
+def _announce(binding: Binding) -> str:
+    lines = "".join(f"\n  {format_rule(rule)}" for rule in binding.predicates)
+    return f"No predicates are bound by a {BINDING_FILE}, so hwm guessed:{lines}"
+
+
+def _unbound(binding: Binding) -> list[str]:
+    settled = binding.task.static_predicates | {rule.name for rule in binding.predicates}
+    return [name for name in binding.task.predicates if name not in settled]
+
+
+def _is_convincing(guess: Binding) -> bool:
+    """It must know where things are: on each other, or on the table if nothing else is left open."""
+    supports = {rule.meaning.args[1] for rule in guess.predicates if rule.meaning.relation == "on"}
+    return bool(supports - {TABLE} or (supports and not _unbound(guess)))
+
+
+def _unrecognised(files: Mapping[str, Path]) -> InputError:
+    message = "hwm cannot tell what this domain's predicates mean physically"
+    if "binding" in files:
+        hint = 'Add [predicates], with lines such as "(sits ?x ?y)" = "on ?x ?y".'
+        return InputError(message, file=files["binding"], hint=hint)
+    hint = (
+        f"Run `hwm init {files['domain']} {files['problem']}` and fill in the {BINDING_FILE} that it writes."
+    )
+    return InputError(message, file=files["domain"], hint=hint)

@@ -1,0 +1,126 @@
+"""The keys of binding and scene files, and the values that each may take."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from hwm.files.toml_file import Number, Table, fold
+from hwm.tasks.colors import parse_color
+
+MIN_SIZE, MAX_SIZE, MAX_DISTANCE = 0.0005, 3.0, 5.0  # [m]
+MAX_MASS = 20.0  # [kg]
+
+
+def _lengths(counts: tuple[int, ...], form: str, least: float, most: float) -> AfterValidator:
+    def check(values: list[float]) -> list[float]:
+        if len(values) not in counts:
+            wanted = " or ".join(map(str, counts))
+            raise ValueError(
+                f"expected {wanted} numbers, but found {len(values)}", f"Write {form}, in metres."
+            )
+        if max(map(abs, values)) > most:
+            metres = [round(value / 1000, 6) for value in values]
+            raise ValueError(
+                f"{_shown(values)} is over the limit of {most:g} m, and looks like millimetres",
+                f"Lengths are in metres: from millimetres that is {metres}.",
+            )
+        if min(values) < least:
+            raise ValueError(f"{_shown(values)} has a value below {least:g} m", f"Write {form}, in metres.")
+        return values
+
+    return AfterValidator(check)
+
+
+def _shown(values: list[float]) -> str:
+    return f"[{', '.join(f'{value:g}' for value in values)}]"
+
+
+def _between(least: float, most: float, unit: str) -> AfterValidator:
+    def check(value: float) -> float:
+        if not least <= value <= most:
+            hint = f"It is in {unit}." if unit else None
+            if unit == "radians" and abs(value) > most:
+                hint = f"Angles are in radians: {value:g} degrees is {math.radians(value):.3f}."
+            raise ValueError(f"{value:g} is outside {least:.3g}..{most:.3g}", hint)
+        return value
+
+    return AfterValidator(check)
+
+
+def _or_one(kind: type | tuple[type, ...], expand: Callable[[Any], list[Any]]) -> BeforeValidator:
+    return BeforeValidator(lambda value: expand(value) if isinstance(value, kind) else value)
+
+
+def _color(text: str) -> str:
+    parse_color(text)
+    return text
+
+
+_TURN = 2 * math.pi + 0.02  # Lets 6.3 pass for a full turn.
+
+Name = Annotated[str, AfterValidator(fold)]
+ColorText = Annotated[str, AfterValidator(_color)]
+Size = Annotated[list[Number], _lengths((3,), "the full extents [x, y, z]", MIN_SIZE, MAX_SIZE)]
+Position = Annotated[list[Number], _lengths((2, 3), "[x, y] or [x, y, z]", -MAX_DISTANCE, MAX_DISTANCE)]
+Jitter = Annotated[
+    list[Number],
+    _lengths((2,), "one number or [x, y]", 0.0, 1.0),
+    _or_one((int, float), lambda value: [value, value]),
+]
+Yaw = Annotated[Number, _between(-_TURN, _TURN, "radians")]
+
+
+class BodyTable(Table):
+    """`[objects.NAME]` or `[types.NAME]`. None stands for a key that is left out."""
+
+    shape: Name | None = None
+    size: Size | None = None
+    file: str | None = None
+    color: ColorText | None = None
+    mass: Annotated[Number, _between(0.001, MAX_MASS, "kilograms")] | None = None
+    friction: Annotated[Number, _between(0.0, 5.0, "")] | None = None
+    fixed: bool | None = None
+    position: Position | None = None
+    yaw: Yaw | None = None
+    relative_to: Name | None = None
+    jitter: Jitter | None = None
+    yaw_jitter: Annotated[Number, _between(0.0, _TURN, "radians")] | None = None
+
+
+class TableTop(Table):
+    size: Annotated[list[Number], _lengths((2,), "the extents [x, y]", 0.1, MAX_SIZE)] = [1.15, 1.4]
+    position: Annotated[list[Number], _lengths((2,), "the centre [x, y]", -1.5, 1.5)] = [0.375, 0.0]
+    color: ColorText = "#d1b88f"
+
+
+class ZoneTable(Table):
+    position: Position
+    size: Size
+    yaw: Yaw = 0.0
+    name: str | None = None
+
+
+class GuardrailTable(Table):
+    clearance: Annotated[Number, _between(0.0, 0.2, "metres")] | None = None
+    upright: Annotated[list[Name], _or_one(str, lambda name: [name])] = []
+    max_tilt: Annotated[Number, _between(0.01, math.pi, "radians")] | None = None
+    tool_speed: Annotated[Number, _between(0.01, 5.0, "metres a second")] | None = None
+    contact_force: Annotated[Number, _between(1.0, 1000.0, "newtons")] | None = None
+
+
+class SceneFile(Table):
+    types: dict[str, BodyTable] = {}
+    objects: dict[str, BodyTable] = {}
+    table: TableTop = Field(default_factory=TableTop)
+    keep_out: list[ZoneTable] = []
+    guardrails: GuardrailTable = Field(default_factory=GuardrailTable)
+
+
+class BindingFile(Table):
+    predicates: dict[str, str] | None = None
+    actions: dict[str, str] = {}
+    types: dict[str, BodyTable] = {}

@@ -1,1 +1,0 @@
-"""Reading the files that describe a problem: PDDL, binding and scene."""
