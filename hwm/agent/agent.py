@@ -17,15 +17,15 @@ from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort, Journal, Replan
 from hwm.agent.recovery import Recovery
 from hwm.agent.slow import Risk, SlowLoop, Utility, default_utility
-from hwm.agent.state import Mind, Perception
+from hwm.agent.state import AgentState, Perception
 from hwm.errors import HwmError
 from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
 from hwm.planning.agenda import Agenda, Entry, actions_of, hints_of
 from hwm.planning.deliberation import Deliberator
-from hwm.planning.feasibility import Router
-from hwm.planning.motion_plan import Route
-from hwm.planning.refinement import Ranking, Rehearser, likely_and_near
+from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.refinement import Ranking, Refiner, likely_and_near
 from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State
@@ -72,16 +72,18 @@ class Agent:
             return parts.perception.update(scene, environment.observe(), expected)
 
         self._environment, self._parts, self.journal = environment, parts, journal
-        self._mind = mind = Mind(binding.task, binding.task.init, first_belief(scene, environment.sense()))
-        router = Router(scene, twin, parts.geometric_feedback)
-        self.rehearser = Rehearser(scene, router, parts.predictors, parts.ranking, check_in)
-        self.deliberator = Deliberator(binding, scene, parts.planner, self.rehearser)
-        self.fast = FastLoop(scene, environment, parts.controller, router, look, rng, not parts.open_loop)
-        self._slow = SlowLoop(binding, scene, self.rehearser, parts.lookahead, parts.utility, parts.risk)
-        self._executor = Executor(binding, scene, mind, self.rehearser, self.fast, self._think)
+        self._state = state = AgentState(
+            binding.task, binding.task.init, first_belief(scene, environment.sense())
+        )
+        checker = FeasibilityChecker(scene, twin, parts.geometric_feedback)
+        self.refiner = Refiner(scene, checker, parts.predictors, parts.ranking, check_in)
+        self.deliberator = Deliberator(binding, scene, parts.planner, self.refiner)
+        self.fast = FastLoop(scene, environment, parts.controller, checker, look, rng, not parts.open_loop)
+        self._slow = SlowLoop(binding, scene, self.refiner, parts.lookahead, parts.utility, parts.risk)
+        self._executor = Executor(binding, scene, state, self.refiner, self.fast, self._think)
         feedback = self.deliberator.feedback
         self._recovery = Recovery(
-            binding, scene, mind, self.rehearser, feedback, self.fast, self._decide, self._note
+            binding, scene, state, self.refiner, feedback, self.fast, self._decide, self._note
         )
         self._background = ThreadPoolExecutor(1, "hwm-slow-loop")
         self._visits: Counter[tuple[State, str]] = Counter()
@@ -89,17 +91,17 @@ class Agent:
 
     @property
     def belief(self) -> Belief:
-        return self._mind.belief
+        return self._state.belief
 
     @property
     def obstructions(self) -> tuple[Obstruction, ...]:
-        return self._mind.obstructions
+        return self._state.obstructions
 
     def survey(self) -> Belief:
         """The first look, which is taken only once."""
         if not self._has_looked:
-            self._mind.belief, self._has_looked = self.fast.look(self._mind.belief), True
-        return self._mind.belief
+            self._state.belief, self._has_looked = self.fast.look(self._state.belief), True
+        return self._state.belief
 
     def prepare(
         self,
@@ -108,73 +110,73 @@ class Agent:
         planner: SymbolicPlanner | None = None,
     ) -> Agenda:
         """Find a plan that geometry agrees with, by `planner` if one is given. Nothing moves. Raises `NoPlan`."""
-        mind = self._mind
-        mind.belief, mind.obstructions = self.survey(), tuple(obstructions)
+        state = self._state
+        state.belief, state.obstructions = self.survey(), tuple(obstructions)
         try:
             self._decide(plan, planner)
         finally:
-            self.journal.plan = actions_of(mind.agenda) or self.deliberator.first_tried or ()
-        return mind.agenda
+            self.journal.plan = actions_of(state.agenda) or self.deliberator.first_tried or ()
+        return state.agenda
 
     def run(self) -> None:
         """Carry the agenda out. Raises an `HwmError` that says why, if it has to stop short."""
         if self._parts.open_loop:
             self._run_blind()
             return
-        mind = self._mind
+        state = self._state
         with self._background:
-            while mind.agenda:
-                entry, mind.agenda = mind.agenda[0], mind.agenda[1:]
+            while state.agenda:
+                entry, state.agenda = state.agenda[0], state.agenda[1:]
                 self._count_visit(entry)
                 with self._attempting(entry) as attempt:
                     attempt.ok = self._executor.carry_out(attempt, entry.subgoal.moves, hints_of((entry,)))
                 if entry.subgoal.action is not None and attempt.ok:
-                    mind.complete(entry.subgoal.action)
+                    state.complete(entry.subgoal.action)
                 elif entry.subgoal.action is not None:
-                    mind.agenda = (entry, *mind.agenda)
+                    state.agenda = (entry, *state.agenda)
                 self._recovery.review(attempt)
-                if not mind.agenda and mind.belief.held is None:  # Take the hand away, and look once more.
-                    mind.belief = self.fast.look(self.fast.go_home(mind.belief))
+                if not state.agenda and state.belief.held is None:  # Take the hand away, and look once more.
+                    state.belief = self.fast.look(self.fast.go_home(state.belief))
                     self._recovery.review(None)
         if given_up := self._recovery.given_up:
             reasons = "; ".join(f"{name} {why}" for name, why in given_up.items())
             raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
 
     def _decide(self, plan: Plan | None, planner: SymbolicPlanner | None = None) -> None:
-        mind, started, cpu = self._mind, time.perf_counter(), _cpu_seconds()
+        state, started, cpu = self._state, time.perf_counter(), _cpu_seconds()
         try:
             decision = self.deliberator.decide(
-                mind.task, mind.facts, mind.belief, mind.obstructions, plan, mind.done, planner
+                state.task, state.facts, state.belief, state.obstructions, plan, state.done, planner
             )
         finally:
             self.journal.planning_s += time.perf_counter() - started
             self.journal.planning_cpu_s += _cpu_seconds() - cpu
-        mind.agenda, mind.obstructions, mind.origin, mind.taken = (
+        state.agenda, state.obstructions, state.origin, state.taken = (
             decision.agenda,
             decision.obstructions,
-            mind.facts,
+            state.facts,
             [],
         )
 
-    def _think(self, attempt: Attempt, route: Route) -> Future[Agenda] | None:
-        """Start the slow loop, if it is due, from where the route will end."""
-        mind, parts, action = self._mind, self._parts, attempt.subgoal.action
+    def _think(self, attempt: Attempt, motion_plan: MotionPlan) -> Future[Agenda] | None:
+        """Start the slow loop, if it is due, from where the motion plan will end."""
+        state, parts, action = self._state, self._parts, attempt.subgoal.action
         # With something in the hand, the next step was chosen together with its grasp.
         if (
-            not (parts.lookahead and action and mind.agenda)
-            or route.end.held
-            or (mind.done + 1) % parts.plan_every
+            not (parts.lookahead and action and state.agenda)
+            or motion_plan.end.held
+            or (state.done + 1) % parts.plan_every
         ):
             return None
-        facts, obstructions = mind.task.apply(mind.facts, action), advance(mind.obstructions, action)
+        facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
         return self._background.submit(
-            self._slow.revise, mind.task, facts, route.end, mind.agenda, obstructions, mind.done
+            self._slow.revise, state.task, facts, motion_plan.end, state.agenda, obstructions, state.done
         )
 
     @contextmanager
     def _attempting(self, entry: Entry) -> Iterator[Attempt]:
-        attempt = Attempt(entry.subgoal, self._environment.sense().time, len(self._mind.agenda))
-        attempt.forecasts = [(self._mind.done - then, route) for then, route in entry.forecasts]
+        attempt = Attempt(entry.subgoal, self._environment.sense().time, len(self._state.agenda))
+        attempt.forecasts = [(self._state.done - then, motion_plan) for then, motion_plan in entry.forecasts]
         self.journal.attempts.append(attempt)
         self._environment.begin(entry.subgoal)
         yield attempt
@@ -183,13 +185,13 @@ class Agent:
         self.journal.on_event(attempt)
 
     def _count_visit(self, entry: Entry) -> None:
-        key = self._mind.facts, str(entry.subgoal)
+        key = self._state.facts, str(entry.subgoal)
         self._visits[key] += 1
         if self._visits[key] <= _VISITS:
             return
         objects = dict.fromkeys(move.subject for move in entry.subgoal.moves)
         troubles = [e.trouble for a in self.journal.attempts[-_VISITS:] for e in a.efforts if e.trouble]
-        seen = self._mind.belief.poses.keys() & self._mind.belief.points.keys()
+        seen = self._state.belief.poses.keys() & self._state.belief.points.keys()
         troubles += [f"neither camera can see {name}" for name in objects if name not in seen]
         why = ", ".join(dict.fromkeys(troubles)) or "it did not last"
         message = f"Going round in circles: {entry.subgoal} was tried {_VISITS} times from one state ({why})."
@@ -201,21 +203,21 @@ class Agent:
 
     def _run_blind(self) -> None:
         """Track what was imagined from the first look, and never look again."""
-        mind = self._mind
-        while mind.agenda:
-            entry, mind.agenda = mind.agenda[0], mind.agenda[1:]
-            if len(entry.routes) < len(entry.subgoal.moves):
-                unseen = entry.subgoal.moves[len(entry.routes)].subject
+        state = self._state
+        while state.agenda:
+            entry, state.agenda = state.agenda[0], state.agenda[1:]
+            if len(entry.motion_plans) < len(entry.subgoal.moves):
+                unseen = entry.subgoal.moves[len(entry.motion_plans)].subject
                 message = f"{unseen} was hidden at the only look that an open loop takes."
                 raise HwmError(message, kind="unseen", objects=[unseen])
             with self._attempting(entry) as attempt:
-                for route in entry.routes:
-                    self.fast.track(route, mind.belief)
-                    attempt.efforts.append(Effort(route, self.fast.arrivals, None))
-                    mind.belief = route.end
-                attempt.ok, mind.done = True, mind.done + 1
-        if mind.done and mind.belief.held is None:
-            self.fast.go_home(mind.belief)
+                for motion_plan in entry.motion_plans:
+                    self.fast.track(motion_plan, state.belief)
+                    attempt.efforts.append(Effort(motion_plan, self.fast.arrivals, None))
+                    state.belief = motion_plan.end
+                attempt.ok, state.done = True, state.done + 1
+        if state.done and state.belief.held is None:
+            self.fast.go_home(state.belief)
 
 
 def _cpu_seconds() -> float:

@@ -1,4 +1,4 @@
-"""How likely a rehearsed plan is to work, and what would make it likelier.
+"""How likely a refined plan is to work, and what would make it likelier.
 
 Each move has a hazard: the chance that the run ends there, whatever the agent does to recover. It is a logistic
 function of what is known before the run, fitted on executed episodes.
@@ -17,7 +17,7 @@ from hwm.errors import HwmError
 from hwm.files.bundled import bundled_folder
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda
-from hwm.planning.motion_plan import Route
+from hwm.planning.motion_plan import MotionPlan
 from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
 
 CALIBRATION_FORMAT = 1
@@ -39,7 +39,7 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Geometry:
-    """What bears on one move's success. The defaults stand for a move that could not be rehearsed."""
+    """What bears on one move's success. The defaults stand for a move that could not be refined."""
 
     kind: str
     clearance: float = _AMPLE / 2
@@ -133,17 +133,19 @@ def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
     }
 
 
-def geometry_of(scene: Scene, route: Route) -> Geometry:
-    move, end = route.move, route.end
+def geometry_of(scene: Scene, motion_plan: MotionPlan) -> Geometry:
+    move, end = motion_plan.move, motion_plan.end
     if move.subject not in scene.movable:
-        return Geometry(move.kind, route.clearance, _AMPLE, width=0.07)
+        return Geometry(move.kind, motion_plan.clearance, _AMPLE, width=0.07)
     low, high = bounds(scene, end, move.subject)
     width = float(min(scene.bodies[move.subject].shape.size[:2]))
-    return Geometry(move.kind, route.clearance, _leeway(scene, route), float(high[2] - low[2]) / width, width)
+    return Geometry(
+        move.kind, motion_plan.clearance, _leeway(scene, motion_plan), float(high[2] - low[2]) / width, width
+    )
 
 
-def _leeway(scene: Scene, route: Route) -> float:
-    move, end = route.move, route.end
+def _leeway(scene: Scene, motion_plan: MotionPlan) -> float:
+    move, end = motion_plan.move, motion_plan.end
     if move.target is None or move.target == TABLE:
         return _AMPLE
     target, frame = scene.bodies[move.target].shape, end.poses[move.target]
@@ -188,9 +190,9 @@ class Assessor:
         self._scene, self._conditions, self._calibration = scene, conditions, calibration
         self._caveats = caveats
 
-    def risk(self, route: Route) -> float:
+    def risk(self, motion_plan: MotionPlan) -> float:
         """The slow loop's risk term."""
-        return self._calibration.hazard(geometry_of(self._scene, route), self._conditions)
+        return self._calibration.hazard(geometry_of(self._scene, motion_plan), self._conditions)
 
     def assess(self, agenda: Agenda) -> Confidence:
         steps = geometries_of(self._scene, agenda)
@@ -198,7 +200,7 @@ class Assessor:
         caveats = [*self._caveats] + [
             f"the steps from {number} on, which need something that is not yet in view"
             for number, entry in enumerate(agenda, 1)
-            if len(entry.routes) < len(entry.subgoal.moves)
+            if len(entry.motion_plans) < len(entry.subgoal.moves)
         ][:1]
         helped = [
             (float(self._calibration.steps(changed, conditions).prod()), text)
@@ -239,7 +241,7 @@ class Assessor:
 def geometries_of(scene: Scene, agenda: Agenda) -> list[list[Geometry]]:
     """For each step, those of its moves."""
     return [
-        [geometry_of(scene, route) for route in entry.routes]
-        + [Geometry(move.kind) for move in entry.subgoal.moves[len(entry.routes) :]]
+        [geometry_of(scene, motion_plan) for motion_plan in entry.motion_plans]
+        + [Geometry(move.kind) for move in entry.subgoal.moves[len(entry.motion_plans) :]]
         for entry in agenda
     ]

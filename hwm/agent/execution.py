@@ -7,10 +7,10 @@ from concurrent.futures import Future
 
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort
-from hwm.agent.state import Mind
+from hwm.agent.state import AgentState
 from hwm.planning.agenda import Agenda, hints_of, moves_of
-from hwm.planning.motion_plan import Route
-from hwm.planning.refinement import Rehearser, alike
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.refinement import Refiner, alike
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
 from hwm.world.relations import LATCHED
@@ -22,21 +22,21 @@ _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no ba
 
 
 class Executor:
-    """`think` may start the slow loop from the state that a step's last route will end in."""
+    """`think` may start the slow loop from the state that a step's last motion plan will end in."""
 
     def __init__(
         self,
         binding: Binding,
         scene: Scene,
-        mind: Mind,
-        rehearser: Rehearser,
+        state: AgentState,
+        refiner: Refiner,
         fast: FastLoop,
-        think: Callable[[Attempt, Route], Future[Agenda] | None],
+        think: Callable[[Attempt, MotionPlan], Future[Agenda] | None],
     ) -> None:
-        self._binding, self._scene, self._mind = binding, scene, mind
-        self._rehearser, self._fast, self._think = rehearser, fast, think
+        self._binding, self._scene, self._state = binding, scene, state
+        self._refiner, self._fast, self._think = refiner, fast, think
 
-    def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[Route | None]) -> bool:
+    def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         if not all(self._make(attempt, moves[k:], hints[k:]) for k in range(len(moves))):
             return False
         if not moves or not self._is_askew(attempt.efforts[-1]):
@@ -44,74 +44,76 @@ class Executor:
         again = (Move("grasp", moves[-1].subject), moves[-1])
         return self._make(attempt, again, [None, None]) and self._make(attempt, again[1:], [None])
 
-    def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[Route | None]) -> bool:
+    def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
-        mind, move, shunned = self._mind, moves[0], list[Candidate]()
+        state, move, shunned = self._state, moves[0], list[Candidate]()
         for tried in range(_TRIES):
-            if move.subject not in mind.belief.poses:  # The arm itself may be what hides it.
-                mind.belief = self._fast.look(self._fast.go_home(mind.belief))
-            route = self._imagine([*moves, *moves_of(mind.agenda)], [*hints, *hints_of(mind.agenda)], shunned)
-            if route is None:
+            if move.subject not in state.belief.poses:  # The arm itself may be what hides it.
+                state.belief = self._fast.look(self._fast.go_home(state.belief))
+            motion_plan = self._imagine(
+                [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], shunned
+            )
+            if motion_plan is None:
                 return False
-            before = mind.belief
-            effort = self._track(attempt, route, is_last=len(moves) == 1)
+            before = state.belief
+            effort = self._track(attempt, motion_plan, is_last=len(moves) == 1)
             effort.trouble = effort.trouble or self._shortfall(effort, before)
             if effort.trouble is None:
                 return True
-            if self._has_changed(before) or (move.kind == "place" and mind.belief.held != move.subject):
+            if self._has_changed(before) or (move.kind == "place" and state.belief.held != move.subject):
                 return False
-            shunned += [route.candidate] * (tried > 0)
+            shunned += [motion_plan.candidate] * (tried > 0)
         return False
 
     def _imagine(
-        self, moves: Sequence[Move], hints: Sequence[Route | None], shunned: Sequence[Candidate]
-    ) -> Route | None:
-        """A route from what was last seen. A grasp other than the rehearsed one is checked with what follows."""
-        belief = self._mind.belief
-        routes = self._rehearser.rehearse(belief, moves, 1, hints, shunned).routes
+        self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], shunned: Sequence[Candidate]
+    ) -> MotionPlan | None:
+        """A motion plan from what was last seen. A grasp other than the refined one is checked with what follows."""
+        belief = self._state.belief
+        motion_plans = self._refiner.refine(belief, moves, 1, hints, shunned).motion_plans
         if (
-            routes
+            motion_plans
             and moves[0].kind == "grasp"
-            and not (hints[0] and alike(routes[0].candidate, hints[0].candidate))
+            and not (hints[0] and alike(motion_plans[0].candidate, hints[0].candidate))
         ):
-            rehearsal = self._rehearser.rehearse(belief, moves, 2, hints, shunned)
-            routes = rehearsal.routes if rehearsal.dead_end is None else ()
-        return routes[0] if routes else None
+            refinement = self._refiner.refine(belief, moves, 2, hints, shunned)
+            motion_plans = refinement.motion_plans if refinement.dead_end is None else ()
+        return motion_plans[0] if motion_plans else None
 
-    def _track(self, attempt: Attempt, route: Route, is_last: bool) -> Effort:
-        mind, revision = self._mind, self._think(attempt, route) if is_last else None
-        expected, trouble = self._fast.track(route, mind.belief)
-        effort = Effort(route, self._fast.arrivals, trouble)
+    def _track(self, attempt: Attempt, motion_plan: MotionPlan, is_last: bool) -> Effort:
+        state, revision = self._state, self._think(attempt, motion_plan) if is_last else None
+        expected, trouble = self._fast.track(motion_plan, state.belief)
+        effort = Effort(motion_plan, self._fast.arrivals, trouble)
         attempt.efforts.append(effort)
         # The hand-over is at the end of the move, however long the thinking took, so a seed gives one run.
         if revision is not None and (agenda := revision.result()) and trouble is None:
-            new, old = (next(iter(hints_of(each)), None) for each in (agenda, mind.agenda))
+            new, old = (next(iter(hints_of(each)), None) for each in (agenda, state.agenda))
             attempt.rewrote = bool(new and old and not alike(new.candidate, old.candidate))
-            mind.agenda = agenda
-        mind.belief = self._fast.look(expected)
+            state.agenda = agenda
+        state.belief = self._fast.look(expected)
         return effort
 
     def _shortfall(self, effort: Effort, before: Belief) -> str | None:
         """The completion check: what is seen is held against the move's fact and its last keyframe."""
-        mind, move = self._mind, effort.route.move
+        state, move = self._state, effort.motion_plan.move
         if move.outcome is None:
-            toggled = (mind.belief.travel[move.subject] > LATCHED) != (before.travel[move.subject] > LATCHED)
+            toggled = (state.belief.travel[move.subject] > LATCHED) != (before.travel[move.subject] > LATCHED)
             return None if toggled else "not-pressed"
-        if not self._binding.holds(self._scene, mind.belief, move.outcome):
-            self._fast.wait(mind.belief, 0.3)  # It may still be falling into place.
-            mind.belief = self._fast.look(mind.belief)
-            if not self._binding.holds(self._scene, mind.belief, move.outcome):
+        if not self._binding.holds(self._scene, state.belief, move.outcome):
+            self._fast.wait(state.belief, 0.3)  # It may still be falling into place.
+            state.belief = self._fast.look(state.belief)
+            if not self._binding.holds(self._scene, state.belief, move.outcome):
                 return "missed"
-        effort.miss = mind.belief.poses[move.subject].distance(effort.route.end.poses[move.subject])
+        effort.miss = state.belief.poses[move.subject].distance(effort.motion_plan.end.poses[move.subject])
         return None
 
     def _is_askew(self, effort: Effort) -> bool:
-        move = effort.route.move
+        move = effort.motion_plan.move
         width = min(self._scene.bodies[move.subject].shape.size[:2])
         return move.kind == "place" and move.spot is None and effort.miss > _ASKEW * width
 
     def _has_changed(self, before: Belief) -> bool:
         then, now = (
-            self._binding.reconcile(self._scene, self._mind.facts, b) for b in (before, self._mind.belief)
+            self._binding.reconcile(self._scene, self._state.facts, b) for b in (before, self._state.belief)
         )
         return then != now

@@ -1,4 +1,4 @@
-"""The fast loop: it tracks a route's keyframes, and stops at once at a slip, a knock or a stall."""
+"""The fast loop: it tracks a motion plan's keyframes, and stops at once at a slip, a knock or a stall."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ from hwm.motion.clearance import Surroundings
 from hwm.motion.control import Controller, Reach
 from hwm.motion.pushing import Pusher
 from hwm.motion.timing import PERIOD
-from hwm.planning.feasibility import Router
-from hwm.planning.motion_plan import Leg, Route
+from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.world.protocols import SQUEEZE, Command, Environment
 from hwm.world.scene import Belief, Scene
 
 _ARRIVED, _NEAR_ENOUGH, _ASTRAY = 0.0007, 0.008, 0.06  # [m]
-_SETTLING, _PATIENCE = 2, 20  # Periods past a leg's end: to get exact, and to get near enough.
+_SETTLING, _PATIENCE = 2, 20  # Periods past a segment's end: to get exact, and to get near enough.
 _KNOCK, _HANDLE_FORCE = 35.0, 100.0  # [N]
-_SHIFTED = 0.005  # [m] that the subject may have moved since the route was imagined.
+_SHIFTED = 0.005  # [m] that the subject may have moved since the motion plan was imagined.
 _CLOSE = 0.12  # [m]
 _PUSH_LOOKS, _PUSH_PERIODS, _PUSHED = 5, 240, 0.005
 
@@ -35,15 +35,15 @@ class FastLoop:
         scene: Scene,
         environment: Environment,
         controller: Controller,
-        router: Router,
+        checker: FeasibilityChecker,
         look: Callable[[Belief], Belief],
         rng: np.random.Generator,
         reactive: bool = True,
     ) -> None:
         self._scene, self._robot, self._environment = scene, scene.robot, environment
-        self._controller, self._router, self.look, self._rng, self._reactive = (
+        self._controller, self._checker, self.look, self._rng, self._reactive = (
             controller,
-            router,
+            checker,
             look,
             rng,
             reactive,
@@ -53,45 +53,45 @@ class FastLoop:
         self.errors: list[tuple[float, float]] = []
         """The time, and the tool's distance from where it was meant to be."""
         self.arrivals: list[float] = []
-        """When each keyframe of the last route was reached."""
+        """When each keyframe of the last motion plan was reached."""
 
-    def track(self, route: Route, belief: Belief) -> tuple[Belief, str | None]:
+    def track(self, motion_plan: MotionPlan, belief: Belief) -> tuple[Belief, str | None]:
         """Returns what to expect now, and what went wrong, if anything did."""
         self.arrivals, state = [], belief
-        for index, leg in enumerate(route.legs):
-            if route.move.kind == "push" and leg.keyframe.carries:
-                state, trouble = self._push(route, leg, state)
-            elif route.move.kind == "push" and index == len(route.legs) - 1:
+        for index, segment in enumerate(motion_plan.segments):
+            if motion_plan.move.kind == "push" and segment.keyframe.carries:
+                state, trouble = self._push(motion_plan, segment, state)
+            elif motion_plan.move.kind == "push" and index == len(motion_plan.segments) - 1:
                 trouble = self._shift(
-                    leg.keyframe.gripper.position - route.legs[-2].keyframe.gripper.position,
+                    segment.keyframe.gripper.position - motion_plan.segments[-2].keyframe.gripper.position,
                     state,
-                    leg.opening,
+                    segment.opening,
                 )
             else:
-                trouble = self._follow(leg, route, free=index == 0)
+                trouble = self._follow(segment, motion_plan, free=index == 0)
             if trouble is None:
-                if leg.keyframe.squeezes != (leg.opening == SQUEEZE):
-                    self._work_fingers(leg, route)
+                if segment.keyframe.squeezes != (segment.opening == SQUEEZE):
+                    self._work_fingers(segment, motion_plan)
                 self.arrivals.append(self._environment.sense().time)
-                state = self._expected(state, leg.state, route)
+                state = self._expected(state, segment.state, motion_plan)
                 if (
                     self._reactive
                     and index == 0
-                    and not leg.keyframe.carries
-                    and route.move.subject in self._scene.movable
+                    and not segment.keyframe.carries
+                    and motion_plan.move.subject in self._scene.movable
                 ):
                     state = self.look(state)
-                    trouble = "moved" if self._has_moved(route.move.subject, belief, state) else None
+                    trouble = "moved" if self._has_moved(motion_plan.move.subject, belief, state) else None
             if trouble is not None:
                 return self._withdraw(self._carried(state), trouble), trouble
         return state, None
 
     def go_home(self, belief: Belief) -> Belief:
-        near = self._router.builder.build(belief, belief.opening, belief.held)
-        path = self._router.transit(belief, near, self._robot.home, belief.held)
+        near = self._checker.builder.build(belief, belief.opening, belief.held)
+        path = self._checker.transit(belief, near, self._robot.home, belief.held)
         if isinstance(path, np.ndarray):
             self._run(
-                self._reach(self._router.paced(path), near),
+                self._reach(self._checker.paced(path), near),
                 SQUEEZE if belief.held else max(belief.opening, 0.01),
                 _KNOCK,
             )
@@ -102,27 +102,27 @@ class FastLoop:
         for _ in range(round(seconds / self._environment.tick)):
             self._environment.step(Command(joints, SQUEEZE if belief.held else max(belief.opening, 0.01)))
 
-    def _follow(self, leg: Leg, route: Route, free: bool) -> str | None:
-        move, keyframe = route.move, leg.keyframe
-        gripping = leg.opening == SQUEEZE and keyframe.carries
+    def _follow(self, segment: Segment, motion_plan: MotionPlan, free: bool) -> str | None:
+        move, keyframe = motion_plan.move, segment.keyframe
+        gripping = segment.opening == SQUEEZE and keyframe.carries
         limit = (
             _HANDLE_FORCE
             if keyframe.travel
             else _KNOCK + 20 * self._scene.bodies[move.subject].mass * gripping
         )
         trouble = self._run(
-            self._reach(leg.guide, leg.surroundings),
-            leg.opening,
+            self._reach(segment.guide, segment.surroundings),
+            segment.opening,
             limit,
             gripping,
-            exact=leg.keyframe.squeezes != (leg.opening == SQUEEZE),
+            exact=segment.keyframe.squeezes != (segment.opening == SQUEEZE),
         )
         there = self._tool().distance(keyframe.gripper) < 0.012
         # Touching down a little early is what a release, a press and a shut drawer are for.
         return None if trouble == "contact" and there and not free and move.kind != "grasp" else trouble
 
     def _reach(self, guide: Array, near: Surroundings) -> Reach:
-        least = np.minimum(self._router.margins(near) - 0.005, near.gaps(guide)[0] - 0.002)
+        least = np.minimum(self._checker.margins(near) - 0.005, near.gaps(guide)[0] - 0.002)
         return Reach(guide, self._robot.tools(guide), near, least, 0.95 * self._scene.guardrails.tool_speed)
 
     def _run(
@@ -155,26 +155,26 @@ class FastLoop:
         for step in range(1, steps + 1):
             self._environment.step(Command(joints + self._velocity * PERIOD * step / steps, opening))
 
-    def _work_fingers(self, leg: Leg, route: Route) -> None:
-        here = self._environment.sense().joints if not leg.keyframe.squeezes else leg.guide[-1]
-        reach = self._reach(here[None], leg.surroundings)
+    def _work_fingers(self, segment: Segment, motion_plan: MotionPlan) -> None:
+        here = self._environment.sense().joints if not segment.keyframe.squeezes else segment.guide[-1]
+        reach = self._reach(here[None], segment.surroundings)
         for tick in range(12):
             before = self._environment.sense().opening
-            self._advance(reach, tick, leg.keyframe.opening)
+            self._advance(reach, tick, segment.keyframe.opening)
             senses = self._environment.sense()
             still = abs(senses.opening - before) < 0.001
             if (still and tick) or (
-                not leg.keyframe.squeezes and senses.opening > leg.keyframe.opening - 0.001
+                not segment.keyframe.squeezes and senses.opening > segment.keyframe.opening - 0.001
             ):
                 return
 
     def _shift(self, offset: Array, state: Belief, opening: float) -> str | None:
         """Move the hand straight by `offset` from wherever it is."""
-        path = self._router.straight(self._environment.sense().joints, self._tool().shifted(offset))
+        path = self._checker.straight(self._environment.sense().joints, self._tool().shifted(offset))
         if path is None:
             return "stall"
-        near = self._router.builder.build(state, state.opening, state.held)
-        return self._run(self._reach(self._router.paced(path, 2.0), near), opening, math.inf)
+        near = self._checker.builder.build(state, state.opening, state.held)
+        return self._run(self._reach(self._checker.paced(path, 2.0), near), opening, math.inf)
 
     def _withdraw(self, state: Belief, trouble: str) -> Belief:
         holding = state.held is not None and self._environment.sense().finger_force > 1
@@ -186,12 +186,12 @@ class FastLoop:
             self.wait(state, 0.5)
         return self._carried(state)
 
-    def _push(self, route: Route, leg: Leg, state: Belief) -> tuple[Belief, str | None]:
+    def _push(self, motion_plan: MotionPlan, segment: Segment, state: Belief) -> tuple[Belief, str | None]:
         """MPPI steers the fingertip towards the keyframe's object pose, and the MPC moves the arm."""
-        name, hand = route.move.subject, self._tool()
-        shape, goal = self._scene.bodies[name].shape, leg.keyframe.objects[name].position
+        name, hand = motion_plan.move.subject, self._tool()
+        shape, goal = self._scene.bodies[name].shape, segment.keyframe.objects[name].position
         pusher = Pusher(shape.size / 2, shape.round, goal, self._rng)
-        near = self._router.builder.build(state, 0.0, None, [name])
+        near = self._checker.builder.build(state, 0.0, None, [name])
         tip, planar, nearest = hand.position[:2].copy(), np.zeros(6), math.inf
         least = np.minimum(0.0, near.gaps(self._environment.sense().joints[None])[0] - 0.005)
         for tick in range(_PUSH_PERIODS):
@@ -233,11 +233,11 @@ class FastLoop:
             )
         return state, None
 
-    def _expected(self, state: Belief, imagined: Belief, route: Route) -> Belief:
-        """What was last seen, with what the route moves put where it was imagined."""
-        start = route.legs[0].state.poses
+    def _expected(self, state: Belief, imagined: Belief, motion_plan: MotionPlan) -> Belief:
+        """What was last seen, with what the motion plan moves put where it was imagined."""
+        start = motion_plan.segments[0].state.poses
         moved = {n: p for n, p in imagined.poses.items() if p is not start.get(n) or n == state.held}
-        moved = {} if route.move.kind == "push" else moved
+        moved = {} if motion_plan.move.kind == "push" else moved
         senses = self._environment.sense()
         return replace(
             state,

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from hwm.planning.motion_plan import Route
+from hwm.planning.motion_plan import MotionPlan
 from hwm.symbolic.task import Plan
 from hwm.world.subgoal import Subgoal
 
 
 @dataclass(eq=False)
 class Effort:
-    """One tracked route."""
+    """One tracked motion plan."""
 
-    route: Route
+    motion_plan: MotionPlan
     arrivals: list[float]
-    """When each keyframe was reached, in simulated seconds; shorter than the route if it was cut off."""
+    """When each keyframe was reached, in simulated seconds; shorter than the motion plan if it was cut off."""
     trouble: str | None
     miss: float = 0.0
     """How far the subject was then seen from where the last keyframe had it, in [m]."""
@@ -33,15 +33,15 @@ class Attempt:
     end: float = 0.0
     ok: bool = False
     efforts: list[Effort] = field(default_factory=list)
-    forecasts: list[tuple[int, Route]] = field(default_factory=list)
-    """Its last route each time that it was imagined, with how many steps ahead that was."""
+    forecasts: list[tuple[int, MotionPlan]] = field(default_factory=list)
+    """Its last motion plan each time that it was imagined, with how many steps ahead that was."""
     rewrote: bool = False
     """Whether the slow loop changed what comes next, while this step ran."""
 
     @property
     def source(self) -> str:
         """Where its keyframes came from. One sampled move makes the whole step a sampled one."""
-        sources = [effort.route.candidate.source for effort in self.efforts]
+        sources = [effort.motion_plan.candidate.source for effort in self.efforts]
         return "sampled" if "sampled" in sources else sources[-1] if sources else "none"
 
 
@@ -60,7 +60,7 @@ class Journal:
     attempts: list[Attempt] = field(default_factory=list)
     replans: list[Replan] = field(default_factory=list)
     planning_s: float = 0.0
-    """Seconds spent finding and rehearsing plans, the planner's own process included."""
+    """Seconds spent finding and refining plans, the planner's own process included."""
     planning_cpu_s: float = 0.0
     on_event: Callable[[Attempt | Replan], None] = lambda event: None
 

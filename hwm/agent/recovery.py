@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt
 from hwm.agent.restoring import Restorer
-from hwm.agent.state import Mind
+from hwm.agent.state import AgentState
 from hwm.errors import HwmError, NoPlan
 from hwm.planning.agenda import Entry, actions_of
 from hwm.planning.feedback import Feedback
-from hwm.planning.refinement import Rehearser
+from hwm.planning.refinement import Refiner
 from hwm.symbolic.order import resume
 from hwm.symbolic.task import Plan, State, format_atom
 from hwm.world.binding import Binding
@@ -28,14 +28,14 @@ class Recovery:
         self,
         binding: Binding,
         scene: Scene,
-        mind: Mind,
-        rehearser: Rehearser,
+        state: AgentState,
+        refiner: Refiner,
         feedback: Feedback,
         fast: FastLoop,
         decide: Callable[[Plan | None], None],
         note: Callable[[str, str], None],
     ) -> None:
-        self._binding, self._scene, self._mind, self._rehearser = binding, scene, mind, rehearser
+        self._binding, self._scene, self._state, self._refiner = binding, scene, state, refiner
         self._feedback, self._fast, self._decide, self._note = feedback, fast, decide, note
         self._restorer = Restorer(binding, scene)
         self._dead_ends: Counter[State] = Counter()
@@ -44,10 +44,10 @@ class Recovery:
 
     def review(self, attempt: Attempt | None) -> None:
         """Hold the expected facts against the last look, after an attempt or once all is thought done."""
-        mind, expected = self._mind, self._mind.facts
+        state, expected = self._state, self._state.facts
         restored = attempt is not None and attempt.subgoal.action is None
         failed = attempt is not None and not attempt.ok
-        on_course = bool(mind.agenda) or mind.task.satisfied(expected)
+        on_course = bool(state.agenda) or state.task.satisfied(expected)
         if (
             on_course
             and not failed
@@ -58,99 +58,101 @@ class Recovery:
             self._restorer.note(expected)
             return
         if failed or not restored:  # Let things come to rest first.
-            self._fast.wait(mind.belief, 0.4)
-            mind.belief = self._fast.look(mind.belief)
+            self._fast.wait(state.belief, 0.4)
+            state.belief = self._fast.look(state.belief)
         if self._newly_lost():
             self._step_back()
             self._give_up(self._newly_lost(), "fell off the table")
-        mind.facts = self._observed(expected)
+        state.facts = self._observed(expected)
         reasons = [f"{attempt.subgoal} failed"] if attempt and failed else []
-        if differing := sorted(mind.facts ^ expected):
+        if differing := sorted(state.facts ^ expected):
             reasons.append(f"not as expected: {', '.join(map(format_atom, differing[:4]))}")
         reason = "; ".join(reasons) or "after a restoring move"
         if not self._restore(reason):
-            self._restorer.note(mind.facts)
+            self._restorer.note(state.facts)
             self._replan(reason)
 
     def _newly_lost(self) -> list[str]:
         return [
             n
-            for n in sorted(self._mind.belief.lost)
+            for n in sorted(self._state.belief.lost)
             if n not in self.given_up and not self._scene.bodies[n].obstacle
         ]
 
     def _step_back(self) -> None:
         """Get the arm out of the cameras' way, and look again."""
-        self._mind.belief = self._fast.look(self._fast.go_home(self._mind.belief))
+        self._state.belief = self._fast.look(self._fast.go_home(self._state.belief))
 
     def _observed(self, expected: State) -> State:
-        facts, gone = self._binding.reconcile(self._scene, expected, self._mind.belief), self.given_up.keys()
+        facts, gone = self._binding.reconcile(self._scene, expected, self._state.belief), self.given_up.keys()
         return frozenset(
             atom for atom in facts if gone.isdisjoint(atom[1:]) or self._binding.meaning(atom) is None
         )
 
     def _restore(self, reason: str) -> bool:
         """Put a restoring move at the head of the agenda, if one is needed and can be made."""
-        mind, scene = self._mind, self._scene
+        state, scene = self._state, self._scene
         subgoals = [
-            s for s in self._restorer.subgoals(mind.belief) if s.moves[0].subject not in self.given_up
+            s for s in self._restorer.subgoals(state.belief) if s.moves[0].subject not in self.given_up
         ]
         for _, subgoal in zip(range(_MOST_RESTORING_TRIED), subgoals, strict=False):
-            rehearsal = self._rehearser.rehearse(mind.belief, subgoal.moves)
-            if rehearsal.dead_end is None:
+            refinement = self._refiner.refine(state.belief, subgoal.moves)
+            if refinement.dead_end is None:
                 self._note("restore", reason)
-                mind.agenda = (Entry(subgoal, rehearsal.routes), *mind.agenda)
+                state.agenda = (Entry(subgoal, refinement.motion_plans), *state.agenda)
                 return True
-            for name in self._feedback.explain(0, subgoal, rehearsal.dead_end).blockers:
+            for name in self._feedback.explain(0, subgoal, refinement.dead_end).blockers:
                 if name in scene.movable and not scene.bodies[name].obstacle:
-                    aside = self._restorer.aside(mind.belief, name)
+                    aside = self._restorer.aside(state.belief, name)
                     subgoals += [aside] * (aside not in subgoals)
         return False
 
     def _replan(self, reason: str) -> None:
-        mind = self._mind
+        state = self._state
         # What blocked a step may have moved since, so only what is given up stays ruled out.
-        mind.obstructions = (self._feedback.involving(frozenset(self.given_up)),) if self.given_up else ()
-        whole = (*mind.taken, *actions_of(mind.agenda))
-        plan = resume(mind.task.with_init(mind.origin), mind.facts, whole, len(mind.taken), mind.obstructions)
+        state.obstructions = (self._feedback.involving(frozenset(self.given_up)),) if self.given_up else ()
+        whole = (*state.taken, *actions_of(state.agenda))
+        plan = resume(
+            state.task.with_init(state.origin), state.facts, whole, len(state.taken), state.obstructions
+        )
         try:
             self._decide(plan)
         except NoPlan as error:
             self._get_unstuck(reason, error)
         else:
-            self._note("resume" if plan == actions_of(mind.agenda) else "replan", reason)
+            self._note("resume" if plan == actions_of(state.agenda) else "replan", reason)
 
     def _get_unstuck(self, reason: str, error: NoPlan) -> None:
-        mind, robot = self._mind, self._scene.robot
-        self._dead_ends[mind.facts] += 1
+        state, robot = self._state, self._scene.robot
+        self._dead_ends[state.facts] += 1
         placed = [
             n
             for n in self._scene.movable
-            if n in mind.belief.poses and n not in self.given_up and n in mind.task.objects
+            if n in state.belief.poses and n not in self.given_up and n in state.task.objects
         ]
         if stray := [
             n
             for n in placed
-            if not robot.reaches(mind.belief.poses[n].position + (0, 0, 0.05))
-            or (error.objects == (n,) and error.kind == "unreachable" and self._dead_ends[mind.facts] > 1)
+            if not robot.reaches(state.belief.poses[n].position + (0, 0, 0.05))
+            or (error.objects == (n,) and error.kind == "unreachable" and self._dead_ends[state.facts] > 1)
         ]:
             self._give_up(stray, "ended up out of reach")
-        elif self._dead_ends[mind.facts] > 1:
+        elif self._dead_ends[state.facts] > 1:
             message = f"The run cannot go on: {reason}.\n  {error.message}"
             raise HwmError(message, kind=error.kind, objects=error.objects)
-        elif mind.belief.held is not None:  # Another grasp may do, or the domain has no word for holding.
+        elif state.belief.held is not None:  # Another grasp may do, or the domain has no word for holding.
             self._note("restore", reason)
-            subgoal = self._restorer.put_away(mind.belief, mind.belief.held, [])
-            if self._rehearser.rehearse(mind.belief, subgoal.moves).dead_end is not None:
-                subgoal = self._restorer.aside(mind.belief, mind.belief.held)
-            mind.agenda = (Entry(subgoal), *mind.agenda)
+            subgoal = self._restorer.put_away(state.belief, state.belief.held, [])
+            if self._refiner.refine(state.belief, subgoal.moves).dead_end is not None:
+                subgoal = self._restorer.aside(state.belief, state.belief.held)
+            state.agenda = (Entry(subgoal), *state.agenda)
             return
         else:
             self._step_back()
-        mind.facts = self._observed(mind.facts)
+        state.facts = self._observed(state.facts)
         if not self._restore(reason):
             self._replan(reason)
 
     def _give_up(self, names: Collection[str], why: str) -> None:
         self.given_up |= dict.fromkeys(names, why)
-        self._mind.task = self._binding.task.without_goals_on(self.given_up)
+        self._state.task = self._binding.task.without_goals_on(self.given_up)

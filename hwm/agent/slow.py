@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_routes
-from hwm.planning.motion_plan import Route
-from hwm.planning.refinement import Rehearser
+from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_motion_plans
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.refinement import Refiner
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.order import reorderings
 from hwm.symbolic.task import Plan, State, Task
@@ -33,7 +33,7 @@ class Future:
 
 
 Utility: TypeAlias = Callable[[Future], float]
-Risk: TypeAlias = Callable[[Route], float]
+Risk: TypeAlias = Callable[[MotionPlan], float]
 
 
 def default_utility(future: Future) -> float:
@@ -46,12 +46,12 @@ class SlowLoop:
         self,
         binding: Binding,
         scene: Scene,
-        rehearser: Rehearser,
+        refiner: Refiner,
         lookahead: int,
         utility: Utility,
         risk: Risk,
     ) -> None:
-        self._binding, self._scene, self._rehearser = binding, scene, rehearser
+        self._binding, self._scene, self._refiner = binding, scene, refiner
         self._lookahead, self._utility, self._risk = lookahead, utility, risk
 
     def revise(
@@ -73,20 +73,20 @@ class SlowLoop:
                 steps += 1
             moves, horizon = moves_of(option), len(moves_of(option[:steps]))
             hints = () if shunned else hints_of(option)
-            routes = (
-                self._rehearser.rehearse(belief, moves, horizon, hints, shunned).routes if horizon else ()
+            motion_plans = (
+                self._refiner.refine(belief, moves, horizon, hints, shunned).motion_plans if horizon else ()
             )
-            if len(routes) < horizon:
+            if len(motion_plans) < horizon:
                 continue
             safe = 1.0
-            for route in routes:
-                safe *= 1 - self._risk(route)
+            for motion_plan in motion_plans:
+                safe *= 1 - self._risk(motion_plan)
             ahead = min(self._lookahead, len(option)) / len(option)
             value = self._utility(
-                Future(actions_of(option[:steps]), ahead, sum(r.seconds for r in routes), 1 - safe)
+                Future(actions_of(option[:steps]), ahead, sum(r.seconds for r in motion_plans), 1 - safe)
             )
             if value > most + 1e-9:
-                best, most = with_routes(option, routes, done), value
+                best, most = with_motion_plans(option, motion_plans, done), value
         return best
 
     def _options(
@@ -97,11 +97,11 @@ class SlowLoop:
         if first is not None:
             yield agenda, [first.candidate]
         if belief.held is None:
-            routes = {entry.subgoal: entry for entry in agenda}
+            motion_plans = {entry.subgoal: entry for entry in agenda}
             for plan in reorderings(task, facts, actions_of(agenda), _OTHER_ORDERS, obstructions):
                 other = agenda_for(self._binding, self._scene, facts, plan, None)
                 if other[0].subgoal != agenda[0].subgoal:
-                    yield tuple(replace(routes.get(e.subgoal, e), routes=()) for e in other), []
+                    yield tuple(replace(motion_plans.get(e.subgoal, e), motion_plans=()) for e in other), []
 
 
 def _ends_holding(entries: Agenda) -> bool:

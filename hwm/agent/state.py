@@ -18,7 +18,7 @@ class Perception(Protocol):
 
 
 @dataclass(eq=False)
-class Mind:
+class AgentState:
     task: Task
     """The user's task, less the goals on whatever has been given up."""
     facts: State

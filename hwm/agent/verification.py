@@ -1,4 +1,4 @@
-"""Checking a plan from any source: first its logic, then its geometry, by rehearsing it."""
+"""Checking a plan from any source: first its logic, then its geometry, by refining it."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ _MOST_FAULTS = 5  # In one message.
 @dataclass(frozen=True, eq=False)
 class Verification:
     errors: tuple[PlanError, ...]
-    """In the order of the steps. Rehearsal stops at the first fault, so at most one is geometric."""
+    """In the order of the steps. Refinement stops at the first fault, so at most one is geometric."""
     repair: Plan | None = None
     agenda: Agenda = ()
-    """The plan as it was rehearsed, or its repair if it has errors."""
+    """The plan as it was refined, or its repair if it has errors."""
 
 
 class InvalidPlan(HwmError):
@@ -57,13 +57,13 @@ class _NoAlternative:
 
 
 def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None = None) -> Verification:
-    """Prepare a fresh agent for `plan`. With a `planner`, a faulty plan is repaired, and the repair rehearsed."""
+    """Prepare a fresh agent for `plan`. With a `planner`, a faulty plan is repaired, and the repair refined."""
     errors = validate(task, plan)
     sound = plan[: errors[0].step - 1] if errors else plan
     mender = _NoAlternative() if planner is None else Mender(plan, planner)
     blockages = agent.deliberator.blockages
 
-    def rehearsed(steps: Plan | None) -> Agenda | None:
+    def refined(steps: Plan | None) -> Agenda | None:
         try:
             return agent.prepare(steps, planner=mender)
         except HwmError as error:
@@ -71,11 +71,11 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None
                 raise
             return None  # The faults stand, even if the search for a repair ran out of time.
 
-    agenda = rehearsed(sound)
+    agenda = refined(sound)
     if blockages:
         errors.insert(0, _error_of(blockages[0]))
-    elif errors:  # Only the steps before the first fault have been rehearsed.
-        agenda = rehearsed(None)
+    elif errors:  # Only the steps before the first fault have been refined.
+        agenda = refined(None)
     mended = actions_of(agenda) if errors and agenda is not None else None
     return Verification(tuple(errors), mended, agenda or ())
 

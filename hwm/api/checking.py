@@ -76,7 +76,9 @@ def check_plan(problem: Problem, settings: Settings, on_event: Callable[[Event],
     if confidence is None:
         mended = None if found.repair is None else Plan(found.repair)
         return PlanCheck(plan, found.errors, mended, 0.0, geometry_checked=settings.geometric_feedback)
-    whole = settings.geometric_feedback and all(len(e.routes) == len(e.subgoal.moves) for e in episode.agenda)
+    whole = settings.geometric_feedback and all(
+        len(e.motion_plans) == len(e.subgoal.moves) for e in episode.agenda
+    )
     notes = str(confidence), *(f"It would help to {advice}." for advice in confidence.advice)
     return PlanCheck(plan, (), None, confidence.probability, confidence.steps, whole, notes)
 

@@ -14,7 +14,7 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration
-from hwm.keyframes.network_input import POINTS, TOKENS, Situation
+from hwm.keyframes.network_input import POINTS, TOKENS, NetworkInput
 from hwm.world.protocols import View
 from hwm.world.subgoal import MOVE_KINDS
 
@@ -43,12 +43,12 @@ def write_episode(file: h5py.File, seed: int, records: Sequence[Record]) -> None
     episode = file["episodes"].create_group(f"{seed:09d}")
     for index, record in enumerate(records):
         group, shown = episode.create_group(f"{index:04d}"), record.demonstration
-        situation = shown.situation
-        group.attrs.update(record.texts, kind=MOVE_KINDS[situation.kind], opening=situation.opening)
+        network_input = shown.network_input
+        group.attrs.update(record.texts, kind=MOVE_KINDS[network_input.kind], opening=network_input.opening)
         arrays = {
-            "token_frames": situation.frames,
-            "token_points": situation.points,
-            "token_present": situation.present,
+            "token_frames": network_input.frames,
+            "token_points": network_input.points,
+            "token_present": network_input.present,
             "gripper_pose": shown.gripper,
             "gripper_command": shown.openings,
             "subject_position": shown.subject,
@@ -140,7 +140,7 @@ def read_demonstration(group: Any) -> Demonstration:
     sound = all(a.shape == shape and np.isfinite(a).all() for a, shape in zip(arrays, shapes, strict=True))
     if not sound or not ((keyframes >= 0) & (keyframes < count)).all():
         raise ValueError(f"{group.name} has an array of the wrong shape, or with impossible values")
-    situation = Situation(
+    network_input = NetworkInput(
         MOVE_KINDS.index(group.attrs["kind"]), float(group.attrs["opening"]), frames, points, present
     )
-    return Demonstration(situation, gripper, openings, subject, keyframes)
+    return Demonstration(network_input, gripper, openings, subject, keyframes)

@@ -14,7 +14,7 @@ from hwm.keyframes.labels import Step
 from hwm.keyframes.learned import Proposal, chosen_modes
 from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, even_schedule, inputs_of
-from hwm.keyframes.network_input import HAND, SUBJECT, Situation, situation_of
+from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput, network_input_of
 from hwm.keyframes.tracks import PHASES, PhaseFrame
 from hwm.robot.arm import FLIP
 from hwm.world.keyframe import Candidate, Sketch
@@ -23,7 +23,7 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _SPREAD_BY = 0.06  # [m] before the hand arrives, the fingers are as wide as they need to be.
-_NEAR_KEYFRAME = 0.012  # [m]: steps closer than this would undo the router's nudge.
+_NEAR_KEYFRAME = 0.012  # [m]: steps closer than this would undo the feasibility checker's nudge.
 _STILL = 0.002  # [m]
 
 
@@ -48,9 +48,9 @@ class DensePredictor:
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Keyframes stand only where the gripper works, and at the end. The other steps are their `via`."""
-        situation, candidates, widest = situation_of(scene, belief, move), [], scene.robot.max_opening
-        for rollout in self._roll_out(situation):
-            sketch = Sketch(scene, belief, move, Pose(situation.frames[SUBJECT]))
+        network_input, candidates, widest = network_input_of(scene, belief, move), [], scene.robot.max_opening
+        for rollout in self._roll_out(network_input):
+            sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
             for step, path in zip(rollout.steps, rollout.paths, strict=True):
                 if not sketch.keyframes and rollout.spread != SQUEEZE:
                     cut = max((k for k, p in enumerate(path) if p.distance(path[-1]) > _SPREAD_BY), default=0)
@@ -61,21 +61,21 @@ class DensePredictor:
             candidates.append(Candidate(sketch.keyframes, rollout.score, "dense"))
         return candidates
 
-    def propose(self, situation: Situation) -> list[Proposal]:
+    def propose(self, network_input: NetworkInput) -> list[Proposal]:
         """Where each phase ends. Slots count from the first gripper transition, as keyframes' do."""
-        return [Proposal(rollout.score, rollout.steps) for rollout in self._roll_out(situation)]
+        return [Proposal(rollout.score, rollout.steps) for rollout in self._roll_out(network_input)]
 
     @torch.inference_mode()
-    def _roll_out(self, situation: Situation) -> list[_Rollout]:
-        inputs, network = inputs_of([situation]), self._network
+    def _roll_out(self, network_input: NetworkInput) -> list[_Rollout]:
+        inputs, network = inputs_of([network_input]), self._network
         encoding = network.encode(inputs)
         _, states, logits = network.think(encoding, inputs.present, self._schedule)
         phases, scores = network.phases(states[0], encoding.extents[0]), logits[0].softmax(0).numpy()
         flags, ticks = (phases.flags > 0).numpy(), ticks_of(phases)
-        hand, subject = Pose(situation.frames[HAND]), Pose(situation.frames[SUBJECT])
+        hand, subject = Pose(network_input.frames[HAND]), Pose(network_input.frames[SUBJECT])
         rollouts = [
             _Rollout(mode, float(scores[mode]), turn, hand @ turn, subject)
-            for mode in chosen_modes(situation, scores, self._unlikely)
+            for mode in chosen_modes(network_input, scores, self._unlikely)
             for turn in _turns(hand, subject, mode)
         ]
         for phase in range(PHASES):
@@ -86,7 +86,7 @@ class DensePredictor:
             for r in going:
                 carries = bool(flags[r.mode, phase, 2])
                 released = r.hand if phase and flags[r.mode, phase - 1, 1] else None
-                frames.append(PhaseFrame(situation, r.mode, carries, released))
+                frames.append(PhaseFrame(network_input, r.mode, carries, released))
                 starts.append(frames[-1].numbers((r.subject if carries else r.hand).matrix[None])[0])
             start = torch.tensor(np.array(starts), dtype=torch.float32)
             numbers = network.roll_out(

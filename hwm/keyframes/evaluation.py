@@ -13,7 +13,7 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.keyframes.labels import Demonstration, Step, labels_of, steps_of
 from hwm.keyframes.learned import Proposal
-from hwm.keyframes.network_input import Situation
+from hwm.keyframes.network_input import NetworkInput
 from hwm.robot.arm import FLIP
 from hwm.robot.kinematics import ROTATION_WEIGHT
 from hwm.world.subgoal import MOVE_KINDS
@@ -22,7 +22,7 @@ _NO_ANSWER = (1.0, math.pi)  # What a move counts as if nothing is proposed for 
 
 
 class Proposer(Protocol):
-    def propose(self, situation: Situation) -> list[Proposal]: ...
+    def propose(self, network_input: NetworkInput) -> list[Proposal]: ...
 
 
 def misses(predicted: Sequence[Step], shown: Sequence[Step]) -> list[tuple[float, float]]:
@@ -47,7 +47,7 @@ def shown_steps(demonstration: Demonstration) -> list[Step]:
     return (
         []
         if labels is None
-        else steps_of(demonstration.situation, labels.mode, labels.anchors, labels.offsets, labels.flags)
+        else steps_of(demonstration.network_input, labels.mode, labels.anchors, labels.offsets, labels.flags)
     )
 
 
@@ -60,9 +60,9 @@ def errors_by_kind(
         if not (shown := shown_steps(demonstration)):
             continue
         started = time.thread_time()
-        proposals = predictor.propose(demonstration.situation)
+        proposals = predictor.propose(demonstration.network_input)
         took, best = time.thread_time() - started, nearest(proposals, shown)
-        for kind in (MOVE_KINDS[demonstration.situation.kind], "all"):
+        for kind in (MOVE_KINDS[demonstration.network_input.kind], "all"):
             errors[kind] += misses(best.steps, shown) if best else [_NO_ANSWER] * len(shown)
             seconds[kind].append(took)
     if not errors:

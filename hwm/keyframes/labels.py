@@ -12,7 +12,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.keyframes.modes import MODES, nearest_mode
-from hwm.keyframes.network_input import HAND, SUBJECT, Situation
+from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput
 from hwm.robot.arm import FLIP
 from hwm.world.protocols import SQUEEZE
 from hwm.world.subgoal import MOVE_KINDS
@@ -25,7 +25,7 @@ _MOVED = 0.008  # [m]
 class Demonstration:
     """One executed move."""
 
-    situation: Situation
+    network_input: NetworkInput
     gripper: Array  # (T, 7)
     openings: Array  # (T,), as commanded; 0 squeezes
     subject: Array  # (T, 3): where the object or its handle truly was
@@ -50,7 +50,7 @@ class Step(NamedTuple):
 
 def labels_of(demonstration: Demonstration) -> Labels | None:
     """None for a demonstration in which the gripper never works."""
-    situation, closed = demonstration.situation, demonstration.openings == SQUEEZE
+    network_input, closed = demonstration.network_input, demonstration.openings == SQUEEZE
     indices = demonstration.keyframes.tolist()
     first = next((k for k, t in enumerate(indices) if closed[t] != closed[0]), None)
     if first is None:
@@ -73,23 +73,25 @@ def labels_of(demonstration: Demonstration) -> Labels | None:
     kept = kept[: SLOTS - slot]
 
     hands = [Pose.from_array(demonstration.gripper[t]) for t in (0, *kept)]
-    frame, poses, carries = Pose(situation.frames[SUBJECT]), [], []
+    frame, poses, carries = Pose(network_input.frames[SUBJECT]), [], []
     for k, (start, end) in enumerate(zip([0, *kept], kept, strict=False)):
         carries.append(carried(start, end) or (k == 0 and bool(closed[0])))
-        if carries[-1] and MOVE_KINDS[situation.kind] == "push":
+        if carries[-1] and MOVE_KINDS[network_input.kind] == "push":
             frame = frame.shifted(demonstration.subject[end] - demonstration.subject[start])
         elif carries[-1]:
             frame = hands[k + 1] @ hands[k].inverse() @ frame
         poses.append(frame if carries[-1] else hands[k + 1])
-    anchors = [(situation.destination or SUBJECT) if each else SUBJECT for each in carries]
+    anchors = [(network_input.destination or SUBJECT) if each else SUBJECT for each in carries]
     anchors[-1] = anchors[-1] if carries[-1] else HAND
 
     main = 1 - slot
-    mode, flipped = nearest_mode(Pose(situation.frames[anchors[main]]).inverse() @ poses[main], carries[main])
+    mode, flipped = nearest_mode(
+        Pose(network_input.frames[anchors[main]]).inverse() @ poses[main], carries[main]
+    )
     labels = Labels(mode, np.zeros(SLOTS, int), np.zeros((SLOTS, 7)), np.zeros((SLOTS, 3)))
     for k, t in enumerate(kept):
         turn = FLIP if flipped and not carries[k] else Pose()
-        anchor = hands[k] @ turn if anchors[k] == HAND else Pose(situation.frames[anchors[k]])
+        anchor = hands[k] @ turn if anchors[k] == HAND else Pose(network_input.frames[anchors[k]])
         axes, base = bases(mode, anchors[k], carries[k])
         local = anchor.inverse() @ poses[k] @ turn
         residual = rotation_vector(axes.T @ local.rotation @ base.T @ axes)
@@ -98,13 +100,15 @@ def labels_of(demonstration: Demonstration) -> Labels | None:
     return labels
 
 
-def steps_of(situation: Situation, mode: int, anchors: Array, offsets: Array, flags: Array) -> list[Step]:
+def steps_of(
+    network_input: NetworkInput, mode: int, anchors: Array, offsets: Array, flags: Array
+) -> list[Step]:
     """The inverse of `labels_of`: the poses that anchors and offsets stand for."""
-    hand, subject, steps = Pose(situation.frames[HAND]), Pose(situation.frames[SUBJECT]), []
+    hand, subject, steps = Pose(network_input.frames[HAND]), Pose(network_input.frames[SUBJECT]), []
     for slot in np.flatnonzero(flags[:, 0]).tolist():
         anchor, offset, (_, squeezes, carries) = anchors[slot], offsets[slot], map(bool, flags[slot])
         axes, base = bases(mode, anchor, carries)
-        frame = hand if anchor == HAND else Pose(situation.frames[anchor])
+        frame = hand if anchor == HAND else Pose(network_input.frames[anchor])
         pose = frame @ Pose.of(axes @ offset[:3], axes @ rotation_about(offset[3:6]) @ axes.T @ base)
         hand, subject = (pose @ subject.inverse() @ hand, pose) if carries else (pose, subject)
         steps.append(Step(slot, pose, SQUEEZE if squeezes else max(float(offset[6]), 0.002), carries))

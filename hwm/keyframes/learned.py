@@ -11,7 +11,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
-from hwm.keyframes.network_input import SUBJECT, Situation, situation_of
+from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
 from hwm.world.keyframe import Candidate, Sketch
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import MOVE_KINDS, Move
@@ -24,9 +24,9 @@ class Proposal(NamedTuple):
     steps: Sequence[Step]
 
 
-def chosen_modes(situation: Situation, scores: Array, unlikely: bool) -> list[int]:
+def chosen_modes(network_input: NetworkInput, scores: Array, unlikely: bool) -> list[int]:
     """The likely modes that suit the move, best first; or with `unlikely`, the others."""
-    placing = MOVE_KINDS[situation.kind] == "place"
+    placing = MOVE_KINDS[network_input.kind] == "place"
     suited = [m for m in (-scores).argsort(kind="stable").tolist() if (MODES[m].kind == "turn") == placing]
     return [m for m in suited if (scores[m] <= _UNLIKELY) == unlikely]
 
@@ -53,16 +53,16 @@ class LearnedPredictor:
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Likeliest first."""
-        situation, candidates = situation_of(scene, belief, move), []
-        for score, steps in self.propose(situation):
-            sketch = Sketch(scene, belief, move, Pose(situation.frames[SUBJECT]))
+        network_input, candidates = network_input_of(scene, belief, move), []
+        for score, steps in self.propose(network_input):
+            sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
             for step in steps:
                 sketch.add(step.pose, min(step.opening, scene.robot.max_opening), step.carries)
             candidates.append(Candidate(sketch.keyframes, score, self._source))
         return candidates
 
-    def propose(self, situation: Situation) -> list[Proposal]:
-        inputs, network = inputs_of([situation]), self._network
+    def propose(self, network_input: NetworkInput) -> list[Proposal]:
+        inputs, network = inputs_of([network_input]), self._network
         with torch.inference_mode():
             encoding = network.encode(inputs)
             tokens, states, logits = network.think(encoding, inputs.present, self._schedule)
@@ -70,7 +70,7 @@ class LearnedPredictor:
             scores, anchors = logits[0].softmax(0).numpy(), outputs.anchors[0].argmax(-1).numpy()
             offsets, flags = outputs.offsets[0].double().numpy(), (outputs.flags[0] > 0).numpy()
         proposals = [
-            Proposal(float(scores[m]), steps_of(situation, m, anchors[m], offsets[m], flags[m]))
-            for m in chosen_modes(situation, scores, self._unlikely)
+            Proposal(float(scores[m]), steps_of(network_input, m, anchors[m], offsets[m], flags[m]))
+            for m in chosen_modes(network_input, scores, self._unlikely)
         ]
         return [proposal for proposal in proposals if proposal.steps]

@@ -18,7 +18,7 @@ from torch.nn import functional
 
 from hwm.keyframes.labels import SLOTS
 from hwm.keyframes.modes import MODES
-from hwm.keyframes.network_input import HAND, OTHER, SUBJECT, TARGET, TOKENS, Situation
+from hwm.keyframes.network_input import HAND, OTHER, SUBJECT, TARGET, TOKENS, NetworkInput
 from hwm.world.subgoal import MOVE_KINDS
 
 FULL_LOOPS = 8
@@ -56,8 +56,8 @@ class Outputs(NamedTuple):
     flags: Tensor  # (B, M, SLOTS, 3), logits
 
 
-def inputs_of(situations: Sequence[Situation]) -> Inputs:
-    frames = np.array([s.frames for s in situations])
+def inputs_of(network_inputs: Sequence[NetworkInput]) -> Inputs:
+    frames = np.array([s.frames for s in network_inputs])
     relative = np.linalg.inv(frames[:, SUBJECT : SUBJECT + 1]) @ frames
     # Squashed, so that a scene larger than any in training looks like a large one, and no stranger.
     places = np.concatenate(
@@ -71,11 +71,11 @@ def inputs_of(situations: Sequence[Situation]) -> Inputs:
         axis=-1,
     )
     return Inputs(
-        torch.tensor([s.kind for s in situations]),
-        torch.tensor([s.opening for s in situations], dtype=torch.float32),
+        torch.tensor([s.kind for s in network_inputs]),
+        torch.tensor([s.opening for s in network_inputs], dtype=torch.float32),
         torch.tensor(places, dtype=torch.float32),
-        torch.tensor(np.array([s.points for s in situations]), dtype=torch.float32),
-        torch.tensor(np.array([s.present for s in situations])),
+        torch.tensor(np.array([s.points for s in network_inputs]), dtype=torch.float32),
+        torch.tensor(np.array([s.present for s in network_inputs])),
     )
 
 
@@ -124,7 +124,7 @@ class _LoopedBlock(nn.Module):
 
 
 class Backbone(nn.Module):
-    """From a situation to a state for each mode, and the modes' scores."""
+    """From a network input to a state for each mode, and the modes' scores."""
 
     turns: Tensor
     mode_turns: Tensor

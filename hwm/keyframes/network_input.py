@@ -11,14 +11,14 @@ from hwm.world.keyframe import destination_frame, subject_frame, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import MOVE_KINDS, Move
 
-HAND, SUBJECT, TARGET, SPOT, OTHER = range(5)
+HAND, SUBJECT, TARGET, PLACEMENT, OTHER = range(5)
 """Roles. Each of the first four also is its token's index; the nearest other bodies follow."""
 TOKENS, POINTS = 7, 64
 _NEAR = 0.2  # [m]
 
 
 @dataclass(frozen=True, eq=False)
-class Situation:
+class NetworkInput:
     kind: int
     """An index into `MOVE_KINDS`."""
     opening: float
@@ -29,12 +29,12 @@ class Situation:
     @property
     def destination(self) -> int | None:
         """The token of the place that the subject goes to."""
-        if self.present[SPOT]:
-            return SPOT
+        if self.present[PLACEMENT]:
+            return PLACEMENT
         return TARGET if MOVE_KINDS[self.kind] == "place" else None
 
 
-def situation_of(scene: Scene, belief: Belief, move: Move) -> Situation:
+def network_input_of(scene: Scene, belief: Belief, move: Move) -> NetworkInput:
     """No shape, size or mesh goes in: what a thing is like must be read from its points."""
     frames, points = np.tile(np.eye(4), (TOKENS, 1, 1)), np.zeros((TOKENS, POINTS, 6), np.float32)
     present = np.zeros(TOKENS, bool)
@@ -55,7 +55,7 @@ def situation_of(scene: Scene, belief: Belief, move: Move) -> Situation:
     if move.target not in (None, TABLE):
         fill_body(TARGET, str(move.target))
     if move.spot is not None and destination is not None:
-        fill(SPOT, destination)
+        fill(PLACEMENT, destination)
     focus = destination if move.kind == "place" and destination else subject
     others = [
         (focus.distance(belief.poses[n]), n)
@@ -65,4 +65,4 @@ def situation_of(scene: Scene, belief: Belief, move: Move) -> Situation:
     for token, (distance, name) in enumerate(sorted(others)[: TOKENS - OTHER], start=OTHER):
         if distance < _NEAR:
             fill_body(token, name)
-    return Situation(MOVE_KINDS.index(move.kind), belief.opening, frames, points, present)
+    return NetworkInput(MOVE_KINDS.index(move.kind), belief.opening, frames, points, present)

@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration, bases
 from hwm.keyframes.modes import nearest_mode
-from hwm.keyframes.network_input import HAND, SUBJECT, Situation
+from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput
 from hwm.robot.arm import FLIP
 from hwm.world.protocols import SQUEEZE
 
@@ -33,11 +33,13 @@ class Tracks(NamedTuple):
 class PhaseFrame:
     """Between poses in the world, of the hand or of what it carries, and the six numbers that are predicted."""
 
-    def __init__(self, situation: Situation, mode: int, carries: bool, released: Pose | None = None) -> None:
+    def __init__(
+        self, network_input: NetworkInput, mode: int, carries: bool, released: Pose | None = None
+    ) -> None:
         """`released` is where the hand let go of something, if this phase follows that."""
-        anchor = (situation.destination or SUBJECT) if carries else HAND if released else SUBJECT
+        anchor = (network_input.destination or SUBJECT) if carries else HAND if released else SUBJECT
         axes, base = bases(mode, anchor, carries)
-        origin = released if anchor == HAND and released else Pose(situation.frames[anchor])
+        origin = released if anchor == HAND and released else Pose(network_input.frames[anchor])
         self._frame, self._base = origin @ Pose.of((0, 0, 0), axes), axes.T @ base
 
     def numbers(self, matrices: Array) -> Array:
@@ -56,7 +58,7 @@ class PhaseFrame:
 
 def tracks_of(demonstration: Demonstration) -> Tracks | None:
     """None for a demonstration in which the gripper never works."""
-    situation, closed = demonstration.situation, demonstration.openings == SQUEEZE
+    network_input, closed = demonstration.network_input, demonstration.openings == SQUEEZE
     flips = np.flatnonzero(closed[1:] != closed[:-1]).tolist()
     if not flips or flips[0] == 0:
         return None
@@ -67,12 +69,14 @@ def tracks_of(demonstration: Demonstration) -> Tracks | None:
 
     ticks, openings = np.zeros(PHASES, int), np.zeros(PHASES, np.float32)
     poses, flags = np.zeros((PHASES, TICKS + 1, 6), np.float32), np.zeros((PHASES, 3), np.float32)
-    subject, mode, released = situation.frames[SUBJECT], 0, None
+    subject, mode, released = network_input.frames[SUBJECT], 0, None
     for phase, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
         moved = math.dist(demonstration.subject[start], demonstration.subject[end]) > _MOVED
         carries = bool(closed[end] and (moved or phase == 0))
         if phase == 0:
-            anchor = Pose(situation.frames[(situation.destination or SUBJECT) if carries else SUBJECT])
+            anchor = Pose(
+                network_input.frames[(network_input.destination or SUBJECT) if carries else SUBJECT]
+            )
             reached = hands[end] @ np.linalg.inv(hands[0]) @ subject if carries else hands[end]
             mode, flipped = nearest_mode(anchor.inverse() @ Pose(reached), carries)
             hands = hands @ FLIP.matrix if flipped else hands
@@ -81,7 +85,7 @@ def tracks_of(demonstration: Demonstration) -> Tracks | None:
         if carries:
             path = path @ np.linalg.inv(path[0]) @ subject
             subject = path[-1]
-        poses[phase, : len(path)] = PhaseFrame(situation, mode, carries, released).numbers(path)
+        poses[phase, : len(path)] = PhaseFrame(network_input, mode, carries, released).numbers(path)
         flags[phase] = 1, closed[end], carries
         openings[phase] = demonstration.openings[min(end + int(closed[end]), len(closed) - 1)]
         released = Pose(hands[end]) if closed[end] else None

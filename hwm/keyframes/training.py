@@ -39,11 +39,13 @@ class Examples:
     def __init__(
         self, demonstrations: Sequence[Demonstration], objective: Objective, device: torch.device
     ) -> None:
-        pairs = [(each.situation, labels) for each in demonstrations if (labels := objective.labels(each))]
+        pairs = [
+            (each.network_input, labels) for each in demonstrations if (labels := objective.labels(each))
+        ]
         if not pairs:
             raise InputError("No demonstration opens or closes the gripper, so there is nothing to learn.")
         self.inputs = Inputs(
-            *(tensor.to(device) for tensor in inputs_of([situation for situation, _ in pairs]))
+            *(tensor.to(device) for tensor in inputs_of([network_input for network_input, _ in pairs]))
         )
         columns = [
             torch.tensor(np.array([getattr(labels, key) for _, labels in pairs]))

@@ -36,7 +36,7 @@ def _at(path: Array, places: Array) -> Array:
 
 @njit(cache=True)
 def _profile(
-    points: Array, tools: Array, velocity: Array, acceleration: Array, speed: float, thrust: float
+    points: Array, tools: Array, velocity: Array, acceleration: Array, speed: float, tool_acceleration: float
 ) -> Array:
     """The fractional index reached at each period. Rates are in points a second."""
     count = len(points)
@@ -46,7 +46,7 @@ def _profile(
         stride = 1e-9
         for k in range(3):
             stride += ((tools[b, k] - tools[a, k]) / (b - a)) ** 2
-        rate[i], gain[i] = speed / math.sqrt(stride), thrust / math.sqrt(stride)
+        rate[i], gain[i] = speed / math.sqrt(stride), tool_acceleration / math.sqrt(stride)
         for j in range(points.shape[1]):
             slope = abs(points[b, j] - points[a, j]) / (b - a) + 1e-9
             bend = abs(points[b, j] - 2 * points[i, j] + points[a, j]) / 4 if b - a == 4 else 0.0

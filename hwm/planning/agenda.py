@@ -1,4 +1,4 @@
-"""The agenda: the steps still to do, with the routes last imagined for them."""
+"""The agenda: the steps still to do, with the motion plans last imagined for them."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from hwm.planning.motion_plan import Route
+from hwm.planning.motion_plan import MotionPlan
 from hwm.symbolic.task import Plan, State
 from hwm.world.binding import Binding
 from hwm.world.scene import Scene
@@ -16,10 +16,10 @@ from hwm.world.subgoal import Move, Subgoal, subgoal_of
 @dataclass(frozen=True, eq=False)
 class Entry:
     subgoal: Subgoal
-    routes: tuple[Route, ...] = ()
+    motion_plans: tuple[MotionPlan, ...] = ()
     """For its first moves, as far as they have been imagined."""
-    forecasts: tuple[tuple[int, Route], ...] = ()
-    """Each time that it was imagined whole: how many steps were done by then, and its last route."""
+    forecasts: tuple[tuple[int, MotionPlan], ...] = ()
+    """Each time that it was imagined whole: how many steps were done by then, and its last motion plan."""
 
 
 Agenda: TypeAlias = tuple[Entry, ...]
@@ -48,8 +48,12 @@ def moves_of(agenda: Agenda) -> list[Move]:
     return [move for entry in agenda for move in entry.subgoal.moves]
 
 
-def hints_of(agenda: Agenda) -> list[Route | None]:
-    return [e.routes[k] if k < len(e.routes) else None for e in agenda for k in range(len(e.subgoal.moves))]
+def hints_of(agenda: Agenda) -> list[MotionPlan | None]:
+    return [
+        e.motion_plans[k] if k < len(e.motion_plans) else None
+        for e in agenda
+        for k in range(len(e.subgoal.moves))
+    ]
 
 
 def step_of(agenda: Agenda, move_index: int) -> int:
@@ -57,14 +61,16 @@ def step_of(agenda: Agenda, move_index: int) -> int:
     return [step for step, entry in enumerate(agenda) for _ in entry.subgoal.moves][move_index]
 
 
-def with_routes(agenda: Agenda, routes: Sequence[Route], done: int) -> Agenda:
-    """The agenda with new routes for its first moves, imagined when `done` steps were done."""
+def with_motion_plans(agenda: Agenda, motion_plans: Sequence[MotionPlan], done: int) -> Agenda:
+    """The agenda with new motion plans for its first moves, imagined when `done` steps were done."""
     entries, at = [], 0
     for entry in agenda:
-        own = tuple(routes[at : at + len(entry.subgoal.moves)])
+        own = tuple(motion_plans[at : at + len(entry.subgoal.moves)])
         at += len(entry.subgoal.moves)
         whole = ((done, own[-1]),) if own and len(own) == len(entry.subgoal.moves) else ()
         entries.append(
-            replace(entry, routes=own + entry.routes[len(own) :], forecasts=entry.forecasts + whole)
+            replace(
+                entry, motion_plans=own + entry.motion_plans[len(own) :], forecasts=entry.forecasts + whole
+            )
         )
     return tuple(entries)

@@ -1,4 +1,4 @@
-"""Finding a plan that geometry agrees with: plan, rehearse, say what blocks, and plan again."""
+"""Finding a plan that geometry agrees with: plan, refine, say what blocks, and plan again."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hwm.errors import NoPlan
-from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_routes
+from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
 from hwm.planning.feedback import Blockage, Feedback
-from hwm.planning.motion_plan import Route
-from hwm.planning.refinement import Rehearser
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.refinement import Refiner
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State, Task
@@ -27,10 +27,8 @@ class Decision:
 
 
 class Deliberator:
-    def __init__(
-        self, binding: Binding, scene: Scene, planner: SymbolicPlanner, rehearser: Rehearser
-    ) -> None:
-        self._binding, self._scene, self._planner, self._rehearser = binding, scene, planner, rehearser
+    def __init__(self, binding: Binding, scene: Scene, planner: SymbolicPlanner, refiner: Refiner) -> None:
+        self._binding, self._scene, self._planner, self._refiner = binding, scene, planner, refiner
         self.feedback = Feedback(binding, scene)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
@@ -48,7 +46,7 @@ class Deliberator:
         """`plan` is tried before the planner is asked. Raises `NoPlan` with the reason."""
         known, found = list(obstructions), list[Blockage]()
         start = task if facts == task.init else task.with_init(facts)
-        earlier: list[Route] = []
+        earlier: list[MotionPlan] = []
         for _ in range(_ROUNDS):
             try:
                 plan = (planner or self._planner).solve(start, known) if plan is None else plan
@@ -63,25 +61,25 @@ class Deliberator:
                 r if r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            rehearsal = self._rehearser.rehearse(belief, moves, hints=hints)
-            if rehearsal.dead_end is None:
-                return Decision(with_routes(agenda, rehearsal.routes, done), tuple(known))
-            step = step_of(agenda, rehearsal.dead_end.index)
-            blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, rehearsal.dead_end)
+            refinement = self._refiner.refine(belief, moves, hints=hints)
+            if refinement.dead_end is None:
+                return Decision(with_motion_plans(agenda, refinement.motion_plans, done), tuple(known))
+            step = step_of(agenda, refinement.dead_end.index)
+            blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, refinement.dead_end)
             found.append(blockage)
             self.blockages.append(blockage)
             fresh = [
                 o
-                for o in self.feedback.obstructions(blockage, rehearsal.dead_end.state, belief)
+                for o in self.feedback.obstructions(blockage, refinement.dead_end.state, belief)
                 if o not in known
             ]
             same = [b for b in found if b.move == blockage.move and b.blockers == blockage.blockers]
-            if not self._rehearser.router.checks or len(same) >= _REPEATS:
+            if not self._refiner.checker.checks or len(same) >= _REPEATS:
                 break
             # If the planner found a way round what it was told, and that failed too, the action itself goes.
             action = blockage.subgoal.action
             known += fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
-            plan, earlier = None, list(rehearsal.routes)
+            plan, earlier = None, list(refinement.motion_plans)
         raise _no_plan(found)
 
 

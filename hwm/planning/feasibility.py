@@ -12,7 +12,7 @@ from hwm.geometry.pose import Array, Pose, screw
 from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.motion.paths import PathSearch
 from hwm.motion.timing import pace
-from hwm.planning.motion_plan import Cause, Leg, Rejection, Route
+from hwm.planning.motion_plan import Cause, MotionPlan, Rejection, Segment
 from hwm.planning.nudging import RELEASE_GAP, nudged
 from hwm.robot.arm import FLIP
 from hwm.world.keyframe import Candidate, Keyframe, between_fingers, displaced, riders
@@ -25,12 +25,12 @@ TRANSIT_MARGIN = 0.02
 _MARGIN, _RESTING = 0.0015, -0.003  # [m]; a load may seem to sink into its support.
 _SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
 _STRIDE, _TURN = 0.015, 0.12  # [m], [rad] between checked poses on the way to a keyframe.
-_FREE_THRUST, _NEAR_THRUST, _HANDLE_SPEED = 5.0, 3.0, 0.3  # [m/s^2], [m/s^2], [m/s]
+_FREE_ACCELERATION, _NEAR_ACCELERATION, _HANDLE_SPEED = 5.0, 3.0, 0.3  # [m/s^2], [m/s^2], [m/s]
 
 
 @dataclass(frozen=True, eq=False)
 class _Stretch:
-    """A leg before it is timed."""
+    """A segment before it is timed."""
 
     keyframe: Keyframe
     path: Array
@@ -41,7 +41,7 @@ class _Stretch:
     load: str | None
 
 
-class Router:
+class FeasibilityChecker:
     """With `checks` off it tests only reach, which is the ablation without geometric feedback."""
 
     def __init__(self, scene: Scene, twin: Twin, checks: bool = True) -> None:
@@ -53,7 +53,7 @@ class Router:
         self._kept_off |= dict.fromkeys(self._zones, 0.004)
         self._dead_start: tuple[Belief | None, int] = None, 0
 
-    def route(self, belief: Belief, move: Move, candidate: Candidate) -> Route | Rejection:
+    def check(self, belief: Belief, move: Move, candidate: Candidate) -> MotionPlan | Rejection:
         keyframes = nudged(self._scene, belief, move, candidate.keyframes)
         rejection = Rejection("unreachable", state=belief)
         for tried, (variant, paths) in enumerate(self._reaches(belief, keyframes)):
@@ -73,7 +73,7 @@ class Router:
             )
             if isinstance(way, Rejection):
                 return way
-            return Route(move, candidate, self._timed(move, way, stretches), found)
+            return MotionPlan(move, candidate, self._timed(move, way, stretches), found)
         return rejection
 
     def transit(self, belief: Belief, near: Surroundings, goal: Array, load: str | None) -> Array | Rejection:
@@ -111,8 +111,10 @@ class Router:
         """The room to be kept from each body in free space, (B,)."""
         return np.array([TRANSIT_MARGIN + self._kept_off.get(name, 0.0) for name in near.names])
 
-    def paced(self, path: Array, thrust: float = _FREE_THRUST, speed: float = math.inf) -> Array:
-        return pace(self._robot, path, min(speed, self._scene.guardrails.tool_speed), thrust)
+    def paced(
+        self, path: Array, tool_acceleration: float = _FREE_ACCELERATION, speed: float = math.inf
+    ) -> Array:
+        return pace(self._robot, path, min(speed, self._scene.guardrails.tool_speed), tool_acceleration)
 
     def straight(self, joints: Array, *goals: Pose) -> Array | None:
         """Joints along screw motions through `goals`."""
@@ -315,15 +317,17 @@ class Router:
         holds = (inside if move.relation == "in" else on)(scene, end, move.subject, move.target)
         return None if holds else Rejection("unstable", state=end)
 
-    def _timed(self, move: Move, way: Array, stretches: list[_Stretch]) -> tuple[Leg, ...]:
+    def _timed(self, move: Move, way: Array, stretches: list[_Stretch]) -> tuple[Segment, ...]:
         guides = [self.paced(way)]
         for stretch in stretches[1:]:
             careful = move.kind == "press" or bool(stretch.keyframe.travel and stretch.keyframe.carries)
             guides.append(
-                self.paced(stretch.path, _NEAR_THRUST / (1 + careful), _HANDLE_SPEED if careful else math.inf)
+                self.paced(
+                    stretch.path, _NEAR_ACCELERATION / (1 + careful), _HANDLE_SPEED if careful else math.inf
+                )
             )
         return tuple(
-            Leg(s.keyframe, guide, s.opening, s.near, s.after)
+            Segment(s.keyframe, guide, s.opening, s.near, s.after)
             for s, guide in zip(stretches, guides, strict=True)
         )
 

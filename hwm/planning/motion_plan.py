@@ -1,4 +1,4 @@
-"""What checking a candidate gives: a route that can be tracked, or the reason why there is none."""
+"""What checking a candidate gives: a motion plan that can be tracked, or the reason why there is none."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ Cause: TypeAlias = Literal[
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
+class Segment:
     """The way to one keyframe."""
 
     keyframe: Keyframe
@@ -40,21 +40,21 @@ class Leg:
 
 
 @dataclass(frozen=True, eq=False)
-class Route:
+class MotionPlan:
     move: Move
     candidate: Candidate
-    """As it was predicted. The legs' keyframes differ from it by at most the nudge."""
-    legs: tuple[Leg, ...]
+    """As it was predicted. The segments' keyframes differ from it by at most the nudge."""
+    segments: tuple[Segment, ...]
     clearance: float
     """The least room, in [m], between the robot and anything but the subject, near the keyframes."""
 
     @property
     def end(self) -> Belief:
-        return self.legs[-1].state
+        return self.segments[-1].state
 
     @property
     def seconds(self) -> float:
-        return PERIOD * sum(len(leg.guide) - 1 for leg in self.legs)
+        return PERIOD * sum(len(segment.guide) - 1 for segment in self.segments)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.robot.arm import hand_rotation
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
-from hwm.world.subgoal import Move, Spot
+from hwm.world.subgoal import Move, Placement
 
 _OPENED = 0.94  # Share of the travel: well past "open", and short of the stop.
 _PALM = 0.024  # [m] from a grasped thing's top up to the palm.
@@ -31,14 +31,14 @@ _GAPS = (
 )
 
 
-class Spots:
+class Placements:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
 
-    def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Spot | None]:
-        """Spots for a move, best first. None stands for a move that needs no spot."""
+    def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
+        """Placements for a move, best first. None stands for a move that needs no placement."""
         if move.kind in ("open", "close"):
-            yield Spot(handle_frame(self._scene, move.subject, _OPENED if move.kind == "open" else 0.0))
+            yield Placement(handle_frame(self._scene, move.subject, _OPENED if move.kind == "open" else 0.0))
         elif move.target is None:
             yield None
         elif move.target == TABLE:
@@ -112,7 +112,7 @@ class Spots:
         depth = max(0.0, min(depth, 2 * half[0]))
         return floor @ Pose.at((depth / 2 - half[0], 0, 0)), np.array([depth / 2, half[1]]), 0.0
 
-    def _in_region(self, belief: Belief, move: Move, company: list[str]) -> Iterator[Spot]:
+    def _in_region(self, belief: Belief, move: Move, company: list[str]) -> Iterator[Placement]:
         floor, half, walls = self._region(belief, move)
         taken, size = list(self.occupants(belief, move).values()), self._extents(belief, move.subject)
         items = [
@@ -137,17 +137,17 @@ class Spots:
                     found.append(place)
                     tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or company) else None
                     yield from (
-                        Spot(floor @ Pose.at((place.x, place.y, drop)), tight, drop) for drop in drops
+                        Placement(floor @ Pose.at((place.x, place.y, drop)), tight, drop) for drop in drops
                     )
             if found:
                 return
         if not taken:  # It is larger than the region, or fits only above a bowl's curve.
             yield from (
-                Spot(floor @ Pose.at((0, 0, drop)), None, drop)
+                Placement(floor @ Pose.at((0, 0, drop)), None, drop)
                 for drop in ((0, 0.012, 0.025) if walls else (0,))
             )
 
-    def _on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Spot]:
+    def _on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement]:
         scene, grid = self._scene, self._grid
         size, rises = self._extents(belief, move.subject), self._rises(belief, move, later)
         radius = math.hypot(*size[:2]) / 2
@@ -196,9 +196,11 @@ class Spots:
             if stands_on_edge(scene.bodies[move.subject].shape, belief.poses[move.subject]):
                 # Let go at a slant, it falls on its face.
                 across = np.array([min(size[:2]), max(size[:2])])
-                yield Spot(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
+                yield Placement(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
             else:
-                yield Spot(Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1])))
+                yield Placement(
+                    Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1]))
+                )
             cost[np.linalg.norm(grid - grid[best], axis=1) < 0.09] = np.inf
 
     def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:

@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 
 from hwm.geometry.pose import Pose
-from hwm.planning.feasibility import Router
-from hwm.planning.motion_plan import Rejection, Route
-from hwm.planning.placements import Spots
+from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.planning.placements import Placements
 from hwm.robot.arm import FLIP
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.scene import TABLE, Belief, Scene
@@ -22,7 +22,7 @@ from hwm.world.subgoal import Move
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
 """Orders a move's candidates, lowest first, given where the hand is."""
 
-_SPOTS = 12  # Tried for one move.
+_PLACEMENTS = 12  # Tried for one move.
 _BACKTRACKS = 24  # For each move that gets further than any before.
 
 
@@ -37,8 +37,8 @@ class DeadEnd:
 
 
 @dataclass(frozen=True, eq=False)
-class Rehearsal:
-    routes: tuple[Route, ...]
+class Refinement:
+    motion_plans: tuple[MotionPlan, ...]
     """For the first moves: all of them, or up to a dead end or to something that has not been seen yet."""
     dead_end: DeadEnd | None = None
 
@@ -46,10 +46,10 @@ class Rehearsal:
 @dataclass
 class _Choice:
     state: Belief
-    options: Iterator[Route]
+    options: Iterator[MotionPlan]
     rejections: list[Rejection]
     culprits: set[int] = field(default_factory=set)
-    route: Route | None = None
+    motion_plan: MotionPlan | None = None
 
 
 def likely_and_near(hand: Pose, move: Move, candidate: Candidate) -> float:
@@ -80,30 +80,30 @@ def _same(a: Candidate, b: Candidate) -> bool:
     )
 
 
-class Rehearser:
+class Refiner:
     """Each of `predictors` is asked only where every candidate of those before it has failed its check."""
 
     def __init__(
         self,
         scene: Scene,
-        router: Router,
+        checker: FeasibilityChecker,
         predictors: Sequence[Predictor],
         ranking: Ranking = likely_and_near,
         check_in: Callable[[], None] = lambda: None,
     ) -> None:
         """`check_in` is called between checks, and may raise to abort."""
-        self._scene, self.router, self._predictors, self._ranking = scene, router, predictors, ranking
-        self._spots, self._check_in = Spots(scene), check_in
+        self._scene, self.checker, self._predictors, self._ranking = scene, checker, predictors, ranking
+        self._placements, self._check_in = Placements(scene), check_in
 
-    def rehearse(
+    def refine(
         self,
         belief: Belief,
         moves: Sequence[Move],
         horizon: int | None = None,
-        hints: Sequence[Route | None] = (),
+        hints: Sequence[MotionPlan | None] = (),
         shunned: Sequence[Candidate] = (),
-    ) -> Rehearsal:
-        """Routes for the first `horizon` moves; the rest only inform the choice of spots.
+    ) -> Refinement:
+        """Motion plans for the first `horizon` moves; the rest only inform the choice of placements.
 
         A hint is tried first for its move. What resembles a `shunned` candidate is tried last for the first.
         """
@@ -111,28 +111,28 @@ class Rehearser:
         dead_end, patience = None, _BACKTRACKS
         while len(choices) < min(len(moves), horizon or len(moves)):
             index = len(choices)
-            state = choices[-1].route.end if choices and choices[-1].route else belief
+            state = choices[-1].motion_plan.end if choices and choices[-1].motion_plan else belief
             if not self._is_known(state, moves[index]):
-                routes = tuple(choice.route for choice in choices if choice.route)
-                return Rehearsal(routes, None if horizon else self._beyond_reach(state, moves, index))
+                motion_plans = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
+                return Refinement(motion_plans, None if horizon else self._beyond_reach(state, moves, index))
             hint, rejections = hints[index] if index < len(hints) else None, list[Rejection]()
-            options = self._routes(state, moves[index:], hint, () if index else shunned, rejections)
+            options = self._motion_plans(state, moves[index:], hint, () if index else shunned, rejections)
             choices.append(_Choice(state, options, rejections))
-            while (route := next(choices[-1].options, None)) is None:
+            while (motion_plan := next(choices[-1].options, None)) is None:
                 failed, index = choices.pop(), len(choices)
-                if failed.route is None and (dead_end is None or index > dead_end.index):
+                if failed.motion_plan is None and (dead_end is None or index > dead_end.index):
                     dead_end, patience = (
                         DeadEnd(index, moves[index], failed.state, tuple(failed.rejections)),
                         _BACKTRACKS,
                     )
-                    reached = tuple(choice.route for choice in choices if choice.route)
+                    reached = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
                 if not culprits or patience < 0:
-                    return Rehearsal(reached, dead_end)
+                    return Refinement(reached, dead_end)
                 del choices[max(culprits) + 1 :]
                 choices[-1].culprits |= culprits - {max(culprits)}
-            choices[-1].route = route
-        return Rehearsal(tuple(choice.route for choice in choices if choice.route))
+            choices[-1].motion_plan = motion_plan
+        return Refinement(tuple(choice.motion_plan for choice in choices if choice.motion_plan))
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
@@ -153,14 +153,14 @@ class Rehearser:
             and (move.target is None or move.target in state.poses)
         )
 
-    def _routes(
+    def _motion_plans(
         self,
         state: Belief,
         moves: Sequence[Move],
-        hint: Route | None,
+        hint: MotionPlan | None,
         shunned: Sequence[Candidate],
         rejections: list[Rejection],
-    ) -> Iterator[Route]:
+    ) -> Iterator[MotionPlan]:
         move, hand = moves[0], self._scene.robot.tool(state.joints)
         if state.held != (move.subject if move.kind == "place" else None):
             rejections.append(Rejection("hand-busy", frozenset([state.held] if state.held else []), state))
@@ -174,18 +174,19 @@ class Rehearser:
                 self._ranking(hand, move, candidate),
             )
 
-        spots = (
+        placements = (
             [hint.move.spot]
             if hint and hint.move.spot and self._scene.bodies[move.target or move.subject].fixed
             else []
         )
         found, checked = False, list[Candidate]()
         copies = tee(
-            chain(spots, islice(self._spots.options(state, move, moves[1:]), _SPOTS)), len(self._predictors)
+            chain(placements, islice(self._placements.options(state, move, moves[1:]), _PLACEMENTS)),
+            len(self._predictors),
         )
         for predictor, options in zip(self._predictors, copies, strict=True):
-            for spot in options:
-                placed = replace(move, spot=spot)
+            for placement in options:
+                placed = replace(move, spot=placement)
                 candidates = sorted(predictor.predict(self._scene, state, placed), key=order)
                 if not candidates and not checked:
                     rejections.append(Rejection("no-keyframes", state=state))
@@ -194,19 +195,19 @@ class Rehearser:
                         continue
                     self._check_in()
                     checked.append(candidate)
-                    result = self.router.route(state, placed, candidate)
+                    result = self.checker.check(state, placed, candidate)
                     if isinstance(result, Rejection):
                         rejections.append(replace(result, source=candidate.source))
                         continue
                     found = True
                     yield result
-                    if spot is not None and move.kind == "place":
-                        break  # Another spot changes more than another turn.
+                    if placement is not None and move.kind == "place":
+                        break  # Another placement changes more than another turn.
             # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
             if found and move.kind != "grasp":
                 return
         if not rejections and not found:
-            rejections.append(Rejection("no-room", frozenset(self._spots.occupants(state, move)), state))
+            rejections.append(Rejection("no-room", frozenset(self._placements.occupants(state, move)), state))
 
 
 def _culprits(moves: Sequence[Move], choices: Sequence[_Choice], failed: _Choice) -> set[int]:
@@ -224,8 +225,8 @@ def _culprits(moves: Sequence[Move], choices: Sequence[_Choice], failed: _Choice
         earlier = moves[index]
         if earlier.kind in ("place", "push") and earlier.subject in wanted:
             wanted.remove(earlier.subject)
-            route = choices[index].route
-            if route is not None and route.move.spot is not None:
+            motion_plan = choices[index].motion_plan
+            if motion_plan is not None and motion_plan.move.spot is not None:
                 culprits.add(index)
             else:  # It is where it is because of what it stands on.
                 wanted.add(earlier.target)

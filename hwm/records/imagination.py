@@ -111,6 +111,6 @@ def write_imagination(imagination: Imagination, folder: Path) -> None:
 
 
 def _keyframe(scene: Scene, moment: Moment) -> ImaginedKeyframe:
-    route, keyframe = moment.route, moment.leg.keyframe
-    labels = moment.step, moment.action, str(route.move), route.candidate.source
+    motion_plan, keyframe = moment.motion_plan, moment.segment.keyframe
+    labels = moment.step, moment.action, str(motion_plan.move), motion_plan.candidate.source
     return ImaginedKeyframe(*labels, keyframe.gripper, keyframe.opening, keyframe.objects, scene, moment)

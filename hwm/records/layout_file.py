@@ -26,16 +26,16 @@ from hwm.tasks.layout.generate import Layout
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS, Fact
 from hwm.world.scene import Body, Guardrails, Scene, WorldState, Zone
-from hwm.world.subgoal import Move, Spot, Subgoal
+from hwm.world.subgoal import Move, Placement, Subgoal
 
 FORMAT = 1
 _CLASSES = {
     kind.__name__: kind
     for kind in (
         *(Scene, Body, Guardrails, Zone, WorldState, Shape, Part, Mesh, Cavity, Joint),
-        *(Subgoal, Action, Move, Spot),
+        *(Subgoal, Action, Move, Placement),
     )
-}
+} | {"Spot": Placement}
 
 
 @dataclass(frozen=True, eq=False)

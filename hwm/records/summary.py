@@ -69,11 +69,11 @@ def summarise(episode: Episode) -> dict[str, Any]:
 
 
 def describe_step(attempt: Attempt) -> dict[str, Any]:
-    last_efforts = {str(effort.route.move): effort for effort in attempt.efforts}
+    last_efforts = {str(effort.motion_plan.move): effort for effort in attempt.efforts}
     return {
         "action": str(attempt.subgoal),
         "ok": attempt.ok,
-        "keyframes": sum(len(effort.route.legs) for effort in last_efforts.values()),
+        "keyframes": sum(len(effort.motion_plan.segments) for effort in last_efforts.values()),
         "source": attempt.source,
         "moves": [str(move) for move in attempt.subgoal.moves],
         "start": _plain(attempt.start),

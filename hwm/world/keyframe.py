@@ -102,7 +102,7 @@ def subject_frame(scene: Scene, state: WorldState, move: Move) -> Pose:
 
 
 def destination_frame(scene: Scene, state: WorldState, move: Move) -> Pose | None:
-    """The frame of where the subject is to go: the move's spot, or else its target."""
+    """The frame of where the subject is to go: the move's placement, or else its target."""
     if move.spot is not None:
         if move.kind == "push":
             return Pose.at(move.spot.pose.position, subject_frame(scene, state, move).yaw)

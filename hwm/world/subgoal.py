@@ -18,14 +18,14 @@ PLACES = ("on", "in")
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class Placement:
     """A place chosen for an object, at the height of the surface."""
 
     pose: Pose
     size: Array | None = None
-    """The footprint reserved for it along the spot's x and y, where room is tight."""
+    """The footprint reserved for it along the placement's x and y, where room is tight."""
     drop: float = 0.0
-    """How far the spot lies above the surface, where the hand cannot get any lower."""
+    """How far the placement lies above the surface, where the hand cannot get any lower."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Move:
     target: str | None = None
     relation: str | None = None
     """`on` or `in`, for a place or a push."""
-    spot: Spot | None = None
+    spot: Placement | None = None
 
     @property
     def outcome(self) -> Fact | None:

@@ -90,7 +90,7 @@ def test_a_thing_is_set_down_and_taken_anew_if_its_only_grasp_does_not_fit_the_d
         episode.layout.scene,
         next(e for e in episode.agenda if e.subgoal.moves[0].relation == "in"),
     )
-    (move,), state = entry.subgoal.moves, entry.routes[0].end
+    (move,), state = entry.subgoal.moves, entry.motion_plans[0].end
     blockage = Blockage(2, entry.subgoal, move, "collision", (move.target,), {}, state)
     (ban,) = Feedback(episode.problem.binding, scene).obstructions(blockage, state, state)
     assert ban.blocked == {entry.subgoal.action}

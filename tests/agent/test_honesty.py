@@ -48,8 +48,8 @@ def test_the_arm_goes_where_the_network_says():
     assert episode.success
     robot = episode.layout.scene.robot
     for effort in (effort for attempt in episode.journal.attempts for effort in attempt.efforts):
-        assert effort.route.candidate.source == "learned"
-        for predicted, arrival in zip(effort.route.candidate.keyframes, effort.arrivals, strict=True):
+        assert effort.motion_plan.candidate.source == "learned"
+        for predicted, arrival in zip(effort.motion_plan.candidate.keyframes, effort.arrivals, strict=True):
             hand = robot.tool(episode.trace.joints[round(arrival / 0.05)])
             assert hand.distance(predicted.gripper) < NUDGE
             assert min(hand.angle(predicted.gripper), hand.angle(predicted.gripper @ FLIP)) < 0.05
@@ -57,12 +57,12 @@ def test_the_arm_goes_where_the_network_says():
 
 def test_imagined_pictures_show_the_predicted_state():
     episode = run_episode(load_problem("blocks/tower-3"), Settings(predictor="learned"), execute=False)
-    scene, leg = episode.layout.scene, episode.agenda[-1].routes[-1].legs[-1]
-    ((name, predicted),) = leg.keyframe.objects.items()
+    scene, segment = episode.layout.scene, episode.agenda[-1].motion_plans[-1].segments[-1]
+    ((name, predicted),) = segment.keyframe.objects.items()
     assert predicted.distance(episode.layout.start.poses[name]) > 0.1
     with BulletTwin(scene) as twin:
-        pictures = twin.picture(leg.state), twin.picture(episode.layout.start)
-        observation = twin.observe(leg.state, None)
+        pictures = twin.picture(segment.state), twin.picture(episode.layout.start)
+        observation = twin.observe(segment.state, None)
 
     def shows_it(picture, position):
         x, y, z = SPECTATOR.pose.local(position)

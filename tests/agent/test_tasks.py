@@ -35,7 +35,7 @@ def test_the_hand_holds_still_while_the_fingers_close():
     episode = run_episode(load_problem("hanoi/discs-3"), Settings(seed=102))
     for effort in (effort for attempt in episode.journal.attempts for effort in attempt.efforts):
         hand = episode.layout.scene.robot.tool(episode.trace.joints[round(effort.arrivals[1] / 0.05)])
-        assert hand.distance(effort.route.legs[1].keyframe.gripper) < 0.002
+        assert hand.distance(effort.motion_plan.segments[1].keyframe.gripper) < 0.002
 
 
 def test_the_second_robot_uses_the_same_weights():
@@ -67,7 +67,9 @@ def test_the_example_in_the_docs_runs(tmp_path):
         Settings(seed=1, predictor="learned"),
     )
     assert episode.success, episode.failure
-    kinds = [effort.route.move.kind for attempt in episode.journal.attempts for effort in attempt.efforts]
+    kinds = [
+        effort.motion_plan.move.kind for attempt in episode.journal.attempts for effort in attempt.efforts
+    ]
     assert set(kinds) == {"open", "grasp", "place", "press", "close"}
 
 

@@ -32,10 +32,10 @@ def test_a_sheet_shows_imagined_beside_real_pictures(held_out, tmp_path):
 
 
 def test_keyframes_follow_the_points_and_turn_with_the_scene(held_out):
-    seen, predictor = read_demonstrations(held_out)[0][0].situation, load_model().predictor(8)
+    seen, predictor = read_demonstrations(held_out)[0][0].network_input, load_model().predictor(8)
 
-    def grasp(situation):
-        return next(step.pose for step in predictor.propose(situation)[0].steps if step.slot == 1)
+    def grasp(network_input):
+        return next(step.pose for step in predictor.propose(network_input)[0].steps if step.slot == 1)
 
     turn = Pose.at((0, 0, 0), 0.7)
     assert grasp(replace(seen, frames=turn.matrix @ seen.frames)).distance(turn @ grasp(seen)) < 1e-5
@@ -77,8 +77,8 @@ def test_fine_tuning_starts_from_the_shipped_weights_and_leaves_them_alone(held_
 
 
 def test_the_weights_of_format_1_predict_what_they_did(frozen):
-    situation = next(iter(read_demonstrations(frozen / "pair.h5").values()))[0].situation
-    best = load_model(frozen / "tiny.safetensors").predictor(8).propose(situation)[0]
+    network_input = next(iter(read_demonstrations(frozen / "pair.h5").values()))[0].network_input
+    best = load_model(frozen / "tiny.safetensors").predictor(8).propose(network_input)[0]
     assert best.steps[0].pose.position == pytest.approx(
         json.loads((frozen / "tiny.json").read_text()), abs=1e-4
     )

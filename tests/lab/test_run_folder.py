@@ -126,9 +126,12 @@ def test_a_row_that_was_cut_off_is_left_out(result: hwm.Result) -> None:
 def test_a_long_run_is_pictured_from_end_to_end_with_its_mishaps(result: hwm.Result) -> None:
     moments = []
     for lap in range(63):
-        routes = {moment.route: replace(moment.route) for moment in result._pictures.moments}
+        motion_plans = {
+            moment.motion_plan: replace(moment.motion_plan) for moment in result._pictures.moments
+        }
         moments += [
-            replace(m, step=2 * lap + m.step, route=routes[m.route]) for m in result._pictures.moments
+            replace(m, step=2 * lap + m.step, motion_plan=motion_plans[m.motion_plan])
+            for m in result._pictures.moments
         ]
     moments[100] = replace(moments[100], trouble="slip")
     chosen = _choose(moments, MOST_PANELS)

@@ -61,7 +61,7 @@ class Experience:
         self.recalled: Recollection | None = None
 
     def prepare(self, planner: SymbolicPlanner) -> Agenda:
-        """`Agent.prepare` with a head start. A recalled plan is rehearsed like any other."""
+        """`Agent.prepare` with a head start. A recalled plan is refined like any other."""
         recalled = self.recalled = recall(self._memory, self._setting)
         known = {} if recalled is None else recalled.constraints
         adapter = None if recalled is None or recalled.plan is None else _Adapter(recalled.plan, planner)
@@ -98,10 +98,13 @@ class Experience:
         motions = []
         for attempt in journal.attempts:
             for effort in attempt.efforts:
-                motion, thing = motion_of(self._scene, effort.route.move, effort.route.candidate)
+                motion, thing = motion_of(self._scene, effort.motion_plan.move, effort.motion_plan.candidate)
                 keyframes = [
-                    [round(float(v), 4) for v in (*leg.keyframe.gripper.as_array(), leg.keyframe.opening)]
-                    for leg in effort.route.legs
+                    [
+                        round(float(v), 4)
+                        for v in (*segment.keyframe.gripper.as_array(), segment.keyframe.opening)
+                    ]
+                    for segment in effort.motion_plan.segments
                 ]
                 # That the subject was moved by something else says nothing about the motion.
                 trouble = None if effort.trouble == "moved" else effort.trouble

@@ -17,15 +17,15 @@ def measure_drift(episode: Episode, trajectory: Trajectory) -> dict[str, list[di
         if attempt.end <= attempt.start:
             continue
         poses, common = state_at(scene, trajectory, attempt.end).poses, {"step": step, "ok": attempt.ok}
-        tried = {str(effort.route.move) for effort in attempt.efforts}
+        tried = {str(effort.motion_plan.move) for effort in attempt.efforts}
         for move in attempt.subgoal.moves:
             if move.relation == "on" and move.target and move.target != TABLE and str(move) in tried:
                 offset = math.dist(poses[move.subject].position[:2], poses[move.target].position[:2])
                 placements.append(
                     common | {"object": move.subject, "support": move.target, "offset": round(offset, 6)}
                 )
-        for ahead, route in attempt.forecasts:
-            if (name := route.move.subject) in scene.movable:
-                error = round(route.end.poses[name].distance(poses[name]), 6)
-                forecasts.append(common | {"move": route.move.kind, "ahead": ahead, "error": error})
+        for ahead, motion_plan in attempt.forecasts:
+            if (name := motion_plan.move.subject) in scene.movable:
+                error = round(motion_plan.end.poses[name].distance(poses[name]), 6)
+                forecasts.append(common | {"move": motion_plan.move.kind, "ahead": ahead, "error": error})
     return {"placements": placements, "forecasts": forecasts}

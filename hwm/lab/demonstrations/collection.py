@@ -115,7 +115,7 @@ def _demonstrate(job: tuple[Source, int]) -> list[Record]:
             return list(demonstrator.practise())
         return _solve(
             problem,
-            Deliberator(problem.binding, layout.scene, Planner(), demonstrator.rehearser),
+            Deliberator(problem.binding, layout.scene, Planner(), demonstrator.refiner),
             demonstrator,
         )
 

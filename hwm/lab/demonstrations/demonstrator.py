@@ -14,14 +14,14 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.dataset import DEPTH_UNITS, Record
 from hwm.keyframes.extraction import extract_keyframes
 from hwm.keyframes.labels import Demonstration
-from hwm.keyframes.network_input import situation_of
+from hwm.keyframes.network_input import network_input_of
 from hwm.keyframes.sampler import Sampler
 from hwm.lab.demonstrations.curriculum import practice_moves
 from hwm.motion.mpc import QpController
 from hwm.perception.estimator import StatePerception, first_belief
-from hwm.planning.feasibility import Router
-from hwm.planning.motion_plan import Route
-from hwm.planning.refinement import Rehearser
+from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.refinement import Refiner
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
 from hwm.tasks.layout.generate import Layout
@@ -39,13 +39,13 @@ class Demonstrator:
     ) -> None:
         self._scene, self._rng, self._images = layout.scene, rng, images
         self._simulator, self._twin = Simulator(layout.scene, layout.start, rng), BulletTwin(layout.scene)
-        simulator, router = self._simulator, Router(layout.scene, self._twin)
+        simulator, checker = self._simulator, FeasibilityChecker(layout.scene, self._twin)
         # Any feasible way is as good to show as any other, and the network should learn them all.
-        self.rehearser = Rehearser(layout.scene, router, teachers, lambda *_: rng.random())
+        self.refiner = Refiner(layout.scene, checker, teachers, lambda *_: rng.random())
         port = Port(
             simulator.tick, simulator.sense, simulator.observe, self._step, lambda _: None, lambda _: None
         )
-        self._fast = FastLoop(layout.scene, port, QpController(), router, self._true_belief, rng)
+        self._fast = FastLoop(layout.scene, port, QpController(), checker, self._true_belief, rng)
         self._rows: list[tuple[Senses, Command, Array, list[float]]] = []
         self.belief = replace(first_belief(layout.scene, simulator.sense()), held=layout.start.held)
         self._look()
@@ -54,19 +54,19 @@ class Demonstrator:
         """Do whatever comes to mind, and yield the moves that worked."""
         for _ in range(_PRACTICE_ROUNDS):
             moves = practice_moves(self._scene, self.belief, self._rng)
-            rehearsal = self.rehearser.rehearse(self.belief, moves)
-            if moves and len(rehearsal.routes) == len(moves):
-                yield from self.show(moves, rehearsal.routes, [""] * len(moves))
+            refinement = self.refiner.refine(self.belief, moves)
+            if moves and len(refinement.motion_plans) == len(moves):
+                yield from self.show(moves, refinement.motion_plans, [""] * len(moves))
             if self.belief.held is not None:
                 return
 
     def show(
-        self, moves: Sequence[Move], hints: Sequence[Route | None], actions: Sequence[str]
+        self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], actions: Sequence[str]
     ) -> Iterator[Record]:
         """Make the moves in order, up to the first that fails."""
         for index, action in enumerate(actions):
-            routes = self.rehearser.rehearse(self.belief, moves[index:], 1, hints[index:]).routes
-            record = self._record(routes[0], action) if routes else None
+            motion_plans = self.refiner.refine(self.belief, moves[index:], 1, hints[index:]).motion_plans
+            record = self._record(motion_plans[0], action) if motion_plans else None
             if record is None:
                 return
             yield record
@@ -78,13 +78,13 @@ class Demonstrator:
         self._simulator.close()
         self._twin.close()
 
-    def _record(self, route: Route, action: str) -> Record | None:
-        scene, move, before, views = self._scene, route.move, self.belief, self._observation.views
+    def _record(self, motion_plan: MotionPlan, action: str) -> Record | None:
+        scene, move, before, views = self._scene, motion_plan.move, self.belief, self._observation.views
         senses, presses = self._simulator.sense(), self._simulator.presses.total()
         self._rows = [self._row(senses, Command(senses.joints, SQUEEZE if before.held else senses.opening))]
-        self.belief, trouble = self._fast.track(route, before)
+        self.belief, trouble = self._fast.track(motion_plan, before)
         self._look()
-        if trouble is not None or not self._worked(route, presses):
+        if trouble is not None or not self._worked(motion_plan, presses):
             return None
         joints, poses = (
             np.array([row[0].joints for row in self._rows]),
@@ -125,12 +125,12 @@ class Demonstrator:
             "jointed_names": "\n".join(scene.jointed),
         }
         demonstration = Demonstration(
-            situation_of(scene, before, move), gripper, commands[:, -1], subject, keyframes
+            network_input_of(scene, before, move), gripper, commands[:, -1], subject, keyframes
         )
         return Record(demonstration, arrays, texts)
 
-    def _worked(self, route: Route, presses: int) -> bool:
-        move, belief, outcome = route.move, self.belief, route.move.outcome
+    def _worked(self, motion_plan: MotionPlan, presses: int) -> bool:
+        move, belief, outcome = motion_plan.move, self.belief, motion_plan.move.outcome
         if outcome is None:
             return self._simulator.presses.total() == presses + 1
         if move.subject not in belief.poses or not RELATIONS[outcome.relation].holds(
@@ -138,7 +138,10 @@ class Demonstrator:
         ):
             return False
         # A grasp in which the object swings round is no example to follow.
-        return move.kind != "grasp" or belief.poses[move.subject].angle(route.end.poses[move.subject]) < 0.35
+        return (
+            move.kind != "grasp"
+            or belief.poses[move.subject].angle(motion_plan.end.poses[move.subject]) < 0.35
+        )
 
     def _facts(self, belief: Belief) -> str:
         facts = [str(fact) for name in self._scene.movable if (fact := support(self._scene, belief, name))]

@@ -27,19 +27,19 @@ def misses(job: tuple[str, int]) -> Record:
     for attempt in episode.journal.attempts:
         start = attempt.start
         for effort in attempt.efforts:
-            route, truth = effort.route, state_at(scene, trajectory, start)
-            holding = route.move.kind == "place"
+            motion_plan, truth = effort.motion_plan, state_at(scene, trajectory, start)
+            holding = motion_plan.move.kind == "place"
             if effort.trouble:  # The start of what follows is not recorded.
                 break
             start = effort.arrivals[-1]
-            if holding and (route.move.spot is not None or route.move.target == TABLE):
+            if holding and (motion_plan.move.spot is not None or motion_plan.move.target == TABLE):
                 continue
-            held = route.move.subject if holding else None
+            held = motion_plan.move.subject if holding else None
             belief = replace(
-                route.end, joints=truth.joints, opening=truth.opening, poses=truth.poses, held=held
+                motion_plan.end, joints=truth.joints, opening=truth.opening, poses=truth.poses, held=held
             )
-            poses = [_contact(each, holding) for each in Sampler().predict(scene, belief, route.move)]
-            miss = np.linalg.norm(np.array(poses) - _contact(route.candidate, holding), axis=1).min()
+            poses = [_contact(each, holding) for each in Sampler().predict(scene, belief, motion_plan.move)]
+            miss = np.linalg.norm(np.array(poses) - _contact(motion_plan.candidate, holding), axis=1).min()
             found["stack" if holding else "grasp"].append(1000 * float(miss))
     return found
 

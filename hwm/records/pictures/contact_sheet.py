@@ -48,7 +48,7 @@ def draw_sheet(predictor: Proposer, data: Path, out: Path) -> None:
 
 def _row(predictor: Proposer, group: Any) -> Array:
     shown, views = read_demonstration(group), read_views(group)
-    best = nearest(predictor.propose(shown.situation), shown_steps(shown))
+    best = nearest(predictor.propose(shown.network_input), shown_steps(shown))
     canvas = _Canvas(views, shown, group.attrs["body_names"].split("\n"), group.attrs["move"].split())
     shifts = list(_shifts(shown, list(best.steps) if best else []))[-_IMAGINED:]
     tiles = [canvas.tile(views[canvas.camera].color, f"seen: {group.attrs['move']}")]
@@ -64,7 +64,7 @@ def _row(predictor: Proposer, group: Any) -> Array:
 
 def _shifts(shown: Demonstration, steps: list[Step]) -> Iterator[tuple[Pose, Pose]]:
     """How the hand and the subject have moved, at each step."""
-    hand, subject = starts = Pose(shown.situation.frames[HAND]), Pose(shown.situation.frames[SUBJECT])
+    hand, subject = starts = Pose(shown.network_input.frames[HAND]), Pose(shown.network_input.frames[SUBJECT])
     real = Pose.from_array(shown.gripper[-1])
     for step in steps:
         if step.carries:
@@ -128,7 +128,7 @@ class _Canvas:
         points = unproject(view, *np.indices(view.depth.shape).reshape(2, -1)).reshape(view.color.shape)
         robot = np.asarray(view.masks == -1) & (points[..., 2] > -0.01)
         of_subject = np.asarray(view.masks == subject)
-        if MOVE_KINDS[shown.situation.kind] in ("open", "close", "press"):
+        if MOVE_KINDS[shown.network_input.kind] in ("open", "close", "press"):
             # The pictures do not say which of a cabinet's pixels slide, so only its handle is moved.
             of_subject &= np.linalg.norm(points - shown.subject[0], axis=2) < _HANDLE
         hand = robot & (np.linalg.norm(points - shown.gripper[0, :3], axis=2) < _HAND)

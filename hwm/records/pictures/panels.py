@@ -10,7 +10,7 @@ import numpy as np
 from hwm.agent.journal import Attempt
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda
-from hwm.planning.motion_plan import Leg, Route
+from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.records.pictures.drawing import render
 from hwm.records.pictures.framing import frame
 from hwm.records.trajectory import Trajectory, state_at
@@ -29,7 +29,7 @@ class Moment:
     step: int
     """From 1; in a run, each attempt counts."""
     action: str
-    route: Route
+    motion_plan: MotionPlan
     index: int
     time: float | None = None
     reached: WorldState | None = None
@@ -37,21 +37,21 @@ class Moment:
     """Why the move ended here, if it went wrong."""
 
     @property
-    def leg(self) -> Leg:
-        return self.route.legs[self.index]
+    def segment(self) -> Segment:
+        return self.motion_plan.segments[self.index]
 
     @property
     def works_fingers(self) -> bool:
-        return self.leg.keyframe.squeezes != (self.leg.opening == SQUEEZE)
+        return self.segment.keyframe.squeezes != (self.segment.opening == SQUEEZE)
 
     @property
     def caption(self) -> str:
-        move, keyframe = self.route.move, self.leg.keyframe
+        move, keyframe = self.motion_plan.move, self.segment.keyframe
         if self.works_fingers:
             return f"{'grip' if keyframe.squeezes else 'release'} {move.subject}"
         if keyframe.carries:
             verb = {"grasp": "lift", "place": "carry"}.get(move.kind, move.kind)
-        elif self.index == len(self.route.legs) - 1:
+        elif self.index == len(self.motion_plan.segments) - 1:
             return "withdraw"
         else:
             verb = "press" if move.kind == "press" and self.index else "approach"
@@ -69,10 +69,10 @@ class Panel:
 
 def imagined_moments(agenda: Agenda) -> list[Moment]:
     return [
-        Moment(step, str(entry.subgoal), route, index)
+        Moment(step, str(entry.subgoal), motion_plan, index)
         for step, entry in enumerate(agenda, 1)
-        for route in entry.routes
-        for index in range(len(route.legs))
+        for motion_plan in entry.motion_plans
+        for index in range(len(motion_plan.segments))
     ]
 
 
@@ -80,12 +80,16 @@ def executed_moments(scene: Scene, attempts: Sequence[Attempt], trajectory: Traj
     for step, attempt in enumerate(attempts, 1):
         for number, effort in enumerate(attempt.efforts):
             times = list(effort.arrivals)
-            if effort.trouble and number == len(attempt.efforts) - 1 and len(times) < len(effort.route.legs):
+            if (
+                effort.trouble
+                and number == len(attempt.efforts) - 1
+                and len(times) < len(effort.motion_plan.segments)
+            ):
                 times.append(attempt.end or float(trajectory["time"][-1]))  # Where it was left.
             for index, time in enumerate(times):
                 trouble = effort.trouble if index == len(times) - 1 else None
                 reached = state_at(scene, trajectory, time)
-                yield Moment(step, str(attempt.subgoal), effort.route, index, time, reached, trouble)
+                yield Moment(step, str(attempt.subgoal), effort.motion_plan, index, time, reached, trouble)
 
 
 def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS) -> list[Panel]:
@@ -94,18 +98,20 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS
     if not chosen:
         return []
     with BulletTwin(scene, detailed=True) as twin:
-        for route in dict.fromkeys(moment.route for moment in chosen):
-            own = [moment for moment in chosen if moment.route is route]
+        for motion_plan in dict.fromkeys(moment.motion_plan for moment in chosen):
+            own = [moment for moment in chosen if moment.motion_plan is motion_plan]
             states = [
-                *(leg.state for leg in route.legs),
+                *(segment.state for segment in motion_plan.segments),
                 *(m.reached for m in own if m.reached and m.trouble),
             ]
-            camera = frame(scene, states, [name for name in (route.move.subject, route.move.target) if name])
+            camera = frame(
+                scene, states, [name for name in (motion_plan.move.subject, motion_plan.move.target) if name]
+            )
             for moment in own:
-                imagined, reached, gap = render(twin, moment.leg.state, camera, _SIZE), None, None
+                imagined, reached, gap = render(twin, moment.segment.state, camera, _SIZE), None, None
                 if moment.reached is not None:
                     reached = render(twin, moment.reached, camera, _SIZE)
-                    gap = scene.robot.tool(moment.reached.joints).distance(moment.leg.keyframe.gripper)
+                    gap = scene.robot.tool(moment.reached.joints).distance(moment.segment.keyframe.gripper)
                 panels.append(Panel(moment, imagined, reached, gap))
     return sorted(panels, key=lambda panel: chosen.index(panel.moment))
 
@@ -115,8 +121,8 @@ def _choose(moments: Sequence[Moment], most: int) -> list[Moment]:
     if len(moments) <= most:
         return list(moments)
     mishaps = _spread([m for m in moments if m.trouble], most // 3)
-    decisive = {m.route: m for m in moments if m.index == max(0, len(m.route.legs) - 2)}
-    decisive |= {m.route: m for m in moments if m.works_fingers}
+    decisive = {m.motion_plan: m for m in moments if m.index == max(0, len(m.motion_plan.segments) - 2)}
+    decisive |= {m.motion_plan: m for m in moments if m.works_fingers}
     rest = [m for m in decisive.values() if not m.trouble]
     if len(rest) > most - len(mishaps):
         rest = list({m.step: m for m in rest}.values())

@@ -217,14 +217,16 @@ class Arranger:
             taken = [
                 outline(self._bodies[x].shape, face.inverse() @ poses[x]) for x in all_here if x in poses
             ]
-            spots = resting.scatter(
+            placements = resting.scatter(
                 shapes, holder.shape, half, relation == "in", np.reshape(taken, (-1, 5)), rng
             )
-            if spots is None:
+            if placements is None:
                 message = f"there is no room {relation} '{below}' for {', '.join(all_here)}, as :init has it"
                 hint = f"Make '{below}' larger, or give their positions."
                 raise entry_error(self._problem, below, "size", message, hint, *names)
-            frames |= {x: _planar(face @ _lifted(spot)) for x, spot in zip(names, spots, strict=True)}
+            frames |= {
+                x: _planar(face @ _lifted(placement)) for x, placement in zip(names, placements, strict=True)
+            }
         for name, frame in frames.items():
             if (yaw := self._keys[name].yaw) is not None:
                 frame[2] = yaw + rng.uniform(-1, 1) * (self._keys[name].yaw_jitter or 0.0)
