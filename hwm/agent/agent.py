@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-import resource
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.agent.deciding import decide
 from hwm.agent.execution import Executor
 from hwm.agent.fast import FastLoop
-from hwm.agent.journal import Attempt, Effort, Journal, Replan
+from hwm.agent.journal import Attempt, Effort, Journal
 from hwm.agent.recovery import Recovery
-from hwm.agent.slow import Risk, SlowLoop, Utility, default_utility
+from hwm.agent.slow import Foresight, SlowLoop
 from hwm.agent.state import AgentState, Perception
+from hwm.agent.tracking import Tracker
 from hwm.errors import HwmError
 from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
 from hwm.planning.agenda import Agenda, Entry, actions_of, hints_of
+from hwm.planning.candidates import Ranking, likely_and_near
+from hwm.planning.collisions import CollisionChecker
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.feasibility import FeasibilityChecker
-from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.refinement import Ranking, Refiner, likely_and_near
-from hwm.symbolic.obstructions import Obstruction, advance
+from hwm.planning.options import Options
+from hwm.planning.refinement import Refiner
+from hwm.skills.library import Skills
+from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State
 from hwm.world.binding import Binding
@@ -45,10 +47,8 @@ class Parts:
     predictors: Sequence[Predictor]
     controller: Controller
     perception: Perception
-    risk: Risk
-    lookahead: int = 2
-    plan_every: int = 1
-    utility: Utility = default_utility
+    foresight: Foresight
+    skills: Skills
     ranking: Ranking = likely_and_near
     open_loop: bool = False
     geometric_feedback: bool = True
@@ -75,17 +75,15 @@ class Agent:
         self._state = state = AgentState(
             binding.task, binding.task.init, first_belief(scene, environment.sense())
         )
-        checker = FeasibilityChecker(scene, twin, parts.geometric_feedback)
-        self.refiner = Refiner(scene, checker, parts.predictors, parts.ranking, check_in)
-        self.deliberator = Deliberator(binding, scene, parts.planner, self.refiner)
-        self.fast = FastLoop(scene, environment, parts.controller, checker, look, rng, not parts.open_loop)
-        self._slow = SlowLoop(binding, scene, self.refiner, parts.lookahead, parts.utility, parts.risk)
-        self._executor = Executor(binding, scene, state, self.refiner, self.fast, self._think)
-        feedback = self.deliberator.feedback
-        self._recovery = Recovery(
-            binding, scene, state, self.refiner, feedback, self.fast, self._decide, self._note
-        )
-        self._background = ThreadPoolExecutor(1, "hwm-slow-loop")
+        skills, collisions = parts.skills, CollisionChecker(scene, twin, parts.geometric_feedback)
+        checker = FeasibilityChecker(scene, skills, collisions, binding.relations)
+        refiner = Refiner(scene, Options(scene, skills, checker, parts.predictors, parts.ranking, check_in))
+        self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner)
+        self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)
+        self.fast = FastLoop(scene, self.tracker, look, rng)
+        self._slow = SlowLoop(binding, scene, skills, refiner, parts.foresight)
+        self._executor = Executor(binding, scene, skills, state, refiner, self.fast, self._slow)
+        self._recovery = Recovery(binding, scene, skills, state, self.deliberator, self.fast, journal)
         self._visits: Counter[tuple[State, str]] = Counter()
         self._has_looked = False
 
@@ -113,7 +111,7 @@ class Agent:
         state = self._state
         state.belief, state.obstructions = self.survey(), tuple(obstructions)
         try:
-            self._decide(plan, planner)
+            decide(self.deliberator, state, self.journal, plan, planner)
         finally:
             self.journal.plan = actions_of(state.agenda) or self.deliberator.first_tried or ()
         return state.agenda
@@ -124,7 +122,7 @@ class Agent:
             self._run_blind()
             return
         state = self._state
-        with self._background:
+        with closing(self._slow):
             while state.agenda:
                 entry, state.agenda = state.agenda[0], state.agenda[1:]
                 self._count_visit(entry)
@@ -141,37 +139,6 @@ class Agent:
         if given_up := self._recovery.given_up:
             reasons = "; ".join(f"{name} {why}" for name, why in given_up.items())
             raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
-
-    def _decide(self, plan: Plan | None, planner: SymbolicPlanner | None = None) -> None:
-        state, started, cpu = self._state, time.perf_counter(), _cpu_seconds()
-        try:
-            decision = self.deliberator.decide(
-                state.task, state.facts, state.belief, state.obstructions, plan, state.done, planner
-            )
-        finally:
-            self.journal.planning_s += time.perf_counter() - started
-            self.journal.planning_cpu_s += _cpu_seconds() - cpu
-        state.agenda, state.obstructions, state.origin, state.taken = (
-            decision.agenda,
-            decision.obstructions,
-            state.facts,
-            [],
-        )
-
-    def _think(self, attempt: Attempt, motion_plan: MotionPlan) -> Future[Agenda] | None:
-        """Start the slow loop, if it is due, from where the motion plan will end."""
-        state, parts, action = self._state, self._parts, attempt.subgoal.action
-        # With something in the hand, the next step was chosen together with its grasp.
-        if (
-            not (parts.lookahead and action and state.agenda)
-            or motion_plan.end.held
-            or (state.done + 1) % parts.plan_every
-        ):
-            return None
-        facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
-        return self._background.submit(
-            self._slow.revise, state.task, facts, motion_plan.end, state.agenda, obstructions, state.done
-        )
 
     @contextmanager
     def _attempting(self, entry: Entry) -> Iterator[Attempt]:
@@ -197,10 +164,6 @@ class Agent:
         message = f"Going round in circles: {entry.subgoal} was tried {_VISITS} times from one state ({why})."
         raise HwmError(message, kind="circles", objects=objects)
 
-    def _note(self, kind: str, reason: str) -> None:
-        self.journal.replans.append(Replan(self._environment.sense().time, kind, reason))
-        self.journal.on_event(self.journal.replans[-1])
-
     def _run_blind(self) -> None:
         """Track what was imagined from the first look, and never look again."""
         state = self._state
@@ -218,9 +181,3 @@ class Agent:
                 attempt.ok, state.done = True, state.done + 1
         if state.done and state.belief.held is None:
             self.fast.go_home(state.belief)
-
-
-def _cpu_seconds() -> float:
-    """Of this process, and of the planners' processes that it has waited for."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime

@@ -19,6 +19,7 @@ from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda
 from hwm.planning.motion_plan import MotionPlan
 from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
+from hwm.world.subgoal import Move
 
 CALIBRATION_FORMAT = 1
 _AMPLE = 0.04  # [m] of room, beyond which more makes no difference.
@@ -41,7 +42,9 @@ class Conditions:
 class Geometry:
     """What bears on one move's success. The defaults stand for a move that could not be refined."""
 
-    kind: str
+    releases: bool = False
+    shifts: bool = False
+    """Whether the hand moves something that it does not hold: a drawer, a door, or what it pushes."""
     clearance: float = _AMPLE / 2
     """Between the robot and anything but the subject, in [m]."""
     leeway: float = _AMPLE / 2
@@ -99,7 +102,7 @@ class LowConfidence(HwmError):
 
 def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
     """Each grows with the risk, so that weights can be held positive and no advice points the wrong way."""
-    place, blind = float(geometry.kind == "place"), float(conditions.open_loop)
+    place, blind = float(geometry.releases), float(conditions.open_loop)
     # The servo cancels a drift at each new joint target, so what is left of it falls with the rate.
     shake = conditions.action_noise * math.sqrt(20 / conditions.control_hz)
     action, depth = math.log1p(shake / 0.004), math.log1p(conditions.depth_noise / 0.008)
@@ -107,7 +110,7 @@ def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
     leeway = min(max(geometry.leeway, 0.0), _AMPLE) + 0.002
     return {
         "place": place,
-        "handle or push": float(geometry.kind in ("open", "close", "push")),
+        "handle or push": float(geometry.shifts),
         "open loop": blind,
         "open loop, place": blind * place,
         "slow rate": float(conditions.action_noise > 0) * math.log(120 / conditions.control_hz),
@@ -136,19 +139,27 @@ def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
 def geometry_of(scene: Scene, motion_plan: MotionPlan) -> Geometry:
     move, end = motion_plan.move, motion_plan.end
     if move.subject not in scene.movable:
-        return Geometry(move.kind, motion_plan.clearance, _AMPLE, width=0.07)
+        return Geometry(*_manner(move), motion_plan.clearance, _AMPLE, width=0.07)
     low, high = bounds(scene, end, move.subject)
-    width = float(min(scene.bodies[move.subject].shape.size[:2]))
+    width = float(min(end.shape(scene, move.subject).size[:2]))
     return Geometry(
-        move.kind, motion_plan.clearance, _leeway(scene, motion_plan), float(high[2] - low[2]) / width, width
+        *_manner(move),
+        motion_plan.clearance,
+        _leeway(scene, motion_plan),
+        float(high[2] - low[2]) / width,
+        width,
     )
+
+
+def _manner(move: Move) -> tuple[bool, bool]:
+    return move.releases, bool(move.effects) and not move.takes and not move.releases
 
 
 def _leeway(scene: Scene, motion_plan: MotionPlan) -> float:
     move, end = motion_plan.move, motion_plan.end
     if move.target is None or move.target == TABLE:
         return _AMPLE
-    target, frame = scene.bodies[move.target].shape, end.poses[move.target]
+    target, frame = end.shape(scene, move.target), end.poses[move.target]
     if move.relation == "in" and target.cavity is not None:
         low, high = bounds(scene, end, move.subject, cavity_frame(scene, end, move.target))
         # A wall guides in what comes down a little beside it.
@@ -242,6 +253,6 @@ def geometries_of(scene: Scene, agenda: Agenda) -> list[list[Geometry]]:
     """For each step, those of its moves."""
     return [
         [geometry_of(scene, motion_plan) for motion_plan in entry.motion_plans]
-        + [Geometry(move.kind) for move in entry.subgoal.moves[len(entry.motion_plans) :]]
+        + [Geometry(*_manner(move)) for move in entry.subgoal.moves[len(entry.motion_plans) :]]
         for entry in agenda
     ]

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from collections.abc import Sequence
 
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort
+from hwm.agent.slow import SlowLoop
 from hwm.agent.state import AgentState
-from hwm.planning.agenda import Agenda, hints_of, moves_of
+from hwm.planning.agenda import hints_of, moves_of
+from hwm.planning.candidates import alike
 from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.refinement import Refiner, alike
+from hwm.planning.refinement import Refiner
+from hwm.skills.decomposition import moves_to
+from hwm.skills.library import Skills
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
-from hwm.world.relations import LATCHED
+from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
@@ -22,27 +25,26 @@ _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no ba
 
 
 class Executor:
-    """`think` may start the slow loop from the state that a step's last motion plan will end in."""
-
     def __init__(
         self,
         binding: Binding,
         scene: Scene,
+        skills: Skills,
         state: AgentState,
         refiner: Refiner,
         fast: FastLoop,
-        think: Callable[[Attempt, MotionPlan], Future[Agenda] | None],
+        slow: SlowLoop,
     ) -> None:
-        self._binding, self._scene, self._state = binding, scene, state
-        self._refiner, self._fast, self._think = refiner, fast, think
+        self._binding, self._scene, self._skills, self._state = binding, scene, skills, state
+        self._refiner, self._fast, self._slow = refiner, fast, slow
 
     def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         if not all(self._make(attempt, moves[k:], hints[k:]) for k in range(len(moves))):
             return False
         if not moves or not self._is_askew(attempt.efforts[-1]):
             return True
-        again = (Move("grasp", moves[-1].subject), moves[-1])
-        return self._make(attempt, again, [None, None]) and self._make(attempt, again[1:], [None])
+        again = *moves_to(self._scene, self._skills, Fact("holding", (moves[-1].subject,))), moves[-1]
+        return all(self._make(attempt, again[k:], [None] * len(again[k:])) for k in range(len(again)))
 
     def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
@@ -60,7 +62,7 @@ class Executor:
             effort.trouble = effort.trouble or self._shortfall(effort, before)
             if effort.trouble is None:
                 return True
-            if self._has_changed(before) or (move.kind == "place" and state.belief.held != move.subject):
+            if self._has_changed(before) or move.held_before not in (None, state.belief.held):
                 return False
             shunned += [motion_plan.candidate] * (tried > 0)
         return False
@@ -73,7 +75,7 @@ class Executor:
         motion_plans = self._refiner.refine(belief, moves, 1, hints, shunned).motion_plans
         if (
             motion_plans
-            and moves[0].kind == "grasp"
+            and moves[0].takes
             and not (hints[0] and alike(motion_plans[0].candidate, hints[0].candidate))
         ):
             refinement = self._refiner.refine(belief, moves, 2, hints, shunned)
@@ -81,7 +83,8 @@ class Executor:
         return motion_plans[0] if motion_plans else None
 
     def _track(self, attempt: Attempt, motion_plan: MotionPlan, is_last: bool) -> Effort:
-        state, revision = self._state, self._think(attempt, motion_plan) if is_last else None
+        state = self._state
+        revision = self._slow.start(state, attempt.subgoal.action, motion_plan.end) if is_last else None
         expected, trouble = self._fast.track(motion_plan, state.belief)
         effort = Effort(motion_plan, self._fast.arrivals, trouble)
         attempt.efforts.append(effort)
@@ -94,23 +97,26 @@ class Executor:
         return effort
 
     def _shortfall(self, effort: Effort, before: Belief) -> str | None:
-        """The completion check: what is seen is held against the move's fact and its last keyframe."""
+        """The completion check: what is seen is held against the move's effects and its last keyframe."""
         state, move = self._state, effort.motion_plan.move
-        if move.outcome is None:
-            toggled = (state.belief.travel[move.subject] > LATCHED) != (before.travel[move.subject] > LATCHED)
-            return None if toggled else "not-pressed"
-        if not self._binding.holds(self._scene, state.belief, move.outcome):
-            self._fast.wait(state.belief, 0.3)  # It may still be falling into place.
+        trouble = self._skills.of(move).shortfall(self._scene, before, state.belief, move)
+        if trouble is not None or not move.effects:
+            return trouble
+        if not self._came_true(move):
+            self._fast.tracker.wait(state.belief, 0.3)  # It may still be falling into place.
             state.belief = self._fast.look(state.belief)
-            if not self._binding.holds(self._scene, state.belief, move.outcome):
+            if not self._came_true(move):
                 return "missed"
         effort.miss = state.belief.poses[move.subject].distance(effort.motion_plan.end.poses[move.subject])
         return None
 
+    def _came_true(self, move: Move) -> bool:
+        return all(self._binding.holds(self._scene, self._state.belief, fact) for fact in move.effects)
+
     def _is_askew(self, effort: Effort) -> bool:
         move = effort.motion_plan.move
-        width = min(self._scene.bodies[move.subject].shape.size[:2])
-        return move.kind == "place" and move.spot is None and effort.miss > _ASKEW * width
+        width = min(self._state.belief.shape(self._scene, move.subject).size[:2])
+        return move.releases and move.spot is None and effort.miss > _ASKEW * width
 
     def _has_changed(self, before: Belief) -> bool:
         then, now = (

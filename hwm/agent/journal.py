@@ -64,6 +64,10 @@ class Journal:
     planning_cpu_s: float = 0.0
     on_event: Callable[[Attempt | Replan], None] = lambda event: None
 
+    def note(self, replan: Replan) -> None:
+        self.replans.append(replan)
+        self.on_event(replan)
+
     @property
     def rewrites(self) -> int:
         return sum(attempt.rewrote for attempt in self.attempts)

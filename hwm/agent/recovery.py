@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
+from hwm.agent.deciding import decide
 from hwm.agent.fast import FastLoop
-from hwm.agent.journal import Attempt
+from hwm.agent.journal import Attempt, Journal, Replan
 from hwm.agent.restoring import Restorer
 from hwm.agent.state import AgentState
 from hwm.errors import HwmError, NoPlan
 from hwm.planning.agenda import Entry, actions_of
-from hwm.planning.feedback import Feedback
-from hwm.planning.refinement import Refiner
+from hwm.planning.deliberation import Deliberator
+from hwm.skills.library import Skills
 from hwm.symbolic.order import resume
-from hwm.symbolic.task import Plan, State, format_atom
+from hwm.symbolic.task import State, format_atom
 from hwm.world.binding import Binding
 from hwm.world.scene import Scene
 
@@ -22,22 +23,29 @@ _MOST_RESTORING_TRIED = 12
 
 
 class Recovery:
-    """`decide` turns a plan, or None for the planner's, into the agenda. `note` records a kind and a reason."""
-
     def __init__(
         self,
         binding: Binding,
         scene: Scene,
+        skills: Skills,
         state: AgentState,
-        refiner: Refiner,
-        feedback: Feedback,
+        deliberator: Deliberator,
         fast: FastLoop,
-        decide: Callable[[Plan | None], None],
-        note: Callable[[str, str], None],
+        journal: Journal,
     ) -> None:
-        self._binding, self._scene, self._state, self._refiner = binding, scene, state, refiner
-        self._feedback, self._fast, self._decide, self._note = feedback, fast, decide, note
-        self._restorer = Restorer(binding, scene)
+        self._binding, self._scene, self._state, self._fast, self._journal = (
+            binding,
+            scene,
+            state,
+            fast,
+            journal,
+        )
+        self._deliberator, self._refiner, self._feedback = (
+            deliberator,
+            deliberator.refiner,
+            deliberator.feedback,
+        )
+        self._restorer = Restorer(binding, scene, skills)
         self._dead_ends: Counter[State] = Counter()
         self.given_up: dict[str, str] = {}
         """The objects whose goals were dropped, and what happened to each."""
@@ -58,7 +66,7 @@ class Recovery:
             self._restorer.note(expected)
             return
         if failed or not restored:  # Let things come to rest first.
-            self._fast.wait(state.belief, 0.4)
+            self._fast.tracker.wait(state.belief, 0.4)
             state.belief = self._fast.look(state.belief)
         if self._newly_lost():
             self._step_back()
@@ -116,7 +124,7 @@ class Recovery:
             state.task.with_init(state.origin), state.facts, whole, len(state.taken), state.obstructions
         )
         try:
-            self._decide(plan)
+            decide(self._deliberator, state, self._journal, plan)
         except NoPlan as error:
             self._get_unstuck(reason, error)
         else:
@@ -156,3 +164,6 @@ class Recovery:
     def _give_up(self, names: Collection[str], why: str) -> None:
         self.given_up |= dict.fromkeys(names, why)
         self._state.task = self._binding.task.without_goals_on(self.given_up)
+
+    def _note(self, kind: str, reason: str) -> None:
+        self._journal.note(Replan(self._fast.tracker.sense().time, kind, reason))

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
+from hwm.skills.decomposition import moves_to
+from hwm.skills.library import Skills
 from hwm.symbolic.task import State
 from hwm.world.binding import Binding
 from hwm.world.keyframe import stands_on_edge
 from hwm.world.relations import Fact, resting_on, support
-from hwm.world.scene import TABLE, Belief, Scene
-from hwm.world.subgoal import PLACES, Subgoal, carry
+from hwm.world.scene import TABLE, Belief, Scene, shaped
+from hwm.world.subgoal import PLACES, Subgoal
 
 _ASKEW = 0.2  # [rad] from lying flat on any face.
 
 
 class Restorer:
-    def __init__(self, binding: Binding, scene: Scene) -> None:
-        self._binding, self._scene = binding, scene
+    def __init__(self, binding: Binding, scene: Scene, skills: Skills) -> None:
+        self._binding, self._scene, self._skills = binding, scene, skills
         self._sayable = {f for f in binding.observable.values() if f.relation in PLACES and not f.negated}
         self._homes: dict[str, Fact] = {}
         self.note(binding.task.init)
@@ -45,7 +47,7 @@ class Restorer:
         if belief.held is not None:
             return [self.put_away(belief, belief.held, astray)]
         ready = [
-            name for name in astray if not resting_on(scene, belief, name) or scene.bodies[name].shape.cavity
+            name for name in astray if not resting_on(scene, belief, name) or belief.shape(scene, name).cavity
         ]
         ready.sort(
             key=lambda name: (not self._home_is_ready(belief, name, astray), -belief.poses[name].position[2])
@@ -71,7 +73,7 @@ class Restorer:
 
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
         """To the table if the domain knows that place or it must be tipped over there, and otherwise back home."""
-        on_edge = stands_on_edge(self._scene.bodies[name].shape, belief.poses[name])
+        on_edge = stands_on_edge(belief.shape(self._scene, name), belief.poses[name])
         if (
             on_edge
             or Fact("on", (name, TABLE)) in self._sayable
@@ -85,7 +87,7 @@ class Restorer:
 
     def _subgoal(self, belief: Belief, place: Fact) -> Subgoal:
         return Subgoal(
-            None, frozenset([place]), tuple(carry(self._scene, place, belief.held == place.args[0]))
+            None, frozenset([place]), moves_to(shaped(self._scene, belief), self._skills, place, belief.held)
         )
 
     def _home_is_ready(self, belief: Belief, name: str, astray: list[str]) -> bool:
@@ -96,7 +98,7 @@ class Restorer:
         under = self._homes[name].args[1]
         if under in astray or under not in belief.poses or under == belief.held:
             return False
-        shape, own = self._scene.bodies[under].shape, self._scene.bodies[name].shape
+        shape, own = belief.shape(self._scene, under), belief.shape(self._scene, name)
         roomy = shape.cavity is not None or np.prod(shape.size[:2]) > 10 * np.prod(own.size[:2])
         return bool(roomy) or not [other for other in resting_on(self._scene, belief, under) if other != name]
 
@@ -123,7 +125,7 @@ class Restorer:
             )
         # Lying across two things, or beside another on one, leaves a `clear` false that no action makes true.
         level = belief.poses[name].position[2]
-        reach = max(self._scene.bodies[name].shape.size) * 1.5
+        reach = max(belief.shape(self._scene, name).size) * 1.5
         below = [
             y
             for y in places
@@ -134,7 +136,7 @@ class Restorer:
         return any(name in resting_on(self._scene, belief, y) for y in below)
 
     def _is_askew(self, belief: Belief, name: str) -> bool:
-        shape = self._scene.bodies[name].shape
+        shape = belief.shape(self._scene, name)
         if stands_on_edge(shape, belief.poses[name]):
             return True
         return shape.kind == "box" and bool(np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW))

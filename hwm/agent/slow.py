@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from hwm.agent.state import AgentState
 from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_motion_plans
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
-from hwm.symbolic.obstructions import Obstruction
+from hwm.skills.library import Skills
+from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.order import reorderings
-from hwm.symbolic.task import Plan, State, Task
+from hwm.symbolic.task import Action, Plan, State, Task
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
@@ -41,18 +45,36 @@ def default_utility(future: Future) -> float:
     return 10 * future.progress - (future.seconds + 10 * future.risk) / max(1, len(future.actions))
 
 
+@dataclass(frozen=True)
+class Foresight:
+    """How far, how often and by what measure the slow loop looks ahead."""
+
+    risk: Risk
+    lookahead: int = 2
+    plan_every: int = 1
+    utility: Utility = default_utility
+
+
 class SlowLoop:
     def __init__(
-        self,
-        binding: Binding,
-        scene: Scene,
-        refiner: Refiner,
-        lookahead: int,
-        utility: Utility,
-        risk: Risk,
+        self, binding: Binding, scene: Scene, skills: Skills, refiner: Refiner, foresight: Foresight
     ) -> None:
-        self._binding, self._scene, self._refiner = binding, scene, refiner
-        self._lookahead, self._utility, self._risk = lookahead, utility, risk
+        self._binding, self._scene, self._skills, self._refiner = binding, scene, skills, refiner
+        self._foresight, self._thread = foresight, ThreadPoolExecutor(1, "hwm-slow-loop")
+
+    def start(self, state: AgentState, action: Action | None, end: Belief) -> futures.Future[Agenda] | None:
+        """Begin to revise the agenda, if that is due, from the state that `action` should `end` in."""
+        due = self._foresight.lookahead and not (state.done + 1) % self._foresight.plan_every
+        # With something in the hand, the next step was chosen together with its grasp.
+        if not (due and action and state.agenda) or end.held:
+            return None
+        facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
+        return self._thread.submit(
+            self.revise, state.task, facts, end, state.agenda, obstructions, state.done
+        )
+
+    def close(self) -> None:
+        self._thread.shutdown()
 
     def revise(
         self,
@@ -66,7 +88,7 @@ class SlowLoop:
         """The best agenda from an imagined state on. The present one wins a tie."""
         best, most = agenda, -float("inf")
         for option, shunned in self._options(task, facts, belief, agenda, obstructions):
-            steps = min(self._lookahead, len(option))
+            steps = min(self._foresight.lookahead, len(option))
             while steps < len(option) and _ends_holding(
                 option[:steps]
             ):  # A grasp is only as good as what follows.
@@ -80,9 +102,9 @@ class SlowLoop:
                 continue
             safe = 1.0
             for motion_plan in motion_plans:
-                safe *= 1 - self._risk(motion_plan)
-            ahead = min(self._lookahead, len(option)) / len(option)
-            value = self._utility(
+                safe *= 1 - self._foresight.risk(motion_plan)
+            ahead = min(self._foresight.lookahead, len(option)) / len(option)
+            value = self._foresight.utility(
                 Future(actions_of(option[:steps]), ahead, sum(r.seconds for r in motion_plans), 1 - safe)
             )
             if value > most + 1e-9:
@@ -99,11 +121,11 @@ class SlowLoop:
         if belief.held is None:
             motion_plans = {entry.subgoal: entry for entry in agenda}
             for plan in reorderings(task, facts, actions_of(agenda), _OTHER_ORDERS, obstructions):
-                other = agenda_for(self._binding, self._scene, facts, plan, None)
+                other = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
                 if other[0].subgoal != agenda[0].subgoal:
                     yield tuple(replace(motion_plans.get(e.subgoal, e), motion_plans=()) for e in other), []
 
 
 def _ends_holding(entries: Agenda) -> bool:
     moves = moves_of(entries)
-    return bool(moves) and moves[-1].kind == "grasp"
+    return bool(moves) and moves[-1].held_after is not None

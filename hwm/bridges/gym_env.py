@@ -17,10 +17,10 @@ from hwm.geometry.pose import Array
 from hwm.motion.timing import PERIOD
 from hwm.robot.robot_file import load_robot
 from hwm.sim.twin import BulletTwin
+from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem
 from hwm.world.scene import TABLE
-from hwm.world.subgoal import MOVE_KINDS
 
 _FAR = 10.0  # [m] and [rad]: a bound on observations that nothing comes near.
 
@@ -56,6 +56,8 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
         """The rows of `object_poses`. In `subgoal`, object k is k + 1, and 0 is none or the table."""
         self.max_velocity = self._robot.velocity.copy()
         """What an action of 1 stands for, in [rad/s]."""
+        self.skill_names = Skills().names
+        """In `subgoal`, skill k is k + 1."""
         joints, count = len(self._robot.home), len(self.object_names)
         shapes = {
             **dict.fromkeys(("joints", "joint_velocities", "waypoint"), (joints,)),
@@ -65,7 +67,7 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
         }
         self.action_space = spaces.Box(-1.0, 1.0, (joints,), np.float32)
         parts: dict[str, Any] = {key: spaces.Box(-_FAR, _FAR, shape) for key, shape in shapes.items()}
-        parts["subgoal"] = spaces.MultiDiscrete([len(MOVE_KINDS) + 1, count + 1, count + 1])
+        parts["subgoal"] = spaces.MultiDiscrete([len(self.skill_names) + 1, count + 1, count + 1])
         self.observation_space = cast(Any, spaces.Dict(parts))
         self._episode: Handover | None = None
         self._twin: BulletTwin | None = None
@@ -123,7 +125,11 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
         }
         subgoal = [0, 0, 0]
         if move is not None:
-            subgoal = [MOVE_KINDS.index(move.kind) + 1, numbers[move.subject], numbers.get(move.target, 0)]
+            subgoal = [
+                self.skill_names.index(move.kind) + 1,
+                numbers[move.subject],
+                numbers.get(move.target, 0),
+            ]
         boxes = {key: np.clip(value, -_FAR, _FAR).astype(np.float32) for key, value in values.items()}
         return boxes | {"subgoal": np.array(subgoal, dtype=np.int64)}
 

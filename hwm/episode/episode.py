@@ -147,8 +147,8 @@ def run_episode(
             episode.failure = Interrupted("Interrupted; what was recorded so far is kept.")
         episode.final, episode.blockages = simulator.truth(), agent.deliberator.blockages
         episode.strikes, episode.breaches = arena.disturber.strikes, arena.monitor.breaches
-        episode.bystander_shift, episode.tracking = arena.monitor.bystander_shift(), agent.fast.errors
-        now, solves = time.perf_counter(), 1000 * np.array(agent.fast.solve_times or [0.0])
+        episode.bystander_shift, episode.tracking = arena.monitor.bystander_shift(), agent.tracker.errors
+        now, solves = time.perf_counter(), 1000 * np.array(agent.tracker.solve_times or [0.0])
         episode.timing = {
             "wall_s": now - wall,
             "cpu_s": time.process_time() - cpu,

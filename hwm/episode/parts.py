@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hwm.agent.agent import Parts
-from hwm.agent.slow import default_utility
+from hwm.agent.slow import Foresight, default_utility
 from hwm.agent.state import Perception
 from hwm.episode.calibration import assessor_for
 from hwm.episode.settings import MAX_LOOPS, Settings
@@ -16,6 +16,7 @@ from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
 from hwm.motion.mppi import MppiController
 from hwm.perception.estimator import DepthPerception, StatePerception
+from hwm.skills.library import Skills
 from hwm.symbolic.planner import Planner, SymbolicPlanner
 from hwm.world.keyframe import Predictor
 from hwm.world.scene import Scene, WorldState
@@ -27,16 +28,16 @@ def build_parts(
     settings: Settings, scene: Scene, truth: Callable[[], WorldState], rng: np.random.Generator
 ) -> tuple[Parts, str | None]:
     """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
-    predictors, model_hash = _predictors(settings, scene)
+    skills = Skills()
+    predictors, model_hash = _predictors(settings, skills)
+    risk = assessor_for(scene, settings).risk
     parts = Parts(
         planner_for(settings),
         predictors,
         _controller(settings.controller, rng),
         _perception(settings.perception, truth),
-        assessor_for(scene, settings).risk,
-        lookahead=settings.lookahead,
-        plan_every=settings.plan_every,
-        utility=settings.utility or default_utility,
+        Foresight(risk, settings.lookahead, settings.plan_every, settings.utility or default_utility),
+        skills,
         open_loop=settings.open_loop,
         geometric_feedback=settings.geometric_feedback,
     )
@@ -48,18 +49,19 @@ def planner_for(settings: Settings) -> SymbolicPlanner:
     return Planner(choice, min(60.0, settings.timeout or 60.0)) if isinstance(choice, str) else choice
 
 
-def _predictors(settings: Settings, scene: Scene) -> tuple[list[Predictor], str | None]:
+def _predictors(settings: Settings, skills: Skills) -> tuple[list[Predictor], str | None]:
     if not isinstance(settings.predictor, str):
         return [settings.predictor], None
     if settings.predictor == "sampled":
-        return [*samplers(scene)], None
+        return [*samplers(skills)], None
     # Importing torch takes longer than many a run.
     from hwm.keyframes.weights import load_model
 
     model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
     depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
-    predictors: list[Predictor] = [*map(model.predictor, depths), model.predictor(depths[-1], unlikely=True)]
-    return [*predictors, *(samplers(scene) if settings.predictor == "auto" else ())], model.hash
+    predictors: list[Predictor] = [model.predictor(loops, skills=skills) for loops in depths]
+    predictors.append(model.predictor(depths[-1], unlikely=True, skills=skills))
+    return [*predictors, *(samplers(skills) if settings.predictor == "auto" else ())], model.hash
 
 
 def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:

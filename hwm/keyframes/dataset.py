@@ -13,12 +13,12 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
+from hwm.keyframes import format1
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.network_input import POINTS, TOKENS, NetworkInput
 from hwm.world.protocols import View
-from hwm.world.subgoal import MOVE_KINDS
 
-FORMAT = 1
+FORMAT = 2
 DEPTH_UNITS = 1e4  # In a metre.
 _KIND = "hwm-demonstrations"
 _RECORD = "Record one with `hwm collect`."
@@ -44,7 +44,8 @@ def write_episode(file: h5py.File, seed: int, records: Sequence[Record]) -> None
     for index, record in enumerate(records):
         group, shown = episode.create_group(f"{index:04d}"), record.demonstration
         network_input = shown.network_input
-        group.attrs.update(record.texts, kind=MOVE_KINDS[network_input.kind], opening=network_input.opening)
+        group.attrs.update(record.texts, kind=network_input.skill, opening=network_input.opening)
+        group.attrs.update(holding=network_input.holding, loose=network_input.loose)
         arrays = {
             "token_frames": network_input.frames,
             "token_points": network_input.points,
@@ -76,8 +77,10 @@ def open_dataset(path: Path) -> Iterator[h5py.File]:
                     else _RECORD
                 )
                 raise InputError("This HDF5 file is not an hwm data set.", file=path, hint=hint)
-            if file.attrs["format"] != FORMAT:
-                message = f"The data set has format {file.attrs['format']}, and this hwm reads {FORMAT}."
+            if file.attrs["format"] not in (1, FORMAT):
+                message = (
+                    f"The data set has format {file.attrs['format']}, and this hwm reads up to {FORMAT}."
+                )
                 raise InputError(message, file=path, hint="Upgrade hwm.")
             yield file
     except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
@@ -140,7 +143,10 @@ def read_demonstration(group: Any) -> Demonstration:
     sound = all(a.shape == shape and np.isfinite(a).all() for a, shape in zip(arrays, shapes, strict=True))
     if not sound or not ((keyframes >= 0) & (keyframes < count)).all():
         raise ValueError(f"{group.name} has an array of the wrong shape, or with impossible values")
+    # A collection that was resumed holds episodes of both formats.
+    skill, opening = str(group.attrs["kind"]), float(group.attrs["opening"])
+    flags = group.attrs if "holding" in group.attrs else format1.flags_of(skill)
     network_input = NetworkInput(
-        MOVE_KINDS.index(group.attrs["kind"]), float(group.attrs["opening"]), frames, points, present
+        skill, bool(flags["holding"]), bool(flags["loose"]), opening, frames, points, present
     )
     return Demonstration(network_input, gripper, openings, subject, keyframes)

@@ -12,12 +12,14 @@ from hwm.geometry.pose import Pose
 from hwm.keyframes.dense_network import DenseNetwork, ticks_of
 from hwm.keyframes.labels import Step
 from hwm.keyframes.learned import Proposal, chosen_modes
-from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, even_schedule, inputs_of
 from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput, network_input_of
 from hwm.keyframes.tracks import PHASES, PhaseFrame
-from hwm.robot.arm import FLIP
-from hwm.world.keyframe import Candidate, Sketch
+from hwm.robot.gripper import FLIP
+from hwm.skills.library import Skills
+from hwm.skills.modes import MODES
+from hwm.skills.sketch import Sketch
+from hwm.world.keyframe import Candidate
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -43,12 +45,19 @@ class _Rollout:
 
 
 class DensePredictor:
-    def __init__(self, network: DenseNetwork, loops: int = FULL_LOOPS, unlikely: bool = False) -> None:
+    def __init__(
+        self, network: DenseNetwork, skills: Skills, loops: int = FULL_LOOPS, unlikely: bool = False
+    ) -> None:
         self._network, self._schedule, self._unlikely = network, even_schedule(loops), unlikely
+        self._skills = skills
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Keyframes stand only where the gripper works, and at the end. The other steps are their `via`."""
-        network_input, candidates, widest = network_input_of(scene, belief, move), [], scene.robot.max_opening
+        network_input, candidates, widest = (
+            network_input_of(scene, self._skills, belief, move),
+            [],
+            scene.robot.gripper.max_opening,
+        )
         for rollout in self._roll_out(network_input):
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
             for step, path in zip(rollout.steps, rollout.paths, strict=True):
@@ -67,7 +76,9 @@ class DensePredictor:
 
     @torch.inference_mode()
     def _roll_out(self, network_input: NetworkInput) -> list[_Rollout]:
-        inputs, network = inputs_of([network_input]), self._network
+        if network_input.skill not in self._network.skills:
+            return []
+        inputs, network = inputs_of([network_input], self._network.skills), self._network
         encoding = network.encode(inputs)
         _, states, logits = network.think(encoding, inputs.present, self._schedule)
         phases, scores = network.phases(states[0], encoding.extents[0]), logits[0].softmax(0).numpy()

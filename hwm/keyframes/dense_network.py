@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -37,8 +38,8 @@ class DenseTargets(NamedTuple):
 
 
 class DenseNetwork(Backbone):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: Config, skills: Sequence[str]) -> None:
+        super().__init__(config, skills)
         self.head = mlp(config.head_width, config.head_width, config.head_width, PHASES * (7 + 16 + 3 + 1))
         self.context_of = nn.Linear(config.head_width, _STEP_WIDTH // 2)
         self.phase = nn.Parameter(0.1 * torch.randn(PHASES, _STEP_WIDTH // 2))

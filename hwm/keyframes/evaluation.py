@@ -14,9 +14,8 @@ from hwm.errors import InputError
 from hwm.keyframes.labels import Demonstration, Step, labels_of, steps_of
 from hwm.keyframes.learned import Proposal
 from hwm.keyframes.network_input import NetworkInput
-from hwm.robot.arm import FLIP
+from hwm.robot.gripper import FLIP
 from hwm.robot.kinematics import ROTATION_WEIGHT
-from hwm.world.subgoal import MOVE_KINDS
 
 _NO_ANSWER = (1.0, math.pi)  # What a move counts as if nothing is proposed for it.
 
@@ -62,13 +61,13 @@ def errors_by_kind(
         started = time.thread_time()
         proposals = predictor.propose(demonstration.network_input)
         took, best = time.thread_time() - started, nearest(proposals, shown)
-        for kind in (MOVE_KINDS[demonstration.network_input.kind], "all"):
+        for kind in (demonstration.network_input.skill, "all"):
             errors[kind] += misses(best.steps, shown) if best else [_NO_ANSWER] * len(shown)
             seconds[kind].append(took)
     if not errors:
         raise InputError("No demonstration opens or closes the gripper, so there is nothing to compare.")
     report = {}
-    for kind in (kind for kind in (*MOVE_KINDS, "all") if kind in errors):
+    for kind in sorted(errors, key=lambda kind: (kind == "all", kind)):
         (median, median_angle), (tail, tail_angle) = np.percentile(errors[kind], (50, 95), axis=0).tolist()
         report[kind] = {
             "moves": len(seconds[kind]),

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
-from hwm.keyframes.modes import MODES, nearest_mode
 from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput
-from hwm.robot.arm import FLIP
+from hwm.robot.gripper import FLIP
+from hwm.skills.modes import MODES, nearest_mode
 from hwm.world.protocols import SQUEEZE
-from hwm.world.subgoal import MOVE_KINDS
 
 SLOTS = 5
 _MOVED = 0.008  # [m]
@@ -76,7 +75,7 @@ def labels_of(demonstration: Demonstration) -> Labels | None:
     frame, poses, carries = Pose(network_input.frames[SUBJECT]), [], []
     for k, (start, end) in enumerate(zip([0, *kept], kept, strict=False)):
         carries.append(carried(start, end) or (k == 0 and bool(closed[0])))
-        if carries[-1] and MOVE_KINDS[network_input.kind] == "push":
+        if carries[-1] and network_input.slides:
             frame = frame.shifted(demonstration.subject[end] - demonstration.subject[start])
         elif carries[-1]:
             frame = hands[k + 1] @ hands[k].inverse() @ frame

@@ -9,12 +9,14 @@ import torch
 
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Step, steps_of
-from hwm.keyframes.modes import MODES
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
-from hwm.world.keyframe import Candidate, Sketch
+from hwm.skills.library import Skills
+from hwm.skills.modes import MODES
+from hwm.skills.sketch import Sketch
+from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
-from hwm.world.subgoal import MOVE_KINDS, Move
+from hwm.world.subgoal import Move
 
 _UNLIKELY = 0.004
 
@@ -26,8 +28,11 @@ class Proposal(NamedTuple):
 
 def chosen_modes(network_input: NetworkInput, scores: Array, unlikely: bool) -> list[int]:
     """The likely modes that suit the move, best first; or with `unlikely`, the others."""
-    placing = MOVE_KINDS[network_input.kind] == "place"
-    suited = [m for m in (-scores).argsort(kind="stable").tolist() if (MODES[m].kind == "turn") == placing]
+    suited = [
+        m
+        for m in (-scores).argsort(kind="stable").tolist()
+        if (MODES[m].kind == "turn") == network_input.holding
+    ]
     return [m for m in suited if (scores[m] <= _UNLIKELY) == unlikely]
 
 
@@ -40,29 +45,28 @@ class LearnedPredictor:
     def __init__(
         self,
         network: KeyframeNetwork,
+        skills: Skills,
         loops: int = FULL_LOOPS,
         unlikely: bool = False,
         source: str = "learned",
     ) -> None:
-        self._network, self._schedule, self._unlikely, self._source = (
-            network,
-            even_schedule(loops),
-            unlikely,
-            source,
-        )
+        self._network, self._skills, self._schedule = network, skills, even_schedule(loops)
+        self._unlikely, self._source = unlikely, source
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
-        """Likeliest first."""
-        network_input, candidates = network_input_of(scene, belief, move), []
+        """Likeliest first. None for a skill that the weights have not learned."""
+        network_input, candidates = network_input_of(scene, self._skills, belief, move), []
         for score, steps in self.propose(network_input):
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
             for step in steps:
-                sketch.add(step.pose, min(step.opening, scene.robot.max_opening), step.carries)
+                sketch.add(step.pose, min(step.opening, scene.robot.gripper.max_opening), step.carries)
             candidates.append(Candidate(sketch.keyframes, score, self._source))
         return candidates
 
     def propose(self, network_input: NetworkInput) -> list[Proposal]:
-        inputs, network = inputs_of([network_input]), self._network
+        if network_input.skill not in self._network.skills:
+            return []
+        inputs, network = inputs_of([network_input], self._network.skills), self._network
         with torch.inference_mode():
             encoding = network.encode(inputs)
             tokens, states, logits = network.think(encoding, inputs.present, self._schedule)

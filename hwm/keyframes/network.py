@@ -7,7 +7,7 @@ so the same weights serve any number of loops.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,9 +17,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hwm.keyframes.labels import SLOTS
-from hwm.keyframes.modes import MODES
 from hwm.keyframes.network_input import HAND, OTHER, SUBJECT, TARGET, TOKENS, NetworkInput
-from hwm.world.subgoal import MOVE_KINDS
+from hwm.skills.modes import MODES
 
 FULL_LOOPS = 8
 UNIT = 0.04  # [m]: the size of a usual thing, by which lengths go in and come out.
@@ -35,7 +34,9 @@ class Config:
 
 
 class Inputs(NamedTuple):
-    kind: Tensor  # (B,)
+    skill: Tensor  # (B,), indices into the network's `skills`
+    holding: Tensor  # (B,)
+    loose: Tensor  # (B,)
     opening: Tensor  # (B,)
     places: Tensor  # (B, TOKENS, 8)
     points: Tensor  # (B, TOKENS, POINTS, 6)
@@ -56,7 +57,7 @@ class Outputs(NamedTuple):
     flags: Tensor  # (B, M, SLOTS, 3), logits
 
 
-def inputs_of(network_inputs: Sequence[NetworkInput]) -> Inputs:
+def inputs_of(network_inputs: Sequence[NetworkInput], skills: Sequence[str]) -> Inputs:
     frames = np.array([s.frames for s in network_inputs])
     relative = np.linalg.inv(frames[:, SUBJECT : SUBJECT + 1]) @ frames
     # Squashed, so that a scene larger than any in training looks like a large one, and no stranger.
@@ -71,7 +72,9 @@ def inputs_of(network_inputs: Sequence[NetworkInput]) -> Inputs:
         axis=-1,
     )
     return Inputs(
-        torch.tensor([s.kind for s in network_inputs]),
+        torch.tensor([skills.index(s.skill) for s in network_inputs]),
+        torch.tensor([s.holding for s in network_inputs]),
+        torch.tensor([s.loose for s in network_inputs]),
         torch.tensor([s.opening for s in network_inputs], dtype=torch.float32),
         torch.tensor(places, dtype=torch.float32),
         torch.tensor(np.array([s.points for s in network_inputs]), dtype=torch.float32),
@@ -124,18 +127,18 @@ class _LoopedBlock(nn.Module):
 
 
 class Backbone(nn.Module):
-    """From a network input to a state for each mode, and the modes' scores."""
+    """From its input to a state for each mode, and the modes' scores."""
 
     turns: Tensor
     mode_turns: Tensor
     roles: Tensor
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, skills: Sequence[str]) -> None:
         super().__init__()
-        self.config, width = config, config.width
+        self.config, self.skills, width = config, tuple(skills), config.width
         self.points, self.views = _PointEncoder(6, config.point_width), _PointEncoder(3, config.point_width)
         self.token = nn.Linear(config.point_width + 8, width)
-        self.role, self.kind = nn.Embedding(OTHER + 1, width), nn.Embedding(len(MOVE_KINDS), width)
+        self.role, self.kind = nn.Embedding(OTHER + 1, width), nn.Embedding(len(skills), width)
         self.block = _LoopedBlock(config)
         self.context, self.view = (
             nn.Linear(3 * width, config.head_width),
@@ -149,21 +152,30 @@ class Backbone(nn.Module):
         self.register_buffer("mode_turns", torch.tensor(which), persistent=False)
         self.register_buffer("roles", torch.arange(TOKENS).clamp(max=OTHER), persistent=False)
 
+    def add_skills(self, names: Iterable[str]) -> None:
+        """Make room for the skills among `names` that it has not learned. Each starts as the mean of the others."""
+        new = [name for name in dict.fromkeys(names) if name not in self.skills]
+        rows = self.kind.weight.data
+        self.kind = nn.Embedding.from_pretrained(
+            torch.cat([rows, rows.mean(0).expand(len(new), -1)]), freeze=False
+        )
+        self.skills += tuple(new)
+
     def encode(self, inputs: Inputs) -> Encoding:
         xyz = inputs.points[..., :3] / UNIT
         # The points come spread out, so the first third outline a body well enough for context.
         outline = torch.cat([xyz.clamp(-4, 4), inputs.points[..., 3:] - 0.5], dim=-1)[:, :, :24]
         tokens = self.token(torch.cat([self.points(outline), inputs.places], dim=-1))
-        tokens = tokens + self.role(self.roles) + self.kind(inputs.kind)[:, None]
+        tokens = tokens + self.role(self.roles) + self.kind(inputs.skill)[:, None]
         # Handles and buttons are alike on every fixture, however large it is.
-        loose = (inputs.kind <= MOVE_KINDS.index("push"))[:, None, None, None]
+        loose = inputs.loose[:, None, None, None]
         turned = xyz[:, SUBJECT, None] @ self.turns * loose
         stacking = (~inputs.present[:, OTHER - 1])[:, None, None]
         target = (xyz[:, TARGET] * stacking)[:, None] @ self.turns
         lengths = torch.stack([turned.amax(2), turned.amin(2), target.amax(2), target.amin(2)], dim=-1)
         opening = (inputs.opening / UNIT)[:, None].expand(-1, len(self.turns))
         across = torch.stack(
-            [lengths[..., 1, 0], lengths[..., 1, 1], opening * (inputs.kind == 1)[:, None], 0 * opening], -1
+            [lengths[..., 1, 0], lengths[..., 1, 1], opening * inputs.holding[:, None], 0 * opening], -1
         )
         extents = torch.cat([lengths, across[:, :, None]], dim=2)
         return Encoding(tokens, self.views(turned)[:, self.mode_turns], extents[:, self.mode_turns])
@@ -184,8 +196,8 @@ class Backbone(nn.Module):
 
 
 class KeyframeNetwork(Backbone):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+    def __init__(self, config: Config, skills: Sequence[str]) -> None:
+        super().__init__(config, skills)
         self.head = mlp(config.head_width, config.head_width, config.head_width, SLOTS * (7 + 16 + 3 + _KEY))
         self.key = nn.Linear(config.width, _KEY)
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.world.keyframe import destination_frame, subject_frame, upright_frame
+from hwm.skills.library import Skills
+from hwm.world.keyframe import upright_frame
 from hwm.world.scene import TABLE, Belief, Scene
-from hwm.world.subgoal import MOVE_KINDS, Move
+from hwm.world.subgoal import Move
 
 HAND, SUBJECT, TARGET, PLACEMENT, OTHER = range(5)
 """Roles. Each of the first four also is its token's index; the nearest other bodies follow."""
@@ -19,8 +20,11 @@ _NEAR = 0.2  # [m]
 
 @dataclass(frozen=True, eq=False)
 class NetworkInput:
-    kind: int
-    """An index into `MOVE_KINDS`."""
+    skill: str
+    holding: bool
+    """Whether the move begins with something in the hand, which then is the subject's token."""
+    loose: bool
+    """Whether the subject is a body of its own, and not a handle or a button."""
     opening: float
     frames: Array  # (TOKENS, 4, 4), in the world
     points: Array  # (TOKENS, POINTS, 6): x, y, z in the token's frame and r, g, b; zeros where none were seen
@@ -31,10 +35,15 @@ class NetworkInput:
         """The token of the place that the subject goes to."""
         if self.present[PLACEMENT]:
             return PLACEMENT
-        return TARGET if MOVE_KINDS[self.kind] == "place" else None
+        return TARGET if self.holding else None
+
+    @property
+    def slides(self) -> bool:
+        """Whether the subject goes somewhere without being held, and so does not turn with the hand."""
+        return self.loose and not self.holding and bool(self.present[PLACEMENT])
 
 
-def network_input_of(scene: Scene, belief: Belief, move: Move) -> NetworkInput:
+def network_input_of(scene: Scene, skills: Skills, belief: Belief, move: Move) -> NetworkInput:
     """No shape, size or mesh goes in: what a thing is like must be read from its points."""
     frames, points = np.tile(np.eye(4), (TOKENS, 1, 1)), np.zeros((TOKENS, POINTS, 6), np.float32)
     present = np.zeros(TOKENS, bool)
@@ -47,22 +56,23 @@ def network_input_of(scene: Scene, belief: Belief, move: Move) -> NetworkInput:
             points[token, :, :3] = (frame.inverse() @ belief.poses[name]).apply(points[token, :, :3])
 
     def fill_body(token: int, name: str) -> None:
-        fill(token, upright_frame(scene.bodies[name].shape, belief.poses[name]), name)
+        fill(token, upright_frame(belief.shape(scene, name), belief.poses[name]), name)
 
-    subject, destination = subject_frame(scene, belief, move), destination_frame(scene, belief, move)
+    subject, destination = skills.of(move).anchors(scene, belief, move)
     fill(HAND, scene.robot.tool(belief.joints))
-    fill(SUBJECT, subject, move.subject)
+    fill(SUBJECT, subject, move.handled)
     if move.target not in (None, TABLE):
         fill_body(TARGET, str(move.target))
     if move.spot is not None and destination is not None:
         fill(PLACEMENT, destination)
-    focus = destination if move.kind == "place" and destination else subject
+    focus = destination if move.held_before and destination else subject
     others = [
         (focus.distance(belief.poses[n]), n)
         for n in belief.points
-        if n in belief.poses and n not in (move.subject, move.target)
+        if n in belief.poses and n not in (move.handled, move.target)
     ]
     for token, (distance, name) in enumerate(sorted(others)[: TOKENS - OTHER], start=OTHER):
         if distance < _NEAR:
             fill_body(token, name)
-    return NetworkInput(MOVE_KINDS.index(move.kind), belief.opening, frames, points, present)
+    holding, loose = move.held_before is not None, move.handled in scene.movable
+    return NetworkInput(move.kind, holding, loose, belief.opening, frames, points, present)

@@ -13,9 +13,9 @@ from scipy.spatial.transform import Rotation
 
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration, bases
-from hwm.keyframes.modes import nearest_mode
 from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput
-from hwm.robot.arm import FLIP
+from hwm.robot.gripper import FLIP
+from hwm.skills.modes import nearest_mode
 from hwm.world.protocols import SQUEEZE
 
 PHASES, TICKS = 3, 80

@@ -37,7 +37,11 @@ class Point(NamedTuple):
 
 class Examples:
     def __init__(
-        self, demonstrations: Sequence[Demonstration], objective: Objective, device: torch.device
+        self,
+        demonstrations: Sequence[Demonstration],
+        objective: Objective,
+        skills: Sequence[str],
+        device: torch.device,
     ) -> None:
         pairs = [
             (each.network_input, labels) for each in demonstrations if (labels := objective.labels(each))
@@ -45,7 +49,7 @@ class Examples:
         if not pairs:
             raise InputError("No demonstration opens or closes the gripper, so there is nothing to learn.")
         self.inputs = Inputs(
-            *(tensor.to(device) for tensor in inputs_of([network_input for network_input, _ in pairs]))
+            *(tensor.to(device) for tensor in inputs_of([each for each, _ in pairs], skills))
         )
         columns = [
             torch.tensor(np.array([getattr(labels, key) for _, labels in pairs]))
@@ -55,7 +59,7 @@ class Examples:
             *(c.to(device, torch.float32 if c.is_floating_point() else None) for c in columns)
         )
         # Rare motions are drawn more often than their share, though less often than common ones.
-        groups = (self.inputs.kind * 100 + self.targets.mode).cpu()
+        groups = (self.inputs.skill * 100 + self.targets.mode).cpu()
         self._weights = torch.bincount(groups)[groups].float() ** -0.35
 
     def __len__(self) -> int:
@@ -132,28 +136,32 @@ class Training:
                 "These weights exist already.", file=out, hint="Choose another --out, or delete them."
             )
         self._device, self._out, self._steps, self._seed = _device(device), out, steps, seed
+        episodes = [moves for path in data for moves in read_demonstrations(path).values() if moves]
+        skills = sorted({move.network_input.skill for moves in episodes for move in moves})
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             self._network = (
-                _fresh(self._objective)
+                _fresh(self._objective, skills)
                 if start is None
                 else copy.deepcopy(load_model(None if start == "shipped" else start, kind).network)
             )
+            self._network.add_skills(skills)
         self._network.requires_grad_(True).to(self._device)
         self._rate = _RATE if start is None else _FINE_RATE
         self._optimizer = torch.optim.AdamW(
             self._network.parameters(), self._rate, (0.9, 0.98), weight_decay=0.02, fused=True
         )
 
-        episodes = [moves for path in data for moves in read_demonstrations(path).values() if moves]
         held_back = episodes[::_HELD_BACK] if len(episodes) > 1 else []
         shown = [
             move for k, moves in enumerate(episodes) if k % _HELD_BACK or not held_back for move in moves
         ]
-        self._examples = self._validation = Examples(shown, self._objective, self._device)
+        self._examples = self._validation = Examples(
+            shown, self._objective, self._network.skills, self._device
+        )
         if held_back:
             self._validation = Examples(
-                [m for moves in held_back for m in moves], self._objective, self._device
+                [m for moves in held_back for m in moves], self._objective, self._network.skills, self._device
             )
         unseen = len(self._validation) if held_back else "none"
         self.summary = f"{len(self._examples)} moves ({unseen} held back) on {self._device}"
@@ -229,8 +237,8 @@ class Training:
         self.curve = [Point(*point) for point in json.loads(metadata["curve"])]
 
 
-def _fresh(objective: Objective) -> Network:
-    network = objective.network(Config())
+def _fresh(objective: Objective, skills: Sequence[str]) -> Network:
+    network = objective.network(Config(), skills)
     for parameter in network.head[-1].parameters():
         parameter.data *= 0.1
     return network

@@ -1,4 +1,4 @@
-"""Weights on disk: safetensors, with the configuration and a format version in the metadata."""
+"""Weights on disk: safetensors, with the configuration, the skills and a format version in the metadata."""
 
 from __future__ import annotations
 
@@ -16,13 +16,15 @@ from safetensors.torch import save
 
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
+from hwm.keyframes import format1
 from hwm.keyframes.dense import DensePredictor
 from hwm.keyframes.dense_network import DenseNetwork
 from hwm.keyframes.learned import LearnedPredictor
 from hwm.keyframes.network import Config
 from hwm.keyframes.objectives import OBJECTIVES, Network
+from hwm.skills.library import Skills
 
-FORMAT = 1
+FORMAT = 2
 _KIND = "hwm-keyframes"
 _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped weights."
 
@@ -35,10 +37,13 @@ class Model:
     hash: str
     """SHA-256 of the file."""
 
-    def predictor(self, loops: int, unlikely: bool = False) -> LearnedPredictor | DensePredictor:
+    def predictor(
+        self, loops: int, unlikely: bool = False, skills: Skills | None = None
+    ) -> LearnedPredictor | DensePredictor:
+        """`skills` give the anchors; the default is the bundled ones."""
         if isinstance(self.network, DenseNetwork):
-            return DensePredictor(self.network, loops, unlikely)
-        return LearnedPredictor(self.network, loops, unlikely, self.kind)
+            return DensePredictor(self.network, skills or Skills(), loops, unlikely)
+        return LearnedPredictor(self.network, skills or Skills(), loops, unlikely, self.kind)
 
 
 def shipped_weights(kind: str = "learned") -> Path:
@@ -65,8 +70,9 @@ def _load(file: Path, digest: str) -> Model:
         config = Config(**json.loads(metadata["config"]))
         if not all(0 < value <= 4096 for value in asdict(config).values()):
             raise ValueError(f"its configuration is {config}")
+        skills = format1.SKILLS if metadata["format"] == "1" else json.loads(metadata["skills"])
         with torch.random.fork_rng([]):  # Making a network draws from torch's generator, which is the user's.
-            network = OBJECTIVES[kind].network(config)
+            network = OBJECTIVES[kind].network(config, skills)
         network.load_state_dict({name: t for name, t in tensors.items() if not name.startswith("optimizer/")})
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:160]
@@ -84,8 +90,8 @@ def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
         raise InputError(message, file=file, hint=_RETRAIN) from None
     if metadata.get("kind") != _KIND:
         raise InputError("These are not the weights of an hwm keyframe predictor.", file=file, hint=_RETRAIN)
-    if metadata.get("format") != str(FORMAT):
-        message = f"The weights have format {metadata.get('format')}, and this hwm reads {FORMAT}."
+    if metadata.get("format") not in ("1", str(FORMAT)):
+        message = f"The weights have format {metadata.get('format')}, and this hwm reads up to {FORMAT}."
         raise InputError(message, file=file, hint="Upgrade hwm.")
     # A file made without a checksum, by a script of the user's, is taken as it is.
     intact = metadata.get("checksum") in (None, _checksum(tensors))
@@ -106,6 +112,7 @@ def save_model(
         name: t.detach().cpu().contiguous() for name, t in {**network.state_dict(), **(more or {})}.items()
     }
     metadata = {"kind": _KIND, "format": str(FORMAT), "config": json.dumps(asdict(network.config))}
+    metadata["skills"] = json.dumps(network.skills)
     partial = file.with_name(f".{file.name}.{os.getpid()}")
     try:
         partial.write_bytes(save(tensors, {**notes, **metadata, "checksum": _checksum(tensors)}))

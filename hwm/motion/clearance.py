@@ -58,8 +58,8 @@ class SurroundingsBuilder:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._solids: dict[str, tuple[Pose, float, Array]] = {}
-        self._load_spheres: dict[str, Array] = {}
+        self._solids: dict[str, tuple[Pose, float, Shape, Array]] = {}
+        self._load_spheres: dict[Shape, Array] = {}
         self._zones = {z.name: solid_row(BOX, z.size, z.pose)[None] for z in scene.guardrails.keep_out}
 
     def build(
@@ -69,9 +69,10 @@ class SurroundingsBuilder:
         spheres, links = robot.spheres.copy(), robot.sphere_links
         spheres[:, :3] += robot.sphere_slides * opening
         if load is not None:
-            if load not in self._load_spheres:
-                self._load_spheres[load] = _cover(self._scene.bodies[load].shape)
-            carried = self._load_spheres[load].copy()
+            shape = state.shape(self._scene, load)
+            if shape not in self._load_spheres:
+                self._load_spheres[shape] = _cover(shape)
+            carried = self._load_spheres[shape].copy()
             carried[:, :3] = (robot.tool(state.joints).inverse() @ state.poses[load]).apply(carried[:, :3])
             spheres, links = (
                 np.concatenate([spheres, carried]),
@@ -87,13 +88,10 @@ class SurroundingsBuilder:
 
     def _rows(self, state: WorldState, name: str) -> Array:
         pose, travel, known = state.poses[name], state.travel.get(name, 0.0), self._solids.get(name)
-        if known is None or known[0] is not pose or known[1] != travel:
-            known = self._solids[name] = (
-                pose,
-                travel,
-                moved_rows(self._scene.bodies[name].shape.rows(travel), pose),
-            )
-        return known[2]
+        shape = state.shape(self._scene, name)
+        if known is None or known[:3] != (pose, travel, shape):
+            known = self._solids[name] = pose, travel, shape, moved_rows(shape.rows(travel), pose)
+        return known[3]
 
 
 def _cover(shape: Shape) -> Array:

@@ -21,7 +21,6 @@ Segmenter: TypeAlias = Callable[[Scene, Observation, Belief], Sequence[Array]]
 
 KEPT_POINTS = 64
 _FITTED_POINTS, _FEWEST_POINTS = 200, 8
-_GRIPPING = 2.0  # [N]
 
 
 def given_masks(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
@@ -48,36 +47,38 @@ class DepthPerception:
         poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
         lost = set(expected.lost)
         for name, body in scene.bodies.items():
-            cloud = seen.get(name, np.empty((0, 6)))
+            cloud, shape = seen.get(name, np.empty((0, 6))), expected.shape(scene, name)
             if len(cloud) < _FEWEST_POINTS:
-                if (
-                    not body.fixed
-                    and name in poses
-                    and self._is_gone(observation, body.shape, poses[name], noise)
-                ):
+                if not body.fixed and name in poses and self._is_gone(observation, shape, poses[name], noise):
                     del poses[name]
                     lost.add(name)
                 continue
-            if body.fixed and not body.shape.joint and name in points:
+            if body.fixed and not shape.joint and name in points:
                 continue
-            most = _FITTED_POINTS * (3 if body.shape.joint else 1)
+            most = _FITTED_POINTS * (3 if shape.joint else 1)
             cloud = cloud[:: -(-len(cloud) // most)]
-            if body.shape.joint is not None:
-                travel[name] = estimate_travel(
-                    body.shape, poses[name].local(cloud[:, :3]), travel[name], noise
-                )
+            if shape.joint is not None:
+                travel[name] = estimate_travel(shape, poses[name].local(cloud[:, :3]), travel[name], noise)
             elif not body.fixed:
                 poses[name] = estimate_pose(
-                    body.shape, cloud[:, :3], poses.get(name), noise, name == expected.held
+                    shape, cloud[:, :3], poses.get(name), noise, name == expected.held
                 ).pose
                 lost.discard(name)
                 if poses[name].position[2] < -0.02:
                     del poses[name]
                     lost.add(name)
                     continue
-            kept = None if body.shape.joint else points.get(name)
-            points[name] = _remember(body.shape, poses[name], travel.get(name, 0.0), cloud, kept, noise)
-        belief = Belief(senses.joints, senses.opening, poses, travel, points=points, lost=frozenset(lost))
+            kept = None if shape.joint else points.get(name)
+            points[name] = _remember(shape, poses[name], travel.get(name, 0.0), cloud, kept, noise)
+        belief = Belief(
+            senses.joints,
+            senses.opening,
+            poses,
+            travel,
+            points=points,
+            lost=frozenset(lost),
+            shapes=expected.shapes,
+        )
         return replace(belief, held=held_object(scene, belief, senses, expected.held))
 
     def _clouds(self, scene: Scene, observation: Observation, expected: Belief) -> dict[str, Array]:
@@ -110,11 +111,11 @@ class StatePerception:
 
 def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | None) -> str | None:
     """The movable body between the fingers, if they are squeezing something."""
-    if senses.finger_force < _GRIPPING and senses.time > 0:
+    if not scene.robot.gripper.holds(senses.finger_force) and senses.time > 0:
         return None
     tool = scene.robot.tool(senses.joints).position[None]
     gaps = {
-        name: float(scene.bodies[name].shape.distance(belief.poses[name].local(tool))[0][0])
+        name: float(belief.shape(scene, name).distance(belief.poses[name].local(tool))[0][0])
         - 0.005 * (name == expected)
         for name in scene.movable
         if name in belief.poses

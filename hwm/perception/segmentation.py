@@ -18,7 +18,7 @@ from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
 from hwm.robot.arm import Robot
 from hwm.robot.kinematics import forward
 from hwm.world.protocols import Observation, Senses
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import TABLE, Belief, Scene, shaped
 
 _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
@@ -59,7 +59,7 @@ class _Labelling:
     ) -> None:
         self._scene, self._expected, self._space = scene, expected, space
         self._points, self._possible = points, possible
-        self._bodies = list(scene.bodies.values())
+        self._bodies = list(shaped(scene, expected).bodies.values())
 
     def run(self, senses: Senses) -> Array:
         bodies, possible, tolerance = self._bodies, self._possible, self._space.tolerance

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from hwm.planning.motion_plan import MotionPlan
+from hwm.skills.decomposition import subgoal_of
+from hwm.skills.library import Skills
 from hwm.symbolic.task import Plan, State
 from hwm.world.binding import Binding
-from hwm.world.scene import Scene
-from hwm.world.subgoal import Move, Subgoal, subgoal_of
+from hwm.world.scene import Belief, Scene, shaped
+from hwm.world.subgoal import Move, Subgoal
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,16 +27,18 @@ class Entry:
 Agenda: TypeAlias = tuple[Entry, ...]
 
 
-def agenda_for(binding: Binding, scene: Scene, facts: State, plan: Plan, held: str | None) -> Agenda:
-    entries = []
+def agenda_for(
+    binding: Binding, scene: Scene, skills: Skills, facts: State, belief: Belief, plan: Plan
+) -> Agenda:
+    entries, held, scene = [], belief.held, shaped(scene, belief)
     for action in plan:
-        subgoal = subgoal_of(binding, scene, facts, action)
+        subgoal = subgoal_of(binding, scene, skills, facts, action)
         moves = []
         for move in subgoal.moves:
             # A domain without a word for holding does not know what is in the hand.
-            if move.kind != "grasp" or move.subject != held:
+            if not move.takes or move.held_after != held:
                 moves.append(move)
-            held = move.subject if move.kind == "grasp" else None
+            held = move.held_after
         entries.append(Entry(replace(subgoal, moves=tuple(moves))))
         facts = binding.task.apply(facts, action)
     return tuple(entries)

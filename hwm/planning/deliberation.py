@@ -10,6 +10,7 @@ from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_moti
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
+from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State, Task
@@ -27,9 +28,11 @@ class Decision:
 
 
 class Deliberator:
-    def __init__(self, binding: Binding, scene: Scene, planner: SymbolicPlanner, refiner: Refiner) -> None:
-        self._binding, self._scene, self._planner, self._refiner = binding, scene, planner, refiner
-        self.feedback = Feedback(binding, scene)
+    def __init__(
+        self, binding: Binding, scene: Scene, skills: Skills, planner: SymbolicPlanner, refiner: Refiner
+    ) -> None:
+        self._binding, self._scene, self._planner, self.refiner = binding, scene, planner, refiner
+        self._skills, self.feedback = skills, Feedback(binding, scene, skills)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
 
@@ -55,13 +58,13 @@ class Deliberator:
                     raise
                 break
             self.first_tried = plan if self.first_tried is None else self.first_tried
-            agenda = agenda_for(self._binding, self._scene, facts, plan, belief.held)
+            agenda = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
             moves = moves_of(agenda)
             hints = [
                 r if r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            refinement = self._refiner.refine(belief, moves, hints=hints)
+            refinement = self.refiner.refine(belief, moves, hints=hints)
             if refinement.dead_end is None:
                 return Decision(with_motion_plans(agenda, refinement.motion_plans, done), tuple(known))
             step = step_of(agenda, refinement.dead_end.index)
@@ -74,7 +77,7 @@ class Deliberator:
                 if o not in known
             ]
             same = [b for b in found if b.move == blockage.move and b.blockers == blockage.blockers]
-            if not self._refiner.checker.checks or len(same) >= _REPEATS:
+            if not self.refiner.options.checker.collisions.enabled or len(same) >= _REPEATS:
                 break
             # If the planner found a way round what it was told, and that failed too, the action itself goes.
             action = blockage.subgoal.action
@@ -90,7 +93,7 @@ def _no_plan(found: Sequence[Blockage]) -> NoPlan:
     way_out = "Move or resize what is named."
     if last.blockers and last.blockers != (last.move.target,):
         way_out = "Move what is in the way, or give the domain an action that does."
-    elif last.move.kind == "place" and last.cause == "collision":
+    elif last.move.releases and last.cause == "collision":
         way_out = (
             f"No grasp of {last.move.subject} fits there. An action that sets it down would allow a regrasp."
         )

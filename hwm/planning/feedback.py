@@ -9,14 +9,17 @@ from functools import cached_property
 
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.refinement import DeadEnd
+from hwm.skills.decomposition import changes, moves_for
+from hwm.skills.library import Skills
+from hwm.skills.skill import Change
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.task import Action
 from hwm.world.binding import Binding
 from hwm.world.relations import Fact, support
 from hwm.world.scene import TABLE, Belief, Scene, bounds
-from hwm.world.subgoal import Move, Subgoal, changes, moves_for
+from hwm.world.subgoal import Move, Subgoal
 
-_CAUSES = {
+CAUSES = {
     "unreachable": "it is out of reach",
     "no-grasp": "there is no free grasp",
     "collision": "the hand or its load would collide",
@@ -25,6 +28,7 @@ _CAUSES = {
     "no-path": "there is no path",
     "guardrail": "it would breach a guardrail",
     "hand-busy": "the hand is not free for it",
+    "no-effect": "its keyframes would not bring it about",
     "no-keyframes": "the predictor proposes nothing for it",
 }
 
@@ -58,13 +62,13 @@ class Blockage:
         because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
         kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
         tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
-        why = f"{_CAUSES[self.cause]}{because} ({kinds}tried: {tried})"
+        why = f"{CAUSES.get(self.cause, self.cause)}{because} ({kinds}tried: {tried})"
         return f"step {self.step}, {self.subgoal}: cannot {self.move}: {why}"
 
 
 class Feedback:
-    def __init__(self, binding: Binding, scene: Scene) -> None:
-        self._binding, self._scene = binding, scene
+    def __init__(self, binding: Binding, scene: Scene, skills: Skills) -> None:
+        self._binding, self._scene, self._skills = binding, scene, skills
 
     def explain(self, step: int, subgoal: Subgoal, dead_end: DeadEnd) -> Blockage:
         """Blame the fewest things, preferring those that the domain can move."""
@@ -88,7 +92,7 @@ class Feedback:
                 not culpable(rejection),
                 rejection.cause in ("unreachable", "no-keyframes"),
                 # Neighbours may each block a grasp of the other. Taking the taller first breaks the circle.
-                move.kind == "grasp" and any(top(name) < top(move.subject) for name in culpable(rejection)),
+                move.takes and any(top(name) < top(move.subject) for name in culpable(rejection)),
                 len(rejection.blockers),
             )
 
@@ -103,7 +107,7 @@ class Feedback:
     def obstructions(self, blockage: Blockage, then: Belief, now: Belief) -> list[Obstruction]:
         """Constraints that rule the step out for as long as what blocks it stays as it is in `then`."""
         move, blocked = blockage.move, self._alike(blockage, then)
-        if move.kind == "place" and blockage.cause == "collision" and blockage.blockers == (move.target,):
+        if move.releases and blockage.cause == "collision" and blockage.blockers == (move.target,):
             # Where it lies, it may allow only a grasp that does not fit there. Set down elsewhere, it allows others.
             elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
             if elsewhere - blocked:
@@ -134,30 +138,32 @@ class Feedback:
     def _latch(self, name: str, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
         moving = self._moving(name)
         if name not in self._scene.movable:  # A drawer or a door.
-            kind = "open" if then.travel[name] > 0.5 else "close"
-            back = self._where(lambda move: move == Move(kind, name))  # type: ignore[arg-type]
+            stays = Fact("open" if then.travel[name] > 0.5 else "closed", (name,))
+            back = self._where(lambda move: move.outcome == stays)
             return Obstruction(blocked, moving, back, abs(then.travel[name] - now.travel[name]) < 0.5)
         place = support(self._scene, then, name)
         if place is not None and place.relation == "holding":
             back = frozenset(
-                a for a, moves in self._moves.items() if moves and moves[-1] == Move("grasp", name)
+                a
+                for a, moves in self._moves.items()
+                if moves and moves[-1].takes and moves[-1].held_after == name
             )
             return Obstruction(blocked, moving, back, now.held == name)
         there = name in now.poses and support(self._scene, now, name) == place
-        roomy = there and place is not None and self._is_roomy(place)
+        roomy = there and place is not None and self._is_roomy(now, place)
         back = frozenset() if roomy or place is None else self._where(lambda move: move.outcome == place)
         return Obstruction(blocked, moving, back, there)
 
-    def _is_roomy(self, place: Fact) -> bool:
+    def _is_roomy(self, belief: Belief, place: Fact) -> bool:
         """Whether a thing set down there again could go somewhere else."""
-        thing, under = (self._scene.bodies[name].shape.size for name in place.args)
+        thing, under = (belief.shape(self._scene, name).size for name in place.args)
         return bool(under[0] * under[1] > 16 * thing[0] * thing[1])
 
     def _alike(self, blockage: Blockage, then: Belief) -> frozenset[Action]:
         """The actions that would fail the same way."""
         move, action = blockage.move, blockage.subgoal.action
         alike = self._where(lambda other: other == move)
-        if move.kind == "grasp" and action is not None:
+        if move.takes and action is not None:
             # Only those that take it from where it is.
             place = support(self._scene, then, move.subject)
             effects = self._binding.task.ground_actions()
@@ -183,7 +189,7 @@ class Feedback:
         movers: dict[str, set[Action]] = {}
         for action, moves in self._moves.items():
             for move in moves:
-                if move.kind != "press":
+                if move.effects:
                     movers.setdefault(move.subject, set()).add(action)
         return {name: frozenset(actions) for name, actions in movers.items()}
 
@@ -194,5 +200,7 @@ class Feedback:
         for action, effects in binding.task.ground_actions().items():
             facts = changes(binding, effects.adds, effects.deletes)
             held = next((f.args[0] for f in sorted(facts) if f.relation == "holding" and f.negated), None)
-            moves[action] = moves_for(self._scene, facts, held, event=binding.event(action))
+            moves[action] = moves_for(
+                self._scene, self._skills, Change(facts, held=held, named=binding.event(action))
+            )
         return moves

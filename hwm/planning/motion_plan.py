@@ -3,26 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 from hwm.geometry.pose import Array
 from hwm.motion.clearance import Surroundings
 from hwm.motion.timing import PERIOD
 from hwm.world.keyframe import Candidate, Keyframe
+from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
-
-Cause: TypeAlias = Literal[
-    "unreachable",
-    "no-grasp",
-    "collision",
-    "no-room",
-    "unstable",
-    "no-path",
-    "guardrail",
-    "hand-busy",
-    "no-keyframes",
-]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +26,16 @@ class Segment:
     state: Belief
     """The imagined state at the keyframe, once the fingers have done their part."""
 
+    @property
+    def works_fingers(self) -> bool:
+        return self.keyframe.squeezes != (self.opening == SQUEEZE)
+
 
 @dataclass(frozen=True, eq=False)
 class MotionPlan:
     move: Move
     candidate: Candidate
-    """As it was predicted. The segments' keyframes differ from it by at most the nudge."""
+    """As it was predicted. The segments' keyframes differ from it by at most the nudge, and say what they mean."""
     segments: tuple[Segment, ...]
     clearance: float
     """The least room, in [m], between the robot and anything but the subject, near the keyframes."""
@@ -59,7 +51,8 @@ class MotionPlan:
 
 @dataclass(frozen=True, eq=False)
 class Rejection:
-    cause: Cause
+    cause: str
+    """One of `feedback.CAUSES`, or a skill's own word."""
     blockers: frozenset[str] = frozenset()
     """The bodies or keep-out zones in the way."""
     state: Belief | None = None

@@ -14,11 +14,10 @@ from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.robot.arm import hand_rotation
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
-from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
+from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
 from hwm.world.subgoal import Move, Placement
 
-_OPENED = 0.94  # Share of the travel: well past "open", and short of the stop.
-_PALM = 0.024  # [m] from a grasped thing's top up to the palm.
+_GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
 _SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
@@ -37,15 +36,13 @@ class Placements:
 
     def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Placements for a move, best first. None stands for a move that needs no placement."""
-        if move.kind in ("open", "close"):
-            yield Placement(handle_frame(self._scene, move.subject, _OPENED if move.kind == "open" else 0.0))
-        elif move.target is None:
+        if move.target is None:
             yield None
         elif move.target == TABLE:
             yield from self._on_table(belief, move, later)
         else:
-            body, company = self._scene.bodies[move.target], self._company(move, later)
-            stacking = not body.fixed and body.shape.cavity is None and not body.shape.flat
+            shape, company = belief.shape(self._scene, move.target), self._company(move, later)
+            stacking = move.target in self._scene.movable and shape.cavity is None and not shape.flat
             if stacking and not company and not self.occupants(belief, move):
                 yield None
             else:
@@ -57,7 +54,7 @@ class Placements:
         height, found = self._extents(belief, move.subject)[2], {}
         own = {move.subject, move.target, TABLE, *riders(self._scene, belief, move.subject)}
         for name, pose in belief.poses.items():
-            shape = self._scene.bodies[name].shape
+            shape = belief.shape(self._scene, name)
             if (
                 name in own
                 or shape.flat
@@ -76,7 +73,7 @@ class Placements:
         return found
 
     def _extents(self, belief: Belief, name: str) -> Array:
-        shape = self._scene.bodies[name].shape
+        shape = belief.shape(self._scene, name)
         if name not in belief.poses:
             return shape.size
         low, high = bounds(self._scene, belief, name, upright_frame(shape, belief.poses[name]))
@@ -97,7 +94,7 @@ class Placements:
     def _region(self, belief: Belief, move: Move) -> tuple[Pose, Array, float]:
         """The middle of the floor, its half extents, and the height of its walls."""
         assert move.target is not None
-        shape, pose = self._scene.bodies[move.target].shape, belief.poses[move.target]
+        shape, pose = belief.shape(self._scene, move.target), belief.poses[move.target]
         cavity = shape.cavity
         if cavity is None or (move.relation == "on" and shape.joint is not None):
             frame = pose if self._scene.bodies[move.target].fixed else upright_frame(shape, pose)
@@ -119,11 +116,12 @@ class Placements:
             (float(x / 2), float(y / 2))
             for x, y, _ in (self._extents(belief, n) for n in (move.subject, *company))
         ]
-        rise = max(0.0, walls + 0.005 - size[2] - _PALM)
+        palm = self._scene.robot.gripper.palm - _GRASP_DEPTH
+        rise = max(0.0, walls + 0.005 - size[2] - palm)
         drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
         halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
         levels = list(zip(halves, _GAPS, strict=True))
-        crosswise = self._scene.bodies[str(move.target)].shape.joint is not None and move.relation == "in"
+        crosswise = belief.shape(self._scene, str(move.target)).joint is not None and move.relation == "in"
         if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
             drops = [0.0, _OVER_DRAWER]
             row = max(map(max, items)) + 1e-4
@@ -131,7 +129,7 @@ class Placements:
         for crowd in (items, items[:1])[: 1 + bool(company)]:
             found: list[Rectangle] = []
             for room, (wall, side, finger) in levels:
-                finger_wall = max(wall, finger) if walls > size[2] - _PALM else wall
+                finger_wall = max(wall, finger) if walls > size[2] - palm else wall
                 places = first_places(room, taken, crowd, Gaps(wall, side, finger, finger_wall, crosswise))
                 for place in islice((p for p in places if all(math.dist(p, f) > 0.002 for f in found)), 3):
                     found.append(place)
@@ -151,7 +149,7 @@ class Placements:
         scene, grid = self._scene, self._grid
         size, rises = self._extents(belief, move.subject), self._rises(belief, move, later)
         radius = math.hypot(*size[:2]) / 2
-        now = upright_frame(scene.bodies[move.subject].shape, belief.poses[move.subject])
+        now = upright_frame(belief.shape(self._scene, move.subject), belief.poses[move.subject])
         distance, bearing = np.hypot(grid[:, 0], grid[:, 1]), np.arctan2(grid[:, 1], grid[:, 0])
         cost = np.linalg.norm(grid[:, :2] - now.position[:2], axis=1)
         cost[
@@ -165,7 +163,7 @@ class Placements:
             cost += 6 * np.abs(distance - (distance.max() - 0.07))
         carried = riders(scene, belief, move.subject)
         for name, pose in belief.poses.items():
-            shape = scene.bodies[name].shape
+            shape = belief.shape(self._scene, name)
             if name in (TABLE, move.subject, *carried):
                 continue
             rows = np.concatenate([shape.rows(t) for t in ((0, 0.33, 0.66, 1) if shape.joint else (0,))])
@@ -193,7 +191,7 @@ class Placements:
             best = int(np.argmin(cost))
             if not np.isfinite(cost[best]):
                 return
-            if stands_on_edge(scene.bodies[move.subject].shape, belief.poses[move.subject]):
+            if stands_on_edge(belief.shape(self._scene, move.subject), belief.poses[move.subject]):
                 # Let go at a slant, it falls on its face.
                 across = np.array([min(size[:2]), max(size[:2])])
                 yield Placement(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
@@ -205,16 +203,16 @@ class Placements:
 
     def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:
         """How high things will be stacked on each body, counting the subject as being on the table."""
-        tops = {n: p.position[2] + self._scene.bodies[n].shape.size[2] / 2 for n, p in belief.poses.items()}
+        tops = {n: p.position[2] + belief.shape(self._scene, n).size[2] / 2 for n, p in belief.poses.items()}
         tops[move.subject] = self._extents(belief, move.subject)[2]
         rises, bases = {move.subject: tops[move.subject]}, {name: name for name in tops}
         for other in later:
-            if other.kind != "place":
+            if not other.releases:
                 continue
             bases.pop(other.subject, None)
             if other.target in bases and other.target != TABLE:
                 base = bases[other.subject] = bases[other.target]
-                tops[other.subject] = tops[other.target] + self._scene.bodies[other.subject].shape.size[2]
+                tops[other.subject] = tops[other.target] + belief.shape(self._scene, other.subject).size[2]
                 rises[base] = max(rises.get(base, 0.0), tops[other.subject])
         return rises
 

@@ -7,7 +7,7 @@ Values are stored field by field under their class's name: a field may be added 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,16 +26,16 @@ from hwm.tasks.layout.generate import Layout
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS, Fact
 from hwm.world.scene import Body, Guardrails, Scene, WorldState, Zone
-from hwm.world.subgoal import Move, Placement, Subgoal
+from hwm.world.subgoal import Move, Placement, Subgoal, with_format_1_meaning
 
-FORMAT = 1
+FORMAT = 2
 _CLASSES = {
     kind.__name__: kind
     for kind in (
         *(Scene, Body, Guardrails, Zone, WorldState, Shape, Part, Mesh, Cavity, Joint),
         *(Subgoal, Action, Move, Placement),
     )
-} | {"Spot": Placement}
+} | {"Spot": Placement}  # Its name in format 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +69,18 @@ def read_layout(file: Path, inputs: Path) -> Staging:
     document = read_json(file, FORMAT)
     try:
         scene, start, said = (_decode(document[key], inputs) for key in ("scene", "start", "announcements"))
+        if document["format"] == 1:
+            scene, said = (
+                replace(scene, physics=1),
+                [(row, when, _upgraded(what)) for row, when, what in said],
+            )
         return Staging(Layout(scene, start), said, document["own_shapes"], document["own_relations"])
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError("this file is damaged, or from a later hwm", file=file) from None
+
+
+def _upgraded(subgoal: Subgoal) -> Subgoal:
+    return replace(subgoal, moves=tuple(map(with_format_1_meaning, subgoal.moves)))
 
 
 def _encode(value: Any) -> Any:

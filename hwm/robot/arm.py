@@ -1,4 +1,4 @@
-"""A robot arm with a parallel gripper: its chain, limits and collision spheres."""
+"""A robot arm with its gripper: its chain, limits and collision spheres."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot import kinematics
+from hwm.robot.gripper import Gripper
 from hwm.robot.urdf import Urdf
 
 _LIMIT_MARGIN = 0.06  # [rad] kept from each joint's stop, so that tracking has room.
@@ -23,7 +24,7 @@ class Robot:
     name: str
     urdf: Urdf
     arm_joints: tuple[str, ...]
-    finger_joints: tuple[str, ...]
+    gripper: Gripper
     home: Array
     origins: Array  # (n + 1, 4, 4)
     axes: Array  # (n, 3)
@@ -31,8 +32,6 @@ class Robot:
     upper: Array
     velocity: Array
     acceleration: Array
-    max_opening: float
-    grip_force: float
     spheres: Array
     """Rows of x, y, z, r in the frame of their link, with the fingers shut."""
     sphere_links: Array
@@ -40,9 +39,22 @@ class Robot:
     sphere_slides: Array
     """How each sphere moves as the fingers open by one metre, (S, 3)."""
 
+    # Users' predictors and controllers are handed a robot, and may ask it for these four.
+    @property
+    def finger_joints(self) -> tuple[str, ...]:
+        return self.gripper.joints
+
+    @property
+    def max_opening(self) -> float:
+        return self.gripper.max_opening
+
+    @property
+    def grip_force(self) -> float:
+        return self.gripper.force
+
     @property
     def widest_grasp(self) -> float:
-        return self.max_opening - 0.006
+        return self.gripper.widest_grasp
 
     def tool(self, joints: Array) -> Pose:
         return Pose(self.tools(np.asarray(joints, dtype=float)[None])[0])
@@ -95,8 +107,6 @@ class Robot:
 
 SIDE_PITCH = math.radians(75)
 """How far from straight down the hand points for a grasp from the side."""
-FLIP = Pose.at((0, 0, 0), math.pi)
-"""Half a turn about the fingers' axis, which leaves a grasp as it is."""
 
 
 def hand_rotation(pitch: float, yaw: float = 0.0) -> Pose:

@@ -15,6 +15,7 @@ from hwm.files.toml_file import Number, Source, Table, choose, read_toml
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.spheres import cover
 from hwm.robot.arm import Robot
+from hwm.robot.gripper import Gripper
 from hwm.robot.urdf import Urdf, UrdfJoint, locate, read_urdf
 
 # How far spheres may stick out, in [m]: least where the robot comes closest to things.
@@ -70,7 +71,7 @@ def _read(file: Path, modified: int) -> Robot:
         name=file.stem,
         urdf=urdf,
         arm_joints=tuple(spec.arm_joints),
-        finger_joints=tuple(spec.finger_joints),
+        gripper=Gripper(tuple(spec.finger_joints), sum(finger.upper for finger in fingers), spec.grip_force),
         home=np.array(spec.home, dtype=float),
         origins=np.array([pose.matrix for pose in (*mounts, tool)]),
         axes=np.array([joint.axis for joint in arm]),
@@ -78,8 +79,6 @@ def _read(file: Path, modified: int) -> Robot:
         upper=np.array([joint.upper for joint in arm]),
         velocity=np.array([joint.velocity for joint in arm]),
         acceleration=np.full(len(arm), spec.acceleration),
-        max_opening=sum(finger.upper for finger in fingers),
-        grip_force=spec.grip_force,
         spheres=spheres,
         sphere_links=links,
         sphere_slides=slides,

@@ -41,14 +41,18 @@ class Disturber:
 
     def begin(self, subgoal: Subgoal) -> None:
         for move in subgoal.moves if self._waiting or self._due else ():
-            if move.kind in ("grasp", "push") and self._simulator.truly_held() != move.subject:
+            if (
+                move.held_before is None
+                and move.subject in self._scene.movable
+                and self._simulator.truly_held() != move.subject
+            ):
                 self._sources[move.subject] = self._simulator.truth().poses[move.subject]
                 self._chance("shove", move.subject, 0.25)
                 return
 
     def end(self, subgoal: Subgoal, goal_reached: bool) -> None:
         """Once the goal is reached no later chance comes, so what still waits strikes at once."""
-        placed = [move.subject for move in subgoal.moves if move.kind in ("place", "push")]
+        placed = [move.subject for move in subgoal.moves if move.relocates]
         if placed and (self._waiting or self._due):
             delay = 0.0 if goal_reached else 0.3
             self._chance("undo", placed[-1], delay, goal_reached)

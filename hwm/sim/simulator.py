@@ -11,23 +11,22 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.sim.fingers import Fingers
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
-from hwm.world.relations import LATCHED
+from hwm.world.relations import LATCHED, TOGGLED
 from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import graspable
 
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
-_FINGER_SPEED = 0.12  # [m/s]
 _MARKING = 0.003  # [m]: a pad this thin is paint, and has no edge for a pushed thing to catch on.
 # [1/s]. Bullet finds one contact a step under a cylinder, so with less, a stack may rock itself up until it falls.
 # With more, its explicit damping is unstable at a fast spin.
 _RIM_DAMPING = 4.0
 _JOINT_FRICTION = {"slide": 2.0, "hinge": 0.15}  # [N], [N m]
-# A button toggles when pushed past the first share of its travel, is ready again above the second,
-# and rests at the third while latched.
-_TOGGLE, _REARM, _LATCH = 0.6, 0.5, 0.4
+# A button is ready again above the first share of its travel, and rests at the second while latched.
+_REARM, _LATCH = 0.5, 0.4
 
 
 class Simulator:
@@ -56,10 +55,10 @@ class Simulator:
         self._buttons = [name for name in scene.jointed if self._joint_kind(name) == "button"]
         self._latched = {name for name in self._buttons if start.travel.get(name, 0.0) > LATCHED}
         self._down: set[str] = set()
-        self._opening = math.nan
         self.stage.pose(start)
         self._set_up_physics()
-        self._drive_fingers(SQUEEZE if start.held else start.opening)
+        self._fingers = Fingers(self.stage)
+        self._fingers.drive(SQUEEZE if start.held else start.opening)
         self._senses = self._read_senses()
 
     @property
@@ -83,7 +82,7 @@ class Simulator:
             targetVelocities=(velocity + self._drift).tolist(),
             forces=self._efforts,
         )
-        self._drive_fingers(robot.max_opening if self.fingers_forced_open else command.opening)
+        self._fingers.drive(robot.gripper.max_opening if self.fingers_forced_open else command.opening)
         started = time.perf_counter()
         for _ in range(round(self.scene.physics_hz * self.tick)):
             engine.stepSimulation()
@@ -123,9 +122,7 @@ class Simulator:
 
     def truly_held(self) -> str | None:
         """The movable body that both fingers press on."""
-        if self._opening != SQUEEZE:
-            return None
-        both = self._touched[0] & self._touched[1]
+        both = self._fingers.pinched()
         return next((name for name in self.scene.movable if self.stage.ids[name] in both), None)
 
     def truth(self) -> WorldState:
@@ -167,28 +164,6 @@ class Simulator:
         floor = engine.createCollisionShape(engine.GEOM_BOX, halfExtents=(20, 20, 0.5))
         unseen = engine.createVisualShape(engine.GEOM_BOX, halfExtents=(1e-4, 1e-4, 1e-4))
         engine.createMultiBody(0, floor, unseen, (0, 0, FLOOR_HEIGHT - 0.5))
-        # The fingers share one motor; without the gear they drift to one side.
-        gear = engine.createConstraint(
-            stage.robot,
-            stage.fingers[0],
-            stage.robot,
-            stage.fingers[1],
-            engine.JOINT_GEAR,
-            (1, 0, 0),
-            (0, 0, 0),
-            (0, 0, 0),
-        )
-        engine.changeConstraint(gear, gearRatio=-1, erp=0.1, maxForce=50)
-        for finger in stage.fingers:
-            engine.changeDynamics(
-                stage.robot,
-                finger,
-                lateralFriction=1.2,
-                spinningFriction=0.01,
-                contactStiffness=30000,
-                contactDamping=1000,
-                frictionAnchor=1,
-            )
         for name, body in self.scene.bodies.items():
             number = stage.ids[name]
             engine.changeDynamics(number, -1, lateralFriction=body.friction)
@@ -221,24 +196,9 @@ class Simulator:
             engine.configureDebugVisualizer(engine.COV_ENABLE_GUI, 0)
             engine.resetDebugVisualizerCamera(1.3, 55, -30, (0.42, 0, 0.14))
 
-    def _drive_fingers(self, opening: float) -> None:
-        if opening == self._opening:
-            return
-        self._opening, engine = opening, self.stage.engine
-        for finger in self.stage.fingers:
-            engine.setJointMotorControl2(
-                self.stage.robot,
-                finger,
-                engine.POSITION_CONTROL,
-                targetPosition=min(opening, self.scene.robot.max_opening) / 2,
-                force=self.scene.robot.grip_force,
-                maxVelocity=_FINGER_SPEED,
-                positionGain=0.4,
-            )
-
     def _work_latch(self, name: str) -> None:
         travel = self.true_travel(name)
-        if travel > _TOGGLE and name not in self._down:
+        if travel > TOGGLED and name not in self._down:
             self._down.add(name)
             self._latched ^= {name}
             self.presses[name] += 1
@@ -255,17 +215,7 @@ class Simulator:
     def _read_senses(self) -> Senses:
         engine, stage = self.stage.engine, self.stage
         positions = [state[0] for state in engine.getJointStates(stage.robot, stage.arm + stage.fingers)]
-        squeeze, net = [0.0, 0.0], [0.0, 0.0, 0.0]
-        self._touched: tuple[set[int], set[int]] = (set(), set())
-        for point in engine.getContactPoints(stage.robot):
-            if point[9] <= 0 or point[3] < 0:
-                continue
-            for k in range(3):
-                net[k] += point[9] * point[7][k] + point[10] * point[11][k] + point[12] * point[13][k]
-            if point[3] in stage.fingers:
-                side = stage.fingers.index(point[3])
-                squeeze[side] += point[9]
-                self._touched[side].add(point[2])
-        return Senses(
-            self.time, np.array(positions[:-2]), sum(positions[-2:]), min(squeeze), math.hypot(*net)
-        )
+        contacts = [point for point in engine.getContactPoints(stage.robot) if point[9] > 0 and point[3] >= 0]
+        net = (sum(p[9] * p[7][k] + p[10] * p[11][k] + p[12] * p[13][k] for p in contacts) for k in range(3))
+        squeeze = self._fingers.feel(contacts)
+        return Senses(self.time, np.array(positions[:-2]), sum(positions[-2:]), squeeze, math.hypot(*net))

@@ -46,7 +46,7 @@ class Stage:
             engine.getJointInfo(self.robot, j)[1].decode(): j for j in range(engine.getNumJoints(self.robot))
         }
         self.arm = [joints[name] for name in scene.robot.arm_joints]
-        self.fingers = [joints[name] for name in scene.robot.finger_joints]
+        self.fingers = [joints[name] for name in scene.robot.gripper.joints]
         self._zones = {
             zone.name: (engine.createCollisionShape(engine.GEOM_BOX, halfExtents=zone.size / 2), zone.pose)
             for zone in scene.guardrails.keep_out

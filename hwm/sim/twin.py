@@ -12,32 +12,33 @@ from hwm.geometry.pose import Array
 from hwm.sim.cameras import SENSORS, SPECTATOR, Camera
 from hwm.sim.stage import Stage
 from hwm.world.protocols import Observation, Senses, View
-from hwm.world.scene import Scene, WorldState
+from hwm.world.scene import Scene, WorldState, shaped
 
 
 class BulletTwin:
     """It shares nothing with the executed world. `detailed` draws the robot's fine meshes."""
 
     def __init__(self, scene: Scene, *, detailed: bool = False) -> None:
+        self._scene, self._detailed = scene, detailed
         self._stage = Stage(scene, detailed=detailed)
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
-        return self._gaps(state, self._stage.robot, names, within)
+        return self._gaps(state, None, names, within)
 
     def load_gaps(
         self, state: WorldState, load: str, names: Collection[str], within: float
     ) -> dict[str, float]:
-        return self._gaps(state, self._stage.ids[load], names, within)
+        return self._gaps(state, load, names, within)
 
     def picture(
         self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera = SPECTATOR
     ) -> Array:
-        self._stage.pose(state)
+        self._pose(state)
         return replace(camera, size=size).render(self._stage.engine)[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
         """What the sensors would see of a state, for environments that give states and no pictures."""
-        self._stage.pose(state)
+        self._pose(state)
         return take_views(self._stage, senses)
 
     def close(self) -> None:
@@ -49,9 +50,19 @@ class BulletTwin:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _gaps(self, state: WorldState, mover: int, names: Collection[str], within: float) -> dict[str, float]:
-        self._stage.pose(state)
+    def _gaps(
+        self, state: WorldState, load: str | None, names: Collection[str], within: float
+    ) -> dict[str, float]:
+        self._pose(state)
+        mover = self._stage.robot if load is None else self._stage.ids[load]
         return {name: gap for name in names if (gap := self._stage.gap(mover, name, within)) is not None}
+
+    def _pose(self, state: WorldState) -> None:
+        loaded = self._stage.scene.bodies
+        if any(body.shape is not state.shape(self._scene, name) for name, body in loaded.items()):
+            self.close()
+            self._stage = Stage(shaped(self._scene, state), detailed=self._detailed)
+        self._stage.pose(state)
 
 
 def take_views(stage: Stage, senses: Senses) -> Observation:

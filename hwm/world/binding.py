@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from hwm.symbolic.task import Action, Atom, State, Task
-from hwm.world.relations import RELATIONS, Fact, Relation
+from hwm.world.relations import RELATIONS, Fact, Relation, holds
 from hwm.world.scene import TABLE, Scene, WorldState
 
 
@@ -48,7 +48,7 @@ class Binding:
         return self._meanings[atom]
 
     def event(self, action: Action) -> Fact | None:
-        """The press that an action asks for, though no fact records it."""
+        """The skill that `[actions]` names for an action, with its arguments."""
         return self._first(self.actions, action.name, action.args)
 
     def facts(self, state: State) -> frozenset[Fact]:
@@ -63,10 +63,7 @@ class Binding:
         return {atom: fact for atom, fact in bound if fact and not self.relations[fact.relation].static}
 
     def holds(self, scene: Scene, world: WorldState, fact: Fact) -> bool | None:
-        """Whether a fact is true, or None where one of its bodies has no known pose."""
-        if any(name not in world.poses for name in fact.args):
-            return None
-        return bool(self.relations[fact.relation].holds(scene, world, *fact.args)) != fact.negated
+        return holds(self.relations, scene, world, fact)
 
     def reconcile(self, scene: Scene, state: State, world: WorldState) -> State:
         """Correct a symbolic state wherever the physical one contradicts it."""

@@ -1,20 +1,33 @@
-"""Keyframes, the frames that they are predicted in, and the states that they stand for."""
+"""Keyframes, the frames that they are given in, and the states that they stand for."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Protocol
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 
-from hwm.geometry.pose import Array, Pose, rotation_vector
+from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import inside, resting_on
-from hwm.world.scene import TABLE, Belief, Scene, WorldState, cavity_frame, handle_frame
+from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
+
+Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "relative"]
+"""How the hand gets to a keyframe.
+
+- `free`: by any path that touches nothing. That is the way to a move's first keyframe.
+- `straight`: along a line, or an arc if it turns. A knock is a fault.
+- `contact`: the same, but it may stop on force a little short of the end.
+- `joint`: as a drawer or a door leads it, up to the stop.
+- `servo`: steered by looks, until the move's subject is where the keyframe has it.
+- `relative`: by the step from the keyframe before, from wherever a `servo` has left it.
+"""
+RESTING = 0.003
+"""How deep one body may seem to sink into another that it rests on or presses, in [m]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +40,24 @@ class Keyframe:
     travel: Mapping[str, float] = field(default_factory=dict)
     """The same for drawers and doors, as a share of their travel."""
     carries: bool = False
-    """Whether the move's subject goes with the hand on the way here."""
+    """Whether what the hand is on goes with it on the way here."""
     via: tuple[Pose, ...] = ()
     """Hand poses to pass through on the way, without stopping. Only a dense predictor gives any."""
+    _: KW_ONLY
+    # What the keyframe means. Whatever is left out here is filled in by the move's skill.
+    attached: str | None = None
+    """The loose body that goes with the hand on the way here."""
+    touches: Mapping[str, float] = field(default_factory=dict)
+    """The bodies that the robot may touch on the way, and how deep it may seem to sink in, in [m]."""
+    load_touches: Mapping[str, float] = field(default_factory=dict)
+    """The same for what is attached. At infinity, a body is no obstacle at all."""
+    motion: Motion | None = None
+    force: float | None = None
+    """The contact force past which the hand stops, in [N]."""
+    speed: float | None = None
+    """The most that the tool may have on the way, in [m/s], where it must go gently."""
+    label: str | None = None
+    """A word or two for pictures."""
 
     @property
     def squeezes(self) -> bool:
@@ -81,75 +109,9 @@ def stands_on_edge(shape: Shape, pose: Pose) -> bool:
     return bool(flat and abs(pose.rotation[2, 2]) < 0.5)
 
 
-def subject_frame(scene: Scene, state: WorldState, move: Move) -> Pose:
-    """The frame of what the hand acts on: an object, a handle, or a button's cap."""
-    shape, pose = scene.bodies[move.subject].shape, state.poses[move.subject]
-    if move.kind == "press":
-        return Pose.at(handle_frame(scene, move.subject, 0.0).position, math.atan2(*pose.position[1::-1]))
-    if move.kind in ("open", "close"):
-        return handle_frame(scene, move.subject, state.travel[move.subject])
-    if move.kind == "push" and move.spot is not None:
-        return Pose.at(pose.position, math.atan2(*(move.spot.pose.position - pose.position)[1::-1]))
-    if shape.round and move.kind == "grasp":
-        # It has no sides of its own, so it borrows those of the shelf or bin that the hand must get into.
-        for name, place in scene.fixtures.items():
-            around = scene.bodies[name].shape
-            centre = cavity_frame(scene, state, name) if around.cavity else place
-            within = (np.abs(centre.local(pose.position)[:2]) < around.size[:2] / 2).all()
-            if within and name != TABLE and not around.flat and not around.round:
-                return upright_frame(shape, pose, upright_frame(around, place).rotation[:, 0])
-    return upright_frame(shape, pose)
-
-
-def destination_frame(scene: Scene, state: WorldState, move: Move) -> Pose | None:
-    """The frame of where the subject is to go: the move's placement, or else its target."""
-    if move.spot is not None:
-        if move.kind == "push":
-            return Pose.at(move.spot.pose.position, subject_frame(scene, state, move).yaw)
-        return move.spot.pose
-    if move.target is None:
-        return None
-    return upright_frame(scene.bodies[move.target].shape, state.poses[move.target])
-
-
-class Sketch:
-    """Builds keyframes one by one. While the subject is carried, its pose is given and the hand's follows."""
-
-    def __init__(self, scene: Scene, state: WorldState, move: Move, frame: Pose | None = None) -> None:
-        self._scene, self._state, self._name = scene, state, move.subject
-        self.hand = scene.robot.tool(state.joints)
-        self._start = self._frame = frame or subject_frame(scene, state, move)
-        self.keyframes: tuple[Keyframe, ...] = ()
-
-    def add(self, pose: Pose, opening: float, carries: bool = False, via: tuple[Pose, ...] = ()) -> Sketch:
-        if carries:
-            self.hand, self._frame = pose @ self._frame.inverse() @ self.hand, pose
-        else:
-            self.hand = pose
-        objects, travel = {}, {}
-        if self._frame is not self._start:
-            if self._scene.bodies[self._name].shape.joint is not None:
-                travel[self._name] = self._travel()
-            else:
-                objects[self._name] = self._frame @ self._start.inverse() @ self._state.poses[self._name]
-        self.keyframes += (Keyframe(self.hand, opening, objects, travel, carries, via),)
-        return self
-
-    def _travel(self) -> float:
-        joint = self._scene.bodies[self._name].shape.joint
-        assert joint is not None
-        handle = self._scene.fixtures[self._name].inverse() @ self._frame
-        moved = (
-            rotation_vector(handle.rotation)
-            if joint.kind == "hinge"
-            else handle.position - joint.handle.position
-        )
-        return float(np.clip(moved @ joint.axis / joint.travel, 0, 1))
-
-
 def riders(scene: Scene, state: WorldState, name: str) -> list[str]:
     """What lies in a bowl or a drawer, or on what is held, and so goes wherever it goes."""
-    shape = scene.bodies[name].shape
+    shape = state.shape(scene, name)
     if state.held == name and shape.cavity is None:
         return resting_on(scene, state, name)
     if shape.cavity is None or (shape.joint is not None and not shape.cavity.moving):
@@ -170,8 +132,3 @@ def displaced(
         x: shift @ belief.poses[x] for name, shift in shifts.items() for x in riders(scene, belief, name)
     }
     return replace(belief, poses={**belief.poses, **carried, **objects}, travel={**belief.travel, **travel})
-
-
-def between_fingers(surface: Array) -> Array:
-    """The y of those points, given in the tool's frame, that the finger pads would close on."""
-    return surface[(np.abs(surface[:, 0]) < 0.0105) & (surface[:, 2] < 0.006) & (surface[:, 2] > -0.022), 1]

@@ -12,6 +12,7 @@ import numpy as np
 from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
 
 OPEN, CLOSED, LATCHED = 0.8, 0.05, 0.2  # Shares of a joint's travel.
+TOGGLED = 0.6  # A button toggles when it is pushed past this share.
 _PAD_SLACK, _PAD_CENTRED = 0.005, 0.01
 _TOUCH = 0.004  # Estimated bodies this close are taken to touch.
 
@@ -36,10 +37,17 @@ class Relation:
     """It shapes a generated scene, and is not observed afterwards."""
 
 
+def holds(relations: Mapping[str, Relation], scene: Scene, state: WorldState, fact: Fact) -> bool | None:
+    """Whether a fact is true, or None where one of its bodies has no known pose."""
+    if any(name not in state.poses for name in fact.args):
+        return None
+    return bool(relations[fact.relation].holds(scene, state, *fact.args)) != fact.negated
+
+
 def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     if state.contacts is not None:
         return frozenset((x, y)) in state.contacts
-    first, second = scene.bodies[x].shape, scene.bodies[y].shape
+    first, second = state.shape(scene, x), state.shape(scene, y)
     if second.joint is None:
         reach = (np.linalg.norm(first.size) + np.linalg.norm(second.size)) / 2
         if state.poses[x].distance(state.poses[y]) > reach + _TOUCH:
@@ -54,7 +62,7 @@ def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     if x == y or state.held == x or (y in scene.movable and inside(scene, state, y, x)):
         return False
-    below, above = scene.bodies[y].shape, state.poses[x].position
+    below, above = state.shape(scene, y), state.poses[x].position
     if below.flat:
         return _on_pad(scene, state, x, y)
     centre = state.poses[y].local(above)
@@ -69,7 +77,7 @@ def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     if not uneven and abs(centre[up]) < below.size[up] / 2:
         return False
     if y == TABLE:
-        pads = (name for name, body in scene.bodies.items() if body.shape.flat and name in state.poses)
+        pads = (name for name in state.poses if state.shape(scene, name).flat)
         return bounds(scene, state, x)[0][2] <= _TOUCH and not any(
             _on_pad(scene, state, x, name) or inside(scene, state, x, name) for name in pads if name != x
         )
@@ -77,7 +85,7 @@ def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 
 
 def _on_pad(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    half = scene.bodies[y].shape.size / 2
+    half = state.shape(scene, y).size / 2
     centre = state.poses[y].local(state.poses[x].position)
     if (np.abs(centre[:2]) > half[:2] + _PAD_SLACK).any():
         return False
@@ -91,12 +99,12 @@ def _on_pad(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 
 def could_fit(scene: Scene, state: WorldState, x: str, pad: str) -> bool:
     """Whether a thing, the way up that it is, would lie wholly on a pad if it were turned to suit."""
-    footprint = np.delete(scene.bodies[x].shape.size, np.argmax(np.abs(state.poses[x].rotation[2])))
-    return bool((np.sort(footprint) <= np.sort(scene.bodies[pad].shape.size[:2])).all())
+    footprint = np.delete(state.shape(scene, x).size, np.argmax(np.abs(state.poses[x].rotation[2])))
+    return bool((np.sort(footprint) <= np.sort(state.shape(scene, pad).size[:2])).all())
 
 
 def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    cavity = scene.bodies[y].shape.cavity
+    cavity = state.shape(scene, y).cavity
     if cavity is None or x == y or state.held == x:
         return False
     frame = cavity_frame(scene, state, y)
@@ -108,7 +116,7 @@ def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 
 def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
     """Whatever rests on or in `y`, even in part."""
-    shape, found = scene.bodies[y].shape, []
+    shape, found = state.shape(scene, y), []
     low, high = bounds(scene, state, y)
     for x in scene.movable:
         if (
@@ -118,11 +126,11 @@ def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
             or (y in scene.movable and inside(scene, state, y, x))
         ):
             continue
-        position, reach = state.poses[x].position, max(scene.bodies[x].shape.size)
+        position, reach = state.poses[x].position, max(state.shape(scene, x).size)
         if shape.cavity is not None and inside(scene, state, x, y):
             found.append(x)
         elif position[2] > state.poses[y].position[2] and _within(position, low - reach, high + reach):
-            points = state.poses[x].apply(scene.bodies[x].shape.surface)
+            points = state.poses[x].apply(state.shape(scene, x).surface)
             # Something that only stands beside `y` has no point low over it.
             local = state.poses[y].local(points[points[:, 2] <= high[2] + _TOUCH])
             inset = shape.size / 2 - 0.002
@@ -155,7 +163,7 @@ def support(scene: Scene, state: WorldState, x: str) -> Fact | None:
 
 
 def _wider(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    return bool(max(scene.bodies[x].shape.size[:2]) > max(scene.bodies[y].shape.size[:2]))
+    return bool(max(state.shape(scene, x).size[:2]) > max(state.shape(scene, y).size[:2]))
 
 
 RELATIONS: Mapping[str, Relation] = MappingProxyType(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from hwm.geometry.shapes import Color, Shape
 from hwm.robot.arm import Robot
 
 TABLE = "table"
+PHYSICS = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,8 @@ class Scene:
     guardrails: Guardrails = Guardrails()
     physics_hz: int = 240
     """A multiple of 120."""
+    physics: int = PHYSICS
+    """The version of the simulator's settings. A stored run keeps its own, so that it replays."""
 
     @cached_property
     def movable(self) -> tuple[str, ...]:
@@ -84,6 +87,12 @@ class WorldState:
     held: str | None = None
     contacts: frozenset[frozenset[str]] | None = None
     """Pairs that touch. Only a simulator knows them; None lets relations go by distance."""
+    shapes: Mapping[str, Shape] = field(default_factory=dict, kw_only=True)
+    """Shapes that take the place of the scene's, as those do that perception has worked out."""
+
+    def shape(self, scene: Scene, name: str) -> Shape:
+        """What a body is like in this state. Whatever plans or acts asks this, and not the scene."""
+        return self.shapes.get(name) or scene.bodies[name].shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +105,17 @@ class Belief(WorldState):
     """Objects that have left the table."""
 
 
+def shaped(scene: Scene, state: WorldState) -> Scene:
+    """The scene with the shapes that `state` has, for what takes a scene and no state."""
+    if not state.shapes:
+        return scene
+    bodies = {name: replace(body, shape=state.shape(scene, name)) for name, body in scene.bodies.items()}
+    return replace(scene, bodies=bodies)
+
+
 def bounds(scene: Scene, state: WorldState, name: str, frame: Pose | None = None) -> tuple[Array, Array]:
     """The lowest and highest corner of a body's bounding box, in the world or in `frame`."""
-    shape, pose = scene.bodies[name].shape, state.poses[name]
+    shape, pose = state.shape(scene, name), state.poses[name]
     corners = shape.corners
     if shape.joint is not None:
         # The handle is left out: the top of a cabinet is no larger for it.
@@ -109,7 +126,7 @@ def bounds(scene: Scene, state: WorldState, name: str, frame: Pose | None = None
 
 def cavity_frame(scene: Scene, state: WorldState, name: str) -> Pose:
     """The centre of a container's cavity, wherever its drawer has slid to."""
-    shape, pose = scene.bodies[name].shape, state.poses[name]
+    shape, pose = state.shape(scene, name), state.poses[name]
     assert shape.cavity is not None
     if shape.cavity.moving and shape.joint is not None:
         pose = pose @ shape.joint.motion(state.travel.get(name, 0.0))

@@ -5,6 +5,7 @@ from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.packing import Gaps, Rectangle, first_places
+from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem
 
 ITEM = """
@@ -92,7 +93,7 @@ def test_a_thing_is_set_down_and_taken_anew_if_its_only_grasp_does_not_fit_the_d
     )
     (move,), state = entry.subgoal.moves, entry.motion_plans[0].end
     blockage = Blockage(2, entry.subgoal, move, "collision", (move.target,), {}, state)
-    (ban,) = Feedback(episode.problem.binding, scene).obstructions(blockage, state, state)
+    (ban,) = Feedback(episode.problem.binding, scene, Skills()).obstructions(blockage, state, state)
     assert ban.blocked == {entry.subgoal.action}
     assert [str(action) for action in ban.cleared_by] == [f"(put-down {move.subject})"]
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from hwm.lab import kernels
+from hwm.api import kernels
 
 HWM = [sys.executable, "-m", "hwm"]
 

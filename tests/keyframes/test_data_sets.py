@@ -86,5 +86,5 @@ def test_bad_data_sets_are_refused_with_the_cause(frozen, tmp_path):
         next(iter(file["episodes"].values()))["0000/gripper_pose"][0, 0] = np.nan
     refused("impossible values")
     with h5py.File(bad, "r+") as file:
-        file.attrs["format"] = 2
-    refused("format 2")
+        file.attrs["format"] = 7
+    refused("format 7")

@@ -8,7 +8,7 @@ from hwm.lab.studies.calibration import fit, reliability
 
 def test_the_fit_recovers_the_model_that_made_the_outcomes():
     truth, rng, records = Calibration(-4.0, {"action noise": 1.2, "place": 0.8}), np.random.default_rng(0), []
-    moves = [Geometry("grasp"), Geometry("place")]
+    moves = [Geometry(), Geometry(releases=True)]
     for noise in rng.uniform(0, 0.06, 3000).tolist():
         won = rng.random() < truth.steps([moves], Conditions(noise))[0]
         records.append(

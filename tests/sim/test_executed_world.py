@@ -9,11 +9,12 @@ from hwm.geometry.pose import Pose
 from hwm.robot.arm import hand_rotation
 from hwm.sim.monitor import Monitor
 from hwm.sim.simulator import Simulator
+from hwm.skills.decomposition import subgoal_of
+from hwm.skills.library import Skills
 from hwm.symbolic.task import Action
 from hwm.tasks.problem import load_problem
 from hwm.world.protocols import SQUEEZE, Command
 from hwm.world.scene import Guardrails, Zone
-from hwm.world.subgoal import subgoal_of
 
 CUBE = (0.04, 0.04, 0.04)
 
@@ -83,7 +84,9 @@ def test_the_judge_takes_nothing_on_the_agents_word():
     with open_arena(problem, Settings()) as (layout, arena, _):
         state = problem.task.init
         for action in (("pick-up", "b"), ("stack", "b", "a"), ("pick-up", "c"), ("stack", "c", "b")):
-            subgoal = subgoal_of(problem.binding, layout.scene, state, Action(action[0], action[1:]))
+            subgoal = subgoal_of(
+                problem.binding, layout.scene, Skills(), state, Action(action[0], action[1:])
+            )
             arena.begin(subgoal)
             arena.end(subgoal)
             state = problem.task.apply(state, subgoal.action)
@@ -102,7 +105,9 @@ def test_a_symbolic_effect_needs_its_press(tmp_path):
     (tmp_path / "binding.toml").write_text('[actions]\n"(ring ?b)" = "press ?b"')
     problem = load_problem(tmp_path / "domain.pddl", tmp_path / "p.pddl")
     with open_arena(problem, Settings()) as (layout, arena, _):
-        subgoal = subgoal_of(problem.binding, layout.scene, problem.task.init, Action("ring", ("knob",)))
+        subgoal = subgoal_of(
+            problem.binding, layout.scene, Skills(), problem.task.init, Action("ring", ("knob",))
+        )
         x, y, _ = layout.start.poses["knob"].position
         for heights, rung in (((0.08,), False), ((0.024, 0.08), True)):
             arena.begin(subgoal)

@@ -3,11 +3,12 @@ import pytest
 
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.robot.robot_file import load_robot
+from hwm.skills.decomposition import subgoal_of
+from hwm.skills.library import Skills
 from hwm.symbolic.task import Action
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
 from hwm.world.relations import RELATIONS, Fact, inside, on, resting_on, support
-from hwm.world.subgoal import subgoal_of
 
 CUBE = (0.04, 0.04, 0.04)
 
@@ -73,7 +74,7 @@ def test_a_drawer_takes_its_cavity_along_and_has_a_top(tabletop):
 def test_moves_follow_from_effects(name, action, moves):
     problem = load_problem(name)
     scene = lay_out(problem, load_robot(), np.random.default_rng(0)).scene
-    subgoal = subgoal_of(problem.binding, scene, problem.task.init, Action(action[0], action[1:]))
+    subgoal = subgoal_of(problem.binding, scene, Skills(), problem.task.init, Action(action[0], action[1:]))
     assert list(map(str, subgoal.moves)) == moves
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from hwm.agent.memory.store import Pattern
 from hwm.geometry.pose import Pose
-from hwm.planning.refinement import Ranking
+from hwm.planning.candidates import Ranking
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import TABLE, Scene
 from hwm.world.subgoal import Move
@@ -20,7 +20,7 @@ def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]
     """The motion and the thing, in words that hold for any object of that shape and size."""
     first = candidate.keyframes[0]
     motion = f"{move.kind} from {'above' if first.gripper.rotation[2, 2] < -0.6 else 'the side'}"
-    if move.kind == "grasp":
+    if move.takes:
         motion += f", fingers {100 * first.opening:.0f} cm apart"
     thing = _described(scene, move.subject)
     return motion, f"{thing} {move.relation} {_described(scene, move.target)}" if move.target else thing

@@ -24,6 +24,7 @@ from hwm.lab.workers import run_jobs
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.robot.robot_file import load_robot
+from hwm.skills.library import Skills
 from hwm.symbolic.planner import Planner
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem, load_problem
@@ -109,13 +110,14 @@ def _demonstrate(job: tuple[Source, int]) -> list[Record]:
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
     # Searched grasps follow no one rule from shape to shape, so they are taught only for a user's own shapes.
-    teachers = [Sampler()] if problem is None else samplers(layout.scene)
-    with Demonstrator(layout, teachers, rng, source.images) as demonstrator:
+    skills = Skills()
+    teachers = [Sampler(skills)] if problem is None else samplers(skills)
+    with Demonstrator(layout, skills, teachers, rng, source.images) as demonstrator:
         if problem is None:
             return list(demonstrator.practise())
         return _solve(
             problem,
-            Deliberator(problem.binding, layout.scene, Planner(), demonstrator.refiner),
+            Deliberator(problem.binding, layout.scene, skills, Planner(), demonstrator.refiner),
             demonstrator,
         )
 

@@ -12,8 +12,10 @@ from hwm.geometry.meshes import convex_hull, shape_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Mesh, Shape
 from hwm.robot.arm import Robot
+from hwm.skills.decomposition import moves_to
+from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import Layout
-from hwm.world.relations import resting_on
+from hwm.world.relations import Fact, resting_on
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 from hwm.world.subgoal import Move, graspable
 
@@ -158,16 +160,21 @@ def practice_scene(robot: Robot, rng: Rng) -> Layout:
     return Layout(scene, WorldState(robot.home.copy(), robot.max_opening, poses, travel))
 
 
-def practice_moves(scene: Scene, state: WorldState, rng: Rng) -> list[Move]:
+def practice_moves(scene: Scene, skills: Skills, state: WorldState, rng: Rng) -> tuple[Move, ...]:
     """Something to do next, drawn at random. It may well turn out to be infeasible."""
+    fact = _practice_fact(scene, state, rng)
+    return () if fact is None else moves_to(scene, skills, fact)
+
+
+def _practice_fact(scene: Scene, state: WorldState, rng: Rng) -> Fact | None:
     loose = [n for n in scene.movable if n in state.poses and not resting_on(scene, state, n)]
     if scene.jointed and (not loose or rng.random() < 0.65):
         name = scene.jointed[0 if rng.random() < 0.75 else -1]
         if scene.bodies[name].shape.kind == "button":
-            return [Move("press", name)]
-        return [Move("close" if state.travel[name] > 0.5 else "open", name)]
+            return Fact("pressed", (name,))
+        return Fact("closed" if state.travel[name] > 0.5 else "open", (name,))
     if not loose:
-        return []
+        return None
     name = loose[rng.integers(len(loose))]
     size, places = scene.bodies[name].shape.size, [(TABLE, "on")] * graspable(scene, name)
     for other, body in scene.bodies.items():
@@ -188,12 +195,7 @@ def practice_moves(scene: Scene, state: WorldState, rng: Rng) -> list[Move]:
         ):
             places += [(other, "on")] * 2 * (scene.bodies[name].shape.kind != "sphere")
     if not places:
-        return []
+        return None
     target, relation = places[rng.integers(len(places))]
-    if not graspable(scene, name):
-        return (
-            [Move("push", name, target, relation)]
-            if state.poses[target].distance(state.poses[name]) < 0.42
-            else []
-        )
-    return [Move("grasp", name), Move("place", name, target, relation)]
+    within_a_push = state.poses[target].distance(state.poses[name]) < 0.42
+    return Fact(relation, (name, target)) if graspable(scene, name) or within_a_push else None

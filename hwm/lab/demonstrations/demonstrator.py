@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from hwm.agent.fast import FastLoop
+from hwm.agent.tracking import Tracker
 from hwm.episode.arena import Port
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.dataset import DEPTH_UNITS, Record
@@ -19,14 +20,17 @@ from hwm.keyframes.sampler import Sampler
 from hwm.lab.demonstrations.curriculum import practice_moves
 from hwm.motion.mpc import QpController
 from hwm.perception.estimator import StatePerception, first_belief
+from hwm.planning.collisions import CollisionChecker
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.options import Options
 from hwm.planning.refinement import Refiner
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
+from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import Layout
 from hwm.world.protocols import SQUEEZE, Command, Senses
-from hwm.world.relations import RELATIONS, support
+from hwm.world.relations import RELATIONS, holds, support
 from hwm.world.scene import Belief, handle_frame
 from hwm.world.subgoal import Move
 
@@ -35,17 +39,27 @@ _PRACTICE_ROUNDS = 7
 
 class Demonstrator:
     def __init__(
-        self, layout: Layout, teachers: Sequence[Sampler], rng: np.random.Generator, images: bool
+        self,
+        layout: Layout,
+        skills: Skills,
+        teachers: Sequence[Sampler],
+        rng: np.random.Generator,
+        images: bool,
     ) -> None:
-        self._scene, self._rng, self._images = layout.scene, rng, images
+        self._scene, self._skills, self._rng, self._images = layout.scene, skills, rng, images
         self._simulator, self._twin = Simulator(layout.scene, layout.start, rng), BulletTwin(layout.scene)
-        simulator, checker = self._simulator, FeasibilityChecker(layout.scene, self._twin)
+        simulator, collisions = self._simulator, CollisionChecker(layout.scene, self._twin)
+        checker = FeasibilityChecker(layout.scene, skills, collisions)
         # Any feasible way is as good to show as any other, and the network should learn them all.
-        self.refiner = Refiner(layout.scene, checker, teachers, lambda *_: rng.random())
+        self.refiner = Refiner(
+            layout.scene, Options(layout.scene, skills, checker, teachers, lambda *_: rng.random())
+        )
         port = Port(
             simulator.tick, simulator.sense, simulator.observe, self._step, lambda _: None, lambda _: None
         )
-        self._fast = FastLoop(layout.scene, port, QpController(), checker, self._true_belief, rng)
+        self._fast = FastLoop(
+            layout.scene, Tracker(layout.scene, port, QpController(), collisions), self._true_belief, rng
+        )
         self._rows: list[tuple[Senses, Command, Array, list[float]]] = []
         self.belief = replace(first_belief(layout.scene, simulator.sense()), held=layout.start.held)
         self._look()
@@ -53,7 +67,7 @@ class Demonstrator:
     def practise(self) -> Iterator[Record]:
         """Do whatever comes to mind, and yield the moves that worked."""
         for _ in range(_PRACTICE_ROUNDS):
-            moves = practice_moves(self._scene, self.belief, self._rng)
+            moves = practice_moves(self._scene, self._skills, self.belief, self._rng)
             refinement = self.refiner.refine(self.belief, moves)
             if moves and len(refinement.motion_plans) == len(moves):
                 yield from self.show(moves, refinement.motion_plans, [""] * len(moves))
@@ -80,11 +94,11 @@ class Demonstrator:
 
     def _record(self, motion_plan: MotionPlan, action: str) -> Record | None:
         scene, move, before, views = self._scene, motion_plan.move, self.belief, self._observation.views
-        senses, presses = self._simulator.sense(), self._simulator.presses.total()
+        senses = self._simulator.sense()
         self._rows = [self._row(senses, Command(senses.joints, SQUEEZE if before.held else senses.opening))]
         self.belief, trouble = self._fast.track(motion_plan, before)
         self._look()
-        if trouble is not None or not self._worked(motion_plan, presses):
+        if trouble is not None or not self._worked(motion_plan, before):
             return None
         joints, poses = (
             np.array([row[0].joints for row in self._rows]),
@@ -93,10 +107,10 @@ class Demonstrator:
         commands = np.array([np.append(row[1].joints, row[1].opening) for row in self._rows])
         travel = np.array([row[3] for row in self._rows])
         gripper = np.array([Pose(matrix).as_array() for matrix in scene.robot.tools(joints)])
-        if move.subject in scene.movable:
-            subject = poses[:, scene.movable.index(move.subject), :3]
+        if move.handled in scene.movable:
+            subject = poses[:, scene.movable.index(move.handled), :3]
         else:  # A button stays where it is, however far its cap goes in.
-            shares = travel[:, scene.jointed.index(move.subject)] * (move.kind != "press")
+            shares = travel[:, scene.jointed.index(move.subject)] * bool(move.effects)
             subject = np.array([handle_frame(scene, move.subject, share).position for share in shares])
         keyframes = np.array(extract_keyframes(gripper[:, :3], gripper[:, 3:], commands[:, -1] == SQUEEZE))
         arrays = {
@@ -125,23 +139,18 @@ class Demonstrator:
             "jointed_names": "\n".join(scene.jointed),
         }
         demonstration = Demonstration(
-            network_input_of(scene, before, move), gripper, commands[:, -1], subject, keyframes
+            network_input_of(scene, self._skills, before, move), gripper, commands[:, -1], subject, keyframes
         )
         return Record(demonstration, arrays, texts)
 
-    def _worked(self, motion_plan: MotionPlan, presses: int) -> bool:
-        move, belief, outcome = motion_plan.move, self.belief, motion_plan.move.outcome
-        if outcome is None:
-            return self._simulator.presses.total() == presses + 1
-        if move.subject not in belief.poses or not RELATIONS[outcome.relation].holds(
-            self._scene, belief, *outcome.args
-        ):
+    def _worked(self, motion_plan: MotionPlan, before: Belief) -> bool:
+        scene, move, belief = self._scene, motion_plan.move, self.belief
+        if self._skills.of(move).shortfall(scene, before, belief, move) is not None:
+            return False
+        if not all(holds(RELATIONS, scene, belief, fact) for fact in move.effects):
             return False
         # A grasp in which the object swings round is no example to follow.
-        return (
-            move.kind != "grasp"
-            or belief.poses[move.subject].angle(motion_plan.end.poses[move.subject]) < 0.35
-        )
+        return not move.takes or belief.poses[move.subject].angle(motion_plan.end.poses[move.subject]) < 0.35
 
     def _facts(self, belief: Belief) -> str:
         facts = [str(fact) for name in self._scene.movable if (fact := support(self._scene, belief, name))]

@@ -12,6 +12,7 @@ from hwm.keyframes.sampler import Sampler
 from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.studies.harness import Study
 from hwm.records.trajectory import state_at, trajectory_of
+from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import TABLE
@@ -28,7 +29,7 @@ def misses(job: tuple[str, int]) -> Record:
         start = attempt.start
         for effort in attempt.efforts:
             motion_plan, truth = effort.motion_plan, state_at(scene, trajectory, start)
-            holding = motion_plan.move.kind == "place"
+            holding = motion_plan.move.releases
             if effort.trouble:  # The start of what follows is not recorded.
                 break
             start = effort.arrivals[-1]
@@ -38,7 +39,9 @@ def misses(job: tuple[str, int]) -> Record:
             belief = replace(
                 motion_plan.end, joints=truth.joints, opening=truth.opening, poses=truth.poses, held=held
             )
-            poses = [_contact(each, holding) for each in Sampler().predict(scene, belief, motion_plan.move)]
+            poses = [
+                _contact(each, holding) for each in Sampler(Skills()).predict(scene, belief, motion_plan.move)
+            ]
             miss = np.linalg.norm(np.array(poses) - _contact(motion_plan.candidate, holding), axis=1).min()
             found["stack" if holding else "grasp"].append(1000 * float(miss))
     return found

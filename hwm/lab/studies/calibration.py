@@ -81,10 +81,18 @@ def _record(episode: Episode) -> Record:
     }
 
 
+def _geometry(stored: Record) -> Geometry:
+    if "kind" not in stored:
+        return Geometry(**stored)
+    # A record of format 1 has the move's kind in place of its manner.
+    lengths = {key: value for key, value in stored.items() if key != "kind"}
+    return Geometry(stored["kind"] == "place", stored["kind"] in ("open", "close", "push"), **lengths)
+
+
 def fit(records: Sequence[Record]) -> Calibration:
     """The likeliest weights that are not negative, when an episode succeeds only if each of its moves does."""
     rows = [
-        (index, features(Geometry(**move), Conditions(**record["conditions"])))
+        (index, features(_geometry(move), Conditions(**record["conditions"])))
         for index, record in enumerate(records)
         for move in record["moves"]
     ]
@@ -138,7 +146,7 @@ def run(study: Study) -> str:
     won, rows = np.array([record["success"] for record in held_out], dtype=float), []
     for title, model in (("this fit", fitted), ("shipped", Calibration.shipped())):
         plans = (
-            ([[Geometry(**move) for move in r["moves"]]], Conditions(**r["conditions"])) for r in held_out
+            ([[_geometry(move) for move in r["moves"]]], Conditions(**r["conditions"])) for r in held_out
         )
         forecasts = np.array([model.steps(*plan)[0] for plan in plans])
         rows.append(_scores(title, forecasts, won))

@@ -18,9 +18,8 @@ from hwm.keyframes.evaluation import Proposer, nearest, shown_steps
 from hwm.keyframes.labels import Demonstration, Step
 from hwm.keyframes.network_input import HAND, SUBJECT
 from hwm.perception.clouds import unproject
-from hwm.robot.arm import FLIP
+from hwm.robot.gripper import FLIP
 from hwm.world.protocols import View
-from hwm.world.subgoal import MOVE_KINDS
 
 _ROWS, _IMAGINED, _TILE, _CAPTION = 8, 3, 220, 20
 _HAND, _HANDLE = 0.15, 0.06  # [m] around the tool and a handle, within which pixels go with them.
@@ -128,7 +127,7 @@ class _Canvas:
         points = unproject(view, *np.indices(view.depth.shape).reshape(2, -1)).reshape(view.color.shape)
         robot = np.asarray(view.masks == -1) & (points[..., 2] > -0.01)
         of_subject = np.asarray(view.masks == subject)
-        if MOVE_KINDS[shown.network_input.kind] in ("open", "close", "press"):
+        if not shown.network_input.loose:
             # The pictures do not say which of a cabinet's pixels slide, so only its handle is moved.
             of_subject &= np.linalg.norm(points - shown.subject[0], axis=2) < _HANDLE
         hand = robot & (np.linalg.norm(points - shown.gripper[0, :3], axis=2) < _HAND)

@@ -15,7 +15,6 @@ from hwm.records.pictures.drawing import render
 from hwm.records.pictures.framing import frame
 from hwm.records.trajectory import Trajectory, state_at
 from hwm.sim.twin import BulletTwin
-from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Scene, WorldState
 
 _SIZE = (512, 384)  # Twice a storyboard's tile, which smooths its edges.
@@ -41,21 +40,8 @@ class Moment:
         return self.motion_plan.segments[self.index]
 
     @property
-    def works_fingers(self) -> bool:
-        return self.segment.keyframe.squeezes != (self.segment.opening == SQUEEZE)
-
-    @property
     def caption(self) -> str:
-        move, keyframe = self.motion_plan.move, self.segment.keyframe
-        if self.works_fingers:
-            return f"{'grip' if keyframe.squeezes else 'release'} {move.subject}"
-        if keyframe.carries:
-            verb = {"grasp": "lift", "place": "carry"}.get(move.kind, move.kind)
-        elif self.index == len(self.motion_plan.segments) - 1:
-            return "withdraw"
-        else:
-            verb = "press" if move.kind == "press" and self.index else "approach"
-        return f"{verb} {move.subject}"
+        return str(self.segment.keyframe.label)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +108,7 @@ def _choose(moments: Sequence[Moment], most: int) -> list[Moment]:
         return list(moments)
     mishaps = _spread([m for m in moments if m.trouble], most // 3)
     decisive = {m.motion_plan: m for m in moments if m.index == max(0, len(m.motion_plan.segments) - 2)}
-    decisive |= {m.motion_plan: m for m in moments if m.works_fingers}
+    decisive |= {m.motion_plan: m for m in moments if m.segment.works_fingers}
     rest = [m for m in decisive.values() if not m.trouble]
     if len(rest) > most - len(mishaps):
         rest = list({m.step: m for m in rest}.values())

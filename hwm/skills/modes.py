@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwm.geometry.pose import Pose
-from hwm.robot.arm import FLIP, SIDE_PITCH, hand_rotation
+from hwm.robot.arm import SIDE_PITCH, hand_rotation
+from hwm.robot.gripper import FLIP
 
 _QUARTER = math.pi / 2
 _OFF_CENTRE = 0.028  # [m] along the closing axis, past which a grasp is on a rim.
@@ -29,6 +30,7 @@ MODES = (
     *(Mode("side", hand_rotation(SIDE_PITCH, yaw * _QUARTER)) for yaw in (0, 0.5, -0.5, 1, -1)),
     *(Mode("turn", Pose.at((0, 0, 0), yaw * _QUARTER)) for yaw in (0, 1, 2, -1)),
 )
+FROM_ABOVE, FROM_THE_SIDE = hand_rotation(0), hand_rotation(SIDE_PITCH)
 
 
 def nearest_mode(local: Pose, carried: bool) -> tuple[int, bool]:

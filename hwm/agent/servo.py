@@ -1,0 +1,70 @@
+"""Servoing on an object: MPPI steers a fingertip by what the cameras see, and the MPC moves the arm."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.agent.tracking import Tracker
+from hwm.geometry.pose import Pose
+from hwm.motion.pushing import Pusher
+from hwm.motion.timing import PERIOD
+from hwm.world.keyframe import Keyframe
+from hwm.world.protocols import SQUEEZE
+from hwm.world.scene import Belief, Scene
+
+_LOOKS, _PERIODS = 5, 240  # Periods between looks, and in all.
+_THERE = 0.005  # [m]
+
+
+class Servo:
+    def __init__(
+        self, scene: Scene, tracker: Tracker, look: Callable[[Belief], Belief], rng: np.random.Generator
+    ) -> None:
+        self._scene, self._tracker, self._look, self._rng = scene, tracker, look, rng
+
+    def run(self, name: str, keyframe: Keyframe, state: Belief) -> tuple[Belief, str | None]:
+        """Bring `name` to where the keyframe has it. Returns what to expect now, and the trouble if any."""
+        tracker, hand = self._tracker, self._tracker.tool()
+        shape, goal = state.shape(self._scene, name), keyframe.objects[name].position
+        pusher = Pusher(shape.size / 2, shape.round, goal, self._rng)
+        near = tracker.collisions.builder.build(state, 0.0, None, [name])
+        tip, planar, nearest = hand.position[:2].copy(), np.zeros(6), math.inf
+        least = np.minimum(0.0, near.gaps(tracker.sense().joints[None])[0] - 0.005)
+        for tick in range(_PERIODS):
+            if tick == 0 or (tracker.reactive and tick % _LOOKS == 0):
+                state = self._look(state) if tick else state
+                if name not in state.poses:
+                    return state, "slip"
+                planar = pusher.state(state.poses[name], tip)
+                miss = math.dist(planar[:2], goal[:2])
+                # After a near miss, going round the object to better it would more likely knock something over.
+                if miss < _THERE or nearest < min(miss, 3 * _THERE):
+                    break
+                nearest = min(nearest, miss)
+            left = math.dist(planar[:2], goal[:2])
+            passed = (goal[:2] - planar[:2]) @ (planar[:2] - tip) < 0
+            if (left < _THERE and not tracker.reactive) or passed:
+                break
+            velocity = pusher.velocity(planar)
+            aims = [hand.shifted((*(tip + velocity * PERIOD * k - hand.position[:2]), 0)) for k in (1, 3)]
+            joints = tracker.sense().joints
+            soon, later = (self._scene.robot.follow(aim, joints) for aim in aims)
+            if (
+                soon is None
+                or later is None
+                or 0 <= near.blocker(later[None], least) < len(near.names)
+                or tracker.sense().contact_force > (keyframe.force or math.inf)
+            ):
+                return state, "stall"
+            tracker.advance(
+                tracker.reach(np.array([joints, soon, (soon + later) / 2, later]), near), 0, SQUEEZE
+            )
+            tip = tracker.tool().position[:2]
+            planar = pusher.advance(planar, tip)
+            pose = Pose.at((*planar[:2], state.poses[name].position[2]), planar[2])
+            state = replace(state, poses={**state.poses, name: pose})
+        return state, None

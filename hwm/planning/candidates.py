@@ -1,0 +1,43 @@
+"""Ranking a move's candidates, and telling which are the same."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TypeAlias
+
+from hwm.geometry.pose import Pose
+from hwm.robot.gripper import FLIP
+from hwm.world.keyframe import Candidate
+from hwm.world.subgoal import Move
+
+Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
+"""Orders a move's candidates, lowest first, given where the hand is."""
+
+
+def likely_and_near(hand: Pose, move: Move, candidate: Candidate) -> float:
+    first = candidate.keyframes[0]
+    turn = hand.angle(first.gripper) if first.carries else _turn(hand, first.gripper)
+    # From above, the arm has the most freedom for whatever comes next.
+    return turn + 1.5 * (1 + first.gripper.rotation[2, 2]) - 0.5 * math.log(candidate.score + 1e-6)
+
+
+def _turn(a: Pose, b: Pose) -> float:
+    return min(a.angle(b), a.angle(b @ FLIP))
+
+
+def alike(a: Candidate, b: Candidate) -> bool:
+    """Whether two candidates are the same way to make a move, give or take a fresh look."""
+    first, second = (c.keyframes[min(1, len(c.keyframes) - 1)] for c in (a, b))
+    turn = first.gripper.angle(second.gripper) if first.carries else _turn(first.gripper, second.gripper)
+    return turn + 10 * first.gripper.distance(second.gripper) < 0.35
+
+
+def same(a: Candidate, b: Candidate) -> bool:
+    """Whether checking one says all there is to say of the other."""
+    return (a.source, len(a.keyframes)) == (b.source, len(b.keyframes)) and all(
+        x.gripper.distance(y.gripper) < 0.001
+        and abs(x.opening - y.opening) < 0.001
+        and x.gripper.angle(y.gripper) < 0.02
+        for x, y in zip(a.keyframes, b.keyframes, strict=True)
+    )

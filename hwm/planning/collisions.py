@@ -1,0 +1,149 @@
+"""Collision checks along a candidate's keyframes, and free paths between them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hwm.geometry.pose import Array
+from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
+from hwm.motion.paths import PathSearch
+from hwm.planning.motion_plan import Rejection
+from hwm.world.keyframe import RESTING, Keyframe, displaced, riders
+from hwm.world.protocols import Twin
+from hwm.world.scene import TABLE, Belief, Scene, bounds
+from hwm.world.subgoal import Move
+
+TRANSIT_MARGIN = 0.02
+_MARGIN, _LOAD_MARGIN = 0.0015, 0.0005  # [m] that the robot, and its load, keep from what they may not touch.
+_SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The way to one keyframe, before it is timed."""
+
+    keyframe: Keyframe
+    path: Array
+    before: Belief
+    after: Belief
+    near: Surroundings
+
+
+class CollisionChecker:
+    """Spheres find what may be too close, and the twin's exact shapes decide. If not `enabled`, all is free."""
+
+    def __init__(self, scene: Scene, twin: Twin, enabled: bool = True) -> None:
+        self._scene, self._robot, self._twin, self.enabled = scene, scene.robot, twin, enabled
+        self.builder = SurroundingsBuilder(scene)
+        rails = scene.guardrails
+        self._zones = {zone.name for zone in rails.keep_out}
+        self._kept_off = {name: rails.clearance for name, body in scene.bodies.items() if body.obstacle}
+        self._kept_off |= dict.fromkeys(self._zones, 0.004)
+        self._dead_start: tuple[Belief | None, int] = None, 0
+
+    def sweep(self, keyframe: Keyframe, path: Array, before: Belief, after: Belief) -> Sweep:
+        ignored = [name for name, depth in keyframe.touches.items() if depth == math.inf]
+        near = self.builder.build(before, before.opening, keyframe.attached, ignored)
+        return Sweep(keyframe, path, before, after, near)
+
+    def clearance(self, move: Move, sweeps: Sequence[Sweep]) -> float | Rejection:
+        """The least room between the robot and anything but the subject, or else what is in the way."""
+        blockers: set[str] = set()
+        room, shown = HORIZON, None
+        for index, sweep in enumerate(sweeps if self.enabled else ()):
+            gaps = sweep.near.gaps(sweep.path)[1]
+            others = [name != move.subject for name in sweep.near.names]
+            room = min(room, gaps[:, 0, others].min(initial=HORIZON))
+            shown = self._collide(sweep, gaps, blockers, is_first=not index) or shown
+            if sweep.keyframe.carries and move.subject in sweep.keyframe.travel:
+                hit = self._swept_by_joint(move.subject, sweep)
+                blockers, shown = blockers | hit, sweep.after if hit else shown
+        if blockers:
+            return self._rejection("no-grasp" if move.takes else "collision", frozenset(blockers), shown)
+        return float(room)
+
+    def transit(self, belief: Belief, near: Surroundings, goal: Array, load: str | None) -> Array | Rejection:
+        """A free-space path from the belief's joints to `goal`."""
+        if not self.enabled:
+            return np.array([belief.joints, goal])
+        least = np.minimum(self.margins(near), near.gaps(np.array([belief.joints, goal]))[0] - 0.003)
+        up, lowest = self._level(belief, load)
+        level = lowest > -1
+        search = PathSearch(
+            near, least, lambda path: not level or (self._robot.tools(path)[:, 2, :3] @ up).min() >= lowest
+        )
+        path = search.simple(belief.joints, goal)
+        start, failures = self._dead_start
+        failures *= start is belief
+        if path is None and failures < _SEARCHES:
+            path = search.sampled(belief.joints, goal, level)
+            self._dead_start = belief, failures + (path is None)
+        if path is None:
+            return self._rejection(
+                "no-path", frozenset(search.blockers[-1:]) - {TABLE}, replace(belief, joints=goal)
+            )
+        return path
+
+    def margins(self, near: Surroundings) -> Array:
+        """The room to be kept from each body in free space, (B,)."""
+        return np.array([TRANSIT_MARGIN + self._kept_off.get(name, 0.0) for name in near.names])
+
+    def _level(self, belief: Belief, load: str | None) -> tuple[Array, float]:
+        """The load's up in the tool's frame, and the least cosine that it may have with the vertical."""
+        rails = self._scene.guardrails
+        if load is None or not (load in rails.upright or belief.shape(self._scene, load).cavity is not None):
+            return np.zeros(3), -1.0
+        up = self._robot.tool(belief.joints).rotation.T @ belief.poses[load].rotation[:, 2]
+        return up, math.cos(max(0.7 * rails.max_tilt, belief.poses[load].tilt + 0.02))
+
+    def _collide(self, sweep: Sweep, gaps: Array, blockers: set[str], is_first: bool) -> Belief | None:
+        """Add what the robot (side 0) or its load (side 1) runs into, and return a state that shows it."""
+        names, load, shown = sweep.near.names, sweep.keyframe.attached, None
+        needed = np.array([[self._needed(sweep.keyframe, name, side) for name in names] for side in (0, 1)])
+        for step, side in zip(*np.nonzero((gaps < needed).any(axis=2)), strict=True):
+            pairs = zip(names, needed[side], gaps[step, side], strict=True)
+            close = {name: least for name, least, gap in pairs if gap < least and name not in blockers}
+            if not close or (step == 0 and not is_first and (side or load)):
+                continue
+            state, within = self._state_at(sweep, sweep.path[step]), max(*close.values(), 0.0)
+            if side and load:
+                exact = self._twin.load_gaps(state, load, close, within)
+            else:
+                exact = self._twin.gaps(state, close, within)
+            if hit := {name for name, gap in exact.items() if gap < close[name]}:
+                blockers |= hit
+                shown = state
+        return shown
+
+    def _needed(self, keyframe: Keyframe, name: str, side: int) -> float:
+        if name in self._kept_off:
+            return self._kept_off[name] + _MARGIN
+        touches, margin = (keyframe.load_touches, _LOAD_MARGIN) if side else (keyframe.touches, _MARGIN)
+        return -touches[name] if name in touches else margin
+
+    def _state_at(self, sweep: Sweep, joints: Array) -> Belief:
+        before, load = sweep.before, sweep.keyframe.attached
+        if load is None:
+            return replace(before, joints=joints)
+        shift = self._robot.tool(joints) @ self._robot.tool(before.joints).inverse()
+        return replace(before, joints=joints, poses={**before.poses, load: shift @ before.poses[load]})
+
+    def _swept_by_joint(self, name: str, sweep: Sweep) -> set[str]:
+        """What a drawer or a door would run into, and what in a drawer is too tall for it to shut."""
+        scene, before = self._scene, sweep.before
+        start, end, contents = before.travel[name], sweep.keyframe.travel[name], riders(scene, before, name)
+        others = [n for n in before.poses if n not in (name, TABLE) and not before.shape(scene, n).flat]
+        hit: set[str] = set()
+        for share in np.linspace(start, end, 7)[1:]:
+            state = displaced(scene, before, {}, {name: share})
+            top = bounds(scene, state, name)[1][2]
+            hit.update(self._twin.load_gaps(state, name, others, -RESTING))
+            hit.update(n for n in contents if end < start and bounds(scene, state, n)[1][2] > top)
+        return hit
+
+    def _rejection(self, usual: str, blockers: frozenset[str], state: Belief | None) -> Rejection:
+        return Rejection("guardrail" if blockers & self._zones else usual, blockers, state)

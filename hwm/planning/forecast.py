@@ -1,0 +1,60 @@
+"""Forecasting what a candidate's keyframes will do to the world."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from hwm.geometry.pose import Pose
+from hwm.skills.library import Skills
+from hwm.world.keyframe import Keyframe, displaced
+from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import Move
+
+
+class Forecaster(Protocol):
+    def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
+        """The state at each keyframe, once the fingers have done their part. The last has come to rest.
+
+        It says nothing of the arm: the joints are left as they were.
+        """
+
+
+class RigidAttachment:
+    """What is held moves as if it were a part of the hand. All else goes where the keyframes say, or stays."""
+
+    def __init__(self, scene: Scene, skills: Skills) -> None:
+        self._scene, self._skills = scene, skills
+
+    def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
+        scene, state, squeezing, states = self._scene, belief, belief.held is not None, []
+        hand = scene.robot.tool(belief.joints)
+        for keyframe in keyframes:
+            objects = dict(keyframe.objects)
+            if (load := keyframe.attached) is not None and load not in objects:
+                objects[load] = keyframe.gripper @ hand.inverse() @ state.poses[load]
+            state = displaced(scene, state, objects, keyframe.travel)
+            if not keyframe.squeezes:
+                state = replace(
+                    state, opening=min(keyframe.opening, scene.robot.gripper.max_opening), held=None
+                )
+            elif not squeezing:
+                state = self._closed(move, state, keyframe.gripper)
+            states.append(state)
+            hand, squeezing = keyframe.gripper, keyframe.squeezes
+        return [*states[:-1], self._skills.of(move).settle(scene, state, move)]
+
+    def _closed(self, move: Move, state: Belief, hand: Pose) -> Belief:
+        name = move.held_after or move.subject
+        shape = state.shape(self._scene, name)
+        if not move.takes:
+            return replace(state, opening=shape.joint.handle_size[1] if shape.joint else 0.0)
+        across = self._scene.robot.gripper.between((hand.inverse() @ state.poses[name]).apply(shape.surface))[
+            :, 1
+        ]
+        across = across[np.abs(across) < state.opening / 2 + 0.002]
+        if len(across) < 4 or np.ptp(across) < 0.002:
+            return replace(state, opening=0.0)
+        return replace(state, opening=float(np.ptp(across)), held=name)

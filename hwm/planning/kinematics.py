@@ -1,0 +1,74 @@
+"""The ways in which the arm can pass through a candidate's keyframes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose, screw
+from hwm.robot.arm import Robot
+from hwm.world.keyframe import Keyframe
+from hwm.world.scene import Belief
+
+_STRIDE, _TURN = 0.015, 0.12  # [m], [rad] between checked poses on the way to a keyframe.
+_POSTURES = 3
+
+
+def arm_paths(
+    robot: Robot, belief: Belief, keyframes: tuple[Keyframe, ...]
+) -> Iterator[tuple[tuple[Keyframe, ...], list[Array]]]:
+    """The keyframes, perhaps with an empty hand turned round, and a joint path to each; the nearest first.
+
+    The path to the first keyframe is only its end, unless the keyframe says what to pass through.
+    """
+    if keyframes[0].via:
+        if (paths := _through(robot, belief.joints, keyframes)) is not None:
+            yield keyframes, paths
+        return
+    turns = robot.gripper.symmetries if belief.held is None else ()
+    variants = [
+        keyframes,
+        *(tuple(replace(k, gripper=k.gripper @ turn) for k in keyframes) for turn in turns),
+    ]
+    solvers = [robot.solutions(variant[0].gripper, belief.joints) for variant in variants]
+    for _ in range(_POSTURES):
+        starts = [
+            (variant, joints)
+            for variant, solver in zip(variants, solvers, strict=True)
+            if (joints := next(solver, None)) is not None
+        ]
+        for variant, joints in sorted(starts, key=lambda start: _effort(robot, belief.joints, start[1])):
+            if (paths := _through(robot, joints, variant[1:])) is not None:
+                yield variant, [joints[None], *paths]
+
+
+def straight(robot: Robot, joints: Array, *goals: Pose) -> Array | None:
+    """Joints along screw motions through `goals`."""
+    path = [joints]
+    for start, goal in zip((robot.tool(joints), *goals), goals, strict=False):
+        count = 1 + int(max(start.distance(goal) / _STRIDE, start.angle(goal) / _TURN))
+        for pose in screw(start, goal, count):
+            found = robot.follow(pose, path[-1])
+            if found is None or np.abs(found - path[-1]).max() > 0.35:
+                return None
+            path.append(found)
+    return np.array(path)
+
+
+def _through(robot: Robot, joints: Array, keyframes: tuple[Keyframe, ...]) -> list[Array] | None:
+    paths: list[Array] = []
+    for keyframe in keyframes:
+        path = straight(robot, paths[-1][-1] if paths else joints, *keyframe.via, keyframe.gripper)
+        if path is None:
+            return None
+        paths.append(path)
+    return paths
+
+
+def _effort(robot: Robot, start: Array, goal: Array) -> float:
+    """Roughly the seconds that it takes, and a little for straying from home."""
+    return float(
+        (np.abs(goal - start) / robot.velocity).max() + 0.04 * np.square(goal - robot.home)[1:].sum()
+    )

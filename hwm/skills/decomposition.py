@@ -1,0 +1,122 @@
+"""From a planned action to the moves that bring it about, in an order that one hand can follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hwm.skills.library import Skills
+from hwm.skills.skill import Change
+from hwm.symbolic.task import Action, State
+from hwm.world.binding import Binding
+from hwm.world.relations import Fact
+from hwm.world.scene import TABLE, Scene
+from hwm.world.subgoal import PLACES, Move, Subgoal
+
+
+def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, action: Action) -> Subgoal:
+    """The subgoal of taking `action` in `state`."""
+    after = binding.task.apply(state, action)
+    effects = binding.task.ground_actions().get(action)
+    # A move from table to table deletes and adds the same atom.
+    renewed = effects.adds & effects.deletes & after if effects else frozenset()
+    facts, before = changes(binding, (after - state) | renewed, state - after), binding.facts(state)
+    held = next((f.args[0] for f in sorted(before) if f.relation == "holding" and not f.negated), None)
+    change = Change(facts, before, binding.facts(after), held, binding.event(action))
+    return Subgoal(action, facts, moves_for(scene, skills, change))
+
+
+def changes(binding: Binding, added: State, deleted: State) -> frozenset[Fact]:
+    gained = binding.facts(added)
+    lost = {fact._replace(negated=not fact.negated) for fact in binding.facts(deleted) - gained}
+    return frozenset(fact for fact in gained | lost if not binding.relations[fact.relation].static)
+
+
+def moves_to(scene: Scene, skills: Skills, fact: Fact, held: str | None = None) -> tuple[Move, ...]:
+    """The moves for one fact that no action asks for."""
+    return moves_for(scene, skills, Change(frozenset([fact]), held=held))
+
+
+def moves_for(scene: Scene, skills: Skills, change: Change) -> tuple[Move, ...]:
+    """A grasp of what is already in the hand is left in; the agent skips it when it gets there."""
+    wanted = _wanted(scene, change)
+    places = _places(scene, wanted)
+
+    def turn(move: Move) -> tuple[bool, bool, int, int]:
+        in_hand = change.held is not None and move.held_before == change.held
+        depth = _depth(places, move.subject) if move.relocates else 0
+        return not in_hand, in_hand and move.releases, skills.of(move).stage, depth
+
+    claimed = sorted(dict.fromkeys(_claimed(scene, skills, change, wanted)), key=turn)
+    return tuple(_with_handling(scene, skills, change, claimed))
+
+
+def _wanted(scene: Scene, change: Change) -> list[Fact]:
+    """The facts to ask the skills for. What leaves its place, and is given no other, needs one all the same."""
+    facts = sorted(fact for fact in change.facts if all(name in scene.bodies for name in fact.args))
+    places = _places(scene, facts)
+    taken = [fact.args[0] for fact in facts if fact.relation == "holding" and not fact.negated]
+    for fact in facts:
+        released = fact.relation in (*PLACES, "holding") and fact.negated
+        if released and (name := fact.args[0]) not in places and name not in taken:
+            if fact.relation in PLACES and Fact("hand-empty", (), True) in change.facts and not taken:
+                taken.append(name)
+            else:
+                places[name] = _home(scene, change, name)
+    others = [fact for fact in facts if fact.relation not in (*PLACES, "holding")]
+    return [*places.values(), *others, *(Fact("holding", (name,)) for name in taken)]
+
+
+def _claimed(scene: Scene, skills: Skills, change: Change, wanted: list[Fact]) -> list[Move]:
+    named, moves = change.named, list[Move]()
+    own = [skill for skill in skills if named and skill.name == named.relation]
+    for fact in wanted:
+        if not any(fact in move.effects for move in moves):
+            asked = [*own, *skills] if named and fact.args[:1] == named.args[:1] else skills
+            claims = (skill.claim(scene, fact, change) for skill in asked)
+            moves += [first] if (first := next(filter(None, claims), None)) else []
+    if named and own and not any(fulfils(move, named) for move in moves):
+        moves += filter(None, [own[0].claim(scene, named, change)])
+    return moves
+
+
+def fulfils(move: Move, named: Fact) -> bool:
+    """Whether a move is the one that a line of `[actions]` names."""
+    return move.kind == named.relation and (not named.args or named.args[0] in (move.subject, move.handled))
+
+
+def _with_handling(scene: Scene, skills: Skills, change: Change, moves: list[Move]) -> Iterator[Move]:
+    """Pick up what a move needs in the hand, and put back a tool that was only borrowed."""
+    held, borrowed = change.held, False
+    for move in (*moves, None):
+        if borrowed and held is not None and (move is None or held != move.held_before):
+            if move is not None and move.takes and move.subject == held:
+                borrowed = False
+                continue
+            yield from moves_to(scene, skills, _home(scene, change, held), held)
+            held = None
+        if move is None:
+            return
+        if move.held_before not in (None, held):
+            yield from moves_to(scene, skills, Fact("holding", (str(move.held_before),)))
+            borrowed = True
+        yield move
+        held = move.held_after
+        borrowed = borrowed and held is not None
+
+
+def _home(scene: Scene, change: Change, name: str) -> Fact:
+    return _places(scene, sorted(change.after)).get(name) or Fact("on", (name, TABLE))
+
+
+def _places(scene: Scene, facts: Iterable[Fact]) -> dict[str, Fact]:
+    """The new place of each object. On a thing that can move says more than in or on a fixture."""
+    found = [f for f in facts if f.relation in PLACES and not f.negated and f.args[1] in scene.bodies]
+    found.sort(key=lambda f: (f.args[1] != TABLE, not scene.bodies[f.args[1]].fixed))
+    return {fact.args[0]: fact for fact in found}
+
+
+def _depth(places: dict[str, Fact], name: str) -> int:
+    depth = 0
+    while name in places and depth <= len(places):
+        name, depth = places[name].args[1], depth + 1
+    return depth

@@ -1,0 +1,50 @@
+"""What keyframes mean where neither their predictor nor their skill says otherwise."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from hwm.world.keyframe import RESTING, Keyframe, Motion, riders
+from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.subgoal import Move
+
+KNOCK, SHOVE = 35.0, 100.0  # [N]: against something in the way, and against what is meant to give.
+GENTLY = 0.3  # [m/s]
+_WEIGHT = 20.0  # [N/kg] that a load may add while it is sped up.
+
+
+def floors(scene: Scene, belief: Belief) -> list[str]:
+    """The table, and what lies flat on it."""
+    return [name for name in scene.bodies if name == TABLE or belief.shape(scene, name).flat]
+
+
+def with_defaults(
+    scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
+) -> Iterator[Keyframe]:
+    name, squeezing = move.handled, belief.held is not None
+    # What the hand is at work on is no obstacle to it.
+    at_work = dict.fromkeys([name, *riders(scene, belief, name)], math.inf)
+    beneath = dict.fromkeys([*floors(scene, belief), *filter(None, (move.subject, move.target))], RESTING)
+    for index, keyframe in enumerate(keyframes):
+        gripping, led = squeezing and keyframe.carries, index > 0 and keyframe.carries and keyframe.travel
+        motion: Motion = "joint" if led else "contact" if index else "free"
+        force = SHOVE if keyframe.travel else KNOCK + _WEIGHT * scene.bodies[name].mass * gripping
+        if keyframe.squeezes != squeezing:
+            label = f"{'grip' if keyframe.squeezes else 'release'} {name}"
+        elif keyframe.carries:
+            label = keyframe.label or f"{move.kind} {move.subject}"
+        else:
+            label = keyframe.label or ("withdraw" if keyframe is keyframes[-1] else f"approach {name}")
+        yield replace(
+            keyframe,
+            attached=keyframe.attached or (name if keyframe.carries and name in scene.movable else None),
+            touches={move.subject: RESTING, **keyframe.touches, **(at_work if gripping else {})},
+            load_touches={**beneath, **keyframe.load_touches},
+            motion=keyframe.motion or motion,
+            force=keyframe.force or force,
+            speed=keyframe.speed or (GENTLY if led else None),
+            label=label,
+        )
+        squeezing = keyframe.squeezes

@@ -1,0 +1,83 @@
+"""Pushing a thing to its place with the shut fingers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.skills.grasp_modes import SIDE_HEIGHT
+from hwm.skills.meaning import SHOVE, floors
+from hwm.skills.modes import FROM_ABOVE, FROM_THE_SIDE
+from hwm.skills.nudging import nudged
+from hwm.skills.sketch import Sketch, way_out
+from hwm.skills.skill import Change, Skill
+from hwm.world.keyframe import RESTING, Keyframe
+from hwm.world.protocols import SQUEEZE
+from hwm.world.relations import Fact
+from hwm.world.scene import Belief, Scene, WorldState
+from hwm.world.subgoal import PLACES, Move, Placement, graspable
+
+
+class Push(Skill):
+    """For what is too wide to grasp, and wherever a binding's `[actions]` names it."""
+
+    name, miss = "push", "unstable"
+
+    def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
+        if fact.relation not in PLACES or fact.negated or fact.args[0] == change.held:
+            return None
+        subject, target = fact.args
+        if graspable(scene, subject) and change.named != Fact(self.name, (subject,)):
+            return None
+        return Move(self.name, subject, target, fact.relation, effects=(fact,))
+
+    def placements(
+        self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]
+    ) -> Iterable[Placement | None]:
+        return goal_poses()
+
+    def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
+        """Both have x along the way to go."""
+        if move.spot is None:
+            return super().anchors(scene, state, move)
+        here, there = state.poses[move.subject].position, move.spot.pose.position
+        frame = Pose.at(here, math.atan2(*(there - here)[1::-1]))
+        return frame, Pose.at(there, frame.yaw)
+
+    def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
+        frame, destination = self.anchors(scene, belief, move)
+        assert destination is not None
+        surface = (frame.inverse() @ belief.poses[move.subject]).apply(
+            belief.shape(scene, move.subject).surface
+        )
+        end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
+        for start in (frame @ hand for hand in _behind(surface)):
+            sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), SQUEEZE)
+            yield sketch.add(start, SQUEEZE).add(end, SQUEEZE, True).leave(0.03).keyframes
+
+    def interpret(
+        self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
+    ) -> tuple[Keyframe, ...]:
+        if (at := next((k for k, keyframe in enumerate(keyframes) if keyframe.carries), None)) is None:
+            return keyframes
+        rise = belief.poses[move.subject].position[2] - keyframes[at].objects[move.subject].position[2]
+        touches = dict.fromkeys(scene.bodies, RESTING) | dict.fromkeys(floors(scene, belief), math.inf)
+        *first, last = (
+            replace(k, motion="servo", force=SHOVE, load_touches=touches) if k.carries else k
+            for k in nudged(keyframes, at, rise, True)
+        )
+        return *first, last if last.carries else replace(last, motion="relative", force=math.inf)
+
+
+def _behind(surface: Array) -> Iterator[Pose]:
+    """The hand behind the object, which is to go along +x."""
+    bottom, top = surface[:, 2].min(), surface[:, 2].max()
+    behind = surface[np.abs(surface[:, 1]) < 0.025, 0].min() - 0.03
+    if top - bottom < 0.09:
+        yield FROM_ABOVE.shifted((behind, 0, max(bottom + 0.02, top - 0.028)))
+    if top - bottom > SIDE_HEIGHT:
+        yield FROM_THE_SIDE.shifted((behind, 0, bottom + 0.05))
