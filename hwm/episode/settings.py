@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hwm.errors import InputError, did_you_mean
+from hwm.episode.choices import CHOICES as CHOICES
+from hwm.episode.choices import MAX_LOOPS as MAX_LOOPS
+from hwm.errors import InputError
 
 if TYPE_CHECKING:
     from hwm.agent.slow import Utility
@@ -17,13 +18,7 @@ if TYPE_CHECKING:
     from hwm.symbolic.task import Plan
     from hwm.world.keyframe import Predictor
 
-CHOICES = {
-    "predictor": ("auto", "learned", "sampled", "dense", "uniform"),
-    "controller": ("qp", "mppi"),
-    "perception": ("masks", "rgbd", "state"),
-    "disturb": ("drop", "shove", "undo", "topple"),
-}
-MAX_LOOPS = 8
+_OF_THE_SIMULATOR = ("disturb", "depth_noise", "action_noise", "control_hz", "gui")
 
 
 @dataclass(frozen=True)
@@ -57,36 +52,23 @@ class Settings:
     disturb: tuple[str, ...] = ()
     timeout: float | None = None
     gui: bool = False
+    skills: tuple[Any, ...] = ()
+    """Skills of the user's own."""
+    environment: Any = None
+    """A world to act in, in place of hwm's simulator."""
 
     def __post_init__(self) -> None:
-        for key, choices in CHOICES.items():
-            for value in self.disturb if key == "disturb" else [getattr(self, key)]:
-                if isinstance(value, str) and value not in choices:
-                    hint = f"{did_you_mean(value, choices)} Choose from: {', '.join(choices)}.".strip()
-                    raise InputError(f"{key} cannot be {value!r}.", hint=hint)
-        ranges = {
-            "seed": (0, math.inf),
-            "loops": (1, MAX_LOOPS),
-            "lookahead": (0, math.inf),
-            "plan_every": (1, math.inf),
-            "min_confidence": (0, 1),
-            "depth_noise": (0, 0.1),
-            "action_noise": (0, 0.5),
-            "timeout": (1e-9, math.inf),
-        }
-        for key, (least, most) in ranges.items():
-            value = getattr(self, key)
-            if value is not None and not least <= value <= most:
-                wanted = (
-                    "above 0"
-                    if key == "timeout"
-                    else f"{least} or more"
-                    if most == math.inf
-                    else f"from {least} to {most}"
-                )
-                raise InputError(f"{key} cannot be {value}.", hint=f"It must be {wanted}.")
-        if self.control_hz not in (None, 20, 40, 60, 120):
-            raise InputError(f"control_hz cannot be {self.control_hz}.", hint="Choose from: 20, 40, 60, 120.")
+        for field in fields(self):
+            if (value := getattr(self, field.name)) is not field.default:
+                # `hwm --help` makes a `Settings` of defaults, and pydantic would double its time.
+                from hwm.episode.setting_rules import checked
+
+                object.__setattr__(self, field.name, checked(field.name, value))
+        if self.environment is not None and (given := [k for k in _OF_THE_SIMULATOR if getattr(self, k)]):
+            raise InputError(
+                f"{', '.join(given)} cannot be given with an environment.",
+                hint="Only hwm's own simulator has such a setting. Leave it out, or build it into your environment.",
+            )
 
     @property
     def rate(self) -> int:

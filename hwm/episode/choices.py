@@ -1,0 +1,9 @@
+"""What the settings may be chosen from. The command line shows it in its help."""
+
+CHOICES = {
+    "predictor": ("auto", "learned", "sampled", "dense", "uniform"),
+    "controller": ("qp", "mppi"),
+    "perception": ("masks", "rgbd", "state"),
+    "disturb": ("drop", "shove", "undo", "topple"),
+}
+MAX_LOOPS = 8

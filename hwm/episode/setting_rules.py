@@ -1,0 +1,120 @@
+"""What each field of `Settings` accepts, as a pydantic type and in words."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    StrictBool,
+    TypeAdapter,
+    ValidationError,
+)
+
+from hwm.episode.choices import CHOICES, MAX_LOOPS
+from hwm.errors import InputError, did_you_mean
+
+
+def _object_with(*methods: str, named: bool = False) -> Any:
+    """An object of the user's own, which is passed on as it is."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, type):
+            raise ValueError(f"{value.__name__} is a class.")
+        missing = [f"method `{name}`" for name in methods if not callable(getattr(value, name, None))]
+        if named and not isinstance(getattr(value, "name", None), str):
+            missing.append("string `name`")
+        if missing:
+            raise ValueError(f"This {type(value).__name__} has no {' and no '.join(missing)}.")
+        return value
+
+    return Annotated[Any, AfterValidator(check)]
+
+
+def _name(key: str) -> Any:
+    return Literal[CHOICES[key]] if key in CHOICES else InstanceOf[str]
+
+
+def _part(key: str, method: str) -> tuple[Any, str]:
+    return _object_with(method) | _name(key), f"a name, or an object (not a class) with a method `{method}`"
+
+
+def _one_or_more(value: Any) -> Any:
+    single = isinstance(value, str) or hasattr(value, "claim") or not isinstance(value, Iterable)
+    return (value,) if single else tuple(value)
+
+
+def _tuple_of(item: Any) -> Any:
+    return Annotated[tuple[item, ...], BeforeValidator(_one_or_more)]
+
+
+# pydantic's own int and float would take "3" when lax, and refuse numpy's integers when strict.
+_Whole = Annotated[InstanceOf[numbers.Integral], AfterValidator(int)]
+_Real = Annotated[InstanceOf[numbers.Real], AfterValidator(float)]
+_PATH = Annotated[InstanceOf[str] | InstanceOf[os.PathLike], AfterValidator(os.fspath)], "a name or a path"
+_SWITCH = StrictBool, "True or False"
+_COUNT = Annotated[_Whole, Field(ge=0)], "a whole number, 0 or more"
+
+_RULES: dict[str, tuple[Any, str]] = {
+    "seed": _COUNT,
+    "robot": _PATH,
+    "planner": _part("planner", "solve"),
+    "predictor": _part("predictor", "predict"),
+    "controller": _part("controller", "velocity"),
+    "perception": _part("perception", "update"),
+    "model": _PATH,
+    "loops": (Annotated[_Whole, Field(ge=1, le=MAX_LOOPS)], f"a whole number from 1 to {MAX_LOOPS}"),
+    "plan": (InstanceOf[Sequence], "a file, a plan's text, or a list of steps"),
+    "min_confidence": (Annotated[_Real, Field(ge=0, le=1)], "a number from 0 to 1"),
+    "memory": _PATH,
+    "lookahead": _COUNT,
+    "plan_every": (Annotated[_Whole, Field(ge=1)], "a whole number, 1 or more"),
+    "utility": (Callable, "a function from a `Future` to a number"),
+    "open_loop": _SWITCH,
+    "geometric_feedback": _SWITCH,
+    "depth_noise": (Annotated[_Real, Field(ge=0, le=0.1)], "a number from 0 to 0.1"),
+    "action_noise": (Annotated[_Real, Field(ge=0, le=0.5)], "a number from 0 to 0.5"),
+    "control_hz": (
+        Annotated[_Whole, AfterValidator(TypeAdapter(Literal[20, 40, 60, 120]).validate_python)],
+        "20, 40, 60 or 120",
+    ),
+    "disturb": (_tuple_of(_name("disturb")), "a name, or a list of names"),
+    "timeout": (Annotated[_Real, Field(gt=0)], "a number above 0"),
+    "gui": _SWITCH,
+    "skills": (
+        _tuple_of(_object_with("claim", named=True)),
+        "a list of objects (not classes), each with a string `name` and a method `claim`",
+    ),
+    "environment": (
+        _object_with("sense", "step", "truth"),
+        "an object (not a class) with the methods `sense`, `step` and `truth`",
+    ),
+}
+
+
+def checked(key: str, value: Any) -> Any:
+    """The value as `Settings` keeps it: numbers and paths become plain ones, and lists become tuples."""
+    try:
+        return _adapter(key).validate_python(value)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    wrong = error["input"]
+    if isinstance(wrong, str) and key in CHOICES:
+        nearest = did_you_mean(wrong, CHOICES[key])
+        hint = f"{nearest if nearest.startswith('Did') else ''} Choose from: {', '.join(CHOICES[key])}."
+    else:
+        cause = error.get("ctx", {}).get("error", "")
+        hint = f"{cause} It must be {_RULES[key][1]}."
+    raise InputError(f"{key} cannot be {wrong!r:.80}.", hint=hint.strip())
+
+
+@functools.cache
+def _adapter(key: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_RULES[key][0])
