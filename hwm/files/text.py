@@ -69,6 +69,7 @@ def _neighbours(path: Path) -> str:
 
 
 def _decode(data: bytes) -> str | None:
+    """Not charset-normalizer: that reads some short UTF-8 files as Windows-1252, such as a plan about MAÇÃ."""
     encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
     if not encodings and b"\0" in data:
         # Without a mark, UTF-16 shows in the zero half of each ASCII character.
