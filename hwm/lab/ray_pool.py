@@ -5,16 +5,15 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
-import pickle
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 from unittest import mock
 
 from hwm.errors import InputError
-from hwm.lab.workers import WorkerDied, attempt
+from hwm.lab.pool import WorkerDied, attempt, prepare
 
 try:
     import ray
@@ -24,43 +23,37 @@ except ImportError:
 
 class _Worker:
     def __init__(self, function: bytes) -> None:
-        self._function = pickle.loads(function)
+        self._function = function
 
     def ready(self) -> None:
-        pass
+        prepare(self._function)
 
     def work(self, job: bytes) -> bytes:
-        return attempt(self._function, pickle.loads(job))
+        return attempt(self._function, job)
 
 
 class RayPool:
     """Each actor reserves one CPU, so Ray gives it one thread. If Ray is already connected, that is used."""
 
-    def __init__(self, function: Callable[[Any], Any], address: str, processes: int) -> None:
-        self._function, self._connected_here = pickle.dumps(function), not ray.is_initialized()
+    def __init__(self, function: bytes, address: str, processes: int) -> None:
+        self._function, self._connected_here = function, not ray.is_initialized()
         if self._connected_here:
             _connect(address, processes)
         self._actors: dict[int, Any] = {}
         self._started: dict[int, Any] = {}
         self._pending: dict[int, Any] = {}
+        # A job given to an actor that finds no CPU would wait for ever.
         self.capacity = max(1, min(processes, int(ray.cluster_resources().get("CPU", 0)) or processes))
 
-    def submit(self, slot: int, job: object) -> None:
+    def submit(self, slot: int, job: bytes) -> None:
         if slot not in self._actors:
             self._actors[slot] = ray.remote(num_cpus=1)(_Worker).remote(self._function)
             self._started[slot] = self._actors[slot].ready.remote()
-        self._pending[slot] = self._actors[slot].work.remote(pickle.dumps(job))
+        self._pending[slot] = self._actors[slot].work.remote(job)
 
-    def poll(self, slots: Sequence[int], timeout: float) -> Iterator[tuple[int, Any]]:
+    def poll(self, slots: Sequence[int], timeout: float) -> dict[int, bytes | WorkerDied]:
         done, _ = ray.wait([self._pending[slot] for slot in slots], timeout=timeout)
-        for slot in (slot for slot in slots if self._pending[slot] in done):
-            try:
-                message = ray.get(self._pending[slot])
-            except ray.exceptions.RayError as error:
-                self.kill(slot)
-                yield slot, WorkerDied(f"The worker died: {' '.join(str(error).split())[:400]}")
-            else:
-                yield slot, pickle.loads(message)
+        return {slot: self._outcome(slot) for slot in slots if self._pending[slot] in done}
 
     def is_working(self, slot: int) -> bool:
         return bool(ray.wait([self._started[slot]], timeout=0)[0])
@@ -73,6 +66,13 @@ class RayPool:
             self.kill(slot)
         if self._connected_here:
             ray.shutdown()
+
+    def _outcome(self, slot: int) -> bytes | WorkerDied:
+        try:
+            return ray.get(self._pending[slot])
+        except ray.exceptions.RayError as error:
+            self.kill(slot)
+            return WorkerDied(f"The worker died: {' '.join(str(error).split())[:400]}")
 
 
 def _connect(address: str, processes: int) -> None:

@@ -22,6 +22,11 @@ def work(job: int | str) -> object:
         time.sleep(600)
     if job == "raise":
         raise InputError("bad", file="a.pddl", line=3)
+    if job == "print":
+        print("noise", flush=True)
+        return os.write(1, b"more noise")
+    if job == "exit":
+        os._exit(7)
     if job == "threads":
         return os.environ["OMP_NUM_THREADS"]
     return os.getpid() if job == "pid" else job * job  # type: ignore[operator]
@@ -73,6 +78,50 @@ def test_a_busy_worker_ends_when_its_parent_is_killed() -> None:
     while is_running(pid) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert not is_running(pid)
+
+
+def test_a_death_says_how() -> None:
+    outcomes = dict(run_jobs(work, ["die", "exit"], processes=1))
+    assert "(signal 9)" in str(outcomes["die"]) and "(exit code 7)" in str(outcomes["exit"])
+
+
+def test_a_worker_that_dies_while_idle_costs_no_job() -> None:
+    outcomes: Iterator = run_jobs(work, ["pid", 3], processes=1)
+    os.kill(next(outcomes)[1], signal.SIGKILL)
+    time.sleep(0.5)
+    assert list(outcomes) == [(3, 9)]
+
+
+def start_script(folder: Path, text: str) -> subprocess.Popen[str]:
+    """As from a terminal: in a process group of its own, and with Ctrl-C in force."""
+    (folder / "script.py").write_text(
+        f"import sys; sys.path.append({str(Path(__file__).parent)!r})\n"
+        f"from test_workers import *\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n{text}"
+    )
+    pipe = subprocess.PIPE
+    return subprocess.Popen(
+        [sys.executable, folder / "script.py"], stdout=pipe, stderr=pipe, text=True, process_group=0
+    )
+
+
+def test_a_script_needs_no_guard_and_has_standard_output_to_itself(tmp_path: Path) -> None:
+    text = "print('begin', flush=True)\nprint(list(run_jobs(work, ['print'], processes=1)))"
+    out, err = start_script(tmp_path, text).communicate(timeout=60)
+    assert (out, err) == ("begin\n[('print', 10)]\n", "noise\nmore noise")
+
+
+@pytest.mark.parametrize("delay", [0.02, 1.0], ids=["starting", "working"])
+def test_ctrl_c_ends_the_workers_quietly(tmp_path: Path, delay: float) -> None:
+    text = (
+        "def jobs():\n    yield 'hang'\n    print('begun', flush=True)\n"
+        "try: list(run_jobs(work, jobs(), processes=2))\n"
+        "except KeyboardInterrupt: print('interrupted')"
+    )
+    with start_script(tmp_path, text) as parent:
+        assert parent.stdout is not None and parent.stdout.readline() == "begun\n"
+        time.sleep(delay)
+        os.killpg(parent.pid, signal.SIGINT)
+        assert parent.communicate(timeout=30) == ("interrupted\n", "")  # A worker would hold the pipes open.
 
 
 def test_a_wrong_ray_address_is_refused_at_once() -> None:
