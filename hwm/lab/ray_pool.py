@@ -8,9 +8,8 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
-from unittest import mock
 
 from hwm.errors import InputError
 from hwm.lab.pool import WorkerDied, attempt, prepare
@@ -22,8 +21,13 @@ except ImportError:
 
 
 class _Worker:
-    def __init__(self, function: bytes) -> None:
+    def __init__(self, function: bytes, variables: Mapping[str, str | None]) -> None:
         self._function = function
+        for name, value in variables.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
 
     def ready(self) -> None:
         prepare(self._function)
@@ -33,9 +37,15 @@ class _Worker:
 
 
 class RayPool:
-    """Each actor reserves one CPU, so Ray gives it one thread. If Ray is already connected, that is used."""
+    """Each actor reserves one CPU, so Ray gives it one thread. If Ray is already connected, that is used.
 
-    def __init__(self, function: bytes, address: str, processes: int) -> None:
+    `variables` are set in each actor, or removed if None. Only `PrivateRayPool` may have "local" start a Ray.
+    """
+
+    def __init__(
+        self, function: bytes, address: str, processes: int, variables: Mapping[str, str | None]
+    ) -> None:
+        self._variables = variables
         self._function, self._connected_here = function, not ray.is_initialized()
         if self._connected_here:
             _connect(address, processes)
@@ -47,7 +57,7 @@ class RayPool:
 
     def submit(self, slot: int, job: bytes) -> None:
         if slot not in self._actors:
-            self._actors[slot] = ray.remote(num_cpus=1)(_Worker).remote(self._function)
+            self._actors[slot] = ray.remote(num_cpus=1)(_Worker).remote(self._function, self._variables)
             self._started[slot] = self._actors[slot].ready.remote()
         self._pending[slot] = self._actors[slot].work.remote(job)
 
@@ -100,23 +110,13 @@ def _probe(address: str) -> None:
 
 
 def _start_private(processes: int) -> None:
-    """A Ray on the loopback interface that talks to nothing else.
-
-    Its API server is left out: even with usage statistics off, that asks cloud metadata services where it
-    runs, and Ray has no option against it.
-    """
-    with (
-        mock.patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0"),
-        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        mock.patch("ray._private.node.Node.start_api_server"),
-    ):
-        ray.init(
-            "local",
-            num_cpus=processes,
-            num_gpus=0,
-            include_dashboard=False,
-            object_store_memory=256 * 2**20,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-            _node_ip_address="127.0.0.1",
-        )
+    ray.init(
+        "local",
+        num_cpus=processes,
+        num_gpus=0,
+        resources={"TPU": 0},  # If Ray found one, it would ask a metadata service for its kind.
+        include_dashboard=False,
+        object_store_memory=256 * 2**20,
+        logging_level=logging.ERROR,
+        log_to_driver=False,
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import pickle
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from hwm.lab.local_pool import LocalPool
 from hwm.lab.pool import Pool
 from hwm.lab.pool import WorkerDied as WorkerDied
 from hwm.lab.pool import WorkerHung as WorkerHung
+from hwm.lab.private_ray import PrivateRayPool
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -63,6 +65,8 @@ def run_jobs(
 def _open_pool(function: bytes, processes: int, ray_address: str | None) -> Pool:
     if ray_address is None:
         return LocalPool(function, processes)
+    if ray_address == "local" and not ((ray := sys.modules.get("ray")) and ray.is_initialized()):
+        return PrivateRayPool(function, processes)
     from hwm.lab.ray_pool import RayPool
 
-    return RayPool(function, ray_address, processes)
+    return RayPool(function, ray_address, processes, {})

@@ -1,9 +1,11 @@
 import itertools
 import os
+import select
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from hwm.errors import InputError
+from hwm.lab import private_ray
 from hwm.lab.workers import WorkerDied, WorkerHung, run_jobs
 
 
@@ -25,6 +28,8 @@ def work(job: int | str) -> object:
     if job == "print":
         print("noise", flush=True)
         return os.write(1, b"more noise")
+    if job == "surroundings":
+        return sys.modules["ray"].util.get_node_ip_address(), os.getenv("HOME"), os.getenv("http_proxy")
     if job == "exit":
         os._exit(7)
     if job == "threads":
@@ -130,3 +135,22 @@ def test_a_wrong_ray_address_is_refused_at_once() -> None:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="Cannot use Ray"):
             next(run_jobs(work, [1], processes=1, ray_address=f"127.0.0.1:{deaf.getsockname()[1]}"))
+
+
+def test_a_private_ray_asks_nothing_of_the_network(monkeypatch: pytest.MonkeyPatch) -> None:
+    pytest.importorskip("ray")
+    proxy = socket.create_server(("127.0.0.1", 0))
+    monkeypatch.setattr(private_ray, "_dead_end", lambda: proxy)
+    with tempfile.TemporaryDirectory() as folder:  # tmp_path is too long for Ray's sockets.
+        monkeypatch.setenv("RAY_TMPDIR", folder)
+        before = dict(os.environ)
+        outcomes: Iterator = run_jobs(work, ["surroundings"], processes=1, ray_address="local")
+        with closing(outcomes):  # type: ignore[type-var]
+            assert next(outcomes)[1] == ("127.0.0.1", before.get("HOME"), before.get("http_proxy"))
+            # Ray logs this once it is past the point where it would ask.
+            log, deadline = Path(folder, "ray/session_latest/logs/dashboard.log"), time.monotonic() + 30
+            while "Usage reporting is disabled" not in log.read_text():
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
+            assert not select.select([proxy], [], [], 0.5)[0]
+    assert dict(os.environ) == before
