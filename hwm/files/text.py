@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from pathlib import Path
+
+import chardet
 
 from hwm.errors import InputError, did_you_mean
 
 MAX_FILE_BYTES = 5_000_000
 
-# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -69,16 +64,9 @@ def _neighbours(path: Path) -> str:
 
 
 def _decode(data: bytes) -> str | None:
-    """Not charset-normalizer: that reads some short UTF-8 files as Windows-1252, such as a plan about MAÇÃ."""
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data:
-        # Without a mark, UTF-16 shows in the zero half of each ASCII character.
-        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
-        if data.count(0) < len(data) / 4:
-            return None
-    for encoding in encodings or ["utf-8", "cp1252", "latin-1"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+    # charset-normalizer reads some short UTF-8 files as Windows-1252.
+    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, prefer_superset=True, include_encodings=_ENCODINGS)
+    try:
+        return data.decode(found["encoding"]) if found["encoding"] else None
+    except UnicodeDecodeError:  # A byte-order mark is taken at its word.
+        return None
