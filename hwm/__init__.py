@@ -32,17 +32,25 @@ if TYPE_CHECKING:
     from hwm.records.imagination import Imagination as Imagination
     from hwm.records.plan import Plan as Plan
     from hwm.records.result import Result as Result
+    from hwm.robot.robot_file import load_robot as load_robot
+    from hwm.skills.skill import Change as Change
+    from hwm.skills.skill import Skill as Skill
     from hwm.symbolic.planner import SymbolicPlanner as SymbolicPlanner
     from hwm.symbolic.task import Action as Action
+    from hwm.world.environment import World as World
     from hwm.world.keyframe import Candidate as Candidate
     from hwm.world.keyframe import Keyframe as Keyframe
     from hwm.world.keyframe import Predictor as Predictor
     from hwm.world.protocols import Command as Command
     from hwm.world.protocols import Environment as Environment
     from hwm.world.protocols import Observation as Observation
+    from hwm.world.protocols import Senses as Senses
+    from hwm.world.relations import Fact as Fact
     from hwm.world.relations import Relation as Relation
     from hwm.world.scene import Belief as Belief
+    from hwm.world.scene import Body as Body
     from hwm.world.scene import Scene as Scene
+    from hwm.world.scene import WorldState as WorldState
     from hwm.world.subgoal import Move as Move
 
 _EXPORTS = {
@@ -57,12 +65,15 @@ _EXPORTS = {
     "api.running": ("check", "imagine", "make_env", "run"),
     "api.checking": ("PlanCheck",),
     "motion.control": ("Controller", "Reach"),
+    "skills.skill": ("Change", "Skill"),
+    "world.environment": ("World",),
+    "robot.robot_file": ("load_robot",),
     "symbolic.task": ("Action",),
     "world.keyframe": ("Candidate", "Keyframe", "Predictor"),
     "geometry.pose": ("Pose",),
-    "world.protocols": ("Command", "Environment", "Observation"),
-    "world.relations": ("Relation",),
-    "world.scene": ("Belief", "Scene"),
+    "world.protocols": ("Command", "Environment", "Observation", "Senses"),
+    "world.relations": ("Fact", "Relation"),
+    "world.scene": ("Belief", "Body", "Scene", "WorldState"),
     "geometry.shapes": ("Part", "Shape"),
     "world.subgoal": ("Move",),
 }

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from hwm.episode.episode import Event, Interrupted, run_episode
+from hwm.episode.episode import run_episode
 from hwm.episode.parts import planner_for
+from hwm.episode.record import Event, Interrupted
 from hwm.episode.settings import Settings
 from hwm.errors import PlannerFailed
 from hwm.records.plan import Plan

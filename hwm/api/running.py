@@ -13,7 +13,8 @@ from hwm.api.checking import PlanCheck, check_logic, check_plan
 from hwm.api.kernels import announced_compilation
 from hwm.api.keywords import settings_from
 from hwm.api.loading import Task, load
-from hwm.episode.episode import Episode, Event, Interrupted, run_episode
+from hwm.episode.episode import run_episode
+from hwm.episode.record import Episode, Event, Interrupted
 from hwm.errors import HwmWarning, InputError
 from hwm.records.inputs import robot_copies
 from hwm.records.result import Result, write_pictures, write_records

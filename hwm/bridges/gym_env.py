@@ -50,13 +50,14 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode cannot be {render_mode!r}.", hint="Choose 'rgb_array' or None.")
         self._task, self._settings, self.render_mode = task, settings, render_mode
-        self._robot = load_robot(settings.robot)
-        bodies = lay_out(task, self._robot, np.random.default_rng(0)).scene.bodies
+        scene = settings.environment.scene if settings.environment is not None else None
+        scene = scene or lay_out(task, load_robot(settings.robot), np.random.default_rng(0)).scene
+        self._robot, bodies = scene.robot, scene.bodies
         self.object_names = tuple(name for name in bodies if name != TABLE)
         """The rows of `object_poses`. In `subgoal`, object k is k + 1, and 0 is none or the table."""
         self.max_velocity = self._robot.velocity.copy()
         """What an action of 1 stands for, in [rad/s]."""
-        self.skill_names = Skills().names
+        self.skill_names = Skills(settings.skills).names
         """In `subgoal`, skill k is k + 1."""
         joints, count = len(self._robot.home), len(self.object_names)
         shapes = {
@@ -92,7 +93,7 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
         turn = self._episode.advance(np.clip(shares, -1, 1) * self.max_velocity)
         self._over = turn.verdict is not None
         info = self._describe(turn)
-        truncated = info.get("failure") == "timeout"
+        truncated = info.get("failure") in ("timeout", "ended")
         reward = float(info.get("is_success", False))
         return self._observe(turn), reward, self._over and not truncated, truncated, info
 
@@ -136,6 +137,6 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array]):
     def _describe(self, turn: Turn) -> dict[str, Any]:
         info: dict[str, Any] = {"time": turn.senses.time, "action": turn.action, "move": str(turn.move or "")}
         if turn.verdict is not None:
-            failure = None if turn.verdict.success else turn.failure.kind if turn.failure else "goal-missed"
+            failure = turn.failure.kind if turn.failure else None
             info |= {"is_success": turn.verdict.success, "q_score": turn.verdict.q_score, "failure": failure}
         return info

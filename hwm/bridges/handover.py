@@ -13,17 +13,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hwm.agent.agent import Agent
-from hwm.agent.journal import Journal
-from hwm.episode.episode import open_arena
+from hwm.episode.episode import LiveEpisode
 from hwm.episode.judge import Verdict
-from hwm.episode.parts import build_parts
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.control import Reach
-from hwm.sim.twin import BulletTwin
-from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.problem import Problem
 from hwm.world.protocols import Senses
 from hwm.world.scene import Belief
@@ -59,16 +54,10 @@ class Handover:
         self._turns: queue.SimpleQueue[Turn | Exception] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[Array | None] = queue.SimpleQueue()
         with contextlib.ExitStack() as stack:
-            layout, arena, rng = stack.enter_context(open_arena(problem, settings))
-            twin = stack.enter_context(BulletTwin(layout.scene))
-            self.scene, self.truth, self._arena = layout.scene, arena.simulator.truth, arena
-            self._holding = layout.start.held is not None
-            parts, _ = build_parts(replace(settings, controller=self), layout.scene, self.truth, rng)
-            self._agent = Agent(
-                problem.binding, layout.scene, arena.port(), twin, parts, rng, Journal(), arena.check_deadline
-            )
-            check_goal(problem, layout)
-            self._agent.prepare(settings.plan)
+            self._live = live = LiveEpisode(problem, replace(settings, controller=self))
+            stack.callback(live.close)
+            self.scene, self.truth = live.episode.layout.scene, live.arena.world.truth
+            live.prepare()
             thread = threading.Thread(target=self._play, name="hwm-agent", daemon=True)
             thread.start()
             stack.callback(thread.join)
@@ -86,17 +75,17 @@ class Handover:
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         """The `Controller` that the agent sees."""
         waypoint = reach.guide[min(tick + 1, len(reach.guide) - 1)]
-        senses, belief = self._arena.simulator.sense(), self._agent.belief
+        senses, belief = self._live.arena.world.sense(), self._live.agent.belief
         self._turns.put(Turn(senses, belief, last_velocity.copy(), reach.goal, waypoint, *self._doing()))
         if (answer := self._answers.get()) is None:
             raise _Abandoned
         return answer
 
     def _doing(self) -> tuple[str, Move | None]:
-        announcements = self._arena.trace.announcements
+        announcements = self._live.arena.trace.announcements
         if not announcements or announcements[-1][1] == "end":
             return "", None
-        attempt = self._agent.journal.attempts[-1]
+        attempt = self._live.agent.journal.attempts[-1]
         moves, made = attempt.subgoal.moves, sum(effort.trouble is None for effort in attempt.efforts)
         return str(attempt.subgoal), moves[min(made, len(moves) - 1)]
 
@@ -106,14 +95,11 @@ class Handover:
         return turn
 
     def _play(self) -> None:
-        failure = None
         try:
-            try:
-                self._agent.run()
-            except HwmError as error:
-                failure = error
-            verdict, senses = self._arena.verdict(self._holding), self._arena.simulator.sense()
+            self._live.execute()
+            verdict, senses = self._live.judge(), self._live.arena.world.sense()
+            failure = self._live.episode.failure
             still = np.zeros_like(senses.joints), self.scene.robot.tool(senses.joints), senses.joints
-            self._turns.put(Turn(senses, self._agent.belief, *still, verdict=verdict, failure=failure))
+            self._turns.put(Turn(senses, self._live.agent.belief, *still, verdict=verdict, failure=failure))
         except Exception as error:
             self._turns.put(error)

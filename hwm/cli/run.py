@@ -23,7 +23,7 @@ from hwm.files.storage import OutputError
 from hwm.symbolic.syntax import counted
 
 if TYPE_CHECKING:
-    from hwm.episode.episode import Event
+    from hwm.episode.record import Event
     from hwm.records.result import Result
 
 

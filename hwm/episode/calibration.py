@@ -21,6 +21,8 @@ def assessor_for(scene: Scene, settings: Settings) -> Assessor:
 def _caveats(settings: Settings) -> list[str]:
     usual = Settings()
     unusual = {
+        "this environment": settings.environment is not None,
+        "these skills": bool(settings.skills),
         "disturbances": bool(settings.disturb),
         "noise this strong": settings.action_noise > MOST_ACTION_NOISE
         or settings.depth_noise > MOST_DEPTH_NOISE,

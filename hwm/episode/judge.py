@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 
-from hwm.sim.simulator import Simulator
+from hwm.episode.trace import Trace
+from hwm.sim.executed import Executed
+from hwm.skills.library import Skills
 from hwm.symbolic.task import State, format_atom
 from hwm.world.binding import Binding
 from hwm.world.subgoal import Subgoal
@@ -25,38 +26,38 @@ class Verdict:
 class Judge:
     """It keeps the purely symbolic facts itself."""
 
-    def __init__(self, binding: Binding, simulator: Simulator) -> None:
-        self._binding, self._task, self._simulator = binding, binding.task, simulator
+    def __init__(self, binding: Binding, skills: Skills, world: Executed, trace: Trace) -> None:
+        self._binding, self._task, self._world = binding, binding.task, world
         self._state: State = binding.task.init
         self._allowed = False
-        self._presses: Counter[str] = Counter()
+        self._skills, self._trace, self._began = skills, trace, 0
 
     def facts(self) -> State:
         """What is true now."""
-        return self._binding.reconcile(self._simulator.scene, self._state, self._simulator.truth())
+        return self._binding.reconcile(self._world.scene, self._state, self._world.truth())
 
     def begin(self, subgoal: Subgoal) -> None:
         # Before the first tick the fingers have not yet pressed on what `:init` puts in the hand.
-        self._state = self.facts() if self._simulator.ticks else self._state
+        self._state = self.facts() if self._world.ticks else self._state
         self._allowed = subgoal.action is not None and self._task.applicable(self._state, subgoal.action)
-        self._presses = self._simulator.presses.copy()
+        self._began = self._world.ticks
 
     def end(self, subgoal: Subgoal) -> None:
         """Apply the action if its preconditions held, its press happened and its physical effects came true."""
         if not self._allowed or subgoal.action is None:
             return
         self._allowed = False
-        event = self._binding.event(subgoal.action)
-        if event is not None and self._simulator.presses[event.args[0]] == self._presses[event.args[0]]:
+        scene, truth = self._world.scene, self._world.truth()
+        history = self._trace.states(scene, self._began)
+        if not all(self._skills.of(move).witnessed(scene, history, move) for move in subgoal.moves):
             return
-        scene, truth = self._simulator.scene, self._simulator.truth()
         outcomes = {move.subject: move.outcome for move in subgoal.moves}.values()
         if all(self._binding.holds(scene, truth, fact) for fact in outcomes if fact):
             self._state = self._task.apply(self._state, subgoal.action)
 
     def verdict(self, restless: tuple[str, ...]) -> Verdict:
         """`restless` names whatever has not been still for the last second."""
-        facts, stage, held = self.facts(), self._simulator.stage, self._simulator.truly_held()
+        facts, stage, held = self.facts(), self._world.stage, self._world.truly_held()
         missed = [(atom, wanted) for atom, wanted in self._task.goal_literals if (atom in facts) != wanted]
         objections = [
             f"{format_atom(atom)} {'does not hold' if wanted else 'holds'}" for atom, wanted in missed

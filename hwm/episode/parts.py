@@ -28,7 +28,7 @@ def build_parts(
     settings: Settings, scene: Scene, truth: Callable[[], WorldState], rng: np.random.Generator
 ) -> tuple[Parts, str | None]:
     """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
-    skills = Skills()
+    skills = Skills(settings.skills)
     predictors, model_hash = _predictors(settings, skills)
     risk = assessor_for(scene, settings).risk
     parts = Parts(

@@ -22,17 +22,31 @@ from hwm.episode.choices import CHOICES, MAX_LOOPS
 from hwm.errors import InputError, did_you_mean
 
 
-def _object_with(*methods: str, named: bool = False) -> Any:
+def _object_with(method: str) -> Any:
     """An object of the user's own, which is passed on as it is."""
 
     def check(value: Any) -> Any:
         if isinstance(value, type):
             raise ValueError(f"{value.__name__} is a class.")
-        missing = [f"method `{name}`" for name in methods if not callable(getattr(value, name, None))]
+        if not callable(getattr(value, method, None)):
+            raise ValueError(f"This {type(value).__name__} has no method `{method}`.")
+        return value
+
+    return Annotated[Any, AfterValidator(check)]
+
+
+def _instance_of(base: str, named: bool = False) -> Any:
+    """The same for what derives from one of hwm's classes, which are slow to import and so go by name."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, type):
+            raise ValueError(f"{value.__name__} is a class.")
+        if not any(
+            each.__name__ == base and each.__module__.startswith("hwm.") for each in type(value).__mro__
+        ):
+            raise ValueError(f"{type(value).__name__} does not derive from hwm.{base}.")
         if named and not isinstance(getattr(value, "name", None), str):
-            missing.append("string `name`")
-        if missing:
-            raise ValueError(f"This {type(value).__name__} has no {' and no '.join(missing)}.")
+            raise ValueError(f"This {type(value).__name__} has no string `name`.")
         return value
 
     return Annotated[Any, AfterValidator(check)]
@@ -89,13 +103,10 @@ _RULES: dict[str, tuple[Any, str]] = {
     "timeout": (Annotated[_Real, Field(gt=0)], "a number above 0"),
     "gui": _SWITCH,
     "skills": (
-        _tuple_of(_object_with("claim", named=True)),
-        "a list of objects (not classes), each with a string `name` and a method `claim`",
+        _tuple_of(_instance_of("Skill", named=True)),
+        "a list of hwm.Skill objects, each with a `name`",
     ),
-    "environment": (
-        _object_with("sense", "step", "truth"),
-        "an object (not a class) with the methods `sense`, `step` and `truth`",
-    ),
+    "environment": (_instance_of("World"), "a hwm.World"),
 }
 
 

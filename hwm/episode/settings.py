@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hwm.episode.choices import CHOICES as CHOICES
 from hwm.episode.choices import MAX_LOOPS as MAX_LOOPS
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from hwm.agent.slow import Utility
     from hwm.agent.state import Perception
     from hwm.motion.control import Controller
+    from hwm.skills.skill import Skill
     from hwm.symbolic.planner import SymbolicPlanner
     from hwm.symbolic.task import Plan
+    from hwm.world.environment import World
     from hwm.world.keyframe import Predictor
 
 _OF_THE_SIMULATOR = ("disturb", "depth_noise", "action_noise", "control_hz", "gui")
@@ -52,9 +54,9 @@ class Settings:
     disturb: tuple[str, ...] = ()
     timeout: float | None = None
     gui: bool = False
-    skills: tuple[Any, ...] = ()
+    skills: tuple[Skill, ...] = ()
     """Skills of the user's own."""
-    environment: Any = None
+    environment: World | None = None
     """A world to act in, in place of hwm's simulator."""
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hwm.episode.episode import Episode
+from hwm.episode.record import Episode
 from hwm.files.storage import write_file, write_json
 from hwm.geometry.pose import Array, Pose
 from hwm.records.pictures.drawing import data_url, encode

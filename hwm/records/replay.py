@@ -65,6 +65,12 @@ def replay(folder: Path, gui: bool = False) -> Replay:
     scene, time = staging.layout.scene, recorded["time"]
     try:
         then = result["settings"]
+        if then.get("environment"):
+            message = f"this run was made in another world than hwm's simulator ({then['environment']})"
+            hint = (
+                "Send the `commands` of trajectory.npz to that world; `hwm.run(..., video=True)` films a run."
+            )
+            raise InputError(message, file=folder, hint=hint)
         settings = Settings(
             seed=result["seed"],
             action_noise=then["action_noise"],
@@ -75,7 +81,7 @@ def replay(folder: Path, gui: bool = False) -> Replay:
         fits = recorded["commands"].shape[1] == len(scene.robot.home) + 1
         if not fits or recorded["object_poses"].shape[1] != len(scene.bodies) - 1:
             raise KeyError
-    except (KeyError, TypeError, IndexError):
+    except (KeyError, TypeError, IndexError, AttributeError):
         raise InputError("these files are damaged, or are not from one run", file=folder) from None
     with open_arena(_problem(folder / INPUTS, staging), settings, staging.layout) as (_, arena, _):
         due: defaultdict[int, list[tuple[Callable[..., None], object]]] = defaultdict(list)

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hwm.episode.episode import Episode
+from hwm.episode.record import Episode
 from hwm.files.storage import write_file, write_json
 from hwm.geometry.pose import Array
 from hwm.records.layout_file import write_layout

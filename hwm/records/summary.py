@@ -16,7 +16,7 @@ from hwm.version import __version__
 
 if TYPE_CHECKING:
     from hwm.agent.journal import Attempt
-    from hwm.episode.episode import Episode
+    from hwm.episode.record import Episode
     from hwm.planning.feedback import Blockage
 
 FORMAT = 1

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hwm.episode.arena import Trace
+from hwm.episode.trace import Trace
 from hwm.errors import InputError
 from hwm.files.storage import replacing
 from hwm.geometry.pose import Array, Pose

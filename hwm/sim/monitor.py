@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwm.geometry.pose import Pose
-from hwm.sim.simulator import Simulator
+from hwm.sim.executed import Executed
 from hwm.world.relations import resting_on
 from hwm.world.subgoal import Subgoal
 
@@ -26,14 +26,14 @@ class Breach:
 class Monitor:
     """A breach counts once for as long as it lasts."""
 
-    def __init__(self, simulator: Simulator) -> None:
-        self._simulator, self._scene = simulator, simulator.scene
+    def __init__(self, world: Executed) -> None:
+        self._world, self._scene = world, world.scene
         self.breaches: list[Breach] = []
         self._lasting: set[tuple[str, tuple[str, ...]]] = set()
-        self._tool = self._scene.robot.tool(simulator.sense().joints)
-        self._time = simulator.time
+        self._tool = self._scene.robot.tool(world.sense().joints)
+        self._time = world.time
         self._obstacles = [name for name, body in self._scene.bodies.items() if body.obstacle]
-        self._positions = simulator.true_poses()[:, :3]
+        self._positions = world.true_poses()[:, :3]
         self._handled: set[str] = set()
         self._shifts: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
 
@@ -41,14 +41,14 @@ class Monitor:
         found = {(kind, objects): value for kind, objects, value in self._measure()}
         for (kind, objects), value in found.items():
             if (kind, objects) not in self._lasting:
-                self.breaches.append(Breach(kind, self._simulator.time, objects, value))
+                self.breaches.append(Breach(kind, self._world.time, objects, value))
         self._lasting = set(found)
 
     def begin(self, subgoal: Subgoal) -> None:
         """From here on, only the subgoal's subjects and what they carry are meant to move."""
         self._account()
         self._handled = {move.subject for move in subgoal.moves}
-        truth = self._simulator.truth()
+        truth = self._world.truth()
         for name in [name for name in self._handled if self._scene.bodies[name].shape.cavity]:
             self._handled.update(resting_on(self._scene, truth, name))
 
@@ -58,15 +58,15 @@ class Monitor:
         return max((float(np.linalg.norm(shift)) for shift in self._shifts.values()), default=0.0)
 
     def _account(self) -> None:
-        positions = self._simulator.true_poses()[:, :3]
+        positions = self._world.true_poses()[:, :3]
         for name, shift in zip(self._scene.movable, positions - self._positions, strict=True):
             if name not in self._handled:
                 self._shifts[name] += shift
         self._positions = positions
 
     def _measure(self) -> Iterator[tuple[str, tuple[str, ...], float]]:
-        simulator, stage, rails = self._simulator, self._simulator.stage, self._scene.guardrails
-        senses, held = simulator.sense(), simulator.truly_held()
+        world, stage, rails = self._world, self._world.stage, self._scene.guardrails
+        senses, held = world.sense(), world.truly_held()
         tool = self._scene.robot.tool(senses.joints)
         speed = tool.distance(self._tool) / max(senses.time - self._time, 1e-9)
         self._tool, self._time = tool, senses.time
@@ -84,6 +84,6 @@ class Monitor:
             if gap < least:
                 yield kind, (name,), gap
         if rails.upright:
-            for name, values in zip(self._scene.movable, simulator.true_poses(), strict=True):
+            for name, values in zip(self._scene.movable, world.true_poses(), strict=True):
                 if name in rails.upright and (tilt := Pose.from_array(values).tilt) > rails.max_tilt:
                     yield "upright", (name,), tilt

@@ -112,7 +112,7 @@ def test_the_agent_acts_the_same_on_a_recording_of_its_senses():
     with open_arena(problem, settings) as (layout, arena, _):
         tape = Tape(arena.port())
         live = act(layout.scene, tape)
-        assert arena.verdict().success and arena.disturber.strikes
+        assert arena.verdict().success and arena.strikes
     tape.port, tape.commands = None, []
     assert act(layout.scene, tape) == live
     assert not set(layout.scene.fixtures) & set(layout.scene.movable)

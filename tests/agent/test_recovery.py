@@ -46,7 +46,7 @@ def meddled(name, places):
             journal,
         )
         agent.prepare()
-        stage, error = arena.simulator.stage, None
+        stage, error = arena.world.stage, None
         for body, pose in places(layout.start.poses).items():
             stage.engine.resetBasePositionAndOrientation(stage.ids[body], pose.position, pose.quaternion)
         try:

@@ -12,19 +12,22 @@ from typing import Any
 import numpy as np
 import pytest
 
+import hwm
 from hwm.api.keywords import settings_from
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 
 
 @dataclass
-class Pour:
+class Pour(hwm.Skill):
     name: Any = "pour"
 
     def claim(self) -> None: ...
 
+    def sample(self) -> None: ...
 
-class World:
+
+class World(hwm.World):
     def sense(self) -> None: ...
 
     def step(self) -> None: ...
@@ -98,9 +101,13 @@ def test_a_value_is_kept_in_its_plain_form(key: str, given: Any, kept: Any) -> N
         ("skills", Pour, "Pour is a class."),
         ("skills", [Pour(), Pour], "Pour is a class."),
         ("skills", [Pour(name=3)], "This Pour has no string `name`."),
-        ("skills", "pour", "no method `claim` and no string `name`"),
+        ("skills", "pour", "str does not derive from hwm.Skill"),
         ("environment", World, "World is a class."),
-        ("environment", SimpleNamespace(step=print, truth=1), "no method `sense` and no method `truth`."),
+        (
+            "environment",
+            SimpleNamespace(step=print, truth=1),
+            "SimpleNamespace does not derive from hwm.World.",
+        ),
     ],
 )
 def test_a_wrong_value_is_explained(key: str, given: Any, words: str) -> None:

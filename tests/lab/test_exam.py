@@ -91,14 +91,14 @@ def test_the_agent_finds_out_that_it_must_clear_the_region() -> None:
 def test_only_the_examiner_can_pass_the_agent() -> None:
     sitting = sit(StandIn(generous=False), 1, Settings(predictor="sampled"))
     assert not sitting.success
-    assert sitting.failure is not None and "KinDER did not" in sitting.failure
+    assert sitting.failure is not None and "own verdict is no" in sitting.failure
 
 
 def test_a_motion_that_is_taken_back_is_counted() -> None:
-    with KinderEnvironment(StandIn(jammed=True), "any", 0) as world:
-        before = world.sense().joints
-        assert (world.step(Command(before + 0.05, 0.05)).joints == before).all()
-        assert world.undone == 1
+    world = KinderEnvironment(StandIn(jammed=True), "any", 0)
+    before = world.sense().joints
+    assert (world.step(Command(before + 0.05, 0.05)).joints == before).all()
+    assert world.undone == 1
 
 
 def test_a_recorded_episode_is_not_run_again(tmp_path: Path) -> None:

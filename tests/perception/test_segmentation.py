@@ -12,7 +12,7 @@ from hwm.tasks.problem import load_problem
 @pytest.mark.parametrize("name", ["blocks/shuffle-9", "household/drawer-bowl", "clutter/ring-5"])
 def test_things_are_found_and_named_without_masks(name):
     with open_arena(load_problem(name), Settings(seed=100)) as (layout, arena, _):
-        seen, scene = arena.simulator.observe(), layout.scene
+        seen, scene = arena.world.observe(), layout.scene
         unmasked = replace(seen, views=tuple(replace(view, masks=None) for view in seen.views))
         belief = DepthPerception(segment).update(scene, unmasked, first_belief(scene, seen.senses))
     assert all(belief.poses[thing].distance(layout.start.poses[thing]) < 0.003 for thing in scene.movable)

@@ -112,6 +112,6 @@ def test_a_symbolic_effect_needs_its_press(tmp_path):
         for heights, rung in (((0.08,), False), ((0.024, 0.08), True)):
             arena.begin(subgoal)
             for height in heights:
-                move(arena.simulator, (x, y, height), SQUEEZE)
+                move(arena.world, (x, y, height), SQUEEZE)
             arena.end(subgoal)
             assert (("rung",) in arena.judge.facts()) == rung

@@ -1,19 +1,16 @@
-"""KinDER as an `Environment`: commands become its actions, and its states are drawn by a twin."""
+"""KinDER as a `World`: commands become its actions. It gives states, so hwm draws the pictures."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Self
 
 import numpy as np
 
 from hwm.bridges.kinder.link import Examiner
 from hwm.bridges.kinder.translation import Translation
-from hwm.errors import HwmError
-from hwm.motion.timing import PERIOD
-from hwm.sim.twin import BulletTwin
-from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
-from hwm.world.subgoal import Subgoal
+from hwm.world.environment import World
+from hwm.world.protocols import SQUEEZE, Command, Senses
+from hwm.world.scene import Scene, WorldState
 
 # [m] that the base backs away, once. From where it starts, the arm cannot point down at the table's near
 # edge; from much further, not at the far corners.
@@ -22,12 +19,8 @@ _MOST_STEPS = 3000  # KinDER sets no limit of its own.
 _EXACT = 1e-4  # [rad]; observations are in single precision.
 
 
-class Terminated(Exception):
-    """KinDER says that its goal is reached, which ends the episode at once."""
-
-
-class KinderEnvironment:
-    tick = PERIOD
+class KinderEnvironment(World):
+    scene: Scene
 
     def __init__(self, examiner: Examiner, task: str, seed: int) -> None:
         self._examiner = examiner
@@ -35,7 +28,7 @@ class KinderEnvironment:
         parked = examiner.step([-_PARKING, *[0.0] * 10])
         self._translation = Translation(table, parked)
         self.scene, self.state = self._translation.scene, self._translation.state(parked)
-        self._cameras = BulletTwin(self.scene)
+        self._terminated = False
         self.steps = 1
         self.undone = 0
         """How many motions KinDER took back, as it does with any that collides."""
@@ -45,12 +38,13 @@ class KinderEnvironment:
         squeeze = self.scene.robot.grip_force if self.state.held else 0.0
         return Senses(self.steps * self.tick, self.state.joints, self.state.opening, squeeze, 0.0)
 
-    def observe(self) -> Observation:
-        return self._cameras.observe(self.state, self.sense())
+    def truth(self) -> WorldState:
+        return self.state
+
+    def verdict(self) -> bool:
+        return self._terminated
 
     def step(self, command: Command) -> Senses:
-        if self.steps >= _MOST_STEPS:
-            raise HwmError(f"The goal was not reached in {_MOST_STEPS} steps.", kind="timeout")
         before, hand = self.state.joints, -1.0 if command.opening == SQUEEZE else 1.0
         answer = self._examiner.step([0.0, 0.0, 0.0, *(command.joints - before).tolist(), hand])
         self.steps, self.state = self.steps + 1, self._translation.state(answer)
@@ -58,18 +52,5 @@ class KinderEnvironment:
             self.state = replace(self.state, opening=min(command.opening, self.scene.robot.max_opening))
         stayed = np.array_equal(self.state.joints, before)
         self.undone += bool(stayed and np.abs(command.joints - before).max() > _EXACT)
-        if answer.terminated:
-            raise Terminated
+        self._terminated, self.over = answer.terminated, answer.terminated or self.steps >= _MOST_STEPS
         return self.sense()
-
-    def begin(self, subgoal: Subgoal) -> None:
-        """KinDER judges the last state alone."""
-
-    def end(self, subgoal: Subgoal) -> None:
-        """KinDER judges the last state alone."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._cameras.close()

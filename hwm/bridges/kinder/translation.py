@@ -15,8 +15,7 @@ from hwm.files.bundled import bundled_folder
 from hwm.geometry.catalog import box, pad
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.robot_file import load_robot
-from hwm.tasks.problem import load_problem
-from hwm.world.binding import Binding
+from hwm.tasks.problem import Problem, load_problem
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 ROBOT, BLOCK, REGION = "robot", "target_block", "target_region"
@@ -56,7 +55,7 @@ class Translation:
         return Pose.from_array(values).shifted(-self._origin)
 
 
-def task_of(scene: Scene, start: WorldState) -> Binding:
+def task_of(scene: Scene, start: WorldState) -> Problem:
     """The exam's domain and goal, starting from the facts that its binding finds true of `start`."""
     objects = " ".join(f"{name} - {'block' if name == BLOCK else 'obstruction'}" for name in scene.movable)
     with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
@@ -65,5 +64,6 @@ def task_of(scene: Scene, start: WorldState) -> Binding:
             f"(define (problem exam) (:domain obstruction) (:objects {objects})"
             f" (:init (hand-empty)) (:goal (on {BLOCK} {REGION})))"
         )
-        binding = load_problem(bundled_folder("assets") / "exam" / "domain.pddl", file).binding
-    return replace(binding, task=binding.task.with_init(binding.reconcile(scene, binding.task.init, start)))
+        problem = load_problem(bundled_folder("assets") / "exam" / "domain.pddl", file)
+    task = problem.task.with_init(problem.binding.reconcile(scene, problem.task.init, start))
+    return replace(problem, task=task, binding=replace(problem.binding, task=task))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from hwm.episode.episode import Episode
+from hwm.episode.record import Episode
 from hwm.records.trajectory import Trajectory, state_at
 from hwm.world.scene import TABLE
 

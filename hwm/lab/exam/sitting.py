@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from hwm.agent.agent import Agent
-from hwm.agent.journal import Journal
-from hwm.bridges.kinder.environment import KinderEnvironment, Terminated
+from hwm.bridges.kinder.environment import KinderEnvironment
 from hwm.bridges.kinder.link import Examiner
 from hwm.bridges.kinder.translation import task_of
-from hwm.episode.parts import build_parts
+from hwm.episode.episode import run_episode
+from hwm.episode.record import Interrupted
 from hwm.episode.settings import Settings
-from hwm.errors import HwmError, InputError
-from hwm.sim.twin import BulletTwin
 
 
 @dataclass(frozen=True)
@@ -36,29 +31,20 @@ class Sitting:
 
 
 def sit(examiner: Examiner, obstructions: int, settings: Settings) -> Sitting:
-    started, rng, journal = time.process_time(), np.random.default_rng(settings.seed), Journal()
-    task = f"kinder/Obstruction3D-o{obstructions}-v0"
-    with KinderEnvironment(examiner, task, settings.seed) as world, BulletTwin(world.scene) as twin:
-        parts, model_hash = build_parts(settings, world.scene, lambda: world.state, rng)
-        agent = Agent(task_of(world.scene, world.state), world.scene, world, twin, parts, rng, journal)
-        failure: str | None = "The agent took the goal to be reached, and KinDER did not."
-        try:
-            agent.prepare()
-            agent.run()
-        except Terminated:
-            failure = None
-        except InputError:
-            raise
-        except HwmError as error:
-            failure = error.message
+    started = time.process_time()
+    world = KinderEnvironment(examiner, f"kinder/Obstruction3D-o{obstructions}-v0", settings.seed)
+    episode = run_episode(task_of(world.scene, world.state), replace(settings, environment=world))
+    if isinstance(episode.failure, Interrupted):
+        raise KeyboardInterrupt
+    journal = episode.journal
     return Sitting(
-        success=failure is None,
-        failure=failure,
+        success=episode.success,
+        failure=None if episode.failure is None else episode.failure.message,
         steps=world.steps,
         undone=world.undone,
         actions=[str(attempt.subgoal) for attempt in journal.attempts],
         sources=[attempt.source for attempt in journal.attempts if attempt.efforts],
         troubles=[effort.trouble for a in journal.attempts for effort in a.efforts if effort.trouble],
         cpu_s=time.process_time() - started,
-        model_hash=model_hash,
+        model_hash=episode.model_hash,
     )

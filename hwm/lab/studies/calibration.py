@@ -21,7 +21,8 @@ from hwm.agent.confidence import (
     geometries_of,
 )
 from hwm.episode.calibration import MOST_ACTION_NOISE, MOST_DEPTH_NOISE, conditions_of
-from hwm.episode.episode import Episode, run_episode
+from hwm.episode.episode import run_episode
+from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.files.storage import write_json

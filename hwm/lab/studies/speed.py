@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from hwm.episode.episode import Episode, run_episode
+from hwm.episode.episode import run_episode
+from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import markdown_table
 from hwm.lab.studies.harness import Study

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from hwm.episode.episode import Episode
+from hwm.episode.record import Episode
 from hwm.errors import NoPlan
 from hwm.geometry.pose import Array
 from hwm.records.pictures.drawing import portrait

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hwm.episode.episode import Episode
+from hwm.episode.record import Episode
 from hwm.records.pictures.drawing import data_url
 from hwm.records.pictures.illustration import Illustration
 from hwm.records.pictures.templates import fill

@@ -1,0 +1,63 @@
+"""All that is known of an episode, and the events that are told while it runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from hwm.agent.confidence import Confidence
+from hwm.agent.journal import Attempt, Journal, Replan
+from hwm.agent.memory.recall import Recollection
+from hwm.agent.verification import Verification
+from hwm.episode.judge import Verdict
+from hwm.episode.settings import Settings
+from hwm.episode.trace import Trace
+from hwm.errors import HwmError
+from hwm.planning.agenda import Agenda
+from hwm.planning.feedback import Blockage
+from hwm.sim.disturbances import Strike
+from hwm.sim.monitor import Breach
+from hwm.tasks.layout.generate import Layout
+from hwm.tasks.problem import Problem
+from hwm.world.scene import WorldState
+
+Event = Attempt | Replan | Confidence | Recollection | str
+"""A finished step, a change of plan, the first plan with its odds, what memory offered, or a warning."""
+
+
+@dataclass(eq=False)
+class Episode:
+    problem: Problem
+    settings: Settings
+    layout: Layout
+    journal: Journal
+    trace: Trace
+    final: WorldState
+    verdict: Verdict | None = None
+    """None if the run was interrupted or only imagined."""
+    failure: HwmError | None = None
+    agenda: Agenda = ()
+    """The first agenda, as it was imagined before anything moved."""
+    confidence: Confidence | None = None
+    verification: Verification | None = None
+    """Of the plan that was given."""
+    recalled: Recollection | None = None
+    blockages: list[Blockage] = field(default_factory=list)
+    strikes: list[Strike] = field(default_factory=list)
+    breaches: list[Breach] = field(default_factory=list)
+    bystander_shift: float = 0.0
+    tracking: list[tuple[float, float]] = field(default_factory=list)
+    timing: dict[str, float] = field(default_factory=dict)
+    model_hash: str | None = None
+
+    @property
+    def success(self) -> bool:
+        return self.verdict is not None and self.verdict.success
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self.failure is None else self.failure.exit_code
+
+
+class Interrupted(HwmError):
+    exit_code = 130
+    kind = "interrupted"

@@ -1,0 +1,40 @@
+"""The record of what truly happened."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from hwm.geometry.pose import Array, Pose
+from hwm.world.scene import Scene, WorldState
+from hwm.world.subgoal import Subgoal
+
+
+@dataclass
+class Trace:
+    """The true state at every control tick. Row t's command is the one that led to it."""
+
+    time: list[float] = field(default_factory=list)
+    joints: list[Array] = field(default_factory=list)
+    opening: list[float] = field(default_factory=list)
+    commands: list[Array] = field(default_factory=list)  # Joint targets, then the opening.
+    poses: list[Array] = field(default_factory=list)  # Of `Scene.movable`.
+    travel: list[list[float]] = field(default_factory=list)  # Of `Scene.jointed`.
+    held: list[str | None] = field(default_factory=list)
+    announcements: list[tuple[int, str, Subgoal]] = field(default_factory=list)
+    """The row, `begin` or `end`, and the subgoal: disturbances are timed by them, so a replay needs them."""
+
+    def states(self, scene: Scene, first: int) -> list[WorldState]:
+        """From row `first` to the last."""
+        return [
+            WorldState(
+                self.joints[row],
+                self.opening[row],
+                {
+                    **scene.fixtures,
+                    **dict(zip(scene.movable, map(Pose.from_array, self.poses[row]), strict=True)),
+                },
+                dict(zip(scene.jointed, self.travel[row], strict=True)),
+                self.held[row],
+            )
+            for row in range(first, len(self.time))
+        ]

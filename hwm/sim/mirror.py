@@ -1,0 +1,111 @@
+"""Somebody else's world, mirrored on a stage, so that it is judged, watched and recorded as hwm's own is."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.geometry.pose import Array
+from hwm.sim.stage import Stage
+from hwm.sim.twin import take_views
+from hwm.world.environment import World
+from hwm.world.protocols import Command, Observation, Senses
+from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.subgoal import Subgoal
+
+_PERIOD = 0.05  # [s]
+
+
+class Mirror:
+    def __init__(self, world: World, scene: Scene) -> None:
+        self._world, self.scene, self.tick, self.ticks = world, scene, world.tick, 0
+        self.physics_s = self.render_s = 0.0
+        if not (0 < self.tick <= _PERIOD and math.isclose(_PERIOD / self.tick, round(_PERIOD / self.tick))):
+            raise _fault(f"has a tick of {self.tick} s", "It must be 0.05, or a whole fraction of that.")
+        if TABLE not in scene.fixtures:
+            raise _fault(
+                f"has a scene without the fixture '{TABLE}'",
+                "Give the surface that things stand on that name.",
+            )
+        self._read(world.sense())
+        self.stage = Stage(scene)
+        self.stage.pose(self._truth)
+
+    @property
+    def time(self) -> float:
+        return self.ticks * self.tick
+
+    def sense(self) -> Senses:
+        return self._senses
+
+    def step(self, command: Command) -> Senses:
+        started = time.perf_counter()
+        senses = self._world.step(command)
+        self.physics_s += time.perf_counter() - started
+        self.ticks += 1
+        self._read(senses)
+        self.stage.pose(self._truth)
+        return self._senses
+
+    def observe(self) -> Observation:
+        started = time.perf_counter()
+        observation = self._world.observe() or take_views(self.stage, self._senses)
+        self.render_s += time.perf_counter() - started
+        return replace(observation, senses=self._senses)
+
+    def truth(self) -> WorldState:
+        return self._truth
+
+    def true_poses(self) -> Array:
+        return np.array([self._truth.poses[name].as_array() for name in self.scene.movable]).reshape(-1, 7)
+
+    def true_travel(self, name: str) -> float:
+        return self._truth.travel[name]
+
+    def truly_held(self) -> str | None:
+        return self._truth.held
+
+    @property
+    def over(self) -> bool:
+        return self._world.over
+
+    def verdict(self) -> bool | None:
+        return self._world.verdict()
+
+    def begin(self, subgoal: Subgoal) -> None:
+        self._world.begin(subgoal)
+
+    def end(self, subgoal: Subgoal) -> None:
+        self._world.end(subgoal)
+
+    def close(self) -> None:
+        self.stage.engine.close()
+
+    def _read(self, senses: Senses) -> None:
+        """Copies are kept, since a world may go on changing the arrays and mappings that it gave."""
+        scene, truth = self.scene, self._world.truth()
+        if not isinstance(senses, Senses) or np.shape(senses.joints) != scene.robot.home.shape:
+            hint = f"`sense` and `step` return a hwm.Senses with {len(scene.robot.home)} joints."
+            raise _fault(f"feels {senses!r:.60}", hint)
+        if not isinstance(truth, WorldState):
+            raise _fault(f"gives {truth!r:.60} as its truth", "`truth` returns a hwm.WorldState.")
+        missing = [f"pose of {name}" for name in scene.movable if name not in truth.poses]
+        if missing := missing + [f"travel of {name}" for name in scene.jointed if name not in truth.travel]:
+            raise _fault(f"gives no {', '.join(missing)}", "`truth` covers everything that can move.")
+        poses = {name: truth.poses[name].shifted((0, 0, 0)) for name in scene.movable}
+        # An episode's clock starts at 0, whatever the world's says.
+        self._senses = replace(senses, time=self.time, joints=np.array(senses.joints, dtype=float))
+        self._truth = replace(
+            truth,
+            joints=np.array(truth.joints, dtype=float),
+            poses={**scene.fixtures, **poses},
+            travel=dict(truth.travel),
+        )
+
+
+def _fault(what: str, hint: str) -> InputError:
+    return InputError(f"The environment {what}.", hint=hint)
