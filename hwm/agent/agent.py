@@ -31,6 +31,7 @@ from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State
+from hwm.symbolic.validation import InvalidPlan
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Predictor
 from hwm.world.protocols import Environment, Twin
@@ -112,8 +113,13 @@ class Agent:
         state.belief, state.obstructions = self.survey(), tuple(obstructions)
         try:
             decide(self.deliberator, state, self.journal, plan, planner)
-        finally:
-            self.journal.plan = actions_of(state.agenda) or self.deliberator.first_tried or ()
+        except InvalidPlan as error:
+            self.journal.plan = error.plan
+            raise
+        except HwmError:
+            self.journal.plan = self.deliberator.first_tried or ()
+            raise
+        self.journal.plan = actions_of(state.agenda)
         return state.agenda
 
     def run(self) -> None:

@@ -15,8 +15,6 @@ from hwm.symbolic.repair import repair
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.validation import PlanError, validate
 
-_MOST_FAULTS = 5  # In one message.
-
 
 @dataclass(frozen=True, eq=False)
 class Verification:
@@ -25,16 +23,6 @@ class Verification:
     repair: Plan | None = None
     agenda: Agenda = ()
     """The plan as it was refined, or its repair if it has errors."""
-
-
-class InvalidPlan(HwmError):
-    kind = "invalid-plan"
-
-    def __init__(self, errors: Sequence[PlanError]) -> None:
-        lines = [f"step {error.step}, {error.kind}: {error.message}" for error in errors[:_MOST_FAULTS]]
-        lines += [f"and {len(errors) - _MOST_FAULTS} more"] * (len(errors) > _MOST_FAULTS)
-        lines = ["The given plan is not valid, so nothing was moved.", *lines, "`hwm check` offers a repair."]
-        super().__init__("\n  ".join(lines), objects=errors[0].objects)
 
 
 @dataclass(frozen=True)

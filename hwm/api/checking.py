@@ -16,7 +16,7 @@ from hwm.records.plan import Plan
 from hwm.symbolic.repair import repair
 from hwm.symbolic.syntax import counted
 from hwm.symbolic.task import Task
-from hwm.symbolic.validation import PlanError, validate
+from hwm.symbolic.validation import InvalidPlan, PlanError, validate
 from hwm.tasks.problem import Problem
 
 
@@ -88,7 +88,7 @@ def check_logic(task: Task, settings: Settings, why: str) -> PlanCheck:
     """`why` says what keeps the geometry from being checked."""
     plan, mended = Plan(settings.plan or ()), None
     if errors := tuple(validate(task, plan)):
-        with contextlib.suppress(PlannerFailed):
+        with contextlib.suppress(PlannerFailed, InvalidPlan):
             mended = repair(task, plan, planner_for(settings))
     note = f"Only the logic was checked, since there is no binding: {why.rstrip('.')}."
     return PlanCheck(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hwm.errors import HwmWarning
 from hwm.records.plan import Plan
-from hwm.symbolic.planner import DEFAULT_ENGINE, Planner
+from hwm.symbolic.planner import DEFAULT_ENGINE, planner_of
 from hwm.symbolic.reader import read_task
 from hwm.tasks.catalogue import locate_problem
 
@@ -34,4 +34,4 @@ def plan(
             warnings.warn(warning, HwmWarning, stacklevel=2)
     else:
         symbolic = task.task
-    return Plan((Planner(planner, timeout) if isinstance(planner, str) else planner).solve(symbolic))
+    return Plan(planner_of(planner, timeout).solve(symbolic))

@@ -15,7 +15,7 @@ from hwm.agent.journal import Journal
 from hwm.agent.memory.patterns import wary_ranking
 from hwm.agent.memory.recall import Experience
 from hwm.agent.memory.store import Memory
-from hwm.agent.verification import InvalidPlan, verify
+from hwm.agent.verification import verify
 from hwm.episode.arena import Arena, Over
 from hwm.episode.calibration import assessor_for
 from hwm.episode.judge import Verdict
@@ -28,6 +28,7 @@ from hwm.sim.mirror import Mirror
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
+from hwm.symbolic.validation import InvalidPlan
 from hwm.tasks.layout.generate import Layout, lay_out
 from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.problem import Problem
@@ -125,7 +126,7 @@ class LiveEpisode:
             )
             episode.journal.plan = plan
             if found.errors:
-                raise InvalidPlan(found.errors)
+                raise InvalidPlan("The given plan is not valid, so nothing was moved.", plan, found.errors)
             episode.agenda = found.agenda
         elif self._experience is not None:
             episode.agenda, episode.recalled = (

@@ -17,7 +17,7 @@ from hwm.motion.mpc import QpController
 from hwm.motion.mppi import MppiController
 from hwm.perception.estimator import DepthPerception, StatePerception
 from hwm.skills.library import Skills
-from hwm.symbolic.planner import Planner, SymbolicPlanner
+from hwm.symbolic.planner import SymbolicPlanner, planner_of
 from hwm.world.keyframe import Predictor
 from hwm.world.scene import Scene, WorldState
 
@@ -45,8 +45,7 @@ def build_parts(
 
 
 def planner_for(settings: Settings) -> SymbolicPlanner:
-    choice = settings.planner
-    return Planner(choice, min(60.0, settings.timeout or 60.0)) if isinstance(choice, str) else choice
+    return planner_of(settings.planner, min(60.0, settings.timeout or 60.0))
 
 
 def _predictors(settings: Settings, skills: Skills) -> tuple[list[Predictor], str | None]:

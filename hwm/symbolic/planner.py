@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from hwm.errors import InputError, PlannerFailed
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
+from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.sandbox import MEMORY_LIMIT
 from hwm.symbolic.shortening import shorten
 from hwm.symbolic.space import Space
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.unsolvable import conflicting_goals, hopeless_goals, no_plan
-from hwm.symbolic.validation import validate
+from hwm.symbolic.validation import InvalidPlan, validate
 
 DEFAULT_ENGINE = "fast-downward"
 
@@ -23,6 +24,26 @@ _REMEMBERED_QUERIES = 64
 class SymbolicPlanner(Protocol):
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
         """A plan that respects the obstructions, or `NoPlan`."""
+
+
+def planner_of(choice: str | SymbolicPlanner, timeout: float = 60) -> SymbolicPlanner:
+    """An engine by its name, or a user's planner, whose answers are then validated."""
+    return Planner(choice, timeout) if isinstance(choice, str) else _Validated(choice)
+
+
+@dataclass(frozen=True)
+class _Validated:
+    planner: SymbolicPlanner
+
+    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+        answer: object = self.planner.solve(task, obstructions)
+        if isinstance(answer, str) or not isinstance(answer, Iterable):
+            message = f"The planner returned {answer!r:.80}, and not a plan."
+            raise InputError(message, hint="`solve` returns a tuple of hwm.Action, or raises hwm.NoPlan.")
+        plan = parse_plan("\n".join(map(str, answer)))
+        if errors := validate(task, plan):
+            raise InvalidPlan("The planner's plan is not valid, so it was not followed.", plan, errors)
+        return plan
 
 
 class Planner:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hwm.errors import did_you_mean
+from hwm.errors import HwmError, did_you_mean
 from hwm.symbolic.logic import format_atom, format_formula
 from hwm.symbolic.syntax import counted
 from hwm.symbolic.task import Action, Task
+
+_MOST_FAULTS = 5  # In one message.
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,18 @@ class PlanError:
     """Here one of unknown-action, arguments, precondition and goal-unmet."""
     message: str
     objects: tuple[str, ...] = ()
+
+
+class InvalidPlan(HwmError):
+    kind = "invalid-plan"
+
+    def __init__(self, heading: str, plan: Sequence[Action], errors: Sequence[PlanError]) -> None:
+        lines = [f"step {error.step}, {error.kind}: {error.message}" for error in errors[:_MOST_FAULTS]]
+        lines += [f"and {len(errors) - _MOST_FAULTS} more"] * (len(errors) > _MOST_FAULTS)
+        super().__init__(
+            "\n  ".join([heading, *lines, "`hwm check` offers a repair."]), objects=errors[0].objects
+        )
+        self.plan = tuple(plan)
 
 
 def validate(task: Task, plan: Sequence[Action]) -> list[PlanError]:
