@@ -106,7 +106,7 @@ class Arena:
 
     def end(self, subgoal: Subgoal) -> None:
         self.trace.announcements.append((self.world.ticks, "end", subgoal))
-        self.judge.end(subgoal)
+        self.judge.end()
         if self._own:
             self._own.end(subgoal)
         if self._disturber:

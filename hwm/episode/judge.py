@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from hwm.episode.trace import Trace
 from hwm.sim.executed import Executed
+from hwm.skills.decomposition import fulfils, subgoal_of
 from hwm.skills.library import Skills
-from hwm.symbolic.task import State, format_atom
+from hwm.symbolic.task import Action, State, format_atom
 from hwm.world.binding import Binding
+from hwm.world.relations import INCIDENTAL
 from hwm.world.subgoal import Subgoal
 
 _HAND_AWAY = 0.02  # [m] from everything that can move.
@@ -29,7 +31,7 @@ class Judge:
     def __init__(self, binding: Binding, skills: Skills, world: Executed, trace: Trace) -> None:
         self._binding, self._task, self._world = binding, binding.task, world
         self._state: State = binding.task.init
-        self._allowed = False
+        self._action: Action | None = None
         self._skills, self._trace, self._began = skills, trace, 0
 
     def facts(self) -> State:
@@ -39,21 +41,33 @@ class Judge:
     def begin(self, subgoal: Subgoal) -> None:
         # Before the first tick the fingers have not yet pressed on what `:init` puts in the hand.
         self._state = self.facts() if self._world.ticks else self._state
-        self._allowed = subgoal.action is not None and self._task.applicable(self._state, subgoal.action)
-        self._began = self._world.ticks
+        allowed = subgoal.action is not None and self._task.applicable(self._state, subgoal.action)
+        self._action, self._began = subgoal.action if allowed else None, self._world.ticks
 
-    def end(self, subgoal: Subgoal) -> None:
-        """Apply the action if its preconditions held, its press happened and its physical effects came true."""
-        if not self._allowed or subgoal.action is None:
-            return
-        self._allowed = False
-        scene, truth = self._world.scene, self._world.truth()
+    def end(self) -> None:
+        """Apply the action that was begun if its preconditions held, and all that it stands for truly happened.
+
+        Of an announcement, only the action's name is used. What it stands for is worked out here.
+        """
+        action, self._action = self._action, None
+        if action is not None and self._were_made(action) and self._came_true(action):
+            self._state = self._task.apply(self._state, action)
+
+    def _were_made(self, action: Action) -> bool:
+        scene, named = self._world.scene, self._binding.event(action)
+        moves = subgoal_of(self._binding, scene, self._skills, self._state, action).moves
+        if named is not None and not any(fulfils(move, named) for move in moves):
+            return False
         history = self._trace.states(scene, self._began)
-        if not all(self._skills.of(move).witnessed(scene, history, move) for move in subgoal.moves):
-            return
-        outcomes = {move.subject: move.outcome for move in subgoal.moves}.values()
-        if all(self._binding.holds(scene, truth, fact) for fact in outcomes if fact):
-            self._state = self._task.apply(self._state, subgoal.action)
+        return all(self._skills.of(move).witnessed(scene, history, move) for move in moves)
+
+    def _came_true(self, action: Action) -> bool:
+        after = self._task.apply(self._state, action)
+        changed = {atom: fact for atom in after ^ self._state if (fact := self._binding.observable.get(atom))}
+        # Domains say loosely what else a move leaves clear, so that counts only where it is the whole effect.
+        meant = [atom for atom, fact in changed.items() if fact.relation not in INCIDENTAL] or list(changed)
+        true = self._binding.reconcile(self._world.scene, after, self._world.truth())
+        return all((atom in true) == (atom in after) for atom in meant)
 
     def verdict(self, restless: tuple[str, ...]) -> Verdict:
         """`restless` names whatever has not been still for the last second."""

@@ -13,6 +13,8 @@ from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
 
 OPEN, CLOSED, LATCHED = 0.8, 0.05, 0.2  # Shares of a joint's travel.
 TOGGLED = 0.6  # A button toggles when it is pushed past this share.
+INCIDENTAL = ("clear", "hand-empty")
+"""Relations that no move aims at: they follow from where things go."""
 _PAD_SLACK, _PAD_CENTRED = 0.005, 0.01
 _TOUCH = 0.004  # Estimated bodies this close are taken to touch.
 
