@@ -112,6 +112,8 @@ def imagine(
 
 
 def _conclude(result: Result, as_json: bool) -> None:
+    from hwm.records.summary import unchecked_note
+
     for strike in result.disturbances:
         tell(f"Disturbed at {strike['time']:.1f} s: {strike['kind']} of {', '.join(strike['objects'])}.")
     for breach in result.breaches[:5]:
@@ -122,7 +124,8 @@ def _conclude(result: Result, as_json: bool) -> None:
         outcome = "Goal reached" if result.success else f"Goal not reached ({result.q_score:.0%} of it holds)"
         say(
             f"{outcome}: {counted(len(result.steps), 'step')}, {counted(result.replans, 'replan')}, "
-            f"{result.timing['simulated_s']:.1f} s of robot time in {result.timing['wall_s']:.1f} s.",
+            f"{result.timing['simulated_s']:.1f} s of robot time in {result.timing['wall_s']:.1f} s."
+            + unchecked_note(result.symbolic_goals),
             "bold green" if result.success else "bold red",
         )
 

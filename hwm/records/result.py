@@ -15,7 +15,7 @@ from hwm.geometry.pose import Array
 from hwm.records.layout_file import write_layout
 from hwm.records.pictures.templates import fragment
 from hwm.records.run_folder import INPUTS, claimed_folder
-from hwm.records.summary import summarise
+from hwm.records.summary import summarise, unchecked_note
 from hwm.records.trajectory import Trajectory, trajectory_of, write_trajectory
 from hwm.symbolic.plan_file import format_plan
 
@@ -74,7 +74,7 @@ class Result:
             title=f"{self.task}: {self._pictures.verdict}.",
             good=self.success,
             details=f"Steps: {len(self.steps)}. Replans: {self.replans}. "
-            f"Robot time: {self.timing['simulated_s']:.1f} s.",
+            f"Robot time: {self.timing['simulated_s']:.1f} s.{unchecked_note(self.symbolic_goals)}",
             failure=self.failure and self.failure["message"],
             steps=self.plan,
             source=data_url(self.storyboard()),

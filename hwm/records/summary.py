@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import platform
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from functools import cache
 from importlib import metadata
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
+from hwm.symbolic.logic import format_atom
 from hwm.version import __version__
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from hwm.planning.feedback import Blockage
 
 FORMAT = 1
+_MOST_NAMED = 6
 _LIBRARIES = ("numpy", "numba", "pybullet", "torch", "unified-planning", "up-fast-downward", "daqp", "ompl")
 _TIMINGS = (
     *("wall_s", "cpu_s", "simulated_s", "first_motion_s", "planning_s", "execute_s", "physics_s", "render_s"),
@@ -35,6 +38,7 @@ def summarise(episode: Episode) -> dict[str, Any]:
         "task": episode.problem.name,
         "success": episode.success,
         "q_score": episode.verdict.q_score if episode.verdict else unjudged,
+        "symbolic_goals": sorted(map(format_atom, episode.problem.binding.symbolic_goals)),
         "seed": episode.settings.seed,
         "plan": [str(action) for action in journal.plan],
         "steps": [describe_step(attempt) for attempt in journal.attempts],
@@ -80,6 +84,12 @@ def describe_step(attempt: Attempt) -> dict[str, Any]:
         "end": _plain(max(attempt.start, attempt.end)),
         "troubles": [effort.trouble for effort in attempt.efforts if effort.trouble],
     }
+
+
+def unchecked_note(atoms: Sequence[str]) -> str:
+    """What goes with a verdict if the goal has `symbolic_goals`."""
+    more = f" and {len(atoms) - _MOST_NAMED} more" if len(atoms) > _MOST_NAMED else ""
+    return f" Nothing physical checked {', '.join(atoms[:_MOST_NAMED])}{more}." if atoms else ""
 
 
 def describe_failure(error: HwmError) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hwm.symbolic.logic import literals
 from hwm.symbolic.task import Action, Atom, State, Task
 from hwm.world.relations import RELATIONS, Fact, Relation, holds
 from hwm.world.scene import TABLE, Scene, WorldState
@@ -62,6 +63,17 @@ class Binding:
         bound = ((atom, self.meaning(atom)) for atom in sorted(atoms))
         return {atom: fact for atom, fact in bound if fact and not self.relations[fact.relation].static}
 
+    @cached_property
+    def symbolic_goals(self) -> tuple[Atom, ...]:
+        """The goal's atoms that no relation checks. A static one counts only if the goal needs it in every case."""
+        task = self.task
+        named = {atom for goal in task.ground_goals for atom, _ in literals(goal)}
+        atoms = {
+            atom for atom in named if atom[0] in task.predicates and atom[0] not in task.static_predicates
+        }
+        atoms |= {atom for atom, _ in task.goal_literals}
+        return tuple(sorted(atom for atom in atoms if not self._is_checked(atom)))
+
     def holds(self, scene: Scene, world: WorldState, fact: Fact) -> bool | None:
         return holds(self.relations, scene, world, fact)
 
@@ -77,6 +89,10 @@ class Binding:
             elif truth is not None:
                 atoms.discard(atom)
         return frozenset(atoms)
+
+    def _is_checked(self, atom: Atom) -> bool:
+        fact = self.meaning(atom)
+        return fact is not None and not self.relations[fact.relation].static and self._is_physical(atom, fact)
 
     def _is_physical(self, atom: Atom, fact: Fact) -> bool:
         # `(clear table)`, or a `clear` that no action changes, means only "may be used".
