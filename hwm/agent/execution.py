@@ -12,7 +12,7 @@ from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.candidates import alike
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
-from hwm.skills.decomposition import moves_to
+from hwm.skills.decomposition import moves_to, unmet
 from hwm.skills.library import Skills
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
@@ -40,6 +40,8 @@ class Executor:
 
     def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         if not all(self._make(attempt, moves[k:], hints[k:]) for k in range(len(moves))):
+            return False
+        if unmet(self._binding, self._scene, attempt.subgoal, self._state.belief) is not None:
             return False
         if not moves or not self._is_askew(attempt.efforts[-1]):
             return True

@@ -70,7 +70,7 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None
 
 def _error_of(blockage: Blockage) -> PlanError:
     kind: str = blockage.cause
-    if kind in ("no-grasp", "no-path", "no-keyframes"):
+    if kind in ("no-grasp", "no-path", "no-keyframes", "no-effect"):
         kind = "collision" if blockage.blockers else "unreachable"
     elif kind == "hand-busy":
         kind = "precondition"

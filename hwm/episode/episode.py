@@ -29,6 +29,7 @@ from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.symbolic.validation import InvalidPlan
+from hwm.tasks.binding_file import check_skills
 from hwm.tasks.layout.generate import Layout, lay_out
 from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.problem import Problem
@@ -43,6 +44,8 @@ def open_arena(
     deadline = None if settings.timeout is None else time.monotonic() + settings.timeout
     layout_rng, noise_rng, disturb_rng, agent_rng = np.random.default_rng(settings.seed).spawn(4)
     own, skills = settings.environment, Skills(settings.skills)
+    if layout is None:  # A replay needs no skill, and has none of the user's.
+        check_skills(problem.binding, skills)
     world: Simulator | Mirror
     if own is not None and own.scene is not None:
         _check_bodies(problem, own.scene)

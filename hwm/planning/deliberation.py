@@ -65,18 +65,21 @@ class Deliberator:
                 for r, m in zip(earlier, moves, strict=False)
             ]
             refinement = self.refiner.refine(belief, moves, hints=hints)
-            if refinement.dead_end is None:
-                return Decision(with_motion_plans(agenda, refinement.motion_plans, done), tuple(known))
-            step = step_of(agenda, refinement.dead_end.index)
-            blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, refinement.dead_end)
+            refined = with_motion_plans(agenda, refinement.motion_plans, done)
+            blockage, then = self._first_unclaimed(refined, belief, done), belief
+            if blockage is None and (dead_end := refinement.dead_end) is not None:
+                step, then = step_of(agenda, dead_end.index), dead_end.state
+                blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, dead_end)
+            if blockage is None:
+                return Decision(refined, tuple(known))
             found.append(blockage)
             self.blockages.append(blockage)
-            fresh = [
-                o
-                for o in self.feedback.obstructions(blockage, refinement.dead_end.state, belief)
-                if o not in known
+            fresh = [o for o in self.feedback.obstructions(blockage, then, belief) if o not in known]
+            same = [
+                b
+                for b in found
+                if (b.move, b.blockers, b.unclaimed) == (blockage.move, blockage.blockers, blockage.unclaimed)
             ]
-            same = [b for b in found if b.move == blockage.move and b.blockers == blockage.blockers]
             if not self.refiner.options.checker.collisions.enabled or len(same) >= _REPEATS:
                 break
             # If the planner found a way round what it was told, and that failed too, the action itself goes.
@@ -85,13 +88,27 @@ class Deliberator:
             plan, earlier = None, list(refinement.motion_plans)
         raise _no_plan(found)
 
+    def _first_unclaimed(self, agenda: Agenda, state: Belief, done: int) -> Blockage | None:
+        """Among the steps that could be imagined."""
+        for step, entry in enumerate(agenda, done + 1):
+            if len(entry.motion_plans) < len(entry.subgoal.moves):
+                break
+            state = entry.motion_plans[-1].end if entry.motion_plans else state
+            if blockage := self.feedback.unclaimed(step, entry.subgoal, state):
+                return blockage
+        return None
+
 
 def _no_plan(found: Sequence[Blockage]) -> NoPlan:
     last = found[-1]
     before = list(dict.fromkeys(str(blockage) for blockage in found[:-1]))[-3:]
     lines = [f"No feasible plan: {last}.", *(f"Before that: {text}." for text in before if text != str(last))]
     way_out = "Move or resize what is named."
-    if last.blockers and last.blockers != (last.move.target,):
+    if last.move is None:
+        way_out = (
+            "Let the action also move the thing, give a skill that does it (`skills=`), or leave it unbound."
+        )
+    elif last.blockers and last.blockers != (last.move.target,):
         way_out = "Move what is in the way, or give the domain an action that does."
     elif last.move.releases and last.cause == "collision":
         way_out = (

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.refinement import DeadEnd
-from hwm.skills.decomposition import changes, moves_for
+from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
 from hwm.symbolic.obstructions import Obstruction
@@ -40,7 +40,8 @@ class Blockage:
     step: int
     """Its place in the plan, from 1."""
     subgoal: Subgoal
-    move: Move
+    move: Move | None
+    """None if no skill has a move for it."""
     cause: str
     blockers: tuple[str, ...]
     tried: Mapping[str, int]
@@ -49,16 +50,22 @@ class Blockage:
     """An imagined state that shows it."""
     sources: tuple[str, ...] = ()
     """Where the candidates came from."""
+    unclaimed: Fact | None = None
 
     @property
     def objects(self) -> tuple[str, ...]:
-        return tuple(
-            dict.fromkeys(
-                n for n in (*self.blockers, self.move.target, self.move.subject) if n and n != TABLE
-            )
+        names = (
+            (self.move.target, self.move.subject)
+            if self.move
+            else self.unclaimed.args
+            if self.unclaimed
+            else ()
         )
+        return tuple(dict.fromkeys(name for name in (*self.blockers, *names) if name and name != TABLE))
 
     def __str__(self) -> str:
+        if self.unclaimed is not None:
+            return f"step {self.step}, {self.subgoal}: no skill can bring about '{self.unclaimed}'"
         because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
         kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
         tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
@@ -104,9 +111,18 @@ class Feedback:
         blockers, state = tuple(sorted(culpable(best))), best.state or dead_end.state
         return Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources)
 
+    def unclaimed(self, step: int, subgoal: Subgoal, state: Belief) -> Blockage | None:
+        """What a step stands for that neither one of its moves brings about, nor holds in `state` anyway."""
+        fact = unmet(self._binding, self._scene, subgoal, state)
+        return (
+            None if fact is None else Blockage(step, subgoal, None, "no-skill", (), {}, state, unclaimed=fact)
+        )
+
     def obstructions(self, blockage: Blockage, then: Belief, now: Belief) -> list[Obstruction]:
         """Constraints that rule the step out for as long as what blocks it stays as it is in `then`."""
-        move, blocked = blockage.move, self._alike(blockage, then)
+        if (move := blockage.move) is None:
+            return [Obstruction(frozenset(filter(None, [blockage.subgoal.action])), frozenset())]
+        blocked = self._alike(move, blockage.subgoal.action, then)
         if move.releases and blockage.cause == "collision" and blockage.blockers == (move.target,):
             # Where it lies, it may allow only a grasp that does not fit there. Set down elsewhere, it allows others.
             elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
@@ -159,9 +175,8 @@ class Feedback:
         thing, under = (belief.shape(self._scene, name).size for name in place.args)
         return bool(under[0] * under[1] > 16 * thing[0] * thing[1])
 
-    def _alike(self, blockage: Blockage, then: Belief) -> frozenset[Action]:
+    def _alike(self, move: Move, action: Action | None, then: Belief) -> frozenset[Action]:
         """The actions that would fail the same way."""
-        move, action = blockage.move, blockage.subgoal.action
         alike = self._where(lambda other: other == move)
         if move.takes and action is not None:
             # Only those that take it from where it is.

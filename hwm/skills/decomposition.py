@@ -8,8 +8,8 @@ from hwm.skills.library import Skills
 from hwm.skills.skill import Change
 from hwm.symbolic.task import Action, State
 from hwm.world.binding import Binding
-from hwm.world.relations import Fact
-from hwm.world.scene import TABLE, Scene
+from hwm.world.relations import INCIDENTAL, Fact
+from hwm.world.scene import TABLE, Scene, WorldState
 from hwm.world.subgoal import PLACES, Move, Subgoal
 
 
@@ -22,7 +22,33 @@ def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, act
     facts, before = changes(binding, (after - state) | renewed, state - after), binding.facts(state)
     held = next((f.args[0] for f in sorted(before) if f.relation == "holding" and not f.negated), None)
     change = Change(facts, before, binding.facts(after), held, binding.event(action))
-    return Subgoal(action, facts, moves_for(scene, skills, change))
+    moves = moves_for(scene, skills, change)
+    return Subgoal(action, facts, moves, tuple(_unclaimed(scene, change, moves)))
+
+
+def _unclaimed(scene: Scene, change: Change, moves: tuple[Move, ...]) -> Iterator[Fact]:
+    if change.named is not None and not any(fulfils(move, change.named) for move in moves):
+        yield change.named
+    # A fact about something that is moved may well follow from that, and the next look will tell.
+    moved = {name for move in moves for name in (move.subject, move.handled)}
+    claimed = {fact for move in moves for fact in move.effects}
+    for fact in sorted(change.facts - claimed):
+        if not (moves and fact.relation in INCIDENTAL) and moved.isdisjoint(fact.args):
+            yield from [fact] * all(name in scene.bodies for name in fact.args)
+
+
+def unmet(binding: Binding, scene: Scene, subgoal: Subgoal, state: WorldState) -> Fact | None:
+    """The first of a subgoal's unclaimed facts that is known not to hold."""
+    named = subgoal.action and binding.event(subgoal.action)
+    return next(
+        (
+            fact
+            for fact in subgoal.unclaimed
+            if fact == named
+            or (fact != Fact("clear", (TABLE,)) and binding.holds(scene, state, fact) is False)
+        ),
+        None,
+    )
 
 
 def changes(binding: Binding, added: State, deleted: State) -> frozenset[Fact]:

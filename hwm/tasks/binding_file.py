@@ -6,13 +6,13 @@ import re
 from collections.abc import Collection, Mapping
 
 from hwm.files.toml_file import Source, choose, fold
+from hwm.skills.library import Skills
 from hwm.symbolic.task import Task
 from hwm.tasks.tables import BindingFile
 from hwm.world.binding import Binding, Rule
 from hwm.world.relations import Fact, Relation
 from hwm.world.scene import TABLE
 
-_EVENTS = {"press": 1}
 _EXAMPLE = 'Write it as "(sits ?x ?y)" = "on ?x ?y".'
 
 
@@ -32,7 +32,7 @@ def read_rules(
     found: dict[str, dict[tuple[object, ...], Rule]] = {"predicate": {}, "action": {}}
     for kind, lines, heads, meanings in (
         ("predicate", content.predicates or {}, predicates, arities),
-        ("action", content.actions, actions, _EVENTS),
+        ("action", content.actions, actions, {}),
     ):
         for key, value in lines.items():
             place = source.at(f"{kind}s", key)
@@ -49,17 +49,36 @@ def read_rules(
                 usual = " ".join((name, *(f"?x{n + 1}" for n in range(heads[name]))))
                 message = f"the {kind} '{name}' takes {_count(heads[name])}, not {len(parameters)}"
                 raise place.error(message, f'Write "({usual})". The meaning may leave some out.')
+            if kind == "action":
+                meanings = _skill_arity(value, arities, place)
             meaning = _meaning(value, parameters, meanings, bodies, place)
             if kind == "action" and meaning.negated:
-                raise place.error("an action cannot mean 'not press'", "Each press toggles the button.")
+                raise place.error(f"an action cannot mean 'not {meaning.relation}'", "Name the skill alone.")
             pattern = (name, types, *("?" if word[0] == "?" else word for word in parameters))
             if pattern in found[kind]:
                 hint = "Remove one, or tell them apart by type: (at ?x ?l - shelf)."
                 raise place.error(f"the {kind} '{name}' is already bound for these arguments", hint)
-            found[kind][pattern] = Rule(name, parameters, types, meaning)
+            found[kind][pattern] = Rule(name, parameters, types, meaning, place)
     # The first match wins, so a general rule must not hide a narrower one that follows it.
     rules = {kind: sorted(found[kind].values(), key=lambda rule: -_narrowness(task, rule)) for kind in found}
     return Binding(task, tuple(rules["predicate"]), tuple(rules["action"]), relations)
+
+
+def check_skills(binding: Binding, skills: Skills) -> None:
+    """A user's skills come with a run, so only then can a name in `[actions]` be found wanting."""
+    for rule in binding.actions:
+        if (name := rule.meaning.relation) not in skills.names and rule.source is not None:
+            hint = f"{choose(name, skills.names)} In Python, a skill of your own goes in `skills=`."
+            raise rule.source.error(f"there is no skill '{name}'", hint)
+
+
+def _skill_arity(text: str, relations: Collection[str], place: Source) -> dict[str, int]:
+    """A bundled skill is named with its subject. Any other takes what it is given."""
+    name, *args = [word for word in _words(text, place) if word != "not"] or ["not"]
+    bundled = Skills().names
+    if name in relations and name not in bundled:
+        raise place.error(f"'{name}' is a relation, and an action names a skill", choose(name, bundled))
+    return {name: 1 if name in bundled else len(args)}
 
 
 def format_rule(rule: Rule) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from hwm.files.toml_file import Source
 from hwm.symbolic.logic import literals
 from hwm.symbolic.task import Action, Atom, State, Task
 from hwm.world.relations import RELATIONS, Fact, Relation, holds
@@ -23,6 +24,7 @@ class Rule:
     types: tuple[str | None, ...]
     meaning: Fact
     """Its arguments are variables or the names of bodies."""
+    source: Source | None = field(default=None, compare=False, repr=False)
 
     def match(self, task: Task, name: str, args: tuple[str, ...]) -> Fact | None:
         if name != self.name or len(args) != len(self.parameters):

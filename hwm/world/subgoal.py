@@ -83,6 +83,8 @@ class Subgoal:
     """What is to become true."""
     moves: tuple[Move, ...]
     """Empty for a purely symbolic action."""
+    unclaimed: tuple[Fact, ...] = ()
+    """What it stands for that none of its moves can bring about. It can be done only if that holds already."""
 
     def __str__(self) -> str:
         return str(self.action) if self.action else f"(restore {self.moves[-1].outcome})"

@@ -83,8 +83,8 @@ def test_a_wrong_rule_is_refused_at_its_line(tmp_path, rule, words):
     assert all(word in str(caught.value) for word in words), caught.value
 
 
-def test_an_action_can_only_be_a_press(tmp_path):
-    with pytest.raises(InputError, match="Choose from: press"):
+def test_an_action_names_a_skill_and_not_a_relation(tmp_path):
+    with pytest.raises(InputError, match="names a skill\n  Choose from: close, .*press"):
         bind(tmp_path, '[actions]\n"(lift ?i)" = "holding ?i"')
 
 

@@ -42,7 +42,7 @@ def find_roles(problem: Problem) -> Roles:
     facts = list(dict.fromkeys(binding.observable.values()))
     events = [binding.event(action) for action in task.ground_actions()] if binding.actions else []
     pressed = {fact.args[0] for fact in (*facts, *events) if fact and fact.relation in ("press", "pressed")}
-    related = pressed.union(name for fact in facts for name in fact.args)
+    related = {name for fact in (*facts, *events) if fact for name in fact.args}
     anchors = {entry.keys.relative_to for entry in problem.spec.entries.values()}
     names = [
         name
