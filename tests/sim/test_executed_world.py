@@ -19,11 +19,11 @@ from hwm.world.scene import Guardrails, Zone
 CUBE = (0.04, 0.04, 0.04)
 
 
-def move(simulator, position, opening, ticks=20, watch=lambda: None):
+def move(simulator, position, opening, ticks=20, watch=lambda: None, step=None):
     robot, start = simulator.scene.robot, simulator.sense().joints
     goal = next(robot.solutions(Pose.at(position) @ hand_rotation(0), start))
     for share in (1 - np.cos(np.linspace(0, np.pi, ticks))) / 2:
-        simulator.step(Command(start + share * (goal - start), opening))
+        (step or simulator.step)(Command(start + share * (goal - start), opening))
         watch()
 
 
@@ -112,6 +112,6 @@ def test_a_symbolic_effect_needs_its_press(tmp_path):
         for heights, rung in (((0.08,), False), ((0.024, 0.08), True)):
             arena.begin(subgoal)
             for height in heights:
-                move(arena.world, (x, y, height), SQUEEZE)
+                move(arena.world, (x, y, height), SQUEEZE, step=arena.step)
             arena.end(subgoal)
             assert (("rung",) in arena.judge.facts()) == rung
