@@ -17,6 +17,7 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
 _SHIFTED = 0.005  # [m] that the subject may have moved since the motion plan was imagined.
+_SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap.
 _CLOSE, _EARLY = 0.12, 0.012  # [m]: near the subject, and short of a keyframe that ends in contact.
 
 
@@ -36,9 +37,10 @@ class FastLoop:
         self.arrivals, state, subject = [], belief, motion_plan.move.subject
         for index, segment in enumerate(motion_plan.segments):
             state, trouble = self._go(motion_plan, index, state)
+            if trouble is None and segment.works_fingers:
+                self._work_fingers(segment)
+                trouble = self._finger_trouble(segment) if self.tracker.reactive else None
             if trouble is None:
-                if segment.works_fingers:
-                    self._work_fingers(segment)
                 self.arrivals.append(self.tracker.sense().time)
                 state = self._expected(state, segment.state, motion_plan)
                 approached = index == 0 and not segment.keyframe.carries and subject in self._scene.movable
@@ -88,6 +90,17 @@ class FastLoop:
                 not keyframe.squeezes and now > keyframe.opening - 0.001
             ):
                 return
+
+    def _finger_trouble(self, segment: Segment) -> str | None:
+        """What is felt is held against the keyframe: something squeezed where one is meant, or nothing."""
+        senses, gripper, wanted = self.tracker.sense(), self._robot.gripper, segment.state.opening
+        if segment.keyframe.squeezes:
+            return "not-grasped" if wanted > 0 and not gripper.holds(senses.finger_force) else None
+        return (
+            "not-released"
+            if gripper.touches(senses.finger_force) or senses.opening < wanted - _SHORT
+            else None
+        )
 
     def _withdraw(self, state: Belief, trouble: str) -> Belief:
         tracker = self.tracker
