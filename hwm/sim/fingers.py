@@ -37,6 +37,8 @@ class Fingers:
     def drive(self, opening: float) -> None:
         if opening == self._told:
             return
+        if self._stage.scene.physics > 1 and (opening == SQUEEZE) != (self._told == SQUEEZE):
+            self._anchor(opening == SQUEEZE)
         self._told, engine = opening, self._stage.engine
         for finger in self._stage.fingers:
             engine.setJointMotorControl2(
@@ -58,3 +60,11 @@ class Fingers:
     def pinched(self) -> set[int]:
         """The bodies that both fingers were last felt to squeeze."""
         return set.intersection(*self._touched) if self._told == SQUEEZE else set()
+
+    def _anchor(self, on: bool) -> None:
+        """Without friction anchors a thing creeps in a grip. With them, opening fingers may stick to it."""
+        stage, engine = self._stage, self._stage.engine
+        for finger in stage.fingers:
+            engine.changeDynamics(stage.robot, finger, frictionAnchor=on)
+            if not on:  # Contact points keep their anchors. Setting the filter anew has them found afresh.
+                engine.setCollisionFilterGroupMask(stage.robot, finger, 1, -1)

@@ -13,7 +13,7 @@ from hwm.geometry.shapes import Color, Shape
 from hwm.robot.arm import Robot
 
 TABLE = "table"
-PHYSICS = 1
+PHYSICS = 2
 
 
 @dataclass(frozen=True, eq=False)
