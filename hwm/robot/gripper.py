@@ -6,6 +6,7 @@ Measures are in the tool frame, which lies between the fingertips, with z along 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ FLIP = Pose.at((0, 0, 0), math.pi)
 """Half a turn about the fingers' axis, which leaves a grasp as it is."""
 
 _PAD_LENGTH = 0.028  # [m] of a finger, from just short of its tip, that is taken to grip.
+_GRAIN = 0.0005  # [m]
 _FIRM, _SLACK = 2.0, 1.0  # [N]
 
 
@@ -25,14 +27,31 @@ class Gripper:
     max_opening: float
     force: float
     """Of a full squeeze, in [N]."""
-    pad: float = 0.0105
+    pad: float
     """Half the width of a pad, along x, in [m]."""
-    tip: float = 0.007
+    tip: float
     """How far the fingers reach past the tool frame, in [m]."""
-    palm: float = 0.039
+    palm: float
     """How far the palm lies behind the tool frame, in [m]."""
     symmetries: tuple[Pose, ...] = (FLIP,)
     """The other ways to hold the hand that give the same grasp."""
+
+    @staticmethod
+    def measured(
+        joints: Sequence[str],
+        max_opening: float,
+        force: float,
+        fingers: Sequence[Array],
+        hand: Sequence[Array],
+    ) -> Gripper:
+        """From the corners of each piece of the shut fingers, and of the rest of the hand, in the tool frame."""
+        tip = max(piece[:, 2].max() for piece in fingers)
+        pad = max(np.abs(piece[:, 0]).max() for piece in fingers if piece[:, 2].max() > tip - _PAD_LENGTH / 2)
+        between = (p for p in hand if (p[:, :2].min(axis=0) < 0).all() and (p[:, :2].max(axis=0) > 0).all())
+        palm = max((piece[:, 2].max() for piece in between), default=min(p[:, 2].min() for p in fingers))
+        # Meshes are not exact, and the same hand should measure the same in anyone's export.
+        pad, tip, palm = (round(math.floor(value / _GRAIN + 0.25) * _GRAIN, 6) for value in (pad, tip, -palm))
+        return Gripper(tuple(joints), max_opening, force, pad, tip, palm)
 
     @property
     def widest_grasp(self) -> float:

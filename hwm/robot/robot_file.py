@@ -71,7 +71,7 @@ def _read(file: Path, modified: int) -> Robot:
         name=file.stem,
         urdf=urdf,
         arm_joints=tuple(spec.arm_joints),
-        gripper=Gripper(tuple(spec.finger_joints), sum(finger.upper for finger in fingers), spec.grip_force),
+        gripper=_gripper(source, urdf, spec, tool),
         home=np.array(spec.home, dtype=float),
         origins=np.array([pose.matrix for pose in (*mounts, tool)]),
         axes=np.array([joint.axis for joint in arm]),
@@ -121,6 +121,20 @@ def _mount(urdf: Urdf, arm_joints: list[str], link: str) -> tuple[int, Pose]:
             return arm_joints.index(joint.name), pose
         pose = joint.origin @ pose
     return -1, pose
+
+
+def _gripper(source: Source, urdf: Urdf, spec: _RobotFile, tool: Pose) -> Gripper:
+    fingers, hand = list[Array](), list[Array]()
+    for link in urdf.links:
+        carrier, pose = _mount(urdf, spec.arm_joints, link)
+        if carrier == len(spec.arm_joints) - 1:
+            pieces = fingers if any(j.name in spec.finger_joints for j in _above(urdf, link)) else hand
+            pieces += [(tool.inverse() @ pose).apply(mesh.vertices) for mesh in urdf.meshes(link)]
+    if not fingers:
+        message = "these joints move no link with <collision> geometry past the last arm joint"
+        raise source.at("finger_joints").error(message, "Without it the fingers cannot hold anything.")
+    opening = sum(urdf.joints[name].upper for name in spec.finger_joints)
+    return Gripper.measured(spec.finger_joints, opening, spec.grip_force, fingers, hand)
 
 
 def _fit_spheres(urdf: Urdf, spec: _RobotFile, tool: Pose) -> tuple[Array, Array, Array]:
