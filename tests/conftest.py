@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -42,3 +45,19 @@ def own_problem(tmp_path):
         return load_problem(bundled_folder("domains") / domain / "domain.pddl", problem)
 
     return load
+
+
+@pytest.fixture
+def doc_example(tmp_path, monkeypatch):
+    """Writes a docs page's files, each marked by a comment with its name, runs its example, and gives its names."""
+
+    def run(page):
+        text, names = (Path(__file__).parents[1] / "docs" / page).read_text(), {}
+        blocks = dict(re.findall(r"<!-- ([\w.]+) -->\n```\w+\n(.*?)```", text, re.DOTALL))
+        for name, content in blocks.items():
+            (tmp_path / name).write_text(content)
+        monkeypatch.chdir(tmp_path)
+        exec(blocks["example"], names)
+        return names
+
+    return run

@@ -45,6 +45,8 @@ class _Rollout:
 
 
 class DensePredictor:
+    source = "dense"
+
     def __init__(
         self, network: DenseNetwork, skills: Skills, loops: int = FULL_LOOPS, unlikely: bool = False
     ) -> None:
@@ -67,7 +69,7 @@ class DensePredictor:
                     path = path[cut:]
                 pose = step.pose if step.carries else path[-1]
                 sketch.add(pose, min(step.opening, widest), step.carries, _via(sketch.hand, path))
-            candidates.append(Candidate(sketch.keyframes, rollout.score, "dense"))
+            candidates.append(Candidate(sketch.keyframes, rollout.score, self.source))
         return candidates
 
     def propose(self, network_input: NetworkInput) -> list[Proposal]:

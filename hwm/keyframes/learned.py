@@ -51,7 +51,7 @@ class LearnedPredictor:
         source: str = "learned",
     ) -> None:
         self._network, self._skills, self._schedule = network, skills, even_schedule(loops)
-        self._unlikely, self._source = unlikely, source
+        self._unlikely, self.source = unlikely, source
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Likeliest first. None for a skill that the weights have not learned."""
@@ -60,7 +60,7 @@ class LearnedPredictor:
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
             for step in steps:
                 sketch.add(step.pose, min(step.opening, scene.robot.gripper.max_opening), step.carries)
-            candidates.append(Candidate(sketch.keyframes, score, self._source))
+            candidates.append(Candidate(sketch.keyframes, score, self.source))
         return candidates
 
     def propose(self, network_input: NetworkInput) -> list[Proposal]:

@@ -11,13 +11,15 @@ from hwm.world.subgoal import Move
 class Sampler:
     """Proposes what the move's skill samples; with `search`, what it finds by its slower search."""
 
+    source = "sampled"
+
     def __init__(self, skills: Skills, search: bool = False) -> None:
         self._skills, self._search = skills, search
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         skill = self._skills.of(move)
         ways = list((skill.search if self._search else skill.sample)(scene, belief, move))
-        return [Candidate(tuple(keyframes), 1 / len(ways), "sampled") for keyframes in ways]
+        return [Candidate(tuple(keyframes), 1 / len(ways), self.source) for keyframes in ways]
 
 
 def samplers(skills: Skills) -> list[Sampler]:

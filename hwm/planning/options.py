@@ -103,6 +103,8 @@ class Options:
 
         candidates = sorted(predictor.predict(self._scene, query.state, move), key=order)
         if not candidates and not query.checked:
-            query.rejections.append(Rejection("no-keyframes", state=query.state))
+            query.rejections.append(
+                Rejection("no-keyframes", state=query.state, source=getattr(predictor, "source", ""))
+            )
         is_first = predictor is self._predictors[0]
         return (c for c in candidates if is_first or not any(same(c, other) for other in query.checked))

@@ -14,7 +14,7 @@ from hwm.sim.stage import Stage
 from hwm.sim.twin import take_views
 from hwm.world.environment import World
 from hwm.world.protocols import Command, Observation, Senses
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.scene import TABLE, Scene, WorldState, shaped
 from hwm.world.subgoal import Subgoal
 
 _PERIOD = 0.05  # [s]
@@ -32,7 +32,7 @@ class Mirror:
                 "Give the surface that things stand on that name.",
             )
         self._read(world.sense())
-        self.stage = Stage(scene)
+        self.stage = Stage(shaped(scene, self._truth))
         self.stage.pose(self._truth)
 
     @property

@@ -1,8 +1,10 @@
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
+import h5py
 import numpy as np
 import pytest
 import torch
@@ -109,3 +111,28 @@ def test_the_predictor_in_the_docs_builds_a_tower():
     page, names = (Path(__file__).parents[2] / "docs" / "keyframes.md").read_text(), {}
     exec(page.split("<!-- predictor -->\n```python")[1].split("```")[0], names)
     assert names["result"].success and names["result"].steps[0]["source"] == "stacker"
+
+
+def test_the_weights_and_data_set_of_format_2_predict_what_they_did(frozen):
+    frozen = frozen.with_name("format2")
+    ((grasp, place),) = read_demonstrations(frozen / "pair.h5").values()
+    assert (grasp.network_input.holding, place.network_input.holding) == (False, True)
+    model = load_model(frozen / "tiny.safetensors")
+    assert model.network.skills == ("place", "wipe", "grasp")
+    best = model.predictor(8).propose(grasp.network_input)[0]
+    assert best.steps[0].pose.position == pytest.approx(
+        json.loads((frozen / "tiny.json").read_text()), abs=1e-4
+    )
+
+
+def test_fine_tuning_on_a_new_skill_adds_its_name_to_the_weights(held_out, tmp_path):
+    with h5py.File(shutil.copyfile(held_out, data := tmp_path / "data.h5"), "r+") as file:
+        for episode in file["episodes"].values():
+            episode["0000"].attrs["kind"] = "pluck"
+    plucking = read_demonstrations(data)[0][0].network_input
+    assert load_model().predictor(8).propose(plucking) == []
+    list(Training([data], tmp_path / "tuned.safetensors", 10, "shipped", "cpu").run())
+    tuned = load_model(tmp_path / "tuned.safetensors")
+    assert tuned.network.skills == (*load_model().network.skills, "pluck") and tuned.predictor(8).propose(
+        plucking
+    )

@@ -1,0 +1,66 @@
+"""The refiner's search, over options that are made up here."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from hwm.geometry.pose import Pose
+from hwm.planning.motion_plan import Rejection
+from hwm.planning.refinement import Refiner
+from hwm.world.subgoal import Placement
+
+CUBE = (0.04, 0.04, 0.04)
+
+
+class Scripted:
+    """Three options for each move. `objection` sees the choices so far, and names what blocks the next move."""
+
+    def __init__(self, objection):
+        self.objection, self.asked = objection, []
+
+    def of(self, query):
+        self.asked.append(str(query.move))
+        if (blockers := self.objection(str(query.move), query.state.travel)) is not None:
+            query.rejections.append(Rejection("collision", frozenset(blockers)))
+            return
+        for choice in range(3):
+            end = replace(query.state, travel={**query.state.travel, str(query.move): choice})
+            yield SimpleNamespace(move=replace(query.move, spot=Placement(Pose())), end=end)
+
+
+@pytest.fixture
+def refine(desk):
+    place = desk(**{name: ("box", CUBE, (0.5, 0.1 * k, 0.02)) for k, name in enumerate("abc")})
+
+    def run(objection, **more):
+        options, moves = Scripted(objection), place.moves("on a table", "on b table", "on c table")
+        return Refiner(place.scene, options).refine(place.belief, moves, **more), options.asked
+
+    return run
+
+
+def test_a_place_that_fails_is_tried_with_another_grasp(refine):
+    found, _ = refine(
+        lambda move, so_far: () if move == "place b on table" and so_far["grasp b"] < 2 else None
+    )
+    assert found.dead_end is None and found.motion_plans[-1].end.travel["grasp b"] == 2
+
+
+def test_it_jumps_back_to_the_placement_of_what_is_in_the_way(refine):
+    found, asked = refine(
+        lambda move, so_far: "a" if move == "grasp c" and not so_far["place a on table"] else None
+    )
+    chosen = found.motion_plans[-1].end.travel
+    assert found.dead_end is None and chosen["place a on table"] == 1
+    assert chosen["grasp b"] == chosen["place b on table"] == 0 and asked.count("grasp c") == 2
+
+
+def test_what_no_earlier_choice_can_help_is_a_dead_end_at_once(refine):
+    found, asked = refine(lambda move, _: ["wall"] if move == "grasp c" else None)
+    assert found.dead_end.index == 4 and len(found.motion_plans) == 4 and len(asked) == 5
+
+
+def test_a_horizon_ends_the_search(refine):
+    found, asked = refine(lambda move, _: ["wall"] if move == "grasp c" else None, horizon=3)
+    assert found.dead_end is None and len(found.motion_plans) == len(asked) == 3

@@ -1,0 +1,37 @@
+"""Where refinement has things end, with nothing executed."""
+
+import pytest
+
+from hwm.world.relations import RELATIONS, Fact, holds
+from hwm.world.scene import bounds
+
+CUBE = (0.04, 0.04, 0.04)
+CUBES = {name: ("box", CUBE, (0.45, 0.1 * k - 0.35, 0.02)) for k, name in enumerate("abc")}
+
+
+def end_of(place, *facts):
+    found = place.refiner.refine(place.belief, place.moves(*facts))
+    assert found.dead_end is None
+    end = found.motion_plans[-1].end
+    assert all(
+        holds(RELATIONS, place.scene, end, Fact(text.split()[0], tuple(text.split()[1:]))) for text in facts
+    )
+    return end
+
+
+def test_a_stacked_thing_is_centred_on_its_support(desk):
+    assert end_of(desk(**CUBES), "on a b").poses["a"].position == pytest.approx((0.45, -0.25, 0.06), abs=1e-3)
+
+
+def test_a_first_thing_leaves_room_for_those_that_follow(desk):
+    place = desk(mat=("pad", (0.05, 0.19, 0.002), (0.55, 0.15, 0.001)), **CUBES)
+    alone, crowded = end_of(place, "on a mat"), end_of(place, "on a mat", "on b mat", "on c mat")
+    assert alone.poses["a"].position[:2] == pytest.approx((0.55, 0.15), abs=1e-3)
+    spans = sorted(tuple(corner[1] for corner in bounds(place.scene, crowded, name)) for name in "abc")
+    assert spans[0][1] < spans[1][0] and spans[1][1] < spans[2][0]
+
+
+def test_a_full_pad_names_what_takes_the_room(desk):
+    place = desk(mat=("pad", (0.05, 0.05, 0.002), (0.55, 0.15, 0.001)), **CUBES)
+    dead_end = place.refiner.refine(place.belief, place.moves("on a mat", "on b mat")).dead_end
+    assert dead_end.index == 3 and {"a"} in [rejection.blockers for rejection in dead_end.rejections]
