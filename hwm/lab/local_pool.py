@@ -68,6 +68,7 @@ def start_process(environment: Mapping[str, str]) -> ProcessPoolExecutor:
     """One new interpreter, with these variables set before it imports anything."""
     # The caller's path, and not the current folder, whose files could hide the standard library.
     path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONSAFEPATH": "1"}
+    path["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e13"  # Or loky takes the import of torch for a leak.
     process = ProcessPoolExecutor(
         1, initializer=_settle, initargs=(os.getpid(),), env={**path, **environment}
     )
