@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from hwm.world.protocols import Environment as Environment
     from hwm.world.protocols import Observation as Observation
     from hwm.world.protocols import Senses as Senses
+    from hwm.world.protocols import View as View
     from hwm.world.relations import Fact as Fact
     from hwm.world.relations import Relation as Relation
     from hwm.world.scene import Belief as Belief
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from hwm.world.scene import Scene as Scene
     from hwm.world.scene import WorldState as WorldState
     from hwm.world.subgoal import Move as Move
+    from hwm.world.subgoal import Placement as Placement
 
 _EXPORTS = {
     "agent.state": ("Perception",),
@@ -71,11 +73,11 @@ _EXPORTS = {
     "symbolic.task": ("Action",),
     "world.keyframe": ("Candidate", "Keyframe", "Predictor"),
     "geometry.pose": ("Pose",),
-    "world.protocols": ("Command", "Environment", "Observation", "Senses"),
+    "world.protocols": ("Command", "Environment", "Observation", "Senses", "View"),
     "world.relations": ("Fact", "Relation"),
     "world.scene": ("Belief", "Body", "Scene", "WorldState"),
     "geometry.shapes": ("Part", "Shape"),
-    "world.subgoal": ("Move",),
+    "world.subgoal": ("Move", "Placement"),
 }
 _WITHOUT_KERNELS = ("api.planning", "records.plan", "symbolic.task", "geometry.pose")
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -163,7 +163,9 @@ class LiveEpisode:
         episode.verdict = verdict = self.arena.verdict(holding=episode.layout.start.held is not None)
         if self._cut_short and attempts and not attempts[-1].end:  # The agent had no time to look.
             attempts[-1].end, attempts[-1].ok = self.arena.world.time, verdict.success
-        if verdict.success:
+        if verdict.success and not isinstance(
+            episode.failure, InvalidPlan
+        ):  # Even if the goal held at the start.
             if episode.failure is not None:
                 self._on_event(f"the goal holds, although the run had stopped: {episode.failure}")
             episode.failure = None

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from hwm.episode.trace import Trace
 from hwm.sim.executed import Executed
-from hwm.skills.decomposition import fulfils, subgoal_of
+from hwm.skills.decomposition import subgoal_of, unmet
 from hwm.skills.library import Skills
 from hwm.symbolic.task import Action, State, format_atom
 from hwm.world.binding import Binding
-from hwm.world.relations import INCIDENTAL
 from hwm.world.subgoal import Subgoal
 
 _HAND_AWAY = 0.02  # [m] from everything that can move.
@@ -50,24 +49,22 @@ class Judge:
         Of an announcement, only the action's name is used. What it stands for is worked out here.
         """
         action, self._action = self._action, None
-        if action is not None and self._were_made(action) and self._came_true(action):
+        if action is not None and self._was_done(action):
             self._state = self._task.apply(self._state, action)
 
-    def _were_made(self, action: Action) -> bool:
-        scene, named = self._world.scene, self._binding.event(action)
-        moves = subgoal_of(self._binding, scene, self._skills, self._state, action).moves
-        if named is not None and not any(fulfils(move, named) for move in moves):
-            return False
+    def _was_done(self, action: Action) -> bool:
+        binding, scene, truth = self._binding, self._world.scene, self._world.truth()
+        subgoal = subgoal_of(binding, scene, self._skills, self._state, action)
         history = self._trace.states(scene, self._began)
-        return all(self._skills.of(move).witnessed(scene, history, move) for move in moves)
-
-    def _came_true(self, action: Action) -> bool:
-        after = self._task.apply(self._state, action)
-        changed = {atom: fact for atom in after ^ self._state if (fact := self._binding.observable.get(atom))}
-        # Domains say loosely what else a move leaves clear, so that counts only where it is the whole effect.
-        meant = [atom for atom, fact in changed.items() if fact.relation not in INCIDENTAL] or list(changed)
-        true = self._binding.reconcile(self._world.scene, after, self._world.truth())
-        return all((atom in true) == (atom in after) for atom in meant)
+        # A later move on the same thing, as a place after a grasp, undoes the effects of an earlier one.
+        last = {
+            move.handled if move.releases or move.takes else move: move for move in subgoal.moves
+        }.values()
+        return (
+            unmet(binding, scene, subgoal, truth) is None
+            and all(self._skills.of(move).witnessed(scene, history, move) for move in subgoal.moves)
+            and all(binding.holds(scene, truth, fact) for move in last for fact in move.effects)
+        )
 
     def verdict(self, restless: tuple[str, ...]) -> Verdict:
         """`restless` names whatever has not been still for the last second."""

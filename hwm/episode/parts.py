@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from hwm.motion.mpc import QpController
 from hwm.motion.mppi import MppiController
 from hwm.perception.estimator import DepthPerception, StatePerception
 from hwm.skills.library import Skills
+from hwm.skills.skill import Skill
 from hwm.symbolic.planner import SymbolicPlanner, planner_of
-from hwm.world.keyframe import Predictor
-from hwm.world.scene import Scene, WorldState
+from hwm.world.keyframe import Candidate, Predictor
+from hwm.world.scene import Belief, Scene, WorldState
+from hwm.world.subgoal import Move
 
 _USUAL_LOOPS = 3
 
@@ -48,6 +51,19 @@ def planner_for(settings: Settings) -> SymbolicPlanner:
     return planner_of(settings.planner, min(60.0, settings.timeout or 60.0))
 
 
+@dataclass(frozen=True)
+class _NotFor:
+    """The shipped weights know hwm's skills, and not a user's that goes by the same name."""
+
+    predictor: Predictor
+    own: Sequence[Skill]
+    skills: Skills
+    source = "learned"
+
+    def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
+        return [] if self.skills.of(move) in self.own else self.predictor.predict(scene, belief, move)
+
+
 def _predictors(settings: Settings, skills: Skills) -> tuple[list[Predictor], str | None]:
     if not isinstance(settings.predictor, str):
         return [settings.predictor], None
@@ -60,6 +76,8 @@ def _predictors(settings: Settings, skills: Skills) -> tuple[list[Predictor], st
     depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
     predictors: list[Predictor] = [model.predictor(loops, skills=skills) for loops in depths]
     predictors.append(model.predictor(depths[-1], unlikely=True, skills=skills))
+    if settings.model is None and settings.skills:
+        predictors = [_NotFor(each, settings.skills, skills) for each in predictors]
     return [*predictors, *(samplers(skills) if settings.predictor == "auto" else ())], model.hash
 
 

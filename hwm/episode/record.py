@@ -51,7 +51,7 @@ class Episode:
 
     @property
     def success(self) -> bool:
-        return self.verdict is not None and self.verdict.success
+        return self.verdict is not None and self.verdict.success and self.failure is None
 
     @property
     def exit_code(self) -> int:

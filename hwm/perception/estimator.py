@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from hwm.errors import InputError
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
@@ -26,7 +27,8 @@ _FITTED_POINTS, _FEWEST_POINTS = 200, 8
 def given_masks(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
     """The masks that come with the observation."""
     masks = [view.masks for view in observation.views if view.masks is not None]
-    assert len(masks) == len(observation.views), "this environment gives no masks"
+    if len(masks) < len(observation.views):
+        raise InputError("The environment gives pictures without masks.", hint='Use perception="rgbd".')
     return masks
 
 

@@ -55,6 +55,10 @@ class Mirror:
         started = time.perf_counter()
         observation = self._world.observe() or take_views(self.stage, self._senses)
         self.render_s += time.perf_counter() - started
+        if TABLE not in observation.names or not observation.views:
+            raise _fault(
+                f"sees {observation!r:.60}", f"An observation has a view, and '{TABLE}' among its `names`."
+            )
         return replace(observation, senses=self._senses)
 
     def truth(self) -> WorldState:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
@@ -33,19 +34,19 @@ def _unclaimed(scene: Scene, change: Change, moves: tuple[Move, ...]) -> Iterato
     moved = {name for move in moves for name in (move.subject, move.handled)}
     claimed = {fact for move in moves for fact in move.effects}
     for fact in sorted(change.facts - claimed):
-        if not (moves and fact.relation in INCIDENTAL) and moved.isdisjoint(fact.args):
+        # Domains also use "not clear" and "not hand-empty" as locks.
+        if not (fact.relation in INCIDENTAL and (moves or fact.negated)) and moved.isdisjoint(fact.args):
             yield from [fact] * all(name in scene.bodies for name in fact.args)
 
 
 def unmet(binding: Binding, scene: Scene, subgoal: Subgoal, state: WorldState) -> Fact | None:
-    """The first of a subgoal's unclaimed facts that is known not to hold."""
+    """The first of a subgoal's unclaimed facts that is not known to hold."""
     named = subgoal.action and binding.event(subgoal.action)
     return next(
         (
             fact
             for fact in subgoal.unclaimed
-            if fact == named
-            or (fact != Fact("clear", (TABLE,)) and binding.holds(scene, state, fact) is False)
+            if fact == named or (fact != Fact("clear", (TABLE,)) and not binding.holds(scene, state, fact))
         ),
         None,
     )
@@ -95,11 +96,15 @@ def _wanted(scene: Scene, change: Change) -> list[Fact]:
 def _claimed(scene: Scene, skills: Skills, change: Change, wanted: list[Fact]) -> list[Move]:
     named, moves = change.named, list[Move]()
     own = [skill for skill in skills if named and skill.name == named.relation]
-    for fact in wanted:
-        if not any(fact in move.effects for move in moves):
-            asked = [*own, *skills] if named and fact.args[:1] == named.args[:1] else skills
-            claims = (skill.claim(scene, fact, change) for skill in asked)
-            moves += [first] if (first := next(filter(None, claims), None)) else []
+    left = list(wanted)
+    forced = [(skill, f) for skill in own for f in wanted if named and f.args[:1] == named.args[:1]]
+    for skill, fact in (*forced, *((skill, fact) for skill in skills for fact in wanted)):
+        taken = {fact for move in moves for fact in move.effects}
+        open_facts = replace(change, facts=change.facts - taken)
+        if fact in left and fact not in taken and (move := skill.claim(scene, fact, open_facts)):
+            moves.append(move)
+            left.remove(fact)
+    moves.sort(key=lambda move: next((k for k, f in enumerate(wanted) if f in move.effects), len(wanted)))
     if named and own and not any(fulfils(move, named) for move in moves):
         moves += filter(None, [own[0].claim(scene, named, change)])
     return moves

@@ -7,7 +7,7 @@ import pytest
 
 import hwm
 from hwm.cli.app import main
-from hwm.episode.episode import open_arena
+from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.settings import Settings
 from hwm.sim.fingers import Fingers
 from hwm.world.protocols import SQUEEZE
@@ -123,3 +123,25 @@ def test_fingers_that_do_not_do_as_they_are_told_are_felt(monkeypatch, stuck_at,
 def test_the_fingers_open_on_a_tall_tower(seed):
     result = hwm.run("blocks/tower-6", seed=seed)
     assert result.success and not any(step["troubles"] for step in result.steps)
+
+
+@pytest.mark.parametrize("effect", ["(not (down ?x))", "(not (free))", "(not (bare ?x))"])
+def test_what_a_domain_ends_only_in_words_does_not_void_its_action(tmp_path, effect):
+    (tmp_path / "d.pddl").write_text(
+        "(define (domain d) (:predicates (done ?x) (down ?x) (free) (bare ?x))"
+        f" (:action use :parameters (?x) :precondition (down ?x) :effect (and (done ?x) {effect})))"
+    )
+    (tmp_path / "p.pddl").write_text(
+        "(define (problem p) (:domain d) (:objects a) (:init (down a) (free) (bare a)) (:goal (done a)))"
+    )
+    (tmp_path / "binding.toml").write_text(
+        '[predicates]\n"(down ?x)" = "on ?x table"\n"(free)" = "hand-empty"\n"(bare ?x)" = "clear ?x"'
+    )
+    task = hwm.load(tmp_path / "d.pddl", tmp_path / "p.pddl")
+    assert hwm.run(task, predictor="sampled").success
+
+
+def test_an_invalid_plan_is_no_success_even_if_the_goal_holds_at_the_start(own_problem):
+    problem = own_problem("blocks", "a - block", "(on-table a) (clear a) (hand-empty)", "(on-table a)")
+    episode = run_episode(problem, Settings(predictor="sampled", planner=Answers(("fly", "a"))))
+    assert not episode.success and episode.failure.kind == "invalid-plan"

@@ -3,6 +3,9 @@ import pytest
 import hwm
 from hwm.cli.app import main
 from hwm.records.replay import replay
+from hwm.skills.decomposition import moves_for
+from hwm.skills.grasp import Grasp
+from hwm.skills.library import Skills
 
 
 @pytest.fixture
@@ -70,3 +73,24 @@ def test_a_binding_can_force_a_push_of_what_could_be_grasped(tmp_path):
         (tmp_path / "binding.toml").write_text(bound + more)
         result = hwm.run(hwm.load(tmp_path / "domain.pddl", tmp_path / "p.pddl"), predictor="sampled")
         assert result.success and result.steps[0]["moves"] == moves
+
+
+def test_a_skill_with_a_bundled_name_is_the_one_that_is_sampled():
+    class Mine(Grasp):
+        pass
+
+    result = hwm.run("blocks/tower-3", skills=[Mine()])
+    assert result.success and [step["source"] for step in result.steps[:2]] == ["sampled", "learned"]
+
+
+def test_a_moves_effects_claim_their_facts_from_the_bundled_skills(tabletop):
+    scene, _ = tabletop(a=("box", (0.04,) * 3, (0.5, 0, 0.02)))
+    facts = hwm.Fact("on", ("a", "table")), hwm.Fact("tidy", ("a",))
+
+    class Tidy(hwm.Skill):
+        name, sample = "tidy", None
+
+        def claim(self, scene, fact, change):
+            return hwm.Move("tidy", "a", effects=facts) if fact.relation == "tidy" else None
+
+    assert list(map(str, moves_for(scene, Skills([Tidy()]), hwm.Change(frozenset(facts))))) == ["tidy a"]
