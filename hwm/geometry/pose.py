@@ -34,6 +34,12 @@ class Pose:
         return Pose(np.array([[c, -s, 0, x], [s, c, 0, y], [0, 0, 1, z], [0, 0, 0, 1]], dtype=float))
 
     @staticmethod
+    def from_angles(position: Vector, roll: float, pitch: float, yaw: float) -> Pose:
+        """Turned about the fixed x, y and z in that order, as in URDF."""
+        about_y, about_z = rotation_about((0, pitch, 0)), rotation_about((0, 0, yaw))
+        return Pose.of(position, about_z @ about_y @ rotation_about((roll, 0, 0)))
+
+    @staticmethod
     def from_quaternion(position: Vector, xyzw: Vector) -> Pose:
         return Pose.of(position, _rotation_from_quaternion(*xyzw))
 

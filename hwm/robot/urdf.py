@@ -1,4 +1,8 @@
-"""Reading a URDF's links, joints and collision geometry."""
+"""Reading a URDF's links, joints, geometry and masses.
+
+yourdfpy does not serve: it refuses capsules, drops links of a malformed file instead of failing, and
+knows no line numbers.
+"""
 
 from __future__ import annotations
 
@@ -7,14 +11,18 @@ import xml.etree.ElementTree as xml
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
+from xml.parsers import expat
 
 import numpy as np
 
 from hwm.errors import InputError
 from hwm.files.text import read_text
 from hwm.geometry.meshes import read_mesh
-from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.geometry.shapes import Mesh
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Color, Mesh
+
+_XACRO = "Expand a xacro file to plain URDF first."
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,53 +40,168 @@ class UrdfJoint:
 
 
 @dataclass(frozen=True, eq=False)
+class UrdfGeometry:
+    """One `<collision>` or `<visual>`."""
+
+    kind: Literal["box", "cylinder", "sphere", "capsule", "mesh"]
+    size: Array
+    """The full extents, or a mesh's scale."""
+    pose: Pose
+    file: Path | None = None
+    color: Color | None = None
+    texture: str | None = None
+    """A file name, as the URDF has it."""
+
+    def triangles(self) -> Mesh:
+        """In the link's frame."""
+        import trimesh
+
+        radius = self.size[0] / 2
+        if self.file is not None:
+            mesh = read_mesh(self.file).apply_scale(self.size)
+        elif self.kind == "box":
+            mesh = trimesh.creation.box(self.size)
+        elif self.kind == "sphere":
+            mesh = trimesh.creation.icosphere(2, radius)
+        elif self.kind == "capsule":
+            mesh = trimesh.creation.capsule(self.size[2] - 2 * radius, radius, (16, 32))
+        else:
+            mesh = trimesh.creation.cylinder(radius, self.size[2])
+        return Mesh(self.pose.apply(np.asarray(mesh.vertices)), np.asarray(mesh.faces))
+
+
+@dataclass(frozen=True, eq=False)
 class Urdf:
     file: Path
     root: xml.Element
     """The document, with every mesh's file name made absolute."""
     joints: dict[str, UrdfJoint]
     links: dict[str, xml.Element]
+    lines: dict[xml.Element, int]
 
     def meshes(self, link: str, role: str = "collision") -> list[Mesh]:
         """A link's `collision` or `visual` geometry as triangles in the link's frame."""
-        return [self._mesh(element) for element in self.links[link].findall(role)]
+        return [geometry.triangles() for geometry in self.geometry(link, role)]
 
-    def _mesh(self, element: xml.Element) -> Mesh:
-        import trimesh
+    def geometry(self, link: str, role: str = "collision") -> list[UrdfGeometry]:
+        return [self._geometry(element) for element in self.links[link].findall(role)]
 
-        shape = element.find("geometry/*")
+    def inertial(self, link: str) -> tuple[float, Array]:
+        """A link's mass, 0 if it has none, and its centre of mass."""
+        mass = self.links[link].find("inertial/mass")
+        centre = self._origin(self.links[link].find("inertial")).position
+        return max(0.0, self._number(mass, "value", "0")), centre
+
+    def error(self, element: xml.Element | None, message: str, hint: str | None = None) -> InputError:
+        line = None if element is None else self.lines.get(element)
+        return InputError(message, file=self.file, line=line, hint=hint)
+
+    def _geometry(self, element: xml.Element) -> UrdfGeometry:
+        shape, file = element.find("geometry/*"), None
+        if shape is None or shape.tag not in ("box", "cylinder", "sphere", "capsule", "mesh"):
+            found = "no geometry" if shape is None else f"a <{shape.tag}>, which hwm cannot use"
+            hint = "Give its <geometry> a box, cylinder, sphere, capsule or mesh."
+            raise self.error(element, f"This <{element.tag}> has {found}.", hint)
+        if shape.tag == "mesh":
+            file, size = (
+                Path(shape.attrib["filename"]),
+                self._numbers(shape, "scale", (1, 3), "1") * np.ones(3),
+            )
+        elif shape.tag == "box":
+            size = self._numbers(shape, "size")
+        else:
+            size = np.full(3, 2 * self._number(shape, "radius"))
+            if shape.tag != "sphere":
+                size[2] = self._number(shape, "length") + size[0] * (shape.tag == "capsule")
+        if file is None and size.min() < 0:
+            raise self.error(shape, f"This <{shape.tag}> has a negative size.", "Give lengths in metres.")
+        look = self._material(element.find("material"))
+        return UrdfGeometry(shape.tag, size, self._origin(element), file, *look)  # type: ignore[arg-type]
+
+    def _material(self, material: xml.Element | None) -> tuple[Color | None, str | None]:
+        if material is None:
+            return None, None
+        if not len(material):  # It refers to one that is defined elsewhere.
+            named = (
+                m for m in self.root.iter("material") if len(m) and m.get("name") == material.get("name")
+            )
+            material = next(named, material)
+        color, texture = material.find("color"), material.find("texture")
+        red, green, blue = self._numbers(color, "rgba", (3, 4), "1 1 1")[:3].clip(0, 1).tolist()
+        return None if color is None else (red, green, blue), None if texture is None else texture.get(
+            "filename"
+        )
+
+    def _joint(self, element: xml.Element) -> UrdfJoint:
+        name, kind, limit = self._text(element, "name"), self._text(element, "type"), element.find("limit")
+        ends = []
+        for tag in ("parent", "child"):
+            if (end := element.find(tag)) is None or end.get("link") not in self.links:
+                hint = f'Give it a <{tag} link="..."/> that names one of the links.'
+                raise self.error(element, f"The joint {name!r} has no {tag} in this file.", hint)
+            ends.append(end.attrib["link"])
+        axis, free = self._numbers(element.find("axis"), "xyz", default="1 0 0"), kind == "continuous"
+        return UrdfJoint(
+            name,
+            kind,
+            ends[0],
+            ends[1],
+            self._origin(element),
+            axis / (np.linalg.norm(axis) or 1.0),
+            -2 * math.pi if free else self._number(limit, "lower", "0"),
+            2 * math.pi if free else self._number(limit, "upper", "0"),
+            self._number(limit, "velocity", "0") or 2.0,
+            self._number(limit, "effort", "0") or 100.0,
+        )
+
+    def _origin(self, element: xml.Element | None) -> Pose:
+        origin = None if element is None else element.find("origin")
+        position, angles = (self._numbers(origin, key, default="0 0 0") for key in ("xyz", "rpy"))
+        return Pose.from_angles(position, *angles)
+
+    def _text(self, element: xml.Element | None, key: str, default: str | None = None) -> str:
+        text = default if element is None else element.get(key, default)
+        if text is None:
+            assert element is not None
+            raise self.error(element, f"This <{element.tag}> has no {key}.", f'Add {key}="...".')
+        return text
+
+    def _number(self, element: xml.Element | None, key: str, default: str | None = None) -> float:
+        return float(self._numbers(element, key, (1,), default)[0])
+
+    def _numbers(
+        self,
+        element: xml.Element | None,
+        key: str,
+        counts: tuple[int, ...] = (3,),
+        default: str | None = None,
+    ) -> Array:
+        text = self._text(element, key, default)
         try:
-            if shape is None:
-                raise ValueError(f"a <{element.tag}> has no geometry")
-            if shape.tag == "mesh":
-                mesh = read_mesh(Path(shape.attrib["filename"]))
-                mesh.apply_scale(_numbers(shape, "scale", "1 1 1"))
-            elif shape.tag == "box":
-                mesh = trimesh.creation.box(_numbers(shape, "size", ""))
-            elif shape.tag == "sphere":
-                mesh = trimesh.creation.icosphere(2, float(shape.attrib["radius"]))
-            else:
-                mesh = trimesh.creation.cylinder(float(shape.attrib["radius"]), float(shape.attrib["length"]))
-            return Mesh(_origin(element).apply(np.asarray(mesh.vertices)), np.asarray(mesh.faces))
-        except (KeyError, ValueError) as error:
-            raise InputError(f"The URDF has broken geometry: {error}.", file=self.file) from None
+            values = np.array([float(word) for word in text.replace(",", " ").split()])
+        except ValueError:
+            values = np.empty(0)
+        if len(values) not in counts or np.isnan(values).any():
+            wanted = "a number" if counts == (1,) else f"{' or '.join(map(str, counts))} numbers"
+            hint = _XACRO if "$" in text else "Write plain numbers, with spaces between them."
+            raise self.error(element, f'Expected {wanted}, but found {key}="{text[:60]}".', hint)
+        return values
 
 
 def read_urdf(file: Path) -> Urdf:
-    try:
-        root = xml.fromstring(read_text(file, "URDF").lstrip())
-        joints = {element.attrib["name"]: _joint(element) for element in root.findall("joint")}
-        links = {element.attrib["name"]: element for element in root.findall("link")}
-        for mesh in root.iter("mesh"):
-            mesh.set("filename", str(locate(mesh.attrib["filename"], file)))
-    except xml.ParseError as error:
-        raise InputError(f"This is not valid XML: {error}.", file=file, line=error.position[0]) from None
-    except (KeyError, ValueError) as error:
-        message = f"A link, joint or mesh has a missing or wrong value: {error}."
-        raise InputError(message, file=file, hint="Expand a xacro file to plain URDF first.") from None
-    if not links:
-        raise InputError("The URDF has no links.", file=file)
-    return Urdf(file, root, joints, links)
+    root, lines = _parse(file)
+    urdf = Urdf(file, root, {}, {}, lines)
+    urdf.links.update((urdf._text(element, "name"), element) for element in root.findall("link"))
+    if not urdf.links:
+        macros = any(element.tag.startswith("xacro:") for element in root)
+        raise InputError("The URDF has no links.", file=file, hint=_XACRO if macros else None)
+    urdf.joints.update((joint.name, joint) for joint in map(urdf._joint, root.findall("joint")))
+    for mesh in root.iter("mesh"):
+        try:
+            mesh.set("filename", str(locate(urdf._text(mesh, "filename"), file)))
+        except InputError as error:
+            raise urdf.error(mesh, error.message, error.hint) from None
+    return urdf
 
 
 def locate(name: str, beside: Path) -> Path:
@@ -98,32 +221,20 @@ def locate(name: str, beside: Path) -> Path:
     raise InputError(f"Cannot find {name!r}.", file=beside, hint="Give its path relative to this file.")
 
 
-def _joint(element: xml.Element) -> UrdfJoint:
-    ends = {child.tag: child.get("link") for child in element}
-    limit = {key: float(value) for found in element.findall("limit") for key, value in found.items()}
-    axis = _numbers(element.find("axis"), "xyz", "1 0 0")
-    free = element.attrib["type"] == "continuous"
-    return UrdfJoint(
-        element.attrib["name"],
-        element.attrib["type"],
-        str(ends["parent"]),
-        str(ends["child"]),
-        _origin(element),
-        axis / (np.linalg.norm(axis) or 1.0),
-        -2 * math.pi if free else limit.get("lower", 0.0),
-        2 * math.pi if free else limit.get("upper", 0.0),
-        limit.get("velocity") or 2.0,
-        limit.get("effort") or 100.0,
-    )
+def _parse(file: Path) -> tuple[xml.Element, dict[xml.Element, int]]:
+    """The document, and the line of each element, which ElementTree's own parser does not keep."""
+    text = read_text(file, "URDF")
+    skipped = text[: len(text) - len(text.lstrip())].count("\n")
+    builder, parser, lines = xml.TreeBuilder(), expat.ParserCreate(), {}
 
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        lines[builder.start(tag, attributes)] = parser.CurrentLineNumber + skipped
 
-def _origin(element: xml.Element) -> Pose:
-    origin = element.find("origin")
-    roll, pitch, yaw = _numbers(origin, "rpy", "0 0 0")
-    rotation = rotation_about((0, 0, yaw)) @ rotation_about((0, pitch, 0)) @ rotation_about((roll, 0, 0))
-    return Pose.of(_numbers(origin, "xyz", "0 0 0"), rotation)
-
-
-def _numbers(element: xml.Element | None, key: str, default: str) -> Array:
-    text = default if element is None else element.get(key, default)
-    return np.array([float(word) for word in text.split()]).reshape(3)
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.CharacterDataHandler = builder.data
+    try:
+        parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        message = f"This is not valid XML: {expat.ErrorString(error.code)}."
+        raise InputError(message, file=file, line=error.lineno + skipped) from None
+    return builder.close(), lines
