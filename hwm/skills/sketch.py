@@ -56,7 +56,7 @@ class Sketch:
         assert joint is not None
         handle = self._scene.fixtures[self._name].inverse() @ self._frame
         moved = (
-            rotation_vector(handle.rotation)
+            rotation_vector(handle.rotation @ joint.handle.rotation.T)
             if joint.kind == "hinge"
             else handle.position - joint.handle.position
         )
