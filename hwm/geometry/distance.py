@@ -1,4 +1,4 @@
-"""Signed distance to boxes, cylinders and spheres, compiled, for batches of points.
+"""Signed distance to boxes, cylinders, spheres and convex hulls, compiled, for batches of points.
 
 A solid is one row: kind, three half extents, a 3x4 transform, and the radius of a bounding ball.
 """
@@ -77,6 +77,65 @@ def union_distance(rows: Array, points: Array) -> tuple[Array, Array]:
                 distance, a, b, c = solid_distance(rows, i, x, y, z)
                 if distance < distances[n]:
                     distances[n], normals[n, 0], normals[n, 1], normals[n, 2] = distance, a, b, c
+    return distances, normals
+
+
+@njit(cache=True, inline="always")
+def _to_edge(faces: Array, f: int, k: int, x: float, y: float, z: float) -> tuple[float, float, float, bool]:
+    """The offset of a point from edge `k` of face `f`, and whether it lies on the face's side of it."""
+    i, j = 4 + 3 * k, 4 + 3 * ((k + 1) % 3)
+    a, b, c = faces[f, j] - faces[f, i], faces[f, j + 1] - faces[f, i + 1], faces[f, j + 2] - faces[f, i + 2]
+    u, v, w = x - faces[f, i], y - faces[f, i + 1], z - faces[f, i + 2]
+    side = (b * w - c * v) * faces[f, 0] + (c * u - a * w) * faces[f, 1] + (a * v - b * u) * faces[f, 2]
+    share = min(1.0, max(0.0, (a * u + b * v + c * w) / (a * a + b * b + c * c + 1e-30)))
+    return u - share * a, v - share * b, w - share * c, side >= 0
+
+
+@njit(cache=True)
+def _hull_distance(faces: Array, x: float, y: float, z: float) -> tuple[float, float, float, float]:
+    top, highest = 0, -np.inf
+    nearest, a, b, c = np.inf, 0.0, 0.0, 0.0
+    for f in range(len(faces)):
+        height = faces[f, 0] * x + faces[f, 1] * y + faces[f, 2] * z + faces[f, 3]
+        if height > highest:
+            top, highest = f, height
+        if 0 < height < nearest:
+            over = True
+            for k in range(3):
+                u, v, w, within = _to_edge(faces, f, k, x, y, z)
+                length, over = math.sqrt(u * u + v * v + w * w) + 1e-15, over and within
+                if not within and length < nearest:
+                    nearest, a, b, c = length, u / length, v / length, w / length
+            if over:
+                return height, faces[f, 0], faces[f, 1], faces[f, 2]
+    if highest <= 1e-9:
+        return highest, faces[top, 0], faces[top, 1], faces[top, 2]
+    return nearest, a, b, c
+
+
+@njit(cache=True)
+def parts_distance(rows: Array, faces: Array, starts: Array, points: Array) -> tuple[Array, Array]:
+    """As `union_distance`, but a solid with faces is their hull, and its row only a box around that.
+
+    Solid i has `faces[starts[i]:starts[i + 1]]`: rows of an outward plane (4) and three corners (9).
+    """
+    distances, normals = np.full(len(points), np.inf), np.zeros((len(points), 3))
+    bounds = np.empty(len(rows))
+    for n in range(len(points)):
+        x, y, z = points[n, 0], points[n, 1], points[n, 2]
+        for i in range(len(rows)):
+            bounds[i] = solid_distance(rows, i, x, y, z)[0]
+        for _ in range(len(rows)):
+            i = int(np.argmin(bounds))
+            if bounds[i] >= distances[n]:
+                break
+            bounds[i] = np.inf
+            if starts[i] == starts[i + 1]:
+                distance, a, b, c = solid_distance(rows, i, x, y, z)
+            else:
+                distance, a, b, c = _hull_distance(faces[starts[i] : starts[i + 1]], x, y, z)
+            if distance < distances[n]:
+                distances[n], normals[n, 0], normals[n, 1], normals[n, 2] = distance, a, b, c
     return distances, normals
 
 

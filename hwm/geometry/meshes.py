@@ -1,8 +1,13 @@
-"""Shapes from triangle meshes. Each connected piece collides as its convex hull."""
+"""Reading mesh files: their triangles in metres, how they look, and the files that they refer to."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+import io
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +15,111 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Mesh, Part, Shape
+from hwm.geometry.shapes import Color, Mesh
 
-MAX_BYTES, MAX_FACES, _MAX_PIECES = 50_000_000, 500_000, 64
+MAX_BYTES, MAX_FACES = 50_000_000, 500_000
+_TEXTURE_SIDE, _TONES = 512, 12
+_UPRIGHT = {
+    "Y": Pose.from_angles((0, 0, 0), math.pi / 2, 0, 0),
+    "X": Pose.from_angles((0, 0, 0), 0, -math.pi / 2, 0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Triangles of one look."""
+
+    mesh: Mesh
+    color: Color | None = None
+    image: Any = None
+    """A texture, as a `PIL.Image`."""
+    uv: Array | None = None
+    """For each vertex."""
+
+
+@dataclass(frozen=True, eq=False)
+class MeshFile:
+    patches: list[Patch]
+    """In the file's own axes."""
+    upright: Pose
+    """Turns the axis that the format calls up to z."""
+    missing: list[str]
+    """The materials and textures that it names and that are not there."""
 
 
 def read_mesh(file: Path) -> Any:
-    """A `trimesh.Trimesh`, or an `InputError` that says what is wrong with the file."""
+    """One `trimesh.Trimesh` without its looks, or an `InputError` that says what is wrong with the file."""
+    return _load(file, resolver=_Folder(file), skip_materials=True).to_mesh()
+
+
+def read_mesh_file(file: Path) -> MeshFile:
+    """The same with its looks, and with the pieces that the file keeps apart."""
+    folder = _Folder(file)
+    scene = _load(file, resolver=folder, process=False, split_objects=True, split_groups=True)
+    patches: list[Patch] = []
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        if len(getattr(mesh := scene.geometry[name], "faces", ())):
+            faces = np.asarray(mesh.faces)[:, :: 1 if np.linalg.det(matrix) > 0 else -1]
+            patches += _patches(Mesh(Pose(matrix).apply(np.asarray(mesh.vertices)), faces), mesh.visual)
+    return MeshFile(patches, _upright(file), folder.missing)
+
+
+def companions(file: Path) -> list[Path]:
+    """The materials, textures and buffers that a mesh file draws on."""
+    folder = _Folder(file)
+    with contextlib.suppress(InputError):  # What is only drawn need not be readable.
+        _load(file, resolver=folder, process=False)
+    return folder.found
+
+
+def read_image(file: Path) -> Any:
+    from PIL import Image
+
+    with Image.open(file) as image:
+        return image.convert("RGB")
+
+
+def as_texture(image: Any, uv: Array) -> tuple[bytes, Color, tuple[Color, ...]]:
+    """An image as a PNG of modest size, with the mean and the chief colours of what `uv`, (N, 3, 2), shows."""
+    from PIL import Image
+
+    small, stream = image.convert("RGB"), io.BytesIO()
+    small.thumbnail((_TEXTURE_SIDE, _TEXTURE_SIDE))
+    small.save(stream, "PNG")
+    rng = np.random.default_rng(0)
+    spots = np.einsum("nk,nkd->nd", rng.dirichlet(np.ones(3), 2000), uv[rng.integers(len(uv), size=2000)])
+    columns, rows = ((spots * (1, -1)) % 1 * small.size).astype(int).T
+    pixels = np.asarray(small)[rows % small.height, columns % small.width]
+    tones = np.unique(np.asarray(Image.fromarray(pixels[None]).quantize(_TONES).convert("RGB"))[0], axis=0)
+    return stream.getvalue(), _color(pixels.mean(axis=0)), tuple(map(_color, tones))
+
+
+class _Folder:
+    """Gives trimesh the files that a mesh names, and notes which those are."""
+
+    def __init__(self, file: Path) -> None:
+        self.file_name, self._folder = file.name, file.parent
+        self.found: list[Path] = []
+        self.missing: list[str] = []
+
+    def get(self, name: str) -> bytes:
+        from urllib.parse import unquote
+
+        path = Path(unquote(name.strip()).replace("\\", "/").removeprefix("file://"))
+        # Exporters often leave a path of the author's own disk.
+        for choice in (path.name,) if path.is_absolute() else (path, path.name):
+            file = self._folder / choice
+            if file.is_file() and file.stat().st_size <= MAX_BYTES:
+                self.found.append(file)
+                return file.read_bytes()
+        self.missing.append(name.strip())
+        raise FileNotFoundError(f"it needs {name.strip()!r}, which is missing")
+
+    __getitem__ = get
+
+
+def _load(file: Path, **options: Any) -> Any:
     import trimesh
 
     if not file.is_file():
@@ -31,57 +134,56 @@ def read_mesh(file: Path) -> Any:
     if file.stat().st_size > MAX_BYTES:
         raise too_large
     try:
-        mesh = trimesh.load_mesh(file, skip_materials=True)
+        scene = trimesh.load_scene(file, **options)
+        meshes = [mesh for mesh in scene.geometry.values() if len(getattr(mesh, "faces", ()))]
+        sound = all(np.isfinite(mesh.vertices[mesh.faces]).all() for mesh in meshes)
+        if meshes and sound and meshes[0].units not in (None, "meters", "m"):
+            scene.apply_scale(trimesh.units.unit_conversion(meshes[0].units, "meters"))
     except Exception as error:  # trimesh's many parsers share no exception type.
-        hint = "Export it again as OBJ, STL or PLY."
+        hint = "Export it again as OBJ, STL, PLY, GLB or COLLADA."
         raise InputError(f"The mesh cannot be read: {error}.", file=file, hint=hint) from None
-    if len(mesh.faces) > MAX_FACES:
+    if sum(len(mesh.faces) for mesh in meshes) > MAX_FACES:
         raise too_large
-    if len(mesh.faces) < 4 or not np.isfinite(mesh.vertices).all() or mesh.extents.min() <= 0:
+    if not meshes or not sound or not any(mesh.area > 0 for mesh in meshes):
         raise InputError(
             "The mesh encloses no volume.", file=file, hint="Export a closed, triangulated solid."
         )
-    return mesh
+    return scene
 
 
-def shape_of(kind: str, pieces: Sequence[Mesh], size: Array | None = None) -> Shape:
-    """One rigid shape from pieces, centred on their extents."""
-    starts = np.cumsum([0, *(len(piece.vertices) for piece in pieces)])
-    vertices = np.concatenate([piece.vertices for piece in pieces]).astype(float)
-    faces = np.concatenate([piece.faces + start for piece, start in zip(pieces, starts, strict=False)])
-    extents = np.ptp(vertices, axis=0)
-    size = extents if size is None else np.asarray(size, dtype=float)
-    vertices = (vertices - vertices.min(axis=0) - extents / 2) * size / extents
-    groups = [vertices[group] for group in _connected(len(vertices), faces)]
-    # A soup of loose or flat patches is one object's skin, not a set of solids.
-    if len(groups) > _MAX_PIECES or any(np.linalg.matrix_rank(g - g[0], 1e-5) < 3 for g in groups):
-        groups = [vertices]
-    return Shape(kind, size, tuple(_hull_part(group) for group in groups), mesh=Mesh(vertices, faces))
+def _upright(file: Path) -> Pose:
+    axis = "Y" if file.suffix.lower() in (".glb", ".gltf", ".dae") else "Z"
+    if file.suffix.lower() == ".dae":  # trimesh does not pass it on.
+        named = re.search(rb"<up_axis>\s*([XYZ])_UP", file.read_bytes())
+        axis = named[1].decode() if named else axis
+    return Pose(_UPRIGHT.get(axis, Pose()).matrix.round())
 
 
-def convex_hull(points: Array) -> Mesh:
-    """The hull of points, its triangles facing outwards."""
-    from scipy.spatial import ConvexHull
+def _patches(mesh: Mesh, visual: Any) -> Iterator[Patch]:
+    if visual.kind == "texture":
+        yield replace(_material(mesh, visual.material), uv=visual.uv)
+    elif visual.kind in ("vertex", "face"):
+        from PIL import Image
 
-    hull = ConvexHull(points)
-    corners = points[hull.simplices]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    inward = np.einsum("nd,nd->n", normals, hull.equations[:, :3]) < 0
-    used, faces = np.unique(
-        np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices), return_inverse=True
-    )
-    return Mesh(points[used], faces.reshape(-1, 3))
-
-
-def _hull_part(points: Array) -> Part:
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    return Part("hull", np.ptp(points, axis=0), Pose.at(centre), mesh=convex_hull(points - centre))
+        # The renderer has one colour to a mesh, so many become a few.
+        image = Image.fromarray(np.ascontiguousarray(visual.face_colors[None, :, :3], dtype=np.uint8))
+        colors = np.asarray(image.quantize(2 * _TONES).convert("RGB"))[0]
+        for color in np.unique(colors, axis=0):
+            yield Patch(mesh.subset((colors == color).all(axis=1)), _color(color))
+    else:
+        yield Patch(mesh)
 
 
-def _connected(count: int, faces: Array) -> list[Array]:
-    from scipy.sparse import coo_matrix
-    from scipy.sparse.csgraph import connected_components
+def _material(mesh: Mesh, material: Any) -> Patch:
+    if hasattr(material, "baseColorFactor"):
+        factor, image = material.baseColorFactor, material.baseColorTexture
+        return Patch(mesh, None if factor is None else _color(factor), image)
+    # For an OBJ with no material, trimesh makes up a grey one, with a blank image.
+    named = "kd" in material.kwargs
+    image = material.image if material.image is not None and "file_path" in material.image.info else None
+    return Patch(mesh, _color(material.diffuse) if named else None, image)
 
-    edges = (faces.ravel(), np.roll(faces, 1, axis=1).ravel())
-    _, labels = connected_components(coo_matrix((np.ones(faces.size), edges), (count, count)), directed=False)
-    return [np.flatnonzero(labels == label) for label in np.unique(labels[faces[:, 0]])]
+
+def _color(channels: Array) -> Color:
+    red, green, blue = (round(float(value) / 255, 4) for value in channels[:3])
+    return red, green, blue

@@ -1,23 +1,34 @@
-"""What a shape is: convex parts, perhaps a cavity, perhaps one joint.
+"""What a shape is: convex parts, perhaps cavities, perhaps one joint.
 
-A shape's frame lies at the centre of its outer extents. Physics, pictures and distances all come from
-the same parts.
+A shape's frame lies at the centre of its outer extents. Physics and distances come from the parts, and so
+do pictures, unless the shape has a mesh to show.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from hwm.geometry.distance import BOX, CYLINDER, SPHERE, moved_rows, solid_row, union_distance
+from hwm.geometry.distance import (
+    BOX,
+    CYLINDER,
+    SPHERE,
+    moved_rows,
+    parts_distance,
+    solid_row,
+    union_distance,
+)
 from hwm.geometry.pose import Array, Pose, Vector, rotation_about
 
 Color: TypeAlias = tuple[float, float, float]
+_Field: TypeAlias = Callable[[Array], tuple[Array, Array]]
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
+_FILLS = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +46,77 @@ class Part:
     mesh: Mesh | None = None
     """A hull's triangles, in the part's frame."""
 
+    def bulk(self) -> tuple[float, Array]:
+        """Its volume, and the centre of that in the shape's frame."""
+        if self.mesh is None:
+            return _FILLS[self.kind] * float(np.prod(self.size)), self.pose.position
+        volume, centre = self.mesh.bulk()
+        return volume, self.pose.apply(centre)
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
     vertices: Array
     faces: Array
 
-    def sample(self, count: int) -> tuple[Array, Array]:
-        """Points spread evenly over the surface, and their normals."""
+    @staticmethod
+    def joined(meshes: Sequence[Mesh]) -> Mesh:
+        starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+        faces = [mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)]
+        return Mesh(np.concatenate([mesh.vertices for mesh in meshes]).astype(float), np.concatenate(faces))
+
+    def moved(self, pose: Pose) -> Mesh:
+        return Mesh(pose.apply(self.vertices), self.faces)
+
+    def stretched(self, scale: Array) -> Mesh:
+        """A mirrored mesh still faces outwards."""
+        return Mesh(self.vertices * scale, self.faces[:, :: 1 if np.prod(scale) > 0 else -1])
+
+    def subset(self, faces: Array | slice) -> Mesh:
+        used, renumbered = np.unique(self.faces[faces], return_inverse=True)
+        return Mesh(self.vertices[used], renumbered.reshape(-1, 3))
+
+    def normals(self) -> tuple[Array, Array]:
+        """Each triangle's unit normal and area."""
         corners = self.vertices[self.faces]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        areas = np.linalg.norm(normals, axis=1)
+        lengths = np.linalg.norm(normals, axis=1)
+        return normals / np.maximum(lengths, 1e-300)[:, None], lengths / 2
+
+    def bulk(self) -> tuple[float, Array]:
+        """The volume that a closed mesh holds, and its centre."""
+        middle = self.vertices.mean(axis=0)
+        corners = self.vertices[self.faces] - middle
+        volumes = np.linalg.det(corners) / 6
+        total = float(volumes.sum())
+        return abs(total), middle + volumes @ corners.sum(axis=1) / 4 / (total or 1.0)
+
+    def sample(self, count: int) -> tuple[Array, Array]:
+        """Points spread evenly over the surface, and their normals."""
+        normals, areas = self.normals()
         rng = np.random.default_rng(0)
         faces = rng.choice(len(areas), count, p=areas / areas.sum())
         weights = rng.dirichlet(np.ones(3), count)
-        return np.einsum("nk,nkd->nd", weights, corners[faces]), normals[faces] / areas[faces, None]
+        return np.einsum("nk,nkd->nd", weights, self.vertices[self.faces[faces]]), normals[faces]
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """How a run of the triangles of a shape's mesh looks."""
+
+    start: int
+    stop: int
+    color: Color | None = None
+    """None takes the body's colour. Of a texture, this is the mean."""
+    texture: bytes | None = field(default=None, repr=False)
+    """A PNG."""
+    uv: Array | None = field(default=None, repr=False)
+    """Where each triangle's corners lie in the texture, (stop - start, 3, 2)."""
+    tones: tuple[Color, ...] = ()
+    """The chief colours of the texture."""
+    moving: bool = False
+    two_sided: bool = False
+    """Its back may show, as that of an open shell does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +125,17 @@ class Cavity:
 
     centre: Array
     size: Array
+    """Along the cavity's own axes."""
     round: bool = False
     moving: bool = False
+    rotation: Array = field(default_factory=lambda: np.eye(3))
+    """Its own axes in the shape's frame: z leads up from the floor, and an open side is towards -x."""
+    covered: bool = False
+    """It has a ceiling, as the room on a shelf has, so the way in is from the side."""
+
+    @property
+    def pose(self) -> Pose:
+        return Pose.of(self.centre, self.rotation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +147,13 @@ class Joint:
     axis: Array
     travel: float
     handle: Pose
-    """Where the hand takes hold (or presses), with the joint at zero."""
+    """Where the hand takes hold (or presses), with the joint at zero.
+
+    Its x leads into the front, and the fingers close along its y. A button is pressed along its -z.
+    """
     handle_size: Vector = (0.0, 0.0, 0.0)
+    mass: float | None = None
+    """Of what moves. None takes a usual one."""
 
     def motion(self, share: float) -> Pose:
         """How the moving parts are displaced, in the shape's frame."""
@@ -97,6 +178,40 @@ class Shape:
     """Whether bodies of this shape are fixed unless the scene says otherwise."""
     mesh: Mesh | None = None
     """The visible surface, where it differs from the parts."""
+    skins: tuple[Skin, ...] = ()
+    """They cover the mesh. Without any, all of it has the body's colour."""
+    other_cavities: tuple[Cavity, ...] = ()
+    """Beside `cavity`, which is the largest."""
+    center_of_mass: Array = field(default_factory=lambda: np.full(3, math.nan))
+    """In the shape's frame. If it is left out, it becomes that of even density."""
+
+    def __post_init__(self) -> None:
+        if np.isnan(self.center_of_mass).any():
+            object.__setattr__(self, "center_of_mass", centroid(self.parts).round(9) + 0.0)
+
+    @property
+    def cavities(self) -> tuple[Cavity, ...]:
+        """The largest first."""
+        return () if self.cavity is None else (self.cavity, *self.other_cavities)
+
+    @property
+    def is_button(self) -> bool:
+        return self.joint is not None and self.joint.kind == "button"
+
+    def colors(self, body: Color) -> list[Color]:
+        """The colours that it shows on a body of this colour."""
+        found = [tone for skin in self.skins for tone in skin.tones or (skin.color,)]
+        shown = (color or body for color in found or [part.color for part in self.parts])
+        return list(dict.fromkeys((red, green, blue) for red, green, blue in shown))
+
+    def unpainted(self) -> Shape:
+        """The same, wholly in the body's colour."""
+        parts = tuple(replace(part, color=None) for part in self.parts)
+        return replace(
+            self,
+            parts=parts,
+            skins=tuple(replace(s, color=None, texture=None, uv=None, tones=()) for s in self.skins),
+        )
 
     def rows(self, travel: float = 0.0) -> Array:
         """The parts as rows for `hwm.geometry.distance`."""
@@ -107,40 +222,109 @@ class Shape:
         return rows
 
     def distance(self, points: Array, travel: float = 0.0) -> tuple[Array, Array]:
-        """Signed distances to the visible surface and outward normals, all in the shape's frame."""
-        if self.mesh is None:
+        """Signed distances to the parts and outward normals, all in the shape's frame."""
+        if not self._hulls:
             return union_distance(self.rows(travel), points)
-        tree, surface, normals = self._mesh_index
-        gaps, nearest = tree.query(points)
-        along = np.einsum("nd,nd->n", points - surface[nearest], normals[nearest])
-        # The tangent plane is exact close by, but says nothing about a point far off to its side.
-        slack = 0.03 * float(self.size.max())
-        return np.where(gaps - slack > np.abs(along), gaps - slack, along), normals[nearest]
+        return self._nearest(self._solids, points, travel)
+
+    def visible_distance(self, points: Array, travel: float = 0.0) -> tuple[Array, Array]:
+        """The same for the surface that a camera sees."""
+        if self.mesh is None:
+            return self.distance(points, travel)
+        return self._nearest(self._sights, points, travel)
 
     @cached_property
     def surface(self) -> Array:
-        """Points all over the surface, (N, 3), with the joint at zero."""
-        if self.mesh is not None:
-            return np.concatenate([self.mesh.sample(2500)[0], self.corners])
+        """Points all over the parts, (N, 3), with the joint at zero."""
         spacing = max(0.003, float(self.size.max()) / 28)
-        return np.concatenate([part.pose.apply(_surface(part, spacing)) for part in self.parts])
+        points = [part.pose.apply(_surface(part, spacing)) for part in self.parts]
+        if self._hulls:
+            points.insert(0, Mesh.joined(self._hulls).sample(min(6000, 2400 + 100 * len(self._hulls)))[0])
+        return np.concatenate(points)
 
     @cached_property
     def corners(self) -> Array:
         """Few points, (N, 3), whose convex hull is the shape's."""
-        return np.concatenate([part.pose.apply(_surface(part, math.inf)) for part in self.parts])
+        return corners_of(self.parts)
 
     @cached_property
     def _rows(self) -> Array:
         return np.array([solid_row(_KINDS[p.kind], np.asarray(p.size), p.pose) for p in self.parts])
 
     @cached_property
-    def _mesh_index(self) -> tuple[Any, Array, Array]:
-        from scipy.spatial import cKDTree
+    def _hulls(self) -> list[Mesh]:
+        return [part.mesh.moved(part.pose) for part in self.parts if part.mesh is not None]
 
+    @cached_property
+    def _solids(self) -> dict[bool, _Field]:
+        moving = np.array([part.moving for part in self.parts])
+        return {
+            side: _solid_field(
+                [part for part in self.parts if part.moving == side], self._rows[moving == side]
+            )
+            for side in sorted(set(moving.tolist()))
+        }
+
+    @cached_property
+    def _sights(self) -> dict[bool, _Field]:
         assert self.mesh is not None
-        surface, normals = self.mesh.sample(5000)
-        return cKDTree(surface), surface, normals
+        moving = np.zeros(len(self.mesh.faces), bool)
+        for skin in self.skins:
+            moving[skin.start : skin.stop] = skin.moving
+        slack = min(0.006, 0.03 * float(self.size.max()))
+        return {
+            side: _surface_field(self.mesh.subset(moving == side), slack)
+            for side in sorted(set(moving.tolist()))
+        }
+
+    def _nearest(self, fields: dict[bool, _Field], points: Array, travel: float) -> tuple[Array, Array]:
+        distances, normals = np.full(len(points), np.inf), np.zeros((len(points), 3))
+        for moving, measure in fields.items():
+            pose = self.joint.motion(travel) if moving and self.joint else Pose()
+            found, outwards = measure(pose.local(points))
+            nearer = found < distances
+            distances[nearer], normals[nearer] = found[nearer], outwards[nearer] @ pose.rotation.T
+        return distances, normals
+
+
+def corners_of(parts: Iterable[Part]) -> Array:
+    return np.concatenate([part.pose.apply(_surface(part, math.inf)) for part in parts])
+
+
+def centroid(parts: Iterable[Part]) -> Array:
+    """The centre of mass at even density. Where parts overlap, each counts."""
+    bulks = [part.bulk() for part in parts]
+    total = sum(volume for volume, _ in bulks)
+    return sum((volume / total * centre for volume, centre in bulks if total), np.zeros(3))
+
+
+def _solid_field(parts: list[Part], rows: Array) -> _Field:
+    faces = [np.empty((0, 13)) if p.mesh is None else _face_rows(p.mesh.moved(p.pose)) for p in parts]
+    return partial(_to_solids, rows, np.concatenate(faces), np.cumsum([0, *map(len, faces)]))
+
+
+def _to_solids(rows: Array, faces: Array, starts: Array, points: Array) -> tuple[Array, Array]:
+    return parts_distance(rows, faces, starts, np.ascontiguousarray(points, dtype=float))
+
+
+def _face_rows(hull: Mesh) -> Array:
+    (normals, areas), corners = hull.normals(), hull.vertices[hull.faces]
+    rows = np.column_stack([normals, -np.einsum("nd,nd->n", normals, corners[:, 0]), corners.reshape(-1, 9)])
+    return rows[areas > 1e-14]  # A sliver's normal is noise.
+
+
+def _surface_field(mesh: Mesh, slack: float) -> _Field:
+    from scipy.spatial import cKDTree
+
+    surface, normals = mesh.sample(int(np.clip(mesh.normals()[1].sum() / 0.002**2, 5000, 60_000)))
+    return partial(_to_samples, cKDTree(surface), normals, slack)
+
+
+def _to_samples(tree: Any, normals: Array, slack: float, points: Array) -> tuple[Array, Array]:
+    gaps, nearest = tree.query(points)
+    along = np.einsum("nd,nd->n", points - tree.data[nearest], normals[nearest])
+    # The tangent plane is exact close by, but says nothing about a point far off to its side.
+    return np.where(gaps - slack > np.abs(along), gaps - slack, along), normals[nearest]
 
 
 def _surface(part: Part, spacing: float) -> Array:

@@ -91,7 +91,7 @@ class DepthPerception:
         return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
 
     def _is_gone(self, observation: Observation, shape: Shape, pose: Pose, noise: float) -> bool:
-        inner = pose.apply(shape.parts[0].pose.position)
+        inner = pose.apply(shape.parts[0].bulk()[1])
         return any(seen_through(view, inner, 0.01 + 4 * noise) for view in observation.views)
 
 
@@ -131,7 +131,7 @@ def _remember(
 ) -> Array:
     """Add new points to those kept, in the body's frame, with their noise taken off along the normal."""
     local = pose.local(cloud[:, :3])
-    distances, normals = shape.distance(local, travel)
+    distances, normals = shape.visible_distance(local, travel)
     fresh = np.column_stack([local - distances[:, None] * normals, cloud[:, 3:]])
     near = np.abs(distances) < 3 * noise + 0.003
     fresh = fresh[near] if near.any() else fresh

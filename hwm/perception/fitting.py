@@ -54,7 +54,7 @@ def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float
     moved, jacobian = np.zeros(6), np.empty((len(points), 6))
     cap = 3 * noise + 0.002
     for iteration in range(15):
-        distances, normals = shape.distance(pose.local(points))
+        distances, normals = shape.visible_distance(pose.local(points))
         jacobian[:, :3] = normals = normals @ pose.rotation.T
         arms = points - pose.position
         for k in range(3):
@@ -77,9 +77,12 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
 
     def cost(travel: float) -> float:
         # The last term settles ties, as when the moving part is hidden.
-        return _error(shape.distance(points, travel)[0], cap) + 2e-5 * abs(travel - expected)
+        return _error(shape.visible_distance(points, travel)[0], cap) + 2e-5 * abs(travel - expected)
 
-    best = min((expected, *np.linspace(0, 1, 13)), key=cost)
+    costs = {share: cost(share) for share in (expected, *np.linspace(0, 1, 13))}
+    if max(costs.values()) < min(costs.values()) + 1e-4:  # It looks the same all along, as a round knob does.
+        return expected
+    best = min(costs, key=costs.__getitem__)
     for step in (0.04, 0.02, 0.01, 0.005, 0.002):
         best = min((best, max(0.0, best - step), min(1.0, best + step)), key=cost)
     return float(best)

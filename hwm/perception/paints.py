@@ -20,7 +20,7 @@ class Paints:
         owned = [
             (owner, color)
             for owner, body in enumerate(scene.bodies.values())
-            for color in dict.fromkeys(tuple(part.color or body.color) for part in body.shape.parts)
+            for color in body.shape.colors(body.color)
         ]
         owned += [(len(scene.bodies), (grey,) * 3) for grey in (0.95, 0.42, 0.18)]
         self._firsts = np.unique([owner for owner, _ in owned], return_index=True)[1]

@@ -106,7 +106,7 @@ def _fit(points: Array, among: Array, seed: int, shape: Shape, space: FreeSpace)
             continue
         cloud = points[indices[near]]
         pose = estimate_pose(shape, cloud[:: -(-len(cloud) // _FITTED)], None, space.noise).pose
-        members = indices[np.abs(shape.distance(pose.local(points[indices]))[0]) < space.tolerance]
+        members = indices[np.abs(shape.visible_distance(pose.local(points[indices]))[0]) < space.tolerance]
         if len(members) >= max(FEWEST, 0.6 * len(cloud)) and space.admits(shape, pose):
             return _Find(pose, members)
     return None

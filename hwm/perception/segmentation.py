@@ -102,7 +102,7 @@ class _Labelling:
             local = self._expected.poses[name].local(points)
             near = (np.abs(local) < shape.size / 2 + _sweep(shape) + _SHIFT + tolerance).all(axis=1)
             rows, local = rows[near], local[near]
-            gaps[rows, k] = np.abs(shape.distance(local, self._expected.travel.get(name, 0.0))[0])
+            gaps[rows, k] = np.abs(shape.visible_distance(local, self._expected.travel.get(name, 0.0))[0])
             if shape.joint is not None:
                 swept = union_distance(_swept_rows(shape), local)[0] < tolerance + _SHIFT
                 gaps[rows[swept], k] = np.minimum(gaps[rows[swept], k], 0.9 * tolerance)

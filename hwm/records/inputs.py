@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import hashlib
 import json
+import os
 import re
 import xml.etree.ElementTree as xml
 from collections.abc import Mapping
@@ -12,12 +13,15 @@ from pathlib import Path
 
 from hwm.files.storage import file_name
 from hwm.files.text import read_text
+from hwm.geometry.meshes import companions
 from hwm.robot.robot_file import bundled_robots, load_robot
 from hwm.robot.urdf import Urdf, read_urdf
+from hwm.tasks.model_file import texture_file
 from hwm.tasks.problem import BINDING_FILE, Problem
 
 NAMES = {"domain": "domain.pddl", "problem": "problem.pddl", "binding": BINDING_FILE, "scene": "problem.toml"}
 ROBOT = "robot.toml"
+_MESHES = "meshes/"
 
 
 def problem_copies(problem: Problem) -> dict[str, bytes]:
@@ -46,22 +50,40 @@ def robot_copies(robot: str | Path) -> dict[str, bytes]:
 def _add_model(file: Path, copies: dict[str, bytes]) -> str:
     if file.suffix.lower() == ".urdf":
         return _add_urdf(read_urdf(file), copies)
-    return _add(file, file.read_bytes(), copies)
+    return _add_mesh(file, copies)
 
 
 def _add_urdf(urdf: Urdf, copies: dict[str, bytes]) -> str:
     root = copy.deepcopy(urdf.root)
     for mesh in root.iter("mesh"):
-        file = Path(mesh.attrib["filename"])
-        mesh.set("filename", Path(_add(file, file.read_bytes(), copies)).name)
+        mesh.set("filename", _add_mesh(Path(mesh.attrib["filename"]), copies).removeprefix(_MESHES))
+    for texture in root.iter("texture"):
+        if (file := texture_file(urdf, texture.get("filename", ""))) is not None:
+            texture.set("filename", _add(file, file.read_bytes(), copies).removeprefix(_MESHES))
     return _add(urdf.file, xml.tostring(root), copies)
 
 
+def _add_mesh(file: Path, copies: dict[str, bytes]) -> str:
+    """With materials or textures it gets a folder, in which they lie as they did around it."""
+    files = [Path(os.path.abspath(each)) for each in (file, *companions(file))]
+    if len(files) == 1:
+        return _add(file, file.read_bytes(), copies)
+    top = Path(os.path.commonpath([each.parent for each in files]))
+    contents = {each.relative_to(top).as_posix(): each.read_bytes() for each in files}
+    folder = _name(file, b"".join(contents.values()))
+    copies |= {f"{folder}/{name}": content for name, content in contents.items()}
+    return f"{folder}/{next(iter(contents))}"
+
+
 def _add(file: Path, content: bytes, copies: dict[str, bytes]) -> str:
-    # Two folders may each hold a `mug.obj`.
-    name = f"meshes/{file_name(file.stem)}-{hashlib.sha256(content).hexdigest()[:6]}{file.suffix}"
+    name = _name(file, content) + file.suffix
     copies[name] = content
     return name
+
+
+def _name(file: Path, content: bytes) -> str:
+    # Two folders may each hold a `mug.obj`.
+    return f"{_MESHES}{file_name(file.stem)}-{hashlib.sha256(content).hexdigest()[:6]}"
 
 
 def _relinked(file: Path, key: str, links: Mapping[str, str] | Mapping[None, str]) -> bytes:

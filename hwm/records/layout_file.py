@@ -6,6 +6,7 @@ Values are stored field by field under their class's name: a field may be added 
 
 from __future__ import annotations
 
+import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from hwm.errors import InputError
 from hwm.files.storage import read_json, write_json
 from hwm.geometry.catalog import SHAPES
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Cavity, Joint, Mesh, Part, Shape
+from hwm.geometry.shapes import Cavity, Joint, Mesh, Part, Shape, Skin
 from hwm.records.inputs import ROBOT
 from hwm.robot.arm import Robot
 from hwm.robot.robot_file import load_robot
@@ -32,7 +33,7 @@ FORMAT = 2
 _CLASSES = {
     kind.__name__: kind
     for kind in (
-        *(Scene, Body, Guardrails, Zone, WorldState, Shape, Part, Mesh, Cavity, Joint),
+        *(Scene, Body, Guardrails, Zone, WorldState, Shape, Part, Mesh, Skin, Cavity, Joint),
         *(Subgoal, Action, Move, Placement),
     )
 } | {"Spot": Placement}  # Its name in format 1.
@@ -93,6 +94,8 @@ def _encode(value: Any) -> Any:
             return {"Fact": list(value)}
         case np.ndarray():
             return {"array": value.tolist()}
+        case bytes():
+            return {"bytes": base64.b64encode(value).decode()}
         case np.generic():
             return value.item()
         case frozenset():
@@ -121,6 +124,8 @@ def _decode(value: Any, inputs: Path) -> Any:
             return Fact(*_decode(content, inputs))
         case "array":
             return np.array(content)
+        case "bytes":
+            return base64.b64decode(content)
         case "set":
             return frozenset(_decode(content, inputs))
     items = {key: _decode(item, inputs) for key, item in content.items()}

@@ -113,8 +113,10 @@ class Urdf:
             size = np.full(3, 2 * self._number(shape, "radius"))
             if shape.tag != "sphere":
                 size[2] = self._number(shape, "length") + size[0] * (shape.tag == "capsule")
-        if file is None and size.min() < 0:
-            raise self.error(shape, f"This <{shape.tag}> has a negative size.", "Give lengths in metres.")
+        if not np.isfinite(size).all() or (file is None and size.min() < 0):
+            raise self.error(
+                shape, f"This <{shape.tag}> has a negative or endless size.", "Give lengths in metres."
+            )
         look = self._material(element.find("material"))
         return UrdfGeometry(shape.tag, size, self._origin(element), file, *look)  # type: ignore[arg-type]
 

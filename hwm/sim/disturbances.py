@@ -135,14 +135,14 @@ class Disturber:
     def _put(self, name: str, places: Iterable[Pose]) -> tuple[str, ...]:
         """Move a body to the first of `places` where it runs into nothing."""
         stage = self._simulator.stage
-        number, reset = stage.ids[name], stage.engine.resetBasePositionAndOrientation
+        number = stage.ids[name]
         before = stage.engine.getBasePositionAndOrientation(number)
         others = [other for other in stage.ids if other not in (name, TABLE)]
         for pose in places:
-            reset(number, pose.position, pose.quaternion)
+            stage.put(name, pose)
             if stage.gap(stage.robot, name, 0.002) is None and all(
                 stage.gap(number, o, 0.0) is None for o in others
             ):
                 return (name,)
-        reset(number, *before)
+        stage.engine.resetBasePositionAndOrientation(number, *before)
         return ()

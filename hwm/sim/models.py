@@ -11,12 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Color, Mesh, Part
+from hwm.geometry.meshes import read_mesh
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Color, Joint, Mesh, Part, Skin
 from hwm.robot.arm import Robot
 from hwm.world.scene import Body
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
+_UNDER = 0.0005  # [m]
+_NATIVE = (".obj", ".stl", ".dae")  # The mesh files that PyBullet reads.
+_WHITE = (1.0, 1.0, 1.0)
 
 
 def write_robot(robot: Robot, folder: Path, detailed: bool) -> Path:
@@ -32,18 +36,23 @@ def write_robot(robot: Robot, folder: Path, detailed: bool) -> Path:
                 visual = xml.SubElement(link, "visual")
                 visual.extend(child for child in collision if child.tag in ("origin", "geometry"))
                 visual.append(xml.fromstring(_material((0.93, 0.93, 0.93))))
+    for mesh in root.iter("mesh"):
+        if (file := Path(mesh.attrib["filename"])).suffix.lower() not in _NATIVE:
+            found = read_mesh(file)
+            mesh.attrib |= xml.fromstring(_mesh(Mesh(found.vertices, found.faces), folder)).attrib
     return _write(folder, ".urdf", xml.tostring(root, encoding="unicode"))
 
 
-def write_body(body: Body, folder: Path) -> Path:
-    shape, joint = body.shape, body.shape.joint
-    still = [part for part in shape.parts if not part.moving]
-    skin = _visual(_mesh(shape.mesh, folder), Pose(), body.color) if shape.mesh else None
-    text = _link("base", body, still, Pose(), 0.0 if body.fixed else body.mass, folder, skin)
+def write_body(body: Body, folder: Path, physics: int) -> Path:
+    """`physics` is the scene's."""
+    joint = body.shape.joint
+    weight = _inertial(0.0 if body.fixed else body.mass, mass_offset(body, physics))
+    text = f'<link name="base">{weight}{_surfaces(body, False, Pose(), folder, physics)}</link>'
     if joint is not None:
-        moving, pivot = [part for part in shape.parts if part.moving], Pose.at(joint.origin)
-        text += _link("moving", body, moving, pivot, _MOVING_MASS[joint.kind], folder, None)
+        pivot = Pose.at(joint.origin)
+        weight = _inertial(moving_mass(joint))
         text += (
+            f'<link name="moving">{weight}{_surfaces(body, True, pivot, folder, physics)}</link>'
             f'<joint name="joint" type="{"revolute" if joint.kind == "hinge" else "prismatic"}">'
             f'<parent link="base"/><child link="moving"/>{_origin(pivot)}<axis xyz="{_words(joint.axis)}"/>'
             f'<limit lower="0" upper="{joint.travel}" effort="100" velocity="5"/></joint>'
@@ -51,16 +60,44 @@ def write_body(body: Body, folder: Path) -> Path:
     return _write(folder, ".urdf", f'<robot name="body">{text}</robot>')
 
 
-def _link(
-    name: str, body: Body, parts: list[Part], frame: Pose, mass: float, folder: Path, skin: str | None
-) -> str:
-    collisions, visuals = "", ""
-    for part in parts:
-        geometry, pose = _geometry(part, folder), frame.inverse() @ part.pose
-        collisions += f"<collision>{_origin(pose)}<geometry>{geometry}</geometry></collision>"
-        drawn = _mesh(_drum(part.size[0] / 2, part.size[2]), folder) if part.kind == "cylinder" else geometry
-        visuals += _visual(drawn, pose, part.color or body.color)
-    return f'<link name="{name}">{_inertial(mass)}{skin or visuals}{collisions}</link>'
+def mass_offset(body: Body, physics: int) -> Array | None:
+    """Where PyBullet's frame of a body, which is its centre of mass, lies in hwm's. None if they are one."""
+    centre = body.shape.center_of_mass
+    return centre if physics >= 2 and not body.fixed and np.abs(centre).max() > 1e-6 else None
+
+
+def moving_mass(joint: Joint) -> float:
+    return joint.mass or _MOVING_MASS[joint.kind]
+
+
+def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int) -> str:
+    """What one link shows and what it collides with."""
+    shape, collisions, visuals = body.shape, "", ""
+    for part in (part for part in shape.parts if part.moving == moving):
+        pose = frame.inverse() @ part.pose
+        solid = (
+            _hull(part.mesh, folder) if part.mesh is not None and physics >= 2 else _geometry(part, folder)
+        )
+        # Paint has no edge for a pushed thing to catch on: it carries things at the level of its underside.
+        sunk = shape.size[2] + _UNDER if body.paint and physics >= 2 else 0.0
+        collisions += (
+            f"<collision>{_origin(pose.shifted((0, 0, -sunk)))}<geometry>{solid}</geometry></collision>"
+        )
+        if shape.mesh is None:
+            drawn = (
+                _mesh(_drum(part.size[0] / 2, part.size[2]), folder)
+                if part.kind == "cylinder"
+                else _geometry(part, folder)
+            )
+            visuals += _visual(drawn, pose, part.color or body.color)
+    if shape.mesh is not None:
+        for skin in shape.skins or (Skin(0, len(shape.mesh.faces)),):
+            if skin.moving == moving:
+                drawn = _mesh(shape.mesh.subset(slice(skin.start, skin.stop)), folder, skin)
+                visuals += _visual(
+                    drawn, frame.inverse(), _WHITE if skin.texture else skin.color or body.color
+                )
+    return visuals + collisions
 
 
 def _geometry(part: Part, folder: Path) -> str:
@@ -85,14 +122,35 @@ def _drum(radius: float, height: float, sides: int = 32) -> Mesh:
     )
 
 
-def _mesh(mesh: Mesh, folder: Path) -> str:
-    corners = mesh.vertices[mesh.faces]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-15
-    lines = [f"v {_words(vertex)}" for vertex in mesh.vertices] + [f"vn {_words(n)}" for n in normals]
-    lines += [f"f {a}//{n} {b}//{n} {c}//{n}" for n, (a, b, c) in enumerate(mesh.faces + 1, start=1)]
+def _mesh(mesh: Mesh, folder: Path, skin: Skin | None = None) -> str:
+    uv = None if skin is None else skin.uv
+    if skin is not None and skin.two_sided:  # The renderer leaves out a triangle's back.
+        mesh = Mesh(mesh.vertices, np.concatenate([mesh.faces, mesh.faces[:, ::-1]]))
+        uv = None if uv is None else np.concatenate([uv, uv[:, ::-1]])
+    lines = [f"v {_words(vertex)}" for vertex in mesh.vertices] + [
+        f"vn {_words(n)}" for n in mesh.normals()[0]
+    ]
+    spots: Array = np.full(mesh.faces.shape, "")
+    if skin is not None and skin.texture is not None and uv is not None:
+        image = _write(folder, ".png", skin.texture)
+        material = _write(folder, ".mtl", f"newmtl skin\nKd 1 1 1\nmap_Kd {image.name}\n")
+        lines = [f"mtllib {material.name}", *lines, *(f"vt {_words(spot)}" for spot in uv.reshape(-1, 2))]
+        lines.append("usemtl skin")
+        spots = np.arange(1, spots.size + 1).reshape(-1, 3)
+    for n, ((a, b, c), (u, v, w)) in enumerate(
+        zip((mesh.faces + 1).tolist(), spots.tolist(), strict=True), 1
+    ):
+        lines.append(f"f {a}/{u}/{n} {b}/{v}/{n} {c}/{w}/{n}")
     file = _write(folder, ".obj", "\n".join(lines))
     return f'<mesh filename="{file.name}"/>'
+
+
+def _hull(mesh: Mesh, folder: Path) -> str:
+    """As an STL. PyBullet gives an OBJ's hull a skin of 1 mm that cannot be thinned, and things hover on it."""
+    import trimesh
+
+    content = trimesh.exchange.stl.export_stl(trimesh.Trimesh(mesh.vertices, mesh.faces, process=False))
+    return f'<mesh filename="{_write(folder, ".stl", content).name}"/>'
 
 
 def _visual(geometry: str, pose: Pose, color: Color) -> str:
@@ -103,9 +161,11 @@ def _material(color: Color) -> str:
     return f'<material name="{_words(color)}"><color rgba="{_words(color)} 1"/></material>'
 
 
-def _inertial(mass: float) -> str:
+def _inertial(mass: float, centre: Array | None = None) -> str:
     # PyBullet works the inertia out from the collision shapes.
-    return f'<inertial><mass value="{mass}"/><inertia ixx="0" ixy="0" ixz="0" iyy="0" iyz="0" izz="0"/></inertial>'
+    origin = "" if centre is None else _origin(Pose.at(centre))
+    inertia = '<inertia ixx="0" ixy="0" ixz="0" iyy="0" iyz="0" izz="0"/>'
+    return f'<inertial>{origin}<mass value="{mass}"/>{inertia}</inertial>'
 
 
 def _origin(pose: Pose) -> str:
@@ -122,8 +182,10 @@ def _words(values: Iterable[float]) -> str:
     return " ".join(f"{value:.7g}" for value in values)
 
 
-def _write(folder: Path, suffix: str, text: str) -> Path:
+def _write(folder: Path, suffix: str, content: str | bytes) -> Path:
+    if isinstance(content, str):
+        content = content.replace("><", ">\n<").encode()  # PyBullet garbles long lines.
     # PyBullet caches meshes by file name, so the name follows from the content.
-    file = folder / (hashlib.sha1(text.encode()).hexdigest()[:16] + suffix)
-    file.write_text(text.replace("><", ">\n<"), encoding="utf-8")  # PyBullet garbles long lines.
+    file = folder / (hashlib.sha1(content).hexdigest()[:16] + suffix)
+    file.write_bytes(content)
     return file

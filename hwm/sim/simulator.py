@@ -11,20 +11,15 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.sim.dynamics import GRAVITY, Friction, joint_force, set_up_bodies
 from hwm.sim.fingers import Fingers
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.relations import LATCHED, TOGGLED
 from hwm.world.scene import Scene, WorldState
-from hwm.world.subgoal import graspable
 
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
-_MARKING = 0.003  # [m]: a pad this thin is paint, and has no edge for a pushed thing to catch on.
-# [1/s]. Bullet finds one contact a step under a cylinder, so with less, a stack may rock itself up until it falls.
-# With more, its explicit damping is unstable at a fast spin.
-_RIM_DAMPING = 4.0
-_JOINT_FRICTION = {"slide": 2.0, "hinge": 0.15}  # [N], [N m]
 # A button is ready again above the first share of its travel, and rests at the second while latched.
 _REARM, _LATCH = 0.5, 0.4
 
@@ -52,11 +47,12 @@ class Simulator:
         self._depth_rng, self._action_rng = rng.spawn(2)
         self._drift = np.zeros(len(start.joints))
         self._efforts = [scene.robot.urdf.joints[name].effort for name in scene.robot.arm_joints]
-        self._buttons = [name for name in scene.jointed if self._joint_kind(name) == "button"]
+        self._buttons = [name for name, body in scene.bodies.items() if body.shape.is_button]
         self._latched = {name for name in self._buttons if start.travel.get(name, 0.0) > LATCHED}
         self._down: set[str] = set()
         self.stage.pose(start)
         self._set_up_physics()
+        self._friction = Friction(self.stage)
         self._fingers = Fingers(self.stage)
         self._fingers.drive(SQUEEZE if start.held else start.opening)
         self._senses = self._read_senses()
@@ -90,6 +86,7 @@ class Simulator:
         if self._gui:
             time.sleep(max(0.0, self.tick - (time.perf_counter() - started)))
         self.ticks += 1
+        self._friction.update()
         for name in self._buttons:
             self._work_latch(name)
         self._senses = self._read_senses()
@@ -113,9 +110,7 @@ class Simulator:
 
     def true_poses(self) -> Array:
         """Position and quaternion of each movable body, (N, 7)."""
-        engine, ids = self.stage.engine, self.stage.ids
-        rows = [sum(engine.getBasePositionAndOrientation(ids[name]), ()) for name in self.scene.movable]
-        return np.array(rows).reshape(-1, 7)
+        return np.array([self.stage.where(name) for name in self.scene.movable]).reshape(-1, 7)
 
     def true_travel(self, name: str) -> float:
         return self.stage.engine.getJointState(self.stage.ids[name], 0)[0] / self.stage.full_travel(name)
@@ -152,46 +147,16 @@ class Simulator:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _joint_kind(self, name: str) -> str:
-        joint = self.scene.bodies[name].shape.joint
-        assert joint is not None
-        return joint.kind
-
     def _set_up_physics(self) -> None:
         engine, stage = self.stage.engine, self.stage
-        engine.setGravity(0, 0, -9.81)
+        engine.setGravity(0, 0, -GRAVITY)
         engine.setPhysicsEngineParameter(fixedTimeStep=1 / self.scene.physics_hz)
         floor = engine.createCollisionShape(engine.GEOM_BOX, halfExtents=(20, 20, 0.5))
         unseen = engine.createVisualShape(engine.GEOM_BOX, halfExtents=(1e-4, 1e-4, 1e-4))
         engine.createMultiBody(0, floor, unseen, (0, 0, FLOOR_HEIGHT - 0.5))
-        for name, body in self.scene.bodies.items():
-            number = stage.ids[name]
-            engine.changeDynamics(number, -1, lateralFriction=body.friction)
-            if body.shape.round and not body.fixed:  # Nothing real rolls for ever.
-                ball = body.shape.parts[0].kind == "sphere"
-                rolling, damping = (0.001, 0.9) if ball else (0.0, _RIM_DAMPING)
-                engine.changeDynamics(
-                    number, -1, rollingFriction=rolling, spinningFriction=rolling, angularDamping=damping
-                )
-            if body.shape.flat and body.shape.size[2] <= _MARKING:
-                for other in self.scene.movable:
-                    engine.setCollisionFilterPair(
-                        number, stage.ids[other], -1, -1, graspable(self.scene, other)
-                    )
-            if body.shape.joint is None:
-                continue
-            engine.changeDynamics(number, 0, lateralFriction=body.friction)
-            for other in self.scene.fixtures:
-                engine.setCollisionFilterPair(
-                    number, stage.ids[other], 0, -1, name not in self._buttons and other != name
-                )
-            if name in self._buttons:
-                self._spring(name)
-            else:
-                friction = _JOINT_FRICTION[body.shape.joint.kind]
-                engine.setJointMotorControl2(
-                    number, 0, engine.VELOCITY_CONTROL, targetVelocity=0, force=friction
-                )
+        set_up_bodies(stage)
+        for name in self._buttons:
+            self._spring(name)
         if self._gui:
             engine.configureDebugVisualizer(engine.COV_ENABLE_GUI, 0)
             engine.resetDebugVisualizerCamera(1.3, 55, -30, (0.42, 0, 0.14))
@@ -209,7 +174,11 @@ class Simulator:
     def _spring(self, name: str) -> None:
         engine, rest = self.stage.engine, _LATCH * (name in self._latched) * self.stage.full_travel(name)
         engine.setJointMotorControl2(
-            self.stage.ids[name], 0, engine.POSITION_CONTROL, targetPosition=rest, force=4
+            self.stage.ids[name],
+            0,
+            engine.POSITION_CONTROL,
+            targetPosition=rest,
+            force=joint_force(self.stage, name),
         )
 
     def _read_senses(self) -> Senses:

@@ -11,7 +11,7 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
 from hwm.sim.engine import Engine, silenced
-from hwm.sim.models import write_body, write_robot
+from hwm.sim.models import mass_offset, write_body, write_robot
 from hwm.world.scene import Scene, WorldState, Zone
 
 FLOOR_HEIGHT = -0.75
@@ -35,7 +35,7 @@ class Stage:
                 raise InputError("PyBullet cannot load this robot.", file=scene.robot.urdf.file) from None
             self.ids: dict[str, int] = {
                 body.name: engine.loadURDF(
-                    str(write_body(body, folder)),
+                    str(write_body(body, folder, scene.physics)),
                     useFixedBase=body.fixed,
                     flags=engine.URDF_USE_IMPLICIT_CYLINDER,
                 )
@@ -51,10 +51,12 @@ class Stage:
             zone.name: (engine.createCollisionShape(engine.GEOM_BOX, halfExtents=zone.size / 2), zone.pose)
             for zone in scene.guardrails.keep_out
         }
+        self._offsets = {name: mass_offset(body, scene.physics) for name, body in scene.bodies.items()}
         self._posed: dict[str, Pose | None] = {}
         for body in scene.bodies.values():
             if body.shape.mesh is not None:  # Hulls come with a skin of 1 mm, on which they would hover.
-                engine.changeDynamics(self.ids[body.name], -1, collisionMargin=0.0002)
+                for link in range(-1, engine.getNumJoints(self.ids[body.name])):
+                    engine.changeDynamics(self.ids[body.name], link, collisionMargin=0.0002)
         for zone in scene.guardrails.keep_out if detailed else ():
             self._outline(zone)
 
@@ -65,14 +67,25 @@ class Stage:
             engine.resetJointState(self.robot, joint, value)
         for joint in self.fingers:
             engine.resetJointState(self.robot, joint, state.opening / 2)
-        for name, number in self.ids.items():
+        for name in self.ids:
             pose = state.poses.get(name)
             if name not in self._posed or self._posed[name] is not pose:
-                values = (pose or Pose.at((0, 0, -10))).as_array()
-                engine.resetBasePositionAndOrientation(number, values[:3], values[3:])
+                self.put(name, pose or Pose.at((0, 0, -10)))
                 self._posed[name] = pose
         for name in self.scene.jointed:
             engine.resetJointState(self.ids[name], 0, state.travel.get(name, 0.0) * self.full_travel(name))
+
+    def put(self, name: str, pose: Pose) -> None:
+        offset = self._offsets[name]
+        position = pose.position if offset is None else pose.apply(offset)
+        self.engine.resetBasePositionAndOrientation(self.ids[name], position, pose.quaternion)
+
+    def where(self, name: str) -> tuple[float, ...]:
+        """A body's position and quaternion."""
+        position, quaternion = self.engine.getBasePositionAndOrientation(self.ids[name])
+        if (offset := self._offsets[name]) is not None:
+            position = Pose.from_quaternion(position, quaternion).apply(-offset)
+        return (*position, *quaternion)
 
     def full_travel(self, name: str) -> float:
         joint = self.scene.bodies[name].shape.joint
@@ -91,6 +104,11 @@ class Stage:
                 collisionShapePositionB=pose.position,
                 collisionShapeOrientationB=pose.quaternion,
             )
+        elif (
+            mover in self.names
+            and self.scene.bodies[self.names[mover]].whole == self.scene.bodies[name].whole
+        ):
+            return None
         else:
             points = self.engine.getClosestPoints(mover, self.ids[name], within)
         gaps = [point[8] for point in points if mover != self.robot or point[3] >= 0]

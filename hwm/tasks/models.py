@@ -1,36 +1,160 @@
-"""A user's mesh or URDF file as a shape."""
+"""A model as shapes: one for each link that the scene names, and one for the rest."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.geometry.meshes import read_mesh, shape_of
+from hwm.geometry.cavities import find_cavities
+from hwm.geometry.convex import extents, moved_part
+from hwm.geometry.decomposition import faces_outwards
+from hwm.geometry.handles import find_handle
+from hwm.geometry.meshes import Patch, as_texture
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Mesh, Shape
-from hwm.robot.urdf import read_urdf
+from hwm.geometry.shapes import Cavity, Color, Joint, Mesh, Shape, Skin
+from hwm.tasks.model_file import Link, Model
 
 
-def mesh_shape(file: Path, size: Array | None = None) -> Shape:
-    """The mesh in `file`, stretched to `size` if that is given."""
-    mesh = read_mesh(file)
-    return shape_of("mesh", [Mesh(np.asarray(mesh.vertices), np.asarray(mesh.faces))], size)
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """What a model's file says of one body."""
+
+    shape: Shape
+    mass: float | None = None
+    color: Color | None = None
+    """The colour that most of it has."""
+    offset: Array = field(default_factory=lambda: np.zeros(3))
+    """Its centre in the model's frame. Its axes are the model's."""
 
 
-def urdf_shape(file: Path, size: Array | None = None) -> Shape:
-    """A URDF's collision geometry as one rigid body, with every joint at zero."""
-    urdf = read_urdf(file)
-    parents = {joint.child: joint for joint in urdf.joints.values()}
-    pieces = []
-    for link in urdf.links:
-        pose, above = Pose(), link
-        for _ in parents:
-            if above in parents:
-                pose, above = parents[above].origin @ pose, parents[above].parent
-        meshes = urdf.meshes(link) or urdf.meshes(link, "visual")
-        pieces += [Mesh(pose.apply(mesh.vertices), mesh.faces) for mesh in meshes]
-    if not pieces:
-        raise InputError("The URDF has no geometry.", file=file, hint="Give a link a <collision>.")
-    return shape_of("urdf", pieces, size)
+class PartError(InputError):
+    """A link cannot be a body of its own. `objects` names the part."""
+
+
+def pieces_of(model: Model, parts: Mapping[str, str], tilt: Array, fixed: bool) -> dict[str, Piece]:
+    """A piece for each of `parts`, which names their links, and under "" the rest.
+
+    `tilt` is the rotation in which the model starts, which says where its floors are.
+    """
+    roots = _roots(model, parts)
+    members: dict[str, list[Link]] = {name: [] for name in ("", *parts)}
+    for name, link in model.links.items():
+        members[next((roots[above] for above in model.lineage(name) if above in roots), "")].append(link)
+    for name, links in members.items():
+        if not any(link.parts for link in links):
+            message = (
+                f"the link '{parts[name]}' has no geometry" if name else "no geometry is left to the whole"
+            )
+            hint = "Name a link that has a <collision>, and leave at least one such link unnamed."
+            raise PartError(message, hint=hint, objects=[name or next(iter(parts))])
+    pieces = {name: _part(model, model.links[root], members[name], tilt) for root, name in roots.items()}
+    rest = _piece(model.kind, members[""], model.size, np.zeros(3), None)
+    rooms = _cavities(rest.shape, tilt, fixed or bool(parts))
+    # The space that a drawer runs in is no room.
+    drawers = [piece.offset for piece in pieces.values() if piece.shape.cavity and piece.shape.joint]
+    rooms = [r for r in rooms if not any((np.abs(r.pose.local(at)) < r.size / 2).all() for at in drawers)]
+    return {"": replace(rest, shape=with_cavities(replace(rest.shape, fixed=bool(parts)), rooms)), **pieces}
+
+
+def with_cavities(shape: Shape, rooms: Sequence[Cavity]) -> Shape:
+    return replace(shape, cavity=rooms[0] if rooms else None, other_cavities=tuple(rooms[1:]))
+
+
+def rooms_behind(door: Piece, whole: Shape) -> list[Cavity]:
+    """The rooms of the whole that a part shuts, in the part's frame."""
+    found = []
+    for room in whole.cavities:
+        corners = room.pose.local(door.shape.corners + door.offset)
+        overlap = np.minimum(corners.max(axis=0), room.size / 2) - np.maximum(
+            corners.min(axis=0), -room.size / 2
+        )
+        if overlap.min() > -0.03 and np.count_nonzero(overlap > 0.3 * room.size) >= 2:
+            found.append(replace(room, centre=room.centre - door.offset))
+    return found
+
+
+def _roots(model: Model, parts: Mapping[str, str]) -> dict[str, str]:
+    """The part that begins at each link. A link that is bolted to a moving one stands for that."""
+    roots: dict[str, str] = {}
+    for name, link in parts.items():
+        root = next((above for above in model.lineage(link) if model.links[above].joint), link)
+        if root in roots:
+            message = f"'{name}' and '{roots[root]}' are the same part, which begins at the link '{root}'"
+            raise PartError(message, hint="Give each a link of its own.", objects=[name])
+        roots[root] = name
+    for root, name in roots.items():
+        for above in model.lineage(root)[1:]:
+            if above in roots and model.links[above].joint:
+                message = (
+                    f"'{name}' rides on '{roots[above]}', and a part of a moving part cannot move itself"
+                )
+                raise PartError(
+                    message, hint="Name only one of the two; the other is then rigid.", objects=[name]
+                )
+    return roots
+
+
+def _part(model: Model, root: Link, links: list[Link], tilt: Array) -> Piece:
+    own = [part for link in links for part in link.parts]
+    low, high = extents(own)
+    centre, joint = (low + high) / 2, root.joint
+    if joint is not None:
+        others = [part for link in model.links.values() if link not in links for part in link.parts]
+        handle, size = find_handle(own, others, joint, root.axes, tilt[2])
+        joint = replace(joint, origin=joint.origin - centre, handle=handle.shifted(-centre), handle_size=size)
+    piece = _piece(model.kind, links, high - low, centre, joint)
+    rooms = find_cavities(piece.shape.parts, tilt.T)
+    if joint is not None:
+        rooms = [_facing(room, joint) for room in rooms]
+    return replace(piece, shape=with_cavities(replace(piece.shape, fixed=True), rooms))
+
+
+def _facing(room: Cavity, joint: Joint) -> Cavity:
+    """A drawer's room, with the end that comes out first towards -x."""
+    way = room.rotation.T @ (joint.motion(0.01).apply(room.centre) - room.centre)
+    quarters = round(np.arctan2(-way[1], -way[0]) / (np.pi / 2))
+    turn = Pose.at((0, 0, 0), quarters * np.pi / 2).rotation.round()
+    return replace(room, moving=True, rotation=room.rotation @ turn, size=np.abs(turn) @ room.size)
+
+
+def _cavities(shape: Shape, tilt: Array, fixed: bool) -> list[Cavity]:
+    """Those of the shape as it stands, unless it is loose and holds things only the way up that its file has."""
+    rooms = find_cavities(shape.parts, tilt.T)
+    if fixed or tilt[2, 2] > 0.999 or (rooms and not rooms[0].covered):
+        return rooms
+    return find_cavities(shape.parts)
+
+
+def _piece(kind: str, links: list[Link], size: Array, centre: Array, joint: Joint | None) -> Piece:
+    shift, moving = Pose.at(-centre), joint is not None
+    parts = tuple(replace(moved_part(part, shift), moving=moving) for link in links for part in link.parts)
+    patches = [patch for link in links for patch in link.patches]
+    ends = np.cumsum([len(patch.mesh.faces) for patch in patches]).tolist()
+    shell = bool(patches) and not faces_outwards([patch.mesh for patch in patches])
+    skins = tuple(_skin(patch, end, moving, shell) for patch, end in zip(patches, ends, strict=True))
+    mesh = Mesh.joined([patch.mesh for patch in patches]).moved(shift) if patches else None
+    shape = Shape(kind, size, parts, joint=joint, mesh=mesh, skins=skins)
+    mass = sum(link.mass for link in links)
+    weights = (
+        [(link.mass, link.center_of_mass) for link in links] if mass else [b for k in links for b in k.bulks]
+    )
+    if (total := sum(weight for weight, _ in weights)) > 1e-12:
+        middle = np.sum([weight * place for weight, place in weights], axis=0) / total - centre
+        shape = replace(shape, center_of_mass=middle.round(9) + 0.0)
+    areas: dict[Color, float] = {}
+    for skin, patch in zip(skins, patches, strict=True):
+        if skin.color is not None:
+            areas[skin.color] = areas.get(skin.color, 0.0) + float(patch.mesh.normals()[1].sum())
+    return Piece(shape, mass or None, max(areas, key=areas.__getitem__, default=None), centre)
+
+
+def _skin(patch: Patch, end: int, moving: bool, two_sided: bool) -> Skin:
+    plain = Skin(end - len(patch.mesh.faces), end, patch.color, moving=moving, two_sided=two_sided)
+    if patch.image is None or patch.uv is None:
+        return plain
+    uv = np.asarray(patch.uv, dtype=float)[patch.mesh.faces, :2].round(5)
+    texture, mean, tones = as_texture(patch.image, uv)
+    return replace(plain, color=mean, texture=texture, uv=uv, tones=tones)

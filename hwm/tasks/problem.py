@@ -108,6 +108,7 @@ def load_problem(
     all_shapes = {**SHAPES, **{fold(name): value for name, value in (shapes or {}).items()}}
     types = {name: (table, rules_at.at("types", name)) for name, table in rules.types.items()}
     spec = merge_scene(task, types, layout, layout_at, all_shapes)
+    warnings += spec.warnings
     files |= {f"mesh:{name}": entry.file for name, entry in spec.entries.items() if entry.file}
     bundled = problem is None or problem_file != Path(problem)
     name = f"{domain_file.parent.name}/{problem_file.stem}" if bundled else problem_file.stem

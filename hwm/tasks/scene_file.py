@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,19 @@ from hwm.errors import InputError, did_you_mean
 from hwm.files.toml_file import Source, choose
 from hwm.geometry.catalog import ShapeBuilder
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Shape
+from hwm.geometry.shapes import centroid
+from hwm.robot.urdf import read_urdf
 from hwm.symbolic.grounding import alternatives
 from hwm.symbolic.task import Task
-from hwm.tasks.models import mesh_shape, urdf_shape
-from hwm.tasks.tables import MAX_SIZE, MIN_SIZE, BodyTable, SceneFile, TableTop
+from hwm.tasks.model_file import read_model
+from hwm.tasks.models import PartError, Piece, pieces_of
+from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, SceneFile, TableTop
 from hwm.world.scene import TABLE, Guardrails, Zone
 
 MAX_BODIES, MAX_ZONES = 200, 50
 
-_FROM_FILE = {"mesh": mesh_shape, "urdf": urdf_shape}
+_FROM_FILE = ("mesh", "urdf")
+_OF_A_PART = ("part_of", "link", "color", "mass", "friction", "fixed")
 
 Layer = tuple[BodyTable, Source]
 
@@ -34,8 +37,8 @@ class Entry:
     keys: BodyTable = field(default_factory=BodyTable)
     sources: Mapping[str, Source] = field(default_factory=dict)
     """Where each key was given; under "" is the object's own table."""
-    model: Shape | None = None
-    """The mesh or URDF, read."""
+    model: Piece | None = None
+    """What its mesh or URDF says of it, or that of which it is a part."""
     file: Path | None = None
 
     def source(self, key: str) -> Source | None:
@@ -49,6 +52,7 @@ class SceneSpec:
     shapes: Mapping[str, ShapeBuilder]
     table: TableTop
     guardrails: Guardrails
+    warnings: tuple[str, ...] = ()
 
 
 def merge_scene(
@@ -74,16 +78,18 @@ def merge_scene(
         raise source.at("objects").error(f"{len(objects)} objects are over the limit of {MAX_BODIES}")
 
     entries: dict[str, Entry] = {}
-    models: dict[tuple[Any, ...], Shape] = {}
     for name in dict.fromkeys([*task.objects, *objects]):
         if name != TABLE:
             layers = [
                 by[kind] for kind in _lineage(task, name) for by in (shared_types, own_types) if kind in by
             ]
-            entries[name] = _entry(layers, objects.get(name), models)
+            entries[name] = _entry(layers, objects.get(name))
     for name, entry in entries.items():
         _check_entry(task, name, entry, entries)
-    return SceneSpec(entries, shapes, content.table, _guardrails(task, content, source, entries))
+    guardrails = _guardrails(task, content, source, entries)
+    warnings: list[str] = []
+    entries = _with_models(entries, warnings)
+    return SceneSpec(entries, shapes, content.table, guardrails, tuple(dict.fromkeys(warnings)))
 
 
 def _lineage(task: Task, name: str) -> list[str]:
@@ -94,7 +100,7 @@ def _lineage(task: Task, name: str) -> list[str]:
     return sorted(kinds, key=lambda kind: (len(task.supertypes[kind]), kind))
 
 
-def _entry(layers: list[Layer], own: Layer | None, models: dict[tuple[Any, ...], Shape]) -> Entry:
+def _entry(layers: list[Layer], own: Layer | None) -> Entry:
     values: dict[str, Any] = {}
     sources = {"": own[1]} if own else {}
     for table, place in (*layers, own) if own else layers:
@@ -109,44 +115,101 @@ def _entry(layers: list[Layer], own: Layer | None, models: dict[tuple[Any, ...],
             values.pop("file", None)
         values |= given
         sources |= {key: place.at(key) for key in given}
+    if "part_of" in values or "link" in values:
+        return _part_entry(values, sources, own)
     keys = BodyTable.model_construct(**values)
     if keys.shape not in _FROM_FILE:
         return Entry(keys, sources)
     if keys.file is None:
         raise sources["shape"].error(f"a {keys.shape} needs a file", 'Add a line such as file = "mug.obj".')
-    file = sources["file"].file.parent / keys.file.replace("\\", "/")
-    same = (keys.shape, file, tuple(keys.size or ()))
-    if same not in models:
-        models[same] = _model(keys, file, sources["file"])
-    return Entry(keys, sources, models[same], file)
+    return Entry(keys, sources, file=sources["file"].file.parent / keys.file.replace("\\", "/"))
 
 
-def _model(keys: BodyTable, file: Path, place: Source) -> Shape:
+def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> Entry:
+    """A part takes its geometry and its place from the whole, whatever its type says."""
+    for given, lacking, example in (("part_of", "link", "drawer_top"), ("link", "part_of", "cabinet")):
+        if lacking not in values:
+            raise sources[given].error(
+                f"{given} needs {lacking}", f'Add a line such as {lacking} = "{example}".'
+            )
+    for key in own[0].model_dump(exclude_none=True) if own else ():
+        if key not in _OF_A_PART:
+            hint = f"Remove it, or give it to '{values['part_of']}'."
+            raise sources[key].error(f"a part has no {key} of its own", hint)
+    return Entry(
+        BodyTable.model_construct(**{key: values[key] for key in _OF_A_PART if key in values}), sources
+    )
+
+
+def _with_models(entries: Mapping[str, Entry], warnings: list[str]) -> dict[str, Entry]:
+    """Read each model once, and share it out among the objects that it stands for."""
+    done, known = dict(entries), {}
+    for name, entry in entries.items():
+        if entry.file is None:
+            continue
+        parts = {other: part for other, part in entries.items() if part.keys.part_of == name}
+        keys = entry.keys
+        same = (keys.shape, entry.file, tuple(keys.size or ()), keys.roll, keys.pitch, keys.fixed, *parts)
+        if same not in known:
+            known[same] = _pieces(entry, entry.file, parts, warnings)
+        pieces = {**known[same], "": _plausible(name, keys, known[same][""], warnings)}
+        done |= {
+            other or name: replace(entries[other or name], model=piece) for other, piece in pieces.items()
+        }
+    return done
+
+
+def _plausible(name: str, keys: BodyTable, piece: Piece, warnings: list[str]) -> Piece:
+    """Many a URDF's `<inertial>` is a placeholder, with which a loose thing would not behave."""
+    shape = piece.shape
+    if keys.fixed or shape.fixed:
+        return piece
+    if keys.mass is None and piece.mass is not None and not MIN_MASS <= piece.mass <= MAX_MASS:
+        warnings.append(
+            f"{keys.file} gives '{name}' a mass of {piece.mass:g} kg, outside {MIN_MASS:g}..{MAX_MASS:g},"
+            " so it weighs what wood would. Set mass in the scene."
+        )
+        piece = replace(piece, mass=None)
+    if keys.center_of_mass is None and (np.abs(shape.center_of_mass) > shape.size / 2 + 0.001).any():
+        warnings.append(
+            f"{keys.file} puts the centre of mass of '{name}' outside it, so its density is taken as even."
+            " Set center_of_mass in the scene."
+        )
+        piece = replace(piece, shape=replace(shape, center_of_mass=centroid(shape.parts)))
+    return piece
+
+
+def _pieces(entry: Entry, file: Path, parts: Mapping[str, Entry], warnings: list[str]) -> dict[str, Piece]:
+    keys, place = entry.keys, entry.sources["file"]
     try:
         if not file.is_file():
             near = did_you_mean(file.name, (entry.name for entry in file.parent.glob(f"*{file.suffix}")))
             raise place.error(f"there is no file {file}", f"Paths are relative to this file. {near}".strip())
     except (OSError, ValueError) as error:
         raise place.error(f"this is not a usable path: {error}") from None
+    links = {name: str(part.keys.link) for name, part in parts.items()}
     try:
-        shape = _FROM_FILE[str(keys.shape)](file, None if keys.size is None else np.array(keys.size))
+        known = read_urdf(file).links if parts else {}
+        for name, link in links.items():
+            if link not in known:
+                raise PartError(f"{file.name} has no link '{link}'", hint=choose(link, known), objects=[name])
+        model = read_model(
+            file, str(keys.shape), None if keys.size is None else np.array(keys.size), links.values()
+        )
+        warnings += model.warnings
+        return pieces_of(model, links, keys.tilt.rotation, bool(keys.fixed))
+    except PartError as error:
+        raise parts[error.objects[0]].sources["link"].error(error.message, error.hint) from None
     except InputError as error:
         where = error.file if error.line is None else f"{error.file}:{error.line}"
         raise place.error(f"{where}: {error.message}", error.hint) from None
     except (RuntimeError, ValueError):  # Qhull finds no hull for flat geometry.
         raise place.error(f"{file} encloses no volume", "Export a closed, triangulated solid.") from None
-    if shape.size.max() > MAX_SIZE or shape.size.min() < MIN_SIZE:
-        extents = " x ".join(f"{value:.4g}" for value in shape.size)
-        reason = ", which looks like millimetres" if shape.size.max() > MAX_SIZE else ""
-        raise place.error(
-            f"{file.name} measures {extents} m{reason}", "Add size = [x, y, z] in metres to scale it."
-        )
-    return shape
 
 
 def _check_entry(task: Task, name: str, entry: Entry, entries: Mapping[str, Entry]) -> None:
     keys, sources = entry.keys, entry.sources
-    if name not in task.objects and keys.shape is None and keys.size is None:
+    if name not in task.objects and keys.shape is None and keys.size is None and keys.part_of is None:
         # Without this, a misspelt name would quietly add a box to the scene.
         hint = f"{choose(name, task.objects)} For an obstacle, give a shape or a size.".strip()
         raise sources[""].error(f"the task has no object '{name}'", hint)
@@ -157,6 +220,17 @@ def _check_entry(task: Task, name: str, entry: Entry, entries: Mapping[str, Entr
         raise sources["relative_to"].error(
             f"there is no object '{keys.relative_to}' to go by", choose(keys.relative_to, entries)
         )
+    if keys.part_of is None:
+        return
+    wholes = [other for other, whole in entries.items() if whole.keys.shape == "urdf"]
+    if keys.part_of not in wholes:
+        hint = choose(keys.part_of, wholes) or 'Give the whole a line such as file = "cabinet.urdf".'
+        raise sources["part_of"].error(f"there is no URDF object '{keys.part_of}' to be a part of", hint)
+    for which in (entry, entries[keys.part_of]):
+        if which.keys.fixed is False:
+            raise which.sources["fixed"].error(
+                "what has parts is always fixed, and so are they", "Remove this key."
+            )
 
 
 def _guardrails(task: Task, content: SceneFile, source: Source, names: Iterable[str]) -> Guardrails:

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from hwm.files.toml_file import Number, Table, fold
+from hwm.geometry.pose import Pose
 from hwm.tasks.colors import parse_color
 
 MIN_SIZE, MAX_SIZE, MAX_DISTANCE = 0.0005, 3.0, 5.0  # [m]
-MAX_MASS = 20.0  # [kg]
+MIN_MASS, MAX_MASS = 0.001, 20.0  # [kg]
 
 
 def _lengths(counts: tuple[int, ...], form: str, least: float, most: float) -> AfterValidator:
@@ -71,7 +72,8 @@ Jitter = Annotated[
     _lengths((2,), "one number or [x, y]", 0.0, 1.0),
     _or_one((int, float), lambda value: [value, value]),
 ]
-Yaw = Annotated[Number, _between(-_TURN, _TURN, "radians")]
+Offset = Annotated[list[Number], _lengths((3,), "[x, y, z]", -MAX_SIZE, MAX_SIZE)]
+Angle = Annotated[Number, _between(-_TURN, _TURN, "radians")]
 
 
 class BodyTable(Table):
@@ -81,14 +83,24 @@ class BodyTable(Table):
     size: Size | None = None
     file: str | None = None
     color: ColorText | None = None
-    mass: Annotated[Number, _between(0.001, MAX_MASS, "kilograms")] | None = None
+    mass: Annotated[Number, _between(MIN_MASS, MAX_MASS, "kilograms")] | None = None
+    center_of_mass: Offset | None = None
     friction: Annotated[Number, _between(0.0, 5.0, "")] | None = None
     fixed: bool | None = None
     position: Position | None = None
-    yaw: Yaw | None = None
+    yaw: Angle | None = None
+    roll: Angle | None = None
+    pitch: Angle | None = None
     relative_to: Name | None = None
     jitter: Jitter | None = None
     yaw_jitter: Annotated[Number, _between(0.0, _TURN, "radians")] | None = None
+    part_of: Name | None = None
+    link: str | None = None
+
+    @property
+    def tilt(self) -> Pose:
+        """Its roll and pitch."""
+        return Pose.from_angles((0, 0, 0), self.roll or 0.0, self.pitch or 0.0, 0.0)
 
 
 class TableTop(Table):
@@ -100,7 +112,7 @@ class TableTop(Table):
 class ZoneTable(Table):
     position: Position
     size: Size
-    yaw: Yaw = 0.0
+    yaw: Angle = 0.0
     name: str | None = None
 
 

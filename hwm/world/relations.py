@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.geometry.shapes import Cavity
 from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
 
 OPEN, CLOSED, LATCHED = 0.8, 0.05, 0.2  # Shares of a joint's travel.
@@ -106,10 +107,13 @@ def could_fit(scene: Scene, state: WorldState, x: str, pad: str) -> bool:
 
 
 def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    cavity = state.shape(scene, y).cavity
-    if cavity is None or x == y or state.held == x:
+    if x == y or state.held == x:
         return False
-    frame = cavity_frame(scene, state, y)
+    return any(_in_cavity(scene, state, x, y, cavity) for cavity in state.shape(scene, y).cavities)
+
+
+def _in_cavity(scene: Scene, state: WorldState, x: str, y: str, cavity: Cavity) -> bool:
+    frame = cavity_frame(scene, state, y, cavity)
     centre = frame.local(state.poses[x].position) / (cavity.size / 2)
     if (np.linalg.norm(centre[:2]) if cavity.round else np.abs(centre[:2]).max()) > 1 or centre[2] < -1:
         return False

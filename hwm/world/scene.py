@@ -9,11 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Color, Shape
+from hwm.geometry.shapes import Cavity, Color, Shape
 from hwm.robot.arm import Robot
 
 TABLE = "table"
 PHYSICS = 2
+_MARKING = 0.003  # [m]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,17 @@ class Body:
     obstacle: bool = False
     """The PDDL does not name it, so it is to be left where it is."""
     friction: float = 0.8
+    part_of: str | None = None
+    """The body whose model this is a link of. The two, and its other parts, never collide."""
+
+    @property
+    def whole(self) -> str:
+        return self.part_of or self.name
+
+    @property
+    def paint(self) -> bool:
+        """Whether it is a marking with no edge: things on it rest at the level of its underside."""
+        return self.fixed and self.shape.flat and bool(self.shape.size[2] <= _MARKING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,13 +136,14 @@ def bounds(scene: Scene, state: WorldState, name: str, frame: Pose | None = None
     return points.min(axis=0), points.max(axis=0)
 
 
-def cavity_frame(scene: Scene, state: WorldState, name: str) -> Pose:
-    """The centre of a container's cavity, wherever its drawer has slid to."""
+def cavity_frame(scene: Scene, state: WorldState, name: str, cavity: Cavity | None = None) -> Pose:
+    """The centre of one of a container's cavities, by default the largest, wherever its drawer has slid to."""
     shape, pose = state.shape(scene, name), state.poses[name]
-    assert shape.cavity is not None
-    if shape.cavity.moving and shape.joint is not None:
+    cavity = cavity or shape.cavity
+    assert cavity is not None
+    if cavity.moving and shape.joint is not None:
         pose = pose @ shape.joint.motion(state.travel.get(name, 0.0))
-    return pose @ Pose.at(shape.cavity.centre)
+    return pose @ cavity.pose
 
 
 def handle_frame(scene: Scene, name: str, travel: float) -> Pose:

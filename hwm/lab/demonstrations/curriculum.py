@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hwm.geometry import catalog
-from hwm.geometry.meshes import convex_hull, shape_of
+from hwm.geometry.convex import convex_hull, shape_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Mesh, Shape
 from hwm.robot.arm import Robot
@@ -76,7 +76,7 @@ def random_mesh(rng: Rng) -> Shape:
         arm = np.array([rng.uniform(0.018, 0.03), rng.uniform(0.03, 0.09), rng.uniform(0.5, 1) * size[2]])
         pieces.append(_piece(rng, arm, np.array([0.45 * size[0], rng.uniform(-0.015, 0.015), 0])))
     turn = Pose.at((0, 0, 0), rng.integers(4) * math.pi / 2 + rng.normal(0, 0.15) * rng.integers(2))
-    return shape_of("mesh", [Mesh(turn.apply(piece.vertices), piece.faces) for piece in pieces])
+    return shape_of("mesh", [piece.moved(turn) for piece in pieces])
 
 
 def _wide(rng: Rng) -> Shape:
@@ -152,7 +152,7 @@ def practice_scene(robot: Robot, rng: Rng) -> Layout:
                 taken += [(pose.apply(np.array([-shape.size[0] / 2 - 0.12, 0, 0])), 0.15)] * swings
                 break
     travel = {
-        n: 0.0 if rng.random() < 0.5 else 0.4 if b.shape.kind == "button" else 0.94
+        n: 0.0 if rng.random() < 0.5 else 0.4 if b.shape.is_button else 0.94
         for n, b in bodies.items()
         if b.shape.joint
     }
@@ -170,7 +170,7 @@ def _practice_fact(scene: Scene, state: WorldState, rng: Rng) -> Fact | None:
     loose = [n for n in scene.movable if n in state.poses and not resting_on(scene, state, n)]
     if scene.jointed and (not loose or rng.random() < 0.65):
         name = scene.jointed[0 if rng.random() < 0.75 else -1]
-        if scene.bodies[name].shape.kind == "button":
+        if scene.bodies[name].shape.is_button:
             return Fact("pressed", (name,))
         return Fact("closed" if state.travel[name] > 0.5 else "open", (name,))
     if not loose:
@@ -186,7 +186,7 @@ def _practice_fact(scene: Scene, state: WorldState, rng: Rng) -> Fact | None:
             continue
         if body.shape.cavity is not None and state.travel.get(other, 1.0) > 0.5:
             places += [(other, "in")] * 2
-        elif body.fixed and body.shape.kind != "button":
+        elif body.fixed and not body.shape.is_button:
             places.append((other, "on"))
         elif (
             other in loose

@@ -91,8 +91,7 @@ def _marked(body: Body, guilty: bool) -> Body:
     if body.name == TABLE:
         return body
     red, green, blue = (0.9, 0.16, 0.14) if guilty else (0.5 + 0.2 * value for value in body.color)
-    parts = tuple(replace(part, color=None) for part in body.shape.parts)
-    return replace(body, color=(red, green, blue), shape=replace(body.shape, parts=parts))
+    return replace(body, color=(red, green, blue), shape=body.shape.unpainted())
 
 
 def _tag(

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.catalog import box
+from hwm.geometry.handles import cap_frame
 from hwm.geometry.pose import Pose, Vector
 from hwm.geometry.shapes import Color, Shape
 from hwm.tasks.colors import color_in_name, parse_color
 from hwm.tasks.layout.palette import distinct_colors
 from hwm.tasks.layout.roles import Roles, beneath
+from hwm.tasks.models import rooms_behind, with_cavities
 from hwm.tasks.problem import Problem
 from hwm.world.scene import TABLE, Body
 
@@ -43,13 +46,16 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
     slab = box(np.array([*top.size, _TABLE_THICKNESS]))
     bodies = {TABLE: Body(TABLE, slab, parse_color(top.color), fixed=True)}
     for name in roles.names:
-        keys, shape = entries[name].keys, shapes[name]
+        keys, model = entries[name].keys, entries[name].model
+        shape = _adapted(problem, roles, name, shapes[name])
         fixed = shape.fixed if keys.fixed is None else keys.fixed
         if shape.joint is not None and not fixed:
             raise entry_error(problem, name, "fixed", f"a {shape.kind} is always fixed", "Remove this key.")
-        mass = keys.mass or float(np.clip(_DENSITY * shape.size.prod(), 0.02, 0.25))
+        wood = float(np.clip(_DENSITY * shape.size.prod(), 0.02, 0.25))
+        mass = keys.mass or (model and model.mass) or wood
         friction = Body.friction if keys.friction is None else keys.friction
-        bodies[name] = Body(name, shape, colors[name], mass, fixed, name not in roles.used, friction)
+        unused = name not in roles.used
+        bodies[name] = Body(name, shape, colors[name], mass, fixed, unused, friction, keys.part_of)
     _check_fitness(problem, roles, bodies)
     return bodies
 
@@ -95,7 +101,7 @@ def entry_error(problem: Problem, name: str, key: str, message: str, hint: str, 
 def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
     entries = problem.spec.entries
     kinds = {name: entries[name].keys.shape or default_kind(roles, name) for name in roles.names}
-    shapes = {name: model for name in roles.names if (model := entries[name].model)}
+    shapes = {name: model.shape for name in roles.names if (model := entries[name].model)}
     sizes: dict[str, Vector] = {name: given for name in roles.names if (given := entries[name].keys.size)}
     sizes |= {name: shape.size for name, shape in shapes.items()}
     holders = [
@@ -117,7 +123,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
             flat = name in blocks and len(blocks) > _MOST_CUBES
             sizes[name] = _FLAT_BLOCK if flat else _SIZES.get(kinds[name], _CUBE)
     for name in sorted(holders, key=lambda name: kinds[name] != "bowl"):  # A bowl may stand on a pad.
-        sizes[name] = _holder_size(roles, name, kinds, sizes)
+        sizes[name] = _holder_size(problem, roles, name, kinds, sizes)
 
     # Equal bodies share one shape, and with it the points sampled on its surface.
     built: dict[tuple[object, ...], Shape] = {}
@@ -133,6 +139,34 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
             hint = f"A usual size is {list(_SIZES.get(kind, _CUBE))}."
             raise entry_error(problem, name, "size", f"{size.tolist()} is too small for a {kind}", hint)
     return shapes
+
+
+def _adapted(problem: Problem, roles: Roles, name: str, shape: Shape) -> Shape:
+    """A shape with what the object's keys and its use make of it."""
+    entry = problem.spec.entries[name]
+    keys, model = entry.keys, entry.model
+    if keys.color and model and model.color:
+        shape = shape.unpainted()
+    if keys.center_of_mass is not None:
+        if (np.abs(keys.center_of_mass) > shape.size / 2).any():
+            message = (
+                f"{keys.center_of_mass} lies outside '{name}', which measures {shape.size.round(4).tolist()}"
+            )
+            raise entry_error(
+                problem, name, "center_of_mass", message, "Measure it from the centre of the extents."
+            )
+        shape = replace(shape, center_of_mass=np.array(keys.center_of_mass))
+    if keys.part_of is None or model is None or shape.joint is None:
+        return shape
+    joint = replace(shape.joint, mass=keys.mass or model.mass)
+    if name in roles.pressed and joint.kind == "slide":
+        joint = replace(
+            joint, kind="button", handle=cap_frame(shape.parts, joint.axis), handle_size=(0.0, 0.0, 0.0)
+        )
+    whole = problem.spec.entries[keys.part_of].model
+    if name in roles.containers and shape.cavity is None and whole is not None:
+        shape = with_cavities(shape, rooms_behind(model, whole.shape))
+    return replace(shape, joint=joint)
 
 
 def _widths(roles: Roles, sizes: Mapping[str, Vector], holders: list[str]) -> dict[str, float]:
@@ -161,10 +195,14 @@ def _widths(roles: Roles, sizes: Mapping[str, Vector], holders: list[str]) -> di
     }
 
 
-def _holder_size(roles: Roles, name: str, kinds: Mapping[str, str], sizes: Mapping[str, Vector]) -> Vector:
+def _holder_size(
+    problem: Problem, roles: Roles, name: str, kinds: Mapping[str, str], sizes: Mapping[str, Vector]
+) -> Vector:
     """A pad, bin or bowl with room, at any yaw, for what the start or the goal puts there."""
     loads = [thing for thing in roles.loads.get(name, ()) if thing in sizes]
     spans = [sizes[x][0] if kinds[x] in _ROUND else math.hypot(*sizes[x][:2]) for x in loads]
+    tilts = {x: keys.tilt for x in loads if (keys := problem.spec.entries[x].keys).roll or keys.pitch}
+    spans += [math.hypot(*(np.abs(tilt.rotation) @ sizes[x])[:2]) for x, tilt in tilts.items()]
     span = max(spans, default=math.hypot(*_CUBE[:2]))
     count = max(1, len(roles.on(roles.start, name)), len(roles.on(roles.goal, name)))
     columns = math.ceil(math.sqrt(count))
@@ -182,8 +220,8 @@ def _holder_size(roles: Roles, name: str, kinds: Mapping[str, str], sizes: Mappi
 def _colors(problem: Problem, roles: Roles) -> dict[str, Color]:
     colors = {}
     for name in roles.names:
-        text = problem.spec.entries[name].keys.color
-        if color := parse_color(text) if text else color_in_name(name):
+        text, model = problem.spec.entries[name].keys.color, problem.spec.entries[name].model
+        if color := parse_color(text) if text else (model and model.color) or color_in_name(name):
             colors[name] = color
     # What moves must be told apart, so it chooses first.
     rest = sorted(
@@ -202,16 +240,33 @@ def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -
     for name in roles.names:
         shape = bodies[name].shape
         joint = shape.joint.kind if shape.joint else None
-        for needed, able, use, kinds in (
+        entry, holds = problem.spec.entries[name], "bin, bowl, drawer, or a door deeper than 0.06"
+        hollow = (
+            "It needs a floor with walls on three sides, in its collision geometry, and the right way up."
+        )
+        jointed = "Name a link with a {} joint as an object of its own, with part_of and link."
+        for needed, able, use, kinds, remedy in (
+            (name in filled, shape.cavity, "has things in it", holds, hollow),
             (
-                name in filled,
-                shape.cavity,
-                "has things in it",
-                "bin, bowl, drawer, or a door deeper than 0.06",
+                name in roles.opened,
+                joint in ("slide", "hinge"),
+                "is opened or closed",
+                "drawer, door",
+                jointed.format("sliding or turning"),
             ),
-            (name in roles.opened, joint in ("slide", "hinge"), "is opened or closed", "drawer, door"),
-            (name in roles.pressed, joint == "button", "is pressed", "button"),
+            (name in roles.pressed, joint == "button", "is pressed", "button", jointed.format("sliding")),
         ):
             if needed and not able:
-                message = f"in this task '{name}' {use}, which this {shape.kind} does not allow"
-                raise entry_error(problem, name, "shape", message, f"Choose from: {kinds}.")
+                what, key = (
+                    ("link", "link")
+                    if entry.keys.part_of
+                    else (shape.kind, "file" if entry.file else "shape")
+                )
+                message = f"in this task '{name}' {use}, which this {what} does not allow"
+                raise entry_error(
+                    problem, name, key, message, remedy if entry.model else f"Choose from: {kinds}."
+                )
+        if name in roles.opened and entry.model and shape.joint and not any(shape.joint.handle_size):
+            message = f"in this task '{name}' is opened or closed, but two fingers can hold nothing on it"
+            hint = "Give the link's <collision> a bar or a knob, at most 6 cm wide, that stands out by 1 cm or more."
+            raise entry_error(problem, name, "link", message, hint)

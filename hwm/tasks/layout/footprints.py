@@ -9,6 +9,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.tasks.layout.tilting import front_heading
 
 _HAND_ROOM = 0.1
 _SIDE_APPROACH = 0.25  # The hand and wrist, reaching into a cupboard.
@@ -62,11 +63,15 @@ def sweep(shape: Shape) -> Array:
     joint = shape.joint
     if joint is None or joint.kind == "button":
         return np.empty((0, 5))
-    x, y = shape.size[:2] / 2
+    hands = np.array([[*handle, 0, _HAND_ROOM, _HAND_ROOM] for handle in handle_path(shape)])
+    heading = front_heading([shape])
+    if heading is None:
+        return hands
+    x, y = half_spans(outline(shape, Pose.at((0, 0, 0), heading)))
     swing = _SIDE_APPROACH if shape.cavity else 2 * y
     front = joint.travel if joint.kind == "slide" else swing
-    doorway = [-x - front / 2, 0, 0, front / 2, y + _HAND_ROOM / 2]
-    return np.array([doorway, *([*handle, 0, _HAND_ROOM, _HAND_ROOM] for handle in handle_path(shape))])
+    doorway = np.array([[-x - front / 2, 0, 0, front / 2, y + _HAND_ROOM / 2]])
+    return np.concatenate([moved(doorway, np.array([[0, 0, heading]]))[0], hands])
 
 
 def handle_path(shape: Shape) -> Array:

@@ -36,7 +36,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     bodies = make_bodies(problem, roles)
     travel = _travel(problem, roles, bodies)
     arranger, reach = Arranger(problem, roles, bodies, travel, robot), reach_band(robot)
-    opening = float(min(bodies[roles.held].shape.size[:2])) if roles.held else robot.max_opening
+    opening = arranger.width(roles.held) if roles.held else robot.max_opening
     usual = all(rule.meaning.relation in _BUILT_IN for rule in problem.binding.predicates)
     errors: list[InputError] = []
     for _ in range(_ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS):

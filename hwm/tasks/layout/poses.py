@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -15,6 +16,7 @@ from hwm.tasks.layout.bodies import entry_error, table_pose
 from hwm.tasks.layout.floor import Floor, Group, NoRoom
 from hwm.tasks.layout.footprints import gaps, handle_path, moved, outline, sweep
 from hwm.tasks.layout.roles import Roles, beneath, cycle_in
+from hwm.tasks.layout.tilting import front_heading, tilted
 from hwm.tasks.problem import Problem
 from hwm.tasks.tables import BodyTable
 from hwm.world.scene import TABLE, Body
@@ -36,14 +38,16 @@ class Arranger:
         travel: Mapping[str, float],
         robot: Robot,
     ) -> None:
-        self._problem, self._roles, self._bodies, self._travel, self._robot = (
-            problem,
-            roles,
-            bodies,
-            travel,
-            robot,
-        )
-        self._keys = {name: problem.spec.entries[name].keys for name in roles.names}
+        self._problem, self._roles, self._travel, self._robot = problem, roles, travel, robot
+        entries = problem.spec.entries
+        self._keys = {name: entries[name].keys for name in roles.names}
+        self._tilts = {name: self._keys[keys.part_of or name].tilt for name, keys in self._keys.items()}
+        self._bodies = dict(bodies)
+        for name, tilt in self._tilts.items():
+            self._bodies[name] = replace(bodies[name], shape=tilted(bodies[name].shape, tilt))
+            if (whole := bodies[name].part_of) and (model := entries[name].model):
+                place = {"relative_to": whole, "position": tilt.apply(model.offset).tolist()}
+                self._keys[name] = self._keys[name].model_copy(update=place)
         self._support = {x: fact.args[1] for x, fact in roles.start.items() if fact.args[1] != TABLE}
         self._inherit_positions()
         self._order = self._supports_first()
@@ -72,10 +76,23 @@ class Arranger:
             if (offset := offsets.get(name)) is not None:
                 anchor = self._keys[name].relative_to
                 frames[name] = _planar(poses[anchor] @ _lifted(offset)) if anchor else offset
+            elif self._on_floor(name):
+                frames[name] = frames[name] + (0, 0, self._facing(name))
             elif name not in frames:
                 frames |= self._share_out(self._support[name], poses, rng)
             poses[name] = self._at_rest(name, frames[name], poses)
-        return {name: poses[name] for name in self._bodies}
+        return {name: poses[name] @ self._tilts.get(name, Pose()) for name in self._bodies}
+
+    def width(self, name: str) -> float:
+        """What the fingers span, holding a body from above as it starts."""
+        return float(min(self._bodies[name].shape.size[:2]))
+
+    def _facing(self, name: str) -> float:
+        """The turn that shows the robot the front of a body whose yaw is drawn."""
+        if _turning(self._keys[name], self._bodies[name])[0] is not None:
+            return 0.0
+        parts = (body.shape for body in self._bodies.values() if body.part_of == name and not body.obstacle)
+        return -(front_heading([*parts, self._bodies[name].shape]) or 0.0)
 
     def _on_floor(self, name: str) -> bool:
         return name not in self._support and not self._keys[name].relative_to and name != self._roles.held
@@ -133,7 +150,7 @@ class Arranger:
         for name in self._order:
             parent, offset = self._keys[name].relative_to or self._support.get(name), offsets.get(name)
             if self._on_floor(name):
-                roots[name], members[name] = name, {name: Pose()}
+                roots[name], members[name] = name, {name: Pose.at((0, 0, 0), self._facing(name))}
             elif parent in roots and name != self._roles.held:
                 roots[name] = roots[parent]
                 local = _lifted(offset) if offset is not None and self._keys[name].relative_to else Pose()
@@ -244,11 +261,14 @@ class Arranger:
     def _at_rest(self, name: str, frame: Array, poses: Mapping[str, Pose]) -> Pose:
         shape, keys = self._bodies[name].shape, self._keys[name]
         pose = _lifted(frame, shape.size[2] / 2)
-        if below := self._support.get(name) or self._found_under(name, pose, poses):
+        if not keys.part_of and (below := self._support.get(name) or self._found_under(name, pose, poses)):
             holder = self._bodies[below].shape
             relation = self._roles.start[name].relation if name in self._support else "on"
             floor = resting.surface(holder, poses[below], relation, 0.0)[0].position[2]
-            if holder.mesh is not None:
+            floor -= holder.size[2] * self._bodies[below].paint
+            if relation == "in" and holder.cavity is not None and (holder.cavity.covered or holder.joint):
+                pose = pose.shifted((0, 0, floor))
+            elif holder.mesh is not None:
                 pose = resting.lowered(shape, pose, holder, poses[below], floor - holder.size[2])
             elif holder.cavity is not None and holder.joint is None and (holder.round or relation == "on"):
                 pose = resting.lowered(shape, pose, holder, poses[below], floor)

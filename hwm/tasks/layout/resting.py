@@ -20,11 +20,11 @@ _EDGE = 0.002
 def surface(shape: Shape, pose: Pose, relation: str, travel: float) -> tuple[Pose, Array]:
     """The centre and the half extents of the face that carries what is `on` or `in` a body."""
     cavity = shape.cavity
-    if cavity is None or (relation == "on" and shape.joint is not None):
+    if cavity is None or (relation == "on" and (shape.joint is not None or cavity.covered)):
         return pose @ Pose.at((0, 0, shape.size[2] / 2)), shape.size[:2] / 2
     if cavity.moving and shape.joint is not None:
         pose = pose @ shape.joint.motion(travel)
-    return pose @ Pose.at(cavity.centre - (0, 0, cavity.size[2] / 2)), cavity.size[:2] / 2
+    return pose @ cavity.pose @ Pose.at((0, 0, -cavity.size[2] / 2)), cavity.size[:2] / 2
 
 
 def lowered(shape: Shape, pose: Pose, below: Shape, below_pose: Pose, floor: float) -> Pose:
@@ -67,7 +67,7 @@ def scatter(
             spans = np.full((_DRAWS, 2), radius(shape)) if shape.round else half_spans(drawn)
             edge = _EDGE + (min(gap or 0.0, 0.04) / 2 if inside else 0.0)
             fits = (np.abs(drawn[:, :2]) + spans <= half - edge + 1e-9).all(axis=1)
-            if holder.round:
+            if holder.round or (inside and holder.cavity is not None and holder.cavity.round):
                 fits &= np.hypot(*drawn[:, :2].T) + radius(shape) <= half[0] - _EDGE
             fits &= (gaps(drawn, placed) >= (gap or _EDGE)).all(axis=1)
             if not fits.any():

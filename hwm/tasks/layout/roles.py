@@ -43,11 +43,13 @@ def find_roles(problem: Problem) -> Roles:
     events = [binding.event(action) for action in task.ground_actions()] if binding.actions else []
     pressed = {fact.args[0] for fact in (*facts, *events) if fact and fact.relation in ("press", "pressed")}
     related = {name for fact in (*facts, *events) if fact for name in fact.args}
-    anchors = {entry.keys.relative_to for entry in problem.spec.entries.values()}
+    keys = {name: entry.keys for name, entry in problem.spec.entries.items()}
+    related.update([whole for name in related & keys.keys() if (whole := keys[name].part_of)])
+    anchors = {each.relative_to or each.part_of for each in keys.values()}
     names = [
         name
         for name, entry in problem.spec.entries.items()
-        if name in related or name in anchors or "" in entry.sources
+        if name in related or name in anchors or "" in entry.sources or entry.keys.part_of
     ]
     if len(names) > MAX_BODIES:
         message = f"the task has {len(names)} physical objects, over the limit of {MAX_BODIES}"
@@ -65,9 +67,10 @@ def find_roles(problem: Problem) -> Roles:
     held = next((fact.args[0] for fact in initial if fact.relation == "holding"), None)
     start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved)
     sizes = [fact.args for fact in initial if fact.relation == "wider"]
+    used = related.union(task.objects)
     roles = Roles(
         names=tuple(names),
-        used=frozenset(related.union(task.objects)),
+        used=frozenset(used.union(name for name in names if keys[name].part_of in used)),
         moved=frozenset(moved),
         loads={name: tuple(things) for name, things in loads.items()},
         containers=frozenset(fact.args[1] for fact in places if fact.relation == "in"),

@@ -14,7 +14,7 @@ from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.roles import Roles, init_error
 from hwm.tasks.problem import Problem
 from hwm.world.relations import Fact, resting_on, support
-from hwm.world.scene import TABLE, Scene, WorldState, handle_frame
+from hwm.world.scene import TABLE, Scene, WorldState, bounds, handle_frame
 
 _OVERLAP, _AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have.
 
@@ -80,11 +80,13 @@ def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: d
         sunk = -low[index, 2]
         may_sink = body.fixed and (body.obstacle or (body.shape.flat and high[index, 2] > 0))
         if sunk > _OVERLAP and not may_sink:
-            rest = body.shape.size[2] / 2
+            rest = round(start.poses[name].position[2] + sunk, 4)
             hint = f"A position is the centre: z = {rest:g} rests on the table. Or give only [x, y]."
             raise entry_error(problem, name, "position", f"'{name}' is {_mm(sunk)} deep in the table", hint)
     for first, second in np.argwhere(np.triu(meet, 1)):
         a, b = scene.bodies[names[first]], scene.bodies[names[second]]
+        if a.whole == b.whole or a.paint or b.paint:
+            continue
         # Walls may meet, and a pad may run under a fixture.
         if a.fixed and b.fixed and ((a.obstacle and b.obstacle) or a.shape.flat or b.shape.flat):
             continue
@@ -116,12 +118,8 @@ def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
 
 def _depth(scene: Scene, state: WorldState, points: dict[str, Array], name: str, other: str) -> float:
     # Of two equal boxes in one place, only the centres lie inside each other.
-    shape = scene.bodies[name].shape
-    solid = shape.mesh is None
-    centres = [part.pose.position for part in shape.parts if solid and not part.moving]
+    centres = [part.bulk()[1] for part in scene.bodies[name].shape.parts if not part.moving]
     probes = np.concatenate([points[name], state.poses[name].apply(np.reshape(centres, (-1, 3)))])
-    if not solid and len(shape.parts) == 1:
-        probes = np.concatenate([probes, state.poses[name].apply(0.8 * shape.surface[::10])])
     return -float(_distances(scene, state, probes, other).min())
 
 
@@ -134,7 +132,11 @@ def _is_carried(scene: Scene, state: WorldState, name: str, points: dict[str, Ar
     lower = own[own[:, 2] < centre[2]]
     for other, theirs in points.items():
         pose, shape = state.poses[other], scene.bodies[other].shape
-        over = shape.joint is not None or (np.abs(pose.local(centre)[:2]) <= shape.size[:2] / 2).all()
+        within = np.delete(np.abs(pose.local(centre)) <= shape.size / 2, np.argmax(np.abs(pose.rotation[2])))
+        over = shape.joint is not None or within.all()
+        underside = pose.position[2] - shape.size[2] / 2
+        if over and scene.bodies[other].paint and abs(own[:, 2].min() - underside) <= _AIR:
+            return True
         if other == name or not over or theirs[:, 2].min() >= lower[:, 2].min():
             continue
         # Touching is not enough: letting it down a little must press it into the other.
@@ -146,7 +148,7 @@ def _is_carried(scene: Scene, state: WorldState, name: str, points: dict[str, Ar
 
 def _floating(problem: Problem, scene: Scene, start: WorldState, name: str) -> InputError:
     position = start.poses[name].position
-    height = position[2] - scene.bodies[name].shape.size[2] / 2
+    height = bounds(scene, start, name)[0][2]
     where = f"floats {_mm(height)} above the table" if height > _AIR else "is off the table"
     hint = "Give position = [x, y] to rest it on its support, or fixed = true to hold it there."
     if height <= _AIR:

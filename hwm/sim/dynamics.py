@@ -1,0 +1,115 @@
+"""How bodies behave in the executed world: their friction, and what collides with what."""
+
+from __future__ import annotations
+
+import itertools
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.sim.models import moving_mass
+from hwm.sim.stage import Stage
+from hwm.world.scene import Body
+
+GRAVITY = 9.81
+_PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer, a door and a button.
+_KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
+_ROLLING = 0.001  # [m]
+_STANDING = 0.97  # The cosine of a tilt.
+
+
+def set_up_bodies(stage: Stage) -> None:
+    for body in stage.scene.bodies.values():
+        stage.engine.changeDynamics(stage.ids[body.name], -1, lateralFriction=body.friction)
+        if stage.scene.physics < 2:
+            _as_in_physics_1(stage, body)
+        if body.shape.joint is not None:
+            _jointed(stage, body)
+    for a, b in itertools.combinations(stage.scene.bodies.values(), 2):
+        for links in itertools.product(*map(_links, (a, b))) if a.whole == b.whole else ():
+            stage.engine.setCollisionFilterPair(stage.ids[a.name], stage.ids[b.name], *links, False)
+
+
+def joint_force(stage: Stage, name: str) -> float:
+    """The friction of a slide or a hinge, or the spring of a button. It holds what moves against its weight."""
+    scene, joint = stage.scene, stage.scene.bodies[name].shape.joint
+    assert joint is not None
+    usual = {"slide": _PULL, "hinge": _TORQUE, "button": _SPRING}[joint.kind]
+    if scene.physics < 2:
+        return usual
+    if joint.kind == "hinge":  # Its mass lies on its axis, as if it were counterbalanced.
+        lever = float(np.linalg.norm(np.cross(joint.handle.position - joint.origin, joint.axis)))
+        return min(usual, _PULL * max(lever, _KNOB))
+    return usual + moving_mass(joint) * GRAVITY * abs(float(scene.fixtures[name].rotation[2] @ joint.axis))
+
+
+class Friction:
+    """What keeps loose bodies at rest against the solver's error, which would otherwise add up.
+
+    A friction anchor stops the creep of a stack, and rolling friction stops a bottle from rolling away.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, bodies = stage, stage.scene.bodies
+        loose = stage.scene.movable if stage.scene.physics >= 2 else ()
+        self._loose = {stage.ids[name] for name in loose}
+        self._axes = {name: axes for name in loose if len(axes := _flat_sides(bodies[name]))}
+        self._anchored: set[int] = set()
+        self._rolling: set[str] = set()
+        self.update()
+
+    def update(self) -> None:
+        """Call it every tick."""
+        stage, engine = self._stage, self._stage.engine
+        # Either body's anchor holds a contact, and with one the opening fingers may stick.
+        anchored = self._loose - {point[2] for point in engine.getContactPoints(stage.robot)}
+        for number in sorted(anchored ^ self._anchored):
+            engine.changeDynamics(number, -1, frictionAnchor=number in anchored)
+        self._anchored = anchored
+        # Rolling friction doubles the solver's work, so what stands on a flat side goes without.
+        for name, axes in self._axes.items():
+            up = Pose.from_array(stage.where(name)).rotation[2]
+            if (np.abs(axes @ up).min() < _STANDING) != (name in self._rolling):
+                self._rolling ^= {name}
+                friction = _ROLLING * (name in self._rolling)
+                engine.changeDynamics(
+                    stage.ids[name], -1, rollingFriction=friction, spinningFriction=friction
+                )
+
+
+def _flat_sides(body: Body) -> Array:
+    """For each part that may be curved, the axis along which it can stand: none for a ball, and z for a hull."""
+    others = {"sphere": np.zeros(3), "hull": np.array([0, 0, 1.0])}
+    return np.array([others.get(p.kind, p.pose.rotation[:, 2]) for p in body.shape.parts if p.kind != "box"])
+
+
+def _jointed(stage: Stage, body: Body) -> None:
+    engine, number, joint = stage.engine, stage.ids[body.name], body.shape.joint
+    assert joint is not None
+    engine.changeDynamics(number, 0, lateralFriction=body.friction)
+    for other in stage.scene.fixtures:
+        engine.setCollisionFilterPair(
+            number, stage.ids[other], 0, -1, joint.kind != "button" and other != body.name
+        )
+    if joint.kind != "button":
+        force = joint_force(stage, body.name)
+        engine.setJointMotorControl2(number, 0, engine.VELOCITY_CONTROL, targetVelocity=0, force=force)
+
+
+def _links(body: Body) -> tuple[int, ...]:
+    return (-1,) if body.shape.joint is None else (-1, 0)
+
+
+def _as_in_physics_1(stage: Stage, body: Body) -> None:
+    """Only so that stored runs replay."""
+    engine, scene, number = stage.engine, stage.scene, stage.ids[body.name]
+    if body.shape.round and not body.fixed:
+        rolling, damping = (0.001, 0.9) if body.shape.parts[0].kind == "sphere" else (0.0, 4.0)
+        engine.changeDynamics(
+            number, -1, rollingFriction=rolling, spinningFriction=rolling, angularDamping=damping
+        )
+    for other in scene.movable if body.shape.flat and body.shape.size[2] <= 0.003 else ():
+        shape = scene.bodies[other].shape
+        narrow = float(min(shape.size[:2])) <= scene.robot.gripper.widest_grasp
+        meets = narrow or len(shape.parts) > 1 or shape.mesh is not None
+        engine.setCollisionFilterPair(number, stage.ids[other], -1, -1, meets)

@@ -1,0 +1,54 @@
+"""Bodies as they stand at the start. Laying out knows only yaws, so it is given shapes that are already tilted."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.geometry.convex import moved_part
+from hwm.geometry.pose import Pose
+from hwm.geometry.shapes import Shape
+from hwm.tasks.models import with_cavities
+
+
+def tilted(shape: Shape, tilt: Pose) -> Shape:
+    """The same shape in a level frame at the same centre, with only the cavities that still hold things."""
+    turn = tilt.rotation
+    if np.array_equal(turn, np.eye(3)):
+        return shape
+    size = np.abs(turn) @ shape.size
+    if np.abs(turn).max(axis=1).min() < 1 - 1e-9:  # At a slant, it is smaller than its own box.
+        corners = tilt.apply(shape.corners)
+        size = 2 * np.array([*np.abs(corners[:, :2]).max(axis=0), -corners[:, 2].min()])
+    joint = shape.joint and replace(
+        shape.joint,
+        origin=turn @ shape.joint.origin,
+        axis=turn @ shape.joint.axis,
+        handle=tilt @ shape.joint.handle,
+    )
+    rooms = [replace(c, centre=turn @ c.centre, rotation=turn @ c.rotation) for c in shape.cavities]
+    turned = replace(
+        shape,
+        size=size,
+        parts=tuple(moved_part(part, tilt) for part in shape.parts),
+        joint=joint,
+        round=shape.round and abs(turn[2, 2]) > 0.999,
+        mesh=shape.mesh and shape.mesh.moved(tilt),
+        center_of_mass=turn @ shape.center_of_mass,
+    )
+    return with_cavities(turned, [room for room in rooms if room.rotation[2, 2] > 0.7])
+
+
+def front_heading(shapes: Iterable[Shape]) -> float | None:
+    """The yaw in which the hand goes at the first handle, or into the first shelf, that is met from a side."""
+    for shape in shapes:
+        frames = (
+            [shape.joint.handle] if shape.joint else [room.pose for room in shape.cavities if room.covered]
+        )
+        for frame in frames:
+            if abs(frame.rotation[2, 0]) < math.sqrt(0.5):
+                return frame.yaw
+    return None
