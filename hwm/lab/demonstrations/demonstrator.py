@@ -155,7 +155,7 @@ class Demonstrator:
     def _facts(self, belief: Belief) -> str:
         facts = [str(fact) for name in self._scene.movable if (fact := support(self._scene, belief, name))]
         for name in self._scene.jointed:
-            relations = ["pressed"] if self._scene.bodies[name].shape.kind == "button" else ["open", "closed"]
+            relations = ["pressed"] if self._scene.bodies[name].shape.is_button else ["open", "closed"]
             facts += [f"{r} {name}" for r in relations if RELATIONS[r].holds(self._scene, belief, name)]
         return "\n".join(facts)
 
