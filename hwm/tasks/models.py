@@ -63,10 +63,10 @@ def with_cavities(shape: Shape, rooms: Sequence[Cavity]) -> Shape:
     return replace(shape, cavity=rooms[0] if rooms else None, other_cavities=tuple(rooms[1:]))
 
 
-def rooms_behind(door: Piece, whole: Shape) -> list[Cavity]:
-    """The rooms of the whole that a part shuts, in the part's frame."""
+def rooms_behind(door: Piece, rooms: Sequence[Cavity]) -> list[Cavity]:
+    """Those rooms of the whole that a part shuts, in the part's frame."""
     found = []
-    for room in whole.cavities:
+    for room in rooms:
         corners = room.pose.local(door.shape.corners + door.offset)
         overlap = np.minimum(corners.max(axis=0), room.size / 2) - np.maximum(
             corners.min(axis=0), -room.size / 2

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hwm.errors import InputError
+from hwm.world.relations import support
 
 CARCASS = [
     *(((0.16, 0.28, 0.01), (0, 0, z)) for z in (0.005, 0.255)),
@@ -118,6 +119,7 @@ def test_a_door_holds_what_is_behind_it(shop):
     layout = shop.layout(PLACED, "part cube", "(closed part) (in cube part)")
     assert layout.scene.bodies["part"].shape.cavity.size == pytest.approx([0.16, 0.28, 0.24], abs=0.002)
     assert layout.start.poses["cube"].position[2] == pytest.approx(0.03)
+    assert support(layout.scene, layout.start, "cube").args == ("cube", "part")
 
 
 def test_a_drawn_cabinet_faces_the_robot_whichever_way_its_file_has_it(shop):

@@ -156,6 +156,11 @@ def _adapted(problem: Problem, roles: Roles, name: str, shape: Shape) -> Shape:
                 problem, name, "center_of_mass", message, "Measure it from the centre of the extents."
             )
         shape = replace(shape, center_of_mass=np.array(keys.center_of_mass))
+    filled = [problem.spec.entries[x] for x in roles.containers & problem.spec.entries.keys()]
+    doors = [e.model for e in filled if e.keys.part_of == name and e.model and not e.model.shape.cavity]
+    if doors and name not in roles.containers:  # What is in a door's room is then in that alone.
+        own = [r for r in shape.cavities if not any(rooms_behind(door, [r]) for door in doors)]
+        shape = with_cavities(shape, own)
     if keys.part_of is None or model is None or shape.joint is None:
         return shape
     joint = replace(shape.joint, mass=keys.mass or model.mass)
@@ -165,7 +170,7 @@ def _adapted(problem: Problem, roles: Roles, name: str, shape: Shape) -> Shape:
         )
     whole = problem.spec.entries[keys.part_of].model
     if name in roles.containers and shape.cavity is None and whole is not None:
-        shape = with_cavities(shape, rooms_behind(model, whole.shape))
+        shape = with_cavities(shape, rooms_behind(model, whole.shape.cavities))
     return replace(shape, joint=joint)
 
 
