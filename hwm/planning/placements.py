@@ -96,7 +96,7 @@ class Placements:
         assert move.target is not None
         shape, pose = belief.shape(self._scene, move.target), belief.poses[move.target]
         cavity = shape.cavity
-        if cavity is None or (move.relation == "on" and shape.joint is not None):
+        if cavity is None or (move.relation == "on" and (shape.joint is not None or cavity.covered)):
             frame = pose if self._scene.bodies[move.target].fixed else upright_frame(shape, pose)
             low, high = bounds(self._scene, belief, move.target, frame)
             return frame @ Pose.at((0, 0, high[2])), (high - low)[:2] / 2 * (0.75 if shape.round else 1), 0.0

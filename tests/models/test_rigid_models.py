@@ -205,3 +205,13 @@ def test_a_thing_is_put_into_a_mesh(shop):
     shop.write("tray.obj", tray_obj())
     init = "(loose cube) (holder tray) (down cube) (down tray)"
     assert shop.run("[objects.tray]\nfile = 'tray.obj'", "cube tray", init, "(in cube tray)").success
+
+
+def test_what_is_put_on_a_model_with_a_shelf_goes_on_its_top(shop):
+    boards = [((0.14, 0.2, 0.01), (0, 0, z)) for z in (0.005, 0.095)]
+    sides = [((0.14, 0.01, 0.1), (0, y, 0.05)) for y in (-0.105, 0.105)]
+    shop.urdf("rack.urdf", shop.link("body", *boards, *sides))
+    scene = "[objects.rack]\nfile = 'rack.urdf'\nfixed = true"
+    assert shop.run(
+        scene, "cube rack", "(loose cube) (top rack) (down cube) (down rack)", "(on cube rack)"
+    ).success
