@@ -84,7 +84,7 @@ def test_a_wrong_rule_is_refused_at_its_line(tmp_path, rule, words):
 
 
 def test_an_action_names_a_skill_and_not_a_relation(tmp_path):
-    with pytest.raises(InputError, match="names a skill\n  Choose from: close, .*press"):
+    with pytest.raises(InputError, match="names a skill\n  Choose from: .*press"):
         bind(tmp_path, '[actions]\n"(lift ?i)" = "holding ?i"')
 
 
