@@ -33,18 +33,9 @@ class Recovery:
         fast: FastLoop,
         journal: Journal,
     ) -> None:
-        self._binding, self._scene, self._state, self._fast, self._journal = (
-            binding,
-            scene,
-            state,
-            fast,
-            journal,
-        )
-        self._deliberator, self._refiner, self._feedback = (
-            deliberator,
-            deliberator.refiner,
-            deliberator.feedback,
-        )
+        self._binding, self._scene, self._state = binding, scene, state
+        self._fast, self._journal, self._deliberator = fast, journal, deliberator
+        self._refiner, self._feedback = deliberator.refiner, deliberator.feedback
         self._restorer = Restorer(binding, scene, skills)
         self._dead_ends: Counter[State] = Counter()
         self.given_up: dict[str, str] = {}
@@ -94,7 +85,7 @@ class Recovery:
     def _observed(self, expected: State) -> State:
         facts, gone = self._binding.reconcile(self._scene, expected, self._state.belief), self.given_up.keys()
         return frozenset(
-            atom for atom in facts if gone.isdisjoint(atom[1:]) or self._binding.meaning(atom) is None
+            atom for atom in facts if gone.isdisjoint(atom[1:]) or not self._binding.meanings(atom)
         )
 
     def _restore(self, reason: str) -> bool:

@@ -9,9 +9,10 @@ from hwm.skills.library import Skills
 from hwm.symbolic.task import State
 from hwm.world.binding import Binding
 from hwm.world.keyframe import stands_on_edge
-from hwm.world.relations import Fact, resting_on, support
+from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact, support
 from hwm.world.scene import TABLE, Belief, Scene, shaped
-from hwm.world.subgoal import PLACES, Subgoal
+from hwm.world.subgoal import Subgoal
+from hwm.world.supports import resting_on
 
 _ASKEW = 0.2  # [rad] from lying flat on any face.
 
@@ -19,17 +20,22 @@ _ASKEW = 0.2  # [rad] from lying flat on any face.
 class Restorer:
     def __init__(self, binding: Binding, scene: Scene, skills: Skills) -> None:
         self._binding, self._scene, self._skills = binding, scene, skills
-        self._sayable = {f for f in binding.observable.values() if f.relation in PLACES and not f.negated}
+        self._sayable = {f for f in binding.observable_facts if f.relation in LOCATING and not f.negated}
         self._homes: dict[str, Fact] = {}
         self.note(binding.task.init)
         # A domain that gives a thing no place at the start takes "no place" to mean the table.
         placed = {
-            fact.args[0] for fact in binding.facts(binding.task.init) if fact.relation in (*PLACES, "holding")
+            fact.args[0]
+            for fact in binding.facts(binding.task.init)
+            if fact.relation in (*LOCATING, "holding")
         }
         self._sayable |= {Fact("on", (name, TABLE)) for name in scene.movable if name not in placed}
 
     def note(self, facts: State) -> None:
         """Remember each thing's last place that the domain could express."""
+        self._stated = self._binding.facts(facts) | self._binding.facts(
+            frozenset(a for a, true in self._binding.task.goal_literals if true)
+        )
         self._homes |= {f.args[0]: f for f in sorted(self._binding.facts(facts)) if f in self._sayable}
 
     def subgoals(self, belief: Belief) -> list[Subgoal]:
@@ -111,6 +117,15 @@ class Restorer:
 
     def _is_astray(self, belief: Belief, name: str, places: dict[str, Fact | None]) -> bool:
         place = places[name]
+        # A thing may be meant to hang, to span two others, or to stand on its edge.
+        meant = [
+            f
+            for f in self._stated
+            if f.args[:1] == (name,) and f.relation not in NOT_OF_A_POSE and not f.negated
+        ]
+        true = [fact for fact in meant if self._binding.holds(self._scene, belief, fact)]
+        if len(true) > 1 or any(fact.relation not in PLACES for fact in true):
+            return place is None and not any(fact.relation in LOCATING for fact in true)
         if place is not None and place.relation == "in":
             return (
                 place not in self._sayable

@@ -21,6 +21,7 @@ from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 
 _OTHER_ORDERS = 2
+_BACKTRACKS = 2  # A future that is hard to make feasible is not worth the arm's waiting for.
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ class SlowLoop:
             moves, horizon = moves_of(option), len(moves_of(option[:steps]))
             hints = () if shunned else hints_of(option)
             motion_plans = (
-                self._refiner.refine(belief, moves, horizon, hints, shunned).motion_plans if horizon else ()
+                self._refiner.refine(belief, moves, horizon, hints, shunned, _BACKTRACKS).motion_plans
+                if horizon
+                else ()
             )
             if len(motion_plans) < horizon:
                 continue

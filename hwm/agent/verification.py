@@ -72,6 +72,8 @@ def _error_of(blockage: Blockage) -> PlanError:
     kind: str = blockage.cause
     if kind in ("no-grasp", "no-path", "no-keyframes", "no-effect"):
         kind = "collision" if blockage.blockers else "unreachable"
+    elif kind == "no-pose":
+        kind = "unstable"
     elif kind == "hand-busy":
         kind = "precondition"
     message = str(blockage).removeprefix(f"step {blockage.step}, ")

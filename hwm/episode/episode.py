@@ -78,7 +78,7 @@ def _built(layout: Layout, settings: Settings, rng: np.random.Generator) -> Simu
 
 
 def _check_bodies(problem: Problem, scene: Scene) -> None:
-    for name in sorted({name for fact in problem.binding.observable.values() for name in fact.args}):
+    for name in sorted({name for fact in problem.binding.observable_facts for name in fact.args}):
         if name not in scene.bodies:
             message = f"The environment's scene has no body '{name}', which the task speaks of."
             raise InputError(message, hint=did_you_mean(name, scene.bodies), objects=[name])

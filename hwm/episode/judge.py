@@ -35,12 +35,16 @@ class Judge:
 
     def facts(self) -> State:
         """What is true now."""
-        return self._binding.reconcile(self._world.scene, self._state, self._world.truth())
+        return self._binding.reconcile(self._world.scene, self._state, self._world.truth(), accidents=True)
 
     def begin(self, subgoal: Subgoal) -> None:
         # Before the first tick the fingers have not yet pressed on what `:init` puts in the hand.
-        self._state = self.facts() if self._world.ticks else self._state
-        allowed = subgoal.action is not None and self._task.applicable(self._state, subgoal.action)
+        states = [self._state]
+        if self._world.ticks:
+            self._state = self._binding.reconcile(self._world.scene, self._state, self._world.truth())
+            states = [self._state, self.facts()]  # A precondition may count on an accident, or overlook it.
+        action = subgoal.action
+        allowed = action is not None and any(self._task.applicable(state, action) for state in states)
         self._action, self._began = subgoal.action if allowed else None, self._world.ticks
 
     def end(self) -> None:

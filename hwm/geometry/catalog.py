@@ -156,6 +156,10 @@ def button(size: Array) -> Shape:
     return Shape("button", size, (housing, cap), joint=joint, fixed=True)
 
 
+def region(size: Array) -> Shape:
+    return Shape("region", size, (), Cavity(np.zeros(3), size), fixed=True)
+
+
 SHAPES: Mapping[str, ShapeBuilder] = MappingProxyType(
     {
         "box": box,
@@ -168,5 +172,6 @@ SHAPES: Mapping[str, ShapeBuilder] = MappingProxyType(
         "drawer": drawer,
         "door": door,
         "button": button,
+        "region": region,
     }
 )

@@ -17,6 +17,7 @@ import numpy as np
 from hwm.geometry.distance import (
     BOX,
     CYLINDER,
+    ROW,
     SPHERE,
     moved_rows,
     parts_distance,
@@ -195,13 +196,18 @@ class Shape:
         return () if self.cavity is None else (self.cavity, *self.other_cavities)
 
     @property
+    def is_region(self) -> bool:
+        """It is only a box of space: nothing collides with it, and no camera sees it."""
+        return not self.parts
+
+    @property
     def is_button(self) -> bool:
         return self.joint is not None and self.joint.kind == "button"
 
     def colors(self, body: Color) -> list[Color]:
         """The colours that it shows on a body of this colour."""
         found = [tone for skin in self.skins for tone in skin.tones or (skin.color,)]
-        shown = (color or body for color in found or [part.color for part in self.parts])
+        shown = (color or body for color in found or [part.color for part in self.parts] or [None])
         return list(dict.fromkeys((red, green, blue) for red, green, blue in shown))
 
     def unpainted(self) -> Shape:
@@ -236,20 +242,29 @@ class Shape:
     @cached_property
     def surface(self) -> Array:
         """Points all over the parts, (N, 3), with the joint at zero."""
-        spacing = max(0.003, float(self.size.max()) / 28)
+        if self.is_region:
+            return self.corners
+        return self.sampled(max(0.003, float(self.size.max()) / 28))
+
+    def sampled(self, spacing: float) -> Array:
+        """The same, about `spacing` apart."""
         points = [part.pose.apply(_surface(part, spacing)) for part in self.parts]
         if self._hulls:
-            points.insert(0, Mesh.joined(self._hulls).sample(min(6000, 2400 + 100 * len(self._hulls)))[0])
+            hulls = Mesh.joined(self._hulls)
+            count = max(min(6000, 2400 + 100 * len(self._hulls)), int(hulls.normals()[1].sum() / spacing**2))
+            points.insert(0, hulls.sample(count)[0])
         return np.concatenate(points)
 
     @cached_property
     def corners(self) -> Array:
         """Few points, (N, 3), whose convex hull is the shape's."""
-        return corners_of(self.parts)
+        return corners_of(self.parts or [Part("box", self.size)])
 
     @cached_property
     def _rows(self) -> Array:
-        return np.array([solid_row(_KINDS[p.kind], np.asarray(p.size), p.pose) for p in self.parts])
+        return np.array([solid_row(_KINDS[p.kind], np.asarray(p.size), p.pose) for p in self.parts]).reshape(
+            -1, ROW
+        )
 
     @cached_property
     def _hulls(self) -> list[Mesh]:

@@ -55,6 +55,10 @@ class DensePredictor:
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Keyframes stand only where the gripper works, and at the end. The other steps are their `via`."""
+        if (
+            move.spot is not None and move.spot.way_in
+        ):  # The weights know only of setting a thing down as it stands.
+            return []
         network_input, candidates, widest = (
             network_input_of(scene, self._skills, belief, move),
             [],

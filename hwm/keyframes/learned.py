@@ -55,15 +55,20 @@ class LearnedPredictor:
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Likeliest first. None for a skill that the weights have not learned."""
+        if (
+            move.spot is not None and move.spot.way_in
+        ):  # The weights know only of setting a thing down as it stands.
+            return []
         network_input, candidates = network_input_of(scene, self._skills, belief, move), []
-        for score, steps in self.propose(network_input):
+        for score, steps in self.propose(network_input, turns=move.spot is None or move.spot.goal is None):
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
             for step in steps:
                 sketch.add(step.pose, min(step.opening, scene.robot.gripper.max_opening), step.carries)
             candidates.append(Candidate(sketch.keyframes, score, self.source))
         return candidates
 
-    def propose(self, network_input: NetworkInput) -> list[Proposal]:
+    def propose(self, network_input: NetworkInput, turns: bool = True) -> list[Proposal]:
+        """Without `turns`, what is carried is to end just as its placement has it."""
         if network_input.skill not in self._network.skills:
             return []
         inputs, network = inputs_of([network_input], self._network.skills), self._network
@@ -76,5 +81,6 @@ class LearnedPredictor:
         proposals = [
             Proposal(float(scores[m]), steps_of(network_input, m, anchors[m], offsets[m], flags[m]))
             for m in chosen_modes(network_input, scores, self._unlikely)
+            if turns or not network_input.holding or MODES[m].rotation.yaw == 0
         ]
         return [proposal for proposal in proposals if proposal.steps]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from hwm.skills.library import Skills
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
@@ -14,12 +16,15 @@ class Sampler:
     source = "sampled"
 
     def __init__(self, skills: Skills, search: bool = False) -> None:
-        self._skills, self._search = skills, search
+        self._skills, self.searches = skills, search
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         skill = self._skills.of(move)
-        ways = list((skill.search if self._search else skill.sample)(scene, belief, move))
-        return [Candidate(tuple(keyframes), 1 / len(ways), self.source) for keyframes in ways]
+        ways = list((skill.search if self.searches else skill.sample)(scene, belief, move))
+        candidates = (
+            way if isinstance(way, Candidate) else Candidate(tuple(way), 1 / len(ways)) for way in ways
+        )
+        return [replace(candidate, source=self.source) for candidate in candidates]
 
 
 def samplers(skills: Skills) -> list[Sampler]:

@@ -52,8 +52,11 @@ class DepthPerception:
             cloud, shape = seen.get(name, np.empty((0, 6))), expected.shape(scene, name)
             if len(cloud) < _FEWEST_POINTS:
                 if not body.fixed and name in poses and self._is_gone(observation, shape, poses[name], noise):
-                    del poses[name]
-                    lost.add(name)
+                    if len(cloud):  # Too little of it shows for a fit, but it is there.
+                        poses[name] = poses[name].shifted(_glimpsed(shape, cloud) - poses[name].position)
+                    else:
+                        del poses[name]
+                        lost.add(name)
                 continue
             if body.fixed and not shape.joint and name in points:
                 continue
@@ -115,15 +118,22 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
     """The movable body between the fingers, if they are squeezing something."""
     if not scene.robot.gripper.holds(senses.finger_force) and senses.time > 0:
         return None
-    tool = scene.robot.tool(senses.joints).position[None]
+    # The pads touch a wide, hollow thing that has nothing near the tool's own point.
+    pads = [(0, side * senses.opening / 2, depth) for side in (-1, 0, 1) for depth in (0.0, -0.012)]
+    tool = scene.robot.tool(senses.joints).apply(np.array(pads))
     gaps = {
-        name: float(belief.shape(scene, name).distance(belief.poses[name].local(tool))[0][0])
+        name: float(belief.shape(scene, name).distance(belief.poses[name].local(tool))[0].min())
         - 0.005 * (name == expected)
         for name in scene.movable
         if name in belief.poses
     }
     nearest = min(gaps, key=gaps.__getitem__, default=None)
     return nearest if nearest is not None and gaps[nearest] < 0.008 else None
+
+
+def _glimpsed(shape: Shape, cloud: Array) -> Array:
+    """Roughly the centre of a thing of which the cameras, which look down, see a few points."""
+    return cloud[:, :3].mean(axis=0) - (0, 0, shape.size.min() / 3)
 
 
 def _remember(

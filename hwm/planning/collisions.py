@@ -37,7 +37,7 @@ class CollisionChecker:
     """Spheres find what may be too close, and the twin's exact shapes decide. If not `enabled`, all is free."""
 
     def __init__(self, scene: Scene, twin: Twin, enabled: bool = True) -> None:
-        self._scene, self._robot, self._twin, self.enabled = scene, scene.robot, twin, enabled
+        self._scene, self._robot, self.twin, self.enabled = scene, scene.robot, twin, enabled
         self.builder = SurroundingsBuilder(scene)
         rails = scene.guardrails
         self._zones = {zone.name for zone in rails.keep_out}
@@ -59,6 +59,12 @@ class CollisionChecker:
             others = [name != move.subject for name in sweep.near.names]
             room = min(room, gaps[:, 0, others].min(initial=HORIZON))
             shown = self._collide(sweep, gaps, blockers, is_first=not index) or shown
+            if (
+                sweep.after.held is not None and sweep.before.held is None
+            ):  # The fingers are to close on it alone.
+                rest = [name for name in sweep.after.poses if name != sweep.after.held]
+                hit = set(self.twin.gaps(sweep.after, rest, -_MARGIN))
+                blockers, shown = blockers | hit, sweep.after if hit else shown
             if sweep.keyframe.carries and move.subject in sweep.keyframe.travel:
                 hit = self._swept_by_joint(move.subject, sweep)
                 blockers, shown = blockers | hit, sweep.after if hit else shown
@@ -71,7 +77,7 @@ class CollisionChecker:
         if not self.enabled:
             return np.array([belief.joints, goal])
         least = np.minimum(self.margins(near), near.gaps(np.array([belief.joints, goal]))[0] - 0.003)
-        up, lowest = self._level(belief, load)
+        up, lowest = self._level(belief, load, goal)
         level = lowest > -1
         search = PathSearch(
             near, least, lambda path: not level or (self._robot.tools(path)[:, 2, :3] @ up).min() >= lowest
@@ -92,13 +98,18 @@ class CollisionChecker:
         """The room to be kept from each body in free space, (B,)."""
         return np.array([TRANSIT_MARGIN + self._kept_off.get(name, 0.0) for name in near.names])
 
-    def _level(self, belief: Belief, load: str | None) -> tuple[Array, float]:
-        """The load's up in the tool's frame, and the least cosine that it may have with the vertical."""
-        rails = self._scene.guardrails
-        if load is None or not (load in rails.upright or belief.shape(self._scene, load).cavity is not None):
+    def _level(self, belief: Belief, load: str | None, goal: Array) -> tuple[Array, float]:
+        """What is to stay up, in the tool's frame, and the least cosine that it may have with the vertical."""
+        scene, rails, tool = self._scene, self._scene.guardrails, self._robot.tool(belief.joints)
+        if load is None:
             return np.zeros(3), -1.0
-        up = self._robot.tool(belief.joints).rotation.T @ belief.poses[load].rotation[:, 2]
-        return up, math.cos(max(0.7 * rails.max_tilt, belief.poses[load].tilt + 0.02))
+        hollow, bound = belief.shape(scene, load).cavity is not None, load in rails.upright
+        up = belief.poses[load].rotation[:, 2] if hollow or bound else np.array([0, 0, 1.0])
+        lowest = math.cos(max(0.7 * rails.max_tilt, math.acos(min(1.0, up[2])) + 0.02))
+        up = tool.rotation.T @ up
+        # A vessel may hold what no camera has seen, so it too stays level, unless it is meant to be tipped.
+        ends_level = self._robot.tool(goal).rotation[2] @ up >= lowest
+        return up, lowest if bound or riders(scene, belief, load) or (hollow and ends_level) else -1.0
 
     def _collide(self, sweep: Sweep, gaps: Array, blockers: set[str], is_first: bool) -> Belief | None:
         """Add what the robot (side 0) or its load (side 1) runs into, and return a state that shows it."""
@@ -111,9 +122,9 @@ class CollisionChecker:
                 continue
             state, within = self._state_at(sweep, sweep.path[step]), max(*close.values(), 0.0)
             if side and load:
-                exact = self._twin.load_gaps(state, load, close, within)
+                exact = self.twin.load_gaps(state, load, close, within)
             else:
-                exact = self._twin.gaps(state, close, within)
+                exact = self.twin.gaps(state, close, within)
             if hit := {name for name, gap in exact.items() if gap < close[name]}:
                 blockers |= hit
                 shown = state
@@ -141,7 +152,7 @@ class CollisionChecker:
         for share in np.linspace(start, end, 7)[1:]:
             state = displaced(scene, before, {}, {name: share})
             top = bounds(scene, state, name)[1][2]
-            hit.update(self._twin.load_gaps(state, name, others, -RESTING))
+            hit.update(self.twin.load_gaps(state, name, others, -RESTING))
             hit.update(n for n in contents if end < start and bounds(scene, state, n)[1][2] > top)
         return hit
 

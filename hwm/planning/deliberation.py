@@ -10,6 +10,7 @@ from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_moti
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
+from hwm.planning.regrasping import Regrasper
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
@@ -33,6 +34,7 @@ class Deliberator:
     ) -> None:
         self._binding, self._scene, self._planner, self.refiner = binding, scene, planner, refiner
         self._skills, self.feedback = skills, Feedback(binding, scene, skills)
+        self.regrasper = Regrasper(scene, skills, refiner)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
 
@@ -64,7 +66,7 @@ class Deliberator:
                 r if r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            refinement = self.refiner.refine(belief, moves, hints=hints)
+            agenda, refinement = self.regrasper.refine(belief, agenda, hints)
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is None and (dead_end := refinement.dead_end) is not None:
@@ -86,7 +88,7 @@ class Deliberator:
             action = blockage.subgoal.action
             known += fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
             plan, earlier = None, list(refinement.motion_plans)
-        raise _no_plan(found)
+        raise _no_plan(found, self.refiner.options.has_sampler)
 
     def _first_unclaimed(self, agenda: Agenda, state: Belief, done: int) -> Blockage | None:
         """Among the steps that could be imagined."""
@@ -99,7 +101,7 @@ class Deliberator:
         return None
 
 
-def _no_plan(found: Sequence[Blockage]) -> NoPlan:
+def _no_plan(found: Sequence[Blockage], has_sampler: bool) -> NoPlan:
     last = found[-1]
     before = list(dict.fromkeys(str(blockage) for blockage in found[:-1]))[-3:]
     lines = [f"No feasible plan: {last}.", *(f"Before that: {text}." for text in before if text != str(last))]
@@ -112,10 +114,10 @@ def _no_plan(found: Sequence[Blockage]) -> NoPlan:
         way_out = "Move what is in the way, or give the domain an action that does."
     elif last.move.releases and last.cause == "collision":
         way_out = (
-            f"No grasp of {last.move.subject} fits there. An action that sets it down would allow a regrasp."
+            f"No grasp of {last.move.subject} fits there, even after a regrasp. Make more room for the hand."
         )
     lines.append(f"Plans tried: {len(found)}. {way_out}")
-    if last.sources and "sampled" not in last.sources and not last.blockers:
+    if last.sources and not has_sampler and not last.blockers:
         lines.append(
             "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."
         )

@@ -31,8 +31,8 @@ class FeasibilityChecker:
         relations: Mapping[str, Relation] = RELATIONS,
         forecaster: Forecaster | None = None,
     ) -> None:
-        self._scene, self._skills, self.collisions, self._relations = scene, skills, collisions, relations
-        self._forecaster = forecaster or RigidAttachment(scene, skills)
+        self._scene, self._skills, self.collisions, self.relations = scene, skills, collisions, relations
+        self._forecaster = forecaster or RigidAttachment(scene, skills, collisions.twin)
 
     def check(self, belief: Belief, move: Move, candidate: Candidate) -> MotionPlan | Rejection:
         meant = self._skills.of(move).interpret(self._scene, belief, move, tuple(candidate.keyframes))
@@ -42,12 +42,16 @@ class FeasibilityChecker:
             sweeps = list(self._sweeps(belief, move, variant, paths))
             room = self.collisions.clearance(move, sweeps)
             if not isinstance(room, Rejection):
-                way = self._fault(move, sweeps[-1].after) or self._way(belief, sweeps[0])
-                if isinstance(way, Rejection):
+                end = self._outcome(move, sweeps[-1].after)
+                if isinstance(end, Rejection):
+                    return end
+                if isinstance(way := self._way(belief, sweeps[0]), Rejection):
                     return way
+                sweeps[-1] = replace(sweeps[-1], after=end)
                 return MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
             rejection = room
-            if tried >= 1:  # Another posture of the arm seldom gets the hand past what two have met.
+            # Another posture of the arm seldom gets past what two have met, unless the hand is known to fit.
+            if tried >= 1 and not (move.spot and move.spot.way_in):
                 break
         return rejection
 
@@ -63,15 +67,17 @@ class FeasibilityChecker:
             yield self.collisions.sweep(keyframe, path, before, after)
             before, squeezing = after, keyframe.squeezes
 
-    def _fault(self, move: Move, end: Belief) -> Rejection | None:
+    def _outcome(self, move: Move, last: Belief) -> Belief | Rejection:
+        skill, end = self._skills.of(move), self._forecaster.at_rest(last, move)
         if not self.collisions.enabled:
-            return None
-        skill = self._skills.of(move)
-        if cause := skill.fault(self._scene, end, move):
-            return Rejection(cause, state=end)
-        guessed = move.spot is not None and move.spot.drop > 0  # Where what is let fall comes to rest.
-        met = guessed or all(holds(self._relations, self._scene, end, fact) for fact in move.effects)
-        return None if met and end.held == move.held_after else Rejection(skill.miss, state=end)
+            return end or last
+        if cause := skill.fault(self._scene, last, move):
+            return Rejection(cause, state=last)
+        if end is None:
+            return Rejection("unstable", state=last)
+        # Of what has not been seen yet, only the look after the move can tell.
+        met = all(holds(self.relations, self._scene, end, fact) is not False for fact in move.effects)
+        return end if met and end.held == move.held_after else Rejection(skill.miss, state=end)
 
     def _way(self, belief: Belief, first: Sweep) -> Array | Rejection:
         if first.keyframe.via:

@@ -25,6 +25,7 @@ CAUSES = {
     "collision": "the hand or its load would collide",
     "no-room": "there is no room",
     "unstable": "it would not stay there",
+    "no-pose": "it has no pose at rest in which that holds",
     "no-path": "there is no path",
     "guardrail": "it would breach a guardrail",
     "hand-busy": "the hand is not free for it",

@@ -9,24 +9,30 @@ import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.skills.library import Skills
-from hwm.world.keyframe import Keyframe, displaced
+from hwm.world.keyframe import Keyframe, displaced, riders
+from hwm.world.protocols import Scratch
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
+
+_TOPPLED = 0.5  # [rad]
 
 
 class Forecaster(Protocol):
     def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
-        """The state at each keyframe, once the fingers have done their part. The last has come to rest.
+        """The state at each keyframe, once the fingers have done their part.
 
         It says nothing of the arm: the joints are left as they were.
         """
 
+    def at_rest(self, end: Belief, move: Move) -> Belief | None:
+        """What the last of those states becomes by itself. None if what was let go topples, or never rests."""
+
 
 class RigidAttachment:
-    """What is held moves as if it were a part of the hand. All else goes where the keyframes say, or stays."""
+    """What is held moves as if it were a part of the hand, and what is let go settles in a scratch world."""
 
-    def __init__(self, scene: Scene, skills: Skills) -> None:
-        self._scene, self._skills = scene, skills
+    def __init__(self, scene: Scene, skills: Skills, scratch: Scratch) -> None:
+        self._scene, self._skills, self._scratch = scene, skills, scratch
 
     def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
         scene, state, squeezing, states = self._scene, belief, belief.held is not None, []
@@ -44,7 +50,18 @@ class RigidAttachment:
                 state = self._closed(move, state, keyframe.gripper)
             states.append(state)
             hand, squeezing = keyframe.gripper, keyframe.squeezes
-        return [*states[:-1], self._skills.of(move).settle(scene, state, move)]
+        return states
+
+    def at_rest(self, end: Belief, move: Move) -> Belief | None:
+        scene, name = self._scene, move.handled
+        if move.releases and end.held is None:
+            in_hand = replace(end, held=name)  # What stands on it has come along.
+            rest = self._scratch.settled(end, name, riders(scene, in_hand, name))
+            dropped = move.spot is not None and move.spot.drop > 0
+            if rest is None or (not dropped and rest.pose.angle(end.poses[name]) > _TOPPLED):
+                return None
+            end = replace(displaced(scene, in_hand, {name: rest.pose}, {}), held=None)
+        return self._skills.of(move).settle(scene, end, move)
 
     def _closed(self, move: Move, state: Belief, hand: Pose) -> Belief:
         name = move.held_after or move.subject

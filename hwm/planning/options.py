@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, tee
 
 from hwm.planning.candidates import Ranking, alike, likely_and_near, same
 from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
-from hwm.planning.placements import Placements
 from hwm.skills.library import Skills
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
-_PLACEMENTS = 12  # Tried for one move.
+_PLACEMENTS, _CHECKS = 24, 20  # Tried for one move, and for each of those with one predictor.
 
 
 @dataclass(eq=False)
@@ -31,6 +31,10 @@ class Query:
     """What resembles one of these is tried last."""
     checked: list[Candidate] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    serves: Callable[[Candidate], bool] | None = None
+    """For a grasp, whether the thing can then be put where it is to go."""
+    useless: list[Candidate] = field(default_factory=list)
+    """The grasps for which it cannot."""
 
 
 class Options:
@@ -47,7 +51,12 @@ class Options:
     ) -> None:
         """`check_in` is called between checks, and may raise to abort."""
         self._scene, self._skills, self.checker, self._predictors = scene, skills, checker, predictors
-        self._ranking, self._check_in, self._goal_poses = ranking, check_in, Placements(scene)
+        self._ranking, self._check_in = ranking, check_in
+        self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin)
+
+    @property
+    def has_sampler(self) -> bool:
+        return any(hasattr(predictor, "searches") for predictor in self._predictors)
 
     def of(self, query: Query) -> Iterator[MotionPlan]:
         """Whatever fails on the way is added to `query.rejections`."""
@@ -63,31 +72,61 @@ class Options:
             # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
             if found and not move.takes:
                 return
-        if not query.rejections and not found:
-            occupants = self._goal_poses.occupants(state, move) if move.target else ()
-            query.rejections.append(Rejection("no-room", frozenset(occupants), state))
+        if not found:  # With one such grasp, the move that follows can say what is wrong.
+            yield from islice(self._checked(query, move, query.useless[:_CHECKS]), 1)
+        if not query.rejections and not found and not query.useless:
+            query.rejections.append(self.goal_poses.why_none(state, move))
 
     def _placements(self, query: Query) -> Iterator[Placement | None]:
         state, move, hint = query.state, query.move, query.hint
-        if hint and hint.move.spot and self._scene.bodies[move.target or move.subject].fixed:
-            yield hint.move.spot
+        if hint and (spot := hint.move.spot) and hint.move == replace(move, spot=spot):
+            anchor = move.target or move.subject
+            if anchor in self._scene.fixtures or (move.target is None and spot.goal is not None):
+                yield spot
+            elif spot.goal is not None:  # It goes with its target, wherever that is now seen.
+                yield spot.moved(state.poses[anchor] @ hint.end.poses[anchor].inverse())
         placements = self._skills.of(move).placements(
-            self._scene, state, move, lambda: self._goal_poses.options(state, move, query.later)
+            self._scene, state, move, lambda: self.goal_poses.placements(state, move, query.later)
         )
         yield from islice(placements, _PLACEMENTS)
 
     def _at(self, query: Query, predictor: Predictor, placement: Placement | None) -> Iterator[MotionPlan]:
         move = replace(query.move, spot=placement)
-        for candidate in self._candidates(query, predictor, move):
+        candidates = self._candidates(query, predictor, move)
+        if self._needs_foresight(query, predictor):
+            candidates = self._serving(query, candidates)
+        found = self._checked(query, move, islice(candidates, _CHECKS))
+        # Another placement changes more than another turn.
+        return islice(found, 1) if placement is not None and move.releases else found
+
+    def _needs_foresight(self, query: Query, predictor: Predictor) -> bool:
+        """The few usual grasps before a plain placement are quicker to try than to screen."""
+        following = query.later[0] if query.later else None
+        if following is None or not (query.move.takes and following.releases and following.relocates):
+            return False
+        known = following.target is None or following.target in query.state.poses
+        return known and (
+            getattr(predictor, "searches", False) or not self.goal_poses.is_plain(query.state, following)
+        )
+
+    def _serving(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        for candidate in candidates:
+            self._check_in()
+            query.serves = query.serves or self.goal_poses.served_by(query.state, query.later)
+            if query.serves(candidate):
+                yield candidate
+            else:
+                query.useless.append(candidate)
+
+    def _checked(self, query: Query, move: Move, candidates: Iterable[Candidate]) -> Iterator[MotionPlan]:
+        for candidate in candidates:
             self._check_in()
             query.checked.append(candidate)
             result = self.checker.check(query.state, move, candidate)
             if isinstance(result, Rejection):
                 query.rejections.append(replace(result, source=candidate.source))
-                continue
-            yield result
-            if placement is not None and move.releases:
-                return  # Another placement changes more than another turn.
+            else:
+                yield result
 
     def _candidates(self, query: Query, predictor: Predictor, move: Move) -> Iterator[Candidate]:
         """Best first, without those that an earlier predictor has offered."""
@@ -107,4 +146,8 @@ class Options:
                 Rejection("no-keyframes", state=query.state, source=getattr(predictor, "source", ""))
             )
         is_first = predictor is self._predictors[0]
-        return (c for c in candidates if is_first or not any(same(c, other) for other in query.checked))
+        return (
+            c
+            for c in candidates
+            if is_first or not any(same(c, other) for other in (*query.checked, *query.useless))
+        )

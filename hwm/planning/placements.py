@@ -1,4 +1,4 @@
-"""Choosing where a thing goes when the subgoal leaves it open, with the later moves in mind."""
+"""The first proposals for a thing that only has to be on or in something, with the later moves in mind."""
 
 from __future__ import annotations
 
@@ -36,12 +36,11 @@ class Placements:
 
     def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Placements for a move, best first. None stands for a move that needs no placement."""
-        if move.target is None:
-            yield None
-        elif move.target == TABLE:
-            yield from self._on_table(belief, move, later)
+        assert move.target is not None
+        if move.target == TABLE:
+            yield from self.on_table(belief, move, later)
         else:
-            shape, company = belief.shape(self._scene, move.target), self._company(move, later)
+            shape, company = belief.shape(self._scene, move.target), company_of(move, later)
             stacking = move.target in self._scene.movable and shape.cavity is None and not shape.flat
             if stacking and not company and not self.occupants(belief, move):
                 yield None
@@ -58,6 +57,7 @@ class Placements:
             if (
                 name in own
                 or shape.flat
+                or shape.is_region
                 or pose.distance(floor) > (max(shape.size) + max(half) + height) * 1.5
             ):
                 continue
@@ -78,18 +78,6 @@ class Placements:
             return shape.size
         low, high = bounds(self._scene, belief, name, upright_frame(shape, belief.poses[name]))
         return high - low
-
-    def _company(self, move: Move, later: Sequence[Move]) -> list[str]:
-        """What will join the subject there while it stays."""
-        company: list[str] = []
-        for other in later:
-            if other.subject == move.subject:
-                break
-            if other.subject in company:
-                company.remove(other.subject)
-            if other.target == move.target:
-                company.append(other.subject)
-        return company
 
     def _region(self, belief: Belief, move: Move) -> tuple[Pose, Array, float]:
         """The middle of the floor, its half extents, and the height of its walls."""
@@ -139,13 +127,13 @@ class Placements:
                     )
             if found:
                 return
-        if not taken:  # It is larger than the region, or fits only above a bowl's curve.
-            yield from (
-                Placement(floor @ Pose.at((0, 0, drop)), None, drop)
-                for drop in ((0, 0.012, 0.025) if walls else (0,))
-            )
 
-    def _on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement]:
+    def would_fit(self, belief: Belief, move: Move) -> bool:
+        """Whether the subject, as it stands, would have room there if nothing else were."""
+        half, size = self._region(belief, move)[1], self._extents(belief, move.subject)
+        return bool((np.sort(size[:2]) + 0.002 <= 2 * np.sort(half)).all())
+
+    def on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement]:
         scene, grid = self._scene, self._grid
         size, rises = self._extents(belief, move.subject), self._rises(belief, move, later)
         radius = math.hypot(*size[:2]) / 2
@@ -231,3 +219,16 @@ class Placements:
         x, y = np.meshgrid(np.arange(0.175, 0.76, 0.025), np.arange(-0.525, 0.53, 0.025))
         within = (np.hypot(x, y) > radii[0] + 0.02) & (np.hypot(x, y) < radii[-1] - 0.04)
         return np.column_stack([x[within], y[within], np.zeros(within.sum())])
+
+
+def company_of(move: Move, later: Sequence[Move]) -> list[str]:
+    """What will join the subject there while it stays."""
+    company: list[str] = []
+    for other in later:
+        if other.subject == move.subject:
+            break
+        if other.subject in company:
+            company.remove(other.subject)
+        if other.target == move.target:
+            company.append(other.subject)
+    return company

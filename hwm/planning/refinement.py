@@ -13,7 +13,7 @@ from hwm.world.keyframe import Candidate
 from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import Move
 
-_BACKTRACKS = 24  # For each move that gets further than any before.
+_BACKTRACKS, _CHECKS = 24, 600  # Spent on getting past one dead end.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +52,14 @@ class Refiner:
         horizon: int | None = None,
         hints: Sequence[MotionPlan | None] = (),
         shunned: Sequence[Candidate] = (),
+        backtracks: int = _BACKTRACKS,
     ) -> Refinement:
         """Motion plans for the first `horizon` moves; the rest only inform the choice of placements.
 
         A hint is tried first for its move. What resembles a `shunned` candidate is tried last for the first.
         """
         choices: list[_Choice] = []
-        dead_end, patience = None, _BACKTRACKS
+        dead_end, patience, checks = None, backtracks, _CHECKS
         while len(choices) < min(len(moves), horizon or len(moves)):
             index = len(choices)
             state = choices[-1].motion_plan.end if choices and choices[-1].motion_plan else belief
@@ -71,13 +72,14 @@ class Refiner:
             while (motion_plan := next(choices[-1].options, None)) is None:
                 failed, index = choices.pop(), len(choices)
                 if failed.motion_plan is None and (dead_end is None or index > dead_end.index):
-                    dead_end, patience = (
-                        DeadEnd(index, moves[index], failed.query.state, tuple(failed.query.rejections)),
-                        _BACKTRACKS,
+                    dead_end = DeadEnd(
+                        index, moves[index], failed.query.state, tuple(failed.query.rejections)
                     )
+                    patience, checks = backtracks, _CHECKS
                     reached = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
-                if not culprits or patience < 0:
+                checks -= len(failed.query.checked)
+                if not culprits or patience < 0 or checks < 0:
                     return Refinement(reached, dead_end)
                 del choices[max(culprits) + 1 :]
                 choices[-1].culprits |= culprits - {max(culprits)}

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from hwm.geometry.convex import convex_hull
+from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 
 FLIP = Pose.at((0, 0, 0), math.pi)
@@ -33,6 +36,10 @@ class Gripper:
     """How far the fingers reach past the tool frame, in [m]."""
     palm: float
     """How far the palm lies behind the tool frame, in [m]."""
+    fingers: Sequence[Array] = field(repr=False)
+    """The corners of each convex piece of the shut fingers."""
+    hand: Sequence[Array] = field(repr=False)
+    """The same for all else that the last joint carries."""
     symmetries: tuple[Pose, ...] = (FLIP,)
     """The other ways to hold the hand that give the same grasp."""
 
@@ -51,7 +58,7 @@ class Gripper:
         palm = max((piece[:, 2].max() for piece in between), default=min(p[:, 2].min() for p in fingers))
         # Meshes are not exact, and the same hand should measure the same in anyone's export.
         pad, tip, palm = (round(math.floor(value / _GRAIN + 0.25) * _GRAIN, 6) for value in (pad, tip, -palm))
-        return Gripper(tuple(joints), max_opening, force, pad, tip, palm)
+        return Gripper(tuple(joints), max_opening, force, pad, tip, palm, fingers, hand)
 
     @property
     def widest_grasp(self) -> float:
@@ -67,6 +74,23 @@ class Gripper:
         far = round(self.tip - 0.001, 6)
         level = (points[:, 2] < far) & (points[:, 2] > round(far - _PAD_LENGTH, 6))
         return points[(np.abs(points[:, 0]) < self.pad) & level]
+
+    def surface(self, opening: float) -> Array:
+        """Points all over the hand and the fingers, (N, 3)."""
+        points, slides = self._surface
+        return points + slides * opening
+
+    @cached_property
+    def _surface(self) -> tuple[Array, Array]:
+        clouds, slides = [], []
+        for pieces, spacing, moves in ((self.fingers, 0.005, True), (self.hand, 0.014, False)):
+            for piece in pieces:
+                hull = convex_hull(piece)
+                count = max(8, int(hull.normals()[1].sum() / spacing**2))
+                cloud = np.concatenate([hull.vertices, hull.sample(4 * count)[0]])
+                clouds.append(cloud[spread_out(cloud, count)])
+                slides += [(0, math.copysign(0.5, piece[:, 1].mean()) * moves, 0)] * len(clouds[-1])
+        return np.concatenate(clouds), np.array(slides)
 
     def holds(self, finger_force: float) -> bool:
         """Whether the fingers squeeze something firmly enough to lift it."""

@@ -11,8 +11,8 @@ import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.sim.executed import Executed
-from hwm.world.relations import resting_on
 from hwm.world.subgoal import Subgoal
+from hwm.world.supports import resting_on
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
+from hwm.geometry.shapes import Color
 from hwm.sim.engine import Engine, silenced
 from hwm.sim.models import mass_offset, write_body, write_robot
 from hwm.world.scene import Scene, WorldState, Zone
@@ -58,7 +59,10 @@ class Stage:
                 for link in range(-1, engine.getNumJoints(self.ids[body.name])):
                     engine.changeDynamics(self.ids[body.name], link, collisionMargin=0.0002)
         for zone in scene.guardrails.keep_out if detailed else ():
-            self._outline(zone)
+            self._outline(zone, (0.9, 0.1, 0.1))
+        for name, body in scene.bodies.items() if detailed else ():
+            if body.shape.is_region:
+                self._outline(Zone(name, scene.fixtures[name], body.shape.size), body.color)
 
     def pose(self, state: WorldState) -> None:
         """Put everything where `state` has it, and what it lacks out of sight."""
@@ -114,12 +118,12 @@ class Stage:
         gaps = [point[8] for point in points if mover != self.robot or point[3] >= 0]
         return min(gaps) if gaps and min(gaps) < within else None
 
-    def _outline(self, zone: Zone) -> None:
+    def _outline(self, zone: Zone, color: Color) -> None:
         """Draw a zone's edges; the renderer has no transparency."""
         for axis, a, b in itertools.product(range(3), (-1, 1), (-1, 1)):
             half = np.where(np.arange(3) == axis, zone.size / 2, 0.0015)
             centre = zone.pose.apply(np.insert([a, b], axis, 0) * zone.size / 2)
             edge = self.engine.createVisualShape(
-                self.engine.GEOM_BOX, halfExtents=half, rgbaColor=(0.9, 0.1, 0.1, 1)
+                self.engine.GEOM_BOX, halfExtents=half, rgbaColor=(*color, 1)
             )
             self.engine.createMultiBody(0, -1, edge, centre, zone.pose.quaternion)

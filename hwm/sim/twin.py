@@ -1,4 +1,4 @@
-"""The twin: a second world, posed from a belief, for exact collision queries and imagined pictures."""
+"""The twin: a second world, posed from a belief, for exact collision queries, settling and imagined pictures."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from hwm.geometry.pose import Array
+from hwm.geometry.pose import Array, Pose
 from hwm.sim.cameras import SENSORS, SPECTATOR, Camera
+from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
-from hwm.world.protocols import Observation, Senses, View
+from hwm.world.protocols import Observation, Rest, Senses, View
 from hwm.world.scene import Scene, WorldState, shaped
 
 
@@ -21,6 +22,7 @@ class BulletTwin:
     def __init__(self, scene: Scene, *, detailed: bool = False) -> None:
         self._scene, self._detailed = scene, detailed
         self._stage = Stage(scene, detailed=detailed)
+        self._scratch: BulletScratch | None = None
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
         return self._gaps(state, None, names, within)
@@ -29,6 +31,12 @@ class BulletTwin:
         self, state: WorldState, load: str, names: Collection[str], within: float
     ) -> dict[str, float]:
         return self._gaps(state, load, names, within)
+
+    def lowered(self, state: WorldState, name: str, ignore: Collection[str] = ()) -> Pose | None:
+        return self._scratch_for(state).lowered(state, name, ignore)
+
+    def settled(self, state: WorldState, name: str, ignore: Collection[str] = ()) -> Rest | None:
+        return self._scratch_for(state).settled(state, name, ignore)
 
     def picture(
         self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera = SPECTATOR
@@ -43,6 +51,9 @@ class BulletTwin:
 
     def close(self) -> None:
         self._stage.engine.close()
+        if self._scratch is not None:
+            self._scratch.close()
+            self._scratch = None
 
     def __enter__(self) -> Self:
         return self
@@ -58,11 +69,19 @@ class BulletTwin:
         return {name: gap for name in names if (gap := self._stage.gap(mover, name, within)) is not None}
 
     def _pose(self, state: WorldState) -> None:
+        self._reshape(state)
+        self._stage.pose(state)
+
+    def _scratch_for(self, state: WorldState) -> BulletScratch:
+        self._reshape(state)
+        self._scratch = self._scratch or BulletScratch(self._stage.scene)
+        return self._scratch
+
+    def _reshape(self, state: WorldState) -> None:
         loaded = self._stage.scene.bodies
         if any(body.shape is not state.shape(self._scene, name) for name, body in loaded.items()):
             self.close()
             self._stage = Stage(shaped(self._scene, state), detailed=self._detailed)
-        self._stage.pose(state)
 
 
 def take_views(stage: Stage, senses: Senses) -> Observation:

@@ -9,9 +9,9 @@ from hwm.skills.library import Skills
 from hwm.skills.skill import Change
 from hwm.symbolic.task import Action, State
 from hwm.world.binding import Binding
-from hwm.world.relations import INCIDENTAL, Fact
+from hwm.world.relations import INCIDENTAL, LOCATING, NOT_OF_A_POSE, PLACES, Fact
 from hwm.world.scene import TABLE, Scene, WorldState
-from hwm.world.subgoal import PLACES, Move, Subgoal
+from hwm.world.subgoal import Move, Subgoal
 
 
 def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, action: Action) -> Subgoal:
@@ -54,7 +54,12 @@ def unmet(binding: Binding, scene: Scene, subgoal: Subgoal, state: WorldState) -
 
 def changes(binding: Binding, added: State, deleted: State) -> frozenset[Fact]:
     gained = binding.facts(added)
-    lost = {fact._replace(negated=not fact.negated) for fact in binding.facts(deleted) - gained}
+    # That a list no longer holds does not say which of its facts is to end, but for the places that are left.
+    lists = {fact for atom in deleted if binding.meanings(atom)[1:] for fact in binding.meanings(atom)}
+    ended = binding.facts(deleted) - {
+        fact for fact in lists if fact.relation not in (*LOCATING, *NOT_OF_A_POSE)
+    }
+    lost = {fact._replace(negated=not fact.negated) for fact in ended - gained}
     return frozenset(fact for fact in gained | lost if not binding.relations[fact.relation].static)
 
 
@@ -65,8 +70,8 @@ def moves_to(scene: Scene, skills: Skills, fact: Fact, held: str | None = None) 
 
 def moves_for(scene: Scene, skills: Skills, change: Change) -> tuple[Move, ...]:
     """A grasp of what is already in the hand is left in; the agent skips it when it gets there."""
-    wanted = _wanted(scene, change)
-    places = _places(scene, wanted)
+    change, wanted = _completed(scene, change)
+    places = {name: facts[0] for name, facts in change.goals.items() if facts[0].args[1:]}
 
     def turn(move: Move) -> tuple[bool, bool, int, int]:
         in_hand = change.held is not None and move.held_before == change.held
@@ -77,20 +82,57 @@ def moves_for(scene: Scene, skills: Skills, change: Change) -> tuple[Move, ...]:
     return tuple(_with_handling(scene, skills, change, claimed))
 
 
-def _wanted(scene: Scene, change: Change) -> list[Fact]:
-    """The facts to ask the skills for. What leaves its place, and is given no other, needs one all the same."""
+def _completed(scene: Scene, change: Change) -> tuple[Change, list[Fact]]:
+    """The change with its `goals` and what it only implies, and the facts to ask the skills for."""
     facts = sorted(fact for fact in change.facts if all(name in scene.bodies for name in fact.args))
-    places = _places(scene, facts)
+    goals = {name: [place, *_also_on(scene, facts, place)] for name, place in _places(scene, facts).items()}
     taken = [fact.args[0] for fact in facts if fact.relation == "holding" and not fact.negated]
-    for fact in facts:
-        released = fact.relation in (*PLACES, "holding") and fact.negated
-        if released and (name := fact.args[0]) not in places and name not in taken:
-            if fact.relation in PLACES and Fact("hand-empty", (), True) in change.facts and not taken:
+    for fact in facts:  # What leaves its place, and is given no other, needs one all the same.
+        released = fact.relation in (*LOCATING, "holding") and fact.negated
+        if released and (name := fact.args[0]) not in goals and name not in taken:
+            if fact.relation in LOCATING and Fact("hand-empty", (), True) in change.facts and not taken:
                 taken.append(name)
             else:
-                places[name] = _home(scene, change, name)
+                goals[name] = []
     others = [fact for fact in facts if fact.relation not in (*PLACES, "holding")]
-    return [*places.values(), *others, *(Fact("holding", (name,)) for name in taken)]
+    _add_pose_facts(scene, change, others, goals, busy=bool(taken))
+    for name, own in goals.items():
+        if not any(fact.relation in LOCATING and not fact.negated for fact in own):
+            kept = _places(scene, sorted(change.after)).get(name)
+            table = [] if any(not fact.negated for fact in own) else [Fact("on", (name, TABLE))]
+            own[:0] = [kept] if kept else table
+        own.sort(key=lambda fact: (fact.negated, fact.relation not in LOCATING))
+    wanted = [own[0] for own in goals.values()]
+    wanted += [
+        *(fact for fact in others if fact not in wanted),
+        *(Fact("holding", (name,)) for name in taken),
+    ]
+    settled = {name: tuple(own) for name, own in goals.items()}
+    return replace(change, facts=change.facts.union(wanted), goals=settled), wanted
+
+
+def _also_on(scene: Scene, facts: list[Fact], place: Fact) -> list[Fact]:
+    """The other bodies that carry a thing together with the one of `place`."""
+    bearing = [f for f in facts if f.relation == "on" and not f.negated and f.args[0] == place.args[0]]
+    bearing = [f for f in bearing if f.args[1] != TABLE and not scene.bodies[f.args[1]].shape.flat]
+    return [fact for fact in bearing if fact != place] if place in bearing else []
+
+
+def _add_pose_facts(
+    scene: Scene, change: Change, facts: list[Fact], goals: dict[str, list[Fact]], busy: bool
+) -> None:
+    """Each steers the placement of what it is about. In an action that moves nothing else, it calls for one."""
+    posing = [fact for fact in facts if fact.relation not in NOT_OF_A_POSE and fact.args]
+    busy = busy or bool(goals) or any(fact.relation in ("open", "closed", "pressed") for fact in facts)
+    for fact in sorted(posing, key=lambda fact: fact.negated):
+        placed = [name for name in fact.args if name in goals]
+        loose = [name for name in fact.args if name in scene.movable and name != change.kept]
+        if placed:
+            goals[placed[0]].append(fact)
+        elif busy and len(goals) == 1 and not fact.negated:
+            next(iter(goals.values())).append(fact)
+        elif not busy and loose and (change.named is None or change.named.args[:1] == (loose[0],)):
+            goals[loose[0]] = [fact]
 
 
 def _claimed(scene: Scene, skills: Skills, change: Change, wanted: list[Fact]) -> list[Move]:
@@ -149,5 +191,5 @@ def _places(scene: Scene, facts: Iterable[Fact]) -> dict[str, Fact]:
 def _depth(places: dict[str, Fact], name: str) -> int:
     depth = 0
     while name in places and depth <= len(places):
-        name, depth = places[name].args[1], depth + 1
+        name, depth = places[name].args[-1], depth + 1
     return depth

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.robot.gripper import Gripper
+from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.skills.grasp_modes import grasps
-from hwm.skills.grasp_search import searched_grasps
 from hwm.skills.nudging import finger_work, nudged
-from hwm.skills.sketch import Sketch, way_out
+from hwm.skills.sketch import GRASP_ROOM, Sketch, way_out
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import RESTING, Keyframe, upright_frame
+from hwm.world.keyframe import RESTING, Candidate, Keyframe, upright_frame
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_frame
+from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
 
-_REGULAR = ("box", "cylinder", "sphere", "bottle", "bowl")  # The modes leave no grasp of these to search for.
+_SEARCHED = 160  # Free grasps that a search offers.
+_BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
+_UNLIKE = 0.3
 
 
 class Grasp(Skill):
@@ -43,16 +46,42 @@ class Grasp(Skill):
         return upright_frame(shape, pose), None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        return self._lifts(scene, belief, move, grasps)
+        frame, _ = self.anchors(scene, belief, move)
+        surface = (frame.inverse() @ belief.poses[move.subject]).apply(
+            belief.shape(scene, move.subject).surface
+        )
+        for hand, width in grasps(surface, scene.robot.gripper):
+            yield _lift(Sketch(scene, belief, move, frame), frame, frame @ hand, width)
 
-    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        regular = belief.shape(scene, move.subject).kind in _REGULAR
-        return () if regular else self._lifts(scene, belief, move, searched_grasps)
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+        """Grasps from any side, at any slant, and away from the middle."""
+        gripper, pose = scene.robot.gripper, belief.poses[move.subject]
+        shape = belief.shape(scene, move.subject)
+        found = antipodal_grasps(shape, gripper)
+        possible = np.flatnonzero(clear_of_floor(gripper, found, pose.rotation[2], pose.position[2]))
+        hands, widths = pose.matrix @ found.hands[possible], found.widths[possible]
+        # A load that hangs far from the fingers swings round.
+        levers = np.linalg.norm((hands[:, :3, 3] - pose.apply(shape.center_of_mass))[:, :2], axis=1)
+        costs, (frame, _) = found.costs[possible] + 10 * levers, self.anchors(scene, belief, move)
+        solids, free, blocked = Solids(scene, belief), 0, 0
+        for index in _varied(hands, costs):
+            hand, width = Pose(hands[index]), float(widths[index])
+            is_free = (
+                solids.gap(hand.apply(gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))), 0.002)
+                > 0.002
+            )
+            free, blocked = free + is_free, blocked + (not is_free)
+            if is_free or blocked <= _BLAMED:
+                keyframes = _lift(Sketch(scene, belief, move, frame), frame, hand, width)
+                yield Candidate(keyframes, math.exp(-3 * costs[index] - 6 * (not is_free)))
+            if free == _SEARCHED or blocked == 3 * _SEARCHED:
+                return
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
-        if (at := finger_work(belief, keyframes)) is not None:  # Keep the tips off what a flat thing lies on.
+        at = finger_work(belief, keyframes)
+        if at is not None and keyframes[at].gripper.rotation[2, 2] < -0.95:  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
             keyframes = nudged(keyframes, at, max(0.0, lowest - keyframes[at].gripper.position[2]), False)
         return tuple(
@@ -66,17 +95,21 @@ class Grasp(Skill):
             for index, keyframe in enumerate(keyframes)
         )
 
-    def _lifts(
-        self,
-        scene: Scene,
-        belief: Belief,
-        move: Move,
-        find: Callable[[Array, Gripper], Iterator[tuple[Pose, float]]],
-    ) -> Iterator[Sequence[Keyframe]]:
-        frame, _ = self.anchors(scene, belief, move)
-        surface = (frame.inverse() @ belief.poses[move.subject]).apply(
-            belief.shape(scene, move.subject).surface
+
+def _lift(sketch: Sketch, frame: Pose, hand: Pose, width: float) -> tuple[Keyframe, ...]:
+    out = way_out(hand)
+    if hand.rotation[2, 2] > -0.2:  # It is not to be dragged out along the floor.
+        out = out + (0, 0, 0.015)
+    return sketch.take(hand, width).add(frame.shifted(out), SQUEEZE, True).keyframes
+
+
+def _varied(hands: Array, costs: Array) -> Iterator[int]:
+    """Indices, the cheapest first, each unlike those before it."""
+    left = np.argsort(costs, kind="stable")
+    while len(left):
+        best, others = hands[left[0]], hands[left]
+        yield int(left[0])
+        turns = np.arccos(
+            np.clip([others[:, :3, 2] @ best[:3, 2], np.abs(others[:, :3, 1] @ best[:3, 1])], -1, 1)
         )
-        for hand, width in find(surface, scene.robot.gripper):
-            sketch = Sketch(scene, belief, move, frame).take(frame @ hand, width)
-            yield sketch.add(frame.shifted(way_out(frame @ hand)), SQUEEZE, True).keyframes
+        left = left[turns.sum(axis=0) + 15 * np.linalg.norm(others[:, :3, 3] - best[:3, 3], axis=1) > _UNLIKE]

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from hwm.geometry.pose import Pose
-from hwm.skills.modes import FROM_ABOVE, FROM_THE_SIDE
+from hwm.robot.arm import SIDE_PITCH, hand_rotation
+from hwm.skills.nudging import finger_work
 from hwm.skills.sketch import GRASP_ROOM, Sketch
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Keyframe
@@ -38,9 +42,27 @@ class HandleSkill(Skill):
         ), move.spot.pose if move.spot else None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
+        return self._pulls(scene, belief, move, (0, SIDE_PITCH))
+
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
+        """Straight on, as an upright bar needs, and at the slants between."""
+        return self._pulls(scene, belief, move, np.radians([90, 60, 45, 30, 15, 105]))
+
+    def _pulls(
+        self, scene: Scene, belief: Belief, move: Move, pitches: Iterable[float]
+    ) -> Iterator[Sequence[Keyframe]]:
         (frame, end), joint = self.anchors(scene, belief, move), belief.shape(scene, move.subject).joint
         assert joint is not None and end is not None
         width = joint.handle_size[1] + 0.012
-        for hand in (FROM_ABOVE, FROM_THE_SIDE):
+        for hand in map(hand_rotation, pitches):
             sketch = Sketch(scene, belief, move, frame).take(frame @ hand, width)
             yield sketch.add(end, width + GRASP_ROOM, True).leave(width + GRASP_ROOM).keyframes
+
+    def interpret(
+        self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
+    ) -> tuple[Keyframe, ...]:
+        """On its way to the handle, the open hand is to touch nothing."""
+        at = finger_work(belief, keyframes) or 0
+        return tuple(
+            replace(k, touches={move.subject: 0.0}) if index <= at else k for index, k in enumerate(keyframes)
+        )

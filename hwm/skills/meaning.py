@@ -25,7 +25,11 @@ def with_defaults(
 ) -> Iterator[Keyframe]:
     name, squeezing = move.handled, belief.held is not None
     # What the hand is at work on is no obstacle to it.
-    at_work = dict.fromkeys([name, *riders(scene, belief, name)], math.inf)
+    along = riders(scene, replace(belief, held=move.held_after or belief.held), name)
+    at_work = dict.fromkeys([name, *(x for x in along if not scene.bodies[x].obstacle)], math.inf)
+    balanced = (
+        bool(along) and belief.shape(scene, name).cavity is None
+    )  # What only stands on it could slide off.
     beneath = dict.fromkeys([*floors(scene, belief), *filter(None, (move.subject, move.target))], RESTING)
     for index, keyframe in enumerate(keyframes):
         gripping, led = squeezing and keyframe.carries, index > 0 and keyframe.carries and keyframe.travel
@@ -44,7 +48,7 @@ def with_defaults(
             load_touches={**beneath, **keyframe.load_touches},
             motion=keyframe.motion or motion,
             force=keyframe.force or force,
-            speed=keyframe.speed or (GENTLY if led else None),
+            speed=keyframe.speed or (GENTLY if led or (balanced and gripping) else None),
             label=label,
         )
         squeezing = keyframe.squeezes

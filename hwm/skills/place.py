@@ -10,24 +10,23 @@ from hwm.skills.modes import MODES
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import Keyframe, displaced
+from hwm.world.keyframe import RESTING, Keyframe
 from hwm.world.protocols import SQUEEZE
-from hwm.world.relations import Fact, could_fit
+from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, bounds
-from hwm.world.subgoal import PLACES, Move, Placement
+from hwm.world.subgoal import Move, Placement
+from hwm.world.supports import could_fit
 
 _RELEASE_GAP = 0.0008  # [m] between a thing and its support when the fingers open.
-_LOWERING, _RELEASE_ROOM = 0.045, 0.009  # [m] that it comes straight down, and that the fingers open by.
+LOWERING, RELEASE_ROOM = 0.045, 0.009  # [m] that it comes straight down, and that the fingers open by.
 
 
 class Place(Skill):
     name, miss = "place", "unstable"
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
-        if fact.relation not in PLACES or fact.negated:
-            return None
-        subject, target = fact.args
-        return Move(self.name, subject, target, fact.relation, effects=(fact,), held_before=subject)
+        move = change.relocation(self.name, fact)
+        return move and replace(move, held_before=move.subject)
 
     def placements(
         self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]
@@ -36,40 +35,61 @@ class Place(Skill):
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
         frame, destination = self.anchors(scene, belief, move)
+        opening = belief.opening + RELEASE_ROOM
+        if move.spot is not None and move.spot.goal is not None:
+            grip, sketch = belief.poses[move.subject].inverse() @ frame, Sketch(scene, belief, move, frame)
+            for pose in move.spot.way_in or [move.spot.goal.shifted((0, 0, LOWERING))]:
+                sketch.add(pose @ grip, SQUEEZE, True)
+            yield (
+                sketch.add(move.spot.goal.shifted((0, 0, _RELEASE_GAP)) @ grip, opening, True)
+                .leave(opening)
+                .keyframes
+            )
+            return
         assert destination is not None and move.target is not None
         surface = (frame.inverse() @ belief.poses[move.subject]).apply(
             belief.shape(scene, move.subject).surface
         )
         floor = 0.0 if move.spot else bounds(scene, belief, move.target, destination)[1][2]
         level = destination @ Pose.at((0, 0, floor - surface[:, 2].min() + 0.001))
-        opening = belief.opening + _RELEASE_ROOM
         for rest in (level @ mode.rotation for mode in MODES if mode.kind == "turn"):
-            sketch = Sketch(scene, belief, move, frame).add(rest.shifted((0, 0, _LOWERING)), SQUEEZE, True)
+            sketch = Sketch(scene, belief, move, frame).add(rest.shifted((0, 0, LOWERING)), SQUEEZE, True)
             yield sketch.add(rest, opening, True).leave(opening).keyframes
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
         at = finger_work(belief, keyframes)
-        if at is not None and move.target is not None and move.subject in keyframes[at].objects:
-            surface = move.spot.pose.position[2] if move.spot else bounds(scene, belief, move.target)[1][2]
+        exact = move.spot is not None and move.spot.goal is not None
+        if at is not None and move.subject in keyframes[at].objects and not (move.spot and move.spot.way_in):
+            surface = (
+                move.spot.pose.position[2] if move.spot else bounds(scene, belief, str(move.target))[1][2]
+            )
             corners = keyframes[at].objects[move.subject].apply(belief.shape(scene, move.subject).corners)
             # What has slipped up in the hand is let fall that little, so that the fingertips stay clear.
             tips = surface + _RELEASE_GAP + scene.robot.gripper.tip_room - keyframes[at].gripper.position[2]
             keyframes = nudged(keyframes, at, max(surface + _RELEASE_GAP - corners[:, 2].min(), tips), True)
-        return tuple(replace(k, label=f"carry {move.subject}") if k.carries else k for k in keyframes)
-
-    def settle(self, scene: Scene, state: Belief, move: Move) -> Belief:
-        fall = _RELEASE_GAP + (move.spot.drop if move.spot else 0.0)
-        return displaced(scene, state, {move.subject: state.poses[move.subject].shifted((0, 0, -fall))}, {})
+        named = {name: RESTING for fact in move.effects for name in fact.args}
+        # What an imagined pose rests on may be anything.
+        touches = [
+            dict.fromkeys(scene.bodies, RESTING) if exact and k == at else named
+            for k in range(len(keyframes))
+        ]
+        return tuple(
+            replace(keyframe, label=f"carry {move.subject}", load_touches=touched)
+            if keyframe.carries
+            else keyframe
+            for keyframe, touched in zip(keyframes, touches, strict=True)
+        )
 
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
-        assert move.target is not None
+        if move.target is None:
+            return None
         if move.spot is not None and move.spot.size is not None:
             low, high = bounds(scene, end, move.subject, move.spot.pose)
             if ((high - low)[:2] > move.spot.size + 0.005).any():
                 return "no-room"
-        if (pad := end.shape(scene, move.target)).flat and not (move.spot and move.spot.drop):
+        if (pad := end.shape(scene, move.target)).flat and move.relation == "on":
             # The 5 mm that `on` allows are for errors of execution, not for a plan to spend.
             low, high = bounds(scene, end, move.subject, end.poses[move.target])
             if (high - low > pad.size + 0.001)[:2].any() and could_fit(scene, end, move.subject, move.target):

@@ -19,7 +19,7 @@ from hwm.world.keyframe import RESTING, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState
-from hwm.world.subgoal import PLACES, Move, Placement, graspable
+from hwm.world.subgoal import Move, Placement, graspable
 
 
 class Push(Skill):
@@ -28,12 +28,14 @@ class Push(Skill):
     name, miss = "push", "unstable"
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
-        if fact.relation not in PLACES or fact.negated or fact.args[0] == change.held:
+        move = change.relocation(self.name, fact)
+        if move is None or move.subject == change.held:
             return None
-        subject, target = fact.args
-        if graspable(scene, subject) and change.named != Fact(self.name, (subject,)):
-            return None
-        return Move(self.name, subject, target, fact.relation, effects=(fact,))
+        return (
+            None
+            if graspable(scene, move.subject) and change.named != Fact(self.name, (move.subject,))
+            else move
+        )
 
     def placements(
         self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from hwm.geometry.pose import Pose
-from hwm.world.keyframe import Keyframe, upright_frame
+from hwm.world.keyframe import Candidate, Keyframe, upright_frame
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState
 from hwm.world.subgoal import Move, Placement
@@ -26,6 +26,16 @@ class Change:
     """What is in the hand when it begins."""
     named: Fact | None = None
     """The skill that the binding's `[actions]` names for it, as a relation, with its arguments."""
+    goals: Mapping[str, tuple[Fact, ...]] = field(default_factory=dict)
+    """For each thing that is to go somewhere, the facts that its new pose must meet, the chief one first."""
+
+    def relocation(self, skill: str, fact: Fact) -> Move | None:
+        """A move of `skill` that takes a thing to its new pose, if `fact` is the chief one about such a pose."""
+        for name, facts in self.goals.items():
+            if (effects := tuple(each for each in facts if each in self.facts))[:1] == (fact,):
+                target = None if fact.negated else next((other for other in fact.args if other != name), None)
+                return Move(skill, name, target, fact.relation, effects=effects)
+        return None
 
     @property
     def kept(self) -> str | None:
@@ -55,10 +65,10 @@ class Skill(ABC):
         """
 
     @abstractmethod
-    def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        """Ways to make the move, from geometry, each as its keyframes in time order."""
+    def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe] | Candidate]:
+        """Ways to make the move, from geometry, each as its keyframes in time order or as a scored candidate."""
 
-    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe] | Candidate]:
         """More ways, which take longer to find. They are asked for only if none of `sample` passes its check."""
         return ()
 

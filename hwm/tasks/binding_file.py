@@ -32,9 +32,9 @@ def read_rules(
     found: dict[str, dict[tuple[object, ...], Rule]] = {"predicate": {}, "action": {}}
     for kind, lines, heads, meanings in (
         ("predicate", content.predicates or {}, predicates, arities),
-        ("action", content.actions, actions, {}),
+        ("action", {key: [text] for key, text in content.actions.items()}, actions, {}),
     ):
-        for key, value in lines.items():
+        for key, texts in lines.items():
             place = source.at(f"{kind}s", key)
             name, *words = _words(key, place)
             if kind == "predicate" and name in task.derived_predicates:
@@ -50,15 +50,15 @@ def read_rules(
                 message = f"the {kind} '{name}' takes {_count(heads[name])}, not {len(parameters)}"
                 raise place.error(message, f'Write "({usual})". The meaning may leave some out.')
             if kind == "action":
-                meanings = _skill_arity(value, arities, place)
-            meaning = _meaning(value, parameters, meanings, bodies, place)
-            if kind == "action" and meaning.negated:
-                raise place.error(f"an action cannot mean 'not {meaning.relation}'", "Name the skill alone.")
+                meanings = _skill_arity(texts[0], arities, place)
+            facts = tuple(_meaning(text, parameters, meanings, bodies, place) for text in texts)
+            if kind == "action" and facts[0].negated:
+                raise place.error(f"an action cannot mean 'not {facts[0].relation}'", "Name the skill alone.")
             pattern = (name, types, *("?" if word[0] == "?" else word for word in parameters))
             if pattern in found[kind]:
                 hint = "Remove one, or tell them apart by type: (at ?x ?l - shelf)."
                 raise place.error(f"the {kind} '{name}' is already bound for these arguments", hint)
-            found[kind][pattern] = Rule(name, parameters, types, meaning, place)
+            found[kind][pattern] = Rule(name, parameters, types, facts, place)
     # The first match wins, so a general rule must not hide a narrower one that follows it.
     rules = {kind: sorted(found[kind].values(), key=lambda rule: -_narrowness(task, rule)) for kind in found}
     return Binding(task, tuple(rules["predicate"]), tuple(rules["action"]), relations)
@@ -67,7 +67,7 @@ def read_rules(
 def check_skills(binding: Binding, skills: Skills) -> None:
     """A user's skills come with a run, so only then can a name in `[actions]` be found wanting."""
     for rule in binding.actions:
-        if (name := rule.meaning.relation) not in skills.names and rule.source is not None:
+        if (name := rule.meanings[0].relation) not in skills.names and rule.source is not None:
             hint = f"{choose(name, skills.names)} In Python, a skill of your own goes in `skills=`."
             raise rule.source.error(f"there is no skill '{name}'", hint)
 
@@ -84,7 +84,8 @@ def _skill_arity(text: str, relations: Collection[str], place: Source) -> dict[s
 def format_rule(rule: Rule) -> str:
     """The rule as a line of a binding file."""
     terms = (f"{p} - {kind}" if kind else p for p, kind in zip(rule.parameters, rule.types, strict=True))
-    return f'"({" ".join((rule.name, *terms))})" = "{rule.meaning}"'
+    texts = ", ".join(f'"{fact}"' for fact in rule.meanings)
+    return f'"({" ".join((rule.name, *terms))})" = {f"[{texts}]" if rule.meanings[1:] else texts}'
 
 
 def _words(text: str, place: Source) -> list[str]:

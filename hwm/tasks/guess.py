@@ -20,11 +20,11 @@ _SIZE = r"(smaller|narrower|larger|bigger|wider)(than)?"
 def guess_rules(task: Task) -> tuple[Rule, ...]:
     """A rule for each predicate whose name and arity are familiar."""
     rules = [rule for name in task.predicates if (rule := _guess(task, name))]
-    stacks = [rule.name for rule in rules if rule.meaning == Fact("on", ("?x", "?y"))]
+    stacks = [rule.name for rule in rules if Fact("on", ("?x", "?y")) in rule.meanings]
     for name, types in task.predicates.items():
         if len(types) == 2 and name in task.static_predicates and re.fullmatch(_SIZE, _plain(name)):
             order = ("?x", "?y") if _wider_comes_first(task, name, stacks) else ("?y", "?x")
-            rules.append(Rule(name, ("?x", "?y"), (None, None), Fact("wider", order)))
+            rules.append(Rule(name, ("?x", "?y"), (None, None), (Fact("wider", order),)))
     return tuple(rules)
 
 
@@ -32,7 +32,7 @@ def _guess(task: Task, name: str) -> Rule | None:
     word, arity = _plain(name), len(task.predicates[name])
 
     def rule(parameters: tuple[str, ...], relation: str, *args: str, negated: bool = False) -> Rule:
-        return Rule(name, parameters, (None,) * arity, Fact(relation, args, negated))
+        return Rule(name, parameters, (None,) * arity, (Fact(relation, args, negated),))
 
     # A fact that no action changes, such as PDDLGym's (stack a b), only says what is allowed.
     if name in task.static_predicates:

@@ -16,10 +16,13 @@ _TESTS = 30_000
 def check_one_hand(binding: Binding) -> None:
     """Raise an `InputError` if a short search from `:init` finds two things held at once."""
     task = binding.task
-    if not any(rule.meaning.relation == "holding" for rule in binding.predicates):
+    if not any(fact.relation == "holding" for rule in binding.predicates for fact in rule.meanings):
         return
     holding = {
-        a: f.args[0] for a, f in binding.observable.items() if f.relation == "holding" and not f.negated
+        a: f.args[0]
+        for a, facts in binding.observable.items()
+        for f in facts
+        if f.relation == "holding" and not f.negated
     }
 
     def held(state: State) -> list[str]:

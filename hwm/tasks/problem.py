@@ -127,7 +127,7 @@ def _unbound(binding: Binding) -> list[str]:
 
 def _is_convincing(guess: Binding) -> bool:
     """It must know where things are: on each other, or on the table if nothing else is left open."""
-    supports = {rule.meaning.args[1] for rule in guess.predicates if rule.meaning.relation == "on"}
+    supports = {fact.args[1] for rule in guess.predicates for fact in rule.meanings if fact.relation == "on"}
     return bool(supports - {TABLE} or (supports and not _unbound(guess)))
 
 

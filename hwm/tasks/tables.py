@@ -72,6 +72,7 @@ Jitter = Annotated[
     _lengths((2,), "one number or [x, y]", 0.0, 1.0),
     _or_one((int, float), lambda value: [value, value]),
 ]
+Meanings = Annotated[list[str], Field(min_length=1), _or_one(str, lambda text: [text])]
 Offset = Annotated[list[Number], _lengths((3,), "[x, y, z]", -MAX_SIZE, MAX_SIZE)]
 Angle = Annotated[Number, _between(-_TURN, _TURN, "radians")]
 
@@ -133,6 +134,6 @@ class SceneFile(Table):
 
 
 class BindingFile(Table):
-    predicates: dict[str, str] | None = None
+    predicates: dict[str, Meanings] | None = None
     actions: dict[str, str] = {}
     types: dict[str, BodyTable] = {}

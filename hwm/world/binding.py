@@ -9,7 +9,7 @@ from functools import cached_property
 from hwm.files.toml_file import Source
 from hwm.symbolic.logic import literals
 from hwm.symbolic.task import Action, Atom, State, Task
-from hwm.world.relations import RELATIONS, Fact, Relation, holds
+from hwm.world.relations import LOCATING, RELATIONS, Fact, Relation, holds
 from hwm.world.scene import TABLE, Scene, WorldState
 
 
@@ -22,18 +22,21 @@ class Rule:
     parameters: tuple[str, ...]
     """Variables (`?x`), or object names that must match."""
     types: tuple[str | None, ...]
-    meaning: Fact
-    """Its arguments are variables or the names of bodies."""
+    meanings: tuple[Fact, ...]
+    """All of them must hold. Their arguments are variables or the names of bodies."""
     source: Source | None = field(default=None, compare=False, repr=False)
 
-    def match(self, task: Task, name: str, args: tuple[str, ...]) -> Fact | None:
+    def match(self, task: Task, name: str, args: tuple[str, ...]) -> tuple[Fact, ...]:
+        """The facts that an atom or an action stands for; none if the rule is not for it."""
         if name != self.name or len(args) != len(self.parameters):
-            return None
+            return ()
         for parameter, kind, arg in zip(self.parameters, self.types, args, strict=True):
             if (kind and not task.is_a(arg, kind)) or (parameter[0] != "?" and parameter != arg):
-                return None
+                return ()
         values = dict(zip(self.parameters, args, strict=True))
-        return self.meaning._replace(args=tuple(values.get(arg, arg) for arg in self.meaning.args))
+        return tuple(
+            fact._replace(args=tuple(values.get(arg, arg) for arg in fact.args)) for fact in self.meanings
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +48,30 @@ class Binding:
     actions: tuple[Rule, ...] = ()
     relations: Mapping[str, Relation] = field(default_factory=lambda: RELATIONS)
 
-    def meaning(self, atom: Atom) -> Fact | None:
+    def meanings(self, atom: Atom) -> tuple[Fact, ...]:
+        """The atom holds if all of these do. A purely symbolic one has none."""
         if atom not in self._meanings:
             self._meanings[atom] = self._first(self.predicates, atom[0], atom[1:])
         return self._meanings[atom]
 
     def event(self, action: Action) -> Fact | None:
         """The skill that `[actions]` names for an action, with its arguments."""
-        return self._first(self.actions, action.name, action.args)
+        return next(iter(self._first(self.actions, action.name, action.args)), None)
 
     def facts(self, state: State) -> frozenset[Fact]:
-        return frozenset(fact for atom in state if (fact := self.meaning(atom)))
+        return frozenset(fact for atom in state for fact in self.meanings(atom))
 
     @cached_property
-    def observable(self) -> Mapping[Atom, Fact]:
+    def observable(self) -> Mapping[Atom, tuple[Fact, ...]]:
         """The bound atoms that the domain can ever make true, or that the goal names."""
         atoms = set(self.task.init).union(atom for atom, _ in self.task.goal_literals)
         atoms = atoms.union(*(effects.adds for effects in self.task.ground_actions().values()))
-        bound = ((atom, self.meaning(atom)) for atom in sorted(atoms))
-        return {atom: fact for atom, fact in bound if fact and not self.relations[fact.relation].static}
+        bound = ((atom, self._observed(atom)) for atom in sorted(atoms))
+        return {atom: facts for atom, facts in bound if facts}
+
+    @cached_property
+    def observable_facts(self) -> tuple[Fact, ...]:
+        return tuple(dict.fromkeys(fact for facts in self.observable.values() for fact in facts))
 
     @cached_property
     def symbolic_goals(self) -> tuple[Atom, ...]:
@@ -79,22 +87,41 @@ class Binding:
     def holds(self, scene: Scene, world: WorldState, fact: Fact) -> bool | None:
         return holds(self.relations, scene, world, fact)
 
-    def reconcile(self, scene: Scene, state: State, world: WorldState) -> State:
-        """Correct a symbolic state wherever the physical one contradicts it."""
-        atoms = set(state)
-        for atom, fact in self.observable.items():
-            truth = self.holds(scene, world, fact) if self._is_physical(atom, fact) else None
+    def reconcile(self, scene: Scene, state: State, world: WorldState, accidents: bool = False) -> State:
+        """Correct a symbolic state wherever the physical one contradicts it.
+
+        What holds only by accident is left out, unless `accidents` asks for it or the goal forbids it.
+        """
+        truths = {atom: self._truth(scene, state, world, atom) for atom in self.observable}
+        kept = frozenset(atom for atom in state if truths.get(atom) is not False)
+        # A bowl that is nested on another is also in it, and what is in a bowl on a tray is also in the tray.
+        placed = {fact.args[0] for fact in self.facts(kept) if fact.relation in LOCATING and not fact.negated}
+        placed -= {fact.args[0] for fact in self.facts(state - kept) if fact.args}
+
+        def is_accident(atom: Atom) -> bool:
+            return (atom, False) not in self.task.goal_literals and any(
+                self.relations[fact.relation].accidental
+                or (fact.relation in LOCATING and not fact.negated and fact.args[0] in placed)
+                for fact in self.observable[atom]
+            )
+
+        new = (atom for atom, truth in truths.items() if truth and atom not in kept)
+        return kept.union(atom for atom in new if accidents or not is_accident(atom))
+
+    def _truth(self, scene: Scene, state: State, world: WorldState, atom: Atom) -> bool | None:
+        truths = []
+        for fact in (fact for fact in self.observable[atom] if self._is_physical(atom, fact)):
+            truth = self.holds(scene, world, fact)
             if truth is not None and world.held is not None and fact.args[:1] == (world.held,):
                 truth = self._while_held(atom, fact, state, truth)
-            if truth:
-                atoms.add(atom)
-            elif truth is not None:
-                atoms.discard(atom)
-        return frozenset(atoms)
+            truths.append(truth)
+        return False if False in truths else None if None in truths or not truths else True
+
+    def _observed(self, atom: Atom) -> tuple[Fact, ...]:
+        return tuple(fact for fact in self.meanings(atom) if not self.relations[fact.relation].static)
 
     def _is_checked(self, atom: Atom) -> bool:
-        fact = self.meaning(atom)
-        return fact is not None and not self.relations[fact.relation].static and self._is_physical(atom, fact)
+        return any(self._is_physical(atom, fact) for fact in self._observed(atom))
 
     def _is_physical(self, atom: Atom, fact: Fact) -> bool:
         # `(clear table)`, or a `clear` that no action changes, means only "may be used".
@@ -103,17 +130,18 @@ class Binding:
     def _while_held(self, atom: Atom, fact: Fact, state: State, truth: bool) -> bool:
         """Domains differ on whether a held block is `clear`, or still `at` its place: ask their effects."""
         grasps = self._grasps.get(fact.args[0], ())
-        if fact.relation not in ("clear", "on", "in") or not grasps:
+        placing = fact.relation in LOCATING or (self.relations[fact.relation].accidental and fact.args[1:])
+        if not (placing or fact.relation == "clear") or not grasps:
             return truth
         if any(atom in deletes for deletes in grasps):
             return False
         return truth if fact.relation == "clear" else atom in state
 
-    def _first(self, rules: tuple[Rule, ...], name: str, args: tuple[str, ...]) -> Fact | None:
-        return next((fact for rule in rules if (fact := rule.match(self.task, name, args))), None)
+    def _first(self, rules: tuple[Rule, ...], name: str, args: tuple[str, ...]) -> tuple[Fact, ...]:
+        return next((facts for rule in rules if (facts := rule.match(self.task, name, args))), ())
 
     @cached_property
-    def _meanings(self) -> dict[Atom, Fact | None]:
+    def _meanings(self) -> dict[Atom, tuple[Fact, ...]]:
         return {}
 
     @cached_property

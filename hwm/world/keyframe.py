@@ -12,9 +12,9 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.world.protocols import SQUEEZE
-from hwm.world.relations import inside, resting_on
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
+from hwm.world.supports import inside, resting_on
 
 Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "relative"]
 """How the hand gets to a keyframe.
@@ -84,7 +84,7 @@ def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pos
     axes, (x, y, _) = pose.rotation.T, pose.position if heading is None else heading
     outwards, up = np.array([x, y, 0.0]) + 1e-9, int(np.argmax(np.abs(pose.rotation[2])))
     top = axes[up] * math.copysign(1, axes[up, 2])
-    if shape.parts[0].kind == "sphere" and shape.round:
+    if shape.round and shape.parts[0].kind == "sphere":
         return Pose.at(pose.position, math.atan2(y, x))
     if (
         shape.mesh is not None and top[2] < 0.98

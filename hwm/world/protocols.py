@@ -74,8 +74,25 @@ class Environment(Protocol):
         """Announce that the attempt is over. Nothing comes back."""
 
 
-class Twin(Protocol):
-    """A second world that is posed, never stepped."""
+@dataclass(frozen=True, eq=False)
+class Rest:
+    pose: Pose
+    supports: frozenset[str]
+    """The bodies that carry it there."""
+
+
+class Scratch(Protocol):
+    """A world built from a state, in which one body moves while the others, but for `ignore`, stand still."""
+
+    def lowered(self, state: WorldState, name: str, ignore: Collection[str] = ()) -> Pose | None:
+        """The body let straight down until it touches. None if it starts inside something, or finds nothing."""
+
+    def settled(self, state: WorldState, name: str, ignore: Collection[str] = ()) -> Rest | None:
+        """Where the body comes to rest if it is let go. None if it does not, or leaves the table."""
+
+
+class Twin(Scratch, Protocol):
+    """A second world, built from beliefs."""
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> Mapping[str, float]:
         """Distances under `within` from the robot to the named bodies or keep-out zones."""

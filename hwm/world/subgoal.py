@@ -9,8 +9,6 @@ from hwm.symbolic.task import Action
 from hwm.world.relations import Fact
 from hwm.world.scene import Scene
 
-PLACES = ("on", "in")
-
 
 @dataclass(frozen=True, eq=False)
 class Placement:
@@ -21,6 +19,14 @@ class Placement:
     """The footprint reserved for it along the placement's x and y, where room is tight."""
     drop: float = 0.0
     """How far the placement lies above the surface, where the hand cannot get any lower."""
+    goal: Pose | None = None
+    """The very pose in which to let the object go. With None, any quarter turn of it as it stands will do."""
+    way_in: tuple[Pose, ...] = ()
+    """The object's poses on the way to `goal`, unless it only has to come straight down."""
+
+    def moved(self, shift: Pose) -> Placement:
+        goal, way_in = self.goal and shift @ self.goal, tuple(shift @ pose for pose in self.way_in)
+        return replace(self, pose=shift @ self.pose, goal=goal, way_in=way_in)
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,8 @@ class Move:
     held_before: str | None = field(default=None, kw_only=True, compare=False)
     """What must be in the hand when it begins."""
     held_after: str | None = field(default=None, kw_only=True, compare=False)
+    interim: bool = field(default=False, kw_only=True)
+    """It only sets the subject down, so that it can be taken another way."""
 
     @property
     def outcome(self) -> Fact | None:
@@ -64,7 +72,12 @@ class Move:
         return self.held_before or self.subject
 
     def __str__(self) -> str:
-        return " ".join(word for word in (self.kind, self.subject, self.relation, self.target) if word)
+        if self.relocates and self.effects and (self.effects[1:] or self.effects[0].negated):
+            chief, *others = (fact for fact in self.effects if not fact.negated or fact == self.effects[0])
+            start = replace(self, effects=()) if not chief.negated else f"{self.kind} {self.subject}, {chief}"
+            return ", ".join(map(str, (start, *others)))
+        words = " ".join(word for word in (self.kind, self.subject, self.relation, self.target) if word)
+        return words + " to regrasp it" * self.interim
 
 
 def with_format_1_meaning(move: Move) -> Move:

@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 from hwm.sim.simulator import Simulator
-from hwm.world.relations import on
+from hwm.world.supports import on
 
 LYING = "pitch = 1.5708"
 DISC = "shape = 'cylinder', size = [{0}, {0}, {1}]".format

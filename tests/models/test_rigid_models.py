@@ -12,7 +12,7 @@ from hwm.geometry import decomposition
 from hwm.geometry.convex import convex_hull, shape_of
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Mesh
-from hwm.world.relations import inside
+from hwm.world.supports import inside
 
 TRAY = [
     ((0.16, 0.16, 0.006), (0, 0, 0.003)),

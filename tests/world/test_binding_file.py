@@ -42,14 +42,15 @@ def respelled(tmp_path, bundled, *changes):
         ('"(gripped ?x)" = "(not (hand-empty))"', "gripped jam", "not hand-empty"),
         ('idle = "hand-empty"', "idle", "hand-empty"),
         ('"(down ?x)" = "on ?x mat"', "down jam", "on jam mat"),
-        ('"(at ?x ?y - shelf)" = "on ?x ?y"', "at jam hamper", "None"),
+        ('"(at ?x ?y - shelf)" = "on ?x ?y"', "at jam hamper", ""),
+        ('"(at ?x ?y)" = ["on ?x ?y", "upright ?x"]', "at jam top", "on jam top, upright jam"),
         ('"(at ?x ?y)" = "on ?x ?y"\n"(at ?x ?y - basket)" = "in ?x ?y"', "at jam hamper", "in jam hamper"),
         ('"(at ?x ?y)" = "on ?x ?y"\n"(at ?x top)" = "on ?x table"', "at jam top", "on jam table"),
     ],
 )
 def test_a_rule_gives_an_atom_its_meaning(tmp_path, rules, atom, meaning):
     binding = bind(tmp_path, f"[predicates]\n{rules}").binding
-    assert str(binding.meaning(tuple(atom.split()))) == meaning
+    assert ", ".join(map(str, binding.meanings(tuple(atom.split())))) == meaning
 
 
 def test_an_action_may_stand_for_a_press(tmp_path):
@@ -126,7 +127,7 @@ def test_a_robot_gets_no_body_and_a_table_is_the_table(tmp_path):
 @pytest.mark.parametrize("word", ["smaller", "larger"])
 def test_the_direction_of_hanois_sizes_is_read_from_its_use(tmp_path, word):
     problem = load_problem(*respelled(tmp_path, "hanoi/discs-3", ("wider", word)))
-    assert problem.binding.meaning((word, "d2", "d1")) == Fact("wider", ("d2", "d1"))
+    assert problem.binding.meanings((word, "d2", "d1"))[0] == Fact("wider", ("d2", "d1"))
 
 
 def test_hanoi_with_the_narrower_disc_first(tmp_path):
@@ -137,7 +138,7 @@ def test_hanoi_with_the_narrower_disc_first(tmp_path):
         for b in ("d1", "d2", "d3")
     ]
     problem = load_problem(*respelled(tmp_path, "hanoi/discs-3", *changes))
-    assert problem.binding.meaning(("smaller", "d1", "d2")) == Fact("wider", ("d2", "d1"))
+    assert problem.binding.meanings(("smaller", "d1", "d2"))[0] == Fact("wider", ("d2", "d1"))
 
 
 def test_an_unfamiliar_domain_points_to_init(tmp_path):

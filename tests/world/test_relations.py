@@ -8,7 +8,8 @@ from hwm.skills.library import Skills
 from hwm.symbolic.task import Action
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
-from hwm.world.relations import RELATIONS, Fact, inside, on, resting_on, support
+from hwm.world.relations import RELATIONS, Fact, support
+from hwm.world.supports import inside, on, resting_on
 
 CUBE = (0.04, 0.04, 0.04)
 

@@ -97,7 +97,7 @@ def test_format_1_keeps_its_meaning():
     bodies, poses, rails = layout.scene.bodies, layout.start.poses, layout.scene.guardrails
     assert (robot.acceleration[0], robot.grip_force, len(robot.home)) == (10, 25, 7)
     assert list(problem.files) == ["domain", "problem", "binding", "scene", "mesh:wedge"]
-    assert problem.binding.meaning(("at", "jam", "hamper")) == Fact("in", ("jam", "hamper"))
+    assert problem.binding.meanings(("at", "jam", "hamper"))[0] == Fact("in", ("jam", "hamper"))
     kinds = {name: body.shape.kind for name, body in bodies.items()}
     assert kinds == {
         "table": "box",

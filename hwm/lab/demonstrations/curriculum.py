@@ -15,9 +15,10 @@ from hwm.robot.arm import Robot
 from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import Layout
-from hwm.world.relations import Fact, resting_on
+from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 from hwm.world.subgoal import Move, graspable
+from hwm.world.supports import resting_on
 
 Rng = np.random.Generator
 

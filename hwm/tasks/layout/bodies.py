@@ -34,6 +34,7 @@ _SIZES = {
     "bowl": (0.11, 0.11, 0.05),
     "drawer": (0.18, 0.24, 0.13),
     "door": (0.14, 0.22, 0.22),
+    "region": (0.2, 0.2, 0.1),
     "button": (0.045, 0.045, 0.03),
 }
 _ROUND = {"cylinder": 2, "bottle": 2, "bowl": 2, "sphere": 3}  # How many extents must be equal.
@@ -49,7 +50,7 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
         keys, model = entries[name].keys, entries[name].model
         shape = _adapted(problem, roles, name, shapes[name])
         fixed = shape.fixed if keys.fixed is None else keys.fixed
-        if shape.joint is not None and not fixed:
+        if (shape.joint is not None or shape.is_region) and not fixed:
             raise entry_error(problem, name, "fixed", f"a {shape.kind} is always fixed", "Remove this key.")
         wood = float(np.clip(_DENSITY * shape.size.prod(), 0.02, 0.25))
         mass = keys.mass or (model and model.mass) or wood
@@ -135,7 +136,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
         if (kind, *size) not in built:
             built[(kind, *size)] = problem.spec.shapes[kind](size)
         shapes[name] = built[(kind, *size)]
-        if min(min(part.size) for part in shapes[name].parts) <= 0:
+        if any(min(part.size) <= 0 for part in shapes[name].parts):
             hint = f"A usual size is {list(_SIZES.get(kind, _CUBE))}."
             raise entry_error(problem, name, "size", f"{size.tolist()} is too small for a {kind}", hint)
     return shapes
@@ -239,6 +240,7 @@ def _colors(problem: Problem, roles: Roles) -> dict[str, Color]:
 def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> None:
     """Each shape must be able to do what the binding asks of it."""
     filled = {f.args[1] for f in (*roles.start.values(), *roles.goal.values()) if f.relation == "in"}
+    carrying = {f.args[1] for f in (*roles.start.values(), *roles.goal.values()) if f.relation == "on"}
     if TABLE in filled | roles.opened | roles.pressed:
         message = "the binding has the table opened, pressed or filled, but things can only be on it"
         raise InputError(message, file=problem.files.get("binding"), hint='Write "on ?x table".')
@@ -251,6 +253,7 @@ def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -
         )
         jointed = "Name a link with a {} joint as an object of its own, with part_of and link."
         for needed, able, use, kinds, remedy in (
+            (name in carrying, not shape.is_region, "has things on it", "pad, box", ""),
             (name in filled, shape.cavity, "has things in it", holds, hollow),
             (
                 name in roles.opened,

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hwm.errors import InputError
 from hwm.robot.arm import Robot
+from hwm.sim.scratch import BulletScratch
 from hwm.tasks.layout.bodies import make_bodies, physics_rate
 from hwm.tasks.layout.floor import reach_band
 from hwm.tasks.layout.poses import Arranger
 from hwm.tasks.layout.roles import Roles, find_roles
+from hwm.tasks.layout.settling import Settler
 from hwm.tasks.layout.soundness import check_start, reach_warnings
 from hwm.tasks.problem import Problem
-from hwm.world.scene import Body, Scene, WorldState
+from hwm.world.relations import RELATIONS
+from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
-_BUILT_IN = ("on", "in", "clear", "holding", "hand-empty", "open", "closed", "pressed", "wider")
+_ATTEMPTS_AGAINST_ACCIDENTS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,27 +41,50 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     travel = _travel(problem, roles, bodies)
     arranger, reach = Arranger(problem, roles, bodies, travel, robot), reach_band(robot)
     opening = arranger.width(roles.held) if roles.held else robot.max_opening
-    usual = all(rule.meaning.relation in _BUILT_IN for rule in problem.binding.predicates)
-    errors: list[InputError] = []
-    for _ in range(_ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS):
-        poses = arranger.draw(reach, rng)
-        fixtures = {name: poses[name] for name, body in bodies.items() if body.fixed}
-        scene = Scene(robot, bodies, fixtures, problem.spec.guardrails, physics_rate(roles, bodies))
-        start = WorldState(robot.home.copy(), opening, poses, travel, roles.held)
-        try:
-            check_start(problem, roles, scene, start)
-        except InputError as error:
-            errors.append(error)
-        else:
-            return Layout(scene, start, tuple(reach_warnings(roles, scene, start)))
-    raise errors[0]
+    relations = problem.binding.relations
+    usual = all(relations[f.relation] is RELATIONS.get(f.relation) for f in problem.binding.observable_facts)
+    attempts, errors, fair = _ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS, list[InputError](), None
+    scene = Scene(robot, bodies, {}, problem.spec.guardrails, physics_rate(roles, bodies))
+    with closing(BulletScratch(scene)) as scratch:
+        settler = Settler(problem, scratch)
+        for _ in range(max(attempts, _ATTEMPTS_AGAINST_ACCIDENTS)):
+            poses = arranger.draw(reach, rng)
+            scene = replace(
+                scene, fixtures={name: poses[name] for name, body in bodies.items() if body.fixed}
+            )
+            try:
+                start = settler.settled(
+                    scene, WorldState(robot.home.copy(), opening, poses, travel, roles.held), rng
+                )
+                check_start(problem, roles, scene, start)
+            except InputError as error:
+                errors.append(error)
+                if len(errors) == attempts:
+                    break
+                continue
+            fair = Layout(scene, start, tuple(reach_warnings(roles, scene, start)))
+            drawn = (
+                f for f in settler.unwanted if f.args[1:] and any(_is_drawn(problem, name) for name in f.args)
+            )
+            if all(problem.binding.holds(scene, start, fact) for fact in drawn):
+                break
+    if fair is None:
+        raise errors[0]
+    return fair
+
+
+def _is_drawn(problem: Problem, name: str) -> bool:
+    keys = problem.spec.entries[name].keys if name != TABLE else None
+    return keys is not None and (keys.position is None or bool(keys.jitter))
 
 
 def _travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> dict[str, float]:
     """How far each joint has moved. What `:init` leaves out is false: not `closed` may mean open."""
     truths = {
         (fact.relation, *fact.args): (atom in problem.task.init) != fact.negated
-        for atom, fact in problem.binding.observable.items()
+        for atom, facts in problem.binding.observable.items()
+        for fact in facts
+        if atom in problem.task.init or not facts[1:]
     }
     travel = {}
     for name, body in bodies.items():

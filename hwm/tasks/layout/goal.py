@@ -12,9 +12,8 @@ from hwm.robot.arm import Robot, hand_rotation
 from hwm.tasks.layout.generate import Layout
 from hwm.tasks.layout.roles import Roles, beneath, cycle_in, find_roles, goal_facts
 from hwm.tasks.problem import Problem
-from hwm.world.relations import Fact
+from hwm.world.relations import PLACES, Fact
 from hwm.world.scene import TABLE, Body
-from hwm.world.subgoal import PLACES
 
 _RADII = np.arange(0.36, 0.73, 0.04)  # Nearer than this, a tower is in the arm's own way.
 
@@ -62,6 +61,10 @@ def _can_nest(bodies: Mapping[str, Body], first: Fact, second: Fact) -> bool:
     a, b = bodies[first.args[1]], bodies[second.args[1]]
     if a is b or (a.shape.flat and b.shape.flat):
         return a is b
+    if a.shape.is_region or b.shape.is_region:
+        return True
+    if first.relation == second.relation == "on" and TABLE not in (a.name, b.name):  # It may span both.
+        return not (a.shape.flat or b.shape.flat)
     return (first.relation == "in" and (not b.fixed or b.shape.flat)) or (
         second.relation == "in" and (not a.fixed or a.shape.flat)
     )

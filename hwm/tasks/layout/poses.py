@@ -49,6 +49,7 @@ class Arranger:
                 place = {"relative_to": whole, "position": tilt.apply(model.offset).tolist()}
                 self._keys[name] = self._keys[name].model_copy(update=place)
         self._support = {x: fact.args[1] for x, fact in roles.start.items() if fact.args[1] != TABLE}
+        self._bring_supports_together()
         self._inherit_positions()
         self._order = self._supports_first()
 
@@ -96,6 +97,21 @@ class Arranger:
 
     def _on_floor(self, name: str) -> bool:
         return name not in self._support and not self._keys[name].relative_to and name != self._roles.held
+
+    def _bring_supports_together(self) -> None:
+        """What is to carry one thing jointly, and has no position, is drawn in a row that this thing spans."""
+        for load, supports in self._roles.spans:
+            free = [x for x in supports if self._keys[x].position is None and x not in self._support]
+            if len(free) < len(supports) - 1 or not free:
+                continue
+            first = next((x for x in supports if x not in free), free[0])
+            width = max(self._bodies[x].shape.size[1] for x in supports)
+            step = max(
+                width + 0.006, (max(self._bodies[load].shape.size) - width) * 0.9 / (len(supports) - 1)
+            )
+            for number, name in enumerate((x for x in supports if x != first), 1):
+                update = {"relative_to": first, "position": [0.0, number * step]}
+                self._keys[name] = self._keys[name].model_copy(update=update)
 
     def _inherit_positions(self) -> None:
         """A support without a position goes under what the scene has placed on it."""
@@ -266,14 +282,11 @@ class Arranger:
             relation = self._roles.start[name].relation if name in self._support else "on"
             floor = resting.surface(holder, poses[below], relation, 0.0)[0].position[2]
             floor -= holder.size[2] * self._bodies[below].paint
-            if relation == "in" and holder.cavity is not None and (holder.cavity.covered or holder.joint):
-                pose = pose.shifted((0, 0, floor))
-            elif holder.mesh is not None:
-                pose = resting.lowered(shape, pose, holder, poses[below], floor - holder.size[2])
-            elif holder.cavity is not None and holder.joint is None and (holder.round or relation == "on"):
-                pose = resting.lowered(shape, pose, holder, poses[below], floor)
-            else:
-                pose = pose.shifted((0, 0, floor))
+            roofed = holder.cavity is not None and (holder.cavity.covered or holder.joint or holder.is_region)
+            uneven = holder.mesh is not None or (holder.cavity is not None and holder.joint is None)
+            if uneven and not (roofed and relation == "in"):  # Settling lets it down from here.
+                floor = poses[below].position[2] + holder.size[2] / 2 + _SNAP
+            pose = pose.shifted((0, 0, floor))
         if keys.position is None or len(keys.position) == 2:
             return pose
         height = keys.position[2] + (poses[keys.relative_to].position[2] if keys.relative_to else 0.0)

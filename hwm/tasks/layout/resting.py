@@ -1,4 +1,4 @@
-"""Putting one body on or in another: how high it rests, and where there is room for it."""
+"""Putting one body on or in another: on which face, and where there is room for it."""
 
 from __future__ import annotations
 
@@ -25,20 +25,6 @@ def surface(shape: Shape, pose: Pose, relation: str, travel: float) -> tuple[Pos
     if cavity.moving and shape.joint is not None:
         pose = pose @ shape.joint.motion(travel)
     return pose @ cavity.pose @ Pose.at((0, 0, -cavity.size[2] / 2)), cavity.size[:2] / 2
-
-
-def lowered(shape: Shape, pose: Pose, below: Shape, below_pose: Pose, floor: float) -> Pose:
-    """A body let down until it meets `below`, whose surface is uneven, or the height `floor`."""
-    half = shape.size[2] / 2
-    pose = pose.shifted((0, 0, below_pose.position[2] + below.size[2] / 2 + half - pose.position[2]))
-    points = shape.surface[:: 1 + len(shape.surface) // 500]
-    for _ in range(200):
-        gap = below.distance(below_pose.local(pose.apply(points)))[0].min()
-        step = min(gap, pose.position[2] - half - floor)
-        if step < 5e-5:
-            break
-        pose = pose.shifted((0, 0, -step))
-    return pose
 
 
 def stacked(shape: Shape, axis: Pose, any_yaw: bool, rng: np.random.Generator) -> Array:

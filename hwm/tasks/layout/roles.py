@@ -10,9 +10,8 @@ from hwm.errors import InputError
 from hwm.symbolic.task import Atom, format_atom
 from hwm.tasks.problem import Problem
 from hwm.tasks.scene_file import MAX_BODIES
-from hwm.world.relations import Fact
+from hwm.world.relations import NOT_OF_A_POSE, PLACES, Fact
 from hwm.world.scene import TABLE
-from hwm.world.subgoal import PLACES
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +31,8 @@ class Roles:
     start: Mapping[str, Fact]
     """The place of each object for which `:init` gives one."""
     goal: Mapping[str, Fact]
+    spans: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Each thing that lies on several others, at the start or in the goal, with those."""
 
     def on(self, places: Mapping[str, Fact], support: str) -> list[str]:
         return [name for name, fact in places.items() if fact.args[1] == support]
@@ -39,7 +40,7 @@ class Roles:
 
 def find_roles(problem: Problem) -> Roles:
     task, binding = problem.task, problem.binding
-    facts = list(dict.fromkeys(binding.observable.values()))
+    facts = binding.observable_facts
     events = [binding.event(action) for action in task.ground_actions()] if binding.actions else []
     pressed = {fact.args[0] for fact in (*facts, *events) if fact and fact.relation in ("press", "pressed")}
     related = {name for fact in (*facts, *events) if fact for name in fact.args}
@@ -55,7 +56,7 @@ def find_roles(problem: Problem) -> Roles:
         message = f"the task has {len(names)} physical objects, over the limit of {MAX_BODIES}"
         raise InputError(message, file=task.problem_file, hint="Split it into smaller problems.")
 
-    initial = [fact for atom in sorted(task.init) if (fact := binding.meaning(atom)) and not fact.negated]
+    initial = [fact for atom in sorted(task.init) for fact in binding.meanings(atom) if not fact.negated]
     wanted = [fact for fact in goal_facts(problem) if not fact.negated]
     places = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
     loads: dict[str, list[str]] = {}
@@ -64,6 +65,9 @@ def find_roles(problem: Problem) -> Roles:
     # Standing on the table from start to end is no reason to be movable.
     moved = {fact.args[0] for fact in places if fact.args[1] != TABLE or fact not in initial}
     moved.update(fact.args[0] for fact in facts if fact.relation == "holding")
+    moved.update(
+        fact.args[0] for fact in wanted if fact.args and fact.relation not in (*NOT_OF_A_POSE, *PLACES)
+    )
     held = next((fact.args[0] for fact in initial if fact.relation == "holding"), None)
     start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved)
     sizes = [fact.args for fact in initial if fact.relation == "wider"]
@@ -74,12 +78,15 @@ def find_roles(problem: Problem) -> Roles:
         moved=frozenset(moved),
         loads={name: tuple(things) for name, things in loads.items()},
         containers=frozenset(fact.args[1] for fact in places if fact.relation == "in"),
-        opened=frozenset(fact.args[0] for fact in facts if fact.relation in ("open", "closed")),
+        opened=frozenset(
+            f.args[0] for f in (*facts, *events) if f and f.relation in ("open", "closed", "close")
+        ),
         pressed=frozenset(pressed),
         wider=tuple((a, b) for a, b in sizes if a != b and a in names and b in names),
         held=held,
         start=start,
         goal=_places(wanted, moved),
+        spans=(*_spans(initial, moved), *_spans(wanted, moved)),
     )
     _check_start(problem, roles)
     return roles
@@ -87,8 +94,14 @@ def find_roles(problem: Problem) -> Roles:
 
 def goal_facts(problem: Problem) -> list[Fact]:
     """The physical facts that the goal needs in every case."""
-    meanings = ((problem.binding.meaning(atom), value) for atom, value in problem.task.goal_literals)
-    return [fact._replace(negated=fact.negated == value) for fact, value in meanings if fact]
+    meanings = ((problem.binding.meanings(atom), value) for atom, value in problem.task.goal_literals)
+    # That a list does not hold says nothing of any one fact in it.
+    return [
+        f._replace(negated=f.negated == value)
+        for facts, value in meanings
+        if value or not facts[1:]
+        for f in facts
+    ]
 
 
 def beneath(places: Mapping[str, Fact], name: str) -> list[str]:
@@ -122,7 +135,7 @@ def init_error(
 
 def atom_of(problem: Problem, fact: Fact) -> Atom | None:
     """The atom of `:init` that says so."""
-    return next((atom for atom in sorted(problem.task.init) if problem.binding.meaning(atom) == fact), None)
+    return next((atom for atom in sorted(problem.task.init) if fact in problem.binding.meanings(atom)), None)
 
 
 def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:
@@ -130,6 +143,14 @@ def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:
     found = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
     found.sort(key=lambda fact: (fact.args[1] != TABLE, fact.args[1] in moved))
     return {fact.args[0]: fact for fact in found}
+
+
+def _spans(facts: Iterable[Fact], moved: set[str]) -> list[tuple[str, tuple[str, ...]]]:
+    supports: dict[str, dict[str, None]] = {}
+    for fact in facts:
+        if fact.relation == "on" and fact.args[1] in moved:
+            supports.setdefault(fact.args[0], {})[fact.args[1]] = None
+    return [(name, tuple(under)) for name, under in supports.items() if len(under) > 1]
 
 
 def _check_start(problem: Problem, roles: Roles) -> None:

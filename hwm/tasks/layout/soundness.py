@@ -13,19 +13,19 @@ from hwm.symbolic.task import Atom, format_atom
 from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.roles import Roles, init_error
 from hwm.tasks.problem import Problem
-from hwm.world.relations import Fact, resting_on, support
+from hwm.world.relations import Fact, support
 from hwm.world.scene import TABLE, Scene, WorldState, bounds, handle_frame
+from hwm.world.supports import resting_on
 
-_OVERLAP, _AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have.
+_OVERLAP, AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have.
 
 
 def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState) -> None:
-    points = {name: _points(scene, start, name) for name in roles.names}
+    points = {
+        name: _points(scene, start, name) for name in roles.names if not scene.bodies[name].shape.is_region
+    }
     _check_overlaps(problem, scene, start, points)
     _check_robot(problem, scene, start)
-    for name in scene.movable:
-        if name != start.held and not _is_carried(scene, start, name, points):
-            raise _floating(problem, scene, start, name)
     for wide, narrow in roles.wider:
         sized = [name for name in (wide, narrow) if problem.spec.entries[name].keys.size]
         if sized and not problem.binding.holds(scene, start, Fact("wider", (wide, narrow))):
@@ -35,7 +35,7 @@ def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState)
     seen = problem.binding.reconcile(scene, init, start)
     # What :init claims falsely explains more than what it leaves out, and a place more than its effects.
     wrong = sorted(
-        seen ^ init, key=lambda atom: (atom in seen, -len(problem.binding.observable[atom].args), atom)
+        seen ^ init, key=lambda atom: (atom in seen, -len(problem.binding.observable[atom][0].args), atom)
     )
     if wrong:
         raise _contradiction(problem, scene, start, wrong[0])
@@ -44,7 +44,7 @@ def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState)
 def reach_warnings(roles: Roles, scene: Scene, start: WorldState) -> Iterator[str]:
     for name in roles.names:
         body, pose = scene.bodies[name], start.poses[name]
-        if body.obstacle or name == start.held:
+        if body.obstacle or body.shape.is_region or name == start.held:
             continue
         if body.shape.joint is not None:
             shares = np.linspace(0, 0.95, 5)
@@ -123,35 +123,12 @@ def _depth(scene: Scene, state: WorldState, points: dict[str, Array], name: str,
     return -float(_distances(scene, state, probes, other).min())
 
 
-def _is_carried(scene: Scene, state: WorldState, name: str, points: dict[str, Array]) -> bool:
-    centre, own = state.poses[name].position, points[name]
-    if own[:, 2].min() <= _AIR:
-        table = scene.bodies[TABLE].shape.size[:2] / 2
-        if (np.abs(state.poses[TABLE].local(centre)[:2]) < table).all():
-            return True
-    lower = own[own[:, 2] < centre[2]]
-    for other, theirs in points.items():
-        pose, shape = state.poses[other], scene.bodies[other].shape
-        within = np.delete(np.abs(pose.local(centre)) <= shape.size / 2, np.argmax(np.abs(pose.rotation[2])))
-        over = shape.joint is not None or within.all()
-        underside = pose.position[2] - shape.size[2] / 2
-        if over and scene.bodies[other].paint and abs(own[:, 2].min() - underside) <= _AIR:
-            return True
-        if other == name or not over or theirs[:, 2].min() >= lower[:, 2].min():
-            continue
-        # Touching is not enough: letting it down a little must press it into the other.
-        now, lowered = (_distances(scene, state, lower - (0, 0, drop), other) for drop in (0.0, _AIR))
-        if ((now <= _AIR + 0.0005) & (lowered < now - _AIR / 10)).any() or (lowered < 0).any():
-            return True
-    return False
-
-
-def _floating(problem: Problem, scene: Scene, start: WorldState, name: str) -> InputError:
+def floating(problem: Problem, scene: Scene, start: WorldState, name: str) -> InputError:
     position = start.poses[name].position
     height = bounds(scene, start, name)[0][2]
-    where = f"floats {_mm(height)} above the table" if height > _AIR else "is off the table"
+    where = f"floats {_mm(height)} above the table" if height > AIR else "is off the table"
     hint = "Give position = [x, y] to rest it on its support, or fixed = true to hold it there."
-    if height <= _AIR:
+    if height <= AIR:
         centre, half = start.poses[TABLE].position, scene.bodies[TABLE].shape.size / 2
         hint = "The table covers x {:g}..{:g}, y {:g}..{:g}.".format(
             *np.column_stack([centre - half, centre + half]).flat
@@ -161,7 +138,8 @@ def _floating(problem: Problem, scene: Scene, start: WorldState, name: str) -> I
 
 
 def _contradiction(problem: Problem, scene: Scene, start: WorldState, atom: Atom) -> InputError:
-    fact, claimed = problem.binding.observable[atom], atom in problem.task.init
+    facts, claimed = problem.binding.observable[atom], atom in problem.task.init
+    fact = next((fact for fact in facts if not problem.binding.holds(scene, start, fact)), facts[0])
     if claimed:
         message = f":init says {format_atom(atom)}, but {_instead(scene, start, fact)}"
     else:

@@ -1,0 +1,116 @@
+"""Whether a hand that holds a thing in some way can bring it to a pose, and let it go there."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from hwm.geometry.distance import spread_out
+from hwm.geometry.holes import rods_of
+from hwm.geometry.pose import Array, Pose
+from hwm.skills.meaning import floors
+from hwm.skills.place import LOWERING, RELEASE_ROOM
+from hwm.world.keyframe import riders, upright_frame
+from hwm.world.protocols import Twin
+from hwm.world.scene import Belief, Scene
+from hwm.world.solids import Solids
+from hwm.world.subgoal import Move, Placement
+
+_FROM_BELOW = 0.3  # The most that the fingers may point up.
+_GAP, _GRAZE = 0.002, 0.001  # [m] that the hand, and the load on its way, keep from other things.
+_OPEN = 0.022  # [m] from everything, where free space begins.
+_STRIDE, _FARTHEST = 0.015, 0.3  # [m]
+_LIFTS = (0.006, 0.012)  # [m] at which a thing is slid in from the side.
+_DROPS = (0.003, 0.007, 0.012)  # [m]
+_DROPS_IN = (0.02, 0.03, 0.045, 0.06, 0.08)  # Only into something.
+_UP = np.array([0, 0, 1.0])
+
+
+class Delivery:
+    def __init__(self, scene: Scene, twin: Twin, state: Belief, move: Move) -> None:
+        self._scene, self._state, self._move, name = scene, state, move, move.subject
+        carried = [name, *riders(scene, replace(state, held=name), name)]
+        self._all = Solids(scene, state, carried)
+        self._standing = Solids(scene, state, carried + floors(scene, state))
+        self._twin, self._others = twin, [other for other in state.poses if other not in carried]
+        self._shape = shape = state.shape(scene, name)
+        self._points = shape.surface[spread_out(shape.surface, 500)]
+        self.drops = _DROPS + _DROPS_IN * (move.relation == "in")
+        """How far it may be let fall, where the hand cannot get any lower."""
+
+    def placement(
+        self,
+        rest: Pose,
+        grip: Pose,
+        width: float,
+        drops: tuple[float, ...] = (0.0,),
+        turns: Sequence[Pose] = (),
+    ) -> Placement | None:
+        """`grip` is the hand in the thing's frame, and `turns` are other ways for the wrist to have it.
+
+        The least of `drops` that leaves the hand room is taken.
+        """
+        gripper, hand = self._scene.robot.gripper, rest @ grip
+        if hand.rotation[2, 2] > _FROM_BELOW:
+            return None
+        fingers = hand.apply(gripper.surface(min(width + RELEASE_ROOM, gripper.max_opening)))
+        drop, needed = None, -math.inf
+        for each in drops:
+            # Raising the hand widens a gap by no more than it is raised.
+            if each >= needed and (needed := each + _GAP - self._all.gap(fingers + each * _UP, _GAP)) < each:
+                drop = each
+                break
+        if drop is None or not any(
+            self._arm_fits(hand.shifted(drop * _UP) @ turn, width) for turn in (Pose(), *turns)
+        ):
+            return None
+        goal, load = rest.shifted(drop * _UP), rest.apply(self._points) + drop * _UP
+        for way, lift in self._ways(hand):
+            if length := self._way_out(load + lift * _UP, fingers + (drop + lift) * _UP, way):
+                shifts = [length * way + lift * _UP, *[lift * _UP] * (lift > 0)]
+                return self.described(goal, drop, tuple(map(goal.shifted, shifts)))
+        return None
+
+    def described(self, goal: Pose, drop: float = 0.0, way_in: tuple[Pose, ...] = ()) -> Placement:
+        now = self._state.poses[self._move.subject]
+        frame = goal @ now.inverse() @ upright_frame(self._shape, now)
+        way_in, usual = way_in or (goal.shifted(LOWERING * _UP),), goal.shifted(LOWERING * _UP)
+        plain = (goal @ now.inverse()).tilt < 0.1 and len(way_in) == 1 and way_in[0].distance(usual) < 1e-6
+        floor = Pose.at((*goal.position[:2], goal.apply(self._shape.corners)[:, 2].min()), frame.yaw)
+        return Placement(floor, None, drop, goal, () if plain else way_in)
+
+    def _arm_fits(self, hand: Pose, width: float) -> bool:
+        robot = self._scene.robot
+        postures = (
+            replace(self._state, joints=joints, opening=width) for joints in robot.solutions(hand, robot.home)
+        )
+        return any(not self._twin.gaps(posture, self._others, _GAP / 2) for posture in islice(postures, 2))
+
+    def _ways(self, hand: Pose) -> Iterator[tuple[Array, float]]:
+        """Directions in which it may come out, each with how far it is lifted first."""
+        yield _UP, 0.0
+        ways = [-hand.rotation[:, 2] * (1, 1, 0)]
+        for other in {name for fact in self._move.effects for name in fact.args} & self._state.poses.keys():
+            if other != self._move.subject:
+                pose, shape = self._state.poses[other], self._state.shape(self._scene, other)
+                axes = [-room.pose.rotation[:, 0] for room in shape.cavities[:1]]
+                axes += [side * rod.pose.rotation[:, 2] for rod in rods_of(shape)[:6] for side in (1, -1)]
+                ways += [way for axis in axes if abs((way := pose.rotation @ axis)[2]) < 0.8]
+        units = [way / length for way in ways if (length := np.linalg.norm(way)) > 0.3]
+        units = list({tuple(way.round(2) + 0.0): way for way in units}.values())
+        for way in sorted(units, key=lambda way: (round(float(way @ hand.position), 3), *way.round(3))):
+            yield from ((way, lift) for lift in _LIFTS)
+
+    def _way_out(self, load: Array, hand: Array, way: Array) -> float | None:
+        """How far it has to go to be in the open, if nothing is in the way."""
+        for length in np.arange(_STRIDE * (way is _UP), _FARTHEST, _STRIDE):
+            gap = self._standing.gap(load + length * way)
+            if gap < _GRAZE or self._all.gap(hand + length * way) < _GAP:
+                return None
+            if length > LOWERING - 1e-6 and gap > _OPEN:
+                return float(length)
+        return None

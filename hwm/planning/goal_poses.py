@@ -1,0 +1,185 @@
+"""Where a move's subject may end, chosen together with the grasp that is to bring it there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import islice, takewhile, tee
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.stability import stable_ups
+from hwm.planning.delivery import Delivery
+from hwm.planning.motion_plan import Rejection
+from hwm.planning.placements import Placements, company_of
+from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
+from hwm.world.goal_poses import GoalSearch
+from hwm.world.keyframe import Candidate, riders
+from hwm.world.protocols import Twin
+from hwm.world.relations import PLACES, Relation
+from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.subgoal import Move, Placement
+
+_ARRANGED, _IMAGINED = 12, 10  # Placements of each kind that are tried.
+_RESTS = 48  # Poses at rest that are sought.
+_REMEMBERED = 32
+_BLAMED = 2  # Poses that the hand cannot serve are checked all the same, to find out what is in the way.
+
+
+class GoalPoses:
+    def __init__(self, scene: Scene, relations: Mapping[str, Relation], twin: Twin) -> None:
+        self._scene, self._relations, self._twin, self._arranged = scene, relations, twin, Placements(scene)
+        self._found: dict[tuple[object, ...], Iterator[Pose]] = {}
+
+    def placements(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
+        """Best first. None stands for squarely on top of the target."""
+        if self.is_plain(state, move):
+            arranged = 0
+            for placement in islice(self._arranged.options(state, move, later), _ARRANGED):
+                arranged += 1
+                yield placement
+            # A place that is full stays so however one looks at it, and a pose that is not packed fills it.
+            if arranged and (
+                state.held != move.subject or (move.target != TABLE and company_of(move, later))
+            ):
+                return
+            if not arranged and self._occupants(state, move):
+                return
+        yield from islice(self._imagined(state, move, later), _IMAGINED)
+
+    def is_plain(self, state: Belief, move: Move) -> bool:
+        """Whether the thing only has to be on or in one body that is open to the top, and large enough."""
+        if move.relation not in PLACES or move.interim or any(not fact.negated for fact in move.effects[1:]):
+            return False
+        shape = state.shape(self._scene, str(move.target))
+        roofed = (
+            move.relation == "in"
+            and shape.joint is None
+            and shape.cavity is not None
+            and shape.cavity.covered
+        )
+        stacked = move.target in self._scene.movable and shape.cavity is None and not shape.flat
+        return not (shape.is_region or roofed) and (stacked or self._arranged.would_fit(state, move))
+
+    def why_none(self, state: Belief, move: Move) -> Rejection:
+        occupants = self._occupants(state, move)
+        return Rejection(
+            "no-room" if occupants or move.relation == "in" else "no-pose", frozenset(occupants), state
+        )
+
+    def served_by(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
+        """A test of grasps: whether the next move, which sets the thing down, could be made with one."""
+        move = later[0]
+        delivery, rests = Delivery(self._scene, self._twin, state, move), self._rests(state, move, later[1:])
+        surface, drops = state.shape(self._scene, move.subject).surface, (0.0, *delivery.drops)
+
+        def serves(candidate: Candidate) -> bool:
+            hand = next((k.gripper for k in candidate.keyframes if k.squeezes), None)
+            if hand is None or next(copy(rests), None) is None:  # The fault will then show where it lies.
+                return True
+            grip, opened = state.poses[move.subject].inverse() @ hand, candidate.keyframes[0].opening
+            across = self._scene.robot.gripper.between(grip.local(surface))[:, 1]
+            width = 2 * np.abs(across[np.abs(across) < opened / 2]).max(initial=0.0)
+            turns = self._scene.robot.gripper.symmetries
+            return any(delivery.placement(rest, grip, width, drops, turns) for rest in copy(rests))
+
+        return serves
+
+    def is_in_reach(self, state: Belief, move: Move) -> bool:
+        """Whether the arm gets to any of the first few poses in which the move could end."""
+        return any(
+            self._scene.robot.reaches(pose.position + (0, 0, 0.02))
+            for pose in islice(self._rests(state, move, ()), 8)
+        )
+
+    def can_regrasp(self, state: Belief, moves: Sequence[Move]) -> bool:
+        """Whether some way to lie on the table leads on to what `moves`, which begin with an interim one, end in."""
+        return bool(self._interim_ups(state, moves[0], moves[1:]))
+
+    def _imagined(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement]:
+        delivery, rests = Delivery(self._scene, self._twin, state, move), self._rests(state, move, later)
+        if state.held != move.subject:
+            yield from map(delivery.described, rests)
+            return
+        grip, served = state.poses[move.subject].inverse() @ self._scene.robot.tool(state.joints), set()
+        for drops in ((0.0,), delivery.drops):
+            for rest in (rest for rest in copy(rests) if rest not in served):
+                if (placement := delivery.placement(rest, grip, state.opening, drops)) is not None:
+                    served.add(rest)
+                    yield placement
+        yield from map(delivery.described, islice(rests, 0 if served else _BLAMED))
+
+    def _rests(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Pose]:
+        """Poses in which the move's effects hold, whatever the hand. Each grasp that is tried shares them.
+
+        They are found as they are asked for, and a `copy` of the iterator starts where it stands.
+        """
+        carried = [move.subject, *riders(self._scene, replace(state, held=move.subject), move.subject)]
+        others = (pose for name, pose in state.poses.items() if name not in carried)
+        turn = (state.poses[move.subject].rotation.round(3) + 0.0).tobytes()
+        regrasps = tuple(takewhile(lambda each: each.subject == move.subject, later)) if move.interim else ()
+        key = (
+            move,
+            move.effects,
+            turn,
+            *(each.effects for each in regrasps),
+            *others,
+            *state.travel.values(),
+        )
+        if key not in self._found:
+            if len(self._found) == _REMEMBERED:
+                del self._found[next(iter(self._found))]
+            (self._found[key],) = tee(self._search(state, move, later), 1)
+        return copy(self._found[key])
+
+    def _search(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Pose]:
+        if any(name not in state.poses for fact in move.effects for name in fact.args):
+            return
+        on_table = self._arranged.on_table(state, replace(move, target=TABLE), later)
+        places = [each.pose.position for each in on_table] if move.target in (None, TABLE) else []
+        search = GoalSearch(
+            self._scene,
+            self._relations,
+            self._twin,
+            state,
+            move.subject,
+            move.effects,
+            np.random.default_rng(0),
+            places,
+        )
+        if move.interim:
+            yield from islice(search.poses(self._interim_ups(state, move, later)), 2 * _RESTS)
+        elif state.held != move.subject and move.held_before != move.subject:  # It is slid there.
+            yield from islice(search.poses([state.poses[move.subject].rotation[2]]), _RESTS)
+        else:
+            yield from islice(search.poses(), _RESTS)
+
+    def _interim_ups(self, state: Belief, move: Move, later: Sequence[Move]) -> list[Array]:
+        """The sides up that allow a grasp which serves the next placement, those that allow the most first."""
+        scene, shape, (_, following, *rest) = self._scene, state.shape(self._scene, move.subject), later
+        grasps, now = antipodal_grasps(shape, scene.robot.gripper), state.poses[move.subject].rotation[2]
+
+        def allowed(up: Array, height: float | None = None) -> Array:
+            return clear_of_floor(scene.robot.gripper, grasps, up, height or -(shape.corners @ up).min())
+
+        if following.interim:
+            serving = [allowed(up) for up in self._interim_ups(state, following, rest)]
+        else:
+            ends = {
+                (*pose.rotation[2].round(2), round(pose.position[2], 2)): pose
+                for pose in self._rests(state, following, rest)
+            }
+            serving = [allowed(pose.rotation[2], pose.position[2]) for pose in ends.values()]
+        level = (
+            riders(scene, replace(state, held=move.subject), move.subject)
+            or move.subject in scene.guardrails.upright
+        )
+        ups = [up for up in stable_ups(shape) if not level or up @ now > 0.9]
+        counts = [int((allowed(up) & np.any(serving, axis=0)).sum()) if serving else 0 for up in ups]
+        return [ups[k] for k in np.argsort(counts, kind="stable")[::-1] if counts[k]]
+
+    def _occupants(self, state: Belief, move: Move) -> list[str]:
+        placed = move.relation in PLACES and move.target is not None
+        return list(self._arranged.occupants(state, move)) if placed else []

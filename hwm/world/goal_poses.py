@@ -1,0 +1,182 @@
+"""Finding where a thing can rest so that some facts hold: propose a pose, let it down, let it settle, and test.
+
+Planning finds a move's goal poses this way, and laying out a start finds its poses the same way.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.stability import stable_ups, turned_up
+from hwm.world import proposals
+from hwm.world.keyframe import riders
+from hwm.world.protocols import Rest, Scratch
+from hwm.world.relations import PLACES, Fact, Relation, holds
+from hwm.world.scene import TABLE, Scene, WorldState, bounds
+
+_ROUNDS, _TRIES = 24, 300  # Proposals for each orientation, and in all for one choice of sides up.
+_SLACK = 0.004  # [m] that a blind hit must be off by, and still be one.
+_BLIND = (proposals.on_top, proposals.within, proposals.beside, proposals.threaded, proposals.hooked)
+
+
+@dataclass(frozen=True, eq=False)
+class GoalSearch:
+    scene: Scene
+    relations: Mapping[str, Relation]
+    scratch: Scratch
+    state: WorldState
+    name: str
+    facts: tuple[Fact, ...]
+    rng: np.random.Generator
+    places: Sequence[Array] = ()
+    """Good places on the table, for facts that leave the place open."""
+
+    def poses(self, ups: Sequence[Array] | None = None) -> Iterator[Pose]:
+        """Poses at rest in which the facts hold. Another side goes up only if none is found as it is.
+
+        `ups` are the directions in the thing's own frame that may point up, if the caller wants to say.
+        """
+        for choice in self._ups() if ups is None else [ups]:
+            found: list[Pose] = []
+            for proposal in islice(self._proposals(choice), _TRIES):
+                pose = self.tested(proposal)
+                if pose is not None and all(pose.distance(p) > 0.004 or pose.angle(p) > 0.1 for p in found):
+                    found.append(pose)
+                    yield pose
+            if found:
+                return
+
+    def tested(self, proposal: Pose) -> Pose | None:
+        """Where a proposal comes to rest, if the facts hold there."""
+        lowered = self.scratch.lowered(self._at(proposal), self.name, self._riders)
+        if lowered is None or not self._hold(lowered):
+            return None
+        rest = self.scratch.settled(self._at(lowered), self.name, self._riders)
+        if (
+            rest is None
+            or not self._is_welcome(rest)
+            or (rest.pose is not lowered and not self._hold(rest.pose))
+        ):
+            return None
+        # A test that has no proposals is met as often at its very edge as well within it.
+        blind = [
+            fact for fact in self.facts if fact.args[1:] and self.relations[fact.relation].propose is None
+        ]
+        shifts = (rest.pose.shifted((dx, dy, 0)) for dx in (-_SLACK, _SLACK) for dy in (-_SLACK, _SLACK))
+        return rest.pose if all(self._hold(pose, blind) for pose in shifts) else None
+
+    @cached_property
+    def _riders(self) -> list[str]:
+        return riders(self.scene, replace(self.state, held=self.name), self.name)
+
+    @cached_property
+    def _others(self) -> list[str]:
+        """What the facts want it to be with."""
+        named = (name for fact in self.facts if not fact.negated for name in fact.args)
+        return [name for name in dict.fromkeys(named) if name not in (self.name, TABLE)]
+
+    def _at(self, pose: Pose) -> WorldState:
+        shift = pose @ self.state.poses[self.name].inverse()
+        carried = {rider: shift @ self.state.poses[rider] for rider in self._riders}
+        return replace(
+            self.state, poses={**self.state.poses, **carried, self.name: pose}, held=None, contacts=None
+        )
+
+    def _hold(self, pose: Pose, facts: Iterable[Fact] | None = None) -> bool:
+        state = self._at(pose)
+        return all(
+            holds(self.relations, self.scene, state, f) for f in (self.facts if facts is None else facts)
+        )
+
+    def _is_welcome(self, rest: Rest) -> bool:
+        """It may not come to lie on a loose thing that the facts do not name, unless they are about a pile."""
+        piled = any(fact.relation in ("above", "around") and not fact.negated for fact in self.facts)
+        return piled or all(name in self._others or self.scene.bodies[name].fixed for name in rest.supports)
+
+    def _ups(self) -> list[list[Array]]:
+        """The side that is up now, and then the others, as far as the facts about the thing alone allow."""
+        pose, stable = self.state.poses[self.name], stable_ups(self.state.shape(self.scene, self.name))
+        now = pose.rotation[2]
+        nearest, *others = sorted(stable, key=lambda up: -up @ now) or [now]
+        same = [nearest] if nearest @ now > 0.997 else [now, nearest]
+        if self._riders or self.name in self.scene.guardrails.upright:
+            others = []
+        own = [f for f in self.facts if f.args == (self.name,) and self.relations[f.relation].accidental]
+        return [[up for up in ups if self._hold(turned_up(pose, up), own)] for ups in (same, others)]
+
+    def _proposals(self, ups: Sequence[Array]) -> Iterator[Pose]:
+        """Each orientation's best, then each one's next best, and so on."""
+        pose, seen = self.state.poses[self.name], set()
+        turned = _in_turn(self._yawed(turned_up(pose, up)) for up in ups)
+        for proposal in _in_turn(islice(self._places(self._at(each)), _ROUNDS) for each in turned):
+            if (key := (proposal.matrix.round(4) + 0.0).tobytes()) not in seen:
+                seen.add(key)
+                yield proposal
+
+    def _yawed(self, pose: Pose) -> list[Pose]:
+        """With its long side in line with what it is to be with, or across that; then halfway between."""
+        scene, state = self.scene, self.state
+        level = np.abs(pose.rotation[2]) < 0.8
+        own = _heading(pose.rotation[:, np.argmax(state.shape(scene, self.name).size * level)])
+        spans = len(supports := self._supports()) > 1
+        if spans:
+            line = _heading(state.poses[supports[1]].position - state.poses[supports[0]].position)
+        elif self._others:
+            frame = state.poses[self._others[0]]
+            in_line = supports and not state.shape(scene, supports[0]).round
+            line = _heading(frame.rotation[:, np.argmin(np.abs(frame.rotation[2]))]) if in_line else 0.0
+        else:
+            line = _heading(pose.position)
+        turns = {k: math.remainder(line - own + k * math.pi / 4, math.tau) for k in range(8)}
+        order = sorted(turns, key=lambda k: (k % 2, k % 4 * spans, abs(turns[k])))
+        return [Pose.of(pose.position, Pose.at((0, 0, 0), turns[k]).rotation @ pose.rotation) for k in order]
+
+    def _supports(self) -> list[str]:
+        about = (f for f in self.facts if f.relation in PLACES and not f.negated and f.args[0] == self.name)
+        return [fact.args[1] for fact in about if fact.args[1] != TABLE]
+
+    def _places(self, state: WorldState) -> Iterator[Pose]:
+        scene, name, rng, sources = self.scene, self.name, self.rng, list[Iterable[Pose]]()
+        if len(supports := self._supports()) > 1:
+            middle = np.mean([state.poses[each].position for each in supports], axis=0)
+            top = max(bounds(scene, state, each)[1][2] for each in supports)
+            yield proposals.balanced(scene, state, name, middle, top)
+        for fact in (fact for fact in self.facts if not fact.negated):
+            if (propose := self.relations[fact.relation].propose) and fact.args[0] == name:
+                sources.append(propose(scene, state, rng, *fact.args))
+            elif others := [other for other in fact.args if other in self._others]:
+                sources += [guess(scene, state, rng, name, other) for other in others for guess in _BLIND]
+        if not supports:
+            sources.append(
+                chain(
+                    (proposals.standing(scene, state, name, p, 0.0) for p in self.places),
+                    self._anywhere(state),
+                )
+            )
+        open_place = not self._others
+        yield from _in_turn(sources) if open_place or supports else self._mostly(sources)
+
+    def _mostly(self, sources: list[Iterable[Pose]]) -> Iterator[Pose]:
+        """The table at large comes only after what the facts propose."""
+        return chain(islice(_in_turn(sources[:-1]), _ROUNDS // 2), _in_turn(sources))
+
+    def _anywhere(self, state: WorldState) -> Iterator[Pose]:
+        while True:
+            distance, bearing = self.rng.uniform((0.35, -1.0), (0.7, 1.0))
+            place = distance * math.cos(bearing), distance * math.sin(bearing)
+            yield proposals.standing(self.scene, state, self.name, place, 0.0)
+
+
+def _heading(vector: Array) -> float:
+    return math.atan2(vector[1], vector[0])
+
+
+def _in_turn(sources: Iterable[Iterable[Pose]]) -> Iterator[Pose]:
+    return (pose for row in zip_longest(*sources) for pose in row if pose is not None)

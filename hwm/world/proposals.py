@@ -1,0 +1,126 @@
+"""Where each built-in relation is likely to hold. A proposal is only a guess, to be let down and tested.
+
+Each function gets a state with `x` turned some way, and yields poses of `x`, the likeliest first.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import count, product
+
+import numpy as np
+from numpy.random import Generator
+
+from hwm.geometry.distance import spread_out
+from hwm.geometry.holes import holes_of, rods_of
+from hwm.geometry.pose import Pose, Vector, rotation_about
+from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
+
+_AIR = 0.004  # [m] under a proposal.
+_GAPS = (0.035, 0.05, 0.02, 0.07)  # [m] beside a neighbour: close by, with room for a finger.
+
+
+def standing(scene: Scene, state: WorldState, x: str, place: Vector, floor: float) -> Pose:
+    """`x` as it is turned, with the middle of its outline at `place`, just over the height `floor`."""
+    low, high = bounds(scene, state, x)
+    return state.poses[x].shifted((*(np.asarray(place)[:2] - (low + high)[:2] / 2), floor + _AIR - low[2]))
+
+
+def balanced(scene: Scene, state: WorldState, x: str, place: Vector, floor: float) -> Pose:
+    """The same with its centre of mass there."""
+    pose = standing(scene, state, x, place, floor)
+    return pose.shifted((*(np.asarray(place)[:2] - pose.apply(state.shape(scene, x).center_of_mass)[:2]), 0))
+
+
+def on_top(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    if y == TABLE:  # Anywhere will do, so other facts or the caller decide.
+        return
+    shape, (low, high) = state.shape(scene, y), bounds(scene, state, y)
+    if shape.flat:
+        yield standing(scene, state, x, state.poses[y].position, high[2])
+    middles = [
+        state.poses[y].apply(c) for c in (*(room.centre for room in shape.cavities[:1]), shape.center_of_mass)
+    ]
+    for place in (*middles, state.poses[y].position):
+        yield balanced(scene, state, x, place, high[2])
+    while True:
+        yield balanced(scene, state, x, rng.uniform(low, high), high[2])
+
+
+def over(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    """On whatever is highest there."""
+    top = max(bounds(scene, state, name)[1][2] for name in state.poses if name != x)
+    return (
+        pose.shifted((0, 0, top - bounds(scene, state, y)[1][2])) for pose in on_top(scene, state, rng, x, y)
+    )
+
+
+def within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    shape = state.shape(scene, y)
+    for turn in count() if shape.cavities else ():
+        room = shape.cavities[turn % len(shape.cavities)]
+        frame, lap = cavity_frame(scene, state, y, room), turn // len(shape.cavities)
+        low, high = bounds(scene, state, x, frame)
+        play = np.maximum(room.size - (high - low) - 2 * _AIR, 0)[:2] / 2
+        place = rng.uniform(-play, play) * (lap > 0)
+        roofed = room.covered or shape.joint is not None
+        if roofed:  # The hand gets only to its front.
+            place[0] = -play[0] + min(play[0], 0.01 + 0.07 * rng.random() * (lap > 0))
+        elif (
+            shape.is_region and lap % 3 == 1
+        ):  # It may well be a shelf, so the side towards the robot is tried more.
+            place = np.clip(place / 2 + frame.local(np.zeros(3))[:2] / 8, -play, play)
+        # A region may have a ceiling or none, and its floor may lie in something.
+        level = -1 if roofed or (shape.is_region and lap % 3 < 2) else 1
+        there = frame.apply(np.array([*place, level * room.size[2] / 2]))
+        yield standing(scene, state, x, there, there[2])
+
+
+def towards(
+    way: tuple[float, float], scene: Scene, state: WorldState, rng: Generator, x: str, y: str
+) -> Iterator[Pose]:
+    heading = math.atan2(way[1], way[0])
+    yield from (_next_to(scene, state, x, y, heading, gap) for gap in _GAPS)
+    while True:
+        yield _next_to(scene, state, x, y, heading + rng.uniform(-0.55, 0.55), rng.uniform(0.02, 0.18))
+
+
+def beside(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    """First on the side that it comes from."""
+    heading = math.atan2(*(state.poses[x].position - state.poses[y].position)[1::-1])
+    for turn in count():
+        aside = (turn + 1) // 2 * (-1) ** turn * math.pi / 4
+        yield _next_to(scene, state, x, y, heading + aside, _GAPS[turn // 8 % 3])
+
+
+def threaded(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    """With a hole of `x` over one of the tips of `y`."""
+    points = state.poses[y].apply(state.shape(scene, y).surface)
+    top = points[points[:, 2] > points[:, 2].max() - 0.005]
+    for hole, seed in product(holes_of(state.shape(scene, x)), top[spread_out(top, 4)]):
+        tip = top[np.linalg.norm(top - seed, axis=1) < 2 * hole.radius]
+        pose = standing(scene, state, x, seed, top[:, 2].max())
+        if abs((there := pose @ hole.pose).rotation[2, 2]) > 0.9:
+            yield pose.shifted((*((tip.min(axis=0) + tip.max(axis=0)) / 2 - there.position)[:2], 0))
+
+
+def hooked(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    """With a rod of `y` through a hole of `x`, and the weight of `x` beneath."""
+    shape = state.shape(scene, x)
+    pairs = product(holes_of(shape), rods_of(state.shape(scene, y)))
+    for (hole, rod), along, flip in product(pairs, (0.2, -0.2, 0.0, 0.35, -0.35), (0.0, math.pi)):
+        frame = state.poses[y] @ rod.pose
+        if rod.radius < hole.radius and abs(frame.rotation[2, 2]) < 0.8:
+            frame = frame @ Pose.of((0, 0, along * rod.length), rotation_about((flip, 0, 0)))
+            weight, down = hole.pose.local(shape.center_of_mass), -frame.rotation[2]
+            turn = math.atan2(down[1], down[0]) - math.atan2(weight[1], weight[0])
+            yield frame @ Pose.at((0, 0, 0), turn) @ hole.pose.inverse()
+
+
+def _next_to(scene: Scene, state: WorldState, x: str, y: str, heading: float, gap: float) -> Pose:
+    """On whatever carries `y`."""
+    frame = Pose.at(state.poses[y].position * (1, 1, 0), heading)
+    (low, high), (bottom, far) = (bounds(scene, state, name, frame) for name in (x, y))
+    place = frame.apply(np.array([far[0] + gap + (high - low)[0] / 2, 0, 0]))
+    return standing(scene, state, x, place, max(bottom[2], 0.0))

@@ -1,0 +1,43 @@
+"""How near a cloud of points comes to the bodies of a state. It is a quick screen; the twin has the last word."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from hwm.geometry.pose import Array
+from hwm.world.scene import Scene, WorldState
+
+_FEW = 60
+_HORIZON = 0.03  # [m]: larger gaps are all reported as this.
+
+
+class Solids:
+    def __init__(self, scene: Scene, state: WorldState, ignore: Collection[str] = ()) -> None:
+        self._bodies = []
+        for name, pose in state.poses.items():
+            if name not in ignore and not (shape := state.shape(scene, name)).is_region:
+                travel, corners = state.travel.get(name, 0.0), shape.corners
+                if shape.joint is not None:
+                    corners = np.concatenate([corners, shape.joint.motion(travel).apply(corners)])
+                box = pose.apply(corners)
+                self._bodies.append(
+                    (shape, pose, travel, box.min(axis=0) - _HORIZON, box.max(axis=0) + _HORIZON)
+                )
+
+    def gap(self, points: Array, needed: float = -math.inf) -> float:
+        """The least signed distance, in [m]. One that is under `needed` may be given before the least is found."""
+        if (
+            len(points) > _FEW
+            and needed > -math.inf
+            and (rough := self.gap(points[:: len(points) // _FEW + 1])) < needed
+        ):
+            return rough
+        least, lowest, highest = _HORIZON, points.min(axis=0), points.max(axis=0)
+        for shape, pose, travel, low, high in self._bodies:
+            if (lowest < high).all() and (highest > low).all():
+                close = points[((points > low) & (points < high)).all(axis=1)]
+                least = min(least, shape.distance(pose.local(close), travel)[0].min(initial=least))
+        return float(least)
