@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hwm.errors import InputError, did_you_mean
 from hwm.skills.close import Close
+from hwm.skills.drag import Drag
 from hwm.skills.grasp import Grasp
 from hwm.skills.open import Open
 from hwm.skills.place import Place
@@ -14,7 +15,7 @@ from hwm.skills.push import Push
 from hwm.skills.skill import Skill
 from hwm.world.subgoal import Move
 
-BUNDLED: tuple[Skill, ...] = (Grasp(), Place(), Push(), Open(), Close(), Press())
+BUNDLED: tuple[Skill, ...] = (Grasp(), Place(), Push(), Open(), Close(), Press(), Drag())
 """Gymnasium's observations number them in this order, so a new one goes last.
 
 Later ones are asked first: a skill for a special case then comes before the general one.

@@ -1,0 +1,95 @@
+"""Dragging or pushing a thing to its place with a tool that is in the hand."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.skills.meaning import floors
+from hwm.skills.skill import Change, Skill
+from hwm.world.keyframe import Candidate, Keyframe, upright_frame
+from hwm.world.protocols import SQUEEZE
+from hwm.world.relations import Fact
+from hwm.world.scene import Belief, Scene, bounds
+from hwm.world.subgoal import Move, Placement
+
+_SKIM, _BEHIND, _OVER = 0.004, 0.012, 0.025  # [m] of the tool: over the floor, behind the thing, and over it.
+_SPEED = 0.12  # [m/s]: slow enough for the thing to stop when the tool does.
+_FLAT, _LANE = 0.003, 0.01  # [m]: how uneven a face may be, and the step between the lanes that are tried.
+_TURNS = np.radians([0, 90, 180, 270])
+
+
+class Drag(Skill):
+    name, miss = "drag", "unstable"
+
+    def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
+        move, tool = change.relocation(self.name, fact), change.kept
+        if move is None or tool in (None, move.subject):
+            return None
+        return replace(move, held_before=tool, held_after=tool)
+
+    def placements(
+        self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]
+    ) -> Iterable[Placement | None]:
+        return filter(None, goal_poses())
+
+    def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+        """A flat face of the tool comes down behind the thing, and takes it straight there."""
+        assert move.spot is not None
+        thing, tool, name = belief.poses[move.subject], belief.poses[move.handled], move.subject
+        shift = (move.spot.pose.position - thing.position) * (1, 1, 0)
+        way = Pose.at(thing.position * (1, 1, 0), math.atan2(shift[1], shift[0]))  # Its x is the way to go.
+        low, high = bounds(scene, belief, name, way)
+        level = upright_frame(belief.shape(scene, move.handled), tool)
+        points = (level.inverse() @ tool).apply(belief.shape(scene, move.handled).sampled(0.005))
+        grip = level.inverse() @ scene.robot.tool(belief.joints)
+        # The fingertips too must stay off the floor.
+        height = max(_SKIM - points[:, 2].min(), scene.robot.gripper.tip_room + 0.002 - grip.position[2])
+        depth = min(belief.shape(scene, name).size[:2]) / 2  # A face turns a box square to itself.
+        free = dict.fromkeys([name, *floors(scene, belief)], math.inf)
+        moved = {name: thing.shifted(shift)}
+        for turn in _TURNS:
+            outline = Pose.at((0, 0, 0), turn).apply(points[points[:, 2] + height < high[2] - low[2]])
+            for face, lane, width in _faces(outline, high - low):
+                start = way @ Pose.at((low[0] - _BEHIND - face, -lane, low[2] + height), turn) @ grip
+                end = start.shifted(shift + way.rotation[:, 0] * (_BEHIND - low[0] - depth))
+                up, back = np.array([0, 0, high[2] - low[2] + _OVER]), -way.rotation[:, 0] * _BEHIND
+                keyframes = (
+                    Keyframe(start.shifted(up), SQUEEZE, carries=True, label=f"reach behind {name}"),
+                    Keyframe(start, SQUEEZE, carries=True, label=f"lower {move.handled}"),
+                    Keyframe(
+                        end, SQUEEZE, moved, carries=True, load_touches=free, motion="straight", speed=_SPEED
+                    ),
+                    Keyframe(
+                        end.shifted(back + up),
+                        SQUEEZE,
+                        moved,
+                        carries=True,
+                        load_touches=free,
+                        label="withdraw",
+                    ),
+                )
+                yield Candidate(keyframes, min(1.0, width / (high - low)[1]) ** 4 * math.exp(-4 * abs(lane)))
+
+
+def _faces(outline: Array, room: Array) -> Iterator[tuple[float, float, float]]:
+    """Flat stretches of an outline that face +x, with `room` free before them: their x, their y and their width."""
+    found = []
+    for lane in (
+        np.arange(outline[:, 1].min(), outline[:, 1].max() + _LANE, _LANE / 2) if len(outline) else ()
+    ):
+        ahead = outline[np.abs(outline[:, 1] - lane) < room[1] / 2 + 0.006]
+        xs = np.sort(ahead[:, 0])
+        for face in xs[np.diff(xs, append=math.inf) > room[0] + 2 * _BEHIND]:
+            across = ahead[np.abs(ahead[:, 0] - face) < _FLAT, 1] - lane
+            if (width := 2 * min(across.max(), -across.min())) > 0.012:
+                found.append((float(face), float(lane), float(width)))
+    kept: list[tuple[float, float, float]] = []
+    for face, lane, width in sorted(found, key=lambda each: (-round(min(each[2], room[1]), 2), abs(each[1]))):
+        if len(kept) < 6 and all(math.dist((face, lane), other[:2]) > 2 * _LANE for other in kept):
+            kept.append((face, lane, width))
+    yield from kept
