@@ -10,12 +10,13 @@ from hwm.skills.drag import Drag
 from hwm.skills.grasp import Grasp
 from hwm.skills.open import Open
 from hwm.skills.place import Place
+from hwm.skills.pour import Pour
 from hwm.skills.press import Press
 from hwm.skills.push import Push
 from hwm.skills.skill import Skill
 from hwm.world.subgoal import Move
 
-BUNDLED: tuple[Skill, ...] = (Grasp(), Place(), Push(), Open(), Close(), Press(), Drag())
+BUNDLED: tuple[Skill, ...] = (Grasp(), Place(), Push(), Open(), Close(), Press(), Drag(), Pour())
 """Gymnasium's observations number them in this order, so a new one goes last.
 
 Later ones are asked first: a skill for a special case then comes before the general one.

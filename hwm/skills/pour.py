@@ -1,0 +1,135 @@
+"""Pouring: what is in the held vessel goes into something else."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.skills.skill import Change, Skill
+from hwm.world.keyframe import Candidate, Keyframe
+from hwm.world.protocols import SQUEEZE
+from hwm.world.relations import PLACES, Fact
+from hwm.world.scene import Belief, Scene, bounds, cavity_frame
+from hwm.world.solids import Solids
+from hwm.world.subgoal import Move
+
+_TILTS = np.radians([0, 40, 75, 100, 125])  # On the way out. Even what does not roll slides at the last.
+_HEIGHTS = (0.01, 0.03, 0.055)  # [m] of the lip over the target's rim, once the vessel is on its side.
+_HEADINGS = 12
+_GAP, _SLOWLY = 0.008, 0.07  # [m], [m/s]
+
+
+class Pour(Skill):
+    name = "pour"
+
+    def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
+        named = change.named is not None and change.named.relation == self.name
+        vessel = change.named.args[0] if change.named and named else change.kept
+        if vessel is None or fact.relation not in PLACES or fact.negated:
+            return None
+        target = fact.args[1]
+        inside = {f.args[0] for f in change.before if f.relation == "in" and f.args[1] == vessel}
+        if fact.args[0] not in inside:
+            return None
+        poured = [
+            f
+            for f in sorted(change.facts)
+            if f.args[1:] == (target,) and f.args[0] in inside and not f.negated
+        ]
+        return Move(self.name, vessel, target, effects=tuple(poured), held_before=vessel, held_after=vessel)
+
+    def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+        """The vessel turns about its lip, which stays a little short of the target's middle."""
+        room = belief.shape(scene, move.subject).cavity
+        if room is None:
+            return
+        grip = belief.poses[move.subject].inverse() @ scene.robot.tool(belief.joints)
+        cloud = np.concatenate(
+            [
+                belief.shape(scene, move.subject).corners,
+                grip.apply(scene.robot.gripper.surface(belief.opening)),
+            ]
+        )
+        solids = Solids(scene, belief, [move.subject, *_contents(move)])
+        mouth, width = _mouth(scene, belief, move)
+        for side, heading in product(self._sides(room.pose.inverse() @ grip), range(_HEADINGS)):
+            # The lip's frame has x outwards, the way that things leave, and z up.
+            lip = (
+                room.pose
+                @ Pose.at((0, 0, 0), side)
+                @ Pose.at((room.size[int(abs(math.sin(side)) > 0.7)] / 2, 0, room.size[2] / 2))
+            )
+            aim = Pose.at(mouth, heading * math.tau / _HEADINGS) @ Pose.at((-min(0.02, width / 5), 0, 0))
+            for height in _HEIGHTS:
+                if poses := _tipped(aim.shifted((0, 0, height)), lip, cloud, solids):
+                    hand, away = poses[-1] @ grip, (0, 0, 0.03) - 0.05 * aim.rotation[:, 0]
+                    ease = math.exp(-20 * height - 2 * max(0.0, hand.rotation[2, 2]))
+                    yield Candidate(tuple(self._keyframes([pose @ grip for pose in poses], away)), ease)
+                    break
+
+    def settle(self, scene: Scene, state: Belief, move: Move) -> Belief:
+        """Where each thing lands is anyone's guess, so they are imagined side by side in the middle."""
+        target, poses = str(move.target), dict(state.poses)
+        room, (mouth, _) = state.shape(scene, target).cavity, _mouth(scene, state, move)
+        floor = mouth - (0, 0, 0 if room is None else room.size[2])
+        for index, name in enumerate(_contents(move)):
+            size, angle = state.shape(scene, name).size, 2.4 * index
+            aside = max(size[:2]) * 0.7 * math.sqrt(index) * np.array([math.cos(angle), math.sin(angle), 0])
+            poses[name] = Pose.at(floor + aside + (0, 0, size[2] / 2))
+        return replace(state, poses=poses)
+
+    def _sides(self, hand: Pose) -> list[float]:
+        """Headings, in the vessel's own frame, that lead past neither a finger nor the wrist."""
+        quarters = [k * math.pi / 2 for k in range(4)]
+        fingers, wrist = hand.rotation[:2, 1], -hand.rotation[:2, 2]
+        start = math.atan2(fingers[1], fingers[0])
+        sides = [start + turn for turn in quarters]
+        return [side for side in sides if np.array([math.cos(side), math.sin(side)]) @ wrist < 0.3]
+
+    def _keyframes(self, hands: Sequence[Pose], away: Array) -> Iterator[Keyframe]:
+        yield Keyframe(hands[0], SQUEEZE, carries=True, label="bring it over")
+        for index, hand in enumerate(hands[1:], 1):
+            yield Keyframe(
+                hand, SQUEEZE, carries=True, motion="straight", speed=_SLOWLY if index > 1 else 0.3
+            )
+        yield Keyframe(
+            hands[0], SQUEEZE, carries=True, via=tuple(hands[-2:0:-1]), motion="straight", label="right it"
+        )
+        yield Keyframe(
+            hands[0].shifted(away), SQUEEZE, carries=True, label="withdraw"
+        )  # Out of the cameras' way.
+
+
+def _contents(move: Move) -> list[str]:
+    return [fact.args[0] for fact in move.effects]
+
+
+def _mouth(scene: Scene, state: Belief, move: Move) -> tuple[Array, float]:
+    """The middle of the target's opening, or of its top, and the least width of that."""
+    target = str(move.target)
+    if (room := state.shape(scene, target).cavity) is None:
+        low, high = bounds(scene, state, target)
+        return np.array([*(low + high)[:2] / 2, high[2]]), float((high - low)[:2].min())
+    return cavity_frame(scene, state, target).apply(np.array([0, 0, room.size[2] / 2])), float(
+        room.size[:2].min()
+    )
+
+
+def _tipped(aim: Pose, lip: Pose, cloud: Array, solids: Solids) -> list[Pose] | None:
+    """The vessel at each tilt. Until it is on its side it is raised as far as it must be to clear the target."""
+    poses = []
+    for tilt in _TILTS[::-1]:
+        pose = aim @ Pose.of((0, 0, 0), rotation_about((0, tilt, 0))) @ lip.inverse()
+        rises = np.arange(0, 0.01 if tilt > math.pi / 2 else 0.25, 0.01)
+        rise = next(
+            (rise for rise in rises if solids.gap(pose.apply(cloud) + (0, 0, rise), _GAP) > _GAP), None
+        )
+        if rise is None:
+            return None
+        poses.append(pose.shifted((0, 0, rise)))
+    return poses[::-1]
