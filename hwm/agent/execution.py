@@ -107,6 +107,8 @@ class Executor:
         if not self._came_true(move):
             self._fast.tracker.wait(state.belief, 0.3)  # It may still be falling into place.
             state.belief = self._fast.look(state.belief)
+            if any(name not in state.belief.poses for fact in move.effects for name in fact.args):
+                state.belief = self._fast.look(self._fast.go_home(state.belief))  # The arm may hide it.
             if not self._came_true(move):
                 return "missed"
         effort.miss = state.belief.poses[move.subject].distance(effort.motion_plan.end.poses[move.subject])

@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
+from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.planning.timing import paced
 from hwm.skills.meaning import KNOCK
@@ -54,7 +55,11 @@ class FastLoop:
     def go_home(self, belief: Belief) -> Belief:
         collisions = self.tracker.collisions
         near = collisions.builder.build(belief, belief.opening, belief.held)
-        path = collisions.transit(belief, near, self._robot.home, belief.held)
+        home = self._robot.home
+        if belief.held is not None:  # What is held stays the way up that it is.
+            level = Pose.of(self._robot.tool(home).position, self.tracker.tool().rotation)
+            home = next(self._robot.solutions(level, belief.joints), belief.joints)
+        path = collisions.transit(belief, near, home, belief.held)
         if isinstance(path, np.ndarray):
             self.tracker.run(
                 self.tracker.reach(paced(self._scene, path), near), resting_opening(belief), KNOCK

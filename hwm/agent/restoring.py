@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from hwm.skills.decomposition import moves_to
+from hwm.skills.decomposition import moves_for
 from hwm.skills.library import Skills
+from hwm.skills.skill import Change
 from hwm.symbolic.task import State
 from hwm.world.binding import Binding
 from hwm.world.keyframe import stands_on_edge
@@ -79,22 +80,18 @@ class Restorer:
 
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
         """To the table if the domain knows that place or it must be tipped over there, and otherwise back home."""
-        on_edge = stands_on_edge(belief.shape(self._scene, name), belief.poses[name])
-        if (
-            on_edge
-            or Fact("on", (name, TABLE)) in self._sayable
-            or not self._home_is_ready(belief, name, astray)
-        ):
+        if stands_on_edge(belief.shape(self._scene, name), belief.poses[name]):
+            return self._subgoal(belief, Fact("on", (name, TABLE)), Fact("lying", (name,), negated=True))
+        if Fact("on", (name, TABLE)) in self._sayable or not self._home_is_ready(belief, name, astray):
             return self.aside(belief, name)
         return self._subgoal(belief, self._homes[name])
 
     def aside(self, belief: Belief, name: str) -> Subgoal:
         return self._subgoal(belief, Fact("on", (name, TABLE)))
 
-    def _subgoal(self, belief: Belief, place: Fact) -> Subgoal:
-        return Subgoal(
-            None, frozenset([place]), moves_to(shaped(self._scene, belief), self._skills, place, belief.held)
-        )
+    def _subgoal(self, belief: Belief, *facts: Fact) -> Subgoal:
+        change = Change(frozenset(facts), held=belief.held)
+        return Subgoal(None, change.facts, moves_for(shaped(self._scene, belief), self._skills, change))
 
     def _home_is_ready(self, belief: Belief, name: str, astray: list[str]) -> bool:
         if Fact("on", (name, TABLE)) in self._sayable:

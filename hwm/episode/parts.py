@@ -75,7 +75,8 @@ def _predictors(settings: Settings, skills: Skills) -> tuple[list[Predictor], st
     model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
     depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
     predictors: list[Predictor] = [model.predictor(loops, skills=skills) for loops in depths]
-    predictors.append(model.predictor(depths[-1], unlikely=True, skills=skills))
+    if settings.predictor != "auto":  # Geometry is a better last resort than what the network doubts.
+        predictors.append(model.predictor(depths[-1], unlikely=True, skills=skills))
     if settings.model is None and settings.skills:
         predictors = [_NotFor(each, settings.skills, skills) for each in predictors]
     return [*predictors, *(samplers(skills) if settings.predictor == "auto" else ())], model.hash

@@ -332,7 +332,10 @@ def _surface_field(mesh: Mesh, slack: float) -> _Field:
     from scipy.spatial import cKDTree
 
     surface, normals = mesh.sample(int(np.clip(mesh.normals()[1].sum() / 0.002**2, 5000, 60_000)))
-    return partial(_to_samples, cKDTree(surface), normals, slack)
+    tree = cKDTree(
+        surface, balanced_tree=False, compact_nodes=False
+    )  # Far quicker for points off the surface.
+    return partial(_to_samples, tree, normals, slack)
 
 
 def _to_samples(tree: Any, normals: Array, slack: float, points: Array) -> tuple[Array, Array]:

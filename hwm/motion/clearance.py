@@ -52,6 +52,10 @@ class Surroundings:
             robot.origins, robot.axes, self.spheres, self.links, self.rows, self.owners, least, path
         )
 
+    def folds(self, joints: Array) -> bool:
+        """Whether the arm, or its load, meets the arm."""
+        return self.blocker(joints[None], np.full((len(self.spheres), len(self.names)), -np.inf)) >= 0
+
 
 class SurroundingsBuilder:
     """Remembers each body's solids for as long as its pose stays the same."""

@@ -19,6 +19,7 @@ from hwm.world.subgoal import Move
 
 TRANSIT_MARGIN = 0.02
 _MARGIN, _LOAD_MARGIN = 0.0015, 0.0005  # [m] that the robot, and its load, keep from what they may not touch.
+_FARTHEST_OUT = 0.25  # [m]
 _SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
 
 
@@ -59,30 +60,40 @@ class CollisionChecker:
             others = [name != move.subject for name in sweep.near.names]
             room = min(room, gaps[:, 0, others].min(initial=HORIZON))
             shown = self._collide(sweep, gaps, blockers, is_first=not index) or shown
-            if (
-                sweep.after.held is not None and sweep.before.held is None
-            ):  # The fingers are to close on it alone.
-                rest = [name for name in sweep.after.poses if name != sweep.after.held]
-                hit = set(self.twin.gaps(sweep.after, rest, -_MARGIN))
+            if sweep.after.held is not None and sweep.before.held is None:
+                hit = self._caught_too(sweep)
                 blockers, shown = blockers | hit, sweep.after if hit else shown
             if sweep.keyframe.carries and move.subject in sweep.keyframe.travel:
                 hit = self._swept_by_joint(move.subject, sweep)
                 blockers, shown = blockers | hit, sweep.after if hit else shown
         if blockers:
             return self._rejection("no-grasp" if move.takes else "collision", frozenset(blockers), shown)
+        if self.enabled and sweeps[-1].near.folds(sweeps[-1].path[-1]):  # No path would lead away from there.
+            return Rejection("unreachable", state=sweeps[-1].after)
         return float(room)
 
     def transit(self, belief: Belief, near: Surroundings, goal: Array, load: str | None) -> Array | Rejection:
         """A free-space path from the belief's joints to `goal`."""
         if not self.enabled:
             return np.array([belief.joints, goal])
-        least = np.minimum(self.margins(near), near.gaps(np.array([belief.joints, goal]))[0] - 0.003)
         up, lowest = self._level(belief, load, goal)
         level = lowest > -1
-        search = PathSearch(
-            near, least, lambda path: not level or (self._robot.tools(path)[:, 2, :3] @ up).min() >= lowest
-        )
+
+        def between(*ends: Array) -> PathSearch:
+            least = np.minimum(self.margins(near), near.gaps(np.array(ends))[0] - 0.003)
+            return PathSearch(
+                near, least, lambda way: not level or (self._robot.tools(way)[:, 2, :3] @ up).min() >= lowest
+            )
+
+        search = between(belief.joints, goal)
         path = search.simple(belief.joints, goal)
+        if path is None:  # Spheres are too coarse for a tight place, so the way out of it is checked exactly.
+            out, back = (self._way_out(belief, near, joints, load) for joints in (belief.joints, goal))
+            if (
+                len(out) + len(back) > 2
+                and (path := between(out[-1], back[-1]).simple(out[-1], back[-1])) is not None
+            ):
+                path = np.concatenate([out[:-1], path, back[-2::-1] if len(back) > 1 else back[:0]])
         start, failures = self._dead_start
         failures *= start is belief
         if path is None and failures < _SEARCHES:
@@ -93,6 +104,32 @@ class CollisionChecker:
                 "no-path", frozenset(search.blockers[-1:]) - {TABLE}, replace(belief, joints=goal)
             )
         return path
+
+    def _way_out(self, belief: Belief, near: Surroundings, joints: Array, load: str | None) -> Array:
+        """Joints from these, straight back or up to where there is room. Only these, if there is no such way."""
+        hand, margins = self._robot.tool(joints), self.margins(near)
+
+        def tight(joints: Array) -> dict[str, float]:
+            gaps = near.gaps(joints[None])[0].min(axis=0)
+            pairs = zip(near.names, gaps, margins, strict=True)
+            return {
+                name: _MARGIN + self._kept_off.get(name, 0.0) for name, gap, least in pairs if gap < least / 2
+            }
+
+        for way in (-hand.rotation[:, 2], np.array([0, 0, 1.0])) if tight(joints) else ():
+            path = [joints]
+            for length in np.arange(0.01, _FARTHEST_OUT, 0.01):
+                if (step := self._robot.follow(hand.shifted(length * way), path[-1])) is None:
+                    break
+                path.append(step)
+                if not (close := tight(step)):
+                    return np.array(path)
+                state, within = _moved_arm(self._scene, belief, step, load), max(close.values())
+                gaps = [self.twin.gaps(state, close, within)]
+                gaps += [self.twin.load_gaps(state, load, close, within)] if load else []
+                if any(gap < close[name] for each in gaps for name, gap in each.items()):
+                    break
+        return joints[None]
 
     def margins(self, near: Surroundings) -> Array:
         """The room to be kept from each body in free space, (B,)."""
@@ -120,7 +157,10 @@ class CollisionChecker:
             close = {name: least for name, least, gap in pairs if gap < least and name not in blockers}
             if not close or (step == 0 and not is_first and (side or load)):
                 continue
-            state, within = self._state_at(sweep, sweep.path[step]), max(*close.values(), 0.0)
+            state, within = (
+                _moved_arm(self._scene, sweep.before, sweep.path[step], load),
+                max(*close.values(), 0.0),
+            )
             if side and load:
                 exact = self.twin.load_gaps(state, load, close, within)
             else:
@@ -136,18 +176,22 @@ class CollisionChecker:
         touches, margin = (keyframe.load_touches, _LOAD_MARGIN) if side else (keyframe.touches, _MARGIN)
         return -touches[name] if name in touches else margin
 
-    def _state_at(self, sweep: Sweep, joints: Array) -> Belief:
-        before, load = sweep.before, sweep.keyframe.attached
-        if load is None:
-            return replace(before, joints=joints)
-        shift = self._robot.tool(joints) @ self._robot.tool(before.joints).inverse()
-        return replace(before, joints=joints, poses={**before.poses, load: shift @ before.poses[load]})
+    def _caught_too(self, sweep: Sweep) -> set[str]:
+        """What the fingers would meet as they close, beside what they are to hold."""
+        after, touches, hit = sweep.after, sweep.keyframe.touches, set[str]()
+        others = [name for name in after.poses if name != after.held]
+        for opening in np.arange(after.opening, sweep.before.opening - 0.005, 0.016):
+            deep = self.twin.gaps(replace(after, opening=opening), others, -_MARGIN)
+            hit |= {name for name, gap in deep.items() if gap < -touches.get(name, 0.0)}
+        return hit
 
     def _swept_by_joint(self, name: str, sweep: Sweep) -> set[str]:
         """What a drawer or a door would run into, and what in a drawer is too tall for it to shut."""
         scene, before = self._scene, sweep.before
         start, end, contents = before.travel[name], sweep.keyframe.travel[name], riders(scene, before, name)
-        others = [n for n in before.poses if n not in (name, TABLE) and not before.shape(scene, n).flat]
+        others = [
+            n for n in before.poses if n not in (name, TABLE, *contents) and not before.shape(scene, n).flat
+        ]
         hit: set[str] = set()
         for share in np.linspace(start, end, 7)[1:]:
             state = displaced(scene, before, {}, {name: share})
@@ -158,3 +202,10 @@ class CollisionChecker:
 
     def _rejection(self, usual: str, blockers: frozenset[str], state: Belief | None) -> Rejection:
         return Rejection("guardrail" if blockers & self._zones else usual, blockers, state)
+
+
+def _moved_arm(scene: Scene, state: Belief, joints: Array, load: str | None) -> Belief:
+    if load is None:
+        return replace(state, joints=joints)
+    shift = scene.robot.tool(joints) @ scene.robot.tool(state.joints).inverse()
+    return replace(state, joints=joints, poses={**state.poses, load: shift @ state.poses[load]})

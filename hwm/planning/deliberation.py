@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from hwm.errors import NoPlan
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
@@ -37,6 +38,7 @@ class Deliberator:
         self.regrasper = Regrasper(scene, skills, refiner)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
+        self._hurried = False
 
     def decide(
         self,
@@ -49,6 +51,28 @@ class Deliberator:
         planner: SymbolicPlanner | None = None,
     ) -> Decision:
         """`plan` is tried before the planner is asked. Raises `NoPlan` with the reason."""
+        attempt = partial(self._decide, task, facts, belief, obstructions, plan, done, planner)
+        self._hurried = False
+        try:
+            return attempt(self.feedback.yielding)
+        except NoPlan:
+            if not self._hurried:
+                raise
+        return attempt(
+            ()
+        )  # What was in the way cannot be moved after all, so look harder for a way round it.
+
+    def _decide(
+        self,
+        task: Task,
+        facts: State,
+        belief: Belief,
+        obstructions: Sequence[Obstruction],
+        plan: Plan | None,
+        done: int,
+        planner: SymbolicPlanner | None,
+        yielding: Collection[str],
+    ) -> Decision:
         known, found = list(obstructions), list[Blockage]()
         start = task if facts == task.init else task.with_init(facts)
         earlier: list[MotionPlan] = []
@@ -66,11 +90,12 @@ class Deliberator:
                 r if r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            agenda, refinement = self.regrasper.refine(belief, agenda, hints)
+            agenda, refinement = self.regrasper.refine(belief, agenda, hints, yielding)
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is None and (dead_end := refinement.dead_end) is not None:
                 step, then = step_of(agenda, dead_end.index), dead_end.state
+                self._hurried |= dead_end.is_blocked_by(yielding)
                 blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, dead_end)
             if blockage is None:
                 return Decision(refined, tuple(known))

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, tee
 
 import numpy as np
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import rods_of
 from hwm.geometry.pose import Array, Pose
+from hwm.planning.kinematics import straight
 from hwm.skills.meaning import floors
 from hwm.skills.place import LOWERING, RELEASE_ROOM
+from hwm.skills.sketch import LEAVING
 from hwm.world.keyframe import riders, upright_frame
 from hwm.world.protocols import Twin
 from hwm.world.scene import Belief, Scene
@@ -26,7 +29,7 @@ _OPEN = 0.022  # [m] from everything, where free space begins.
 _STRIDE, _FARTHEST = 0.015, 0.3  # [m]
 _LIFTS = (0.006, 0.012)  # [m] at which a thing is slid in from the side.
 _DROPS = (0.003, 0.007, 0.012)  # [m]
-_DROPS_IN = (0.02, 0.03, 0.045, 0.06, 0.08)  # Only into something.
+_DROPS_IN = (0.02, 0.03, 0.045, 0.06, 0.08, 0.1)  # Only into something, or down a peg.
 _UP = np.array([0, 0, 1.0])
 
 
@@ -39,7 +42,7 @@ class Delivery:
         self._twin, self._others = twin, [other for other in state.poses if other not in carried]
         self._shape = shape = state.shape(scene, name)
         self._points = shape.surface[spread_out(shape.surface, 500)]
-        self.drops = _DROPS + _DROPS_IN * (move.relation == "in")
+        self.drops = _DROPS + _DROPS_IN * (move.relation in ("in", "around"))
         """How far it may be let fall, where the hand cannot get any lower."""
 
     def placement(
@@ -54,7 +57,7 @@ class Delivery:
 
         The least of `drops` that leaves the hand room is taken.
         """
-        gripper, hand = self._scene.robot.gripper, rest @ grip
+        robot, gripper, hand = self._scene.robot, self._scene.robot.gripper, rest @ grip
         if hand.rotation[2, 2] > _FROM_BELOW:
             return None
         fingers = hand.apply(gripper.surface(min(width + RELEASE_ROOM, gripper.max_opening)))
@@ -64,15 +67,17 @@ class Delivery:
             if each >= needed and (needed := each + _GAP - self._all.gap(fingers + each * _UP, _GAP)) < each:
                 drop = each
                 break
-        if drop is None or not any(
-            self._arm_fits(hand.shifted(drop * _UP) @ turn, width) for turn in (Pose(), *turns)
-        ):
+        if drop is None:
             return None
         goal, load = rest.shifted(drop * _UP), rest.apply(self._points) + drop * _UP
-        for way, lift in self._ways(hand):
+        hands = [hand.shifted(drop * _UP) @ turn for turn in (Pose(), *turns)]
+        solutions = (joints for each in hands for joints in islice(robot.solutions(each, robot.home), 3))
+        (postures,) = tee((joints for joints in solutions if self._lets_go(joints, width)), 1)
+        for way, lift in self._ways(hand) if next(copy(postures), None) is not None else ():
             if length := self._way_out(load + lift * _UP, fingers + (drop + lift) * _UP, way):
                 shifts = [length * way + lift * _UP, *[lift * _UP] * (lift > 0)]
-                return self.described(goal, drop, tuple(map(goal.shifted, shifts)))
+                if any(self._passes(joints, shifts[::-1], width) for joints in copy(postures)):
+                    return self.described(goal, drop, tuple(map(goal.shifted, shifts)))
         return None
 
     def described(self, goal: Pose, drop: float = 0.0, way_in: tuple[Pose, ...] = ()) -> Placement:
@@ -83,12 +88,20 @@ class Delivery:
         floor = Pose.at((*goal.position[:2], goal.apply(self._shape.corners)[:, 2].min()), frame.yaw)
         return Placement(floor, None, drop, goal, () if plain else way_in)
 
-    def _arm_fits(self, hand: Pose, width: float) -> bool:
-        robot = self._scene.robot
-        postures = (
-            replace(self._state, joints=joints, opening=width) for joints in robot.solutions(hand, robot.home)
+    def _lets_go(self, joints: Array, width: float) -> bool:
+        """Whether the arm fits there, and the open hand gets away."""
+        back = -LEAVING * self._scene.robot.tool(joints).rotation[:, 2]
+        return self._passes(joints, [back], width + RELEASE_ROOM)
+
+    def _passes(self, joints: Array, shifts: Sequence[Array], opening: float) -> bool:
+        """Whether the arm touches nothing as the hand goes straight through each of its `shifts`."""
+        state, robot = replace(self._state, opening=opening), self._scene.robot
+        if self._twin.gaps(replace(state, joints=joints), self._others, _GAP):
+            return False
+        path = straight(robot, joints, *map(robot.tool(joints).shifted, shifts))
+        return path is not None and not any(
+            self._twin.gaps(replace(state, joints=each), self._others, _GAP) for each in path[:0:-1]
         )
-        return any(not self._twin.gaps(posture, self._others, _GAP / 2) for posture in islice(postures, 2))
 
     def _ways(self, hand: Pose) -> Iterator[tuple[Array, float]]:
         """Directions in which it may come out, each with how far it is lifted first."""

@@ -80,21 +80,20 @@ class Feedback:
 
     def explain(self, step: int, subgoal: Subgoal, dead_end: DeadEnd) -> Blockage:
         """Blame the fewest things, preferring those that the domain can move."""
-        move = dead_end.move
+        move, place = dead_end.move, support(self._scene, dead_end.state, dead_end.move.subject)
+        at_work = {move.target, *(place.args if place else ())}
 
         def culpable(rejection: Rejection) -> frozenset[str]:
-            return (
-                rejection.blockers
-                - {move.subject, TABLE}
-                - ({move.target} if move.target in self._scene.movable else set())
-            )
+            # The drawer that a thing is to go into, or to leave, is to blame only if nothing else is.
+            others = rejection.blockers - {move.subject, TABLE}
+            return others - at_work or others - ({move.target} & set(self._scene.movable))
 
         def top(name: str) -> float:
             known = name in dead_end.state.poses  # A keep-out zone has no pose.
             return float(bounds(self._scene, dead_end.state, name)[1][2]) if known else 0.0
 
         def hopeless(rejection: Rejection) -> tuple[bool, bool, bool, bool, int]:
-            stuck = any(not self._moving(name) for name in rejection.blockers)
+            stuck = any(not self._moving(name) for name in culpable(rejection) or rejection.blockers)
             return (
                 not rejection.blockers or stuck,
                 not culpable(rejection),
@@ -135,6 +134,11 @@ class Feedback:
                 return [self._ban(move, blocked, then, now)]
             latches.append(self._latch(name, blocked, then, now))
         return latches or [self._ban(move, blocked, then, now)]
+
+    @property
+    def yielding(self) -> frozenset[str]:
+        """What the domain has an action to move, open or close."""
+        return frozenset(self._movers)
 
     def involving(self, names: frozenset[str]) -> Obstruction:
         return Obstruction(frozenset(a for a in self._moves if not names.isdisjoint(a.args)), frozenset())

@@ -36,18 +36,20 @@ class RigidAttachment:
 
     def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
         scene, state, squeezing, states = self._scene, belief, belief.held is not None, []
-        hand = scene.robot.tool(belief.joints)
+        hand, slid = scene.robot.tool(belief.joints), 0.0
         for keyframe in keyframes:
             objects = dict(keyframe.objects)
             if (load := keyframe.attached) is not None and load not in objects:
                 objects[load] = keyframe.gripper @ hand.inverse() @ state.poses[load]
+            elif load is not None and slid:
+                objects[load] = objects[load].shifted(slid * keyframe.gripper.rotation[:, 1])
             state = displaced(scene, state, objects, keyframe.travel)
             if not keyframe.squeezes:
                 state = replace(
                     state, opening=min(keyframe.opening, scene.robot.gripper.max_opening), held=None
                 )
             elif not squeezing:
-                state = self._closed(move, state, keyframe.gripper)
+                state, slid = self._closed(move, state, keyframe.gripper)
             states.append(state)
             hand, squeezing = keyframe.gripper, keyframe.squeezes
         return states
@@ -63,15 +65,15 @@ class RigidAttachment:
             end = replace(displaced(scene, in_hand, {name: rest.pose}, {}), held=None)
         return self._skills.of(move).settle(scene, end, move)
 
-    def _closed(self, move: Move, state: Belief, hand: Pose) -> Belief:
+    def _closed(self, move: Move, state: Belief, hand: Pose) -> tuple[Belief, float]:
+        """The state with the fingers shut, and how far they slide what they hold to bring it to their middle."""
         name = move.held_after or move.subject
         shape = state.shape(self._scene, name)
         if not move.takes:
-            return replace(state, opening=shape.joint.handle_size[1] if shape.joint else 0.0)
-        across = self._scene.robot.gripper.between((hand.inverse() @ state.poses[name]).apply(shape.surface))[
-            :, 1
-        ]
+            return replace(state, opening=shape.joint.handle_size[1] if shape.joint else 0.0), 0.0
+        points = (hand.inverse() @ state.poses[name]).apply(shape.surface)
+        across = self._scene.robot.gripper.between(points)[:, 1]
         across = across[np.abs(across) < state.opening / 2 + 0.002]
         if len(across) < 4 or np.ptp(across) < 0.002:
-            return replace(state, opening=0.0)
-        return replace(state, opening=float(np.ptp(across)), held=name)
+            return replace(state, opening=0.0), 0.0
+        return replace(state, opening=float(np.ptp(across)), held=name), -(across.min() + across.max()) / 2

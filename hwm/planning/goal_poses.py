@@ -64,7 +64,8 @@ class GoalPoses:
         return not (shape.is_region or roofed) and (stacked or self._arranged.would_fit(state, move))
 
     def why_none(self, state: Belief, move: Move) -> Rejection:
-        occupants = self._occupants(state, move)
+        at_large = move.target == TABLE and not self.is_plain(state, move)
+        occupants = [] if at_large else self._occupants(state, move)
         return Rejection(
             "no-room" if occupants or move.relation == "in" else "no-pose", frozenset(occupants), state
         )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice, tee
 
+from hwm.geometry.pose import Array, Pose
 from hwm.planning.candidates import Ranking, alike, likely_and_near, same
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
@@ -32,7 +34,7 @@ class Query:
     checked: list[Candidate] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     serves: Callable[[Candidate], bool] | None = None
-    """For a grasp, whether the thing can then be put where it is to go."""
+    """For a grasp, whether the move that follows could be made with it."""
     useless: list[Candidate] = field(default_factory=list)
     """The grasps for which it cannot."""
 
@@ -102,17 +104,53 @@ class Options:
     def _needs_foresight(self, query: Query, predictor: Predictor) -> bool:
         """The few usual grasps before a plain placement are quicker to try than to screen."""
         following = query.later[0] if query.later else None
-        if following is None or not (query.move.takes and following.releases and following.relocates):
+        if following is None or not query.move.takes or following.held_before != query.move.held_after:
             return False
-        known = following.target is None or following.target in query.state.poses
-        return known and (
-            getattr(predictor, "searches", False) or not self.goal_poses.is_plain(query.state, following)
+        if any(name not in query.state.poses for name in (following.subject, following.target) if name):
+            return False
+        searches = getattr(predictor, "searches", False)
+        return searches or (_sets_down(following) and not self.goal_poses.is_plain(query.state, following))
+
+    def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
+        if _sets_down(later[0]):
+            return self.goal_poses.served_by(state, later)
+        move, skill, robot = later[0], self._skills.of(later[0]), self._scene.robot
+        goal_poses = partial(
+            self.goal_poses.placements, replace(state, held=move.held_before), move, later[1:]
         )
+        placements = list(islice(skill.placements(self._scene, state, move, goal_poses), 3))
+
+        def in_reach(hand: Pose) -> Array | None:
+            return next(robot.solutions(hand, robot.home), None)
+
+        def serves(grasp: Candidate) -> bool:
+            """Whether the skill that is to use the thing has a way within the arm's reach."""
+            hands = (
+                k.gripper @ turn for k in grasp.keyframes[-1:] for turn in (Pose(), *robot.gripper.symmetries)
+            )
+            if (joints := next((each for each in map(in_reach, hands) if each is not None), None)) is None:
+                return False
+            poses, opening = {**state.poses, **grasp.keyframes[-1].objects}, grasp.keyframes[0].opening
+            holding = replace(state, joints=joints, poses=poses, opening=opening, held=move.held_before)
+            ways = (
+                way
+                for spot in placements
+                for way in skill.sample(self._scene, holding, replace(move, spot=spot))
+            )
+            return any(
+                all(
+                    in_reach(k.gripper) is not None
+                    for k in (way.keyframes if isinstance(way, Candidate) else way)
+                )
+                for way in ways
+            )
+
+        return serves
 
     def _serving(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         for candidate in candidates:
             self._check_in()
-            query.serves = query.serves or self.goal_poses.served_by(query.state, query.later)
+            query.serves = query.serves or self._test_of_grasps(query.state, query.later)
             if query.serves(candidate):
                 yield candidate
             else:
@@ -151,3 +189,7 @@ class Options:
             for c in candidates
             if is_first or not any(same(c, other) for other in (*query.checked, *query.useless))
         )
+
+
+def _sets_down(move: Move) -> bool:
+    return move.releases and move.relocates

@@ -56,6 +56,7 @@ class Placements:
             shape = belief.shape(self._scene, name)
             if (
                 name in own
+                or self._scene.bodies[name].whole == self._scene.bodies[str(move.target)].whole
                 or shape.flat
                 or shape.is_region
                 or pose.distance(floor) > (max(shape.size) + max(half) + height) * 1.5
@@ -229,6 +230,6 @@ def company_of(move: Move, later: Sequence[Move]) -> list[str]:
             break
         if other.subject in company:
             company.remove(other.subject)
-        if other.target == move.target:
+        if (other.target, other.relation) == (move.target, move.relation):
             company.append(other.subject)
     return company

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import Move
 
 _BACKTRACKS, _CHECKS = 24, 600  # Spent on getting past one dead end.
+_FEW_CHECKS = 120  # The same where another plan could take away what blocks it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,12 @@ class DeadEnd:
     move: Move
     state: Belief
     rejections: tuple[Rejection, ...]
+
+    def is_blocked_by(self, names: Collection[str]) -> bool:
+        """Whether one of these, other than what the move is about, was in the way of all that met anything."""
+        met = [rejection.blockers for rejection in self.rejections if rejection.blockers]
+        common = frozenset.intersection(*met) if met else frozenset[str]()
+        return not common.difference([self.move.subject, self.move.target]).isdisjoint(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +60,12 @@ class Refiner:
         hints: Sequence[MotionPlan | None] = (),
         shunned: Sequence[Candidate] = (),
         backtracks: int = _BACKTRACKS,
+        yielding: Collection[str] = (),
     ) -> Refinement:
         """Motion plans for the first `horizon` moves; the rest only inform the choice of placements.
 
         A hint is tried first for its move. What resembles a `shunned` candidate is tried last for the first.
+        It soon gives up on a dead end that one of `yielding` blocks.
         """
         choices: list[_Choice] = []
         dead_end, patience, checks = None, backtracks, _CHECKS
@@ -75,8 +84,13 @@ class Refiner:
                     dead_end = DeadEnd(
                         index, moves[index], failed.query.state, tuple(failed.query.rejections)
                     )
-                    patience, checks = backtracks, _CHECKS
+                    patience, checks = (
+                        backtracks,
+                        _FEW_CHECKS if dead_end.is_blocked_by(yielding) else _CHECKS,
+                    )
                     reached = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
+                elif failed.motion_plan is None and dead_end is not None and index == dead_end.index:
+                    dead_end = replace(dead_end, rejections=(*dead_end.rejections, *failed.query.rejections))
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
                 checks -= len(failed.query.checked)
                 if not culprits or patience < 0 or checks < 0:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from hwm.planning.agenda import Agenda, Entry, moves_of, step_of
@@ -22,12 +22,18 @@ class Regrasper:
         self._scene, self._skills, self._refiner = scene, skills, refiner
 
     def refine(
-        self, belief: Belief, agenda: Agenda, hints: Sequence[MotionPlan | None]
+        self,
+        belief: Belief,
+        agenda: Agenda,
+        hints: Sequence[MotionPlan | None],
+        yielding: Collection[str] = (),
     ) -> tuple[Agenda, Refinement]:
         """The agenda with the regrasps that get it further, and its refinement."""
-        refinement = self._refiner.refine(belief, moves_of(agenda), hints=hints)
+        refinement = self._refiner.refine(belief, moves_of(agenda), hints=hints, yielding=yielding)
         while (dead_end := refinement.dead_end) is not None and self._may_help(dead_end):
-            if (further := self._past(belief, agenda, refinement, dead_end)) is None:
+            if dead_end.is_blocked_by(yielding) or not (
+                further := self._past(belief, agenda, refinement, dead_end)
+            ):
                 break
             agenda, refinement = further
         return agenda, refinement
@@ -38,6 +44,7 @@ class Regrasper:
         own = {name for fact in move.effects for name in fact.args}
         return (
             move.releases
+            and dead_end.state.held == move.subject
             and not move.interim
             and self._refiner.options.checker.collisions.enabled
             and any(

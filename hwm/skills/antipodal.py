@@ -39,8 +39,8 @@ def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
     sparse = skin[spread_out(skin, 250)]
     rows = [
         row
-        for centre, axis in _pinches(shape, gripper, skin)
-        for row in _about(gripper, skin, sparse, centre, axis)
+        for centre, axis, half in _pinches(shape, gripper, skin)
+        for row in _about(gripper, skin, sparse, centre, axis, half)
     ]
     if not rows:
         return Grasps(np.empty((0, 4, 4)), np.empty(0), np.empty(0))
@@ -63,8 +63,8 @@ def clear_of_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) ->
     return (grasps.hands[:, :3, 3] @ up + lowest + depth > 0.002) & (local[:, 2] < 0.1)
 
 
-def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Array, Array]]:
-    """The middle and the direction of each stretch of a line that opposite faces bound."""
+def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Array, Array, float]]:
+    """The middle, the direction and half the length of each stretch of a line that opposite faces bound."""
     lines = [(shape.center_of_mass, axis) for axis in np.eye(3)]
     for part in shape.parts[:24]:
         long = int(np.argmax(part.size))
@@ -87,15 +87,16 @@ def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Arra
             centre = point + (ticks[first] + ticks[last]) / 2 * axis
             key = (
                 *np.round(centre / 0.008).tolist(),
+                round((last - first) * _STEP / 0.02),
                 *(np.round(np.outer(axis, axis) * 5).ravel() + 0.0).tolist(),
             )
             if opposed and (last - first - 2) * _STEP <= gripper.widest_grasp and key not in seen:
                 seen.add(key)
-                yield centre, axis
+                yield centre, axis, (last - first - 1) * _STEP / 2
 
 
 def _about(
-    gripper: Gripper, skin: Array, sparse: Array, centre: Array, axis: Array
+    gripper: Gripper, skin: Array, sparse: Array, centre: Array, axis: Array, half: float
 ) -> Iterator[tuple[Array, Array, Array]]:
     """The sound grasps that close along one line: their hands, widths and costs, for each depth."""
     first = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis).round(3))])
@@ -109,8 +110,6 @@ def _about(
     beside = np.linalg.norm(offsets - along[:, None] * axis, axis=1)
     close = offsets[(beside < gripper.palm + 0.012) & (np.abs(along) < gripper.max_opening / 2 + _FINGER)]
     close = close[:: 1 + len(close) // 900]
-    on_line = np.abs(along[beside < max(0.005, np.partition(beside, 3)[3] + 1e-6)])
-    half = on_line[on_line <= on_line.min() + 0.006].max()
     (x, y, z), far = np.moveaxis(close @ rotations, 2, 0), (sparse - centre) @ rotations
     low, high = (end(np.concatenate(gripper.hand), axis=0) for end in (np.min, np.max))
     for depth in _DEPTHS:

@@ -114,7 +114,7 @@ def _completed(scene: Scene, change: Change) -> tuple[Change, list[Fact]]:
 def _also_on(scene: Scene, facts: list[Fact], place: Fact) -> list[Fact]:
     """The other bodies that carry a thing together with the one of `place`."""
     bearing = [f for f in facts if f.relation == "on" and not f.negated and f.args[0] == place.args[0]]
-    bearing = [f for f in bearing if f.args[1] != TABLE and not scene.bodies[f.args[1]].shape.flat]
+    bearing = [f for f in bearing if f.args[1] != TABLE and not scene.bodies[f.args[1]].paint]
     return [fact for fact in bearing if fact != place] if place in bearing else []
 
 

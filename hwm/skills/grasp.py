@@ -8,12 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.geometry.holes import holes_of
 from hwm.geometry.pose import Array, Pose
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.skills.grasp_modes import grasps
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import GRASP_ROOM, Sketch, way_out
 from hwm.skills.skill import Change, Skill
+from hwm.skills.unthreading import way_off
 from hwm.world.keyframe import RESTING, Candidate, Keyframe, upright_frame
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
@@ -24,6 +26,7 @@ from hwm.world.subgoal import Move
 _SEARCHED = 160  # Free grasps that a search offers.
 _BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
 _UNLIKE = 0.3
+_GAP, _ROOM = 0.002, 0.006  # [m]. A thin rod may pass between the points of a palm that has less room.
 
 
 class Grasp(Skill):
@@ -50,8 +53,9 @@ class Grasp(Skill):
         surface = (frame.inverse() @ belief.poses[move.subject]).apply(
             belief.shape(scene, move.subject).surface
         )
+        off = way_off(scene, belief, move.subject)
         for hand, width in grasps(surface, scene.robot.gripper):
-            yield _lift(Sketch(scene, belief, move, frame), frame, frame @ hand, width)
+            yield _lift(Sketch(scene, belief, move, frame), frame, frame @ hand, width, off)
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
         """Grasps from any side, at any slant, and away from the middle."""
@@ -64,16 +68,16 @@ class Grasp(Skill):
         levers = np.linalg.norm((hands[:, :3, 3] - pose.apply(shape.center_of_mass))[:, :2], axis=1)
         costs, (frame, _) = found.costs[possible] + 10 * levers, self.anchors(scene, belief, move)
         solids, free, blocked = Solids(scene, belief), 0, 0
+        off = way_off(scene, belief, move.subject)
         for index in _varied(hands, costs):
             hand, width = Pose(hands[index]), float(widths[index])
-            is_free = (
-                solids.gap(hand.apply(gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))), 0.002)
-                > 0.002
-            )
+            points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
+            is_free = solids.gap(hand.apply(points), _GAP) > _GAP
             free, blocked = free + is_free, blocked + (not is_free)
             if is_free or blocked <= _BLAMED:
-                keyframes = _lift(Sketch(scene, belief, move, frame), frame, hand, width)
-                yield Candidate(keyframes, math.exp(-3 * costs[index] - 6 * (not is_free)))
+                keyframes = _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
+                tight = solids.gap(hand.apply(points[points[:, 2] < -gripper.palm / 2]), _ROOM) < _ROOM
+                yield Candidate(keyframes, math.exp(-3 * costs[index] - 6 * (not is_free) - 4 * tight))
             if free == _SEARCHED or blocked == 3 * _SEARCHED:
                 return
 
@@ -95,12 +99,25 @@ class Grasp(Skill):
             for index, keyframe in enumerate(keyframes)
         )
 
+    def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
+        return "no-path" if _is_threaded(scene, end, move.subject) else None
 
-def _lift(sketch: Sketch, frame: Pose, hand: Pose, width: float) -> tuple[Keyframe, ...]:
+
+def _is_threaded(scene: Scene, state: Belief, name: str) -> bool:
+    shape, pose = state.shape(scene, name), state.poses[name]
+    return any(Solids(scene, state, [name]).gap(pose.apply(hole.points)) <= 0 for hole in holes_of(shape))
+
+
+def _lift(
+    sketch: Sketch, frame: Pose, hand: Pose, width: float, off: Sequence[Array]
+) -> tuple[Keyframe, ...]:
     out = way_out(hand)
     if hand.rotation[2, 2] > -0.2:  # It is not to be dragged out along the floor.
         out = out + (0, 0, 0.015)
-    return sketch.take(hand, width).add(frame.shifted(out), SQUEEZE, True).keyframes
+    sketch.take(hand, width)
+    for shift in off or [out]:
+        sketch.add(frame.shifted(shift), SQUEEZE, True)
+    return sketch.keyframes
 
 
 def _varied(hands: Array, costs: Array) -> Iterator[int]:

@@ -18,9 +18,11 @@ from hwm.world.scene import Belief, Scene, bounds, cavity_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
 
-_TILTS = np.radians([0, 40, 75, 100, 125])  # On the way out. Even what does not roll slides at the last.
+_TILTS = np.radians([0, 40, 75, 105, 138])  # On the way out. Even what does not roll slides at the last.
 _HEIGHTS = (0.01, 0.03, 0.055)  # [m] of the lip over the target's rim, once the vessel is on its side.
 _HEADINGS = 12
+_UNDER = 0.5  # If the fingers end up pointing higher than this, the hand is where things fall.
+_DIP = 0.04  # [m] that the tipped vessel or the hand may reach below the lip.
 _GAP, _SLOWLY = 0.008, 0.07  # [m], [m/s]
 
 
@@ -59,16 +61,13 @@ class Pour(Skill):
         mouth, width = _mouth(scene, belief, move)
         for side, heading in product(self._sides(room.pose.inverse() @ grip), range(_HEADINGS)):
             # The lip's frame has x outwards, the way that things leave, and z up.
-            lip = (
-                room.pose
-                @ Pose.at((0, 0, 0), side)
-                @ Pose.at((room.size[int(abs(math.sin(side)) > 0.7)] / 2, 0, room.size[2] / 2))
-            )
+            reach = room.size[int(abs(math.sin(side)) > 0.7)] / 2
+            lip = room.pose @ Pose.at((0, 0, 0), side) @ Pose.at((reach, 0, room.size[2] / 2))
             aim = Pose.at(mouth, heading * math.tau / _HEADINGS) @ Pose.at((-min(0.02, width / 5), 0, 0))
-            for height in _HEIGHTS:
+            tipped = Pose.of((0, 0, 0), rotation_about((0, _TILTS[-1], 0))) @ lip.inverse() @ grip
+            for height in _HEIGHTS if tipped.rotation[2, 2] < _UNDER else ():
                 if poses := _tipped(aim.shifted((0, 0, height)), lip, cloud, solids):
-                    hand, away = poses[-1] @ grip, (0, 0, 0.03) - 0.05 * aim.rotation[:, 0]
-                    ease = math.exp(-20 * height - 2 * max(0.0, hand.rotation[2, 2]))
+                    away, ease = (0, 0, 0.03) - 0.05 * aim.rotation[:, 0], math.exp(-100 * height)
                     yield Candidate(tuple(self._keyframes([pose @ grip for pose in poses], away)), ease)
                     break
 
@@ -84,7 +83,7 @@ class Pour(Skill):
         return replace(state, poses=poses)
 
     def _sides(self, hand: Pose) -> list[float]:
-        """Headings, in the vessel's own frame, that lead past neither a finger nor the wrist."""
+        """Headings, in the vessel's own frame, that lead anywhere but past the wrist."""
         quarters = [k * math.pi / 2 for k in range(4)]
         fingers, wrist = hand.rotation[:2, 1], -hand.rotation[:2, 2]
         start = math.atan2(fingers[1], fingers[0])
@@ -121,14 +120,14 @@ def _mouth(scene: Scene, state: Belief, move: Move) -> tuple[Array, float]:
 
 
 def _tipped(aim: Pose, lip: Pose, cloud: Array, solids: Solids) -> list[Pose] | None:
-    """The vessel at each tilt. Until it is on its side it is raised as far as it must be to clear the target."""
+    """The vessel at each tilt. Until it is on its side, it is raised to keep all of it above the lip's level."""
     poses = []
     for tilt in _TILTS[::-1]:
         pose = aim @ Pose.of((0, 0, 0), rotation_about((0, tilt, 0))) @ lip.inverse()
-        rises = np.arange(0, 0.01 if tilt > math.pi / 2 else 0.25, 0.01)
-        rise = next(
-            (rise for rise in rises if solids.gap(pose.apply(cloud) + (0, 0, rise), _GAP) > _GAP), None
-        )
+        points = pose.apply(cloud)
+        least = max(0.0, aim.position[2] - points[:, 2].min() - _DIP * math.sin(tilt))
+        rises = [0.0] if tilt > math.pi / 2 else least + np.arange(0, 0.15, 0.01)
+        rise = next((rise for rise in rises if solids.gap(points + (0, 0, rise), _GAP) > _GAP), None)
         if rise is None:
             return None
         poses.append(pose.shifted((0, 0, rise)))

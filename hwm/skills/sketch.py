@@ -10,6 +10,7 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import Move
 
+LEAVING = 0.06  # [m] that the hand goes back by, once it has let go.
 GRASP_ROOM = 0.016  # [m] that the fingers open by, beyond the width.
 _APPROACH, _SIDE_APPROACH = 0.06, 0.09  # [m]
 
@@ -49,7 +50,7 @@ class Sketch:
         return self.add(hand.shifted(way_out(hand)), width + GRASP_ROOM).add(hand, SQUEEZE)
 
     def leave(self, opening: float) -> Sketch:
-        return self.add(self.hand @ Pose.at((0, 0, -_APPROACH)), opening)
+        return self.add(self.hand @ Pose.at((0, 0, -LEAVING)), opening)
 
     def _travel(self) -> float:
         joint = self._state.shape(self._scene, self._name).joint

@@ -31,7 +31,7 @@ def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     if x == y or state.held == x or (y in scene.movable and inside(scene, state, y, x)):
         return False
     if state.shape(scene, y).flat:
-        return _on_pad(scene, state, x, y)
+        return _on_pad(scene, state, x, y) or (not scene.bodies[y].paint and _spans(scene, state, x, y))
     return _squarely_on(scene, state, x, y) or (y != TABLE and _carried_by(scene, state, x, y))
 
 
@@ -74,6 +74,11 @@ def _carried_by(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     return _surrounds(
         np.concatenate([own, *(each for each in others if not _surrounds(each, centre))]), centre
     )
+
+
+def _spans(scene: Scene, state: WorldState, x: str, y: str) -> bool:
+    centre = state.poses[x].apply(state.shape(scene, x).center_of_mass)
+    return _carried_by(scene, state, x, y) and not _surrounds(bearing_points(scene, state, x, y), centre)
 
 
 def _surrounds(points: Array, centre: Array) -> bool:

@@ -82,11 +82,24 @@ def test_an_action_cannot_be_swapped_for_another_once_it_is_begun(tmp_path):
         assert arena.judge.facts() == {("idle",)}
 
 
-def test_a_fact_that_no_skill_can_bring_about_is_refused():
-    task = load("no-skill", relations={"close-by": hwm.Relation(2, lambda scene, state, x, y: x == y)})
+def test_a_fact_of_ones_own_is_brought_about():
+    def close_by(scene, state, x, y):
+        return state.poses[x].distance(state.poses[y]) < 0.12
+
+    result = hwm.run(load("no-skill", relations={"close-by": hwm.Relation(2, close_by)}), predictor="sampled")
+    assert result.success and result.steps[0]["moves"] == ["grasp a", "place a on table, close-by a b"]
+
+
+@pytest.mark.parametrize(("fixed", "cause"), [("false", "no-pose"), ("true", "no-skill")])
+def test_a_fact_that_cannot_be_brought_about_is_refused(tmp_path, fixed, cause):
+    scene = tmp_path / "scene.toml"
+    scene.write_text((CASES / "no-skill" / "problem.toml").read_text().replace("false", fixed))
+    task = load(
+        "no-skill", scene=scene, relations={"close-by": hwm.Relation(2, lambda scene, state, x, y: x == y)}
+    )
     found, result = hwm.check(task, ["(bring a b)"], predictor="sampled"), hwm.run(task, predictor="sampled")
-    assert not found.valid and found.probability == 0 and found.errors[0].kind == "no-skill"
-    assert result.failure["kind"] == "no-skill" and "close-by a b" in result.failure["message"]
+    assert not found.valid and found.probability == 0
+    assert result.failure["kind"] == cause and "close-by a b" in result.failure["message"]
     assert not result.steps
 
 

@@ -82,7 +82,7 @@ def test_the_outcome_is_the_forecasters(desk):
             *first, last = super().forecast(*given)
             return [*first, replace(last, held=None)]
 
-    place.checker._forecaster = Slippery(place.scene, place.skills)
+    place.checker._forecaster = Slippery(place.scene, place.skills, place.checker.collisions.twin)
     assert check(place, lift()).cause == "no-grasp"
 
 

@@ -39,8 +39,14 @@ def test_an_impossible_task_is_explained_and_nothing_moves(own_problem, scene, k
     assert episode.final.poses["a"].distance(episode.layout.start.poses["a"]) < 1e-3
 
 
-def test_blockers_are_moved_by_the_domains_actions_and_put_back():
-    problem = load_problem("nonmonotonic/targets-1")
+def test_blockers_are_moved_by_the_domains_actions_and_put_back(tmp_path):
+    # As long as the target, so that no slanted grasp gets at its ends.
+    scene, bundled = tmp_path / "scene.toml", load_problem("nonmonotonic/targets-1").files["scene"]
+    scene.write_text(
+        bundled.read_text()
+        + "[types.blocker]\nsize = [0.13, 0.035, 0.11]\n[types.stand]\nsize = [0.15, 0.065, 0.002]\n"
+    )
+    problem = load_problem("nonmonotonic/targets-1", scene=scene)
     episode = run_episode(problem, Settings())
     assert episode.success and episode.blockages[0].cause == "no-grasp"
     for blocker in episode.blockages[0].blockers:
