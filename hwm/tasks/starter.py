@@ -24,11 +24,14 @@ _BINDING = """\
 # What the predicates of the domain '{domain}' mean physically. Those left out are purely symbolic.
 #
 #   on x y       x rests on y, which may be `table`     holding x    the fingers hold x
-#   in x y       x rests in a bin, bowl or drawer       hand-empty   they hold nothing
+#   in x y       x is in a hollow thing or region        hand-empty   they hold nothing
 #   clear x      nothing rests on x                     pressed x    the button x is latched
 #   open x       the drawer or door x is open           closed x     it is shut
-#   wider x y    x is the wider; it orders sizes
+#   wider x y    x is the wider; it orders sizes        above x y    x is somewhere up a stack on y
+#   around x y   y rises through a hole in x            hangs x y    x hangs from y
+#   near x y, left-of x y, right-of x y, behind x y, in-front-of x y, upright x, upside-down x, lying x
 #
+# A list means all of its relations: "(spans ?x ?a ?b)" = ["on ?x ?a", "on ?x ?b"].
 # `not` may precede a relation, and an argument may be ignored. One predicate may mean different things
 # by type: "(at ?x ?l - shelf)" = "on ?x ?l" and "(at ?x ?l - basket)" = "in ?x ?l".
 format = {format}
@@ -36,7 +39,7 @@ format = {format}
 [predicates]
 {predicates}
 
-# Only for a press of a button that no fact records.
+# Only to name an action's skill: a press that no fact records, or "push ?x" for what could be carried.
 [actions]
 {actions}
 

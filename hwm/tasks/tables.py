@@ -56,6 +56,10 @@ def _or_one(kind: type | tuple[type, ...], expand: Callable[[Any], list[Any]]) -
     return BeforeValidator(lambda value: expand(value) if isinstance(value, kind) else value)
 
 
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def _color(text: str) -> str:
     parse_color(text)
     return text
@@ -72,7 +76,7 @@ Jitter = Annotated[
     _lengths((2,), "one number or [x, y]", 0.0, 1.0),
     _or_one((int, float), lambda value: [value, value]),
 ]
-Meanings = Annotated[list[str], Field(min_length=1), _or_one(str, lambda text: [text])]
+Meanings = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
 Offset = Annotated[list[Number], _lengths((3,), "[x, y, z]", -MAX_SIZE, MAX_SIZE)]
 Angle = Annotated[Number, _between(-_TURN, _TURN, "radians")]
 

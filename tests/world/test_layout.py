@@ -183,7 +183,6 @@ def test_a_start_that_cannot_exist_is_refused(tmp_path, init, message):
     ("goal", "objects"),
     [
         ("(on b0 b1) (on b1 b2) (on b2 b0)", "b0 b1 b2"),
-        ("(on b0 b1) (on b0 b2)", "b0 b1 b2"),
         ("(on b0 b1) (on-table b0)", "b0 b1"),
         ("(on b0 b1) (clear b1)", "b0 b1"),
         ("(holding b0) (holding b1)", "b0 b1"),

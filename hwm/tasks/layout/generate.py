@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from hwm.tasks.layout.poses import Arranger
 from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.settling import Settler
 from hwm.tasks.layout.soundness import check_start, reach_warnings
+from hwm.tasks.layout.workable import is_workable
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS
 from hwm.world.scene import TABLE, Body, Scene, WorldState
@@ -25,6 +27,7 @@ _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
 _ATTEMPTS_AGAINST_ACCIDENTS = 60
+_UNDER = 0.02  # [m] that a floor may lie beneath its region.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +65,33 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                 if len(errors) == attempts:
                     break
                 continue
-            fair = Layout(scene, start, tuple(reach_warnings(roles, scene, start)))
+            fair = Layout(_with_floors_in_use(scene), start, tuple(reach_warnings(roles, scene, start)))
             drawn = (
                 f for f in settler.unwanted if f.args[1:] and any(_is_drawn(problem, name) for name in f.args)
             )
-            if all(problem.binding.holds(scene, start, fact) for fact in drawn):
+            free = (x for x in scene.movable if _is_drawn(problem, x) and not bodies[x].obstacle)
+            if all(problem.binding.holds(scene, start, fact) for fact in drawn) and all(
+                is_workable(scene, start, name) for name in free
+            ):
                 break
     if fair is None:
         raise errors[0]
     return fair
+
+
+def _with_floors_in_use(scene: Scene) -> Scene:
+    """A shelf that carries a region of the task is there to put things on, and so is no obstacle."""
+    bodies, regions = (
+        dict(scene.bodies),
+        [b for b in scene.bodies.values() if b.shape.is_region and not b.obstacle],
+    )
+    for region, body in product(regions, scene.bodies.values()):
+        if body.obstacle and body.fixed and not body.shape.is_region:
+            column = np.linspace((0, 0, -region.shape.size[2] / 2 - _UNDER), (0, 0, 0), 40)
+            points = scene.fixtures[body.name].local(scene.fixtures[region.name].apply(column))
+            if body.shape.distance(points)[0].min() < 0.005:
+                bodies[body.name] = replace(body, obstacle=False)
+    return replace(scene, bodies=bodies)
 
 
 def _is_drawn(problem: Problem, name: str) -> bool:

@@ -57,14 +57,14 @@ def _clashes(wanted: list[Fact], places: list[Fact], bodies: Mapping[str, Body])
 
 
 def _can_nest(bodies: Mapping[str, Body], first: Fact, second: Fact) -> bool:
-    """In a bowl and in the bin that holds the bowl is one place. So are two pads that overlap."""
+    """In a bowl and in the bin that holds the bowl is one place."""
     a, b = bodies[first.args[1]], bodies[second.args[1]]
-    if a is b or (a.shape.flat and b.shape.flat):
-        return a is b
+    if a is b:
+        return True
     if a.shape.is_region or b.shape.is_region:
         return True
     if first.relation == second.relation == "on" and TABLE not in (a.name, b.name):  # It may span both.
-        return not (a.shape.flat or b.shape.flat)
+        return not (a.paint or b.paint)
     return (first.relation == "in" and (not b.fixed or b.shape.flat)) or (
         second.relation == "in" and (not a.fixed or a.shape.flat)
     )

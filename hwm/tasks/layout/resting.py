@@ -61,8 +61,12 @@ def scatter(
             cost: Array = np.zeros(_DRAWS)
             if gap is None:
                 cost = np.round(drawn[:, 0], 3) * 100 + drawn[:, 1]
-            elif inside and holder.joint is not None:
-                # The hand gets only to the front of a drawer or cupboard.
+            elif inside and holder.joint is not None and holder.joint.kind == "slide":
+                # The hand needs room behind a drawer's front, and from whatever juts out above it.
+                aim = rng.uniform((0.035, -0.04), (0.075, 0.04)) - (half[0], 0)
+                across = spans[:, 1] - min(shape.size[:2]) / 2  # The fingers close along the front.
+                cost = np.abs(drawn[:, :2] - aim) @ (1, 0.3) + across + 0.02 * np.abs(np.sin(2 * drawn[:, 2]))
+            elif inside and holder.joint is not None:  # It gets only to the front of a cupboard.
                 cost = np.maximum(drawn[:, 0] - spans[:, 0] + half[0], 0.012) + 0.3 * np.abs(drawn[:, 1])
             placed = np.concatenate([placed, drawn[None, np.argmin(np.where(fits, cost, np.inf))]])
         else:

@@ -68,6 +68,7 @@ def find_roles(problem: Problem) -> Roles:
     moved.update(
         fact.args[0] for fact in wanted if fact.args and fact.relation not in (*NOT_OF_A_POSE, *PLACES)
     )
+    spans = (*_spans(initial), *_spans(wanted))
     held = next((fact.args[0] for fact in initial if fact.relation == "holding"), None)
     start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved)
     sizes = [fact.args for fact in initial if fact.relation == "wider"]
@@ -86,7 +87,7 @@ def find_roles(problem: Problem) -> Roles:
         held=held,
         start=start,
         goal=_places(wanted, moved),
-        spans=(*_spans(initial, moved), *_spans(wanted, moved)),
+        spans=spans,
     )
     _check_start(problem, roles)
     return roles
@@ -145,10 +146,10 @@ def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:
     return {fact.args[0]: fact for fact in found}
 
 
-def _spans(facts: Iterable[Fact], moved: set[str]) -> list[tuple[str, tuple[str, ...]]]:
+def _spans(facts: Iterable[Fact]) -> list[tuple[str, tuple[str, ...]]]:
     supports: dict[str, dict[str, None]] = {}
     for fact in facts:
-        if fact.relation == "on" and fact.args[1] in moved:
+        if fact.relation == "on" and fact.args[1] != TABLE:
             supports.setdefault(fact.args[0], {})[fact.args[1]] = None
     return [(name, tuple(under)) for name, under in supports.items() if len(under) > 1]
 

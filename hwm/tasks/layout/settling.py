@@ -41,7 +41,7 @@ class Settler:
         facts = {
             name: [fact for fact in (*self._stated, *tilts) if fact.args[0] == name] for name in scene.movable
         }
-        order = _supports_first(start, facts)
+        order = _supports_first(scene, start, facts)
         for index, name in enumerate(order):
             if name != start.held:
                 # What is still to be put on or in something is not there yet.
@@ -79,10 +79,11 @@ class Settler:
             return drawn
         if rest is None and not self._is_over_the_table(scene, drawn):
             raise floating(self._problem, scene, state, name)
-        pose = rest.pose if rest else drawn
+        pose = drawn if rest is None or _is_as_drawn(rest.pose, drawn) else rest.pose
         holds = all(self._problem.binding.holds(scene, _at(state, name, pose), f) is not False for f in facts)
         # A given position is kept. Only which side is up may then still be open.
-        open_facts = keys.position is None or all(fact.args[1:] in ((), (TABLE,)) for fact in facts)
+        turns = rest is not None and any(not fact.args[1:] for fact in facts)
+        open_facts = keys.position is None or (turns and all(f.args[1:] in ((), (TABLE,)) for f in facts))
         if (holds and rest) or not open_facts or not facts or name in self._hopeless:
             return pose
         known = tuple(fact for fact in facts if all(x in state.poses for x in fact.args))
@@ -95,20 +96,23 @@ class Settler:
         return found[rng.integers(len(found))]
 
     def _is_over_the_table(self, scene: Scene, pose: Pose) -> bool:
-        return bool(
-            (np.abs(scene.fixtures[TABLE].local(pose.position)) < scene.bodies[TABLE].shape.size / 2)[
-                :2
-            ].all()
-        )
+        offset = np.abs(scene.fixtures[TABLE].local(pose.position))
+        return bool((offset < scene.bodies[TABLE].shape.size / 2)[:2].all())
+
+
+def _is_as_drawn(rest: Pose, drawn: Pose) -> bool:
+    """A hull's skin alone makes a difference this small."""
+    return rest.distance(drawn) < 0.0005 and rest.angle(drawn) < 0.005
 
 
 def _at(state: WorldState, name: str, pose: Pose) -> WorldState:
     return replace(state, poses={**state.poses, name: pose})
 
 
-def _supports_first(start: WorldState, facts: dict[str, list[Fact]]) -> list[str]:
-    """From the bottom up, but each thing after those that its facts name."""
-    upwards = sorted(facts, key=lambda name: start.poses[name].position[2])
+def _supports_first(scene: Scene, start: WorldState, facts: dict[str, list[Fact]]) -> list[str]:
+    """From the bottom up and the largest first, but each thing after those that its facts name."""
+    boxes = {name: bounds(scene, start, name) for name in facts}
+    upwards = sorted(facts, key=lambda x: (round(boxes[x][0][2], 3), -max(start.shape(scene, x).size)))
     for relations in (None, LOCATING):  # Two things may well be near each other.
         about = {x: [f for f in facts[x] if relations is None or f.relation in relations] for x in upwards}
         graph = TopologicalSorter(
