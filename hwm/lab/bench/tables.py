@@ -47,6 +47,13 @@ def wilson(successes: int, trials: int) -> tuple[float, float]:
     return max(0.0, (centre - half) / (trials + _Z**2)), min(1.0, (centre + half) / (trials + _Z**2))
 
 
+def at_first_try(record: Record) -> bool:
+    """Whether an episode succeeded with no trouble in any move, and nothing restored or planned anew."""
+    return bool(
+        record["success"] and not record["replans"] and not any(s["troubles"] for s in record["steps"])
+    )
+
+
 def tabulate(records: Sequence[Record], disturbances: Sequence[str]) -> dict[str, Any]:
     by_task: dict[str, list[Record]] = {}
     for record in records:

@@ -13,7 +13,7 @@ from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    *("ablation", "accuracy", "calibration", "drift", "endurance", "faults"),
+    *("ablation", "accuracy", "calibration", "drift", "endurance", "faults", "goals"),
     *("meshes", "noise", "peers", "recall", "speed"),
 )
 

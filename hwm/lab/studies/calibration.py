@@ -29,8 +29,8 @@ from hwm.files.storage import write_json
 from hwm.geometry.pose import Array
 from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import Record, markdown_table
+from hwm.lab.procedural.workshop import short_task
 from hwm.lab.studies.harness import Study
-from hwm.lab.studies.workshop import short_task
 from hwm.tasks.problem import load_problem
 
 _FITTING_SEEDS = 500_000  # Added to the seeds that are tested on.

@@ -17,8 +17,8 @@ from hwm.api.checking import PlanCheck, check_plan
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import Record, markdown_table
+from hwm.lab.procedural.workshop import Workshop
 from hwm.lab.studies.harness import Study
-from hwm.lab.studies.workshop import Workshop
 from hwm.symbolic.task import Action, Plan
 from hwm.tasks.problem import Problem, load_problem
 

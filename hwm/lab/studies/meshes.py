@@ -13,8 +13,8 @@ from hwm.episode.settings import MAX_LOOPS, Settings
 from hwm.errors import InputError
 from hwm.keyframes.weights import load_model
 from hwm.lab.bench.tables import Record, markdown_table
+from hwm.lab.procedural.workshop import Workshop
 from hwm.lab.studies.harness import Study, rate
-from hwm.lab.studies.workshop import Workshop
 from hwm.tasks.problem import Problem
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene

@@ -15,8 +15,8 @@ from hwm.episode.episode import run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import markdown_table
+from hwm.lab.procedural.workshop import write_tower
 from hwm.lab.studies.harness import Study
-from hwm.lab.studies.workshop import write_tower
 from hwm.lab.workers import ONE_THREAD
 from hwm.tasks.problem import Problem, load_problem
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import tempfile
+import zlib
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -48,12 +49,15 @@ _BINDING = """[predicates]
 class Workshop:
     """A task under construction, with the plan that it is meant to have."""
 
+    domain: str = _DOMAIN
+    binding: str = _BINDING
     objects: dict[str, dict[str, Any]] = field(default_factory=dict)
     obstacles: dict[str, dict[str, Any]] = field(default_factory=dict)
     keep_out: list[dict[str, Any]] = field(default_factory=list)
     init: list[str] = field(default_factory=lambda: ["(idle)"])
     goal: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
+    models: dict[str, str] = field(default_factory=dict)
 
     @property
     def plan(self) -> Plan:
@@ -63,27 +67,34 @@ class Workshop:
         self.objects[name] = keys
         self.init += [f"({predicate} {name})" for predicate in predicates.split()]
 
+    def model(self, file: str, text: str) -> dict[str, Any]:
+        """Keep a model's file, and return the key that names it."""
+        name = f"{zlib.crc32(text.encode()):08x}-{file}"  # Tasks may share a folder.
+        self.models[name] = text
+        return {"file": name}
+
     def load(self) -> Problem:
         with tempfile.TemporaryDirectory(prefix="hwm-workshop-") as folder:
             return load_problem(*self.write(Path(folder)))
 
-    def write(self, folder: Path) -> tuple[Path, Path]:
+    def write(self, folder: Path, name: str = "job") -> tuple[Path, Path]:
         """Returns the domain and problem files."""
         tables = [(f"[objects.{name}]", keys) for name, keys in (self.objects | self.obstacles).items()]
         tables += [("[[keep_out]]", keys) for keys in self.keep_out]
         files = {
-            "domain.pddl": _DOMAIN,
-            "binding.toml": _BINDING,
-            "job.pddl": f"(define (problem job) (:domain workshop) (:objects {' '.join(self.objects)})\n"
+            **self.models,
+            "domain.pddl": self.domain,
+            "binding.toml": self.binding,
+            f"{name}.pddl": f"(define (problem job) (:domain workshop) (:objects {' '.join(self.objects)})\n"
             f"  (:init {' '.join(self.init)})\n  (:goal (and {' '.join(self.goal)})))\n",
-            "job.toml": "".join(
+            f"{name}.toml": "".join(
                 f"{head}\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
                 for head, keys in tables
             ),
         }
-        for name, text in files.items():
-            (folder / name).write_text(text)
-        return folder / "domain.pddl", folder / "job.pddl"
+        for file, text in files.items():
+            (folder / file).write_text(text)
+        return folder / "domain.pddl", folder / f"{name}.pddl"
 
 
 def short_task(rng: np.random.Generator) -> Workshop:

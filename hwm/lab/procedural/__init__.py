@@ -1,0 +1,1 @@
+"""Generated objects and tasks, for studies and for training."""
