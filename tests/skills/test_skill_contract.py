@@ -22,6 +22,8 @@ EXAMPLES = {
     "open": "workbench/lamp",
     "close": "workbench/lamp",
     "press": "workbench/lamp",
+    "drag": "tools/fetch",
+    "pour": "tools/pour",
 }
 
 

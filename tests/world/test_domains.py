@@ -54,8 +54,9 @@ def test_a_bundled_problem_starts_as_init_says_and_varies_with_the_seed(name):
         poses = [layout.start.poses[body.name] for layout in layouts]
         shift = max(a.distance(b) for a, b in itertools.combinations(poses, 2))
         turn = max(a.angle(b) for a, b in itertools.combinations(poses, 2))
-        assert shift >= (0.03 if body.fixed else 0.1), body.name
-        assert turn >= np.radians(10 if body.fixed else 120), body.name
+        placed = body.fixed or name.startswith(("rings", "tools/fetch"))  # On a peg, or just out of reach.
+        assert shift >= (0.03 if placed else 0.1), body.name
+        assert turn >= np.radians(10 if placed else 120), body.name
     colors = [first.scene.bodies[name].color for name in first.scene.movable]
     assert len(set(colors)) == len(colors)
 

@@ -1,0 +1,8 @@
+(define (problem rings-4)
+  (:domain rings)
+  (:objects r1 r2 r3 r4 - ring left middle right - peg)
+  (:init
+    (at r1 left) (at r2 left) (at r3 left) (at r4 left) (smaller r1 r2) (smaller r1 r3) (smaller r1 r4)
+    (smaller r2 r3) (smaller r2 r4) (smaller r3 r4))
+  (:goal (and
+    (at r1 right) (at r2 right) (at r3 right) (at r4 right))))
