@@ -16,7 +16,7 @@ def settings_from(keywords: Mapping[str, Any]) -> Settings:
     known = {field.name for field in fields(Settings)}
     for key in keywords.keys() - known:
         hint = did_you_mean(key, known)
-        hint = "Give it to hwm.load." if key in ("binding", "scene", "shapes", "relations") else hint
+        hint = "Give it to hwm.load." if key in ("binding", "scene", "relations") else hint
         raise InputError(f"There is no setting '{key}'.", hint=hint)
     # None stands for the default.
     return Settings(**{k: _plan(v) if k == "plan" else v for k, v in keywords.items() if v is not None})

@@ -50,6 +50,9 @@ _SETTINGS = {
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
     "loops": _option(int | None, "--loops", "N", "How often the network goes round its loop."),
     "perception": _choice("perception", "How the state is estimated; state is the true one, for ablations."),
+    "shapes": _choice(
+        "shapes", "With unknown, the agent builds the shapes of movable objects from its looks."
+    ),
     "controller": _choice("controller", "The MPC's optimiser."),
     "open_loop": _option(bool, "--open-loop", None, "Look once, and never look or replan again."),
     "geometric_feedback": _option(

@@ -15,14 +15,15 @@ def conditions_of(settings: Settings) -> Conditions:
 
 
 def assessor_for(scene: Scene, settings: Settings) -> Assessor:
-    return Assessor(scene, conditions_of(settings), Calibration.shipped(), _caveats(settings))
+    return Assessor(scene, conditions_of(settings), Calibration.shipped(), _caveats(scene, settings))
 
 
-def _caveats(settings: Settings) -> list[str]:
+def _caveats(scene: Scene, settings: Settings) -> list[str]:
     usual = Settings()
     unusual = {
         "this environment": settings.environment is not None,
         "these skills": bool(settings.skills),
+        "unknown objects": not all(body.known for body in scene.bodies.values()),
         "disturbances": bool(settings.disturb),
         "noise this strong": settings.action_noise > MOST_ACTION_NOISE
         or settings.depth_noise > MOST_DEPTH_NOISE,

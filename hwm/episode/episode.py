@@ -17,6 +17,7 @@ from hwm.agent.memory.recall import Experience
 from hwm.agent.memory.store import Memory
 from hwm.agent.verification import verify
 from hwm.episode.arena import Arena, Over
+from hwm.episode.briefing import briefing
 from hwm.episode.calibration import assessor_for
 from hwm.episode.judge import Verdict
 from hwm.episode.parts import build_parts
@@ -96,20 +97,19 @@ class LiveEpisode:
         self._cut_short = False
         with ExitStack() as stack:
             layout, arena, rng = stack.enter_context(open_arena(problem, settings))
-            twin, journal = stack.enter_context(BulletTwin(layout.scene)), Journal(on_event=on_event)
+            self._told = told = briefing(layout.scene, settings.shapes == "unknown")
+            twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
             for warning in layout.warnings:
                 on_event(warning)
-            parts, model_hash = build_parts(settings, layout.scene, arena.world.truth, rng)
+            parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
             if self._memory is not None:
-                parts = replace(
-                    parts, ranking=wary_ranking(layout.scene, parts.ranking, self._memory.patterns())
-                )
+                parts = replace(parts, ranking=wary_ranking(told, parts.ranking, self._memory.patterns()))
             self.arena, self._planner = arena, parts.planner
             self.episode = Episode(
                 problem, settings, layout, journal, arena.trace, layout.start, model_hash=model_hash
             )
             self.agent = Agent(
-                problem.binding, layout.scene, arena.port(), twin, parts, rng, journal, arena.check_deadline
+                problem.binding, told, arena.port(), twin, parts, rng, journal, arena.check_deadline
             )
             self.close = stack.pop_all().close
 
@@ -122,7 +122,7 @@ class LiveEpisode:
         if (plan := episode.settings.plan) is None:
             check_goal(problem, episode.layout)
         if self._memory is not None:
-            self._experience = Experience(self._memory, problem.task, episode.layout.scene, agent)
+            self._experience = Experience(self._memory, problem.task, self._told, agent)
         if plan is not None:
             found = episode.verification = verify(
                 agent, problem.task, plan, self._planner if repair else None
@@ -204,9 +204,7 @@ class LiveEpisode:
         episode = self.episode
         if episode.recalled is not None:
             self._on_event(episode.recalled)
-        episode.confidence = confidence = assessor_for(episode.layout.scene, episode.settings).assess(
-            episode.agenda
-        )
+        episode.confidence = confidence = assessor_for(self._told, episode.settings).assess(episode.agenda)
         self._on_event(confidence)
         if confidence.probability < (least := episode.settings.min_confidence or 0.0):
             moves = episode.agenda[confidence.weakest].subgoal.moves

@@ -83,6 +83,7 @@ _RULES: dict[str, tuple[Any, str]] = {
     "predictor": _part("predictor", "predict"),
     "controller": _part("controller", "velocity"),
     "perception": _part("perception", "update"),
+    "shapes": (_name("shapes"), '"known" or "unknown". Shapes of your own go to hwm.load'),
     "model": _PATH,
     "loops": (Annotated[_Whole, Field(ge=1, le=MAX_LOOPS)], f"a whole number from 1 to {MAX_LOOPS}"),
     "plan": (InstanceOf[Sequence], "a file, a plan's text, or a list of steps"),

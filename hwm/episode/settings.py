@@ -58,6 +58,8 @@ class Settings:
     """Skills of the user's own."""
     environment: World | None = None
     """A world to act in, in place of hwm's simulator."""
+    shapes: str = "known"
+    """With "unknown", it is as if the scene said `known = false` for every movable object."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -14,6 +14,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.fitting import estimate_pose, estimate_travel
+from hwm.perception.unknown.following import with_unknown
 from hwm.world.protocols import Observation, Senses
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
 
@@ -38,7 +39,7 @@ def first_belief(scene: Scene, senses: Senses) -> Belief:
 
 
 class DepthPerception:
-    """Fits each body's known shape to its points, starting from where it is expected."""
+    """Fits each body's shape to its points, starting from where it is expected. An unknown one it first builds."""
 
     def __init__(self, segmenter: Segmenter = given_masks) -> None:
         self._segmenter = segmenter
@@ -48,6 +49,7 @@ class DepthPerception:
         noise = max(depth_noise(view) for view in observation.views)
         poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
         lost = set(expected.lost)
+        unknown = {}
         for name, body in scene.bodies.items():
             cloud, shape = seen.get(name, np.empty((0, 6))), expected.shape(scene, name)
             if len(cloud) < _FEWEST_POINTS:
@@ -57,6 +59,9 @@ class DepthPerception:
                     else:
                         del poses[name]
                         lost.add(name)
+                continue
+            if not body.known:
+                unknown[name] = cloud
                 continue
             if body.fixed and not shape.joint and name in points:
                 continue
@@ -84,6 +89,10 @@ class DepthPerception:
             lost=frozenset(lost),
             shapes=expected.shapes,
         )
+        if unknown:
+            belief = with_unknown(
+                scene, replace(belief, held=expected.held), unknown, observation.views, noise
+            )
         return replace(belief, held=held_object(scene, belief, senses, expected.held))
 
     def _clouds(self, scene: Scene, observation: Observation, expected: Belief) -> dict[str, Array]:
@@ -103,15 +112,26 @@ class StatePerception:
 
     def __init__(self, truth: Callable[[], WorldState]) -> None:
         self._truth, self._depth = truth, DepthPerception()
+        self._offsets: dict[str, Pose] = {}
+        """Where each built shape lies in its body's true frame."""
 
     def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
         truth = self._truth()
         lost = frozenset(name for name in scene.movable if truth.poses[name].position[2] < -0.02)
-        poses = {name: pose for name, pose in truth.poses.items() if name not in lost}
-        known = replace(expected, poses=poses, travel=truth.travel, held=truth.held or expected.held)
+        there = {name: pose for name, pose in truth.poses.items() if name not in lost}
+        held = truth.held or expected.held
+        known = replace(expected, poses=self._poses(scene, there), travel=truth.travel, held=held)
         seen = self._depth.update(scene, observation, known)
-        belief = replace(seen, poses=poses, travel=truth.travel, lost=lost)
+        for name, shape in seen.shapes.items():
+            if shape is not expected.shapes.get(name) and name in seen.poses:
+                self._offsets[name] = truth.poses[name].inverse() @ seen.poses[name]
+        belief = replace(seen, poses=self._poses(scene, there), travel=truth.travel, lost=lost)
         return replace(belief, held=held_object(scene, belief, observation.senses, known.held))
+
+    def _poses(self, scene: Scene, true: dict[str, Pose]) -> dict[str, Pose]:
+        """An unknown body has none until it has been seen."""
+        known = {name: pose for name, pose in true.items() if scene.bodies[name].known}
+        return known | {name: true[name] @ offset for name, offset in self._offsets.items() if name in true}
 
 
 def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | None) -> str | None:

@@ -25,19 +25,16 @@ class Fit:
 
 
 def estimate_pose(
-    shape: Shape, points: Array, expected: Pose | None, noise: float, held: bool = False
+    shape: Shape, points: Array, expected: Pose | None, noise: float, held: bool = False, slack: float = 0.0
 ) -> Fit:
-    """The pose that explains `points`: the expected one if it will do, level if that will, else any."""
-    # Curved surfaces are drawn with facets.
-    good = 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)
-    fits = []
-    if expected is not None:
-        if not held and expected.tilt < 0.15:
-            fits.append(refine(shape, points, Pose.at(expected.position, expected.yaw), _LEVEL, noise))
-        if not fits or fits[0].error > good:
-            fits.append(refine(shape, points, expected, _FREE, noise))
-        if fits[-1].error <= good:
-            return fits[-1]
+    """The pose that explains `points`: the expected one if it will do, level if that will, else any.
+
+    `slack` is the error that the shape itself is known to have, in [m].
+    """
+    good = _good(shape, noise) + slack
+    fits = [] if expected is None else fits_near(shape, points, expected, noise, held, slack)
+    if fits and fits[-1].error <= good:
+        return fits[-1]
     for spread, starts in ((_LEVEL, _level_starts(shape, points)), (_FREE, _tilted_starts(shape, points))):
         for start in starts:
             fits.append(refine(shape, points, start, spread * np.where(spread > 0.001, _LOOSE, 1), noise))
@@ -46,6 +43,18 @@ def estimate_pose(
         if min(fit.error for fit in fits) <= good:
             break
     return min(fits, key=lambda fit: fit.error)
+
+
+def fits_near(
+    shape: Shape, points: Array, expected: Pose, noise: float, held: bool, slack: float
+) -> list[Fit]:
+    """A level fit from the expected pose, and a free one unless that will do."""
+    fits = []
+    if not held and expected.tilt < 0.15:
+        fits.append(refine(shape, points, Pose.at(expected.position, expected.yaw), _LEVEL, noise))
+    if not fits or fits[0].error > _good(shape, noise) + slack:
+        fits.append(refine(shape, points, expected, _FREE, noise))
+    return fits
 
 
 def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float) -> Fit:
@@ -86,6 +95,11 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
     for step in (0.04, 0.02, 0.01, 0.005, 0.002):
         best = min((best, max(0.0, best - step), min(1.0, best + step)), key=cost)
     return float(best)
+
+
+def _good(shape: Shape, noise: float) -> float:
+    # Curved surfaces are drawn with facets.
+    return 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)
 
 
 def _error(distances: Array, cap: float) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Color
 from hwm.sim.engine import Engine, silenced
 from hwm.sim.models import mass_offset, write_body, write_robot
-from hwm.world.scene import Scene, WorldState, Zone
+from hwm.world.scene import Body, Scene, WorldState, Zone
 
 FLOOR_HEIGHT = -0.75
 
@@ -34,14 +35,7 @@ class Stage:
             except engine.error:
                 engine.close()
                 raise InputError("PyBullet cannot load this robot.", file=scene.robot.urdf.file) from None
-            self.ids: dict[str, int] = {
-                body.name: engine.loadURDF(
-                    str(write_body(body, folder, scene.physics)),
-                    useFixedBase=body.fixed,
-                    flags=engine.URDF_USE_IMPLICIT_CYLINDER,
-                )
-                for body in scene.bodies.values()
-            }
+            self.ids = {body.name: self._load(body, folder) for body in scene.bodies.values()}
         self.names = {number: name for name, number in self.ids.items()}
         joints = {
             engine.getJointInfo(self.robot, j)[1].decode(): j for j in range(engine.getNumJoints(self.robot))
@@ -54,15 +48,21 @@ class Stage:
         }
         self._offsets = {name: mass_offset(body, scene.physics) for name, body in scene.bodies.items()}
         self._posed: dict[str, Pose | None] = {}
-        for body in scene.bodies.values():
-            if body.shape.mesh is not None:  # Hulls come with a skin of 1 mm, on which they would hover.
-                for link in range(-1, engine.getNumJoints(self.ids[body.name])):
-                    engine.changeDynamics(self.ids[body.name], link, collisionMargin=0.0002)
         for zone in scene.guardrails.keep_out if detailed else ():
             self._outline(zone, (0.9, 0.1, 0.1))
         for name, body in scene.bodies.items() if detailed else ():
             if body.shape.is_region:
                 self._outline(Zone(name, scene.fixtures[name], body.shape.size), body.color)
+
+    def exchange(self, body: Body) -> None:
+        """Load a body in place of the one of its name."""
+        self.engine.removeBody(self.ids[body.name])
+        with tempfile.TemporaryDirectory(prefix="hwm-") as folder, silenced():
+            self.ids[body.name] = self._load(body, Path(folder))
+        self.scene = replace(self.scene, bodies={**self.scene.bodies, body.name: body})
+        self.names = {number: name for name, number in self.ids.items()}
+        self._offsets[body.name] = mass_offset(body, self.scene.physics)
+        self._posed.pop(body.name, None)
 
     def pose(self, state: WorldState) -> None:
         """Put everything where `state` has it, and what it lacks out of sight."""
@@ -117,6 +117,14 @@ class Stage:
             points = self.engine.getClosestPoints(mover, self.ids[name], within)
         gaps = [point[8] for point in points if mover != self.robot or point[3] >= 0]
         return min(gaps) if gaps and min(gaps) < within else None
+
+    def _load(self, body: Body, folder: Path) -> int:
+        engine, file = self.engine, str(write_body(body, folder, self.scene.physics))
+        number: int = engine.loadURDF(file, useFixedBase=body.fixed, flags=engine.URDF_USE_IMPLICIT_CYLINDER)
+        if body.shape.mesh is not None:  # Hulls come with a skin of 1 mm, on which they would hover.
+            for link in range(-1, engine.getNumJoints(number)):
+                engine.changeDynamics(number, link, collisionMargin=0.0002)
+        return number
 
     def _outline(self, zone: Zone, color: Color) -> None:
         """Draw a zone's edges; the renderer has no transparency."""

@@ -13,14 +13,14 @@ from hwm.sim.cameras import SENSORS, SPECTATOR, Camera
 from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
 from hwm.world.protocols import Observation, Rest, Senses, View
-from hwm.world.scene import Scene, WorldState, shaped
+from hwm.world.scene import Scene, WorldState
 
 
 class BulletTwin:
     """It shares nothing with the executed world. `detailed` draws the robot's fine meshes."""
 
     def __init__(self, scene: Scene, *, detailed: bool = False) -> None:
-        self._scene, self._detailed = scene, detailed
+        self._scene = scene
         self._stage = Stage(scene, detailed=detailed)
         self._scratch: BulletScratch | None = None
 
@@ -51,9 +51,7 @@ class BulletTwin:
 
     def close(self) -> None:
         self._stage.engine.close()
-        if self._scratch is not None:
-            self._scratch.close()
-            self._scratch = None
+        self._drop_scratch()
 
     def __enter__(self) -> Self:
         return self
@@ -78,10 +76,15 @@ class BulletTwin:
         return self._scratch
 
     def _reshape(self, state: WorldState) -> None:
-        loaded = self._stage.scene.bodies
-        if any(body.shape is not state.shape(self._scene, name) for name, body in loaded.items()):
-            self.close()
-            self._stage = Stage(shaped(self._scene, state), detailed=self._detailed)
+        for name, body in self._stage.scene.bodies.items():
+            if body.shape is not (shape := state.shape(self._scene, name)):
+                self._stage.exchange(replace(body, shape=shape))
+                self._drop_scratch()
+
+    def _drop_scratch(self) -> None:
+        if self._scratch is not None:
+            self._scratch.close()
+            self._scratch = None
 
 
 def take_views(stage: Stage, senses: Senses) -> Observation:

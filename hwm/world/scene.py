@@ -29,6 +29,8 @@ class Body:
     friction: float = 0.8
     part_of: str | None = None
     """The body whose model this is a link of. The two, and its other parts, never collide."""
+    known: bool = True
+    """If not, the agent is given a placeholder for it, and perception builds its shape."""
 
     @property
     def whole(self) -> str:

@@ -82,7 +82,7 @@ def _hidden(
         for aim in aims or [state.poses[name].position for name in _on_table(state, names)[:8]]:
             line = aim + _ALONG_SIGHT * sight
             count += any(
-                scene.bodies[name].shape.distance(pose.local(line), state.travel.get(name, 0.0))[0].min() < 0
+                state.shape(scene, name).distance(pose.local(line), state.travel.get(name, 0.0))[0].min() < 0
                 for name, pose in state.poses.items()
                 if name != TABLE and (name not in names or scene.bodies[name].fixed)
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,7 +84,12 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS
     chosen, panels = _choose(moments, most), []
     if not chosen:
         return []
-    with BulletTwin(scene, detailed=True) as twin:
+    with ExitStack() as stack:
+        twin = mind = stack.enter_context(BulletTwin(scene, detailed=True))
+        if any(moment.reached and moment.segment.state.shapes for moment in chosen):
+            mind = stack.enter_context(
+                BulletTwin(scene, detailed=True)
+            )  # One would reload them at each turn.
         for motion_plan in dict.fromkeys(moment.motion_plan for moment in chosen):
             own = [moment for moment in chosen if moment.motion_plan is motion_plan]
             states = [
@@ -94,7 +100,7 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS
                 scene, states, [name for name in (motion_plan.move.subject, motion_plan.move.target) if name]
             )
             for moment in own:
-                imagined, reached, gap = render(twin, moment.segment.state, camera, _SIZE), None, None
+                imagined, reached, gap = render(mind, moment.segment.state, camera, _SIZE), None, None
                 if moment.reached is not None:
                     reached = render(twin, moment.reached, camera, _SIZE)
                     gap = scene.robot.tool(moment.reached.joints).distance(moment.segment.keyframe.gripper)

@@ -56,7 +56,10 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
         mass = keys.mass or (model and model.mass) or wood
         friction = Body.friction if keys.friction is None else keys.friction
         unused = name not in roles.used
-        bodies[name] = Body(name, shape, colors[name], mass, fixed, unused, friction, keys.part_of)
+        known = keys.known is not False
+        bodies[name] = Body(name, shape, colors[name], mass, fixed, unused, friction, keys.part_of, known)
+        if not known:
+            _check_perceivable(problem, name, shape)
     _check_fitness(problem, roles, bodies)
     return bodies
 
@@ -97,6 +100,18 @@ def entry_error(problem: Problem, name: str, key: str, message: str, hint: str, 
     if source is None:
         return InputError(message, file=problem.task.problem_file, hint=hint, objects=(name, *others))
     return source.error(message, hint, (name, *others))
+
+
+def _check_perceivable(problem: Problem, name: str, shape: Shape) -> None:
+    has_parts = any(entry.keys.part_of == name for entry in problem.spec.entries.values())
+    for present, why in (
+        (shape.joint is not None or has_parts, "looks do not show how its parts move"),
+        (shape.flat or shape.is_region, f"a {shape.kind} has no bulk to be seen"),
+    ):
+        if present:
+            raise entry_error(
+                problem, name, "known", f"'{name}' cannot be unknown: {why}", "Remove this key."
+            )
 
 
 def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:

@@ -1,0 +1,1 @@
+"""Building the shapes of unknown bodies from looks, and following them."""
