@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,36 @@ from hwm.perception.unknown.lumps import lump
 from hwm.perception.unknown.primitives import primitives, stack
 from hwm.perception.unknown.vessels import vessels
 
-_SEEN_THROUGH = 0.04  # The share of a surface that may seem to be missing.
 _NEIGHBOURS = 12
+_QUIET = 0.0004  # [m] of noise, or of relief, that is not worth minding.
+
+
+class _Slack(NamedTuple):
+    gap: float
+    """How far a point may lie off a shape, in [m]."""
+    strays: float
+    """The share of the points that may lie further."""
+    seen_through: float
+    """The share of the surface that may seem to be missing."""
+
+
+_EXACT = _Slack(0.0017, 0.03, 0.04)
+_ROUGH = _Slack(0.003, 0.12, 0.22)  # Many a real wall is thinner than a built one.
+
+
+class Relief:
+    """How far what was seen lies off the parts. Without it, a dent in a lid would pull every fit down."""
+
+    def __init__(self, points: Array, heights: Array) -> None:
+        from scipy.spatial import cKDTree
+
+        self._tree, self._heights = cKDTree(points), np.append(heights, 0.0)
+
+    def at(self, points: Array, own: bool = False) -> Array:
+        """It fades to 0 where nothing was seen. `own` points are not their own neighbours."""
+        gaps, nearest = self._tree.query(points, np.arange(1, 4) + own, distance_upper_bound=0.012)
+        weights = 1 / (gaps + 0.001) ** 2
+        return (weights * self._heights[nearest]).sum(axis=1) / (weights.sum(axis=1) + 1 / 0.02**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,32 +54,39 @@ class Built(Shape):
     """The ground frame, in the shape's."""
     sightings: tuple[Sighting, ...] = ()
     """In the shape's frame."""
+    relief: Relief | None = None
+    """None if the surface that was seen is that of the parts."""
     error: float = 0.0
-    """The root mean square of the gaps between it and the points that it was built from, in [m]."""
+    """The root mean square of `visible_distance` that is to be expected of points without noise, in [m]."""
     tolerance: float = 0.0
-    """The gap that nearly all of them are within."""
+    """What nearly all of them are within."""
     seen_through: float = 0.0
-    """The share of its surface that those looks saw past."""
+    """The share of its surface that its own sightings saw past."""
 
     def visible_distance(self, points: Array, travel: float = 0.0) -> tuple[Array, Array]:
-        return self.distance(points, travel)  # Its mesh only draws its parts.
+        distances, normals = self.distance(points, travel)
+        return distances if self.relief is None else distances - self.relief.at(points), normals
 
 
 def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built:
     """The shape for points and sightings that are given in the ground frame."""
-    evidence = (
-        Evidence(_smoothed(points), sightings, noise / 2)
-        if noise > 0.0005
-        else Evidence(points, sightings, noise)
-    )
+    evidence = Evidence(points, sightings, noise)
+    if noise > _QUIET:
+        evidence = Evidence(_smoothed(points), sightings, noise / 2)
     guess = _simplest(evidence)
-    gaps, into = guess.gaps(evidence.points), guess.pose.inverse()
-    tolerance = float(np.percentile(gaps, 98))
+    into, relief = guess.pose.inverse(), None
+    local = into.apply(evidence.points)
+    gaps = guess.shape.distance(local)[0]
+    if _rms(gaps) > _QUIET + evidence.noise:
+        relief = Relief(local, gaps)
+        gaps = gaps - relief.at(local, own=True)
+    tolerance = float(np.percentile(np.abs(gaps), 98))
     return Built(
         **{each.name: getattr(guess.shape, each.name) for each in fields(Shape)},
         ground=into,
         sightings=tuple(each.moved(into) for each in sightings),
-        error=_rms(np.minimum(gaps, tolerance)),
+        relief=relief,
+        error=_rms(np.minimum(np.abs(gaps), tolerance)),
         tolerance=tolerance,
         seen_through=_seen_through(evidence, guess),
     )
@@ -58,23 +94,19 @@ def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built
 
 def _simplest(evidence: Evidence) -> Guess:
     solids = sorted(primitives(evidence), key=lambda guess: _rms(guess.gaps(evidence.points)))
-    for guesses, tolerance, share in (
-        (solids, 0.0015, 0.03),
-        (stack(evidence), 0.002, 0.03),
-        (vessels(evidence), 0.003, 0.08),
-    ):
+    for guesses, slack in ((solids, _EXACT), (stack(evidence), _EXACT), (vessels(evidence), _ROUGH)):
         for guess in guesses:
-            if _explains(evidence, guess, tolerance + 2.5 * evidence.noise, share):
+            if _explains(evidence, guess, slack):
                 return guess
     return lump(evidence)
 
 
-def _explains(evidence: Evidence, guess: Guess, tolerance: float, share: float) -> bool:
-    """Whether at most that share of the points lies further off than `tolerance`, and no camera sees through it."""
-    gaps = guess.gaps(evidence.points)
+def _explains(evidence: Evidence, guess: Guess, slack: _Slack) -> bool:
+    gaps, tolerance = guess.gaps(evidence.points), slack.gap + 2.5 * evidence.noise
     # A few points that are far off are a handle, and no error.
-    far = (gaps > 2 * tolerance + 0.003).sum() >= 3 + share**2 * len(gaps)
-    return not far and (gaps > tolerance).mean() <= share and _seen_through(evidence, guess) <= _SEEN_THROUGH
+    far = (gaps > 2 * tolerance + 0.003).sum() >= 3 + slack.strays**2 * len(gaps)
+    close = not far and (gaps > tolerance).mean() <= slack.strays
+    return close and _seen_through(evidence, guess) <= slack.seen_through
 
 
 def _seen_through(evidence: Evidence, guess: Guess) -> float:

@@ -107,13 +107,13 @@ def _located(shape: Built, kept: Array, expected: Pose | None, held: bool, look:
 
     if expected is not None:
         fit = fits_near(shape, points, expected, look.noise, held, shape.error)[-1]
-        if np.sqrt(np.square(shape.distance(expected.local(points))[0]).mean()) < fit.error + 1e-4:
+        if np.sqrt(np.square(shape.visible_distance(expected.local(points))[0]).mean()) < fit.error + 1e-4:
             poses.append(expected)
         poses.append(fit.pose)
         if agreed := next((pose for pose in poses if _agrees(shape, pose, look)), None):
             return agreed
         # What is new must not pull the fit.
-        near = points[np.abs(shape.distance(expected.local(points))[0]) < _reach(shape, look)]
+        near = points[np.abs(shape.visible_distance(expected.local(points))[0]) < _reach(shape, look)]
         poses = [expected, fit.pose]
         if len(near) >= 12:
             poses.insert(0, fits_near(shape, near, expected, look.noise, held, shape.error)[-1].pose)
@@ -132,7 +132,9 @@ def _reach(shape: Built, look: _Look) -> float:
 
 def _strays(shape: Built, pose: Pose, look: _Look) -> float:
     """The share of the look's points that the shape does not explain."""
-    return float((np.abs(shape.distance(pose.local(look.cloud[:, :3]))[0]) > _reach(shape, look)).mean())
+    return float(
+        (np.abs(shape.visible_distance(pose.local(look.cloud[:, :3]))[0]) > _reach(shape, look)).mean()
+    )
 
 
 def _agrees(shape: Built, pose: Pose, look: _Look) -> bool:

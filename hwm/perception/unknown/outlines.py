@@ -41,7 +41,9 @@ def circle(points: Array, width: float) -> tuple[Array, float] | None:
     return (centre, radius) if 0.002 < radius < np.ptp(flat, axis=0).max() else None
 
 
-def polygon(points: Array, slack: float) -> Array:
-    """The corners, anticlockwise, of a convex outline that is within `slack` of the points' own."""
+def polygon(points: Array, slack: float, most: int) -> Array:
+    """The corners, anticlockwise, of a convex outline that is within `slack` of the points', if `most` allow."""
     hull = cv2.convexHull(np.ascontiguousarray(points[:, :2] * 1000, np.float32))
-    return cv2.approxPolyDP(hull, 1000 * slack, True)[:, 0].astype(float) / 1000
+    while len(corners := cv2.approxPolyDP(hull, 1000 * slack, True)) > most:
+        slack *= 1.3
+    return corners[:, 0].astype(float) / 1000

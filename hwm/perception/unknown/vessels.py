@@ -22,6 +22,7 @@ from hwm.perception.unknown.outlines import circle, polygon, rectangle
 _WALL = 0.004  # [m]: a wall or a floor is at least this thick, and just this where one side is unseen.
 _RIM, _WIDEST_RIM = 0.006, 0.015  # [m] below the top, and across.
 _NARROWEST, _SHALLOWEST = 0.015, 0.006  # [m]: half the width, and the depth.
+_MOST_SIDES = 16
 _BEND = 0.002  # [m] that a wall may leave a straight line by.
 _OUTSIDE = 0.004  # [m]: what is further beyond the rim is a handle or a spout.
 
@@ -65,9 +66,11 @@ def _rims(evidence: Evidence) -> Iterator[_Rim]:
     if len(points) < 12:
         return
     if (found := circle(points, 0.007 + 3 * evidence.noise)) is not None:
-        (centre, middle), sides = found, 12 if found[1] < 0.07 else 16
-        radii = np.linalg.norm(points[:, :2] - centre, axis=1)
-        radius = float(np.percentile(radii[radii < middle + _OUTSIDE], 85))
+        centre, sides = found[0], 12 if found[1] < 0.07 else _MOST_SIDES
+        radii, sectors = np.linalg.norm(points[:, :2] - centre, axis=1), _sectors(points[:, :2] - centre)
+        radius = (
+            float(np.median([radii[sectors == each].max() for each in np.unique(sectors)])) - evidence.noise
+        )
         angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
         reach = 2 * radius / (1 + math.cos(math.pi / sides))  # As much outside the circle as inside.
         yield _Rim(Pose.at((*centre, 0)), reach * np.column_stack([np.cos(angles), np.sin(angles)]), radius)
@@ -75,8 +78,13 @@ def _rims(evidence: Evidence) -> Iterator[_Rim]:
     frame = Pose.at((*centre, 0), yaw)
     if size.min() > 2 * _NARROWEST:
         yield _Rim(frame, size / 2 * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]))
-        if len(corners := polygon(frame.local(points), _BEND)) > 2:
+        if len(corners := polygon(frame.local(points), _BEND, _MOST_SIDES)) > 2:
             yield _Rim(frame, corners)
+
+
+def _sectors(points: Array) -> Array:
+    """Which twelfth of a turn about the origin each lies in."""
+    return np.floor(np.arctan2(points[:, 1], points[:, 0]) / (math.pi / 6))
 
 
 def _is_hollow(evidence: Evidence, rim: _Rim) -> bool:
@@ -86,8 +94,7 @@ def _is_hollow(evidence: Evidence, rim: _Rim) -> bool:
     insets = rim.insets(points)
     if half < _NARROWEST or (insets > min(_WIDEST_RIM + 0.1 * half, 0.6 * half)).mean() > 0.05:
         return False
-    x, y, _ = rim.frame.local(points[insets > -_OUTSIDE]).T
-    if len(np.unique(np.floor(np.arctan2(y, x) / (math.pi / 6)))) < 7:
+    if len(np.unique(_sectors(rim.frame.local(points[insets > -_OUTSIDE])))) < 7:
         return False
     mouth = np.concatenate([rim.ring(share * half, evidence.top - _SHALLOWEST) for share in (0.5, 0.7, 0.9)])
     return bool(evidence.empty(rim.frame.apply(mouth)).mean() > 0.1)
