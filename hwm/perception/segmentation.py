@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from hwm.errors import InputError
 from hwm.geometry.distance import ROW, SPHERE, moved_rows, union_distance
 from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
@@ -24,6 +25,7 @@ _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
 _BASE = 0.2  # [m]: the radius of a ball around the robot's base, which has no spheres since it never moves.
 _RANGE = 3.0  # [m]
+_CELL = 0.03  # [m]: points in neighbouring cells are of one patch.
 
 
 def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
@@ -67,7 +69,11 @@ class _Labelling:
         labels = np.where(shared, _NOBODY, possible.argmax(axis=1))
         open_points = np.flatnonzero(shared)
         gaps = self._gaps(open_points, senses)
-        contested = [k for k, body in enumerate(bodies) if not body.fixed and possible[open_points, k].any()]
+        # An unknown body has no shape to be searched by until it has been seen.
+        shaped_loose = [
+            k for k, b in enumerate(bodies) if not b.fixed and (b.known or b.name in self._expected.shapes)
+        ]
+        contested = [k for k in shaped_loose if possible[open_points, k].any()]
         missing = {}
         for k in contested:
             pose = self._expected.poses.get(bodies[k].name)
@@ -80,8 +86,10 @@ class _Labelling:
         claimed = np.isfinite(gaps).any(axis=1)
         labels[open_points[claimed]] = gaps[claimed].argmin(axis=1)
         self._search(labels, missing)
-        labels[labels == len(bodies)] = _NOBODY
+        unclaimed = labels == _NOBODY
         self._drop_strays(labels)
+        self._grow_unknown(labels, unclaimed)
+        labels[labels == len(bodies)] = _NOBODY
         return labels
 
     def _gaps(self, indices: Array, senses: Senses) -> Array:
@@ -125,9 +133,41 @@ class _Labelling:
 
     def _drop_strays(self, labels: Array) -> None:
         for k, body in enumerate(self._bodies):
-            if not body.fixed and len(own := np.flatnonzero(labels == k)):
+            if not body.fixed and body.known and len(own := np.flatnonzero(labels == k)):
                 distances = np.linalg.norm(self._points[own] - np.median(self._points[own], axis=0), axis=1)
                 labels[own[distances > np.linalg.norm(body.shape.size) + self._space.tolerance]] = _NOBODY
+
+    def _grow_unknown(self, labels: Array, unclaimed: Array) -> None:
+        """An unknown body is one patch: what it has been given, and what nobody claims and only it could show."""
+        unknown = [k for k, body in enumerate(self._bodies) if not body.known]
+        rivals = self._possible[:, unknown].sum(axis=1)
+        for k in unknown:
+            own = np.flatnonzero((labels == k) | (unclaimed & self._possible[:, k] & (rivals == 1)))
+            labels[own] = _NOBODY
+            labels[own[_largest_patch(self._points[own])]] = k
+        for k in unknown:
+            body, disputed = self._bodies[k], (labels == _NOBODY) & self._possible[:, k] & (rivals > 1)
+            unseen = body.name not in self._expected.shapes and np.count_nonzero(labels == k) < FEWEST
+            if unseen and np.count_nonzero(disputed) > 4 * FEWEST:
+                names = [self._bodies[j].name for j in unknown if self._possible[disputed, j].any()]
+                raise InputError(
+                    f"{' and '.join(names)} have one colour and no known shape, so the cameras cannot tell which is which.",
+                    hint="Give each a color of its own in the scene, or use --perception masks.",
+                    objects=names,
+                )
+
+
+def _largest_patch(points: Array) -> Array:
+    """Which points belong to it. A gap as wide as a finger that hides its middle does not part it."""
+    from scipy.ndimage import label
+
+    if not len(points):
+        return np.zeros(0, bool)
+    cells = tuple(((points - points.min(axis=0)) // _CELL).astype(int).T)
+    filled = np.zeros(np.max(cells, axis=1) + 1, bool)
+    filled[cells] = True
+    patches = label(filled, np.ones((3, 3, 3)))[0][cells]
+    return patches == np.argmax(np.bincount(patches))
 
 
 def _sweep(shape: Shape) -> float:
