@@ -9,13 +9,12 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
-from hwm.perception.unknown.evidence import Evidence, Guess, Sighting, probes, seen_empty
+from hwm.perception.unknown.evidence import QUIET, Evidence, Guess, Sighting, probes, seen_empty
 from hwm.perception.unknown.lumps import lump
 from hwm.perception.unknown.primitives import primitives, stack
 from hwm.perception.unknown.vessels import vessels
 
 _NEIGHBOURS = 12
-_QUIET = 0.0004  # [m] of noise, or of relief, that is not worth minding.
 
 
 class _Slack(NamedTuple):
@@ -70,14 +69,14 @@ class Built(Shape):
 
 def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built:
     """The shape for points and sightings that are given in the ground frame."""
-    evidence = Evidence(points, sightings, noise)
-    if noise > _QUIET:
-        evidence = Evidence(_smoothed(points), sightings, noise / 2)
+    evidence = Evidence(points, points, sightings, noise)
+    if noise > QUIET:
+        evidence = Evidence(points, _smoothed(points), sightings, noise / 2)
     guess = _simplest(evidence)
     into, relief = guess.pose.inverse(), None
     local = into.apply(evidence.points)
     gaps = guess.shape.distance(local)[0]
-    if _rms(gaps) > _QUIET + evidence.noise:
+    if _rms(gaps) > QUIET + evidence.noise:
         relief = Relief(local, gaps)
         gaps = gaps - relief.at(local, own=True)
     tolerance = float(np.percentile(np.abs(gaps), 98))

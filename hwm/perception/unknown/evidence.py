@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from hwm.world.protocols import View
 
 _SURROUNDINGS = 30  # [px] that are kept of a picture, on each side of the body.
 _PROBES = 400
+QUIET = 0.0004  # [m] of noise, or of relief, that is not worth minding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +67,27 @@ def probes(shape: Shape) -> Array:
 class Evidence:
     """In the ground frame: z was up when the body was first seen, and it stood on z = 0."""
 
+    raw: Array
     points: Array
+    """The same with less noise, but a little shrunk where the surface curves."""
     sightings: tuple[Sighting, ...]
     noise: float
     """What is left of the depth's noise in `points`, in [m]."""
 
-    @property
+    @cached_property
     def top(self) -> float:
-        heights = self.points[:, 2]
-        return float(np.median(heights[heights >= heights.max() - 4 * self.noise]))
+        heights = np.sort(self.points[:, 2])[::-1]
+        if self.shows_top:
+            return float(np.median(heights[heights >= heights[0] - 5 * self.noise]))
+        return float(
+            heights[min(3 * (self.noise > QUIET), len(heights) - 1)]
+        )  # Noise has raised the highest.
+
+    @cached_property
+    def shows_top(self) -> bool:
+        """Whether points crowd at the top, as they do on a level face."""
+        layers = (self.points[:, 2].max() - self.points[:, 2]) // (0.002 + 5 * self.noise)
+        return bool((layers == 0).sum() > 1.5 * (layers == 1).sum())
 
     def empty(self, points: Array) -> Array:
         return seen_empty(self.sightings, points)

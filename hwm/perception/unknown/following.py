@@ -12,7 +12,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.perception.fitting import estimate_pose, fits_near
 from hwm.perception.unknown.building import Built, build
 from hwm.perception.unknown.evidence import Sighting, probes, seen_empty
-from hwm.perception.unknown.ground import ground_under
+from hwm.perception.unknown.ground import Ground, ground_under
 from hwm.world.protocols import View
 from hwm.world.scene import Belief, Scene
 
@@ -23,6 +23,9 @@ _STRAYS, _MISSING = (
     0.04,
     0.04,
 )  # Shares of a look's points, and of a surface, that it takes to contradict a shape.
+_HOVER, _AIRBORNE = 0.0015, 0.02  # [m] between an underside and its support: a wrong guess, and a fall.
+_MANY, _TOP = 0.25, 0.15  # Shares of a look's points: more than a poor fit leaves over, and a top that shows.
+_UPRIGHT = 0.03  # [rad]
 _FALLEN = -0.02  # [m]
 
 
@@ -55,10 +58,15 @@ def with_unknown(
             belief = replace(belief, poses=poses, lost=belief.lost | {name})
             continue
         look = _Look(cloud, tuple(Sighting.of(view, cloud[:, :3], noise) for view in views), noise)
-        model = None
+        model, held = None, name == belief.held
+        ground = ground_under(scene, belief, name, cloud[:, :3], look.sightings)
         if isinstance(shape, Built):
-            model = _followed(shape, belief.points[name], belief.poses.get(name), name == belief.held, look)
-        model = model or _first(look, ground_under(scene, belief, name, cloud[:, :3], look.sightings))
+            pose = _located(shape, belief.points[name], belief.poses.get(name), held, look)
+            # If the look cannot be matched with those before it, they are forgotten.
+            model = pose and _updated(
+                _Model(shape, pose, belief.points[name]), look, None if held else ground
+            )
+        model = model or _first(look, ground.height)
         belief = replace(
             belief,
             poses={**belief.poses, name: model.pose},
@@ -75,23 +83,37 @@ def _first(look: _Look, height: float) -> _Model:
     return _built(ground, _moved(look.cloud, ground.inverse()), sightings, look.noise)
 
 
-def _followed(shape: Built, kept: Array, expected: Pose | None, held: bool, look: _Look) -> _Model | None:
-    """None if the look cannot be matched with those before it."""
-    pose = _located(shape, kept, expected, held, look)
-    if pose is None:
-        return None
-    fresh = _moved(look.cloud, pose.inverse())
-    if _agrees(shape, pose, look):
-        return _Model(
-            shape, pose, _thinned(np.concatenate([kept, fresh])) if _adds(kept, fresh, look) else kept
+def _updated(model: _Model, look: _Look, ground: Ground | None) -> _Model:
+    """`ground` is None for what is held."""
+    shape, pose, kept = model.shape, model.pose, model.points
+    fresh, base = _moved(look.cloud, pose.inverse()), float(shape.ground.position[2])
+    # Set down on something else, it shows whether its underside was guessed right.
+    hover = 0.0
+    if ground is not None and ground.level and pose.tilt < _UPRIGHT:
+        hover = pose.position[2] + base - ground.height
+    if 0 < abs(hover) < _AIRBORNE and (shape.distance(fresh[:, :3])[1][:, 2] > 0.5).mean() < _TOP:
+        # Its sides alone do not say how high it is.
+        model, hover = replace(model, pose=pose.shifted((0, 0, -hover))), 0.0
+        pose, fresh = model.pose, _moved(look.cloud, model.pose.inverse())
+    misplaced = _HOVER + look.noise / 4 < abs(hover) < _AIRBORNE
+    if not misplaced and _agrees(shape, pose, look):
+        return (
+            replace(model, points=_thinned(np.concatenate([kept, fresh])))
+            if _adds(kept, fresh, look)
+            else model
         )
+    if ground is None and _strays(shape, pose, look) < _MANY:
+        return model  # In the hand, a fit that is a little off is likelier than a shape that is.
+    if misplaced:
+        base -= hover
+    elif (lowest := float(np.percentile(fresh[:, 2], 2)) + 2 * look.noise) < base - _HOVER:
+        base = lowest
     points = np.concatenate([kept[~seen_empty(look.sightings, pose.apply(kept[:, :3]))], fresh])
     sightings = (*shape.sightings[2 - _SIGHTINGS :], *(each.moved(pose.inverse()) for each in look.sightings))
     # The new frame is turned as little as may be from the old, since keyframes that are under way speak of that.
-    base = Pose.at((0, 0, min(shape.ground.position[2], fresh[:, 2].min() + 3 * look.noise)))
-    into = base.inverse()
+    into = Pose.at((0, 0, -base))
     return _built(
-        pose @ base, _moved(points, into), tuple(each.moved(into) for each in sightings), look.noise
+        pose @ into.inverse(), _moved(points, into), tuple(each.moved(into) for each in sightings), look.noise
     )
 
 
@@ -118,7 +140,7 @@ def _located(shape: Built, kept: Array, expected: Pose | None, held: bool, look:
         if len(near) >= 12:
             poses.insert(0, fits_near(shape, near, expected, look.noise, held, shape.error)[-1].pose)
         poses = [pose for pose in poses if is_there(pose)]
-        if poses and min(_strays(shape, pose, look) for pose in poses) < 0.25:
+        if poses and min(_strays(shape, pose, look) for pose in poses) < _MANY:
             return min(poses, key=lambda pose: round(_strays(shape, pose, look), 1))
     found = estimate_pose(shape, points, expected, look.noise, held, shape.error).pose
     if _agrees(shape, found, look):

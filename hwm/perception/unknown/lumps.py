@@ -61,7 +61,7 @@ def pieces(evidence: Evidence, points: Array, frame: Pose, most: int) -> list[Pa
 
 def _bottoms(evidence: Evidence, points: Array) -> Array:
     """How far down the body may reach under each point: to the ground, or to where it was seen not to be."""
-    falls = np.arange(1, math.ceil(points[:, 2].max() / _FALL) + 2) * _FALL
+    falls = np.arange(1, math.ceil(max(points[:, 2].max(), 0) / _FALL) + 2) * _FALL
     under = points[:, None] - falls[:, None] * (0, 0, 1)
     stops = under[..., 2] < 0
     stops[~stops] = evidence.empty(under[~stops])

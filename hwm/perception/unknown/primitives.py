@@ -73,7 +73,11 @@ def _fitted(
     build: Callable[[Array], Shape], kind: float, solid: _Solid, start: list[float], evidence: Evidence
 ) -> Guess:
     """Gauss-Newton on the points' distances. A face that no camera has seen stays at the outermost point."""
-    points = evidence.points[:: 1 + len(evidence.points) // _FITTED]
+    points = evidence.raw[:: 1 + len(evidence.raw) // _FITTED]
+    if (
+        not evidence.shows_top and kind != SPHERE
+    ):  # The sides' noise would be taken for a top, and pull it down.
+        points = points[points[:, 2] <= evidence.top - 4 * evidence.noise]
     values, cap = np.array(start), 0.0005 + 2 * evidence.noise
 
     def distances(values: Array) -> Array:

@@ -68,9 +68,7 @@ def _rims(evidence: Evidence) -> Iterator[_Rim]:
     if (found := circle(points, 0.007 + 3 * evidence.noise)) is not None:
         centre, sides = found[0], 12 if found[1] < 0.07 else _MOST_SIDES
         radii, sectors = np.linalg.norm(points[:, :2] - centre, axis=1), _sectors(points[:, :2] - centre)
-        radius = (
-            float(np.median([radii[sectors == each].max() for each in np.unique(sectors)])) - evidence.noise
-        )
+        radius = float(np.median([radii[sectors == each].max() for each in np.unique(sectors)]))
         angles = (np.arange(sides) + 0.5) * 2 * math.pi / sides
         reach = 2 * radius / (1 + math.cos(math.pi / sides))  # As much outside the circle as inside.
         yield _Rim(Pose.at((*centre, 0)), reach * np.column_stack([np.cos(angles), np.sin(angles)]), radius)
@@ -109,7 +107,7 @@ def _vessel(evidence: Evidence, rim: _Rim) -> Guess | None:
     on_wall = ~outside & (points[:, 2] > floor + 0.0015 + 2 * evidence.noise)
     if top - floor < _SHALLOWEST or on_wall.sum() < 12:
         return None
-    knots = _profile(points[on_wall, 2], insets[on_wall], floor, top, evidence.noise)
+    knots = _profile(points[on_wall, 2], insets[on_wall], floor, top)
     if knots[:, 2].max() > 0.9 * half:
         return None
     foot = knots[-1, 1]
@@ -128,7 +126,7 @@ def _vessel(evidence: Evidence, rim: _Rim) -> Guess | None:
     return replace(guess, shape=replace(guess.shape, cavity=cavity, round=bool(rim.radius) and not handled))
 
 
-def _profile(heights: Array, insets: Array, floor: float, top: float, noise: float) -> Array:
+def _profile(heights: Array, insets: Array, floor: float, top: float) -> Array:
     """The wall from the rim down: two or three rows of a height, and the insets of its outside and inside."""
     levels, rows = np.linspace(top, floor, max(3, round((top - floor) / 0.005) + 1)), []
     for level in levels:
@@ -136,7 +134,7 @@ def _profile(heights: Array, insets: Array, floor: float, top: float, noise: flo
             rows.append((heights[near].mean(), *np.percentile(insets[near], (10, 90))))
     seen = np.array(rows or [(top, *np.percentile(insets, (10, 90)))])[::-1]
     outer, inner = (np.interp(levels, seen[:, 0], seen[:, k]) for k in (1, 2))
-    outer, inner = outer + noise, np.maximum.accumulate(inner - noise)  # What is hidden is no wider.
+    inner = np.maximum.accumulate(inner)  # What is hidden is no wider.
     inner = np.maximum(inner, outer[0] + _WALL)
     wall = np.column_stack([levels, np.minimum(outer, inner - _WALL), inner])
 
