@@ -151,7 +151,7 @@ class _Labelling:
             if unseen and np.count_nonzero(disputed) > 4 * FEWEST:
                 names = [self._bodies[j].name for j in unknown if self._possible[disputed, j].any()]
                 raise InputError(
-                    f"{' and '.join(names)} have one colour and no known shape, so the cameras cannot tell which is which.",
+                    f"{' and '.join(names)} have one colour and no known shape, so they cannot be told apart.",
                     hint="Give each a color of its own in the scene, or use --perception masks.",
                     objects=names,
                 )

@@ -46,7 +46,7 @@ class Sighting:
     def sees_past(self, points: Array) -> Array:
         local = self.camera.local(points)
         pixels = np.floor(local[:, :2] / np.maximum(local[:, 2:], 1e-3) * self.focal + self.principal)
-        shown = ((pixels >= 0) & (pixels < self.depth.shape[::-1])).all(axis=1)
+        shown: Array = np.asarray(((pixels >= 0) & (pixels < self.depth.shape[::-1])).all(axis=1))
         columns, rows = pixels[shown].astype(int).T
         shown[shown] = self.depth[rows, columns] > local[shown, 2] + self.margin
         return shown

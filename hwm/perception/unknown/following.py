@@ -25,6 +25,7 @@ _STRAYS, _MISSING = (
 )  # Shares of a look's points, and of a surface, that it takes to contradict a shape.
 _HOVER, _AIRBORNE = 0.0015, 0.02  # [m] between an underside and its support: a wrong guess, and a fall.
 _MANY, _TOP = 0.25, 0.15  # Shares of a look's points: more than a poor fit leaves over, and a top that shows.
+_SLIDES, _SLIDE = 6, 0.0007  # Steps, and their length in [m].
 _UPRIGHT = 0.03  # [rad]
 _FALLEN = -0.02  # [m]
 
@@ -131,7 +132,7 @@ def _located(shape: Built, kept: Array, expected: Pose | None, held: bool, look:
         fit = fits_near(shape, points, expected, look.noise, held, shape.error)[-1]
         if np.sqrt(np.square(shape.visible_distance(expected.local(points))[0]).mean()) < fit.error + 1e-4:
             poses.append(expected)
-        poses.append(fit.pose)
+        poses.append(_within_outline(shape, fit.pose, look))
         if agreed := next((pose for pose in poses if _agrees(shape, pose, look)), None):
             return agreed
         # What is new must not pull the fit.
@@ -143,9 +144,22 @@ def _located(shape: Built, kept: Array, expected: Pose | None, held: bool, look:
         if poses and min(_strays(shape, pose, look) for pose in poses) < _MANY:
             return min(poses, key=lambda pose: round(_strays(shape, pose, look), 1))
     found = estimate_pose(shape, points, expected, look.noise, held, shape.error).pose
+    found = _within_outline(shape, found, look)
     if _agrees(shape, found, look):
         return found
     return next((pose for pose in (*poses, found) if is_there(pose)), None)
+
+
+def _within_outline(shape: Built, pose: Pose, look: _Look) -> Pose:
+    """Points leave a fit free to slide towards a side that no camera faces, but it is then seen through."""
+    surface, slid = probes(shape), pose
+    for _ in range(_SLIDES):
+        out = surface[seen_empty(look.sightings, slid.apply(surface))]
+        if len(out) <= (shape.seen_through + _MISSING / 4) * len(surface):
+            return slid if _strays(shape, slid, look) <= _strays(shape, pose, look) + _STRAYS else pose
+        away = (slid.rotation @ shape.distance(out)[1].mean(axis=0)) * (1, 1, 0)
+        slid = slid.shifted(-_SLIDE * away / (np.linalg.norm(away) + 1e-9))
+    return pose
 
 
 def _reach(shape: Built, look: _Look) -> float:

@@ -100,7 +100,7 @@ def _cuts(columns: Array, voids: Array) -> Iterator[tuple[Array, Array]]:
         heights = voids @ way
         for at in (heights.min() - _DENT, np.median(heights), heights.max() + _DENT):
             halves = _half(columns, way, at), _half(columns, -way, -at)
-            if all(4 <= len(half) and _is_shorter(half, columns, way) for half in halves):
+            if all(len(half) >= 4 and _is_shorter(half, columns, way) for half in halves):
                 yield halves
 
 
