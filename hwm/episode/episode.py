@@ -34,7 +34,7 @@ from hwm.tasks.binding_file import check_skills
 from hwm.tasks.layout.generate import Layout, lay_out
 from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.problem import Problem
-from hwm.world.scene import TABLE, Scene
+from hwm.world.scene import TABLE, Scene, shaped
 
 
 @contextmanager
@@ -103,12 +103,15 @@ class LiveEpisode:
                 on_event(warning)
             parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
             if self._memory is not None:
-                parts = replace(parts, ranking=wary_ranking(told, parts.ranking, self._memory.patterns()))
+                ranking = wary_ranking(
+                    lambda: shaped(told, agent.belief), parts.ranking, self._memory.patterns()
+                )
+                parts = replace(parts, ranking=ranking)
             self.arena, self._planner = arena, parts.planner
             self.episode = Episode(
                 problem, settings, layout, journal, arena.trace, layout.start, model_hash=model_hash
             )
-            self.agent = Agent(
+            self.agent = agent = Agent(
                 problem.binding, told, arena.port(), twin, parts, rng, journal, arena.check_deadline
             )
             self.close = stack.pop_all().close

@@ -56,7 +56,7 @@ def test_a_motion_that_has_failed_is_tried_later():
     episode = run_episode(load_problem("blocks/tower-3"), Settings(predictor="sampled"), execute=False)
     scene, (grasp,), (place,) = episode.layout.scene, *(entry.motion_plans for entry in episode.agenda[:2])
     failing = Pattern(*motion_of(scene, grasp.move, grasp.candidate), 8, 8, ("slip",))
-    ranking = wary_ranking(scene, lambda *_: 0.0, [failing])
+    ranking = wary_ranking(lambda: scene, lambda *_: 0.0, [failing])
     assert (
         ranking(None, grasp.move, grasp.candidate) > np.pi > ranking(None, place.move, place.candidate) == 0
     )

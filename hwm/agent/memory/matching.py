@@ -49,8 +49,9 @@ class Setting:
             if body is None:
                 things[name] = Thing(kind)
                 continue
-            place = () if pose is None else (*pose.position, pose.yaw)[: 4 - body.shape.round]
-            things[name] = Thing(f"{kind} {body.shape.kind}", _rounded(body.shape.size), _rounded(place))
+            shape = belief.shape(scene, name)
+            place = () if pose is None else (*pose.position, pose.yaw)[: 4 - shape.round]
+            things[name] = Thing(f"{kind} {shape.kind}", _rounded(shape.size), _rounded(place))
         atoms = {(f"init {atom[0]}", *atom[1:]) for atom in task.init}
         atoms |= {
             (f"goal {'' if wanted else 'not '}{atom[0]}", *atom[1:]) for atom, wanted in task.goal_literals

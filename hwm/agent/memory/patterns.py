@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from hwm.agent.memory.store import Pattern
 from hwm.geometry.pose import Pose
@@ -26,14 +26,19 @@ def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]
     return motion, f"{thing} {move.relation} {_described(scene, move.target)}" if move.target else thing
 
 
-def wary_ranking(scene: Scene, ranking: Ranking, patterns: Iterable[Pattern]) -> Ranking:
-    """`ranking`, with what has worked before put forward and what has failed put back. Nothing is ruled out."""
+def wary_ranking(scene: Callable[[], Scene], ranking: Ranking, patterns: Iterable[Pattern]) -> Ranking:
+    """`ranking`, with what has worked before put forward and what has failed put back. Nothing is ruled out.
+
+    `scene` gives the shapes as they are believed to be by then.
+    """
     records = {
         (p.motion, p.thing): (2 * p.failures - p.tries) / (p.tries + _BENEFIT_OF_DOUBT) for p in patterns
     }
 
     def wary(hand: Pose, move: Move, candidate: Candidate) -> float:
-        return ranking(hand, move, candidate) + _PENALTY * records.get(motion_of(scene, move, candidate), 0.0)
+        return ranking(hand, move, candidate) + _PENALTY * records.get(
+            motion_of(scene(), move, candidate), 0.0
+        )
 
     return wary if records else ranking
 

@@ -18,7 +18,7 @@ from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.shortening import eliminate
 from hwm.symbolic.space import Space
 from hwm.symbolic.task import Action, Plan, Task
-from hwm.world.scene import Scene
+from hwm.world.scene import Scene, shaped
 
 _CONSIDERED = 6  # Episodes of a task among which the most alike is sought.
 _EXPANSIONS = 2000  # For mending a recalled plan; with more, the planner would be the quicker.
@@ -95,10 +95,10 @@ class Experience:
                 for o, about in self._constraints.items()
             ],
         }
-        motions = []
+        motions, scene = [], shaped(self._scene, self._agent.belief)
         for attempt in journal.attempts:
             for effort in attempt.efforts:
-                motion, thing = motion_of(self._scene, effort.motion_plan.move, effort.motion_plan.candidate)
+                motion, thing = motion_of(scene, effort.motion_plan.move, effort.motion_plan.candidate)
                 keyframes = [
                     [
                         round(float(v), 4)
