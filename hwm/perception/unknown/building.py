@@ -11,7 +11,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.unknown.evidence import QUIET, Evidence, Guess, Sighting, probes, seen_empty
 from hwm.perception.unknown.lumps import lump
-from hwm.perception.unknown.primitives import primitives, stack
+from hwm.perception.unknown.primitives import closed_down, primitives, stack
 from hwm.perception.unknown.vessels import vessels
 
 _NEIGHBOURS = 12
@@ -72,7 +72,7 @@ def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built
     evidence = Evidence(points, points, sightings, noise)
     if noise > QUIET:
         evidence = Evidence(points, _smoothed(points), sightings, noise / 2)
-    guess = _simplest(evidence)
+    guess = closed_down(_simplest(evidence))
     into, relief = guess.pose.inverse(), None
     local = into.apply(evidence.points)
     gaps = guess.shape.distance(local)[0]

@@ -56,6 +56,13 @@ def stack(evidence: Evidence) -> Iterator[Guess]:
         yield Guess(Shape("turned", size, tuple(parts), round=True), Pose.at((*ring[0], top / 2)))
 
 
+def closed_down(guess: Guess) -> Guess:
+    """A ball grown until it touches the ground: drawn with facets, it looks smaller than it is."""
+    if guess.shape.kind != "sphere":
+        return guess
+    return Guess(catalog.sphere(np.maximum(guess.shape.size, 2 * guess.pose.position[2])), guess.pose)
+
+
 def _box(values: Array) -> tuple[Array, Pose]:
     # The yaw is given as the way that a point 2 cm from the axis goes, so that all values are lengths.
     return values[2:5], Pose.at((*values[:2], values[4] / 2), values[5] / 0.02)
