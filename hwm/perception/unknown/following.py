@@ -9,34 +9,20 @@ import numpy as np
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
-from hwm.perception.fitting import estimate_pose, fits_near
 from hwm.perception.unknown.building import Built, build
-from hwm.perception.unknown.evidence import Sighting, probes, seen_empty
+from hwm.perception.unknown.evidence import Sighting
 from hwm.perception.unknown.ground import Ground, ground_under
+from hwm.perception.unknown.locating import GLIMPSE, MANY, Look, located
 from hwm.world.protocols import View
 from hwm.world.scene import Belief, Scene
 
 MOST_POINTS = 1024
-_FITTED, _SIGHTINGS = 250, 8
+_SIGHTINGS = 8
 _NEW = 0.003  # [m] from the nearest kept point, beyond which a point shows something new.
-_STRAYS, _MISSING = (
-    0.04,
-    0.04,
-)  # Shares of a look's points, and of a surface, that it takes to contradict a shape.
 _HOVER, _AIRBORNE = 0.0015, 0.02  # [m] between an underside and its support: a wrong guess, and a fall.
-_MANY, _TOP = 0.25, 0.15  # Shares of a look's points: more than a poor fit leaves over, and a top that shows.
-_SLIDES, _SLIDE = 6, 0.0007  # Steps, and their length in [m].
+_TOP = 0.15  # The share of a look's points that must be on a top, for it to tell a height.
 _UPRIGHT = 0.03  # [rad]
 _FALLEN = -0.02  # [m]
-
-
-@dataclass(frozen=True, eq=False)
-class _Look:
-    """At one body, in the world."""
-
-    cloud: Array
-    sightings: tuple[Sighting, ...]
-    noise: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +44,13 @@ def with_unknown(
             poses = {other: pose for other, pose in belief.poses.items() if other != name}
             belief = replace(belief, poses=poses, lost=belief.lost | {name})
             continue
-        look = _Look(cloud, tuple(Sighting.of(view, cloud[:, :3], noise) for view in views), noise)
+        look = Look(cloud, tuple(Sighting.of(view, cloud[:, :3], noise) for view in views), noise)
         model, held = None, name == belief.held
         ground = ground_under(scene, belief, name, cloud[:, :3], look.sightings)
         if isinstance(shape, Built):
-            pose = _located(shape, belief.points[name], belief.poses.get(name), held, look)
-            # If the look cannot be matched with those before it, they are forgotten.
-            model = pose and _updated(
-                _Model(shape, pose, belief.points[name]), look, None if held else ground
-            )
+            pose = located(shape, belief.points[name], belief.poses.get(name), held, look)
+            if pose is not None:  # Otherwise the looks before this one are forgotten.
+                model = _updated(_Model(shape, pose, belief.points[name]), look, None if held else ground)
         model = model or _first(look, ground.height)
         belief = replace(
             belief,
@@ -78,13 +62,13 @@ def with_unknown(
     return belief
 
 
-def _first(look: _Look, height: float) -> _Model:
+def _first(look: Look, height: float) -> _Model:
     ground = Pose.at((*look.cloud[:, :2].mean(axis=0), height))
     sightings = tuple(each.moved(ground.inverse()) for each in look.sightings)
     return _built(ground, _moved(look.cloud, ground.inverse()), sightings, look.noise)
 
 
-def _updated(model: _Model, look: _Look, ground: Ground | None) -> _Model:
+def _updated(model: _Model, look: Look, ground: Ground | None) -> _Model:
     """`ground` is None for what is held."""
     shape, pose, kept = model.shape, model.pose, model.points
     fresh, base = _moved(look.cloud, pose.inverse()), float(shape.ground.position[2])
@@ -97,20 +81,19 @@ def _updated(model: _Model, look: _Look, ground: Ground | None) -> _Model:
         model, hover = replace(model, pose=pose.shifted((0, 0, -hover))), 0.0
         pose, fresh = model.pose, _moved(look.cloud, model.pose.inverse())
     misplaced = _HOVER + look.noise / 4 < abs(hover) < _AIRBORNE
-    if not misplaced and _agrees(shape, pose, look):
-        return (
-            replace(model, points=_thinned(np.concatenate([kept, fresh])))
-            if _adds(kept, fresh, look)
-            else model
-        )
-    if ground is None and _strays(shape, pose, look) < _MANY:
-        return model  # In the hand, a fit that is a little off is likelier than a shape that is.
+    if not misplaced and look.agrees(shape, pose):
+        if not _adds(kept, fresh, look):
+            return model
+        return replace(model, points=_thinned(np.concatenate([kept, fresh])))
+    is_glimpse = len(fresh) < GLIMPSE < len(kept)
+    if is_glimpse or (ground is None and look.strays(shape, pose) < MANY):
+        return model  # A fit that is a little off is then likelier than a shape that is.
     if misplaced:
         base -= hover
     elif (lowest := float(np.percentile(fresh[:, 2], 2)) + 2 * look.noise) < base - _HOVER:
         base = lowest
-    points = np.concatenate([kept[~seen_empty(look.sightings, pose.apply(kept[:, :3]))], fresh])
-    sightings = (*shape.sightings[2 - _SIGHTINGS :], *(each.moved(pose.inverse()) for each in look.sightings))
+    points = np.concatenate([kept[~look.sees_past(pose, kept)], fresh])
+    sightings = (*shape.sightings, *(each.moved(pose.inverse()) for each in look.sightings))[-_SIGHTINGS:]
     # The new frame is turned as little as may be from the old, since keyframes that are under way speak of that.
     into = Pose.at((0, 0, -base))
     return _built(
@@ -118,69 +101,7 @@ def _updated(model: _Model, look: _Look, ground: Ground | None) -> _Model:
     )
 
 
-def _located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: _Look) -> Pose | None:
-    """A shape that lacks a side fits a look at that side badly even in its true pose, so that is not searched for."""
-    points, poses = look.cloud[:: 1 + len(look.cloud) // _FITTED, :3], []
-
-    def is_there(pose: Pose) -> bool:
-        return (
-            _strays(shape, pose, look) < 0.7
-            and seen_empty(look.sightings, pose.apply(kept[:, :3])).mean() < _MISSING
-        )
-
-    if expected is not None:
-        fit = fits_near(shape, points, expected, look.noise, held, shape.error)[-1]
-        if np.sqrt(np.square(shape.visible_distance(expected.local(points))[0]).mean()) < fit.error + 1e-4:
-            poses.append(expected)
-        poses.append(_within_outline(shape, fit.pose, look))
-        if agreed := next((pose for pose in poses if _agrees(shape, pose, look)), None):
-            return agreed
-        # What is new must not pull the fit.
-        near = points[np.abs(shape.visible_distance(expected.local(points))[0]) < _reach(shape, look)]
-        poses = [expected, fit.pose]
-        if len(near) >= 12:
-            poses.insert(0, fits_near(shape, near, expected, look.noise, held, shape.error)[-1].pose)
-        poses = [pose for pose in poses if is_there(pose)]
-        if poses and min(_strays(shape, pose, look) for pose in poses) < _MANY:
-            return min(poses, key=lambda pose: round(_strays(shape, pose, look), 1))
-    found = estimate_pose(shape, points, expected, look.noise, held, shape.error).pose
-    found = _within_outline(shape, found, look)
-    if _agrees(shape, found, look):
-        return found
-    return next((pose for pose in (*poses, found) if is_there(pose)), None)
-
-
-def _within_outline(shape: Built, pose: Pose, look: _Look) -> Pose:
-    """Points leave a fit free to slide towards a side that no camera faces, but it is then seen through."""
-    surface, slid = probes(shape), pose
-    for _ in range(_SLIDES):
-        out = surface[seen_empty(look.sightings, slid.apply(surface))]
-        if len(out) <= (shape.seen_through + _MISSING / 4) * len(surface):
-            return slid if _strays(shape, slid, look) <= _strays(shape, pose, look) + _STRAYS else pose
-        away = (slid.rotation @ shape.distance(out)[1].mean(axis=0)) * (1, 1, 0)
-        slid = slid.shifted(-_SLIDE * away / (np.linalg.norm(away) + 1e-9))
-    return pose
-
-
-def _reach(shape: Built, look: _Look) -> float:
-    return max(0.0015, shape.tolerance + 0.001) + 2.5 * look.noise
-
-
-def _strays(shape: Built, pose: Pose, look: _Look) -> float:
-    """The share of the look's points that the shape does not explain."""
-    return float(
-        (np.abs(shape.visible_distance(pose.local(look.cloud[:, :3]))[0]) > _reach(shape, look)).mean()
-    )
-
-
-def _agrees(shape: Built, pose: Pose, look: _Look) -> bool:
-    return bool(
-        _strays(shape, pose, look) <= max(_STRAYS, 3 / len(look.cloud))
-        and seen_empty(look.sightings, pose.apply(probes(shape))).mean() <= shape.seen_through + _MISSING
-    )
-
-
-def _adds(kept: Array, fresh: Array, look: _Look) -> bool:
+def _adds(kept: Array, fresh: Array, look: Look) -> bool:
     from scipy.spatial import cKDTree
 
     tree = cKDTree(kept[:, :3])

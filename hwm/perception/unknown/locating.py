@@ -1,0 +1,84 @@
+"""Where a built shape is in a new look, and whether the look agrees with it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.perception.fitting import estimate_pose, fits_near
+from hwm.perception.unknown.building import Built
+from hwm.perception.unknown.evidence import Sighting, probes, seen_empty
+
+MANY = 0.25  # The share of a look's points that is more than a poor fit leaves unexplained.
+GLIMPSE = 30  # Fewer points are too few to doubt a shape by.
+_STRAYS, _MISSING = 0.04, 0.04  # Shares, of points and of a surface, that contradict a shape.
+_FITTED = 250
+_SLIDES, _SLIDE = 6, 0.0007  # Steps, and their length in [m].
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """At one body, in the world."""
+
+    cloud: Array
+    sightings: tuple[Sighting, ...]
+    noise: float
+
+    def strays(self, shape: Built, pose: Pose) -> float:
+        """The share of the points that the shape does not explain."""
+        return float(1 - self.explained(shape, pose, self.cloud[:, :3]).mean())
+
+    def explained(self, shape: Built, pose: Pose, points: Array) -> Array:
+        reach = max(0.0015, shape.tolerance + 0.001) + 2.5 * self.noise
+        return np.abs(shape.visible_distance(pose.local(points))[0]) <= reach
+
+    def sees_past(self, pose: Pose, points: Array) -> Array:
+        return seen_empty(self.sightings, pose.apply(points[:, :3]))
+
+    def agrees(self, shape: Built, pose: Pose) -> bool:
+        if self.strays(shape, pose) > max(_STRAYS, 3 / len(self.cloud)):
+            return False
+        return bool(self.sees_past(pose, probes(shape)).mean() <= shape.seen_through + _MISSING)
+
+
+def located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: Look) -> Pose | None:
+    """None if the look cannot be matched with the points that were `kept` from those before it."""
+    points, poses = look.cloud[:: 1 + len(look.cloud) // _FITTED, :3], []
+
+    def is_there(pose: Pose) -> bool:
+        return look.strays(shape, pose) < 0.7 and look.sees_past(pose, kept).mean() < _MISSING
+
+    def fitted(points: Array, start: Pose) -> Pose:
+        fit = fits_near(shape, points, start, look.noise, held, shape.error)[-1]
+        as_it_is = np.sqrt(np.square(shape.visible_distance(start.local(points))[0]).mean())
+        return start if as_it_is < fit.error + 1e-4 else fit.pose
+
+    if expected is not None:
+        fit = _within_outline(shape, fitted(points, expected), look)
+        if look.agrees(shape, fit):
+            return fit
+        # A shape that lacks a side fits a look at that side badly even in its true pose.
+        familiar = points[look.explained(shape, expected, points)]
+        poses = [fitted(familiar, expected)] if len(familiar) >= 12 else []
+        poses = list(filter(is_there, [*poses, expected, fit]))
+        if close := [pose for pose in poses if look.strays(shape, pose) < MANY]:
+            return min(close, key=lambda pose: round(look.strays(shape, pose), 1))
+    found = estimate_pose(shape, points, expected, look.noise, held, shape.error).pose
+    found = _within_outline(shape, found, look)
+    if look.agrees(shape, found):
+        return found
+    return next(filter(is_there, [*poses, found]), found if len(points) < GLIMPSE < len(kept) else None)
+
+
+def _within_outline(shape: Built, pose: Pose, look: Look) -> Pose:
+    """Points leave a fit free to slide towards a side that no camera faces, but it is then seen through."""
+    surface, slid = probes(shape), pose
+    for _ in range(_SLIDES):
+        out = surface[look.sees_past(slid, surface)]
+        if len(out) <= (shape.seen_through + _MISSING / 4) * len(surface):
+            return slid if look.strays(shape, slid) <= look.strays(shape, pose) + _STRAYS else pose
+        away = (slid.rotation @ shape.distance(out)[1].mean(axis=0)) * (1, 1, 0)
+        slid = slid.shifted(-_SLIDE * away / (np.linalg.norm(away) + 1e-9))
+    return pose
