@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.skills.meaning import floors
+from hwm.skills.nudging import nudged
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe, upright_frame
 from hwm.world.protocols import SQUEEZE
@@ -50,7 +51,6 @@ class Drag(Skill):
         # The fingertips too must stay off the floor.
         height = max(_SKIM - points[:, 2].min(), scene.robot.gripper.tip_room + 0.002 - grip.position[2])
         depth = min(belief.shape(scene, name).size[:2]) / 2  # A face turns a box square to itself.
-        free = dict.fromkeys([name, *floors(scene, belief)], math.inf)
         moved = {name: thing.shifted(shift)}
         for turn in _TURNS:
             outline = Pose.at((0, 0, 0), turn).apply(points[points[:, 2] + height < high[2] - low[2]])
@@ -58,22 +58,42 @@ class Drag(Skill):
                 start = way @ Pose.at((low[0] - _BEHIND - face, -lane, low[2] + height), turn) @ grip
                 end = start.shifted(shift + way.rotation[:, 0] * (_BEHIND - low[0] - depth))
                 up, back = np.array([0, 0, high[2] - low[2] + _OVER]), -way.rotation[:, 0] * _BEHIND
-                keyframes = (
-                    Keyframe(start.shifted(up), SQUEEZE, carries=True, label=f"reach behind {name}"),
-                    Keyframe(start, SQUEEZE, carries=True, label=f"lower {move.handled}"),
-                    Keyframe(
-                        end, SQUEEZE, moved, carries=True, load_touches=free, motion="straight", speed=_SPEED
-                    ),
-                    Keyframe(
-                        end.shifted(back + up),
-                        SQUEEZE,
-                        moved,
-                        carries=True,
-                        load_touches=free,
-                        label="withdraw",
-                    ),
+                way_there: Iterable[tuple[Pose, dict[str, Pose]]] = (
+                    (start.shifted(up), {}),
+                    (start, {}),
+                    (end, moved),
+                    (end.shifted(back + up), moved),
+                )
+                keyframes = tuple(
+                    Keyframe(hand, SQUEEZE, objects, carries=True) for hand, objects in way_there
                 )
                 yield Candidate(keyframes, min(1.0, width / (high - low)[1]) ** 4 * math.exp(-4 * abs(lane)))
+
+    def interpret(
+        self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
+    ) -> tuple[Keyframe, ...]:
+        if len(keyframes) != 4:
+            return keyframes
+        tool, floor = move.handled, bounds(scene, belief, move.subject)[0][2]
+        held = (scene.robot.tool(belief.joints).inverse() @ belief.poses[tool]).apply(
+            belief.shape(scene, tool).corners
+        )
+        for at in (1, 2):  # Each is nudged to skim the floor.
+            hand = keyframes[at].gripper
+            lowest = min(
+                hand.apply(held)[:, 2].min() - _SKIM, hand.position[2] - scene.robot.gripper.tip_room - 0.002
+            )
+            keyframes = nudged(keyframes, at, floor - lowest, False)
+        (over, behind, there, away), free = (
+            keyframes,
+            dict.fromkeys([move.subject, *floors(scene, belief)], math.inf),
+        )
+        return (
+            replace(over, label=f"reach behind {move.subject}"),
+            replace(behind, label=f"lower {tool}"),
+            replace(there, load_touches=free, motion="straight", speed=_SPEED),
+            replace(away, load_touches=free, label="withdraw"),
+        )
 
 
 def _faces(outline: Array, room: Array) -> Iterator[tuple[float, float, float]]:

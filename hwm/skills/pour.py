@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 
@@ -68,8 +68,25 @@ class Pour(Skill):
             for height in _HEIGHTS if tipped.rotation[2, 2] < _UNDER else ():
                 if poses := _tipped(aim.shifted((0, 0, height)), lip, cloud, solids):
                     away, ease = (0, 0, 0.03) - 0.05 * aim.rotation[:, 0], math.exp(-100 * height)
-                    yield Candidate(tuple(self._keyframes([pose @ grip for pose in poses], away)), ease)
+                    hands = (pose @ grip for pose in (*poses, poses[0], poses[0].shifted(away)))
+                    yield Candidate(tuple(Keyframe(hand, SQUEEZE, carries=True) for hand in hands), ease)
                     break
+
+    def interpret(
+        self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
+    ) -> tuple[Keyframe, ...]:
+        """It is tipped slowly, righted the way that it was tipped, and taken out of the cameras' way."""
+        if len(keyframes) < 5:
+            return keyframes
+        first, leaning, *tipping, righted, last = keyframes
+        back = tuple(keyframe.gripper for keyframe in (leaning, *tipping[:-1]))[::-1]
+        return (
+            replace(first, label="bring it over"),
+            replace(leaning, motion="straight", speed=0.3),
+            *(replace(keyframe, motion="straight", speed=_SLOWLY) for keyframe in tipping),
+            replace(righted, via=back, motion="straight", label="right it"),
+            replace(last, label="withdraw"),
+        )
 
     def settle(self, scene: Scene, state: Belief, move: Move) -> Belief:
         """Where each thing lands is anyone's guess, so they are imagined side by side in the middle."""
@@ -89,19 +106,6 @@ class Pour(Skill):
         start = math.atan2(fingers[1], fingers[0])
         sides = [start + turn for turn in quarters]
         return [side for side in sides if np.array([math.cos(side), math.sin(side)]) @ wrist < 0.3]
-
-    def _keyframes(self, hands: Sequence[Pose], away: Array) -> Iterator[Keyframe]:
-        yield Keyframe(hands[0], SQUEEZE, carries=True, label="bring it over")
-        for index, hand in enumerate(hands[1:], 1):
-            yield Keyframe(
-                hand, SQUEEZE, carries=True, motion="straight", speed=_SLOWLY if index > 1 else 0.3
-            )
-        yield Keyframe(
-            hands[0], SQUEEZE, carries=True, via=tuple(hands[-2:0:-1]), motion="straight", label="right it"
-        )
-        yield Keyframe(
-            hands[0].shifted(away), SQUEEZE, carries=True, label="withdraw"
-        )  # Out of the cameras' way.
 
 
 def _contents(move: Move) -> list[str]:
