@@ -33,7 +33,7 @@ from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan, State
 from hwm.symbolic.validation import InvalidPlan
 from hwm.world.binding import Binding
-from hwm.world.keyframe import Predictor
+from hwm.world.keyframe import OutcomeModel, Predictor
 from hwm.world.protocols import Environment, Twin
 from hwm.world.scene import Belief, Scene
 
@@ -53,6 +53,7 @@ class Parts:
     ranking: Ranking = likely_and_near
     open_loop: bool = False
     geometric_feedback: bool = True
+    outcomes: OutcomeModel | None = None
 
 
 class Agent:
@@ -77,7 +78,7 @@ class Agent:
             binding.task, binding.task.init, first_belief(scene, environment.sense())
         )
         skills, collisions = parts.skills, CollisionChecker(scene, twin, parts.geometric_feedback)
-        checker = FeasibilityChecker(scene, skills, collisions, binding.relations)
+        checker = FeasibilityChecker(scene, skills, collisions, binding.relations, outcomes=parts.outcomes)
         refiner = Refiner(scene, Options(scene, skills, checker, parts.predictors, parts.ranking, check_in))
         self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner)
         self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)

@@ -1,7 +1,7 @@
 """How likely a refined plan is to work, and what would make it likelier.
 
-Each move has a hazard: the chance that the run ends there, whatever the agent does to recover. It is a logistic
-function of what is known before the run, fitted on executed episodes.
+The world model forecasts each move's chance without noise. Noise and tight fits add a hazard: the chance that the
+run ends there, whatever the agent does to recover. That is a logistic function, fitted on executed episodes.
 """
 
 from __future__ import annotations
@@ -203,18 +203,26 @@ class Assessor:
 
     def risk(self, motion_plan: MotionPlan) -> float:
         """The slow loop's risk term."""
-        return self._calibration.hazard(geometry_of(self._scene, motion_plan), self._conditions)
+        hazard = self._calibration.hazard(geometry_of(self._scene, motion_plan), self._conditions)
+        return 1 - (1 - hazard) * self._survival(motion_plan)
+
+    def _survival(self, motion_plan: MotionPlan) -> float:
+        """The chance that the forecast leaves a move. In a closed loop, a second try is taken to have the same."""
+        return 1 - (1 - (1.0 if motion_plan.chance is None else motion_plan.chance)) ** (
+            1 if self._conditions.open_loop else 2
+        )
 
     def assess(self, agenda: Agenda) -> Confidence:
         steps = geometries_of(self._scene, agenda)
-        chances = self._calibration.steps(steps, self._conditions)
+        forecast = np.array([math.prod(map(self._survival, entry.motion_plans)) for entry in agenda])
+        chances = self._calibration.steps(steps, self._conditions) * forecast
         caveats = [*self._caveats] + [
             f"the steps from {number} on, which need something that is not yet in view"
             for number, entry in enumerate(agenda, 1)
             if len(entry.motion_plans) < len(entry.subgoal.moves)
         ][:1]
         helped = [
-            (float(self._calibration.steps(changed, conditions).prod()), text)
+            (float((self._calibration.steps(changed, conditions) * forecast).prod()), text)
             for text, changed, conditions in self._remedies(agenda, steps, chances)
         ]
         enough = chances.prod() + max(0.005, _WORTHWHILE * (1 - chances.prod()))

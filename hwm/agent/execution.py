@@ -20,7 +20,7 @@ from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
-_TRIES = 3  # For one move: as imagined, imagined again, and another candidate.
+_TRIES = 3  # For one move.
 _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no base to build on.
 
 
@@ -51,7 +51,7 @@ class Executor:
     def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
         state, move, shunned = self._state, moves[0], list[Candidate]()
-        for tried in range(_TRIES):
+        for _ in range(_TRIES):
             if move.subject not in state.belief.poses:  # The arm itself may be what hides it.
                 state.belief = self._fast.look(self._fast.go_home(state.belief))
             motion_plan = self._imagine(
@@ -64,9 +64,11 @@ class Executor:
             effort.trouble = effort.trouble or self._shortfall(effort, before)
             if effort.trouble is None:
                 return True
+            if effort.trouble != "moved":  # That is no fault of the candidate's.
+                self._refiner.options.note_failure(before, motion_plan)
+                shunned.append(motion_plan.candidate)
             if self._has_changed(before) or move.held_before not in (None, state.belief.held):
                 return False
-            shunned += [motion_plan.candidate] * (tried > 0)
         return False
 
     def _imagine(

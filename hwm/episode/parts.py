@@ -11,7 +11,7 @@ from hwm.agent.agent import Parts
 from hwm.agent.slow import Foresight, default_utility
 from hwm.agent.state import Perception
 from hwm.episode.calibration import assessor_for
-from hwm.episode.settings import MAX_LOOPS, Settings
+from hwm.episode.settings import Settings
 from hwm.keyframes.sampler import samplers
 from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
@@ -20,11 +20,9 @@ from hwm.perception.estimator import DepthPerception, StatePerception
 from hwm.skills.library import Skills
 from hwm.skills.skill import Skill
 from hwm.symbolic.planner import SymbolicPlanner, planner_of
-from hwm.world.keyframe import Candidate, Predictor
+from hwm.world.keyframe import Candidate, OutcomeModel, Predictor
 from hwm.world.scene import Belief, Scene, WorldState
 from hwm.world.subgoal import Move
-
-_USUAL_LOOPS = 3
 
 
 def build_parts(
@@ -32,7 +30,7 @@ def build_parts(
 ) -> tuple[Parts, str | None]:
     """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
     skills = Skills(settings.skills)
-    predictors, model_hash = _predictors(settings, skills)
+    predictors, outcomes, model_hash = _predictors(settings, skills)
     risk = assessor_for(scene, settings).risk
     parts = Parts(
         planner_for(settings),
@@ -43,6 +41,7 @@ def build_parts(
         skills,
         open_loop=settings.open_loop,
         geometric_feedback=settings.geometric_feedback,
+        outcomes=outcomes,
     )
     return parts, model_hash
 
@@ -64,22 +63,27 @@ class _NotFor:
         return [] if self.skills.of(move) in self.own else self.predictor.predict(scene, belief, move)
 
 
-def _predictors(settings: Settings, skills: Skills) -> tuple[list[Predictor], str | None]:
-    if not isinstance(settings.predictor, str):
-        return [settings.predictor], None
-    if settings.predictor == "sampled":
-        return [*samplers(skills)], None
+def _predictors(
+    settings: Settings, skills: Skills
+) -> tuple[list[Predictor], OutcomeModel | None, str | None]:
+    """With the model that forecasts for them, and its hash. The sampler and a user's predictor get one by `model`."""
+    choice = settings.predictor
+    own: list[Predictor] = (
+        [choice] if not isinstance(choice, str) else [*samplers(skills)] if choice == "sampled" else []
+    )
+    if own and settings.model is None:
+        return own, None, None
     # Importing torch takes longer than many a run.
     from hwm.keyframes.weights import load_model
 
-    model = load_model(settings.model, "learned" if settings.predictor == "auto" else settings.predictor)
-    depths = [settings.loops] if settings.loops else [_USUAL_LOOPS, MAX_LOOPS]
-    predictors: list[Predictor] = [model.predictor(loops, skills=skills) for loops in depths]
-    if settings.predictor != "auto":  # Geometry is a better last resort than what the network doubts.
-        predictors.append(model.predictor(depths[-1], unlikely=True, skills=skills))
+    model = load_model(settings.model, None if own else "learned" if choice == "auto" else str(choice))
+    if own:
+        return own, model.contact, model.hash
+    # Geometry is a better last resort than what the network doubts.
+    predictors = model.predictors(settings.loops, skills, doubted=choice != "auto")
     if settings.model is None and settings.skills:
         predictors = [_NotFor(each, settings.skills, skills) for each in predictors]
-    return [*predictors, *(samplers(skills) if settings.predictor == "auto" else ())], model.hash
+    return [*predictors, *(samplers(skills) if choice == "auto" else ())], model.contact, model.hash
 
 
 def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:

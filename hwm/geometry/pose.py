@@ -61,6 +61,14 @@ class Pose:
         return math.atan2(self.matrix[1, 0], self.matrix[0, 0])
 
     @property
+    def angles(self) -> tuple[float, float, float]:
+        """Roll, pitch and yaw, as `from_angles` takes them."""
+        (a, e, _), (b, f, _), (c, d, g) = self.rotation.tolist()
+        if math.hypot(a, b) < 1e-9:  # Pitched straight up or down, roll and yaw are one turn.
+            return 0.0, math.copysign(math.pi / 2, -c), math.atan2(-e, f)
+        return math.atan2(d, g), math.atan2(-c, math.hypot(a, b)), math.atan2(b, a)
+
+    @property
     def tilt(self) -> float:
         """The angle between this frame's z axis and the vertical."""
         return math.acos(max(-1.0, min(1.0, self.matrix[2, 2])))

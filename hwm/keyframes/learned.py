@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 import torch
@@ -11,10 +12,13 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
+from hwm.keyframes.wielding.network import WieldingNetwork
+from hwm.keyframes.wielding.predictor import wielded
 from hwm.skills.library import Skills
 from hwm.skills.modes import MODES
 from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate
+from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
@@ -49,19 +53,23 @@ class LearnedPredictor:
         loops: int = FULL_LOOPS,
         unlikely: bool = False,
         source: str = "learned",
+        wielding: WieldingNetwork | None = None,
     ) -> None:
         self._network, self._skills, self._schedule = network, skills, even_schedule(loops)
-        self._unlikely, self.source = unlikely, source
+        self._unlikely, self.source, self._wielding = unlikely, source, wielding
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Likeliest first. None for a skill that the weights have not learned."""
-        if (
-            move.spot is not None and move.spot.way_in
-        ):  # The weights know only of setting a thing down as it stands.
-            return []
+        if self._wielding is not None and move.kind in self._wielding.kind.names:
+            return [] if self._unlikely else wielded(self._wielding, scene, belief, move)
         network_input, candidates = network_input_of(scene, self._skills, belief, move), []
         for score, steps in self.propose(network_input, turns=move.spot is None or move.spot.goal is None):
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))
+            if move.spot is not None and move.spot.way_in:  # The way to a goal pose comes with that pose.
+                frame = belief.poses[move.subject].inverse() @ Pose(network_input.frames[SUBJECT])
+                for pose in move.spot.way_in:
+                    sketch.add(pose @ frame, SQUEEZE, True)
+                steps = list(dropwhile(lambda step: step.opening == SQUEEZE, steps))
             for step in steps:
                 sketch.add(step.pose, min(step.opening, scene.robot.gripper.max_opening), step.carries)
             candidates.append(Candidate(sketch.keyframes, score, self.source))

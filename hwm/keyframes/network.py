@@ -89,6 +89,21 @@ def mlp(*widths: int) -> nn.Sequential:
     return nn.Sequential(*layers[:-1])
 
 
+class SkillEmbedding(nn.Embedding):
+    def __init__(self, names: Sequence[str], width: int) -> None:
+        super().__init__(len(names), width)
+        self.names = tuple(names)
+
+    def add(self, names: Iterable[str]) -> None:
+        """Make room for the skills among `names` that it has not learned. Each starts as the mean of the others."""
+        new, rows = [name for name in dict.fromkeys(names) if name not in self.names], self.weight.data
+        self.weight = nn.Parameter(torch.cat([rows, rows.mean(0).expand(len(new), -1)]))
+        self.names, self.num_embeddings = (*self.names, *new), len(self.weight)
+
+    def numbers(self, names: Iterable[str]) -> Tensor:
+        return torch.tensor([self.names.index(name) for name in names])
+
+
 class _PointEncoder(nn.Module):
     def __init__(self, channels: int, width: int) -> None:
         super().__init__()
@@ -135,10 +150,10 @@ class Backbone(nn.Module):
 
     def __init__(self, config: Config, skills: Sequence[str]) -> None:
         super().__init__()
-        self.config, self.skills, width = config, tuple(skills), config.width
+        self.config, width = config, config.width
         self.points, self.views = _PointEncoder(6, config.point_width), _PointEncoder(3, config.point_width)
         self.token = nn.Linear(config.point_width + 8, width)
-        self.role, self.kind = nn.Embedding(OTHER + 1, width), nn.Embedding(len(skills), width)
+        self.role, self.kind = nn.Embedding(OTHER + 1, width), SkillEmbedding(skills, width)
         self.block = _LoopedBlock(config)
         self.context, self.view = (
             nn.Linear(3 * width, config.head_width),
@@ -152,14 +167,9 @@ class Backbone(nn.Module):
         self.register_buffer("mode_turns", torch.tensor(which), persistent=False)
         self.register_buffer("roles", torch.arange(TOKENS).clamp(max=OTHER), persistent=False)
 
-    def add_skills(self, names: Iterable[str]) -> None:
-        """Make room for the skills among `names` that it has not learned. Each starts as the mean of the others."""
-        new = [name for name in dict.fromkeys(names) if name not in self.skills]
-        rows = self.kind.weight.data
-        self.kind = nn.Embedding.from_pretrained(
-            torch.cat([rows, rows.mean(0).expand(len(new), -1)]), freeze=False
-        )
-        self.skills += tuple(new)
+    @property
+    def skills(self) -> tuple[str, ...]:
+        return self.kind.names
 
     def encode(self, inputs: Inputs) -> Encoding:
         xyz = inputs.points[..., :3] / UNIT

@@ -1,117 +1,48 @@
-"""Training the keyframe network, with LoopFormer's shortcut consistency."""
+"""Training: the keyframe network on demonstrations, and the other two on what exploring has found."""
 
 from __future__ import annotations
 
 import copy
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from hwm.errors import HwmError, InputError, did_you_mean
+from hwm.geometry.pose import Array
+from hwm.keyframes.contact.training import TrialExamples
+from hwm.keyframes.contact.trials import Trials, holds_trials, joined, of_skills, read_trials, read_uses
 from hwm.keyframes.dataset import read_demonstrations
+from hwm.keyframes.extras import EXTRAS, Extra
+from hwm.keyframes.imitation import Examples
 from hwm.keyframes.labels import Demonstration
-from hwm.keyframes.network import FULL_LOOPS, Config, Encoding, Inputs, even_schedule, inputs_of
-from hwm.keyframes.network_input import OTHER, POINTS
-from hwm.keyframes.objectives import OBJECTIVES, Network, Objective, Thought
-from hwm.keyframes.weights import load_model, read_tensors, save_model
+from hwm.keyframes.network import Config
+from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
+from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
+from hwm.keyframes.wielding.frames import Use
+from hwm.keyframes.wielding.training import UseExamples
 
-BATCH = 64
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
-_SHORTCUT = 0.1  # The weight of the short schedule's loss, and of its consistency with the full one.
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
+_FEWEST_TRIALS = 40  # Of a skill, for its outcomes to be forecast.
+
+
+T = TypeVar("T")
 
 
 class Point(NamedTuple):
     step: int
     loss: float
-    position_mm_p50: float
-    position_mm_p95: float
-
-
-class Examples:
-    def __init__(
-        self,
-        demonstrations: Sequence[Demonstration],
-        objective: Objective,
-        skills: Sequence[str],
-        device: torch.device,
-    ) -> None:
-        pairs = [
-            (each.network_input, labels) for each in demonstrations if (labels := objective.labels(each))
-        ]
-        if not pairs:
-            raise InputError("No demonstration opens or closes the gripper, so there is nothing to learn.")
-        self.inputs = Inputs(
-            *(tensor.to(device) for tensor in inputs_of([each for each, _ in pairs], skills))
-        )
-        columns = [
-            torch.tensor(np.array([getattr(labels, key) for _, labels in pairs]))
-            for key in objective.targets._fields
-        ]
-        self.targets: Any = objective.targets(
-            *(c.to(device, torch.float32 if c.is_floating_point() else None) for c in columns)
-        )
-        # Rare motions are drawn more often than their share, though less often than common ones.
-        groups = (self.inputs.skill * 100 + self.targets.mode).cpu()
-        self._weights = torch.bincount(groups)[groups].float() ** -0.35
-
-    def __len__(self) -> int:
-        return len(self._weights)
-
-    def batch(self, generator: torch.Generator) -> tuple[Inputs, Any]:
-        rows = torch.multinomial(self._weights, BATCH, True, generator=generator).to(self.targets.mode.device)
-        inputs, targets = self.rows(rows)
-        return _augmented(inputs, generator), targets
-
-    def rows(self, rows: Tensor | slice) -> tuple[Inputs, Any]:
-        return Inputs(*(t[rows] for t in self.inputs)), type(self.targets)(*(t[rows] for t in self.targets))
-
-
-def _augmented(inputs: Inputs, generator: torch.Generator) -> Inputs:
-    """Frames already make a rigid motion of the scene no change at all; this varies the rest."""
-
-    def draw(*shape: int) -> Tensor:
-        return torch.rand(shape, generator=generator).to(inputs.points.device)
-
-    count, tokens = inputs.present.shape
-    seen = inputs.points.abs().amax((2, 3), keepdim=True) > 0
-    kept = (torch.arange(POINTS).to(seen.device) % (POINTS * (0.55 + 0.6 * draw(count, tokens, 1)))).long()
-    points = inputs.points.gather(2, kept[..., None].expand(-1, -1, -1, 6))
-    xyz = points[..., :3] + 0.0012 * draw(count, 1, 1, 1) * (draw(count, tokens, POINTS, 3) - 0.5)
-    colors = points[..., 3:] * 0.5 + 0.5 * draw(count, tokens, 1, 3)
-    present = inputs.present & ((torch.arange(tokens).to(seen.device) < OTHER) | (draw(count, tokens) < 0.85))
-    places = inputs.places + 0.3 * (draw(*inputs.places.shape) - 0.5)
-    return inputs._replace(points=torch.cat([xyz, colors], dim=-1) * seen, present=present, places=places)
-
-
-def _think(
-    network: Network, encoding: Encoding, present: Tensor, mode: Tensor, schedule: Sequence[float]
-) -> tuple[Thought, Tensor]:
-    """With the modes' logits."""
-    tokens, states, logits = network.think(encoding, present, schedule)
-    rows = torch.arange(len(mode), device=mode.device)
-    return Thought(tokens, present, states[rows, mode], encoding.extents[rows, mode]), logits
-
-
-def _loss(
-    network: Network, objective: Objective, inputs: Inputs, targets: Any, generator: torch.Generator
-) -> Tensor:
-    loops = int(torch.randint(1, FULL_LOOPS, (), generator=generator))
-    cuts = sorted((torch.randperm(FULL_LOOPS - 1, generator=generator)[: loops - 1] + 1).tolist())
-    encoding, losses, tokens = network.encode(inputs), [], []
-    for schedule in (even_schedule(FULL_LOOPS), (np.diff([0, *cuts, FULL_LOOPS]) / FULL_LOOPS).tolist()):
-        thought, logits = _think(network, encoding, inputs.present, targets.mode, schedule)
-        choice = functional.cross_entropy(logits, targets.mode)
-        losses.append(objective.loss(network, thought, targets, generator) + 0.3 * choice)
-        tokens.append(thought.tokens[inputs.present])
-    return losses[0] + _SHORTCUT * (losses[1] + functional.mse_loss(tokens[1], tokens[0].detach()))
+    position_mm_p50: float | None = None
+    position_mm_p95: float | None = None
+    auroc: float | None = None
+    calibration_error: float | None = None
 
 
 class Training:
@@ -130,52 +61,92 @@ class Training:
         """`start` is a weights file or "shipped", and `kind` a key of `OBJECTIVES`."""
         if kind not in OBJECTIVES:
             raise InputError(f"A predictor {kind!r} cannot be trained.", hint=did_you_mean(kind, OBJECTIVES))
-        self._kind, self._objective = kind, OBJECTIVES[kind]
+        self._kind = kind
         if out.exists():
             raise InputError(
                 "These weights exist already.", file=out, hint="Choose another --out, or delete them."
             )
         self._device, self._out, self._steps, self._seed = _device(device), out, steps, seed
-        episodes = [moves for path in data for moves in read_demonstrations(path).values() if moves]
-        skills = sorted({move.network_input.skill for moves in episodes for move in moves})
+        tried = [path for path in data if holds_trials(path)]
+        shown = [m for path in data if path not in tried for m in read_demonstrations(path).values() if m]
+        trials = [episode for path in tried for episode in read_trials(path)]
+        if trials and (kind != "learned" or not (shown or start)):
+            hint = "Add demonstrations or `--from shipped`, and leave --predictor at learned."
+            raise InputError(
+                "Trials teach only the forecast of a learned predictor.", file=tried[0], hint=hint
+            )
+        model = (
+            None if start is None else copy.deepcopy(load_model(None if start == "shipped" else start, kind))
+        )
+        self._extras: dict[str, Any] = dict(model.extras) if model else {}
+        self._groups: list[dict[str, Any]] = []
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
-            self._network = (
-                _fresh(self._objective, skills)
-                if start is None
-                else copy.deepcopy(load_model(None if start == "shipped" else start, kind).network)
-            )
-            self._network.add_skills(skills)
-        self._network.requires_grad_(True).to(self._device)
-        self._rate = _RATE if start is None else _FINE_RATE
-        self._optimizer = torch.optim.AdamW(
-            self._network.parameters(), self._rate, (0.9, 0.98), weight_decay=0.02, fused=True
-        )
-
-        held_back = episodes[::_HELD_BACK] if len(episodes) > 1 else []
-        shown = [
-            move for k, moves in enumerate(episodes) if k % _HELD_BACK or not held_back for move in moves
-        ]
-        self._examples = self._validation = Examples(
-            shown, self._objective, self._network.skills, self._device
-        )
-        if held_back:
-            self._validation = Examples(
-                [m for moves in held_back for m in moves], self._objective, self._network.skills, self._device
-            )
-        unseen = len(self._validation) if held_back else "none"
-        self.summary = f"{len(self._examples)} moves ({unseen} held back) on {self._device}"
-        recipe = {
-            "moves": len(self._examples),
-            "steps": steps,
-            "from": start and Path(start).name,
-            "seed": seed,
-        }
+            summaries = [self._take_demonstrations(shown, model), self._take_trials(trials)]
+            summaries.append(self._take_uses([part for path in tried for part in read_uses(path)]))
+        self._optimizer = torch.optim.AdamW(self._groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+        self.summary = f"{' and '.join(filter(None, summaries))} on {self._device}"
+        recipe: dict[str, Any] = {"moves": len(self._shown[0]) if self._shown else 0, "steps": steps}
+        recipe |= {"from": start and Path(start).name, "seed": seed}
+        recipe |= {"trials": self._tried[0].count} if self._tried else {}
         self._recipe = json.dumps(recipe | {"predictor": kind})
         self._checkpoint = out.with_name(f"{out.name}.checkpoint")
         self.curve: list[Point] = []
         if self._checkpoint.exists():
             self._resume()
+
+    def _take_demonstrations(self, episodes: list[list[Demonstration]], model: Model | None) -> str:
+        objective, skills = (
+            OBJECTIVES[self._kind],
+            sorted({m.network_input.skill for each in episodes for m in each}),
+        )
+        self._network = _fresh(objective, skills) if model is None else model.network
+        self._shown: list[Examples] = []
+        if not episodes:
+            return ""
+        self._network.kind.add(skills)
+        self._learn(self._network, _RATE if model is None else _FINE_RATE)
+        splits = ([move for moves in split for move in moves] for split in _split(episodes))
+        self._shown = [Examples(moves, objective, self._network.skills, self._device) for moves in splits]
+        return f"{len(self._shown[0])} moves ({len(self._shown[1]) if self._shown[1:] else 'none'} held back)"
+
+    def _take_trials(self, episodes: list[Trials]) -> str:
+        self._tried = list[TrialExamples]()
+        if not episodes:
+            return ""
+        counts = Counter(skill for trials in episodes for skill in trials.skill[trials.free])
+        skills = sorted(skill for skill, count in counts.items() if count >= _FEWEST_TRIALS)
+        if not skills and "contact" not in self._extras:
+            message = f"No skill has the {_FEWEST_TRIALS} trials that it takes to forecast its outcomes."
+            raise InputError(message, hint="Collect more episodes.")
+        names = self._extra("contact", skills).kind.names
+        splits = [of_skills(joined(split), names) for split in _split(episodes)]
+        self._tried = [TrialExamples(each, names, self._device) for each in splits if each.free.any()]
+        held_back = self._tried[1].count if self._tried[1:] else "none"
+        return f"{self._tried[0].count} trials ({held_back} held back)" if self._tried else ""
+
+    def _take_uses(self, parts: list[tuple[Array, Use]]) -> str:
+        self._used = list[UseExamples]()
+        if not parts:
+            return ""
+        skills = np.concatenate([names for names, _ in parts])
+        uses = Use(*map(np.concatenate, zip(*(use for _, use in parts), strict=True)))
+        self._used = [
+            UseExamples(skills, uses, self._extra("wielding", sorted(set(skills))).kind.names, self._device)
+        ]
+        return f"{len(skills)} ways to wield a thing"
+
+    def _extra(self, name: str, skills: Sequence[str]) -> Extra:
+        """The network of that name, which is then trained; a new one if the weights had none."""
+        (build, configure), rate = EXTRAS[name], 2 * _FINE_RATE if name in self._extras else _RATE
+        network = self._extras.setdefault(name, build(configure(), skills))
+        network.kind.add(skills)
+        self._learn(network, rate)
+        return network
+
+    def _learn(self, network: torch.nn.Module, rate: float) -> None:
+        parameters = list(network.requires_grad_(True).to(self._device).parameters())
+        self._groups.append({"params": parameters, "lr": rate, "top": rate})
 
     @property
     def step(self) -> int:
@@ -187,15 +158,19 @@ class Training:
         for step in range(self.step + 1, self._steps + 1):
             generator = torch.Generator().manual_seed(self._seed * 10**9 + step)
             for group in self._optimizer.param_groups:
-                group["lr"] = self._rate * min(
+                group["lr"] = group["top"] * min(
                     step / _WARM_UP, 0.502 + math.cos(math.pi * step / self._steps) / 2
                 )
-            loss = _loss(self._network, self._objective, *self._examples.batch(generator), generator)
+            parts = [examples.loss(self._network, generator) for examples in self._shown[:1]]
+            parts += [each.loss(self._extras["contact"], generator) for each in self._tried[:1]]
+            parts += [each.loss(self._extras["wielding"], generator) for each in self._used]
+            loss = torch.stack(parts).sum()
             if not loss.isfinite():
                 raise HwmError(f"Training diverged at step {step}. Try another --seed.", kind="diverged")
             self._optimizer.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+            for group in self._optimizer.param_groups:
+                torch.nn.utils.clip_grad_norm_(group["params"], 1.0)
             self._optimizer.step()
             losses.append(loss.item())
             if step % every == 0 or step == self._steps:
@@ -208,18 +183,16 @@ class Training:
                     for key, value in entry.items()
                 }
                 notes = {"predictor": self._kind, "recipe": self._recipe, "curve": json.dumps(self.curve)}
-                save_model(self._network, self._checkpoint, notes, more)
+                save_model(self._network, self._checkpoint, notes, more, self._extras)
                 yield self.curve[-1]
-        save_model(self._network, self._out, {"predictor": self._kind, "recipe": self._recipe})
+        save_model(
+            self._network, self._out, {"predictor": self._kind, "recipe": self._recipe}, extras=self._extras
+        )
         self._checkpoint.unlink(missing_ok=True)
 
-    @torch.no_grad()
-    def _validate(self) -> tuple[float, float]:
-        network, (inputs, targets) = self._network, self._validation.rows(slice(1000))
-        full = even_schedule(FULL_LOOPS)
-        thought, _ = _think(network, network.encode(inputs), inputs.present, targets.mode, full)
-        misses = 1000 * self._objective.misses(network, thought, targets)
-        return float(misses.quantile(0.5)), float(misses.quantile(0.95))
+    def _validate(self) -> tuple[float | None, ...]:
+        misses = self._shown[-1].misses(self._network) if self._shown else (None, None)
+        return *misses, *(self._tried[-1].scores(self._extras["contact"]) if self._tried else ())
 
     def _resume(self) -> None:
         tensors, metadata = read_tensors(self._checkpoint)
@@ -232,9 +205,19 @@ class Training:
         for name in [name for name in tensors if name.startswith("optimizer/")]:
             _, index, key = name.split("/")
             state.setdefault(int(index), {})[key] = tensors.pop(name)
-        self._network.load_state_dict(tensors)
+        saved = load_model(self._checkpoint)
+        self._network.load_state_dict(saved.network.state_dict())
+        for name, network in saved.extras.items():
+            self._extras[name].load_state_dict(network.state_dict())
         self._optimizer.load_state_dict({**self._optimizer.state_dict(), "state": state})
         self.curve = [Point(*point) for point in json.loads(metadata["curve"])]
+
+
+def _split(episodes: list[T]) -> list[list[T]]:
+    """Those to train on, and those that are held back, if there is more than one."""
+    if len(episodes) == 1:
+        return [episodes]
+    return [[each for k, each in enumerate(episodes) if k % _HELD_BACK], episodes[::_HELD_BACK]]
 
 
 def _fresh(objective: Objective, skills: Sequence[str]) -> Network:

@@ -6,9 +6,10 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -17,14 +18,21 @@ from safetensors.torch import save
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.keyframes import format1
+from hwm.keyframes.contact.model import ContactModel
+from hwm.keyframes.contact.network import ContactNetwork
 from hwm.keyframes.dense import DensePredictor
 from hwm.keyframes.dense_network import DenseNetwork
+from hwm.keyframes.extras import EXTRAS, Extra
 from hwm.keyframes.learned import LearnedPredictor
-from hwm.keyframes.network import Config
+from hwm.keyframes.network import FULL_LOOPS, Config
 from hwm.keyframes.objectives import OBJECTIVES, Network
+from hwm.keyframes.optimising import OptimisingPredictor
+from hwm.keyframes.wielding.network import WieldingNetwork
 from hwm.skills.library import Skills
+from hwm.world.keyframe import Predictor
 
-FORMAT = 2
+FORMAT = 3
+_USUAL_LOOPS, _SEEDS = 3, 36
 _KIND = "hwm-keyframes"
 _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped weights."
 
@@ -36,6 +44,30 @@ class Model:
     network: Network
     hash: str
     """SHA-256 of the file."""
+    extras: Mapping[str, Extra] = field(default_factory=dict)
+    """Weights that were trained on demonstrations alone have none."""
+
+    @property
+    def contact(self) -> ContactModel | None:
+        network = self.extras.get("contact")
+        return ContactModel(network) if isinstance(network, ContactNetwork) else None
+
+    def predictors(
+        self, loops: int | None = None, skills: Skills | None = None, doubted: bool = True
+    ) -> list[Predictor]:
+        """In the order in which to ask them. The last offers what the network has `doubted`, unless that is False."""
+        usual = [
+            self.predictor(depth, skills=skills) for depth in (loops or _USUAL_LOOPS, loops or FULL_LOOPS)
+        ]
+        last = [self.predictor(loops or FULL_LOOPS, True, skills)] * doubted
+        if self.contact is None:
+            return [*usual[: 1 if loops else 2], *last]
+        rounds = (loops or _USUAL_LOOPS) - 1
+        return [
+            OptimisingPredictor(usual[0], self.contact, _SEEDS, rounds, content=True),
+            OptimisingPredictor(usual[1], self.contact, _SEEDS, rounds),
+            *(OptimisingPredictor(each, self.contact, 6 * _SEEDS, rounds, searches=True) for each in last),
+        ]
 
     def predictor(
         self, loops: int, unlikely: bool = False, skills: Skills | None = None
@@ -43,7 +75,8 @@ class Model:
         """`skills` give the anchors; the default is the bundled ones."""
         if isinstance(self.network, DenseNetwork):
             return DensePredictor(self.network, skills or Skills(), loops, unlikely)
-        return LearnedPredictor(self.network, skills or Skills(), loops, unlikely, self.kind)
+        wielding = extra if isinstance(extra := self.extras.get("wielding"), WieldingNetwork) else None
+        return LearnedPredictor(self.network, skills or Skills(), loops, unlikely, self.kind, wielding)
 
 
 def shipped_weights(kind: str = "learned") -> Path:
@@ -67,17 +100,33 @@ def _load(file: Path, digest: str) -> Model:
     tensors, metadata = read_tensors(file)
     try:
         kind = metadata.get("predictor", "learned")
-        config = Config(**json.loads(metadata["config"]))
-        if not all(0 < value <= 4096 for value in asdict(config).values()):
-            raise ValueError(f"its configuration is {config}")
+        config = _config(Config, metadata["config"])
         skills = format1.SKILLS if metadata["format"] == "1" else json.loads(metadata["skills"])
         with torch.random.fork_rng([]):  # Making a network draws from torch's generator, which is the user's.
             network = OBJECTIVES[kind].network(config, skills)
-        network.load_state_dict({name: t for name, t in tensors.items() if not name.startswith("optimizer/")})
+            extras = {name: _extra(name, metadata) for name in EXTRAS if f"{name}_config" in metadata}
+        network.load_state_dict({name: t for name, t in tensors.items() if "/" not in name})
+        for name, extra in extras.items():
+            extra.load_state_dict(
+                {k.partition("/")[2]: t for k, t in tensors.items() if k.startswith(f"{name}/")}
+            )
+            extra.eval().requires_grad_(False)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = " ".join(str(error).split())[:160]
         raise InputError(f"The weights do not fit their network: {cause}", file=file, hint=_RETRAIN) from None
-    return Model(kind, network.eval().requires_grad_(False), digest)
+    return Model(kind, network.eval().requires_grad_(False), digest, extras)
+
+
+def _extra(name: str, metadata: Mapping[str, str]) -> Extra:
+    build, configure = EXTRAS[name]
+    return build(_config(configure, metadata[f"{name}_config"]), json.loads(metadata[f"{name}_skills"]))
+
+
+def _config(kind: Any, text: str) -> Any:
+    config = kind(**json.loads(text))
+    if not all(0 < value <= 4096 for value in asdict(config).values()):
+        raise ValueError(f"its configuration is {config}")
+    return config
 
 
 def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
@@ -90,7 +139,7 @@ def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
         raise InputError(message, file=file, hint=_RETRAIN) from None
     if metadata.get("kind") != _KIND:
         raise InputError("These are not the weights of an hwm keyframe predictor.", file=file, hint=_RETRAIN)
-    if metadata.get("format") not in ("1", str(FORMAT)):
+    if metadata.get("format") not in ("1", "2", str(FORMAT)):
         message = f"The weights have format {metadata.get('format')}, and this hwm reads up to {FORMAT}."
         raise InputError(message, file=file, hint="Upgrade hwm.")
     # A file made without a checksum, by a script of the user's, is taken as it is.
@@ -106,13 +155,19 @@ def save_model(
     file: Path,
     notes: Mapping[str, str],
     more: Mapping[str, torch.Tensor] | None = None,
+    extras: Mapping[str, Extra] | None = None,
 ) -> None:
     """Write atomically. `more` is for a checkpoint's optimiser state."""
-    tensors = {
-        name: t.detach().cpu().contiguous() for name, t in {**network.state_dict(), **(more or {})}.items()
-    }
     metadata = {"kind": _KIND, "format": str(FORMAT), "config": json.dumps(asdict(network.config))}
     metadata["skills"] = json.dumps(network.skills)
+    state = {**network.state_dict(), **(more or {})}
+    for name, extra in (extras or {}).items():
+        state |= extra.state_dict(prefix=f"{name}/")
+        metadata |= {
+            f"{name}_config": json.dumps(asdict(extra.config)),
+            f"{name}_skills": json.dumps(extra.kind.names),
+        }
+    tensors = {name: t.detach().cpu().contiguous() for name, t in state.items()}
     partial = file.with_name(f".{file.name}.{os.getpid()}")
     try:
         partial.write_bytes(save(tensors, {**notes, **metadata, "checksum": _checksum(tensors)}))

@@ -11,6 +11,8 @@ from hwm.robot.gripper import FLIP
 from hwm.world.keyframe import Candidate
 from hwm.world.subgoal import Move
 
+_FAILURE = 30.0  # [rad] of turning the wrist that one failure is as bad as.
+
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
 """Orders a move's candidates, lowest first, given where the hand is."""
 
@@ -19,7 +21,8 @@ def likely_and_near(hand: Pose, move: Move, candidate: Candidate) -> float:
     first = candidate.keyframes[0]
     turn = hand.angle(first.gripper) if first.carries else _turn(hand, first.gripper)
     # From above, the arm has the most freedom for whatever comes next.
-    return turn + 1.5 * (1 + first.gripper.rotation[2, 2]) - 0.5 * math.log(candidate.score + 1e-6)
+    cost = turn + 1.5 * (1 + first.gripper.rotation[2, 2]) - 0.5 * math.log(candidate.score + 1e-6)
+    return cost + (_FAILURE * (1 - candidate.outcome.chance) if candidate.outcome else 0.0)
 
 
 def _turn(a: Pose, b: Pose) -> float:
@@ -31,6 +34,10 @@ def alike(a: Candidate, b: Candidate) -> bool:
     first, second = (c.keyframes[min(1, len(c.keyframes) - 1)] for c in (a, b))
     turn = first.gripper.angle(second.gripper) if first.carries else _turn(first.gripper, second.gripper)
     return turn + 10 * first.gripper.distance(second.gripper) < 0.35
+
+
+def alike_grips(a: Pose, b: Pose) -> bool:
+    return _turn(a, b) + 10 * a.distance(b) < 0.25
 
 
 def same(a: Candidate, b: Candidate) -> bool:

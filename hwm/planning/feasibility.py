@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from hwm.geometry.pose import Array
 from hwm.planning.collisions import CollisionChecker, Sweep
-from hwm.planning.forecast import Forecaster, RigidAttachment
+from hwm.planning.forecast import Forecaster, RigidAttachment, foreseen
 from hwm.planning.kinematics import arm_paths
 from hwm.planning.motion_plan import MotionPlan, Rejection, Segment
 from hwm.planning.timing import paced_to
 from hwm.skills.library import Skills
 from hwm.skills.meaning import with_defaults
-from hwm.world.keyframe import Candidate, Keyframe
+from hwm.world.keyframe import Candidate, Keyframe, OutcomeModel
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import RELATIONS, Relation, holds
 from hwm.world.scene import Belief, Scene
@@ -30,9 +30,11 @@ class FeasibilityChecker:
         collisions: CollisionChecker,
         relations: Mapping[str, Relation] = RELATIONS,
         forecaster: Forecaster | None = None,
+        outcomes: OutcomeModel | None = None,
     ) -> None:
         self._scene, self._skills, self.collisions, self.relations = scene, skills, collisions, relations
         self._forecaster = forecaster or RigidAttachment(scene, skills, collisions.twin)
+        self._outcomes = outcomes
 
     def check(self, belief: Belief, move: Move, candidate: Candidate) -> MotionPlan | Rejection:
         meant = self._skills.of(move).interpret(self._scene, belief, move, tuple(candidate.keyframes))
@@ -48,7 +50,8 @@ class FeasibilityChecker:
                 if isinstance(way := self._way(belief, sweeps[0]), Rejection):
                     return way
                 sweeps[-1] = replace(sweeps[-1], after=end)
-                return MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
+                found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
+                return foreseen(self._scene, belief, found, self._outcomes) if self._outcomes else found
             rejection = room
             # Another posture of the arm seldom gets past what two have met, unless the hand is known to fit.
             if tried >= 1 and not (move.spot and move.spot.way_in):

@@ -8,13 +8,15 @@ from typing import Protocol
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.planning.motion_plan import MotionPlan
 from hwm.skills.library import Skills
-from hwm.world.keyframe import Keyframe, displaced, riders
+from hwm.world.keyframe import Keyframe, OutcomeModel, displaced, riders
 from hwm.world.protocols import Scratch
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _TOPPLED = 0.5  # [rad]
+_NOTABLE = 0.004  # [m]: a smaller slip is within the forecast's own error.
 
 
 class Forecaster(Protocol):
@@ -77,3 +79,26 @@ class RigidAttachment:
         if len(across) < 4 or np.ptp(across) < 0.002:
             return replace(state, opening=0.0), 0.0
         return replace(state, opening=float(np.ptp(across)), held=name), -(across.min() + across.max()) / 2
+
+
+def foreseen(scene: Scene, belief: Belief, motion_plan: MotionPlan, model: OutcomeModel) -> MotionPlan:
+    """The motion plan with its chance, and with what it takes where that is forecast to slip and swing to."""
+    move, candidate = motion_plan.move, motion_plan.candidate
+    outcome = candidate.outcome or next(
+        iter(model.outcomes(scene, belief, move, [candidate.keyframes]) or ()), None
+    )
+    if outcome is None:
+        return motion_plan
+    segments, name = list(motion_plan.segments), move.handled
+    if move.takes:
+        hand, body = candidate.keyframes[outcome.contact].gripper, belief.poses[name]
+        slipped, corners = outcome.slipped(hand, body), belief.shape(scene, name).corners
+        if np.linalg.norm(slipped.apply(corners) - body.apply(corners), axis=1).max() > _NOTABLE:
+            grip = segments[outcome.contact].keyframe.gripper.inverse() @ slipped
+            for index, segment in enumerate(segments[outcome.contact + 1 :], outcome.contact + 1):
+                state = displaced(scene, segment.state, {name: segment.keyframe.gripper @ grip}, {})
+                keyframe = replace(
+                    segment.keyframe, objects={**segment.keyframe.objects, name: state.poses[name]}
+                )
+                segments[index] = replace(segment, keyframe=keyframe, state=state)
+    return replace(motion_plan, segments=tuple(segments), chance=outcome.chance)

@@ -39,6 +39,8 @@ class MotionPlan:
     segments: tuple[Segment, ...]
     clearance: float
     """The least room, in [m], between the robot and anything but the subject, near the keyframes."""
+    chance: float | None = None
+    """That it works at the first try, if a model has forecast that."""
 
     @property
     def end(self) -> Belief:

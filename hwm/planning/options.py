@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice, tee
 
 from hwm.geometry.pose import Array, Pose
-from hwm.planning.candidates import Ranking, alike, likely_and_near, same
+from hwm.planning.candidates import Ranking, alike, alike_grips, likely_and_near, same
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
@@ -36,7 +36,7 @@ class Query:
     serves: Callable[[Candidate], bool] | None = None
     """For a grasp, whether the move that follows could be made with it."""
     useless: list[Candidate] = field(default_factory=list)
-    """The grasps for which it cannot."""
+    """The grasps with which it could not, and those that have failed before."""
 
 
 class Options:
@@ -55,10 +55,18 @@ class Options:
         self._scene, self._skills, self.checker, self._predictors = scene, skills, checker, predictors
         self._ranking, self._check_in = ranking, check_in
         self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin)
+        self._failed: list[tuple[str, Pose]] = []
+
+    def note_failure(self, state: Belief, motion_plan: MotionPlan) -> None:
+        """A grasp that has failed is tried again, for the rest of the run, only if there is no other."""
+        if motion_plan.move.takes:
+            self._failed += [
+                (motion_plan.move.subject, _grip(state, motion_plan.move, motion_plan.candidate))
+            ]
 
     @property
     def has_sampler(self) -> bool:
-        return any(hasattr(predictor, "searches") for predictor in self._predictors)
+        return any(getattr(predictor, "source", "") == "sampled" for predictor in self._predictors)
 
     def of(self, query: Query) -> Iterator[MotionPlan]:
         """Whatever fails on the way is added to `query.rejections`."""
@@ -95,11 +103,21 @@ class Options:
     def _at(self, query: Query, predictor: Predictor, placement: Placement | None) -> Iterator[MotionPlan]:
         move = replace(query.move, spot=placement)
         candidates = self._candidates(query, predictor, move)
+        if move.takes and self._failed:
+            candidates = self._untried(query, candidates)
         if self._needs_foresight(query, predictor):
             candidates = self._serving(query, candidates)
         found = self._checked(query, move, islice(candidates, _CHECKS))
         # Another placement changes more than another turn.
         return islice(found, 1) if placement is not None and move.releases else found
+
+    def _untried(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        failed = [grip for name, grip in self._failed if name == query.move.subject]
+        for candidate in candidates:
+            if any(alike_grips(_grip(query.state, query.move, candidate), grip) for grip in failed):
+                query.useless.append(candidate)
+            else:
+                yield candidate
 
     def _needs_foresight(self, query: Query, predictor: Predictor) -> bool:
         """The few usual grasps before a plain placement are quicker to try than to screen."""
@@ -193,3 +211,7 @@ class Options:
 
 def _sets_down(move: Move) -> bool:
     return move.releases and move.relocates
+
+
+def _grip(state: Belief, move: Move, grasp: Candidate) -> Pose:
+    return state.poses[move.subject].inverse() @ grasp.keyframes[min(1, len(grasp.keyframes) - 1)].gripper

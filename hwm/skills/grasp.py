@@ -81,6 +81,13 @@ class Grasp(Skill):
             if free == _SEARCHED or blocked == 3 * _SEARCHED:
                 return
 
+    def keyframes(
+        self, scene: Scene, belief: Belief, move: Move, hand: Pose, width: float
+    ) -> tuple[Keyframe, ...]:
+        """For a grasp that was found some other way."""
+        frame, off = belief.poses[move.subject], way_off(scene, belief, move.subject)
+        return _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
+
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:

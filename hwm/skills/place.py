@@ -13,7 +13,7 @@ from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import RESTING, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
-from hwm.world.scene import Belief, Scene, bounds
+from hwm.world.scene import Belief, Scene, WorldState, bounds
 from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import could_fit
 
@@ -32,6 +32,14 @@ class Place(Skill):
         self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]
     ) -> Iterable[Placement | None]:
         return goal_poses()
+
+    def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
+        """For a thing that is to be turned, the first is the frame of it that will be level at its goal."""
+        if move.spot is None or move.spot.goal is None or not move.spot.way_in:
+            return super().anchors(scene, state, move)
+        goal = move.spot.goal
+        level = Pose.at(goal.position, move.spot.pose.yaw)
+        return state.poses[move.subject] @ goal.inverse() @ level, move.spot.pose
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
         frame, destination = self.anchors(scene, belief, move)
@@ -61,11 +69,16 @@ class Place(Skill):
     ) -> tuple[Keyframe, ...]:
         at = finger_work(belief, keyframes)
         exact = move.spot is not None and move.spot.goal is not None
-        if at is not None and move.subject in keyframes[at].objects and not (move.spot and move.spot.way_in):
+        released = None if at is None else keyframes[at].objects.get(move.subject)
+        if at is not None and released and move.spot and move.spot.goal and move.spot.way_in:
+            keyframes = nudged(
+                keyframes, at, move.spot.goal.position[2] + _RELEASE_GAP - released.position[2], True
+            )
+        elif at is not None and released:
             surface = (
                 move.spot.pose.position[2] if move.spot else bounds(scene, belief, str(move.target))[1][2]
             )
-            corners = keyframes[at].objects[move.subject].apply(belief.shape(scene, move.subject).corners)
+            corners = released.apply(belief.shape(scene, move.subject).corners)
             # What has slipped up in the hand is let fall that little, so that the fingertips stay clear.
             tips = surface + _RELEASE_GAP + scene.robot.gripper.tip_room - keyframes[at].gripper.position[2]
             keyframes = nudged(keyframes, at, max(surface + _RELEASE_GAP - corners[:, 2].min(), tips), True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -11,9 +11,11 @@ import numpy as np
 from hwm.geometry.holes import holes_of, rods_of
 from hwm.geometry.pose import Array
 from hwm.skills.meaning import floors
-from hwm.world.keyframe import riders
+from hwm.world.keyframe import Keyframe, riders
+from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 from hwm.world.solids import Solids
+from hwm.world.subgoal import Move
 
 _LENGTHS = np.arange(0.01, 0.3, 0.01)  # [m]
 _FREE, _GRAZE = 0.015, -0.001  # [m] from everything at the end, and on the way.
@@ -42,6 +44,20 @@ def way_off(scene: Scene, belief: Belief, name: str) -> tuple[Array, ...]:
                 if gap > _FREE:
                     return (*[lift * _UP] * (lift > 0), lift * _UP + length * way)
     return ()
+
+
+def led_off(
+    belief: Belief, move: Move, grasp: Sequence[Keyframe], shifts: Sequence[Array]
+) -> tuple[Keyframe, ...]:
+    """A grasp whose lift is replaced by the shifts of `way_off`, if there are any."""
+    closed = next((k for k, keyframe in enumerate(grasp) if keyframe.squeezes), None)
+    if closed is None or not shifts:
+        return tuple(grasp)
+    hand, pose = grasp[closed].gripper, belief.poses[move.subject]
+    lifts = (
+        Keyframe(hand.shifted(s), SQUEEZE, {move.subject: pose.shifted(s)}, carries=True) for s in shifts
+    )
+    return (*grasp[: closed + 1], *lifts)
 
 
 def _rod_axes(scene: Scene, belief: Belief, point: Array) -> Iterator[Array]:

@@ -65,6 +65,24 @@ class Keyframe:
 
 
 @dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a candidate is forecast to lead to, if it passes its check."""
+
+    chance: float
+    """That it works at the first try."""
+    contact: int
+    """The index of the keyframe from which on the body slips."""
+    shift: Array
+    turn: Array
+    """From where rigid attachment has the body to where it ends, in the hand's frame and about its origin."""
+
+    def slipped(self, hand: Pose, body: Pose) -> Pose:
+        """A pose of the body that rigid attachment gives, corrected."""
+        turn = hand.rotation @ self.turn @ hand.rotation.T
+        return Pose.of(body.position + hand.rotation @ self.shift, turn @ body.rotation)
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """One way to make a move."""
 
@@ -72,11 +90,27 @@ class Candidate:
     score: float = 1.0
     """How likely the predictor finds it, 0..1."""
     source: str = "custom"
+    outcome: Outcome | None = field(default=None, kw_only=True)
+    """Its forecast, if that has been made already. Candidates that have one are ranked by it."""
 
 
 class Predictor(Protocol):
     def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
         """Ways to make the move, with keyframes in time order. The agent checks them before use."""
+
+
+class OutcomeModel(Protocol):
+    def outcomes(
+        self, scene: Scene, belief: Belief, move: Move, ways: Sequence[Sequence[Keyframe]]
+    ) -> Sequence[Outcome] | None:
+        """For each way to make the move, from any source. None if it cannot tell."""
+
+
+def contact_index(belief: Belief, keyframes: Sequence[Keyframe]) -> int:
+    """Where an empty hand arrives, or where a full one lets go or has gone furthest."""
+    if belief.held is None:
+        return min(1, len(keyframes) - 1)
+    return next((k for k, keyframe in enumerate(keyframes) if not keyframe.squeezes), len(keyframes) // 2)
 
 
 def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pose:

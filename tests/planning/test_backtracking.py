@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from hwm.geometry.pose import Pose
+from hwm.planning.candidates import alike_grips
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.refinement import Refiner
 from hwm.world.subgoal import Placement
@@ -64,3 +65,13 @@ def test_what_no_earlier_choice_can_help_is_a_dead_end_at_once(refine):
 def test_a_horizon_ends_the_search(refine):
     found, asked = refine(lambda move, _: ["wall"] if move == "grasp c" else None, horizon=3)
     assert found.dead_end is None and len(found.motion_plans) == len(asked) == 3
+
+
+def test_a_grasp_that_has_failed_is_not_tried_again_as_it_was(desk):
+    place = desk(a=("box", (0.04, 0.04, 0.04), (0.5, 0, 0.02)))
+    moves, hands = place.moves("holding a"), []
+    for _ in range(4):
+        (motion_plan,) = place.refiner.refine(place.belief, moves).motion_plans
+        hands.append(motion_plan.candidate.keyframes[1].gripper)
+        place.refiner.options.note_failure(place.belief, motion_plan)
+    assert not any(alike_grips(a, b) for k, a in enumerate(hands) for b in hands[:k])

@@ -73,7 +73,8 @@ def test_it_keeps_no_state_and_claims_nothing_foreign(use):
     scene, move = episode.layout.scene, effort.motion_plan.move
     state = effort.motion_plan.segments[0].state
     first, second = (
-        [k.gripper.matrix for way in skill.sample(scene, state, move) for k in way] for _ in range(2)
+        [k.gripper.matrix for way in skill.sample(scene, state, move) for k in getattr(way, "keyframes", way)]
+        for _ in range(2)
     )
     assert first and np.array_equal(first, second) and not vars(skill)
     foreign = Fact("admires", (move.subject,))

@@ -14,17 +14,31 @@ from hwm.keyframes.training import Point
 def draw_curves(curve: Sequence[Point], weights: Path) -> Path:
     write_file(
         weights.with_suffix(".curves.csv"),
-        "".join(",".join(map(str, row)) + "\n" for row in (Point._fields, *curve)),
+        "".join(
+            ",".join("" if cell is None else str(cell) for cell in row) + "\n"
+            for row in (Point._fields, *curve)
+        ),
     )
-    steps, losses, medians, tails = zip(*curve, strict=True)
-    figure = Figure(figsize=(8, 3), layout="constrained")
-    left, right = figure.subplots(1, 2)
-    left.plot(steps, losses)
-    left.set(xlabel="step", ylabel="training loss", yscale="log")
-    right.plot(steps, medians, label="median")
-    right.plot(steps, tails, label="95th percentile")
-    right.set(xlabel="step", ylabel="validation error [mm]", yscale="log")
-    right.legend()
+    steps, losses, medians, tails, aurocs, errors = zip(*curve, strict=True)
+    panels = {
+        "training loss": {"": losses},
+        "validation error [mm]": {"median": medians, "95th percentile": tails},
+        "forecast on validation": {"AUROC": aurocs, "calibration error": errors},
+    }
+    panels = {
+        title: lines
+        for title, lines in panels.items()
+        if any(each[-1] is not None for each in lines.values())
+    }
+    figure = Figure(figsize=(4 * len(panels), 3), layout="constrained")
+    for axes, (title, lines) in zip(
+        figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
+    ):
+        for label, values in lines.items():
+            axes.plot(steps, values, label=label)
+        axes.set(xlabel="step", ylabel=title, yscale="linear" if "AUROC" in lines else "log")
+        if len(lines) > 1:
+            axes.legend()
     picture = weights.with_suffix(".curves.png")
     with replacing(picture) as partial:
         figure.savefig(partial, dpi=110)

@@ -1,0 +1,17 @@
+"""The networks that weights may hold beside the keyframe network."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, TypeAlias
+
+from hwm.keyframes.contact.network import ContactConfig, ContactNetwork
+from hwm.keyframes.wielding.network import WieldingConfig, WieldingNetwork
+
+Extra: TypeAlias = ContactNetwork | WieldingNetwork
+
+EXTRAS: Mapping[str, tuple[Any, Any]] = MappingProxyType(
+    {"contact": (ContactNetwork, ContactConfig), "wielding": (WieldingNetwork, WieldingConfig)}
+)
+"""Each one's name in a weights file, with its class and that of its configuration."""
