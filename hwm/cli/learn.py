@@ -40,14 +40,22 @@ def collect(
     robot: Annotated[str, Option("--robot", metavar="NAME|FILE")] = "panda",
     binding: BindingOption = None,
     scene: SceneOption = None,
+    explore: Annotated[
+        bool, Option("--explore", help="Try many ways to make each move, and record the failures too.")
+    ] = False,
+    model: Annotated[
+        str | None, Option("--model", metavar="F|shipped", help="Explore with this model's own candidates.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record demonstrations by the geometric sampler. Resumable."""
+    """Record demonstrations by the geometric sampler, or trials of what works. Resumable."""
     from hwm.lab.demonstrations.collection import FIRST_SEED, Collection, Source
+    from hwm.lab.exploration.collection import Exploration
 
     first = FIRST_SEED if first_seed is None else first_seed
-    collection = Collection(
-        Source(domain, problem, binding, scene, robot, images), out, range(first, first + episodes)
+    source, seeds = Source(domain, problem, binding, scene, robot, images), range(first, first + episodes)
+    collection = (
+        Exploration(source, model, out, seeds) if explore or model else Collection(source, out, seeds)
     )
     todo, moves, failed = len(collection.todo), 0, 0
     tell(f"Episodes: {episodes}, of which {episodes - todo} are done already.")
@@ -94,7 +102,9 @@ def label(
 
 
 def train(
-    data: Annotated[list[Path], Argument(metavar="DATA.h5...", help="Demonstrations, from `hwm collect`.")],
+    data: Annotated[
+        list[Path], Argument(metavar="DATA.h5...", help="Demonstrations or trials, from `hwm collect`.")
+    ],
     out: Annotated[Path, Option("--out", metavar="MODEL.safetensors", help="Curves are written beside it.")],
     steps: Annotated[int, Option("--steps", metavar="N", min=1, help="Batches of 64 moves.")] = 10000,
     start: Annotated[
@@ -121,9 +131,13 @@ def train(
     started, first = time.monotonic(), training.step
     for point in training.run():
         left = (time.monotonic() - started) / (point.step - first) * (steps - point.step)
+        scores = []
+        if point.position_mm_p50 is not None:
+            scores.append(f"{point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95")
+        if point.auroc is not None:
+            scores.append(f"AUROC {point.auroc:.3f}, calibration error {point.calibration_error:.3f}")
         tell(
-            f"step {point.step}/{steps}  loss {point.loss:.3f}  validation "
-            f"{point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95; {left:.0f} s left"
+            f"step {point.step}/{steps}  loss {point.loss:.3f}  validation {', '.join(scores)}; {left:.0f} s left"
         )
     curves = draw_curves(training.curve, out)
     if as_json:

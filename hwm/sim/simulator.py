@@ -108,6 +108,18 @@ class Simulator:
         self.render_s += time.perf_counter() - started
         return observation
 
+    def restore(self, state: WorldState) -> None:
+        """Go back to a state, at rest. It is for trials, and never for an episode."""
+        stage = self.stage
+        stage.pose(replace(state, poses={name: Pose(pose.matrix) for name, pose in state.poses.items()}))
+        for name in self.scene.movable:
+            stage.engine.resetBaseVelocity(stage.ids[name], (0, 0, 0), (0, 0, 0))
+        self._fingers.drive(state.opening or 0.001)
+        self._fingers.drive(SQUEEZE if state.held else state.opening)
+        self._senses = self._read_senses()
+        for _ in range(2 * bool(state.held)):  # Until the grip has built up.
+            self.step(Command(state.joints, SQUEEZE))
+
     def true_poses(self) -> Array:
         """Position and quaternion of each movable body, (N, 7)."""
         return np.array([self.stage.where(name) for name in self.scene.movable]).reshape(-1, 7)

@@ -152,7 +152,8 @@ def as_markdown(summary: Record) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def markdown_table(rows: Sequence[dict[str, str]]) -> str:
+def markdown_table(records: Sequence[Record]) -> str:
+    rows = [{title: str(cell) for title, cell in record.items()} for record in records]
     widths = [max(3, len(title), *(len(row[title]) for row in rows)) for title in rows[0]]
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
     lines = [list(rows[0]), rule, *(list(row.values()) for row in rows)]

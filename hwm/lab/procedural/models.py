@@ -1,4 +1,4 @@
-"""Household things of any size, as the text of a URDF."""
+"""Household things of any size, as parts, and as the text of a URDF."""
 
 from __future__ import annotations
 
@@ -6,16 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hwm.geometry.pose import Vector
+from hwm.geometry.pose import Pose, Vector
+from hwm.geometry.shapes import Part
 
 _FLAT = (0.0, 0.0, 0.0)
-
-
-@dataclass(frozen=True)
-class Piece:
-    geometry: str
-    position: Vector
-    rpy: Vector = _FLAT
 
 
 @dataclass(frozen=True)
@@ -23,22 +17,22 @@ class Link:
     """One that moves on the model's body."""
 
     name: str
-    pieces: Sequence[Piece]
+    pieces: Sequence[Part]
     kind: str
     origin: Vector
     axis: Vector
     travel: float
 
 
-def box(size: Vector, position: Vector, rpy: Vector = _FLAT) -> Piece:
-    return Piece(f'<box size="{_words(size)}"/>', position, rpy)
+def box(size: Vector, position: Vector, rpy: Vector = _FLAT) -> Part:
+    return Part("box", size, Pose.from_angles(position, *rpy))
 
 
-def cylinder(radius: float, length: float, position: Vector, rpy: Vector = _FLAT) -> Piece:
-    return Piece(f'<cylinder radius="{radius:.4f}" length="{length:.4f}"/>', position, rpy)
+def cylinder(radius: float, length: float, position: Vector, rpy: Vector = _FLAT) -> Part:
+    return Part("cylinder", (2 * radius, 2 * radius, length), Pose.from_angles(position, *rpy))
 
 
-def urdf(pieces: Sequence[Piece], links: Sequence[Link] = ()) -> str:
+def urdf(pieces: Sequence[Part], links: Sequence[Link] = ()) -> str:
     lines = ['<robot name="model">', *_link("body", pieces)]
     for link in links:
         lines += [
@@ -52,7 +46,7 @@ def urdf(pieces: Sequence[Piece], links: Sequence[Link] = ()) -> str:
     return "\n".join([*lines, "</robot>\n"])
 
 
-def wall(radius: float, thickness: float, height: float, staves: int = 12) -> list[Piece]:
+def wall(radius: float, thickness: float, height: float, staves: int = 12) -> list[Part]:
     """A ring of staves that stands on z = 0. `radius` is the outer one, across the flats."""
     middle, width = radius - thickness / 2, 2 * radius * math.tan(math.pi / staves)
     return [
@@ -61,11 +55,11 @@ def wall(radius: float, thickness: float, height: float, staves: int = 12) -> li
     ]
 
 
-def cup(radius: float, height: float) -> list[Piece]:
+def cup(radius: float, height: float) -> list[Part]:
     return [cylinder(radius, 0.005, (0, 0, 0.0025)), *wall(radius, 0.005, height)]
 
 
-def mug(radius: float, height: float, reach: float) -> list[Piece]:
+def mug(radius: float, height: float, reach: float) -> list[Part]:
     """Its handle stands out by `reach`."""
     low, high = 0.2 * height, 0.85 * height
     arms = [box((reach, 0.01, 0.007), (radius + reach / 2 - 0.002, 0, z)) for z in (low, high)]
@@ -73,37 +67,37 @@ def mug(radius: float, height: float, reach: float) -> list[Piece]:
     return [*cup(radius, height), *arms, grip]
 
 
-def lid(width: float, knob: float, is_round: bool) -> list[Piece]:
+def lid(width: float, knob: float, is_round: bool) -> list[Part]:
     plate = (
         cylinder(width / 2, 0.008, (0, 0, 0.004)) if is_round else box((width, width, 0.008), (0, 0, 0.004))
     )
     return [plate, cylinder(0.012, knob, (0, 0, 0.008 + knob / 2))]
 
 
-def saucepan(radius: float, height: float, handle: float) -> list[Piece]:
+def saucepan(radius: float, height: float, handle: float) -> list[Part]:
     grip = box((handle, 0.015, 0.008), (radius + handle / 2 - 0.005, 0, height - 0.005))
     return [cylinder(radius, height, (0, 0, height / 2)), grip]
 
 
-def peg(radius: float, height: float, foot: float) -> list[Piece]:
+def peg(radius: float, height: float, foot: float) -> list[Part]:
     return [box((foot, foot, 0.01), (0, 0, 0.005)), cylinder(radius, height, (0, 0, 0.01 + height / 2))]
 
 
-def hook(height: float, reach: float, rise: float) -> list[Piece]:
+def hook(height: float, reach: float, rise: float) -> list[Part]:
     """A post with an arm towards -x, which slopes up by the angle `rise`."""
     middle = (-reach / 2 * math.cos(rise), 0, height + reach / 2 * math.sin(rise))
     post = box((0.02, 0.02, height + 0.05), (0, 0, height / 2 + 0.025))
     return [post, box((reach, 0.008, 0.008), middle, (0, rise, 0))]
 
 
-def rake(length: float, head: float, thickness: float) -> list[Piece]:
+def rake(length: float, head: float, thickness: float) -> list[Part]:
     """A stick along x with a head to its left, or to its right if `head` is negative."""
     side = math.copysign(thickness / 2, head) + head / 2
     tip = box((thickness, abs(head), thickness), ((length - thickness) / 2, side, 0))
     return [box((length, thickness, thickness), (0, 0, 0)), tip]
 
 
-def carcass(depth: float, width: float, height: float, boards: Sequence[float]) -> list[Piece]:
+def carcass(depth: float, width: float, height: float, boards: Sequence[float]) -> list[Part]:
     """Two sides and a back, open towards -x, with a board at each height of `boards`. The sizes are inner ones."""
     return [
         *(box((depth, 0.01, height), (0, side * (width + 0.01) / 2, height / 2)) for side in (1, -1)),
@@ -154,11 +148,13 @@ def lathed(profile: Sequence[tuple[float, float]], sides: int = 24) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _link(name: str, pieces: Sequence[Piece]) -> Iterator[str]:
+def _link(name: str, pieces: Sequence[Part]) -> Iterator[str]:
     yield f'  <link name="{name}">'
     for piece in pieces:
-        origin = f'<origin xyz="{_words(piece.position)}" rpy="{_words(piece.rpy)}"/>'
-        yield f"    <collision>{origin}<geometry>{piece.geometry}</geometry></collision>"
+        origin = f'<origin xyz="{_words(piece.pose.position)}" rpy="{_words(piece.pose.angles)}"/>'
+        drum = f'<cylinder radius="{piece.size[0] / 2:.4f}" length="{piece.size[2]:.4f}"/>'
+        geometry = f'<box size="{_words(piece.size)}"/>' if piece.kind == "box" else drum
+        yield f"    <collision>{origin}<geometry>{geometry}</geometry></collision>"
     yield "  </link>"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import tempfile
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from hwm.files.bundled import bundled_folder
+from hwm.geometry.catalog import ShapeBuilder
 from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.task import Plan
 from hwm.tasks.problem import Problem, load_problem
@@ -73,9 +75,9 @@ class Workshop:
         self.models[name] = text
         return {"file": name}
 
-    def load(self) -> Problem:
+    def load(self, shapes: Mapping[str, ShapeBuilder] | None = None) -> Problem:
         with tempfile.TemporaryDirectory(prefix="hwm-workshop-") as folder:
-            return load_problem(*self.write(Path(folder)))
+            return load_problem(*self.write(Path(folder)), shapes=shapes)
 
     def write(self, folder: Path, name: str = "job") -> tuple[Path, Path]:
         """Returns the domain and problem files."""

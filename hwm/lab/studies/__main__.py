@@ -13,8 +13,8 @@ from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    *("ablation", "accuracy", "calibration", "drift", "endurance", "faults", "goals"),
-    *("meshes", "noise", "peers", "recall", "speed"),
+    *("ablation", "accuracy", "calibration", "drift", "endurance", "faults", "forecast", "goals"),
+    *("meshes", "noise", "peers", "picking", "recall", "speed"),
 )
 
 
@@ -28,11 +28,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--ray", metavar="ADDRESS")
+    parser.add_argument(
+        "--meshes", type=Path, nargs="+", default=(), help="Objects to add to the held-out ones."
+    )
+    parser.add_argument(
+        "--model", type=Path, help="Weights, for the study of the forecast. [the shipped ones]"
+    )
     options = parser.parse_args(arguments)
     if (options.count is not None and options.count < 1) or options.first_seed < 0:
         parser.error("--count must be 1 or more, and --first-seed 0 or more")
     out = options.out or Path("runs", options.name)
-    study = Study(out, options.count, options.first_seed, options.jobs, options.ray)
+    study = Study(
+        out,
+        options.count,
+        options.first_seed,
+        options.jobs,
+        options.ray,
+        tuple(options.meshes),
+        options.model,
+    )
     try:
         check_writable(out)
         text = import_module(f"hwm.lab.studies.{options.name}").run(study)

@@ -27,13 +27,16 @@ class Study:
     first_seed: int = 0
     jobs: int = 1
     ray: str | None = None
+    meshes: tuple[Path, ...] = ()
+    model: Path | None = None
 
     def seeds(self, usual_count: int) -> range:
         return range(self.first_seed, self.first_seed + (self.count or usual_count))
 
     def each(self, function: Callable[[Any], Record], jobs: Sequence[Any]) -> list[Record]:
         """`function` of each job, in their order. A job's text names the file that keeps its record."""
-        files = {job: self.out / function.__name__.strip("_") / f"{file_name(str(job))}.json" for job in jobs}
+        name = getattr(function, "func", function).__name__.strip("_")
+        files = {job: self.out / name / f"{file_name(str(job))}.json" for job in jobs}
         missing = [job for job, file in files.items() if not file.exists()]
         ends: Any = run_jobs(
             function, missing, processes=self.jobs, ray_address=self.ray, time_limit=_TIME_LIMIT

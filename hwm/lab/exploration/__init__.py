@@ -1,0 +1,1 @@
+"""Trying moves in physics, to learn from what comes of them."""

@@ -1,0 +1,128 @@
+"""Recording trials: among procedural objects, or along the plan of a problem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from hwm.errors import InputError
+from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
+from hwm.keyframes.sampler import samplers
+from hwm.keyframes.wielding.frames import Use
+from hwm.lab.demonstrations.collection import Source
+from hwm.lab.exploration.explorer import Explorer
+from hwm.lab.procedural.arrangements import KINDS, arrangement
+from hwm.lab.procedural.things import TRAINED, huddle, unevenly_heavy
+from hwm.lab.shards import Shards
+from hwm.lab.workers import run_jobs
+from hwm.planning.agenda import hints_of, moves_of
+from hwm.planning.deliberation import Deliberator
+from hwm.planning.options import Options
+from hwm.planning.refinement import Refiner
+from hwm.robot.arm import Robot
+from hwm.robot.robot_file import load_robot
+from hwm.symbolic.planner import Planner
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import Problem
+from hwm.world.keyframe import Predictor
+
+_TIME_LIMIT = 600.0  # [s] an episode
+_UNKNOWN, _ARRANGED = 0.65, 0.08  # Shares of the procedural scenes: with unknown shapes, and with a task.
+_WIELDED = 0.1  # The share in which one thing is worked on with another.
+_EACH_MOVE = 4
+
+Found: TypeAlias = tuple[list[Trial], list[tuple[str, Use]]]
+
+
+class Exploration:
+    """`model` is a weights file or "shipped", whose own candidates are then tried."""
+
+    def __init__(self, source: Source, model: str | None, out: Path, seeds: range) -> None:
+        source.load()
+        load_robot(source.robot)
+        _predictor(model)
+        self._work = partial(_explore, source, model)
+        by = f", tried by {Path(model).stem}" if model else ""
+        self._shards = Shards(out, f"{source}{by}", start_file, open_trials)
+        self.todo = [seed for seed in seeds if seed not in self._shards.done]
+
+    def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
+        """Yields each episode's seed, with the number of moves that were tried or what went wrong."""
+        try:
+            for seed, outcome in run_jobs(
+                self._work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
+            ):
+                if isinstance(outcome, InputError):
+                    raise outcome
+                if not isinstance(outcome, Exception):
+                    with self._shards.adding(seed) as file:
+                        write_episode(file, seed, *outcome)
+                yield (
+                    seed,
+                    outcome if isinstance(outcome, Exception) else sum(trial.free for trial in outcome[0]),
+                )
+        finally:
+            self._shards.merge()
+
+
+def _predictor(model: str | None) -> Predictor | None:
+    if model is None:
+        return None
+    from hwm.keyframes.weights import load_model
+
+    return load_model(None if model == "shipped" else model, "learned").predictors()[1]
+
+
+def is_wielded(seed: int) -> bool:
+    return np.random.default_rng([seed, 1]).random() < _WIELDED
+
+
+def _explore(source: Source, model: str | None, seed: int) -> Found:
+    problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
+    if problem is None and is_wielded(seed):
+        problem = arrangement(str(rng.choice(["pour", "drag"])), rng).load()
+    elif problem is None and rng.random() < _ARRANGED:
+        problem = arrangement(str(rng.choice(sorted(KINDS.keys() - {"mesh"}))), rng).load()
+    if problem is not None:
+        return _along_the_plan(problem, robot, rng, _predictor(model))
+    families = rng.choice(list(TRAINED), 3)
+    bodies = [unevenly_heavy(f"thing{k}", TRAINED[family](rng), rng) for k, family in enumerate(families)]
+    scene, start = huddle(robot, bodies, rng, (0.015, 0.1))
+    with Explorer(scene, start, rng.random() < _UNKNOWN, rng, _predictor(model)) as explorer:
+        for name in scene.movable:
+            explorer.pick_and_place(name)
+        return explorer.trials, explorer.uses
+
+
+def _along_the_plan(problem: Problem, robot: Robot, rng: Generator, model: Predictor | None) -> Found:
+    """Each move is tried in several ways, and the plan goes on from its own. It ends at what was hidden at first."""
+    layout = lay_out(problem, robot, rng)
+    with Explorer(layout.scene, layout.start, False, rng, model, problem.binding.relations) as explorer:
+        scene, skills, truth, belief = explorer.scene, explorer.skills, explorer.truth, explorer.belief
+        refiner = Refiner(scene, Options(scene, skills, explorer.checker, samplers(skills)))
+        deliberator = Deliberator(problem.binding, scene, skills, Planner(), refiner)
+        agenda = deliberator.decide(problem.task, problem.task.init, belief).agenda
+        moves, hints = moves_of(agenda), hints_of(agenda)
+        for index in range(len(moves)):
+            if not (refined := refiner.refine(belief, moves[index:], 1, hints[index:]).motion_plans):
+                break
+            move, candidate = refined[0].move, refined[0].candidate
+            if any(segment.keyframe.motion == "servo" for segment in refined[0].segments):
+                break  # That needs looks, which trials do without.
+            following = hints[index + 1] if moves[index + 1 :] else None
+            if move.takes and following is not None and following.move.held_after == move.subject:
+                explorer.wield(belief, move, following.move)
+            explorer.explore(truth, belief, move, explorer.variants(belief, move, [candidate]), _EACH_MOVE)
+            if (
+                not (results := explorer.explore(truth, belief, move, [candidate], 1))
+                or results[0].slip is None
+            ):
+                break
+            truth, belief = results[0].truth, replace(results[0].belief, contacts=None)
+        return explorer.trials, explorer.uses

@@ -1,0 +1,193 @@
+"""Trying many candidates for one move from one state, and keeping what came of each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Self
+
+from numpy.random import Generator
+
+from hwm.episode.briefing import briefing
+from hwm.geometry.pose import Array, Pose
+from hwm.keyframes.contact.situation import Situation, contact_of, situation_of
+from hwm.keyframes.contact.trials import Trial
+from hwm.keyframes.sampler import Sampler
+from hwm.keyframes.wielding.frames import Use, Wielding
+from hwm.lab.exploration.guesses import jolted, pinch, roughness
+from hwm.lab.exploration.rig import Result, Rig
+from hwm.perception.estimator import DepthPerception, first_belief
+from hwm.planning.collisions import CollisionChecker
+from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.sim.twin import BulletTwin
+from hwm.skills.decomposition import moves_to
+from hwm.skills.library import Skills
+from hwm.skills.sketch import GRASP_ROOM
+from hwm.world.keyframe import Candidate, Predictor, displaced
+from hwm.world.relations import RELATIONS, Fact, Relation
+from hwm.world.scene import TABLE, Belief, Scene, WorldState
+from hwm.world.subgoal import Move, Placement
+
+_WIELDED = 12  # Grasps.
+_GRASPS, _PLACES, _CHECKS = 10, 2, 3  # Tried for each object, and checked for each one that is to be tried.
+
+
+class Explorer:
+    """With a `model`, most candidates are its own. Without, they are rough guesses and the sampler's."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        start: WorldState,
+        unknown: bool,
+        rng: Generator,
+        model: Predictor | None = None,
+        relations: Mapping[str, Relation] = RELATIONS,
+    ) -> None:
+        self.scene, self.skills, self._rng, self._model = briefing(scene, unknown), Skills(), rng, model
+        with ExitStack() as stack:
+            collisions = CollisionChecker(self.scene, stack.enter_context(BulletTwin(self.scene)))
+            self.checker = FeasibilityChecker(self.scene, self.skills, collisions, relations)
+            self._rig = rig = Rig(scene, start, self.scene, collisions, relations)
+            stack.enter_context(rig.world)
+            self.truth = rig.rest(0.3) if start.held is None else start
+            expected = first_belief(self.scene, rig.world.sense())
+            self.belief = DepthPerception().update(self.scene, rig.world.observe(), expected)
+            self._close = stack.pop_all().close
+        self.trials: list[Trial] = []
+        self.uses: list[tuple[str, Use]] = []
+        self.tried: list[tuple[Belief, MotionPlan, Result]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def pick_and_place(self, name: str) -> None:
+        """Grasps of one thing, and then ways to set it down with one that worked."""
+        if name not in self.belief.poses or name not in self.belief.points:
+            return
+        (grasp,) = moves_to(self.scene, self.skills, Fact("holding", (name,)))
+        results = self.explore(self.truth, self.belief, grasp, self._grasps(grasp), _GRASPS)
+        if not (
+            held := [result for result in results if result.truth.held == name and result.slip is not None]
+        ):
+            return
+        result = held[self._rng.integers(len(held))]
+        for move in islice(self._places(result.belief, name), _PLACES):
+            self.explore(result.truth, result.belief, move, self.variants(result.belief, move), 1)
+
+    def wield(self, belief: Belief, grasp: Move, move: Move) -> None:
+        """Note the sampler's ways to make a move with the held thing, for many grasps of it. None is tried."""
+        rng, sampler = self._rng, Sampler(self.skills)
+        grasps = [
+            c
+            for each in (sampler, Sampler(self.skills, True))
+            for c in each.predict(self.scene, belief, grasp)
+        ]
+        for index in rng.permutation(min(len(grasps), 60))[:_WIELDED].tolist():
+            last = jolted(belief, grasp, grasps[index], 0.15, rng).keyframes[-1]
+            if (there := self._at_first_keyframe(belief, last.gripper)) is None:
+                continue
+            opening, poses = grasps[index].keyframes[0].opening - GRASP_ROOM, {**belief.poses, **last.objects}
+            holding = replace(there, poses=poses, opening=opening, held=grasp.subject)
+            if wielding := Wielding.of(self.scene, holding, move):
+                ways = sorted(
+                    sampler.predict(self.scene, holding, move),
+                    key=lambda way: -way.score * rng.uniform(0.7, 1),
+                )
+                good = [way for way in ways[:8] if way.score > 0.5 * ways[0].score]
+                self.uses += [(move.kind, wielding.use(holding, way.keyframes)) for way in good]
+
+    def variants(self, belief: Belief, move: Move, usual: Sequence[Candidate] = ()) -> Iterator[Candidate]:
+        """The model's or the sampler's candidates, drawn at random, and most of them jolted."""
+        own = self._model.predict(self.scene, belief, move) if self._model else ()
+        candidates, rng = own or usual or Sampler(self.skills).predict(self.scene, belief, move), self._rng
+        while candidates:
+            candidate = candidates[int(len(candidates) * rng.random() ** 2)]
+            yield candidate if rng.random() < 0.3 else jolted(belief, move, candidate, roughness(rng), rng)
+
+    def explore(
+        self, truth: WorldState, belief: Belief, move: Move, candidates: Iterable[Candidate], count: int
+    ) -> list[Result]:
+        """Try up to `count` that pass their check."""
+        results, situation = list[Result](), None
+        for candidate in islice(candidates, _CHECKS * count):
+            contact = contact_of(self.scene, belief, move, candidate.keyframes)
+            focus = (contact.hand if move.handled in self.scene.jointed else contact.body)[:3, 3]
+            situation = situation or situation_of(self.scene, belief, move, focus)
+            if (found := self._attempt(truth, belief, move, candidate, situation)) is not None:
+                results.append(found)
+            if len(results) == count:
+                break
+        return results
+
+    def _attempt(
+        self, truth: WorldState, belief: Belief, move: Move, candidate: Candidate, situation: Situation
+    ) -> Result | None:
+        contact = contact_of(self.scene, belief, move, candidate.keyframes)
+        if (there := self._at_first_keyframe(belief, candidate.keyframes[0].gripper)) is None:
+            return None
+        motion_plan = self.checker.check(there, move, candidate)
+        if isinstance(motion_plan, Rejection):
+            # The network does not see the arm, so reach and paths are not for it to learn.
+            if motion_plan.cause not in ("unreachable", "no-path"):
+                self.trials.append(Trial(move.kind, situation, contact, free=False))
+            return None
+        if belief.held is None:  # It may have been turned round, or be reached in another posture.
+            there = replace(there, joints=motion_plan.segments[0].guide[-1])
+        elif len(motion_plan.segments[0].guide) > 4:
+            return None
+        first = replace(motion_plan.segments[0], guide=there.joints[None])
+        motion_plan = replace(motion_plan, segments=(first, *motion_plan.segments[1:]))
+        result = self._rig.attempt(truth, there, motion_plan)
+        self.trials.append(
+            Trial(move.kind, situation, contact, True, result.works, result.width, result.slip)
+        )
+        self.tried.append((there, motion_plan, result))
+        return result
+
+    def _at_first_keyframe(self, belief: Belief, hand: Pose) -> Belief | None:
+        robot = self.scene.robot
+        turns = (Pose(), *(robot.gripper.symmetries if belief.held is None else ()))
+        joints = next(chain.from_iterable(robot.solutions(hand @ turn, robot.home) for turn in turns), None)
+        if joints is None:
+            return None
+        if (held := belief.held) is not None:
+            shift = robot.tool(joints) @ robot.tool(belief.joints).inverse()
+            belief = displaced(self.scene, belief, {held: shift @ belief.poses[held]}, {})
+        return replace(belief, joints=joints)
+
+    def _grasps(self, move: Move) -> Iterator[Candidate]:
+        usual, rng = self.variants(self.belief, move), self._rng
+        for _ in range(200):
+            if rng.random() < (0.85 if self._model else 0.12) and (candidate := next(usual, None)):
+                yield candidate
+            elif candidate := pinch(self.scene, self.belief, move, rng):
+                yield (
+                    candidate
+                    if rng.random() < 0.45
+                    else jolted(self.belief, move, candidate, roughness(rng), rng)
+                )
+
+    def _places(self, belief: Belief, name: str) -> Iterator[Move]:
+        rng, others = self._rng, [x for x in self.scene.movable if x != name and x in belief.poses]
+        while True:
+            target = str(rng.choice(others)) if others and rng.random() < 0.35 else TABLE
+            (move,) = moves_to(self.scene, self.skills, Fact("on", (name, target)), name)
+            here = self.belief.poses[name]
+            place = _beside(here.position, rng.uniform(0, 0.2), rng.uniform(-math.pi, math.pi))
+            yield (
+                replace(move, spot=Placement(Pose.at(place, rng.uniform(-0.8, 0.8))))
+                if target == TABLE
+                else move
+            )
+
+
+def _beside(position: Array, distance: float, bearing: float) -> tuple[float, float, float]:
+    return position[0] + distance * math.cos(bearing), position[1] + distance * math.sin(bearing), 0.0

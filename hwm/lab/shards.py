@@ -1,0 +1,58 @@
+"""A data set that is filled in parallel and resumably.
+
+Each finished episode is a small file of its own beside the data set. They are merged into it at the end,
+or by the next call if this one is killed, so nothing but the episodes in flight can be lost.
+"""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+import h5py
+
+from hwm.errors import InputError
+from hwm.files.storage import check_writable, replacing
+
+
+class Shards:
+    def __init__(
+        self,
+        out: Path,
+        source: str,
+        start: Callable[[h5py.File, str], None],
+        open_file: Callable[[Path], AbstractContextManager[h5py.File]],
+    ) -> None:
+        """`source` says what the episodes are of, so that a resumed collection does not mix two kinds."""
+        self._out, self._source, self._start = out, source, start
+        self._parts, self.done = out.with_name(f"{out.name}.parts"), set[int]()
+        for path in self._files():
+            with open_file(path) as file:
+                if file.attrs["source"] != source:
+                    message = f"This data set is of {file.attrs['source']}, not of {source}."
+                    raise InputError(message, file=out, hint="Choose another --out.")
+                self.done.update(map(int, file["episodes"]))
+        check_writable(out.parent)
+
+    @contextmanager
+    def adding(self, seed: int) -> Iterator[h5py.File]:
+        with replacing(self._parts / f"{seed}.h5") as partial, h5py.File(partial, "w") as file:
+            self._start(file, self._source)
+            yield file
+
+    def merge(self) -> None:
+        if not self._parts.exists():
+            return
+        with replacing(self._out) as partial, h5py.File(partial, "w") as merged:
+            self._start(merged, self._source)
+            for path in self._files():
+                with h5py.File(path, "r") as file:
+                    for name in file["episodes"]:
+                        if name not in merged["episodes"]:
+                            file.copy(file["episodes"][name], merged["episodes"])
+        shutil.rmtree(self._parts)
+
+    def _files(self) -> list[Path]:
+        return [self._out] * self._out.exists() + sorted(self._parts.glob("[0-9]*.h5"))
