@@ -6,7 +6,7 @@ TORCH_INDEX ?=
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint exam peers
+.PHONY: demo test lint exam peers amlgym
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -26,6 +26,16 @@ exam: .venv/.installed .venv-exam/.installed
 
 peers: .venv/.installed .venv-peers/.installed
 	OMP_NUM_THREADS=1 PYTHONPATH=.venv-peers $(BIN)/python -m hwm.lab.studies peers
+
+# So does AMLGym, with the learners that `hwm induce` is measured against.
+amlgym: .venv/.installed .venv-amlgym/.installed
+	OMP_NUM_THREADS=1 $(BIN)/python -m hwm.lab.studies amlgym
+
+.venv-amlgym/.installed:
+	$(PYTHON) -m venv .venv-amlgym
+	.venv-amlgym/bin/python -m pip install --quiet --disable-pip-version-check $(if $(TORCH_INDEX),--extra-index-url "$(TORCH_INDEX)") torch==2.13.0
+	.venv-amlgym/bin/python -m pip install --quiet --disable-pip-version-check amlgym==1.0.13
+	@touch $@
 
 .venv-exam/.installed: assets/exam/requirements.txt
 	$(PYTHON) -m venv .venv-exam

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hwm.agent.slow import Future as Future
     from hwm.agent.state import Perception as Perception
     from hwm.api.checking import PlanCheck as PlanCheck
+    from hwm.api.inducing import induce as induce
     from hwm.api.loading import Task as Task
     from hwm.api.loading import load as load
     from hwm.api.planning import plan as plan
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from hwm.motion.control import Controller as Controller
     from hwm.motion.control import Reach as Reach
     from hwm.records.imagination import Imagination as Imagination
+    from hwm.records.induced import InducedDomain as InducedDomain
     from hwm.records.plan import Plan as Plan
     from hwm.records.result import Result as Result
     from hwm.robot.robot_file import load_robot as load_robot
@@ -62,6 +64,8 @@ _EXPORTS = {
     "records.imagination": ("Imagination",),
     "api.loading": ("Task", "load"),
     "api.planning": ("plan",),
+    "api.inducing": ("induce",),
+    "records.induced": ("InducedDomain",),
     "records.plan": ("Plan",),
     "records.result": ("Result",),
     "api.running": ("check", "imagine", "make_env", "run"),

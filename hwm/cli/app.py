@@ -14,7 +14,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hwm.cli import bench, check, learn, memory, plan, replay, run
+from hwm.cli import bench, check, induce, learn, memory, plan, replay, run
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
@@ -30,6 +30,7 @@ _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
     ("list", plan.list_bundled, False),
     ("collect", learn.collect, True),
     ("label", learn.label, False),
+    ("induce", induce.induce, False),
     ("train", learn.train, True),
     ("eval", learn.evaluate, True),
     ("bench", bench.bench, True),

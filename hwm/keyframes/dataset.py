@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,15 @@ class Record:
 
     demonstration: Demonstration
     arrays: Mapping[str, Array]
-    texts: Mapping[str, str | Sequence[str]]
+    texts: Mapping[str, str | int | Sequence[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """One episode."""
+
+    records: Sequence[Record]
+    texts: Mapping[str, str] = field(default_factory=dict)
 
 
 def start_file(file: h5py.File, source: str) -> None:
@@ -39,8 +47,9 @@ def start_file(file: h5py.File, source: str) -> None:
     file.create_group("episodes")
 
 
-def write_episode(file: h5py.File, seed: int, records: Sequence[Record]) -> None:
+def write_episode(file: h5py.File, seed: int, records: Sequence[Record], **texts: str) -> None:
     episode = file["episodes"].create_group(f"{seed:09d}")
+    episode.attrs.update(texts)
     for index, record in enumerate(records):
         group, shown = episode.create_group(f"{index:04d}"), record.demonstration
         network_input = shown.network_input

@@ -55,6 +55,11 @@ class ConditionReader:
     def derived(self) -> frozenset[str]:
         return frozenset(self._rules)
 
+    @property
+    def definitions(self) -> Mapping[str, Formula]:
+        """What each derived predicate means, in terms of ?0, ?1, ... for its arguments."""
+        return self._definitions
+
     def condition(self, node: Node, scope: Scope) -> Formula:
         # Only the definitions of derived predicates can take this past what the parser let through.
         self._depth += 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hwm.errors import InputError
 from hwm.symbolic.actions import Action, Change, Effects, Schema
@@ -154,6 +154,12 @@ class Grounder:
                     fresh |= effects.adds - facts.all
         return {action: found[action] for action in sorted(found, key=lambda a: (a.name, a.args))}
 
+    def matching(self, schema: Schema, state: State) -> Iterator[Action]:
+        """Yield, in a fixed order, the schema's actions whose positive preconditions hold in the state."""
+        facts = _Facts()
+        facts.add(sorted(state))
+        return self._matches(schema, facts, set(), True)
+
     def _matches(
         self, schema: Schema, facts: _Facts, fresh: set[Atom], first_round: bool
     ) -> Iterator[Action]:
@@ -207,8 +213,8 @@ class _Facts:
         self.all: set[Atom] = set()
         self._index: defaultdict[tuple[str, int, str], list[Atom]] = defaultdict(list)
 
-    def add(self, atoms: set[Atom]) -> None:
-        self.all |= atoms
+    def add(self, atoms: Collection[Atom]) -> None:
+        self.all.update(atoms)
         for atom in atoms:
             for position, term in enumerate(atom):
                 self._index[atom[0], position, term].append(atom)

@@ -53,6 +53,27 @@ def parse_definitions(text: str, file: str, warnings: list[str]) -> list[Node]:
     return definitions
 
 
+def parse_lists(text: str, file: str) -> list[Node]:
+    """Return the words and lists of a text that is no definition, such as a goal or a trace."""
+    code = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), canonical(text))
+    stack = [Node(file, 1)]
+    for token in _tokens(code, file, 1):
+        if token.word == ")":
+            if len(stack) == 1:
+                raise token.error("there is one ')' too many", "Remove it, or add its '('.")
+            stack.pop().end_line = token.line
+            continue
+        stack[-1].items.append(token)
+        if token.word == "(":
+            if len(stack) > MAX_NESTING:
+                raise token.error(f"parentheses are nested deeper than the limit of {MAX_NESTING}")
+            token.word = ""
+            stack.append(token)
+    if len(stack) > 1:
+        raise stack[-1].error(f"a parenthesis is never closed: {stack[-1]}", "Add the ')'.")
+    return stack[0].items
+
+
 def _tokens(code: str, file: str, line: int) -> Iterator[Node]:
     for word in _TOKEN.findall(code):
         if word == "\n":

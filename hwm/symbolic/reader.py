@@ -50,11 +50,15 @@ def read_task(domain_path: str | os.PathLike[str], problem_path: str | os.PathLi
 def read_domain(domain_path: str | os.PathLike[str]) -> Task:
     """Read a domain alone, as a task with only its constants, no facts and no goal."""
     warnings: list[str] = []
-    domain = read_definition(domain_path, "domain", warnings)
+    return domain_of(read_definition(domain_path, "domain", warnings), warnings)[0]
+
+
+def domain_of(domain: Definition, warnings: list[str]) -> tuple[Task, ConditionReader]:
+    """The same for one that is already parsed, with the reader that knows its derived predicates."""
     reader = _declarations(domain, None, warnings)
     # With no :metric to name it, a lone function without arguments is taken for the cost.
     counters = [name for name, types in reader.vocabulary.functions.items() if not types]
-    return _domain(domain, reader, counters[0] if len(counters) == 1 else "total-cost")
+    return _domain(domain, reader, counters[0] if len(counters) == 1 else "total-cost"), reader
 
 
 def _declarations(domain: Definition, problem: Definition | None, warnings: list[str]) -> ConditionReader:

@@ -34,7 +34,11 @@ class Definition:
 
 def read_definition(path: str | os.PathLike[str], kind: str, warnings: list[str]) -> Definition:
     """Return the file's "domain" or "problem". The file may hold the other one as well."""
-    nodes = parse_definitions(read_text(path, kind), os.fspath(path), warnings)
+    return parse_definition(read_text(path, kind), os.fspath(path), kind, warnings)
+
+
+def parse_definition(text: str, file: str, kind: str, warnings: list[str]) -> Definition:
+    nodes = parse_definitions(text, file, warnings)
     for node in nodes:
         refuse_dialect(node)
         if not node.tail or node.tail[0].head not in _KEYWORDS or not node.tail[0].tail:

@@ -44,6 +44,11 @@ class Node:
                 return text[:_QUOTE_LENGTH] + "..."
         return text
 
+    @property
+    def text(self) -> str:
+        """The whole of it, on one line."""
+        return "".join(self._pieces())
+
     def _pieces(self) -> Iterator[str]:
         yield self.word or "("
         for index, item in enumerate(self.items):

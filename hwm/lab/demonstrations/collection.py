@@ -6,9 +6,10 @@ or by the next call if this one is killed, so nothing but the episodes in flight
 
 from __future__ import annotations
 
+import itertools
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import h5py
@@ -16,10 +17,12 @@ import numpy as np
 
 from hwm.errors import HwmError, InputError
 from hwm.files.storage import check_writable, replacing
-from hwm.keyframes.dataset import Record, open_dataset, start_file, write_episode
+from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
+from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
 from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
+from hwm.lab.demonstrations.lexicon import lexicon_of
 from hwm.lab.workers import run_jobs
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
@@ -28,6 +31,7 @@ from hwm.skills.library import Skills
 from hwm.symbolic.planner import Planner
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem, load_problem
+from hwm.world.scene import Scene
 
 FIRST_SEED = 1_000_000
 """Far from the seeds of runs and benchmarks, so that those are never scenes that were trained on."""
@@ -59,7 +63,8 @@ class Source:
 
 class Collection:
     def __init__(self, source: Source, out: Path, seeds: range) -> None:
-        source.load()
+        problem = source.load()
+        self._lexicon = None if problem is None else lexicon_of(problem)
         load_robot(source.robot)
         self._source, self._out, self._parts = source, out, out.with_name(f"{out.name}.parts")
         done: set[int] = set()
@@ -76,16 +81,16 @@ class Collection:
         """Yields each episode's seed, with its number of moves or what went wrong."""
         work = ((self._source, seed) for seed in self.todo)
         try:
-            for (_, seed), records in run_jobs(
+            for (_, seed), outcome in run_jobs(
                 _demonstrate, work, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
             ):
-                if isinstance(records, InputError):
-                    raise records
-                if not isinstance(records, Exception):
+                if isinstance(outcome, InputError):
+                    raise outcome
+                if not isinstance(outcome, Exception):
                     with replacing(self._parts / f"{seed}.h5") as partial, h5py.File(partial, "w") as file:
                         start_file(file, str(self._source))
-                        write_episode(file, seed, records)
-                yield seed, records if isinstance(records, Exception) else len(records)
+                        write_episode(file, seed, outcome.records, **outcome.texts)
+                yield seed, outcome if isinstance(outcome, Exception) else len(outcome.records)
         finally:
             self._merge()
 
@@ -97,6 +102,8 @@ class Collection:
             return
         with replacing(self._out) as partial, h5py.File(partial, "w") as merged:
             start_file(merged, str(self._source))
+            if self._lexicon is not None:
+                self._lexicon.write(merged)
             for path in self._files():
                 with h5py.File(path, "r") as file:
                     for name in file["episodes"]:
@@ -105,7 +112,7 @@ class Collection:
         shutil.rmtree(self._parts)
 
 
-def _demonstrate(job: tuple[Source, int]) -> list[Record]:
+def _demonstrate(job: tuple[Source, int]) -> Recording:
     source, seed = job
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
@@ -114,18 +121,29 @@ def _demonstrate(job: tuple[Source, int]) -> list[Record]:
     teachers = [Sampler(skills)] if problem is None else samplers(skills)
     with Demonstrator(layout, skills, teachers, rng, source.images) as demonstrator:
         if problem is None:
-            return list(demonstrator.practise())
-        return _solve(
-            problem,
-            Deliberator(problem.binding, layout.scene, skills, Planner(), demonstrator.refiner),
-            demonstrator,
-        )
+            return Recording(list(demonstrator.practise()))
+        return _solve(problem, layout.scene, skills, demonstrator)
 
 
-def _solve(problem: Problem, deliberator: Deliberator, demonstrator: Demonstrator) -> list[Record]:
-    agenda = deliberator.decide(problem.task, problem.task.init, demonstrator.belief).agenda
+def _solve(problem: Problem, scene: Scene, skills: Skills, demonstrator: Demonstrator) -> Recording:
+    task, binding = problem.task, problem.binding
+    deliberator = Deliberator(binding, scene, skills, Planner(), demonstrator.refiner)
+    agenda = deliberator.decide(task, task.init, demonstrator.belief).agenda
     actions = [str(entry.subgoal) for entry in agenda for _ in entry.subgoal.moves]
-    records = list(demonstrator.show(moves_of(agenda), hints_of(agenda), actions))
+    shown = demonstrator.show(moves_of(agenda), hints_of(agenda), actions)
+    records, still, state = list[Record](), list[StillStep](), task.init
+    for step, subgoal in enumerate(entry.subgoal for entry in agenda):
+        own, atoms = list(itertools.islice(shown, len(subgoal.moves))), {}
+        if whole := len(own) == len(subgoal.moves):
+            # Atoms with a physical meaning are read from the world. Only the others are taken on trust.
+            expected = task.apply(state, subgoal.action) if subgoal.action else state
+            before, state = state, binding.reconcile(scene, expected, demonstrator.belief)
+            atoms = {"atoms_before": atom_lines(before), "atoms_after": atom_lines(state)}
+        records += [replace(record, texts={**record.texts, "step": step, **atoms}) for record in own]
+        if not whole:
+            break
+        if not own:
+            still.append(StillStep(step, str(subgoal), **atoms))
     if actions and not records:
         raise HwmError(f"The demonstrator failed at {actions[0]}.", kind="demonstration")
-    return records
+    return Recording(records, episode_texts(task.objects, still))

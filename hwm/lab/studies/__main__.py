@@ -13,9 +13,15 @@ from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    *("ablation", "accuracy", "calibration", "drift", "endurance", "faults", "forecast", "goals"),
-    *("meshes", "noise", "peers", "picking", "recall", "speed"),
+    *("ablation", "accuracy", "amlgym", "calibration", "drift", "endurance", "faults", "forecast", "goals"),
+    *("induction", "language", "meshes", "noise", "peers", "picking", "recall", "speed"),
 )
+_OWN_OPTIONS = {
+    "python": ("amlgym",),
+    "llm": ("language",),
+    "meshes": ("ablation", "forecast", "picking"),
+    "model": ("forecast",),
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,28 +34,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--ray", metavar="ADDRESS")
-    parser.add_argument(
-        "--meshes", type=Path, nargs="+", default=(), help="Objects to add to the held-out ones."
-    )
-    parser.add_argument(
-        "--model", type=Path, help="Weights, for the study of the forecast. [the shipped ones]"
-    )
+    parser.add_argument("--python", type=Path, help="For amlgym: the interpreter that has it.")
+    parser.add_argument("--llm", metavar="URL", help="For language: an OpenAI-compatible endpoint.")
+    parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
+    parser.add_argument("--model", type=Path, help="For forecast: weights instead of the shipped ones.")
     options = parser.parse_args(arguments)
     if (options.count is not None and options.count < 1) or options.first_seed < 0:
         parser.error("--count must be 1 or more, and --first-seed 0 or more")
     out = options.out or Path("runs", options.name)
-    study = Study(
-        out,
-        options.count,
-        options.first_seed,
-        options.jobs,
-        options.ray,
-        tuple(options.meshes),
-        options.model,
-    )
+    study = Study(out, options.count, options.first_seed, options.jobs, options.ray)
+    own = {key: getattr(options, key) for key in _OWN_OPTIONS if getattr(options, key) is not None}
+    for key in own:
+        if options.name not in _OWN_OPTIONS[key]:
+            parser.error(f"--{key} is only for: {', '.join(_OWN_OPTIONS[key])}")
     try:
         check_writable(out)
-        text = import_module(f"hwm.lab.studies.{options.name}").run(study)
+        text = import_module(f"hwm.lab.studies.{options.name}").run(study, **own)
         write_file(out / f"{options.name}.md", text + "\n")
     except HwmError as error:
         print(f"error: {error}", file=sys.stderr)

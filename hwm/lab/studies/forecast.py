@@ -110,8 +110,8 @@ def _error(corners: Array, pose: Pose, true: Pose) -> float:
     return float(np.linalg.norm(pose.apply(corners) - true.apply(corners), axis=1).mean())
 
 
-def run(study: Study) -> str:
-    records = study.each(partial(scene, study.meshes, study.model), study.seeds(150))
+def run(study: Study, meshes: Sequence[Path] = (), model: Path | None = None) -> str:
+    records = study.each(partial(scene, tuple(meshes), model), study.seeds(150))
     records = [record for record in records if record["firsts"]]
     trials = [trial for record in records for trial in record["trials"]]
     groups = {skill: [t for t in trials if t["skill"] == skill] for skill in ("grasp", "place")} | {

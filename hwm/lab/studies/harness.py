@@ -27,8 +27,6 @@ class Study:
     first_seed: int = 0
     jobs: int = 1
     ray: str | None = None
-    meshes: tuple[Path, ...] = ()
-    model: Path | None = None
 
     def seeds(self, usual_count: int) -> range:
         return range(self.first_seed, self.first_seed + (self.count or usual_count))

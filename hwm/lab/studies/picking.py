@@ -58,9 +58,9 @@ def episode(meshes: tuple[Path, ...], job: tuple[int, str]) -> Record:
     return {"family": family, "first_try": at_first_try(record), **kept}
 
 
-def run(study: Study) -> str:
+def run(study: Study, meshes: Sequence[Path] = ()) -> str:
     jobs = [(seed, row) for seed in study.seeds(300) for row in ROWS]
-    found = dict(zip(jobs, study.each(partial(episode, study.meshes), jobs), strict=True))
+    found = dict(zip(jobs, study.each(partial(episode, tuple(meshes)), jobs), strict=True))
     rows = {row: [r for (_, own), r in found.items() if own == row and "refused" not in r] for row in ROWS}
     return markdown_table([_row(row, records, rows["learned"]) for row, records in rows.items()])
 

@@ -1,0 +1,1 @@
+"""Learning a domain from traces of states and steps. docs/learning-a-domain.md describes the method."""

@@ -1,0 +1,139 @@
+"""From traces to operators, each with its evidence, and to a list of what the traces leave open."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from hwm.symbolic.induction.effects import Explanation, explain
+from hwm.symbolic.induction.invention import name_steps
+from hwm.symbolic.induction.preconditions import Preconditions
+from hwm.symbolic.induction.signature import Signature
+from hwm.symbolic.induction.traces import Place, Trace, steps_of
+from hwm.symbolic.logic import Formula, Not, Parameter, format_formula
+from hwm.symbolic.syntax import counted
+from hwm.symbolic.task import Action
+
+_LONGEST = 128  # Steps of one piece of a trace. The time goes with the longest one.
+_VARIED = 5  # With fewer different situations than this, what they have in common may well be an accident.
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    parameters: tuple[Parameter, ...]
+    preconditions: tuple[Formula, ...]
+    effects: tuple[Formula, ...]
+    invented: bool
+    steps: int
+    """In which it worked."""
+    situations: int
+    """How many of those differ in their state or their objects."""
+    failed: int
+
+    @property
+    def evidence(self) -> str:
+        failures = f"; {self.failed} more failed" if self.failed else ""
+        return f"{counted(self.steps, 'step')} in {counted(self.situations, 'situation')}{failures}"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    signature: Signature
+    operators: tuple[Operator, ...]
+    doubts: tuple[str, ...]
+    """What the traces could not tell."""
+    episodes: int
+    steps: int
+    misread: int
+    """Readings of an atom that the others overrule."""
+
+
+def learn(given: Signature, whole: Sequence[Trace]) -> Model:
+    signature, traces = name_steps(given, [piece for trace in whole for piece in trace.pieces(_LONGEST)])
+    explanation = explain(signature, traces)
+    conditions = Preconditions(signature, traces, explanation.timelines)
+    steps, states = dict(steps_of(traces)), conditions.states
+    by_name: defaultdict[str, dict[Place, Action]] = defaultdict(dict)
+    for place, action in steps.items():
+        if action is not None:
+            by_name[action.name][place] = action
+
+    operators = []
+    for name, parameters in signature.actions.items():
+        own = sorted((not value, atom) for (of, atom), value in explanation.effects.items() if of == name)
+        effects = tuple(Not(atom) if deleted else atom for deleted, atom in own)
+        worked = {place: action for place, action in by_name[name].items() if place not in explanation.failed}
+        failed = len(by_name[name]) - len(worked)
+        if failed:  # A step that had nothing to change may then have failed too.
+            worked = {
+                (n, at): action for (n, at), action in worked.items() if states[n][at] != states[n][at + 1]
+            }
+        if effects and worked:
+            situations = len({(action, states[n][at]) for (n, at), action in worked.items()})
+            needs, invented = conditions.of(name, worked, effects), name not in given.actions
+            operators.append(
+                Operator(name, parameters, needs, effects, invented, len(worked), situations, failed)
+            )
+    doubts = (
+        *_left_out(signature, operators, steps.values()),
+        *_accidents(operators),
+        *_unexplained(signature, explanation, steps),
+    )
+    return Model(signature, tuple(operators), doubts, len(whole), len(steps), explanation.timelines.misread)
+
+
+def _left_out(
+    signature: Signature, operators: Sequence[Operator], steps: Collection[Action | None]
+) -> Iterator[str]:
+    counts = Counter(action and action.name for action in steps)
+    missing = [name for name in signature.actions if all(name != each.name for each in operators)]
+    if unseen := [name for name in missing if not counts[name]]:
+        yield f"Never demonstrated by name, and so left out: {', '.join(unseen)}."
+    for name in (name for name in missing if counts[name]):
+        yield f"{name} is left out: in {counted(counts[name], 'step')} it showed no effect on its arguments."
+    if counts[None]:
+        yield f"{counted(counts[None], 'unnamed step')} changed nothing, or fit no operator."
+    added = {effect[0] for each in operators for effect in each.effects if isinstance(effect, tuple)}
+    deleted = {_predicate(effect) for each in operators for effect in each.effects if isinstance(effect, Not)}
+    for names, how in ((added - deleted, "false"), (deleted - added, "true")):
+        if names:
+            yield f"No step showed how to make these {how}: {', '.join(sorted(names))}."
+
+
+def _predicate(effect: Not) -> str:
+    assert isinstance(effect.body, tuple)
+    return effect.body[0]
+
+
+def _accidents(operators: Sequence[Operator]) -> Iterator[str]:
+    for each in operators:
+        # What an action ends, it most likely needs.
+        ended = {e.body if isinstance(e, Not) else Not(e) for e in each.effects}
+        if each.situations < _VARIED and (idle := [p for p in each.preconditions if p not in ended]):
+            yield (
+                f"{each.name} was seen in only {counted(each.situations, 'situation')}, "
+                f"so it may not need {', '.join(map(format_formula, idle))}."
+            )
+
+
+def _unexplained(
+    signature: Signature, explanation: Explanation, steps: Mapping[Place, Action | None]
+) -> Iterator[str]:
+    found: defaultdict[tuple[str, str], set[Place]] = defaultdict(set)
+    between = set()
+    for place, atom in explanation.timelines.surprises():
+        if (action := steps.get(place)) is None:
+            between.add(place)
+        else:
+            lifted = min(signature.lifted(action, frozenset([atom])), default=None)
+            what = f"'{atom[0]}' of other objects" if lifted is None else format_formula(lifted)
+            found[action.name, what].add(place)
+    for (name, what), places in sorted(found.items()):
+        yield (
+            f"In {counted(len(places), 'step')} of {name}, {what} did not go as the operator says: "
+            "an accident, or an effect with a condition, which is not learned."
+        )
+    if between:
+        yield f"The state changed between two steps, {counted(len(between), 'time')}."

@@ -1,0 +1,106 @@
+"""What must hold before an action: what always did, allowing for misreadings."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from hwm.symbolic.induction.signature import Signature
+from hwm.symbolic.induction.timelines import Timelines
+from hwm.symbolic.induction.traces import Place, Trace
+from hwm.symbolic.logic import EQUALS, And, Atom, Formula, Not, Parameter, State, bind, holds
+from hwm.symbolic.task import Action
+
+_LUCK = (
+    0.01  # What the demonstrator always avoided is forbidden if chance would do that less often than this.
+)
+_STATES, _ACTIONS = 200, 50  # The sample in which the chances to take an action are counted.
+_SHARES = np.linspace(0.005, 0.995, 100)[:, None]
+_CERTAIN = 20.0
+_ENDED = 20.0  # The odds beforehand that an action needs what it makes false.
+
+
+class Preconditions:
+    def __init__(self, signature: Signature, traces: Sequence[Trace], timelines: Timelines) -> None:
+        self._signature, self._timelines = signature, timelines
+        self._grounders = [signature.grounder(trace) for trace in traces]
+        self.states = [self._with_derived(number, each) for number, each in enumerate(timelines.states())]
+        distinct = list({state: n for n, each in enumerate(self.states) for state in each}.items())
+        self._sample = distinct[:: math.ceil(len(distinct) / _STATES)]
+
+    def of(
+        self, name: str, steps: Mapping[Place, Action], effects: Collection[Formula]
+    ) -> tuple[Formula, ...]:
+        """`steps` are those in which the action worked."""
+        cases = [(place, self._signature.values(action)) for place, action in steps.items()]
+        counts = Counter(
+            atom
+            for (number, at), action in steps.items()
+            for atom in self._true(action, self.states[number][at])
+        )
+
+        def always(atom: Atom, value: bool) -> bool:
+            if (counts[atom] if value else len(cases) - counts[atom]) * 2 < len(cases):
+                return False
+            evidence = np.array([self._evidence(place, bind(atom, values)) for place, values in cases])
+            prior = _ENDED if value and Not(atom) in effects else 1.0
+            return prior * _odds_of_always(evidence if value else -evidence) > 1 - 1e-6
+
+        needed = [atom for atom in sorted(counts) if always(atom, True)]
+        chances = list(self._chances(name, needed))
+        avoided = [atom for atom in sorted(set().union(*chances)) if always(atom, False)]
+        return (*needed, *map(Not, _telling(avoided, chances, len(cases))))
+
+    def _true(self, action: Action, state: State) -> frozenset[Atom]:
+        """All that holds of an action's parameters, that two are the same object included."""
+        pairs = itertools.combinations(self._signature.values(action).items(), 2)
+        same = ((EQUALS, first, second) for (first, one), (second, other) in pairs if one == other)
+        return frozenset((*self._signature.lifted(action, state), *same))
+
+    def _evidence(self, place: Place, atom: Atom) -> float:
+        if atom[0] == EQUALS:
+            return _CERTAIN if atom[1] == atom[2] else -_CERTAIN
+        if atom[0] in self._signature.derived:
+            rates = self._timelines.rates
+            weight = -math.log(max(rates.missed, rates.imagined))
+            return weight if atom in self.states[place[0]][place[1]] else -weight
+        return self._timelines.evidence(place, atom)
+
+    def _chances(self, name: str, needed: Sequence[Atom]) -> Iterator[frozenset[Atom]]:
+        """What held of the parameters wherever the positive preconditions would have allowed the action."""
+        schema = self._signature.schema(name, And(tuple(needed)))
+        for state, number in self._sample:
+            for action in itertools.islice(self._grounders[number].matching(schema, state), _ACTIONS):
+                if (true := self._true(action, state)).issuperset(needed):
+                    yield true
+
+    def _with_derived(self, number: int, states: Sequence[State]) -> list[State]:
+        grounder, meanings = self._grounders[number], {}
+        for name, definition in self._signature.derived.items():
+            types = self._signature.vocabulary.predicates[name]
+            for values in grounder.assignments([Parameter(f"?{k}", t) for k, t in enumerate(types)], {}):
+                meanings[name, *values.values()] = grounder.expand(definition, values)
+        return [
+            state.union(a for a, meaning in meanings.items() if holds(meaning, state)) for state in states
+        ]
+
+
+def _odds_of_always(evidence: np.ndarray) -> float:
+    """How much better "it held every time" explains these log-odds than "it held some share of the time"."""
+    sometimes = np.logaddexp(np.log(_SHARES), np.log1p(-_SHARES) - evidence).sum(axis=1)
+    return math.exp(math.log(len(_SHARES)) - np.logaddexp.reduce(sometimes))
+
+
+def _telling(avoided: Sequence[Atom], chances: Sequence[frozenset[Atom]], taken: int) -> Iterator[Atom]:
+    """Most atoms are false most of the time. One counts only if it often was true when the action was not taken."""
+    while avoided and chances:
+        counts = Counter(atom for chance in chances for atom in chance)
+        atom = max(avoided, key=lambda atom: counts[atom])
+        if (1 - counts[atom] / len(chances)) ** taken >= _LUCK:
+            return
+        yield atom
+        chances = [chance for chance in chances if atom not in chance]

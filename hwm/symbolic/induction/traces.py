@@ -1,0 +1,44 @@
+"""What a domain is learned from: readings of the state, and what was done between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from hwm.symbolic.task import Action, State
+
+PAUSE = Action("")
+"""Nothing was done, so the readings on both sides of it are of one state."""
+
+Place = tuple[int, int]
+"""The number of a trace, and of a step or a reading within it."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    objects: Mapping[str, str]
+    """The type of each."""
+    states: tuple[State, ...]
+    """As they were read, so perhaps wrongly. There is one more than there are actions."""
+    actions: tuple[Action | None, ...]
+    """None where something was done that has no name."""
+
+    @staticmethod
+    def of_steps(objects: Mapping[str, str], steps: Iterable[tuple[State, Action | None, State]]) -> Trace:
+        """From steps that each have a reading of their own before and after."""
+        states, actions = list[State](), list[Action | None]()
+        for before, action, after in steps:
+            states += [before, after]
+            actions += [PAUSE, action]
+        return Trace(objects, tuple(states), tuple(actions[1:]))
+
+    def pieces(self, length: int) -> Iterator[Trace]:
+        """Parts of at most `length` actions, each of which begins where the last one ended."""
+        for start in range(0, len(self.actions), length):
+            end = start + length
+            yield replace(self, states=self.states[start : end + 1], actions=self.actions[start:end])
+
+
+def steps_of(traces: Iterable[Trace]) -> Iterator[tuple[Place, Action | None]]:
+    for number, trace in enumerate(traces):
+        yield from (((number, at), action) for at, action in enumerate(trace.actions) if action != PAUSE)
