@@ -39,7 +39,7 @@ class Amlgym:
 @contextlib.contextmanager
 def started_amlgym(python: Path) -> Iterator[Amlgym]:
     """One process serves a whole study, since its imports take longer than most of its jobs."""
-    command = [python.absolute(), "-I", Path(__file__).with_name("server.py")]
+    command = [str(python.absolute()), "-I", str(Path(__file__).with_name("server.py"))]
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         try:
             process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=log, text=True)

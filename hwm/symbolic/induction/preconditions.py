@@ -53,7 +53,22 @@ class Preconditions:
         needed = [atom for atom in sorted(counts) if always(atom, True)]
         chances = list(self._chances(name, needed))
         avoided = [atom for atom in sorted(set().union(*chances)) if always(atom, False)]
-        return (*needed, *map(Not, _telling(avoided, chances, len(cases))))
+        at_risk = [atom for atom in self._beside_wiped(name, needed, effects) if always(atom, False)]
+        return (*needed, *map(Not, dict.fromkeys([*_telling(avoided, chances, len(cases)), *at_risk])))
+
+    def _beside_wiped(self, name: str, needed: Collection[Atom], effects: Collection[Formula]) -> list[Atom]:
+        """An action that deletes what it does not need may destroy whatever else it finds of the same objects.
+
+        Where it never met such a thing, nothing says that it would not, so it is kept away from it.
+        """
+        deleted = (effect.body for effect in effects if isinstance(effect, Not))
+        wiped = {atom[1:] for atom in deleted if isinstance(atom, tuple) and atom not in needed and atom[1:]}
+        itself = Action(name, tuple(parameter.name for parameter in self._signature.actions[name]))
+        predicates = self._signature.vocabulary.predicates
+        atoms = frozenset(
+            (p, *args) for p, types in predicates.items() for args in wiped if len(args) == len(types)
+        )
+        return sorted(self._signature.lifted(itself, atoms))
 
     def _true(self, action: Action, state: State) -> frozenset[Atom]:
         """All that holds of an action's parameters, that two are the same object included."""
