@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hwm.symbolic.actions import Change
 from hwm.symbolic.logic import Not, conjunction
@@ -21,6 +21,8 @@ class Obstruction:
     restored_by: frozenset[Action] = frozenset()
     """These switch it on, even if they also clear it."""
     active: bool = True
+    reason: str = field(default="", compare=False, kw_only=True)
+    """What geometry found, in words."""
 
 
 def allows(obstructions: Sequence[Obstruction], action: Action) -> bool:

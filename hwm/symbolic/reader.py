@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from hwm.errors import did_you_mean
 from hwm.symbolic.conditions import ConditionReader
-from hwm.symbolic.logic import And, Atom, Formula, Not, Or, Parameter, conjunction, format_atom
+from hwm.symbolic.logic import TRUE, And, Atom, Formula, Not, Or, Parameter, conjunction, format_atom
 from hwm.symbolic.schemas import read_cost, read_schema
 from hwm.symbolic.sections import Definition, read_definition
 from hwm.symbolic.syntax import Node
@@ -21,7 +21,9 @@ MAX_EXPANSION = 200_000
 """The most atoms in one goal or action once its quantifiers are written out."""
 
 
-def read_task(domain_path: str | os.PathLike[str], problem_path: str | os.PathLike[str]) -> Task:
+def read_task(
+    domain_path: str | os.PathLike[str], problem_path: str | os.PathLike[str], needs_goal: bool = True
+) -> Task:
     """Read a domain and a problem. Whatever is wrong or unsupported raises an `InputError`."""
     warnings: list[str] = []
     domain = read_definition(domain_path, "domain", warnings)
@@ -30,11 +32,10 @@ def read_task(domain_path: str | os.PathLike[str], problem_path: str | os.PathLi
         if (name := " ".join(map(str, named.tail))) != domain.name:
             warnings.append(named.warning(f"the problem is for the domain '{name}', not '{domain.name}'"))
     cost_function = _cost_function(problem)
-    reader = _declarations(domain, problem, warnings)
+    reader = declarations(domain, problem, warnings)
     task = _domain(domain, reader, cost_function)
     lines, values = _init(problem.items(":init"), reader, task)
-    goal = _goal(problem, reader)
-    _check_expansion(_expansion(task, goal), problem.sections[":goal"][0])
+    goal = _goal(problem, reader, task) if needs_goal or problem.sections[":goal"] else TRUE
     return replace(
         task,
         name=problem.name,
@@ -55,13 +56,13 @@ def read_domain(domain_path: str | os.PathLike[str]) -> Task:
 
 def domain_of(domain: Definition, warnings: list[str]) -> tuple[Task, ConditionReader]:
     """The same for one that is already parsed, with the reader that knows its derived predicates."""
-    reader = _declarations(domain, None, warnings)
+    reader = declarations(domain, None, warnings)
     # With no :metric to name it, a lone function without arguments is taken for the cost.
     counters = [name for name, types in reader.vocabulary.functions.items() if not types]
     return _domain(domain, reader, counters[0] if len(counters) == 1 else "total-cost"), reader
 
 
-def _declarations(domain: Definition, problem: Definition | None, warnings: list[str]) -> ConditionReader:
+def declarations(domain: Definition, problem: Definition | None, warnings: list[str]) -> ConditionReader:
     vocabulary = Vocabulary(domain.items(":types"), warnings)
     for section in domain.sections[":constants"]:
         vocabulary.declare_objects(section.tail)
@@ -158,13 +159,19 @@ def _flattened(nodes: Sequence[Node]) -> Iterator[Node]:
             yield node
 
 
-def _goal(problem: Definition, reader: ConditionReader) -> Formula:
+def _goal(problem: Definition, reader: ConditionReader, task: Task) -> Formula:
     sections = problem.sections[":goal"]
     if not sections:
         raise problem.node.error("the problem has no :goal", "Add one, such as (:goal (and (on a b))).")
     if len(sections) > 1:
         raise sections[1].error("the problem has a second :goal", "Remove one, or join them with (and ...).")
-    return conjunction([reader.condition(part, {}) for part in sections[0].tail])
+    return read_goal(task, reader, sections[0].tail, sections[0])
+
+
+def read_goal(task: Task, reader: ConditionReader, parts: Sequence[Node], whole: Node) -> Formula:
+    goal = conjunction([reader.condition(part, {}) for part in parts])
+    _check_expansion(_expansion(task, goal), whole)
+    return goal
 
 
 def _cases(task: Task, variables: Sequence[Parameter]) -> int:
