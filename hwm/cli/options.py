@@ -44,7 +44,7 @@ def _choice(key: str, text: str, kind: Any = str) -> Any:
 _SETTINGS = {
     "seed": _option(int, "--seed", "N", "The same seed gives the same run."),
     "plan": _option(str | None, "--plan", "F", "Check this plan and follow it, instead of planning."),
-    "planner": _option(str, "--planner", "NAME", "Any installed unified-planning engine."),
+    "planner": _option(str, "--planner", "NAME", "Any installed unified-planning engine, or llm."),
     "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, or a robot's TOML file."),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
@@ -114,11 +114,13 @@ def _settings(values: dict[str, Any]) -> Settings:
     return Settings(**values)
 
 
-def load(domain: str, problem: str | None, binding: str | None, scene: str | None) -> Problem:
+def load(
+    domain: str, problem: str | None, binding: str | None, scene: str | None, needs_goal: bool = True
+) -> Problem:
     """Read a problem, and pass on what hwm assumed or found odd."""
     from hwm.tasks.problem import load_problem
 
-    loaded = load_problem(domain, problem, binding=binding, scene=scene)
+    loaded = load_problem(domain, problem, binding=binding, scene=scene, needs_goal=needs_goal)
     for note in loaded.notes:
         tell(note)
     for warning in loaded.warnings:

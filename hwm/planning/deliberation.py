@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from hwm.errors import NoPlan
@@ -111,7 +111,8 @@ class Deliberator:
                 break
             # If the planner found a way round what it was told, and that failed too, the action itself goes.
             action = blockage.subgoal.action
-            known += fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
+            fresh = fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
+            known += [replace(each, reason=str(blockage).partition(": ")[2]) for each in fresh]
             plan, earlier = None, list(refinement.motion_plans)
         raise _no_plan(found, self.refiner.options.has_sampler)
 

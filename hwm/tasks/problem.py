@@ -55,6 +55,7 @@ def load_problem(
     scene: str | os.PathLike[str] | None = None,
     shapes: Mapping[str, ShapeBuilder] | None = None,
     relations: Mapping[str, Relation] | None = None,
+    needs_goal: bool = True,
 ) -> Problem:
     """Read a problem, by its two PDDL files or by a bundled name.
 
@@ -62,7 +63,7 @@ def load_problem(
     beside the problem `NAME.pddl`. `shapes` and `relations` add to what those files may name.
     """
     domain_file, problem_file = locate_problem(domain, problem)
-    task = read_task(domain_file, problem_file)
+    task = read_task(domain_file, problem_file, needs_goal)
     files = {"domain": domain_file, "problem": problem_file}
     for kind, given, usual in (
         ("binding", binding, domain_file.with_name(BINDING_FILE)),
