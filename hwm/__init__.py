@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hwm.api.running import imagine as imagine
     from hwm.api.running import make_env as make_env
     from hwm.api.running import run as run
+    from hwm.bridges.language.model import LanguageModel as LanguageModel
     from hwm.geometry.pose import Pose as Pose
     from hwm.geometry.shapes import Part as Part
     from hwm.geometry.shapes import Shape as Shape
@@ -66,6 +67,7 @@ _EXPORTS = {
     "api.planning": ("plan",),
     "api.inducing": ("induce",),
     "records.induced": ("InducedDomain",),
+    "bridges.language.model": ("LanguageModel",),
     "records.plan": ("Plan",),
     "records.result": ("Result",),
     "api.running": ("check", "imagine", "make_env", "run"),
@@ -83,7 +85,13 @@ _EXPORTS = {
     "geometry.shapes": ("Part", "Shape"),
     "world.subgoal": ("Move", "Placement"),
 }
-_WITHOUT_KERNELS = ("api.planning", "records.plan", "symbolic.task", "geometry.pose")
+_WITHOUT_KERNELS = (
+    "api.planning",
+    "records.plan",
+    "symbolic.task",
+    "geometry.pose",
+    "bridges.language.model",
+)
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 __all__ = ["HwmError", "HwmWarning", "InputError", "NoPlan", "PlannerFailed"]

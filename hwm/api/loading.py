@@ -59,14 +59,24 @@ def load(
     scene: str | os.PathLike[str] | None = None,
     shapes: Mapping[str, ShapeBuilder] | None = None,
     relations: Mapping[str, Relation] | None = None,
+    needs_goal: bool = True,
 ) -> Task:
     """Read a task from its two PDDL files, or by a bundled name such as "blocks/tower-6".
 
     The binding defaults to `binding.toml` beside the domain, else to a guess; the scene to `NAME.toml` beside
     the problem `NAME.pddl`. `shapes` and `relations` add to what those files may name. What is wrong raises
-    `InputError`; what was guessed or is odd is an `HwmWarning`.
+    `InputError`; what was guessed or is odd is an `HwmWarning`. With `needs_goal=False` the problem may lack
+    its `:goal`, for a run that is given one in words.
     """
-    loaded = load_problem(domain, problem, binding=binding, scene=scene, shapes=shapes, relations=relations)
+    loaded = load_problem(
+        domain,
+        problem,
+        binding=binding,
+        scene=scene,
+        shapes=shapes,
+        relations=relations,
+        needs_goal=needs_goal,
+    )
     for text in (*loaded.notes, *loaded.warnings):
         warnings.warn(text, HwmWarning, stacklevel=2)
     return Task.of(loaded)

@@ -6,6 +6,8 @@ import os
 import warnings
 from typing import TYPE_CHECKING
 
+from hwm.api.consulting import consulting
+from hwm.bridges.language.model import LanguageModel
 from hwm.errors import HwmWarning
 from hwm.records.plan import Plan
 from hwm.symbolic.planner import DEFAULT_ENGINE, planner_of
@@ -23,15 +25,19 @@ def plan(
     *,
     planner: str | SymbolicPlanner = DEFAULT_ENGINE,
     timeout: float = 60,
+    goal: str | None = None,
+    llm: str | LanguageModel | None = None,
 ) -> Plan:
     """The symbolic plan of a loaded task, a bundled problem, or a domain and a problem file.
 
     Files need no binding. Raises `NoPlan` if there is none, and `PlannerFailed` if the planner cannot tell.
+    `goal` and `llm` are as in `run`, but with no scene only the logic is checked.
     """
     if isinstance(task, str | os.PathLike):
-        symbolic = read_task(*locate_problem(task, problem))
+        symbolic = read_task(*locate_problem(task, problem), needs_goal=goal is None)
         for warning in symbolic.warnings:
             warnings.warn(warning, HwmWarning, stacklevel=2)
     else:
         symbolic = task.task
-    return Plan(planner_of(planner, timeout).solve(symbolic))
+    with consulting(llm, goal, planner, None, planning=timeout) as advice:
+        return Plan(advice.plan(symbolic) if advice else planner_of(planner, timeout).solve(symbolic))

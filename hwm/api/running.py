@@ -9,14 +9,16 @@ import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from hwm.api.advised import Outcome, run_advised
 from hwm.api.checking import PlanCheck, check_logic, check_plan
+from hwm.api.consulting import consulting
 from hwm.api.kernels import announced_compilation
 from hwm.api.keywords import settings_from
 from hwm.api.loading import Task, load
-from hwm.episode.episode import run_episode
-from hwm.episode.record import Episode, Event, Interrupted
+from hwm.bridges.language.model import LanguageModel
+from hwm.episode.record import Event, Interrupted
+from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning, InputError
-from hwm.records.inputs import robot_copies
 from hwm.records.result import Result, write_pictures, write_records
 from hwm.records.run_folder import claimed_folder
 from hwm.tasks.problem import Unbound
@@ -31,20 +33,23 @@ def run(
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     video: bool = False,
+    *,
+    goal: str | None = None,
+    llm: str | LanguageModel | None = None,
     **settings: Any,
 ) -> Result:
     """Plan a task and carry it out in the simulator. The same seed gives the same run.
 
     `settings` are the options of `hwm run`; `planner`, `predictor`, `controller` and `perception` take a name
     or an object. Nothing is written unless `out` or `video` is given. Bad input raises `InputError`; a missed
-    goal, or no plan, is a result with a `failure`.
+    goal, or no plan, is a result with a `failure`. `llm` is a language model or its URL, which states the `goal`
+    that is given in words, and with `planner="llm"` proposes the plans.
     """
     task, chosen = _as_task(task), settings_from({"seed": seed, **settings})
     saving = out is not None or video
     with claimed_folder(out, task.name, chosen.seed) if saving else contextlib.nullcontext() as folder:
-        with announced_compilation():
-            episode = run_episode(task, chosen, _pass_on_warnings)
-        result, interrupted = result_of(task, episode), isinstance(episode.failure, Interrupted)
+        outcome = _outcome(task, chosen, goal, llm, execute=True)
+        result, interrupted = outcome.result(), isinstance(outcome.episode.failure, Interrupted)
         if folder is not None:
             write_records(result, folder)
             write_pictures(result, folder, video and not interrupted)
@@ -53,14 +58,19 @@ def run(
     return result
 
 
-def imagine(task: Task | str, seed: int = 0, **settings: Any) -> Imagination:
+def imagine(
+    task: Task | str,
+    seed: int = 0,
+    *,
+    goal: str | None = None,
+    llm: str | LanguageModel | None = None,
+    **settings: Any,
+) -> Imagination:
     """Look once, plan, and predict the whole plan's keyframes. Nothing moves. Takes the settings of `run`."""
     from hwm.records.imagination import Imagination
 
-    with announced_compilation():
-        episode = run_episode(
-            _as_task(task), settings_from({"seed": seed, **settings}), _pass_on_warnings, False
-        )
+    chosen = settings_from({"seed": seed, **settings})
+    episode = _outcome(_as_task(task), chosen, goal, llm, execute=False).episode
     if isinstance(episode.failure, Interrupted):
         raise KeyboardInterrupt
     return Imagination(episode)
@@ -99,8 +109,11 @@ def make_env(task: Task | str, render_mode: str | None = None, **settings: Any) 
     return create_env(_as_task(task), settings_from(settings), render_mode)
 
 
-def result_of(task: Task, episode: Episode) -> Result:
-    return Result(episode, {**task.copies, **robot_copies(episode.settings.robot)})
+def _outcome(
+    task: Task, settings: Settings, goal: str | None, llm: str | LanguageModel | None, execute: bool
+) -> Outcome:
+    with consulting(llm, goal, settings.planner, settings.timeout) as advice, announced_compilation():
+        return run_advised(task, settings, advice, _pass_on_warnings, execute)
 
 
 def _as_task(task: Task | str) -> Task:
@@ -115,4 +128,4 @@ def _as_task(task: Task | str) -> Task:
 
 def _pass_on_warnings(event: Event) -> None:
     if isinstance(event, str):
-        warnings.warn(event, HwmWarning, stacklevel=5)
+        warnings.warn(event, HwmWarning, stacklevel=7)

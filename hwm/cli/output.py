@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import contextlib
 import json
-import re
 import sys
 from typing import Any
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from hwm.files.printing import printable
 
 
 def say(text: str = "", style: str = "") -> None:
@@ -39,7 +38,7 @@ def print_json(document: Any) -> None:
 
 def _print(pieces: list[tuple[str, str]], to_stderr: bool) -> None:
     stream = sys.stderr if to_stderr else sys.stdout
-    pieces = [(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text), style) for text, style in pieces]
+    pieces = [(printable(text), style) for text, style in pieces]
     if stream.isatty():
         from rich.console import Console
         from rich.text import Text

@@ -6,39 +6,49 @@ from typing import Annotated
 
 import typer
 
+from hwm.bridges.language.model import LanguageModel
+from hwm.cli.language import GoalOption, with_language_model
 from hwm.cli.options import DomainArgument, JsonOption, ProblemArgument
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.episode.settings import Settings
 from hwm.errors import NoPlan, PlannerFailed
 
 
+@with_language_model
 def plan(
+    llm: LanguageModel | None,
     domain: DomainArgument,
     problem: ProblemArgument = None,
     planner: Annotated[
-        str, typer.Option("--planner", metavar="NAME", help="Any installed unified-planning engine.")
+        str, typer.Option("--planner", metavar="NAME", help="Any installed unified-planning engine, or llm.")
     ] = str(Settings.planner),
     timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="The planner's time limit.")] = 60,
+    goal: GoalOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the symbolic plan alone. Needs no binding."""
+    from hwm.api.consulting import consulting
     from hwm.records.summary import describe_failure
     from hwm.symbolic.planner import Planner
     from hwm.symbolic.reader import read_task
     from hwm.tasks.catalogue import locate_problem
 
-    task = read_task(*locate_problem(domain, problem))
+    task = read_task(*locate_problem(domain, problem), needs_goal=goal is None)
     for warning in task.warnings:
         warn(warning)
     try:
-        steps = [str(action) for action in Planner(planner, timeout).solve(task)]
+        with consulting(llm, goal, planner, None, tell, timeout) as advice:
+            found = advice.plan(task) if advice else Planner(planner, timeout).solve(task)
     except (NoPlan, PlannerFailed) as error:
         complain(str(error))
         if as_json:
             print_json({"plan": None, "failure": describe_failure(error)})
         raise typer.Exit(error.exit_code) from None
+    steps, language = list(map(str, found)), advice.record(found).summary if advice else {}
     if as_json:
-        print_json({"plan": steps})
+        print_json({"plan": steps, **({"language": language} if language else {})})
+    elif authors := language.get("plan_authors"):
+        say("\n".join(f"{step}  ; by {author}" for step, author in zip(steps, authors, strict=True)))
     elif steps:
         say("\n".join(steps))
     else:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hwm.bridges.language.model import LanguageModel
+from hwm.cli.language import GoalOption, with_language_model
 from hwm.cli.options import (
     BindingOption,
     DomainArgument,
@@ -27,13 +30,16 @@ if TYPE_CHECKING:
     from hwm.records.result import Result
 
 
+@with_language_model
 @with_settings()
 def run(
     settings: Settings,
+    llm: LanguageModel | None,
     domain: DomainArgument,
     problem: ProblemArgument = None,
     binding: BindingOption = None,
     scene: SceneOption = None,
+    goal: GoalOption = None,
     out: OutOption = None,
     as_json: JsonOption = False,
     video: Annotated[
@@ -41,19 +47,22 @@ def run(
     ] = False,
 ) -> None:
     """Plan a task and carry it out in the simulator."""
+    from hwm.api.advised import run_advised
+    from hwm.api.consulting import consulting
     from hwm.api.loading import Task
-    from hwm.api.running import result_of
-    from hwm.episode.episode import run_episode
     from hwm.records.result import write_pictures, write_records
     from hwm.records.run_folder import claimed_folder
 
-    task = Task.of(load(domain, problem, binding, scene))
-    with claimed_folder(out, task.name, settings.seed) as folder:
-        episode = run_episode(task, settings, _Narrator())
-        code = episode.exit_code
+    task = Task.of(load(domain, problem, binding, scene, needs_goal=goal is None))
+    with (
+        consulting(llm, goal, settings.planner, settings.timeout, tell) as advice,
+        claimed_folder(out, task.name, settings.seed) as folder,
+    ):
+        outcome = run_advised(task, settings, advice, _Narrator(advice.step_authors if advice else ()))
+        code = outcome.episode.exit_code
         try:
             with uninterrupted():
-                result = result_of(task, episode)
+                result = outcome.result()
                 try:
                     write_records(result, folder)
                 finally:
@@ -73,6 +82,7 @@ def run(
     raise typer.Exit(code)
 
 
+@with_language_model
 @with_settings(
     without=(
         *("controller", "open_loop", "lookahead", "plan_every"),
@@ -81,23 +91,31 @@ def run(
 )
 def imagine(
     settings: Settings,
+    llm: LanguageModel | None,
     domain: DomainArgument,
     problem: ProblemArgument = None,
     binding: BindingOption = None,
     scene: SceneOption = None,
+    goal: GoalOption = None,
     out: OutOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Draw the whole plan's keyframes. Nothing is executed."""
+    from hwm.api.advised import run_advised
+    from hwm.api.consulting import consulting
     from hwm.api.loading import Task
-    from hwm.episode.episode import run_episode
     from hwm.records.imagination import Imagination, write_imagination
     from hwm.records.run_folder import claimed_folder
 
-    task = Task.of(load(domain, problem, binding, scene))
-    with claimed_folder(out, task.name, settings.seed) as folder:
-        episode = run_episode(task, settings, _Narrator(), execute=False)
-        imagination = Imagination(episode)
+    task = Task.of(load(domain, problem, binding, scene, needs_goal=goal is None))
+    with (
+        consulting(llm, goal, settings.planner, settings.timeout, tell) as advice,
+        claimed_folder(out, task.name, settings.seed) as folder,
+    ):
+        outcome = run_advised(task, settings, advice, _Narrator(), execute=False)
+        episode, consulted, imagination = outcome.episode, outcome.consulted, Imagination(outcome.episode)
+        if consulted is not None:
+            consulted.write(folder)
         for number, entry in enumerate(episode.agenda, 1):
             own = [keyframe.source for keyframe in imagination.keyframes if keyframe.step == number]
             detail = ", ".join([f"{len(own)} keyframes", *dict.fromkeys(own)])
@@ -107,7 +125,7 @@ def imagine(
         write_imagination(imagination, folder)
     (tell if as_json else say)(f"Storyboard: {folder / 'storyboard.png'}")
     if as_json:
-        print_json(imagination.to_dict())
+        print_json(imagination.to_dict() | ({"language": consulted.summary} if consulted else {}))
     raise typer.Exit(episode.exit_code)
 
 
@@ -133,8 +151,9 @@ def _conclude(result: Result, as_json: bool) -> None:
 class _Narrator:
     """Prints a line for each thing that happens in an episode."""
 
-    def __init__(self) -> None:
-        self._tried, self._width = 0, 0
+    def __init__(self, authors: Sequence[str] = ()) -> None:
+        """`authors` grows by one with each step, where a language model plans."""
+        self._tried, self._width, self._authors = 0, 0, authors
 
     def __call__(self, event: Event) -> None:
         from hwm.agent.journal import Attempt, Replan
@@ -149,6 +168,7 @@ class _Narrator:
             self._tried += 1
             step, number = describe_step(event), self._tried
             detail = f"{step['keyframes']:>2} keyframes, {step['source']}" if event.efforts else "no motion"
+            detail += f", by {self._authors[-1]}" if self._authors else ""
             troubles = f" ({', '.join(step['troubles'])})" if step["troubles"] else ""
             tell(
                 (f"{f'{number}/{number + event.left}':>7}  ", "dim"),

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from hwm.episode.record import Episode
 from hwm.files.storage import write_file, write_json
 from hwm.geometry.pose import Array
+from hwm.records.consultation import Consulted
 from hwm.records.layout_file import write_layout
 from hwm.records.pictures.templates import fragment
 from hwm.records.run_folder import INPUTS, claimed_folder
@@ -26,8 +27,11 @@ if TYPE_CHECKING:
 class Result:
     """One run. Every key of `result.json` is an attribute: `success`, `plan`, `steps`, `failure`, ..."""
 
-    def __init__(self, episode: Episode, inputs: Mapping[str, bytes]) -> None:
-        self._episode, self._inputs, self._document = episode, inputs, summarise(episode)
+    def __init__(
+        self, episode: Episode, inputs: Mapping[str, bytes], consulted: Consulted | None = None
+    ) -> None:
+        self._episode, self._inputs, self._consulted = episode, inputs, consulted
+        self._document = summarise(episode) if consulted is None else consulted.added_to(summarise(episode))
         self.success: bool = episode.success
         """The judge's verdict."""
         self.folder: Path | None = None
@@ -91,6 +95,8 @@ def write_records(result: Result, folder: Path) -> None:
     """Write what cannot be made again into a claimed folder, the most precious first."""
     episode, result.folder = result._episode, folder
     write_json(folder / "result.json", result._document)
+    if result._consulted is not None:
+        result._consulted.write(folder)
     write_file(folder / "plan.pddl", format_plan(episode.journal.plan))
     write_trajectory(folder / "trajectory.npz", result.trajectory)
     write_layout(folder / "layout.json", episode.problem, episode.layout, episode.trace.announcements)

@@ -15,7 +15,7 @@ from hwm.files.storage import check_writable, file_name, unwritable
 INPUTS = "inputs"
 _FILES = (
     *("result.json", "trajectory.npz", "plan.pddl", "layout.json"),
-    *("storyboard.png", "report.html", "video.mp4", "keyframes.json"),
+    *("storyboard.png", "report.html", "video.mp4", "keyframes.json", "llm.json"),
 )
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from hwm.errors import InputError, PlannerFailed
+from hwm.symbolic.logic import Formula, State
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.sandbox import MEMORY_LIMIT
@@ -17,6 +18,8 @@ from hwm.symbolic.unsolvable import conflicting_goals, hopeless_goals, no_plan
 from hwm.symbolic.validation import InvalidPlan, validate
 
 DEFAULT_ENGINE = "fast-downward"
+LLM = "llm"
+"""The name of a planner that is no engine: a language model proposes."""
 
 _REMEMBERED_QUERIES = 64
 
@@ -24,6 +27,28 @@ _REMEMBERED_QUERIES = 64
 class SymbolicPlanner(Protocol):
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
         """A plan that respects the obstructions, or `NoPlan`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A problem of the same domain, and a plan that worked for it."""
+
+    episode: int
+    objects: Mapping[str, str]
+    init: State
+    goal: Formula
+    plan: Plan
+
+
+@runtime_checkable
+class Pupil(Protocol):
+    def study(self, examples: Sequence[Example]) -> None:
+        """Called before the first plan is asked for, if the run has a memory. The most alike comes first."""
+
+
+def pupil_of(planner: SymbolicPlanner) -> Pupil | None:
+    own = planner.planner if isinstance(planner, _Validated) else planner
+    return own if isinstance(own, Pupil) else None
 
 
 def planner_of(choice: str | SymbolicPlanner, timeout: float = 60) -> SymbolicPlanner:
@@ -55,6 +80,10 @@ class Planner:
     def __init__(self, engine: str = DEFAULT_ENGINE, timeout: float = 60, memory: int = MEMORY_LIMIT) -> None:
         if not timeout > 0:
             raise InputError(f"the planner's time limit cannot be {timeout}", hint="Give a positive number.")
+        if engine == LLM:
+            raise InputError(
+                "a language model cannot plan here", hint="It plans for `run`, `imagine` and `plan`."
+            )
         if engine != DEFAULT_ENGINE:
             from hwm.symbolic.engines import installed_engines
 

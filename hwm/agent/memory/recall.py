@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hwm.agent.agent import Agent
+from hwm.agent.memory.examples import similar_episodes
 from hwm.agent.memory.matching import Setting, match, same_arrangement
 from hwm.agent.memory.patterns import motion_of
 from hwm.agent.memory.store import Memory, Record
@@ -14,7 +15,7 @@ from hwm.errors import NoPlan
 from hwm.planning.agenda import Agenda
 from hwm.symbolic.editing import fewest_edits
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
-from hwm.symbolic.planner import SymbolicPlanner
+from hwm.symbolic.planner import SymbolicPlanner, pupil_of
 from hwm.symbolic.shortening import eliminate
 from hwm.symbolic.space import Space
 from hwm.symbolic.task import Action, Plan, Task
@@ -62,7 +63,11 @@ class Experience:
 
     def prepare(self, planner: SymbolicPlanner) -> Agenda:
         """`Agent.prepare` with a head start. A recalled plan is refined like any other."""
-        recalled = self.recalled = recall(self._memory, self._setting)
+        recalled = recall(self._memory, self._setting)
+        if (pupil := pupil_of(planner)) is not None:  # It is shown earlier plans, and then writes its own.
+            pupil.study(similar_episodes(self._memory, self._setting))
+            recalled = replace(recalled, plan=None) if recalled and recalled.constraints else None
+        self.recalled = recalled
         known = {} if recalled is None else recalled.constraints
         adapter = None if recalled is None or recalled.plan is None else _Adapter(recalled.plan, planner)
         try:

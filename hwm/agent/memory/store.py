@@ -81,6 +81,14 @@ class Memory:
             query = "SELECT * FROM episodes WHERE signature = ? ORDER BY success DESC, id DESC LIMIT ?"
             return [_decode(row) for row in database.execute(query, (signature, most))]
 
+    def successes(self, domain: str, most: int) -> list[Record]:
+        """The latest success of each task whose setting has this digest of a domain, the latest first."""
+        with self._transaction() as database:
+            query = """SELECT * FROM episodes WHERE id IN (
+                SELECT max(id) FROM episodes WHERE success AND instr(setting, ?) GROUP BY signature)
+                ORDER BY id DESC LIMIT ?"""
+            return [_decode(row) for row in database.execute(query, (domain, most))]
+
     def patterns(self) -> list[Pattern]:
         """Those with the most failures first."""
         with self._transaction() as database:

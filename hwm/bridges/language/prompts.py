@@ -1,0 +1,112 @@
+"""What a language model is told. It gets only what the agent knows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from hwm.bridges.language.chat import Message
+from hwm.symbolic.actions import Change, Schema
+from hwm.symbolic.logic import TRUE, Atom, Parameter, format_atom, format_formula
+from hwm.symbolic.plan_file import format_plan
+from hwm.symbolic.planner import Example
+from hwm.symbolic.task import Task
+
+CANNOT = "cannot"
+
+_GOAL_RULES = f"""\
+You translate a request to a robot into a PDDL goal: what must be true when the work is done.
+Use only the given predicates and objects. Say all that is asked for, and nothing more.
+Answer with one formula and no other text. If the request cannot be said with these names, answer {CANNOT.upper()}."""
+_PLAN_RULES = """\
+You plan for a robot. Answer with the steps that lead from the start to the goal, and no other text.
+Write one step on each line: in parentheses, an action's name and then its objects. These are the actions:"""
+# A small model does not follow rules, but it continues a pattern. These are of a made-up domain.
+_SHOWN_WORLD = (
+    ["(parked ?v - van ?g - garage)", "(loaded ?p - parcel ?v - van)", "(locked ?g - garage)"],
+    {"van1": "van", "van2": "van", "north": "garage", "south": "garage", "books": "parcel", "toys": "parcel"},
+    [("parked", "van1", "north"), ("parked", "van2", "north"), ("locked", "south")],
+)
+_SHOWN_REQUESTS = (
+    ("Load the toys into van2.", "(loaded toys van2)"),
+    (
+        "I want van1 in the south garage with the books in it. Lock north.",
+        "(and (parked van1 south) (loaded books van1) (locked north))",
+    ),
+)
+
+
+def goal_prompt(task: Task, predicates: Sequence[str], looks: Mapping[str, str], words: str) -> list[Message]:
+    messages = [said("system", _GOAL_RULES)]
+    for number, (request, goal) in enumerate(_SHOWN_REQUESTS):
+        world = _world(*_SHOWN_WORLD, {}) * (number == 0)
+        messages += [said("user", f"{world}Request: {request}"), said("assistant", goal)]
+    return [*messages, said("user", f"{_world(predicates, task.objects, task.init, looks)}Request: {words}")]
+
+
+def goal_feedback(error: str, words: str) -> Message:
+    return said(
+        "user", f"That goal was rejected: {error}\nCorrect it, but keep to the request.\nRequest: {words}"
+    )
+
+
+def plan_prompt(task: Task, examples: Sequence[Example]) -> list[Message]:
+    """The first of the examples comes nearest to the question."""
+    rules = [_PLAN_RULES, *map(_action, task.schemas.values())]
+    kinds = {kind: sorted(above - {kind, "object"}) for kind, above in task.supertypes.items()}
+    rules += [f"Each {kind} is also a {' and a '.join(above)}." for kind, above in kinds.items() if above]
+    messages = [said("system", "\n".join(rules))]
+    for each in reversed(examples):
+        question = _problem(each.objects, each.init, format_formula(each.goal))
+        messages += [said("user", question), said("assistant", format_plan(each.plan).strip())]
+    return [*messages, said("user", _problem(task.objects, task.init, format_formula(task.goal)))]
+
+
+def plan_feedback(error: str) -> Message:
+    return said(
+        "user", f"That plan was rejected: {error}\nWrite the whole plan again, corrected, one step a line."
+    )
+
+
+def said(role: str, text: str) -> Message:
+    return {"role": role, "content": text or "(nothing)"}  # Some endpoints refuse an empty message.
+
+
+def _world(
+    predicates: Iterable[str], objects: Mapping[str, str], init: Iterable[Atom], looks: Mapping[str, str]
+) -> str:
+    seen = [f"{name} is {look}" for name, look in looks.items()]
+    lines = ["Predicates:", *predicates, _objects(objects), *[f"Looks: {'; '.join(seen)}"] * bool(seen)]
+    return "\n".join([*lines, f"True now: {_atoms(init)}", "", ""])
+
+
+def _problem(objects: Mapping[str, str], init: Iterable[Atom], goal: str) -> str:
+    return f"{_objects(objects)}\nStart: {_atoms(init)}\nGoal: {goal}\nPlan:"
+
+
+def _objects(objects: Mapping[str, str]) -> str:
+    by_type = defaultdict(list)
+    for name, kind in objects.items():
+        by_type[kind].append(name)
+    return "Objects: " + "; ".join(f"{' '.join(names)} - {kind}" for kind, names in by_type.items())
+
+
+def _atoms(atoms: Iterable[Atom]) -> str:
+    return " ".join(map(format_atom, sorted(atoms)))
+
+
+def _action(schema: Schema) -> str:
+    effects = " ".join(map(_effect, schema.changes))
+    head = format_atom((schema.name, *(parameter.name for parameter in schema.parameters)))
+    where = f", where {_typed(schema.parameters)}" if schema.parameters else ""
+    return f"{head}{where}\n  needs {format_formula(schema.condition)}\n  causes {effects}"
+
+
+def _effect(change: Change) -> str:
+    text = format_atom(change.atom) if change.value else f"(not {format_atom(change.atom)})"
+    text = text if change.condition == TRUE else f"(when {format_formula(change.condition)} {text})"
+    return f"(forall ({_typed(change.variables)}) {text})" if change.variables else text
+
+
+def _typed(parameters: Iterable[Parameter]) -> str:
+    return " ".join(f"{parameter.name} - {parameter.type}" for parameter in parameters)

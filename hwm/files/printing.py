@@ -1,0 +1,12 @@
+"""Text from users' files and from language models, made safe for a terminal."""
+
+from __future__ import annotations
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Control characters are shown as text."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
