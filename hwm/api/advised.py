@@ -57,7 +57,7 @@ def run_advised(
 
     settings = replace(settings, planner=advice.engine)
     try:
-        task = task if advice.words is None else with_stated_goal(task, settings, advice)
+        task = task if advice.words is None else _with_stated_goal(task, settings, advice)
     except InputError:
         raise
     except HwmError as error:
@@ -74,14 +74,14 @@ def run_advised(
     return Outcome(task, episode, advice.record(episode.journal.plan))
 
 
-def with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> Task:
+def _with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> Task:
     """A goal passes only if a whole plan for it can be imagined, in the scene that the run will have."""
     trial = replace(settings, plan=None, memory=None, min_confidence=None, gui=False)
-    with open_arena(_with_goal(task, TRUE), trial) as (layout, _, _):
+    with open_arena(with_goal(task, TRUE), trial) as (layout, _, _):
         bodies = layout.scene.bodies
 
     def check(goal: Formula) -> None:
-        if failure := run_episode(_with_goal(task, goal), trial, execute=False).failure:
+        if failure := run_episode(with_goal(task, goal), trial, execute=False).failure:
             raise KeyboardInterrupt if isinstance(failure, Interrupted) else failure
 
     looks = {name: _look(bodies[name]) for name in task.task.objects if name in bodies}
@@ -94,10 +94,10 @@ def with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> Ta
     }
     goal = advice.goal(task.task, check, looks, meanings)
     text = GoalText(task.task).problem_with(goal, f"A language model stated the goal, from: {advice.words}")
-    return replace(_with_goal(task, goal), copies={**task.copies, NAMES["problem"]: text.encode()})
+    return replace(with_goal(task, goal), copies={**task.copies, NAMES["problem"]: text.encode()})
 
 
-def _with_goal(task: Task, goal: Formula) -> Task:
+def with_goal(task: Task, goal: Formula) -> Task:
     symbolic = task.task.with_goal(goal)
     return replace(task, task=symbolic, binding=replace(task.binding, task=symbolic))
 
@@ -108,6 +108,6 @@ def _look(body: Body) -> str:
 
 
 def _unstarted(task: Task, settings: Settings, failure: HwmError) -> Episode:
-    with closing(LiveEpisode(_with_goal(task, FALSE), settings)) as live:
+    with closing(LiveEpisode(with_goal(task, FALSE), settings)) as live:
         live.episode.failure = failure
         return live.finish()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from hwm.symbolic.induction.effects import Explanation, explain
@@ -11,11 +11,12 @@ from hwm.symbolic.induction.invention import name_steps
 from hwm.symbolic.induction.preconditions import Preconditions
 from hwm.symbolic.induction.signature import Signature
 from hwm.symbolic.induction.traces import Place, Trace, steps_of
-from hwm.symbolic.logic import Formula, Not, Parameter, format_formula
+from hwm.symbolic.logic import Formula, Not, Parameter, State, format_formula
 from hwm.symbolic.syntax import counted
 from hwm.symbolic.task import Action
 
 _LONGEST = 128  # Steps of one piece of a trace. The time goes with the longest one.
+_FEW = 0.2
 _VARIED = 5  # With fewer different situations than this, what they have in common may well be an accident.
 
 
@@ -31,6 +32,7 @@ class Operator:
     situations: int
     """How many of those differ in their state or their objects."""
     failed: int
+    """The steps that were set aside, because they did not go as the others did."""
 
     @property
     def evidence(self) -> str:
@@ -60,28 +62,38 @@ def learn(given: Signature, whole: Sequence[Trace]) -> Model:
         if action is not None:
             by_name[action.name][place] = action
 
-    operators = []
+    surprising, operators = {place for place, _ in explanation.timelines.surprises()}, []
     for name, parameters in signature.actions.items():
         own = sorted((not value, atom) for (of, atom), value in explanation.effects.items() if of == name)
         effects = tuple(Not(atom) if deleted else atom for deleted, atom in own)
-        worked = {place: action for place, action in by_name[name].items() if place not in explanation.failed}
-        failed = len(by_name[name]) - len(worked)
-        if failed:  # A step that had nothing to change may then have failed too.
-            worked = {
-                (n, at): action for (n, at), action in worked.items() if states[n][at] != states[n][at + 1]
-            }
+        worked = _worked(by_name[name], explanation.failed, surprising, states)
         if effects and worked:
             situations = len({(action, states[n][at]) for (n, at), action in worked.items()})
-            needs, invented = conditions.of(name, worked, effects), name not in given.actions
-            operators.append(
-                Operator(name, parameters, needs, effects, invented, len(worked), situations, failed)
-            )
+            counts = len(worked), situations, len(by_name[name]) - len(worked)
+            needs = conditions.of(name, worked, effects)
+            operators.append(Operator(name, parameters, needs, effects, name not in given.actions, *counts))
     doubts = (
         *_left_out(signature, operators, steps.values()),
         *_accidents(operators),
         *_unexplained(signature, explanation, steps),
     )
     return Model(signature, tuple(operators), doubts, len(whole), len(steps), explanation.timelines.misread)
+
+
+def _worked(
+    steps: Mapping[Place, Action],
+    failed: Set[Place],
+    surprising: Set[Place],
+    states: Sequence[Sequence[State]],
+) -> dict[Place, Action]:
+    """The steps that say what their action needs."""
+    doubtful = steps.keys() & failed
+    if doubtful:  # A step that had nothing to change may then have failed too.
+        doubtful |= {(number, at) for number, at in steps if states[number][at] == states[number][at + 1]}
+    # A few odd steps may well be of another action. Many show an effect that an operator cannot express.
+    if len(odd := steps.keys() & surprising) <= _FEW * len(steps):
+        doubtful |= odd
+    return {place: action for place, action in steps.items() if place not in doubtful}
 
 
 def _left_out(
