@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from hwm.bridges.language.chat import Message
+from hwm.bridges.language.samples import sample_goals, sample_plans
 from hwm.symbolic.actions import Change, Schema
-from hwm.symbolic.logic import TRUE, Atom, Parameter, format_atom, format_formula
+from hwm.symbolic.logic import TRUE, Atom, Parameter, conjuncts, format_atom, format_formula
 from hwm.symbolic.plan_file import format_plan
 from hwm.symbolic.planner import Example
 from hwm.symbolic.task import Task
@@ -21,45 +22,37 @@ Answer with one formula and no other text. If the request cannot be said with th
 _PLAN_RULES = """\
 You plan for a robot. Answer with the steps that lead from the start to the goal, and no other text.
 Write one step on each line: in parentheses, an action's name and then its objects. These are the actions:"""
-# A small model does not follow rules, but it continues a pattern. These are of a made-up domain.
-_SHOWN_WORLD = (
-    ["(parked ?v - van ?g - garage)", "(loaded ?p - parcel ?v - van)", "(locked ?g - garage)"],
-    {"van1": "van", "van2": "van", "north": "garage", "south": "garage", "books": "parcel", "toys": "parcel"},
-    [("parked", "van1", "north"), ("parked", "van2", "north"), ("locked", "south")],
-)
-_SHOWN_REQUESTS = (
-    ("Load the toys into van2.", "(loaded toys van2)"),
-    (
-        "I want van1 in the south garage with the books in it. Lock north.",
-        "(and (parked van1 south) (loaded books van1) (locked north))",
-    ),
-)
 
 
 def goal_prompt(task: Task, predicates: Sequence[str], looks: Mapping[str, str], words: str) -> list[Message]:
-    messages = [said("system", _GOAL_RULES)]
-    for number, (request, goal) in enumerate(_SHOWN_REQUESTS):
-        world = _world(*_SHOWN_WORLD, {}) * (number == 0)
-        messages += [said("user", f"{world}Request: {request}"), said("assistant", goal)]
-    return [*messages, said("user", f"{_world(predicates, task.objects, task.init, looks)}Request: {words}")]
+    seen = [f"{name} is {look}" for name, look in looks.items()]
+    world = [f"True now: {_atoms(task.init)}", *[f"Looks: {'; '.join(seen)}"] * bool(seen)]
+    messages = [
+        said("system", "\n".join([_GOAL_RULES, *world, _objects(task.objects), "Predicates:", *predicates]))
+    ]
+    for request, goal in sample_goals(task):
+        messages += [said("user", request), said("assistant", format_formula(goal))]
+    return [*messages, said("user", words)]
 
 
 def goal_feedback(error: str, words: str) -> Message:
-    return said(
-        "user", f"That goal was rejected: {error}\nCorrect it, but keep to the request.\nRequest: {words}"
-    )
+    return said("user", f"That goal was rejected: {error}\nCorrect it, but keep to the request:\n{words}")
 
 
 def plan_prompt(task: Task, examples: Sequence[Example]) -> list[Message]:
-    """The first of the examples comes nearest to the question."""
+    """The first of the examples comes nearest to the question. Made-up ones stand in for those that are lacking."""
     rules = [_PLAN_RULES, *map(_action, task.schemas.values())]
     kinds = {kind: sorted(above - {kind, "object"}) for kind, above in task.supertypes.items()}
     rules += [f"Each {kind} is also a {' and a '.join(above)}." for kind, above in kinds.items() if above]
     messages = [said("system", "\n".join(rules))]
-    for each in reversed(examples):
-        question = _problem(each.objects, each.init, format_formula(each.goal))
-        messages += [said("user", question), said("assistant", format_plan(each.plan).strip())]
-    return [*messages, said("user", _problem(task.objects, task.init, format_formula(task.goal)))]
+    shown = [*sample_plans(task)[len(examples) :], *reversed(examples)]
+    problems: list[Example | Task] = [*shown, task]
+    for before, each in zip([None, *shown], problems, strict=True):
+        is_new = before is None or (before.objects, before.init) != (each.objects, each.init)
+        start = f"{_objects(each.objects)}\nStart: {_atoms(each.init)}" if is_new else "From the same start."
+        messages.append(said("user", f"{start}\nGoal: {' '.join(map(format_formula, conjuncts(each.goal)))}"))
+        messages += [said("assistant", format_plan(each.plan).strip())] if isinstance(each, Example) else []
+    return messages
 
 
 def plan_feedback(error: str) -> Message:
@@ -70,18 +63,6 @@ def plan_feedback(error: str) -> Message:
 
 def said(role: str, text: str) -> Message:
     return {"role": role, "content": text or "(nothing)"}  # Some endpoints refuse an empty message.
-
-
-def _world(
-    predicates: Iterable[str], objects: Mapping[str, str], init: Iterable[Atom], looks: Mapping[str, str]
-) -> str:
-    seen = [f"{name} is {look}" for name, look in looks.items()]
-    lines = ["Predicates:", *predicates, _objects(objects), *[f"Looks: {'; '.join(seen)}"] * bool(seen)]
-    return "\n".join([*lines, f"True now: {_atoms(init)}", "", ""])
-
-
-def _problem(objects: Mapping[str, str], init: Iterable[Atom], goal: str) -> str:
-    return f"{_objects(objects)}\nStart: {_atoms(init)}\nGoal: {goal}\nPlan:"
 
 
 def _objects(objects: Mapping[str, str]) -> str:

@@ -19,7 +19,7 @@ from hwm.symbolic.logic import conjuncts
 from hwm.symbolic.planner import LLM
 from hwm.symbolic.validation import validate
 
-_TOKENS = 160  # Twice the longest right answer. A small model that has lost its way goes on for ever.
+_TOKENS = 120  # Enough for every right answer. A small model that has lost its way goes on for ever.
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,9 @@ def run(study: Study, llm: str | None = None) -> str:
     model = LanguageModel(llm, timeout=600, max_tokens=_TOKENS)
     tables = tomllib.loads((bundled_folder("assets") / "worded-goals.toml").read_text(encoding="utf-8"))
     listed = [(problem, *pair) for problem, table in tables.items() for pair in table.items()]
-    requests = [_Request(n, *each, study.first_seed, model) for n, each in enumerate(listed, 1)][
-        : study.count
+    requests = [
+        _Request(number, problem, words, goal, study.first_seed, model)
+        for number, (problem, words, goal) in enumerate(listed[: study.count], 1)
     ]
     goals, plans = study.each(_goals, requests), study.each(_plans, [r for r in requests if r.number % 4])
     rows = {
