@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from hwm.agent.journal import Attempt
 from hwm.api.consulting import Consultation
 from hwm.api.loading import Task
+from hwm.episode.briefing import briefing
 from hwm.episode.episode import LiveEpisode, open_arena, run_episode
 from hwm.episode.record import Episode, Event, Interrupted
 from hwm.episode.settings import Settings
@@ -78,13 +79,13 @@ def _with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> T
     """A goal passes only if a whole plan for it can be imagined, in the scene that the run will have."""
     trial = replace(settings, plan=None, memory=None, min_confidence=None, gui=False)
     with open_arena(with_goal(task, TRUE), trial) as (layout, _, _):
-        bodies = layout.scene.bodies
+        bodies = briefing(layout.scene, settings.shapes == "unknown").bodies
 
     def check(goal: Formula) -> None:
         if failure := run_episode(with_goal(task, goal), trial, execute=False).failure:
             raise KeyboardInterrupt if isinstance(failure, Interrupted) else failure
 
-    looks = {name: _look(bodies[name]) for name in task.task.objects if name in bodies}
+    looks = {name: _look(bodies[name]) for name in task.task.objects if name in bodies and bodies[name].known}
     rules = (rule for rule in task.binding.predicates if not any(rule.types))
     # A predicate that is called after its relation explains itself.
     meanings = {
