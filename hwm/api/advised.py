@@ -85,7 +85,7 @@ def _with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> T
         if failure := run_episode(with_goal(task, goal), trial, execute=False).failure:
             raise KeyboardInterrupt if isinstance(failure, Interrupted) else failure
 
-    looks = {name: _look(bodies[name]) for name in task.task.objects if name in bodies and bodies[name].known}
+    looks = {name: _look(bodies[name]) for name in task.task.objects if name in bodies}
     rules = (rule for rule in task.binding.predicates if not any(rule.types))
     # A predicate that is called after its relation explains itself.
     meanings = {
@@ -105,7 +105,8 @@ def with_goal(task: Task, goal: Formula) -> Task:
 
 def _look(body: Body) -> str:
     colour = min(NAMED, key=lambda name: math.dist(NAMED[name], body.color[:3]))
-    return f"{colour}, {'x'.join(f'{100 * extent:.0f}' for extent in body.shape.size)} cm"
+    size = "x".join(f"{100 * extent:.0f}" for extent in body.shape.size)
+    return f"{colour}, {size} cm" if body.known else colour
 
 
 def _unstarted(task: Task, settings: Settings, failure: HwmError) -> Episode:
