@@ -11,7 +11,7 @@ from hwm.agent.journal import Attempt
 from hwm.api.consulting import Consultation
 from hwm.api.loading import Task
 from hwm.episode.briefing import briefing
-from hwm.episode.episode import LiveEpisode, open_arena, run_episode
+from hwm.episode.episode import LiveEpisode, run_episode
 from hwm.episode.record import Episode, Event, Interrupted
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
@@ -78,8 +78,8 @@ def run_advised(
 def _with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> Task:
     """A goal passes only if a whole plan for it can be imagined, in the scene that the run will have."""
     trial = replace(settings, plan=None, memory=None, min_confidence=None, gui=False)
-    with open_arena(with_goal(task, TRUE), trial) as (layout, _, _):
-        bodies = briefing(layout.scene, settings.shapes == "unknown").bodies
+    with closing(LiveEpisode(with_goal(task, TRUE), trial)) as live:  # Bad input is not the model's fault.
+        bodies = briefing(live.episode.layout.scene, settings.shapes == "unknown").bodies
 
     def check(goal: Formula) -> None:
         if failure := run_episode(with_goal(task, goal), trial, execute=False).failure:

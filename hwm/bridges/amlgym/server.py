@@ -35,11 +35,20 @@ def score(domain: str, learner: str, noise: float, seconds: int) -> dict[str, ob
     return {"problems": len(problems), **counts, **found}
 
 
+def drop_wall_clock_limit() -> None:
+    """AMLGym limits both the search's CPU time and the time on the clock, which depends on the machine's load."""
+    from unified_planning.engines import PDDLPlanner
+
+    solve = PDDLPlanner.solve
+    PDDLPlanner.solve = lambda planner, problem, timeout: solve(planner, problem)
+
+
 def serve() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # The learners print a lot.
     from amlgym import benchmarks
 
+    drop_wall_clock_limit()
     print(json.dumps(str(Path(benchmarks.__file__).parent)), file=answers, flush=True)
     for line in sys.stdin:
         request = json.loads(line)

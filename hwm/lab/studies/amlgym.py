@@ -24,7 +24,7 @@ _PYTHON = Path(".venv-amlgym/bin/python")
 _TRACES = "trajectories/learning"
 _LEARNERS = {0.0: ("hwm", "SAM", "OffLAM"), 0.02: ("hwm", "SAM", "OffLAM", "NOLAM")}
 """For each share of misread facts. NOLAM is made for noise, and is told its level; hwm is not."""
-_PLANNING = 20  # [s] a problem.
+_PLANNING = 10  # Seconds of CPU time for the search of one problem.
 
 
 def run(study: Study, python: Path = _PYTHON) -> str:

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from hwm.symbolic.induction.effects import explain
 from hwm.symbolic.induction.signature import Signature, variables
 from hwm.symbolic.induction.timelines import Timelines
 from hwm.symbolic.induction.traces import Place, Trace, steps_of
@@ -18,6 +19,7 @@ HOLDING = "holding"
 """Where a predicate has this name, the operators that change it are called after picking and putting."""
 _MOST_OBJECTS = 5  # A step that changes more than these is an accident, such as a tower that falls.
 _OUTNUMBERED = 3  # A change is taken for a flawed copy of another only if that is this many times as common.
+_COMMON = 0.15
 _FLAWS_TO_A_REPEAT = 50
 
 Change = frozenset[tuple[Atom, bool]]
@@ -26,14 +28,22 @@ Change = frozenset[tuple[Atom, bool]]
 
 def name_steps(signature: Signature, traces: Sequence[Trace]) -> tuple[Signature, list[Trace]]:
     """The signature with the new operators, and the traces in their terms. What fits none stays unnamed."""
-    unnamed = [place for place, action in steps_of(traces) if action is None]
-    if not unnamed:
+    if all(action is not None for _, action in steps_of(traces)):
         return signature, list(traces)
     timelines = Timelines(traces)
     timelines.leave_open(place for place, _ in steps_of(traces))
     timelines.settle()
+    # The common operators show many misreadings for what they are, which would otherwise pass for rare ones.
+    timelines = explain(*_named(signature, traces, timelines, _COMMON)).timelines
+    return _named(signature, traces, timelines, 0.0)
+
+
+def _named(
+    signature: Signature, traces: Sequence[Trace], timelines: Timelines, share: float
+) -> tuple[Signature, list[Trace]]:
+    """With the changes that have at least `share` of the count of the commonest."""
     states, places = timelines.states(), defaultdict[Change, list[Place]](list)
-    for number, at in unnamed:
+    for number, at in (place for place, action in steps_of(traces) if action is None):
         before, after = states[number][at : at + 2]
         change = frozenset((atom, atom in after) for atom in before ^ after)
         if change and len(_terms(change)) <= _MOST_OBJECTS:
@@ -43,7 +53,8 @@ def name_steps(signature: Signature, traces: Sequence[Trace]) -> tuple[Signature
         counts[_lifted(change)] += len(where)
     names: dict[Change, str] = {}
     for kind in _kinds(counts, timelines.misread):
-        names[kind] = _name(kind, [*signature.actions, *names.values()])
+        if counts[kind] >= share * max(counts.values()):
+            names[kind] = _name(kind, [*signature.actions, *names.values()])
 
     actions, types = [list(trace.actions) for trace in traces], defaultdict[str, list[list[str]]](list)
     for change, where in places.items() if names else ():

@@ -10,7 +10,7 @@ from hwm.symbolic.induction.effects import Explanation, explain
 from hwm.symbolic.induction.invention import name_steps
 from hwm.symbolic.induction.preconditions import Preconditions
 from hwm.symbolic.induction.signature import Signature
-from hwm.symbolic.induction.traces import Place, Trace, steps_of
+from hwm.symbolic.induction.traces import Place, Trace, steps_of, without_echoes
 from hwm.symbolic.logic import Formula, Not, Parameter, State, format_formula
 from hwm.symbolic.syntax import counted
 from hwm.symbolic.task import Action
@@ -53,7 +53,9 @@ class Model:
 
 
 def learn(given: Signature, whole: Sequence[Trace]) -> Model:
-    signature, traces = name_steps(given, [piece for trace in whole for piece in trace.pieces(_LONGEST)])
+    signature, traces = name_steps(
+        given, [piece for trace in without_echoes(whole) for piece in trace.pieces(_LONGEST)]
+    )
     explanation = explain(signature, traces)
     conditions = Preconditions(signature, traces, explanation.timelines)
     steps, states = dict(steps_of(traces)), conditions.states
@@ -70,8 +72,8 @@ def learn(given: Signature, whole: Sequence[Trace]) -> Model:
         if effects and worked:
             situations = len({(action, states[n][at]) for (n, at), action in worked.items()})
             counts = len(worked), situations, len(by_name[name]) - len(worked)
-            needs = conditions.of(name, worked, effects)
-            operators.append(Operator(name, parameters, needs, effects, name not in given.actions, *counts))
+            needs = conditions.of(name, worked, effects, invented := name not in given.actions)
+            operators.append(Operator(name, parameters, needs, effects, invented, *counts))
     doubts = (
         *_left_out(signature, operators, steps.values()),
         *_accidents(operators),

@@ -27,13 +27,14 @@ _ENDED = 20.0  # The odds beforehand that an action needs what it makes false.
 class Preconditions:
     def __init__(self, signature: Signature, traces: Sequence[Trace], timelines: Timelines) -> None:
         self._signature, self._timelines = signature, timelines
+        self._one_reading = -math.log(max(timelines.rates.missed, timelines.rates.imagined))
         self._grounders = [signature.grounder(trace) for trace in traces]
         self.states = [self._with_derived(number, each) for number, each in enumerate(timelines.states())]
         distinct = list({state: n for n, each in enumerate(self.states) for state in each}.items())
         self._sample = distinct[:: math.ceil(len(distinct) / _STATES)]
 
     def of(
-        self, name: str, steps: Mapping[Place, Action], effects: Collection[Formula]
+        self, name: str, steps: Mapping[Place, Action], effects: Collection[Formula], invented: bool
     ) -> tuple[Formula, ...]:
         """`steps` are those in which the action worked."""
         cases = [(place, self._signature.values(action)) for place, action in steps.items()]
@@ -47,6 +48,8 @@ class Preconditions:
             if (counts[atom] if value else len(cases) - counts[atom]) * 2 < len(cases):
                 return False
             evidence = np.array([self._evidence(place, bind(atom, values)) for place, values in cases])
+            if invented:  # A step's very objects may have been misread, and then no evidence counts for more.
+                evidence = evidence.clip(-self._one_reading, self._one_reading)
             prior = _ENDED if value and Not(atom) in effects else 1.0
             return prior * _odds_of_always(evidence if value else -evidence) > 1 - 1e-6
 
@@ -80,9 +83,7 @@ class Preconditions:
         if atom[0] == EQUALS:
             return _CERTAIN if atom[1] == atom[2] else -_CERTAIN
         if atom[0] in self._signature.derived:
-            rates = self._timelines.rates
-            weight = -math.log(max(rates.missed, rates.imagined))
-            return weight if atom in self.states[place[0]][place[1]] else -weight
+            return self._one_reading if atom in self.states[place[0]][place[1]] else -self._one_reading
         return self._timelines.evidence(place, atom)
 
     def _chances(self, name: str, needed: Sequence[Atom]) -> Iterator[frozenset[Atom]]:

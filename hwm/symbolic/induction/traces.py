@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from dataclasses import dataclass, replace
 
 from hwm.symbolic.task import Action, State
@@ -37,6 +38,21 @@ class Trace:
         for start in range(0, len(self.actions), length):
             end = start + length
             yield replace(self, states=self.states[start : end + 1], actions=self.actions[start:end])
+
+
+def without_echoes(traces: Sequence[Trace]) -> Sequence[Trace]:
+    """If the two readings around a pause never differ, they are most likely one that was written down twice."""
+    pauses = ((trace, at) for trace in traces for at, action in enumerate(trace.actions) if action == PAUSE)
+    if any(trace.states[at] != trace.states[at + 1] for trace, at in pauses):
+        return traces
+
+    def closed_up(trace: Trace) -> Trace:
+        kept = [action != PAUSE for action in trace.actions]
+        return Trace(
+            trace.objects, tuple(compress(trace.states, [True, *kept])), tuple(compress(trace.actions, kept))
+        )
+
+    return list(map(closed_up, traces))
 
 
 def steps_of(traces: Iterable[Trace]) -> Iterator[tuple[Place, Action | None]]:
