@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from hwm.symbolic.task import Action, State
 
