@@ -42,11 +42,14 @@ class Shards:
             self._start(file, self._source)
             yield file
 
-    def merge(self) -> None:
+    def merge(self, annotate: Callable[[h5py.File], None] | None = None) -> None:
+        """`annotate` writes what belongs to the whole data set, and to no one episode."""
         if not self._parts.exists():
             return
         with replacing(self._out) as partial, h5py.File(partial, "w") as merged:
             self._start(merged, self._source)
+            if annotate is not None:
+                annotate(merged)
             for path in self._files():
                 with h5py.File(path, "r") as file:
                     for name in file["episodes"]:

@@ -1,28 +1,22 @@
-"""Recording demonstrations, in parallel and resumably.
-
-Each finished episode is a small file of its own beside the data set. They are merged into it at the end,
-or by the next call if this one is killed, so nothing but the episodes in flight can be lost.
-"""
+"""Recording demonstrations, in parallel and resumably."""
 
 from __future__ import annotations
 
 import itertools
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import h5py
 import numpy as np
 
 from hwm.errors import HwmError, InputError
-from hwm.files.storage import check_writable, replacing
 from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
 from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
 from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
 from hwm.lab.demonstrations.lexicon import lexicon_of
+from hwm.lab.shards import Shards
 from hwm.lab.workers import run_jobs
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
@@ -66,16 +60,8 @@ class Collection:
         problem = source.load()
         self._lexicon = None if problem is None else lexicon_of(problem)
         load_robot(source.robot)
-        self._source, self._out, self._parts = source, out, out.with_name(f"{out.name}.parts")
-        done: set[int] = set()
-        for path in self._files():
-            with open_dataset(path) as file:
-                if file.attrs["source"] != str(source):
-                    message = f"This data set is of {file.attrs['source']}, not of {source}."
-                    raise InputError(message, file=out, hint="Choose another --out.")
-                done.update(map(int, file["episodes"]))
-        self.todo = [seed for seed in seeds if seed not in done]
-        check_writable(out.parent)
+        self._source, self._shards = source, Shards(out, str(source), start_file, open_dataset)
+        self.todo = [seed for seed in seeds if seed not in self._shards.done]
 
     def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
         """Yields each episode's seed, with its number of moves or what went wrong."""
@@ -87,29 +73,11 @@ class Collection:
                 if isinstance(outcome, InputError):
                     raise outcome
                 if not isinstance(outcome, Exception):
-                    with replacing(self._parts / f"{seed}.h5") as partial, h5py.File(partial, "w") as file:
-                        start_file(file, str(self._source))
+                    with self._shards.adding(seed) as file:
                         write_episode(file, seed, outcome.records, **outcome.texts)
                 yield seed, outcome if isinstance(outcome, Exception) else len(outcome.records)
         finally:
-            self._merge()
-
-    def _files(self) -> list[Path]:
-        return [self._out] * self._out.exists() + sorted(self._parts.glob("[0-9]*.h5"))
-
-    def _merge(self) -> None:
-        if not self._parts.exists():
-            return
-        with replacing(self._out) as partial, h5py.File(partial, "w") as merged:
-            start_file(merged, str(self._source))
-            if self._lexicon is not None:
-                self._lexicon.write(merged)
-            for path in self._files():
-                with h5py.File(path, "r") as file:
-                    for name in file["episodes"]:
-                        if name not in merged["episodes"]:
-                            file.copy(file["episodes"][name], merged["episodes"])
-        shutil.rmtree(self._parts)
+            self._shards.merge(None if self._lexicon is None else self._lexicon.write)
 
 
 def _demonstrate(job: tuple[Source, int]) -> Recording:
