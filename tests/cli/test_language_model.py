@@ -49,6 +49,15 @@ def test_a_goal_is_corrected_printed_and_then_reached(model, edit, capfd):
     assert not any(KEY.encode() in file.read_bytes() for file in Path("run").rglob("*.*"))
 
 
+def test_the_problems_own_goal_is_not_given_away(model, edit):
+    model.replies = ["(on a b)"]
+    api.imagine(api.load("domain.pddl", "pair.pddl"), goal="a onto b", llm=model.url, **QUICK)
+    edit("(:goal (on b a))", "(:goal (holding a))")
+    api.imagine(api.load("domain.pddl", "pair.pddl"), goal="a onto b", llm=model.url, **QUICK)
+    first, second = model.requests
+    assert first == second
+
+
 def test_with_no_feasible_goal_nothing_moves(model):
     Path("pair.toml").write_text("[objects.a]\nposition = [0.9, 0.6]\n")
     model.replies = ["(on a b)"]
@@ -56,7 +65,6 @@ def test_with_no_feasible_goal_nothing_moves(model):
     result = api.run(task, goal="a onto b", llm=api.LanguageModel(model.url, tries=2), out="run", **QUICK)
     assert not result.success and result.failure["kind"] == "no-goal" and result.q_score == 0
     assert len(model.requests) == 2 and "No feasible plan" in model.heard(1)
-    assert "(on b a)" not in json.dumps(model.requests)  # The file's own goal is not given away.
     assert result.steps == [] and not np.ptp(result.trajectory["joints"], axis=0).any()
     assert len(json.loads(Path("run/llm.json").read_text())["exchanges"]) == 2
 
@@ -119,10 +127,8 @@ def test_a_repair_says_who_wrote_which_step_and_memory_gives_examples(model, hwm
     api.imagine(
         "blocks/tower-3", planner="llm", llm=api.LanguageModel(model.url, tries=1), memory="m.db", **QUICK
     )
-    assert (
-        "Goal: (and (on b a))" in model.heard(message=1)
-        and model.heard(message=2) == "(pick-up b)\n(stack b a)"
-    )
+    assert model.heard(message=-3).endswith("Goal: (on b a)")
+    assert model.heard(message=-2) == "(pick-up b)\n(stack b a)"
 
 
 def test_the_model_is_told_what_geometry_rules_out(model):
