@@ -54,12 +54,12 @@ class CollisionChecker:
     def clearance(self, move: Move, sweeps: Sequence[Sweep]) -> float | Rejection:
         """The least room between the robot and anything but the subject, or else what is in the way."""
         blockers: set[str] = set()
-        room, shown = HORIZON, None
+        room, shown, sunk = HORIZON, None, self._sunk(sweeps[0].before)
         for index, sweep in enumerate(sweeps if self.enabled else ()):
             gaps = sweep.near.gaps(sweep.path)[1]
             others = [name != move.subject for name in sweep.near.names]
             room = min(room, gaps[:, 0, others].min(initial=HORIZON))
-            shown = self._collide(sweep, gaps, blockers, is_first=not index) or shown
+            shown = self._collide(sweep, gaps, blockers, sunk, is_first=not index) or shown
             if sweep.after.held is not None and sweep.before.held is None:
                 hit = self._caught_too(sweep)
                 blockers, shown = blockers | hit, sweep.after if hit else shown
@@ -148,10 +148,19 @@ class CollisionChecker:
         ends_level = self._robot.tool(goal).rotation[2] @ up >= lowest
         return up, lowest if bound or riders(scene, belief, load) or (hollow and ends_level) else -1.0
 
-    def _collide(self, sweep: Sweep, gaps: Array, blockers: set[str], is_first: bool) -> Belief | None:
+    def _sunk(self, state: Belief) -> dict[str, float]:
+        """How deep the hand seems to be in what it holds. That is an error of a built shape, and no collision."""
+        if state.held is None or self._scene.bodies[state.held].known:
+            return {}
+        return {name: -min(gap, 0.0) for name, gap in self.twin.gaps(state, [state.held], 0.0).items()}
+
+    def _collide(
+        self, sweep: Sweep, gaps: Array, blockers: set[str], sunk: dict[str, float], is_first: bool
+    ) -> Belief | None:
         """Add what the robot (side 0) or its load (side 1) runs into, and return a state that shows it."""
         names, load, shown = sweep.near.names, sweep.keyframe.attached, None
         needed = np.array([[self._needed(sweep.keyframe, name, side) for name in names] for side in (0, 1)])
+        needed[0] -= [sunk.get(name, 0.0) for name in names]
         for step, side in zip(*np.nonzero((gaps < needed).any(axis=2)), strict=True):
             pairs = zip(names, needed[side], gaps[step, side], strict=True)
             close = {name: least for name, least, gap in pairs if gap < least and name not in blockers}

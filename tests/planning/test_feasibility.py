@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 
 from hwm.geometry.pose import Pose
+from hwm.planning.collisions import CollisionChecker
+from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.forecast import RigidAttachment
 from hwm.planning.kinematics import straight
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.timing import paced_to
 from hwm.robot.arm import hand_rotation
+from hwm.skills.decomposition import moves_to
 from hwm.world.keyframe import Candidate, Keyframe
+from hwm.world.relations import Fact
 from hwm.world.scene import Guardrails, Zone
 
 CUBE = (0.04, 0.04, 0.04)
@@ -100,3 +104,20 @@ def test_a_keyframes_speed_is_kept(desk):
         return np.linalg.norm(np.diff(tools, axis=0), axis=1).max() / 0.05
 
     assert 0.07 < fastest(replace(keyframe, speed=0.1)) <= 0.1 and fastest(keyframe) > 0.5
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_the_hand_may_leave_a_built_shape_that_is_fatter_than_the_fingers_feel(desk, known):
+    place = desk(a=A)
+    scene = replace(
+        place.scene, bodies={**place.scene.bodies, "a": replace(place.scene.bodies["a"], known=known)}
+    )
+    checker = FeasibilityChecker(scene, place.skills, CollisionChecker(scene, place.checker.collisions.twin))
+    holding = replace(check(place, lift()).end, opening=0.018)
+    (move,) = moves_to(scene, place.skills, Fact("on", ("a", "table")), "a")
+    down = (
+        Keyframe(hand(0.5, 0, 0.08), 0.0, carries=True),
+        Keyframe(hand(0.5, 0, 0.026), 0.027, carries=True),
+        Keyframe(hand(0.5, 0, 0.1), 0.027),
+    )
+    assert isinstance(checker.check(holding, move, Candidate(down)), MotionPlan) != known
