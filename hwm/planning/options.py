@@ -127,7 +127,7 @@ class Options:
         if any(name not in query.state.poses for name in (following.subject, following.target) if name):
             return False
         searches = getattr(predictor, "searches", False)
-        return searches or (_sets_down(following) and not self.goal_poses.is_plain(query.state, following))
+        return searches or not (_sets_down(following) and self.goal_poses.is_plain(query.state, following))
 
     def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
         if _sets_down(later[0]):
