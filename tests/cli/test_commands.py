@@ -87,7 +87,7 @@ def test_an_unsolvable_goal_is_exit_3_with_a_result(hwm: Command, edit: Command)
 def test_no_feasible_plan_is_explained_with_a_picture(hwm: Command) -> None:
     Path("pair.toml").write_text(
         "[objects.b]\nposition = [0.5, 0.2]\n[objects.a]\nposition = [0.5, -0.2]\n[objects.roof]\n"
-        "shape = 'box'\nsize = [0.4, 0.4, 0.02]\nposition = [0.5, 0.2, 0.07]\nfixed = true\n"
+        "shape = 'box'\nsize = [0.12, 0.12, 0.02]\nposition = [0.5, 0.2, 0.07]\nfixed = true\n"
     )
     ending = hwm(f"{RUN} --out run --json")
     assert ending.code == 3 and ending.json["blockages"] and "roof" in ending.json["failure"]["objects"]
