@@ -77,7 +77,9 @@ class ContactNetwork(nn.Module):
             normals = rest[..., 3:6] @ turn
             whole = torch.cat([points[:, :_WHOLE] / (2 * UNIT), own[:, :_WHOLE, 3:6] @ turn], -1)
             around = (scenes.around - position) @ rotation
-            beside = (_rows(around, _nearest(around, _HAND, _BESIDE)) / UNIT).clamp(-3, 3)
+            beside = _rows(around, _nearest(around, _HAND, _BESIDE))
+            # Points that only fill up the list lie far off, and their direction must not tell the world's.
+            beside = torch.where(beside.norm(dim=-1, keepdim=True) > 5, 3, (beside / UNIT).clamp(-3, 3))
             measures = scenes.measures.expand(count, -1)
             known, centre = measures[:, :1], (measures[:, None, 1:4] @ turn + shift)[:, 0] / UNIT
             numbers = [known, centre * known, measures[:, 4:5], measures[:, 5:] / UNIT, rotation[:, 2]]
