@@ -85,19 +85,22 @@ class CollisionChecker:
                 near, least, lambda way: not level or (self._robot.tools(way)[:, 2, :3] @ up).min() >= lowest
             )
 
+        def led_out(share: float) -> Array | None:
+            """Spheres are too coarse for a tight place, so the way out of it is checked exactly."""
+            out, back = (self._way_out(belief, near, end, load, share) for end in (belief.joints, goal))
+            middle = (
+                between(out[-1], back[-1]).simple(out[-1], back[-1]) if len(out) + len(back) > 2 else None
+            )
+            return None if middle is None else np.concatenate([out[:-1], middle, back[:-1][::-1]])
+
         search = between(belief.joints, goal)
         path = search.simple(belief.joints, goal)
-        if path is None:  # Spheres are too coarse for a tight place, so the way out of it is checked exactly.
-            out, back = (self._way_out(belief, near, joints, load) for joints in (belief.joints, goal))
-            if (
-                len(out) + len(back) > 2
-                and (path := between(out[-1], back[-1]).simple(out[-1], back[-1])) is not None
-            ):
-                path = np.concatenate([out[:-1], path, back[-2::-1] if len(back) > 1 else back[:0]])
+        path = led_out(0.5) if path is None else path
         start, failures = self._dead_start
         failures *= start is belief
         if path is None and failures < _SEARCHES:
             path = search.sampled(belief.joints, goal, level)
+            path = led_out(1.2) if path is None else path
             self._dead_start = belief, failures + (path is None)
         if path is None:
             return self._rejection(
@@ -105,15 +108,19 @@ class CollisionChecker:
             )
         return path
 
-    def _way_out(self, belief: Belief, near: Surroundings, joints: Array, load: str | None) -> Array:
-        """Joints from these, straight back or up to where there is room. Only these, if there is no such way."""
+    def _way_out(
+        self, belief: Belief, near: Surroundings, joints: Array, load: str | None, share: float
+    ) -> Array:
+        """Joints from these, straight back or up until `share` of the margins is kept. Else only these."""
         hand, margins = self._robot.tool(joints), self.margins(near)
 
         def tight(joints: Array) -> dict[str, float]:
             gaps = near.gaps(joints[None])[0].min(axis=0)
             pairs = zip(near.names, gaps, margins, strict=True)
             return {
-                name: _MARGIN + self._kept_off.get(name, 0.0) for name, gap, least in pairs if gap < least / 2
+                name: _MARGIN + self._kept_off.get(name, 0.0)
+                for name, gap, least in pairs
+                if gap < least * share
             }
 
         for way in (-hand.rotation[:, 2], np.array([0, 0, 1.0])) if tight(joints) else ():
