@@ -110,7 +110,11 @@ class Placements:
         drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
         halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
         levels = list(zip(halves, _GAPS, strict=True))
-        crosswise = belief.shape(self._scene, str(move.target)).joint is not None and move.relation == "in"
+        target = belief.shape(self._scene, str(move.target))
+        crosswise, walled = (
+            target.joint is not None and move.relation == "in",
+            not target.flat and walls > size[2] - palm,
+        )
         if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
             drops = [0.0, _OVER_DRAWER]
             row = max(map(max, items)) + 1e-4
@@ -118,7 +122,7 @@ class Placements:
         for crowd in (items, items[:1])[: 1 + bool(company)]:
             found: list[Rectangle] = []
             for room, (wall, side, finger) in levels:
-                finger_wall = max(wall, finger) if walls > size[2] - palm else wall
+                finger_wall = max(wall, finger) if walled else wall
                 places = first_places(room, taken, crowd, Gaps(wall, side, finger, finger_wall, crosswise))
                 for place in islice((p for p in places if all(math.dist(p, f) > 0.002 for f in found)), 3):
                     found.append(place)

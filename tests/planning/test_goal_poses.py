@@ -2,6 +2,7 @@
 
 import pytest
 
+from hwm.planning.placements import Placements
 from hwm.world.relations import RELATIONS, Fact, holds
 from hwm.world.scene import bounds
 
@@ -35,3 +36,12 @@ def test_a_full_pad_names_what_takes_the_room(desk):
     place = desk(mat=("pad", (0.05, 0.05, 0.002), (0.55, 0.15, 0.001)), **CUBES)
     dead_end = place.refiner.refine(place.belief, place.moves("on a mat", "on b mat")).dead_end
     assert dead_end.index == 3 and {"a"} in [rejection.blockers for rejection in dead_end.rejections]
+
+
+def test_a_pad_has_no_wall_for_the_fingers_to_keep_from(desk):
+    place = desk(
+        mat=("pad", (0.07, 0.07, 0.002), (0.55, 0.15, 0.001)),
+        a=("box", (0.06, 0.06, 0.015), (0.45, -0.2, 0.0075)),
+    )
+    first = next(Placements(place.scene).options(place.belief, place.moves("on a mat")[-1], ()))
+    assert first.pose.position[:2] == pytest.approx((0.55, 0.15))
