@@ -209,7 +209,8 @@ class Feedback:
         movers: dict[str, set[Action]] = {}
         for action, moves in self._moves.items():
             for move in moves:
-                if move.effects:
+                # An untyped domain has actions for fixtures too.
+                if move.effects and move.subject in (*self._scene.movable, *self._scene.jointed):
                     movers.setdefault(move.subject, set()).add(action)
         return {name: frozenset(actions) for name, actions in movers.items()}
 

@@ -10,6 +10,10 @@ import pytest
 import hwm
 from hwm.cli.app import main
 from hwm.lab.procedural.arrangements import KINDS, arrangement
+from hwm.planning.feedback import Feedback
+from hwm.skills.library import Skills
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import load_problem
 
 CASES = Path(__file__).with_name("cases")
 
@@ -75,3 +79,10 @@ def test_a_generated_task_differs_by_seed_and_is_not_done_at_its_start(kind):
     assert (shops[0].objects, shops[0].obstacles) != (shops[1].objects, shops[1].obstacles)
     task = shops[0].load().task
     assert not task.satisfied(task.init)
+
+
+def test_a_fixture_does_not_yield_although_an_untyped_domain_has_actions_for_it():
+    problem = load_problem(CASES / "pour" / "domain.pddl", CASES / "pour" / "problem.pddl")
+    scene = lay_out(problem, hwm.load_robot(), np.random.default_rng(0)).scene
+    yielding = Feedback(problem.binding, scene, Skills()).yielding
+    assert "cup" in yielding and "bowl" not in yielding
