@@ -46,8 +46,9 @@ def test_nothing_that_format_1_had_has_gone(saved: Path, sample: Path) -> None:
     assert set(np.load(sample / "trajectory.npz")) <= set(np.load(saved / "trajectory.npz"))
 
 
-def test_the_frozen_sample_still_replays(sample: Path) -> None:
-    assert replay(sample).comparison()["position_error"] < 0.005
+@pytest.mark.parametrize("version", ["format1", "format2"])
+def test_the_frozen_sample_still_replays(sample: Path, version: str) -> None:
+    assert replay(sample.with_name(version)).comparison()["position_error"] < 0.005
 
 
 def test_the_report_needs_no_other_file(saved: Path) -> None:
