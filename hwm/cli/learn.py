@@ -11,7 +11,7 @@ from typer import Argument, Option
 from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOption
 from hwm.cli.output import print_json, say, tell, warn
 from hwm.episode.settings import MAX_LOOPS
-from hwm.errors import HwmError
+from hwm.errors import HwmError, InputError
 
 DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
 _PROGRESS_EVERY = 5.0  # [s]
@@ -46,6 +46,9 @@ def collect(
     model: Annotated[
         str | None, Option("--model", metavar="F|shipped", help="Explore with this model's own candidates.")
     ] = None,
+    arrangements: Annotated[
+        bool, Option("--arrangements", help="Explore generated tasks: lids, pegs, shelves, tools and so on.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Record demonstrations by the geometric sampler, or trials of what works. Resumable."""
@@ -54,8 +57,11 @@ def collect(
 
     first = FIRST_SEED if first_seed is None else first_seed
     source, seeds = Source(domain, problem, binding, scene, robot, images), range(first, first + episodes)
+    if arrangements and domain is not None:
+        raise InputError("--arrangements makes its own tasks.", hint="Leave out either it or the problem.")
+    explores = explore or model or arrangements
     collection = (
-        Exploration(source, model, out, seeds) if explore or model else Collection(source, out, seeds)
+        Exploration(source, model, out, seeds, arrangements) if explores else Collection(source, out, seeds)
     )
     todo, moves, failed = len(collection.todo), 0, 0
     tell(f"Episodes: {episodes}, of which {episodes - todo} are done already.")

@@ -41,15 +41,20 @@ Found: TypeAlias = tuple[list[Trial], list[tuple[str, Use]]]
 
 
 class Exploration:
-    """`model` is a weights file or "shipped", whose own candidates are then tried."""
+    """`model` is a weights file or "shipped", whose own candidates are then tried.
 
-    def __init__(self, source: Source, model: str | None, out: Path, seeds: range) -> None:
+    With `arrangements`, the procedural scenes are generated tasks, of each kind of goal in turn.
+    """
+
+    def __init__(
+        self, source: Source, model: str | None, out: Path, seeds: range, arrangements: bool = False
+    ) -> None:
         source.load()
         load_robot(source.robot)
         _predictor(model)
-        self._work = partial(_explore, source, model)
+        self._work = partial(_explore, source, model, arrangements)
         by = f", tried by {Path(model).stem}" if model else ""
-        self._shards = Shards(out, f"{source}{by}", start_file, open_trials)
+        self._shards = Shards(out, f"{source}{', arrangements' * arrangements}{by}", start_file, open_trials)
         self.todo = [seed for seed in seeds if seed not in self._shards.done]
 
     def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
@@ -79,16 +84,19 @@ def _predictor(model: str | None) -> Predictor | None:
     return load_model(None if model == "shipped" else model, "learned").predictors()[1]
 
 
-def is_wielded(seed: int) -> bool:
+def _is_wielded(seed: int) -> bool:
     return np.random.default_rng([seed, 1]).random() < _WIELDED
 
 
-def _explore(source: Source, model: str | None, seed: int) -> Found:
+def _explore(source: Source, model: str | None, arrangements: bool, seed: int) -> Found:
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
-    if problem is None and is_wielded(seed):
+    kinds = sorted(KINDS.keys() - {"mesh"})  # Each of those would first have to be split into convex pieces.
+    if arrangements:
+        problem = arrangement(kinds[seed % len(kinds)], rng).load()
+    elif problem is None and _is_wielded(seed):
         problem = arrangement(str(rng.choice(["pour", "drag"])), rng).load()
     elif problem is None and rng.random() < _ARRANGED:
-        problem = arrangement(str(rng.choice(sorted(KINDS.keys() - {"mesh"}))), rng).load()
+        problem = arrangement(str(rng.choice(kinds)), rng).load()
     if problem is not None:
         return _along_the_plan(problem, robot, rng, _predictor(model))
     families = rng.choice(list(TRAINED), 3)
