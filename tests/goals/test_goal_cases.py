@@ -86,3 +86,9 @@ def test_a_fixture_does_not_yield_although_an_untyped_domain_has_actions_for_it(
     scene = lay_out(problem, hwm.load_robot(), np.random.default_rng(0)).scene
     yielding = Feedback(problem.binding, scene, Skills()).yielding
     assert "cup" in yielding and "bowl" not in yielding
+
+
+@pytest.mark.parametrize("case", ["pour", "stick-pull"])
+def test_the_shipped_weights_alone_wield_a_thing(case):
+    result = hwm.run(load(CASES / case), seed=101, predictor="learned")
+    assert result.success and {step["source"] for step in result.steps} == {"learned"}, result.failure
