@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.agent.agent import Agent
+from hwm.agent.agent import Agent, Parts
 from hwm.agent.confidence import LowConfidence
 from hwm.agent.journal import Journal
 from hwm.agent.memory.patterns import wary_ranking
@@ -89,7 +89,11 @@ class LiveEpisode:
     """The one course of every episode: `prepare`, `execute`, `judge` and `finish`. It must be closed."""
 
     def __init__(
-        self, problem: Problem, settings: Settings, on_event: Callable[[Event], None] = lambda event: None
+        self,
+        problem: Problem,
+        settings: Settings,
+        on_event: Callable[[Event], None] = lambda event: None,
+        ablate: Callable[[Parts], Parts] = lambda parts: parts,
     ) -> None:
         self._wall, self._cpu, self._on_event = time.perf_counter(), time.process_time(), on_event
         self._memory = None if settings.memory is None else Memory(settings.memory)
@@ -102,6 +106,7 @@ class LiveEpisode:
             for warning in layout.warnings:
                 on_event(warning)
             parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
+            parts = ablate(parts)
             if self._memory is not None:
                 ranking = wary_ranking(
                     lambda: shaped(told, agent.belief), parts.ranking, self._memory.patterns()
@@ -229,9 +234,10 @@ def run_episode(
     on_event: Callable[[Event], None] = lambda event: None,
     execute: bool = True,
     repair: bool = False,
+    ablate: Callable[[Parts], Parts] = lambda parts: parts,
 ) -> Episode:
     """Bad input raises `InputError`. Every other ending, Ctrl-C included, is an `Episode` with a failure."""
-    with closing(LiveEpisode(problem, settings, on_event)) as live:
+    with closing(LiveEpisode(problem, settings, on_event, ablate)) as live:
         try:
             with live.noting_failure():
                 live.prepare(repair)

@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 
 from hwm.agent.confidence import Calibration, Conditions, Geometry
+from hwm.keyframes.weights import load_model
+from hwm.lab.studies import ablation
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit, reliability
+from hwm.world.scene import Belief
+from hwm.world.subgoal import Move
 
 
 def test_the_fit_recovers_the_model_that_made_the_outcomes():
@@ -30,3 +34,19 @@ def test_a_study_keeps_its_work_and_its_table(tmp_path, capsys):
     first = capsys.readouterr()
     assert "3/3" in first.err and first.out == (tmp_path / "accuracy.md").read_text()
     assert main(command) == 0 and capsys.readouterr() == (first.out, "")
+
+
+def test_an_ablated_forecast_ranks_nothing_and_leaves_the_shipped_weights_alone(tabletop):
+    scene, state = tabletop(bar=("box", (0.2, 0.03, 0.03), (0.5, 0, 0.015)))
+    seen = np.tile(scene.bodies["bar"].shape.surface[::9], 2)
+    given = (
+        scene,
+        Belief(state.joints, state.opening, state.poses, points={"bar": seen}),
+        Move("grasp", "bar", held_after="bar"),
+    )
+    whole = load_model().predictors()[1]
+    chances = [
+        {c.outcome.chance for c in each.predict(*given)}
+        for each in (ablation.REMOVED["no-forecast"](whole), whole)
+    ]
+    assert chances[0] == {0.5} and len(chances[1]) > 5

@@ -44,7 +44,8 @@ class _Grasps(NamedTuple):
 class ContactModel:
     network: ContactNetwork
     sees_neighbours: bool = True
-    """False is an ablation."""
+    loops: int = len(_ROUGHNESS)
+    """Of correcting each guess. Both are changed only for ablations."""
 
     @torch.inference_mode()
     def outcomes(
@@ -62,16 +63,14 @@ class ContactModel:
         return [_outcome(contact_index(belief, keyframes), chance, slip) for keyframes, chance, slip in rows]
 
     @torch.inference_mode()
-    def grasps(
-        self, scene: Scene, belief: Belief, move: Move, seeds: int, rounds: int, loops: int = len(_ROUGHNESS)
-    ) -> list[Candidate]:
+    def grasps(self, scene: Scene, belief: Belief, move: Move, seeds: int, rounds: int) -> list[Candidate]:
         """From `seeds` rough guesses on observed points, with the best improved for `rounds`; the best first."""
         if move.kind not in self.network.kind.names or not len(belief.points.get(move.subject, ())):
             return []
         pose, rng = belief.poses[move.subject], np.random.default_rng(seeds)
         scenes, body = self._scenes(scene, belief, move, pose.position), _tensor(pose.matrix)[None]
         hands = _tensor(_guesses(pose.apply(belief.points[move.subject][:, :3]), seeds, rng))
-        for roughness in _ROUGHNESS[:loops]:
+        for roughness in _ROUGHNESS[: self.loops]:
             state = self.network.encode(scenes, hands, body.expand(len(hands), 4, 4))
             hands = hands @ rigid(self.network.correct(state, torch.full((len(hands),), roughness)).step)
         found = self._judged(scene, move, scenes, hands, body)

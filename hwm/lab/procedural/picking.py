@@ -26,11 +26,14 @@ from hwm.world.protocols import Command
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 SUBJECT = "thing"
-_NEIGHBOURS, _GAPS = ("block", "cylinder", "bottle"), (0.025, 0.07)
+ROOMY, CRAMPED = (0.025, 0.07), (0.012, 0.03)  # [m] between neighbours.
+_NEIGHBOURS = ("block", "cylinder", "bottle")
 _LONGEST = 0.26  # [m]
 
 
-def held_out_scene(robot: Robot, meshes: Sequence[Path], rng: Generator) -> tuple[str, Scene, WorldState]:
+def held_out_scene(
+    robot: Robot, meshes: Sequence[Path], rng: Generator, gaps: tuple[float, float] = ROOMY
+) -> tuple[str, Scene, WorldState]:
     """With `meshes`, half of the subjects are those. Each lies so that the gripper has some grasp on it."""
     from_file = bool(meshes) and rng.random() < 0.5
     while True:
@@ -44,7 +47,7 @@ def held_out_scene(robot: Robot, meshes: Sequence[Path], rng: Generator) -> tupl
             continue
         subject = unevenly_heavy(SUBJECT, shape, rng)
         others = [unevenly_heavy(name, TRAINED[name](rng), rng) for name in _NEIGHBOURS]
-        scene, start = huddle(robot, [subject, *others], rng, _GAPS)
+        scene, start = huddle(robot, [subject, *others], rng, gaps)
         if (rested := _at_rest(scene, start)) is None:
             continue
         pose = rested.poses[SUBJECT]

@@ -1,38 +1,94 @@
-"""One factor at a time, on paired seeds: where keyframes come from, feedback, perception and depth."""
+"""One factor at a time, on paired seeds: unknown objects of uneven mass, taken from among close neighbours."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
+from hwm.agent.agent import Parts
 from hwm.episode.settings import Settings
 from hwm.files.storage import write_json
+from hwm.keyframes.optimising import OptimisingPredictor
+from hwm.keyframes.sampler import Sampler
+from hwm.keyframes.weights import load_model
 from hwm.lab.bench.tables import Record, markdown_table, wilson
+from hwm.lab.procedural.picking import CRAMPED
 from hwm.lab.studies.harness import Study
+from hwm.lab.studies.picking import Picking, paired
 from hwm.records.summary import FORMAT
+from hwm.skills.library import Skills
+from hwm.world.keyframe import Candidate
+from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import Move
+
+
+def _without_forecast(predictor: OptimisingPredictor) -> OptimisingPredictor:
+    """Every candidate gets the same chance, and no slip. Which are likely to pass the check is still told."""
+    network = copy.deepcopy(predictor.contact.network)
+    for parameter in network.forecaster[-1].parameters():
+        parameter[1:] = 0
+    return replace(predictor, contact=replace(predictor.contact, network=network))
+
+
+def _without_loop(predictor: OptimisingPredictor) -> OptimisingPredictor:
+    usual = load_model().predictor(1, unlikely=predictor.searches)
+    return replace(predictor, usual=usual, contact=replace(predictor.contact, loops=1))
+
+
+class _Antipodal:
+    """The sampler's search over opposite faces alone, which ranks by the pads' fit and the lever of the weight."""
+
+    def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
+        searched = Sampler(Skills(), search=True).predict(scene, belief, move)
+        return searched or Sampler(Skills()).predict(scene, belief, move)
+
 
 DEFAULT = "learned"
+REMOVED: Mapping[str, Callable[[OptimisingPredictor], OptimisingPredictor]] = MappingProxyType(
+    {
+        "no-forecast": _without_forecast,
+        "no-optimisation": lambda each: replace(each, rounds=0),
+        "no-neighbours": lambda each: replace(each, contact=replace(each.contact, sees_neighbours=False)),
+        "no-loop": _without_loop,
+    }
+)
 ROWS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
     {
-        DEFAULT: {},
+        **{name: {} for name in (DEFAULT, *REMOVED)},
+        "loops-8": {"loops": 8},
         **{name: {"predictor": name} for name in ("sampled", "dense", "uniform")},
+        "antipodal": {"predictor": _Antipodal()},
         "open-loop": {"open_loop": True},
-        **{name: {"perception": name} for name in ("state", "rgbd")},
-        **{f"loops-{count}": {"loops": count} for count in (1, 2, 4, 8)},
     }
 )
 _LEGEND = (
-    "Each row differs from the first (learned keyframes, closed loop, masks, loops as needed) in one thing. "
-    "Intervals are Wilson's, at 95%. Won / lost counts the episodes that went better and worse than with the "
-    "first row's same problem and seed. Keyframe error is the distance from where the last keyframe of a step "
+    "Each row differs from the first in one thing. A first try has no trouble in any move, and no new plan. "
+    "Intervals are Wilson's, at 95%. Won / lost counts the first tries that went better and worse than with the "
+    "first row's same scene. Keyframe error is the distance from where the last keyframe of a step "
     "had its object to where it truly ended, over the steps that were executed. CPU time is the mean of an "
     "episode, failures included and the symbolic planner's process not."
 )
+
+
+def _ablated(row: str, parts: Parts) -> Parts:
+    if row not in REMOVED:
+        return parts
+    predictors = [REMOVED[row](each) for each in parts.predictors if isinstance(each, OptimisingPredictor)]
+    return replace(parts, predictors=predictors, outcomes=predictors[0].contact)
+
+
+def episode(tasks: Picking, job: tuple[int, str]) -> Record:
+    seed, row = job
+    settings = replace(Settings(seed=seed, predictor="learned", timeout=120), **ROWS[row])
+    return tasks.record(settings, partial(_ablated, row))
 
 
 def tabulate(records: Mapping[str, Sequence[Record]]) -> list[Record]:
@@ -40,18 +96,20 @@ def tabulate(records: Mapping[str, Sequence[Record]]) -> list[Record]:
 
 
 def _figures(row: str, records: Sequence[Record], against: Sequence[Record]) -> Record:
-    successes = sum(record["success"] for record in records)
-    changes = [ours["success"] - theirs["success"] for ours, theirs in zip(records, against, strict=True)]
+    successes, firsts = (sum(record[key] for record in records) for key in ("success", "first_try"))
+    changes = [ours["first_try"] - theirs["first_try"] for ours, theirs in zip(records, against, strict=True)]
     errors = [1000 * error for record in records for error in _keyframe_errors(record)]
     times = [record["timing"]["cpu_s"] for record in records if "timing" in record]
     domains: dict[str, list[bool]] = {}
     for record in records:
-        domains.setdefault(record["task"].split("/")[0], []).append(record["success"])
+        domains.setdefault(record["group"], []).append(record["success"])
     return {
         "row": row,
         "episodes": len(records),
         "successes": successes,
         "success_interval": wilson(successes, len(records)),
+        "first_tries": firsts,
+        "first_try_interval": wilson(firsts, len(records)),
         "domains": {name: {"successes": sum(own), "episodes": len(own)} for name, own in domains.items()},
         "won": changes.count(1),
         "lost": changes.count(-1),
@@ -70,10 +128,10 @@ def as_markdown(rows: Sequence[Record]) -> str:
     lines = [
         {
             "Row": row["row"],
-            "Success": f"{row['successes']}/{row['episodes']}",
-            "95% interval": "{:.0%}-{:.0%}".format(*row["success_interval"]),
+            "First try": f"{row['first_tries']}/{row['episodes']}",
+            "95% interval": "{:.0%}-{:.0%}".format(*row["first_try_interval"]),
             "Won / lost": f"{row['won']} / {row['lost']}",
-            **{name: "{successes}/{episodes}".format(**own) for name, own in row["domains"].items()},
+            "In the end": f"{row['successes']}/{row['episodes']}",
             "Keyframe mm p50 / p95": "{:.1f} / {:.1f}".format(*mm) if (mm := row["keyframe_mm"]) else "-",
             "CPU s": "-" if row["cpu_s"] is None else f"{row['cpu_s']:.2f}",
         }
@@ -82,9 +140,7 @@ def as_markdown(rows: Sequence[Record]) -> str:
     return f"{markdown_table(lines)}\n\n{_LEGEND}"
 
 
-def run(study: Study) -> str:
-    default = Settings(predictor="learned", timeout=120)
-    settings = {row: replace(default, **changes) for row, changes in ROWS.items()}
-    rows = tabulate(study.bench("ablation", study.seeds(10), settings))
+def run(study: Study, meshes: Sequence[Path] = ()) -> str:
+    rows = tabulate(paired(study, partial(episode, Picking(tuple(meshes), CRAMPED)), study.seeds(100), ROWS))
     write_json(study.out / "ablation.json", {"format": FORMAT, "rows": rows})
     return as_markdown(rows)

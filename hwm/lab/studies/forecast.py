@@ -61,7 +61,7 @@ def _other_rows(explorer: Explorer, contact: ContactModel, move: Move) -> dict[s
         "no optimisation": raw,
         "no forecast": [replace(each, outcome=None, score=1.0) for each in raw],
         "no neighbours' points": replace(contact, sees_neighbours=False).grasps(*given, _SEEDS, _ROUNDS),
-        "one loop": contact.grasps(*given, _SEEDS, _ROUNDS, loops=1),
+        "one loop": replace(contact, loops=1).grasps(*given, _SEEDS, _ROUNDS),
         "sampler, usual grasps first": [
             *Sampler(explorer.skills).predict(*given),
             *(replace(c, score=c.score * 1e-4) for c in searched),
