@@ -55,14 +55,22 @@ def situation_of(scene: Scene, belief: Belief, move: Move, focus: Array) -> Situ
     """`focus` is about where the hand will be."""
     name, gripper = move.handled, scene.robot.gripper
     body, shape, travel = scene.bodies[name], belief.shape(scene, name), belief.travel.get(name, 0.0)
-    seen = belief.points.get(name, np.empty((0, 6)))[:, :3]
+    seen = np.asarray(belief.points.get(name, np.empty((0, 6)))[:, :3], float)
+    mass = np.array([1, *shape.center_of_mass, math.log(body.mass / 0.15)]) * body.known
+    hand = gripper.max_opening, gripper.pad, gripper.tip, gripper.palm, gripper.force / 1000
+    return Situation(
+        _own(shape, travel, seen.tobytes()), _around(scene, belief, name, focus), np.array([*mass, *hand])
+    )
+
+
+@lru_cache(maxsize=32)
+def _own(shape: Shape, travel: float, observed: bytes) -> Array:
+    """The many states that are imagined from one look share this."""
+    seen = np.frombuffer(observed).reshape(-1, 3).copy()
     seen, believed = seen[spread_out(seen, _SEEN)], _surface(shape, round(travel, 2))
     points = np.concatenate([seen, believed[: OWN - len(seen)]])
     own = np.column_stack([points, shape.distance(points, travel)[1], np.arange(len(points)) < len(seen)])
-    own = own[spread_out(points, OWN)]
-    mass = np.array([1, *shape.center_of_mass, math.log(body.mass / 0.15)]) * body.known
-    hand = gripper.max_opening, gripper.pad, gripper.tip, gripper.palm, gripper.force / 1000
-    return Situation(np.resize(own, (OWN, 7)), _around(scene, belief, name, focus), np.array([*mass, *hand]))
+    return np.resize(own[spread_out(points, OWN)], (OWN, 7))
 
 
 def _around(scene: Scene, belief: Belief, name: str, focus: Array) -> Array:
