@@ -72,13 +72,15 @@ def long_outcome(seed: int) -> Record:
 def _record(episode: Episode) -> Record:
     if episode.confidence is None:
         return {"accepted": False}
+    conditions, steps = conditions_of(episode.settings), geometries_of(episode.layout.scene, episode.agenda)
     return {
         "accepted": True,
         "success": episode.success,
-        "conditions": asdict(conditions_of(episode.settings)),
-        "moves": [
-            asdict(move) for step in geometries_of(episode.layout.scene, episode.agenda) for move in step
-        ],
+        "conditions": asdict(conditions),
+        "moves": [asdict(move) for step in steps for move in step],
+        # The world model's part of the probability that was shown.
+        "forecast": episode.confidence.probability
+        / float(Calibration.shipped().steps(steps, conditions).prod()),
     }
 
 
@@ -103,9 +105,11 @@ def fit(records: Sequence[Record]) -> Calibration:
         np.array([r["success"] for r in records]),
     )
 
+    foreseen = -np.log([max(r.get("forecast", 1.0), 1e-6) for r in records])
+
     def cost(weights: Array) -> tuple[float, Array]:
         logits = inputs @ weights
-        surprise = np.bincount(owners, np.logaddexp(0, logits)) + 1e-12  # -log P(success)
+        surprise = np.bincount(owners, np.logaddexp(0, logits)) + foreseen + 1e-12  # -log P(success)
         slope = np.where(won, 1.0, -1 / np.expm1(surprise))[owners] * expit(logits)
         value = np.where(won, surprise, -np.log(-np.expm1(-surprise))).sum()
         return value + _RIDGE * weights[1:] @ weights[1:], slope @ inputs + 2 * _RIDGE * np.append(
@@ -149,7 +153,9 @@ def run(study: Study) -> str:
         plans = (
             ([[_geometry(move) for move in r["moves"]]], Conditions(**r["conditions"])) for r in held_out
         )
-        forecasts = np.array([model.steps(*plan)[0] for plan in plans])
+        forecasts = np.array([model.steps(*plan)[0] for plan in plans]) * [
+            r.get("forecast", 1.0) for r in held_out
+        ]
         rows.append(_scores(title, forecasts, won))
     with study.plot("reliability") as axes:
         said, seen, counts = np.array(reliability(forecasts, won)).T
