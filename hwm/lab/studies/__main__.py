@@ -29,7 +29,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "python -m hwm.lab.studies", description="Benchmarks of single features."
     )
     parser.add_argument("name", choices=NAMES)
-    parser.add_argument("--out", type=Path, help="The same command goes on from what is here. [runs/NAME]")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        help="It goes on from what is here, whatever the options. [runs/NAME]",
+    )
     parser.add_argument("--count", type=int, help="Seeds or cases, instead of the study's own number.")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
@@ -37,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--python", type=Path, help="For amlgym: the interpreter that has it.")
     parser.add_argument("--llm", metavar="URL", help="For language: an OpenAI-compatible endpoint.")
     parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
-    parser.add_argument("--model", type=Path, help="For forecast: weights instead of the shipped ones.")
+    parser.add_argument("--model", type=Path, help="For forecast: weights to score beside the shipped ones.")
     options = parser.parse_args(arguments)
     if (options.count is not None and options.count < 1) or options.first_seed < 0:
         parser.error("--count must be 1 or more, and --first-seed 0 or more")

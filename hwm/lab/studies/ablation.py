@@ -39,8 +39,7 @@ def _without_forecast(predictor: OptimisingPredictor) -> OptimisingPredictor:
 
 
 def _without_loop(predictor: OptimisingPredictor) -> OptimisingPredictor:
-    usual = load_model().predictor(1, unlikely=predictor.searches)
-    return replace(predictor, usual=usual, contact=replace(predictor.contact, loops=1))
+    return replace(predictor, usual=load_model().predictor(1, unlikely=predictor.searches))
 
 
 class _Antipodal:
@@ -51,26 +50,30 @@ class _Antipodal:
         return searched or Sampler(Skills()).predict(scene, belief, move)
 
 
-DEFAULT = "learned"
+DEFAULT, _ALONE = "learned", "keyframes-alone"
 REMOVED: Mapping[str, Callable[[OptimisingPredictor], OptimisingPredictor]] = MappingProxyType(
     {
         "no-forecast": _without_forecast,
         "no-optimisation": lambda each: replace(each, rounds=0),
         "no-neighbours": lambda each: replace(each, contact=replace(each.contact, sees_neighbours=False)),
         "no-loop": _without_loop,
+        "one-correction": lambda each: replace(each, contact=replace(each.contact, loops=1)),
     }
 )
 ROWS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
     {
         **{name: {} for name in (DEFAULT, *REMOVED)},
         "loops-8": {"loops": 8},
-        **{name: {"predictor": name} for name in ("sampled", "dense", "uniform")},
-        "antipodal": {"predictor": _Antipodal()},
         "open-loop": {"open_loop": True},
+        "sampled": {"predictor": "sampled"},
+        "antipodal": {"predictor": _Antipodal()},
+        _ALONE: {},
+        **{name: {"predictor": name} for name in ("dense", "uniform")},
     }
 )
 _LEGEND = (
-    "Each row differs from the first in one thing. A first try has no trouble in any move, and no new plan. "
+    "Down to open-loop, each row differs from the first in one thing. The last two are baselines for "
+    "keyframes-alone, and like it have no contact network. A first try has no trouble in any move, and no new plan. "
     "Intervals are Wilson's, at 95%. Won / lost counts the first tries that went better and worse than with the "
     "first row's same scene. Keyframe error is the distance from where the last keyframe of a step "
     "had its object to where it truly ended, over the steps that were executed. CPU time is the mean of an "
@@ -79,6 +82,8 @@ _LEGEND = (
 
 
 def _ablated(row: str, parts: Parts) -> Parts:
+    if row == _ALONE:
+        return replace(parts, predictors=replace(load_model(), extras={}).predictors(), outcomes=None)
     if row not in REMOVED:
         return parts
     predictors = [REMOVED[row](each) for each in parts.predictors if isinstance(each, OptimisingPredictor)]
