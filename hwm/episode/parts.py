@@ -20,7 +20,7 @@ from hwm.perception.estimator import DepthPerception, StatePerception
 from hwm.skills.library import Skills
 from hwm.skills.skill import Skill
 from hwm.symbolic.planner import SymbolicPlanner, planner_of
-from hwm.world.keyframe import Candidate, OutcomeModel, Predictor
+from hwm.world.keyframe import Candidate, Keyframe, Outcome, OutcomeModel, Predictor
 from hwm.world.scene import Belief, Scene, WorldState
 from hwm.world.subgoal import Move
 
@@ -59,8 +59,24 @@ class _NotFor:
     skills: Skills
     source = "learned"
 
+    @property
+    def searches(self) -> bool:
+        return getattr(self.predictor, "searches", False)
+
     def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
         return [] if self.skills.of(move) in self.own else self.predictor.predict(scene, belief, move)
+
+
+@dataclass(frozen=True)
+class _NoForecastFor:
+    model: OutcomeModel
+    own: Sequence[Skill]
+    skills: Skills
+
+    def outcomes(
+        self, scene: Scene, belief: Belief, move: Move, ways: Sequence[Sequence[Keyframe]]
+    ) -> Sequence[Outcome] | None:
+        return None if self.skills.of(move) in self.own else self.model.outcomes(scene, belief, move, ways)
 
 
 def _predictors(
@@ -81,9 +97,11 @@ def _predictors(
         return own, model.contact, model.hash
     # Geometry is a better last resort than what the network doubts.
     predictors = model.predictors(settings.loops, skills, doubted=choice != "auto")
+    outcomes: OutcomeModel | None = model.contact
     if settings.model is None and settings.skills:
         predictors = [_NotFor(each, settings.skills, skills) for each in predictors]
-    return [*predictors, *(samplers(skills) if choice == "auto" else ())], model.contact, model.hash
+        outcomes = None if outcomes is None else _NoForecastFor(outcomes, settings.skills, skills)
+    return [*predictors, *(samplers(skills) if choice == "auto" else ())], outcomes, model.hash
 
 
 def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:
