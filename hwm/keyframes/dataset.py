@@ -14,6 +14,7 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes import format1
+from hwm.keyframes.contact import trials
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.network_input import POINTS, TOKENS, NetworkInput
 from hwm.world.protocols import View
@@ -78,6 +79,9 @@ def open_dataset(path: Path) -> Iterator[h5py.File]:
         raise InputError("There is no such data set.", file=path, hint=_RECORD)
     try:
         with h5py.File(path, "r") as file:
+            if file.attrs.get("kind") == trials.KIND:
+                hint = "Give it to `hwm train`, or collect without --explore and --model."
+                raise InputError("This file holds trials, not demonstrations.", file=path, hint=hint)
             if file.attrs.get("kind") != _KIND:
                 robomimic = "data" in file and isinstance(file["data"], h5py.Group)
                 hint = (

@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
+from hwm.keyframes.contact import trials
 from hwm.keyframes.extraction import extract_keyframes
 
 _POSITIONS = ("obs/robot0_eef_pos", "obs/ee_pos", "obs/ee_states")
@@ -27,6 +28,8 @@ def find_keyframes(path: Path) -> dict[str, list[int]]:
         raise InputError("There is no such file.", file=path)
     try:
         with h5py.File(path, "r") as file:
+            if file.attrs.get("kind") == trials.KIND:
+                raise InputError("This file holds trials, which have no motion to label.", file=path)
             if "episodes" in file and "data" not in file:
                 message = "This is an hwm data set, which has its keyframes already."
                 raise InputError(message, file=path, hint="They are in episodes/*/*/keyframes.")
