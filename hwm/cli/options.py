@@ -48,7 +48,7 @@ _SETTINGS = {
     "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, or a robot's TOML file."),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
-    "loops": _option(int | None, "--loops", "N", "How often the network goes round its loop."),
+    "loops": _option(int | None, "--loops", "N", "The world model's loops, and its rounds of optimising."),
     "perception": _choice("perception", "How the state is estimated; state is the true one, for ablations."),
     "shapes": _choice(
         "shapes", "With unknown, the agent builds the shapes of movable objects from its looks."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import math
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hwm.errors import HwmError, InputError, did_you_mean
+from hwm.errors import HwmError, HwmWarning, InputError, did_you_mean
 from hwm.geometry.pose import Array
 from hwm.keyframes.contact.training import TrialExamples
 from hwm.keyframes.contact.trials import Trials, holds_trials, joined, of_skills, read_trials, read_uses
@@ -27,10 +28,12 @@ from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
 from hwm.keyframes.wielding.frames import Use
 from hwm.keyframes.wielding.training import UseExamples
+from hwm.world.protocols import SQUEEZE
 
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
-_FEWEST_TRIALS = 40  # Of a skill, for its outcomes to be forecast.
+# Of a skill, for its outcomes to be forecast. With fewer, a good candidate only gets the rough ones' rate.
+_FEWEST_TRIALS = 500
 
 
 T = TypeVar("T")
@@ -84,6 +87,9 @@ class Training:
             torch.manual_seed(seed)
             summaries = [self._take_demonstrations(shown, model), self._take_trials(trials)]
             summaries.append(self._take_uses([part for path in tried for part in read_uses(path)]))
+        if not any(summaries):
+            message = f"No skill has the {_FEWEST_TRIALS} trials that it takes to forecast its outcomes."
+            raise InputError(message, hint="Collect more episodes.")
         self._optimizer = torch.optim.AdamW(self._groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
         self.summary = f"{' and '.join(filter(None, summaries))} on {self._device}"
         recipe: dict[str, Any] = {"moves": len(self._shown[0]) if self._shown else 0, "steps": steps}
@@ -104,6 +110,11 @@ class Training:
         self._shown: list[Examples] = []
         if not episodes:
             return ""
+        holding = (m for each in episodes for m in each if m.network_input.holding)
+        if left := Counter(m.network_input.skill for m in holding if m.openings.max() <= SQUEEZE):
+            moves = ", ".join(f"{count} {skill}" for skill, count in sorted(left.items()))
+            message = f"moves in which the hand keeps its hold are left out: {moves}"
+            warnings.warn(f"{message}. `hwm collect --explore` teaches those.", HwmWarning, stacklevel=1)
         self._network.kind.add(skills)
         self._learn(self._network, _RATE if model is None else _FINE_RATE)
         splits = ([move for moves in split for move in moves] for split in _split(episodes))
@@ -117,8 +128,7 @@ class Training:
         counts = Counter(skill for trials in episodes for skill in trials.skill[trials.free])
         skills = sorted(skill for skill, count in counts.items() if count >= _FEWEST_TRIALS)
         if not skills and "contact" not in self._extras:
-            message = f"No skill has the {_FEWEST_TRIALS} trials that it takes to forecast its outcomes."
-            raise InputError(message, hint="Collect more episodes.")
+            return ""
         names = self._extra("contact", skills).kind.names
         splits = [of_skills(joined(split), names) for split in _split(episodes)]
         self._tried = [TrialExamples(each, names, self._device) for each in splits if each.free.any()]

@@ -11,17 +11,22 @@ import torch
 
 import hwm
 from hwm.cli.app import main
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
 from hwm.keyframes.contact.network import Scenes, rigid, steps_of
 from hwm.keyframes.contact.training import TrialExamples, scores_of
 from hwm.keyframes.contact.trials import joined, of_skills, read_trials, read_uses
+from hwm.keyframes.dataset import read_demonstrations
+from hwm.keyframes.robomimic import find_keyframes
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.training import Training
 from hwm.keyframes.weights import load_model, shipped_weights
 from hwm.lab.procedural.arrangements import KINDS
 from hwm.skills.grasp import Grasp
 from hwm.skills.library import Skills
+from hwm.tasks.problem import load_problem
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
 
@@ -105,7 +110,8 @@ def test_the_probability_shown_falls_with_a_poor_grasp_from_any_source():
     assert hwm.check(task, plan, predictor=AtTheCorner(), model=shipped_weights()).probability < 0.8
 
 
-def test_training_on_trials_lowers_their_loss_and_leaves_the_keyframes_alone(trials, tmp_path):
+def test_training_on_trials_lowers_their_loss_and_leaves_the_keyframes_alone(trials, tmp_path, monkeypatch):
+    monkeypatch.setattr("hwm.keyframes.training._FEWEST_TRIALS", 40)
     out, start = tmp_path / "tuned.safetensors", FROZEN.with_name("format2") / "tiny.safetensors"
     curve = list(Training([trials], out, 100, str(start), "cpu").run())
     before, after = load_model(start), load_model(out)
@@ -125,6 +131,13 @@ def test_interrupted_training_on_trials_ends_in_the_same_weights(trials, tmp_pat
 def test_bad_trials_are_refused_with_the_cause(trials, tmp_path):
     with pytest.raises(InputError, match="--from shipped"):
         Training([trials], tmp_path / "out.safetensors", 10)
+    with pytest.raises(InputError, match="500 trials"):
+        Training(
+            [trials], tmp_path / "out.safetensors", 10, str(FROZEN.with_name("format2") / "tiny.safetensors")
+        )
+    for read in (read_demonstrations, find_keyframes):
+        with pytest.raises(InputError, match="holds trials"):
+            read(trials)
     bad = tmp_path / "bad.h5"
     bad.write_bytes(trials.read_bytes()[:20000])
     with pytest.raises(InputError, match="cut short"):
@@ -175,3 +188,28 @@ def test_generated_tasks_are_explored_by_kind_and_give_ways_to_wield(tmp_path, c
     ((skills, uses),) = read_uses(out)
     assert set(skills) == {"drag"} and len(uses.mode) > 3
     assert main([*command, "blocks/tower-3"]) == 2 and "its own tasks" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_plan_that_works_a_drawer_is_not_thought_unlikely(seed):
+    task = hwm.load("household/drawer")
+    assert hwm.check(task, hwm.plan(task), seed=seed).probability > 0.9
+
+
+def test_demonstrations_of_pouring_are_not_dropped_in_silence(tmp_path):
+    out = tmp_path / "pour.h5"
+    assert main(["collect", "tools/pour", "--episodes", "1", "--no-images", "--out", str(out)]) == 0
+    with pytest.warns(hwm.HwmWarning, match="1 pour"):
+        Training([out], tmp_path / "out.safetensors", 10, "shipped")
+
+
+def test_the_shipped_forecast_is_not_taken_for_a_users_skill_of_the_same_name():
+    class Own(Grasp):
+        pass
+
+    problem = load_problem("blocks/tower-3")
+    agenda = run_episode(problem, Settings(skills=(Own(),)), execute=False).agenda
+    assert {(m.move.takes, m.chance is None) for entry in agenda for m in entry.motion_plans} == {
+        (True, True),
+        (False, False),
+    }
