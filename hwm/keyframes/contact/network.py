@@ -86,12 +86,10 @@ class ContactNetwork(nn.Module):
             numbers += [torch.tanh(position[:, 0, 2:] / UNIT), _between(close, normals, measures)]
         outline = self.whole(whole)
         parts = [
-            self.close(torch.cat([(close / (UNIT / 2)).clamp(-4, 4), normals, rest[..., 6:]], -1))
-            .max(1)
-            .values,
-            outline.max(1).values,
+            self.close(torch.cat([(close / (UNIT / 2)).clamp(-4, 4), normals, rest[..., 6:]], -1)).amax(1),
+            outline.amax(1),
             outline.mean(1),
-            self.beside(beside).max(1).values,
+            self.beside(beside).amax(1),
         ]
         return nn.functional.silu(self.trunk(torch.cat(parts + numbers, -1)))
 

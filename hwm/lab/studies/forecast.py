@@ -40,12 +40,23 @@ def scene(meshes: tuple[Path, ...], others: tuple[Path, ...], seed: int) -> Reco
             return {}
         explorer.pick_and_place(SUBJECT)
         trials = {file.stem: list(_trials(explorer, _contact(file))) for file in (shipped_weights(), *others)}
+    return {"trials": trials, "own": bool(seed % 2)}
+
+
+def timing(meshes: tuple[Path, ...], seed: int) -> Record:
+    """CPU seconds for a grasp: as the agent first asks for it, and with a search whatever the usual ones promise."""
+    rng, (first, searching, _) = np.random.default_rng(seed), load_model().predictors()
+    _, world, start = held_out_scene(load_robot(), meshes, rng)
+    with Explorer(world, start, True, rng) as explorer:
         (move,) = moves_to(explorer.scene, explorer.skills, Fact("holding", (SUBJECT,)))
-        started = time.thread_time()
-        own.predict(
-            explorer.scene, replace(explorer.belief), move
-        )  # A new belief, of which nothing is cached.
-        return {"trials": trials, "own": bool(seed % 2), "seconds": time.thread_time() - started}
+        seconds = {}
+        for name, predictor in (("first", first), ("searching", searching)) * (
+            SUBJECT in explorer.belief.points
+        ):
+            started = time.thread_time()
+            predictor.predict(explorer.scene, replace(explorer.belief), move)
+            seconds[name] = time.thread_time() - started
+    return seconds
 
 
 def _contact(file: Path) -> ContactModel:
@@ -97,8 +108,12 @@ def run(study: Study, meshes: Sequence[Path] = (), model: Path | None = None) ->
             "all": trials,
         }
         rows += [{"Weights": weights, **_row(name, own)} for name, own in groups.items() if own]
-    timing = f"Proposing, forecasting and optimising a grasp: {1000 * median(r['seconds'] for r in records):.0f} ms."
-    return f"{markdown_table(rows)}\n\n{timing}"
+    times = [
+        each for each in study.each(partial(timing, tuple(meshes)), study.seeds(150)[:30]) if "first" in each
+    ]
+    first, searching = (1000 * median(each[key] for each in times) for key in ("first", "searching"))
+    note = f"Proposing, forecasting and optimising a grasp: {first:.0f} ms; {searching:.0f} ms if it always searches."
+    return f"{markdown_table(rows)}\n\n{note}"
 
 
 def _row(name: str, trials: Sequence[Record]) -> Record:
