@@ -94,8 +94,11 @@ class CollisionChecker:
             return None if middle is None else np.concatenate([out[:-1], middle, back[:-1][::-1]])
 
         search = between(belief.joints, goal)
-        path = search.simple(belief.joints, goal)
-        path = led_out(0.5) if path is None else path
+        # A hand that sweeps sideways into a place with no room to spare strikes its edge.
+        squeezed = load is None and near.gaps(goal[None])[0].min(initial=HORIZON) < 0
+        path = led_out(0.5) if squeezed else None
+        path = search.simple(belief.joints, goal) if path is None else path
+        path = led_out(0.5) if path is None and not squeezed else path
         start, failures = self._dead_start
         failures *= start is belief
         if path is None and failures < _SEARCHES:
