@@ -131,10 +131,13 @@ def test_interrupted_training_on_trials_ends_in_the_same_weights(trials, tmp_pat
 def test_bad_trials_are_refused_with_the_cause(trials, tmp_path):
     with pytest.raises(InputError, match="--from shipped"):
         Training([trials], tmp_path / "out.safetensors", 10)
+    few, start = tmp_path / "few.h5", FROZEN.with_name("format2") / "tiny.safetensors"
+    few.write_bytes(trials.read_bytes())
+    with h5py.File(few, "r+") as file:
+        for episode in file["episodes"].values():
+            episode.pop("uses", None)
     with pytest.raises(InputError, match="500 trials"):
-        Training(
-            [trials], tmp_path / "out.safetensors", 10, str(FROZEN.with_name("format2") / "tiny.safetensors")
-        )
+        Training([few], tmp_path / "out.safetensors", 10, str(start))
     for read in (read_demonstrations, find_keyframes):
         with pytest.raises(InputError, match="holds trials"):
             read(trials)
