@@ -44,7 +44,7 @@ def scene(meshes: tuple[Path, ...], others: tuple[Path, ...], seed: int) -> Reco
 
 
 def timing(meshes: tuple[Path, ...], seed: int) -> Record:
-    """CPU seconds for a grasp: as the agent first asks for it, and with a search whatever the usual ones promise."""
+    """CPU seconds for a grasp: as the agent first asks for it, and then a full search on the prepared points."""
     rng, (first, searching, _) = np.random.default_rng(seed), load_model().predictors()
     _, world, start = held_out_scene(load_robot(), meshes, rng)
     with Explorer(world, start, True, rng) as explorer:
@@ -112,7 +112,9 @@ def run(study: Study, meshes: Sequence[Path] = (), model: Path | None = None) ->
         each for each in study.each(partial(timing, tuple(meshes)), study.seeds(150)[:30]) if "first" in each
     ]
     first, searching = (1000 * median(each[key] for each in times) for key in ("first", "searching"))
-    note = f"Proposing, forecasting and optimising a grasp: {first:.0f} ms; {searching:.0f} ms if it always searches."
+    note = (
+        f"Proposing, forecasting and optimising a grasp: {first:.0f} ms; a second search, {searching:.0f} ms."
+    )
     return f"{markdown_table(rows)}\n\n{note}"
 
 
