@@ -52,7 +52,8 @@ def test_blockers_are_moved_by_the_domains_actions_and_put_back(tmp_path):
     for blocker in episode.blockages[0].blockers:
         steps = [action.name for action in episode.journal.plan if action.args[0] == blocker]
         assert steps[0] == "take" and steps[-1] == "place"
-    assert not run_episode(problem, Settings(geometric_feedback=False)).success
+    # The contact network sees the blockers, and may get past them unchecked.
+    assert not run_episode(problem, Settings(predictor="sampled", geometric_feedback=False)).success
 
 
 def test_a_taken_pad_is_cleared_though_the_domain_thinks_it_free(tmp_path):
