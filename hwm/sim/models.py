@@ -43,16 +43,16 @@ def write_robot(robot: Robot, folder: Path, detailed: bool) -> Path:
     return _write(folder, ".urdf", xml.tostring(root, encoding="unicode"))
 
 
-def write_body(body: Body, folder: Path, physics: int) -> Path:
-    """`physics` is the scene's."""
+def write_body(body: Body, folder: Path, physics: int, drawn: bool = True) -> Path:
+    """`physics` is the scene's. A scanned model's looks take far longer to load than its solids."""
     joint = body.shape.joint
     weight = _inertial(0.0 if body.fixed else body.mass, mass_offset(body, physics))
-    text = f'<link name="base">{weight}{_surfaces(body, False, Pose(), folder, physics)}</link>'
+    text = f'<link name="base">{weight}{_surfaces(body, False, Pose(), folder, physics, drawn)}</link>'
     if joint is not None:
         pivot = Pose.at(joint.origin)
         weight = _inertial(moving_mass(joint))
         text += (
-            f'<link name="moving">{weight}{_surfaces(body, True, pivot, folder, physics)}</link>'
+            f'<link name="moving">{weight}{_surfaces(body, True, pivot, folder, physics, drawn)}</link>'
             f'<joint name="joint" type="{"revolute" if joint.kind == "hinge" else "prismatic"}">'
             f'<parent link="base"/><child link="moving"/>{_origin(pivot)}<axis xyz="{_words(joint.axis)}"/>'
             f'<limit lower="0" upper="{joint.travel}" effort="100" velocity="5"/></joint>'
@@ -70,7 +70,7 @@ def moving_mass(joint: Joint) -> float:
     return joint.mass or _MOVING_MASS[joint.kind]
 
 
-def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int) -> str:
+def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int, drawn: bool) -> str:
     """What one link shows and what it collides with."""
     shape, collisions, visuals = body.shape, "", ""
     for part in (part for part in shape.parts if part.moving == moving):
@@ -83,19 +83,19 @@ def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int)
         collisions += (
             f"<collision>{_origin(pose.shifted((0, 0, -sunk)))}<geometry>{solid}</geometry></collision>"
         )
-        if shape.mesh is None:
-            drawn = (
+        if drawn and shape.mesh is None:
+            look = (
                 _mesh(_drum(part.size[0] / 2, part.size[2]), folder)
                 if part.kind == "cylinder"
                 else _geometry(part, folder)
             )
-            visuals += _visual(drawn, pose, part.color or body.color)
-    if shape.mesh is not None:
+            visuals += _visual(look, pose, part.color or body.color)
+    if drawn and shape.mesh is not None:
         for skin in shape.skins or (Skin(0, len(shape.mesh.faces)),):
             if skin.moving == moving:
-                drawn = _mesh(shape.mesh.subset(slice(skin.start, skin.stop)), folder, skin)
+                look = _mesh(shape.mesh.subset(slice(skin.start, skin.stop)), folder, skin)
                 visuals += _visual(
-                    drawn, frame.inverse(), _WHITE if skin.texture else skin.color or body.color
+                    look, frame.inverse(), _WHITE if skin.texture else skin.color or body.color
                 )
     return visuals + collisions
 

@@ -122,7 +122,7 @@ class BulletScratch:
         engine, numbers = self._engine, {}
         with tempfile.TemporaryDirectory(prefix="hwm-") as folder, silenced():
             for body in (self.scene.bodies[name] for name in names):
-                file = str(write_body(body, Path(folder), self.scene.physics))
+                file = str(write_body(body, Path(folder), self.scene.physics, drawn=False))
                 numbers[body.name] = number = engine.loadURDF(
                     file, (0, 0, 10), useFixedBase=fixed, flags=engine.URDF_USE_IMPLICIT_CYLINDER
                 )

@@ -22,8 +22,10 @@ FLOOR_HEIGHT = -0.75
 class Stage:
     """Callers outside `hwm.sim` use names, never the engine's ids."""
 
-    def __init__(self, scene: Scene, *, detailed: bool = False, gui: bool = False) -> None:
-        self.scene, self.engine = scene, Engine(gui)
+    def __init__(
+        self, scene: Scene, *, detailed: bool = False, gui: bool = False, drawn: bool = True
+    ) -> None:
+        self.scene, self.engine, self.drawn = scene, Engine(gui), drawn
         engine = self.engine
         engine.setPhysicsEngineParameter(enableFileCaching=0, deterministicOverlappingPairs=1)
         with tempfile.TemporaryDirectory(prefix="hwm-") as name, silenced():
@@ -119,7 +121,7 @@ class Stage:
         return min(gaps) if gaps and min(gaps) < within else None
 
     def _load(self, body: Body, folder: Path) -> int:
-        engine, file = self.engine, str(write_body(body, folder, self.scene.physics))
+        engine, file = self.engine, str(write_body(body, folder, self.scene.physics, self.drawn))
         number: int = engine.loadURDF(file, useFixedBase=body.fixed, flags=engine.URDF_USE_IMPLICIT_CYLINDER)
         if body.shape.mesh is not None:  # Hulls come with a skin of 1 mm, on which they would hover.
             for link in range(-1, engine.getNumJoints(number)):

@@ -21,7 +21,7 @@ class BulletTwin:
 
     def __init__(self, scene: Scene, *, detailed: bool = False) -> None:
         self._scene = scene
-        self._stage = Stage(scene, detailed=detailed)
+        self._stage = Stage(scene, detailed=detailed, drawn=detailed)
         self._scratch: BulletScratch | None = None
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
@@ -41,12 +41,12 @@ class BulletTwin:
     def picture(
         self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera = SPECTATOR
     ) -> Array:
-        self._pose(state)
+        self._show(state)
         return replace(camera, size=size).render(self._stage.engine)[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
         """What the sensors would see of a state, for environments that give states and no pictures."""
-        self._pose(state)
+        self._show(state)
         return take_views(self._stage, senses)
 
     def close(self) -> None:
@@ -65,6 +65,12 @@ class BulletTwin:
         self._pose(state)
         mover = self._stage.robot if load is None else self._stage.ids[load]
         return {name: gap for name in names if (gap := self._stage.gap(mover, name, within)) is not None}
+
+    def _show(self, state: WorldState) -> None:
+        if not self._stage.drawn:  # Most twins are never asked for a picture.
+            self._stage.engine.close()
+            self._stage = Stage(self._stage.scene)
+        self._pose(state)
 
     def _pose(self, state: WorldState) -> None:
         self._reshape(state)
