@@ -121,4 +121,8 @@ def _polyhedra(parts: Sequence[Part]) -> Iterator[tuple[Array, Array]]:
 
     for part in parts:
         corners = corners_of([part])
+        if part.kind == "box":
+            normals = np.concatenate([part.pose.rotation.T, -part.pose.rotation.T])
+            yield corners, np.column_stack([normals, -(corners @ normals.T).max(axis=0)]).round(9)
+            continue
         yield corners, np.unique(ConvexHull(corners).equations.round(9), axis=0)

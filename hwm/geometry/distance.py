@@ -139,6 +139,22 @@ def parts_distance(rows: Array, faces: Array, starts: Array, points: Array) -> t
     return distances, normals
 
 
+@njit(cache=True)
+def least_distance(rows: Array, points: Array, horizon: float) -> float:
+    """From any of the points to any of the solids, or else `horizon`."""
+    least, radius, middle = horizon, 0.0, points.sum(axis=0) / len(points)
+    for n in range(len(points)):
+        a, b, c = points[n, 0] - middle[0], points[n, 1] - middle[1], points[n, 2] - middle[2]
+        radius = max(radius, math.sqrt(a * a + b * b + c * c))
+    for i in range(len(rows)):
+        if solid_distance(rows, i, middle[0], middle[1], middle[2])[0] - radius < least:
+            for n in range(len(points)):
+                x, y, z = points[n, 0], points[n, 1], points[n, 2]
+                if ball_gap(rows, i, x, y, z) < least:
+                    least = min(least, solid_distance(rows, i, x, y, z)[0])
+    return least
+
+
 def moved_rows(rows: Array, pose: Pose) -> Array:
     """The same solids, seen from the parent frame of `pose`."""
     moved = rows.copy()

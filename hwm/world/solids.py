@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from hwm.geometry.distance import ROW, least_distance, moved_rows
 from hwm.geometry.pose import Array
 from hwm.world.scene import Scene, WorldState
 
@@ -16,16 +17,19 @@ _HORIZON = 0.03  # [m]: larger gaps are all reported as this.
 
 class Solids:
     def __init__(self, scene: Scene, state: WorldState, ignore: Collection[str] = ()) -> None:
-        self._bodies = []
+        self._hulls, rows = [], [np.empty((0, ROW))]
         for name, pose in state.poses.items():
-            if name not in ignore and not (shape := state.shape(scene, name)).is_region:
-                travel, corners = state.travel.get(name, 0.0), shape.corners
-                if shape.joint is not None:
-                    corners = np.concatenate([corners, shape.joint.motion(travel).apply(corners)])
-                box = pose.apply(corners)
-                self._bodies.append(
-                    (shape, pose, travel, box.min(axis=0) - _HORIZON, box.max(axis=0) + _HORIZON)
-                )
+            if name in ignore or (shape := state.shape(scene, name)).is_region:
+                continue
+            travel, corners = state.travel.get(name, 0.0), shape.corners
+            if all(part.mesh is None for part in shape.parts):
+                rows.append(moved_rows(shape.rows(travel), pose))
+                continue
+            if shape.joint is not None:
+                corners = np.concatenate([corners, shape.joint.motion(travel).apply(corners)])
+            box = pose.apply(corners)
+            self._hulls.append((shape, pose, travel, box.min(axis=0) - _HORIZON, box.max(axis=0) + _HORIZON))
+        self._rows = np.concatenate(rows)
 
     def gap(self, points: Array, needed: float = -math.inf) -> float:
         """The least signed distance, in [m]. One that is under `needed` may be given before the least is found."""
@@ -35,9 +39,8 @@ class Solids:
             and (rough := self.gap(points[:: len(points) // _FEW + 1])) < needed
         ):
             return rough
-        least, lowest, highest = _HORIZON, points.min(axis=0), points.max(axis=0)
-        for shape, pose, travel, low, high in self._bodies:
-            if (lowest < high).all() and (highest > low).all():
-                close = points[((points > low) & (points < high)).all(axis=1)]
-                least = min(least, shape.distance(pose.local(close), travel)[0].min(initial=least))
+        least = least_distance(self._rows, np.ascontiguousarray(points, dtype=float), _HORIZON)
+        for shape, pose, travel, low, high in self._hulls if least >= needed else ():
+            if len(close := points[((points > low) & (points < high)).all(axis=1)]):
+                least = min(least, shape.distance(pose.local(close), travel)[0].min())
         return float(least)
