@@ -28,7 +28,9 @@ from hwm.geometry.pose import Array, Pose, Vector, rotation_about
 
 Color: TypeAlias = tuple[float, float, float]
 _Field: TypeAlias = Callable[[Array], tuple[Array, Array]]
+OPEN, CLOSED = 0.8, 0.05  # Shares of a joint's travel, unless the joint has its own.
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
+_BOX_CORNERS = np.array([(x, y, z) for y in (-1, 1) for x in (-1, 1) for z in (-1, 1)])
 _FILLS = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6}
 
 
@@ -155,6 +157,9 @@ class Joint:
     handle_size: Vector = (0.0, 0.0, 0.0)
     mass: float | None = None
     """Of what moves. None takes a usual one."""
+    open_at: float = OPEN
+    """The share of its travel past which it counts as open."""
+    closed_at: float = CLOSED
 
     def motion(self, share: float) -> Pose:
         """How the moving parts are displaced, in the shape's frame."""
@@ -349,6 +354,8 @@ def _surface(part: Part, spacing: float) -> Array:
     if part.mesh is not None:
         return part.mesh.vertices
     half = np.asarray(part.size, dtype=float) / 2
+    if part.kind == "box" and spacing == math.inf:
+        return _BOX_CORNERS * half
     ticks = [np.linspace(-h, h, max(2, math.ceil(2 * h / spacing) + 1)) for h in half]
     if part.kind == "box":
         grid = np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 3)

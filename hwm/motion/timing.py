@@ -29,6 +29,11 @@ def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float)
     return _at(points, _profile(points, tools, *limits, tool_speed * _HEADROOM, tool_acceleration))
 
 
+def slowed(guide: Array, seconds: float) -> Array:
+    """The same motion, so that it takes at least this long."""
+    return _at(guide, np.linspace(0, len(guide) - 1, max(len(guide), math.ceil(seconds / PERIOD) + 1)))
+
+
 def _at(path: Array, places: Array) -> Array:
     before = np.minimum(places.astype(int), len(path) - 2)
     return path[before] + (places - before)[:, None] * (path[before + 1] - path[before])

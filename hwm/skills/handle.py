@@ -2,20 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from hwm.geometry.pose import Pose
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Joint
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
 from hwm.skills.nudging import finger_work
 from hwm.skills.sketch import GRASP_ROOM, Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import Keyframe
+from hwm.world.keyframe import Candidate, Keyframe, displaced, riders
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
+from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
+
+_PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # 90 is straight on.
+_SWINGS = np.radians([0, *(side * swing for swing in (8, 15, 25, 40, 55, 70, 90) for side in (1, -1))])
+_BACKS, _GAP = (0.0, 0.005), 0.002  # [m] by which the hand may stop short, and that it keeps from things.
+_FROM_BELOW = 0.3
+
+
+class Course:
+    """Where a handle passes on its way to the share `end` of its travel, and what stands there."""
+
+    def __init__(self, scene: Scene, belief: Belief, name: str, end: float) -> None:
+        shares = np.linspace(belief.travel[name], end, 4).tolist()
+        states = [displaced(scene, belief, {}, {name: share}) for share in shares]
+        self._frames = [handle_frame(scene, name, share) for share in shares]
+        self._fixed = [Solids(scene, state, scene.movable) for state in states]
+        self._loose = [Solids(scene, state, scene.fixtures) for state in states]
+        self.start = self._frames[0]
+
+    def ease(self, points: Array) -> float:
+        """For points that go with the handle, in its frame: 1 if they stay clear, and 0 if a fixture is met.
+
+        What is loose could be moved, so a way that only that blocks is still worth naming.
+        """
+
+        def is_clear(stations: list[Solids]) -> bool:
+            pairs = zip(self._frames, stations, strict=True)
+            return all(solids.gap(frame.apply(points), _GAP) > _GAP for frame, solids in pairs)
+
+        return 0.0 if not is_clear(self._fixed) else 1.0 if is_clear(self._loose) else 1e-4
 
 
 class HandleSkill(Skill):
@@ -23,8 +57,10 @@ class HandleSkill(Skill):
     relation: str
     """What it brings about."""
     opposite: str
-    travel: float
-    """The share of the joint's travel that it aims for."""
+
+    @abstractmethod
+    def aim(self, joint: Joint) -> float:
+        """The share of the joint's travel that it aims for."""
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
         if fact.relation != (self.opposite if fact.negated else self.relation):
@@ -34,7 +70,9 @@ class HandleSkill(Skill):
     def placements(
         self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]
     ) -> Iterable[Placement | None]:
-        return [Placement(handle_frame(scene, move.subject, self.travel))]
+        joint = belief.shape(scene, move.subject).joint
+        assert joint is not None
+        return [Placement(handle_frame(scene, move.subject, self.aim(joint)))]
 
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
         return handle_frame(
@@ -42,27 +80,53 @@ class HandleSkill(Skill):
         ), move.spot.pose if move.spot else None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        return self._pulls(scene, belief, move, (0, SIDE_PITCH))
+        return (self._pull(scene, belief, move, hand_rotation(pitch)) for pitch in (0, SIDE_PITCH))
 
-    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        """Straight on, as an upright bar needs, and at the slants between."""
-        return self._pulls(scene, belief, move, np.radians([90, 60, 45, 30, 15, 105]))
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+        """At any slant along the bar and any swing about it, as far as the hand alone is free all the way."""
+        gripper, joint = scene.robot.gripper, belief.shape(scene, move.subject).joint
+        assert joint is not None
+        course = Course(scene, belief, move.subject, max(0.0, self.aim(joint)))
+        spare, found = max(0.0, joint.handle_size[2] / 2 - 2 * gripper.pad), []
+        for swing, pitch in product(_SWINGS, _PITCHES):
+            turn = hand_rotation(pitch, swing)
+            points = gripper.surface(min(_width(joint, turn) + GRASP_ROOM, gripper.max_opening))
+            shifts = [
+                (back, along) for along in (0, spare, -spare)[: 3 if spare > 0.01 else 1] for back in _BACKS
+            ]
+            hands = (turn.shifted((0, 0, along)) @ Pose.at((0, 0, -back)) for back, along in shifts)
+            rated = ((course.ease(hand.apply(points)), hand) for hand in hands)
+            is_upwards = (course.start @ turn).rotation[2, 2] > _FROM_BELOW
+            ease, hand = (0.0, turn) if is_upwards else next((each for each in rated if each[0]), (0.0, turn))
+            if ease or swing == 0:  # Blocked ones show what is in the way.
+                firmness = math.exp(-2 * abs(math.sin(2 * swing)))  # A pinch across a bar's corners has less.
+                found.append(Candidate(self._pull(scene, belief, move, hand), ease * firmness))
+        return found
 
-    def _pulls(
-        self, scene: Scene, belief: Belief, move: Move, pitches: Iterable[float]
-    ) -> Iterator[Sequence[Keyframe]]:
+    def _pull(self, scene: Scene, belief: Belief, move: Move, hand: Pose) -> tuple[Keyframe, ...]:
         (frame, end), joint = self.anchors(scene, belief, move), belief.shape(scene, move.subject).joint
         assert joint is not None and end is not None
-        width = joint.handle_size[1] + 0.012
-        for hand in map(hand_rotation, pitches):
-            sketch = Sketch(scene, belief, move, frame).take(frame @ hand, width)
-            yield sketch.add(end, width + GRASP_ROOM, True).leave(width + GRASP_ROOM).keyframes
+        width = _width(joint, hand)
+        sketch = Sketch(scene, belief, move, frame).take(frame @ hand, width)
+        return sketch.add(end, width + GRASP_ROOM, True).leave(width + GRASP_ROOM).keyframes
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
         """On its way to the handle, the open hand is to touch nothing."""
         at = finger_work(belief, keyframes) or 0
+        # While they are led along, it and what is in it are not where the check would look for them.
+        led = dict.fromkeys([move.subject, *riders(scene, belief, move.subject)], math.inf)
         return tuple(
-            replace(k, touches={move.subject: 0.0}) if index <= at else k for index, k in enumerate(keyframes)
+            replace(k, touches={move.subject: 0.0})
+            if index <= at
+            else replace(k, touches=led)
+            if k.carries
+            else k
+            for index, k in enumerate(keyframes)
         )
+
+
+def _width(joint: Joint, hand: Pose) -> float:
+    """Between the fingers as they come, for a hand in the handle's frame."""
+    return float(np.abs(hand.rotation[:, 1]) @ joint.handle_size) + 0.012

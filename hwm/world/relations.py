@@ -13,7 +13,8 @@ from hwm.world import proposals, spatial
 from hwm.world.scene import TABLE, Scene, WorldState
 from hwm.world.supports import above, inside, on, resting_on
 
-OPEN, CLOSED, LATCHED = 0.8, 0.05, 0.2  # Shares of a joint's travel.
+LATCHED = 0.2  # A share of a button's travel.
+_FINEST = 0.015  # The least share of a travel that a look can tell from none.
 TOGGLED = 0.6  # A button toggles when it is pushed past this share.
 INCIDENTAL = ("clear", "hand-empty")
 """Relations that no move aims at: they follow from where things go."""
@@ -71,6 +72,16 @@ def support(scene: Scene, state: WorldState, x: str) -> Fact | None:
     return None
 
 
+def is_open(scene: Scene, state: WorldState, x: str) -> bool:
+    joint = state.shape(scene, x).joint
+    return joint is not None and state.travel.get(x, 0.0) > joint.open_at
+
+
+def is_closed(scene: Scene, state: WorldState, x: str) -> bool:
+    joint = state.shape(scene, x).joint
+    return joint is None or state.travel.get(x, 0.0) <= max(joint.closed_at, _FINEST)
+
+
 def _wider(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     return bool(max(state.shape(scene, x).size[:2]) > max(state.shape(scene, y).size[:2]))
 
@@ -96,8 +107,8 @@ RELATIONS: Mapping[str, Relation] = MappingProxyType(
         "clear": Relation(1, lambda scene, state, x: not resting_on(scene, state, x)),
         "holding": Relation(1, lambda scene, state, x: state.held == x),
         "hand-empty": Relation(0, lambda scene, state: state.held is None),
-        "open": Relation(1, lambda scene, state, x: state.travel.get(x, 0.0) > OPEN),
-        "closed": Relation(1, lambda scene, state, x: state.travel.get(x, 0.0) <= CLOSED),
+        "open": Relation(1, is_open),
+        "closed": Relation(1, is_closed),
         "pressed": Relation(1, lambda scene, state, x: state.travel.get(x, 0.0) > LATCHED),
         "wider": Relation(2, _wider, static=True),
     }

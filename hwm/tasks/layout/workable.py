@@ -26,7 +26,8 @@ def is_workable(scene: Scene, start: WorldState, name: str) -> bool:
     if not holders:
         return True
     state = Belief(start.joints, start.opening, start.poses, start.travel)
-    state = displaced(scene, state, {}, dict.fromkeys(holders, Open.travel))
+    joints = {holder: scene.bodies[holder].shape.joint for holder in holders}
+    state = displaced(scene, state, {}, {x: Open().aim(joint) for x, joint in joints.items() if joint})
     solids = Solids(scene, state, [name])
     return _is_seen(scene, state, name, solids) and _can_be_taken(scene, state, name, solids)
 
