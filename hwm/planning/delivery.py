@@ -30,6 +30,7 @@ _STRIDE, _FARTHEST = 0.015, 0.3  # [m]
 _LIFTS = (0.006, 0.012)  # [m] at which a thing is slid in from the side.
 _DROPS = (0.003, 0.007, 0.012)  # [m]
 _DROPS_IN = (0.02, 0.03, 0.045, 0.06, 0.08, 0.1)  # Only into something, or down a peg.
+_SLANTS = (0.25, 0.5)  # [rad]
 _UP = np.array([0, 0, 1.0])
 
 
@@ -42,6 +43,7 @@ class Delivery:
         self._twin, self._others = twin, [other for other in state.poses if other not in carried]
         self._shape = shape = state.shape(scene, name)
         self._points = shape.surface[spread_out(shape.surface, 500)]
+        self._room = state.shape(scene, move.target).cavity if move.target and move.relation == "in" else None
         self.drops = _DROPS + _DROPS_IN * (move.relation in ("in", "around"))
         """How far it may be let fall, where the hand cannot get any lower."""
 
@@ -106,6 +108,10 @@ class Delivery:
     def _ways(self, hand: Pose) -> Iterator[tuple[Array, float]]:
         """Directions in which it may come out, each with how far it is lifted first."""
         yield _UP, 0.0
+        if (room := self._room) is not None and room.moving:  # Past what juts out over a drawer.
+            outwards = -(self._state.poses[str(self._move.target)] @ room.pose).rotation[:, 0]
+            yield from ((math.cos(slant) * _UP + math.sin(slant) * outwards, 0.0) for slant in _SLANTS)
+            return
         ways = [-hand.rotation[:, 2] * (1, 1, 0)]
         for other in {name for fact in self._move.effects for name in fact.args} & self._state.poses.keys():
             if other != self._move.subject:
@@ -120,7 +126,7 @@ class Delivery:
 
     def _way_out(self, load: Array, hand: Array, way: Array) -> float | None:
         """How far it has to go to be in the open, if nothing is in the way."""
-        for length in np.arange(_STRIDE * (way is _UP), _FARTHEST, _STRIDE):
+        for length in np.arange(_STRIDE * (way[2] > 0.8), _FARTHEST, _STRIDE):
             gap = self._standing.gap(load + length * way)
             if gap < _GRAZE or self._all.gap(hand + length * way) < _GAP:
                 return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.refinement import DeadEnd
+from hwm.planning.refinement import DeadEnd, tucked_away
 from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
@@ -93,7 +93,8 @@ class Feedback:
             return float(bounds(self._scene, dead_end.state, name)[1][2]) if known else 0.0
 
         def hopeless(rejection: Rejection) -> tuple[bool, bool, bool, bool, int]:
-            stuck = any(not self._moving(name) for name in culpable(rejection) or rejection.blockers)
+            names = culpable(rejection) or rejection.blockers
+            stuck = any(not self._moving(name) or name in dead_end.tucked for name in names)
             return (
                 not rejection.blockers or stuck,
                 not culpable(rejection),
@@ -128,9 +129,9 @@ class Feedback:
             elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
             if elsewhere - blocked:
                 return [Obstruction(blocked, elsewhere - blocked)]
-        latches = []
+        latches, tucked = [], tucked_away(self._scene, then, move)
         for name in blockage.blockers:
-            if not self._moving(name):
+            if not self._moving(name) or name in tucked:
                 return [self._ban(move, blocked, then, now)]
             latches.append(self._latch(name, blocked, then, now))
         return latches or [self._ban(move, blocked, then, now)]

@@ -16,9 +16,9 @@ from hwm.planning.motion_plan import Rejection
 from hwm.planning.placements import Placements, company_of
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.world.goal_poses import GoalSearch
-from hwm.world.keyframe import Candidate, riders
+from hwm.world.keyframe import RESTING, Candidate, displaced, riders
 from hwm.world.protocols import Twin
-from hwm.world.relations import PLACES, Relation
+from hwm.world.relations import PLACES, Fact, Relation
 from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
@@ -61,7 +61,9 @@ class GoalPoses:
             and shape.cavity.covered
         )
         stacked = move.target in self._scene.movable and shape.cavity is None and not shape.flat
-        return not (shape.is_region or roofed) and (stacked or self._arranged.would_fit(state, move))
+        if shape.is_region or roofed or self._arranged.is_overhung(state, move):
+            return False
+        return stacked or self._arranged.would_fit(state, move)
 
     def why_none(self, state: Belief, move: Move) -> Rejection:
         at_large = move.target == TABLE and not self.is_plain(state, move)
@@ -126,6 +128,7 @@ class GoalPoses:
             move.effects,
             turn,
             *(each.effects for each in regrasps),
+            *_shut_later(move, later),
             *others,
             *state.travel.values(),
         )
@@ -155,7 +158,19 @@ class GoalPoses:
         elif state.held != move.subject and move.held_before != move.subject:  # It is slid there.
             yield from islice(search.poses([state.poses[move.subject].rotation[2]]), _RESTS)
         else:
-            yield from islice(search.poses(), _RESTS)
+            rests = islice(search.poses(), 2 * _RESTS if (shut := _shut_later(move, later)) else _RESTS)
+            yield from islice(
+                (pose for pose in rests if self._lets_shut(state, move.subject, pose, shut)), _RESTS
+            )
+
+    def _lets_shut(self, state: Belief, name: str, pose: Pose, parts: Sequence[str]) -> bool:
+        """Whether doors and drawers can still be shut with a thing at `pose`."""
+        there = replace(state, poses={**state.poses, name: pose}, held=None)
+        for part in parts:
+            shut = displaced(self._scene, there, {}, {part: 0.0})
+            if self._twin.load_gaps(shut, name, self._scene.fixtures.keys() - {TABLE}, -RESTING):
+                return False
+        return True
 
     def _interim_ups(self, state: Belief, move: Move, later: Sequence[Move]) -> list[Array]:
         """The sides up that allow a grasp which serves the next placement, those that allow the most first."""
@@ -184,3 +199,9 @@ class GoalPoses:
     def _occupants(self, state: Belief, move: Move) -> list[str]:
         placed = move.relation in PLACES and move.target is not None
         return list(self._arranged.occupants(state, move)) if placed else []
+
+
+def _shut_later(move: Move, later: Sequence[Move]) -> list[str]:
+    """What is to be shut while the subject stays where the move leaves it."""
+    stays = takewhile(lambda other: other.subject != move.subject, later)
+    return [other.subject for other in stays if other.outcome == Fact("closed", (other.subject,))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -15,10 +15,13 @@ from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.robot.arm import hand_rotation
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
+from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
 
 _GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
+_OVER_PILE = 0.004  # [m]
+_HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
 _SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
@@ -108,6 +111,9 @@ class Placements:
         palm = self._scene.robot.gripper.palm - _GRASP_DEPTH
         rise = max(0.0, walls + 0.005 - size[2] - palm)
         drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
+        hand = float(np.ptp(self._scene.robot.gripper.surface(0.0)[:, 1]))
+        if too_deep := rise >= 0.02 and hand > 2 * math.hypot(*half):  # All that goes in is let fall.
+            drops = [rise]
         halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
         levels = list(zip(halves, _GAPS, strict=True))
         target = belief.shape(self._scene, str(move.target))
@@ -132,11 +138,26 @@ class Placements:
                     )
             if found:
                 return
+        if too_deep and taken:  # Then it may as well come to lie on what is there.
+            tops = (bounds(self._scene, belief, name, floor)[1][2] for name in self.occupants(belief, move))
+            drop, play = max(rise, max(tops) + _OVER_PILE), np.maximum(half - size[:2] / 2 - _GAPS[1][2], 0)
+            for x, y in dict.fromkeys(product(*((0.0, -each, each) for each in play.round(3).tolist()))):
+                yield Placement(floor @ Pose.at((x, y, drop)), None, drop)
 
     def would_fit(self, belief: Belief, move: Move) -> bool:
         """Whether the subject, as it stands, would have room there if nothing else were."""
         half, size = self._region(belief, move)[1], self._extents(belief, move.subject)
         return bool((np.sort(size[:2]) + 0.002 <= 2 * np.sort(half)).all())
+
+    def is_overhung(self, belief: Belief, move: Move) -> bool:
+        """Whether a fixture juts out over the middle of a drawer, as the handle of the one above may."""
+        room = belief.shape(self._scene, str(move.target)).cavity
+        if move.relation != "in" or room is None or not room.moving:
+            return False
+        floor, half, _ = self._region(belief, move)
+        columns = np.array([(x, 0, z) for x in (0.0, min(half[0], _HAND)) for z in _HAND_HEIGHTS])
+        others = Solids(self._scene, belief, [*self._scene.movable, str(move.target)])
+        return half[0] > _HAND and others.gap(floor.apply(columns)) < 0
 
     def on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement]:
         scene, grid = self._scene, self._grid
@@ -180,6 +201,14 @@ class Placements:
             cost += 20 * np.maximum(
                 0, 0.12 - union_distance(solid_row(BOX, zone.size, zone.pose)[None], level)[0]
             )
+        for start, end, width in self._lanes(belief, move, later):
+            shares = np.clip(
+                (grid[:, :2] - start) @ (end - start) / max((end - start) @ (end - start), 1e-9), 0, 1
+            )
+            gaps = (
+                np.linalg.norm(grid[:, :2] - start - shares[:, None] * (end - start), axis=1) - width - radius
+            )
+            cost += 20 * np.maximum(0, 0.04 - gaps)
         for _ in range(6):
             best = int(np.argmin(cost))
             if not np.isfinite(cost[best]):
@@ -193,6 +222,24 @@ class Placements:
                     Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1]))
                 )
             cost[np.linalg.norm(grid - grid[best], axis=1) < 0.09] = np.inf
+
+    def _lanes(
+        self, belief: Belief, move: Move, later: Sequence[Move]
+    ) -> Iterator[tuple[Array, Array, float]]:
+        """The ends and the half width of each stretch of table that a later move needs: a push, or a region."""
+        for other in later:
+            names = other.subject, other.target
+            if (
+                other.relocates
+                and other.subject != move.subject
+                and all(x in belief.poses and x != TABLE for x in names)
+            ):
+                start, end = (belief.poses[str(name)].position[:2] for name in names)
+                width = float(max(belief.shape(self._scene, other.subject).size[:2])) / 2
+                if other.held_before != other.subject:
+                    yield start, end, width
+                elif belief.shape(self._scene, str(other.target)).is_region:
+                    yield end, end, width
 
     def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:
         """How high things will be stacked on each body, counting the subject as being on the table."""

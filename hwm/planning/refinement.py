@@ -10,8 +10,10 @@ import numpy as np
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.options import Options, Query
 from hwm.world.keyframe import Candidate
+from hwm.world.relations import is_closed
 from hwm.world.scene import TABLE, Belief, Scene
 from hwm.world.subgoal import Move
+from hwm.world.supports import inside
 
 _BACKTRACKS, _CHECKS = 24, 600  # Spent on getting past one dead end.
 _FEW_CHECKS = 120  # The same where another plan could take away what blocks it.
@@ -25,12 +27,13 @@ class DeadEnd:
     move: Move
     state: Belief
     rejections: tuple[Rejection, ...]
+    tucked: tuple[str, ...] = ()
 
     def is_blocked_by(self, names: Collection[str]) -> bool:
         """Whether one of these, other than what the move is about, was in the way of all that met anything."""
         met = [rejection.blockers for rejection in self.rejections if rejection.blockers]
         common = frozenset.intersection(*met) if met else frozenset[str]()
-        return not common.difference([self.move.subject, self.move.target]).isdisjoint(names)
+        return not common.difference([self.move.subject, self.move.target, *self.tucked]).isdisjoint(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +84,7 @@ class Refiner:
             while (motion_plan := next(choices[-1].options, None)) is None:
                 failed, index = choices.pop(), len(choices)
                 if failed.motion_plan is None and (dead_end is None or index > dead_end.index):
-                    dead_end = DeadEnd(
-                        index, moves[index], failed.query.state, tuple(failed.query.rejections)
-                    )
+                    dead_end = self._dead_end(index, failed.query)
                     patience, checks = (
                         backtracks,
                         _FEW_CHECKS if dead_end.is_blocked_by(yielding) else _CHECKS,
@@ -99,6 +100,10 @@ class Refiner:
                 choices[-1].culprits |= culprits - {max(culprits)}
             choices[-1].motion_plan = motion_plan
         return Refinement(tuple(choice.motion_plan for choice in choices if choice.motion_plan))
+
+    def _dead_end(self, index: int, query: Query) -> DeadEnd:
+        tucked = tucked_away(self._scene, query.state, query.move)
+        return DeadEnd(index, query.move, query.state, tuple(query.rejections), tucked)
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
@@ -118,6 +123,19 @@ class Refiner:
             and move.subject in state.poses
             and (move.target is None or move.target in state.poses)
         )
+
+
+def tucked_away(scene: Scene, state: Belief, move: Move) -> tuple[str, ...]:
+    """The shut drawers that a move has no business in. They are as far out of the way as they go."""
+    return tuple(
+        name
+        for name in scene.jointed
+        if name not in (move.subject, move.target)
+        and is_closed(scene, state, name)
+        and (room := state.shape(scene, name).cavity) is not None
+        and room.moving
+        and not inside(scene, state, move.subject, name)
+    )
 
 
 def _culprits(moves: Sequence[Move], choices: Sequence[_Choice], failed: _Choice) -> set[int]:

@@ -63,10 +63,10 @@ def within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> I
         frame, lap = cavity_frame(scene, state, y, room), turn // len(shape.cavities)
         low, high = bounds(scene, state, x, frame)
         play = np.maximum(room.size - (high - low) - 2 * _AIR, 0)[:2] / 2
-        place = rng.uniform(-play, play) * (lap > 0)
         roofed = room.covered or shape.joint is not None
+        place = rng.uniform(-play, play) * (lap > roofed)
         if roofed:  # The hand gets only to its front.
-            place[0] = -play[0] + min(play[0], 0.01 + 0.07 * rng.random() * (lap > 0))
+            place[0] = -play[0] + min(play[0], (0.01, 0.0)[lap] if lap < 2 else 0.08 * rng.random() ** 2)
         elif (
             shape.is_region and lap % 3 == 1
         ):  # It may well be a shelf, so the side towards the robot is tried more.

@@ -63,7 +63,9 @@ def scatter(
                 cost = np.round(drawn[:, 0], 3) * 100 + drawn[:, 1]
             elif inside and holder.joint is not None and holder.joint.kind == "slide":
                 # The hand needs room behind a drawer's front, and from whatever juts out above it.
-                aim = rng.uniform((0.035, -0.04), (0.075, 0.04)) - (half[0], 0)
+                # Now and then it is far to one side, which may be the only place that is free of that.
+                deep, aside = rng.uniform((0.035, -1), (0.075, 1))
+                aim = np.array([deep - half[0], 0.04 * aside + (half[1] - 0.04) * aside**5])
                 across = spans[:, 1] - min(shape.size[:2]) / 2  # The fingers close along the front.
                 cost = np.abs(drawn[:, :2] - aim) @ (1, 0.3) + across + 0.02 * np.abs(np.sin(2 * drawn[:, 2]))
             elif inside and holder.joint is not None:  # It gets only to the front of a cupboard.
