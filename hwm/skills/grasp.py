@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from hwm.geometry.holes import holes_of
 from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
+from hwm.robot.gripper import Gripper
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.skills.grasp_modes import grasps
 from hwm.skills.nudging import finger_work, nudged
@@ -25,6 +28,7 @@ from hwm.world.subgoal import Move
 
 _SEARCHED = 160  # Free grasps that a search offers.
 _BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
+_LOW = 0.03  # [m]. The search for grasps is slow, and is spared for what is taller.
 _UNLIKE = 0.3
 _GAP, _ROOM = 0.002, 0.006  # [m]. A thin rod may pass between the points of a palm that has less room.
 
@@ -108,6 +112,19 @@ class Grasp(Skill):
 
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
         return "no-path" if _is_threaded(scene, end, move.subject) else None
+
+
+@lru_cache(maxsize=64)
+def graspable(shape: Shape, gripper: Gripper) -> bool:
+    """Whether the fingers can get round some part of a thing that stands on a table, as they cannot a plate's."""
+    if min(shape.size[:2]) <= gripper.widest_grasp:
+        return True
+    if len(shape.parts) == 1 and shape.mesh is None:
+        return False
+    if shape.size[2] > _LOW or next(grasps(shape.surface, gripper), None) is not None:
+        return True
+    found = antipodal_grasps(shape, gripper)
+    return bool(clear_of_floor(gripper, found, np.array([0, 0, 1.0]), shape.size[2] / 2).any())
 
 
 def _is_threaded(scene: Scene, state: Belief, name: str) -> bool:

@@ -1,14 +1,16 @@
-"""Pushing a thing to its place with the shut fingers."""
+"""Pushing a thing to its place with the fingers."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.skills.grasp import graspable
 from hwm.skills.grasp_modes import SIDE_HEIGHT
 from hwm.skills.meaning import SHOVE, floors
 from hwm.skills.modes import FROM_ABOVE, FROM_THE_SIDE
@@ -19,7 +21,10 @@ from hwm.world.keyframe import RESTING, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState
-from hwm.world.subgoal import Move, Placement, graspable
+from hwm.world.subgoal import Move, Placement
+
+_SHUT, _PRESS = 0.004, 0.001  # [m] between the fingers, and by which they aim under a floor.
+_SPEED = 0.2  # [m/s]
 
 
 class Push(Skill):
@@ -31,11 +36,8 @@ class Push(Skill):
         move = change.relocation(self.name, fact)
         if move is None or move.subject == change.held:
             return None
-        return (
-            None
-            if graspable(scene, move.subject) and change.named != Fact(self.name, (move.subject,))
-            else move
-        )
+        named = change.named == Fact(self.name, (move.subject,))
+        return move if named or not graspable(scene.bodies[move.subject].shape, scene.robot.gripper) else None
 
     def placements(
         self, scene: Scene, belief: Belief, move: Move, goal_poses: Callable[[], Iterable[Placement | None]]
@@ -61,6 +63,30 @@ class Push(Skill):
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), SQUEEZE)
             yield sketch.add(start, SQUEEZE).add(end, SQUEEZE, True).leave(0.03).keyframes
 
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
+        """With no room behind a dish, the fingertips press on its floor, where that begins to rise, and draw it."""
+        (frame, destination), gripper = self.anchors(scene, belief, move), scene.robot.gripper
+        shape, pose = belief.shape(scene, move.subject), belief.poses[move.subject]
+        if shape.cavity is None or destination is None:
+            return
+        room, way = pose @ shape.cavity.pose, frame.rotation[:, 0]
+        floor = room.position + (0, 0, gripper.tip - shape.cavity.size[2] / 2)
+        end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
+        for roll, turn in product((0.0, 0.25, -0.25), np.radians([0, 90, 45, 135])):
+            middle = Pose.at(floor, frame.yaw + turn) @ Pose.from_angles((0, 0, 0), roll, 0, 0) @ FROM_ABOVE
+            middle = middle.shifted(
+                (0, 0, floor[2] - gripper.tip - middle.apply(gripper.surface(_SHUT))[:, 2].min())
+            )
+            fingers, ahead = middle.apply(gripper.surface(_SHUT)) + (0, 0, _PRESS), 0.0
+            while (
+                ahead < shape.size.max() / 2
+                and shape.distance(pose.local(fingers + ahead * way))[0].min() > 0
+            ):
+                ahead += 0.002
+            start = middle.shifted(max(0.0, ahead - 0.008) * way - (0, 0, _PRESS))
+            sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), _SHUT)
+            yield sketch.add(start, _SHUT).add(end, _SHUT, True).leave(_SHUT).keyframes
+
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
@@ -68,6 +94,17 @@ class Push(Skill):
             return keyframes
         rise = belief.poses[move.subject].position[2] - keyframes[at].objects[move.subject].position[2]
         touches = dict.fromkeys(scene.bodies, RESTING) | dict.fromkeys(floors(scene, belief), math.inf)
+        if not keyframes[at].squeezes:
+            return tuple(
+                replace(
+                    k,
+                    load_touches=touches,
+                    speed=_SPEED if k.carries else None,
+                    force=SHOVE,
+                    touches={move.subject: math.inf} if k.carries or k is keyframes[-1] else {},
+                )
+                for k in keyframes
+            )
         *first, last = (
             replace(k, motion="servo", force=SHOVE, load_touches=touches) if k.carries else k
             for k in nudged(keyframes, at, rise, True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from hwm.geometry.pose import Array, Pose
 from hwm.symbolic.task import Action
 from hwm.world.relations import Fact
-from hwm.world.scene import Scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,10 +100,3 @@ class Subgoal:
 
     def __str__(self) -> str:
         return str(self.action) if self.action else f"(restore {self.moves[-1].outcome})"
-
-
-def graspable(scene: Scene, name: str) -> bool:
-    """Whether some part of a body might fit between the fingers."""
-    shape = scene.bodies[name].shape
-    narrow = float(min(shape.size[:2])) <= scene.robot.gripper.widest_grasp
-    return narrow or len(shape.parts) > 1 or shape.mesh is not None

@@ -13,11 +13,12 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Mesh, Shape
 from hwm.robot.arm import Robot
 from hwm.skills.decomposition import moves_to
+from hwm.skills.grasp import graspable
 from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import Layout
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Body, Scene, WorldState
-from hwm.world.subgoal import Move, graspable
+from hwm.world.subgoal import Move
 from hwm.world.supports import resting_on
 
 Rng = np.random.Generator
@@ -177,7 +178,10 @@ def _practice_fact(scene: Scene, state: WorldState, rng: Rng) -> Fact | None:
     if not loose:
         return None
     name = loose[rng.integers(len(loose))]
-    size, places = scene.bodies[name].shape.size, [(TABLE, "on")] * graspable(scene, name)
+    size, places = (
+        scene.bodies[name].shape.size,
+        [(TABLE, "on")] * graspable(scene.bodies[name].shape, scene.robot.gripper),
+    )
     for other, body in scene.bodies.items():
         if (
             other in (name, TABLE)
@@ -199,4 +203,8 @@ def _practice_fact(scene: Scene, state: WorldState, rng: Rng) -> Fact | None:
         return None
     target, relation = places[rng.integers(len(places))]
     within_a_push = state.poses[target].distance(state.poses[name]) < 0.42
-    return Fact(relation, (name, target)) if graspable(scene, name) or within_a_push else None
+    return (
+        Fact(relation, (name, target))
+        if graspable(scene.bodies[name].shape, scene.robot.gripper) or within_a_push
+        else None
+    )
