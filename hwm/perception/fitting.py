@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from hwm.geometry.shapes import Shape
 # How far a fit is expected to lie from its start: x, y, z in [m], then two tilts and yaw in [rad].
 _LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])
 _FREE = np.array([0.004, 0.004, 0.004, 0.05, 0.05, 0.1])
-_LOOSE = 12.0
+_LOOSE, _UNLIKELY = 12.0, 1.3
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,18 @@ def estimate_pose(
     fits = [] if expected is None else fits_near(shape, points, expected, noise, held, slack)
     if fits and fits[-1].error <= good:
         return fits[-1]
-    for spread, starts in ((_LEVEL, _level_starts(shape, points)), (_FREE, _tilted_starts(shape, points))):
-        for start in starts:
+    stages = ((_LEVEL, _level_starts), (_LEVEL, _cornered_starts), (_FREE, _tilted_starts))
+    for spread, starts in stages:
+        for start in starts(shape, points):
             fits.append(refine(shape, points, start, spread * np.where(spread > 0.001, _LOOSE, 1), noise))
             if fits[-1].error <= good and shape.mesh is None:
                 return fits[-1]
         if min(fit.error for fit in fits) <= good:
             break
-    return min(fits, key=lambda fit: fit.error)
+    # Where no fit is good, a hollow thing seen in part fits about as well upside down.
+    return min(
+        fits, key=lambda fit: fit.error * (_UNLIKELY if fit.error > good and fit.pose.tilt > 0.3 else 1)
+    )
 
 
 def fits_near(
@@ -94,7 +99,8 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
     best = min(costs, key=costs.__getitem__)
     for step in (0.04, 0.02, 0.01, 0.005, 0.002):
         best = min((best, max(0.0, best - step), min(1.0, best + step)), key=cost)
-    return float(best)
+    # Seen from the side, a drawer looks much the same over a stretch of its travel.
+    return expected if cost(best) > 0.9 * costs[expected] and abs(best - expected) > 0.02 else float(best)
 
 
 def _good(shape: Shape, noise: float) -> float:
@@ -116,6 +122,14 @@ def _level_starts(shape: Shape, points: Array) -> Iterator[Pose]:
     simple = len(shape.parts) == 1 and shape.mesh is None
     for yaw in (0,) if shape.round else (0, 90, 45, 135, 22, 112) if simple else range(0, 360, 30):
         yield Pose.at(centre, math.radians(yaw))
+
+
+def _cornered_starts(shape: Shape, points: Array) -> Iterator[Pose]:
+    """Of a large thing at a picture's edge, the middle is not that of its points."""
+    for start in _level_starts(shape, points) if shape.mesh is not None else ():
+        unseen = np.maximum(shape.size - np.ptp(start.local(points), axis=0), 0)[:2] / 2
+        if unseen.max() > 0.01:
+            yield from (start @ Pose.at((*(unseen * signs), 0)) for signs in product((-1, 1), repeat=2))
 
 
 def _tilted_starts(shape: Shape, points: Array) -> Iterator[Pose]:

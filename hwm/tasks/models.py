@@ -15,6 +15,7 @@ from hwm.geometry.handles import find_handle
 from hwm.geometry.meshes import Patch, as_texture
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Cavity, Color, Joint, Mesh, Shape, Skin
+from hwm.geometry.symmetry import is_round
 from hwm.tasks.model_file import Link, Model
 
 
@@ -137,6 +138,8 @@ def _piece(kind: str, links: list[Link], size: Array, centre: Array, joint: Join
     skins = tuple(_skin(patch, end, moving, shell) for patch, end in zip(patches, ends, strict=True))
     mesh = Mesh.joined([patch.mesh for patch in patches]).moved(shift) if patches else None
     shape = Shape(kind, size, parts, joint=joint, mesh=mesh, skins=skins)
+    if mesh is not None and joint is None and is_round(mesh):
+        shape = replace(shape, round=True)
     mass = sum(link.mass for link in links)
     weights = (
         [(link.mass, link.center_of_mass) for link in links] if mass else [b for k in links for b in k.bulks]
