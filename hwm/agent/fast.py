@@ -18,6 +18,7 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
 _SHIFTED = 0.005  # [m] that the subject may have moved since the motion plan was imagined.
+_FINGER_PERIODS = 20
 _SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap.
 _CLOSE, _EARLY = 0.12, 0.012  # [m]: near the subject, and short of a keyframe that ends in contact.
 
@@ -74,7 +75,7 @@ class FastLoop:
         if keyframe.motion == "relative":
             step = keyframe.gripper.position - motion_plan.segments[index - 1].keyframe.gripper.position
             return state, tracker.shift(step, state, segment.opening, limit)
-        gripping = segment.opening == SQUEEZE and keyframe.carries
+        gripping = segment.opening == SQUEEZE and keyframe.carries and segment.state.opening > 0
         reach = tracker.reach(segment.guide, segment.surroundings)
         trouble = tracker.run(reach, segment.opening, limit, gripping, exact=segment.works_fingers)
         # Touching down a little early is what a release, a press and a shut drawer are for.
@@ -87,13 +88,15 @@ class FastLoop:
         tracker, keyframe = self.tracker, segment.keyframe
         here = segment.guide[-1] if keyframe.squeezes else tracker.sense().joints
         reach = tracker.reach(here[None], segment.surroundings)
-        for tick in range(12):
-            before = tracker.sense().opening
+        still = 0
+        for tick in range(_FINGER_PERIODS):
+            before = tracker.sense()
             tracker.advance(reach, tick, keyframe.opening)
-            now = tracker.sense().opening
-            if (tick and abs(now - before) < 0.001) or (
-                not keyframe.squeezes and now > keyframe.opening - 0.001
-            ):
+            now = tracker.sense()
+            # Fingers on a spring stand still while their squeeze is let off, and a moment longer.
+            easing = not keyframe.squeezes and now.finger_force < before.finger_force - 0.1
+            still = still + 1 if tick and abs(now.opening - before.opening) < 0.001 and not easing else 0
+            if still if keyframe.squeezes else (still > 1 or now.opening > keyframe.opening - 0.001):
                 return
 
     def _finger_trouble(self, segment: Segment) -> str | None:

@@ -142,6 +142,7 @@ class Restorer:
             y
             for y in places
             if y != place.args[1]
+            and Fact("clear", (y,)) in self._binding.observable_facts
             and belief.poses[y].position[2] < level - 0.005
             and belief.poses[y].distance(belief.poses[name]) < reach
         ]

@@ -94,8 +94,8 @@ class Gripper:
 
     def holds(self, finger_force: float) -> bool:
         """Whether the fingers squeeze something firmly enough to lift it."""
-        return finger_force >= _FIRM
+        return finger_force >= min(_FIRM, self.force / 10)
 
     def touches(self, finger_force: float) -> bool:
         """Whether they still feel what they held. This asks less than `holds`, since a jolt eases the grip."""
-        return finger_force >= _SLACK
+        return finger_force >= min(_SLACK, self.force / 20)
