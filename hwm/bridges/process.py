@@ -1,0 +1,79 @@
+"""A program in an interpreter of its own, for a library that needs other versions than hwm does."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from hwm.errors import InputError
+
+
+class FarProcess:
+    """It answers requests on its standard input, and ends when that is closed, as it is if hwm is killed."""
+
+    def __init__(
+        self,
+        name: str,
+        python: Path,
+        arguments: Sequence[str],
+        hint: str,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        self._name, self._python, self._hint = name, python, hint
+        self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        try:
+            self._process = subprocess.Popen(
+                [str(python.absolute()), *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env=variables,
+                start_new_session=True,  # Ctrl-C is for the caller, which then closes this.
+            )
+        except OSError as error:
+            self._log.close()
+            raise InputError(f"cannot start this: {error.strerror}", file=python, hint=hint) from None
+        assert self._process.stdin is not None and self._process.stdout is not None
+        self._requests, self.answers = self._process.stdin, self._process.stdout
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, request: bytes) -> None:
+        with contextlib.suppress(BrokenPipeError):  # The missing answer says why.
+            self._requests.write(request)
+            self._requests.flush()
+
+    def ask(self, request: Mapping[str, object]) -> Any:
+        """For a program that trades lines of JSON."""
+        self.send(json.dumps(request).encode() + b"\n")
+        return self.answer()
+
+    def answer(self) -> Any:
+        if not (line := self.answers.readline()):
+            raise self.stopped()
+        return json.loads(line)
+
+    def stopped(self) -> InputError:
+        """The error for an answer that never came, with the program's last words."""
+        code = self._process.wait()
+        self._log.seek(0)
+        reason = self._log.read().strip().rpartition("\n")[2] if code >= 0 else f"killed by signal {-code}"
+        message = f"{self._name} stopped: {reason or f'it gave no reason (exit code {code})'}"
+        return InputError(message, file=self._python, hint=self._hint)
+
+    def close(self) -> None:
+        with contextlib.suppress(BrokenPipeError), self._log, self._process:
+            self._process.kill()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
