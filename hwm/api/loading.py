@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 
+from hwm.api.sources import problem_from
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError, HwmWarning
 from hwm.geometry.catalog import ShapeBuilder
@@ -14,7 +15,7 @@ from hwm.records.inputs import problem_copies
 from hwm.records.pictures.templates import fragment
 from hwm.symbolic.logic import conjuncts, format_atom, format_formula
 from hwm.tasks.binding_file import format_rule
-from hwm.tasks.problem import Problem, load_problem
+from hwm.tasks.problem import Problem
 from hwm.world.relations import Relation
 
 
@@ -61,14 +62,14 @@ def load(
     relations: Mapping[str, Relation] | None = None,
     needs_goal: bool = True,
 ) -> Task:
-    """Read a task from its two PDDL files, or by a bundled name such as "blocks/tower-6".
+    """Read a task from its two PDDL files, from a BDDL file, or by a bundled name such as "blocks/tower-6".
 
     The binding defaults to `binding.toml` beside the domain, else to a guess; the scene to `NAME.toml` beside
     the problem `NAME.pddl`. `shapes` and `relations` add to what those files may name. What is wrong raises
     `InputError`; what was guessed or is odd is an `HwmWarning`. With `needs_goal=False` the problem may lack
     its `:goal`, for a run that is given one in words.
     """
-    loaded = load_problem(
+    loaded = problem_from(
         domain,
         problem,
         binding=binding,

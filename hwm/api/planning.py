@@ -7,12 +7,11 @@ import warnings
 from typing import TYPE_CHECKING
 
 from hwm.api.consulting import consulting
+from hwm.api.sources import symbolic_task_from
 from hwm.bridges.language.model import LanguageModel
 from hwm.errors import HwmWarning
 from hwm.records.plan import Plan
 from hwm.symbolic.planner import DEFAULT_ENGINE, planner_of
-from hwm.symbolic.reader import read_task
-from hwm.tasks.catalogue import locate_problem
 
 if TYPE_CHECKING:
     from hwm.api.loading import Task
@@ -34,7 +33,7 @@ def plan(
     `goal` and `llm` are as in `run`, but with no scene only the logic is checked.
     """
     if isinstance(task, str | os.PathLike):
-        symbolic = read_task(*locate_problem(task, problem), needs_goal=goal is None)
+        symbolic = symbolic_task_from(task, problem, needs_goal=goal is None)
         for warning in symbolic.warnings:
             warnings.warn(warning, HwmWarning, stacklevel=2)
     else:

@@ -32,7 +32,7 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check the files, and a plan: its logic, its geometry, and how likely it is to work."""
-    if plan is None and problem is not None and _is_bundled(domain):
+    if plan is None and problem is not None and _is_whole_task(domain):
         problem, plan = None, problem
     if plan is None:
         _check_files(settings, domain, problem, binding, scene, as_json)
@@ -57,11 +57,14 @@ def check(
     raise typer.Exit(0 if found.valid else 1)
 
 
-def _is_bundled(name: str) -> bool:
+def _is_whole_task(name: str) -> bool:
+    from hwm.bridges.libero.suites import names_libero_task
     from hwm.tasks.catalogue import bundled_problems
 
     domain, _, title = name.lower().partition("/")
-    return not Path(name).is_file() and title in bundled_problems().get(domain, ())
+    return names_libero_task(name) or (
+        not Path(name).is_file() and title in bundled_problems().get(domain, ())
+    )
 
 
 def _check_files(

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from hwm.tasks.problem import Problem
 
 DomainArgument = Annotated[
-    str, Argument(metavar="DOMAIN", help="A PDDL domain file, or a bundled problem such as blocks/tower-6.")
+    str,
+    Argument(
+        metavar="DOMAIN", help="A PDDL domain, a BDDL task, or a bundled problem such as blocks/tower-6."
+    ),
 ]
 ProblemArgument = Annotated[str | None, Argument(metavar="[PROBLEM]", help="A PDDL problem file.")]
 BindingOption = Annotated[
@@ -118,9 +121,9 @@ def load(
     domain: str, problem: str | None, binding: str | None, scene: str | None, needs_goal: bool = True
 ) -> Problem:
     """Read a problem, and pass on what hwm assumed or found odd."""
-    from hwm.tasks.problem import load_problem
+    from hwm.api.sources import problem_from
 
-    loaded = load_problem(domain, problem, binding=binding, scene=scene, needs_goal=needs_goal)
+    loaded = problem_from(domain, problem, binding=binding, scene=scene, needs_goal=needs_goal)
     for note in loaded.notes:
         tell(note)
     for warning in loaded.warnings:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hwm.bridges.language.model import LanguageModel
+from hwm.bridges.libero.suites import STEP_LIMITS
 from hwm.cli.language import GoalOption, with_language_model
 from hwm.cli.options import DomainArgument, JsonOption, ProblemArgument
 from hwm.cli.output import complain, print_json, say, tell, warn
@@ -28,12 +29,11 @@ def plan(
 ) -> None:
     """Print the symbolic plan alone. Needs no binding."""
     from hwm.api.consulting import consulting
+    from hwm.api.sources import symbolic_task_from
     from hwm.records.summary import describe_failure
     from hwm.symbolic.planner import Planner
-    from hwm.symbolic.reader import read_task
-    from hwm.tasks.catalogue import locate_problem
 
-    task = read_task(*locate_problem(domain, problem), needs_goal=goal is None)
+    task = symbolic_task_from(domain, problem, needs_goal=goal is None)
     for warning in task.warnings:
         warn(warning)
     try:
@@ -77,5 +77,6 @@ def list_bundled(as_json: JsonOption = False) -> None:
     say("\nSuites, for `hwm bench NAME`; a domain or a problem is one too", "bold")
     for name, members in suites.items():
         say(f"  {name:<12} {'  '.join(members)}")
+    say(f"  {'  '.join(STEP_LIMITS)}  (after `make libero`)")
     say("\nRobots, for --robot", "bold")
     say("  " + "  ".join(robots))

@@ -24,11 +24,12 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Re-simulate a run's commands, and compare the final state."""
+    from hwm.bridges.libero import replay as in_libero
     from hwm.records.replay import replay as simulate_again
 
     if video and (out or folder.is_dir()):
         check_writable(out or folder)
-    again = simulate_again(folder, gui)
+    again = in_libero.replay(folder, gui) if in_libero.is_its_run(folder) else simulate_again(folder, gui)
     found = again.comparison()
     if not as_json:
         farthest = f" ({found['farthest_object']})" if found["farthest_object"] else ""
@@ -47,7 +48,7 @@ def replay(
         names = itertools.chain(["replay.mp4"], (f"replay-{n}.mp4" for n in itertools.count(2)))
         file = next(path for name in names if not (path := (out or folder) / name).exists())
         tell("Drawing the video...")
-        write_video(file, again.scene, again.replayed, again.result)
+        write_video(file, again.scene, again.replayed, again.result, again.studio)
         found["video"] = str(file)
         (tell if as_json else say)(f"Video: {file}")
     if as_json:

@@ -82,6 +82,8 @@ class Arena:
 
     def step(self, command: Command) -> Senses:
         self.check_deadline()
+        if self._own and self._own.over:
+            raise Over
         if self.first_motion is None:
             self.first_motion, self.render_s_before_motion = time.perf_counter(), self.world.render_s
         self._last = command
@@ -149,15 +151,6 @@ class Arena:
         return tuple(name for name, t in zip(world.scene.movable, calm, strict=True) if t < _REST - 1e-6)
 
     def _record(self, senses: Senses) -> None:
-        trace, world = self.trace, self.world
-        poses, travel = (
-            world.true_poses(),
-            [world.true_travel(name) for name in world.scene.jointed],
-        )
-        trace.joints.append(senses.joints)
-        trace.opening.append(senses.opening)
-        trace.commands.append(np.append(self._last.joints, self._last.opening))
-        trace.poses.append(poses)
-        trace.travel.append(travel)
-        trace.held.append(world.truly_held())
-        trace.time.append(senses.time)  # Last, so that an interrupted row is not counted.
+        world, command = self.world, np.append(self._last.joints, self._last.opening)
+        travel = [world.true_travel(name) for name in world.scene.jointed]
+        self.trace.add(senses, command, world.true_poses(), travel, world.truly_held())

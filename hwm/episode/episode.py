@@ -33,6 +33,7 @@ from hwm.symbolic.validation import InvalidPlan
 from hwm.tasks.binding_file import check_skills
 from hwm.tasks.layout.generate import Layout, lay_out
 from hwm.tasks.layout.goal import check_goal
+from hwm.tasks.native import NativeWorld
 from hwm.tasks.problem import Problem
 from hwm.world.scene import TABLE, Scene, shaped
 
@@ -48,14 +49,18 @@ def open_arena(
     if layout is None:  # A replay needs no skill, and has none of the user's.
         check_skills(problem.binding, skills)
     world: Simulator | Mirror
-    if own is not None and own.scene is not None:
-        _check_bodies(problem, own.scene)
-        world = Mirror(own, own.scene)
-        layout = Layout(own.scene, world.truth())
-    else:
-        layout = layout or lay_out(problem, load_robot(settings.robot), layout_rng)
-        world = _built(layout, settings, noise_rng)
-    with closing(world):
+    with ExitStack() as stack:
+        if problem.native is not None:
+            settings.check_for_native(problem.native.name)
+            own = stack.enter_context(problem.native.world(settings.seed))
+        if own is not None and own.scene is not None:
+            _check_bodies(problem, own.scene)
+            world = Mirror(own, own.scene)
+            layout = Layout(own.scene, world.truth())
+        else:
+            layout = layout or lay_out(problem, load_robot(settings.robot), layout_rng)
+            world = _built(layout, settings, noise_rng)
+        stack.callback(world.close)
         yield (
             layout,
             Arena(world, problem.binding, skills, disturb_rng, settings.disturb, deadline),
@@ -192,6 +197,8 @@ class LiveEpisode:
         episode.final, episode.blockages = world.truth(), agent.deliberator.blockages
         episode.strikes, episode.breaches = arena.strikes, arena.monitor.breaches
         episode.bystander_shift, episode.tracking = arena.monitor.bystander_shift(), agent.tracker.errors
+        if isinstance(world, Mirror) and isinstance(world.source, NativeWorld):
+            episode.native, episode.trace.native = world.source.report(), world.source.arrays()
         now, solves = time.perf_counter(), 1000 * np.array(agent.tracker.solve_times or [0.0])
         episode.timing = {
             "wall_s": now - self._wall,

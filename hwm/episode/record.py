@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from hwm.agent.confidence import Confidence
 from hwm.agent.journal import Attempt, Journal, Replan
@@ -48,6 +50,8 @@ class Episode:
     tracking: list[tuple[float, float]] = field(default_factory=list)
     timing: dict[str, float] = field(default_factory=dict)
     model_hash: str | None = None
+    native: Mapping[str, Any] | None = None
+    """What the task's own simulator reports."""
 
     @property
     def success(self) -> bool:

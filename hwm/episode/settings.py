@@ -74,6 +74,14 @@ class Settings:
                 hint="Only hwm's own simulator has such a setting. Leave it out, or build it into your environment.",
             )
 
+    def check_for_native(self, simulator: str) -> None:
+        """A task's own simulator brings its robot, its cameras and its physics."""
+        keys = (*_OF_THE_SIMULATOR, "robot", "environment")
+        given = [key for key in keys if getattr(self, key) != getattr(Settings, key)]
+        if given := given + ["perception rgbd"] * (self.perception == "rgbd"):
+            message = f"{', '.join(given)} cannot be given for a task that runs in {simulator}."
+            raise InputError(message, hint=f"Leave it out: {simulator} is run as it comes.")
+
     @property
     def rate(self) -> int:
         return self.control_hz or (120 if self.action_noise else 20)

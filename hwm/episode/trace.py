@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from hwm.geometry.pose import Array, Pose
+from hwm.world.protocols import Senses
 from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import Subgoal
 
@@ -22,6 +24,19 @@ class Trace:
     held: list[str | None] = field(default_factory=list)
     announcements: list[tuple[int, str, Subgoal]] = field(default_factory=list)
     """The row, `begin` or `end`, and the subgoal: disturbances are timed by them, so a replay needs them."""
+    native: Mapping[str, Array] = field(default_factory=dict)
+    """What repeats the run in the task's own simulator."""
+
+    def add(
+        self, senses: Senses, command: Array, poses: Array, travel: list[float], held: str | None
+    ) -> None:
+        self.joints.append(senses.joints)
+        self.opening.append(senses.opening)
+        self.commands.append(command)
+        self.poses.append(poses)
+        self.travel.append(travel)
+        self.held.append(held)
+        self.time.append(senses.time)  # Last, so that an interrupted row is not counted.
 
     def states(self, scene: Scene, first: int) -> list[WorldState]:
         """From row `first` to the last."""

@@ -35,7 +35,7 @@ def problem_copies(problem: Problem) -> dict[str, bytes]:
         }
         if links:
             copies[NAMES[kind]] = _relinked(problem.files[kind], "file", links)
-    return copies
+    return copies | dict(problem.native.copies() if problem.native else {})
 
 
 def robot_copies(robot: str | Path) -> dict[str, bytes]:

@@ -56,7 +56,7 @@ def write_layout(
     relations = problem.binding.relations
     document = {
         "format": FORMAT,
-        "scene": _encode(layout.scene),
+        "scene": _encode(layout.scene if problem.native is None else _without_looks(layout.scene)),
         "start": _encode(layout.start),
         "announcements": _encode(announcements),
         "own_shapes": sorted(shape for shape in shapes if shape and shape not in SHAPES),
@@ -78,6 +78,12 @@ def read_layout(file: Path, inputs: Path) -> Staging:
         return Staging(Layout(scene, start), said, document["own_shapes"], document["own_relations"])
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError("this file is damaged, or from a later hwm", file=file) from None
+
+
+def _without_looks(scene: Scene) -> Scene:
+    """A task's own simulator draws it, and its meshes are not hwm's to copy."""
+    bodies = {x: replace(b, shape=replace(b.shape, mesh=None, skins=())) for x, b in scene.bodies.items()}
+    return replace(scene, bodies=bodies)
 
 
 def _upgraded(subgoal: Subgoal) -> Subgoal:

@@ -18,6 +18,7 @@ from hwm.geometry.catalog import SHAPES
 from hwm.records import summary
 from hwm.records.inputs import NAMES
 from hwm.records.layout_file import Staging, read_layout
+from hwm.records.pictures.drawing import Studio
 from hwm.records.run_folder import INPUTS
 from hwm.records.trajectory import Trajectory, read_trajectory, trajectory_of
 from hwm.tasks.problem import Problem, load_problem
@@ -35,6 +36,7 @@ class Replay:
     scene: Scene
     recorded: Trajectory
     replayed: Trajectory
+    studio: Studio | None = None
 
     def comparison(self) -> dict[str, Any]:
         """How far the final state is from the recorded one."""

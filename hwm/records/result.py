@@ -117,5 +117,6 @@ def write_pictures(result: Result, folder: Path, video: bool) -> None:
     write_file(folder / "storyboard.png", encode(result.storyboard()))
     write_report(None)  # The video takes long, and may be cut short.
     if video:
-        write_video(folder / "video.mp4", result._episode.layout.scene, result.trajectory, result._document)
+        scene, studio = result._episode.layout.scene, result._pictures.studio
+        write_video(folder / "video.mp4", scene, result.trajectory, result._document, studio)
         write_report((folder / "video.mp4").read_bytes())

@@ -62,6 +62,7 @@ def summarise(episode: Episode) -> dict[str, Any]:
         "step_probabilities": _plain(episode.confidence.steps) if episode.confidence else [],
         "recalled_episode": episode.recalled and episode.recalled.episode,
         "language": None,
+        **({"native": _plain(dict(episode.native))} if episode.native else {}),
         "replan_reasons": [_plain(asdict(replan)) for replan in journal.replans],
         "rewrites": journal.rewrites,
         "blockages": [_describe_blockage(blockage) for blockage in episode.blockages],

@@ -40,6 +40,7 @@ def trajectory_of(scene: Scene, trace: Trace) -> Trajectory:
         "object_poses": poses,
         "travel_names": np.array(scene.jointed, dtype=str),
         "travel": np.array(trace.travel[:rows], dtype=float).reshape(rows, len(scene.jointed)),
+        **trace.native,
     }
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.sim.engine import Engine
+from hwm.world.scene import WorldState
 
 _NEAR, _FAR = 0.2, 4.0
 
@@ -59,6 +61,11 @@ class Camera:
             _FAR * _NEAR / (_FAR - (_FAR - _NEAR) * buffer),
             np.asarray(ids, dtype=np.int32).reshape(height, width),
         )
+
+
+class Painter(Protocol):
+    def picture(self, state: WorldState, size: tuple[int, int], camera: Camera) -> Array:
+        """An RGB picture of a state, (height, width, 3)."""
 
 
 SENSORS = (Camera((1.15, 0.75, 1.0), (0.46, 0.04, 0.05)), Camera((0.0, -0.95, 1.0), (0.46, -0.05, 0.05)))

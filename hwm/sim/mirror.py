@@ -22,7 +22,7 @@ _PERIOD = 0.05  # [s]
 
 class Mirror:
     def __init__(self, world: World, scene: Scene) -> None:
-        self._world, self.scene, self.tick, self.ticks = world, scene, world.tick, 0
+        self.source, self.scene, self.tick, self.ticks = world, scene, world.tick, 0
         self.physics_s = self.render_s = 0.0
         if not (0 < self.tick <= _PERIOD and math.isclose(_PERIOD / self.tick, round(_PERIOD / self.tick))):
             raise _fault(f"has a tick of {self.tick} s", "It must be 0.05, or a whole fraction of that.")
@@ -32,7 +32,7 @@ class Mirror:
                 "Give the surface that things stand on that name.",
             )
         self._read(world.sense())
-        self.stage = Stage(shaped(scene, self._truth))
+        self.stage = Stage(shaped(scene, self._truth), drawn=False)
         self.stage.pose(self._truth)
 
     @property
@@ -44,7 +44,7 @@ class Mirror:
 
     def step(self, command: Command) -> Senses:
         started = time.perf_counter()
-        senses = self._world.step(command)
+        senses = self.source.step(command)
         self.physics_s += time.perf_counter() - started
         self.ticks += 1
         self._read(senses)
@@ -53,7 +53,7 @@ class Mirror:
 
     def observe(self) -> Observation:
         started = time.perf_counter()
-        observation = self._world.observe() or take_views(self.stage, self._senses)
+        observation = self.source.observe() or self._drawn()
         self.render_s += time.perf_counter() - started
         if TABLE not in observation.names or not observation.views:
             raise _fault(
@@ -75,23 +75,30 @@ class Mirror:
 
     @property
     def over(self) -> bool:
-        return self._world.over
+        return self.source.over
 
     def verdict(self) -> bool | None:
-        return self._world.verdict()
+        return self.source.verdict()
 
     def begin(self, subgoal: Subgoal) -> None:
-        self._world.begin(subgoal)
+        self.source.begin(subgoal)
 
     def end(self, subgoal: Subgoal) -> None:
-        self._world.end(subgoal)
+        self.source.end(subgoal)
 
     def close(self) -> None:
         self.stage.engine.close()
 
+    def _drawn(self) -> Observation:
+        if not self.stage.drawn:
+            self.close()
+            self.stage = Stage(self.stage.scene)
+            self.stage.pose(self._truth)
+        return take_views(self.stage, self._senses)
+
     def _read(self, senses: Senses) -> None:
         """Copies are kept, since a world may go on changing the arrays and mappings that it gave."""
-        scene, truth = self.scene, self._world.truth()
+        scene, truth = self.scene, self.source.truth()
         if not isinstance(senses, Senses) or np.shape(senses.joints) != scene.robot.home.shape:
             hint = f"`sense` and `step` return a hwm.Senses with {len(scene.robot.home)} joints."
             raise _fault(f"feels {senses!r:.60}", hint)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hwm.errors import InputError
@@ -15,6 +15,7 @@ from hwm.symbolic.task import Task
 from hwm.tasks.binding_file import format_rule, read_rules
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.guess import guess_rules
+from hwm.tasks.native import NativeSimulator
 from hwm.tasks.one_hand import check_one_hand
 from hwm.tasks.scene_file import SceneSpec, merge_scene
 from hwm.tasks.tables import BindingFile, SceneFile
@@ -36,6 +37,8 @@ class Problem:
     notes: tuple[str, ...] = ()
     """What hwm assumed, for the caller to print."""
     warnings: tuple[str, ...] = ()
+    native: NativeSimulator | None = field(default=None, kw_only=True)
+    """The simulator that it comes with, if it is not run in hwm's."""
 
     def __repr__(self) -> str:
         return f"<Problem {self.name}: {len(self.task.objects)} objects>"

@@ -47,7 +47,7 @@ class Bench:
         self.trials = [
             Trial(case, replace(settings, seed=seed), binding, scene) for case in cases for seed in seeds
         ]
-        self._inputs = {c: _digest(Trial(c, settings, binding, scene).load().files.values()) for c in cases}
+        self._inputs = {c: _digest(Trial(c, settings, binding, scene).checked_files(seeds)) for c in cases}
         self._adopt_folder()
         self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
 
@@ -127,7 +127,8 @@ def run_benches(
     owners = {trial: bench for bench in benches for trial in bench.trials if trial not in bench.records}
     if not owners:
         return
-    missing = sorted(owners, key=lambda trial: trial.settings.seed)
+    # A task's own simulator takes seconds to change tasks, so there one task's episodes stay together.
+    missing = sorted(owners, key=lambda trial: 0 if trial.case.is_native else trial.settings.seed)
     limit = max(trial.settings.timeout or DEFAULT_TIMEOUT for trial in missing) + GRACE
     outcomes: Any = run_jobs(
         run_trial, missing, processes=processes, ray_address=ray_address, time_limit=limit

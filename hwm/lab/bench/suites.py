@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hwm.bridges.libero.suites import STEP_LIMITS, locate_task, names_libero_task, suite_files
 from hwm.errors import InputError, did_you_mean
 from hwm.files.bundled import bundled_folder
 from hwm.tasks.catalogue import bundled_problems
@@ -19,7 +20,11 @@ from hwm.tasks.catalogue import bundled_problems
 class Case:
     name: str
     source: tuple[str, ...]
-    """What loads it: a bundled name, or the domain and problem files."""
+    """What loads it: a bundled name, the domain and problem files, or a BDDL file."""
+
+    @property
+    def is_native(self) -> bool:
+        return names_libero_task(self.source[0])
 
 
 def named_suites() -> dict[str, list[str]]:
@@ -47,16 +52,26 @@ def _fits(name: str, pattern: str) -> bool:
 def _expand(suite: str) -> list[Case]:
     if (Path(suite) / "domain.pddl").is_file():
         return _from_folder(Path(suite).resolve())
+    if files := _bddl_files(suite):
+        return [Case(f"{file.parent.name}/{file.stem}", (str(file),)) for file in map(Path.absolute, files)]
     domains, suites, key = bundled_problems(), named_suites(), suite.lower().rstrip("/")
     names = [f"{domain}/{title}" for domain, titles in domains.items() for title in titles]
     patterns = [entry if "/" in entry else f"{entry}/*" for entry in suites.get(key, [key])]
     if found := [name for pattern in patterns for name in fnmatch.filter(names, pattern)]:
         return [Case(name, (name,)) for name in found]
     if Path(suite).exists():
-        hint = "Give a folder with a domain.pddl, and the problems beside it or in problems/."
+        hint = "Give a folder with a domain.pddl, and the problems beside it or in problems/; or one of BDDL files."
         raise InputError("this is not a folder with a domain.pddl", file=suite, hint=hint)
-    hint = f"{did_you_mean(suite, [*suites, *domains, *names])} `hwm list` shows them all."
+    hint = f"{did_you_mean(suite, [*suites, *domains, *names, *STEP_LIMITS])} `hwm list` shows them all."
     raise InputError(f"There is no suite, bundled problem or folder '{suite}'.", hint=hint)
+
+
+def _bddl_files(suite: str) -> list[Path]:
+    if names_libero_task(suite):
+        return [locate_task(suite)]
+    if own := sorted(file for file in Path(suite).glob("*") if file.suffix.lower() == ".bddl"):
+        return own
+    return suite_files(key) if (key := suite.lower().rstrip("/")) in STEP_LIMITS else []
 
 
 def _from_folder(folder: Path) -> list[Case]:

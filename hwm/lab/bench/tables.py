@@ -21,6 +21,10 @@ _OUTCOME_COLUMNS = (
     ("Violations", "violations", 1, 0),
     ("Bystander mm", "bystander_shift", 1000, 1),
 )
+_NATIVE_COLUMNS = (
+    ("Released, at rest %", "released_at_rest", 100, 0),
+    ("CPU / simulator's", "cpu_ratio", 1, 2),
+)
 _COST_COLUMNS = (
     ("Planning CPU s", "planning_cpu_s", 1, 2),
     ("CPU s", "cpu_s", 1, 2),
@@ -89,6 +93,18 @@ def _figures(task: str, records: Sequence[Record], disturbances: Sequence[str]) 
         "real_time_factor": _over(median, (t["simulated_s"] / t["wall_s"] for t in moved)),
         "execute_ratio": _over(median, (t["execute_s"] / (t["physics_s"] + t["render_s"]) for t in moved)),
         "peak_rss_mb": _over(max, (record["peak_rss_mb"] for record in ran)),
+        **_native_figures([record for record in ran if "native" in record]),
+    }
+
+
+def _native_figures(records: Sequence[Record]) -> Record:
+    """Of episodes in a task's own simulator, which runs in another process."""
+    if not records:
+        return {}
+    moved = [record for record in records if record["native"]["steps"]]
+    return {
+        "released_at_rest": _over(fmean, (record["native"]["released_at_rest"] for record in records)),
+        "cpu_ratio": _over(median, (1 + r["timing"]["cpu_s"] / r["native"]["cpu_s"] for r in moved)),
     }
 
 
@@ -130,6 +146,7 @@ def as_markdown(summary: Record) -> str:
             "q": _number(row["q_score"], 1, 2),
             **{_text(title): f"{row[group].get(name) or 0:.0%}" for group, name, title in shares},
             **{title: _number(row[key], *form) for title, key, *form in _OUTCOME_COLUMNS},
+            **{title: _number(row.get(key), *form) for title, key, *form in _NATIVE_COLUMNS if key in total},
         }
         for row in rows
     ]

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import resource
 import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from hwm.api.kernels import announced_compilation
+from hwm.api.sources import problem_from
+from hwm.bridges.libero.bddl import read_bddl
+from hwm.bridges.libero.simulator import Libero
+from hwm.bridges.libero.states import check_seed, stored_states
+from hwm.bridges.libero.suites import interpreter
 from hwm.episode.episode import run_episode
+from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.lab.bench.drift import measure_drift
 from hwm.lab.bench.suites import Case
 from hwm.records.summary import summarise
 from hwm.records.trajectory import trajectory_of
-from hwm.tasks.problem import Problem, load_problem
+from hwm.tasks.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -25,13 +33,28 @@ class Trial:
     scene: str | None = None
 
     def load(self) -> Problem:
-        return load_problem(*self.case.source, binding=self.binding, scene=self.scene)
+        domain, *problem = self.case.source
+        return problem_from(domain, next(iter(problem), None), binding=self.binding, scene=self.scene)
+
+    def checked_files(self, seeds: Sequence[int]) -> Iterable[Path]:
+        """Its input files. Building a task in LIBERO takes seconds, so that is left to the worker."""
+        if not self.case.is_native or self.binding or self.scene:
+            return self.load().files.values()
+        self.settings.check_for_native(Libero.name)
+        file = Path(self.case.source[0])
+        interpreter()  # A missing set-up is no result of an episode.
+        check_seed(file, stored_states(file), max(seeds))
+        return [read_bddl(file).file]
 
 
 def run_trial(trial: Trial) -> dict[str, Any]:
-    """`result.json`'s document without the final poses, and with drift and memory."""
     with announced_compilation():
         episode = run_episode(trial.load(), trial.settings)
+    return record_of(episode)
+
+
+def record_of(episode: Episode) -> dict[str, Any]:
+    """`result.json`'s document without the final poses, and with drift and memory."""
     record = summarise(episode)
     del record["objects"]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

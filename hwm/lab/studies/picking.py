@@ -14,12 +14,10 @@ from hwm.agent.agent import Parts
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.lab.bench.drift import measure_drift
 from hwm.lab.bench.tables import Record, at_first_try, markdown_table
+from hwm.lab.bench.trial import record_of
 from hwm.lab.procedural.picking import ROOMY, held_out_scene, picking_task
 from hwm.lab.studies.harness import Study, rate
-from hwm.records.summary import summarise
-from hwm.records.trajectory import trajectory_of
 from hwm.robot.robot_file import load_robot
 from hwm.tasks.problem import Problem
 
@@ -40,9 +38,7 @@ class Picking:
             episode = run_episode(problem, replace(settings, shapes="unknown"), ablate=ablate)
         except InputError as error:  # The drawn start cannot exist, whatever the row.
             return {"refused": error.message}
-        record = summarise(episode) | measure_drift(
-            episode, trajectory_of(episode.layout.scene, episode.trace)
-        )
+        record = record_of(episode)
         return {**record, "family": family, "group": group, "first_try": at_first_try(record)}
 
 

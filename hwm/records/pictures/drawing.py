@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
+from hwm.episode.record import Episode
 from hwm.geometry.pose import Array
 from hwm.records.pictures.framing import frame, project
-from hwm.sim.cameras import Camera
+from hwm.sim.cameras import Camera, Painter
 from hwm.sim.twin import BulletTwin
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
@@ -25,7 +28,21 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _MOST_LABELS = 24
 
 
-def render(twin: BulletTwin, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
+Studio: TypeAlias = Callable[[], AbstractContextManager[Painter]]
+"""Opens a task's own simulator, to draw in place of hwm's."""
+
+
+def studio_of(episode: Episode) -> Studio | None:
+    native = episode.problem.native
+    return None if native is None else partial(native.painter, episode.settings.seed)
+
+
+def painter_for(scene: Scene, studio: Studio | None, built: bool = False) -> AbstractContextManager[Painter]:
+    """Only hwm's own can draw the shapes that perception has `built`."""
+    return BulletTwin(scene, detailed=True) if studio is None or built else studio()
+
+
+def render(twin: Painter, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
     picture = twin.picture(state, size, camera)
     empty = cv2.inRange(picture, np.array(PAPER), np.array(PAPER))
     return cv2.copyTo(_backdrop(picture.shape), empty, picture)
@@ -37,6 +54,7 @@ def portrait(
     named: Collection[str] = (),
     culprits: Collection[str] = (),
     size: tuple[int, int] = (640, 480),
+    studio: Studio | None = None,
 ) -> Array:
     """One state with some objects named, or else all. Culprits are drawn red among pale others."""
     places = {**{zone.name: zone.pose for zone in scene.guardrails.keep_out}, **state.poses}
@@ -44,7 +62,7 @@ def portrait(
     camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
     if not set(culprits).isdisjoint(shown):
         scene = replace(scene, bodies={n: _marked(b, n in culprits) for n, b in scene.bodies.items()})
-    with BulletTwin(scene, detailed=True) as twin:  # The renderer has no anti-aliasing.
+    with painter_for(scene, studio, bool(state.shapes)) as twin:  # The renderer has no anti-aliasing.
         large = render(twin, state, camera, (2 * size[0], 2 * size[1]))
     picture, taken = cv2.resize(large, size, interpolation=cv2.INTER_AREA), list[tuple[int, int, int]]()
     for name in [name for name in shown if name in named or not named][:_MOST_LABELS]:

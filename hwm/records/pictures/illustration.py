@@ -7,7 +7,7 @@ from functools import cached_property
 from hwm.episode.record import Episode
 from hwm.errors import NoPlan
 from hwm.geometry.pose import Array
-from hwm.records.pictures.drawing import portrait
+from hwm.records.pictures.drawing import portrait, studio_of
 from hwm.records.pictures.panels import Moment, Panel, draw_panels, executed_moments, imagined_moments
 from hwm.records.pictures.storyboard import draw_notice, draw_storyboard
 from hwm.records.trajectory import Trajectory
@@ -18,6 +18,7 @@ class Illustration:
 
     def __init__(self, episode: Episode, trajectory: Trajectory | None) -> None:
         self._episode, self._scene, self._trajectory = episode, episode.layout.scene, trajectory
+        self.studio = studio_of(episode)
 
     @cached_property
     def moments(self) -> list[Moment]:
@@ -27,7 +28,7 @@ class Illustration:
 
     @cached_property
     def panels(self) -> list[Panel]:
-        return draw_panels(self._scene, self.moments)
+        return draw_panels(self._scene, self.moments, studio=self.studio)
 
     @property
     def shows_blockage(self) -> bool:
@@ -41,10 +42,10 @@ class Illustration:
         episode = self._episode
         if self.shows_blockage:
             last = episode.blockages[-1]
-            return portrait(self._scene, last.state, last.objects, last.blockers or last.objects)
-        return portrait(
-            self._scene, episode.final, culprits=episode.failure.objects if episode.failure else ()
-        )
+            culprits = last.blockers or last.objects
+            return portrait(self._scene, last.state, last.objects, culprits, studio=self.studio)
+        culprits = episode.failure.objects if episode.failure else ()
+        return portrait(self._scene, episode.final, culprits=culprits, studio=self.studio)
 
     @property
     def verdict(self) -> str:

@@ -12,10 +12,9 @@ from hwm.agent.journal import Attempt
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda
 from hwm.planning.motion_plan import MotionPlan, Segment
-from hwm.records.pictures.drawing import render
+from hwm.records.pictures.drawing import Studio, painter_for, render
 from hwm.records.pictures.framing import frame
 from hwm.records.trajectory import Trajectory, state_at
-from hwm.sim.twin import BulletTwin
 from hwm.world.scene import Scene, WorldState
 
 _SIZE = (512, 384)  # Twice a storyboard's tile, which smooths its edges.
@@ -79,17 +78,18 @@ def executed_moments(scene: Scene, attempts: Sequence[Attempt], trajectory: Traj
                 yield Moment(step, str(attempt.subgoal), effort.motion_plan, index, time, reached, trouble)
 
 
-def draw_panels(scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS) -> list[Panel]:
+def draw_panels(
+    scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS, studio: Studio | None = None
+) -> list[Panel]:
     """Pictures of at most `most` moments. Those of one move share a camera."""
     chosen, panels = _choose(moments, most), []
     if not chosen:
         return []
     with ExitStack() as stack:
-        twin = mind = stack.enter_context(BulletTwin(scene, detailed=True))
-        if any(moment.reached and moment.segment.state.shapes for moment in chosen):
-            mind = stack.enter_context(
-                BulletTwin(scene, detailed=True)
-            )  # One would reload them at each turn.
+        built = any(moment.segment.state.shapes for moment in chosen)
+        twin = mind = stack.enter_context(painter_for(scene, studio, built))
+        if built and any(moment.reached for moment in chosen):  # One would reload the shapes at each turn.
+            twin = stack.enter_context(painter_for(scene, studio))
         for motion_plan in dict.fromkeys(moment.motion_plan for moment in chosen):
             own = [moment for moment in chosen if moment.motion_plan is motion_plan]
             states = [

@@ -13,10 +13,21 @@ import numpy as np
 
 from hwm.files.storage import replacing
 from hwm.geometry.pose import Array
-from hwm.records.pictures.drawing import ALARM, FAINT, INK, PAPER, REACHED, Rgb, render, text_width, write
+from hwm.records.pictures.drawing import (
+    ALARM,
+    FAINT,
+    INK,
+    PAPER,
+    REACHED,
+    Rgb,
+    Studio,
+    painter_for,
+    render,
+    text_width,
+    write,
+)
 from hwm.records.pictures.framing import frame
 from hwm.records.trajectory import Trajectory, state_at
-from hwm.sim.twin import BulletTwin
 from hwm.world.scene import Scene
 
 _WIDTH, _HEIGHT, _BAR, _FPS = 640, 440, 40, 20
@@ -28,13 +39,15 @@ def speed_up(trajectory: Trajectory) -> int:
     return max(1, math.ceil(trajectory["time"][-1] / _LONGEST))
 
 
-def write_video(file: Path, scene: Scene, trajectory: Trajectory, result: Mapping[str, Any]) -> None:
+def write_video(
+    file: Path, scene: Scene, trajectory: Trajectory, result: Mapping[str, Any], studio: Studio | None = None
+) -> None:
     """`result` is the run's `result.json`, from which the captions come."""
     import imageio_ffmpeg
 
     source = f"-f rawvideo -pix_fmt rgb24 -s {_WIDTH}x{_HEIGHT + _BAR} -r {_FPS} -i -"
     codec = "-c:v libx264 -preset veryfast -crf 24 -pix_fmt yuv420p -movflags +faststart -threads 1"
-    with replacing(file) as partial, contextlib.closing(_frames(scene, trajectory, result)) as frames:
+    with replacing(file) as partial, contextlib.closing(_frames(scene, trajectory, result, studio)) as frames:
         command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *source.split(), *codec.split()]
         with subprocess.Popen(
             [*command, f"file:{partial}"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, process_group=0
@@ -52,11 +65,13 @@ def write_video(file: Path, scene: Scene, trajectory: Trajectory, result: Mappin
             raise OSError(complaint.splitlines()[-1] if complaint else "ffmpeg was stopped")
 
 
-def _frames(scene: Scene, trajectory: Trajectory, result: Mapping[str, Any]) -> Generator[Array, None, None]:
+def _frames(
+    scene: Scene, trajectory: Trajectory, result: Mapping[str, Any], studio: Studio | None
+) -> Generator[Array, None, None]:
     end, speed = float(trajectory["time"][-1]), speed_up(trajectory)
     samples = [state_at(scene, trajectory, time) for time in np.linspace(0, end, 24)]
     camera = frame(scene, samples, list(scene.bodies), aspect=_WIDTH / _HEIGHT)
-    with BulletTwin(scene, detailed=True) as twin:
+    with painter_for(scene, studio) as twin:
         for time in (*np.arange(0, end, speed / _FPS), end):
             view = render(twin, state_at(scene, trajectory, time), camera, (_WIDTH, _HEIGHT))
             picture = np.vstack([view, np.full((_BAR, _WIDTH, 3), PAPER, dtype=np.uint8)])

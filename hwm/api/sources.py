@@ -1,0 +1,41 @@
+"""From what a user names, PDDL or BDDL, to a problem."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from hwm.bridges.libero.suites import names_libero_task
+from hwm.errors import InputError
+from hwm.symbolic.reader import read_task
+from hwm.symbolic.task import Task
+from hwm.tasks.catalogue import locate_problem
+
+if TYPE_CHECKING:
+    from hwm.tasks.problem import Problem
+
+_Name = str | os.PathLike[str]
+
+
+def problem_from(
+    domain: _Name, problem: _Name | None = None, needs_goal: bool = True, **extras: Any
+) -> Problem:
+    """`extras` are the other keywords of `load_problem`."""
+    if not names_libero_task(domain):
+        from hwm.tasks.problem import load_problem
+
+        return load_problem(domain, problem, needs_goal=needs_goal, **extras)
+    from hwm.bridges.libero.simulator import load_bddl
+
+    given = [key for key, value in {"problem file": problem, **extras}.items() if value]
+    if given := given + ["goal in words"] * (not needs_goal):
+        message = f"a BDDL task takes no {' and no '.join(given)}"
+        raise InputError(message, file=domain, hint="The file is the whole task: edit a copy of it.")
+    return load_bddl(domain)
+
+
+def symbolic_task_from(domain: _Name, problem: _Name | None = None, needs_goal: bool = True) -> Task:
+    """PDDL needs no binding for this."""
+    if names_libero_task(domain):
+        return problem_from(domain, problem, needs_goal).task
+    return read_task(*locate_problem(domain, problem), needs_goal=needs_goal)

@@ -1,0 +1,1 @@
+"""LIBERO's tasks, run in LIBERO's own simulator by the ordinary agent."""

@@ -1,0 +1,107 @@
+"""One of LIBERO's environments at a time, run by its published protocol. Poses are matrices in its world."""
+
+from __future__ import annotations
+
+import gc
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from libero.libero.envs import OffScreenRenderEnv
+from libero.libero.envs.base_object import OBJECTS_DICT
+from robosuite.utils.errors import RandomizationError
+
+from . import models
+from .cameras import Cameras
+from .contacts import Contacts
+
+IDLE_STEPS, IDLE = 10, [0.0] * 6 + [-1.0]
+_DRAWS = 50
+
+
+class Session:
+    def __init__(self) -> None:
+        self._text: str | None = None
+        self._env: Any = None
+
+    def kinds(self) -> list[str]:
+        return sorted(OBJECTS_DICT)
+
+    def open(self, text: str, known: Sequence[str]) -> dict[str, Any]:
+        """Make the task's environment, and describe it. Models of the `known` kinds are left out."""
+        if text != self._text:
+            self._make(text)
+        return models.describe(self._env.env, self._ups, known)
+
+    def start(self, seed: int, state: Any) -> dict[str, Any]:
+        env = self._env
+        self._reset(seed)
+        state = env.get_sim_state() if state is None else state
+        if len(state) != len(env.get_sim_state()):
+            raise ValueError(f"a stored state has {len(state)} numbers, not {len(env.get_sim_state())}")
+        env.set_init_state(state)
+        for _ in range(IDLE_STEPS):
+            env.step(IDLE)
+        return {"state": state, "sites": models.site_poses(env.env), **self._reading(False)}
+
+    def step(self, action: Sequence[float]) -> dict[str, Any]:
+        return self._reading(bool(self._env.step(action)[2]))
+
+    def look(self, size: int) -> list[dict[str, Any]]:
+        return self._cameras.look(size)
+
+    def draw(self, pose: Mapping[str, Any], view: Mapping[str, Any]) -> Any:
+        return self._cameras.draw(pose, view)
+
+    def _make(self, text: str) -> None:
+        if self._env is not None:  # With two alive, pictures silently turn to garbage.
+            self._env.close()
+            self._text = self._env = None
+            self.__dict__.pop("_cameras", None)
+            gc.collect()
+        with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
+            Path(folder, "task.bddl").write_text(text)
+            file = str(Path(folder, "task.bddl"))
+            np.random.seed(0)
+            self._env = OffScreenRenderEnv(bddl_file_name=file, use_camera_obs=False, hard_reset=False)
+        self._reset(0)
+        self._ups = models.resting_sides(self._env.env)
+        self._cameras, self._contacts = Cameras(self._env.env), Contacts(self._env.env)
+        self._text = text
+
+    def _reset(self, seed: int) -> None:
+        """As `env.seed` and `env.reset` do in a new environment, but that the latter may never give up."""
+        gripper = self._env.env.robots[0].gripper
+        gripper.current_action = np.zeros(gripper.dof)
+        self._env.seed(seed)
+        for _ in range(_DRAWS - 1):
+            try:
+                self._env.env.reset()
+            except RandomizationError:
+                continue
+            return
+        self._env.env.reset()
+
+    def _reading(self, success: bool) -> dict[str, Any]:
+        env = self._env.env
+        robot, data = env.robots[0], env.sim.data._data
+        fingers = data.qpos[robot._ref_gripper_joint_pos_indexes]
+        roots = {name: models.frame_of(data.body(number)) for name, number in env.obj_body_id.items()}
+        joints = {
+            name: float(data.joint(name).qpos[0]) for f in env.fixtures_dict.values() for name in f.joints
+        }
+        speeds = (
+            np.linalg.norm(data.joint(thing.joints[-1]).qvel[:3]) for thing in env.objects_dict.values()
+        )
+        return {
+            "success": success,
+            "joints": data.qpos[robot._ref_joint_pos_indexes],
+            "velocities": data.qvel[robot._ref_joint_vel_indexes],
+            "opening": float(np.abs(fingers).sum()),
+            "roots": roots,
+            "positions": joints,
+            "fastest": float(max(speeds, default=0.0)),
+            **self._contacts.read(),
+        }

@@ -1,0 +1,105 @@
+"""The near end of the pipe to LIBERO."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import pickle
+import sys
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hwm.bridges.libero.suites import HINT, interpreter
+from hwm.bridges.libero.things import Kind
+from hwm.bridges.process import FarProcess
+from hwm.errors import InputError
+
+_LINGER = 20.0  # [s]
+# The far end is imported as a package of its own, since importing `hwm` would fail there.
+_START = "import runpy, sys; sys.path.append(sys.argv.pop(1)); runpy.run_module('far', run_name='__main__')"
+_SOFTWARE_GL = "On Linux, LIBERO draws with OSMesa: `apt install libosmesa6`."
+
+
+class Refusal(InputError):
+    """LIBERO raised an error, and is still running."""
+
+
+class Link(FarProcess):
+    def __init__(self, python: Path) -> None:
+        self.python, self._folder = python, tempfile.TemporaryDirectory(prefix="hwm-libero-")
+        self.kinds: dict[str, Kind] = {}
+        """The models that it has described so far."""
+        self.cpu_s: Counter[str] = Counter()
+        """Of each kind of request, in LIBERO's process."""
+        usual = {"LP_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        usual |= {"MUJOCO_GL": "osmesa"} if sys.platform == "linux" else {}
+        arguments = ["-I", "-c", _START, str(Path(__file__).parent), self._folder.name]
+        super().__init__("LIBERO", python, arguments, f"{HINT} {_SOFTWARE_GL}", usual | dict(os.environ))
+
+    def call(self, method: str, *arguments: object) -> Any:
+        """A method of the far end's `Session`."""
+        try:
+            self.send(pickle.dumps((method, arguments), protocol=4))
+            answer, fault, seconds = pickle.load(self.answers)
+        except (EOFError, pickle.UnpicklingError):
+            raise self.stopped() from None
+        except BaseException:  # The answer to this request would be taken for that to the next.
+            self.close()
+            raise
+        self.cpu_s[method] += seconds
+        if fault is not None:
+            raise Refusal(f"LIBERO failed with {fault}")
+        return answer
+
+    def close(self) -> None:
+        super().close()
+        self._folder.cleanup()
+
+
+class _Spare:
+    """Starting LIBERO and building a task take seconds, so one idle process is kept for a moment."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: tuple[Link, threading.Timer] | None = None
+        atexit.register(self.swap)
+
+    def take(self) -> Link | None:
+        with self._lock:
+            kept, self._kept = self._kept, None
+        if kept is not None:
+            kept[1].cancel()
+        return kept and kept[0]
+
+    def swap(self, link: Link | None = None) -> None:
+        """End the one that is kept, and keep this one."""
+        if (old := self.take()) is not None:
+            old.close()
+        if link is not None:
+            timer = threading.Timer(_LINGER, self.swap)
+            timer.daemon = True
+            with self._lock:
+                self._kept = link, timer
+            timer.start()
+
+
+_SPARE = _Spare()
+
+
+@contextlib.contextmanager
+def linked() -> Iterator[Link]:
+    """A process of LIBERO that nobody else is using."""
+    python, link = interpreter(), _SPARE.take()
+    if link is not None and not (link.is_running and link.python == python):
+        link.close()
+        link = None
+    link = link or Link(python)
+    try:
+        yield link
+    finally:
+        _SPARE.swap(link)

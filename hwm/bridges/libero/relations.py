@@ -1,0 +1,111 @@
+"""What LIBERO's On and In mean, as relations that the agent can test on what it sees and imagines.
+
+LIBERO's own check has the last word. These keep a margin from its edges, for what a look gets wrong.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from hwm.bridges.libero.inventory import Inventory
+from hwm.bridges.libero.translation import Translation
+from hwm.geometry.pose import Array, Pose
+from hwm.world import proposals
+from hwm.world.relations import RELATIONS, Relation
+from hwm.world.scene import TABLE, Scene, WorldState, bounds
+from hwm.world.supports import touching
+
+_CENTRED, _MARGIN = 0.03, 0.008  # [m]: between the origins of a thing and what it is on, and kept from edges.
+_SINK = 0.004  # [m] by which a thing may seem lower or higher than it is.
+
+
+def room_of(word: str, pose: Pose, half: Array) -> tuple[Pose, Array]:
+    """The box that an origin must lie in, and its half extents, for a region at `pose` in LIBERO's axes."""
+    if word == "in":
+        return Pose.at(pose.position - (0, 0, 0.005)), np.abs(pose.rotation @ half) + (0, 0, 0.005)
+    # LIBERO turns the offset by the region's rotation, not by its inverse.
+    box = Pose.of(pose.position, pose.rotation.T) @ Pose.at((0, 0, half[2] + 0.0475))
+    return box, np.array([*half[:2], 0.0525])
+
+
+class Meanings:
+    """For the pairs that the goal names. Any other has hwm's usual meaning."""
+
+    def __init__(self, inventory: Inventory, translation: Translation) -> None:
+        self._inventory, self._aims = inventory, translation.aims
+
+    def relations(self) -> dict[str, Relation]:
+        return {
+            "on": Relation(
+                2, lambda *given: self._holds("on", *given), propose=lambda *given: self._poses("on", *given)
+            ),
+            "in": Relation(
+                2, lambda *given: self._holds("in", *given), propose=lambda *given: self._poses("in", *given)
+            ),
+        }
+
+    def _holds(self, relation: str, scene: Scene, state: WorldState, x: str, y: str) -> bool:
+        word, region = self._aims.get((x, y), (None, None))
+        # Where a shape was built from looks, nothing tells where its model's origin is.
+        if word is None or (word == "in" and region is None) or (y in state.shapes):
+            usual = RELATIONS[relation].holds(scene, state, x, y)
+            return usual or (word == "on" and RELATIONS["in"].holds(scene, state, x, y))
+        if state.held == x:
+            return False
+        origin = self._origin(scene, state, x)
+        if region is None:
+            below = self._origin(scene, state, y)
+            centred = math.dist(origin[:2], below[:2]) < _CENTRED - _MARGIN
+            return centred and origin[2] > below[2] - _SINK and touching(scene, state, x, y)
+        (box, half), carrier = (
+            self._room(scene, state, word, region, y),
+            self._inventory.sites[region].carrier,
+        )
+        if (np.abs(box.local(origin)) > _kept(half)).any():
+            return False
+        return word == "in" or carrier == TABLE or touching(scene, state, x, carrier)
+
+    def _poses(
+        self, relation: str, scene: Scene, state: WorldState, rng: np.random.Generator, x: str, y: str
+    ) -> Iterator[Pose]:
+        word, region = self._aims.get((x, y), (None, None))
+        if word is None or y in state.shapes or (word == "in" and y in self._inventory.members):
+            yield from (proposals.on_top if relation == "on" else proposals.within)(scene, state, rng, x, y)
+            return
+        if region is None:
+            top = bounds(scene, state, y)[1][2]
+            box, half = Pose.at((*self._origin(scene, state, y)[:2], top)), np.array([0.02, 0.02, 0.0])
+        else:
+            box, half = self._room(scene, state, word, region, y)
+        slope = Pose.of((0, 0, 0), box.rotation) @ Pose.at((0, 0, 0), -box.yaw)
+        pose = Pose.of(state.poses[x].position, slope.rotation @ state.poses[x].rotation)
+        state = replace(state, poses={**state.poses, x: pose})
+        lowest = box.local(pose.apply(state.shape(scene, x).corners))[:, 2].min()
+        origin = box.local(self._origin(scene, state, x))
+        # An open room is entered from its top. One with a ceiling is tried from where its floor may be.
+        levels = [half[2] + 0.004, -half[2] + 0.012, -half[2] + 0.03][: 3 if region else 1]
+        for turn in count():
+            place = rng.uniform(-1, 1, 2) * _kept(half)[:2] * (turn > 0)
+            for level in levels:
+                yield pose.shifted(box.rotation @ (*(place - origin[:2]), level - lowest))
+
+    def _room(self, scene: Scene, state: WorldState, word: str, region: str, y: str) -> tuple[Pose, Array]:
+        site, shape = self._inventory.sites[region], state.shape(scene, y)
+        if not site.moves:
+            return state.poses[y], shape.size / 2
+        moved = shape.joint.motion(state.travel[y]) if shape.joint else Pose()
+        return room_of(word, state.poses[y] @ moved @ site.pose, site.half)
+
+    def _origin(self, scene: Scene, state: WorldState, name: str) -> Array:
+        if not scene.bodies[name].known:
+            return state.poses[name].position
+        return state.poses[name].apply(self._inventory.members[name].frame.inverse().position)
+
+
+def _kept(half: Array) -> Array:
+    return np.array([*np.maximum(half[:2] - _MARGIN, half[:2] / 2), half[2] + _SINK])

@@ -1,0 +1,105 @@
+"""A BDDL file as a problem that comes with its own simulator."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from hwm.bridges.libero.bddl import Bddl, read_bddl
+from hwm.bridges.libero.inventory import Inventory
+from hwm.bridges.libero.link import Link, Refusal, linked
+from hwm.bridges.libero.relations import Meanings
+from hwm.bridges.libero.scene import posture, scene_of
+from hwm.bridges.libero.states import check_seed, stored_states
+from hwm.bridges.libero.suites import locate_task, step_limit
+from hwm.bridges.libero.translation import translate
+from hwm.bridges.libero.world import LiberoWorld
+from hwm.errors import InputError
+from hwm.files.bundled import bundled_folder
+from hwm.geometry.pose import Array
+from hwm.sim.cameras import Camera
+from hwm.tasks.problem import Problem, load_problem
+from hwm.world.scene import WorldState
+
+_LARGEST = (640, 480)  # The buffer that robosuite draws into.
+TASK_COPY = "task.bddl"
+
+
+def load_bddl(name: str | os.PathLike[str]) -> Problem:
+    file = locate_task(name)
+    bddl, states = read_bddl(file), stored_states(file)
+    with linked() as link:
+        inventory = Inventory(link, bddl)
+    translation = translate(bddl, inventory)
+    with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
+        Path(folder, "problem.pddl").write_text(translation.text, encoding="utf-8")
+        problem = load_problem(
+            bundled_folder("assets") / "libero" / "domain.pddl",
+            Path(folder, "problem.pddl"),
+            relations=Meanings(inventory, translation).relations(),
+        )
+    files = {kind: path for kind, path in problem.files.items() if kind != "problem"} | {"bddl": file}
+    native = Libero(bddl, translation.text, translation.regions, states, step_limit(file))
+    return replace(problem, name=f"{file.absolute().parent.name}/{file.stem}", files=files, native=native)
+
+
+@dataclass(frozen=True, eq=False)
+class Libero:
+    bddl: Bddl
+    problem_text: str
+    regions: Mapping[str, str]
+    states: Array | None
+    limit: int
+    name = "LIBERO"
+
+    @contextlib.contextmanager
+    def world(self, seed: int, state: Array | None = None) -> Iterator[LiberoWorld]:
+        """`state` is a start that takes the place of the stored one."""
+        with self._started(seed, state) as (link, inventory, start):
+            yield LiberoWorld(link, inventory, scene_of(inventory, self.regions, start), start, self.limit)
+
+    @contextlib.contextmanager
+    def painter(self, seed: int) -> Iterator[_Painter]:
+        with self._started(seed, None) as (link, inventory, _):  # The seed says where the fixtures are.
+            yield _Painter(link, inventory)
+
+    def copies(self) -> dict[str, bytes]:
+        return {"problem.pddl": self.problem_text.encode(), TASK_COPY: self.bddl.file.read_bytes()}
+
+    @contextlib.contextmanager
+    def _started(self, seed: int, state: Array | None) -> Iterator[tuple[Link, Inventory, dict[str, Any]]]:
+        check_seed(self.bddl.file, self.states, seed)
+        with linked() as link:
+            inventory = Inventory(link, self.bddl)
+            try:
+                start = link.call(
+                    "start", seed, self.states[seed] if state is None and self.states is not None else state
+                )
+            except Refusal as refusal:
+                hint = "Stored states fit only the objects that they were made with, in their order."
+                raise InputError(refusal.message, file=self.bddl.file, hint=hint) from None
+            yield link, inventory, start
+
+
+@dataclass(frozen=True)
+class _Painter:
+    link: Link
+    inventory: Inventory
+
+    def picture(self, state: WorldState, size: tuple[int, int], camera: Camera) -> Array:
+        scale = min(1.0, *np.divide(_LARGEST, size))
+        view = {
+            "eye": camera.eye + self.inventory.origin,
+            "target": camera.target + self.inventory.origin,
+            "field_of_view": camera.field_of_view,
+            "size": [int(scale * side) for side in size],
+        }
+        return cv2.resize(self.link.call("draw", posture(self.inventory, state), view), size)

@@ -1,0 +1,51 @@
+"""The starts that LIBERO stores for a task, read without torch."""
+
+from __future__ import annotations
+
+import pickle
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hwm.errors import InputError
+from hwm.geometry.pose import Array
+
+_SEEDS = 2**32
+_ARRAY_CLASSES = {"_reconstruct": np.empty(0).__reduce__()[0], "ndarray": np.ndarray, "dtype": np.dtype}
+
+
+def stored_states(file: Path) -> Array | None:
+    """From the `.pruned_init` file beside a task, or where LIBERO keeps it."""
+    name, folder = f"{file.stem}.pruned_init", file.absolute().parent
+    places = (folder / name, folder.parent.parent / "init_files" / folder.name / name)
+    if (found := next((place for place in places if place.is_file()), None)) is None:
+        return None
+    try:
+        with zipfile.ZipFile(found) as archive:
+            (member,) = (each for each in archive.namelist() if each.endswith("data.pkl"))
+            with archive.open(member) as stream:
+                return np.atleast_2d(np.array(_ArraysOnly(stream).load(), dtype=float))
+    except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, pickle.UnpicklingError) as error:
+        hint = "It must be a numpy array that `torch.save` wrote. Without the file, the seed draws a start."
+        raise InputError(f"these stored states cannot be read: {error}", file=found, hint=hint) from None
+
+
+def check_seed(file: Path, states: Array | None, seed: int) -> None:
+    if seed >= (count := _SEEDS if states is None else len(states)):
+        have = "LIBERO takes no such seed" if states is None else f"this task has only {count} stored states"
+        raise InputError(
+            f"the seed cannot be {seed}: {have}", file=file, hint=f"Give one from 0 to {count - 1}."
+        )
+
+
+class _ArraysOnly(pickle.Unpickler):
+    """A pickle can run any code, and these come with tasks from anywhere."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == ("_codecs", "encode"):
+            return str.encode
+        if module.partition(".")[0] == "numpy" and name in _ARRAY_CLASSES:
+            return _ARRAY_CLASSES[name]
+        raise pickle.UnpicklingError(f"it names {module}.{name}")

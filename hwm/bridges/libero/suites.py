@@ -1,0 +1,63 @@
+"""Where LIBERO is installed, and the suites that come with it. Imports nothing heavy."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from hwm.errors import InputError, did_you_mean
+from hwm.files.bundled import bundled_folder
+
+STEP_LIMITS = {
+    "libero_spatial": 220,
+    "libero_object": 280,
+    "libero_goal": 300,
+    "libero_10": 520,
+    "libero_90": 400,
+}
+"""Of the published protocol, for each suite."""
+HINT = "Run `make libero` in hwm's folder, or set HWM_LIBERO to a virtual environment that has LIBERO."
+
+_HORIZON = 990  # Steps that robosuite allows, after the idle ones.
+
+
+def names_libero_task(name: str | os.PathLike[str]) -> bool:
+    """Whether it is a BDDL file, or a name such as `libero_goal/turn_on_the_stove`."""
+    path = Path(name)
+    return path.suffix.lower() == ".bddl" or (str(path.parent).lower() in STEP_LIMITS and not path.suffix)
+
+
+def interpreter() -> Path:
+    named = os.environ.get("HWM_LIBERO")
+    folders = (
+        [Path(named)] if named else [Path(".venv-libero"), bundled_folder("assets").parent / ".venv-libero"]
+    )
+    if (found := next((f / "bin/python" for f in folders if (f / "bin/python").exists()), None)) is None:
+        raise InputError(f"LIBERO is not set up: there is no {folders[0] / 'bin/python'}.", hint=HINT)
+    return found.absolute()
+
+
+def package_folder(environment: Path) -> Path:
+    if (found := next(environment.glob("lib/python*/site-packages/libero/libero"), None)) is None:
+        raise InputError("LIBERO is not installed in this virtual environment", file=environment, hint=HINT)
+    return found
+
+
+def suite_files(suite: str) -> list[Path]:
+    return sorted((package_folder(interpreter().parents[1]) / "bddl_files" / suite).glob("*.bddl"))
+
+
+def locate_task(name: str | os.PathLike[str]) -> Path:
+    path = Path(name)
+    if path.exists() or (suite := str(path.parent).lower()) not in STEP_LIMITS:
+        return path
+    files = {file.stem.lower(): file for file in suite_files(suite)}
+    if path.stem.lower() not in files:
+        raise InputError(f"{suite} has no task '{path.stem}'", hint=did_you_mean(path.stem, files))
+    return files[path.stem.lower()]
+
+
+def step_limit(file: Path) -> int:
+    """That of the suite whose folder it is in, or of which that is a variant, as `libero_goal_swap` is."""
+    folder = file.absolute().parent.name
+    return next((n for suite, n in STEP_LIMITS.items() if f"{folder}_".startswith(f"{suite}_")), _HORIZON)

@@ -1,0 +1,103 @@
+"""One of LIBERO's models as hwm's shapes. Its rooms and handles are found as those of a user's URDF are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hwm.geometry.convex import convex_hull, extents, hull_part, moved_part
+from hwm.geometry.meshes import Patch
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import CLOSED, OPEN, Joint, Mesh, Part, corners_of
+from hwm.geometry.stability import turned_up
+from hwm.tasks.model_file import Link, Model
+from hwm.tasks.models import Piece, pieces_of
+
+_DOUBT = (
+    0.03  # The share of a travel by which a look may be off. LIBERO starts drawers only just open or shut.
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Mover:
+    """A link that slides or turns."""
+
+    joint: str
+    ends: tuple[float, float]
+    """The joint's position when it is closed, and when it is open."""
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    frame: Pose
+    """hwm's frame of the model, which has the side that it stands with up, in that of LIBERO's root body."""
+    pieces: Mapping[str, Piece]
+    """One for each of `movers`, and under "" the rest."""
+    movers: Mapping[str, Mover]
+    carriers: Mapping[str, str]
+    """The piece that each link belongs to."""
+
+
+def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
+    links, upright = described["links"], turned_up(Pose(), described["up"])
+    solids = [moved_part(solid_of(geom), upright) for link in links.values() for geom in link["solids"]]
+    low, high = extents(solids)
+    into = upright.shifted(-(low + high) / 2)
+    model = Model("mesh", high - low, {name: _link(link, into, fixed) for name, link in links.items()}, [])
+    movers = {
+        name: Mover(link["joint"]["name"], tuple(link["joint"]["ends"]))
+        for name, link in links.items()
+        if model.links[name].joint is not None
+    }
+    carriers = {name: next((x for x in model.lineage(name) if x in movers), "") for name in links}
+    return Kind(into.inverse(), pieces_of(model, {x: x for x in movers}, np.eye(3), fixed), movers, carriers)
+
+
+def solid_of(geom: Mapping[str, Any]) -> Part:
+    pose, size = Pose(geom["pose"]), 2 * geom["half"]
+    if geom["kind"] in ("box", "cylinder", "sphere"):
+        return Part(geom["kind"], size, pose)
+    return hull_part(pose.apply(geom["vertices"] if geom["kind"] == "mesh" else _rounded(geom["kind"], size)))
+
+
+def _rounded(kind: str, size: Array) -> Array:
+    ball = corners_of([Part("sphere", np.ones(3))])
+    if kind == "ellipsoid":
+        return ball * size
+    return ball * size[0] + np.sign(ball) * (0, 0, (size[2] - size[0]) / 2)
+
+
+def _link(link: Mapping[str, Any], into: Pose, fixed: bool) -> Link:
+    parts = [moved_part(solid_of(geom), into) for geom in link["solids"]]
+    return Link(
+        link["parent"],
+        _joint(link["joint"], into) if fixed and link["joint"] else None,
+        (into @ Pose(link["pose"])).rotation,
+        parts,
+        [Patch(_surface(geom).moved(into), geom["color"]) for geom in link["looks"]],
+        link["mass"],
+        into.apply(link["center_of_mass"]),
+        [part.bulk() for part in parts],
+    )
+
+
+def _surface(geom: Mapping[str, Any]) -> Mesh:
+    if geom["kind"] == "mesh":
+        return Mesh(geom["vertices"], geom["faces"]).moved(Pose(geom["pose"]))
+    return convex_hull(corners_of([solid_of(geom)]))
+
+
+def _joint(joint: Mapping[str, Any], into: Pose) -> Joint:
+    travel = joint["ends"][1] - joint["ends"][0]
+    return Joint(
+        joint["kind"],
+        into.apply(joint["origin"]),
+        into.rotation @ joint["axis"] * np.sign(travel),
+        abs(travel),
+        Pose(),
+        open_at=joint["open_at"] - _DOUBT if "open_at" in joint else OPEN,
+        closed_at=1.5 * joint["closed_at"] if "closed_at" in joint else CLOSED,
+    )

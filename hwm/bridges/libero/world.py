@@ -1,0 +1,96 @@
+"""One episode in LIBERO, as a world for hwm's agent."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hwm.bridges.libero.inventory import Inventory
+from hwm.bridges.libero.link import Link
+from hwm.bridges.libero.osc import TICK, PoseControl
+from hwm.bridges.libero.scene import true_state
+from hwm.geometry.pose import Array, Pose
+from hwm.tasks.native import NativeWorld
+from hwm.world.protocols import Command, Observation, Senses, View
+from hwm.world.scene import Scene, WorldState
+from hwm.world.subgoal import Subgoal
+
+_PIXELS = 256
+_AT_REST = 0.005  # [m/s], as for hwm's own judge.
+
+
+class LiberoWorld(NativeWorld):
+    """As in LIBERO's protocol, the goal is reached at the first step at which its check passes.
+
+    The agent may then finish the move that it is making, within the limit, and so let go.
+    """
+
+    tick = TICK
+
+    def __init__(
+        self, link: Link, inventory: Inventory, scene: Scene, start: Mapping[str, Any], limit: int
+    ) -> None:
+        self._link, self._inventory, self._limit, self._reading = link, inventory, limit, start
+        self.scene, self._start, self._control = scene, start["state"], PoseControl(scene.robot)
+        self._names = tuple(scene.bodies)
+        self._labels = np.array(
+            [*(self._names.index(x) if x else -1 for x in inventory.owners), -1], np.int16
+        )
+        self._actions: list[Array] = []
+        self._reached: int | None = None
+        self._cpu_before = link.cpu_s.copy()
+
+    def sense(self) -> Senses:
+        felt = (self._reading[key] for key in ("joints", "opening", "finger_force", "contact_force"))
+        return Senses(len(self._actions) * TICK, *felt)
+
+    def step(self, command: Command) -> Senses:
+        arm = (self._reading[key] for key in ("joints", "velocities", "opening"))
+        self.act(self._control.action(command, *arm))
+        return self.sense()
+
+    def act(self, action: Array) -> None:
+        self._reading = self._link.call("step", action.tolist())
+        self._actions.append(action)
+        if self._reading["success"] and self._reached is None:
+            self._reached = len(self._actions)
+        self.over = len(self._actions) >= self._limit
+
+    def truth(self) -> WorldState:
+        return true_state(self._inventory, self._reading)
+
+    def observe(self) -> Observation:
+        views = (
+            View(
+                view["color"],
+                view["depth"],
+                self._labels[view["bodies"]],
+                Pose(view["pose"]).shifted(-self._inventory.origin),
+                view["focal"],
+                ((_PIXELS - 1) / 2,) * 2,
+            )
+            for view in self._link.call("look", _PIXELS)
+        )
+        return Observation(self.sense(), tuple(views), self._names)
+
+    def verdict(self) -> bool:
+        return self._reached is not None
+
+    def end(self, subgoal: Subgoal) -> None:
+        self.over = self.over or self.verdict()
+
+    def arrays(self) -> dict[str, Array]:
+        return {"native_state": self._start, "native_actions": np.reshape(self._actions, (-1, 7))}
+
+    def report(self) -> dict[str, Any]:
+        last, spent = self._reading, self._link.cpu_s - self._cpu_before
+        return {
+            "simulator": "LIBERO",
+            "steps": len(self._actions),
+            "step_limit": self._limit,
+            "success_step": self._reached,
+            "released_at_rest": bool(last["success"] and not last["pinched"] and last["fastest"] < _AT_REST),
+            "cpu_s": float(spent["step"] + spent["look"]),
+        }

@@ -1,0 +1,36 @@
+"""A simulator that a task comes with, as a LIBERO task does. It stands in for hwm's own."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from hwm.geometry.pose import Array
+from hwm.sim.cameras import Painter
+from hwm.world.environment import World
+
+
+class NativeWorld(World):
+    @abstractmethod
+    def arrays(self) -> Mapping[str, Array]:
+        """What `trajectory.npz` needs for the run to be repeated in that simulator."""
+
+    @abstractmethod
+    def report(self) -> Mapping[str, Any]:
+        """What `result.json` has under `native`."""
+
+
+class NativeSimulator(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def world(self, seed: int) -> AbstractContextManager[NativeWorld]:
+        """At the start that the seed stands for, with its scene."""
+
+    def copies(self) -> Mapping[str, bytes]:
+        """The task's own files, by their names among a run's inputs."""
+
+    def painter(self, seed: int) -> AbstractContextManager[Painter]:
+        """It draws states of that scene."""

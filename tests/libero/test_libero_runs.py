@@ -1,0 +1,85 @@
+"""Episodes in the real LIBERO. They are skipped unless `make libero` has been run."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hwm
+from hwm.cli.app import main
+
+STOCK = """
+import sys, pathlib, numpy as np
+sys.path.append(sys.argv[1])
+from far.__main__ import _configure
+_configure(pathlib.Path.cwd())
+from libero.libero.envs import OffScreenRenderEnv
+run = np.load("run/trajectory.npz")
+env = OffScreenRenderEnv(bddl_file_name="task.bddl", hard_reset=False, use_camera_obs=False)
+env.seed(3)
+env.reset()
+env.set_init_state(run["native_state"])
+done = [env.step(action)[2] for action in [[0] * 6 + [-1]] * 10 + list(run["native_actions"])]
+np.savez("stock.npz", first=done.index(True) - 9, joints=env.sim.data.qpos[:7])
+"""
+
+
+def servers():
+    found = subprocess.run(
+        ["ps", "-eo", "pid=,args=", "-ww"], capture_output=True, text=True
+    ).stdout.splitlines()
+    return {line.split()[0] for line in found if "hwm-libero-" in line}
+
+
+def test_a_task_of_ones_own_is_done_recorded_and_repeated(libero, bddl, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HWM_LIBERO", str(libero.parents[1]))
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", str(bddl()), "--seed", "3", "--out", "run", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert [step["action"].split()[0] for step in result["steps"]] == ["(open", "(put-in"]
+    assert result["native"]["released_at_rest"] and Path("run/storyboard.png").exists()
+    run = np.load("run/trajectory.npz")
+    assert run["native_actions"].shape == (len(run["time"]) - 1, 7)
+
+    far = str(Path(hwm.__file__).parent / "bridges" / "libero")
+    subprocess.run([libero, "-I", "-c", STOCK, far], check=True, env={"MUJOCO_GL": "osmesa", **os.environ})
+    stock = np.load("stock.npz")
+    assert stock["first"] == result["native"]["success_step"]
+    assert np.abs(stock["joints"] - run["joints"][-1]).max() < 1e-9
+    assert main(["replay", "run"]) == 0
+
+
+def test_the_agent_is_given_no_pose_of_what_can_move(libero, bddl):
+    task = hwm.load(bddl())
+    with task.native.world(0) as world:
+        assert world.scene.movable == ("butter_1",) and "butter_1" not in world.scene.fixtures
+    with pytest.raises(hwm.InputError, match="robot cannot be given"):
+        hwm.run(task, robot="iiwa")
+
+
+def test_a_model_that_libero_lacks_is_named(libero, bddl):
+    with pytest.raises(hwm.InputError, match="Did you mean 'butter'") as caught:
+        hwm.load(bddl("- butter", "- buter"))
+    assert caught.value.line == 9
+
+
+def test_libero_ends_when_hwm_is_killed(libero, bddl):
+    before = servers()
+    script = "import hwm, sys; hwm.load(sys.argv[1]); print(flush=True); input()"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, bddl()], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        started = servers() - before
+        child.kill()
+    assert started
+    for _ in range(100):
+        if not started <= servers():
+            return
+        time.sleep(0.1)
+    pytest.fail("LIBERO is still running")
