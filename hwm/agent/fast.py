@@ -18,6 +18,7 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
 _SHIFTED = 0.005  # [m] that the subject may have moved since the motion plan was imagined.
+_FALL = 0.05  # [m]
 _FINGER_PERIODS = 20
 _SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap.
 _CLOSE, _EARLY = 0.12, 0.012  # [m]: near the subject, and short of a keyframe that ends in contact.
@@ -79,9 +80,13 @@ class FastLoop:
         reach = tracker.reach(segment.guide, segment.surroundings)
         trouble = tracker.run(reach, segment.opening, limit, gripping, exact=segment.works_fingers)
         # Touching down a little early is what a release, a press and a shut drawer are for.
-        touched_down = (
-            keyframe.motion in ("contact", "joint") and tracker.tool().distance(keyframe.gripper) < _EARLY
+        hand = tracker.tool().position
+        short, above = math.dist(hand, keyframe.gripper.position), hand[2] - keyframe.gripper.position[2]
+        # What is to go into something may fall the rest of the way.
+        falls = (
+            motion_plan.move.relation == "in" and segment.works_fingers and short < min(_FALL, 1.2 * above)
         )
+        touched_down = keyframe.motion in ("contact", "joint") and (short < _EARLY or falls)
         return state, None if trouble == "contact" and touched_down else trouble
 
     def _work_fingers(self, segment: Segment) -> None:

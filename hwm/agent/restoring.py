@@ -121,7 +121,8 @@ class Restorer:
             if f.args[:1] == (name,) and f.relation not in NOT_OF_A_POSE and not f.negated
         ]
         true = [fact for fact in meant if self._binding.holds(self._scene, belief, fact)]
-        if len(true) > 1 or any(fact.relation not in PLACES for fact in true):
+        in_region = any(belief.shape(self._scene, fact.args[-1]).is_region for fact in true)
+        if in_region or len(true) > 1 or any(fact.relation not in PLACES for fact in true):
             return place is None and not any(fact.relation in LOCATING for fact in true)
         if place is not None and place.relation == "in":
             return (

@@ -17,7 +17,7 @@ from hwm.planning.timing import paced
 from hwm.world.protocols import SQUEEZE, Command, Environment
 from hwm.world.scene import Belief, Scene
 
-_ARRIVED, _NEAR_ENOUGH, _ASTRAY = 0.0007, 0.008, 0.06  # [m]
+_ARRIVED, _NEAR_ENOUGH, _BEHIND, _ASTRAY = 0.0007, 0.008, 0.025, 0.06  # [m]
 _SETTLING, _PATIENCE = 2, 20  # Periods past a path's end: to get exact, and to get near enough.
 
 
@@ -51,8 +51,8 @@ class Tracker:
         self, reach: Reach, opening: float, limit: float, gripping: bool = False, exact: bool = False
     ) -> str | None:
         """Go to the end of `reach`, or stop with the trouble: a slip, a contact of over `limit`, or a stall."""
-        last, slack = len(reach.guide) - 1, 0
-        for tick in range(last + _PATIENCE):
+        last, slack, tick = len(reach.guide) - 1, 0, 0
+        for _ in range(last + _PATIENCE):
             self.advance(reach, tick, opening)
             senses, aim = self.sense(), reach.targets[min(tick + 1, last), :3, 3]
             error = math.dist(self.tool().position, aim)
@@ -64,6 +64,8 @@ class Tracker:
             tolerance = _ARRIVED if exact and tick + 1 < last + _SETTLING else _NEAR_ENOUGH
             if tick + 1 >= last and error < tolerance:
                 return None
+            # An arm that is at its top speed can never catch up, so the path waits for it.
+            tick += error < _BEHIND or not tick or not self.reactive
         return "stall" if self.reactive else None
 
     def advance(self, reach: Reach, tick: int, opening: float) -> None:

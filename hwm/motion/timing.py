@@ -24,9 +24,16 @@ def resample(path: Array, count: int) -> Array:
 def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float) -> Array:
     """Where the joints should be at each period, (T + 1, n), the first row being the start."""
     points = resample(path, _POINTS)
-    tools = np.ascontiguousarray(robot.tools(points)[:, :3, 3])
-    limits = robot.velocity * _HEADROOM, robot.acceleration * _HEADROOM
-    return _at(points, _profile(points, tools, *limits, tool_speed * _HEADROOM, tool_acceleration))
+    frames = robot.tools(points)
+    tools, rotations = np.ascontiguousarray(frames[:, :3, 3]), frames[:, :3, :3]
+    # The angle that the hand has turned through is limited as one more joint would be.
+    turns = np.arccos(np.clip((np.einsum("nij,nij->n", rotations[:-1], rotations[1:]) - 1) / 2, -1, 1))
+    columns = np.column_stack([points, np.append(0, np.cumsum(turns))])
+    limits = (
+        np.append(robot.velocity, robot.turn_speed) * _HEADROOM,
+        np.append(robot.acceleration, np.inf) * _HEADROOM,
+    )
+    return _at(points, _profile(columns, tools, *limits, tool_speed * _HEADROOM, tool_acceleration))
 
 
 def slowed(guide: Array, seconds: float) -> Array:

@@ -35,7 +35,9 @@ _UP = np.array([0, 0, 1.0])
 
 
 class Delivery:
-    def __init__(self, scene: Scene, twin: Twin, state: Belief, move: Move) -> None:
+    def __init__(self, scene: Scene, twin: Twin, state: Belief, move: Move, spare: float = 0.0) -> None:
+        """`spare` is room that the hand is to have beyond the least, in [m]."""
+        self._gap = _GAP + spare
         self._scene, self._state, self._move, name = scene, state, move, move.subject
         carried = [name, *riders(scene, replace(state, held=name), name)]
         self._all = Solids(scene, state, carried)
@@ -66,7 +68,10 @@ class Delivery:
         drop, needed = None, -math.inf
         for each in drops:
             # Raising the hand widens a gap by no more than it is raised.
-            if each >= needed and (needed := each + _GAP - self._all.gap(fingers + each * _UP, _GAP)) < each:
+            if (
+                each >= needed
+                and (needed := each + self._gap - self._all.gap(fingers + each * _UP, self._gap)) < each
+            ):
                 drop = each
                 break
         if drop is None:
@@ -98,11 +103,11 @@ class Delivery:
     def _passes(self, joints: Array, shifts: Sequence[Array], opening: float) -> bool:
         """Whether the arm touches nothing as the hand goes straight through each of its `shifts`."""
         state, robot = replace(self._state, opening=opening), self._scene.robot
-        if self._twin.gaps(replace(state, joints=joints), self._others, _GAP):
+        if self._twin.gaps(replace(state, joints=joints), self._others, self._gap):
             return False
         path = straight(robot, joints, *map(robot.tool(joints).shifted, shifts))
         return path is not None and not any(
-            self._twin.gaps(replace(state, joints=each), self._others, _GAP) for each in path[:0:-1]
+            self._twin.gaps(replace(state, joints=each), self._others, self._gap) for each in path[:0:-1]
         )
 
     def _ways(self, hand: Pose) -> Iterator[tuple[Array, float]]:
@@ -128,7 +133,7 @@ class Delivery:
         """How far it has to go to be in the open, if nothing is in the way."""
         for length in np.arange(_STRIDE * (way[2] > 0.8), _FARTHEST, _STRIDE):
             gap = self._standing.gap(load + length * way)
-            if gap < _GRAZE or self._all.gap(hand + length * way) < _GAP:
+            if gap < _GRAZE or self._all.gap(hand + length * way) < self._gap:
                 return None
             if length > LOWERING - 1e-6 and gap > _OPEN:
                 return float(length)

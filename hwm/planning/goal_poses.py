@@ -24,6 +24,8 @@ from hwm.world.subgoal import Move, Placement
 
 _ARRANGED, _IMAGINED = 12, 10  # Placements of each kind that are tried.
 _RESTS = 48  # Poses at rest that are sought.
+SPARE = 0.003
+"""Room for the hand beyond the least, in [m]. A thing never lies in the fingers quite as it was imagined."""
 _REMEMBERED = 32
 _BLAMED = 2  # Poses that the hand cannot serve are checked all the same, to find out what is in the way.
 
@@ -61,7 +63,7 @@ class GoalPoses:
             and shape.cavity.covered
         )
         stacked = move.target in self._scene.movable and shape.cavity is None and not shape.flat
-        if shape.is_region or roofed or self._arranged.is_overhung(state, move):
+        if shape.is_region or roofed or self._arranged.is_cramped(state, move):
             return False
         return stacked or self._arranged.would_fit(state, move)
 
@@ -72,10 +74,13 @@ class GoalPoses:
             "no-room" if occupants or move.relation == "in" else "no-pose", frozenset(occupants), state
         )
 
-    def served_by(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
+    def served_by(
+        self, state: Belief, later: Sequence[Move], spare: float = 0.0
+    ) -> Callable[[Candidate], bool]:
         """A test of grasps: whether the next move, which sets the thing down, could be made with one."""
         move = later[0]
-        delivery, rests = Delivery(self._scene, self._twin, state, move), self._rests(state, move, later[1:])
+        delivery = Delivery(self._scene, self._twin, state, move, spare)
+        rests = self._rests(state, move, later[1:])
         surface, drops = state.shape(self._scene, move.subject).surface, (0.0, *delivery.drops)
 
         def serves(candidate: Candidate) -> bool:
@@ -107,9 +112,15 @@ class GoalPoses:
             yield from map(delivery.described, rests)
             return
         grip, served = state.poses[move.subject].inverse() @ self._scene.robot.tool(state.joints), set()
-        for drops in ((0.0,), delivery.drops):
+        roomy = Delivery(self._scene, self._twin, state, move, SPARE)
+        for way, drops in (
+            (roomy, (0.0,)),
+            (delivery, (0.0,)),
+            (roomy, delivery.drops),
+            (delivery, delivery.drops),
+        ):
             for rest in (rest for rest in copy(rests) if rest not in served):
-                if (placement := delivery.placement(rest, grip, state.opening, drops)) is not None:
+                if (placement := way.placement(rest, grip, state.opening, drops)) is not None:
                     served.add(rest)
                     yield placement
         yield from map(delivery.described, islice(rests, 0 if served else _BLAMED))
@@ -168,7 +179,11 @@ class GoalPoses:
         there = replace(state, poses={**state.poses, name: pose}, held=None)
         for part in parts:
             shut = displaced(self._scene, there, {}, {part: 0.0})
-            if self._twin.load_gaps(shut, name, self._scene.fixtures.keys() - {TABLE}, -RESTING):
+            if name in riders(self._scene, there, part):
+                met = self._twin.load_gaps(shut, name, self._scene.fixtures.keys() - {TABLE}, -RESTING)
+            else:
+                met = self._twin.load_gaps(shut, name, [part], SPARE)
+            if met:
                 return False
         return True
 

@@ -28,10 +28,7 @@ def arm_paths(
             yield keyframes, paths
         return
     turns = robot.gripper.symmetries if belief.held is None else ()
-    variants = [
-        keyframes,
-        *(tuple(replace(k, gripper=k.gripper @ turn) for k in keyframes) for turn in turns),
-    ]
+    variants = [keyframes, *(tuple(_turned(keyframe, turn) for keyframe in keyframes) for turn in turns)]
     solvers = [robot.solutions(variant[0].gripper, belief.joints) for variant in variants]
     for _ in range(_POSTURES):
         starts = [
@@ -55,6 +52,10 @@ def straight(robot: Robot, joints: Array, *goals: Pose) -> Array | None:
                 return None
             path.append(found)
     return np.array(path)
+
+
+def _turned(keyframe: Keyframe, turn: Pose) -> Keyframe:
+    return replace(keyframe, gripper=keyframe.gripper @ turn, via=tuple(hand @ turn for hand in keyframe.via))
 
 
 def _through(robot: Robot, joints: Array, keyframes: tuple[Keyframe, ...]) -> list[Array] | None:

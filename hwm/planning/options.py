@@ -10,7 +10,7 @@ from itertools import chain, islice, tee
 from hwm.geometry.pose import Array, Pose
 from hwm.planning.candidates import Ranking, alike, alike_grips, likely_and_near, same
 from hwm.planning.feasibility import FeasibilityChecker
-from hwm.planning.goal_poses import GoalPoses
+from hwm.planning.goal_poses import SPARE, GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.skills.library import Skills
 from hwm.world.keyframe import Candidate, Predictor
@@ -18,6 +18,7 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
 _PLACEMENTS, _CHECKS = 24, 20  # Tried for one move, and for each of those with one predictor.
+_WAITING = 6
 
 
 @dataclass(eq=False)
@@ -166,13 +167,23 @@ class Options:
         return serves
 
     def _serving(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        """One that only just serves waits for a few more to be looked at."""
+        waiting: list[Candidate] = []
         for candidate in candidates:
             self._check_in()
             query.serves = query.serves or self._test_of_grasps(query.state, query.later)
-            if query.serves(candidate):
-                yield candidate
-            else:
+            if not query.serves(candidate):
                 query.useless.append(candidate)
+            elif self._has_room_to_spare(query, candidate):
+                yield candidate
+            elif len(waiting := [*waiting, candidate]) == _WAITING:
+                yield waiting.pop(0)
+        yield from waiting
+
+    def _has_room_to_spare(self, query: Query, grasp: Candidate) -> bool:
+        return not _sets_down(query.later[0]) or self.goal_poses.served_by(query.state, query.later, SPARE)(
+            grasp
+        )
 
     def _checked(self, query: Query, move: Move, candidates: Iterable[Candidate]) -> Iterator[MotionPlan]:
         for candidate in candidates:

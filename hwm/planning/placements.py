@@ -149,11 +149,16 @@ class Placements:
         half, size = self._region(belief, move)[1], self._extents(belief, move.subject)
         return bool((np.sort(size[:2]) + 0.002 <= 2 * np.sort(half)).all())
 
-    def is_overhung(self, belief: Belief, move: Move) -> bool:
-        """Whether a fixture juts out over the middle of a drawer, as the handle of the one above may."""
+    def is_cramped(self, belief: Belief, move: Move) -> bool:
+        """Whether the hand cannot just come down over a drawer's middle.
+
+        That is so if it holds a wide thing by the rim, or if a fixture juts out, as the handle above may.
+        """
         room = belief.shape(self._scene, str(move.target)).cavity
         if move.relation != "in" or room is None or not room.moving:
             return False
+        if min(self._extents(belief, move.subject)[:2]) > self._scene.robot.gripper.widest_grasp:
+            return True
         floor, half, _ = self._region(belief, move)
         columns = np.array([(x, 0, z) for x in (0.0, min(half[0], _HAND)) for z in _HAND_HEIGHTS])
         others = Solids(self._scene, belief, [*self._scene.movable, str(move.target)])

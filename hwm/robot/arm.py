@@ -38,6 +38,8 @@ class Robot:
     """The joint that carries each sphere; n for the tool frame."""
     sphere_slides: Array
     """How each sphere moves as the fingers open by one metre, (S, 3)."""
+    turn_speed: float = math.inf
+    """How fast its controller can turn the hand, in [rad/s], if that is less than the joints allow."""
 
     # Users' predictors and controllers are handed a robot, and may ask it for these four.
     @property

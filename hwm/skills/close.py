@@ -12,13 +12,14 @@ from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose, Vector
 from hwm.geometry.shapes import Joint, Shape
 from hwm.robot.arm import hand_rotation
-from hwm.skills.handle import Course, HandleSkill
+from hwm.skills.course import Course
+from hwm.skills.handle import HandleSkill
 from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate
-from hwm.world.scene import Belief, Scene
+from hwm.world.scene import Belief, Scene, handle_frame
 from hwm.world.subgoal import Move
 
-_SPOTS, _PITCHES, _TURNS = 8, np.radians([20, 35, 50, 70, 0]), np.radians([0, 30, -30, 60, -60])
+_SPOTS, _PITCHES, _TURNS = 5, np.radians([20, 35, 50, 70, 0]), np.radians([0, 30, -30, 60, -60])
 _SHUT, _PLAY, _RUN_UP = (
     0.004,
     0.003,
@@ -32,33 +33,39 @@ class Close(HandleSkill):
 
     def aim(self, joint: Joint) -> float:
         """What counts as closed only at its very end is pressed against the stop."""
-        return min(0.0, joint.closed_at - 0.02)
+        return min(0.0, joint.closed_at - 0.03)
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
         return [*super().search(scene, belief, move), *self._shoves(scene, belief, move)]
 
     def _shoves(self, scene: Scene, belief: Belief, move: Move) -> Iterator[Candidate]:
         """The fingertips need far less room than a grasp of the handle does."""
-        (frame, end), shape = self.anchors(scene, belief, move), belief.shape(scene, move.subject)
-        assert shape.joint is not None and end is not None
-        course, points = Course(scene, belief, move.subject, 0.0), scene.robot.gripper.surface(_SHUT)
+        (frame, _), shape = self.anchors(scene, belief, move), belief.shape(scene, move.subject)
+        assert shape.joint is not None
+        stroke = (
+            handle_frame(scene, move.subject, 0.0).distance(handle_frame(scene, move.subject, 0.01)) / 0.01
+        )
+        aim = self.aim(shape.joint) - _PLAY / max(stroke, 0.1)  # The fingers first have to get to the front.
+        course, end = Course(scene, belief, move.subject, aim), handle_frame(scene, move.subject, aim)
+        points = scene.robot.gripper.surface(_SHUT)
         body, share = belief.poses[move.subject], belief.travel[move.subject]
-        for (spot, way, leverage), pitch, turn in product(
-            _fronts(shape, shape.joint, share), _PITCHES, _TURNS
-        ):
+        fronts = _fronts(shape, shape.joint, share)
+        for (spot, way, leverage), pitch, turn, follow in product(fronts, _PITCHES, _TURNS, course.follows):
             heading = body.rotation @ way
             if abs(heading[2]) > 0.5:
                 continue
             rotation = hand_rotation(pitch, math.atan2(heading[1], heading[0]) + turn)
-            reach = (rotation.apply(points[points[:, 2] > -0.005]) @ heading).max()
-            hand = rotation.shifted(body.apply(spot) - (reach + _PLAY) * heading)
-            if ease := leverage * course.ease((frame.inverse() @ hand).apply(points)):
-                sketch = Sketch(scene, belief, move, frame)
-                sketch.add((hand @ Pose.at((0, 0, -_RUN_UP))).shifted(-_RUN_UP / 2 * heading), _SHUT).add(
-                    hand, _SHUT
-                )
+            reach = (rotation.apply(points[points[:, 2] > -0.005]) @ heading).max() + _PLAY * (2 - follow)
+            hand = rotation.shifted(body.apply(spot) - reach * heading)
+            ease, hands = course.rated(
+                hand, hand.apply(np.array([0, 0, scene.robot.gripper.tip / 2])), follow, _SHUT
+            )
+            if ease:
+                before = (hand @ Pose.at((0, 0, -_RUN_UP))).shifted(-_RUN_UP / 2 * heading)
+                sketch = Sketch(scene, belief, move, frame).add(before, _SHUT).add(hand, _SHUT)
                 yield Candidate(
-                    sketch.add(end, _SHUT, True).leave(_SHUT).keyframes, ease * math.exp(-abs(turn))
+                    sketch.lead(end, _SHUT, hands[1:]).leave(_SHUT).keyframes,
+                    ease * leverage * math.exp(-abs(turn)),
                 )
 
 

@@ -10,46 +10,22 @@ from itertools import product
 
 import numpy as np
 
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
+from hwm.skills.course import Course
 from hwm.skills.nudging import finger_work
 from hwm.skills.sketch import GRASP_ROOM, Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import Candidate, Keyframe, displaced, riders
+from hwm.world.keyframe import Candidate, Keyframe, riders
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
 
 _PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # 90 is straight on.
 _SWINGS = np.radians([0, *(side * swing for swing in (8, 15, 25, 40, 55, 70, 90) for side in (1, -1))])
-_BACKS, _GAP = (0.0, 0.005), 0.002  # [m] by which the hand may stop short, and that it keeps from things.
+_BACKS = (0.0, 0.005)  # [m] by which the hand may stop short.
 _FROM_BELOW = 0.3
-
-
-class Course:
-    """Where a handle passes on its way to the share `end` of its travel, and what stands there."""
-
-    def __init__(self, scene: Scene, belief: Belief, name: str, end: float) -> None:
-        shares = np.linspace(belief.travel[name], end, 4).tolist()
-        states = [displaced(scene, belief, {}, {name: share}) for share in shares]
-        self._frames = [handle_frame(scene, name, share) for share in shares]
-        self._fixed = [Solids(scene, state, scene.movable) for state in states]
-        self._loose = [Solids(scene, state, scene.fixtures) for state in states]
-        self.start = self._frames[0]
-
-    def ease(self, points: Array) -> float:
-        """For points that go with the handle, in its frame: 1 if they stay clear, and 0 if a fixture is met.
-
-        What is loose could be moved, so a way that only that blocks is still worth naming.
-        """
-
-        def is_clear(stations: list[Solids]) -> bool:
-            pairs = zip(self._frames, stations, strict=True)
-            return all(solids.gap(frame.apply(points), _GAP) > _GAP for frame, solids in pairs)
-
-        return 0.0 if not is_clear(self._fixed) else 1.0 if is_clear(self._loose) else 1e-4
 
 
 class HandleSkill(Skill):
@@ -80,35 +56,38 @@ class HandleSkill(Skill):
         ), move.spot.pose if move.spot else None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        return (self._pull(scene, belief, move, hand_rotation(pitch)) for pitch in (0, SIDE_PITCH))
+        frame, _ = self.anchors(scene, belief, move)
+        return (self._pull(scene, belief, move, [frame @ hand_rotation(pitch)]) for pitch in (0, SIDE_PITCH))
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
         """At any slant along the bar and any swing about it, as far as the hand alone is free all the way."""
         gripper, joint = scene.robot.gripper, belief.shape(scene, move.subject).joint
         assert joint is not None
-        course = Course(scene, belief, move.subject, max(0.0, self.aim(joint)))
-        spare, found = max(0.0, joint.handle_size[2] / 2 - 2 * gripper.pad), []
-        for swing, pitch in product(_SWINGS, _PITCHES):
+        (frame, _), course = (
+            self.anchors(scene, belief, move),
+            Course(scene, belief, move.subject, self.aim(joint)),
+        )
+        spare = max(0.0, joint.handle_size[2] / 2 - 2 * gripper.pad)
+        shifts = list(product((0, spare, -spare)[: 3 if spare > 0.01 else 1], _BACKS))
+        for swing, pitch, follow in product(_SWINGS, _PITCHES, course.follows):
             turn = hand_rotation(pitch, swing)
-            points = gripper.surface(min(_width(joint, turn) + GRASP_ROOM, gripper.max_opening))
-            shifts = [
-                (back, along) for along in (0, spare, -spare)[: 3 if spare > 0.01 else 1] for back in _BACKS
-            ]
-            hands = (turn.shifted((0, 0, along)) @ Pose.at((0, 0, -back)) for back, along in shifts)
-            rated = ((course.ease(hand.apply(points)), hand) for hand in hands)
-            is_upwards = (course.start @ turn).rotation[2, 2] > _FROM_BELOW
-            ease, hand = (0.0, turn) if is_upwards else next((each for each in rated if each[0]), (0.0, turn))
-            if ease or swing == 0:  # Blocked ones show what is in the way.
-                firmness = math.exp(-2 * abs(math.sin(2 * swing)))  # A pinch across a bar's corners has less.
-                found.append(Candidate(self._pull(scene, belief, move, hand), ease * firmness))
-        return found
+            if (frame @ turn).rotation[2, 2] > _FROM_BELOW:
+                continue
+            opening = min(_width(joint, turn) + GRASP_ROOM, gripper.max_opening)
+            starts = (frame @ turn.shifted((0, 0, along)) @ Pose.at((0, 0, -back)) for along, back in shifts)
+            rated = (course.rated(start, frame.position, follow, opening) for start in starts)
+            ease, hands = next((each for each in rated if each[0]), (0.0, [frame @ turn]))
+            if ease or (swing, follow) == (0, 1):  # Blocked ones show what is in the way.
+                firmness = follow * math.exp(-2 * abs(math.sin(2 * swing)))  # Less, across a bar's corners.
+                yield Candidate(self._pull(scene, belief, move, hands), ease * firmness)
 
-    def _pull(self, scene: Scene, belief: Belief, move: Move, hand: Pose) -> tuple[Keyframe, ...]:
+    def _pull(self, scene: Scene, belief: Belief, move: Move, hands: Sequence[Pose]) -> tuple[Keyframe, ...]:
+        """With only the first of `hands`, the hand goes as a part of the handle."""
         (frame, end), joint = self.anchors(scene, belief, move), belief.shape(scene, move.subject).joint
         assert joint is not None and end is not None
-        width = _width(joint, hand)
-        sketch = Sketch(scene, belief, move, frame).take(frame @ hand, width)
-        return sketch.add(end, width + GRASP_ROOM, True).leave(width + GRASP_ROOM).keyframes
+        width = _width(joint, frame.inverse() @ hands[0])
+        sketch = Sketch(scene, belief, move, frame).take(hands[0], width)
+        return sketch.lead(end, width + GRASP_ROOM, hands[1:]).leave(width + GRASP_ROOM).keyframes
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]

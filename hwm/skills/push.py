@@ -23,7 +23,7 @@ from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState
 from hwm.world.subgoal import Move, Placement
 
-_SHUT, _PRESS = 0.004, 0.001  # [m] between the fingers, and by which they aim under a floor.
+_SHUT, _PRESS = 0.004, 0.002  # [m] between the fingers, and by which they aim under a floor.
 _SPEED = 0.2  # [m/s]
 
 
@@ -69,19 +69,17 @@ class Push(Skill):
         shape, pose = belief.shape(scene, move.subject), belief.poses[move.subject]
         if shape.cavity is None or destination is None:
             return
-        room, way = pose @ shape.cavity.pose, frame.rotation[:, 0]
-        floor = room.position + (0, 0, gripper.tip - shape.cavity.size[2] / 2)
+
+        def gap(points: Array) -> float:
+            return float(shape.distance(pose.local(points))[0].min())
+
+        way, over = frame.rotation[:, 0], pose.apply(shape.cavity.centre) + (0, 0, gripper.tip)
         end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
         for roll, turn in product((0.0, 0.25, -0.25), np.radians([0, 90, 45, 135])):
-            middle = Pose.at(floor, frame.yaw + turn) @ Pose.from_angles((0, 0, 0), roll, 0, 0) @ FROM_ABOVE
-            middle = middle.shifted(
-                (0, 0, floor[2] - gripper.tip - middle.apply(gripper.surface(_SHUT))[:, 2].min())
-            )
+            middle = Pose.from_angles(over, roll, 0, frame.yaw + turn) @ FROM_ABOVE
+            middle = middle.shifted((0, 0, -gap(middle.apply(gripper.surface(_SHUT)))))
             fingers, ahead = middle.apply(gripper.surface(_SHUT)) + (0, 0, _PRESS), 0.0
-            while (
-                ahead < shape.size.max() / 2
-                and shape.distance(pose.local(fingers + ahead * way))[0].min() > 0
-            ):
+            while ahead < shape.size.max() / 2 and gap(fingers + ahead * way) > 0:
                 ahead += 0.002
             start = middle.shifted(max(0.0, ahead - 0.008) * way - (0, 0, _PRESS))
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), _SHUT)

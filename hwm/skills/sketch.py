@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose, rotation_vector
@@ -43,6 +46,14 @@ class Sketch:
             else:
                 objects[self._name] = self._frame @ self._start.inverse() @ self._state.poses[self._name]
         self.keyframes += (Keyframe(self.hand, opening, objects, travel, carries, via),)
+        return self
+
+    def lead(self, pose: Pose, opening: float, hands: Sequence[Pose]) -> Sketch:
+        """Bring the thing to `pose` with the hand passing through `hands`, if it does not go rigidly with it."""
+        *before, last = self.add(pose, opening, True).keyframes
+        if hands:
+            self.hand = hands[-1]
+            self.keyframes = (*before, replace(last, gripper=self.hand, via=tuple(hands[:-1])))
         return self
 
     def take(self, hand: Pose, width: float) -> Sketch:

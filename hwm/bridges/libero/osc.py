@@ -12,6 +12,8 @@ from hwm.world.protocols import SQUEEZE, Command
 
 TICK = 0.05  # [s]
 TOP_SPEED = 0.29  # [m/s]. A full action gives 0.26 along each axis.
+TOP_TURN = 1.15  # [rad/s]. Asked for more, the wrist runs out of torque, and the hand strays from its place.
+_MOST = np.array([1.0, 0.65])  # Of an action's step, and of its turn.
 _FULL = np.array([0.05] * 3 + [0.5] * 3)  # [m], [rad] for an action of 1.
 # The controller is a critically damped spring of stiffness 150. Within a tick the hand covers this share of
 # the way to its goal, and coasts for this long at the speed that it had.
@@ -34,8 +36,10 @@ class PoseControl:
         hand, goal, soon = map(self._robot.tool, (joints, command.joints, joints + velocities * 1e-3))
         way, speed = _step(hand, goal), _step(hand, soon) / 1e-3
         action = (way - _COAST * (_TRUST * speed + (1 - _TRUST) * way / TICK)) / _SHARE / _FULL
-        for part in (action[:3], action[3:]):  # Clipping each axis would bend the path.
-            part /= max(1.0, np.abs(part).max())
+        for part, most in zip(
+            (action[:3], action[3:]), _MOST, strict=True
+        ):  # Clipping each axis would bend the path.
+            part /= max(1.0, np.abs(part).max() / most)
         return np.append(action, self._fingers(command.opening, opening))
 
     def _fingers(self, wanted: float, opening: float) -> float:

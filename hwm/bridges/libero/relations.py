@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -89,7 +89,12 @@ class Meanings:
         origin = box.local(self._origin(scene, state, x))
         # An open room is entered from its top. One with a ceiling is tried from where its floor may be.
         levels = [half[2] + 0.004, -half[2] + 0.012, -half[2] + 0.03][: 3 if region else 1]
+        # A region in a cupboard may well reach into its walls.
+        carrier = self._inventory.sites[region].carrier if region else y
+        covered = any(room.covered for room in state.shape(scene, carrier).cavities)
+        roomed = proposals.within(scene, state, rng, x, carrier) if covered and word == "in" else iter(())
         for turn in count():
+            yield from islice(roomed, 3)
             place = rng.uniform(-1, 1, 2) * _kept(half)[:2] * (turn > 0)
             for level in levels:
                 yield pose.shifted(box.rotation @ (*(place - origin[:2]), level - lowest))

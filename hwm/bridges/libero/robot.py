@@ -5,11 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from platformdirs import user_cache_path
 
+from hwm.bridges.libero.osc import TOP_TURN
 from hwm.bridges.libero.things import solid_of
 from hwm.files.storage import write_file
 from hwm.geometry.convex import convex_hull
@@ -49,7 +51,7 @@ def robot_of(described: Mapping[str, Any], height: float) -> Robot:
     for name, content in files.items():
         if not (folder / name).exists():
             write_file(folder / name, content)
-    return load_robot(folder / "libero-panda.toml")
+    return replace(load_robot(folder / "libero-panda.toml"), turn_speed=TOP_TURN)
 
 
 def _elements(described: Mapping[str, Any], height: float, files: dict[str, bytes]) -> Iterator[str]:

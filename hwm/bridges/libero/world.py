@@ -39,12 +39,15 @@ class LiberoWorld(NativeWorld):
             [*(self._names.index(x) if x else -1 for x in inventory.owners), -1], np.int16
         )
         self._actions: list[Array] = []
+        self._last_force = 0.0
         self._reached: int | None = None
         self._cpu_before = link.cpu_s.copy()
 
     def sense(self) -> Senses:
-        felt = (self._reading[key] for key in ("joints", "opening", "finger_force", "contact_force"))
-        return Senses(len(self._actions) * TICK, *felt)
+        keys = ("joints", "opening", "finger_force", "contact_force")
+        joints, opening, squeeze, force = (self._reading[key] for key in keys)
+        # MuJoCo gives the lightest touch a spike, so only what lasts for two steps counts.
+        return Senses(len(self._actions) * TICK, joints, opening, squeeze, min(force, self._last_force))
 
     def step(self, command: Command) -> Senses:
         arm = (self._reading[key] for key in ("joints", "velocities", "opening"))
@@ -52,6 +55,7 @@ class LiberoWorld(NativeWorld):
         return self.sense()
 
     def act(self, action: Array) -> None:
+        self._last_force = self._reading["contact_force"]
         self._reading = self._link.call("step", action.tolist())
         self._actions.append(action)
         if self._reading["success"] and self._reached is None:
