@@ -87,7 +87,8 @@ class FastLoop:
             motion_plan.move.relation == "in" and segment.works_fingers and short < min(_FALL, 1.2 * above)
         )
         touched_down = keyframe.motion in ("contact", "joint") and (short < _EARLY or falls)
-        return state, None if trouble == "contact" and touched_down else trouble
+        # A compliant arm that is held up feels little force, and only stalls.
+        return state, None if trouble in ("contact", "stall") and touched_down else trouble
 
     def _work_fingers(self, segment: Segment) -> None:
         tracker, keyframe = self.tracker, segment.keyframe

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -52,31 +53,26 @@ def planner_for(settings: Settings) -> SymbolicPlanner:
 
 @dataclass(frozen=True)
 class _NotFor:
-    """The shipped weights know hwm's skills, and not a user's that goes by the same name."""
+    """A predictor or a forecast of the shipped weights. They know hwm's skills, and not a user's of the same name."""
 
-    predictor: Predictor
+    model: Any
     own: Sequence[Skill]
-    skills: Skills
     source = "learned"
 
     @property
     def searches(self) -> bool:
-        return getattr(self.predictor, "searches", False)
+        return getattr(self.model, "searches", False)
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
-        return [] if self.skills.of(move) in self.own else self.predictor.predict(scene, belief, move)
-
-
-@dataclass(frozen=True)
-class _NoForecastFor:
-    model: OutcomeModel
-    own: Sequence[Skill]
-    skills: Skills
+        return self.model.predict(scene, belief, move) if self._knows(move) else []
 
     def outcomes(
         self, scene: Scene, belief: Belief, move: Move, ways: Sequence[Sequence[Keyframe]]
     ) -> Sequence[Outcome] | None:
-        return None if self.skills.of(move) in self.own else self.model.outcomes(scene, belief, move, ways)
+        return self.model.outcomes(scene, belief, move, ways) if self._knows(move) else None
+
+    def _knows(self, move: Move) -> bool:
+        return Skills(self.own).of(move) not in self.own
 
 
 def _predictors(
@@ -99,8 +95,8 @@ def _predictors(
     predictors = model.predictors(settings.loops, skills, doubted=choice != "auto")
     outcomes: OutcomeModel | None = model.contact
     if settings.model is None and settings.skills:
-        predictors = [_NotFor(each, settings.skills, skills) for each in predictors]
-        outcomes = None if outcomes is None else _NoForecastFor(outcomes, settings.skills, skills)
+        predictors = [_NotFor(each, settings.skills) for each in predictors]
+        outcomes = None if outcomes is None else _NotFor(outcomes, settings.skills)
     return [*predictors, *(samplers(skills) if choice == "auto" else ())], outcomes, model.hash
 
 

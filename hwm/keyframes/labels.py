@@ -47,12 +47,17 @@ class Step(NamedTuple):
     carries: bool
 
 
+def first_finger_work(demonstration: Demonstration) -> int | None:
+    """The first of its keyframes at which the gripper has closed or opened."""
+    closed = demonstration.openings == SQUEEZE
+    return next((k for k, t in enumerate(demonstration.keyframes) if closed[t] != closed[0]), None)
+
+
 def labels_of(demonstration: Demonstration) -> Labels | None:
     """None for a demonstration in which the gripper never works."""
     network_input, closed = demonstration.network_input, demonstration.openings == SQUEEZE
     indices = demonstration.keyframes.tolist()
-    first = next((k for k, t in enumerate(indices) if closed[t] != closed[0]), None)
-    if first is None:
+    if (first := first_finger_work(demonstration)) is None:
         return None
 
     def carried(start: int, end: int) -> bool:

@@ -22,13 +22,12 @@ from hwm.keyframes.contact.trials import Trials, holds_trials, joined, of_skills
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.extras import EXTRAS, Extra
 from hwm.keyframes.imitation import Examples
-from hwm.keyframes.labels import Demonstration
+from hwm.keyframes.labels import Demonstration, first_finger_work
 from hwm.keyframes.network import Config
 from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
 from hwm.keyframes.wielding.frames import Use
 from hwm.keyframes.wielding.training import UseExamples
-from hwm.world.protocols import SQUEEZE
 
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
@@ -111,7 +110,7 @@ class Training:
         if not episodes:
             return ""
         holding = (m for each in episodes for m in each if m.network_input.holding)
-        if left := Counter(m.network_input.skill for m in holding if m.openings.max() <= SQUEEZE):
+        if left := Counter(m.network_input.skill for m in holding if first_finger_work(m) is None):
             moves = ", ".join(f"{count} {skill}" for skill, count in sorted(left.items()))
             message = f"moves in which the hand keeps its hold are left out: {moves}"
             warnings.warn(f"{message}. `hwm collect --explore` teaches those.", HwmWarning, stacklevel=1)

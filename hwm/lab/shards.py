@@ -7,14 +7,17 @@ or by the next call if this one is killed, so nothing but the episodes in flight
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TypeVar
 
 import h5py
 
 from hwm.errors import InputError
 from hwm.files.storage import check_writable, replacing
+
+_T = TypeVar("_T")
 
 
 class Shards:
@@ -36,14 +39,30 @@ class Shards:
                 self.done.update(map(int, file["episodes"]))
         check_writable(out.parent)
 
-    @contextmanager
-    def adding(self, seed: int) -> Iterator[h5py.File]:
+    def fill(
+        self,
+        outcomes: Iterable[tuple[int, _T | Exception]],
+        write: Callable[[h5py.File, int, _T], int],
+        annotate: Callable[[h5py.File], None] | None = None,
+    ) -> Iterator[tuple[int, int | Exception]]:
+        """Keep each seed's episode, and yield the seed with what `write` counts in it, or with what went wrong.
+
+        `annotate` writes what belongs to the whole data set, and to no one episode.
+        """
+        try:
+            for seed, outcome in outcomes:
+                if isinstance(outcome, InputError):
+                    raise outcome
+                yield seed, outcome if isinstance(outcome, Exception) else self._add(seed, outcome, write)
+        finally:
+            self._merge(annotate)
+
+    def _add(self, seed: int, episode: _T, write: Callable[[h5py.File, int, _T], int]) -> int:
         with replacing(self._parts / f"{seed}.h5") as partial, h5py.File(partial, "w") as file:
             self._start(file, self._source)
-            yield file
+            return write(file, seed, episode)
 
-    def merge(self, annotate: Callable[[h5py.File], None] | None = None) -> None:
-        """`annotate` writes what belongs to the whole data set, and to no one episode."""
+    def _merge(self, annotate: Callable[[h5py.File], None] | None) -> None:
         if not self._parts.exists():
             return
         with replacing(self._out) as partial, h5py.File(partial, "w") as merged:

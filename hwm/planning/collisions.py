@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -94,18 +95,15 @@ class CollisionChecker:
             return None if middle is None else np.concatenate([out[:-1], middle, back[:-1][::-1]])
 
         search = between(belief.joints, goal)
-        # A hand that sweeps sideways into a place with no room to spare strikes its edge.
-        squeezed = load is None and near.gaps(goal[None])[0].min(initial=HORIZON) < 0
-        path = led_out(0.5) if squeezed else None
-        path = search.simple(belief.joints, goal) if path is None else path
-        path = led_out(0.5) if path is None and not squeezed else path
+        ways = [partial(search.simple, belief.joints, goal), partial(led_out, 0.5)]
+        if load is None and near.gaps(goal[None])[0].min(initial=HORIZON) < 0:
+            ways.reverse()  # A hand that sweeps sideways into a place with no room to spare strikes its edge.
         start, failures = self._dead_start
-        failures *= start is belief
-        if path is None and failures < _SEARCHES:
-            path = search.sampled(belief.joints, goal, level)
-            path = led_out(1.2) if path is None else path
-            self._dead_start = belief, failures + (path is None)
+        if (failures := failures * (start is belief)) < _SEARCHES:
+            ways += [partial(search.sampled, belief.joints, goal, level), partial(led_out, 1.2)]
+        path = next((found for way in ways if (found := way()) is not None), None)
         if path is None:
+            self._dead_start = belief, failures + 1
             return self._rejection(
                 "no-path", frozenset(search.blockers[-1:]) - {TABLE}, replace(belief, joints=goal)
             )
@@ -159,8 +157,8 @@ class CollisionChecker:
         return up, lowest if bound or riders(scene, belief, load) or (hollow and ends_level) else -1.0
 
     def _sunk(self, state: Belief) -> dict[str, float]:
-        """How deep the hand seems to be in what it holds. That is an error of a built shape, and no collision."""
-        if state.held is None or self._scene.bodies[state.held].known:
+        """How deep the hand seems to be in what it holds. That is an error of a shape, or soft pads: no collision."""
+        if state.held is None:
             return {}
         return {name: -min(gap, 0.0) for name, gap in self.twin.gaps(state, [state.held], 0.0).items()}
 

@@ -10,7 +10,8 @@ from hwm.errors import NoPlan
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.refinement import Refiner
+from hwm.planning.refinement import Refinement, Refiner
+from hwm.planning.widening import widened
 from hwm.planning.regrasping import Regrasper
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
@@ -90,7 +91,7 @@ class Deliberator:
                 r if r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            agenda, refinement = self.regrasper.refine(belief, agenda, hints, yielding)
+            agenda, refinement = self._refined(belief, agenda, hints, yielding)
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is None and (dead_end := refinement.dead_end) is not None:
@@ -115,6 +116,16 @@ class Deliberator:
             known += [replace(each, reason=str(blockage).partition(": ")[2]) for each in fresh]
             plan, earlier = None, list(refinement.motion_plans)
         raise _no_plan(found, self.refiner.options.has_sampler)
+
+    def _refined(
+        self, belief: Belief, agenda: Agenda, hints: Sequence[MotionPlan | None], yielding: Collection[str]
+    ) -> tuple[Agenda, Refinement]:
+        """With the moves that hwm adds by itself, as far as they can be made."""
+        if (longer := widened(self._scene, self._skills, belief, agenda)) is not None:
+            found, refinement = self.regrasper.refine(belief, longer[0], (), yielding)
+            if refinement.dead_end is None or refinement.dead_end.index != longer[1]:
+                return found, refinement
+        return self.regrasper.refine(belief, agenda, hints, yielding)
 
     def _first_unclaimed(self, agenda: Agenda, state: Belief, done: int) -> Blockage | None:
         """Among the steps that could be imagined."""

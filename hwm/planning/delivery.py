@@ -30,7 +30,7 @@ _STRIDE, _FARTHEST = 0.015, 0.3  # [m]
 _LIFTS = (0.006, 0.012)  # [m] at which a thing is slid in from the side.
 _DROPS = (0.003, 0.007, 0.012)  # [m]
 _DROPS_IN = (0.02, 0.03, 0.045, 0.06, 0.08, 0.1)  # Only into something, or down a peg.
-_SLANTS = (0.25, 0.5)  # [rad]
+_SLANTS = ((0.25, 0.0), (0.3, 0.012), (0.5, 0.016))  # [rad], and [m] that it is lifted first.
 _UP = np.array([0, 0, 1.0])
 
 
@@ -115,7 +115,7 @@ class Delivery:
         yield _UP, 0.0
         if (room := self._room) is not None and room.moving:  # Past what juts out over a drawer.
             outwards = -(self._state.poses[str(self._move.target)] @ room.pose).rotation[:, 0]
-            yield from ((math.cos(slant) * _UP + math.sin(slant) * outwards, 0.0) for slant in _SLANTS)
+            yield from ((math.cos(slant) * _UP + math.sin(slant) * outwards, lift) for slant, lift in _SLANTS)
             return
         ways = [-hand.rotation[:, 2] * (1, 1, 0)]
         for other in {name for fact in self._move.effects for name in fact.args} & self._state.poses.keys():

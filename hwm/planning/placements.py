@@ -113,6 +113,7 @@ class Placements:
         drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
         hand = float(np.ptp(self._scene.robot.gripper.surface(0.0)[:, 1]))
         if too_deep := rise >= 0.02 and hand > 2 * math.hypot(*half):  # All that goes in is let fall.
+            rise = max(rise, walls + 0.007 - self._hanging(belief, move.subject))
             drops = [rise]
         halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
         levels = list(zip(halves, _GAPS, strict=True))
@@ -143,6 +144,14 @@ class Placements:
             drop, play = max(rise, max(tops) + _OVER_PILE), np.maximum(half - size[:2] / 2 - _GAPS[1][2], 0)
             for x, y in dict.fromkeys(product(*((0.0, -each, each) for each in play.round(3).tolist()))):
                 yield Placement(floor @ Pose.at((x, y, drop)), None, drop)
+
+    def _hanging(self, belief: Belief, name: str) -> float:
+        """How far a held thing reaches below the palm, which may be aslant."""
+        if belief.held != name:
+            return math.inf
+        gripper = self._scene.robot.gripper
+        palm = self._scene.robot.tool(belief.joints).apply(np.concatenate(gripper.hand))
+        return float(palm[:, 2].min() - bounds(self._scene, belief, name)[0][2])
 
     def would_fit(self, belief: Belief, move: Move) -> bool:
         """Whether the subject, as it stands, would have room there if nothing else were."""

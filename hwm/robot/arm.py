@@ -40,6 +40,8 @@ class Robot:
     """How each sphere moves as the fingers open by one metre, (S, 3)."""
     turn_speed: float = math.inf
     """How fast its controller can turn the hand, in [rad/s], if that is less than the joints allow."""
+    sway: Array | float = math.inf
+    """How far from home each joint may be planned, in [rad], under a controller that chooses its own posture."""
 
     # Users' predictors and controllers are handed a robot, and may ask it for these four.
     @property
@@ -91,7 +93,10 @@ class Robot:
 
     @cached_property
     def _inner_limits(self) -> tuple[Array, Array]:
-        return self.lower + _LIMIT_MARGIN, self.upper - _LIMIT_MARGIN
+        return (
+            np.maximum(self.lower + _LIMIT_MARGIN, self.home - self.sway),
+            np.minimum(self.upper - _LIMIT_MARGIN, self.home + self.sway),
+        )
 
     @cached_property
     def _base_turn(self) -> float:

@@ -15,6 +15,7 @@ from hwm.geometry.shapes import Joint
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
 from hwm.skills.course import Course
 from hwm.skills.nudging import finger_work
+from hwm.skills.shoving import shoves
 from hwm.skills.sketch import GRASP_ROOM, Sketch
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe, riders
@@ -60,7 +61,7 @@ class HandleSkill(Skill):
         return (self._pull(scene, belief, move, [frame @ hand_rotation(pitch)]) for pitch in (0, SIDE_PITCH))
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
-        """At any slant along the bar and any swing about it, as far as the hand alone is free all the way."""
+        """At any slant along the bar and any swing about it, where the hand is free all the way; and shoves."""
         gripper, joint = scene.robot.gripper, belief.shape(scene, move.subject).joint
         assert joint is not None
         (frame, _), course = (
@@ -80,6 +81,7 @@ class HandleSkill(Skill):
             if ease or (swing, follow) == (0, 1):  # Blocked ones show what is in the way.
                 firmness = follow * math.exp(-2 * abs(math.sin(2 * swing)))  # Less, across a bar's corners.
                 yield Candidate(self._pull(scene, belief, move, hands), ease * firmness)
+        yield from shoves(scene, belief, move, self.aim(joint))
 
     def _pull(self, scene: Scene, belief: Belief, move: Move, hands: Sequence[Pose]) -> tuple[Keyframe, ...]:
         """With only the first of `hands`, the hand goes as a part of the handle."""

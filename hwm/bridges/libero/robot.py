@@ -21,9 +21,9 @@ from hwm.robot.arm import Robot
 from hwm.robot.robot_file import load_robot
 
 _VELOCITY, _ACCELERATION = 2.4, 12.0  # [rad/s], [rad/s^2]: what the pose controller keeps up with.
-# Only the hand's pose is commanded, and a spring draws the joints home. Wound any further than this, in [rad],
-# the wrist gives way into a posture that was never planned.
-_SWAY = 2.0
+# Only the hand's pose is commanded, and a spring draws the joints home. So the elbow hardly swings out, and a
+# wrist that is wound any further than this, in [rad], gives way into a posture that was never planned.
+_SWAY = np.array([2.0, 2.0, 0.5, 2.0, 2.0, 2.0, 2.2])
 _GRIP = 3.0  # [N]. The fingers are springs, and press no harder on a thin rim.
 
 
@@ -51,7 +51,7 @@ def robot_of(described: Mapping[str, Any], height: float) -> Robot:
     for name, content in files.items():
         if not (folder / name).exists():
             write_file(folder / name, content)
-    return replace(load_robot(folder / "libero-panda.toml"), turn_speed=TOP_TURN)
+    return replace(load_robot(folder / "libero-panda.toml"), turn_speed=TOP_TURN, sway=_SWAY)
 
 
 def _elements(described: Mapping[str, Any], height: float, files: dict[str, bytes]) -> Iterator[str]:
@@ -59,7 +59,7 @@ def _elements(described: Mapping[str, Any], height: float, files: dict[str, byte
 
     links = described["links"]
     frames = {name: Pose(link["pose"]) for name, link in links.items()}
-    moving, homes = set[str](), dict(zip(described["arm"], described["home"], strict=True))
+    moving = set[str]()
     yield '<link name="ground"/>'
     for name, link in links.items():
         frame, joint, solids = frames[name], link["joint"], ""
@@ -78,8 +78,6 @@ def _elements(described: Mapping[str, Any], height: float, files: dict[str, byte
         (lower, upper), axis = described["limits"][joint["name"]], frame.rotation.T @ joint["axis"]
         if joint["name"] in described["fingers"] and upper <= 0:
             lower, upper, axis = 0.0, -lower, -axis
-        if joint["name"] in homes:
-            lower, upper = max(lower, homes[joint["name"]] - _SWAY), min(upper, homes[joint["name"]] + _SWAY)
         limits = f'<limit lower="{lower}" upper="{upper}" effort="80" velocity="{_VELOCITY}"/>'
         kind = "prismatic" if joint["kind"] == "slide" else "revolute"
         yield _joint(

@@ -16,7 +16,8 @@ _MODES, _UNLIKELY = 6, 0.02  # At most so many are offered, each for every headi
 
 @torch.inference_mode()
 def wielded(network: WieldingNetwork, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
-    if move.kind not in network.kind.names or (wielding := Wielding.of(scene, belief, move)) is None:
+    """For one of the network's skills."""
+    if (wielding := Wielding.of(scene, belief, move)) is None:
         return []
     headings = wielding.headings()
     others = np.array([wielding.start(heading).local(wielding.other) for heading in headings])

@@ -5,11 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import h5py
 import numpy as np
 
-from hwm.errors import HwmError, InputError
+from hwm.errors import HwmError
 from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
 from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
@@ -65,23 +67,17 @@ class Collection:
 
     def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
         """Yields each episode's seed, with its number of moves or what went wrong."""
-        work = ((self._source, seed) for seed in self.todo)
-        try:
-            for (_, seed), outcome in run_jobs(
-                _demonstrate, work, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
-            ):
-                if isinstance(outcome, InputError):
-                    raise outcome
-                if not isinstance(outcome, Exception):
-                    with self._shards.adding(seed) as file:
-                        write_episode(file, seed, outcome.records, **outcome.texts)
-                yield seed, outcome if isinstance(outcome, Exception) else len(outcome.records)
-        finally:
-            self._shards.merge(None if self._lexicon is None else self._lexicon.write)
+        work = partial(_demonstrate, self._source)
+        outcomes = run_jobs(work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT)
+        return self._shards.fill(outcomes, _write, None if self._lexicon is None else self._lexicon.write)
 
 
-def _demonstrate(job: tuple[Source, int]) -> Recording:
-    source, seed = job
+def _write(file: h5py.File, seed: int, recording: Recording) -> int:
+    write_episode(file, seed, recording.records, **recording.texts)
+    return len(recording.records)
+
+
+def _demonstrate(source: Source, seed: int) -> Recording:
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
     # Searched grasps follow no one rule from shape to shape, so they are taught only for a user's own shapes.

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+import h5py
 import numpy as np
 from numpy.random import Generator
 
-from hwm.errors import InputError
 from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
 from hwm.keyframes.sampler import samplers
 from hwm.keyframes.wielding.frames import Use
@@ -59,21 +59,15 @@ class Exploration:
 
     def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
         """Yields each episode's seed, with the number of moves that were tried or what went wrong."""
-        try:
-            for seed, outcome in run_jobs(
-                self._work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
-            ):
-                if isinstance(outcome, InputError):
-                    raise outcome
-                if not isinstance(outcome, Exception):
-                    with self._shards.adding(seed) as file:
-                        write_episode(file, seed, *outcome)
-                yield (
-                    seed,
-                    outcome if isinstance(outcome, Exception) else sum(trial.free for trial in outcome[0]),
-                )
-        finally:
-            self._shards.merge()
+        outcomes = run_jobs(
+            self._work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
+        )
+        return self._shards.fill(outcomes, _write)
+
+
+def _write(file: h5py.File, seed: int, found: Found) -> int:
+    write_episode(file, seed, *found)
+    return sum(trial.free for trial in found[0])
 
 
 def _predictor(model: str | None) -> Predictor | None:

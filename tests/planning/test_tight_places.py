@@ -1,0 +1,100 @@
+"""Drawers under drawers, deep bins, fronts with no room at the handle, and dishes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hwm.geometry import catalog
+from hwm.geometry.convex import convex_hull
+from hwm.geometry.shapes import Mesh, Part, corners_of
+from hwm.geometry.symmetry import is_round
+from hwm.planning.refinement import tucked_away
+from hwm.planning.timing import paced
+from hwm.robot.robot_file import load_robot
+from hwm.skills.close import Close
+from hwm.skills.grasp import graspable
+from hwm.skills.open import Open
+from hwm.world.relations import is_closed, is_open
+from hwm.world.solids import Solids
+from hwm.world.supports import inside
+
+DRAWER = (0.18, 0.26, 0.12)
+STACK = {"lower": ("drawer", DRAWER, (0.7, 0, 0.06)), "upper": ("drawer", DRAWER, (0.7, 0, 0.18))}
+FOOD = ("box", (0.045, 0.034, 0.029), (0.45, 0.3, 0.0145))
+
+
+def test_a_thing_gets_past_the_handle_of_the_drawer_above(desk):
+    place = desk(**STACK, food=FOOD, travel={"lower": 0.94})
+    moves = place.moves("in food lower")
+    assert not place.refiner.options.goal_poses.is_plain(place.belief, moves[1])
+    found = place.refiner.refine(place.belief, moves)
+    assert found.dead_end is None and inside(place.scene, found.motion_plans[-1].end, "food", "lower")
+
+
+def test_a_shut_drawer_is_as_far_out_of_the_way_as_it_goes(desk):
+    place = desk(**STACK, food=FOOD)
+    assert tucked_away(place.scene, place.belief, place.moves("in food lower")[1]) == ("upper",)
+    ajar = replace(place.belief, travel={"lower": 0.0, "upper": 0.5})
+    assert not tucked_away(place.scene, ajar, place.moves("in food lower")[1])
+
+
+@pytest.mark.parametrize(("depth", "fits"), [(0.12, True), (0.03, False)])
+def test_only_a_deep_bin_takes_one_thing_on_another(desk, depth, fits):
+    slab = (0.08, 0.06, 0.018)
+    place = desk(
+        basket=("bin", (0.12, 0.11, depth), (0.55, 0.2, depth / 2)),
+        first=("box", slab, (0.55, 0.2, 0.015)),
+        second=("box", slab, (0.45, -0.2, 0.009)),
+    )
+    assert (place.refiner.refine(place.belief, place.moves("in second basket")).dead_end is None) == fits
+
+
+@pytest.mark.parametrize("kind", ["drawer", "door"])
+def test_a_front_can_be_pushed_shut(desk, kind):
+    place = desk(front=(kind, (0.18, 0.26, 0.2), (0.72, 0, 0.1)), travel={"front": 0.8})
+    (move,) = place.moves("closed front")
+    shoves = [way for way in Close().search(place.scene, place.belief, move) if not way.keyframes[1].squeezes]
+    checked = (place.checker.check(place.belief, move, way) for way in sorted(shoves, key=lambda way: -way.score))
+    assert is_closed(place.scene, next(each for each in checked if hasattr(each, "end")).end, "front")
+
+
+def test_a_joint_says_how_far_is_open_and_closed(tabletop):
+    scene, state = tabletop(door=("door", (0.02, 0.2, 0.2), (0.6, 0, 0.1)), travel={"door": 0.5})
+    usual = scene.bodies["door"].shape
+    joint = replace(usual.joint, open_at=0.3, closed_at=0.002)
+    assert not is_open(scene, state, "door")
+    assert is_open(scene, replace(state, shapes={"door": replace(usual, joint=joint)}), "door")
+    assert (Open().aim(usual.joint), Close().aim(usual.joint)) == (pytest.approx(0.94), 0)
+    assert 0.3 < Open().aim(joint) < 0.5 and Close().aim(joint) < 0
+
+
+def test_a_plate_cannot_be_grasped_and_a_bowl_can():
+    gripper = load_robot().gripper
+    assert graspable(catalog.bowl(np.array([0.14, 0.14, 0.05])), gripper)
+    assert not graspable(catalog.bowl(np.array([0.14, 0.14, 0.006])), gripper)
+
+
+def test_a_cup_is_round_until_it_has_a_handle():
+    cup = convex_hull(corners_of([Part("cylinder", (0.08, 0.08, 0.1))]))
+    handle = convex_hull(corners_of([Part("box", (0.03, 0.01, 0.05))]) + (0.05, 0, 0))
+    cube = convex_hull(corners_of([Part("box", (0.08, 0.08, 0.1))]))
+    assert [is_round(mesh) for mesh in (cup, Mesh.joined([cup, handle]), cube)] == [True, False, False]
+
+
+def test_the_screen_agrees_with_each_shapes_own_distance(tabletop):
+    scene, state = tabletop(**STACK, bowl=("bowl", (0.12, 0.12, 0.05), (0.45, 0.1, 0.025)), travel={"lower": 0.6})
+    rng = np.random.default_rng(0)
+    for points in rng.uniform((0.35, -0.2, 0.0), (0.8, 0.2, 0.3), (40, 1, 3)) + rng.normal(0, 0.01, (40, 9, 3)):
+        gaps = (
+            state.shape(scene, name).distance(pose.local(points), state.travel.get(name, 0.0))[0].min()
+            for name, pose in state.poses.items()
+        )
+        assert Solids(scene, state).gap(points) == pytest.approx(min(0.03, *gaps))
+
+
+def test_a_path_keeps_to_the_speed_at_which_the_hand_can_be_turned(tabletop):
+    scene, _ = tabletop()
+    path = np.array([scene.robot.home, scene.robot.home + np.eye(7)[6] * 1.5])
+    slow = replace(scene, robot=replace(scene.robot, turn_speed=0.5))
+    assert np.diff(paced(slow, path)[:, 6]).max() / 0.05 <= 0.5 < np.diff(paced(scene, path)[:, 6]).max() / 0.05
