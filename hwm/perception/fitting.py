@@ -15,7 +15,8 @@ from hwm.geometry.shapes import Shape
 # How far a fit is expected to lie from its start: x, y, z in [m], then two tilts and yaw in [rad].
 _LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])
 _FREE = np.array([0.004, 0.004, 0.004, 0.05, 0.05, 0.1])
-_LOOSE, _UNLIKELY = 12.0, 1.3
+_LOOSE = 12.0
+_DOUBT = 0.0004  # [m] by which a model must fit better on its side or its head than upright.
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,9 @@ def estimate_pose(
                 return fits[-1]
         if min(fit.error for fit in fits) <= good:
             break
-    # Where no fit is good, a hollow thing seen in part fits about as well upside down.
-    return min(
-        fits, key=lambda fit: fit.error * (_UNLIKELY if fit.error > good and fit.pose.tilt > 0.3 else 1)
-    )
+    # A book, or a basket that is seen in part, fits about as well upside down.
+    doubt = 0.0 if shape.mesh is None or held else _DOUBT
+    return min(fits, key=lambda fit: fit.error + doubt * (fit.pose.tilt > 0.3))
 
 
 def fits_near(

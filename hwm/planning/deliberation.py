@@ -11,8 +11,8 @@ from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_moti
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refinement, Refiner
-from hwm.planning.widening import widened
 from hwm.planning.regrasping import Regrasper
+from hwm.planning.widening import widened
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner

@@ -93,15 +93,10 @@ class Push(Skill):
         rise = belief.poses[move.subject].position[2] - keyframes[at].objects[move.subject].position[2]
         touches = dict.fromkeys(scene.bodies, RESTING) | dict.fromkeys(floors(scene, belief), math.inf)
         if not keyframes[at].squeezes:
+            pressing, led = ({move.subject: depth} for depth in (RESTING + 2 * _PRESS, math.inf))
             return tuple(
-                replace(
-                    k,
-                    load_touches=touches,
-                    speed=_SPEED if k.carries else None,
-                    force=SHOVE,
-                    touches={move.subject: math.inf} if k.carries or k is keyframes[-1] else {},
-                )
-                for k in keyframes
+                replace(k, touches=pressing if index < at else led, load_touches=touches, force=SHOVE)
+                for index, k in enumerate(replace(k, speed=_SPEED) if k.carries else k for k in keyframes)
             )
         *first, last = (
             replace(k, motion="servo", force=SHOVE, load_touches=touches) if k.carries else k

@@ -19,7 +19,11 @@ from hwm.world.scene import Belief, Scene, handle_frame
 from hwm.world.subgoal import Move
 
 _SPOTS, _PITCHES, _TURNS = 5, np.radians([20, 35, 50, 70, 0]), np.radians([0, 30, -30, 60, -60])
-_SHUT, _PLAY, _RUN_UP = 0.004, 0.003, 0.03  # [m]: between the fingers, from them to the face, and before that.
+_SHUT, _PLAY, _RUN_UP = (
+    0.004,
+    0.003,
+    0.03,
+)  # [m]: between the fingers, from them to the face, and before that.
 _FRONT = 0.06  # [m] behind the handle, within which a face belongs to the front.
 _GRID = np.array(list(product((-0.5, -0.3, 0, 0.3, 0.5), repeat=3)))
 _FACES = _GRID[(np.abs(_GRID) == 0.5).sum(axis=1) == 1]  # Of a unit box, well within their edges.
@@ -58,9 +62,14 @@ def _spots(shape: Shape, joint: Joint, share: float, sign: float) -> Iterator[tu
     ways /= np.maximum(levers, 1e-12)[:, None]
     before = points[:, None] - np.array([0.002, 0.01, 0.02, 0.04])[:, None] * ways[:, None]
     bare = (shape.distance(before.reshape(-1, 3))[0].reshape(len(points), -1) > 0.0015).all(axis=1)
-    chosen = np.flatnonzero(bare & (levers > 0.4 * levers.max()) & (joint.handle.local(points)[:, 0] < _FRONT))
+    chosen = np.flatnonzero(
+        bare & (levers > 0.4 * levers.max()) & (joint.handle.local(points)[:, 0] < _FRONT)
+    )
     if not len(chosen):
         return
-    nearest, moved = np.linalg.norm(points[chosen] - joint.handle.position, axis=1).argmin(), joint.motion(share)
+    nearest, moved = (
+        np.linalg.norm(points[chosen] - joint.handle.position, axis=1).argmin(),
+        joint.motion(share),
+    )
     for index in chosen[[nearest, *spread_out(points[chosen], _SPOTS)]]:
         yield moved.apply(points[index]), moved.rotation @ ways[index], float(levers[index] / levers.max())

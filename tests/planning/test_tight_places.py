@@ -55,7 +55,9 @@ def test_a_front_can_be_pushed_shut(desk, kind):
     place = desk(front=(kind, (0.18, 0.26, 0.2), (0.72, 0, 0.1)), travel={"front": 0.8})
     (move,) = place.moves("closed front")
     shoves = [way for way in Close().search(place.scene, place.belief, move) if not way.keyframes[1].squeezes]
-    checked = (place.checker.check(place.belief, move, way) for way in sorted(shoves, key=lambda way: -way.score))
+    checked = (
+        place.checker.check(place.belief, move, way) for way in sorted(shoves, key=lambda way: -way.score)
+    )
     assert is_closed(place.scene, next(each for each in checked if hasattr(each, "end")).end, "front")
 
 
@@ -83,9 +85,13 @@ def test_a_cup_is_round_until_it_has_a_handle():
 
 
 def test_the_screen_agrees_with_each_shapes_own_distance(tabletop):
-    scene, state = tabletop(**STACK, bowl=("bowl", (0.12, 0.12, 0.05), (0.45, 0.1, 0.025)), travel={"lower": 0.6})
+    scene, state = tabletop(
+        **STACK, bowl=("bowl", (0.12, 0.12, 0.05), (0.45, 0.1, 0.025)), travel={"lower": 0.6}
+    )
     rng = np.random.default_rng(0)
-    for points in rng.uniform((0.35, -0.2, 0.0), (0.8, 0.2, 0.3), (40, 1, 3)) + rng.normal(0, 0.01, (40, 9, 3)):
+    for points in rng.uniform((0.35, -0.2, 0.0), (0.8, 0.2, 0.3), (40, 1, 3)) + rng.normal(
+        0, 0.01, (40, 9, 3)
+    ):
         gaps = (
             state.shape(scene, name).distance(pose.local(points), state.travel.get(name, 0.0))[0].min()
             for name, pose in state.poses.items()
@@ -97,4 +103,6 @@ def test_a_path_keeps_to_the_speed_at_which_the_hand_can_be_turned(tabletop):
     scene, _ = tabletop()
     path = np.array([scene.robot.home, scene.robot.home + np.eye(7)[6] * 1.5])
     slow = replace(scene, robot=replace(scene.robot, turn_speed=0.5))
-    assert np.diff(paced(slow, path)[:, 6]).max() / 0.05 <= 0.5 < np.diff(paced(scene, path)[:, 6]).max() / 0.05
+    assert (
+        np.diff(paced(slow, path)[:, 6]).max() / 0.05 <= 0.5 < np.diff(paced(scene, path)[:, 6]).max() / 0.05
+    )

@@ -27,7 +27,10 @@ class Cameras:
             color = sim.render(size, size, camera_name=name)
             # This pass is not multisampled, so its depth is that of each pixel's middle.
             # It would draw the markers that are clear in the other as solid.
-            shown, self._context.vopt.sitegroup = self._context.vopt.sitegroup.copy(), np.zeros(mujoco.mjNGROUP)
+            shown, self._context.vopt.sitegroup = (
+                self._context.vopt.sitegroup.copy(),
+                np.zeros(mujoco.mjNGROUP),
+            )
             ids, buffer = sim.render(size, size, camera_name=name, depth=True, segmentation=True)
             self._context.vopt.sitegroup = shown
             is_geom, camera = ids[..., 0] == mujoco.mjtObj.mjOBJ_GEOM, sim.data._data.camera(name)
