@@ -11,6 +11,8 @@ import sys
 import time
 from pathlib import Path
 
+_GROUNDING = "30s"
+
 
 def score(domain: str, learner: str, noise: float, seconds: int) -> dict[str, object]:
     from amlgym import benchmarks
@@ -35,12 +37,17 @@ def score(domain: str, learner: str, noise: float, seconds: int) -> dict[str, ob
     return {"problems": len(problems), **counts, **found}
 
 
-def drop_wall_clock_limit() -> None:
-    """AMLGym limits both the search's CPU time and the time on the clock, which depends on the machine's load."""
-    from unified_planning.engines import PDDLPlanner
+def limit_cpu_time_alone() -> None:
+    """AMLGym limits the search's CPU time, and the time on the clock, which depends on the machine's load.
 
-    solve = PDDLPlanner.solve
+    In place of the latter, grounding gets a limit of CPU time too: a model learned from noise may take hours.
+    """
+    from unified_planning.engines import PDDLPlanner
+    from up_fast_downward.fast_downward import FastDownwardMixin
+
+    solve, command = PDDLPlanner.solve, FastDownwardMixin._base_cmd
     PDDLPlanner.solve = lambda planner, problem, timeout: solve(planner, problem)
+    FastDownwardMixin._base_cmd = lambda *given: [*command(*given), "--translate-time-limit", _GROUNDING]
 
 
 def serve() -> None:
@@ -48,7 +55,7 @@ def serve() -> None:
     os.dup2(2, 1)  # The learners print a lot.
     from amlgym import benchmarks
 
-    drop_wall_clock_limit()
+    limit_cpu_time_alone()
     print(json.dumps(str(Path(benchmarks.__file__).parent)), file=answers, flush=True)
     for line in sys.stdin:
         request = json.loads(line)
