@@ -212,10 +212,17 @@ class CollisionChecker:
         hit: set[str] = set()
         for share in np.linspace(start, end, 7)[1:]:
             state = displaced(scene, before, {}, {name: share})
-            top = bounds(scene, state, name)[1][2]
             hit.update(self.twin.load_gaps(state, name, others, -RESTING))
-            hit.update(n for n in contents if end < start and bounds(scene, state, n)[1][2] > top)
+            hit.update(n for n in contents if end < start and self._jams(state, n, name))
         return hit
+
+    def _jams(self, state: Belief, thing: str, drawer: str) -> bool:
+        """A built-in drawer is one body with its cabinet, so the twin cannot tell that from its floor."""
+        scene, whole = self._scene, self._scene.bodies[drawer].part_of
+        if whole is None:
+            return bool(bounds(scene, state, thing)[1][2] > bounds(scene, state, drawer)[1][2])
+        rest = [name for name, body in scene.bodies.items() if body.whole == whole and name != drawer]
+        return bool(self.twin.load_gaps(state, thing, rest, -RESTING))
 
     def _rejection(self, usual: str, blockers: frozenset[str], state: Belief | None) -> Rejection:
         return Rejection("guardrail" if blockers & self._zones else usual, blockers, state)

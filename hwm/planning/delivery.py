@@ -36,8 +36,8 @@ _UP = np.array([0, 0, 1.0])
 
 class Delivery:
     def __init__(self, scene: Scene, twin: Twin, state: Belief, move: Move, spare: float = 0.0) -> None:
-        """`spare` is room that the hand is to have beyond the least, in [m]."""
-        self._gap = _GAP + spare
+        """`spare` is room that the hand and its load are to have beyond the least, in [m]."""
+        self._gap, self._graze = _GAP + spare, _GRAZE + spare
         self._scene, self._state, self._move, name = scene, state, move, move.subject
         carried = [name, *riders(scene, replace(state, held=name), name)]
         self._all = Solids(scene, state, carried)
@@ -133,7 +133,7 @@ class Delivery:
         """How far it has to go to be in the open, if nothing is in the way."""
         for length in np.arange(_STRIDE * (way[2] > 0.8), _FARTHEST, _STRIDE):
             gap = self._standing.gap(load + length * way)
-            if gap < _GRAZE or self._all.gap(hand + length * way) < self._gap:
+            if gap < self._graze or self._all.gap(hand + length * way) < self._gap:
                 return None
             if length > LOWERING - 1e-6 and gap > _OPEN:
                 return float(length)

@@ -64,7 +64,7 @@ def within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> I
         low, high = bounds(scene, state, x, frame)
         play = np.maximum(room.size - (high - low) - 2 * _AIR, 0)[:2] / 2
         roofed = room.covered or shape.joint is not None
-        place = rng.uniform(-play, play) * (lap > roofed)
+        place = rng.uniform(-play, play) * (lap > roofed) * (0.8 if roofed else 1.0)
         if roofed:  # The hand gets only to its front.
             place[0] = -play[0] + min(play[0], (0.01, 0.0)[lap] if lap < 2 else 0.08 * rng.random() ** 2)
         elif (

@@ -107,7 +107,7 @@ def test_a_keyframes_speed_is_kept(desk):
 
 
 @pytest.mark.parametrize("known", [True, False])
-def test_the_hand_may_leave_a_built_shape_that_is_fatter_than_the_fingers_feel(desk, known):
+def test_the_hand_may_leave_a_shape_that_is_fatter_than_the_fingers_feel(desk, known):
     place = desk(a=A)
     scene = replace(
         place.scene, bodies={**place.scene.bodies, "a": replace(place.scene.bodies["a"], known=known)}
@@ -120,4 +120,4 @@ def test_the_hand_may_leave_a_built_shape_that_is_fatter_than_the_fingers_feel(d
         Keyframe(hand(0.5, 0, 0.026), 0.027, carries=True),
         Keyframe(hand(0.5, 0, 0.1), 0.027),
     )
-    assert isinstance(checker.check(holding, move, Candidate(down)), MotionPlan) != known
+    assert isinstance(checker.check(holding, move, Candidate(down)), MotionPlan)

@@ -9,14 +9,17 @@ from hwm.geometry import catalog
 from hwm.geometry.convex import convex_hull
 from hwm.geometry.shapes import Mesh, Part, corners_of
 from hwm.geometry.symmetry import is_round
+from hwm.planning.agenda import Entry, moves_of
 from hwm.planning.refinement import tucked_away
 from hwm.planning.timing import paced
+from hwm.planning.widening import widened
 from hwm.robot.robot_file import load_robot
 from hwm.skills.close import Close
 from hwm.skills.grasp import graspable
 from hwm.skills.open import Open
 from hwm.world.relations import is_closed, is_open
 from hwm.world.solids import Solids
+from hwm.world.subgoal import Subgoal
 from hwm.world.supports import inside
 
 DRAWER = (0.18, 0.26, 0.12)
@@ -54,6 +57,8 @@ def test_only_a_deep_bin_takes_one_thing_on_another(desk, depth, fits):
 def test_a_front_can_be_pushed_shut(desk, kind):
     place = desk(front=(kind, (0.18, 0.26, 0.2), (0.72, 0, 0.1)), travel={"front": 0.8})
     (move,) = place.moves("closed front")
+    (spot,) = Close().placements(place.scene, place.belief, move, list)
+    move = replace(move, spot=spot)
     shoves = [way for way in Close().search(place.scene, place.belief, move) if not way.keyframes[1].squeezes]
     checked = (
         place.checker.check(place.belief, move, way) for way in sorted(shoves, key=lambda way: -way.score)
@@ -106,3 +111,13 @@ def test_a_path_keeps_to_the_speed_at_which_the_hand_can_be_turned(tabletop):
     assert (
         np.diff(paced(slow, path)[:, 6]).max() / 0.05 <= 0.5 < np.diff(paced(scene, path)[:, 6]).max() / 0.05
     )
+
+
+def test_a_cramped_drawer_that_is_only_just_open_is_opened_further(desk):
+    def moves(travel):
+        place = desk(**STACK, food=FOOD, travel={"lower": travel})
+        agenda = (Entry(Subgoal(None, frozenset(), tuple(place.moves("in food lower")))),)
+        longer = widened(place.scene, place.skills, place.belief, agenda)
+        return [move.kind for move in moves_of(longer[0] if longer else agenda)]
+
+    assert moves(0.85) == ["open", "grasp", "place"] and moves(0.94) == ["grasp", "place"]
