@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from hwm.world.subgoal import Move, Placement
 
 _GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
-_OVER_PILE = 0.004  # [m]
+_OVER_PILE, _OVER_RIM = 0.004, 0.007  # [m]
 _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
 _SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
@@ -103,47 +103,66 @@ class Placements:
 
     def _in_region(self, belief: Belief, move: Move, company: list[str]) -> Iterator[Placement]:
         floor, half, walls = self._region(belief, move)
-        taken, size = list(self.occupants(belief, move).values()), self._extents(belief, move.subject)
-        items = [
-            (float(x / 2), float(y / 2))
-            for x, y, _ in (self._extents(belief, n) for n in (move.subject, *company))
-        ]
-        palm = self._scene.robot.gripper.palm - _GRASP_DEPTH
-        rise = max(0.0, walls + 0.005 - size[2] - palm)
-        drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
-        hand = float(np.ptp(self._scene.robot.gripper.surface(0.0)[:, 1]))
-        if too_deep := rise >= 0.02 and hand > 2 * math.hypot(*half):  # All that goes in is let fall.
-            rise = max(rise, walls + 0.007 - self._hanging(belief, move.subject))
-            drops = [rise]
-        halves = [(float(half[0]), float(half[1]))] * len(_GAPS)
-        levels = list(zip(halves, _GAPS, strict=True))
-        target = belief.shape(self._scene, str(move.target))
-        crosswise, walled = (
-            target.joint is not None and move.relation == "in",
-            not target.flat and walls > size[2] - palm,
+        taken, size = self.occupants(belief, move), self._extents(belief, move.subject)
+        gripper, room = self._scene.robot.gripper, belief.shape(self._scene, str(move.target)).cavity
+        rise = max(0.0, walls + 0.005 - size[2] - (gripper.palm - _GRASP_DEPTH))
+        hand, hanging = float(np.ptp(gripper.surface(0.0)[:, 1])), self._hanging(belief, move.subject)
+        if rise < 0.02 or hand <= 2 * math.hypot(*half):
+            drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
+            if move.relation == "in" and belief.shape(self._scene, str(move.target)).joint is not None:
+                drops = [0.0, _OVER_DRAWER]
+                if room and room.moving and room.size[1] < hand + 0.02:  # The palm stays over a narrow one.
+                    over = float(room.size[2]) + _OVER_RIM - hanging
+                    drops += [over] * (over > _OVER_DRAWER)
+            yield from self._packed(belief, move, [company, []], taken, drops)
+            return
+        # It is too deep and narrow for the hand. All is let fall, and so may as well come to lie on what is there.
+        tops = {name: float(bounds(self._scene, belief, name, floor)[1][2]) for name in taken}
+        rise = max(rise, walls + _OVER_RIM - hanging)
+        crowds = [company, [name for name in company if self._extents(belief, name)[2] > walls / 3], []]
+        for height in (0.0, walls / 3, math.inf):
+            under = {name: top for name, top in tops.items() if top < height}
+            drop = max([rise, *(top + _OVER_PILE for top in under.values())])
+            beside = {name: place for name, place in taken.items() if name not in under}
+            if under or not height:
+                yield from islice(self._packed(belief, move, crowds, beside, [drop]), 5 if taken else None)
+
+    def _packed(
+        self,
+        belief: Belief,
+        move: Move,
+        crowds: list[list[str]],
+        taken: dict[str, Rectangle],
+        drops: list[float],
+    ) -> Iterator[Placement]:
+        """Places that leave room for the first of `crowds` that fits at all."""
+        floor, half, walls = self._region(belief, move)
+        target, palm = (
+            belief.shape(self._scene, str(move.target)),
+            self._scene.robot.gripper.palm - _GRASP_DEPTH,
         )
+        crosswise = target.joint is not None and move.relation == "in"
+        walled = not target.flat and walls > self._extents(belief, move.subject)[2] - palm
+        items = {
+            name: (float(x / 2), float(y / 2))
+            for name in (move.subject, *crowds[0])
+            for x, y, _ in [self._extents(belief, name)]
+        }
+        levels = [((float(half[0]), float(half[1])), gaps) for gaps in _GAPS]
         if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
-            drops = [0.0, _OVER_DRAWER]
-            row = max(map(max, items)) + 1e-4
+            row = max(map(max, items.values())) + 1e-4
             levels = [((min(row + gaps[0], x), y), gaps) for (x, y), gaps in levels[:3]] + levels[1:]
-        for crowd in (items, items[:1])[: 1 + bool(company)]:
-            found: list[Rectangle] = []
+        for crowd in dict.fromkeys(map(tuple, crowds)):
+            sizes, found = [items[name] for name in (move.subject, *crowd)], list[Rectangle]()
             for room, (wall, side, finger) in levels:
-                finger_wall = max(wall, finger) if walled else wall
-                places = first_places(room, taken, crowd, Gaps(wall, side, finger, finger_wall, crosswise))
+                gaps = Gaps(wall, side, finger, max(wall, finger) if walled else wall, crosswise)
+                places = first_places(room, list(taken.values()), sizes, gaps)
                 for place in islice((p for p in places if all(math.dist(p, f) > 0.002 for f in found)), 3):
                     found.append(place)
-                    tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or company) else None
-                    yield from (
-                        Placement(floor @ Pose.at((place.x, place.y, drop)), tight, drop) for drop in drops
-                    )
+                    tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or crowds[0]) else None
+                    yield from (Placement(floor @ Pose.at((*place[:2], drop)), tight, drop) for drop in drops)
             if found:
                 return
-        if too_deep and taken:  # Then it may as well come to lie on what is there.
-            tops = (bounds(self._scene, belief, name, floor)[1][2] for name in self.occupants(belief, move))
-            drop, play = max(rise, max(tops) + _OVER_PILE), np.maximum(half - size[:2] / 2 - _GAPS[1][2], 0)
-            for x, y in dict.fromkeys(product(*((0.0, -each, each) for each in play.round(3).tolist()))):
-                yield Placement(floor @ Pose.at((x, y, drop)), None, drop)
 
     def _hanging(self, belief: Belief, name: str) -> float:
         """How far a held thing reaches below the palm, which may be aslant."""
