@@ -93,7 +93,9 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
         # The last term settles ties, as when the moving part is hidden.
         return _error(shape.visible_distance(points, travel)[0], cap) + 2e-5 * abs(travel - expected)
 
-    costs = {share: cost(share) for share in (expected, *np.linspace(0, 1, 13))}
+    # Of a drawer that is nearly shut, the side shows only its front's thin edge, which a coarse grid would miss.
+    nearby = np.clip(expected + np.array([-0.06, -0.03, 0.03, 0.06]), 0, 1)
+    costs = {share: cost(share) for share in dict.fromkeys((expected, *nearby, *np.linspace(0, 1, 13)))}
     if max(costs.values()) < min(costs.values()) + 1e-4:  # It looks the same all along, as a round knob does.
         return expected
     best = min(costs, key=costs.__getitem__)
