@@ -45,7 +45,8 @@ class Tracker:
 
     def reach(self, guide: Array, near: Surroundings) -> Reach:
         least = np.minimum(self.collisions.margins(near) - 0.005, near.gaps(guide)[0] - 0.002)
-        return Reach(guide, self._robot.tools(guide), near, least, 0.95 * self._scene.guardrails.tool_speed)
+        speed = min(self._scene.guardrails.tool_speed, self._robot.tool_speed)
+        return Reach(guide, self._robot.tools(guide), near, least, 0.95 * speed)
 
     def run(
         self, reach: Reach, opening: float, limit: float, gripping: bool = False, exact: bool = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from hwm.bridges.libero.suites import names_libero_task
+from hwm.bridges.libero.suites import STEP_LIMITS, names_libero_task
 from hwm.errors import InputError
 from hwm.symbolic.reader import read_task
 from hwm.symbolic.task import Task
@@ -21,6 +21,9 @@ def problem_from(
     domain: _Name, problem: _Name | None = None, needs_goal: bool = True, **extras: Any
 ) -> Problem:
     """`extras` are the other keywords of `load_problem`."""
+    if problem is None and os.fspath(domain) in STEP_LIMITS:
+        hint = f"`hwm bench {domain}` runs it. One of its tasks is {domain}/NAME, for the file NAME.bddl."
+        raise InputError(f"'{domain}' is a suite, not a task", hint=hint)
     if not names_libero_task(domain):
         from hwm.tasks.problem import load_problem
 

@@ -33,7 +33,10 @@ def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float)
         np.append(robot.velocity, robot.turn_speed) * _HEADROOM,
         np.append(robot.acceleration, np.inf) * _HEADROOM,
     )
-    return _at(points, _profile(columns, tools, *limits, tool_speed * _HEADROOM, tool_acceleration))
+    return _at(
+        points,
+        _profile(columns, tools, *limits, min(tool_speed, robot.tool_speed) * _HEADROOM, tool_acceleration),
+    )
 
 
 def slowed(guide: Array, seconds: float) -> Array:

@@ -38,8 +38,9 @@ class Robot:
     """The joint that carries each sphere; n for the tool frame."""
     sphere_slides: Array
     """How each sphere moves as the fingers open by one metre, (S, 3)."""
+    tool_speed: float = math.inf
     turn_speed: float = math.inf
-    """How fast its controller can turn the hand, in [rad/s], if that is less than the joints allow."""
+    """How fast its controller can move and turn the hand, in [m/s] and [rad/s], if the joints allow more."""
     sway: Array | float = math.inf
     """How far from home each joint may be planned, in [rad], under a controller that chooses its own posture."""
 

@@ -18,7 +18,10 @@ _STREAMS = (
     "PDDLStream streams",
     "hwm chooses grasps and placements itself: give it the domain without them.",
 )
-_BDDL = ("BDDL files (BEHAVIOR, LIBERO)", "Write the task as a PDDL domain and problem, with a scene file.")
+_BDDL = (
+    "BDDL files in the place of PDDL",
+    "Give a LIBERO task alone: hwm run TASK.bddl. Write any other as a PDDL domain and problem.",
+)
 _UNCERTAIN = (
     "probabilistic and non-deterministic effects",
     "Keep the intended outcome; hwm replans on others.",

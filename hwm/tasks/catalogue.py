@@ -27,6 +27,9 @@ def locate_problem(
     A bundled domain's name also goes with a problem file of one's own.
     """
     name = os.fspath(domain).replace("\\", "/").lower().rstrip("/")
+    if name.endswith(".bddl"):
+        hint = "`hwm run`, `plan`, `imagine`, `check` and `bench` take one."
+        raise InputError("this command takes no BDDL task", file=domain, hint=hint)
     if problem is not None:
         if Path(domain).is_file() or name not in bundled_problems():
             return Path(domain), Path(problem)

@@ -51,10 +51,9 @@ class Meanings:
 
     def _holds(self, relation: str, scene: Scene, state: WorldState, x: str, y: str) -> bool:
         word, region = self._aims.get((x, y), (None, None))
-        # Where a shape was built from looks, nothing tells where its model's origin is.
-        if word is None or (word == "in" and region is None) or (y in state.shapes):
-            usual = RELATIONS[relation].holds(scene, state, x, y)
-            return usual or (word == "on" and RELATIONS["in"].holds(scene, state, x, y))
+        # Where a carrier's shape was built from looks, nothing tells where its region is.
+        if word is None or (word == "in" and region is None) or (region and y in state.shapes):
+            return RELATIONS[relation].holds(scene, state, x, y)
         if state.held == x:
             return False
         origin = self._origin(scene, state, x)
@@ -74,7 +73,7 @@ class Meanings:
         self, relation: str, scene: Scene, state: WorldState, rng: np.random.Generator, x: str, y: str
     ) -> Iterator[Pose]:
         word, region = self._aims.get((x, y), (None, None))
-        if word is None or y in state.shapes or (word == "in" and y in self._inventory.members):
+        if word is None or (region and y in state.shapes) or (word == "in" and y in self._inventory.members):
             yield from (proposals.on_top if relation == "on" else proposals.within)(scene, state, rng, x, y)
             return
         if region is None:
@@ -107,7 +106,7 @@ class Meanings:
         return room_of(word, state.poses[y] @ moved @ site.pose, site.half)
 
     def _origin(self, scene: Scene, state: WorldState, name: str) -> Array:
-        if not scene.bodies[name].known:
+        if not scene.bodies[name].known:  # The middle of what was seen has to do.
             return state.poses[name].position
         return state.poses[name].apply(self._inventory.members[name].frame.inverse().position)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from hwm.bridges.libero.osc import TOP_TURN
+from hwm.bridges.libero.osc import TOP_SPEED, TOP_TURN
 from hwm.bridges.libero.things import solid_of
 from hwm.files.storage import write_file
 from hwm.geometry.convex import convex_hull
@@ -51,7 +51,9 @@ def robot_of(described: Mapping[str, Any], height: float) -> Robot:
     for name, content in files.items():
         if not (folder / name).exists():
             write_file(folder / name, content)
-    return replace(load_robot(folder / "libero-panda.toml"), turn_speed=TOP_TURN, sway=_SWAY)
+    return replace(
+        load_robot(folder / "libero-panda.toml"), tool_speed=TOP_SPEED, turn_speed=TOP_TURN, sway=_SWAY
+    )
 
 
 def _elements(described: Mapping[str, Any], height: float, files: dict[str, bytes]) -> Iterator[str]:

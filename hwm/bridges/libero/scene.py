@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from hwm.bridges.libero.inventory import Inventory
-from hwm.bridges.libero.osc import TOP_SPEED
 from hwm.bridges.libero.relations import room_of
 from hwm.bridges.libero.robot import robot_of
 from hwm.geometry import catalog
 from hwm.geometry.pose import Array, Pose
-from hwm.world.scene import TABLE, Body, Guardrails, Scene, WorldState
+from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 _THICKNESS = 0.04  # [m] of the table.
 
@@ -36,7 +35,7 @@ def scene_of(inventory: Inventory, regions: Mapping[str, str], start: Mapping[st
         )
         bodies[name] = Body(name, catalog.region(2 * half), fixed=True)
     arm = robot_of(robot, robot["base"][2] - origin[2])
-    return Scene(arm, bodies, fixtures, Guardrails(tool_speed=TOP_SPEED))
+    return Scene(arm, bodies, fixtures)
 
 
 def true_state(inventory: Inventory, reading: Mapping[str, Any]) -> WorldState:
