@@ -35,6 +35,7 @@ from hwm.symbolic.validation import InvalidPlan
 from hwm.world.binding import Binding
 from hwm.world.keyframe import OutcomeModel, Predictor
 from hwm.world.protocols import Environment, Twin
+from hwm.world.relations import is_free
 from hwm.world.scene import Belief, Scene
 
 _VISITS = 5  # Tries of one step from one state, before the agent admits that it is going round in circles.
@@ -73,7 +74,7 @@ class Agent:
         def look(expected: Belief) -> Belief:
             return parts.perception.update(scene, environment.observe(), expected)
 
-        self._environment, self._parts, self.journal = environment, parts, journal
+        self._scene, self._environment, self._parts, self.journal = scene, environment, parts, journal
         self._state = state = AgentState(
             binding.task, binding.task.init, first_belief(scene, environment.sense())
         )
@@ -83,7 +84,7 @@ class Agent:
         self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner)
         self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)
         self.fast = FastLoop(scene, self.tracker, look, rng)
-        self._slow = SlowLoop(binding, scene, skills, refiner, parts.foresight)
+        self._slow = SlowLoop(binding, scene, skills, refiner, self.deliberator.rules, parts.foresight)
         self._executor = Executor(binding, scene, skills, state, refiner, self.fast, self._slow)
         self._recovery = Recovery(binding, scene, skills, state, self.deliberator, self.fast, journal)
         self._visits: Counter[tuple[State, str]] = Counter()
@@ -129,6 +130,7 @@ class Agent:
             self._run_blind()
             return
         state = self._state
+        self._recovery.begin()
         with closing(self._slow):
             while state.agenda:
                 entry, state.agenda = state.agenda[0], state.agenda[1:]
@@ -140,7 +142,9 @@ class Agent:
                 elif entry.subgoal.action is not None:
                     state.agenda = (entry, *state.agenda)
                 self._recovery.review(attempt)
-                if not state.agenda and state.belief.held is None:  # Take the hand away, and look once more.
+                if not state.agenda and is_free(
+                    self._scene, state.belief
+                ):  # Take the hand away, and look again.
                     state.belief = self.fast.look(self.fast.go_home(state.belief))
                     self._recovery.review(None)
         if given_up := self._recovery.given_up:
@@ -165,8 +169,6 @@ class Agent:
             return
         objects = dict.fromkeys(move.subject for move in entry.subgoal.moves)
         troubles = [e.trouble for a in self.journal.attempts[-_VISITS:] for e in a.efforts if e.trouble]
-        seen = self._state.belief.poses.keys() & self._state.belief.points.keys()
-        troubles += [f"neither camera can see {name}" for name in objects if name not in seen]
         why = ", ".join(dict.fromkeys(troubles)) or "it did not last"
         message = f"Going round in circles: {entry.subgoal} was tried {_VISITS} times from one state ({why})."
         raise HwmError(message, kind="circles", objects=objects)

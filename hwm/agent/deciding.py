@@ -7,6 +7,7 @@ import time
 
 from hwm.agent.journal import Journal
 from hwm.agent.state import AgentState
+from hwm.planning.agenda import hints_of
 from hwm.planning.deliberation import Deliberator
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan
@@ -18,12 +19,23 @@ def decide(
     journal: Journal,
     plan: Plan | None,
     planner: SymbolicPlanner | None = None,
+    settled: bool = False,
 ) -> None:
-    """`plan` is tried before a planner is asked. Raises `NoPlan`, and then leaves the agenda as it was."""
+    """`plan` is tried before a planner is asked. Raises `NoPlan`, and then leaves the agenda as it was.
+
+    If the agenda is `settled`, its motion plans are tried first.
+    """
     started, cpu = time.perf_counter(), _cpu_seconds()
     try:
         decision = deliberator.decide(
-            state.task, state.facts, state.belief, state.obstructions, plan, state.done, planner
+            state.task,
+            state.facts,
+            state.belief,
+            state.obstructions,
+            plan,
+            state.done,
+            planner,
+            hints_of(state.agenda) if settled else (),
         )
     finally:
         journal.planning_s += time.perf_counter() - started

@@ -37,6 +37,8 @@ class Executor:
     ) -> None:
         self._binding, self._scene, self._skills, self._state = binding, scene, skills, state
         self._refiner, self._fast, self._slow = refiner, fast, slow
+        self._shunned: dict[Move, list[Candidate]] = {}
+        """What has failed for each move since it last worked."""
 
     def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         if not all(self._make(attempt, moves[k:], hints[k:]) for k in range(len(moves))):
@@ -50,10 +52,11 @@ class Executor:
 
     def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
-        state, move, shunned = self._state, moves[0], list[Candidate]()
+        state, move = self._state, moves[0]
+        shunned = self._shunned.setdefault(move, [])
         for _ in range(_TRIES):
-            if move.subject not in state.belief.poses:  # The arm itself may be what hides it.
-                state.belief = self._fast.look(self._fast.go_home(state.belief))
+            if unseen := [x for x in (move.subject, move.target) if x and x not in state.belief.poses]:
+                state.belief = self._fast.look_around(state.belief, unseen)
             motion_plan = self._imagine(
                 [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], shunned
             )
@@ -63,6 +66,7 @@ class Executor:
             effort = self._track(attempt, motion_plan, is_last=len(moves) == 1)
             effort.trouble = effort.trouble or self._shortfall(effort, before)
             if effort.trouble is None:
+                del self._shunned[move]
                 return True
             if effort.trouble != "moved":  # That is no fault of the candidate's.
                 self._refiner.options.note_failure(before, motion_plan)
@@ -109,8 +113,8 @@ class Executor:
         if not self._came_true(move):
             self._fast.tracker.wait(state.belief, 0.3)  # It may still be falling into place.
             state.belief = self._fast.look(state.belief)
-            if any(name not in state.belief.poses for fact in move.effects for name in fact.args):
-                state.belief = self._fast.look(self._fast.go_home(state.belief))  # The arm may hide it.
+            if unseen := [x for fact in move.effects for x in fact.args if x not in state.belief.poses]:
+                state.belief = self._fast.look_around(state.belief, unseen)
             if not self._came_true(move):
                 return "missed"
         effort.miss = state.belief.poses[move.subject].distance(effort.motion_plan.end.poses[move.subject])

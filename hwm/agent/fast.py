@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,7 @@ from hwm.world.scene import Belief, Scene
 
 _SHIFTED = 0.005  # [m] that the subject may have moved since the motion plan was imagined.
 _FALL = 0.05  # [m]
+_SWINGS = (0.0, 0.9, -0.9)  # [rad]
 _FINGER_PERIODS = 20
 _SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap.
 _CLOSE, _EARLY = 0.12, 0.012  # [m]: near the subject, and short of a keyframe that ends in contact.
@@ -54,10 +55,19 @@ class FastLoop:
                 return self._withdraw(self._carried(state), trouble), trouble
         return state, None
 
-    def go_home(self, belief: Belief) -> Belief:
+    def look_around(self, belief: Belief, names: Collection[str]) -> Belief:
+        """Take the arm out of the cameras' way, to one side after another, until all of `names` have been seen."""
+        for swing in _SWINGS:
+            belief = self.look(self.go_home(belief, swing))
+            if all(name in belief.poses or name in belief.lost for name in names):
+                break
+        return belief
+
+    def go_home(self, belief: Belief, swing: float = 0.0) -> Belief:
+        """`swing` is a turn from there about the base, in [rad]."""
         collisions = self.tracker.collisions
         near = collisions.builder.build(belief, belief.opening, belief.held)
-        home = self._robot.home
+        home = self._robot.swung(swing)
         if belief.held is not None:  # What is held stays the way up that it is.
             level = Pose.of(self._robot.tool(home).position, self.tracker.tool().rotation)
             home = next(self._robot.solutions(level, belief.joints), belief.joints)

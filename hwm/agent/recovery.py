@@ -9,15 +9,18 @@ from hwm.agent.deciding import decide
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Journal, Replan
 from hwm.agent.restoring import Restorer
+from hwm.agent.searching import Whereabouts
 from hwm.agent.state import AgentState
 from hwm.errors import HwmError, NoPlan
 from hwm.planning.agenda import Entry, actions_of
 from hwm.planning.deliberation import Deliberator
+from hwm.planning.refinement import DeadEnd
 from hwm.skills.library import Skills
 from hwm.symbolic.order import resume
 from hwm.symbolic.task import State, format_atom
 from hwm.world.binding import Binding
 from hwm.world.scene import Scene
+from hwm.world.subgoal import Subgoal
 
 _MOST_RESTORING_TRIED = 12
 
@@ -37,9 +40,17 @@ class Recovery:
         self._fast, self._journal, self._deliberator = fast, journal, deliberator
         self._refiner, self._feedback = deliberator.refiner, deliberator.feedback
         self._restorer = Restorer(binding, scene, skills)
+        self._whereabouts, self._sought = Whereabouts(scene), set[str]()
+        self._seen: set[str] = set()
         self._dead_ends: Counter[State] = Counter()
         self.given_up: dict[str, str] = {}
         """The objects whose goals were dropped, and what happened to each."""
+
+    def begin(self) -> None:
+        """Take note of how things are before anything has moved."""
+        self._restorer.note(self._state.facts, self._state.belief)
+        self._whereabouts.note(self._state.belief)
+        self._seen.update(self._state.belief.points, self._scene.fixtures)
 
     def review(self, attempt: Attempt | None) -> None:
         """Hold the expected facts against the last look, after an attempt or once all is thought done."""
@@ -47,36 +58,67 @@ class Recovery:
         restored = attempt is not None and attempt.subgoal.action is None
         failed = attempt is not None and not attempt.ok
         on_course = bool(state.agenda) or state.task.satisfied(expected)
+        self._whereabouts.note(state.belief)
         if (
             on_course
             and not failed
             and not restored
             and self._observed(expected) == expected
-            and not self._newly_lost()
+            and not self._missing(attempt)
         ):
-            self._restorer.note(expected)
+            self._restorer.note(expected, state.belief)
+            if sighted := sorted(state.belief.points.keys() - self._seen):
+                self._seen.update(sighted)
+                self._replan(f"{', '.join(sighted)} came into view", if_changed=True)
             return
         if failed or not restored:  # Let things come to rest first.
             self._fast.tracker.wait(state.belief, 0.4)
             state.belief = self._fast.look(state.belief)
-        if self._newly_lost():
-            self._step_back()
-            self._give_up(self._newly_lost(), "fell off the table")
+        if (missing := self._missing(attempt)) and self._search(missing):
+            return
         state.facts = self._observed(expected)
         reasons = [f"{attempt.subgoal} failed"] if attempt and failed else []
         if differing := sorted(state.facts ^ expected):
             reasons.append(f"not as expected: {', '.join(map(format_atom, differing[:4]))}")
         reason = "; ".join(reasons) or "after a restoring move"
         if not self._restore(reason):
-            self._restorer.note(state.facts)
+            self._restorer.note(state.facts, state.belief)
             self._replan(reason)
 
-    def _newly_lost(self) -> list[str]:
-        return [
-            n
-            for n in sorted(self._state.belief.lost)
-            if n not in self.given_up and not self._scene.bodies[n].obstacle
+    def _missing(self, attempt: Attempt | None) -> list[str]:
+        """What the task needs, and has vanished or was not found where a step looked for it."""
+        state, belief = self._state, self._state.belief
+        if attempt is not None and not attempt.ok:
+            self._sought.update(x for move in attempt.subgoal.moves for x in (move.subject, move.target) if x)
+        gone = [
+            name
+            for name in self._scene.movable
+            if name not in belief.poses
+            and name not in self.given_up
+            and not self._scene.bodies[name].obstacle
+            if name in belief.points or name in belief.lost or name in self._sought
         ]
+        needed = {*state.task.objects_in(state.task.ground_goals)} if gone else set()
+        needed.update(name for action in actions_of(state.agenda) for name in action.args)
+        return [name for name in gone if name in belief.lost or name in needed]
+
+    def _search(self, missing: list[str]) -> bool:
+        """Look for them, and give up those that can be nowhere. True if something is to be opened first."""
+        state, fast = self._state, self._fast
+        state.belief = fast.look_around(state.belief, missing)
+        self._whereabouts.note(state.belief)
+        if fallen := [name for name in missing if name in state.belief.lost]:
+            self._give_up(fallen, "fell off the table")
+        for name in (x for x in missing if x not in state.belief.poses and x not in fallen):
+            for place in self._whereabouts.hiding_places(state.belief, name):
+                if self._insert(self._restorer.opening(state.belief, place)) is None:
+                    self._note("restore", f"{name} is out of sight, and may be in {place}")
+                    return True
+                self._whereabouts.give_up_on(name, place)
+            self._give_up(
+                [name], "cannot be found: it has left the table, or something hides it from every camera"
+            )
+        return False
 
     def _step_back(self) -> None:
         """Get the arm out of the cameras' way, and look again."""
@@ -95,31 +137,41 @@ class Recovery:
             s for s in self._restorer.subgoals(state.belief) if s.moves[0].subject not in self.given_up
         ]
         for _, subgoal in zip(range(_MOST_RESTORING_TRIED), subgoals, strict=False):
-            refinement = self._refiner.refine(state.belief, subgoal.moves)
-            if refinement.dead_end is None:
+            if (dead_end := self._insert(subgoal)) is None:
                 self._note("restore", reason)
-                state.agenda = (Entry(subgoal, refinement.motion_plans), *state.agenda)
                 return True
-            for name in self._feedback.explain(0, subgoal, refinement.dead_end).blockers:
+            for name in self._feedback.explain(0, subgoal, dead_end).blockers:
                 if name in scene.movable and not scene.bodies[name].obstacle:
                     aside = self._restorer.aside(state.belief, name)
                     subgoals += [aside] * (aside not in subgoals)
         return False
 
-    def _replan(self, reason: str) -> None:
+    def _insert(self, subgoal: Subgoal) -> DeadEnd | None:
+        """Put a step that no action stands for at the head of the agenda, unless it cannot be made."""
         state = self._state
+        (entry,), refinement = self._deliberator.detours.refine(state.belief, (Entry(subgoal),), ())
+        if refinement.dead_end is None:
+            state.agenda = (Entry(entry.subgoal, refinement.motion_plans), *state.agenda)
+        return refinement.dead_end
+
+    def _replan(self, reason: str, if_changed: bool = False) -> None:
+        """With `if_changed`, it is no news if the plan stands."""
+        state, former = self._state, actions_of(self._state.agenda)
         # What blocked a step may have moved since, so only what is given up stays ruled out.
-        state.obstructions = (self._feedback.involving(frozenset(self.given_up)),) if self.given_up else ()
+        if not if_changed:
+            state.obstructions = (
+                (self._feedback.involving(frozenset(self.given_up)),) if self.given_up else ()
+            )
         whole = (*state.taken, *actions_of(state.agenda))
-        plan = resume(
-            state.task.with_init(state.origin), state.facts, whole, len(state.taken), state.obstructions
-        )
+        rules = (*self._deliberator.rules.at(state.facts), *state.obstructions)
+        plan = resume(state.task.with_init(state.origin), state.facts, whole, len(state.taken), rules)
         try:
-            decide(self._deliberator, state, self._journal, plan)
+            decide(self._deliberator, state, self._journal, plan, settled=if_changed)
         except NoPlan as error:
             self._get_unstuck(reason, error)
         else:
-            self._note("resume" if plan == actions_of(state.agenda) else "replan", reason)
+            if not (if_changed and former == actions_of(state.agenda)):
+                self._note("resume" if plan == actions_of(state.agenda) else "replan", reason)
 
     def _get_unstuck(self, reason: str, error: NoPlan) -> None:
         state, robot = self._state, self._scene.robot

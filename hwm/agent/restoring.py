@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from hwm.geometry.shapes import Shape
 from hwm.skills.decomposition import moves_for
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
 from hwm.symbolic.task import State
 from hwm.world.binding import Binding
 from hwm.world.keyframe import stands_on_edge
-from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact, support
+from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact, is_closed, is_open, support
 from hwm.world.scene import TABLE, Belief, Scene, shaped
+from hwm.world.spatial import TILTS, tilted
 from hwm.world.subgoal import Subgoal
 from hwm.world.supports import resting_on
 
@@ -23,6 +27,8 @@ class Restorer:
         self._binding, self._scene, self._skills = binding, scene, skills
         self._sayable = {f for f in binding.observable_facts if f.relation in LOCATING and not f.negated}
         self._homes: dict[str, Fact] = {}
+        self._shut: dict[str, bool] = {}
+        self._standing: set[str] = set()
         self.note(binding.task.init)
         # A domain that gives a thing no place at the start takes "no place" to mean the table.
         placed = {
@@ -32,8 +38,18 @@ class Restorer:
         }
         self._sayable |= {Fact("on", (name, TABLE)) for name in scene.movable if name not in placed}
 
-    def note(self, facts: State) -> None:
-        """Remember each thing's last place that the domain could express."""
+    def note(self, facts: State, belief: Belief | None = None) -> None:
+        """Remember each thing's last place that the domain could express, and how it stood there."""
+        scene = self._scene
+        for name in belief.poses if belief else ():
+            assert belief is not None
+            if is_open(scene, belief, name) or (name in scene.jointed and is_closed(scene, belief, name)):
+                self._shut[name] = is_closed(scene, belief, name)
+            elif name in scene.movable and name != belief.held:
+                stands = _is_slender(belief.shape(scene, name)) and not tilted(
+                    TILTS["lying"], scene, belief, name
+                )
+                (self._standing.add if stands else self._standing.discard)(name)
         self._stated = self._binding.facts(facts) | self._binding.facts(
             frozenset(a for a, true in self._binding.task.goal_literals if true)
         )
@@ -50,7 +66,7 @@ class Restorer:
         places = {name: support(scene, belief, name) for name in things}
         astray = [name for name in things if self._is_astray(belief, name, places)]
         if not astray:
-            return []
+            return [*self._for_joints(belief), *self._for_toppled(belief, places)]
         if belief.held is not None:
             return [self.put_away(belief, belief.held, astray)]
         ready = [
@@ -78,6 +94,28 @@ class Restorer:
             self.aside(belief, name) for name in (*covers, *blocking)
         ]
 
+    def opening(self, belief: Belief, name: str) -> Subgoal:
+        return self._subgoal(belief, Fact("open", (name,)))
+
+    def _for_joints(self, belief: Belief) -> Iterator[Subgoal]:
+        """What has come to stand ajar goes on to the other end, or else back."""
+        scene = self._scene
+        for name, was_shut in self._shut.items():
+            ajar = not is_open(scene, belief, name) and not is_closed(scene, belief, name)
+            if ajar and belief.shape(scene, name).has_handle and not scene.bodies[name].obstacle:
+                ends = ("open", "closed") if was_shut else ("closed", "open")
+                yield from (self._subgoal(belief, Fact(end, (name,))) for end in ends)
+
+    def _for_toppled(self, belief: Belief, places: dict[str, Fact | None]) -> Iterator[Subgoal]:
+        """What stood is stood up again, unless it lies in a container or the task says how it is to be."""
+        told = {fact.args[0] for fact in self._binding.observable_facts if fact.relation in TILTS}
+        for name in sorted(self._standing - told) if belief.held is None else ():
+            place, shape = places.get(name), belief.shape(self._scene, name)
+            if place and place.relation == "on" and tilted(TILTS["lying"], self._scene, belief, name):
+                self._standing.remove(name)  # One try.
+                plain = shape.kind in ("box", "cylinder")  # No camera can tell its ends apart.
+                yield self._subgoal(belief, place, Fact("lying" if plain else "upright", (name,), plain))
+
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
         """To the table if the domain knows that place or it must be tipped over there, and otherwise back home."""
         if stands_on_edge(belief.shape(self._scene, name), belief.poses[name]):
@@ -91,7 +129,10 @@ class Restorer:
 
     def _subgoal(self, belief: Belief, *facts: Fact) -> Subgoal:
         change = Change(frozenset(facts), held=belief.held)
-        return Subgoal(None, change.facts, moves_for(shaped(self._scene, belief), self._skills, change))
+        moves = moves_for(shaped(self._scene, belief), self._skills, change)
+        if belief.held is not None and moves[0].held_before is None:  # It needs the hand.
+            moves = (*self.aside(belief, belief.held).moves, *moves)
+        return Subgoal(None, change.facts, moves)
 
     def _home_is_ready(self, belief: Belief, name: str, astray: list[str]) -> bool:
         if Fact("on", (name, TABLE)) in self._sayable:
@@ -147,6 +188,8 @@ class Restorer:
             and belief.poses[y].position[2] < level - 0.005
             and belief.poses[y].distance(belief.poses[name]) < reach
         ]
+        pads = (y for y in self._scene.fixtures if y != place.args[1] and belief.shape(self._scene, y).flat)
+        below += [y for y in pads if Fact("clear", (y,)) in self._binding.observable_facts]
         return any(name in resting_on(self._scene, belief, y) for y in below)
 
     def _is_askew(self, belief: Belief, name: str) -> bool:
@@ -154,3 +197,7 @@ class Restorer:
         if stands_on_edge(shape, belief.poses[name]):
             return True
         return shape.kind == "box" and bool(np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW))
+
+
+def _is_slender(shape: Shape) -> bool:
+    return bool(shape.size[2] > 1.3 * max(shape.size[:2]))

@@ -12,6 +12,7 @@ from hwm.agent.state import AgentState
 from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_motion_plans
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
+from hwm.planning.standing_rules import StandingRules
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.order import reorderings
@@ -58,8 +59,15 @@ class Foresight:
 
 class SlowLoop:
     def __init__(
-        self, binding: Binding, scene: Scene, skills: Skills, refiner: Refiner, foresight: Foresight
+        self,
+        binding: Binding,
+        scene: Scene,
+        skills: Skills,
+        refiner: Refiner,
+        rules: StandingRules,
+        foresight: Foresight,
     ) -> None:
+        self._rules = rules
         self._binding, self._scene, self._skills, self._refiner = binding, scene, skills, refiner
         self._foresight, self._thread = foresight, ThreadPoolExecutor(1, "hwm-slow-loop")
 
@@ -70,6 +78,7 @@ class SlowLoop:
         if not (due and action and state.agenda) or end.held:
             return None
         facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
+        obstructions = (*self._rules.at(facts), *obstructions)
         return self._thread.submit(
             self.revise, state.task, facts, end, state.agenda, obstructions, state.done
         )

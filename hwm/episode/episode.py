@@ -15,6 +15,7 @@ from hwm.agent.journal import Journal
 from hwm.agent.memory.patterns import wary_ranking
 from hwm.agent.memory.recall import Experience
 from hwm.agent.memory.store import Memory
+from hwm.agent.naming import Naming
 from hwm.agent.verification import verify
 from hwm.episode.arena import Arena, Over
 from hwm.episode.briefing import briefing
@@ -111,6 +112,9 @@ class LiveEpisode:
             for warning in layout.warnings:
                 on_event(warning)
             parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
+            if settings.perception == "rgbd":
+                naming = Naming(parts.perception, problem.binding, problem.spec.places, on_event)
+                parts = replace(parts, perception=naming)
             parts = ablate(parts)
             if self._memory is not None:
                 ranking = wary_ranking(

@@ -104,6 +104,10 @@ def open_bin(size: Array) -> Shape:
     return Shape("bin", size, tuple(parts), cavity, fixed=True)
 
 
+def tray(size: Array) -> Shape:
+    return replace(open_bin(size), kind="tray", fixed=False)
+
+
 def _carcass(size: Array, front: float, floor: float) -> list[Part]:
     x, y, z = size / 2
     return [
@@ -169,6 +173,7 @@ SHAPES: Mapping[str, ShapeBuilder] = MappingProxyType(
         "bowl": bowl,
         "pad": pad,
         "bin": open_bin,
+        "tray": tray,
         "drawer": drawer,
         "door": door,
         "button": button,

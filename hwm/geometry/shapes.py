@@ -206,6 +206,10 @@ class Shape:
         return not self.parts
 
     @property
+    def has_handle(self) -> bool:
+        return self.joint is not None and not self.is_button
+
+    @property
     def is_button(self) -> bool:
         return self.joint is not None and self.joint.kind == "button"
 

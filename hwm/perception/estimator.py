@@ -14,6 +14,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.fitting import estimate_pose, estimate_travel
+from hwm.perception.hiding import hidden_pose
 from hwm.perception.unknown.following import with_unknown
 from hwm.world.protocols import Observation, Senses
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
@@ -52,13 +53,14 @@ class DepthPerception:
         unknown = {}
         for name, body in scene.bodies.items():
             cloud, shape = seen.get(name, np.empty((0, 6))), expected.shape(scene, name)
-            if len(cloud) < _FEWEST_POINTS:
+            if len(cloud) < (_FEWEST_POINTS if name in poses or not body.known else _FEWEST_POINTS // 2):
                 if not body.fixed and name in poses and self._is_gone(observation, shape, poses[name], noise):
                     if len(cloud):  # Too little of it shows for a fit, but it is there.
                         poses[name] = poses[name].shifted(_glimpsed(shape, cloud) - poses[name].position)
+                    elif pose := hidden_pose(scene, expected, name, observation.views, 0.004 + 4 * noise):
+                        poses[name] = pose
                     else:
                         del poses[name]
-                        lost.add(name)
                 continue
             if not body.known:
                 unknown[name] = cloud

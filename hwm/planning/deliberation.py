@@ -6,12 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from hwm.errors import NoPlan
+from hwm.errors import NoPlan, PlannerFailed
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
+from hwm.planning.detours import Detours
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refinement, Refiner
-from hwm.planning.regrasping import Regrasper
+from hwm.planning.standing_rules import StandingRules, broken_rule
 from hwm.planning.widening import widened
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
@@ -36,7 +37,7 @@ class Deliberator:
     ) -> None:
         self._binding, self._scene, self._planner, self.refiner = binding, scene, planner, refiner
         self._skills, self.feedback = skills, Feedback(binding, scene, skills)
-        self.regrasper = Regrasper(scene, skills, refiner)
+        self.detours, self.rules = Detours(scene, skills, refiner), StandingRules(binding, scene)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
         self._hurried = False
@@ -50,9 +51,10 @@ class Deliberator:
         plan: Plan | None = None,
         done: int = 0,
         planner: SymbolicPlanner | None = None,
+        earlier: Sequence[MotionPlan | None] = (),
     ) -> Decision:
-        """`plan` is tried before the planner is asked. Raises `NoPlan` with the reason."""
-        attempt = partial(self._decide, task, facts, belief, obstructions, plan, done, planner)
+        """`plan` is tried before the planner is asked, and `earlier` motion plans first. Raises `NoPlan`."""
+        attempt = partial(self._decide, task, facts, belief, obstructions, plan, done, planner, earlier)
         self._hurried = False
         try:
             return attempt(self.feedback.yielding)
@@ -72,23 +74,29 @@ class Deliberator:
         plan: Plan | None,
         done: int,
         planner: SymbolicPlanner | None,
+        earlier: Sequence[MotionPlan | None],
         yielding: Collection[str],
     ) -> Decision:
         known, found = list(obstructions), list[Blockage]()
         start = task if facts == task.init else task.with_init(facts)
-        earlier: list[MotionPlan] = []
+        planner, rules, undecided = planner or self._planner, self.rules.at(facts), ""
         for _ in range(_ROUNDS):
             try:
-                plan = (planner or self._planner).solve(start, known) if plan is None else plan
-            except NoPlan:
+                plan = planner.solve(start, [*rules, *known]) if plan is None else plan
+            except NoPlan as error:
+                if found:
+                    break
+                raise (rules and broken_rule(rules, planner.solve(start, known))) or error from None
+            except PlannerFailed as error:
                 if not found:
                     raise
+                undecided = f"The search for a way round it was given up: {error.message.rstrip('.')}."
                 break
             self.first_tried = plan if self.first_tried is None else self.first_tried
             agenda = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
             moves = moves_of(agenda)
             hints = [
-                r if r.move.subject == m.subject and r.move.target == m.target else None
+                r if r and r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
             agenda, refinement = self._refined(belief, agenda, hints, yielding)
@@ -115,17 +123,17 @@ class Deliberator:
             fresh = fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
             known += [replace(each, reason=str(blockage).partition(": ")[2]) for each in fresh]
             plan, earlier = None, list(refinement.motion_plans)
-        raise _no_plan(found, self.refiner.options.has_sampler)
+        raise _no_plan(found, self.refiner.options.has_sampler, undecided)
 
     def _refined(
         self, belief: Belief, agenda: Agenda, hints: Sequence[MotionPlan | None], yielding: Collection[str]
     ) -> tuple[Agenda, Refinement]:
         """With the moves that hwm adds by itself, as far as they can be made."""
         if (longer := widened(self._scene, self._skills, belief, agenda)) is not None:
-            found, refinement = self.regrasper.refine(belief, longer[0], (), yielding)
+            found, refinement = self.detours.refine(belief, longer[0], (), yielding)
             if refinement.dead_end is None or refinement.dead_end.index != longer[1]:
                 return found, refinement
-        return self.regrasper.refine(belief, agenda, hints, yielding)
+        return self.detours.refine(belief, agenda, hints, yielding)
 
     def _first_unclaimed(self, agenda: Agenda, state: Belief, done: int) -> Blockage | None:
         """Among the steps that could be imagined."""
@@ -138,12 +146,14 @@ class Deliberator:
         return None
 
 
-def _no_plan(found: Sequence[Blockage], has_sampler: bool) -> NoPlan:
-    last = found[-1]
-    before = list(dict.fromkeys(str(blockage) for blockage in found[:-1]))[-3:]
+def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str) -> NoPlan:
+    last = next((each for each in found[::-1] if each.reason), found[-1])
+    before = list(dict.fromkeys(str(blockage) for blockage in found if blockage is not last))[-3:]
     lines = [f"No feasible plan: {last}.", *(f"Before that: {text}." for text in before if text != str(last))]
     way_out = "Move or resize what is named."
-    if last.move is None:
+    if last.reason is not None:
+        way_out = last.reason.way_out
+    elif last.move is None:
         way_out = (
             "Let the action also move the thing, give a skill that does it (`skills=`), or leave it unbound."
         )
@@ -153,8 +163,8 @@ def _no_plan(found: Sequence[Blockage], has_sampler: bool) -> NoPlan:
         way_out = (
             f"No grasp of {last.move.subject} fits there, even after a regrasp. Make more room for the hand."
         )
-    lines.append(f"Plans tried: {len(found)}. {way_out}")
-    if last.sources and not has_sampler and not last.blockers:
+    lines += [undecided] * bool(undecided) + [f"Plans tried: {len(found)}. {way_out}"]
+    if last.sources and not has_sampler and not last.blockers and last.reason is None:
         lines.append(
             "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hwm.planning.motion_plan import Rejection
+from hwm.planning.reasons import Reason, measured_reason
 from hwm.planning.refinement import DeadEnd, tucked_away
 from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
@@ -15,9 +16,10 @@ from hwm.skills.skill import Change
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.task import Action
 from hwm.world.binding import Binding
-from hwm.world.relations import Fact, support
+from hwm.world.relations import Fact, is_open, support
 from hwm.world.scene import TABLE, Belief, Scene, bounds
 from hwm.world.subgoal import Move, Subgoal
+from hwm.world.supports import inside
 
 CAUSES = {
     "unreachable": "it is out of reach",
@@ -30,6 +32,7 @@ CAUSES = {
     "guardrail": "it would breach a guardrail",
     "hand-busy": "the hand is not free for it",
     "no-effect": "its keyframes would not bring it about",
+    "too-heavy": "it is too heavy for the grip",
     "no-keyframes": "the predictor proposes nothing for it",
 }
 
@@ -52,6 +55,8 @@ class Blockage:
     sources: tuple[str, ...] = ()
     """Where the candidates came from."""
     unclaimed: Fact | None = None
+    reason: Reason | None = None
+    """What measuring shows, where that settles it."""
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -67,6 +72,8 @@ class Blockage:
     def __str__(self) -> str:
         if self.unclaimed is not None:
             return f"step {self.step}, {self.subgoal}: no skill can bring about '{self.unclaimed}'"
+        if self.reason is not None:
+            return f"step {self.step}, {self.subgoal}: cannot {self.move}: {self.reason.text}"
         because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
         kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
         tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
@@ -83,6 +90,8 @@ class Feedback:
         move, place = dead_end.move, support(self._scene, dead_end.state, dead_end.move.subject)
         at_work = {move.target, *(place.args if place else ())}
 
+        held_open = self._open_at_work(dead_end.state, move)
+
         def culpable(rejection: Rejection) -> frozenset[str]:
             # The drawer that a thing is to go into, or to leave, is to blame only if nothing else is.
             others = rejection.blockers - {move.subject, TABLE}
@@ -92,12 +101,14 @@ class Feedback:
             known = name in dead_end.state.poses  # A keep-out zone has no pose.
             return float(bounds(self._scene, dead_end.state, name)[1][2]) if known else 0.0
 
-        def hopeless(rejection: Rejection) -> tuple[bool, bool, bool, bool, int]:
+        def hopeless(rejection: Rejection) -> tuple[int, ...]:
             names = culpable(rejection) or rejection.blockers
             stuck = any(not self._moving(name) or name in dead_end.tucked for name in names)
             return (
                 not rejection.blockers or stuck,
                 not culpable(rejection),
+                culpable(rejection) <= held_open,
+                not held_open.isdisjoint(rejection.blockers),
                 rejection.cause in ("unreachable", "no-keyframes"),
                 # Neighbours may each block a grasp of the other. Taking the taller first breaks the circle.
                 move.takes and any(top(name) < top(move.subject) for name in culpable(rejection)),
@@ -110,6 +121,9 @@ class Feedback:
             dict.fromkeys(rejection.source for rejection in dead_end.rejections if rejection.source)
         )
         blockers, state = tuple(sorted(culpable(best))), best.state or dead_end.state
+        reason = measured_reason(self._scene, dead_end.state, move)
+        if reason and (reason.cause != "unreachable" or best.cause in ("unreachable", "no-keyframes")):
+            return Blockage(step, subgoal, move, reason.cause, (), tried, state, sources, reason=reason)
         return Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources)
 
     def unclaimed(self, step: int, subgoal: Subgoal, state: Belief) -> Blockage | None:
@@ -129,7 +143,7 @@ class Feedback:
             elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
             if elsewhere - blocked:
                 return [Obstruction(blocked, elsewhere - blocked)]
-        latches, tucked = [], tucked_away(self._scene, then, move)
+        latches, tucked = [], (*tucked_away(self._scene, then, move), *self._open_at_work(then, move))
         for name in blockage.blockers:
             if not self._moving(name) or name in tucked:
                 return [self._ban(move, blocked, then, now)]
@@ -143,6 +157,14 @@ class Feedback:
 
     def involving(self, names: frozenset[str]) -> Obstruction:
         return Obstruction(frozenset(a for a in self._moves if not names.isdisjoint(a.args)), frozenset())
+
+    def _open_at_work(self, state: Belief, move: Move) -> frozenset[str]:
+        """The open drawers and cupboards that a move reaches into. Shutting them would not help."""
+        scene = self._scene
+        if move.subject not in scene.movable or move.subject not in state.poses:
+            return frozenset()
+        used = (y for y in scene.jointed if y == move.target or inside(scene, state, move.subject, y))
+        return frozenset(y for y in used if is_open(scene, state, y))
 
     def _ban(self, move: Move, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
         """Nothing that can be moved is in the way, so only moving the target itself could help."""
@@ -222,6 +244,7 @@ class Feedback:
         for action, effects in binding.task.ground_actions().items():
             facts = changes(binding, effects.adds, effects.deletes)
             held = next((f.args[0] for f in sorted(facts) if f.relation == "holding" and f.negated), None)
+            held = held if held in self._scene.movable else None
             moves[action] = moves_for(
                 self._scene, self._skills, Change(facts, held=held, named=binding.event(action))
             )

@@ -14,6 +14,7 @@ from hwm.geometry.stability import stable_ups
 from hwm.planning.delivery import Delivery
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.placements import Placements, company_of
+from hwm.planning.sliding import slid_placements
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.world.goal_poses import GoalSearch
 from hwm.world.keyframe import RESTING, Candidate, displaced, riders
@@ -37,6 +38,9 @@ class GoalPoses:
 
     def placements(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Best first. None stands for squarely on top of the target."""
+        if move.interim and move.held_before is None:
+            yield from slid_placements(self._scene, state, move)
+            return
         if self.is_plain(state, move):
             arranged = 0
             for placement in islice(self._arranged.options(state, move, later), _ARRANGED):
@@ -181,8 +185,9 @@ class GoalPoses:
             shut = displaced(self._scene, there, {}, {part: 0.0})
             if name in riders(self._scene, there, part):
                 met = self._twin.load_gaps(shut, name, self._scene.fixtures.keys() - {TABLE}, -RESTING)
-            else:
-                met = self._twin.load_gaps(shut, name, [part], SPARE)
+            else:  # Raised, since a built-in door is one body with the floor that it stands on.
+                raised = replace(shut, poses={**shut.poses, name: pose.shifted((0, 0, SPARE + 0.001))})
+                met = self._twin.load_gaps(raised, name, [part], SPARE)
             if met:
                 return False
         return True

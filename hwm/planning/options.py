@@ -12,6 +12,7 @@ from hwm.planning.candidates import Ranking, alike, alike_grips, likely_and_near
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import SPARE, GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.scene import Belief, Scene
@@ -37,7 +38,7 @@ class Query:
     serves: Callable[[Candidate], bool] | None = None
     """For a grasp, whether the move that follows could be made with it."""
     useless: list[Candidate] = field(default_factory=list)
-    """The grasps with which it could not, and those that have failed before."""
+    """The grasps with which it could not, those that have failed before, and those of a mere corner."""
 
 
 class Options:
@@ -75,6 +76,9 @@ class Options:
         if state.held != move.held_before:
             query.rejections.append(Rejection("hand-busy", frozenset(filter(None, [state.held])), state))
             return
+        if move.takes and self.checker.collisions.enabled and is_too_heavy(self._scene, state, move.subject):
+            query.rejections.append(Rejection("too-heavy", state=state))
+            return
         copies = tee(self._placements(query), len(self._predictors))
         for predictor, placements in zip(self._predictors, copies, strict=True):
             for motion_plan in chain.from_iterable(self._at(query, predictor, each) for each in placements):
@@ -104,18 +108,22 @@ class Options:
     def _at(self, query: Query, predictor: Predictor, placement: Placement | None) -> Iterator[MotionPlan]:
         move = replace(query.move, spot=placement)
         candidates = self._candidates(query, predictor, move)
-        if move.takes and self._failed:
-            candidates = self._untried(query, candidates)
+        if move.takes:
+            candidates = self._promising(query, candidates)
         if self._needs_foresight(query, predictor):
             candidates = self._serving(query, candidates)
         found = self._checked(query, move, islice(candidates, _CHECKS))
         # Another placement changes more than another turn.
         return islice(found, 1) if placement is not None and move.releases else found
 
-    def _untried(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    def _promising(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
         failed = [grip for name, grip in self._failed if name == query.move.subject]
         for candidate in candidates:
-            if any(alike_grips(_grip(query.state, query.move, candidate), grip) for grip in failed):
+            grip = _grip(query.state, query.move, candidate)
+            hand = query.state.poses[query.move.subject] @ grip
+            if any(alike_grips(grip, other) for other in failed) or is_sliver(
+                self._scene, query.state, query.move.subject, hand
+            ):
                 query.useless.append(candidate)
             else:
                 yield candidate

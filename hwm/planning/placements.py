@@ -13,6 +13,7 @@ from hwm.geometry.distance import BOX, moved_rows, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.robot.arm import hand_rotation
+from hwm.skills.grasp_modes import SIDE_HEIGHT
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
 from hwm.world.solids import Solids
@@ -111,7 +112,7 @@ class Placements:
             drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
             if move.relation == "in" and belief.shape(self._scene, str(move.target)).joint is not None:
                 drops = [0.0, _OVER_DRAWER]
-                if room and room.moving and room.size[1] < hand + 0.02:  # The palm stays over a narrow one.
+                if room and room.moving:  # The palm may have to stay over its sides.
                     over = float(room.size[2]) + _OVER_RIM - hanging
                     drops += [over] * (over > _OVER_DRAWER)
             yield from self._packed(belief, move, [company, []], taken, drops)
@@ -178,13 +179,15 @@ class Placements:
         return bool((np.sort(size[:2]) + 0.002 <= 2 * np.sort(half)).all())
 
     def is_cramped(self, belief: Belief, move: Move) -> bool:
-        """Whether the hand cannot just come down over a drawer's middle.
+        """Whether the hand can neither just come down over a drawer's middle, nor go level into a cupboard.
 
         That is so if it holds a wide thing by the rim, or if a fixture juts out, as the handle above may.
         """
-        room = belief.shape(self._scene, str(move.target)).cavity
-        if move.relation != "in" or room is None or not room.moving:
+        shape = belief.shape(self._scene, str(move.target))
+        if move.relation != "in" or (room := shape.cavity) is None or shape.joint is None:
             return False
+        if not room.moving:
+            return bool(self._extents(belief, move.subject)[2] < SIDE_HEIGHT)
         if min(self._extents(belief, move.subject)[:2]) > self._scene.robot.gripper.widest_grasp:
             return True
         floor, half, _ = self._region(belief, move)

@@ -86,6 +86,12 @@ class Robot:
                 found.append(joints)
                 yield joints
 
+    def swung(self, angle: float) -> Array:
+        """Home, turned about the vertical through the base as far as the first joint allows."""
+        joints = self.home.copy()
+        joints[0] = np.clip(joints[0] + angle * self._base_turn, *(end[0] for end in self._inner_limits))
+        return joints
+
     def reaches(self, position: Array) -> bool:
         """Whether the tool gets to a point, pointing down or outwards."""
         outwards = Pose.at(position, math.atan2(position[1], position[0]))

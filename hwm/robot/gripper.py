@@ -42,6 +42,8 @@ class Gripper:
     """The same for all else that the last joint carries."""
     symmetries: tuple[Pose, ...] = (FLIP,)
     """The other ways to hold the hand that give the same grasp."""
+    friction: float = 1.2
+    """Of the pads. A contact has the product of this and the thing's own."""
 
     @staticmethod
     def measured(
@@ -91,6 +93,10 @@ class Gripper:
                 clouds.append(cloud[spread_out(cloud, count)])
                 slides += [(0, math.copysign(0.5, piece[:, 1].mean()) * moves, 0)] * len(clouds[-1])
         return np.concatenate(clouds), np.array(slides)
+
+    def grip(self, friction: float) -> float:
+        """The force with which a squeeze keeps a thing of this friction from sliding, in [N]."""
+        return 2 * self.force * self.friction * friction
 
     def holds(self, finger_force: float) -> bool:
         """Whether the fingers squeeze something firmly enough to lift it."""

@@ -40,6 +40,15 @@ class Camera:
         # The CPU renderer samples pixel (u, v) at (u, v + 1), not at its centre.
         return self.size[0] / 2, self.size[1] / 2 - 1
 
+    def shows(self, point: Array) -> bool:
+        """Whether a point is within the picture."""
+        x, y, z = self.pose.local(point)
+        return bool(
+            z > _NEAR
+            and abs(x) * self.focal < z * self.size[0] / 2
+            and abs(y) * self.focal < z * self.size[1] / 2
+        )
+
     def render(self, engine: Engine) -> tuple[Array, Array, Array]:
         """Colour, depth in metres, and the engine's body ids."""
         width, height = self.size

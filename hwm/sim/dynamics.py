@@ -9,9 +9,8 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.sim.models import moving_mass
 from hwm.sim.stage import Stage
-from hwm.world.scene import Body
+from hwm.world.scene import GRAVITY, Body
 
-GRAVITY = 9.81
 _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer, a door and a button.
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
 _ROLLING = 0.001  # [m]

@@ -27,7 +27,7 @@ class Fingers:
             engine.changeDynamics(
                 stage.robot,
                 finger,
-                lateralFriction=1.2,
+                lateralFriction=self._gripper.friction,
                 spinningFriction=0.01,
                 contactStiffness=30000,
                 contactDamping=1000,

@@ -11,13 +11,13 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.sim.dynamics import GRAVITY, Friction, joint_force, set_up_bodies
+from hwm.sim.dynamics import Friction, joint_force, set_up_bodies
 from hwm.sim.fingers import Fingers
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.relations import LATCHED, TOGGLED
-from hwm.world.scene import Scene, WorldState
+from hwm.world.scene import GRAVITY, Scene, WorldState
 
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
 # A button is ready again above the first share of its travel, and rests at the second while latched.

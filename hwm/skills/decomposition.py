@@ -22,6 +22,7 @@ def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, act
     renewed = effects.adds & effects.deletes & after if effects else frozenset()
     facts, before = changes(binding, (after - state) | renewed, state - after), binding.facts(state)
     held = next((f.args[0] for f in sorted(before) if f.relation == "holding" and not f.negated), None)
+    held = held if held in scene.movable else None
     change = Change(facts, before, binding.facts(after), held, binding.event(action))
     moves = moves_for(scene, skills, change)
     return Subgoal(action, facts, moves, tuple(_unclaimed(scene, change, moves)))
@@ -89,7 +90,7 @@ def _completed(scene: Scene, change: Change) -> tuple[Change, list[Fact]]:
     taken = [fact.args[0] for fact in facts if fact.relation == "holding" and not fact.negated]
     for fact in facts:  # What leaves its place, and is given no other, needs one all the same.
         released = fact.relation in (*LOCATING, "holding") and fact.negated
-        if released and (name := fact.args[0]) not in goals and name not in taken:
+        if released and (name := fact.args[0]) in scene.movable and name not in goals and name not in taken:
             if fact.relation in LOCATING and Fact("hand-empty", (), True) in change.facts and not taken:
                 taken.append(name)
             else:

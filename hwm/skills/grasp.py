@@ -46,7 +46,7 @@ class Grasp(Skill):
         # A round thing has no sides, so it borrows those of the shelf or bin that the hand must get into.
         for name, place in scene.fixtures.items() if shape.round else ():
             around = state.shape(scene, name)
-            centre = cavity_frame(scene, state, name) if around.cavity else place
+            centre = cavity_frame(scene, state, name) if around.cavity and name in state.poses else place
             within = (np.abs(centre.local(pose.position)[:2]) < around.size[:2] / 2).all()
             if within and name != TABLE and not around.flat and not around.round:
                 return upright_frame(shape, pose, upright_frame(around, place).rotation[:, 0]), None
@@ -72,13 +72,17 @@ class Grasp(Skill):
         levers = np.linalg.norm((hands[:, :3, 3] - pose.apply(shape.center_of_mass))[:, :2], axis=1)
         costs, (frame, _) = found.costs[possible] + 10 * levers, self.anchors(scene, belief, move)
         solids, free, blocked = Solids(scene, belief), 0, 0
+        fixtures, blamed = Solids(scene, belief, scene.movable), 0
         off = way_off(scene, belief, move.subject)
         for index in _varied(hands, costs):
             hand, width = Pose(hands[index]), float(widths[index])
             points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
             is_free = solids.gap(hand.apply(points), _GAP) > _GAP
             free, blocked = free + is_free, blocked + (not is_free)
-            if is_free or blocked <= _BLAMED:
+            # One that only loose things block shows what to move.
+            shows = not is_free and blamed < _BLAMED and fixtures.gap(hand.apply(points), _ROOM) > _GAP
+            blamed += shows
+            if is_free or shows or blocked <= _BLAMED:
                 keyframes = _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
                 tight = solids.gap(hand.apply(points[points[:, 2] < -gripper.palm / 2]), _ROOM) < _ROOM
                 yield Candidate(keyframes, math.exp(-3 * costs[index] - 6 * (not is_free) - 4 * tight))
@@ -125,6 +129,24 @@ def graspable(shape: Shape, gripper: Gripper) -> bool:
         return True
     found = antipodal_grasps(shape, gripper)
     return bool(clear_of_floor(gripper, found, np.array([0, 0, 1.0]), shape.size[2] / 2).any())
+
+
+def is_free(scene: Scene, solids: Solids, grasp: Sequence[Keyframe], room: float) -> bool:
+    """A quick screen: whether the arm gets to a grasp, and the open hand has `room` there and on its way.
+
+    Only the fingertips may come closer, to what the thing stands on.
+    """
+    robot, (above, at, *_) = scene.robot, grasp
+    hand = robot.gripper.surface(min(above.opening, robot.max_opening))
+    way = (at.gripper @ Pose.at((0, 0, -back)) for back in (room, 0.03, 0.06, 0.1))
+    return (
+        all(solids.gap(pose.apply(hand), room) > room for pose in way)
+        and solids.gap(at.gripper.apply(hand), _GAP) > _GAP
+        and any(
+            next(robot.solutions(at.gripper @ turn, robot.home), None) is not None
+            for turn in (Pose(), *robot.gripper.symmetries)
+        )
+    )
 
 
 def _is_threaded(scene: Scene, state: Belief, name: str) -> bool:

@@ -18,8 +18,8 @@ from hwm.skills.nudging import finger_work
 from hwm.skills.shoving import shoves
 from hwm.skills.sketch import GRASP_ROOM, Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import Candidate, Keyframe, riders
-from hwm.world.relations import Fact
+from hwm.world.keyframe import RESTING, Candidate, Keyframe, riders
+from hwm.world.relations import Fact, on_handle
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move, Placement
 
@@ -40,6 +40,11 @@ class HandleSkill(Skill):
         """The share of the joint's travel that it aims for."""
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
+        if fact.relation == "holding" and not fact.negated and scene.bodies[fact.args[0]].shape.has_handle:
+            # The handle is taken as for the move that is to follow, and the hand stays there.
+            there = Fact(self.relation, fact.args) in change.before
+            there |= Fact(self.opposite, fact.args) not in change.before and self.relation == "open"
+            return None if there else Move(self.name, fact.args[0], effects=(fact,))
         if fact.relation != (self.opposite if fact.negated else self.relation):
             return None
         return Move(self.name, fact.args[0], effects=(Fact(self.relation, fact.args),))
@@ -98,14 +103,20 @@ class HandleSkill(Skill):
         at = finger_work(belief, keyframes) or 0
         # While they are led along, it and what is in it are not where the check would look for them.
         led = dict.fromkeys([move.subject, *riders(scene, belief, move.subject)], math.inf)
+        first, last = 0, at + 1 if move.outcome == Fact("holding", (move.subject,)) else None
+        depth = RESTING * on_handle(scene, belief, move.subject)
+        if depth and keyframes[at].squeezes:
+            hand, grip = scene.robot.tool(belief.joints), keyframes[at].gripper
+            turn = min(hand.angle(grip @ each) for each in (Pose(), *scene.robot.gripper.symmetries))
+            first = at * (hand.distance(grip) < 0.005 and turn < 0.1)
         return tuple(
-            replace(k, touches={move.subject: 0.0})
+            replace(k, touches={move.subject: depth})
             if index <= at
             else replace(k, touches=led)
             if k.carries
             else k
             for index, k in enumerate(keyframes)
-        )
+        )[first:last]
 
 
 def _width(joint: Joint, hand: Pose) -> float:

@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hwm.skills.grip import is_precarious
 from hwm.world.keyframe import RESTING, Keyframe, Motion, riders
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import TABLE, Belief, Scene, WorldState
 from hwm.world.subgoal import Move
 
 KNOCK, SHOVE = 35.0, 100.0  # [N]: against something in the way, and against what is meant to give.
@@ -15,7 +16,7 @@ GENTLY = 0.3  # [m/s]
 _WEIGHT = 20.0  # [N/kg] that a load may add while it is sped up.
 
 
-def floors(scene: Scene, belief: Belief) -> list[str]:
+def floors(scene: Scene, belief: WorldState) -> list[str]:
     """The table, and what lies flat on it."""
     return [name for name in scene.bodies if name == TABLE or belief.shape(scene, name).flat]
 
@@ -27,9 +28,8 @@ def with_defaults(
     # What the hand is at work on is no obstacle to it.
     along = riders(scene, replace(belief, held=move.held_after or belief.held), name)
     at_work = dict.fromkeys([name, *(x for x in along if not scene.bodies[x].obstacle)], math.inf)
-    balanced = (
-        bool(along) and belief.shape(scene, name).cavity is None
-    )  # What only stands on it could slide off.
+    balanced = bool(along) and belief.shape(scene, name).cavity is None  # What stands on it could slide off.
+    careful = balanced or is_precarious(scene, belief)
     beneath = dict.fromkeys([*floors(scene, belief), *filter(None, (move.subject, move.target))], RESTING)
     for index, keyframe in enumerate(keyframes):
         gripping, led = squeezing and keyframe.carries, index > 0 and keyframe.carries and keyframe.travel
@@ -48,7 +48,7 @@ def with_defaults(
             load_touches={**beneath, **keyframe.load_touches},
             motion=keyframe.motion or motion,
             force=keyframe.force or force,
-            speed=keyframe.speed or (GENTLY if led or (balanced and gripping) else None),
+            speed=keyframe.speed or (GENTLY if led or (careful and gripping) else None),
             label=label,
         )
         squeezing = keyframe.squeezes

@@ -17,10 +17,10 @@ from hwm.skills.modes import FROM_ABOVE, FROM_THE_SIDE
 from hwm.skills.nudging import nudged
 from hwm.skills.sketch import Sketch, way_out
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import RESTING, Keyframe
+from hwm.world.keyframe import RESTING, Keyframe, upright_frame
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
-from hwm.world.scene import Belief, Scene, WorldState
+from hwm.world.scene import Belief, Scene, WorldState, bounds
 from hwm.world.subgoal import Move, Placement
 
 _SHUT, _PRESS = 0.004, 0.002  # [m] between the fingers, and by which they aim under a floor.
@@ -64,22 +64,26 @@ class Push(Skill):
             yield sketch.add(start, SQUEEZE).add(end, SQUEEZE, True).leave(0.03).keyframes
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        """With no room behind a dish, the fingertips press on its floor, where that begins to rise, and draw it."""
+        """With no room behind it, the fingertips press on a thing and draw it: on its top, or on a dish's floor."""
         (frame, destination), gripper = self.anchors(scene, belief, move), scene.robot.gripper
         shape, pose = belief.shape(scene, move.subject), belief.poses[move.subject]
-        if shape.cavity is None or destination is None:
+        if destination is None or (shape.cavity is None and _tips_over(scene, belief, move.subject)):
             return
 
         def gap(points: Array) -> float:
             return float(shape.distance(pose.local(points))[0].min())
 
-        way, over = frame.rotation[:, 0], pose.apply(shape.cavity.centre) + (0, 0, gripper.tip)
+        way, (low, high) = frame.rotation[:, 0], bounds(scene, belief, move.subject, frame)
+        top = frame.apply(np.array([low[0] / 3, 0, high[2] + 0.02]))  # Behind its middle, it tips later.
+        over = (top if shape.cavity is None else pose.apply(shape.cavity.centre)) + (0, 0, gripper.tip)
         end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
         for roll, turn in product((0.0, 0.25, -0.25), np.radians([0, 90, 45, 135])):
             middle = Pose.from_angles(over, roll, 0, frame.yaw + turn) @ FROM_ABOVE
             middle = middle.shifted((0, 0, -gap(middle.apply(gripper.surface(_SHUT)))))
             fingers, ahead = middle.apply(gripper.surface(_SHUT)) + (0, 0, _PRESS), 0.0
-            while ahead < shape.size.max() / 2 and gap(fingers + ahead * way) > 0:
+            while (
+                shape.cavity is not None and ahead < shape.size.max() / 2 and gap(fingers + ahead * way) > 0
+            ):
                 ahead += 0.002
             start = middle.shifted(max(0.0, ahead - 0.008) * way - (0, 0, _PRESS))
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), _SHUT)
@@ -103,6 +107,12 @@ class Push(Skill):
             for k in nudged(keyframes, at, rise, True)
         )
         return *first, last if last.carries else replace(last, motion="relative", force=math.inf)
+
+
+def _tips_over(scene: Scene, belief: Belief, name: str) -> bool:
+    """Whether drawing it by its top would overturn it before it slides."""
+    low, high = bounds(scene, belief, name, upright_frame(belief.shape(scene, name), belief.poses[name]))
+    return bool((high - low)[2] * scene.bodies[name].friction > 0.9 * (high - low)[:2].min())
 
 
 def _behind(surface: Array) -> Iterator[Pose]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
@@ -22,6 +23,7 @@ LLM = "llm"
 """The name of a planner that is no engine: a language model proposes."""
 
 _REMEMBERED_QUERIES = 64
+_PATIENCE = 16  # Times the longest search so far, for one with obstructions.
 
 
 class SymbolicPlanner(Protocol):
@@ -93,6 +95,7 @@ class Planner:
                     hint=f"Installed: {', '.join(installed)}. Others come as packages, such as up-pyperplan.",
                 )
         self.engine, self.timeout, self.memory = engine, timeout, memory
+        self._longest = 0.0
         self._answers: dict[tuple[Task, tuple[Obstruction, ...]], Plan] = {}
 
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
@@ -118,7 +121,13 @@ class Planner:
 
         from hwm.symbolic.engines import search
 
-        found = search(obstructed.task, self.engine, self.timeout, self.memory)
+        # Obstructions hardly lengthen a search that succeeds, and one that cannot would use any time up.
+        limit = (
+            min(self.timeout, _PATIENCE * self._longest) if obstructions and self._longest else self.timeout
+        )
+        started = time.monotonic()
+        found = search(obstructed.task, self.engine, limit, self.memory)
+        self._longest = max(self._longest, 0.5, time.monotonic() - started)
         space = Space(obstructed)
         if found is None:
             raise no_plan(task, conflicting_goals(task, space), together=True, obstructed=bool(obstructions))

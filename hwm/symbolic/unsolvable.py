@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from hwm.errors import NoPlan
 from hwm.symbolic.grounding import may_hold
-from hwm.symbolic.logic import Formula, Not, conjuncts, format_formula
+from hwm.symbolic.logic import EQUALS, Formula, Not, bind, conjuncts, format_atom, format_formula
 from hwm.symbolic.space import Space
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import Action, Atom, Task
 
 _EXPANSIONS = 20_000
 _SHOWN = 8
@@ -29,6 +29,48 @@ def hopeless_goals(task: Task) -> list[Formula]:
         for goal, ground in zip(conjuncts(task.goal), task.ground_goals, strict=True)
         if is_hopeless(ground)
     ]
+
+
+def missing_facts(task: Task, goals: Sequence[Formula]) -> list[tuple[Atom, Action]]:
+    """For hopeless goals: facts that `:init` lacks and no action adds, each with an action that waits for it."""
+    reached = task.init.union(*(effects.adds for effects in task.ground_actions().values()))
+    budget = iter(range(_EXPANSIONS))
+
+    def lacking(atom: Atom, above: frozenset[Atom]) -> list[tuple[Atom, Action]] | None:
+        """The fewest that would make `atom` reachable. None if it is not known how."""
+        best, ways = None, list[tuple[list[Atom], Action]]()
+        for action, _ in zip(_adders(task, atom), budget, strict=False):
+            needs = [
+                a for a in conjuncts(task.precondition(action)) if isinstance(a, tuple) and a[0] != EQUALS
+            ]
+            unmet = [need for need in needs if need not in reached]
+            if unmet and above.isdisjoint(unmet) and atom not in unmet:
+                ways.append((unmet, action))
+        for unmet, action in sorted(ways, key=lambda way: len(way[0]))[:_SHOWN]:
+            parts = [lacking(a, above | {atom}) if a[0] in added else [(a, action)] for a in unmet]
+            if None not in parts:
+                found = [pair for part in parts for pair in part or ()]
+                best = found if best is None or len(found) < len(best) else best
+        return best
+
+    added = {atom[0] for schema in task.schemas.values() for atom in schema.adds}
+    atoms = (
+        atom for goal in goals for atom in conjuncts(task.grounder.expand(goal)) if isinstance(atom, tuple)
+    )
+    pairs = (pair for atom in atoms if atom not in reached for pair in lacking(atom, frozenset()) or ())
+    return list(dict(pairs).items())
+
+
+def _adders(task: Task, atom: Atom) -> Iterator[Action]:
+    for schema in task.schemas.values():
+        for added in (each for each in schema.adds if each[0] == atom[0]):
+            values = {term: value for term, value in zip(added[1:], atom[1:], strict=True) if term[0] == "?"}
+            if bind(added, values) == atom:
+                free = [parameter for parameter in schema.parameters if parameter.name not in values]
+                for each in task.grounder.assignments(free, values):
+                    action = Action(schema.name, tuple(each[p.name] for p in schema.parameters))
+                    if all(task.is_a(each[p.name], p.type) for p in schema.parameters):
+                        yield action
 
 
 def conflicting_goals(task: Task, space: Space) -> list[Formula]:
@@ -64,4 +106,7 @@ def no_plan(task: Task, goals: Sequence[Formula], together: bool, obstructed: bo
         message += ": no action is applicable at the start"
     else:
         message += " by any sequence of the domain's actions" if len(goals) == 1 or not together else ""
+    if not obstructed and not together:
+        for atom, action in missing_facts(task, goals)[:3]:
+            message += f".\n  {action} needs {format_atom(atom)}, which :init lacks and no action adds"
     return NoPlan(message, objects=task.objects_in(goals))

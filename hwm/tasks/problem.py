@@ -16,7 +16,6 @@ from hwm.tasks.binding_file import format_rule, read_rules
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.guess import guess_rules
 from hwm.tasks.native import NativeSimulator
-from hwm.tasks.one_hand import check_one_hand
 from hwm.tasks.scene_file import SceneSpec, merge_scene
 from hwm.tasks.tables import BindingFile, SceneFile
 from hwm.world.binding import Binding
@@ -92,18 +91,9 @@ def load_problem(
     if rules.predicates is None and not bound.actions:
         bound = replace(bound, predicates=guess_rules(task))
         notes.append(_announce(bound))
-    try:
-        check_one_hand(bound)
-        if notes and not _is_convincing(bound):
-            raise _unrecognised(files)
-    except InputError as error:
-        if "binding" in files:
-            raise
-        unbound = Unbound(
-            error.message, file=error.file, line=error.line, hint=error.hint, objects=error.objects
-        )
-        unbound.task = task
-        raise unbound from None
+        if not _is_convincing(bound):
+            raise _unrecognised(task, files)
+    _check_held(bound)
     if not bound.predicates and not bound.actions:
         warnings.append(f"{files['binding']}: no predicate is bound, so the robot has nothing to do")
     elif notes and (symbolic := _unbound(bound)):
@@ -135,7 +125,19 @@ def _is_convincing(guess: Binding) -> bool:
     return bool(supports - {TABLE} or (supports and not _unbound(guess)))
 
 
-def _unrecognised(files: Mapping[str, Path]) -> InputError:
+def _check_held(binding: Binding) -> None:
+    task, atoms = binding.task, binding.task.init & binding.holdings.keys()
+    if len(things := sorted({binding.holdings[atom] for atom in atoms})) > 1:
+        raise InputError(
+            f":init has {' and '.join(things)} in the hand at once, and the robot has one hand",
+            file=task.problem_file,
+            line=max(task.init_lines.get(atom, 0) for atom in atoms) or None,
+            hint="Put all but one of them down.",
+            objects=things,
+        )
+
+
+def _unrecognised(task: Task, files: Mapping[str, Path]) -> InputError:
     message = "hwm cannot tell what this domain's predicates mean physically"
     if "binding" in files:
         hint = 'Add [predicates], with lines such as "(sits ?x ?y)" = "on ?x ?y".'
@@ -143,4 +145,6 @@ def _unrecognised(files: Mapping[str, Path]) -> InputError:
     hint = (
         f"Run `hwm init {files['domain']} {files['problem']}` and fill in the {BINDING_FILE} that it writes."
     )
-    return InputError(message, file=files["domain"], hint=hint)
+    unbound = Unbound(message, file=files["domain"], hint=hint)
+    unbound.task = task
+    return unbound

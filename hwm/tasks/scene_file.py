@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -53,6 +54,16 @@ class SceneSpec:
     table: TableTop
     guardrails: Guardrails
     warnings: tuple[str, ...] = ()
+
+    @property
+    def places(self) -> dict[str, tuple[float, ...]]:
+        """The x and y that the files give an object in the world, and how far its jitter may take it."""
+        keys = {name: entry.keys for name, entry in self.entries.items() if not entry.keys.relative_to}
+        return {
+            name: (*each.position[:2], math.hypot(*(each.jitter or ())))
+            for name, each in keys.items()
+            if each.position
+        }
 
 
 def merge_scene(

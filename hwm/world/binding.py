@@ -74,6 +74,12 @@ class Binding:
         return tuple(dict.fromkeys(fact for facts in self.observable.values() for fact in facts))
 
     @cached_property
+    def holdings(self) -> Mapping[Atom, str]:
+        """The atoms that say that something is in the hand, each with that thing."""
+        facts = ((atom, fact) for atom, own in self.observable.items() for fact in own)
+        return {atom: f.args[0] for atom, f in facts if f.relation == "holding" and not f.negated}
+
+    @cached_property
     def symbolic_goals(self) -> tuple[Atom, ...]:
         """The goal's atoms that no relation checks. A static one counts only if the goal needs it in every case."""
         task = self.task
@@ -105,13 +111,26 @@ class Binding:
                 for fact in self.observable[atom]
             )
 
-        new = (atom for atom, truth in truths.items() if truth and atom not in kept)
-        return kept.union(atom for atom in new if accidents or not is_accident(atom))
+        new = [atom for atom, truth in truths.items() if truth and atom not in kept]
+        # Of several hands, only one holds it.
+        grips = [atom for atom in (*kept, *new) if atom in self.holdings and truths.get(atom)]
+        new = [a for a in new if (accidents or not is_accident(a)) and a not in grips[1:]]
+        freed = (self._locks(atom) for atom in state - kept if atom in self.holdings)
+        return kept.union(new, *freed).difference(*(self._locks(a) for a in new if a in self.holdings))
+
+    def _locks(self, holding: Atom) -> frozenset[Atom]:
+        """The unbound atoms, such as `(free left)`, that every grasp ends and every release brings back."""
+        actions = self.task.ground_actions().values()
+        sets = [e.deletes for e in actions if holding in e.adds]
+        sets += [e.adds for e in actions if holding in e.deletes] or [frozenset()]
+        return frozenset(atom for atom in frozenset.intersection(*sets) if not self.meanings(atom))
 
     def _truth(self, scene: Scene, state: State, world: WorldState, atom: Atom) -> bool | None:
         truths = []
         for fact in (fact for fact in self.observable[atom] if self._is_physical(atom, fact)):
             truth = self.holds(scene, world, fact)
+            if truth and fact.relation in LOCATING and scene.bodies[fact.args[0]].fixed and atom not in state:
+                truth = None  # A domain need not say where a fixture stands.
             if truth is not None and world.held is not None and fact.args[:1] == (world.held,):
                 truth = self._while_held(atom, fact, state, truth)
             truths.append(truth)

@@ -8,13 +8,16 @@ from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+
 from hwm.geometry.pose import Pose
 from hwm.world import proposals, spatial
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.scene import TABLE, Scene, WorldState, handle_frame
 from hwm.world.supports import above, inside, on, resting_on
 
 LATCHED = 0.2  # A share of a button's travel.
 _FINEST = 0.015  # The least share of a travel that a look can tell from none.
+_ABOUT = 0.008  # [m] from a handle, within which the tool is at it.
 TOGGLED = 0.6  # A button toggles when it is pushed past this share.
 INCIDENTAL = ("clear", "hand-empty")
 """Relations that no move aims at: they follow from where things go."""
@@ -72,6 +75,22 @@ def support(scene: Scene, state: WorldState, x: str) -> Fact | None:
     return None
 
 
+def on_handle(scene: Scene, state: WorldState, x: str) -> bool:
+    """Whether the fingers are shut on the handle of a drawer or a door."""
+    shape = state.shape(scene, x)
+    if shape.joint is None or not shape.has_handle or state.held is not None:
+        return False
+    size, frame = np.array(shape.joint.handle_size), handle_frame(scene, x, state.travel.get(x, 0.0))
+    hand = frame.inverse() @ scene.robot.tool(state.joints)
+    width = np.abs(hand.rotation[:, 1]) @ size
+    around = (np.abs(hand.position) < size / 2 + _ABOUT).all()
+    return bool(around and size.min() / 2 < state.opening < width + 0.002)
+
+
+def is_free(scene: Scene, state: WorldState) -> bool:
+    return state.held is None and not any(on_handle(scene, state, name) for name in scene.jointed)
+
+
 def is_open(scene: Scene, state: WorldState, x: str) -> bool:
     joint = state.shape(scene, x).joint
     return joint is not None and state.travel.get(x, 0.0) > joint.open_at
@@ -105,8 +124,8 @@ RELATIONS: Mapping[str, Relation] = MappingProxyType(
             for name, tilt in spatial.TILTS.items()
         },
         "clear": Relation(1, lambda scene, state, x: not resting_on(scene, state, x)),
-        "holding": Relation(1, lambda scene, state, x: state.held == x),
-        "hand-empty": Relation(0, lambda scene, state: state.held is None),
+        "holding": Relation(1, lambda scene, state, x: state.held == x or on_handle(scene, state, x)),
+        "hand-empty": Relation(0, is_free),
         "open": Relation(1, is_open),
         "closed": Relation(1, is_closed),
         "pressed": Relation(1, lambda scene, state, x: state.travel.get(x, 0.0) > LATCHED),

@@ -14,6 +14,7 @@ from hwm.robot.arm import Robot
 
 TABLE = "table"
 PHYSICS = 2
+GRAVITY = 9.81
 _MARKING = 0.003  # [m]
 
 
@@ -111,12 +112,12 @@ class WorldState:
 
 @dataclass(frozen=True, eq=False)
 class Belief(WorldState):
-    """An estimated or imagined state. An object that was never seen, or is lost, has no pose."""
+    """An estimated or imagined state. An object that was never seen, or is missing, has no pose."""
 
     points: Mapping[str, Array] = field(default_factory=dict)
     """What the cameras saw of each body: rows of x, y, z in its own frame, and r, g, b in 0..1."""
     lost: frozenset[str] = frozenset()
-    """Objects that have left the table."""
+    """Objects that were seen to have left the table."""
 
 
 def shaped(scene: Scene, state: WorldState) -> Scene:

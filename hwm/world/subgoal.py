@@ -45,7 +45,7 @@ class Move:
     """What must be in the hand when it begins."""
     held_after: str | None = field(default=None, kw_only=True, compare=False)
     interim: bool = field(default=False, kw_only=True)
-    """It only sets the subject down, so that it can be taken another way."""
+    """It only sets the subject down, or slides it, so that it can be taken another way."""
 
     @property
     def outcome(self) -> Fact | None:
@@ -76,7 +76,7 @@ class Move:
             start = replace(self, effects=()) if not chief.negated else f"{self.kind} {self.subject}, {chief}"
             return ", ".join(map(str, (start, *others)))
         words = " ".join(word for word in (self.kind, self.subject, self.relation, self.target) if word)
-        return words + " to regrasp it" * self.interim
+        return words + f" to {'re' * self.releases}grasp it" * self.interim
 
 
 def with_format_1_meaning(move: Move) -> Move:

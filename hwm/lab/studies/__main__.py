@@ -13,8 +13,18 @@ from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    *("ablation", "accuracy", "amlgym", "calibration", "drift", "endurance", "faults", "forecast", "goals"),
-    *("induction", "language", "meshes", "noise", "peers", "picking", "recall", "speed"),
+    *(
+        "ablation",
+        "accuracy",
+        "amlgym",
+        "calibration",
+        "drift",
+        "endurance",
+        "everyday",
+        "faults",
+        "forecast",
+    ),
+    *("goals", "induction", "language", "meshes", "noise", "peers", "picking", "recall", "speed"),
 )
 _OWN_OPTIONS = {
     "python": ("amlgym",),

@@ -28,10 +28,12 @@ _CUBE = (0.04, 0.04, 0.04)
 _MOST_CUBES, _FLAT_BLOCK = 9, (0.048, 0.048, 0.022)
 _NARROWEST, _WIDEST, _WIDTH_STEP, _DISC_HEIGHT = 0.03, 0.07, 0.012, 0.018
 _PEG = 0.09
+_ON_A_TRAY = 4
 _SIZES = {
     "cylinder": (0.04, 0.04, 0.06),
     "bottle": (0.045, 0.045, 0.13),
     "bowl": (0.11, 0.11, 0.05),
+    "tray": (0.12, 0.16, 0.025),
     "drawer": (0.18, 0.24, 0.13),
     "door": (0.14, 0.22, 0.22),
     "region": (0.2, 0.2, 0.1),
@@ -77,6 +79,8 @@ def default_kind(roles: Roles, name: str) -> str:
         return "bowl" if name in roles.moved else "bin"
     if name in roles.loads and name not in roles.moved:
         return "pad"
+    if name in roles.trays:
+        return "tray"
     return "cylinder" if any(name in pair for pair in roles.wider) else "box"
 
 
@@ -124,7 +128,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
         name
         for name in roles.names
         if name not in sizes
-        and (kinds[name] in ("pad", "bin") or (kinds[name] == "bowl" and name in roles.loads))
+        and (kinds[name] in ("pad", "bin", "tray") or (kinds[name] == "bowl" and name in roles.loads))
     ]
     for name, width in _widths(roles, sizes, holders).items():
         height = {"sphere": width, "box": _DISC_HEIGHT, "cylinder": _DISC_HEIGHT}.get(kinds[name])
@@ -138,7 +142,9 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
         if name not in sizes and name not in holders:
             flat = name in blocks and len(blocks) > _MOST_CUBES
             sizes[name] = _FLAT_BLOCK if flat else _SIZES.get(kinds[name], _CUBE)
-    for name in sorted(holders, key=lambda name: kinds[name] != "bowl"):  # A bowl may stand on a pad.
+    for name in sorted(
+        holders, key=lambda name: kinds[name] not in ("bowl", "tray")
+    ):  # Those may stand on a pad.
         sizes[name] = _holder_size(problem, roles, name, kinds, sizes)
 
     # Equal bodies share one shape, and with it the points sampled on its surface.
@@ -232,6 +238,13 @@ def _holder_size(
         width = round(min(0.2, 0.11 + span * math.sqrt(count) * 1.2), 3)
         return width, width, _SIZES["bowl"][2]
     fingers, edge, least = 0.035, 0.02, _PEG if any(name in pair for pair in roles.wider) else 0.06
+    if kinds[name] == "tray":  # It is loaded on the way, and the fingers need room inside its rim.
+        columns = math.ceil(math.sqrt(max(count, min(len(loads), _ON_A_TRAY))))
+        side = round(columns * (max(max(sizes[x][:2]) for x in loads) + fingers) + 0.03, 3) if loads else 0.14
+        return side, side, _SIZES["tray"][2]
+    if trays := [x for x in loads if kinds[x] == "tray"]:  # The rest is laid out before them.
+        side, row = max(max(sizes[x]) for x in trays) + 0.03, 0.08 * (len(loads) > len(trays))
+        return round(side + row, 3), round(side * count, 3), 0.04 if kinds[name] == "bin" else 0.002
     if kinds[name] == "bin":
         edge, least = 0.08, 0.14
     x, y = (max(least, round(n * span + (n - 1) * fingers + edge, 3)) for n in (rows, columns))

@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
+from hwm.sim.cameras import SENSORS
 from hwm.tasks.layout.footprints import gaps, half_spans, moved, strips
 
 _DRAWS = 160
@@ -62,6 +63,8 @@ class Group:
     """The height of the tower that stands or will stand here."""
     pad: bool = False
     pushed_to: str | None = None
+    roofed: bool = False
+    """It can be looked into only from its front, which faces -x."""
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -209,7 +212,16 @@ class Floor:
         if effort.roomy and not group.tower:
             needs &= reached & palm & unhidden
         pad = [_far(points, taken.pads, _PADS_APART)] if group.pad else []
-        return needs, [*self._push_wishes(group, points, taken), *pad, reached, palm, unhidden, *tower]
+        shown = [_faces_a_camera(frames)] if group.roofed else []
+        return needs, [
+            *self._push_wishes(group, points, taken),
+            *pad,
+            *shown,
+            reached,
+            palm,
+            unhidden,
+            *tower,
+        ]
 
     def _tower_wishes(self, points: Array, taken: _Taken) -> list[Array]:
         nothing_behind = _clear(_shadows(points)[:, None], taken.solids)
@@ -264,6 +276,12 @@ def _clear(rectangles: Array, others: Array) -> Array:
 
 def _far(points: Array, others: list[Array], distance: float) -> Array:
     return _all(np.linalg.norm(points[:, None] - np.reshape(others, (-1, 2)), axis=-1) >= distance)
+
+
+def _faces_a_camera(frames: Array) -> Array:
+    towards = np.array([camera.eye[:2] for camera in SENSORS])[:, None] - frames[:, :2]
+    turns = np.arctan2(towards[..., 1], towards[..., 0]) - frames[:, 2]
+    return np.asarray((np.cos(turns) < -0.85).any(axis=0))
 
 
 def _shadows(points: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from hwm.tasks.layout.poses import Arranger
 from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.settling import Settler
 from hwm.tasks.layout.soundness import check_start, reach_warnings
-from hwm.tasks.layout.workable import is_workable
+from hwm.tasks.layout.workable import made_workable
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS
 from hwm.world.scene import TABLE, Body, Scene, WorldState
@@ -26,7 +27,7 @@ from hwm.world.scene import TABLE, Body, Scene, WorldState
 _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
-_ATTEMPTS_AGAINST_ACCIDENTS = 60
+_ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 25
 _UNDER = 0.02  # [m] that a floor may lie beneath its region.
 
 
@@ -48,6 +49,9 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     usual = all(relations[f.relation] is RELATIONS.get(f.relation) for f in problem.binding.observable_facts)
     attempts, errors, fair = _ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS, list[InputError](), None
     scene = Scene(robot, bodies, {}, problem.spec.guardrails, physics_rate(roles, bodies))
+    used = [name for name in roles.names if not bodies[name].obstacle]
+    free = [name for name in used if problem.spec.entries[name].keys.position is None]
+    loose, fewest, unworkable = [name for name in used if _has_play(problem, roles, name)], math.inf, 0
     with closing(BulletScratch(scene)) as scratch:
         settler = Settler(problem, scratch)
         for _ in range(max(attempts, _ATTEMPTS_AGAINST_ACCIDENTS)):
@@ -65,18 +69,19 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                 if len(errors) == attempts:
                     break
                 continue
-            fair = Layout(_with_floors_in_use(scene), start, tuple(reach_warnings(roles, scene, start)))
-            drawn = (
-                f for f in settler.unwanted if f.args[1:] and any(_is_drawn(problem, name) for name in f.args)
+            start, stuck = made_workable(scene, start, loose, free, scratch, rng)
+            faults = stuck + sum(
+                not problem.binding.holds(scene, start, fact)
+                for fact in settler.unwanted
+                if fact.args[1:] and any(_is_drawn(problem, name) for name in fact.args)
             )
-            free = (x for x in scene.movable if _is_drawn(problem, x) and not bodies[x].obstacle)
-            if all(problem.binding.holds(scene, start, fact) for fact in drawn) and all(
-                is_workable(scene, start, name) for name in free
-            ):
+            if faults < fewest:
+                fair, fewest = Layout(_with_floors_in_use(scene), start), faults
+            if not faults or (unworkable := unworkable + bool(stuck)) == _ATTEMPTS_TO_BE_WORKABLE:
                 break
     if fair is None:
         raise errors[0]
-    return fair
+    return replace(fair, warnings=tuple(reach_warnings(roles, fair.scene, fair.start)))
 
 
 def _with_floors_in_use(scene: Scene) -> Scene:
@@ -97,6 +102,14 @@ def _with_floors_in_use(scene: Scene) -> Scene:
 def _is_drawn(problem: Problem, name: str) -> bool:
     keys = problem.spec.entries[name].keys if name != TABLE else None
     return keys is not None and (keys.position is None or bool(keys.jitter))
+
+
+def _has_play(problem: Problem, roles: Roles, name: str) -> bool:
+    """Whether the seed decides where it is, and not only by a jitter on the open table."""
+    keys, place = problem.spec.entries[name].keys, roles.start.get(name)
+    if anchor := keys.part_of or keys.relative_to:
+        return _has_play(problem, roles, anchor)
+    return keys.position is None or bool(keys.jitter and place and place.args[1] in roles.opened)
 
 
 def _travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> dict[str, float]:

@@ -10,6 +10,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
 from hwm.robot.arm import Robot
 from hwm.tasks.layout import resting
 from hwm.tasks.layout.bodies import entry_error, table_pose
@@ -224,6 +225,9 @@ class Arranger:
             fixed=body.fixed,
             tower=tower,
             pad=body.shape.flat,
+            roofed=any(
+                _is_roofed(self._bodies[part].shape) for part in members if part in self._roles.containers
+            ),
             pushed_to=roots.get(goal.args[1]) if goal and wide and goal != start.get(name) else None,
         )
 
@@ -332,6 +336,10 @@ def _turning(keys: BodyTable, body: Body) -> tuple[float | None, float]:
         return keys.yaw or 0.0, keys.yaw_jitter or 0.0
     usual = _FIXTURE_TURN if body.fixed else math.pi
     return None, usual if keys.yaw_jitter is None else keys.yaw_jitter
+
+
+def _is_roofed(shape: Shape) -> bool:
+    return any(not room.moving and (room.covered or shape.joint is not None) for room in shape.cavities)
 
 
 def _planar(pose: Pose) -> Array:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from hwm.errors import InputError
+from hwm.symbolic.logic import literals
 from hwm.symbolic.task import Atom, format_atom
 from hwm.tasks.problem import Problem
 from hwm.tasks.scene_file import MAX_BODIES
@@ -33,6 +34,8 @@ class Roles:
     goal: Mapping[str, Fact]
     spans: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Each thing that lies on several others, at the start or in the goal, with those."""
+    trays: frozenset[str] = frozenset()
+    """What is moved, and may carry several things side by side."""
 
     def on(self, places: Mapping[str, Fact], support: str) -> list[str]:
         return [name for name, fact in places.items() if fact.args[1] == support]
@@ -47,18 +50,25 @@ def find_roles(problem: Problem) -> Roles:
     keys = {name: entry.keys for name, entry in problem.spec.entries.items()}
     related.update([whole for name in related & keys.keys() if (whole := keys[name].part_of)])
     anchors = {each.relative_to or each.part_of for each in keys.values()}
+    nowhere = _bodiless(problem)
     names = [
         name
         for name, entry in problem.spec.entries.items()
-        if name in related or name in anchors or "" in entry.sources or entry.keys.part_of
+        if name in related - nowhere or name in anchors or "" in entry.sources or entry.keys.part_of
     ]
+    facts = tuple(fact for fact in facts if all(name in (TABLE, *names) for name in fact.args))
     if len(names) > MAX_BODIES:
         message = f"the task has {len(names)} physical objects, over the limit of {MAX_BODIES}"
         raise InputError(message, file=task.problem_file, hint="Split it into smaller problems.")
 
-    initial = [fact for atom in sorted(task.init) for fact in binding.meanings(atom) if not fact.negated]
-    wanted = [fact for fact in goal_facts(problem) if not fact.negated]
+    initial = _grounded(fact for atom in sorted(task.init) for fact in binding.meanings(atom))
+    wanted = _grounded(goal_facts(problem))
     places = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
+    # A domain that lets everything be in everything says nothing of what is a container.
+    given = {fact.args[1] for fact in (*initial, *wanted) if fact.relation == "in"}
+    mutual = {f.args[1] for f in places if f.relation == "in" and f._replace(args=f.args[::-1]) in places}
+    places = [fact for fact in places if fact.relation != "in" or fact.args[1] not in mutual - given]
+    places += [f._replace(relation="on") for f in facts if f.relation == "above" and f.args[1] != TABLE]
     loads: dict[str, list[str]] = {}
     for fact in places:
         loads.setdefault(fact.args[1], []).append(fact.args[0])
@@ -85,6 +95,12 @@ def find_roles(problem: Problem) -> Roles:
         pressed=frozenset(pressed),
         wider=tuple((a, b) for a, b in sizes if a != b and a in names and b in names),
         held=held,
+        trays=frozenset(
+            name
+            for name, things in loads.items()
+            if name in moved and len(things) > 1 and Fact("clear", (name,)) not in facts
+            if name not in things and not any(thing in loads for thing in things)
+        ),
         start=start,
         goal=_places(wanted, moved),
         spans=spans,
@@ -137,6 +153,27 @@ def init_error(
 def atom_of(problem: Problem, fact: Fact) -> Atom | None:
     """The atom of `:init` that says so."""
     return next((atom for atom in sorted(problem.task.init) if fact in problem.binding.meanings(atom)), None)
+
+
+def _bodiless(problem: Problem) -> set[str]:
+    """Objects that an untyped domain could put on the table, and that no bound fact and no file places."""
+    binding, task = problem.binding, problem.task
+    stated = binding.facts(task.init).union(
+        *(binding.meanings(a) for g in task.ground_goals for a, _ in literals(g))
+    )
+    placeable = {f.args[0] for f in binding.observable_facts if f.relation == "on" and f.args[1] == TABLE}
+    untyped = {
+        x for x in placeable if task.objects.get(x) == "object" and not problem.spec.entries[x].sources
+    }
+    return untyped - {name for fact in stated for name in fact.args}
+
+
+def _grounded(facts: Iterable[Fact]) -> list[Fact]:
+    """The true ones. What is above something, and on nothing else, is taken to be on that."""
+    true = [fact for fact in facts if not fact.negated]
+    placed = {fact.args[0] for fact in true if fact.relation in PLACES}
+    over = [fact for fact in true if fact.relation == "above" and fact.args[0] not in placed]
+    return true + [f._replace(relation="on") for f in over if sum(o.args[1] == f.args[1] for o in over) == 1]
 
 
 def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:

@@ -1,51 +1,148 @@
-"""Whether a thing that starts in a drawer or behind a door can be seen and taken, once that is open."""
+"""Making a drawn start one that can be worked on: each thing in sight, and with a free grasp in its turn."""
 
 from __future__ import annotations
 
-from itertools import islice
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose
 from hwm.sim.cameras import SENSORS
-from hwm.skills.grasp import Grasp
+from hwm.skills.grasp import Grasp, graspable, is_free
+from hwm.skills.grip import is_sliver
+from hwm.skills.meaning import floors
 from hwm.skills.open import Open
 from hwm.world.keyframe import displaced
-from hwm.world.scene import Belief, Scene, WorldState
+from hwm.world.protocols import Scratch
+from hwm.world.relations import support
+from hwm.world.scene import Belief, Scene, WorldState, bounds, cavity_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
-from hwm.world.supports import inside
+from hwm.world.supports import inside, resting_on
 
 _ROOM = 0.004  # [m] about the hand.
-_SEEN = 0.4  # The share of its upper side that some camera must see.
+_SEEN, _SMALL = (
+    0.4,
+    0.025,
+)  # The share of its upper side that some camera must see; twice that under this size.
+_DRAWS = 30
 
 
-def is_workable(scene: Scene, start: WorldState, name: str) -> bool:
-    holders = [holder for holder in scene.jointed if inside(scene, start, name, holder)]
-    if not holders:
+def made_workable(
+    scene: Scene,
+    start: WorldState,
+    drawn: Collection[str],
+    free: Collection[str],
+    scratch: Scratch,
+    rng: np.random.Generator,
+) -> tuple[WorldState, int]:
+    """The start with those of `free` moved within their containers that need it, and how many faults remain.
+
+    Only `drawn` bodies count, since only for them could another draw do better.
+    """
+    left = sorted((x for x in scene.movable if x in drawn and x != start.held), key=lambda x: x in free)
+    if not all(_can_be_worked(scene, start, name) for name in scene.jointed if name in drawn):
+        return start, len(left) + 1
+    while left:  # What can be taken is then out of the way of the rest.
+        gone = [x for x in scene.movable if x in drawn and x not in left]
+        if easy := [name for name in left if _is_workable(scene, start, name, gone)]:
+            left = [name for name in left if name not in easy]
+            continue
+        others = (
+            each
+            for name in left
+            if name in free
+            for each in _elsewhere(scene, start, name, gone, scratch, rng)
+        )
+        if (better := next(others, None)) is None:
+            break
+        start = better
+    return start, len(left)
+
+
+def _can_be_worked(scene: Scene, start: WorldState, name: str) -> bool:
+    """Whether the hand can lead a drawer or a door over its whole travel, past all that stands around."""
+    if not start.shape(scene, name).has_handle:
         return True
-    state = Belief(start.joints, start.opening, start.poses, start.travel)
-    joints = {holder: scene.bodies[holder].shape.joint for holder in holders}
-    state = displaced(scene, state, {}, {x: Open().aim(joint) for x, joint in joints.items() if joint})
-    solids = Solids(scene, state, [name])
-    return _is_seen(scene, state, name, solids) and _can_be_taken(scene, state, name, solids)
+    state, skill = displaced(scene, _belief(start), {}, {name: 0.0}), Open()
+    move = Move(skill.name, name)
+    (spot,) = skill.placements(scene, state, move, tuple)
+    return any(way.score > 0.05 for way in skill.search(scene, state, replace(move, spot=spot)))
+
+
+def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[str]) -> bool:
+    """With its drawer or door open, and once what lies on it is gone. To be grasped, `taken` are gone too."""
+    joints = {y: scene.bodies[y].shape.joint for y in scene.jointed if inside(scene, start, name, y)}
+    state = displaced(
+        scene, _belief(start), {}, {y: Open().aim(joint) for y, joint in joints.items() if joint}
+    )
+    gone = [name]
+    for below in gone:
+        gone += [x for x in resting_on(scene, state, below) if x not in gone]
+    solids, shape = Solids(scene, state, gone), state.shape(scene, name)
+    if not _is_seen(scene, state, name, solids):
+        return False
+    if shape.cavity is not None or not graspable(shape, scene.robot.gripper):
+        return True
+    state = replace(
+        state, poses={x: pose for x, pose in state.poses.items() if x == name or x not in (*gone, *taken)}
+    )
+    skill, move, solids = Grasp(), Move(Grasp.name, name), Solids(scene, state, [name])
+    searched = (grasp.keyframes for grasp in islice(skill.search(scene, state, move), 12))
+    grasps = chain(skill.sample(scene, state, move), searched)
+    return any(
+        is_free(scene, solids, g, _ROOM) and not is_sliver(scene, state, name, g[1].gripper) for g in grasps
+    )
 
 
 def _is_seen(scene: Scene, state: Belief, name: str, solids: Solids) -> bool:
-    points = state.poses[name].apply(state.shape(scene, name).surface)
+    shape = state.shape(scene, name)
+    points = state.poses[name].apply(shape.surface)
     upper = points[points[:, 2] > points[:, 2].mean()]
     upper, shares = upper[spread_out(upper, 12)], np.linspace(0.002, 0.4, 120)[:, None]
-    seen = [any(solids.gap(p + shares * (camera.eye - p)) > 0.001 for camera in SENSORS) for p in upper]
-    return bool(np.mean(seen) >= _SEEN)
+    seen = [any(c.shows(p) and solids.gap(p + shares * (c.eye - p)) > 0.001 for c in SENSORS) for p in upper]
+    return bool(np.mean(seen) >= _SEEN * (2 if max(shape.size) < _SMALL else 1))
 
 
-def _can_be_taken(scene: Scene, state: Belief, name: str, solids: Solids) -> bool:
-    gripper, skill = scene.robot.gripper, Grasp()
-    for grasp in islice(skill.search(scene, state, Move(skill.name, name)), 30):
-        above, at = grasp.keyframes[:2]
-        hand = gripper.surface(min(above.opening, gripper.max_opening))
-        way = (at.gripper @ Pose.at((0, 0, -back)) for back in (0.0, 0.03, 0.06, 0.1))
-        if all(solids.gap(pose.apply(hand), _ROOM) > _ROOM for pose in way):
-            return True
-    return False
+def _elsewhere(
+    scene: Scene,
+    start: WorldState,
+    name: str,
+    taken: Collection[str],
+    scratch: Scratch,
+    rng: np.random.Generator,
+) -> Iterator[WorldState]:
+    """Workable starts with a thing somewhere else in its container."""
+    place = support(scene, start, name)
+    if place is None or place.relation != "in" or resting_on(scene, start, name):
+        return
+    holder, pose = place.args[1], start.poses[name]
+    room, frame = start.shape(scene, holder).cavity, cavity_frame(scene, start, holder)
+    assert room is not None
+    mates = [x for x in taken if inside(scene, start, x, holder)]
+    walls, floor = Solids(scene, start, [name, *floors(scene, start)]), bounds(scene, start, name)[0][2]
+    sides = pose.local(points := pose.apply(start.shape(scene, name).surface))[points[:, 2] > floor + 0.006]
+    fronted = start.shape(scene, holder).joint is not None or room.covered
+    play = np.maximum(room.size - max(start.shape(scene, name).size[:2]), 0) / 2 - 0.005
+    for _ in range(_DRAWS if len(sides) else 0):
+        # The hand has the most room in the middle, and at the front of what has a front.
+        x, y = rng.uniform(-1, 1, 2) * (1, rng.random() ** 2)
+        x = 1.2 * rng.random() ** (1 if room.moving else 3) - 1 if fronted else x
+        turn = frame.yaw + rng.integers(4) * math.pi / 2 + 0.8 * rng.uniform(-1, 1) ** 3 - pose.yaw
+        spot = (*frame.apply(np.array([x, y, 0]) * play)[:2], pose.position[2])
+        there = Pose.of(spot, Pose.at((0, 0, 0), turn).rotation @ pose.rotation)
+        moved = replace(start, poses={**start.poses, name: there})
+        if walls.gap(there.apply(sides)) > 0.003 and all(
+            _is_workable(scene, moved, x, taken) for x in (name, *mates)
+        ):
+            rest = scratch.settled(moved, name)
+            if rest is not None and rest.pose.distance(there) < 0.002 and inside(scene, moved, name, holder):
+                yield moved
+
+
+def _belief(state: WorldState) -> Belief:
+    return Belief(state.joints, state.opening, state.poses, state.travel)

@@ -1,0 +1,45 @@
+"""How well the fingers hold a thing."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from hwm.geometry.pose import Pose
+from hwm.world.keyframe import riders
+from hwm.world.scene import GRAVITY, Belief, Scene
+
+_RESERVE = 0.85  # Of the friction that a grip has; the rest is for getting the load to move.
+_AMPLE = 3.0  # Times its weight: a grip with less cannot carry a thing at full speed.
+_SLIVER = 0.65  # Of the width of the pads, or of the thing.
+
+
+def load_mass(scene: Scene, state: Belief, name: str) -> float:
+    """With all that is in it and on it, in [kg]."""
+    return sum(scene.bodies[x].mass for x in (name, *riders(scene, replace(state, held=name), name)))
+
+
+def capacity(scene: Scene, name: str) -> float:
+    """The mass that the grip lifts, with this thing's friction, in [kg]."""
+    return _RESERVE * scene.robot.gripper.grip(scene.bodies[name].friction) / GRAVITY
+
+
+def is_too_heavy(scene: Scene, state: Belief, name: str) -> bool:
+    return load_mass(scene, state, name) > capacity(scene, name)
+
+
+def is_precarious(scene: Scene, state: Belief) -> bool:
+    """Whether what is held has little friction to spare, or only a sliver of it is between the pads."""
+    if (name := state.held) is None or name not in state.poses:
+        return False
+    slides = _AMPLE * load_mass(scene, state, name) > capacity(scene, name)
+    return slides or is_sliver(scene, state, name, scene.robot.tool(state.joints))
+
+
+def is_sliver(scene: Scene, state: Belief, name: str, hand: Pose) -> bool:
+    """Whether only a corner of a thing would be between the pads, so that it can pivot out of them."""
+    gripper, shape = scene.robot.gripper, state.shape(scene, name)
+    patch = gripper.between((hand.inverse() @ state.poses[name]).apply(shape.surface))
+    least = _SLIVER * min(shape.size.min(), 2 * gripper.pad)
+    return len(patch) > 0 and bool(np.ptp(patch[:, 0]) < least and np.ptp(patch[:, 2]) < 2 * least)
