@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
 
@@ -97,19 +98,34 @@ def _check_files(
 
 
 def init(
-    domain: Annotated[str, typer.Argument(metavar="DOMAIN", help="A PDDL domain file.")],
+    domain: Annotated[
+        str, typer.Argument(metavar="DOMAIN|URDF", help="A PDDL domain file, or a robot's URDF.")
+    ],
     problem: ProblemArgument = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a commented starter binding and scene. Never overwrites."""
+    """Write a commented starter binding and scene, or for a URDF a robot file. Never overwrites."""
+    from hwm.robot.description import write_robot_file
+    from hwm.robot.robot_file import is_urdf
     from hwm.tasks.starter import write_starters
 
-    written = write_starters(domain, problem)
+    check = f"{domain} {problem or 'PROBLEM'}"
+    if is_urdf(domain):
+        written = list(filter(None, [write_robot_file(Path(domain))]))
+        for file in written:
+            tell(
+                "\n".join(
+                    line[2:] for line in takewhile(lambda line: line[0] == "#", file.read_text().splitlines())
+                )
+            )
+            check = f"blocks/tower-3 --robot {file}"
+    else:
+        written = write_starters(domain, problem)
     if as_json:
         print_json({"written": [str(file) for file in written]})
     for file in [] if as_json else written:
         say(f"Wrote {file}")
     if written:
-        tell(f"Edit what you need to, then run `hwm check {domain} {problem or 'PROBLEM'}`.")
+        tell(f"Edit what you need to, then run `hwm check {check}`.")
     else:
         tell("The starter files exist already, and were left as they are.")

@@ -48,7 +48,7 @@ _SETTINGS = {
     "seed": _option(int, "--seed", "N", "The same seed gives the same run."),
     "plan": _option(str | None, "--plan", "F", "Check this plan and follow it, instead of planning."),
     "planner": _option(str, "--planner", "NAME", "Any installed unified-planning engine, or llm."),
-    "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, or a robot's TOML file."),
+    "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, a URDF, or a robot's TOML file."),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
     "loops": _option(int | None, "--loops", "N", "The world model's loops, and its rounds of optimising."),
@@ -114,6 +114,12 @@ def _settings(values: dict[str, Any]) -> Settings:
         from hwm.symbolic.plan_file import read_plan
 
         values["plan"] = read_plan(values["plan"])
+    if values.get("robot", Settings.robot) != Settings.robot:
+        from hwm.robot.description import summary
+        from hwm.robot.robot_file import is_urdf, load_robot
+
+        if is_urdf(values["robot"]):
+            tell(summary(load_robot(values["robot"])))
     return Settings(**values)
 
 

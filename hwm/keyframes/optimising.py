@@ -28,6 +28,8 @@ class OptimisingPredictor:
     source = "learned"
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
+        if move.takes and not scene.robot.gripper.pinches:  # It has learned only of fingers.
+            return []
         usual = list(self.usual.predict(scene, belief, move))
         if not move.takes:
             return usual

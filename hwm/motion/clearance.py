@@ -35,7 +35,7 @@ class Surroundings:
         robot = self.robot
         return _gaps(
             robot.origins,
-            robot.axes,
+            robot.screws,
             self.spheres,
             self.links,
             self.rows,
@@ -49,7 +49,7 @@ class Surroundings:
         """The first body that a path comes closer to than `least`, (S, B): -1 for none, B for the robot."""
         robot = self.robot
         return _blocker(
-            robot.origins, robot.axes, self.spheres, self.links, self.rows, self.owners, least, path
+            robot.origins, robot.screws, self.spheres, self.links, self.rows, self.owners, least, path
         )
 
     def folds(self, joints: Array) -> bool:

@@ -42,7 +42,7 @@ class QpController:
             self._plan = np.diff(reach.guide[[0, *ahead]], axis=0) / STEPS[:, None]
         limits = np.array([robot.lower, robot.upper, robot.velocity, robot.acceleration])
         problem = _assemble(
-            robot.origins, robot.axes, limits, reach.tool_speed, reach.guide[ahead], reach.targets[ahead],
+            robot.origins, robot.screws, limits, reach.tool_speed, reach.guide[ahead], reach.targets[ahead],
             near.spheres, near.links, near.rows, near.owners, reach.least_gaps, joints, last_velocity, self._plan,
         )  # fmt: skip
         solution, _, status, _ = daqp.solve(*problem)

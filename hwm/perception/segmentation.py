@@ -17,7 +17,6 @@ from hwm.perception.clouds import depth_noise, unproject
 from hwm.perception.paints import Paints
 from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
 from hwm.robot.arm import Robot
-from hwm.robot.kinematics import forward
 from hwm.world.protocols import Observation, Senses
 from hwm.world.scene import TABLE, Belief, Scene, shaped
 
@@ -183,11 +182,8 @@ def _swept_rows(shape: Shape) -> Array:
 
 
 def _robot_rows(robot: Robot, senses: Senses) -> Array:
-    frames = np.empty(robot.origins.shape)
-    forward(robot.origins, robot.axes, np.array(senses.joints, dtype=float), frames)
-    links, local = frames[robot.sphere_links], robot.spheres[:, :3] + senses.opening * robot.sphere_slides
-    rows = np.zeros((len(local) + 1, ROW))
+    rows = np.zeros((len(robot.spheres) + 1, ROW))
     rows[:, 0], rows[:, [4, 9, 14]] = SPHERE, 1
     rows[:, [1, 2, 3, 16]] = np.append(robot.spheres[:, 3], _BASE)[:, None]
-    rows[:-1, [7, 11, 15]] = np.einsum("sij,sj->si", links[:, :3, :3], local) + links[:, :3, 3]
+    rows[:, [7, 11, 15]] = np.vstack([robot.centres(senses.joints, senses.opening), (*robot.base, 0.0)])
     return rows

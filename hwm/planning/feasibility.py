@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from hwm.geometry.pose import Array
 from hwm.planning.collisions import CollisionChecker, Sweep
@@ -39,6 +40,9 @@ class FeasibilityChecker:
     def check(self, belief: Belief, move: Move, candidate: Candidate) -> MotionPlan | Rejection:
         meant = self._skills.of(move).interpret(self._scene, belief, move, tuple(candidate.keyframes))
         keyframes = tuple(with_defaults(self._scene, belief, move, meant))
+        pulls = any(before.squeezes and k.carries and k.travel for before, k in pairwise(keyframes))
+        if pulls and not self._scene.robot.gripper.pinches:
+            return Rejection("no-grasp", state=belief)
         rejection = Rejection("unreachable", state=belief)
         for tried, (variant, paths) in enumerate(arm_paths(self._scene.robot, belief, keyframes)):
             sweeps = list(self._sweeps(belief, move, variant, paths))

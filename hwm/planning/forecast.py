@@ -73,12 +73,12 @@ class RigidAttachment:
         shape = state.shape(self._scene, name)
         if not move.takes:
             return replace(state, opening=shape.joint.handle_size[1] if shape.joint else 0.0), 0.0
-        points = (hand.inverse() @ state.poses[name]).apply(shape.surface)
-        across = self._scene.robot.gripper.between(points)[:, 1]
-        across = across[np.abs(across) < state.opening / 2 + 0.002]
-        if len(across) < 4 or np.ptp(across) < 0.002:
-            return replace(state, opening=0.0), 0.0
-        return replace(state, opening=float(np.ptp(across)), held=name), -(across.min() + across.max()) / 2
+        closed = self._scene.robot.gripper.closed_on(shape, hand.inverse() @ state.poses[name], state.opening)
+        return (
+            (replace(state, opening=closed[0], held=name), closed[1])
+            if closed
+            else (replace(state, opening=0.0), 0.0)
+        )
 
 
 def foreseen(scene: Scene, belief: Belief, motion_plan: MotionPlan, model: OutcomeModel) -> MotionPlan:

@@ -51,7 +51,10 @@ class GoalPoses:
                 state.held != move.subject or (move.target != TABLE and company_of(move, later))
             ):
                 return
-            if not arranged and self._occupants(state, move):
+            is_round = state.shape(
+                self._scene, str(move.target)
+            ).round  # Packing knows only the square within it.
+            if not arranged and not is_round and self._occupants(state, move):
                 return
         yield from islice(self._imagined(state, move, later), _IMAGINED)
 

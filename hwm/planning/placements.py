@@ -12,7 +12,6 @@ import numpy as np
 from hwm.geometry.distance import BOX, moved_rows, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.planning.packing import Gaps, Rectangle, first_places
-from hwm.robot.arm import hand_rotation
 from hwm.skills.grasp_modes import SIDE_HEIGHT
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
@@ -200,7 +199,8 @@ class Placements:
         size, rises = self._extents(belief, move.subject), self._rises(belief, move, later)
         radius = math.hypot(*size[:2]) / 2
         now = upright_frame(belief.shape(self._scene, move.subject), belief.poses[move.subject])
-        distance, bearing = np.hypot(grid[:, 0], grid[:, 1]), np.arctan2(grid[:, 1], grid[:, 0])
+        base = scene.robot.base
+        distance, bearing = _polar(grid[:, :2] - base)
         cost = np.linalg.norm(grid[:, :2] - now.position[:2], axis=1)
         cost[
             (
@@ -230,8 +230,8 @@ class Placements:
                 60 * np.maximum(0, wanted - gap) ** 1.5 * (0.3 if pose.position[2] > 0.06 else 1),
             )
             if top > 0.15 and not shape.flat:
-                behind = distance > math.hypot(*pose.position[:2])
-                cost += 0.5 * (behind & (np.abs(bearing - math.atan2(*pose.position[1::-1])) < 0.3))
+                out, heading = _polar(pose.position[:2] - base)
+                cost += 0.5 * ((distance > out) & (np.abs(bearing - heading) < 0.3))
         for zone in scene.guardrails.keep_out:
             level = np.column_stack([grid[:, :2], np.full(len(grid), zone.pose.position[2])])
             cost += 20 * np.maximum(
@@ -255,7 +255,7 @@ class Placements:
                 yield Placement(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
             else:
                 yield Placement(
-                    Pose.at(grid[best], now.yaw + bearing[best] - math.atan2(*now.position[1::-1]))
+                    Pose.at(grid[best], now.yaw + bearing[best] - _polar(now.position[:2] - base)[1])
                 )
             cost[np.linalg.norm(grid - grid[best], axis=1) < 0.09] = np.inf
 
@@ -299,14 +299,15 @@ class Placements:
         radii = [
             r
             for r in np.arange(0.33, 0.76, 0.02)
-            if all(
-                next(robot.solutions(Pose.at((r, 0, z)) @ hand_rotation(0), robot.home), None) is not None
-                for z in (0.02, 0.15)
-            )
+            if all(robot.points_down_at(robot.fitted((r, 0, z))) for z in (0.02, 0.15))
         ] or [0.35, 0.7]
         x, y = np.meshgrid(np.arange(0.175, 0.76, 0.025), np.arange(-0.525, 0.53, 0.025))
         within = (np.hypot(x, y) > radii[0] + 0.02) & (np.hypot(x, y) < radii[-1] - 0.04)
-        return np.column_stack([x[within], y[within], np.zeros(within.sum())])
+        return robot.fitted(np.column_stack([x[within], y[within], np.zeros(within.sum())]))
+
+
+def _polar(points: Array) -> tuple[Array, Array]:
+    return np.hypot(points[..., 0], points[..., 1]), np.arctan2(points[..., 1], points[..., 0])
 
 
 def company_of(move: Move, later: Sequence[Move]) -> list[str]:

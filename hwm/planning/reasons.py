@@ -10,6 +10,7 @@ import numpy as np
 from hwm.geometry.pose import Array
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
+from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Belief, Scene, bounds, handle_frame
 from hwm.world.subgoal import Move
 
@@ -23,6 +24,8 @@ class Reason(NamedTuple):
 def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
     """None unless it is sure, whatever else stands around."""
     name, gripper = move.subject, scene.robot.gripper
+    if not gripper.pinches and move.outcome == Fact("open", (name,)):
+        return Reason("no-grasp", "a suction cup cannot pull a handle", "Use a gripper with fingers.")
     if (reason := _beyond_reach(scene, state, move)) or not move.takes or name not in scene.movable:
         return reason
     if is_too_heavy(scene, state, name):
@@ -33,7 +36,16 @@ def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
         return Reason(
             "too-heavy", text, "Lower its mass, raise its friction, or raise the robot's grip_force."
         )
-    if not graspable(shape := state.shape(scene, name), gripper):
+    shape = state.shape(scene, name)
+    if not gripper.pinches and not graspable(shape, gripper):
+        text = f"{name} has no flat face of {2000 * gripper.pad:.0f} mm for the suction cup to seal on"
+        return Reason("no-grasp", text, "Use a smaller cup, or a gripper with fingers.")
+    if gripper.pinches and max(shape.size) < gripper.narrowest_grasp:
+        text = (
+            f"{name} is narrower than the {1000 * gripper.narrowest_grasp:.0f} mm that the fingers close to"
+        )
+        return Reason("no-grasp", text, "Make it larger, or use another gripper.")
+    if not graspable(shape, gripper):
         text = (
             f"{name} is wider than the gripper opens: {1000 * min(shape.size[:2]):.0f} mm at its narrowest,"
             f" and the fingers take {1000 * gripper.widest_grasp:.0f} mm"
@@ -71,14 +83,18 @@ def _visited(scene: Scene, state: Belief, name: str) -> list[Array]:
     if state.shape(scene, name).has_handle:
         return [handle_frame(scene, name, share).position for share in (0.0, 0.9)]
     low, high = bounds(scene, state, name)
-    return [np.array([*place[:2], high[2] + 0.01]) for place in ((low + high) / 2, np.clip(0, low, high))]
+    return [
+        np.array([*place[:2], high[2] + 0.01])
+        for place in ((low + high) / 2, np.clip(scene.robot.base, low[:2], high[:2]))
+    ]
 
 
 def _lack(scene: Scene, point: Array) -> float:
     """How far a point would have to come towards the base, in [m]; negative for away from it."""
-    outwards = point * (1, 1, 0) / max(math.hypot(*point[:2]), 1e-6)
+    offset = np.append(point[:2] - scene.robot.base, 0.0)
+    outwards = offset / max(math.hypot(*offset), 1e-6)
     steps = sorted(
         [*np.arange(0, 0.3, 0.01), *np.arange(0.3, 2, 0.05), *-np.arange(0.01, 0.3, 0.02)], key=abs
     )
-    inside = (step for step in steps if step < point @ outwards)
+    inside = (step for step in steps if step < offset @ outwards)
     return next((float(step) for step in inside if scene.robot.reaches(point - step * outwards)), math.inf)

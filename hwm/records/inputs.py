@@ -13,8 +13,10 @@ from pathlib import Path
 
 from hwm.files.storage import file_name
 from hwm.files.text import read_text
+from hwm.files.toml_file import read_toml
 from hwm.geometry.meshes import companions
-from hwm.robot.robot_file import bundled_robots, load_robot
+from hwm.robot.description import robot_text
+from hwm.robot.robot_file import RobotFile, bundled_robots, is_urdf, load_robot
 from hwm.robot.urdf import Urdf, read_urdf
 from hwm.tasks.model_file import texture_file
 from hwm.tasks.problem import BINDING_FILE, Problem
@@ -43,7 +45,12 @@ def robot_copies(robot: str | Path) -> dict[str, bytes]:
     if str(robot) in bundled_robots():
         return {}
     copies: dict[str, bytes] = {}
-    copies[ROBOT] = _relinked(Path(robot), "urdf", {None: _add_urdf(load_robot(robot).urdf, copies)})
+    urdf = _add_urdf((loaded := load_robot(robot)).urdf, copies)
+    # That URDF has the gripper and the mount in it already.
+    if is_urdf(robot) or read_toml(robot, "robot", RobotFile)[0].changes_urdf:
+        copies[ROBOT] = robot_text(loaded, {"urdf": urdf}).encode()
+    else:
+        copies[ROBOT] = _relinked(Path(robot), "urdf", {None: urdf})
     return copies
 
 
@@ -60,7 +67,7 @@ def _add_urdf(urdf: Urdf, copies: dict[str, bytes]) -> str:
     for texture in root.iter("texture"):
         if (file := texture_file(urdf, texture.get("filename", ""))) is not None:
             texture.set("filename", _add(file, file.read_bytes(), copies).removeprefix(_MESHES))
-    return _add(urdf.file, xml.tostring(root), copies)
+    return _add(urdf.file.with_suffix(".urdf"), xml.tostring(root), copies)
 
 
 def _add_mesh(file: Path, copies: dict[str, bytes]) -> str:

@@ -7,7 +7,7 @@ Values are stored field by field under their class's name: a field may be added 
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,10 +21,11 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Cavity, Joint, Mesh, Part, Shape, Skin
 from hwm.records.inputs import ROBOT
 from hwm.robot.arm import Robot
-from hwm.robot.robot_file import load_robot
+from hwm.robot.robot_file import stored_robot
 from hwm.symbolic.task import Action
 from hwm.tasks.layout.generate import Layout
 from hwm.tasks.problem import Problem
+from hwm.world.cameras import Camera
 from hwm.world.relations import RELATIONS, Fact
 from hwm.world.scene import Body, Guardrails, Scene, WorldState, Zone
 from hwm.world.subgoal import Move, Placement, Subgoal, with_format_1_meaning
@@ -33,7 +34,7 @@ FORMAT = 2
 _CLASSES = {
     kind.__name__: kind
     for kind in (
-        *(Scene, Body, Guardrails, Zone, WorldState, Shape, Part, Mesh, Skin, Cavity, Joint),
+        *(Scene, Body, Guardrails, Zone, Camera, WorldState, Shape, Part, Mesh, Skin, Cavity, Joint),
         *(Subgoal, Action, Move, Placement),
     )
 } | {"Spot": Placement}  # Its name in format 1.
@@ -68,8 +69,12 @@ def write_layout(
 def read_layout(file: Path, inputs: Path) -> Staging:
     """`inputs` is where a robot of the user's own was copied to."""
     document = read_json(file, FORMAT)
+
+    def robot(name: str) -> Robot:
+        return stored_robot(inputs / ROBOT if (inputs / ROBOT).exists() else name, document["format"] == 1)
+
     try:
-        scene, start, said = (_decode(document[key], inputs) for key in ("scene", "start", "announcements"))
+        scene, start, said = (_decode(document[key], robot) for key in ("scene", "start", "announcements"))
         if document["format"] == 1:
             scene, said = (
                 replace(scene, physics=1),
@@ -115,9 +120,9 @@ def _encode(value: Any) -> Any:
     return value
 
 
-def _decode(value: Any, inputs: Path) -> Any:
+def _decode(value: Any, robot: Callable[[str], Robot]) -> Any:
     if isinstance(value, list):
-        return tuple(_decode(item, inputs) for item in value)
+        return tuple(_decode(item, robot) for item in value)
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
@@ -125,14 +130,14 @@ def _decode(value: Any, inputs: Path) -> Any:
         case "Pose":
             return Pose(np.array([*content, [0.0, 0.0, 0.0, 1.0]]))
         case "Robot":
-            return load_robot(inputs / ROBOT if (inputs / ROBOT).exists() else content)
+            return robot(content)
         case "Fact":
-            return Fact(*_decode(content, inputs))
+            return Fact(*_decode(content, robot))
         case "array":
             return np.array(content)
         case "bytes":
             return base64.b64decode(content)
         case "set":
-            return frozenset(_decode(content, inputs))
-    items = {key: _decode(item, inputs) for key, item in content.items()}
+            return frozenset(_decode(content, robot))
+    items = {key: _decode(item, robot) for key, item in content.items()}
     return items if kind == "map" else _CLASSES[kind](**items)

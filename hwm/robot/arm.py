@@ -9,11 +9,14 @@ from functools import cached_property
 
 import numpy as np
 
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose, Vector
 from hwm.robot import kinematics
 from hwm.robot.gripper import Gripper
+from hwm.robot.tree import Tree
 from hwm.robot.urdf import Urdf
 
+GRAVITY = 9.81  # [m/s^2]
+_NEAR, _FAR = 0.48, 0.67  # [m]: an arm that reaches from the one to the other gets the usual layout.
 _LIMIT_MARGIN = 0.06  # [rad] kept from each joint's stop, so that tracking has room.
 
 
@@ -38,6 +41,10 @@ class Robot:
     """The joint that carries each sphere; n for the tool frame."""
     sphere_slides: Array
     """How each sphere moves as the fingers open by one metre, (S, 3)."""
+    efforts: Array
+    """The most that each joint exerts, in [N m] or [N]."""
+    grounded: frozenset[str] = frozenset()
+    """The links that no arm joint moves, or that slide or turn right on the table."""
     tool_speed: float = math.inf
     turn_speed: float = math.inf
     """How fast its controller can move and turn the hand, in [m/s] and [rad/s], if the joints allow more."""
@@ -66,20 +73,23 @@ class Robot:
 
     def tools(self, path: Array) -> Array:
         """The tool's matrix, (N, 4, 4), along a joint path."""
-        return kinematics.tool_frames(self.origins, self.axes, path)
+        return kinematics.tool_frames(self.origins, self.screws, path)
 
     def follow(self, target: Pose, start: Array, lean: int = 0) -> Array | None:
         """The configuration next to `start` that puts the tool at `target`, if there is one."""
         joints = np.array(start, dtype=float)
         low, high = self._inner_limits
-        found = kinematics.inverse(self.origins, self.axes, low, high, self.home, target.matrix, joints, lean)
+        found = kinematics.inverse(
+            self.origins, self.screws, low, high, self.home, target.matrix, joints, lean
+        )
         return joints if found else None
 
     def solutions(self, target: Pose, start: Array) -> Iterator[Array]:
         """Distinct configurations that put the tool at `target`, the one next to `start` first."""
         found: list[Array] = []
         turned = self._seeds.copy()
-        turned[:, 0] += math.atan2(target.position[1], target.position[0]) * self._base_turn
+        (waist, way), (x, y) = self.waist, target.position[:2] - self.base
+        turned[:, waist] += math.atan2(y, x) * way
         for seed in (start, *turned):
             joints = self.follow(target, seed, lean=10)
             if joints is not None and all(np.abs(joints - other).max() > 0.5 for other in found):
@@ -87,27 +97,93 @@ class Robot:
                 yield joints
 
     def swung(self, angle: float) -> Array:
-        """Home, turned about the vertical through the base as far as the first joint allows."""
-        joints = self.home.copy()
-        joints[0] = np.clip(joints[0] + angle * self._base_turn, *(end[0] for end in self._inner_limits))
+        """Home, turned about the vertical through the base as far as the arm allows."""
+        joints, (waist, way) = self.home.copy(), self.waist
+        joints[waist] = np.clip(joints[waist] + angle * way, *(end[waist] for end in self._inner_limits))
         return joints
+
+    def frames(self, joints: Array) -> Array:
+        """Each joint's frame, and last the tool's, (n + 1, 4, 4)."""
+        frames = np.empty(self.origins.shape)
+        kinematics.forward(self.origins, self.screws, np.array(joints, dtype=float), frames)
+        return frames
+
+    def link_pose(self, link: str, joints: Array, opening: float = 0.0) -> Pose:
+        names, values = (*self.arm_joints, *self.gripper.joints), (*joints, *self.gripper.linkage.at(opening))
+        return self._tree.mount(link, (), dict(zip(names, values, strict=True)))[1]
+
+    def centres(self, joints: Array, opening: float = 0.0) -> Array:
+        """Of the spheres, in the world."""
+        links, local = (
+            self.frames(joints)[self.sphere_links],
+            self.spheres[:, :3] + opening * self.sphere_slides,
+        )
+        return np.einsum("sij,sj->si", links[:, :3, :3], local) + links[:, :3, 3]
+
+    def points_down_at(self, position: Vector) -> bool:
+        hands = (Pose.at(position) @ hand_rotation(0, yaw) for yaw in (0.0, math.pi))
+        return any(next(self.solutions(hand, self.home), None) is not None for hand in hands)
 
     def reaches(self, position: Array) -> bool:
         """Whether the tool gets to a point, pointing down or outwards."""
-        outwards = Pose.at(position, math.atan2(position[1], position[0]))
+        outwards = Pose.at(position, math.atan2(*(position[:2] - self.base)[::-1]))
         hands = (outwards @ hand_rotation(pitch) for pitch in (0.0, SIDE_PITCH))
         return any(next(self.solutions(hand, self.home), None) is not None for hand in hands)
 
     @cached_property
-    def _inner_limits(self) -> tuple[Array, Array]:
-        return (
-            np.maximum(self.lower + _LIMIT_MARGIN, self.home - self.sway),
-            np.minimum(self.upper - _LIMIT_MARGIN, self.home + self.sway),
-        )
+    def sliding(self) -> Array:
+        return np.array([self.urdf.joints[name].kind == "prismatic" for name in self.arm_joints])
 
     @cached_property
-    def _base_turn(self) -> float:
-        return float((self.origins[0, :3, :3] @ self.axes[0])[2])
+    def screws(self) -> Array:
+        """The axes as `kinematics` takes them."""
+        return np.column_stack([self.axes, self.sliding]).astype(float)
+
+    @cached_property
+    def waist(self) -> tuple[int, float]:
+        """The first joint that turns, and how much of its turn is about the vertical."""
+        index = int(np.argmin(self.sliding))
+        return index, float((self.frames(0 * self.home)[index, :3, :3] @ self.axes[index])[2])
+
+    @cached_property
+    def base(self) -> Array:
+        """The x and y of that joint, with any rail before it halfway along."""
+        middle = np.where(self.sliding, (self.lower + self.upper) / 2, 0.0)
+        return self.frames(middle)[self.waist[0], :2, 3].round(3) + 0.0
+
+    @cached_property
+    def reach(self) -> tuple[float, float]:
+        """The least and the greatest distance from the base at which the hand points down at the table."""
+        x, y = self.base
+        radii = [
+            float(radius)
+            for radius in np.arange(0.12, 1.0, 0.04)
+            if all(self.points_down_at((x + radius, y, z)) for z in (0.02, min(0.14, radius / 3)))
+        ]
+        return (radii[0], radii[-1]) if radii else (0.0, 0.0)
+
+    @cached_property
+    def scale(self) -> float:
+        """By how much the usual layout is to shrink for a short arm, or grow for one that cannot come close."""
+        near, far = self.reach
+        return 1.0 if not far else far / _FAR if far < _FAR else max(1.0, min(near / _NEAR, far / _FAR))
+
+    def fitted(self, point: Vector) -> Array:
+        """Where a point of the usual layout, about the origin, lies for this arm."""
+        point = np.asarray(point, dtype=float)
+        return self.scale * point + np.append(self.base, 0.0)[: point.shape[-1]]
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self.urdf)
+
+    @cached_property
+    def _inner_limits(self) -> tuple[Array, Array]:
+        margins = np.where(self.sliding, _LIMIT_MARGIN / 4, _LIMIT_MARGIN)
+        return (
+            np.maximum(self.lower + margins, self.home - self.sway),
+            np.minimum(self.upper - margins, self.home + self.sway),
+        )
 
     @cached_property
     def _seeds(self) -> Array:

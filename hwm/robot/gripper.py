@@ -1,4 +1,4 @@
-"""A parallel gripper: how far it opens, where its pads are, and whether it holds something.
+"""Grippers: how far one opens, where it touches, and whether it holds something.
 
 Measures are in the tool frame, which lies between the fingertips, with z along the fingers and y across them.
 """
@@ -9,12 +9,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from hwm.geometry.convex import convex_hull
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
 
 FLIP = Pose.at((0, 0, 0), math.pi)
 """Half a turn about the fingers' axis, which leaves a grasp as it is."""
@@ -25,8 +27,37 @@ _FIRM, _SLACK = 2.0, 1.0  # [N]
 
 
 @dataclass(frozen=True, eq=False)
-class Gripper:
+class Linkage:
+    """How the fingers' joints follow from the gap between the pads."""
+
     joints: tuple[str, ...]
+    """The first two are driven, one for each finger, and the rest follow the first."""
+    gaps: Array  # (K,), rising
+    positions: Array  # (K, J)
+    sides: tuple[frozenset[str], ...]
+    """The links of each finger."""
+    levers: tuple[float, ...] = ()
+    """From each driven joint to its pad, in [m]; 1 for one that slides."""
+
+    def at(self, opening: float) -> list[float]:
+        return [float(np.interp(opening, self.gaps, column)) for column in self.positions.T]
+
+    def opening(self, driven: Sequence[float]) -> float:
+        """The gap, from the positions of the two driven joints."""
+        travel = self.positions[-1, :2] - self.positions[0, :2]
+        if len(self.gaps) == 2:
+            return float(
+                self.gaps[0] + sum((driven - self.positions[0, :2]) * (np.ptp(self.gaps) / 2 / travel))
+            )
+        columns = zip(driven / travel, (self.positions[:, :2] / travel).T, strict=True)
+        return float(np.mean([np.interp(value, column, self.gaps) for value, column in columns]))
+
+
+@dataclass(frozen=True, eq=False)
+class Gripper:
+    """Two fingers that hold by friction."""
+
+    linkage: Linkage
     max_opening: float
     force: float
     """Of a full squeeze, in [N]."""
@@ -40,27 +71,42 @@ class Gripper:
     """The corners of each convex piece of the shut fingers."""
     hand: Sequence[Array] = field(repr=False)
     """The same for all else that the last joint carries."""
+    slides: Sequence[Array] = field(repr=False)
+    """For each piece of the fingers, the matrix, (3, 4), of how its points move as the gap widens by a metre."""
     symmetries: tuple[Pose, ...] = (FLIP,)
     """The other ways to hold the hand that give the same grasp."""
     friction: float = 1.2
     """Of the pads. A contact has the product of this and the thing's own."""
 
+    pinches: ClassVar[bool] = True
+
     @staticmethod
     def measured(
-        joints: Sequence[str],
-        max_opening: float,
+        linkage: Linkage,
         force: float,
         fingers: Sequence[Array],
         hand: Sequence[Array],
+        slides: Sequence[Array],
     ) -> Gripper:
-        """From the corners of each piece of the shut fingers, and of the rest of the hand, in the tool frame."""
         tip = max(piece[:, 2].max() for piece in fingers)
         pad = max(np.abs(piece[:, 0]).max() for piece in fingers if piece[:, 2].max() > tip - _PAD_LENGTH / 2)
-        between = (p for p in hand if (p[:, :2].min(axis=0) < 0).all() and (p[:, :2].max(axis=0) > 0).all())
+        between = [p for p in hand if (p[:, :2].min(axis=0) < 0).all() and (p[:, :2].max(axis=0) > 0).all()]
+        if len(linkage.joints) > 2:  # The knuckles of a linkage fold in, behind its pads.
+            pad = np.abs((points := np.concatenate(fingers))[points[:, 2] > tip - _PAD_LENGTH, 0]).max()
+            between += [piece for piece in fingers if piece[:, 2].max() < tip - _PAD_LENGTH]
         palm = max((piece[:, 2].max() for piece in between), default=min(p[:, 2].min() for p in fingers))
         # Meshes are not exact, and the same hand should measure the same in anyone's export.
         pad, tip, palm = (round(math.floor(value / _GRAIN + 0.25) * _GRAIN, 6) for value in (pad, tip, -palm))
-        return Gripper(tuple(joints), max_opening, force, pad, tip, palm, fingers, hand)
+        return Gripper(linkage, float(linkage.gaps[-1]), force, pad, tip, palm, fingers, hand, slides)
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        return self.linkage.joints
+
+    @property
+    def narrowest_grasp(self) -> float:
+        """Some fingers do not meet."""
+        return float(self.linkage.gaps[0]) + 0.002
 
     @property
     def widest_grasp(self) -> float:
@@ -85,14 +131,23 @@ class Gripper:
     @cached_property
     def _surface(self) -> tuple[Array, Array]:
         clouds, slides = [], []
-        for pieces, spacing, moves in ((self.fingers, 0.005, True), (self.hand, 0.014, False)):
-            for piece in pieces:
+        still = [np.zeros((3, 4))] * len(self.hand)
+        for pieces, spacing, motions in ((self.fingers, 0.005, self.slides), (self.hand, 0.014, still)):
+            for piece, motion in zip(pieces, motions, strict=True):
                 hull = convex_hull(piece)
                 count = max(8, int(hull.normals()[1].sum() / spacing**2))
                 cloud = np.concatenate([hull.vertices, hull.sample(4 * count)[0]])
                 clouds.append(cloud[spread_out(cloud, count)])
-                slides += [(0, math.copysign(0.5, piece[:, 1].mean()) * moves, 0)] * len(clouds[-1])
-        return np.concatenate(clouds), np.array(slides)
+                slides.append(clouds[-1] @ motion[:, :3].T + motion[:, 3])
+        return np.concatenate(clouds), np.concatenate(slides)
+
+    def closed_on(self, shape: Shape, pose: Pose, opening: float) -> tuple[float, float] | None:
+        """The gap that is left on a thing at `pose`, and how far that slides it along y. None if it is missed."""
+        across = self.between(pose.apply(shape.surface))[:, 1]
+        across = across[np.abs(across) < opening / 2 + 0.002]
+        if len(across) < 4 or np.ptp(across) < self.narrowest_grasp:
+            return None
+        return float(np.ptp(across)), float(-(across.min() + across.max()) / 2)
 
     def grip(self, friction: float) -> float:
         """The force with which a squeeze keeps a thing of this friction from sliding, in [N]."""

@@ -1,6 +1,7 @@
-"""Forward and inverse kinematics of a serial chain of revolute joints, compiled.
+"""Forward and inverse kinematics of a serial chain, compiled.
 
-A chain is `origins`, (n + 1, 4, 4), each joint's frame in the one before and last the tool's, and `axes`.
+A chain is `origins`, (n + 1, 4, 4), each joint's frame in the one before and last the tool's, and `axes`, (n, 4),
+each joint's direction and then 1 if it slides.
 """
 
 import math
@@ -26,7 +27,11 @@ def forward(origins: Array, axes: Array, joints: Array, frames: Array) -> None:
                     for k in range(4):
                         total += frames[j - 1, r, k] * origins[j, k, c]
                     frames[j, r, c] = total
-        if j < len(joints):
+        if j < len(joints) and axes[j, 3]:
+            for r in range(3):
+                for k in range(3):
+                    frames[j, r, 3] += frames[j, r, k] * axes[j, k] * joints[j]
+        elif j < len(joints):
             x, y, z = axes[j, 0], axes[j, 1], axes[j, 2]
             cos, sin = math.cos(joints[j]), math.sin(joints[j])
             for r in range(3):
@@ -59,6 +64,9 @@ def point_jacobian(frames: Array, axes: Array, link: int, x: float, y: float, z:
                 a += frames[j, 0, k] * axes[j, k]
                 b += frames[j, 1, k] * axes[j, k]
                 c += frames[j, 2, k] * axes[j, k]
+        if axes[j, 3]:
+            out[0, j], out[1, j], out[2, j], out[3, j], out[4, j], out[5, j] = a, b, c, 0.0, 0.0, 0.0
+            continue
         u, v, w = x - frames[j, 0, 3], y - frames[j, 1, 3], z - frames[j, 2, 3]
         out[0, j], out[1, j], out[2, j] = b * w - c * v, c * u - a * w, a * v - b * u
         out[3, j], out[4, j], out[5, j] = a * ROTATION_WEIGHT, b * ROTATION_WEIGHT, c * ROTATION_WEIGHT

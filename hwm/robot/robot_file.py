@@ -1,7 +1,9 @@
-"""A robot from its TOML file and URDF."""
+"""A robot from its URDF, and from whatever its TOML file says besides."""
 
 from __future__ import annotations
 
+import math
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -12,148 +14,258 @@ from pydantic import Field
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.toml_file import Number, Source, Table, choose, read_toml
-from hwm.geometry.pose import Array, Pose
-from hwm.geometry.spheres import cover
+from hwm.geometry.pose import Pose
 from hwm.robot.arm import Robot
+from hwm.robot.assembly import ACCELERATION, assembled
+from hwm.robot.chain import FEWEST_JOINTS, arms_of
 from hwm.robot.gripper import Gripper
-from hwm.robot.urdf import Urdf, UrdfJoint, locate, read_urdf
+from hwm.robot.hand import Fingers, Hand, NoGripper, suction_cup
+from hwm.robot.home import find_home
+from hwm.robot.mounting import hand_in, placed, with_gripper
+from hwm.robot.packages import locate
+from hwm.robot.tree import Tree
+from hwm.robot.urdf import UrdfJoint, read_urdf
 
-# How far spheres may stick out, in [m]: least where the robot comes closest to things.
-_ARM_SLACK, _HAND_SLACK, _FINGER_SLACK = 0.025, 0.014, 0.007
+GRIPPERS = {
+    "parallel": "package://pybullet_data/franka_panda/panda.urdf",
+    "linkage": "package://pybullet_data/xarm/xarm6_with_gripper.urdf",
+    "suction": str(bundled_folder("assets") / "robots" / "suction.urdf"),
+}
+GRIP_FORCE = 20.0  # [N]
+_OFF_CENTRE, _OFF_TIP, _ASKEW = 0.012, 0.03, 0.2  # [m], [m], [rad] that a given tool frame may be.
+_Angle = Annotated[Number, Field(ge=-math.tau, le=math.tau)]
 
 
-class _RobotFile(Table):
+class RobotFile(Table):
     urdf: str
-    arm_joints: list[str]
-    finger_joints: list[str]
-    tool_frame: str
-    home: list[Number]
-    acceleration: Annotated[Number, Field(gt=0)] = 15.0
-    grip_force: Annotated[Number, Field(gt=0)] = 20.0
+    xacro_args: dict[str, str | bool | Number] = {}
+    position: (
+        Annotated[list[Annotated[Number, Field(ge=-5, le=5)]], Field(min_length=3, max_length=3)] | None
+    ) = None
+    roll: _Angle = 0.0
+    pitch: _Angle = 0.0
+    yaw: _Angle = 0.0
+    flange: str | None = None
+    gripper: str | None = None
+    arm_joints: list[str] | None = None
+    finger_joints: list[str] | None = None
+    suction_cup: str | None = None
+    tool_frame: str | None = None
+    home: list[Number] | None = None
+    acceleration: Annotated[Number, Field(gt=0)] | None = None
+    grip_force: Annotated[Number, Field(gt=0)] | None = None
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(self.position or self.roll or self.pitch or self.yaw)
+
+    @property
+    def changes_urdf(self) -> bool:
+        return self.is_placed or self.gripper is not None
+
+
+class KeyNeeded(InputError):
+    """The URDF leaves something open that one key settles."""
+
+    key: str
+    choices: list[str]
 
 
 def bundled_robots() -> dict[str, Path]:
     return {file.stem: file for file in sorted((bundled_folder("assets") / "robots").glob("*.toml"))}
 
 
+def is_urdf(file: str | Path) -> bool:
+    return Path(file).suffix.lower() in (".urdf", ".xacro")
+
+
 def load_robot(name: str | Path = "panda") -> Robot:
-    """A bundled robot by name, or the one that a TOML file describes."""
+    """A bundled robot by name, or the one that a TOML file, a URDF or a xacro file describes."""
+    return stored_robot(name, format_1=False)
+
+
+def stored_robot(name: str | Path, format_1: bool) -> Robot:
+    """For a run of `format_1`, the file is taken at its word, as it was then."""
     file = bundled_robots().get(str(name), Path(name))
     if not file.is_file():
-        hint = f"Give a robot's TOML file, or one of: {', '.join(bundled_robots())}."
+        hint = f"Give a URDF, a robot's TOML file, or one of: {', '.join(bundled_robots())}."
         raise InputError(f"There is no robot {str(name)!r}.", hint=hint)
-    return _read(file.resolve(), file.stat().st_mtime_ns)
+    return _read(file.resolve(), file.stat().st_mtime_ns, format_1)
 
 
 @lru_cache(maxsize=4)
-def _read(file: Path, modified: int) -> Robot:
-    spec, source = read_toml(file, "robot", _RobotFile)
+def _read(file: Path, modified: int, format_1: bool) -> Robot:
+    if is_urdf(file):
+        return robot_of(RobotFile(urdf=str(file)), Source(file, {}))
+    return robot_of(*read_toml(file, "robot", RobotFile), format_1)
+
+
+def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
+    arguments = {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value in spec.xacro_args.items()
+    }
+    tree = Tree(read_urdf(_located(spec.urdf, source.at("urdf")), arguments))
+    if spec.is_placed:
+        tree = Tree(
+            placed(tree, Pose.from_angles(spec.position or (0, 0, 0), spec.roll, spec.pitch, spec.yaw))
+        )
+    _check_names(tree, spec, source, ("arm_joints", "flange"))
+    if spec.gripper is not None:
+        tree = _mounted(tree, _arm(tree, spec, source, ()), spec, source)
+    _check_names(tree, spec, source, ("finger_joints", "suction_cup", "tool_frame"))
+
+    fingers = [tree.urdf.joints[name].child for name in spec.finger_joints or ()]
+    arm = _arm(tree, spec, source, (spec.tool_frame, spec.suction_cup, *fingers))
+    gripper, tool = _gripper(Hand(tree, arm[-1].child), spec, source, format_1)
+    robot = assembled(
+        source.file.name.partition(".")[0] if is_urdf(source.file) else source.file.stem,
+        tree,
+        arm,
+        gripper,
+        tool,
+        spec.acceleration or (ACCELERATION if spec.tool_frame else None),
+    )
+    return replace(robot, home=_home(robot, spec, source, format_1))
+
+
+def _located(name: str, place: Source) -> Path:
     try:
-        urdf_file = locate(spec.urdf.replace("\\", "/"), file)
+        return locate(name.replace("\\", "/"), place.file)
     except InputError as error:
-        raise source.at("urdf").error(error.message, error.hint) from None
-    urdf = read_urdf(urdf_file)
-    for key, names, known in (
-        ("arm_joints", spec.arm_joints, urdf.joints),
-        ("finger_joints", spec.finger_joints, urdf.joints),
-        ("tool_frame", [spec.tool_frame], urdf.links),
-    ):
-        for name in names:
+        raise place.error(error.message, error.hint) from None
+
+
+def _check_names(tree: Tree, spec: RobotFile, source: Source, keys: tuple[str, ...]) -> None:
+    for key in keys:
+        known, value = tree.urdf.joints if key.endswith("joints") else tree.urdf.links, getattr(spec, key)
+        for name in [value] if isinstance(value, str) else value or ():
             if name not in known:
                 raise source.at(key).error(f"the URDF has no {name!r}", choose(name, known))
-    arm = [urdf.joints[name] for name in spec.arm_joints]
-    fingers = [urdf.joints[name] for name in spec.finger_joints]
-    _check(source, spec, urdf, arm, fingers)
-    mounts = [_mount(urdf, spec.arm_joints, joint.parent)[1] @ joint.origin for joint in arm]
-    tool = _mount(urdf, spec.arm_joints, spec.tool_frame)[1]
-    spheres, links, slides = _fit_spheres(urdf, spec, tool)
-    return Robot(
-        name=file.stem,
-        urdf=urdf,
-        arm_joints=tuple(spec.arm_joints),
-        gripper=_gripper(source, urdf, spec, tool),
-        home=np.array(spec.home, dtype=float),
-        origins=np.array([pose.matrix for pose in (*mounts, tool)]),
-        axes=np.array([joint.axis for joint in arm]),
-        lower=np.array([joint.lower for joint in arm]),
-        upper=np.array([joint.upper for joint in arm]),
-        velocity=np.array([joint.velocity for joint in arm]),
-        acceleration=np.full(len(arm), spec.acceleration),
-        spheres=spheres,
-        sphere_links=links,
-        sphere_slides=slides,
+
+
+def _needed(source: Source, key: str, choices: list[str], message: str) -> KeyNeeded:
+    where = (
+        f"Run `hwm init {source.file}`, and in the file that it writes set" if is_urdf(source.file) else "Set"
     )
+    hint = f"{where} {key} to one of: " + ", ".join(f'"{choice}"' for choice in choices) + "."
+    error = KeyNeeded(f"{key}: {message}", file=source.file, hint=hint)
+    error.key, error.choices = key, choices
+    return error
 
 
-def _check(
-    source: Source, spec: _RobotFile, urdf: Urdf, arm: list[UrdfJoint], fingers: list[UrdfJoint]
-) -> None:
-    chain = [joint.name for joint in _above(urdf, spec.tool_frame) if joint.kind != "fixed"][::-1]
-    if chain != spec.arm_joints or any(joint.kind == "prismatic" for joint in arm) or len(arm) < 6:
-        message = "expected the six or more revolute joints from the base to tool_frame, in order"
-        raise source.at("arm_joints").error(message, f"The URDF has: {', '.join(chain) or 'none'}.")
-    sliding = {f.name for f in fingers if f.kind == "prismatic" and f.lower == 0 and f.upper > 0}
-    if len(fingers) != 2 or len(sliding) != 2:
-        message = "expected two prismatic joints that are shut at 0 and open at their upper limit"
-        raise source.at("finger_joints").error(message)
-    if len(spec.home) != len(arm):
-        raise source.at("home").error(f"there are {len(spec.home)} values for {len(arm)} arm joints")
-    for joint, value in zip(arm, spec.home, strict=True):
-        if not joint.lower <= value <= joint.upper:
-            hint = f"It ranges over {joint.lower}..{joint.upper} radians."
-            raise source.at("home").error(f"{joint.name} at {value} is past its limit", hint)
+def _arm(tree: Tree, spec: RobotFile, source: Source, beyond: tuple[str | None, ...]) -> list[UrdfJoint]:
+    """`beyond` are links that it has to lead to."""
+    if spec.arm_joints is not None or spec.flange is not None:
+        key = "flange" if spec.arm_joints is None else "arm_joints"
+        last = tree.urdf.joints[spec.arm_joints[-1]].child if spec.arm_joints else spec.flange or tree.root
+        arm = tree.chain(last)
+        if len(arm) < FEWEST_JOINTS or spec.arm_joints not in (None, [joint.name for joint in arm]):
+            found = ", ".join(joint.name for joint in arms_of(tree)[0]) or "none"
+            message = "expected the end of six or more" if key == "flange" else "expected the six or more"
+            raise source.at(key).error(
+                f"{message} joints from the base to the hand, in order", f"The URDF has: {found}."
+            )
+    else:
+        arms = [arm for arm in arms_of(tree) if len(arm) >= FEWEST_JOINTS]
+        if not arms:
+            count = len(arms_of(tree)[0])
+            message = f"This arm has {count} joints, and hwm needs six or more to hold its hand in any pose."
+            raise InputError(message, file=tree.urdf.file)
+        arms = [arm for arm in arms if any(x and tree.chain(x)[: len(arm)] == arm for x in beyond)] or arms
+        if arms[1:]:
+            raise _needed(source, "flange", [arm[-1].child for arm in arms], f"the URDF has {len(arms)} arms")
+        (arm,) = arms
+    for joint in arm:
+        if (
+            joint.kind not in ("revolute", "continuous", "prismatic")
+            or joint.mimic
+            or joint.lower >= joint.upper
+        ):
+            why = (
+                "follows another"
+                if joint.mimic
+                else f"is {joint.kind}, from {joint.lower:g} to {joint.upper:g}"
+            )
+            hint = "Each joint of the arm must turn or slide by itself, over a range. Make any other fixed."
+            raise InputError(f"The joint {joint.name!r} {why}.", file=tree.urdf.file, hint=hint)
+    return arm
 
 
-def _above(urdf: Urdf, link: str) -> list[UrdfJoint]:
-    """The joints from a link up to the base."""
-    parents, joints = {joint.child: joint for joint in urdf.joints.values()}, []
-    while link in parents:
-        joints.append(parents.pop(link))
-        link = joints[-1].parent
-    return joints
+def _mounted(tree: Tree, arm: list[UrdfJoint], spec: RobotFile, source: Source) -> Tree:
+    name, place = str(spec.gripper), source.at("gripper")
+    if name not in GRIPPERS and not is_urdf(name):
+        raise place.error(f"there is no gripper {name!r}", f"{choose(name, GRIPPERS)} Or give a URDF.")
+    hand = hand_in(Tree(read_urdf(_located(GRIPPERS.get(name, name), place))))
+    cup = spec.suction_cup if spec.suction_cup in hand.links else None if hand.joints else hand.named_cup()
+    try:
+        tool = suction_cup(hand, cup, None)[1] if cup else Fingers(hand).tool()
+    except NoGripper as fault:
+        raise place.error(
+            f"hwm cannot use this gripper: {fault}", "For a cup, name its link as suction_cup."
+        ) from None
+    return Tree(with_gripper(tree, arm, hand, tool))
 
 
-def _mount(urdf: Urdf, arm_joints: list[str], link: str) -> tuple[int, Pose]:
-    """The arm joint that carries a link (-1 for the base), and the link's pose in that joint's frame."""
-    pose = Pose()
-    for joint in _above(urdf, link):
-        if joint.name in arm_joints:
-            return arm_joints.index(joint.name), pose
-        pose = joint.origin @ pose
-    return -1, pose
+def _gripper(hand: Hand, spec: RobotFile, source: Source, format_1: bool) -> tuple[Gripper, Pose]:
+    """With the tool frame, in that of the last arm joint."""
+    cup = spec.suction_cup or (None if hand.joints else hand.named_cup())
+    key = "suction_cup" if spec.suction_cup else "finger_joints" if spec.finger_joints is not None else None
+    given = [spec.suction_cup] if spec.suction_cup else spec.finger_joints or []
+    if key and (not given or not set(given) <= {*hand.links, *(joint.name for joint in hand.joints)}):
+        moving = ", ".join(joint.name for joint in hand.joints) or "nothing"
+        raise source.at(key).error(
+            "expected what lies past the arm's last joint", f"What moves there: {moving}."
+        )
+    try:
+        if cup:
+            return suction_cup(hand, cup, spec.grip_force)
+        fingers = Fingers(hand, spec.finger_joints or ())
+        tool = _tool(hand, fingers.tool(), spec, source, format_1)
+        return fingers.gripper(tool, spec.grip_force or GRIP_FORCE, from_zero=format_1), tool
+    except NoGripper as fault:
+        if key:
+            raise source.at(key).error(
+                str(fault), "Leave the key out, or mount another with `gripper`."
+            ) from None
+        why = f"hwm cannot use this arm's gripper: {fault}" if hand.joints else "this arm has none"
+        raise _needed(source, "gripper", list(GRIPPERS), why) from None
 
 
-def _gripper(source: Source, urdf: Urdf, spec: _RobotFile, tool: Pose) -> Gripper:
-    fingers, hand = list[Array](), list[Array]()
-    for link in urdf.links:
-        carrier, pose = _mount(urdf, spec.arm_joints, link)
-        if carrier == len(spec.arm_joints) - 1:
-            pieces = fingers if any(j.name in spec.finger_joints for j in _above(urdf, link)) else hand
-            pieces += [(tool.inverse() @ pose).apply(mesh.vertices) for mesh in urdf.meshes(link)]
-    if not fingers:
-        message = "these joints move no link with <collision> geometry past the last arm joint"
-        raise source.at("finger_joints").error(message, "Without it the fingers cannot hold anything.")
-    opening = sum(urdf.joints[name].upper for name in spec.finger_joints)
-    return Gripper.measured(spec.finger_joints, opening, spec.grip_force, fingers, hand)
+def _tool(hand: Hand, found: Pose, spec: RobotFile, source: Source, format_1: bool) -> Pose:
+    """A given frame's place is checked. Its axes are used if they are as hwm has them."""
+    if spec.tool_frame is None:
+        return found
+    place, hint = source.at("tool_frame"), "Leave the key out, and hwm finds the place itself."
+    if spec.tool_frame not in hand.links or hand.moved_by(spec.tool_frame):
+        raise place.error(f"{spec.tool_frame} is not fixed to the hand", hint)
+    given = hand.pose(spec.tool_frame)
+    if format_1:
+        return given
+    x, y, z = (offset := found.inverse() @ given).position
+    if math.hypot(x, y) > _OFF_CENTRE or not -_OFF_TIP < z < _OFF_CENTRE:
+        message = f"{spec.tool_frame} lies {1000 * math.hypot(x, y, z):.0f} mm from between the fingertips"
+        raise place.error(message, hint)
+    square = min(abs(offset.rotation[1, 1]), offset.rotation[2, 2]) > math.cos(_ASKEW)
+    return given if square else Pose.of(given.position, found.rotation)
 
 
-def _fit_spheres(urdf: Urdf, spec: _RobotFile, tool: Pose) -> tuple[Array, Array, Array]:
-    spheres, links, slides = [], [], []
-    last = len(spec.arm_joints) - 1
-    for link in urdf.links:
-        carrier, pose = _mount(urdf, spec.arm_joints, link)
-        finger = next((j for j in _above(urdf, link) if j.name in spec.finger_joints), None)
-        slide, slack = np.zeros(3), _ARM_SLACK
-        if carrier == last:
-            carrier, pose, slack = last + 1, tool.inverse() @ pose, _HAND_SLACK
-        if finger is not None:
-            frame = tool.inverse() @ _mount(urdf, spec.arm_joints, finger.child)[1]
-            slide, slack = frame.rotation @ finger.axis / 2, _FINGER_SLACK
-        for mesh in urdf.meshes(link) if carrier >= 0 else ():
-            fitted = cover(pose.apply(mesh.vertices), slack)
-            spheres.append(fitted)
-            links += [carrier] * len(fitted)
-            slides += [slide] * len(fitted)
-    if not spheres:
-        raise InputError("The robot's links have no <collision> geometry.", file=urdf.file)
-    return np.concatenate(spheres), np.array(links), np.array(slides)
+def _home(robot: Robot, spec: RobotFile, source: Source, format_1: bool) -> np.ndarray:
+    place = source.at("home")
+    if spec.home is None:
+        if (home := find_home(robot)) is None:
+            base = robot.frames(robot.home)[0, :3, 3].round(2).tolist()
+            hint = "The table's top is at z = 0, in front of the origin. Say where the URDF's root is with position."
+            raise source.at("position").error(f"from {base}, the hand cannot point down over the table", hint)
+        return home
+    if len(spec.home) != len(robot.home):
+        raise place.error(f"there are {len(spec.home)} values for {len(robot.home)} arm joints")
+    for name, value, lower, upper in zip(robot.arm_joints, spec.home, robot.lower, robot.upper, strict=True):
+        if not lower <= value <= upper:
+            raise place.error(f"{name} at {value} is past its limit", f"It ranges over {lower}..{upper}.")
+    home = np.array(spec.home, dtype=float)
+    if not format_1 and (height := robot.tool(home).position[2]) < 0:
+        raise place.error(
+            f"it puts the hand {-1000 * height:.0f} mm under the table's top", "Leave the key out."
+        )
+    return home

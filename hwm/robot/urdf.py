@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import math
 import xml.etree.ElementTree as xml
+from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 from xml.parsers import expat
@@ -19,10 +19,12 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.files.text import read_text
 from hwm.geometry.meshes import read_mesh
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.geometry.shapes import Color, Mesh
+from hwm.robot.macros import expanded
+from hwm.robot.packages import SCHEME, locate
 
-_XACRO = "Expand a xacro file to plain URDF first."
+_XACRO = "If it is a xacro file, it needs the xacro namespace and its properties."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,17 @@ class UrdfJoint:
     upper: float
     velocity: float
     effort: float
+    mimic: tuple[str, float, float] | None = None
+    """The joint that it follows, a factor and an offset."""
+
+    def motion(self, value: float) -> Pose:
+        """The child's frame in the parent's."""
+        if self.kind == "fixed" or not value:
+            return self.origin
+        step = self.axis * value
+        return self.origin @ (
+            Pose.at(step) if self.kind == "prismatic" else Pose.of((0, 0, 0), rotation_about(step))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +167,13 @@ class Urdf:
             2 * math.pi if free else self._number(limit, "upper", "0"),
             self._number(limit, "velocity", "0") or 2.0,
             self._number(limit, "effort", "0") or 100.0,
+            None
+            if (mimic := element.find("mimic")) is None
+            else (
+                self._text(mimic, "joint"),
+                self._number(mimic, "multiplier", "1"),
+                self._number(mimic, "offset", "0"),
+            ),
         )
 
     def _origin(self, element: xml.Element | None) -> Pose:
@@ -190,42 +210,37 @@ class Urdf:
         return values
 
 
-def read_urdf(file: Path) -> Urdf:
-    root, lines = _parse(file)
-    urdf = Urdf(file, root, {}, {}, lines)
-    urdf.links.update((urdf._text(element, "name"), element) for element in root.findall("link"))
-    if not urdf.links:
-        macros = any(element.tag.startswith("xacro:") for element in root)
-        raise InputError("The URDF has no links.", file=file, hint=_XACRO if macros else None)
-    urdf.joints.update((joint.name, joint) for joint in map(urdf._joint, root.findall("joint")))
-    for mesh in root.iter("mesh"):
+def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None) -> Urdf:
+    root, lines = _parse(read_text(file, "URDF"), file)
+    if any(element.tag.startswith("xacro:") for element in root.iter()):
+        root, lines = _parse(expanded(file, xacro_args or {}), file)[0], {}
+    urdf = urdf_of(root, file, lines)
+    meshes = [mesh for link in urdf.links.values() for mesh in link.iter("mesh")]
+    names = [urdf._text(mesh, "filename") for mesh in meshes]
+    packages = {name.removeprefix(SCHEME).partition("/")[0] for name in names if name.startswith(SCHEME)}
+    for mesh, name in zip(meshes, names, strict=True):
         try:
-            mesh.set("filename", str(locate(urdf._text(mesh, "filename"), file)))
+            mesh.set("filename", str(locate(name, file, packages)))
         except InputError as error:
             raise urdf.error(mesh, error.message, error.hint) from None
+    for extra in [each for each in root if each.tag not in ("link", "joint", "material")]:
+        root.remove(extra)  # Such as Gazebo's, whose files need not be there.
     return urdf
 
 
-def locate(name: str, beside: Path) -> Path:
-    """Find a file named in `beside`. `package://` names a folder at or above it, or a Python package."""
-    folder = beside.resolve().parent
-    if not name.startswith("package://"):
-        choices = [folder / name.removeprefix("file://")]
-    else:
-        relative = name.removeprefix("package://")
-        package, _, rest = relative.partition("/")
-        choices = [above / tail for above in (folder, *folder.parents) for tail in (relative, rest)]
-        spec = find_spec(package) if package.isidentifier() else None
-        choices += [Path(place) / rest for place in (spec and spec.submodule_search_locations) or ()]
-    for choice in choices:
-        if choice.is_file():
-            return choice
-    raise InputError(f"Cannot find {name!r}.", file=beside, hint="Give its path relative to this file.")
+def urdf_of(root: xml.Element, file: Path, lines: dict[xml.Element, int]) -> Urdf:
+    urdf = Urdf(file, root, {}, {}, lines)
+    urdf.links.update((urdf._text(element, "name"), element) for element in root.findall("link"))
+    if not urdf.links:
+        raise InputError(
+            "The URDF has no links.", file=file, hint="If it only defines macros, give one that uses them."
+        )
+    urdf.joints.update((joint.name, joint) for joint in map(urdf._joint, root.findall("joint")))
+    return urdf
 
 
-def _parse(file: Path) -> tuple[xml.Element, dict[xml.Element, int]]:
+def _parse(text: str, file: Path) -> tuple[xml.Element, dict[xml.Element, int]]:
     """The document, and the line of each element, which ElementTree's own parser does not keep."""
-    text = read_text(file, "URDF")
     skipped = text[: len(text) - len(text.lstrip())].count("\n")
     builder, parser, lines = xml.TreeBuilder(), expat.ParserCreate(), {}
 

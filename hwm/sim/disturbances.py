@@ -108,7 +108,10 @@ class Disturber:
         if self._simulator.truly_held() == name:
             return ()
         height = self._scene.bodies[name].shape.size[2] / 2 + 0.003
-        places = [Pose.at((*self._rng.uniform((0.38, -0.35), (0.6, 0.35)), height)) for _ in range(40)]
+        places = [
+            Pose.at((*self._scene.robot.fitted(self._rng.uniform((0.38, -0.35), (0.6, 0.35))), height))
+            for _ in range(40)
+        ]
         source = [self._sources[name].shifted((0, 0, 0.002))] if name in self._sources else []
         return self._put(name, [*source, *places])
 
@@ -116,7 +119,7 @@ class Disturber:
         tower, poses = self._tower(name), self._simulator.truth().poses
         if len(tower) < 2:
             return ()
-        towards = _MIDDLE - poses[name].position[:2]
+        towards = self._scene.robot.fitted(_MIDDLE) - poses[name].position[:2]
         angle = math.atan2(towards[1], towards[0]) + self._rng.uniform(-1, 1)
         push: Array = np.array([math.cos(angle), math.sin(angle), 0.0]) * self._rng.uniform(0.6, 0.75)
         for level, block in enumerate(reversed(tower)):

@@ -7,9 +7,10 @@ import itertools
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.robot.arm import GRAVITY
 from hwm.sim.models import moving_mass
 from hwm.sim.stage import Stage
-from hwm.world.scene import GRAVITY, Body
+from hwm.world.scene import Body
 
 _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer, a door and a button.
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.

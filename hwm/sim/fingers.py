@@ -1,4 +1,4 @@
-"""The gripper in the executed world: one motor, two geared fingers, and what their pads feel."""
+"""Fingers in the executed world: a motor on each, the joints that follow them, and what their pads feel."""
 
 from __future__ import annotations
 
@@ -6,27 +6,39 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from hwm.sim.stage import Stage
 from hwm.world.protocols import SQUEEZE
 
 _SPEED = 0.12  # [m/s]
+_GEAR = 50.0  # [N], or [N m] for joints that turn.
 
 
 class Fingers:
     def __init__(self, stage: Stage) -> None:
         self._stage, self._gripper, engine = stage, stage.scene.robot.gripper, stage.engine
-        self._told = math.nan
+        self._told, self._linkage = math.nan, self._gripper.linkage
         self._touched: list[set[int]] = [set(), set()]
-        # Without the gear they drift to one side.
-        left, right = stage.fingers
+        self._links = [link for side in stage.sides for link in side]
+        (left, right, *self._followers), (shut, wide) = stage.fingers, self._linkage.positions[[0, -1]]
+        travel = wide - shut
+        self._ratios, self._offsets = travel / travel[0], shut - travel / travel[0] * shut[0]
+        # Without the gear they drift to one side. Bullet corrects a drift as if the ratio were 1 or -1.
         gear = engine.createConstraint(
             stage.robot, left, stage.robot, right, engine.JOINT_GEAR, (1, 0, 0), (0, 0, 0), (0, 0, 0)
         )
-        engine.changeConstraint(gear, gearRatio=-1, erp=0.1, maxForce=50)
-        for finger in stage.fingers:
+        engine.changeConstraint(
+            gear,
+            gearRatio=-1 / self._ratios[1],
+            erp=0.1 * math.isclose(abs(self._ratios[1]), 1, abs_tol=0.01),
+            maxForce=_GEAR,
+            relativePositionTarget=self._offsets[1],
+        )
+        for link in self._links:
             engine.changeDynamics(
                 stage.robot,
-                finger,
+                link,
                 lateralFriction=self._gripper.friction,
                 spinningFriction=0.01,
                 contactStiffness=30000,
@@ -40,31 +52,56 @@ class Fingers:
         if self._stage.scene.physics > 1 and (opening == SQUEEZE) != (self._told == SQUEEZE):
             self._anchor(opening == SQUEEZE)
         self._told, engine = opening, self._stage.engine
-        for finger in self._stage.fingers:
+        linkage, rates = (
+            self._linkage,
+            np.ptp(self._linkage.positions, axis=0) / np.ptp(self._linkage.gaps) * 2,
+        )
+        for finger, position, lever, rate in zip(
+            self._stage.fingers, linkage.at(opening), linkage.levers, rates, strict=False
+        ):
             engine.setJointMotorControl2(
                 self._stage.robot,
                 finger,
                 engine.POSITION_CONTROL,
-                targetPosition=min(opening, self._gripper.max_opening) / 2,
-                force=self._gripper.force,
-                maxVelocity=_SPEED,
+                targetPosition=position,
+                force=self._gripper.force * lever,
+                maxVelocity=_SPEED * rate,
                 positionGain=0.4,
             )
 
+    def substep(self) -> None:
+        """Call it before every step of physics. Bullet's gears sag under a load, so motors stand in for the bars."""
+        if self._followers:
+            robot, engine = self._stage.robot, self._stage.engine
+            position, velocity, *_ = engine.getJointState(robot, self._stage.fingers[0])
+            engine.setJointMotorControlArray(
+                robot,
+                self._followers,
+                engine.POSITION_CONTROL,
+                targetPositions=(self._ratios * position + self._offsets)[2:],
+                targetVelocities=self._ratios[2:] * velocity / 2,
+                positionGains=[0.5] * len(self._followers),
+                forces=[_GEAR] * len(self._followers),
+            )
+
+    def opening(self) -> float:
+        states = self._stage.engine.getJointStates(self._stage.robot, self._stage.fingers[:2])
+        return self._linkage.opening([state[0] for state in states])
+
     def feel(self, contacts: Sequence[Any]) -> float:
         """The squeeze on the finger that feels less, from the robot's contact points."""
-        sides = [[point for point in contacts if point[3] == finger] for finger in self._stage.fingers]
+        sides = [[point for point in contacts if point[3] in links] for links in self._stage.sides]
         self._touched = [{point[2] for point in side} for side in sides]
         return min(sum((point[9] for point in side), 0.0) for side in sides)
 
-    def pinched(self) -> set[int]:
+    def holding(self) -> set[int]:
         """The bodies that both fingers were last felt to squeeze."""
         return set.intersection(*self._touched) if self._told == SQUEEZE else set()
 
     def _anchor(self, on: bool) -> None:
         """Without friction anchors a thing creeps in a grip. With them, opening fingers may stick to it."""
         stage, engine = self._stage, self._stage.engine
-        for finger in stage.fingers:
-            engine.changeDynamics(stage.robot, finger, frictionAnchor=on)
+        for link in self._links:
+            engine.changeDynamics(stage.robot, link, frictionAnchor=on)
             if not on:  # Contact points keep their anchors. Setting the filter anew has them found afresh.
-                engine.setCollisionFilterGroupMask(stage.robot, finger, 1, -1)
+                engine.setCollisionFilterGroupMask(stage.robot, link, 1, -1)

@@ -18,15 +18,23 @@ from hwm.robot.arm import Robot
 from hwm.world.scene import Body
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
+_NO_MASS = 1e-4  # [kg]
 _UNDER = 0.0005  # [m]
 _NATIVE = (".obj", ".stl", ".dae")  # The mesh files that PyBullet reads.
 _WHITE = (1.0, 1.0, 1.0)
 
 
-def write_robot(robot: Robot, folder: Path, detailed: bool) -> Path:
+def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int) -> Path:
     """Without detail, the collision meshes are what is drawn: a picture then costs a third."""
     root = copy.deepcopy(robot.urdf.root)
+    for joint in root.findall("joint") if physics >= 2 else ():
+        for friction in joint.findall("dynamics"):  # An arm's own controller makes up for it.
+            joint.remove(friction)
+        if joint.get("name") in robot.gripper.joints:
+            _let_follow(robot, joint)
     for link in root.findall("link"):
+        if physics >= 2:
+            _give_mass(robot, link)
         if link.find("inertial") is None:  # PyBullet would give it a kilogram.
             link.append(xml.fromstring(_inertial(0.0)))
         if not detailed:
@@ -41,6 +49,26 @@ def write_robot(robot: Robot, folder: Path, detailed: bool) -> Path:
             found = read_mesh(file)
             mesh.attrib |= xml.fromstring(_mesh(Mesh(found.vertices, found.faces), folder)).attrib
     return _write(folder, ".urdf", xml.tostring(root, encoding="unicode"))
+
+
+def _let_follow(robot: Robot, joint: xml.Element) -> None:
+    """Many a file gives a mimic joint limits that it cannot keep, since ROS overlooks them."""
+    linkage, limit = robot.gripper.linkage, joint.find("limit")
+    if limit is not None and joint.find("mimic") is not None:
+        positions = linkage.positions[:, linkage.joints.index(joint.attrib["name"])]
+        limit.attrib |= {"lower": str(positions.min()), "upper": str(positions.max())}
+
+
+def _give_mass(robot: Robot, link: xml.Element) -> None:
+    """PyBullet takes a link with no mass to be fixed in the world. Its bulk in water will do."""
+    urdf, name = robot.urdf, link.attrib["name"]
+    jointed = any(joint.child == name and joint.kind != "fixed" for joint in urdf.joints.values())
+    if urdf.inertial(name)[0] > _NO_MASS or not (jointed or link.find("collision") is not None):
+        return
+    points = np.concatenate([np.zeros((0, 3)), *(mesh.vertices for mesh in urdf.meshes(name))])
+    low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))
+    link[:] = [child for child in link if child.tag != "inertial"]
+    link.append(xml.fromstring(_inertial(max(0.02, 500 * float(np.prod(high - low))), (low + high) / 2)))
 
 
 def write_body(body: Body, folder: Path, physics: int, drawn: bool = True) -> Path:

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.robot.arm import GRAVITY
 from hwm.sim.engine import Engine, silenced
 from hwm.sim.models import mass_offset, write_body
 from hwm.world.protocols import Rest
-from hwm.world.scene import GRAVITY, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 
 _RATE, _STRIDE, _PATIENCE = 240, 6, 60  # Steps a second, steps between looks, and looks.
 _DAMPED_FROM = 12  # Looks. Whatever still swings by then is slowed, since only where it ends is of interest.

@@ -11,13 +11,16 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.robot.arm import GRAVITY
+from hwm.robot.suction import SuctionCup
+from hwm.sim.cup import Cup
 from hwm.sim.dynamics import Friction, joint_force, set_up_bodies
 from hwm.sim.fingers import Fingers
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.relations import LATCHED, TOGGLED
-from hwm.world.scene import GRAVITY, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
 # A button is ready again above the first share of its travel, and rests at the second while latched.
@@ -46,15 +49,17 @@ class Simulator:
         self._depth_noise, self._action_noise, self._gui = depth_noise, action_noise, gui
         self._depth_rng, self._action_rng = rng.spawn(2)
         self._drift = np.zeros(len(start.joints))
-        self._efforts = [scene.robot.urdf.joints[name].effort for name in scene.robot.arm_joints]
+        stated = [scene.robot.urdf.joints[name].effort for name in scene.robot.arm_joints]
+        self._efforts = scene.robot.efforts.tolist() if scene.physics >= 2 else stated
         self._buttons = [name for name, body in scene.bodies.items() if body.shape.is_button]
         self._latched = {name for name in self._buttons if start.travel.get(name, 0.0) > LATCHED}
         self._down: set[str] = set()
         self.stage.pose(start)
         self._set_up_physics()
         self._friction = Friction(self.stage)
-        self._fingers = Fingers(self.stage)
-        self._fingers.drive(SQUEEZE if start.held else start.opening)
+        gripper = scene.robot.gripper
+        self._hand = Cup(self.stage, gripper) if isinstance(gripper, SuctionCup) else Fingers(self.stage)
+        self._hand.drive(SQUEEZE if start.held else start.opening)
         self._senses = self._read_senses()
 
     @property
@@ -78,9 +83,10 @@ class Simulator:
             targetVelocities=(velocity + self._drift).tolist(),
             forces=self._efforts,
         )
-        self._fingers.drive(robot.gripper.max_opening if self.fingers_forced_open else command.opening)
+        self._hand.drive(robot.gripper.max_opening if self.fingers_forced_open else command.opening)
         started = time.perf_counter()
         for _ in range(round(self.scene.physics_hz * self.tick)):
+            self._hand.substep()
             engine.stepSimulation()
         self.physics_s += time.perf_counter() - started
         if self._gui:
@@ -114,8 +120,8 @@ class Simulator:
         stage.pose(replace(state, poses={name: Pose(pose.matrix) for name, pose in state.poses.items()}))
         for name in self.scene.movable:
             stage.engine.resetBaseVelocity(stage.ids[name], (0, 0, 0), (0, 0, 0))
-        self._fingers.drive(state.opening or 0.001)
-        self._fingers.drive(SQUEEZE if state.held else state.opening)
+        self._hand.drive(state.opening or 0.001)
+        self._hand.drive(SQUEEZE if state.held else state.opening)
         self._senses = self._read_senses()
         for _ in range(2 * bool(state.held)):  # Until the grip has built up.
             self.step(Command(state.joints, SQUEEZE))
@@ -129,7 +135,7 @@ class Simulator:
 
     def truly_held(self) -> str | None:
         """The movable body that both fingers press on."""
-        both = self._fingers.pinched()
+        both = self._hand.holding()
         return next((name for name in self.scene.movable if self.stage.ids[name] in both), None)
 
     def truth(self) -> WorldState:
@@ -195,8 +201,10 @@ class Simulator:
 
     def _read_senses(self) -> Senses:
         engine, stage = self.stage.engine, self.stage
-        positions = [state[0] for state in engine.getJointStates(stage.robot, stage.arm + stage.fingers)]
-        contacts = [point for point in engine.getContactPoints(stage.robot) if point[9] > 0 and point[3] >= 0]
-        net = (sum(p[9] * p[7][k] + p[10] * p[11][k] + p[12] * p[13][k] for p in contacts) for k in range(3))
-        squeeze = self._fingers.feel(contacts)
-        return Senses(self.time, np.array(positions[:-2]), sum(positions[-2:]), squeeze, math.hypot(*net))
+        joints = np.array([state[0] for state in engine.getJointStates(stage.robot, stage.arm)])
+        contacts = [
+            p for p in engine.getContactPoints(stage.robot) if p[9] > 0 and p[3] not in stage.grounded
+        ]
+        net = [sum(p[9] * p[7][k] + p[10] * p[11][k] + p[12] * p[13][k] for p in contacts) for k in range(3)]
+        squeeze = self._hand.feel(contacts)
+        return Senses(self.time, joints, self._hand.opening(), squeeze, math.hypot(*net))

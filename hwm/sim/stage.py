@@ -32,18 +32,20 @@ class Stage:
             folder = Path(name)
             try:
                 self.robot: int = engine.loadURDF(
-                    str(write_robot(scene.robot, folder, detailed)), useFixedBase=True
+                    str(write_robot(scene.robot, folder, detailed, scene.physics)), useFixedBase=True
                 )
             except engine.error:
                 engine.close()
                 raise InputError("PyBullet cannot load this robot.", file=scene.robot.urdf.file) from None
             self.ids = {body.name: self._load(body, folder) for body in scene.bodies.values()}
         self.names = {number: name for name, number in self.ids.items()}
-        joints = {
-            engine.getJointInfo(self.robot, j)[1].decode(): j for j in range(engine.getNumJoints(self.robot))
-        }
+        infos = [engine.getJointInfo(self.robot, j) for j in range(engine.getNumJoints(self.robot))]
+        joints, links = ({info[field].decode(): info[0] for info in infos} for field in (1, 12))
         self.arm = [joints[name] for name in scene.robot.arm_joints]
         self.fingers = [joints[name] for name in scene.robot.gripper.joints]
+        self.sides = [sorted(links[name] for name in side) for side in scene.robot.gripper.linkage.sides]
+        """The links of each finger, or of the suction cup."""
+        self.grounded = {-1, *(links[name] for name in scene.robot.grounded if name in links)}
         self._zones = {
             zone.name: (engine.createCollisionShape(engine.GEOM_BOX, halfExtents=zone.size / 2), zone.pose)
             for zone in scene.guardrails.keep_out
@@ -71,8 +73,10 @@ class Stage:
         engine = self.engine
         for joint, value in zip(self.arm, state.joints, strict=True):
             engine.resetJointState(self.robot, joint, value)
-        for joint in self.fingers:
-            engine.resetJointState(self.robot, joint, state.opening / 2)
+        for joint, value in zip(
+            self.fingers, self.scene.robot.gripper.linkage.at(state.opening), strict=True
+        ):
+            engine.resetJointState(self.robot, joint, value)
         for name in self.ids:
             pose = state.poses.get(name)
             if name not in self._posed or self._posed[name] is not pose:
@@ -117,7 +121,7 @@ class Stage:
             return None
         else:
             points = self.engine.getClosestPoints(mover, self.ids[name], within)
-        gaps = [point[8] for point in points if mover != self.robot or point[3] >= 0]
+        gaps = [point[8] for point in points if mover != self.robot or point[3] not in self.grounded]
         return min(gaps) if gaps and min(gaps) < within else None
 
     def _load(self, body: Body, folder: Path) -> int:

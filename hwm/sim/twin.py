@@ -9,9 +9,10 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.sim.cameras import SENSORS, SPECTATOR, Camera
+from hwm.sim.rendering import render
 from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
+from hwm.world.cameras import SPECTATOR, Camera
 from hwm.world.protocols import Observation, Rest, Senses, View
 from hwm.world.scene import Scene, WorldState
 
@@ -19,8 +20,8 @@ from hwm.world.scene import Scene, WorldState
 class BulletTwin:
     """It shares nothing with the executed world. `detailed` draws the robot's fine meshes."""
 
-    def __init__(self, scene: Scene, *, detailed: bool = False) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, *, detailed: bool = False, shadows: bool = False) -> None:
+        self._scene, self._shadows = scene, shadows
         self._stage = Stage(scene, detailed=detailed, drawn=detailed)
         self._scratch: BulletScratch | None = None
 
@@ -39,10 +40,12 @@ class BulletTwin:
         return self._scratch_for(state).settled(state, name, ignore)
 
     def picture(
-        self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera = SPECTATOR
+        self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera | None = None
     ) -> Array:
         self._show(state)
-        return replace(camera, size=size).render(self._stage.engine)[0]
+        robot = self._scene.robot
+        camera = (camera or SPECTATOR.fitted(robot)).placed(robot, state.joints, state.opening)
+        return render(self._stage.engine, replace(camera, size=size), self._shadows)[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
         """What the sensors would see of a state, for environments that give states and no pictures."""
@@ -94,11 +97,13 @@ class BulletTwin:
 
 
 def take_views(stage: Stage, senses: Senses) -> Observation:
-    """Both sensors' pictures of a stage as it stands."""
+    """Each camera's picture of a stage as it stands."""
     index = np.full(stage.engine.getNumBodies() + 1, -1, dtype=np.int16)
     index[list(stage.ids.values())] = range(len(stage.ids))
     views = []
-    for camera in SENSORS:
-        color, depth, ids = camera.render(stage.engine)
+    for camera in (
+        each.placed(stage.scene.robot, senses.joints, senses.opening) for each in stage.scene.sensors
+    ):
+        color, depth, ids = render(stage.engine, camera)
         views.append(View(color, depth, index[ids], camera.pose, camera.focal, camera.principal))
     return Observation(senses, tuple(views), tuple(stage.ids))

@@ -13,6 +13,8 @@ from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
+from hwm.robot.suction import SuctionCup
+from hwm.skills.sealing import seals
 from hwm.skills.sketch import GRASP_ROOM
 
 _LINES, _STEP = 140, 0.001
@@ -33,7 +35,9 @@ class Grasps:
 
 @lru_cache(maxsize=32)
 def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
-    """Those in which neither the palm nor the open fingers meet the shape itself."""
+    """Those in which neither the palm nor the open fingers meet the shape itself. For a cup, its seals."""
+    if isinstance(gripper, SuctionCup):
+        return Grasps(*seals(shape, gripper))
     skin = shape.sampled(max(0.003, float(shape.size.max()) / 120))
     skin = skin[shape.distance(skin)[0] > -1e-4]
     sparse = skin[spread_out(skin, 250)]
@@ -58,7 +62,8 @@ def clear_of_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) ->
     tips = points[points[:, 2] > -gripper.palm / 2]
     lowest = np.minimum(
         (local @ points[ConvexHull(points).vertices].T).min(axis=1),
-        (local @ tips.T).min(axis=1) - np.abs(local[:, 1]) * (grasps.widths + GRASP_ROOM) / 2,
+        (local @ tips.T).min(axis=1)
+        - np.abs(local[:, 1]) * (grasps.widths + GRASP_ROOM) / 2 * gripper.pinches,
     )
     return (grasps.hands[:, :3, 3] @ up + lowest + depth > 0.002) & (local[:, 2] < 0.1)
 
@@ -127,7 +132,7 @@ def _about(
         palm = (np.abs(far[..., 0]) < min(-low[0], high[0]) * 0.75) & (np.abs(far[..., 1]) < high[1])
         palm &= far[..., 2] - depth < _PALM_GAP - gripper.palm
         sound = (
-            (widths > 0.002)
+            (widths > gripper.narrowest_grasp)
             & (widths <= gripper.widest_grasp)
             & (spread > 0.004)
             & (skew < 0.3 * widths + 0.004)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -53,6 +54,9 @@ class Grasp(Skill):
         return upright_frame(shape, pose), None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
+        if not scene.robot.gripper.pinches:  # A cup has no usual grasps, and its search is quick.
+            yield from (candidate.keyframes for candidate in islice(self.search(scene, belief, move), 1))
+            return
         frame, _ = self.anchors(scene, belief, move)
         surface = (frame.inverse() @ belief.poses[move.subject]).apply(
             belief.shape(scene, move.subject).surface
@@ -70,6 +74,7 @@ class Grasp(Skill):
         hands, widths = pose.matrix @ found.hands[possible], found.widths[possible]
         # A load that hangs far from the fingers swings round.
         levers = np.linalg.norm((hands[:, :3, 3] - pose.apply(shape.center_of_mass))[:, :2], axis=1)
+        levers += 0.1 * (1 + hands[:, 2, 2]) * (not gripper.pinches)  # On a side, only friction holds it up.
         costs, (frame, _) = found.costs[possible] + 10 * levers, self.anchors(scene, belief, move)
         solids, free, blocked = Solids(scene, belief), 0, 0
         fixtures, blamed = Solids(scene, belief, scene.movable), 0
@@ -77,6 +82,7 @@ class Grasp(Skill):
         for index in _varied(hands, costs):
             hand, width = Pose(hands[index]), float(widths[index])
             points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
+            points = points if gripper.pinches else points[points[:, 2] < -2 * _GAP]
             is_free = solids.gap(hand.apply(points), _GAP) > _GAP
             free, blocked = free + is_free, blocked + (not is_free)
             # One that only loose things block shows what to move.
@@ -106,7 +112,7 @@ class Grasp(Skill):
         return tuple(
             replace(
                 keyframe,
-                touches={move.subject: 0.0},
+                touches={move.subject: 0.0 if scene.robot.gripper.pinches else RESTING},
                 load_touches=dict.fromkeys(scene.bodies, RESTING),  # It starts where it stood among them.
                 motion="straight" if index else "free",
                 label=f"lift {move.subject}" if keyframe.carries else None,
@@ -121,6 +127,8 @@ class Grasp(Skill):
 @lru_cache(maxsize=64)
 def graspable(shape: Shape, gripper: Gripper) -> bool:
     """Whether the fingers can get round some part of a thing that stands on a table, as they cannot a plate's."""
+    if not gripper.pinches:
+        return bool((antipodal_grasps(shape, gripper).hands[:, 2, 2] < 0.1).any())
     if min(shape.size[:2]) <= gripper.widest_grasp:
         return True
     if len(shape.parts) == 1 and shape.mesh is None:

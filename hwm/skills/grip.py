@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.robot.arm import GRAVITY
 from hwm.world.keyframe import riders
-from hwm.world.scene import GRAVITY, Belief, Scene
+from hwm.world.scene import Belief, Scene
 
 _RESERVE = 0.85  # Of the friction that a grip has; the rest is for getting the load to move.
 _AMPLE = 3.0  # Times its weight: a grip with less cannot carry a thing at full speed.
@@ -42,4 +43,8 @@ def is_sliver(scene: Scene, state: Belief, name: str, hand: Pose) -> bool:
     gripper, shape = scene.robot.gripper, state.shape(scene, name)
     patch = gripper.between((hand.inverse() @ state.poses[name]).apply(shape.surface))
     least = _SLIVER * min(shape.size.min(), 2 * gripper.pad)
-    return len(patch) > 0 and bool(np.ptp(patch[:, 0]) < least and np.ptp(patch[:, 2]) < 2 * least)
+    return (
+        gripper.pinches
+        and len(patch) > 0
+        and bool(np.ptp(patch[:, 0]) < least and np.ptp(patch[:, 2]) < 2 * least)
+    )

@@ -15,7 +15,8 @@ from hwm.geometry.decomposition import convex_parts, enclosed
 from hwm.geometry.meshes import Patch, read_image, read_mesh_file
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Mesh, Part, corners_of
-from hwm.robot.urdf import Urdf, UrdfGeometry, UrdfJoint, locate, read_urdf
+from hwm.robot.packages import locate
+from hwm.robot.urdf import Urdf, UrdfGeometry, UrdfJoint, read_urdf
 from hwm.tasks.tables import MAX_SIZE, MIN_SIZE
 
 _FREE_TURN = math.pi / 2  # What counts as the travel of a joint with no limits.

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from hwm.geometry.pose import Array
-from hwm.sim.cameras import Painter
+from hwm.sim.rendering import Painter
 from hwm.world.environment import World
 
 

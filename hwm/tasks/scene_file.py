@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,15 +15,18 @@ from hwm.files.toml_file import Source, choose
 from hwm.geometry.catalog import ShapeBuilder
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import centroid
+from hwm.robot.arm import Robot
 from hwm.robot.urdf import read_urdf
 from hwm.symbolic.grounding import alternatives
 from hwm.symbolic.task import Task
 from hwm.tasks.model_file import read_model
 from hwm.tasks.models import PartError, Piece, pieces_of
 from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, SceneFile, TableTop
+from hwm.world.cameras import Camera
 from hwm.world.scene import TABLE, Guardrails, Zone
 
-MAX_BODIES, MAX_ZONES = 200, 50
+MAX_BODIES, MAX_ZONES, MAX_CAMERAS = 200, 50, 8
+_NEAR = 0.03  # [m]: what is closer to a camera is not drawn.
 
 _FROM_FILE = ("mesh", "urdf")
 _OF_A_PART = ("part_of", "link", "color", "mass", "friction", "fixed")
@@ -54,6 +57,14 @@ class SceneSpec:
     table: TableTop
     guardrails: Guardrails
     warnings: tuple[str, ...] = ()
+    cameras: tuple[tuple[Camera, Source], ...] = ()
+
+    def cameras_on(self, robot: Robot) -> tuple[Camera, ...]:
+        for camera, place in self.cameras:
+            if camera.link is not None and camera.link not in robot.urdf.links:
+                message = f"the robot {robot.name} has no link '{camera.link}'"
+                raise place.at("link").error(message, choose(camera.link, robot.urdf.links))
+        return tuple(camera for camera, _ in self.cameras)
 
     @property
     def places(self) -> dict[str, tuple[float, ...]]:
@@ -100,7 +111,14 @@ def merge_scene(
     guardrails = _guardrails(task, content, source, entries)
     warnings: list[str] = []
     entries = _with_models(entries, warnings)
-    return SceneSpec(entries, shapes, content.table, guardrails, tuple(dict.fromkeys(warnings)))
+    return SceneSpec(
+        entries,
+        shapes,
+        content.table,
+        guardrails,
+        tuple(dict.fromkeys(warnings)),
+        tuple(_cameras(content, source)),
+    )
 
 
 def _lineage(task: Task, name: str) -> list[str]:
@@ -242,6 +260,27 @@ def _check_entry(task: Task, name: str, entry: Entry, entries: Mapping[str, Entr
             raise which.sources["fixed"].error(
                 "what has parts is always fixed, and so are they", "Remove this key."
             )
+
+
+def _cameras(content: SceneFile, source: Source) -> Iterator[tuple[Camera, Source]]:
+    names = [each.name or f"camera{number}" for number, each in enumerate(content.camera, 1)]
+    if len(names) > MAX_CAMERAS:
+        raise source.at("camera").error(f"{len(names)} cameras are over the limit of {MAX_CAMERAS}")
+    for index, (name, keys) in enumerate(zip(names, content.camera, strict=True)):
+        place = source.at("camera", index)
+        if name in names[:index]:
+            raise place.at("name").error(f"two cameras are called '{name}'", "Give each its own name.")
+        if math.dist(keys.position, keys.target) < 0.001:
+            raise place.at("target").error(
+                "a camera cannot look at its own position", "Give a point before it."
+            )
+        (x, y, z), (u, v, w), (width, height) = keys.position, keys.target, keys.size
+        yield (
+            Camera(
+                (x, y, z), (u, v, w), math.degrees(keys.fov), (width, height), name, keys.link, near=_NEAR
+            ),
+            place,
+        )
 
 
 def _guardrails(task: Task, content: SceneFile, source: Source, names: Iterable[str]) -> Guardrails:

@@ -130,11 +130,24 @@ class GuardrailTable(Table):
     contact_force: Annotated[Number, _between(1.0, 1000.0, "newtons")] | None = None
 
 
+class CameraTable(Table):
+    name: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")] | None = None
+    link: str | None = None
+    position: Offset
+    target: Offset
+    size: Annotated[list[Annotated[int, Field(ge=16, le=2048)]], Field(min_length=2, max_length=2)] = [
+        320,
+        240,
+    ]
+    fov: Annotated[Number, _between(0.05, 2.8, "radians")] = 0.768
+
+
 class SceneFile(Table):
     types: dict[str, BodyTable] = {}
     objects: dict[str, BodyTable] = {}
     table: TableTop = Field(default_factory=TableTop)
     keep_out: list[ZoneTable] = []
+    camera: list[CameraTable] = []
     guardrails: GuardrailTable = Field(default_factory=GuardrailTable)
 
 

@@ -115,14 +115,14 @@ class Binding:
         # Of several hands, only one holds it.
         grips = [atom for atom in (*kept, *new) if atom in self.holdings and truths.get(atom)]
         new = [a for a in new if (accidents or not is_accident(a)) and a not in grips[1:]]
-        freed = (self._locks(atom) for atom in state - kept if atom in self.holdings)
+        freed = (self._locks(atom) for atom in state - kept)
         return kept.union(new, *freed).difference(*(self._locks(a) for a in new if a in self.holdings))
 
-    def _locks(self, holding: Atom) -> frozenset[Atom]:
-        """The unbound atoms, such as `(free left)`, that every grasp ends and every release brings back."""
+    def _locks(self, bound: Atom) -> frozenset[Atom]:
+        """The unbound atoms, such as `(free left)`, that making an atom true uses up, and ending it gives back."""
         actions = self.task.ground_actions().values()
-        sets = [e.deletes for e in actions if holding in e.adds]
-        sets += [e.adds for e in actions if holding in e.deletes] or [frozenset()]
+        sets = [e.deletes & e.preconditions for e in actions if bound in e.adds] or [frozenset()]
+        sets += [e.adds for e in actions if bound in e.deletes]
         return frozenset(atom for atom in frozenset.intersection(*sets) if not self.meanings(atom))
 
     def _truth(self, scene: Scene, state: State, world: WorldState, atom: Atom) -> bool | None:

@@ -170,7 +170,7 @@ class GoalSearch:
     def _anywhere(self, state: WorldState) -> Iterator[Pose]:
         while True:
             distance, bearing = self.rng.uniform((0.35, -1.0), (0.7, 1.0))
-            place = distance * math.cos(bearing), distance * math.sin(bearing)
+            place = self.scene.robot.fitted((distance * math.cos(bearing), distance * math.sin(bearing)))
             yield proposals.standing(self.scene, state, self.name, place, 0.0)
 
 

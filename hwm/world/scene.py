@@ -11,10 +11,10 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Cavity, Color, Shape
 from hwm.robot.arm import Robot
+from hwm.world.cameras import Camera, default_cameras
 
 TABLE = "table"
 PHYSICS = 2
-GRAVITY = 9.81
 _MARKING = 0.003  # [m]
 
 
@@ -78,6 +78,12 @@ class Scene:
     """A multiple of 120."""
     physics: int = PHYSICS
     """The version of the simulator's settings. A stored run keeps its own, so that it replays."""
+    cameras: tuple[Camera, ...] = ()
+    """Those of the scene file, which take the place of the default two."""
+
+    @cached_property
+    def sensors(self) -> tuple[Camera, ...]:
+        return self.cameras or default_cameras(self.robot)
 
     @cached_property
     def movable(self) -> tuple[str, ...]:

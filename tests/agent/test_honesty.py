@@ -14,10 +14,10 @@ from hwm.episode.settings import Settings
 from hwm.keyframes.weights import load_model, save_model
 from hwm.perception.clouds import clouds
 from hwm.robot.gripper import FLIP
-from hwm.sim.cameras import SPECTATOR
 from hwm.sim.twin import BulletTwin
 from hwm.skills.nudging import NUDGE
 from hwm.tasks.problem import load_problem
+from hwm.world.cameras import SPECTATOR
 
 
 def scrambled(tmp_path):

@@ -9,9 +9,9 @@ from PIL import Image
 
 from hwm.records.replay import replay
 from hwm.robot.robot_file import bundled_robots, load_robot
-from hwm.sim.cameras import Camera
 from hwm.sim.twin import BulletTwin
 from hwm.tasks.problem import load_problem
+from hwm.world.cameras import Camera
 from hwm.world.scene import Scene
 
 RED, GREEN, BLUE = np.eye(3, dtype=int) * 255

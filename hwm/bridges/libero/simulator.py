@@ -25,8 +25,8 @@ from hwm.bridges.libero.world import LiberoWorld
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.geometry.pose import Array
-from hwm.sim.cameras import Camera
 from hwm.tasks.problem import Problem, load_problem
+from hwm.world.cameras import Camera
 from hwm.world.scene import WorldState
 
 _LARGEST = (640, 480)  # The buffer that robosuite draws into.

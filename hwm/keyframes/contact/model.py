@@ -54,6 +54,8 @@ class ContactModel:
         """What each way to make the move will lead to. None for a skill that it has had too few trials of."""
         if move.kind not in self.network.kind.names or move.handled not in belief.points or not ways:
             return None
+        if not scene.robot.gripper.pinches:
+            return None
         contacts = [contact_of(scene, belief, move, keyframes) for keyframes in ways]
         hands, bodies, paths = (_tensor(np.array(column)) for column in zip(*contacts, strict=True))
         focus = (contacts[0].hand if move.handled in scene.jointed else contacts[0].body)[:3, 3]

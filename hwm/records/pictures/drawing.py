@@ -15,8 +15,9 @@ import numpy as np
 from hwm.episode.record import Episode
 from hwm.geometry.pose import Array
 from hwm.records.pictures.framing import frame, project
-from hwm.sim.cameras import Camera, Painter
+from hwm.sim.rendering import Painter
 from hwm.sim.twin import BulletTwin
+from hwm.world.cameras import Camera
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 Rgb = tuple[int, int, int]

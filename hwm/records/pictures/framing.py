@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.geometry.pose import Array
-from hwm.sim.cameras import Camera
+from hwm.world.cameras import Camera
 from hwm.world.scene import TABLE, Scene, WorldState, bounds
 
 _DISTANCE = 1.5  # [m]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
-from hwm.sim.cameras import SENSORS
 from hwm.tasks.layout.footprints import gaps, half_spans, moved, strips
+from hwm.world.scene import Scene
 
 _DRAWS = 160
 _COMFORT, _TOWER_BAND, _PUSH_BAND = (0.36, 0.68), (0.52, 0.62), (0.42, 0.62)  # From the base, in [m].
@@ -94,20 +94,42 @@ class NoRoom(Exception):
 def reach_band(robot: Robot) -> tuple[float, float]:
     """The distances from the base at which the hand gets to the table and above it, with a margin."""
     radii = np.arange(0.28, 0.83, 0.02)
-    good = [r for r in radii if all(robot.reaches(np.array([r, 0.0, z])) for z in (0.02, 0.14))]
+    good = [r for r in radii if all(robot.reaches(robot.fitted((r, 0.0, z))) for z in (0.02, 0.14))]
     return (good[0] + 0.02, good[-1] - 0.02) if len(good) > 4 else _COMFORT
 
 
 class Floor:
-    """Draws the frame, x, y and yaw, of each group."""
+    """Draws the frame, x, y and yaw, of each group. It works about the robot's base, in units of its `scale`."""
 
     def __init__(
-        self, table: Array, zones: Array, reach: tuple[float, float], rng: np.random.Generator
+        self, table: Array, zones: Array, scene: Scene, reach: tuple[float, float], rng: np.random.Generator
     ) -> None:
-        self._table, self._zones, self._reach, self._rng = table, zones, reach, rng
+        self._base, self._scale, self._reach, self._rng = scene.robot.base, scene.robot.scale, reach, rng
+        self._table, self._zones = self._about_base(table), self._about_base(zones)
+        eyes = [camera.eye[:2] for camera in scene.sensors if camera.link is None] or [(0.0, 0.0)]
+        self._eyes = (np.array(eyes) - self._base) / self._scale
 
     def arrange(self, groups: Sequence[Group]) -> dict[str, Array]:
-        ordered = sorted(groups, key=lambda group: group.rank)
+        frames = self._arrange(sorted(map(self._fitted, groups), key=lambda group: group.rank))
+        return {name: np.array([*(self._base + self._scale * f[:2]), f[2]]) for name, f in frames.items()}
+
+    def _about_base(self, rectangles: Array) -> Array:
+        return self._shrunk(rectangles - np.array([*self._base, 0, 0, 0]))
+
+    def _shrunk(self, rectangles: Array) -> Array:
+        return rectangles / np.where(np.arange(5) == 2, 1.0, self._scale)
+
+    def _fitted(self, group: Group) -> Group:
+        return replace(
+            group,
+            solids=self._shrunk(group.solids),
+            free=self._shrunk(group.free),
+            visited=group.visited / self._scale,
+            position=group.position and ((np.array(group.position[:2]) - self._base) / self._scale).tolist(),
+            jitter=[each / self._scale for each in group.jitter],
+        )
+
+    def _arrange(self, ordered: Sequence[Group]) -> dict[str, Array]:
         for effort in _EFFORTS:
             taken = _Taken(np.concatenate([self._zones, _BASE]))
             stuck = next((group for group in ordered if not self._place(group, taken, effort)), None)
@@ -212,7 +234,7 @@ class Floor:
         if effort.roomy and not group.tower:
             needs &= reached & palm & unhidden
         pad = [_far(points, taken.pads, _PADS_APART)] if group.pad else []
-        shown = [_faces_a_camera(frames)] if group.roofed else []
+        shown = [_faces_a_camera(frames, self._eyes)] if group.roofed else []
         return needs, [
             *self._push_wishes(group, points, taken),
             *pad,
@@ -278,8 +300,8 @@ def _far(points: Array, others: list[Array], distance: float) -> Array:
     return _all(np.linalg.norm(points[:, None] - np.reshape(others, (-1, 2)), axis=-1) >= distance)
 
 
-def _faces_a_camera(frames: Array) -> Array:
-    towards = np.array([camera.eye[:2] for camera in SENSORS])[:, None] - frames[:, :2]
+def _faces_a_camera(frames: Array, eyes: Array) -> Array:
+    towards = eyes[:, None] - frames[:, :2]
     turns = np.arctan2(towards[..., 1], towards[..., 0]) - frames[:, 2]
     return np.asarray((np.cos(turns) < -0.85).any(axis=0))
 

@@ -48,14 +48,21 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     relations = problem.binding.relations
     usual = all(relations[f.relation] is RELATIONS.get(f.relation) for f in problem.binding.observable_facts)
     attempts, errors, fair = _ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS, list[InputError](), None
-    scene = Scene(robot, bodies, {}, problem.spec.guardrails, physics_rate(roles, bodies))
+    scene = Scene(
+        robot,
+        bodies,
+        {},
+        problem.spec.guardrails,
+        physics_rate(roles, bodies),
+        cameras=problem.spec.cameras_on(robot),
+    )
     used = [name for name in roles.names if not bodies[name].obstacle]
     free = [name for name in used if problem.spec.entries[name].keys.position is None]
     loose, fewest, unworkable = [name for name in used if _has_play(problem, roles, name)], math.inf, 0
     with closing(BulletScratch(scene)) as scratch:
         settler = Settler(problem, scratch)
         for _ in range(max(attempts, _ATTEMPTS_AGAINST_ACCIDENTS)):
-            poses = arranger.draw(reach, rng)
+            poses = arranger.draw(scene, reach, rng)
             scene = replace(
                 scene, fixtures={name: poses[name] for name, body in bodies.items() if body.fixed}
             )

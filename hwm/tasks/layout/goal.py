@@ -7,8 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from hwm.errors import NoPlan
-from hwm.geometry.pose import Pose
-from hwm.robot.arm import Robot, hand_rotation
+from hwm.robot.arm import Robot
 from hwm.tasks.layout.generate import Layout
 from hwm.tasks.layout.roles import Roles, beneath, cycle_in, find_roles, goal_facts
 from hwm.tasks.problem import Problem
@@ -91,8 +90,7 @@ def _check_heights(roles: Roles, layout: Layout, to_move: list[str]) -> None:
 
 
 def _reaches_down_at(robot: Robot, height: float) -> bool:
-    hands = (Pose.at((radius, 0, height)) @ hand_rotation(0.0) for radius in _RADII)
-    return any(next(robot.solutions(hand, robot.home), None) is not None for hand in hands)
+    return any(robot.points_down_at((*robot.fitted((radius, 0)), height)) for radius in _RADII)
 
 
 def _impossible(reason: str, *objects: str) -> NoPlan:

@@ -20,7 +20,7 @@ from hwm.tasks.layout.roles import Roles, beneath, cycle_in
 from hwm.tasks.layout.tilting import front_heading, tilted
 from hwm.tasks.problem import Problem
 from hwm.tasks.tables import BodyTable
-from hwm.world.scene import TABLE, Body
+from hwm.world.scene import TABLE, Body, Scene
 
 GRASP_DEPTH = 0.015
 _SNAP = 0.003  # A height given this close to resting means resting.
@@ -54,7 +54,7 @@ class Arranger:
         self._inherit_positions()
         self._order = self._supports_first()
 
-    def draw(self, reach: tuple[float, float], rng: np.random.Generator) -> dict[str, Pose]:
+    def draw(self, scene: Scene, reach: tuple[float, float], rng: np.random.Generator) -> dict[str, Pose]:
         offsets = {name: self._given(name, rng) for name in self._order if not self._on_floor(name)}
         poses = {TABLE: table_pose(self._problem)}
         zones = [
@@ -63,7 +63,7 @@ class Arranger:
             if zone.pose.position[2] - zone.size[2] / 2 < 0.45
         ]
         floor = Floor(
-            outline(self._bodies[TABLE].shape, poses[TABLE]), np.reshape(zones, (-1, 5)), reach, rng
+            outline(self._bodies[TABLE].shape, poses[TABLE]), np.reshape(zones, (-1, 5)), scene, reach, rng
         )
         try:
             frames = floor.arrange(self._groups(offsets))
@@ -327,7 +327,11 @@ class Arranger:
             raise entry_error(self._problem, name, "size", f"{start} it is too wide to hold", hint)
         across = math.atan2(tool.rotation[1, 1], tool.rotation[0, 1])
         yaw = across if size[0] < size[1] else across - math.pi / 2
-        return Pose.at(tool.position + (0, 0, min(GRASP_DEPTH, size[2] * 0.75) - size[2] / 2), yaw)
+        return Pose.at(
+            tool.position
+            + (0, 0, min(GRASP_DEPTH, size[2] * 0.75) * self._robot.gripper.pinches - size[2] / 2),
+            yaw,
+        )
 
 
 def _turning(keys: BodyTable, body: Body) -> tuple[float | None, float]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
-from hwm.robot import kinematics
 from hwm.symbolic.task import Atom, format_atom
 from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.roles import Roles, init_error
@@ -101,18 +100,15 @@ def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: d
 
 
 def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
-    robot, frames = scene.robot, np.empty(scene.robot.origins.shape)
-    kinematics.forward(robot.origins, robot.axes, start.joints, frames)
-    carriers = frames[robot.sphere_links]
-    centres = np.einsum("nij,nj->ni", carriers[:, :3, :3], robot.spheres[:, :3]) + carriers[:, :3, 3]
+    robot, centres = scene.robot, scene.robot.centres(start.joints)
     # The spheres are larger than the robot, and leave out its base, which never moves.
-    centres, radii = np.vstack([centres, (0, 0, 0.05)]), np.append(robot.spheres[:, 3] - 0.025, 0.08)
+    centres, radii = np.vstack([centres, (*robot.base, 0.05)]), np.append(robot.spheres[:, 3] - 0.025, 0.08)
     for name, body in scene.bodies.items():
         if name in (TABLE, start.held) or body.shape.flat or problem.spec.entries[name].keys.position is None:
             continue
         if (_distances(scene, start, centres, name) < np.maximum(radii, 0.0)).any():
             tool = _shown(robot.tool(start.joints).position)
-            hint = f"The robot stands at the origin, with its tool at {tool}."
+            hint = f"The robot stands at {_shown(robot.base)}, with its tool at {tool}."
             raise entry_error(problem, name, "position", f"'{name}' overlaps the robot", hint)
 
 

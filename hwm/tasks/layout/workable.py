@@ -11,7 +11,6 @@ import numpy as np
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose
-from hwm.sim.cameras import SENSORS
 from hwm.skills.grasp import Grasp, graspable, is_free
 from hwm.skills.grip import is_sliver
 from hwm.skills.meaning import floors
@@ -104,7 +103,11 @@ def _is_seen(scene: Scene, state: Belief, name: str, solids: Solids) -> bool:
     points = state.poses[name].apply(shape.surface)
     upper = points[points[:, 2] > points[:, 2].mean()]
     upper, shares = upper[spread_out(upper, 12)], np.linspace(0.002, 0.4, 120)[:, None]
-    seen = [any(c.shows(p) and solids.gap(p + shares * (c.eye - p)) > 0.001 for c in SENSORS) for p in upper]
+    if any(camera.link for camera in scene.sensors):  # The arm can go and look.
+        return True
+    seen = [
+        any(c.shows(p) and solids.gap(p + shares * (c.eye - p)) > 0.001 for c in scene.sensors) for p in upper
+    ]
     return bool(np.mean(seen) >= _SEEN * (2 if max(shape.size) < _SMALL else 1))
 
 

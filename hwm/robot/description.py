@@ -1,0 +1,81 @@
+"""A robot in words, and as a robot file to edit."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from hwm.files.storage import write_file
+from hwm.files.toml_file import FORMAT, Source
+from hwm.robot.arm import Robot
+from hwm.robot.robot_file import GRIPPERS, KeyNeeded, RobotFile, robot_of
+
+
+def summary(robot: Robot) -> str:
+    gripper, (near, far) = robot.gripper, robot.reach
+    x, y, z = robot.origins[-1, :3, 3].round(3) + 0.0
+    hand = (
+        f"{' and '.join(gripper.joints[:2])}, which open to {1000 * gripper.max_opening:.0f} mm and press with"
+        if gripper.pinches
+        else f"a suction cup, {2000 * gripper.pad:.0f} mm wide, which holds with"
+    )
+    return "\n  ".join(
+        [
+            f"From {robot.urdf.file.name}, hwm found:",
+            f"arm      {', '.join(robot.arm_joints)}",
+            f"gripper  {hand} {gripper.force:g} N",
+            f"tool     at ({x:g}, {y:g}, {z:g}) in {robot.urdf.joints[robot.arm_joints[-1]].child}",
+            f"home     {robot.home.tolist()}",
+            f"reach    {near:.2f} to {far:.2f} m from its base, pointing down",
+        ]
+    )
+
+
+def robot_text(robot: Robot, keys: dict[str, Any]) -> str:
+    """A robot file with `keys`, and with what hwm found."""
+    gripper = robot.gripper
+    found = {"arm_joints": list(robot.arm_joints)}
+    if "gripper" not in keys:
+        cup = {} if gripper.pinches else {"suction_cup": min(gripper.linkage.sides[0])}
+        keys, found = keys | cup, found | ({} if cup else {"finger_joints": list(gripper.joints[:2])})
+    numbers = {
+        "home": robot.home.tolist(),
+        "grip_force": gripper.force,
+    }
+    return _lines({"format": FORMAT, **keys, **found, **numbers})
+
+
+def write_robot_file(urdf: Path) -> Path | None:
+    """Beside the URDF; None if there is one. Where a key is needed, the first choice stands in for the user's."""
+    file = urdf.with_name(urdf.name.partition(".")[0] + ".toml")
+    if os.path.lexists(file):
+        return None
+    keys, notes = {"urdf": urdf.name}, ""
+    while True:
+        try:
+            robot = robot_of(RobotFile.model_validate(keys), Source(file, {}))
+            break
+        except KeyNeeded as need:
+            if need.key in keys:
+                raise
+            keys[need.key] = need.choices[0]
+            notes += f"# Check the key {need.message}. It may be: {', '.join(need.choices)}.\n"
+    # The joints of one arm would contradict the choice of another.
+    body = _lines({"format": FORMAT, **keys}) if notes else robot_text(robot, keys)
+    found = "".join(f"# {line}\n" for line in summary(robot).splitlines())
+    write_file(file, f"{notes}{found}{body}{_MORE.format(grippers=', '.join(GRIPPERS))}")
+    return file
+
+
+_MORE = """
+# Every key but urdf may be left out. Others that you can set:
+#   position = [0, 0, 0], with roll, pitch and yaw: where the URDF's root is; the table's top is at z = 0
+#   gripper: one to mount, in place of any that the arm has: {grippers}, or a URDF
+#   tool_frame: a link between the fingertips
+"""
+
+
+def _lines(keys: dict[str, Any]) -> str:
+    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())

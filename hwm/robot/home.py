@@ -1,0 +1,71 @@
+"""Finding a posture for an arm to start from: over the table, pointing down, and able to get to all of it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.robot.arm import Robot, hand_rotation
+
+_SEEDS, _LEAST = 40, 0.02
+_ABOVE = (
+    (0.4, 0.45),
+    (0.4, 0.35),
+    (0.3, 0.3),
+    (0.55, 0.45),
+    (0.22, 0.22),
+    (0.7, 0.5),
+    (0.15, 0.15),
+)  # [m] out and up.
+
+
+def find_home(robot: Robot) -> Array | None:
+    """None if the hand gets nowhere over the table. The robot's own `home` is not used."""
+    low, high = np.maximum(robot.lower, -math.pi), np.minimum(robot.upper, math.pi)
+    low, high = np.where(low < high, low, robot.lower), np.where(low < high, high, robot.upper)
+    seeds = np.random.default_rng(0).uniform(low, high, (_SEEDS, len(low)))
+    best: tuple[float, Array | None] = (-math.inf, None)
+    centred = replace(robot, home=(low + high) / 2)
+    for (out, up), yaw in product(_ABOVE, (0.0, math.pi)):
+        hand, found = Pose.at((robot.base[0] + out, robot.base[1], up)) @ hand_rotation(0, yaw), list[Array]()
+        for joints in (centred.follow(hand, seed, lean=25) for seed in seeds):
+            if joints is not None and all(np.abs(joints - other).max() > 0.4 for other in found):
+                found.append(joints)
+                best = max(best, (_merit(replace(robot, home=joints), out), joints), key=lambda pair: pair[0])
+        if yaw and best[0] > 1:
+            break
+    return None if best[1] is None else best[1].round(3) + 0.0
+
+
+def _merit(robot: Robot, out: float) -> float:
+    """Mostly the share of the table that the hand gets to from there without changing its posture."""
+    centres, radii = robot.centres(robot.home), robot.spheres[:, 3]
+    far = robot.sphere_links[:, None] + 3 <= robot.sphere_links
+    overlap = radii[:, None] + radii - np.linalg.norm(centres[:, None] - centres, axis=2)
+    if (overlap[far] > 0.05).any():
+        return -math.inf
+    reached = []
+    for share, bearing, yaw in product((0.9, 1.25, 1.6), (-0.9, 0.0, 0.9), (-0.8, 0.8)):
+        turn = Pose.at((*robot.base, 0), bearing)
+        hand = (turn @ Pose.at((share * out, 0, 0.03), yaw)).matrix.copy()
+        hand[:3, :3] = hand[:3, :3] @ robot.tool(robot.home).rotation
+        joints = robot.follow(Pose(hand), robot.swung(bearing))
+        wrist = (robot.sphere_links > 1) & (robot.sphere_links < len(robot.home))
+        height = -1.0 if joints is None else robot.centres(joints)[wrist, 2].min(initial=1.0)
+        reached.append(
+            (height > _LEAST) * (1 + min(height, 0.3))
+        )  # A wrist that stays high passes over more.
+    spans = np.minimum(robot.upper - robot.lower, 2 * math.pi)
+    room = (np.minimum(robot.home - robot.lower, robot.upper - robot.home) / spans).clip(max=0.4)
+    upright = centres[:, 2].mean() - np.abs(centres[:, 1] - robot.base[1]).mean()
+    return float(
+        np.mean(reached)
+        + 0.1 * room.min()
+        + 0.1 * room.mean()
+        + 0.2 * upright
+        - 0.004 * np.abs(robot.home).sum()
+    )

@@ -1,0 +1,74 @@
+"""A suction cup in the executed world.
+
+A seal forms only on a surface that lies flat against the whole lip. It pulls with no more than the vacuum's force,
+so a heavier load parts from the lip, and it peels off under more torque than that force has at the lip's radius.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hwm.geometry.pose import Pose
+from hwm.robot.suction import GIVE, SEALED, UNEVEN, SuctionCup
+from hwm.sim.stage import Stage
+from hwm.world.protocols import SQUEEZE
+
+
+class Cup:
+    def __init__(self, stage: Stage, cup: SuctionCup) -> None:
+        self._stage, self._cup, ((self._link,),) = stage, cup, stage.sides
+        self._told, self._seal = cup.max_opening, -1
+        self._sealed: str | None = None
+        self._loads: list[Sequence[float]] = []
+        joints = [state[0] for state in stage.engine.getJointStates(stage.robot, stage.arm)]
+        self._offset = self._link_pose().inverse() @ stage.scene.robot.tool(np.array(joints))
+
+    def drive(self, opening: float) -> None:
+        """Call it every tick."""
+        stage, self._told = self._stage, opening
+        torque = np.linalg.norm(np.mean(self._loads or [(0.0,) * 6], axis=0)[3:])
+        self._loads.clear()
+        if self._sealed is not None:
+            if opening != SQUEEZE or torque > self._cup.force * self._cup.pad or not self._fits(self._sealed):
+                stage.engine.removeConstraint(self._seal)
+                self._sealed = None
+        elif opening == SQUEEZE and (name := next(filter(self._fits, stage.scene.movable), None)):
+            body = Pose.from_quaternion(*stage.engine.getBasePositionAndOrientation(stage.ids[name]))
+            here, there = self._offset, body.inverse() @ self._link_pose() @ self._offset
+            self._sealed, self._seal = (
+                name,
+                stage.engine.createConstraint(
+                    *(stage.robot, self._link, stage.ids[name], -1, stage.engine.JOINT_FIXED, (0, 0, 0)),
+                    *(here.position, there.position, here.quaternion, there.quaternion),
+                ),
+            )
+            stage.engine.changeConstraint(self._seal, maxForce=self._cup.force)
+
+    def substep(self) -> None:
+        if self._sealed is not None:
+            self._loads.append(self._stage.engine.getConstraintState(self._seal))
+
+    def opening(self) -> float:
+        return SEALED if self._sealed else min(self._told, self._cup.max_opening)
+
+    def feel(self, contacts: Sequence[Any]) -> float:
+        """What a gauge shows of the vacuum, as a force."""
+        return self._cup.force if self._sealed else 0.0
+
+    def holding(self) -> set[int]:
+        return set() if self._sealed is None else {self._stage.ids[self._sealed]}
+
+    def _link_pose(self) -> Pose:
+        """At the centre of mass, as a constraint has it."""
+        state = self._stage.engine.getLinkState(self._stage.robot, self._link, computeForwardKinematics=True)
+        return Pose.from_quaternion(*state[:2])
+
+    def _fits(self, name: str) -> bool:
+        lip = (Pose.from_array(self._stage.where(name)).inverse() @ self._link_pose() @ self._offset).apply(
+            self._cup.lip
+        )
+        gaps = self._stage.scene.bodies[name].shape.distance(lip)[0]
+        return bool(np.abs(gaps).max() < GIVE and np.ptp(gaps) < UNEVEN)

@@ -1,0 +1,87 @@
+"""Pinhole cameras, fixed in the world or to a link of the robot."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose, Vector
+from hwm.robot.arm import Robot
+
+FAR = 4.0  # [m]
+Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Camera:
+    eye: Point
+    target: Point
+    field_of_view: float = 44.0  # Vertical, in degrees.
+    size: tuple[int, int] = (320, 240)
+    name: str = ""
+    link: str | None = None
+    """The link of the robot in whose frame it is given."""
+    up: Point = (0.0, 0.0, 1.0)
+    """The top of the picture. If it looks that way, the top is towards +x."""
+    near: float = 0.2  # [m]
+
+    def placed(self, robot: Robot, joints: Array, opening: float = 0.0) -> Camera:
+        """The same in the world."""
+        if self.link is None:
+            return self
+        frame = robot.link_pose(self.link, joints, opening)
+        eye, target = frame.apply(np.array([self.eye, self.target]))
+        return replace(
+            self, eye=_point(eye), target=_point(target), up=_point(frame.rotation @ self.top), link=None
+        )
+
+    @cached_property
+    def top(self) -> Point:
+        ahead = np.subtract(self.target, self.eye) / math.dist(self.target, self.eye)
+        return (1.0, 0.0, 0.0) if abs(ahead @ self.up) > 0.95 else self.up
+
+    @cached_property
+    def pose(self) -> Pose:
+        """It looks along z, with x to the right and y down."""
+        ahead = np.subtract(self.target, self.eye) / math.dist(self.target, self.eye)
+        right = np.cross(ahead, self.top)
+        right /= np.linalg.norm(right)
+        return Pose.of(self.eye, np.column_stack([right, np.cross(ahead, right), ahead]))
+
+    @property
+    def focal(self) -> float:
+        return self.size[1] / 2 / math.tan(math.radians(self.field_of_view) / 2)
+
+    @property
+    def principal(self) -> tuple[float, float]:
+        # PyBullet's CPU renderer samples pixel (u, v) at (u, v + 1), not at its centre.
+        return self.size[0] / 2, self.size[1] / 2 - 1
+
+    def shows(self, point: Array) -> bool:
+        """Whether a point is within the picture."""
+        x, y, z = self.pose.local(point)
+        return bool(z > self.near and (np.abs([x, y]) * self.focal < z * np.array(self.size) / 2).all())
+
+    def fitted(self, robot: Robot) -> Camera:
+        """One that is given for the usual layout, moved and scaled with that for this robot."""
+        return replace(self, eye=_point(robot.fitted(self.eye)), target=_point(robot.fitted(self.target)))
+
+
+_SENSORS = (
+    Camera((1.15, 0.75, 1.0), (0.46, 0.04, 0.05), name="front"),
+    Camera((0.0, -0.95, 1.0), (0.46, -0.05, 0.05), name="side"),
+)
+SPECTATOR = Camera((1.38, -0.66, 0.8), (0.42, 0.0, 0.14), 38.0)
+
+
+def default_cameras(robot: Robot) -> tuple[Camera, ...]:
+    """Nearly opposite each other, so that between them they see every side of a thing."""
+    return tuple(camera.fitted(robot) for camera in _SENSORS)
+
+
+def _point(values: Vector) -> Point:
+    x, y, z = map(float, values)
+    return x, y, z
