@@ -25,6 +25,7 @@ from hwm.world.subgoal import Move, Placement
 
 _SHUT, _PRESS = 0.004, 0.002  # [m] between the fingers, and by which they aim under a floor.
 _SPEED = 0.2  # [m/s]
+_SHORT = 0.005  # [m]
 
 
 class Push(Skill):
@@ -88,6 +89,11 @@ class Push(Skill):
             start = middle.shifted(max(0.0, ahead - 0.008) * way - (0, 0, _PRESS))
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), _SHUT)
             yield sketch.add(start, _SHUT).add(end, _SHUT, True).leave(_SHUT).keyframes
+
+    def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
+        """A slide changes no fact, so only its pose shows whether it is made."""
+        goal = move.spot.goal if move.interim and move.spot else None
+        return "no-effect" if goal and end.poses[move.subject].distance(goal) > _SHORT else None
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]

@@ -36,7 +36,9 @@ def shoves(scene: Scene, belief: Belief, move: Move, aim: float) -> Iterator[Can
     assert shape.joint is not None
     stroke = handle_frame(scene, name, 0.0).distance(handle_frame(scene, name, 0.01)) / 0.01
     sign = math.copysign(1, aim - share)
-    aim += sign * _PLAY / max(stroke, 0.1)  # The fingers first have to get to the face.
+    # The fingers first have to get to the face. Where a little short is shut too, they do not ram the stop.
+    if aim != 0 or shape.joint.closed_at * stroke < 2 * _PLAY:
+        aim += sign * _PLAY / max(stroke, 0.1)
     course, points = Course(scene, belief, name, aim), gripper.surface(_SHUT)
     frame, end = handle_frame(scene, name, share), handle_frame(scene, name, aim)
     spots = _spots(shape, shape.joint, share, sign)
