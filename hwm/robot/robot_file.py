@@ -142,6 +142,8 @@ def _check_names(tree: Tree, spec: RobotFile, source: Source, keys: tuple[str, .
         for name in [value] if isinstance(value, str) else value or ():
             if name not in known:
                 raise source.at(key).error(f"the URDF has no {name!r}", choose(name, known))
+            if isinstance(value, list) and value.count(name) > 1:
+                raise source.at(key).error(f"{name!r} is there twice", "Name each joint once.")
 
 
 def _needed(source: Source, key: str, choices: list[str], message: str) -> KeyNeeded:
@@ -262,7 +264,10 @@ def _home(robot: Robot, spec: RobotFile, source: Source, format_1: bool) -> np.n
         raise place.error(f"there are {len(spec.home)} values for {len(robot.home)} arm joints")
     for name, value, lower, upper in zip(robot.arm_joints, spec.home, robot.lower, robot.upper, strict=True):
         if not lower <= value <= upper:
-            raise place.error(f"{name} at {value} is past its limit", f"It ranges over {lower}..{upper}.")
+            unit = "metres" if robot.urdf.joints[name].kind == "prismatic" else "radians"
+            raise place.error(
+                f"{name} at {value} is past its limit", f"It ranges over {lower}..{upper} {unit}."
+            )
     home = np.array(spec.home, dtype=float)
     if not format_1 and (height := robot.tool(home).position[2]) < 0:
         raise place.error(

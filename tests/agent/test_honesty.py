@@ -18,6 +18,7 @@ from hwm.sim.twin import BulletTwin
 from hwm.skills.nudging import NUDGE
 from hwm.tasks.problem import load_problem
 from hwm.world.cameras import SPECTATOR
+from hwm.world.protocols import Senses
 
 
 def scrambled(tmp_path):
@@ -62,7 +63,9 @@ def test_imagined_pictures_show_the_predicted_state():
     assert predicted.distance(episode.layout.start.poses[name]) > 0.1
     with BulletTwin(scene) as twin:
         pictures = twin.picture(segment.state), twin.picture(episode.layout.start)
-        observation = twin.observe(segment.state, None)
+        observation = twin.observe(
+            segment.state, Senses(0.0, segment.state.joints, segment.state.opening, 0, 0)
+        )
 
     def shows_it(picture, position):
         x, y, z = SPECTATOR.pose.local(position)

@@ -56,9 +56,9 @@ def meddled(name, places):
         return arena.verdict(), error, journal
 
 
-def test_what_fell_off_is_named_and_the_rest_is_done():
+def test_what_has_left_the_table_unseen_is_named_and_the_rest_is_done():
     verdict, error, _ = meddled("blocks/tower-4", lambda start: {"d": Pose.at((0.5, 0.8, 0.0))})
-    assert error.kind == "lost" and error.objects == ("d",) and "fell off the table" in error.message
+    assert error.kind == "lost" and error.objects == ("d",) and "d cannot be found" in error.message
     assert not verdict.success and verdict.objections == ("(on d c) does not hold",)
 
 
@@ -79,7 +79,8 @@ def test_a_disc_on_its_edge_is_tipped_over():
 def test_a_hopeless_step_ends_with_a_reason(own_problem):
     init = "(hand-empty) (on-table a) (clear a) (on-table b) (clear b)"
     episode = run_episode(
-        own_problem("blocks", "a b - block", init, "(on a b)", "[objects.a]\nmass = 15"), Settings()
+        own_problem("blocks", "a b - block", init, "(on a b)", "[objects.a]\nmass = 15\nknown = false"),
+        Settings(),
     )
     assert (episode.exit_code, episode.failure.kind, episode.failure.objects) == (1, "circles", ("a",))
 

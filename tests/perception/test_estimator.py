@@ -54,7 +54,7 @@ def test_joints_are_estimated(tabletop, kind, share):
     assert look(scene, state).travel["it"] == pytest.approx(share, abs=0.06 if kind == "button" else 0.01)
 
 
-def test_what_is_hidden_is_kept_and_what_is_gone_is_lost(tabletop):
+def test_what_is_hidden_is_kept_and_only_what_is_seen_to_fall_is_lost(tabletop):
     scene, state = tabletop(
         chest=("door", (0.14, 0.22, 0.2), (0.65, 0.3, 0.1)), a=("box", CUBE, (0.5, -0.2, 0.02))
     )
@@ -63,4 +63,7 @@ def test_what_is_hidden_is_kept_and_what_is_gone_is_lost(tabletop):
     assert "a" not in look(scene, hidden).poses
     kept = look(scene, hidden, replace(seen, poses=hidden.poses))
     assert kept.poses["a"] is hidden.poses["a"] and not kept.lost
-    assert look(scene, hidden, seen).lost == {"a"}
+    gone = look(scene, hidden, seen)
+    assert "a" not in gone.poses and not gone.lost
+    falling = replace(state, poses={**state.poses, "a": Pose.at((0.98, 0.6, -0.05))})
+    assert look(scene, falling, seen).lost == {"a"}

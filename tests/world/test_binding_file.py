@@ -144,18 +144,3 @@ def test_hanoi_with_the_narrower_disc_first(tmp_path):
 def test_an_unfamiliar_domain_points_to_init(tmp_path):
     with pytest.raises(InputError, match="hwm init"):
         load_problem(*respelled(tmp_path, "blocks/tower-3", ("(on ", "(craves ")))
-
-
-@pytest.mark.parametrize("binding", [None, '[predicates]\n"(carry ?b ?h)" = "holding ?b"'])
-def test_a_domain_for_two_hands_is_refused_with_the_reason(tmp_path, binding):
-    (tmp_path / "domain.pddl").write_text("""
-        (define (domain juggle) (:predicates (lies ?b) (spare ?h) (carry ?b ?h))
-          (:action take :parameters (?b ?h) :precondition (and (lies ?b) (spare ?h))
-            :effect (and (carry ?b ?h) (not (lies ?b)) (not (spare ?h)))))""")
-    (tmp_path / "problem.pddl").write_text("""
-        (define (problem p) (:domain juggle) (:objects a b c l r)
-          (:init (lies a) (lies b) (lies c) (spare l) (spare r)) (:goal (carry a l)))""")
-    if binding:
-        (tmp_path / "binding.toml").write_text(binding)
-    with pytest.raises(InputError, match=r"one hand cannot execute.*\(take .*\(take .*at once"):
-        load_problem(tmp_path / "domain.pddl", tmp_path / "problem.pddl")

@@ -128,7 +128,7 @@ def test_format_1_keeps_its_meaning():
         ("format = 1", "format = 3", 2, "Upgrade"),
         ("panda.urdf", "pandas.urdf", 3, "Cannot find"),
         ('"panda_joint2", ', "", 4, "in order"),
-        ("panda_finger_joint2", "panda_finger_joint1", 5, "two prismatic"),
+        ("panda_finger_joint2", "panda_finger_joint1", 5, "twice"),
         ("tool_frame", "tool", 6, "tool_frame"),
         ("grasptarget", "grasp_target", 6, "'panda_grasptarget'"),
         ("-2.0", "-115", 7, "radians"),
