@@ -39,7 +39,7 @@ class Mender:
         return mended
 
 
-class _NoAlternative:
+class NoAlternative:
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
         raise NoPlan("Only the given plan may be used.")
 
@@ -48,7 +48,7 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None
     """Prepare a fresh agent for `plan`. With a `planner`, a faulty plan is repaired, and the repair refined."""
     errors = validate(task, plan)
     sound = plan[: errors[0].step - 1] if errors else plan
-    mender = _NoAlternative() if planner is None else Mender(plan, planner)
+    mender = NoAlternative() if planner is None else Mender(plan, planner)
     blockages = agent.deliberator.blockages
 
     def refined(steps: Plan | None) -> Agenda | None:

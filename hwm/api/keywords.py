@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
 from hwm.episode.settings import Settings
 from hwm.errors import InputError, did_you_mean
-from hwm.symbolic.plan_file import parse_plan, read_plan
+from hwm.files.text import read_text
+from hwm.symbolic.plan_file import parse_answer, parse_plan
+from hwm.symbolic.validation import PlanError
+
+_FILE_NAME = re.compile(r"[^\s(){}\[\]]+(\.\w+|/\w+)|[./~][^\n(){}]*\.\w+")
 
 
 def settings_from(keywords: Mapping[str, Any]) -> Settings:
@@ -22,10 +28,30 @@ def settings_from(keywords: Mapping[str, Any]) -> Settings:
     return Settings(**{k: _plan(v) if k == "plan" else v for k, v in keywords.items() if v is not None})
 
 
+def answer_from(value: Any) -> tuple[Any, PlanError | None]:
+    """A plan that is to be judged. Text that holds none is a fault of the answer, and no error of the caller's."""
+    text = _text(value)
+    return (value, None) if text is None else parse_answer(text)
+
+
 def _plan(value: Any) -> Any:
     """The plan in a file, a text or a list. `Settings` refuses anything else."""
-    if isinstance(value, str) and "(" in value and not os.path.exists(value):
-        return parse_plan(value)
-    if isinstance(value, str | os.PathLike):
-        return read_plan(value)
-    return parse_plan("\n".join(map(str, value))) if isinstance(value, Iterable) else value
+    text = _text(value)
+    return value if text is None else parse_plan(text, os.fspath(value) if _is_file(value) else None)
+
+
+def _text(value: Any) -> str | None:
+    if _is_file(value):
+        return read_text(value, "plan")
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return value if isinstance(value, str) else None
+    items = value if isinstance(value, dict) else list(value)
+    if isinstance(items, dict) or any(isinstance(item, dict | list) for item in items):
+        return json.dumps(items, default=str)
+    return "\n".join(map(str, items))
+
+
+def _is_file(value: Any) -> bool:
+    """Or meant as one."""
+    looks_so = isinstance(value, str) and (os.path.exists(value) or _FILE_NAME.fullmatch(value))
+    return bool(looks_so or isinstance(value, os.PathLike))

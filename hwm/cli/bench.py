@@ -35,6 +35,9 @@ def bench(
     ] = None,
     match: Annotated[str | None, Option("--match", metavar="GLOB", help="Only problems so named.")] = None,
     limit: Annotated[int | None, Option("--limit", metavar="N", help="Only each suite's first N.")] = None,
+    plans: Annotated[
+        Path | None, Option("--plans", metavar="DIR", help="Score these plans, a file for each problem.")
+    ] = None,
     binding: BindingOption = None,
     scene: SceneOption = None,
     as_json: JsonOption = False,
@@ -45,7 +48,7 @@ def bench(
     from hwm.lab.bench.tables import as_markdown
 
     cases = find_cases(suites, match, limit)
-    job = Bench(cases, range(first_seed, first_seed + seeds), settings, out, binding, scene)
+    job = Bench(cases, range(first_seed, first_seed + seeds), settings, out, binding, scene, plans)
     total, before, started, interrupted = len(job.trials), len(job.records), time.monotonic(), False
     tell(f"Episodes: {total} ({len(cases)} x {seeds} seeds), of which {before} are done already.")
     width = max(len(case.name) for case in cases)

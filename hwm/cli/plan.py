@@ -21,7 +21,8 @@ def plan(
     domain: DomainArgument,
     problem: ProblemArgument = None,
     planner: Annotated[
-        str, typer.Option("--planner", metavar="NAME", help="Any installed unified-planning engine, or llm.")
+        str,
+        typer.Option("--planner", metavar="NAME", help="A unified-planning engine, llm, or module:object."),
     ] = str(Settings.planner),
     timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="The planner's time limit.")] = 60,
     goal: GoalOption = None,
@@ -31,14 +32,14 @@ def plan(
     from hwm.api.consulting import consulting
     from hwm.api.sources import symbolic_task_from
     from hwm.records.summary import describe_failure
-    from hwm.symbolic.planner import Planner
+    from hwm.symbolic.planner import planner_of
 
     task = symbolic_task_from(domain, problem, needs_goal=goal is None)
     for warning in task.warnings:
         warn(warning)
     try:
         with consulting(llm, goal, planner, None, tell, timeout) as advice:
-            found = advice.plan(task) if advice else Planner(planner, timeout).solve(task)
+            found = advice.plan(task) if advice else planner_of(planner, timeout).solve(task)
     except (NoPlan, PlannerFailed) as error:
         complain(str(error))
         if as_json:

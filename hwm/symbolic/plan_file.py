@@ -12,6 +12,7 @@ from hwm.errors import InputError
 from hwm.files.text import normalise_line_ends, read_text
 from hwm.symbolic.pasted import canonical, fenced_blocks
 from hwm.symbolic.task import Action, Plan
+from hwm.symbolic.validation import PlanError
 
 MAX_STEPS = 10_000
 
@@ -29,6 +30,11 @@ _LISP = re.compile(rf"\(\s*({_WORD})((?:[\s,]+{_WORD})*)[\s,]*\)")
 _CALL = re.compile(r"([\w.-]+)\(([^():]*)\)|([\w.-]+) \(((?:[\w.-]+(?:, ?[\w.-]+)*)?)\)(?=[\s,.]*$)")
 _BARE = re.compile(r"(\w[\w.-]*)((?:[\s,]+[\w.-]+)*)(?:\s+\(\d+\))?\s*,?")
 _BETWEEN = re.compile(r"(?:[\s,;→]|->|\[[\d.]+\]|\d+[.:)](?=\s)|then\b|and\b)*")
+_PLAN_KEYS, _NAME_KEYS = (
+    ("plan", "actions", "steps"),
+    ("action", "name", "action_name", "operator", "function"),
+)
+_ARGUMENT_KEYS = ("args", "arguments", "parameters", "params", "objects")
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,14 @@ def parse_plan(text: str, file: str | None = None) -> Plan:
     if len(plans[0]) > MAX_STEPS:
         raise InputError(f"the plan has more steps than the limit of {MAX_STEPS:,}", file=file)
     return plans[0]
+
+
+def parse_answer(text: str) -> tuple[Plan, PlanError | None]:
+    """The same for an answer that is to be judged: text that holds no plan is a fault of the answer."""
+    try:
+        return parse_plan(text), None
+    except InputError as error:
+        return (), PlanError(1, "unreadable", error.message)
 
 
 def _parse(text: str, file: str | None) -> Plan:
@@ -136,19 +150,41 @@ def _action(name: str, args: str) -> Action:
 
 
 def _from_json(text: str, file: str | None) -> str | None:
-    """Return the steps of a JSON list, or of the "plan" in a JSON object, one a line."""
+    """Return the steps of a JSON list, or of the list in a JSON object, one a line."""
     if not text.lstrip().startswith(("{", "[")):
         return None
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    steps = document.get("plan") if isinstance(document, dict) else document
-    if not isinstance(steps, list) or not all(isinstance(step, str) for step in steps):
+    items = _first(document, _PLAN_KEYS) if isinstance(document, dict) else document
+    items = [document] if items is None and _json_step(document) else items
+    steps = list(map(_json_step, items)) if isinstance(items, list) else [None]
+    if None in steps:
         raise InputError(
             "this JSON holds no plan", file=file, hint='Write it as {"plan": ["(stack a b)", ...]}.'
         )
     return canonical("\n".join(f"- {step}" for step in steps)) + "\n"
+
+
+def _json_step(item: object) -> str | None:
+    """From "(stack a b)", ["stack", "a", "b"] or {"action": "stack", "args": ["a", "b"]}."""
+    if isinstance(item, dict):
+        name, args = _first(item, _NAME_KEYS), _first(item, _ARGUMENT_KEYS)
+        if not args:
+            return _json_step(name) if isinstance(name, str | dict) else None
+        item = [
+            name,
+            *(args.values() if isinstance(args, dict) else args if isinstance(args, list) else [args]),
+        ]
+    if isinstance(item, list) and item and all(isinstance(word, str) for word in item):
+        return f"({' '.join(item)})"
+    return item if isinstance(item, str) else None
+
+
+def _first(document: dict[str, object], keys: Iterable[str]) -> object:
+    """The value of the first of `keys` that it has."""
+    return next((document[key] for key in keys if key in document), None)
 
 
 def _unreadable(text: str, file: str | None, line: int) -> InputError:

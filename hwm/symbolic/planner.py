@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from hwm.errors import InputError, PlannerFailed
 from hwm.symbolic.logic import Formula, State
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
-from hwm.symbolic.plan_file import parse_plan
+from hwm.symbolic.own_planner import Validated, import_planner
 from hwm.symbolic.sandbox import MEMORY_LIMIT
 from hwm.symbolic.shortening import shorten
 from hwm.symbolic.space import Space
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.unsolvable import conflicting_goals, hopeless_goals, no_plan
-from hwm.symbolic.validation import InvalidPlan, validate
+from hwm.symbolic.validation import validate
 
 DEFAULT_ENGINE = "fast-downward"
 LLM = "llm"
@@ -49,28 +49,19 @@ class Pupil(Protocol):
 
 
 def pupil_of(planner: SymbolicPlanner) -> Pupil | None:
-    own = planner.planner if isinstance(planner, _Validated) else planner
+    own = planner.planner if isinstance(planner, Validated) else planner
     return own if isinstance(own, Pupil) else None
 
 
 def planner_of(choice: str | SymbolicPlanner, timeout: float = 60) -> SymbolicPlanner:
-    """An engine by its name, or a user's planner, whose answers are then validated."""
-    return Planner(choice, timeout) if isinstance(choice, str) else _Validated(choice)
+    """An engine by its name, or a user's planner, itself or as module:object, whose answers are then validated."""
+    if isinstance(choice, str):
+        return Validated(import_planner(choice)) if names_own_planner(choice) else Planner(choice, timeout)
+    return Validated(choice)
 
 
-@dataclass(frozen=True)
-class _Validated:
-    planner: SymbolicPlanner
-
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
-        answer: object = self.planner.solve(task, obstructions)
-        if isinstance(answer, str) or not isinstance(answer, Iterable):
-            message = f"The planner returned {answer!r:.80}, and not a plan."
-            raise InputError(message, hint="`solve` returns a tuple of hwm.Action, or raises hwm.NoPlan.")
-        plan = parse_plan("\n".join(map(str, answer)))
-        if errors := validate(task, plan):
-            raise InvalidPlan("The planner's plan is not valid, so it was not followed.", plan, errors)
-        return plan
+def names_own_planner(choice: object) -> bool:
+    return isinstance(choice, str) and ":" in choice
 
 
 class Planner:

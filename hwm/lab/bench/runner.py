@@ -13,13 +13,14 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import check_writable, file_name, read_json, write_file, write_json
+from hwm.lab.bench.scoring import plan_files
 from hwm.lab.bench.suites import Case
 from hwm.lab.bench.tables import Record, as_csv, as_markdown, tabulate
 from hwm.lab.bench.trial import Trial, run_trial
 from hwm.lab.workers import WorkerDied, run_jobs
 from hwm.records.summary import FORMAT, describe_failure, describe_settings
 from hwm.robot.robot_file import load_robot
-from hwm.symbolic.planner import Planner
+from hwm.symbolic.planner import planner_of
 
 DEFAULT_TIMEOUT = 300.0
 GRACE = 60.0
@@ -38,16 +39,22 @@ class Bench:
         folder: Path,
         binding: str | None = None,
         scene: str | None = None,
+        plans: Path | None = None,
     ) -> None:
         self.folder = folder
         self._settings = settings = replace(settings, timeout=settings.timeout or DEFAULT_TIMEOUT)
         load_robot(settings.robot)
-        if isinstance(settings.planner, str):
-            Planner(settings.planner)
-        self.trials = [
-            Trial(case, replace(settings, seed=seed), binding, scene) for case in cases for seed in seeds
+        planner_of(settings.planner)
+        if plans is not None and settings.planner != Settings.planner:
+            raise InputError("With --plans, no planner is asked.", hint="Leave out either it or --planner.")
+        files, self._scores_plans = plan_files(plans, cases) if plans else {}, plans is not None
+        models = [
+            Trial(case, settings, binding, scene, self._scores_plans, files.get(case)) for case in cases
         ]
-        self._inputs = {c: _digest(Trial(c, settings, binding, scene).checked_files(seeds)) for c in cases}
+        self.trials = [
+            replace(each, settings=replace(settings, seed=seed)) for each in models for seed in seeds
+        ]
+        self._inputs = {t.case: _digest([*t.checked_files(seeds), *filter(None, [t.plan])]) for t in models}
         self._adopt_folder()
         self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
 
@@ -82,7 +89,8 @@ class Bench:
         return summary
 
     def _conditions(self) -> dict[str, Any]:
-        return {key: value for key, value in describe_settings(self._settings).items() if key != "seed"}
+        described = describe_settings(self._settings) | ({"planner": "--plans"} if self._scores_plans else {})
+        return {key: value for key, value in described.items() if key != "seed"}
 
     def _adopt_folder(self) -> None:
         model, file = self._settings.model, self.folder / "bench.json"

@@ -15,6 +15,7 @@ Record: TypeAlias = dict[str, Any]
 
 _Z = 1.959964  # 95%
 _MEDIANS = ("planning_cpu_s", "cpu_s", "simulated_s", "first_motion_s", "mpc_ms_p50", "mpc_ms_p99")
+_SCORES = ("valid", "feasible")  # Of plans that come from elsewhere.
 # Heading, key, scale, decimals.
 _OUTCOME_COLUMNS = (
     ("Replans", "replans", 1, 2),
@@ -77,6 +78,7 @@ def _figures(task: str, records: Sequence[Record], disturbances: Sequence[str]) 
     return {
         "task": task,
         "episodes": len(records),
+        **{key: sum(r.get(key, 0) for r in records) for key in _SCORES if any(key in r for r in records)},
         "successes": len(won),
         "success_rate": _over(fmean, (record["success"] for record in records)),
         "success_interval": [round(bound, 6) for bound in wilson(len(won), len(records))],
@@ -141,6 +143,7 @@ def as_markdown(summary: Record) -> str:
     outcomes = [
         {
             "Task": _text(row["task"]),
+            **{key.capitalize(): f"{row.get(key, 0)}/{row['episodes']}" for key in _SCORES if key in total},
             "Success": f"{row['successes']}/{row['episodes']}",
             "95% interval": "{:.0%}-{:.0%}".format(*row["success_interval"]),
             "q": _number(row["q_score"], 1, 2),

@@ -19,9 +19,11 @@ from hwm.episode.episode import run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.lab.bench.drift import measure_drift
+from hwm.lab.bench.scoring import score_plan, score_planner
 from hwm.lab.bench.suites import Case
 from hwm.records.summary import summarise
 from hwm.records.trajectory import trajectory_of
+from hwm.symbolic.planner import names_own_planner
 from hwm.tasks.problem import Problem
 
 
@@ -31,6 +33,8 @@ class Trial:
     settings: Settings
     binding: str | None = None
     scene: str | None = None
+    scores_plan: bool = False
+    plan: Path | None = None
 
     def load(self) -> Problem:
         domain, *problem = self.case.source
@@ -49,8 +53,13 @@ class Trial:
 
 def run_trial(trial: Trial) -> dict[str, Any]:
     with announced_compilation():
-        episode = run_episode(trial.load(), trial.settings)
-    return record_of(episode)
+        if trial.scores_plan:
+            episode, scores = score_plan(trial.load(), trial.settings, trial.plan)
+        elif names_own_planner(trial.settings.planner):
+            episode, scores = score_planner(trial.load(), trial.settings)
+        else:
+            episode, scores = run_episode(trial.load(), trial.settings), {}
+    return record_of(episode) | scores
 
 
 def record_of(episode: Episode) -> dict[str, Any]:
