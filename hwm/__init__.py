@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from hwm.api.running import imagine as imagine
     from hwm.api.running import make_env as make_env
     from hwm.api.running import run as run
+    from hwm.api.stepping import OpenEpisode as OpenEpisode
+    from hwm.api.stepping import start as start
     from hwm.bridges.language.model import LanguageModel as LanguageModel
     from hwm.geometry.pose import Pose as Pose
     from hwm.geometry.shapes import Part as Part
@@ -71,6 +73,7 @@ _EXPORTS = {
     "records.plan": ("Plan",),
     "records.result": ("Result",),
     "api.running": ("check", "imagine", "make_env", "run"),
+    "api.stepping": ("OpenEpisode", "start"),
     "api.checking": ("PlanCheck",),
     "motion.control": ("Controller", "Reach"),
     "skills.skill": ("Change", "Skill"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,25 +20,26 @@ from hwm.agent.tracking import Tracker
 from hwm.errors import HwmError
 from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
-from hwm.planning.agenda import Agenda, Entry, actions_of, hints_of
-from hwm.planning.candidates import Ranking, likely_and_near
+from hwm.planning.agenda import Agenda, Entry, actions_of, agenda_for, hints_of, moves_of
+from hwm.planning.candidates import Ranking, alike, likely_and_near
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.options import Options
 from hwm.planning.refinement import Refiner
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
-from hwm.symbolic.task import Plan, State
-from hwm.symbolic.validation import InvalidPlan
+from hwm.symbolic.task import Action, Plan, State
+from hwm.symbolic.validation import InvalidPlan, validate
 from hwm.world.binding import Binding
 from hwm.world.keyframe import OutcomeModel, Predictor
 from hwm.world.protocols import Environment, Twin
 from hwm.world.relations import is_free
 from hwm.world.scene import Belief, Scene
 
-_VISITS = 5  # Tries of one step from one state, before the agent admits that it is going round in circles.
+_RECENT = 5  # Attempts whose troubles say why the agent goes round in circles.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,9 @@ class Parts:
     open_loop: bool = False
     geometric_feedback: bool = True
     outcomes: OutcomeModel | None = None
+    fast: type[FastLoop] = FastLoop
+    visits: float = 5
+    """Tries of one step from one state, before the agent admits that it is going round in circles."""
 
 
 class Agent:
@@ -83,16 +87,24 @@ class Agent:
         refiner = Refiner(scene, Options(scene, skills, checker, parts.predictors, parts.ranking, check_in))
         self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner)
         self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)
-        self.fast = FastLoop(scene, self.tracker, look, rng)
+        self.fast = parts.fast(scene, self.tracker, look, rng)
         self._slow = SlowLoop(binding, scene, skills, refiner, self.deliberator.rules, parts.foresight)
         self._executor = Executor(binding, scene, skills, state, refiner, self.fast, self._slow)
         self._recovery = Recovery(binding, scene, skills, state, self.deliberator, self.fast, journal)
         self._visits: Counter[tuple[State, str]] = Counter()
-        self._has_looked = False
+        self._binding, self._has_looked = binding, False
 
     @property
     def belief(self) -> Belief:
         return self._state.belief
+
+    @property
+    def facts(self) -> State:
+        return self._state.facts
+
+    @property
+    def agenda(self) -> Agenda:
+        return self._state.agenda
 
     @property
     def obstructions(self) -> tuple[Obstruction, ...]:
@@ -124,32 +136,71 @@ class Agent:
         self.journal.plan = actions_of(state.agenda)
         return state.agenda
 
-    def run(self) -> None:
-        """Carry the agenda out. Raises an `HwmError` that says why, if it has to stop short."""
+    def ways(self, action: Action, most: int) -> list[tuple[MotionPlan, ...]]:
+        """Different motion plans for an action's moves, from the state as it is believed."""
+        agenda = self._beginning_with(action)
+        count, moves, hints = len(agenda[0].subgoal.moves), moves_of(agenda), hints_of(agenda)
+        found: list[tuple[MotionPlan, ...]] = []
+        while count and len(found) < most:
+            others = [way[0].candidate for way in found]
+            way = self.deliberator.refiner.refine(self.belief, moves, count, hints, others).motion_plans
+            if len(way) < count or any(alike(way[0].candidate, other) for other in others):
+                break
+            found.append(way)
+        return found if count else [()]
+
+    def run(self, action: Action | None = None) -> None:
+        """Carry the agenda out, or else try `action` alone. Raises an `HwmError` that says why it has to stop."""
         if self._parts.open_loop:
             self._run_blind()
             return
         state = self._state
-        self._recovery.begin()
-        with closing(self._slow):
-            while state.agenda:
-                entry, state.agenda = state.agenda[0], state.agenda[1:]
-                self._count_visit(entry)
-                with self._attempting(entry) as attempt:
-                    attempt.ok = self._executor.carry_out(attempt, entry.subgoal.moves, hints_of((entry,)))
-                if entry.subgoal.action is not None and attempt.ok:
-                    state.complete(entry.subgoal.action)
-                elif entry.subgoal.action is not None:
-                    state.agenda = (entry, *state.agenda)
-                self._recovery.review(attempt)
-                if not state.agenda and is_free(
-                    self._scene, state.belief
-                ):  # Take the hand away, and look again.
-                    state.belief = self.fast.look(self.fast.go_home(state.belief))
-                    self._recovery.review(None)
-        if given_up := self._recovery.given_up:
+        if not self.journal.attempts:
+            self._recovery.begin()
+        if action is not None:
+            self._restore()
+            state.agenda = self._beginning_with(action)
+            self._step()
+            self._restore()
+        while state.agenda and action is None:
+            self._step()
+        if not state.agenda and (given_up := self._recovery.given_up):
             reasons = "; ".join(f"{name} {why}" for name, why in given_up.items())
             raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
+
+    def close(self) -> None:
+        self._slow.close()
+
+    def _step(self) -> None:
+        state = self._state
+        entry, state.agenda = state.agenda[0], state.agenda[1:]
+        self._count_visit(entry)
+        with self._attempting(entry) as attempt:
+            attempt.ok = self._executor.carry_out(attempt, entry.subgoal.moves, hints_of((entry,)))
+        if entry.subgoal.action is not None and attempt.ok:
+            state.complete(entry.subgoal.action)
+        elif entry.subgoal.action is not None:
+            state.agenda = (entry, *state.agenda)
+        self._recovery.review(attempt)
+        if not state.agenda and is_free(self._scene, state.belief):  # Take the hand away, and look again.
+            state.belief = self.fast.look(self.fast.go_home(state.belief))
+            self._recovery.review(None)
+
+    def _restore(self) -> None:
+        """Make the moves that are due and that no action stands for."""
+        while self.agenda and self.agenda[0].subgoal.action is None:
+            self._step()
+
+    def _beginning_with(self, action: Action) -> Agenda:
+        """The agenda with an action brought forward, or that action alone if the rest would then fail."""
+        state, rest = self._state, list(actions_of(self.agenda))
+        if self.agenda and self.agenda[0].subgoal.action == action:
+            return self.agenda
+        if action in rest:
+            rest.remove(action)
+        plan = (action,) if validate(state.task.with_init(state.facts), (action, *rest)) else (action, *rest)
+        agenda = agenda_for(self._binding, self._scene, self._parts.skills, state.facts, state.belief, plan)
+        return self.deliberator.detours.refine(state.belief, agenda, ())[0]
 
     @contextmanager
     def _attempting(self, entry: Entry) -> Iterator[Attempt]:
@@ -165,12 +216,12 @@ class Agent:
     def _count_visit(self, entry: Entry) -> None:
         key = self._state.facts, str(entry.subgoal)
         self._visits[key] += 1
-        if self._visits[key] <= _VISITS:
+        if self._visits[key] <= (most := self._parts.visits):
             return
         objects = dict.fromkeys(move.subject for move in entry.subgoal.moves)
-        troubles = [e.trouble for a in self.journal.attempts[-_VISITS:] for e in a.efforts if e.trouble]
+        troubles = [e.trouble for a in self.journal.attempts[-_RECENT:] for e in a.efforts if e.trouble]
         why = ", ".join(dict.fromkeys(troubles)) or "it did not last"
-        message = f"Going round in circles: {entry.subgoal} was tried {_VISITS} times from one state ({why})."
+        message = f"Going round in circles: {entry.subgoal} was tried {most} times from one state ({why})."
         raise HwmError(message, kind="circles", objects=objects)
 
     def _run_blind(self) -> None:

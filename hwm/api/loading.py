@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 
 from hwm.api.sources import problem_from
 from hwm.episode.settings import Settings
-from hwm.errors import HwmError, HwmWarning
+from hwm.errors import HwmError, HwmWarning, InputError
 from hwm.geometry.catalog import ShapeBuilder
 from hwm.records.inputs import problem_copies
 from hwm.records.pictures.templates import fragment
@@ -81,3 +81,13 @@ def load(
     for text in (*loaded.notes, *loaded.warnings):
         warnings.warn(text, HwmWarning, stacklevel=2)
     return Task.of(loaded)
+
+
+def as_task(task: Task | str) -> Task:
+    if isinstance(task, str | os.PathLike):
+        return load(task)
+    if not isinstance(task, Task):
+        raise InputError(
+            f"{task!r:.80} is not a task.", hint="Give what hwm.load returns, or a bundled name."
+        )
+    return task

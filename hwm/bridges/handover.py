@@ -1,18 +1,13 @@
-"""An episode turned inside out: it pauses wherever the agent would ask its controller.
-
-The agent's loop cannot yield, so it runs in a thread. That thread and the caller strictly take turns, and
-a seed with the same answers therefore still gives one run.
-"""
+"""An episode that pauses wherever the agent would ask its controller."""
 
 from __future__ import annotations
 
 import contextlib
-import queue
-import threading
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hwm.bridges.turns import Turns
 from hwm.episode.episode import LiveEpisode
 from hwm.episode.judge import Verdict
 from hwm.episode.settings import Settings
@@ -43,43 +38,33 @@ class Turn:
     failure: HwmError | None = None
 
 
-class _Abandoned(Exception):
-    """Unwinds the agent of an episode that was closed midway."""
-
-
 class Handover:
     """Creating one looks and plans, which may raise `NoPlan`, and then runs up to the first turn."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
-        self._turns: queue.SimpleQueue[Turn | Exception] = queue.SimpleQueue()
-        self._answers: queue.SimpleQueue[Array | None] = queue.SimpleQueue()
+        self._turns = Turns[Turn, Array]()
         with contextlib.ExitStack() as stack:
             self._live = live = LiveEpisode(problem, replace(settings, controller=self))
             stack.callback(live.close)
             self.scene, self.truth = live.episode.layout.scene, live.arena.world.truth
             live.prepare()
-            thread = threading.Thread(target=self._play, name="hwm-agent", daemon=True)
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(self._answers.put, None)
-            self.turn = self._next_turn()
+            stack.callback(self._turns.close)
+            self.turn = self._turns.start(self._play)
             self.close = stack.pop_all().close
 
     def advance(self, velocity: Array) -> Turn:
         """Answer the present turn, and run up to the next."""
         if self.turn.verdict is None:
-            self._answers.put(velocity)
-            self.turn = self._next_turn()
+            self.turn = self._turns.answer(velocity)
         return self.turn
 
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         """The `Controller` that the agent sees."""
         waypoint = reach.guide[min(tick + 1, len(reach.guide) - 1)]
         senses, belief = self._live.arena.world.sense(), self._live.agent.belief
-        self._turns.put(Turn(senses, belief, last_velocity.copy(), reach.goal, waypoint, *self._doing()))
-        if (answer := self._answers.get()) is None:
-            raise _Abandoned
-        return answer
+        return self._turns.ask(
+            Turn(senses, belief, last_velocity.copy(), reach.goal, waypoint, *self._doing())
+        )
 
     def _doing(self) -> tuple[str, Move | None]:
         announcements = self._live.arena.trace.announcements
@@ -89,17 +74,10 @@ class Handover:
         moves, made = attempt.subgoal.moves, sum(effort.trouble is None for effort in attempt.efforts)
         return str(attempt.subgoal), moves[min(made, len(moves) - 1)]
 
-    def _next_turn(self) -> Turn:
-        if isinstance(turn := self._turns.get(), Exception):
-            raise turn
-        return turn
-
-    def _play(self) -> None:
-        try:
-            self._live.execute()
-            verdict, senses = self._live.judge(), self._live.arena.world.sense()
-            failure = self._live.episode.failure
-            still = np.zeros_like(senses.joints), self.scene.robot.tool(senses.joints), senses.joints
-            self._turns.put(Turn(senses, self._live.agent.belief, *still, verdict=verdict, failure=failure))
-        except Exception as error:
-            self._turns.put(error)
+    def _play(self) -> Turn:
+        self._live.execute()
+        verdict, senses = self._live.judge(), self._live.arena.world.sense()
+        still = np.zeros_like(senses.joints), self.scene.robot.tool(senses.joints), senses.joints
+        return Turn(
+            senses, self._live.agent.belief, *still, verdict=verdict, failure=self._live.episode.failure
+        )

@@ -14,7 +14,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hwm.cli import bench, check, induce, learn, memory, plan, replay, run
+from hwm.cli import bench, check, figure, induce, learn, memory, plan, replay, run
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
@@ -35,6 +35,7 @@ _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
     ("eval", learn.evaluate, True),
     ("bench", bench.bench, True),
     ("replay", replay.replay, True),
+    ("figure", figure.figure, True),
 )
 
 

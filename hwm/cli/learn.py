@@ -8,9 +8,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hwm.cli.export import show_export
 from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOption
 from hwm.cli.output import print_json, say, tell, warn
-from hwm.episode.settings import MAX_LOOPS
+from hwm.episode.settings import MAX_LOOPS, Settings
 from hwm.errors import HwmError, InputError
 
 DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
@@ -49,13 +50,40 @@ def collect(
     arrangements: Annotated[
         bool, Option("--arrangements", help="Explore generated tasks: lids, pegs, shelves, tools and so on.")
     ] = False,
+    layout: Annotated[
+        str | None,
+        Option(
+            "--format", metavar="robomimic|lerobot", help="Whole successful episodes, with every picture."
+        ),
+    ] = None,
+    size: Annotated[
+        int | None,
+        Option("--image-size", metavar="N", min=16, max=2048, help="With --format. [default: 128]"),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record demonstrations by the geometric sampler, or trials of what works. Resumable."""
+    """Record demonstrations for the world model or for a policy, or trials of what works. Resumable."""
     from hwm.lab.demonstrations.collection import FIRST_SEED, Collection, Source
     from hwm.lab.exploration.collection import Exploration
 
     first = FIRST_SEED if first_seed is None else first_seed
+    if layout is not None:
+        from hwm.lab.bench.suites import Case
+        from hwm.lab.bench.trial import Trial
+        from hwm.lab.export.export import Export
+
+        if domain is None or explore or arrangements or not images:
+            hint = "Give a problem, and leave out --explore, --arrangements and --no-images."
+            raise InputError("--format records whole episodes of one task.", hint=hint)
+        files = tuple(filter(None, (domain, problem)))
+        settings = Settings(seed=first, robot=robot, model=None if model == "shipped" else model)
+        trial = Trial(Case(files[-1], files), settings, binding, scene)
+        show_export(Export(trial, layout, out, episodes, size), out, episodes, jobs, ray, as_json)
+        return
+    if size is not None:
+        raise InputError(
+            "--image-size is for a policy's demonstrations.", hint="Add --format, or leave it out."
+        )
     source, seeds = Source(domain, problem, binding, scene, robot, images), range(first, first + episodes)
     if arrangements and domain is not None:
         raise InputError("--arrangements makes its own tasks.", hint="Leave out either it or the problem.")
@@ -91,13 +119,17 @@ def label(
         Path | None,
         Option("--out", metavar="F", help="F.json, or else a copy of the file with data/*/keyframes."),
     ] = None,
+    arm: Annotated[int, Option("--arm", metavar="N", min=0, help="Which, in a file with several.")] = 0,
+    column: Annotated[
+        int | None, Option("--gripper-column", metavar="N", help="Of the actions, from 0. [default: found]")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the keyframes of your own demonstrations."""
     from hwm.keyframes.robomimic import find_keyframes
     from hwm.lab.demonstrations.labelled import FORMAT, write_labels
 
-    keyframes = find_keyframes(data)
+    keyframes = find_keyframes(data, arm, column, tell)
     if out is not None:
         write_labels(data, keyframes, out)
         tell(f"Wrote {out}")

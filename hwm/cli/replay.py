@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,6 +12,9 @@ from typer import Argument, Option
 from hwm.cli.options import JsonOption
 from hwm.cli.output import print_json, say, tell
 from hwm.files.storage import check_writable
+
+if TYPE_CHECKING:
+    from hwm.records.replay import Replay
 
 
 def replay(
@@ -24,12 +27,9 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Re-simulate a run's commands, and compare the final state."""
-    from hwm.bridges.libero import replay as in_libero
-    from hwm.records.replay import replay as simulate_again
-
     if video and (out or folder.is_dir()):
         check_writable(out or folder)
-    again = in_libero.replay(folder, gui) if in_libero.is_its_run(folder) else simulate_again(folder, gui)
+    again = replayed(folder, gui)
     found = again.comparison()
     if not as_json:
         farthest = f" ({found['farthest_object']})" if found["farthest_object"] else ""
@@ -54,3 +54,10 @@ def replay(
     if as_json:
         print_json(found)
     raise typer.Exit(0 if found["reproduced"] else 1)
+
+
+def replayed(folder: Path, gui: bool = False) -> Replay:
+    from hwm.bridges.libero import replay as in_libero
+    from hwm.records.replay import replay as simulate_again
+
+    return in_libero.replay(folder, gui) if in_libero.is_its_run(folder) else simulate_again(folder, gui)

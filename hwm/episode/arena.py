@@ -22,6 +22,7 @@ from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.subgoal import Subgoal
 
 _AT_REST_SPEED = 0.005  # [m/s]
+_PERIOD = 0.05  # [s] over which a speed is measured.
 _REST, _PATIENCE = 1.0, 5.0  # [s] that things must be still, and that the judge waits for it.
 
 
@@ -72,6 +73,10 @@ class Arena:
     def strikes(self) -> list[Strike]:
         return self._disturber.strikes if self._disturber else []
 
+    @property
+    def over(self) -> bool:
+        return bool(self._own and self._own.over)
+
     def port(self) -> Port:
         world = self.world
         return Port(world.tick, world.sense, world.observe, self.step, self.begin, self.end)
@@ -82,18 +87,18 @@ class Arena:
 
     def step(self, command: Command) -> Senses:
         self.check_deadline()
-        if self._own and self._own.over:
+        if self.over:
             raise Over
         if self.first_motion is None:
             self.first_motion, self.render_s_before_motion = time.perf_counter(), self.world.render_s
         self._last = command
         senses = self.world.step(command)
         self._record(senses)
-        if self.world.ticks % round(0.05 / self.world.tick) == 0:
+        if self.world.ticks % round(_PERIOD / self.world.tick) == 0:
             self.monitor.watch()
             if self._disturber:
                 self._disturber.tick()
-        if self._own and self._own.over:
+        if self.over:
             raise Over
         return senses
 
@@ -123,6 +128,13 @@ class Arena:
         if not (self._own and (self._own.over or self._own.verdict())):
             with contextlib.suppress(Over):
                 restless = self._settle(holding)
+        return self._verdict(restless)
+
+    def verdict_now(self) -> Verdict:
+        """Without waiting: what has moved in the last second is not at rest."""
+        return self._verdict(self._restless(0))
+
+    def _verdict(self, restless: tuple[str, ...]) -> Verdict:
         verdict, own = self.judge.verdict(restless), self._own.verdict() if self._own else None
         if own is None:
             return verdict
@@ -136,19 +148,26 @@ class Arena:
         """What has still not come to rest when the judge's patience ends."""
         world = self.world
         opening = SQUEEZE if holding and not world.ticks else self._last.opening
-        still, period = Command(world.sense().joints, opening), round(0.05 / world.tick)
-        calm = np.zeros(len(world.scene.movable))
-        for _ in range(round(_PATIENCE / 0.05)):
-            before = self.trace.poses[-1][:, :3]
-            for _ in range(period):
+        still, since = Command(world.sense().joints, opening), world.ticks
+        for _ in range(round(_PATIENCE / _PERIOD)):
+            for _ in range(round(_PERIOD / world.tick)):
                 self.step(still)
-            now = self.trace.poses[-1][:, :3]
-            resting = np.linalg.norm(now - before, axis=1) / 0.05 < _AT_REST_SPEED
-            held = np.array([name == world.truly_held() for name in world.scene.movable], dtype=bool)
-            calm = np.where(resting | held, calm + 0.05, 0.0)
-            if (calm > _REST - 1e-6).all():
+            if not self._restless(since):
                 break
-        return tuple(name for name, t in zip(world.scene.movable, calm, strict=True) if t < _REST - 1e-6)
+        return self._restless(since)
+
+    def _restless(self, since: int) -> tuple[str, ...]:
+        """What has not been still, or in the hand, for a whole second after the tick `since`."""
+        world, trace, period = self.world, self.trace, round(_PERIOD / self.world.tick)
+        if (first := world.ticks - period * round(_REST / _PERIOD)) < since:
+            return tuple(world.scene.movable)
+        steps = np.linalg.norm(np.diff(np.array(trace.poses[first::period])[:, :, :3], axis=0), axis=2)
+        held = trace.held[first + period :: period]
+        return tuple(
+            name
+            for name, own in zip(world.scene.movable, steps.T / _PERIOD, strict=True)
+            if any(speed >= _AT_REST_SPEED and name != x for speed, x in zip(own, held, strict=True))
+        )
 
     def _record(self, senses: Senses) -> None:
         world, command = self.world, np.append(self._last.joints, self._last.opening)

@@ -17,7 +17,7 @@ from hwm.agent.memory.recall import Experience
 from hwm.agent.memory.store import Memory
 from hwm.agent.naming import Naming
 from hwm.agent.verification import verify
-from hwm.episode.arena import Arena, Over
+from hwm.episode.arena import Arena, Over, Port
 from hwm.episode.briefing import briefing
 from hwm.episode.calibration import assessor_for
 from hwm.episode.judge import Verdict
@@ -30,6 +30,7 @@ from hwm.sim.mirror import Mirror
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
+from hwm.symbolic.task import Action
 from hwm.symbolic.validation import InvalidPlan
 from hwm.tasks.binding_file import check_skills
 from hwm.tasks.layout.generate import Layout, lay_out
@@ -100,14 +101,16 @@ class LiveEpisode:
         settings: Settings,
         on_event: Callable[[Event], None] = lambda event: None,
         ablate: Callable[[Parts], Parts] = lambda parts: parts,
+        rig: Callable[[Port, Scene], Port] = lambda port, scene: port,
     ) -> None:
+        """`rig` may put something between the agent and the world."""
         self._wall, self._cpu, self._on_event = time.perf_counter(), time.process_time(), on_event
         self._memory = None if settings.memory is None else Memory(settings.memory)
         self._experience: Experience | None = None
         self._cut_short = False
         with ExitStack() as stack:
             layout, arena, rng = stack.enter_context(open_arena(problem, settings))
-            self._told = told = briefing(layout.scene, settings.shapes == "unknown")
+            self.told = told = briefing(layout.scene, settings.shapes == "unknown")
             twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
             for warning in layout.warnings:
                 on_event(warning)
@@ -126,8 +129,16 @@ class LiveEpisode:
                 problem, settings, layout, journal, arena.trace, layout.start, model_hash=model_hash
             )
             self.agent = agent = Agent(
-                problem.binding, told, arena.port(), twin, parts, rng, journal, arena.check_deadline
+                problem.binding,
+                told,
+                rig(arena.port(), told),
+                twin,
+                parts,
+                rng,
+                journal,
+                arena.check_deadline,
             )
+            stack.callback(agent.close)
             self.close = stack.pop_all().close
 
     def prepare(self, repair: bool = False) -> None:
@@ -139,7 +150,7 @@ class LiveEpisode:
         if (plan := episode.settings.plan) is None:
             check_goal(problem, episode.layout)
         if self._memory is not None:
-            self._experience = Experience(self._memory, problem.task, self._told, agent)
+            self._experience = Experience(self._memory, problem.task, self.told, agent)
         if plan is not None:
             found = episode.verification = verify(
                 agent, problem.task, plan, self._planner if repair else None
@@ -157,11 +168,11 @@ class LiveEpisode:
             episode.agenda = agent.prepare()
         self._assess()
 
-    def execute(self) -> None:
-        """Let the agent act until it is done, it gives up, or the world ends the episode."""
+    def execute(self, action: Action | None = None) -> None:
+        """Let the agent act until it is done or has tried `action`, it gives up, or the world ends the episode."""
         with self.noting_failure():
             try:
-                self.agent.run()
+                self.agent.run(action)
             except Over:
                 self._cut_short = True
 
@@ -223,7 +234,7 @@ class LiveEpisode:
         episode = self.episode
         if episode.recalled is not None:
             self._on_event(episode.recalled)
-        episode.confidence = confidence = assessor_for(self._told, episode.settings).assess(episode.agenda)
+        episode.confidence = confidence = assessor_for(self.told, episode.settings).assess(episode.agenda)
         self._on_event(confidence)
         if confidence.probability < (least := episode.settings.min_confidence or 0.0):
             moves = episode.agenda[confidence.weakest].subgoal.moves

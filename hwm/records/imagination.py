@@ -36,6 +36,12 @@ class ImaginedKeyframe:
     _scene: Scene = field(repr=False)
     _moment: Moment = field(repr=False)
 
+    @staticmethod
+    def of(scene: Scene, moment: Moment) -> ImaginedKeyframe:
+        motion_plan, keyframe = moment.motion_plan, moment.segment.keyframe
+        labels = moment.step, moment.action, str(motion_plan.move), motion_plan.candidate.source
+        return ImaginedKeyframe(*labels, keyframe.gripper, keyframe.opening, keyframe.objects, scene, moment)
+
     def picture(self) -> Array:
         """The predicted state, in RGB."""
         return draw_panels(self._scene, [self._moment])[0].imagined
@@ -63,7 +69,7 @@ class Imagination:
     def __init__(self, episode: Episode) -> None:
         self._episode, self._pictures = episode, Illustration(episode, None)
         self.plan = Plan(episode.journal.plan)
-        self.keyframes = tuple(_keyframe(episode.layout.scene, m) for m in self._pictures.moments)
+        self.keyframes = tuple(ImaginedKeyframe.of(episode.layout.scene, m) for m in self._pictures.moments)
         self.failure = None if episode.failure is None else describe_failure(episode.failure)
 
     def storyboard(self) -> Array:
@@ -108,9 +114,3 @@ def write_imagination(imagination: Imagination, folder: Path) -> None:
     write_json(folder / "keyframes.json", imagination.to_dict())
     write_file(folder / "plan.pddl", format_plan(imagination.plan))
     write_file(folder / "storyboard.png", encode(imagination.storyboard()))
-
-
-def _keyframe(scene: Scene, moment: Moment) -> ImaginedKeyframe:
-    motion_plan, keyframe = moment.motion_plan, moment.segment.keyframe
-    labels = moment.step, moment.action, str(motion_plan.move), motion_plan.candidate.source
-    return ImaginedKeyframe(*labels, keyframe.gripper, keyframe.opening, keyframe.objects, scene, moment)

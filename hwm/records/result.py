@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,6 +58,31 @@ class Result:
     def storyboard(self) -> Array:
         """The imagined keyframes above the reached ones, as an RGB picture."""
         return self._pictures.storyboard
+
+    def figure(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        steps: Sequence[int] | None = None,
+        camera: str | Sequence[float] | None = None,
+        size: Sequence[int] = (640, 480),
+        shadows: bool = True,
+        imagined: bool = False,
+    ) -> Array:
+        """The state after each of `steps`, with no captions, in RGB; 0 is the start. `file` is a PNG, PDF or MP4.
+
+        `camera` is a camera's name, an azimuth and an elevation in degrees, or a position and then a target.
+        With `imagined`, each picture has above it how that step was imagined to end.
+        """
+        from hwm.records.pictures.figure import Run, draw_figure
+
+        episode = self._episode
+        ends = [
+            each.efforts[-1].motion_plan.end if each.efforts else None for each in episode.journal.attempts
+        ]
+        thought = [episode.layout.start, *ends] if imagined else None
+        run = Run(episode.layout.scene, self.trajectory, self.steps, self._pictures.studio, thought)
+        return draw_figure(run, None if file is None else Path(file), steps, camera, size, shadows)
 
     def save(self, folder: str | os.PathLike[str] | None = None, video: bool = False) -> Path:
         """Write the run's folder, by default a new one under `runs/`. An earlier run is never overwritten."""

@@ -77,12 +77,12 @@ class Robot:
 
     def follow(self, target: Pose, start: Array, lean: int = 0) -> Array | None:
         """The configuration next to `start` that puts the tool at `target`, if there is one."""
-        joints = np.array(start, dtype=float)
-        low, high = self._inner_limits
-        found = kinematics.inverse(
-            self.origins, self.screws, low, high, self.home, target.matrix, joints, lean
-        )
+        joints, found = self._inverse(target, start, lean)
         return joints if found else None
+
+    def towards(self, target: Pose, start: Array) -> Array:
+        """The same, or else the one that comes nearest."""
+        return self._inverse(target, start, 0)[0]
 
     def solutions(self, target: Pose, start: Array) -> Iterator[Array]:
         """Distinct configurations that put the tool at `target`, the one next to `start` first."""
@@ -172,6 +172,13 @@ class Robot:
         """Where a point of the usual layout, about the origin, lies for this arm."""
         point = np.asarray(point, dtype=float)
         return self.scale * point + np.append(self.base, 0.0)[: point.shape[-1]]
+
+    def _inverse(self, target: Pose, start: Array, lean: int) -> tuple[Array, bool]:
+        joints, (low, high) = np.array(start, dtype=float), self._inner_limits
+        found = kinematics.inverse(
+            self.origins, self.screws, low, high, self.home, target.matrix, joints, lean
+        )
+        return joints, found
 
     @cached_property
     def _tree(self) -> Tree:

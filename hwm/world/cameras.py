@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -74,12 +75,27 @@ _SENSORS = (
     Camera((1.15, 0.75, 1.0), (0.46, 0.04, 0.05), name="front"),
     Camera((0.0, -0.95, 1.0), (0.46, -0.05, 0.05), name="side"),
 )
+_AGENT_VIEW = Camera((1.3, 0.0, 0.8), (0.5, 0.0, 0.08), 52.0, (128, 128), "agentview")
 SPECTATOR = Camera((1.38, -0.66, 0.8), (0.42, 0.0, 0.14), 38.0)
 
 
 def default_cameras(robot: Robot) -> tuple[Camera, ...]:
     """Nearly opposite each other, so that between them they see every side of a thing."""
     return tuple(camera.fitted(robot) for camera in _SENSORS)
+
+
+def policy_cameras(given: Sequence[Camera], robot: Robot, size: int | None = None) -> tuple[Camera, ...]:
+    """A scene's own, or else two as robosuite names them: one that faces the robot, and one on the hand."""
+    cameras = given or (_AGENT_VIEW.fitted(robot), _on_the_hand(robot))
+    return tuple(replace(camera, size=(size, size)) if size else camera for camera in cameras)
+
+
+def _on_the_hand(robot: Robot) -> Camera:
+    """It sits beside the palm, and looks past the fingertips."""
+    tool, hand = Pose(robot.origins[-1]), robot.spheres[robot.sphere_links == len(robot.home)]
+    eye, target = tool.apply(np.array([[(hand[:, 0] + hand[:, 3]).max() + 0.01, 0, -0.09], [0, 0, 0.08]]))
+    link, up = robot.urdf.joints[robot.arm_joints[-1]].child, _point(tool.rotation[:, 0])
+    return Camera(_point(eye), _point(target), 75.0, (128, 128), "robot0_eye_in_hand", link, up, near=0.02)
 
 
 def _point(values: Vector) -> Point:

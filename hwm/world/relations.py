@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -50,6 +50,15 @@ class Relation:
     """Called as `propose(scene, state, rng, *names)`: poses of the first body to let down and test."""
     accidental: bool = field(default=False, kw_only=True)
     """It often holds by chance, so `:init` need not list it, and seeing it unexpectedly causes no replan."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """hwm's own are pickled by their names, so that a task can go to another process."""
+        name = next((name for name, relation in RELATIONS.items() if relation is self), None)
+        return super().__reduce_ex__(protocol) if name is None else (_named, (name,))
+
+
+def _named(name: str) -> Relation:
+    return RELATIONS[name]
 
 
 def holds(relations: Mapping[str, Relation], scene: Scene, state: WorldState, fact: Fact) -> bool | None:

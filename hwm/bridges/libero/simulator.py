@@ -22,7 +22,7 @@ from hwm.bridges.libero.states import check_seed, stored_states
 from hwm.bridges.libero.suites import locate_task, step_limit
 from hwm.bridges.libero.translation import translate
 from hwm.bridges.libero.world import LiberoWorld
-from hwm.errors import InputError
+from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.geometry.pose import Array
 from hwm.tasks.problem import Problem, load_problem
@@ -70,6 +70,21 @@ class Libero:
     def painter(self, seed: int) -> Iterator[_Painter]:
         with self._started(seed, None) as (link, inventory, _):  # The seed says where the fixtures are.
             yield _Painter(link, inventory)
+
+    def film(
+        self, seed: int, state: Array, actions: Array, size: int
+    ) -> tuple[dict[str, Array], Array, float]:
+        """LIBERO's own observations and states before each action, and the CPU time that they took."""
+        with self._started(seed, state) as (link, _, _):
+            before = link.cpu_s["film"]
+            rows = [link.call("film", action.tolist(), size) for action in actions]
+            spent = link.cpu_s["film"] - before
+        seen = {key: np.array([row[key] for row in rows]) for key in rows[0]}
+        if not seen.pop("success").any():
+            raise HwmError(
+                "Its actions did not reach the goal when they were played again.", kind="demonstration"
+            )
+        return seen, seen.pop("state"), spent
 
     def copies(self) -> dict[str, bytes]:
         return {"problem.pddl": self.problem_text.encode(), TASK_COPY: self.bddl.file.read_bytes()}

@@ -25,6 +25,7 @@ def frame(
     names: Collection[str],
     hand: bool = True,
     aspect: float = 4 / 3,
+    views: Sequence[tuple[float, float]] | None = None,
 ) -> Camera:
     """A camera that holds the named bodies or zones, and perhaps the hand, in every one of the states."""
     points = [corner for state in states for corner in _corners(scene, state, names)]
@@ -32,7 +33,7 @@ def frame(
     if hand or not points:
         points += [tool.apply(np.array([0, 0, depth])) for tool in tools for depth in (0.0, -0.08)]
     cloud = np.array(points)
-    sights = [_direction(*view) for view in _VIEWS]
+    sights = [_direction(*view) for view in views or _VIEWS]
     sight = min(sights, key=lambda way: _hidden(scene, states[:: 1 + len(states) // 4], names, way, hand))
     centre = (cloud.min(axis=0) + cloud.max(axis=0)) / 2
     for _ in range(2):  # The middle of the cloud is not quite the middle of its picture.

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import math
-import subprocess
 from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hwm.files.storage import replacing
 from hwm.geometry.pose import Array
 from hwm.records.pictures.drawing import (
     ALARM,
@@ -26,6 +24,7 @@ from hwm.records.pictures.drawing import (
     text_width,
     write,
 )
+from hwm.records.pictures.film import write_film
 from hwm.records.pictures.framing import frame
 from hwm.records.trajectory import Trajectory, state_at
 from hwm.world.scene import Scene
@@ -43,26 +42,8 @@ def write_video(
     file: Path, scene: Scene, trajectory: Trajectory, result: Mapping[str, Any], studio: Studio | None = None
 ) -> None:
     """`result` is the run's `result.json`, from which the captions come."""
-    import imageio_ffmpeg
-
-    source = f"-f rawvideo -pix_fmt rgb24 -s {_WIDTH}x{_HEIGHT + _BAR} -r {_FPS} -i -"
-    codec = "-c:v libx264 -preset veryfast -crf 24 -pix_fmt yuv420p -movflags +faststart -threads 1"
-    with replacing(file) as partial, contextlib.closing(_frames(scene, trajectory, result, studio)) as frames:
-        command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *source.split(), *codec.split()]
-        with subprocess.Popen(
-            [*command, f"file:{partial}"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, process_group=0
-        ) as encoder:
-            try:
-                assert encoder.stdin is not None
-                with contextlib.suppress(BrokenPipeError):  # The encoder says why, below.
-                    for picture in frames:
-                        encoder.stdin.write(picture.tobytes())
-                complaint = encoder.communicate()[1].decode(errors="replace").strip()
-            finally:
-                encoder.kill()
-                encoder.wait()
-        if encoder.returncode:
-            raise OSError(complaint.splitlines()[-1] if complaint else "ffmpeg was stopped")
+    with contextlib.closing(_frames(scene, trajectory, result, studio)) as frames:
+        write_film(file, frames, _FPS)
 
 
 def _frames(

@@ -11,7 +11,7 @@ import numpy as np
 
 from .models import matrix
 
-_CAMERAS = ("agentview", "robot0_eye_in_hand")
+CAMERAS = ("agentview", "robot0_eye_in_hand")
 
 
 class Cameras:
@@ -23,7 +23,7 @@ class Cameras:
     def look(self, size: int) -> list[dict[str, Any]]:
         model, sim, views = self._model, self._env.sim, []
         near, far = (model.stat.extent * z for z in (model.vis.map.znear, model.vis.map.zfar))
-        for name in _CAMERAS:
+        for name in CAMERAS:
             color = sim.render(size, size, camera_name=name)
             # This pass is not multisampled, so its depth is that of each pixel's middle.
             # It would draw the markers that are clear in the other as solid.

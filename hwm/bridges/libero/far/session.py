@@ -14,11 +14,12 @@ from libero.libero.envs.base_object import OBJECTS_DICT
 from robosuite.utils.errors import RandomizationError
 
 from . import models
-from .cameras import Cameras
+from .cameras import CAMERAS, Cameras
 from .contacts import Contacts
 
 IDLE_STEPS, IDLE = 10, [0.0] * 6 + [-1.0]
 _DRAWS = 50
+_PROPRIOCEPTION = ("eef_pos", "eef_quat", "gripper_qpos", "joint_vel")
 
 
 class Session:
@@ -48,6 +49,15 @@ class Session:
 
     def step(self, action: Sequence[float]) -> dict[str, Any]:
         return self._reading(bool(self._env.step(action)[2]))
+
+    def film(self, action: Sequence[float], size: int) -> dict[str, Any]:
+        """What a policy in LIBERO is given, pictures upside down, and whether the action then reaches the goal."""
+        env = self._env.env
+        given = env._get_observations()
+        seen = {f"robot0_{key}": np.float32(given[f"robot0_{key}"]) for key in _PROPRIOCEPTION}
+        seen["robot0_joint_pos"] = np.float32(env.sim.data.qpos[env.robots[0]._ref_joint_pos_indexes])
+        seen |= {f"{name}_image": env.sim.render(size, size, camera_name=name).copy() for name in CAMERAS}
+        return {**seen, "state": self._env.get_sim_state(), "success": bool(self._env.step(action)[2])}
 
     def look(self, size: int) -> list[dict[str, Any]]:
         return self._cameras.look(size)

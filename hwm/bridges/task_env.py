@@ -1,0 +1,85 @@
+"""Any task as a Gymnasium environment, in which a policy takes the MPC's place."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, cast
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from hwm.bridges.gym_env import FAR, EpisodeEnv
+from hwm.bridges.handover import Handover, Turn
+from hwm.bridges.rollout import subgoal_numbers
+from hwm.episode.settings import Settings
+from hwm.geometry.pose import Array
+from hwm.tasks.problem import Problem
+from hwm.world.scene import Scene, WorldState
+
+
+class TaskEnv(EpisodeEnv[Handover]):
+    """hwm's agent perceives, plans, picks keyframes, works the fingers and recovers. The policy moves the arm.
+
+    An action is the joint velocities for 50 ms, as shares of their limits. An episode ends when the agent is
+    done or gives up, and its one reward is 1 if the judge then finds the goal reached. `reset` raises `NoPlan` if
+    there is no plan for its scene.
+    """
+
+    def __init__(self, task: Problem, settings: Settings, render_mode: str | None = None) -> None:
+        super().__init__(task, settings, render_mode)
+        self.max_velocity = self._scene.robot.velocity.copy()
+        """What an action of 1 stands for, in [rad/s]."""
+        joints = len(self.max_velocity)
+        shapes = {
+            **dict.fromkeys(("joints", "joint_velocities", "waypoint"), (joints,)),
+            **dict.fromkeys(("gripper_pose", "keyframe"), (7,)),
+            "opening": (1,),
+            "object_poses": (len(self.object_names), 7),
+        }
+        self.action_space = spaces.Box(-1.0, 1.0, (joints,), np.float32)
+        parts: dict[str, Any] = {key: self._box(*shape) for key, shape in shapes.items()}
+        self.observation_space = cast(Any, spaces.Dict(parts | {"subgoal": self._subgoals()}))
+        self._over = False
+
+    def step(self, action: Array) -> tuple[dict[str, Array], float, bool, bool, dict[str, Any]]:
+        if self._episode is None or self._over:
+            raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
+        self._over = self._episode.advance(self._checked(action) * self.max_velocity).verdict is not None
+        seen, info = self._turn(self._episode)
+        truncated = info.get("failure") in ("timeout", "ended")
+        return seen, float(info.get("is_success", False)), self._over and not truncated, truncated, info
+
+    def _begin(self, seed: int) -> Handover:
+        self._over = False
+        return Handover(self._task, replace(self._settings, seed=seed))
+
+    def _turn(self, episode: Handover) -> tuple[dict[str, Array], dict[str, Any]]:
+        return self._observe(episode.turn), self._describe(episode.turn)
+
+    def _truth(self, episode: Handover) -> tuple[Scene, WorldState]:
+        return episode.scene, episode.truth()
+
+    def _observe(self, turn: Turn) -> dict[str, Array]:
+        poses, senses = turn.belief.poses, turn.senses
+        values: dict[str, Any] = {
+            "joints": senses.joints,
+            "joint_velocities": turn.velocity,
+            "waypoint": turn.waypoint,
+            "gripper_pose": self._scene.robot.tool(senses.joints).as_array(),
+            "keyframe": turn.keyframe.as_array(),
+            "opening": [senses.opening],
+            "object_poses": np.reshape(
+                [poses[name].as_array() if name in poses else np.zeros(7) for name in self.object_names],
+                (-1, 7),
+            ),
+        }
+        boxes = {key: np.clip(value, -FAR, FAR).astype(np.float32) for key, value in values.items()}
+        return boxes | {"subgoal": subgoal_numbers(self.object_names, self.skill_names, turn.move)}
+
+    def _describe(self, turn: Turn) -> dict[str, Any]:
+        info: dict[str, Any] = {"time": turn.senses.time, "action": turn.action, "move": str(turn.move or "")}
+        if turn.verdict is not None:
+            failure = turn.failure.kind if turn.failure else None
+            info |= {"is_success": turn.verdict.success, "q_score": turn.verdict.q_score, "failure": failure}
+        return info

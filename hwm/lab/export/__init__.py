@@ -1,0 +1,1 @@
+"""Whole demonstrations with pictures, in the formats of robot learning."""

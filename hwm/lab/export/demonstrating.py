@@ -1,0 +1,141 @@
+"""One episode of the ordinary agent as a demonstration: its actions, and what a policy would have seen.
+
+The agent acts through the policy's own actions. They are then played again, with pictures, and kept only if the
+judge finds the goal reached once more.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from hwm.bridges.libero.simulator import Libero
+from hwm.bridges.rollout import Rollout, marks_of
+from hwm.episode.arena import Port
+from hwm.episode.episode import LiveEpisode
+from hwm.episode.record import Episode
+from hwm.episode.settings import Settings
+from hwm.errors import HwmError
+from hwm.geometry.pose import Array
+from hwm.lab.export.words import instruction
+from hwm.motion.hand_control import action_of, command_of
+from hwm.motion.timing import PERIOD
+from hwm.skills.library import Skills
+from hwm.tasks.problem import Problem
+from hwm.world.keyframe import Keyframe
+from hwm.world.protocols import Command, Senses
+from hwm.world.scene import Scene
+
+_SETTLING = 100  # Periods that the last action may be held for, until all is at rest.
+
+
+@dataclass(frozen=True, eq=False)
+class Demonstration:
+    """Row t of each array is what was seen before action t."""
+
+    seed: int
+    words: str
+    actions: Array
+    observations: Mapping[str, Array]
+    states: Array
+    """The true state, which no policy is given."""
+    steps: Sequence[str]
+    step: Array
+    """For each row, which of `steps` is being done; -1 for none."""
+    keyframes: Array
+    """The rows at which a keyframe is reached."""
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    simulator_s: float = 0.0
+    """Spent on physics and rendering."""
+
+
+def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demonstration:
+    """Raises the episode's failure, if it has one."""
+    if isinstance(problem.native, Libero):
+        return _in_libero(problem, problem.native, settings, size or 128)
+    actions: list[Array] = []
+
+    def rig(port: Port, scene: Scene) -> Port:
+        def step(command: Command) -> Senses:
+            joints = port.sense().joints
+            actions.append(action_of(scene.robot, command, joints))
+            return port.step(command_of(scene.robot, actions[-1].astype(float), joints, command.opening))
+
+        return replace(port, step=step)
+
+    episode = _succeeded(LiveEpisode(problem, settings, rig=rig))
+    still = np.append(np.zeros(6), actions[-1][6] if actions else 0.0).astype(np.float32)
+    played, rows, states = list[Array](), list[dict[str, Array]](), list[Array]()
+    with closing(Rollout(problem, settings, guide=False, size=size)) as rollout:
+        for action in chain(actions, repeat(still, _SETTLING)):
+            played.append(action)
+            rows.append(rollout.observe())
+            trace = rollout.arena.trace
+            states.append(
+                np.r_[trace.joints[-1], trace.opening[-1], trace.poses[-1].ravel(), trace.travel[-1]]
+            )
+            if rollout.step(action.astype(float)).success:
+                seen = {key: np.array([row[key] for row in rows]) for key in rows[0]}
+                made = _marked(
+                    episode, instruction(problem.binding), np.array(played), seen, np.array(states)
+                )
+                return replace(made, simulator_s=made.simulator_s + rollout.simulator_s)
+    raise HwmError("Its actions did not reach the goal when they were played again.", kind="demonstration")
+
+
+def _in_libero(problem: Problem, libero: Libero, settings: Settings, size: int) -> Demonstration:
+    if libero.states is not None and settings.seed >= len(libero.states):
+        libero = replace(libero, states=None)  # The seed then draws a start.
+    episode = _succeeded(LiveEpisode(replace(problem, native=libero), settings))
+    start, actions = episode.trace.native["native_state"], episode.trace.native["native_actions"]
+    seen, states, spent = libero.film(settings.seed, start, actions, size)
+    made = _marked(episode, libero.bddl.language or instruction(problem.binding), actions, seen, states)
+    return replace(made, attributes={"init_state": start}, simulator_s=made.simulator_s + spent)
+
+
+def _succeeded(live: LiveEpisode) -> Episode:
+    with closing(live):
+        live.prepare()
+        live.execute()
+        live.judge()
+        episode = live.finish()
+    if episode.failure is not None:
+        raise episode.failure
+    return episode
+
+
+def _marked(
+    episode: Episode, words: str, actions: Array, seen: Mapping[str, Array], states: Array
+) -> Demonstration:
+    scene, skills, count = episode.layout.scene, Skills(episode.settings.skills).names, len(actions)
+    home = marks_of(
+        scene, skills, None, Keyframe(scene.robot.tool(scene.robot.home), scene.robot.max_opening)
+    )
+    marks = {key: np.repeat(value[None], count, axis=0) for key, value in home.items()}
+    step, reached = np.full(count, -1), []
+    for number, first, last, aim in _aims(episode, skills):
+        step[first:last] = number
+        reached.append(last)
+        for key, value in aim.items():
+            marks[key][first:last] = value
+    steps = [str(attempt.subgoal) for attempt in episode.journal.attempts]
+    spent = episode.timing["physics_s"] + episode.timing["render_s"]
+    keyframes = np.unique(np.minimum(np.array(reached, np.int64), count - 1))
+    return Demonstration(
+        episode.settings.seed, words, actions, {**seen, **marks}, states, steps, step, keyframes, {}, spent
+    )
+
+
+def _aims(episode: Episode, skills: Sequence[str]) -> Iterator[tuple[int, int, int, Mapping[str, Array]]]:
+    """Each keyframe that was reached: its step, the rows on the way to it, and its marks."""
+    for number, attempt in enumerate(episode.journal.attempts):
+        first = round(attempt.start / PERIOD)
+        for effort in attempt.efforts:
+            for segment, time in zip(effort.motion_plan.segments, effort.arrivals, strict=False):
+                marks = marks_of(episode.layout.scene, skills, effort.motion_plan.move, segment.keyframe)
+                yield number, first, (first := round(time / PERIOD)), marks

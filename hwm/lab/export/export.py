@@ -1,0 +1,91 @@
+"""Filling a data set with successful episodes, in parallel and resumably."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hwm.api.kernels import announced_compilation
+from hwm.episode.settings import Settings
+from hwm.errors import HwmError, InputError
+from hwm.files.storage import check_writable
+from hwm.lab.bench.trial import Trial
+from hwm.lab.export.demonstrating import Demonstration, demonstrate
+from hwm.lab.export.lerobot import LeRobotFolder
+from hwm.lab.export.robomimic import RobomimicFile
+from hwm.lab.workers import run_jobs
+from hwm.robot.robot_file import load_robot
+
+FORMATS: dict[str, type[RobomimicFile | LeRobotFolder]] = {
+    "robomimic": RobomimicFile,
+    "lerobot": LeRobotFolder,
+}
+_TIMEOUT, _TIME_LIMIT = 300.0, 1200.0  # [s] for the agent, and for the whole job.
+_HOPELESS = 10  # Failures in a row.
+_ROBOSUITE, _GYM = 1, 2  # robomimic's kinds of environment.
+
+
+class Export:
+    """`trial` has the task and the robot. Seeds are tried from its own on, and those that fail are passed over."""
+
+    def __init__(self, trial: Trial, layout: str, out: Path, episodes: int, size: int | None = None) -> None:
+        if layout not in FORMATS:
+            raise InputError(f"There is no format '{layout}'.", hint=f"Choose {' or '.join(FORMATS)}.")
+        load_robot(trial.settings.robot)
+        files = list(trial.checked_files([0]))
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+        robot = Path(trial.settings.robot).stem
+        source = f"{Path(trial.case.name).name} ({digest}) with {robot}{f' at {size} pixels' * bool(size)}"
+        self._data = FORMATS[layout](out, source, _environment(trial, size))
+        check_writable(out.parent)
+        # The order of the plan is kept, so that a guide, which has no slow loop, expects the same.
+        self._trial = replace(trial, settings=replace(trial.settings, lookahead=0, timeout=_TIMEOUT))
+        self._size, self._episodes = size, episodes
+
+    @property
+    def done(self) -> int:
+        return len(self._data.seeds)
+
+    def run(self, jobs: int = 1, ray: str | None = None) -> Iterator[tuple[int, Demonstration | Exception]]:
+        """Yields each seed that was tried, with its demonstration, by then saved, or what went wrong."""
+        seeds = (s for s in itertools.count(self._trial.settings.seed) if s not in self._data.seeds)
+        work, failures = partial(_demonstrate, self._trial, self._size), 0
+        with contextlib.closing(self._data):
+            while (lacking := self._episodes - self.done) > 0:
+                batch = itertools.islice(seeds, lacking)
+                ends: Any = run_jobs(work, batch, processes=jobs, ray_address=ray, time_limit=_TIME_LIMIT)
+                with contextlib.closing(ends):
+                    for seed, outcome in ends:
+                        if isinstance(outcome, InputError):
+                            raise outcome
+                        if (failures := (failures + 1) * isinstance(outcome, Exception)) == _HOPELESS:
+                            message = f"{_HOPELESS} episodes in a row failed, the last of them so: {outcome}"
+                            raise HwmError(message, kind="demonstration")
+                        if not failures:
+                            self._data.add(outcome)
+                        yield seed, outcome
+
+
+def _demonstrate(trial: Trial, size: int | None, seed: int) -> Demonstration:
+    with announced_compilation():
+        return demonstrate(trial.load(), replace(trial.settings, seed=seed), size)
+
+
+def _environment(trial: Trial, size: int | None) -> dict[str, Any]:
+    if trial.case.is_native:
+        keys = {
+            "bddl_file_name": trial.case.source[0],
+            "camera_heights": size or 128,
+            "camera_widths": size or 128,
+        }
+        return {"env_name": "OffScreenRenderEnv", "type": _ROBOSUITE, "env_kwargs": keys}
+    keys = {"task": trial.case.source[-1], "image_size": size}
+    if trial.settings.robot != Settings.robot:
+        keys["robot"] = str(trial.settings.robot)
+    return {"env_name": "hwm.gym:hwm/Manipulation-v0", "type": _GYM, "env_kwargs": keys}
