@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -16,6 +16,7 @@ from hwm.geometry.shapes import Shape
 _LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])
 _FREE = np.array([0.004, 0.004, 0.004, 0.05, 0.05, 0.1])
 _LOOSE = 12.0
+_SUNK = 0.008  # [m]
 _DOUBT = 0.0004  # [m] by which a model must fit better on its side or its head than upright.
 
 
@@ -40,7 +41,10 @@ def estimate_pose(
     stages = ((_LEVEL, _level_starts), (_LEVEL, _cornered_starts), (_FREE, _tilted_starts))
     for spread, starts in stages:
         for start in starts(shape, points):
-            fits.append(refine(shape, points, start, spread * np.where(spread > 0.001, _LOOSE, 1), noise))
+            fit = refine(shape, points, start, spread * np.where(spread > 0.001, _LOOSE, 1), noise)
+            fits.append(
+                replace(fit, error=fit.error + _DOUBT + good) if _is_sunk(shape, fit.pose, points) else fit
+            )
             if fits[-1].error <= good and shape.mesh is None:
                 return fits[-1]
         if min(fit.error for fit in fits) <= good:
@@ -105,6 +109,11 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
     return expected if cost(best) > 0.9 * costs[expected] and abs(best - expected) > 0.02 else float(best)
 
 
+def _is_sunk(shape: Shape, pose: Pose, points: Array) -> bool:
+    """The end of a long thing also fits one that stands in the table."""
+    return bool(pose.apply(shape.surface)[:, 2].min() < -_SUNK < points[:, 2].min())
+
+
 def _good(shape: Shape, noise: float) -> float:
     # Curved surfaces are drawn with facets.
     return 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)
@@ -127,8 +136,8 @@ def _level_starts(shape: Shape, points: Array) -> Iterator[Pose]:
 
 
 def _cornered_starts(shape: Shape, points: Array) -> Iterator[Pose]:
-    """Of a large thing at a picture's edge, the middle is not that of its points."""
-    for start in _level_starts(shape, points) if shape.mesh is not None else ():
+    """Of a thing that is partly hidden, the middle is not that of its points."""
+    for start in _level_starts(shape, points):
         unseen = np.maximum(shape.size - np.ptp(start.local(points), axis=0), 0)[:2] / 2
         if unseen.max() > 0.01:
             yield from (start @ Pose.at((*(unseen * signs), 0)) for signs in product((-1, 1), repeat=2))

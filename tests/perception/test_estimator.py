@@ -3,9 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hwm.episode.episode import open_arena
+from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.sim.simulator import Simulator
+from hwm.tasks.problem import load_problem
 
 CUBE = (0.04, 0.04, 0.04)
 
@@ -67,3 +70,12 @@ def test_what_is_hidden_is_kept_and_only_what_is_seen_to_fall_is_lost(tabletop):
     assert "a" not in gone.poses and not gone.lost
     falling = replace(state, poses={**state.poses, "a": Pose.at((0.98, 0.6, -0.05))})
     assert look(scene, falling, seen).lost == {"a"}
+
+
+def test_a_thing_of_which_only_an_end_shows_does_not_stand_in_the_table():
+    problem = load_problem("nonmonotonic/targets-3")
+    with open_arena(problem, Settings(seed=4000)) as (layout, _, _):
+        belief = look(layout.scene, layout.start)
+    assert all(
+        surface_error(layout.scene, layout.start, belief, name) < 0.003 for name in layout.scene.movable
+    )
