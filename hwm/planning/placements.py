@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -11,8 +11,10 @@ import numpy as np
 
 from hwm.geometry.distance import BOX, moved_rows, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.planning.nesting import is_boxy, nested_places
 from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.skills.grasp_modes import SIDE_HEIGHT
+from hwm.skills.place import LOWERING
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
 from hwm.world.solids import Solids
@@ -23,6 +25,7 @@ _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would othe
 _OVER_PILE, _OVER_RIM = 0.004, 0.007  # [m]
 _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
 _SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
+_NESTING, _AFLOAT = (0.008, 0.005, 0.003), 0.001  # [m] about an outline, and under it when it is let go.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
     (0.03, 0.03, 0.05),
@@ -161,8 +164,31 @@ class Placements:
                     found.append(place)
                     tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or crowds[0]) else None
                     yield from (Placement(floor @ Pose.at((*place[:2], drop)), tight, drop) for drop in drops)
-            if found:
+            nested = [] if found or crosswise else list(islice(self._nested(belief, move, crowd, taken), 6))
+            yield from nested
+            if found or nested:
                 return
+
+    def _nested(
+        self, belief: Belief, move: Move, crowd: Sequence[str], taken: Iterable[str]
+    ) -> Iterator[Placement]:
+        """Places by the things' outlines, if some are far from filling their boxes."""
+        (floor, half, walls), scene = self._region(belief, move), self._scene
+
+        def own(name: str) -> tuple[Pose, Array]:
+            shape, pose = belief.shape(scene, name), belief.poses.get(name, Pose())
+            level = upright_frame(shape, pose).inverse() @ pose
+            return level, level.apply(shape.corners)
+
+        (level, points), items = own(move.subject), [own(name)[1] for name in (move.subject, *crowd)]
+        there = [(floor.inverse() @ belief.poses[x]).apply(belief.shape(scene, x).corners) for x in taken]
+        if all(is_boxy(own(name)[1]) for name in (move.subject, *crowd, *taken)):
+            return
+        for gap in _NESTING:
+            for x, y, yaw in islice(nested_places(half, there, items, gap), 3):
+                place = floor @ Pose.at((x, y, 0), yaw)
+                goal = place @ Pose.at((0, 0, _AFLOAT - points[:, 2].min())) @ level
+                yield Placement(place, goal=goal, way_in=(goal.shifted((0, 0, max(LOWERING, walls + 0.01))),))
 
     def _hanging(self, belief: Belief, name: str) -> float:
         """How far a held thing reaches below the palm, which may be aslant."""

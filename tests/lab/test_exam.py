@@ -17,6 +17,8 @@ from hwm.lab.exam.sitting import sit
 from hwm.robot.robot_file import load_robot
 from hwm.world.protocols import Command
 
+KINDER = Path(__file__).parents[2] / ".venv-exam" / "bin" / "python"
+
 
 def test_the_hand_is_where_kinder_has_it() -> None:
     # Read from KinDER: its tool frame, 43 mm short of ours, with the arm's base 75 mm below the table top.
@@ -29,7 +31,7 @@ def test_the_hand_is_where_kinder_has_it() -> None:
 
 
 def test_the_agent_finds_out_that_it_must_clear_the_region() -> None:
-    sitting = sit(StandIn(), 1, Settings(predictor="sampled"))
+    sitting = sit(StandIn(), "o1", Settings(predictor="sampled"))
     assert sitting.success
     assert sitting.actions == [
         "(pick obstruction0)",
@@ -40,7 +42,7 @@ def test_the_agent_finds_out_that_it_must_clear_the_region() -> None:
 
 
 def test_only_the_examiner_can_pass_the_agent() -> None:
-    sitting = sit(StandIn(generous=False), 1, Settings(predictor="sampled"))
+    sitting = sit(StandIn(generous=False), "o1", Settings(predictor="sampled"))
     assert not sitting.success
     assert sitting.failure is not None and "own verdict is no" in sitting.failure
 
@@ -54,9 +56,9 @@ def test_a_motion_that_is_taken_back_is_counted() -> None:
 
 def test_a_recorded_episode_is_not_run_again(tmp_path: Path) -> None:
     examiner = StandIn()
-    first, second = (record(examiner, 1, "sampled", 0, tmp_path) for _ in range(2))
+    first, second = (record(examiner, "o1", "sampled", 0, tmp_path) for _ in range(2))
     assert first == second and examiner.resets == 1
-    assert "| 1/2 |" in marks(1, "sampled", [first, {**first, "success": False}])
+    assert "| 1/2 |" in marks("o1", "sampled", [first, {**first, "success": False}])
 
 
 def test_a_missing_interpreter_is_bad_input(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
@@ -70,3 +72,10 @@ def test_an_interpreter_without_kinder_says_so() -> None:
         KinderProcess(Path(sys.executable)) as far,
     ):
         far.reset("kinder/Obstruction3D-o0-v0", 0)
+
+
+@pytest.mark.skipif(not KINDER.exists(), reason="needs `make exam`")
+def test_a_square_and_two_triangles_are_packed() -> None:
+    with KinderProcess(KINDER) as examiner:
+        sitting = sit(examiner, "p3", Settings(seed=12))
+    assert sitting.success and not sitting.troubles

@@ -17,7 +17,6 @@ def serve() -> None:
     os.dup2(2, 1)
     kinder, numpy = import_module("kinder"), import_module("numpy")
     kinder.register_all_environments()
-    config = import_module("kinder.envs.kinematic3d.obstruction3d").Obstruction3DEnvConfig()
     made: dict[str, Any] = {}
     for line in sys.stdin:
         request = json.loads(line)
@@ -27,6 +26,7 @@ def serve() -> None:
                 made[request["reset"]] = kinder.make(request["reset"], realistic_bg=False)
             environment = made[request["reset"]]
             vector, _ = environment.reset(seed=request["seed"])
+            config = environment.unwrapped._object_centric_env.config
             answer["table"] = [*config.table_pose.position, *config.table_half_extents]
         else:
             vector, _, terminated, _, _ = environment.step(numpy.array(request["step"], dtype="float32"))

@@ -18,34 +18,36 @@ from hwm.lab.bench.tables import wilson
 from hwm.lab.exam.sitting import sit
 
 _FORMAT = 1
+_VARIANTS = ["o0", "o2", "o4", "p1", "p2", "p3"]
 
 
-def record(examiner: Examiner, obstructions: int, predictor: str, seed: int, out: Path) -> dict[str, Any]:
+def record(examiner: Examiner, variant: str, predictor: str, seed: int, out: Path) -> dict[str, Any]:
     """One episode's record, from `out` if it is already there."""
-    file = out / f"o{obstructions}-{predictor}-{seed}.json"
+    file = out / f"{variant}-{predictor}-{seed}.json"
     if not file.exists():
-        sitting = sit(examiner, obstructions, Settings(seed=seed, predictor=predictor))
+        sitting = sit(examiner, variant, Settings(seed=seed, predictor=predictor))
         write_json(file, {"format": _FORMAT, **asdict(sitting)})
         print(f"{file.stem}: {sitting.failure or 'passed'}", file=sys.stderr, flush=True)
     return read_json(file, _FORMAT)
 
 
-def marks(obstructions: int, predictor: str, records: Sequence[dict[str, Any]]) -> str:
+def marks(variant: str, predictor: str, records: Sequence[dict[str, Any]]) -> str:
     """One row of the table."""
     steps = [each["steps"] for each in records if each["success"]]
     sources = [source for each in records for source in each["sources"]]
     low, high = wilson(len(steps), len(records))
     return (
-        f"| o{obstructions} | {predictor} | {len(steps)}/{len(records)} | {low:.0%}-{high:.0%} "
+        f"| {variant} | {predictor} | {len(steps)}/{len(records)} | {low:.0%}-{high:.0%} "
         f"| {f'{statistics.median(steps):.0f}' if steps else '-'} | {sources.count('sampled')}/{len(sources)} |"
     )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="python -m hwm.lab.exam", description="KinDER's Obstruction3D.")
+    parser = argparse.ArgumentParser(prog="python -m hwm.lab.exam", description="Two of KinDER's tasks.")
     add = parser.add_argument
     add("--python", type=Path, default=Path(".venv-exam/bin/python"), help="the interpreter that has KinDER")
-    add("--obstructions", type=int, nargs="+", choices=range(5), default=[0, 2, 4])
+    add("--obstructions", type=int, nargs="+", choices=range(5), default=[], help="of Obstruction3D")
+    add("--parts", type=int, nargs="+", choices=range(1, 4), default=[], help="of Packing3D")
     add("--predictor", nargs="+", choices=["auto", "learned", "sampled"], default=["auto", "learned"])
     add("--seeds", type=int, default=30, help="how many")
     add("--first-seed", type=int, default=0)
@@ -54,13 +56,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.seeds < 1 or options.first_seed < 0:
         parser.error("--seeds must be 1 or more, and --first-seed 0 or more")
     seeds, rows = range(options.first_seed, options.first_seed + options.seeds), []
+    chosen = [*(f"o{count}" for count in options.obstructions), *(f"p{count}" for count in options.parts)]
+    variants = chosen or _VARIANTS
     try:
         check_writable(options.out)
         with KinderProcess(options.python) as examiner:
             for predictor in options.predictor:
-                for count in options.obstructions:
-                    records = [record(examiner, count, predictor, seed, options.out) for seed in seeds]
-                    rows.append(marks(count, predictor, records))
+                for variant in variants:
+                    records = [record(examiner, variant, predictor, seed, options.out) for seed in seeds]
+                    rows.append(marks(variant, predictor, records))
     except HwmError as error:
         print(error, file=sys.stderr)
         return error.exit_code

@@ -12,6 +12,8 @@ from hwm.episode.episode import run_episode
 from hwm.episode.record import Interrupted
 from hwm.episode.settings import Settings
 
+_KINDS = {"o": "Obstruction3D", "p": "Packing3D"}
+
 
 @dataclass(frozen=True)
 class Sitting:
@@ -30,9 +32,10 @@ class Sitting:
     model_hash: str | None
 
 
-def sit(examiner: Examiner, obstructions: int, settings: Settings) -> Sitting:
+def sit(examiner: Examiner, variant: str, settings: Settings) -> Sitting:
+    """`variant` is as KinDER names it: o2 has two obstructions, and p3 three parts."""
     started = time.process_time()
-    world = KinderEnvironment(examiner, f"kinder/Obstruction3D-o{obstructions}-v0", settings.seed)
+    world = KinderEnvironment(examiner, f"kinder/{_KINDS[variant[0]]}-{variant}-v0", settings.seed)
     episode = run_episode(task_of(world.scene, world.state), replace(settings, environment=world))
     if isinstance(episode.failure, Interrupted):
         raise KeyboardInterrupt
