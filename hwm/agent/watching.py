@@ -10,7 +10,7 @@ from hwm.geometry.pose import Pose
 from hwm.motion.timing import PERIOD
 from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.world.keyframe import Keyframe
-from hwm.world.scene import Belief
+from hwm.world.scene import Belief, WorldState
 from hwm.world.subgoal import Move
 
 _NEAR, _TURNED = 0.015, 0.25  # [m], [rad] from a keyframe that count as being there.
@@ -22,7 +22,7 @@ _PROGRESS, _PATIENCE = 0.003, 2.5  # [m], and the [s] without that much after wh
 class Aim:
     move: Move | None
     keyframe: Keyframe
-    state: Belief
+    state: WorldState
     """As it is imagined at the keyframe."""
 
 

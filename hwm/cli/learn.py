@@ -68,16 +68,15 @@ def collect(
 
     first = FIRST_SEED if first_seed is None else first_seed
     if layout is not None:
-        from hwm.lab.bench.suites import Case
+        from hwm.lab.bench.suites import case_of
         from hwm.lab.bench.trial import Trial
         from hwm.lab.export.export import Export
 
         if domain is None or explore or arrangements or not images:
             hint = "Give a problem, and leave out --explore, --arrangements and --no-images."
             raise InputError("--format records whole episodes of one task.", hint=hint)
-        files = tuple(filter(None, (domain, problem)))
         settings = Settings(seed=first, robot=robot, model=None if model == "shipped" else model)
-        trial = Trial(Case(files[-1], files), settings, binding, scene)
+        trial = Trial(case_of(domain, problem), settings, binding, scene)
         show_export(Export(trial, layout, out, episodes, size), out, episodes, jobs, ray, as_json)
         return
     if size is not None:

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -52,6 +53,24 @@ def test_a_task_of_ones_own_is_done_recorded_and_repeated(libero, bddl, tmp_path
     assert stock["first"] == result["native"]["success_step"]
     assert np.abs(stock["joints"] - run["joints"][-1]).max() < 1e-9
     assert main(["replay", "run"]) == 0
+
+
+def test_an_export_repeats_in_stock_libero(libero, bddl, tmp_path, monkeypatch):
+    monkeypatch.setenv("HWM_LIBERO", str(libero.parents[1]))
+    monkeypatch.chdir(tmp_path)
+    line = f"collect {bddl()} --format robomimic --episodes 1 --first-seed 3 --image-size 32 --out demos.hdf5"
+    assert main(line.split()) == 0
+    Path("run").mkdir()
+    with h5py.File("demos.hdf5") as file:
+        demo = file["data/demo_0"]
+        assert demo.attrs["seed"] == 3 and demo["obs/agentview_image"][()].std() > 10
+        np.savez(
+            "run/trajectory.npz", native_state=demo.attrs["init_state"], native_actions=demo["actions"][:-1]
+        )
+        joints = demo["obs/robot0_joint_pos"][-1]
+    far = str(Path(hwm.__file__).parent / "bridges" / "libero")
+    subprocess.run([libero, "-I", "-c", STOCK, far], check=True, env={"MUJOCO_GL": "osmesa", **os.environ})
+    assert np.abs(np.load("stock.npz")["joints"] - joints).max() < 1e-6
 
 
 def test_the_agent_is_given_no_pose_of_what_can_move(libero, bddl):

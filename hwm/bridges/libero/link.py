@@ -52,6 +52,8 @@ class Link(FarProcess):
             self.close()
             raise
         self.cpu_s[method] += seconds
+        if fault is not None and "OSMesa" in fault:  # No fault of the task's.
+            raise InputError(f"LIBERO cannot draw: {fault}", hint=_SOFTWARE_GL)
         if fault is not None:
             raise Refusal(f"LIBERO failed with {fault}")
         return answer

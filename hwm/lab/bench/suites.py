@@ -45,6 +45,13 @@ def find_cases(suites: Sequence[str], match: str | None = None, limit: int | Non
     return [replace(case, name=case.source[-1]) if counts[case.name] > 1 else case for case in cases]
 
 
+def case_of(domain: str, problem: str | None) -> Case:
+    """Of one task, as `hwm run` takes it."""
+    names = [str(locate_task(domain))] if names_libero_task(domain) else filter(None, (domain, problem))
+    source = tuple(str(Path(name).absolute()) if Path(name).is_file() else name for name in names)
+    return Case(source[-1], source)
+
+
 def _fits(name: str, pattern: str) -> bool:
     return any(fnmatch.fnmatchcase(form, pattern.removesuffix(".pddl")) for form in (name, Path(name).name))
 

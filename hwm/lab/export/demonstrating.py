@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from hwm.agent.watching import Aim
 from hwm.bridges.libero.simulator import Libero
 from hwm.bridges.rollout import Rollout, marks_of
 from hwm.episode.arena import Port
@@ -25,8 +26,10 @@ from hwm.geometry.pose import Array
 from hwm.lab.export.words import instruction
 from hwm.motion.hand_control import action_of, command_of
 from hwm.motion.timing import PERIOD
+from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import Problem
+from hwm.world.cameras import Camera
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import Command, Senses
 from hwm.world.scene import Scene
@@ -82,7 +85,12 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
             if rollout.step(action.astype(float)).success:
                 seen = {key: np.array([row[key] for row in rows]) for key in rows[0]}
                 made = _marked(
-                    episode, instruction(problem.binding), np.array(played), seen, np.array(states)
+                    episode,
+                    instruction(problem.binding),
+                    np.array(played),
+                    seen,
+                    np.array(states),
+                    rollout.cameras[0],
                 )
                 return replace(made, simulator_s=made.simulator_s + rollout.simulator_s)
     raise HwmError("Its actions did not reach the goal when they were played again.", kind="demonstration")
@@ -110,19 +118,25 @@ def _succeeded(live: LiveEpisode) -> Episode:
 
 
 def _marked(
-    episode: Episode, words: str, actions: Array, seen: Mapping[str, Array], states: Array
+    episode: Episode,
+    words: str,
+    actions: Array,
+    seen: Mapping[str, Array],
+    states: Array,
+    camera: Camera | None = None,
 ) -> Demonstration:
+    """With a `camera`, the marks have its picture of each imagined keyframe."""
     scene, skills, count = episode.layout.scene, Skills(episode.settings.skills).names, len(actions)
-    home = marks_of(
-        scene, skills, None, Keyframe(scene.robot.tool(scene.robot.home), scene.robot.max_opening)
-    )
-    marks = {key: np.repeat(value[None], count, axis=0) for key, value in home.items()}
-    step, reached = np.full(count, -1), []
-    for number, first, last, aim in _aims(episode, skills):
-        step[first:last] = number
-        reached.append(last)
-        for key, value in aim.items():
-            marks[key][first:last] = value
+    marks, step, reached = dict[str, Array](), np.full(count, -1), list[int]()
+    with BulletTwin(scene) as twin:
+        for number, first, last, aim in _aims(episode):
+            own = dict(marks_of(scene, skills, aim.move, aim.keyframe))
+            if camera is not None:
+                own["keyframe_image"] = twin.picture(aim.state, camera.size, camera)
+            for key, value in own.items():
+                marks.setdefault(key, np.repeat(value[None], count, axis=0))[first:last] = value
+            step[first:last] = number
+            reached += [last] * (aim.move is not None)
     steps = [str(attempt.subgoal) for attempt in episode.journal.attempts]
     spent = episode.timing["physics_s"] + episode.timing["render_s"]
     keyframes = np.unique(np.minimum(np.array(reached, np.int64), count - 1))
@@ -131,11 +145,14 @@ def _marked(
     )
 
 
-def _aims(episode: Episode, skills: Sequence[str]) -> Iterator[tuple[int, int, int, Mapping[str, Array]]]:
-    """Each keyframe that was reached: its step, the rows on the way to it, and its marks."""
+def _aims(episode: Episode) -> Iterator[tuple[int, int, int, Aim]]:
+    """Each keyframe that was reached, with its step and the rows on the way to it. Home stands for the rest."""
+    robot = episode.layout.scene.robot
+    home = Keyframe(robot.tool(robot.home), robot.max_opening)
+    yield -1, 0, 0, Aim(None, home, replace(episode.final, joints=robot.home))
     for number, attempt in enumerate(episode.journal.attempts):
         first = round(attempt.start / PERIOD)
         for effort in attempt.efforts:
             for segment, time in zip(effort.motion_plan.segments, effort.arrivals, strict=False):
-                marks = marks_of(episode.layout.scene, skills, effort.motion_plan.move, segment.keyframe)
-                yield number, first, (first := round(time / PERIOD)), marks
+                aim = Aim(effort.motion_plan.move, segment.keyframe, segment.state)
+                yield number, first, (first := round(time / PERIOD)), aim

@@ -24,7 +24,18 @@ NAMES = (
         "faults",
         "forecast",
     ),
-    *("goals", "induction", "language", "meshes", "noise", "peers", "picking", "recall", "speed"),
+    *(
+        "goals",
+        "imitation",
+        "induction",
+        "language",
+        "meshes",
+        "noise",
+        "peers",
+        "picking",
+        "recall",
+        "speed",
+    ),
 )
 _OWN_OPTIONS = {
     "python": ("amlgym",),
