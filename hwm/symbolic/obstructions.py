@@ -47,7 +47,8 @@ class ObstructedTask:
     confines to them. Generated names contain a space, so they cannot clash with a user's.
     """
 
-    def __init__(self, task: Task, obstructions: Sequence[Obstruction]) -> None:
+    def __init__(self, task: Task, obstructions: Sequence[Obstruction], strips: bool = False) -> None:
+        """With `strips` it adds no negative condition, and lists the actions that are not confined instead."""
         self.task = task
         self._names: dict[Action, str] = {}
         groups: defaultdict[tuple[str, _Role], list[Action]] = defaultdict(list)
@@ -67,8 +68,15 @@ class ObstructedTask:
             schema, copy, special = task.schemas[name], f"{name} {index}", f"{name} special"
             variables = [parameter.name for parameter in schema.parameters]
             predicates[copy] = predicates[special] = tuple(parameter.type for parameter in schema.parameters)
-            init.update((predicate, *action.args) for action in actions for predicate in (copy, special))
-            ordinary = conjunction([schema.condition, Not((special, *variables))])
+            init.update((copy, *action.args) for action in actions)
+            listed = (
+                (a for a in task.ground_actions() if a.name == name and a not in touched)
+                if strips
+                else actions
+            )
+            init.update((special, *action.args) for action in listed)
+            test = (special, *variables)
+            ordinary = conjunction([schema.condition, test if strips else Not(test)])
             confined = conjunction([schema.condition, (copy, *variables), *needs])
             schemas[name] = replace(schema, condition=ordinary)
             schemas[copy] = replace(schema, name=copy, condition=confined, changes=schema.changes + changes)

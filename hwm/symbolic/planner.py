@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from hwm.errors import InputError, PlannerFailed
+from hwm.symbolic import fast_downward
 from hwm.symbolic.logic import Formula, State
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.own_planner import Validated, import_planner
-from hwm.symbolic.sandbox import MEMORY_LIMIT
+from hwm.symbolic.sandbox import MEMORY_LIMIT, private_folder
 from hwm.symbolic.shortening import shorten
 from hwm.symbolic.space import Space
 from hwm.symbolic.task import Plan, Task
@@ -106,18 +107,16 @@ class Planner:
         return self._answers[query]
 
     def _solve(self, task: Task, obstructions: Sequence[Obstruction]) -> Plan:
-        obstructed = ObstructedTask(task, obstructions)
+        obstructed = ObstructedTask(task, obstructions, strips=self.engine != DEFAULT_ENGINE)
         if hopeless := hopeless_goals(obstructed.task):
             raise no_plan(task, hopeless, together=False, obstructed=bool(obstructions))
-
-        from hwm.symbolic.engines import search
 
         # Obstructions hardly lengthen a search that succeeds, and one that cannot would use any time up.
         limit = (
             min(self.timeout, _PATIENCE * self._longest) if obstructions and self._longest else self.timeout
         )
         started = time.monotonic()
-        found = search(obstructed.task, self.engine, limit, self.memory)
+        found = self._search(obstructed.task, limit)
         self._longest = max(self._longest, 0.5, time.monotonic() - started)
         space = Space(obstructed)
         if found is None:
@@ -129,3 +128,11 @@ class Planner:
         plan = tuple(operator.action for operator in shorten(space, path))
         assert not validate(task, plan), "shortening broke the plan"
         return plan
+
+    def _search(self, task: Task, limit: float) -> Plan | None:
+        with private_folder() as folder:
+            if self.engine == DEFAULT_ENGINE:
+                return fast_downward.search(task, folder, limit, self.memory)
+            from hwm.symbolic.engines import search
+
+            return search(task, self.engine, folder, limit, self.memory)

@@ -7,14 +7,27 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hwm.errors import PlannerFailed
 
 MEMORY_LIMIT = 4 * 2**30  # [bytes] of address space, for each of the planner's processes
 
+_OUT_OF_MEMORY_CODES = (20, 22, 24)  # Of Fast Downward.
 _WARDEN = Path(__file__).with_name("warden.py")
+
+
+@contextlib.contextmanager
+def private_folder() -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="hwm-planner-", ignore_cleanup_errors=True) as name:
+            yield Path(name)
+    except OSError as error:
+        raise PlannerFailed(
+            f"the planner could not be run: {error}. It needs room in a writable temporary folder (TMPDIR)"
+        ) from None
 
 
 def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: int) -> tuple[int, str]:
@@ -66,3 +79,13 @@ def _environment(folder: Path) -> dict[str, str]:
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
     }
+
+
+def failure(engine: str, code: int, output: str, memory: int) -> PlannerFailed:
+    if code in _OUT_OF_MEMORY_CODES or "MemoryError" in output or "bad_alloc" in output:
+        message = f"the planner '{engine}' was stopped at its memory limit of {memory / 2**20:,.0f} MB"
+        return PlannerFailed(message, kind="planner-memory")
+    last = "".join(
+        f"\n  {line[:200]}" for line in [line for line in output.splitlines() if line.strip()][-6:]
+    )
+    return PlannerFailed(f"the planner '{engine}' crashed with exit code {code}{last}")

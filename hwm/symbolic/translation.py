@@ -15,26 +15,14 @@ from hwm.symbolic.task import Action, Schema, Task
 _Scope = Mapping[str, Any]
 
 
-class _SparseProblem(model.Problem):
-    """Lists only the initial values that were set. The base class lists every false atom too, slowly."""
-
-    @property
-    def initial_values(self) -> Any:
-        return self.explicit_initial_values
-
-
 class Translation:
-    """Types become static predicates over one type, which covers `either` and multiple inheritance.
+    """Types become static predicates over one type, which covers `either` and multiple inheritance."""
 
-    A `quick` problem is only for Fast Downward's default search: it has no costs, which that search ignores,
-    and is good only for writing out as PDDL, where what is left out is false.
-    """
-
-    def __init__(self, task: Task, environment: Environment, quick: bool = False) -> None:
+    def __init__(self, task: Task, environment: Environment) -> None:
         self._task, self._environment = task, environment
         self._build = environment.expression_manager
         self._thing = environment.type_manager.UserType("thing")
-        self.problem = (_SparseProblem if quick else model.Problem)("task", environment)
+        self.problem = model.Problem("task", environment)
         self._objects = {
             name: model.Object(f"o{index}", self._thing, environment)
             for index, name in enumerate(task.objects)
@@ -52,8 +40,7 @@ class Translation:
         for goal in task.ground_goals:
             for part in conjuncts(goal):
                 self.problem.add_goal(self._formula(part, {}))
-        if not quick:
-            self._add_costs(actions)
+        self._add_costs(actions)
 
     def action(self, name: str, args: Sequence[str]) -> Action:
         """Return the task's action for a step of the engine's plan."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hwm.errors import InputError, NoPlan, PlannerFailed
-from hwm.symbolic import engines
+from hwm.symbolic import fast_downward
 from hwm.symbolic.logic import And
 from hwm.symbolic.obstructions import Obstruction, advance, allows
 from hwm.symbolic.plan_file import parse_plan as steps
@@ -109,7 +109,7 @@ def test_the_callers_folder_and_settings_do_not_matter(read, base, tmp_path, mon
 
 def test_a_crash_is_not_called_unsolvable(read, base, monkeypatch):
     crash = [sys.executable, "-c", "raise RuntimeError('broken driver')"]
-    monkeypatch.setattr(engines.FastDownwardPDDLPlanner, "_get_cmd", lambda *_: crash)
+    monkeypatch.setattr(fast_downward, "command", lambda: crash)
     with pytest.raises(PlannerFailed, match="broken driver"):
         Planner().solve(read(*base))
 
@@ -122,7 +122,7 @@ def test_the_time_limit_is_not_called_unsolvable(endless):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 def test_the_memory_limit_is_not_called_unsolvable(read, base, monkeypatch):
     greedy = [sys.executable, "-c", "bytearray(2**29)"]
-    monkeypatch.setattr(engines.FastDownwardPDDLPlanner, "_get_cmd", lambda *_: greedy)
+    monkeypatch.setattr(fast_downward, "command", lambda: greedy)
     with pytest.raises(PlannerFailed, match="memory limit"):
         Planner(memory=2**28).solve(read(*base))
 

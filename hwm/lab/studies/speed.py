@@ -20,9 +20,7 @@ from hwm.lab.studies.harness import Study
 from hwm.lab.workers import ONE_THREAD
 from hwm.tasks.problem import Problem, load_problem
 
-_IMPORTS = (
-    "import torch, pybullet, numba, unified_planning.engines, up_fast_downward, trimesh, pydantic, daqp"
-)
+_IMPORTS = "import torch, pybullet, numba, trimesh, pydantic, daqp"
 _TASK = "blocks/tower-6"
 
 
