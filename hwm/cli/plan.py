@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from typing import Annotated
 
 import typer
@@ -46,12 +47,23 @@ def plan(
             print_json({"plan": None, "failure": describe_failure(error)})
         raise typer.Exit(error.exit_code) from None
     steps, language = list(map(str, found)), advice.record(found).summary if advice else {}
+    costs = [effects.cost for effects in map(task.effects, found) if effects]
     if as_json:
-        print_json({"plan": steps, **({"language": language} if language else {})})
-    elif authors := language.get("plan_authors"):
-        say("\n".join(f"{step}  ; by {author}" for step, author in zip(steps, authors, strict=True)))
+        print_json(
+            {
+                "plan": steps,
+                "costs": costs,
+                "cost": sum(costs),
+                **({"language": language} if language else {}),
+            }
+        )
     elif steps:
-        say("\n".join(steps))
+        priced = any(schema.costs for schema in task.schemas.values())
+        for step, cost, author in zip_longest(steps, costs, language.get("plan_authors") or ()):
+            notes = [f"cost {cost:.10g}"] * priced + [f"by {author}"] * bool(author)
+            say(f"{step}  ; {', '.join(notes)}" if notes else step)
+        if priced:
+            say(f"; total cost {sum(costs):.10g}")
     else:
         tell("The goal holds at the start, so the plan is empty.")
 

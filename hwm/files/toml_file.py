@@ -27,6 +27,7 @@ _WORD = r"""(?:[A-Za-z0-9_-]+|"(?:[^"\\]|\\.)*"|'[^']*')"""
 _DOTTED = rf"{_WORD}(?:\s*\.\s*{_WORD}){{0,{MAX_NESTING}}}"
 _HEADER = re.compile(rf"\s*(\[\[?)\s*({_DOTTED})\s*\]\]?\s*(?:#.*)?$")
 _ASSIGNMENT = re.compile(rf"\s*({_DOTTED})\s*=")
+_TOO_DEEP = re.compile(rf"(?m)(?:^[ \t\[]*+|[{{,][ \t]*+)(?:(?>{_WORD})[ \t]*\.[ \t]*){{64}}")
 _TYPOGRAPHY = str.maketrans("“”„‘’−–\u00a0\u202f\u2009\u3000", '"""\'\'--    ', "\u200b\u00ad")
 _EXPECTED = {
     "float_type": "a number",
@@ -107,6 +108,9 @@ def choose(word: str, choices: Iterable[str]) -> str:
 
 
 def _parse(text: str, file: Path, kind: str) -> tuple[str, dict[str, Any]]:
+    if deep := _TOO_DEEP.search(text):  # tomllib takes memory by the square of a key's length.
+        line = text.count("\n", 0, deep.end()) + 1
+        raise InputError(f"values are nested deeper than the limit of {MAX_NESTING}", file=file, line=line)
     # Text pasted from a chat or a PDF is mended only if it does not parse as it is.
     mended = re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text).translate(_TYPOGRAPHY)
     for attempt in dict.fromkeys((text, mended)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import itertools
 import os
 import time
@@ -23,27 +24,34 @@ _FILES = (
 def claimed_folder(out: str | os.PathLike[str] | None, name: str, seed: int) -> Iterator[Path]:
     """`out`, or a new folder under `runs/`. If the block writes nothing there, the claim is taken back.
 
-    Creating `inputs/` is the claim: of any number of processes that try, one succeeds.
+    The claim is a lock on the folder, so of any number of processes one gets it, and one that is killed loses it.
     """
     folder = _new_folder(name, seed) if out is None else Path(out)
     ours = out is None or not os.path.exists(folder)
     check_writable(folder)
-    try:
-        if any(os.path.lexists(folder / file) for file in _FILES):
-            raise FileExistsError
-        (folder / INPUTS).mkdir()
-    except FileExistsError:
-        hint = "Give a new folder with --out; hwm never overwrites."
-        raise InputError("this folder already holds a run, or files of one", file=folder, hint=hint) from None
-    except OSError as error:
-        raise unwritable(folder, error) from None
-    try:
+    with contextlib.ExitStack() as stack:
+        try:
+            (folder / INPUTS).mkdir(exist_ok=True)
+            stack.callback(os.close, lock := os.open(folder / INPUTS, os.O_RDONLY))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.callback(_tidy, folder, ours)
+            if any(os.path.lexists(folder / file) for file in _FILES) or any((folder / INPUTS).iterdir()):
+                raise FileExistsError
+        except (FileExistsError, BlockingIOError):
+            hint = "Give a new folder with --out; hwm never overwrites."
+            raise InputError(
+                "this folder already holds a run, or files of one", file=folder, hint=hint
+            ) from None
+        except OSError as error:
+            raise unwritable(folder, error) from None
         yield folder
-    finally:
-        with contextlib.suppress(OSError):  # Only what is empty goes.
-            (folder / INPUTS).rmdir()
-            if ours:
-                folder.rmdir()
+
+
+def _tidy(folder: Path, ours: bool) -> None:
+    with contextlib.suppress(OSError):  # Only what is empty goes.
+        (folder / INPUTS).rmdir()
+        if ours:
+            folder.rmdir()
 
 
 def _new_folder(name: str, seed: int) -> Path:

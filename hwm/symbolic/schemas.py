@@ -14,7 +14,7 @@ from hwm.symbolic.vocabulary import name_of
 
 MAX_COST = 1e9
 
-_FIELDS = (":parameters", ":precondition", ":effect")
+_FIELDS = (":parameters", ":vars", ":precondition", ":effect")
 
 
 def read_schema(node: Node, reader: ConditionReader, cost_function: str) -> Schema:
@@ -23,8 +23,10 @@ def read_schema(node: Node, reader: ConditionReader, cost_function: str) -> Sche
     name = name_of(node.tail[0], "an action")
     absent = Node(node.file, node.line)
     fields = _fields(node)
-    listed, precondition, effect = (fields.get(key, absent) for key in _FIELDS)
-    parameters = reader.vocabulary.parameters(listed.items)
+    listed, local, precondition, effect = (fields.get(key, absent) for key in _FIELDS)
+    # PDDL 1.2's `:vars` are further parameters. Their types must not reach back to untyped ones before them.
+    untyped = [Node(node.file, node.line, word) for word in ("-", "object")] if local.items else []
+    parameters = reader.vocabulary.parameters([*listed.items, *untyped, *local.items])
     scope = {parameter.name: parameter for parameter in parameters}
     condition = reader.condition(precondition, scope)
     effects = list(_EffectReader(reader, cost_function).read(effect, scope, TRUE, ()))

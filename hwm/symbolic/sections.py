@@ -40,6 +40,7 @@ def read_definition(path: str | os.PathLike[str], kind: str, warnings: list[str]
 def parse_definition(text: str, file: str, kind: str, warnings: list[str]) -> Definition:
     nodes = parse_definitions(text, file, warnings)
     for node in nodes:
+        node.items = [item for item in node.items if not _constrains_nothing(item)]
         refuse_dialect(node)
         if not node.tail or node.tail[0].head not in _KEYWORDS or not node.tail[0].tail:
             raise node.error(
@@ -57,6 +58,10 @@ def parse_definition(text: str, file: str, kind: str, warnings: list[str]) -> De
     node = wanted[0]
     name = " ".join(name_of(word, f"a {kind}") for word in node.tail[0].tail)
     return Definition(name, node, _sections(node, kind))
+
+
+def _constrains_nothing(section: Node) -> bool:
+    return section.head == ":constraints" and all(part.text in ("()", "(and)") for part in section.tail)
 
 
 def _sections(definition: Node, kind: str) -> dict[str, list[Node]]:

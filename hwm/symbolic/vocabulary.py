@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from hwm.errors import did_you_mean
 from hwm.symbolic.grounding import alternatives
@@ -25,8 +26,8 @@ def name_of(node: Node, what: str) -> str:
     return node.word
 
 
-def typed_list(nodes: Sequence[Node]) -> list[tuple[Node, Node | None]]:
-    """Pair each item of "a b - cube c" with its type, or with None."""
+def typed_list(nodes: Sequence[Node], types: Collection[str] = ()) -> list[tuple[Node, Node | None]]:
+    """Pair each item of "a b - cube c" with its type, or with None. `types` are those that are declared."""
     pairs: list[tuple[Node, Node | None]] = []
     waiting: list[Node] = []
     items = iter(nodes)
@@ -41,7 +42,7 @@ def typed_list(nodes: Sequence[Node]) -> list[tuple[Node, Node | None]]:
                 raise node.error("a type is missing after '-'", "Write it as: a b - cube.")
             pairs += [(item, kind) for item in waiting]
             waiting = []
-        elif node.word.endswith("-") and node is not nodes[-1] and not _dash_follows(node, nodes):
+        elif node.word.endswith("-") and _is_glued(node, nodes, types):
             kind = next(items)
             pairs += [(item, kind) for item in [*waiting, Node(node.file, node.line, node.word.rstrip("-"))]]
             waiting = []
@@ -50,9 +51,12 @@ def typed_list(nodes: Sequence[Node]) -> list[tuple[Node, Node | None]]:
     return pairs + [(item, None) for item in waiting]
 
 
-def _dash_follows(node: Node, nodes: Sequence[Node]) -> bool:
-    """Tell the name in "na- - ion" from the glued dash in "a b- cube"."""
-    return any(one is node and other.word == "-" for one, other in zip(nodes, nodes[1:], strict=False))
+def _is_glued(node: Node, nodes: Sequence[Node], types: Collection[str]) -> bool:
+    """Tell the glued dash in "a b- cube" from the names in "na- cl- - ion"."""
+    after = next((other for one, other in pairwise(nodes) if one is node), None)
+    if after is None or after.word.endswith("-"):
+        return False
+    return node.word.startswith("?") or not after.word or not types or after.word in types
 
 
 class Vocabulary:
@@ -116,7 +120,7 @@ class Vocabulary:
         return any(self.within(kind, type) and self.within(kind, other) for kind in self.supertypes)
 
     def declare_objects(self, nodes: Sequence[Node]) -> None:
-        for node, kind in typed_list(nodes):
+        for node, kind in typed_list(nodes, () if self.implicit_types else self.supertypes):
             name, type = name_of(node, "an object"), self.type_of(kind)
             known = self.objects.get(name, type)
             if self.within(type, known):
