@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.sim.rendering import render
+from hwm.sim.rendering import render, render_with_shadows
 from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
 from hwm.world.cameras import SPECTATOR, Camera
@@ -45,7 +45,8 @@ class BulletTwin:
         self._show(state)
         robot = self._scene.robot
         camera = (camera or SPECTATOR.fitted(robot)).placed(robot, state.joints, state.opening)
-        return render(self._stage.engine, replace(camera, size=size), self._shadows)[0]
+        camera, engine = replace(camera, size=size), self._stage.engine
+        return render_with_shadows(engine, camera) if self._shadows else render(engine, camera)[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
         """What the sensors would see of a state, for environments that give states and no pictures."""

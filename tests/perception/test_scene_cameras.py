@@ -1,5 +1,7 @@
 """Cameras that the scene file gives."""
 
+from pathlib import Path
+
 import pytest
 
 from hwm.episode.episode import open_arena, run_episode
@@ -7,18 +9,7 @@ from hwm.episode.settings import Settings
 from hwm.errors import InputError
 
 INIT = "(hand-empty) (on-table a) (on-table b) (clear a) (clear b)"
-CAMERAS = """
-[[camera]]
-name = "wrist"
-link = "panda_hand"
-position = [0.05, 0, 0]
-target = [0.05, 0, 1]
-size = [256, 256]
-fov = 1.2
-[[camera]]
-position = [1.15, 0.75, 1.0]
-target = [0.46, 0.04, 0.05]
-"""
+CAMERAS = Path(__file__).with_name("wrist-and-side.toml").read_text()
 
 
 def test_a_wrist_camera_rides_on_the_hand_and_serves_perception(own_problem):
@@ -38,7 +29,7 @@ def test_a_wrist_camera_rides_on_the_hand_and_serves_perception(own_problem):
         ('"panda_hand"', '"panda_hnad"', "no link 'panda_hnad'"),
         ("fov = 1.2", "fov = 60", "radians"),
         ("[0.05, 0, 1]", "[0.05, 0, 0]", "its own position"),
-        ('"wrist"', '"camera2"', "two cameras"),
+        ('"wrist"', '"side"', "two cameras"),
     ],
 )
 def test_a_camera_that_cannot_be_is_refused(own_problem, old, new, said):
