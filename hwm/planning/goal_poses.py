@@ -42,13 +42,13 @@ class GoalPoses:
             yield from slid_placements(self._scene, state, move)
             return
         if self.is_plain(state, move):
-            arranged = 0
+            arranged, nested = 0, False
             for placement in islice(self._arranged.options(state, move, later), _ARRANGED):
-                arranged += 1
+                arranged, nested = arranged + 1, placement is not None and placement.goal is not None
                 yield placement
             # A place that is full stays so however one looks at it, and a pose that is not packed fills it.
             if arranged and (
-                state.held != move.subject or (move.target != TABLE and company_of(move, later))
+                nested or state.held != move.subject or (move.target != TABLE and company_of(move, later))
             ):
                 return
             is_round = state.shape(

@@ -7,6 +7,7 @@ Turning it is then a roll of that array, and the gap between two is the largest 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -19,8 +20,11 @@ _COUNT, _TURN = 72, 3  # Directions, and how many of them lie between two turns 
 _ANGLES = np.arange(_COUNT) * math.tau / _COUNT
 _FAN = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 _STEP, _UNLIKE = 0.004, 0.015  # [m] between places that are tried, and between those that count as different.
-_BREADTH = 4
+_BREADTH, _TRIED = 4, 60  # Outlines that are tried for a later thing, and for the first.
+_SECTOR, _ALIKE = math.pi / 4, 2
 _BOXY = 0.7  # The share of its bounding box from which a thing is packed as that box.
+
+Place = tuple[float, float, float]
 
 
 def is_boxy(points: Array) -> bool:
@@ -29,14 +33,16 @@ def is_boxy(points: Array) -> bool:
     )
 
 
-def nested_places(
-    half: Array, taken: Sequence[Array], items: Sequence[Array], gap: float
-) -> Iterator[tuple[float, float, float]]:
+def nested_places(half: Array, taken: Sequence[Array], items: Sequence[Array], gap: float) -> Iterator[Place]:
     """The x, y and yaw of the first of `items` that leave room for the others. Each thing is given as points."""
     there, wanted = ([(points[:, :2] @ _FAN).max(axis=0) for points in each] for each in (taken, items))
-    for place, outline in islice(_options(half, there, wanted[0], gap), 4 * _BREADTH):
-        if _fits(half, [*there, outline], wanted[1:], gap):
-            yield place
+    turns = Counter[int]()
+    for places, outline in islice(_options(half, there, wanted[0], gap), _TRIED):
+        # The wrist cannot make every turn, so one that has been offered is not offered much more.
+        fresh = [place for place in places if turns[round(place[2] / _SECTOR)] < _ALIKE]
+        if fresh and _fits(half, [*there, outline], wanted[1:], gap):
+            turns.update(round(yaw / _SECTOR) for _, _, yaw in fresh)
+            yield from fresh
 
 
 def _fits(half: Array, taken: list[Array], items: Sequence[Array], gap: float) -> bool:
@@ -46,8 +52,8 @@ def _fits(half: Array, taken: list[Array], items: Sequence[Array], gap: float) -
 
 def _options(
     half: Array, taken: Sequence[Array], item: Array, gap: float
-) -> Iterator[tuple[tuple[float, float, float], Array]]:
-    """Free places with the outline there, those that keep most to one corner first."""
+) -> Iterator[tuple[list[Place], Array]]:
+    """Free outlines, those that keep most to one corner first, each with the places that give it."""
     places, outlines, quarter = [], [], _COUNT // 4
     for turn in range(0, _COUNT, _TURN):
         turned = np.roll(item, turn)
@@ -67,6 +73,6 @@ def _options(
     where, reach, long = np.concatenate(places), np.concatenate(outlines), int(half[1] > half[0])
     left = np.argsort(3 * where[:, long] + where[:, 1 - long] + reach[:, long * quarter], kind="stable")
     while len(left):
-        x, y, yaw = where[left[0]].tolist()
-        yield (x, y, yaw), reach[left[0]]
-        left = left[np.abs(reach[left] - reach[left[0]]).max(axis=1) > _UNLIKE]
+        unlike = np.abs(reach[left] - reach[left[0]]).max(axis=1)
+        yield [(x, y, yaw) for x, y, yaw in where[left[unlike < _STEP / 3]].tolist()], reach[left[0]]
+        left = left[unlike > _UNLIKE]

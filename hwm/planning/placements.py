@@ -164,7 +164,7 @@ class Placements:
                     found.append(place)
                     tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or crowds[0]) else None
                     yield from (Placement(floor @ Pose.at((*place[:2], drop)), tight, drop) for drop in drops)
-            nested = [] if found or crosswise else list(islice(self._nested(belief, move, crowd, taken), 6))
+            nested = [] if found or crosswise else list(islice(self._nested(belief, move, crowd, taken), 12))
             yield from nested
             if found or nested:
                 return
@@ -185,7 +185,7 @@ class Placements:
         if all(is_boxy(own(name)[1]) for name in (move.subject, *crowd, *taken)):
             return
         for gap in _NESTING:
-            for x, y, yaw in islice(nested_places(half, there, items, gap), 3):
+            for x, y, yaw in islice(nested_places(half, there, items, gap), 8):
                 place = floor @ Pose.at((x, y, 0), yaw)
                 goal = place @ Pose.at((0, 0, _AFLOAT - points[:, 2].min())) @ level
                 yield Placement(place, goal=goal, way_in=(goal.shifted((0, 0, max(LOWERING, walls + 0.01))),))
