@@ -51,7 +51,7 @@ def test_a_motion_that_is_taken_back_is_counted() -> None:
     world = KinderEnvironment(StandIn(jammed=True), "any", 0)
     before = world.sense().joints
     assert (world.step(Command(before + 0.05, 0.05)).joints == before).all()
-    assert world.undone == 1
+    assert world.undone == 3 and world.steps == 4
 
 
 def test_a_recorded_episode_is_not_run_again(tmp_path: Path) -> None:

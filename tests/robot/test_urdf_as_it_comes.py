@@ -1,6 +1,7 @@
 """Arms whose files are written as real makers write them."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import hwm
 from hwm.cli.app import main
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
+from hwm.robot.packages import locate
 from hwm.robot.robot_file import load_robot
 
 IIWA = (bundled_folder("assets") / "robots" / "iiwa.urdf").read_text()
@@ -114,3 +116,26 @@ def test_xacro_takes_its_arguments(tmp_path):
         written(tmp_path / "slim.toml", 'urdf = "arm.urdf.xacro"\nxacro_args = {travel = 0.03}')
     )
     assert wide.max_opening - slim.max_opening == pytest.approx(0.02, abs=0.001)
+
+
+def test_a_mesh_comes_from_the_package_that_is_named(tmp_path):
+    for package in ("arm", "gripper"):
+        (tmp_path / package / "meshes").mkdir(parents=True)
+        (tmp_path / package / "meshes" / "base.stl").touch()
+    assert locate("package://gripper/meshes/base.stl", tmp_path / "arm" / "r.urdf").parts[-3] == "gripper"
+    (tmp_path / "gripper").rename(tmp_path / "elsewhere")
+    with pytest.raises(InputError, match="Put the folder 'gripper'"):
+        locate("package://gripper/meshes/base.stl", tmp_path / "arm" / "r.urdf", ["arm"])
+
+
+def test_a_cup_stacks_boxes_that_no_fingers_take_and_breaks_under_too_much(tmp_path):
+    folder, keys = Path(__file__).with_name("wide-boxes"), f'urdf = "{BARE}"\ngripper = "suction"'
+    task, robot = (
+        hwm.load(folder / "domain.pddl", folder / "tower-4.pddl"),
+        written(tmp_path / "arm.toml", keys),
+    )
+    assert "wider than the gripper opens" in hwm.run(task).failure["message"]
+    assert hwm.run(task, robot=robot).success
+    scene = written(tmp_path / "heavy.toml", "[objects.b]\nmass = 12\nknown = false")
+    heavy = hwm.run(hwm.load(folder / "domain.pddl", folder / "tower-4.pddl", scene=scene), robot=robot)
+    assert not heavy.success and heavy.steps[0]["troubles"] and heavy.objects["b"]["position"][2] < 0.03

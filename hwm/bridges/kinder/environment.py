@@ -8,6 +8,7 @@ import numpy as np
 
 from hwm.bridges.kinder.link import Examiner
 from hwm.bridges.kinder.translation import Translation
+from hwm.geometry.pose import Array
 from hwm.world.environment import World
 from hwm.world.protocols import SQUEEZE, Command, Senses
 from hwm.world.scene import Scene, WorldState
@@ -29,14 +30,14 @@ class KinderEnvironment(World):
         self._translation = Translation(table, parked)
         self.scene, self.state = self._translation.scene, self._translation.state(parked)
         self._terminated = False
-        self.steps = 1
+        self.steps = self._ticks = 1
         self.undone = 0
         """How many motions KinDER took back, as it does with any that collides."""
 
     def sense(self) -> Senses:
         # KinDER has no forces. A grasp is felt as a full squeeze, and a collision only as a stall.
         squeeze = self.scene.robot.grip_force if self.state.held else 0.0
-        return Senses(self.steps * self.tick, self.state.joints, self.state.opening, squeeze, 0.0)
+        return Senses(self._ticks * self.tick, self.state.joints, self.state.opening, squeeze, 0.0)
 
     def truth(self) -> WorldState:
         return self.state
@@ -45,12 +46,21 @@ class KinderEnvironment(World):
         return self._terminated
 
     def step(self, command: Command) -> Senses:
-        before, hand = self.state.joints, -1.0 if command.opening == SQUEEZE else 1.0
-        answer = self._examiner.step([0.0, 0.0, 0.0, *(command.joints - before).tolist(), hand])
+        """KinDER takes a colliding motion back whole, where an arm would stop at the touch. So less is tried."""
+        way = command.joints - self.state.joints
+        for share in (1.0, 0.5, 0.25):
+            before = self.state.joints
+            self._act(share * way, command.opening)
+            undone = np.array_equal(self.state.joints, before) and np.abs(share * way).max() > _EXACT
+            self.undone += bool(undone)
+            if self.over or not undone:
+                break
+        self._ticks += 1
+        return self.sense()
+
+    def _act(self, way: Array, opening: float) -> None:
+        answer = self._examiner.step([0.0, 0.0, 0.0, *way.tolist(), -1.0 if opening == SQUEEZE else 1.0])
         self.steps, self.state = self.steps + 1, self._translation.state(answer)
         if self.state.held is None:  # KinDER's empty fingers never move; ours are only a part of the model.
-            self.state = replace(self.state, opening=min(command.opening, self.scene.robot.max_opening))
-        stayed = np.array_equal(self.state.joints, before)
-        self.undone += bool(stayed and np.abs(command.joints - before).max() > _EXACT)
+            self.state = replace(self.state, opening=min(opening, self.scene.robot.max_opening))
         self._terminated, self.over = answer.terminated, answer.terminated or self.steps >= _MOST_STEPS
-        return self.sense()

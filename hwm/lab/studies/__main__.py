@@ -21,6 +21,7 @@ NAMES = (
         "drift",
         "endurance",
         "everyday",
+        "export",
         "faults",
         "forecast",
     ),
