@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor, nn
 
 from hwm.geometry.pose import Array
+from hwm.motion.hand_control import FULL
 
 GIVEN = ("goal", "subgoal", "keyframe")
 """Each adds to those before it."""
@@ -19,10 +20,10 @@ _PICTURES = ("agentview_image", "robot0_eye_in_hand_image", "keyframe_image")
 _NUMBERS = ("robot0_eef_pos", "robot0_eef_quat", "robot0_gripper_qpos")
 _MARKS = ("subgoal", "keyframe", "keyframe_image")
 _WORDS, _WIDTH, _BATCH, _RATE = 12, 256, 64, 2e-3
-_AHEAD = 3  # Actions whose mean is learned, or a policy at rest would stay so.
+_AHEAD = 3  # Actions whose mean motion and last grip are learned, or a policy at rest would stay so.
 _EARLY = 2  # Rows by which the guide may go on to the next keyframe before the demonstrator has arrived.
 _SCALES = np.array([0.004, 0.02, 0.1, 0.4])  # [m]
-_JITTER = 0.001  # [m]
+_JITTER = 0.004  # [m]
 
 Batch = Mapping[str, Array]
 
@@ -32,7 +33,7 @@ class Policy(nn.Module):
 
     def __init__(self, given: str) -> None:
         super().__init__()
-        self._level = GIVEN.index(given)
+        self._sees_subgoal, self.sees_keyframe = given != "goal", given == "keyframe"
         self.words = nn.Embedding(4 * _WORDS, 32)
         self.eyes = nn.ModuleList([_Eye(6, 128), _Eye(3, 128)])
         sizes = (128 + 2 * 64 + 10 + 3 * len(_SCALES) + 8, _WIDTH, _WIDTH, _WIDTH)
@@ -43,14 +44,14 @@ class Policy(nn.Module):
 
     def forward(self, seen: Batch) -> Tensor:
         """The hand's motion, the logit of squeezing, and how far to open otherwise."""
-        words = np.column_stack([seen["goal"], seen["subgoal"] * (self._level > 0)]) + _WORDS * np.arange(4)
+        words = np.column_stack([seen["goal"], seen["subgoal"] * self._sees_subgoal]) + _WORDS * np.arange(4)
         told = self.words(torch.from_numpy(words)).flatten(1)
         side, wrist, imagined = (
             torch.from_numpy(seen[key]).permute(0, 3, 1, 2) / 128 - 1 for key in _PICTURES
         )
-        views = torch.cat([side, imagined * (self._level > 1)], dim=1), wrist
+        views = torch.cat([side, imagined * self.sees_keyframe], dim=1), wrist
         looks = [eye(view, told) for eye, view in zip(self.eyes, views, strict=True)]
-        numbers = np.hstack([_proprioception(seen), _way(seen) * (self._level > 1)])
+        numbers = np.hstack([_proprioception(seen), _way(seen) * self.sees_keyframe])
         return self.head(torch.cat([told, *looks, torch.from_numpy(numbers).float()], dim=1))
 
     @torch.no_grad()
@@ -124,14 +125,17 @@ def train(policy: Policy, data: Batch, steps: int, rng: np.random.Generator) -> 
         later = np.minimum(rows[:, None] + np.arange(_AHEAD), data["last"][rows, None])
         marked = later[np.arange(_BATCH), rng.integers(_EARLY + 1, size=_BATCH)]
         seen = {key: values[marked if key in _MARKS else rows] for key, values in data.items()}
-        seen["robot0_eef_pos"] = seen["robot0_eef_pos"] + rng.normal(0, _JITTER, (_BATCH, 3))
         motion, grip = (
-            torch.from_numpy(data["actions"][later, :6].mean(axis=1)),
-            torch.from_numpy(seen["actions"][:, 6]),
+            data["actions"][later, :6].mean(axis=1),
+            torch.from_numpy(data["actions"][later[:, -1], 6]),
         )
+        if policy.sees_keyframe:  # Had the keyframe been a little elsewhere, the hand would have gone there.
+            shift = rng.normal(0, _JITTER, (_BATCH, 3))
+            seen["keyframe"][:, :3] += shift
+            motion[:, :3] += shift / FULL[:3] / _AHEAD
         answer = policy(seen)
         loss = (
-            4 * nn.functional.smooth_l1_loss(answer[:, :6], motion, beta=0.02)
+            4 * nn.functional.smooth_l1_loss(answer[:, :6], torch.from_numpy(motion), beta=0.02)
             + nn.functional.binary_cross_entropy_with_logits(answer[:, 6], (grip > 0).float())
             + ((answer[:, 7] + grip).abs() * (grip < 0)).mean()
         )

@@ -27,7 +27,7 @@ from hwm.lab.export.export import Export
 from hwm.lab.imitation import GIVEN, Policy, read_demonstrations, train
 from hwm.lab.studies.harness import Study, rate
 
-HEIGHTS, _DEMONSTRATIONS, _PIXELS, _STEPS = (2, 3, 4, 5), 30, 64, 12_000
+HEIGHTS, _DEMONSTRATIONS, _PIXELS, _STEPS = (2, 3, 4, 5), 30, 64, 8000
 _LIMIT = 120  # Actions for each block of a tower; a demonstration takes about 40.
 
 
