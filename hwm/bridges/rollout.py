@@ -75,7 +75,9 @@ class Rollout:
                 joints = before.joints + (command.joints - before.joints) * tick / ticks
                 self.arena.step(Command(joints, command.opening))
         for _ in range(ticks):
-            self._watching = self._watching and self._turns.answer(None)
+            if self._watching:
+                self._watching = False  # It stays so if the agent raises.
+                self._watching = self._turns.answer(None)
         return self.arena.verdict_now()
 
     def observe(self) -> dict[str, Array]:

@@ -74,7 +74,7 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
     episode = _succeeded(LiveEpisode(problem, settings, rig=rig))
     still = np.append(np.zeros(6), actions[-1][6] if actions else 0.0).astype(np.float32)
     played, rows, states = list[Array](), list[dict[str, Array]](), list[Array]()
-    with closing(Rollout(problem, settings, guide=False, size=size)) as rollout:
+    with closing(Rollout(problem, replace(settings, timeout=None), guide=False, size=size)) as rollout:
         for action in chain(actions, repeat(still, _SETTLING)):
             played.append(action)
             rows.append(rollout.observe())
