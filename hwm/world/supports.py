@@ -166,7 +166,12 @@ def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
             over = (np.abs(local) < inset).all(axis=1)
             if shape.round and state.poses[y].tilt < 0.5:
                 over &= np.hypot(local[:, 0], local[:, 1]) < inset[0]
-            if over.any() and (shape.flat or touching(scene, state, x, y)):
+            # What stands level on the same floor is at most leant on.
+            stands = (
+                points[:, 2].min() < low[2] + 2 * TOUCH and np.abs(state.poses[x].rotation[2]).max() > 0.999
+            )
+            leans = stands and np.abs(state.poses[y].rotation[2]).max() < 0.999
+            if over.any() and (shape.flat or (touching(scene, state, x, y) and not leans)):
                 found.append(x)
     return found
 

@@ -9,7 +9,7 @@ from hwm.symbolic.task import Action
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
 from hwm.world.relations import RELATIONS, Fact, support
-from hwm.world.supports import inside, on, resting_on
+from hwm.world.supports import inside, on, resting_on, touching
 
 CUBE = (0.04, 0.04, 0.04)
 
@@ -97,3 +97,11 @@ def test_a_thing_that_lies_across_a_pad_it_would_fit_is_not_on_it(tabletop):
             bar=("box", (0.08, 0.04, 0.04), Pose.at((0.5, 0, 0.022), yaw)),
         )
         assert RELATIONS["on"].holds(scene, state, "bar", "mat") == expected
+
+
+def test_what_is_leant_on_does_not_rest_on_what_leans(tabletop):
+    leaning = Pose.from_angles((0.4645, 0, 0.0535), 0, 0.35, 0)
+    scene, state = tabletop(
+        post=("box", (0.04, 0.04, 0.12), (0.52, 0, 0.06)), rod=("box", (0.04, 0.04, 0.1), leaning)
+    )
+    assert touching(scene, state, "post", "rod") and resting_on(scene, state, "rod") == []
