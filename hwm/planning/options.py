@@ -136,7 +136,11 @@ class Options:
         if any(name not in query.state.poses for name in (following.subject, following.target) if name):
             return False
         searches = getattr(predictor, "searches", False)
-        return searches or not (_sets_down(following) and self.goal_poses.is_plain(query.state, following))
+        if searches or not (_sets_down(following) and self.goal_poses.is_plain(query.state, following)):
+            return True
+        # The usual grasps are from above, and none of those gets into a cupboard.
+        holder = query.state.shape(self._scene, str(following.target))
+        return following.relation == "in" and holder.joint is not None and not holder.cavities[0].moving
 
     def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
         if _sets_down(later[0]):
