@@ -60,7 +60,8 @@ class ManipulationEnv(EpisodeEnv[Rollout]):
     def step(self, action: Array) -> tuple[dict[str, Array], float, bool, bool, dict[str, Any]]:
         if self._episode is None:
             raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
-        verdict = self._episode.step(self._checked(action))
+        self._episode.step(self._checked(action))
+        verdict = self._episode.arena.verdict_now()
         seen, info = self._turn(self._episode)
         info |= {"success": verdict.success, "is_success": verdict.success, "q_score": verdict.q_score}
         return seen, float(verdict.success), verdict.success, self._episode.arena.over, info

@@ -15,7 +15,6 @@ from hwm.agent.watching import Aim, Watcher
 from hwm.bridges.turns import Turns
 from hwm.episode.arena import Over, Port
 from hwm.episode.episode import LiveEpisode, open_arena
-from hwm.episode.judge import Verdict
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Array
 from hwm.motion.hand_control import command_of
@@ -65,8 +64,8 @@ class Rollout:
         """Spent on physics and rendering."""
         return self.arena.world.physics_s + self.arena.world.render_s + self._render_s
 
-    def step(self, action: Array) -> Verdict:
-        """Let one period pass. The verdict is the judge's, were the episode to end now."""
+    def step(self, action: Array) -> None:
+        """Let one period pass."""
         self._before = before = self.arena.world.sense()
         command = command_of(self.scene.robot, action, before.joints, self._opening)
         self._opening, ticks = command.opening, round(PERIOD / self.arena.world.tick)
@@ -78,7 +77,6 @@ class Rollout:
             if self._watching:
                 self._watching = False  # It stays so if the agent raises.
                 self._watching = self._turns.answer(None)
-        return self.arena.verdict_now()
 
     def observe(self) -> dict[str, Array]:
         """Under robosuite's names."""

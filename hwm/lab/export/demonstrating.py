@@ -6,6 +6,7 @@ judge finds the goal reached once more.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -73,6 +74,7 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
 
     episode = _succeeded(LiveEpisode(problem, settings, rig=rig))
     still = np.append(np.zeros(6), actions[-1][6] if actions else 0.0).astype(np.float32)
+    last_step = max((attempt.start for attempt in episode.journal.attempts), default=0.0)
     played, rows, states = list[Array](), list[dict[str, Array]](), list[Array]()
     with closing(Rollout(problem, replace(settings, timeout=None), guide=False, size=size)) as rollout:
         for action in chain(actions, repeat(still, _SETTLING)):
@@ -82,7 +84,8 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
             states.append(
                 np.r_[trace.joints[-1], trace.opening[-1], trace.poses[-1].ravel(), trace.travel[-1]]
             )
-            if rollout.step(action.astype(float)).success:
+            rollout.step(action.astype(float))
+            if len(played) * PERIOD >= last_step and rollout.arena.verdict_now().success:
                 seen = {key: np.array([row[key] for row in rows]) for key in rows[0]}
                 made = _marked(
                     episode,
@@ -128,17 +131,19 @@ def _marked(
     """With a `camera`, the marks have its picture of each imagined keyframe."""
     scene, skills, count = episode.layout.scene, Skills(episode.settings.skills).names, len(actions)
     marks, step, reached = dict[str, Array](), np.full(count, -1), list[int]()
+    spent = episode.timing["physics_s"] + episode.timing["render_s"]
     with BulletTwin(scene) as twin:
         for number, first, last, aim in _aims(episode):
             own = dict(marks_of(scene, skills, aim.move, aim.keyframe))
             if camera is not None:
+                started = time.perf_counter()
                 own["keyframe_image"] = twin.picture(aim.state, camera.size, camera)
+                spent += time.perf_counter() - started
             for key, value in own.items():
                 marks.setdefault(key, np.repeat(value[None], count, axis=0))[first:last] = value
             step[first:last] = number
             reached += [last] * (aim.move is not None)
     steps = [str(attempt.subgoal) for attempt in episode.journal.attempts]
-    spent = episode.timing["physics_s"] + episode.timing["render_s"]
     keyframes = np.unique(np.minimum(np.array(reached, np.int64), count - 1))
     return Demonstration(
         episode.settings.seed, words, actions, {**seen, **marks}, states, steps, step, keyframes, {}, spent
@@ -153,6 +158,6 @@ def _aims(episode: Episode) -> Iterator[tuple[int, int, int, Aim]]:
     for number, attempt in enumerate(episode.journal.attempts):
         first = round(attempt.start / PERIOD)
         for effort in attempt.efforts:
-            for segment, time in zip(effort.motion_plan.segments, effort.arrivals, strict=False):
+            for segment, arrival in zip(effort.motion_plan.segments, effort.arrivals, strict=False):
                 aim = Aim(effort.motion_plan.move, segment.keyframe, segment.state)
-                yield number, first, (first := round(time / PERIOD)), aim
+                yield number, first, (first := round(arrival / PERIOD)), aim

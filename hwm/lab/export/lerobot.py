@@ -69,7 +69,12 @@ class LeRobotFolder:
         }
         for name, frames in films.items():
             # With a key frame at every other one, any frame is quick to fetch.
-            write_film(self._out / _VIDEO.format(video_key=name, **place), frames, _FPS, "-crf 18 -g 2")
+            write_film(
+                self._out / _VIDEO.format(video_key=name, **place),
+                frames,
+                _FPS,
+                "-crf 18 -g 2 -preset ultrafast",
+            )
             times = {"from_timestamp": 0.0, "to_timestamp": count / _FPS}
             row |= {f"videos/{name}/{key}": value for key, value in (place | times).items()}
         for name, values in (columns | films).items():

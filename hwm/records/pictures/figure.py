@@ -75,7 +75,10 @@ def draw_figure(
             first = run.steps[min(chosen) - 1]["start"] if min(chosen) else 0.0
             moments = np.arange(first, max(times) + 0.5 / _FPS, 1 / _FPS)
             write_film(
-                file, (picture(state_at(run.scene, run.trajectory, t)) for t in moments), _FPS, "-crf 18"
+                file,
+                (picture(state_at(run.scene, run.trajectory, t)) for t in moments),
+                _FPS,
+                "-crf 18 -preset veryfast",
             )
         elif file is not None:
             write_file(file, _encoded(sheet, file.suffix.lower()[1:]))

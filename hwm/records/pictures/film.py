@@ -12,13 +12,15 @@ from hwm.files.storage import replacing
 from hwm.geometry.pose import Array
 
 
-def write_film(file: Path, pictures: Iterable[Array], rate: int, quality: str = "-crf 24") -> None:
+def write_film(
+    file: Path, pictures: Iterable[Array], rate: int, quality: str = "-crf 24 -preset veryfast"
+) -> None:
     """The pictures are RGB, and of one size. An odd side gains a pixel."""
     import imageio_ffmpeg
 
     first = next(frames := iter(pictures))
     source = f"-f rawvideo -pix_fmt rgb24 -s {first.shape[1]}x{first.shape[0]} -r {rate} -i -"
-    codec = f"-c:v libx264 -preset veryfast {quality} -pix_fmt yuv420p -movflags +faststart -threads 1"
+    codec = f"-c:v libx264 {quality} -pix_fmt yuv420p -movflags +faststart -threads 1"
     even = ("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2")
     with replacing(file) as partial:
         command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *source.split(), *even, *codec.split()]
