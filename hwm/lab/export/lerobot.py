@@ -86,10 +86,12 @@ class LeRobotFolder:
         self.seeds.add(demo.seed)
 
     def close(self) -> None:
+        import pandas  # LeRobot takes the task's words from a data frame's index.
+
         if not self._rows:
             return
         features, meta = self._about["features"], self._out / "meta"
-        _write_table(meta / "tasks.parquet", {"task_index": [0]}, [self._about["words"]])
+        _write_table(meta / "tasks.parquet", pandas.DataFrame({"task_index": [0]}, [self._about["words"]]))
         write_json(meta / "stats.json", {name: self._pooled(name) for name in features})
         info = {
             "codebase_version": "v3.0",
@@ -180,7 +182,7 @@ def _statistics(values: Array) -> dict[str, Array]:
     """Of pictures, for each colour, in 0..1."""
     is_film = values.ndim == 4
     rows = (
-        values[::4, ::4, ::4].reshape(-1, 3) / 255
+        values[::8, ::4, ::4].reshape(-1, 3) / 255
         if is_film
         else values.reshape(len(values), -1).astype(float)
     )
@@ -190,17 +192,20 @@ def _statistics(values: Array) -> dict[str, Array]:
         "mean": rows.mean(axis=0),
         "std": rows.std(axis=0),
     }
-    found |= {f"q{share:02d}": np.percentile(rows, share, axis=0) for share in _QUANTILES}
+    found |= zip(
+        (f"q{share:02d}" for share in _QUANTILES), np.percentile(rows, _QUANTILES, axis=0), strict=True
+    )
     return {k: v.reshape(3, 1, 1) if is_film else v for k, v in found.items()} | {
         "count": np.array([len(values)])
     }
 
 
-def _write_table(file: Path, columns: Mapping[str, list[Any]], index: list[str] | None = None) -> None:
-    import pandas
+def _write_table(file: Path, columns: Any) -> None:
+    import pyarrow
+    from pyarrow import parquet
 
     with replacing(file) as partial:
-        pandas.DataFrame(columns, index).to_parquet(partial, index=index is not None)
+        parquet.write_table(pyarrow.table(columns), partial, use_dictionary=False, write_statistics=False)
 
 
 def _read_row(file: Path) -> dict[str, Any]:
