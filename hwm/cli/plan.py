@@ -48,17 +48,11 @@ def plan(
         raise typer.Exit(error.exit_code) from None
     steps, language = list(map(str, found)), advice.record(found).summary if advice else {}
     costs = [effects.cost for effects in map(task.effects, found) if effects]
+    priced = any(schema.costs for schema in task.schemas.values())
     if as_json:
-        print_json(
-            {
-                "plan": steps,
-                "costs": costs,
-                "cost": sum(costs),
-                **({"language": language} if language else {}),
-            }
-        )
+        prices = {"costs": costs, "cost": sum(costs)} if priced else {}
+        print_json({"plan": steps, **prices, **({"language": language} if language else {})})
     elif steps:
-        priced = any(schema.costs for schema in task.schemas.values())
         for step, cost, author in zip_longest(steps, costs, language.get("plan_authors") or ()):
             notes = [f"cost {cost:.10g}"] * priced + [f"by {author}"] * bool(author)
             say(f"{step}  ; {', '.join(notes)}" if notes else step)
