@@ -140,8 +140,8 @@ def parts_distance(rows: Array, faces: Array, starts: Array, points: Array) -> t
 
 
 @njit(cache=True)
-def least_distance(rows: Array, points: Array, horizon: float) -> float:
-    """From any of the points to any of the solids, or else `horizon`."""
+def least_distance(rows: Array, faces: Array, starts: Array, points: Array, horizon: float) -> float:
+    """From any of the points to any of the solids, or else `horizon`. Hulls are given as for `parts_distance`."""
     least, radius, middle = horizon, 0.0, points.sum(axis=0) / len(points)
     for n in range(len(points)):
         a, b, c = points[n, 0] - middle[0], points[n, 1] - middle[1], points[n, 2] - middle[2]
@@ -150,8 +150,12 @@ def least_distance(rows: Array, points: Array, horizon: float) -> float:
         if solid_distance(rows, i, middle[0], middle[1], middle[2])[0] - radius < least:
             for n in range(len(points)):
                 x, y, z = points[n, 0], points[n, 1], points[n, 2]
-                if ball_gap(rows, i, x, y, z) < least:
-                    least = min(least, solid_distance(rows, i, x, y, z)[0])
+                if ball_gap(rows, i, x, y, z) >= least:
+                    continue
+                distance = solid_distance(rows, i, x, y, z)[0]
+                if distance < least and starts[i] < starts[i + 1]:
+                    distance = _hull_distance(faces[starts[i] : starts[i + 1]], x, y, z)[0]
+                least = min(least, distance)
     return least
 
 

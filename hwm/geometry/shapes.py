@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from hwm.geometry.distance import (
     CYLINDER,
     ROW,
     SPHERE,
+    least_distance,
     moved_rows,
     parts_distance,
     solid_row,
@@ -240,7 +241,14 @@ class Shape:
         """Signed distances to the parts and outward normals, all in the shape's frame."""
         if not self._hulls:
             return union_distance(self.rows(travel), points)
-        return self._nearest(self._solids, points, travel)
+        return self._nearest({side: each.field for side, each in self._solids.items()}, points, travel)
+
+    def gap(self, points: Array, travel: float, horizon: float) -> float:
+        """The least of those distances, or else `horizon`. The lower that is, the quicker."""
+        for moving, solids in self._solids.items():
+            local = self.joint.motion(travel).local(points) if moving and self.joint else points
+            horizon = least_distance(*solids, np.ascontiguousarray(local, dtype=float), horizon)
+        return horizon
 
     def visible_distance(self, points: Array, travel: float = 0.0) -> tuple[Array, Array]:
         """The same for the surface that a camera sees."""
@@ -280,12 +288,10 @@ class Shape:
         return [part.mesh.moved(part.pose) for part in self.parts if part.mesh is not None]
 
     @cached_property
-    def _solids(self) -> dict[bool, _Field]:
+    def _solids(self) -> dict[bool, _Solids]:
         moving = np.array([part.moving for part in self.parts])
         return {
-            side: _solid_field(
-                [part for part in self.parts if part.moving == side], self._rows[moving == side]
-            )
+            side: _solids_of([part for part in self.parts if part.moving == side], self._rows[moving == side])
             for side in sorted(set(moving.tolist()))
         }
 
@@ -322,13 +328,18 @@ def centroid(parts: Iterable[Part]) -> Array:
     return sum((volume / total * centre for volume, centre in bulks if total), np.zeros(3))
 
 
-def _solid_field(parts: list[Part], rows: Array) -> _Field:
+class _Solids(NamedTuple):
+    rows: Array
+    faces: Array
+    starts: Array
+
+    def field(self, points: Array) -> tuple[Array, Array]:
+        return parts_distance(*self, np.ascontiguousarray(points, dtype=float))
+
+
+def _solids_of(parts: list[Part], rows: Array) -> _Solids:
     faces = [np.empty((0, 13)) if p.mesh is None else _face_rows(p.mesh.moved(p.pose)) for p in parts]
-    return partial(_to_solids, rows, np.concatenate(faces), np.cumsum([0, *map(len, faces)]))
-
-
-def _to_solids(rows: Array, faces: Array, starts: Array, points: Array) -> tuple[Array, Array]:
-    return parts_distance(rows, faces, starts, np.ascontiguousarray(points, dtype=float))
+    return _Solids(rows, np.concatenate(faces), np.cumsum([0, *map(len, faces)]))
 
 
 def _face_rows(hull: Mesh) -> Array:

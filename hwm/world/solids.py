@@ -29,7 +29,7 @@ class Solids:
                 corners = np.concatenate([corners, shape.joint.motion(travel).apply(corners)])
             box = pose.apply(corners)
             self._hulls.append((shape, pose, travel, box.min(axis=0) - _HORIZON, box.max(axis=0) + _HORIZON))
-        self._rows = np.concatenate(rows)
+        self._plain = (plain := np.concatenate(rows)), np.empty((0, 13)), np.zeros(len(plain) + 1, np.int64)
 
     def gap(self, points: Array, needed: float = -math.inf) -> float:
         """The least signed distance, in [m]. One that is under `needed` may be given before the least is found."""
@@ -39,8 +39,8 @@ class Solids:
             and (rough := self.gap(points[:: len(points) // _FEW + 1])) < needed
         ):
             return rough
-        least = least_distance(self._rows, np.ascontiguousarray(points, dtype=float), _HORIZON)
+        least = least_distance(*self._plain, np.ascontiguousarray(points, dtype=float), _HORIZON)
         for shape, pose, travel, low, high in self._hulls if least >= needed else ():
             if len(close := points[((points > low) & (points < high)).all(axis=1)]):
-                least = min(least, shape.distance(pose.local(close), travel)[0].min())
+                least = shape.gap(pose.local(close), travel, least)
         return float(least)
