@@ -19,6 +19,7 @@ _CELLS = 48
 _NARROWEST, _SHALLOWEST, _SHELF = 0.012, 0.004, 0.025  # [m]; under a ceiling, the last is the narrowest.
 _LEAST_SHARE = 0.05  # Of the largest room: anything smaller is a gap between parts.
 _LEAKY = 0.1  # The share of a floor that may be holes.
+_SLIT, _SLATTED = 0.1, 0.03  # Shares of a floor: of its width for one slit, and of its area for all.
 _ROUNDNESS = 0.88  # A disc fills 79% of its square.
 
 
@@ -59,6 +60,7 @@ class _Grid:
             ticks, half = self.ticks[axis], self.cell[axis] / 2
             met = ((enter[..., None] < ticks + half) & (leave[..., None] > ticks - half)).any(axis=0)
             solid |= np.moveaxis(met, 2, axis)
+        solid = _without_slits(solid, self.cell)
         for axis in range(3):
             back = np.flip(np.logical_or.accumulate(np.flip(solid, axis), axis), axis)
             blocked.append((np.logical_or.accumulate(solid, axis), back))
@@ -102,6 +104,17 @@ class _Grid:
         ahead = sign * (self.lines[axis][sign < 0][:, outermost] - here)
         gap = float(np.median(np.where(ahead > 0, ahead, np.inf).min(axis=0)))
         return here + sign * (gap if gap < 3 * self.cell[axis] else self.cell[axis] / 2)
+
+
+def _without_slits(solid: Array, cell: Array) -> Array:
+    """The gaps in a floor of slats, as a crate has, are no holes: nothing worth holding falls through them."""
+    from scipy.ndimage import binary_closing, binary_fill_holes
+
+    widest = np.ceil(np.minimum(_NARROWEST / cell[:2], _SLIT * _CELLS)).astype(int)
+    closed = solid | binary_closing(solid, np.ones((*(widest + 1), 1)))
+    covered = np.asarray(solid.any(axis=2))
+    slits = binary_fill_holes(covered) & ~covered & closed.any(axis=2)
+    return closed if slits.mean() > _SLATTED else solid
 
 
 def _rooms(walled: Array) -> Array:

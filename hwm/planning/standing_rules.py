@@ -11,7 +11,7 @@ from hwm.errors import NoPlan
 from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.task import Action, Plan, State
 from hwm.world.binding import Binding
-from hwm.world.relations import LOCATING, Fact
+from hwm.world.relations import LOCATING, RELATIONS, Fact
 from hwm.world.scene import Scene
 
 
@@ -58,7 +58,8 @@ class StandingRules:
         thing, place = bodies[fact.args[0]], bodies[fact.args[-1]]
         if thing.fixed and not (fact.relation == "holding" and thing.shape.has_handle):
             return f"{thing.name} is fixed"
-        if fact.relation == "in" and place.known and place.shape.cavity is None:
+        usual = self._binding.relations["in"] is RELATIONS["in"]  # A user's `in` may need no room.
+        if fact.relation == "in" and usual and place.known and place.shape.cavity is None:
             return f"{place.name} has no room inside"
         return None
 
