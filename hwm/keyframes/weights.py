@@ -55,17 +55,19 @@ class Model:
     def predictors(
         self, loops: int | None = None, skills: Skills | None = None, doubted: bool = True
     ) -> list[Predictor]:
-        """In the order in which to ask them. The last offers what the network has `doubted`, unless that is False."""
-        usual = [
-            self.predictor(depth, skills=skills) for depth in (loops or _USUAL_LOOPS, loops or FULL_LOOPS)
-        ]
-        last = [self.predictor(loops or FULL_LOOPS, True, skills)] * doubted
+        """In the order in which to ask them. The last offers what the network has `doubted`, unless that is False.
+
+        With a contact network, `loops` buys rounds of optimising, since looping the keyframe network adds nothing.
+        """
         if self.contact is None:
-            return [*usual[: 1 if loops else 2], *last]
+            depths = [loops] if loops else [_USUAL_LOOPS, FULL_LOOPS]
+            last = [self.predictor(depths[-1], True, skills)] * doubted
+            return [*(self.predictor(depth, skills=skills) for depth in depths), *last]
+        usual, last = self.predictor(1, skills=skills), [self.predictor(1, True, skills)] * doubted
         rounds = (loops or _USUAL_LOOPS) - 1
         return [
-            OptimisingPredictor(usual[0], self.contact, _SEEDS, rounds, content=True),
-            OptimisingPredictor(usual[1], self.contact, _SEEDS, rounds),
+            OptimisingPredictor(usual, self.contact, _SEEDS, rounds, content=True),
+            OptimisingPredictor(usual, self.contact, _SEEDS, rounds),
             *(OptimisingPredictor(each, self.contact, 6 * _SEEDS, rounds, searches=True) for each in last),
         ]
 

@@ -47,6 +47,6 @@ def test_an_ablated_forecast_ranks_nothing_and_leaves_the_shipped_weights_alone(
     whole = load_model().predictors()[1]
     chances = [
         {c.outcome.chance for c in each.predict(*given)}
-        for each in (ablation.REMOVED["no-forecast"](whole), whole)
+        for each in (ablation.CHANGED["no-forecast"](whole), whole)
     ]
     assert chances[0] == {0.5} and len(chances[1]) > 5

@@ -16,6 +16,7 @@ import numpy as np
 from hwm.agent.agent import Parts
 from hwm.episode.settings import Settings
 from hwm.files.storage import write_json
+from hwm.keyframes.network import FULL_LOOPS
 from hwm.keyframes.optimising import OptimisingPredictor
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.weights import load_model
@@ -38,8 +39,8 @@ def _without_forecast(predictor: OptimisingPredictor) -> OptimisingPredictor:
     return replace(predictor, contact=replace(predictor.contact, network=network))
 
 
-def _without_loop(predictor: OptimisingPredictor) -> OptimisingPredictor:
-    return replace(predictor, usual=load_model().predictor(1, unlikely=predictor.searches))
+def _with_loop(predictor: OptimisingPredictor) -> OptimisingPredictor:
+    return replace(predictor, usual=load_model().predictor(FULL_LOOPS, unlikely=predictor.searches))
 
 
 class _Antipodal:
@@ -51,18 +52,18 @@ class _Antipodal:
 
 
 DEFAULT, _ALONE = "learned", "keyframes-alone"
-REMOVED: Mapping[str, Callable[[OptimisingPredictor], OptimisingPredictor]] = MappingProxyType(
+CHANGED: Mapping[str, Callable[[OptimisingPredictor], OptimisingPredictor]] = MappingProxyType(
     {
         "no-forecast": _without_forecast,
         "no-optimisation": lambda each: replace(each, rounds=0),
         "no-neighbours": lambda each: replace(each, contact=replace(each.contact, sees_neighbours=False)),
-        "no-loop": _without_loop,
+        "looped": _with_loop,
         "one-correction": lambda each: replace(each, contact=replace(each.contact, loops=1)),
     }
 )
 ROWS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
     {
-        **{name: {} for name in (DEFAULT, *REMOVED)},
+        **{name: {} for name in (DEFAULT, *CHANGED)},
         "loops-8": {"loops": 8},
         "open-loop": {"open_loop": True},
         "sampled": {"predictor": "sampled"},
@@ -84,9 +85,9 @@ _LEGEND = (
 def _ablated(row: str, parts: Parts) -> Parts:
     if row == _ALONE:
         return replace(parts, predictors=replace(load_model(), extras={}).predictors(), outcomes=None)
-    if row not in REMOVED:
+    if row not in CHANGED:
         return parts
-    predictors = [REMOVED[row](each) for each in parts.predictors if isinstance(each, OptimisingPredictor)]
+    predictors = [CHANGED[row](each) for each in parts.predictors if isinstance(each, OptimisingPredictor)]
     return replace(parts, predictors=predictors, outcomes=predictors[0].contact)
 
 
