@@ -88,7 +88,8 @@ class FastLoop:
             return state, tracker.shift(step, state, segment.opening, limit)
         gripping = segment.opening == SQUEEZE and keyframe.carries and segment.state.opening > 0
         reach = tracker.reach(segment.guide, segment.surroundings)
-        trouble = tracker.run(reach, segment.opening, limit, gripping, exact=segment.works_fingers)
+        exact = segment.works_fingers or keyframe.motion == "joint"
+        trouble = tracker.run(reach, segment.opening, limit, gripping, exact)
         # Touching down a little early is what a release, a press and a shut drawer are for.
         hand = tracker.tool().position
         short, above = math.dist(hand, keyframe.gripper.position), hand[2] - keyframe.gripper.position[2]

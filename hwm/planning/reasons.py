@@ -80,8 +80,8 @@ def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
 
 def _visited(scene: Scene, state: Belief, name: str) -> list[Array]:
     """A handle's ends, or else the middle of a body's top and its point that is nearest the robot."""
-    if state.shape(scene, name).has_handle:
-        return [handle_frame(scene, name, share).position for share in (0.0, 0.9)]
+    if (shape := state.shape(scene, name)).has_handle and shape.joint is not None:
+        return [handle_frame(scene, name, share).position for share in (0.0, shape.joint.open_at)]
     low, high = bounds(scene, state, name)
     return [
         np.array([*place[:2], high[2] + 0.01])

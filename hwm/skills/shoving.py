@@ -25,6 +25,7 @@ _SHUT, _PLAY, _RUN_UP = (
     0.03,
 )  # [m]: between the fingers, from them to the face, and before that.
 _FRONT = 0.06  # [m] behind the handle, within which a face belongs to the front.
+_SQUARELY = 0.75  # The least cosine between a push and its face. With less, the fingers glance off.
 _GRID = np.array(list(product((-0.5, -0.3, 0, 0.3, 0.5), repeat=3)))
 _FACES = _GRID[(np.abs(_GRID) == 0.5).sum(axis=1) == 1]  # Of a unit box, well within their edges.
 
@@ -59,11 +60,14 @@ def shoves(scene: Scene, belief: Belief, move: Move, aim: float) -> Iterator[Can
 def _spots(shape: Shape, joint: Joint, share: float, sign: float) -> Iterator[tuple[Array, Array, float]]:
     """Points of the front on which a push moves it that way, the direction of the push, and its leverage."""
     points = np.concatenate([part.pose.apply(_FACES * part.size) for part in shape.parts if part.moving])
+    depths, normals = shape.distance(points)
+    points -= depths[:, None] * normals  # The box of a round part is mostly air.
     ways = sign * (joint.motion(0.001).apply(points) - points)
     levers = np.linalg.norm(ways, axis=1)
     ways /= np.maximum(levers, 1e-12)[:, None]
     before = points[:, None] - np.array([0.002, 0.01, 0.02, 0.04])[:, None] * ways[:, None]
     bare = (shape.distance(before.reshape(-1, 3))[0].reshape(len(points), -1) > 0.0015).all(axis=1)
+    bare &= np.einsum("nd,nd->n", normals, ways) < -_SQUARELY
     chosen = np.flatnonzero(
         bare & (levers > 0.4 * levers.max()) & (joint.handle.local(points)[:, 0] < _FRONT)
     )

@@ -13,14 +13,16 @@ from itertools import count, islice
 import numpy as np
 
 from hwm.bridges.libero.inventory import Inventory
+from hwm.bridges.libero.things import LENIENCE
 from hwm.bridges.libero.translation import Translation
 from hwm.geometry.pose import Array, Pose
 from hwm.world import proposals
-from hwm.world.relations import RELATIONS, Relation
+from hwm.world.relations import RELATIONS, Relation, is_closed
 from hwm.world.scene import TABLE, Scene, WorldState, bounds
 from hwm.world.supports import touching
 
 _CENTRED, _MARGIN = 0.03, 0.008  # [m]: between the origins of a thing and what it is on, and kept from edges.
+_STRICTER = LENIENCE / 0.95
 _SINK = 0.004  # [m] by which a thing may seem lower or higher than it is.
 
 
@@ -37,7 +39,7 @@ class Meanings:
     """For the pairs that the goal names. Any other has hwm's usual meaning."""
 
     def __init__(self, inventory: Inventory, translation: Translation) -> None:
-        self._inventory, self._aims = inventory, translation.aims
+        self._inventory, self._aims, self._shut = inventory, translation.aims, translation.shut
 
     def relations(self) -> dict[str, Relation]:
         return {
@@ -47,7 +49,14 @@ class Meanings:
             "in": Relation(
                 2, lambda *given: self._holds("in", *given), propose=lambda *given: self._poses("in", *given)
             ),
+            "closed": Relation(1, self._is_closed),
         }
+
+    def _is_closed(self, scene: Scene, state: WorldState, x: str) -> bool:
+        """What only started shut may be a little ajar. What the goal wants shut may not."""
+        if x in self._shut:
+            state = replace(state, travel={x: state.travel.get(x, 0.0) * _STRICTER})
+        return is_closed(scene, state, x)
 
     def _holds(self, relation: str, scene: Scene, state: WorldState, x: str, y: str) -> bool:
         word, region = self._aims.get((x, y), (None, None))

@@ -16,9 +16,8 @@ from hwm.geometry.stability import turned_up
 from hwm.tasks.model_file import Link, Model
 from hwm.tasks.models import Piece, pieces_of
 
-_DOUBT = (
-    0.03  # The share of a travel by which a look may be off. LIBERO starts drawers only just open or shut.
-)
+# LIBERO starts drawers only just open or shut, and a look may be off by this share of a travel.
+_DOUBT, LENIENCE = 0.03, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,5 +98,5 @@ def _joint(joint: Mapping[str, Any], into: Pose) -> Joint:
         abs(travel),
         Pose(),
         open_at=joint["open_at"] - _DOUBT if "open_at" in joint else OPEN,
-        closed_at=1.5 * joint["closed_at"] if "closed_at" in joint else CLOSED,
+        closed_at=LENIENCE * joint["closed_at"] if "closed_at" in joint else CLOSED,
     )

@@ -19,6 +19,8 @@ class Translation:
     """The regions that stand still and are bodies of the scene, each with LIBERO's word for being there."""
     aims: Mapping[tuple[str, str], tuple[str, str | None]]
     """For each thing and body that the goal joins: LIBERO's word, and the region if it names one."""
+    shut: frozenset[str]
+    """The drawers, doors and knobs that the goal wants closed."""
 
 
 def translate(bddl: Bddl, inventory: Inventory) -> Translation:
@@ -59,7 +61,10 @@ def translate(bddl: Bddl, inventory: Inventory) -> Translation:
         f"; From a BDDL file: {bddl.language}\n(define (problem task) (:domain libero)\n"
         f"  (:objects\n    {objects})\n  (:init\n    {start})\n  (:goal (and\n    {end})))\n"
     )
-    return Translation(text, regions, aims)
+    closing = (atom.tail[0].word for atom in bddl.goal if atom.head in ("close", "turnoff"))
+    return Translation(
+        text, regions, aims, frozenset(x for name in closing for x in inventory.movers_of(name))
+    )
 
 
 def _place(atom: Node, inventory: Inventory) -> tuple[str, str]:
