@@ -11,6 +11,7 @@ from hwm.robot.gripper import FLIP
 from hwm.world.keyframe import Candidate
 from hwm.world.subgoal import Move
 
+ALIKE = 0.35
 _FAILURE = 30.0  # [rad] of turning the wrist that one failure is as bad as.
 
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
@@ -29,11 +30,16 @@ def _turn(a: Pose, b: Pose) -> float:
     return min(a.angle(b), a.angle(b @ FLIP))
 
 
-def alike(a: Candidate, b: Candidate) -> bool:
-    """Whether two candidates are the same way to make a move, give or take a fresh look."""
+def unlikeness(a: Candidate, b: Candidate) -> float:
+    """How far apart their contacts are, in [rad], with a decimetre counting as one."""
     first, second = (c.keyframes[min(1, len(c.keyframes) - 1)] for c in (a, b))
     turn = first.gripper.angle(second.gripper) if first.carries else _turn(first.gripper, second.gripper)
-    return turn + 10 * first.gripper.distance(second.gripper) < 0.35
+    return turn + 10 * first.gripper.distance(second.gripper)
+
+
+def alike(a: Candidate, b: Candidate) -> bool:
+    """Whether two candidates are the same way to make a move, give or take a fresh look."""
+    return unlikeness(a, b) < ALIKE
 
 
 def alike_grips(a: Pose, b: Pose) -> bool:

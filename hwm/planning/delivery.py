@@ -31,6 +31,7 @@ _LIFTS = (0.006, 0.012)  # [m] at which a thing is slid in from the side.
 _DROPS = (0.003, 0.007, 0.012)  # [m]
 _DROPS_IN = (0.02, 0.03, 0.045, 0.06, 0.08, 0.1)  # Only into something, or down a peg.
 _SLANTS = ((0.25, 0.0), (0.3, 0.012), (0.5, 0.016))  # [rad], and [m] that it is lifted first.
+_SLIPPED = 0.015  # [m]
 _UP = np.array([0, 0, 1.0])
 
 
@@ -138,3 +139,18 @@ class Delivery:
             if length > LOWERING - 1e-6 and gap > _OPEN:
                 return float(length)
         return None
+
+
+def for_the_same_hand(scene: Scene, spot: Placement, then: Belief, now: Belief) -> Iterator[Placement]:
+    """If a thing lies a little otherwise in the fingers than it was imagined, where the hand's old way takes it."""
+    name = str(now.held)
+    if spot.goal is None or then.held != name:
+        return
+    before, after = (scene.robot.tool(each.joints).inverse() @ each.poses[name] for each in (then, now))
+    if not 0.001 < before.distance(after) + 0.05 * before.angle(after) < _SLIPPED:
+        return
+    slip, corners = before.inverse() @ after, now.shape(scene, name).corners
+    rise = (spot.goal @ slip).apply(corners)[:, 2].min() - spot.goal.apply(corners)[:, 2].min()
+    goal, *way_in = ((pose @ slip).shifted(max(0.0, -rise) * _UP) for pose in (spot.goal, *spot.way_in))
+    floor = spot.pose.shifted(goal.position - spot.goal.position)
+    yield replace(spot, pose=floor, drop=spot.drop + max(0.0, rise), goal=goal, way_in=tuple(way_in))

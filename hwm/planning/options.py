@@ -7,8 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice, tee
 
+import numpy as np
+
 from hwm.geometry.pose import Array, Pose
-from hwm.planning.candidates import Ranking, alike, alike_grips, likely_and_near, same
+from hwm.planning.candidates import ALIKE, Ranking, alike, alike_grips, likely_and_near, same, unlikeness
+from hwm.planning.delivery import for_the_same_hand
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import SPARE, GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
@@ -19,7 +22,7 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
 _PLACEMENTS, _CHECKS = 24, 20  # Tried for one move, and for each of those with one predictor.
-_WAITING = 6
+_WAITING, _LAST_RESORTS = 6, 10
 
 
 @dataclass(eq=False)
@@ -79,18 +82,33 @@ class Options:
         if move.takes and self.checker.collisions.enabled and is_too_heavy(self._scene, state, move.subject):
             query.rejections.append(Rejection("too-heavy", state=state))
             return
-        copies = tee(self._placements(query), len(self._predictors))
+        copies, doubtful = tee(self._placements(query), len(self._predictors)), list[MotionPlan]()
+        doubt = partial(self._doubt, query)
         for predictor, placements in zip(self._predictors, copies, strict=True):
+            most = len(doubtful) + _LAST_RESORTS
             for motion_plan in chain.from_iterable(self._at(query, predictor, each) for each in placements):
-                found = True
-                yield motion_plan
+                if not any(doubt(motion_plan)):
+                    found = True
+                    yield motion_plan
+                elif len(doubtful := [*doubtful, motion_plan]) == most:
+                    break
             # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
             if found and not move.takes:
-                return
+                break
+        found |= bool(doubtful)
+        yield from sorted(doubtful, key=doubt)
         if not found:  # With one such grasp, the move that follows can say what is wrong.
             yield from islice(self._checked(query, move, query.useless[:_CHECKS]), 1)
         if not query.rejections and not found and not query.useless:
             query.rejections.append(self.goal_poses.why_none(state, move))
+
+    def _doubt(self, query: Query, motion_plan: MotionPlan) -> tuple[bool, float]:
+        """Whether it is like a shunned way, and how much it strains the arm. Such a one waits for all others."""
+        ends = np.array([segment.guide[-1] for segment in motion_plan.segments])
+        # What was chosen for want of a better way is not weighed again.
+        settled = query.hint is not None and alike(motion_plan.candidate, query.hint.candidate)
+        strain = 0.0 if settled else round(self._scene.robot.strain(ends), 1)
+        return any(alike(motion_plan.candidate, other) for other in query.shunned), strain
 
     def _placements(self, query: Query) -> Iterator[Placement | None]:
         state, move, hint = query.state, query.move, query.hint
@@ -98,6 +116,8 @@ class Options:
             anchor = move.target or move.subject
             if anchor in self._scene.fixtures or (move.target is None and spot.goal is not None):
                 yield spot
+                if move.releases:
+                    yield from for_the_same_hand(self._scene, spot, hint.segments[0].state, state)
             elif spot.goal is not None:  # It goes with its target, wherever that is now seen.
                 yield spot.moved(state.poses[anchor] @ hint.end.poses[anchor].inverse())
         placements = self._skills.of(move).placements(
@@ -211,11 +231,10 @@ class Options:
         """Best first, without those that an earlier predictor has offered."""
         hand = self._scene.robot.tool(query.state.joints)
 
-        def order(candidate: Candidate) -> tuple[bool, bool, float]:
-            hinted = query.hint is not None and alike(candidate, query.hint.candidate)
+        def order(candidate: Candidate) -> tuple[bool, float, float]:
             return (
                 any(alike(candidate, c) for c in query.shunned),
-                not hinted,
+                min(unlikeness(candidate, query.hint.candidate), ALIKE) if query.hint else ALIKE,
                 self._ranking(hand, move, candidate),
             )
 

@@ -50,6 +50,8 @@ class Robot:
     """How fast its controller can move and turn the hand, in [m/s] and [rad/s], if the joints allow more."""
     sway: Array | float = math.inf
     """How far from home each joint may be planned, in [rad], under a controller that chooses its own posture."""
+    easy_up_to: Array | float = math.inf
+    """The joint positions above which that controller tracks poorly. A way that goes there is a last resort."""
 
     # Users' predictors and controllers are handed a robot, and may ask it for these four.
     @property
@@ -95,6 +97,10 @@ class Robot:
             if joints is not None and all(np.abs(joints - other).max() > 0.5 for other in found):
                 found.append(joints)
                 yield joints
+
+    def strain(self, path: Array) -> float:
+        """The most by which a joint goes above `easy_up_to` along a path, in [rad]."""
+        return float(np.maximum(path - self.easy_up_to, 0).max())
 
     def swung(self, angle: float) -> Array:
         """Home, turned about the vertical through the base as far as the arm allows."""

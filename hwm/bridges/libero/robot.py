@@ -24,6 +24,8 @@ _VELOCITY, _ACCELERATION = 2.4, 12.0  # [rad/s], [rad/s^2]: what the pose contro
 # Only the hand's pose is commanded, and a spring draws the joints home. So the elbow hardly swings out, and a
 # wrist that is wound any further than this, in [rad], gives way into a posture that was never planned.
 _SWAY = np.array([2.0, 2.0, 0.5, 2.0, 2.0, 2.0, 2.2])
+# An elbow or a wrist that is straighter than this is nearly singular, and the hand lags by centimetres.
+_EASY_UP_TO = np.array([np.inf, np.inf, np.inf, -0.95, np.inf, 2.95, np.inf])
 _GRIP = 3.0  # [N]. The fingers are springs, and press no harder on a thin rim.
 
 
@@ -52,7 +54,11 @@ def robot_of(described: Mapping[str, Any], height: float) -> Robot:
         if not (folder / name).exists():
             write_file(folder / name, content)
     return replace(
-        load_robot(folder / "libero-panda.toml"), tool_speed=TOP_SPEED, turn_speed=TOP_TURN, sway=_SWAY
+        load_robot(folder / "libero-panda.toml"),
+        tool_speed=TOP_SPEED,
+        turn_speed=TOP_TURN,
+        sway=_SWAY,
+        easy_up_to=_EASY_UP_TO,
     )
 
 
