@@ -42,10 +42,14 @@ class GoalPoses:
             yield from slid_placements(self._scene, state, move)
             return
         if self.is_plain(state, move):
-            arranged, nested = 0, False
+            arranged, nested = list[Placement | None](), False
             for placement in islice(self._arranged.options(state, move, later), _ARRANGED):
-                arranged, nested = arranged + 1, placement is not None and placement.goal is not None
+                arranged, nested = (
+                    [*arranged, placement],
+                    placement is not None and placement.goal is not None,
+                )
                 yield placement
+            yield from self._arranged.eased(state, move, filter(None, arranged))
             # A place that is full stays so however one looks at it, and a pose that is not packed fills it.
             if arranged and (
                 nested or state.held != move.subject or (move.target != TABLE and company_of(move, later))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.skills.grasp_modes import SIDE_HEIGHT
 from hwm.skills.place import LOWERING
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
-from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
+from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
 
@@ -24,6 +25,12 @@ _GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
 _OVER_PILE, _OVER_RIM = 0.004, 0.007  # [m]
 _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
+_FOREARM, _BROAD = 0.35, 0.12  # [m] back from the fingertips, and to each side.
+_HIGHER, _FLAT = (
+    (0.02, 0.04),
+    0.7,
+)  # [m] more for a thing to fall, and its most height, as a share of its width.
+_INWARDS = (0.004, 0.012)  # [m]
 _SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 _NESTING, _AFLOAT = (0.008, 0.005, 0.003), 0.001  # [m] about an outline, and under it when it is let go.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
@@ -52,6 +59,25 @@ class Placements:
                 yield None
             else:
                 yield from self._in_region(belief, move, company)
+
+    def eased(self, belief: Belief, move: Move, places: Iterable[Placement]) -> Iterator[Placement]:
+        """The first of them with more room for the hand, for a thing that is let fall into something.
+
+        They lie further from the walls and a little higher; much higher for a flat thing, which lands as it falls.
+        """
+        if move.relation != "in":
+            return
+        floor, _, walls = self._region(belief, move)
+        is_flat = self._is_flat(belief, move.subject)
+        ordered = sorted((p for p in places if p.goal is None), key=lambda place: place.drop)
+        highest = {tuple(place.pose.position[:2].round(3)): place for place in ordered}
+        for place in islice((p for p in highest.values() if walls and p.drop > walls / 4), 2):
+            inwards = (floor.position - place.pose.position) * (1, 1, 0)
+            for step in _INWARDS:
+                shift = inwards * min(1.0, step / max(math.hypot(*inwards), 1e-9)) + (0, 0, step)
+                yield Placement(place.pose.shifted(shift), None, place.drop + step)
+        for more, place in product(_HIGHER * is_flat, islice(highest.values(), 3)):
+            yield replace(place, pose=place.pose.shifted((0, 0, more)), drop=place.drop + more)
 
     def occupants(self, belief: Belief, move: Move) -> dict[str, Rectangle]:
         """What takes up room where the subject is to go."""
@@ -85,6 +111,10 @@ class Placements:
             return shape.size
         low, high = bounds(self._scene, belief, name, upright_frame(shape, belief.poses[name]))
         return high - low
+
+    def _is_flat(self, belief: Belief, name: str) -> bool:
+        size = self._extents(belief, name)
+        return bool(size[2] < _FLAT * size[:2].min())
 
     def _region(self, belief: Belief, move: Move) -> tuple[Pose, Array, float]:
         """The middle of the floor, its half extents, and the height of its walls."""
@@ -129,6 +159,8 @@ class Placements:
             beside = {name: place for name, place in taken.items() if name not in under}
             if under or not height:
                 yield from islice(self._packed(belief, move, crowds, beside, [drop]), 5 if taken else None)
+            if taken and not height and self._is_flat(belief, move.subject):  # From over the rim, into a gap.
+                yield from islice(self._packed(belief, move, [[]], taken, [walls + _OVER_RIM], False), 3)
 
     def _packed(
         self,
@@ -137,8 +169,9 @@ class Placements:
         crowds: list[list[str]],
         taken: dict[str, Rectangle],
         drops: list[float],
+        fingers: bool = True,
     ) -> Iterator[Placement]:
-        """Places that leave room for the first of `crowds` that fits at all."""
+        """Places that leave room for the first of `crowds` that fits at all, and for `fingers` if they go in."""
         floor, half, walls = self._region(belief, move)
         target, palm = (
             belief.shape(self._scene, str(move.target)),
@@ -151,7 +184,10 @@ class Placements:
             for name in (move.subject, *crowds[0])
             for x, y, _ in [self._extents(belief, name)]
         }
-        levels = [((float(half[0]), float(half[1])), gaps) for gaps in _GAPS]
+        levels = [
+            ((float(half[0]), float(half[1])), (wall, side, finger if fingers else side))
+            for wall, side, finger in _GAPS
+        ]
         if crosswise:  # One row down the middle keeps the hand off both the front and the cabinet.
             row = max(map(max, items.values())) + 1e-4
             levels = [((min(row + gaps[0], x), y), gaps) for (x, y), gaps in levels[:3]] + levels[1:]
@@ -164,7 +200,11 @@ class Placements:
                     found.append(place)
                     tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or crowds[0]) else None
                     yield from (Placement(floor @ Pose.at((*place[:2], drop)), tight, drop) for drop in drops)
-            nested = [] if found or crosswise else list(islice(self._nested(belief, move, crowd, taken), 12))
+            nested = (
+                []
+                if found or crosswise or not fingers
+                else list(islice(self._nested(belief, move, crowd, taken), 12))
+            )
             yield from nested
             if found or nested:
                 return
@@ -288,10 +328,17 @@ class Placements:
     def _lanes(
         self, belief: Belief, move: Move, later: Sequence[Move]
     ) -> Iterator[tuple[Array, Array, float]]:
-        """The ends and the half width of each stretch of table that a later move needs: a push, or a region."""
+        """The ends and the half width of each stretch of table that a later move needs.
+
+        Those are the way of a push, a region, and the room for the hand in front of a low handle.
+        """
         for other in later:
             names = other.subject, other.target
-            if (
+            if other.subject in self._scene.jointed and belief.shape(self._scene, other.subject).has_handle:
+                for handle in (handle_frame(self._scene, other.subject, share) for share in (0.0, 0.5, 1.0)):
+                    if handle.position[2] < self._extents(belief, move.subject)[2] + 2 * _HAND:
+                        yield handle.position[:2], handle.apply(np.array([-_FOREARM, 0, 0]))[:2], _BROAD
+            elif (
                 other.relocates
                 and other.subject != move.subject
                 and all(x in belief.poses and x != TABLE for x in names)
