@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +15,7 @@ from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOpt
 from hwm.cli.output import print_json, say, tell, warn
 from hwm.episode.settings import MAX_LOOPS, Settings
 from hwm.errors import HwmError, InputError
+from hwm.files.storage import OutputError, check_writable
 
 DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
 _PROGRESS_EVERY = 5.0  # [s]
@@ -77,7 +80,8 @@ def collect(
             raise InputError("--format records whole episodes of one task.", hint=hint)
         settings = Settings(seed=first, robot=robot, model=None if model == "shipped" else model)
         trial = Trial(case_of(domain, problem), settings, binding, scene)
-        show_export(Export(trial, layout, out, episodes, size), out, episodes, jobs, ray, as_json)
+        with _resumable():
+            show_export(Export(trial, layout, out, episodes, size), out, episodes, jobs, ray, as_json)
         return
     if size is not None:
         raise InputError(
@@ -93,23 +97,34 @@ def collect(
     todo, moves, failed = len(collection.todo), 0, 0
     tell(f"Episodes: {episodes}, of which {episodes - todo} are done already.")
     started = shown = time.monotonic()
-    for done, (seed, outcome) in enumerate(collection.run(jobs, ray), start=1):
-        if isinstance(outcome, Exception):
-            warn(f"seed {seed} is left out: {outcome}")
-            failed += 1
-        else:
-            moves += outcome
-        if time.monotonic() - shown > _PROGRESS_EVERY:
-            shown = time.monotonic()
-            tell(
-                f"{done}/{todo} episodes, {moves} moves; {(shown - started) / done * (todo - done):.0f} s left"
-            )
+    with _resumable():
+        for done, (seed, outcome) in enumerate(collection.run(jobs, ray), start=1):
+            if isinstance(outcome, Exception):
+                warn(f"seed {seed} is left out: {outcome}")
+                failed += 1
+            else:
+                moves += outcome
+            if time.monotonic() - shown > _PROGRESS_EVERY:
+                shown = time.monotonic()
+                tell(
+                    f"{done}/{todo} episodes, {moves} moves; {(shown - started) / done * (todo - done):.0f} s left"
+                )
     if todo and failed == episodes:
         raise HwmError("No episode could be demonstrated; the warnings say why.", kind="demonstration")
     if as_json:
         print_json({"out": str(out), "episodes": episodes - failed, "new_moves": moves, "failed": failed})
     else:
         say(f"{out} has these {episodes - failed} episodes; {moves} moves are new.")
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except OutputError as error:
+        raise OutputError(
+            f"{error}\n  The finished episodes are kept, and the same command goes on from them."
+        ) from None
 
 
 def label(
@@ -158,7 +173,6 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a keyframe predictor. If it is interrupted, the same command goes on from where it was."""
-    from hwm.files.storage import check_writable
     from hwm.keyframes.training import Training
     from hwm.records.pictures.curves import draw_curves
 

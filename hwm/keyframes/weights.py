@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
@@ -17,6 +16,7 @@ from safetensors.torch import save
 
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
+from hwm.files.storage import write_file
 from hwm.keyframes import format1
 from hwm.keyframes.contact.model import ContactModel
 from hwm.keyframes.contact.network import ContactNetwork
@@ -168,12 +168,7 @@ def save_model(
             f"{name}_skills": json.dumps(extra.kind.names),
         }
     tensors = {name: t.detach().cpu().contiguous() for name, t in state.items()}
-    partial = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        partial.write_bytes(save(tensors, {**notes, **metadata, "checksum": _checksum(tensors)}))
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_file(file, save(tensors, {**notes, **metadata, "checksum": _checksum(tensors)}))
 
 
 def _checksum(tensors: Mapping[str, torch.Tensor]) -> str:

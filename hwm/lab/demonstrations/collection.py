@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,6 @@ from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
 from hwm.lab.demonstrations.lexicon import lexicon_of
 from hwm.lab.shards import Shards
-from hwm.lab.workers import run_jobs
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.robot.robot_file import load_robot
@@ -31,7 +30,6 @@ from hwm.world.scene import Scene
 
 FIRST_SEED = 1_000_000
 """Far from the seeds of runs and benchmarks, so that those are never scenes that were trained on."""
-_TIME_LIMIT = 600.0  # [s] an episode
 
 
 @dataclass(frozen=True)
@@ -57,24 +55,25 @@ class Source:
         return f"{' '.join(names) or 'curriculum'} with {Path(self.robot).stem}"
 
 
-class Collection:
+class Collection(Shards[Recording]):
     def __init__(self, source: Source, out: Path, seeds: range) -> None:
         problem = source.load()
-        self._lexicon = None if problem is None else lexicon_of(problem)
+        self._source, self._lexicon = source, None if problem is None else lexicon_of(problem)
         load_robot(source.robot)
-        self._source, self._shards = source, Shards(out, str(source), start_file, open_dataset)
-        self.todo = [seed for seed in seeds if seed not in self._shards.done]
+        super().__init__(out, str(source), seeds, start_file, open_dataset)
 
-    def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
-        """Yields each episode's seed, with its number of moves or what went wrong."""
-        work = partial(_demonstrate, self._source)
-        outcomes = run_jobs(work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT)
-        return self._shards.fill(outcomes, _write, None if self._lexicon is None else self._lexicon.write)
+    def _work(self) -> Callable[[int], Recording]:
+        return partial(_demonstrate, self._source)
 
+    def _write(self, file: h5py.File, seed: int, episode: Recording) -> None:
+        write_episode(file, seed, episode.records, **episode.texts)
 
-def _write(file: h5py.File, seed: int, recording: Recording) -> int:
-    write_episode(file, seed, recording.records, **recording.texts)
-    return len(recording.records)
+    def _moves(self, episode: Recording) -> int:
+        return len(episode.records)
+
+    def _annotate(self, file: h5py.File) -> None:
+        if self._lexicon is not None:
+            self._lexicon.write(file)
 
 
 def _demonstrate(source: Source, seed: int) -> Recording:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,7 +9,8 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.files.storage import replacing, write_json
+from hwm.files.hdf5 import write_hdf5
+from hwm.files.storage import write_json
 
 FORMAT = 1
 
@@ -23,13 +23,16 @@ def write_labels(data: Path, keyframes: Mapping[str, Sequence[int]], out: Path) 
     if out.suffix.lower() == ".json":
         write_json(out, {"format": FORMAT, "keyframes": keyframes}, indent=None)
         return
-    with replacing(out) as partial:
-        shutil.copyfile(data, partial)
-        with h5py.File(partial, "r+") as file:
-            for name, indices in keyframes.items():
-                demo = file["data"][name]
-                if demo.file != file:  # Writing through a link would change the file that it leads to.
-                    message = f"data/{name} is a link into another file, so a copy cannot be labelled."
-                    raise InputError(message, file=data, hint="Give an --out that ends in .json.")
-                demo.pop("keyframes", None)
-                demo["keyframes"] = np.array(indices, np.int64)
+
+    def label(file: h5py.File) -> None:
+        for name, indices in keyframes.items():
+            demo = file["data"][name]
+            demo.pop("keyframes", None)
+            demo["keyframes"] = np.array(indices, np.int64)
+
+    with h5py.File(data, "r") as original:
+        for name in keyframes:
+            if original["data"][name].file != original:  # A copy would hold only the link.
+                message = f"data/{name} is a link into another file, so a copy cannot be labelled."
+                raise InputError(message, file=data, hint="Give an --out that ends in .json.")
+    write_hdf5(out, label, start=data)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,6 @@ from hwm.lab.exploration.explorer import Explorer
 from hwm.lab.procedural.arrangements import KINDS, arrangement
 from hwm.lab.procedural.things import TRAINED, huddle, unevenly_heavy
 from hwm.lab.shards import Shards
-from hwm.lab.workers import run_jobs
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.options import Options
@@ -32,7 +31,6 @@ from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem
 from hwm.world.keyframe import Predictor
 
-_TIME_LIMIT = 600.0  # [s] an episode
 _UNKNOWN, _ARRANGED = 0.65, 0.08  # Shares of the procedural scenes: with unknown shapes, and with a task.
 _WIELDED = 0.1  # The share in which one thing is worked on with another.
 _EACH_MOVE = 4
@@ -40,7 +38,7 @@ _EACH_MOVE = 4
 Found: TypeAlias = tuple[list[Trial], list[tuple[str, Use]]]
 
 
-class Exploration:
+class Exploration(Shards[Found]):
     """`model` is a weights file or "shipped", whose own candidates are then tried.
 
     With `arrangements`, the procedural scenes are generated tasks, of each kind of goal in turn.
@@ -52,22 +50,20 @@ class Exploration:
         source.load()
         load_robot(source.robot)
         _predictor(model)
-        self._work = partial(_explore, source, model, arrangements)
+        self._source, self._model, self._arrangements = source, model, arrangements
         by = f", tried by {Path(model).stem}" if model else ""
-        self._shards = Shards(out, f"{source}{', arrangements' * arrangements}{by}", start_file, open_trials)
-        self.todo = [seed for seed in seeds if seed not in self._shards.done]
-
-    def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
-        """Yields each episode's seed, with the number of moves that were tried or what went wrong."""
-        outcomes = run_jobs(
-            self._work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
+        super().__init__(
+            out, f"{source}{', arrangements' * arrangements}{by}", seeds, start_file, open_trials
         )
-        return self._shards.fill(outcomes, _write)
 
+    def _work(self) -> Callable[[int], Found]:
+        return partial(_explore, self._source, self._model, self._arrangements)
 
-def _write(file: h5py.File, seed: int, found: Found) -> int:
-    write_episode(file, seed, *found)
-    return sum(trial.free for trial in found[0])
+    def _write(self, file: h5py.File, seed: int, episode: Found) -> None:
+        write_episode(file, seed, *episode)
+
+    def _moves(self, episode: Found) -> int:
+        return sum(trial.free for trial in episode[0])
 
 
 def _predictor(model: str | None) -> Predictor | None:

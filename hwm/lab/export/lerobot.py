@@ -1,7 +1,7 @@
 """Demonstrations as a folder in LeRobot's format 3.0.
 
-Each episode has its own table, videos and row of metadata. That row is written last, so an episode that was cut
-short is simply written again.
+Each episode has its own table, videos and row of metadata. That row is written last, so an episode that a kill
+cut short is simply written again.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ class LeRobotFolder:
         self._about: dict[str, Any] = {"format": FORMAT, "source": source, "environment": environment}
         if self._own.exists():
             self._about = read_json(self._own, FORMAT)
-        elif out.is_file() or any(out.glob("*")):
+        elif out.is_file() or any(file.is_file() for file in out.rglob("*")):
             message = "This exists already, and is no export of hwm's that can be added to."
             raise InputError(message, file=out, hint="Choose another --out.")
         if self._about.get("source") != source:
@@ -53,8 +53,18 @@ class LeRobotFolder:
         self.seeds = {int(row["seed"]) for row in self._rows}
 
     def add(self, demo: Demonstration) -> None:
-        number, count = len(self._rows), len(demo.actions)
-        first, place = self._frames, {"chunk_index": number // _CHUNK, "file_index": number % _CHUNK}
+        number = len(self._rows)
+        place = {"chunk_index": number // _CHUNK, "file_index": number % _CHUNK}
+        try:
+            self._write(demo, number, place)
+        except BaseException:  # LeRobot reads every table that it finds.
+            for file in list(self._out.rglob(f"{_FILE.format(**place)}.*")):
+                file.unlink()
+            del self._rows[number:]
+            raise
+
+    def _write(self, demo: Demonstration, number: int, place: dict[str, int]) -> None:
+        first, count = self._frames, len(demo.actions)
         columns, films = _columns(demo, number, first), _films(demo)
         if not self._rows:
             write_json(self._own, self._about | {"words": demo.words, "features": _features(columns, films)})

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.files.storage import replacing
+from hwm.files.hdf5 import write_hdf5
 from hwm.lab.export.demonstrating import Demonstration
 
 FORMAT = 1
@@ -42,28 +42,30 @@ class RobomimicFile:
                 raise InputError(message, file=out, hint="Choose another --out.")
 
     def add(self, demonstration: Demonstration) -> None:
-        with replacing(self._parts / f"{demonstration.seed}.h5") as partial, h5py.File(partial, "w") as file:
-            _write(self._start(file).create_group("demo_0"), demonstration)
+        part = self._parts / f"{demonstration.seed}.h5"
+        write_hdf5(part, lambda file: _write(self._start(file).create_group("demo_0"), demonstration))
         self.seeds.add(demonstration.seed)
 
     def close(self) -> None:
-        if not self._parts.exists():
-            return
-        with replacing(self._out) as partial, h5py.File(partial, "w") as merged:
-            data, seeds, words = self._start(merged), set[int](), ""
-            for path in self._files():
-                with h5py.File(path, "r") as file:
-                    for demo in (file["data"][f"demo_{k}"] for k in range(len(file["data"]))):
-                        if demo.attrs["seed"] not in seeds:
-                            file.copy(demo, data, f"demo_{len(seeds)}")
-                            seeds.add(demo.attrs["seed"])
-                            words = json.loads(demo.attrs["ep_meta"])["lang"]
-            data.attrs["total"] = sum(demo.attrs["num_samples"] for demo in data.values())
-            data.attrs["problem_info"] = json.dumps({"language_instruction": words})
-            names = np.array([f"demo_{k}" for k in range(len(seeds))], "S")
-            held_out = np.arange(len(names)) % _VALIDATION == _VALIDATION - 1
-            merged["mask/train"], merged["mask/valid"] = names[~held_out], names[held_out]
-        shutil.rmtree(self._parts)
+        if set(self._files()) - {self._out}:
+            write_hdf5(self._out, self._merge)
+        shutil.rmtree(self._parts, ignore_errors=True)
+
+    def _merge(self, merged: h5py.File) -> Iterator[None]:
+        data, seeds, words = self._start(merged), set[int](), ""
+        for path in self._files():
+            with h5py.File(path, "r") as file:
+                for demo in (file["data"][f"demo_{k}"] for k in range(len(file["data"]))):
+                    if demo.attrs["seed"] not in seeds:
+                        file.copy(demo, data, f"demo_{len(seeds)}")
+                        seeds.add(demo.attrs["seed"])
+                        words = json.loads(demo.attrs["ep_meta"])["lang"]
+                        yield
+        data.attrs["total"] = sum(demo.attrs["num_samples"] for demo in data.values())
+        data.attrs["problem_info"] = json.dumps({"language_instruction": words})
+        names = np.array([f"demo_{k}" for k in range(len(seeds))], "S")
+        held_out = np.arange(len(names)) % _VALIDATION == _VALIDATION - 1
+        merged["mask/train"], merged["mask/valid"] = names[~held_out], names[held_out]
 
     def _start(self, file: h5py.File) -> h5py.Group:
         file.attrs.update(hwm_format=FORMAT, hwm_source=self._source)

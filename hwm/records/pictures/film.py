@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import itertools
+import os
+import signal
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -36,5 +39,9 @@ def write_film(
             finally:
                 encoder.kill()
                 encoder.wait()
+        # ffmpeg has one exit code for all faults, and some versions end with 0 after a write that failed.
+        if os.strerror(errno.ENOSPC) in complaint or encoder.returncode == -signal.SIGXFSZ:
+            code = errno.ENOSPC if complaint else errno.EFBIG
+            raise OSError(code, os.strerror(code))
         if encoder.returncode:
             raise OSError(complaint.splitlines()[-1] if complaint else "ffmpeg was stopped")

@@ -1,0 +1,80 @@
+"""Writing an HDF5 file whole or not at all.
+
+The HDF5 library does not survive a write that fails: the file can then not be closed, and the process ends in
+a segmentation fault. So it is never told of one.
+"""
+
+from __future__ import annotations
+
+import io
+import shutil
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import h5py
+
+from hwm.files.storage import replacing
+
+Fill: TypeAlias = Callable[[h5py.File], Iterable[None] | None]
+
+
+def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:
+    """`fill` gets an empty file, or a copy of `start`. If it writes much, it yields wherever it may be stopped."""
+    with replacing(file) as partial:
+        if start is not None:
+            shutil.copyfile(start, partial)
+        # In the main thread, Ctrl-C would be raised inside a write.
+        with _Patient(partial, "r+" if start else "w+") as stream, ThreadPoolExecutor(1) as thread:
+            try:
+                thread.submit(_write, stream, "r+" if start else "w", fill).result()
+            finally:
+                stream.wanted = False
+        if stream.fault is not None:
+            raise stream.fault
+
+
+def _write(stream: _Patient, mode: str, fill: Fill) -> None:
+    with h5py.File(stream, mode) as file:
+        for _ in fill(file) or ():
+            if stream.fault is not None or not stream.wanted:
+                break
+
+
+class _Patient(io.FileIO):
+    """From the first fault on, what is written is kept in memory, because HDF5 may read it back."""
+
+    fault: OSError | None = None
+    wanted = True
+
+    def __init__(self, file: Path, mode: str) -> None:
+        super().__init__(file, mode)
+        self._unwritten: list[tuple[int, bytes]] = []
+
+    def write(self, data: Any) -> int:
+        start, rest = self.tell(), memoryview(data)
+        try:
+            while rest and self.fault is None:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.fault = error.with_traceback(None)  # Its frames would hold on to HDF5's buffer.
+        if rest:
+            self._unwritten.append((start, bytes(data)))
+        return len(data)
+
+    def readinto(self, buffer: Any) -> int:
+        start, view = self.tell(), memoryview(buffer).cast("B")
+        count = super().readinto(view) or 0
+        view[count:] = bytes(len(view) - count)
+        for place, data in self._unwritten:
+            if (first := max(start, place)) < (last := min(start + len(view), place + len(data))):
+                view[first - start : last - start] = data[first - place : last - place]
+        return len(view)
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.fault = self.fault or error
+            return size or 0
