@@ -13,6 +13,7 @@ from hwm.cli.options import BindingOption, JsonOption, SceneOption, with_setting
 from hwm.cli.output import complain, print_json, say, tell
 from hwm.cli.signals import INTERRUPTED
 from hwm.episode.settings import Settings
+from hwm.errors import HwmError
 
 
 @with_settings(without=("seed", "plan", "gui"))
@@ -59,6 +60,11 @@ def bench(
             _show(record, f"{done:>{len(str(total))}}/{total}", width, left)
     except KeyboardInterrupt:
         interrupted = True
+    except HwmError:
+        if job.records:
+            job.write_summary()
+            tell(f"Tables of the {len(job.records)} of {total} episodes that were run: {out / 'summary.md'}")
+        raise
     summary = job.write_summary()
     if as_json:
         print_json(summary)

@@ -14,7 +14,7 @@ from multiprocessing import resource_tracker
 
 from loky import ProcessPoolExecutor
 
-from hwm.lab.pool import WorkerDied, attempt, prepare
+from hwm.lab.pool import WorkerDied, attempt, prepare, unfit
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -40,8 +40,7 @@ class LocalPool:
             self._started[slot] = worker.submit(prepare, self._function)
             self._pending[slot] = worker.submit(attempt, self._function, job)
         except BrokenExecutor as error:
-            self._pending[slot] = Future()
-            self._pending[slot].set_exception(error)
+            raise unfit(death_from(error)) from None
 
     def poll(self, slots: Sequence[int], timeout: float) -> dict[int, bytes | WorkerDied]:
         done, _ = wait([self._pending[slot] for slot in slots], timeout, FIRST_COMPLETED)
@@ -61,6 +60,8 @@ class LocalPool:
         if (error := self._pending[slot].exception()) is None:
             return self._pending[slot].result()
         self.kill(slot)
+        if self._started[slot].exception() is not None:
+            raise unfit(death_from(error))
         return death_from(error)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from hwm.errors import HwmError
+from hwm.files.storage import OutputError
 
 
 class WorkerDied(HwmError):
@@ -19,6 +20,19 @@ class WorkerHung(HwmError):
     kind = "worker-hung"
 
 
+class WorkerUnfit(HwmError):
+    """A worker lacks something that any job would need, so this is no job's outcome."""
+
+    kind = "worker-unfit"
+
+
+def unfit(cause: object) -> WorkerUnfit:
+    return WorkerUnfit(
+        f"A worker cannot do its jobs: {cause}\n"
+        "  Each machine needs this version of hwm, its packages, and room in its temporary folder."
+    )
+
+
 class Pool(Protocol):
     """Numbered slots. Each starts a worker when it is given a job and has none."""
 
@@ -27,7 +41,10 @@ class Pool(Protocol):
     def submit(self, slot: int, job: bytes) -> None: ...
 
     def poll(self, slots: Sequence[int], timeout: float) -> dict[int, bytes | WorkerDied]:
-        """The outcomes that have come in from these slots, after waiting for at most `timeout`."""
+        """The outcomes that have come in from these slots, after waiting for at most `timeout`.
+
+        Raises `WorkerUnfit` for a worker that died before it was past its start-up.
+        """
 
     def is_working(self, slot: int) -> bool:
         """Whether the slot's worker is past its start-up."""
@@ -45,7 +62,13 @@ def prepare(function: bytes) -> None:
 def attempt(function: bytes, job: bytes) -> bytes:
     """The result of one job, or its exception with the traceback as a note."""
     try:
-        return pickle.dumps(_loaded(function)(pickle.loads(job)))
+        work, argument = _loaded(function), pickle.loads(job)
+    except Exception as error:
+        return pickle.dumps(unfit(f"{type(error).__name__}: {error}"))
+    try:
+        return pickle.dumps(work(argument))
+    except (OSError, ImportError, OutputError) as error:
+        return pickle.dumps(unfit(f"{type(error).__name__}: {error}"))
     except Exception as error:
         trace = traceback.format_exc()
         error.add_note(trace)

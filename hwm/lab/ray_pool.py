@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hwm.errors import InputError
-from hwm.lab.pool import WorkerDied, attempt, prepare
+from hwm.lab.pool import WorkerDied, attempt, prepare, unfit
 
 try:
     import ray
@@ -78,6 +78,10 @@ class RayPool:
             ray.shutdown()
 
     def _outcome(self, slot: int) -> bytes | WorkerDied:
+        try:
+            ray.get(self._started[slot])
+        except ray.exceptions.RayError as error:
+            raise unfit(" ".join(str(error).split())[-400:]) from None
         try:
             return ray.get(self._pending[slot])
         except ray.exceptions.RayError as error:

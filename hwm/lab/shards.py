@@ -19,6 +19,7 @@ import h5py
 from hwm.errors import InputError
 from hwm.files.hdf5 import write_hdf5
 from hwm.files.storage import check_writable
+from hwm.lab.parcel import Parcel
 from hwm.lab.workers import run_jobs
 
 _Episode = TypeVar("_Episode")
@@ -50,8 +51,9 @@ class Shards(ABC, Generic[_Episode]):
         self, jobs: int = 1, ray_address: str | None = None
     ) -> Generator[tuple[int, int | Exception], None, None]:
         """Keep each seed's episode, and yield the seed with its number of moves, or with what went wrong."""
+        work = self._work(self._parcel() if ray_address else Parcel())
         outcomes: Any = run_jobs(
-            self._work(), self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
+            work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
         )
         try:
             with closing(outcomes):
@@ -67,7 +69,11 @@ class Shards(ABC, Generic[_Episode]):
             shutil.rmtree(self._parts, ignore_errors=True)
 
     @abstractmethod
-    def _work(self) -> Callable[[int], _Episode]:
+    def _parcel(self) -> Parcel:
+        """The input files."""
+
+    @abstractmethod
+    def _work(self, parcel: Parcel) -> Callable[[int], _Episode]:
         """What a worker calls with a seed."""
 
     @abstractmethod

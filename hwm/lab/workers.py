@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from hwm.errors import InputError
 from hwm.lab.local_pool import ONE_THREAD as ONE_THREAD
 from hwm.lab.local_pool import LocalPool
-from hwm.lab.pool import Pool
+from hwm.lab.pool import Pool, WorkerUnfit
 from hwm.lab.pool import WorkerDied as WorkerDied
 from hwm.lab.pool import WorkerHung as WorkerHung
 from hwm.lab.private_ray import PrivateRayPool
@@ -38,6 +38,8 @@ def run_jobs(
     gives `WorkerHung`, and one whose worker dies gives `WorkerDied`; a new worker takes over. Closing the
     iterator ends the workers; if it is left open, Python waits at exit for the jobs that are running.
     With `ray_address` the workers are Ray actors, and "local" starts a private Ray.
+
+    Raises `WorkerUnfit` if a worker cannot start, or a job fails for want of a module, a file or disk space.
     """
     if processes < 1:
         raise InputError(f"jobs cannot be {processes}.", hint="It must be 1 or more.")
@@ -59,7 +61,10 @@ def run_jobs(
                     ended[slot] = WorkerHung(f"The worker was killed at the time limit of {time_limit:g} s.")
             for slot, outcome in ended.items():
                 since.pop(slot, None)
-                yield running.pop(slot), pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
+                outcome = pickle.loads(outcome) if isinstance(outcome, bytes) else outcome
+                if isinstance(outcome, WorkerUnfit):
+                    raise outcome
+                yield running.pop(slot), outcome
 
 
 def _open_pool(function: bytes, processes: int, ray_address: str | None) -> Pool:

@@ -46,9 +46,10 @@ def robot_copies(robot: str | Path) -> dict[str, bytes]:
         return {}
     copies: dict[str, bytes] = {}
     urdf = _add_urdf((loaded := load_robot(robot)).urdf, copies)
-    # That URDF has the gripper and the mount in it already.
-    if is_urdf(robot) or read_toml(robot, "robot", RobotFile)[0].changes_urdf:
-        copies[ROBOT] = robot_text(loaded, {"urdf": urdf}).encode()
+    spec = RobotFile(urdf=urdf) if is_urdf(robot) else read_toml(robot, "robot", RobotFile)[0]
+    if is_urdf(robot) or spec.changes_urdf:  # That URDF has the gripper and the mount in it already.
+        kept = spec.model_dump(include={"tool_frame", "acceleration"}, exclude_none=True)
+        copies[ROBOT] = robot_text(loaded, {"urdf": urdf, **kept}).encode()
     else:
         copies[ROBOT] = _relinked(Path(robot), "urdf", {None: urdf})
     return copies

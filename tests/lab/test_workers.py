@@ -1,3 +1,4 @@
+import importlib
 import itertools
 import os
 import select
@@ -15,6 +16,7 @@ import pytest
 
 from hwm.errors import InputError
 from hwm.lab import private_ray
+from hwm.lab.pool import WorkerUnfit
 from hwm.lab.workers import WorkerDied, WorkerHung, run_jobs
 
 
@@ -30,6 +32,8 @@ def work(job: int | str) -> object:
         return os.write(1, b"more noise")
     if job == "surroundings":
         return sys.modules["ray"].util.get_node_ip_address(), os.getenv("HOME"), os.getenv("http_proxy")
+    if job == "disk":
+        raise OSError(28, "No space left on device")
     if job == "exit":
         os._exit(7)
     if job == "threads":
@@ -57,6 +61,30 @@ def test_every_job_is_answered_though_workers_die_and_hang(address: str | None) 
     assert isinstance(outcomes["die"], WorkerDied)
     assert isinstance(outcomes["hang"], WorkerHung)
     assert isinstance(outcomes["raise"], InputError) and str(outcomes["raise"]) == "a.pddl:3: bad"
+
+
+class Unloadable:
+    """A function that a worker fails to load, by an exception or by its death."""
+
+    def __init__(self, *call: object) -> None:
+        self._call = call
+
+    def __reduce__(self) -> tuple:
+        return self._call[0], self._call[1:]
+
+
+@pytest.mark.parametrize(
+    ("function", "cause", "address"),
+    [
+        (Unloadable(importlib.import_module, "not_on_this_node"), "not_on_this_node", None),
+        (Unloadable(os._exit, 5), "exit code 5", None),
+        (work, "No space left", None),
+        (Unloadable(importlib.import_module, "not_on_this_node"), "not_on_this_node", "local"),
+    ],
+)
+def test_a_worker_that_is_not_set_up_is_no_jobs_outcome(function, cause: str, address: str | None) -> None:
+    with pytest.raises(WorkerUnfit, match=cause):
+        next(run_jobs(function, ["disk"], processes=1, ray_address=address))
 
 
 def test_workers_are_reused_and_end_with_the_iterator() -> None:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from hwm.agent.memory.store import Memory
 from hwm.episode.settings import Settings
-from hwm.errors import HwmError, InputError
+from hwm.errors import HwmError, HwmWarning, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import check_writable, file_name, read_json, write_file, write_json
 from hwm.lab.bench.scoring import plan_files
+from hwm.lab.bench.shipping import receive, run_shipment, ship
 from hwm.lab.bench.suites import Case
 from hwm.lab.bench.tables import Record, as_csv, as_markdown, tabulate
 from hwm.lab.bench.trial import Trial, run_trial
@@ -25,6 +29,7 @@ from hwm.symbolic.planner import planner_of
 DEFAULT_TIMEOUT = 300.0
 GRACE = 60.0
 """Seconds past an episode's timeout after which its worker is killed: room to compile, load and judge."""
+_PARCELS = 64  # Tasks whose input files are kept in memory for their next seed.
 _FRESH_FOLDER = "Give another --out, or delete this folder to start again."
 
 
@@ -56,6 +61,8 @@ class Bench:
         ]
         self._inputs = {t.case: _digest([*t.checked_files(seeds), *filter(None, [t.plan])]) for t in models}
         self._adopt_folder()
+        if settings.memory is not None:
+            Memory(settings.memory)
         self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
 
     def run(self, processes: int, ray_address: str | None = None) -> Iterator[Record]:
@@ -125,25 +132,52 @@ class Bench:
             message = f"the files of {trial.case.name} have changed since its episodes here were run"
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
         # A worker may die for want of memory or of its machine, which says nothing about the episode.
-        return None if (record.get("failure") or {}).get("kind") == WorkerDied.kind else record
+        # Nor does bad input, which an earlier hwm recorded.
+        kind = (record.get("failure") or {}).get("kind")
+        return None if kind in (WorkerDied.kind, InputError.kind) else record
 
 
 def run_benches(
     benches: Sequence[Bench], processes: int, ray_address: str | None = None
 ) -> Generator[tuple[Bench, Record], None, None]:
-    """Run their missing episodes on one set of workers, seed by seed, so that unfinished ones still pair up."""
+    """Run their missing episodes on one set of workers, seed by seed, so that unfinished ones still pair up.
+
+    An episode that is refused as bad input gets no record. That may be so for one seed only, as when its start
+    cannot be laid out, so the others are run before the error is raised.
+    """
     owners = {trial: bench for bench in benches for trial in bench.trials if trial not in bench.records}
     if not owners:
         return
     # A task's own simulator takes seconds to change tasks, so there one task's episodes stay together.
     missing = sorted(owners, key=lambda trial: 0 if trial.case.is_native else trial.settings.seed)
-    limit = max(trial.settings.timeout or DEFAULT_TIMEOUT for trial in missing) + GRACE
-    outcomes: Any = run_jobs(
-        run_trial, missing, processes=processes, ray_address=ray_address, time_limit=limit
-    )
-    with contextlib.closing(outcomes):
+    refusals = []
+    with contextlib.closing(_outcomes(missing, processes, ray_address)) as outcomes:
         for trial, outcome in outcomes:
-            yield owners[trial], owners[trial].keep(trial, outcome)
+            if isinstance(outcome, InputError):
+                refusals.append(outcome)
+                message = (
+                    f"{trial.case.name}, seed {trial.settings.seed}, is not run or scored: {outcome.message}"
+                )
+                warnings.warn(message, HwmWarning, stacklevel=1)
+            else:
+                yield owners[trial], owners[trial].keep(trial, outcome)
+    if refusals:
+        raise refusals[0]
+
+
+def _outcomes(
+    trials: Sequence[Trial], processes: int, ray_address: str | None
+) -> Generator[tuple[Trial, Record | Exception], None, None]:
+    limit = max(trial.settings.timeout or DEFAULT_TIMEOUT for trial in trials) + GRACE
+    run: Any = partial(run_jobs, processes=processes, ray_address=ray_address, time_limit=limit)
+    if ray_address is None:
+        yield from run(run_trial, trials)
+        return
+    parcel_of = lru_cache(_PARCELS)(Trial.parcel)
+    shipments = (ship(t, parcel_of(replace(t, settings=replace(t.settings, seed=0)))) for t in trials)
+    with contextlib.closing(run(run_shipment, shipments)) as ends:
+        for sent, outcome in ends:
+            yield sent.trial, outcome if isinstance(outcome, Exception) else receive(sent.trial, outcome)
 
 
 def _failed(error: Exception) -> Record:

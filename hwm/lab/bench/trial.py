@@ -5,7 +5,7 @@ from __future__ import annotations
 import resource
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from hwm.episode.settings import Settings
 from hwm.lab.bench.drift import measure_drift
 from hwm.lab.bench.scoring import score_plan, score_planner
 from hwm.lab.bench.suites import Case
+from hwm.lab.parcel import Parcel, pack
 from hwm.records.summary import summarise
 from hwm.records.trajectory import trajectory_of
 from hwm.symbolic.planner import names_own_planner
@@ -39,6 +40,22 @@ class Trial:
     def load(self) -> Problem:
         domain, *problem = self.case.source
         return problem_from(domain, next(iter(problem), None), binding=self.binding, scene=self.scene)
+
+    def parcel(self) -> Parcel:
+        settings = self.settings
+        return pack(self.case.source, self.binding, self.scene, settings.robot, settings.model, self.plan)
+
+    def delivered(self, parcel: Parcel) -> Trial:
+        """The same trial, of the parcel's files."""
+        path, settings = parcel.unpack().path, self.settings
+        return replace(
+            self,
+            case=replace(self.case, source=tuple(map(path, self.case.source))),
+            settings=replace(settings, robot=path(settings.robot), model=path(settings.model)),
+            binding=path(self.binding),
+            scene=path(self.scene),
+            plan=self.plan and Path(path(self.plan)),
+        )
 
     def checked_files(self, seeds: Sequence[int]) -> Iterable[Path]:
         """Its input files. Building a task in LIBERO takes seconds, so that is left to the worker."""

@@ -18,6 +18,7 @@ from hwm.keyframes.sampler import Sampler, samplers
 from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
 from hwm.lab.demonstrations.lexicon import lexicon_of
+from hwm.lab.parcel import Delivery, Parcel, pack
 from hwm.lab.shards import Shards
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
@@ -50,6 +51,15 @@ class Source:
             else load_problem(self.domain, self.problem, binding=self.binding, scene=self.scene)
         )
 
+    def parcel(self, *plain: str | None) -> Parcel:
+        task = [name for name in (self.domain, self.problem) if name]
+        return pack(task, self.binding, self.scene, self.robot, *plain)
+
+    def delivered(self, delivery: Delivery) -> Source:
+        names = (self.domain, self.problem, self.binding, self.scene)
+        domain, problem, binding, scene = (delivery.path(name) for name in names)
+        return Source(domain, problem, binding, scene, delivery.path(self.robot), self.images)
+
     def __str__(self) -> str:
         names = [Path(file).name for file in (self.domain, self.problem, self.binding, self.scene) if file]
         return f"{' '.join(names) or 'curriculum'} with {Path(self.robot).stem}"
@@ -62,8 +72,11 @@ class Collection(Shards[Recording]):
         load_robot(source.robot)
         super().__init__(out, str(source), seeds, start_file, open_dataset)
 
-    def _work(self) -> Callable[[int], Recording]:
-        return partial(_demonstrate, self._source)
+    def _parcel(self) -> Parcel:
+        return self._source.parcel()
+
+    def _work(self, parcel: Parcel) -> Callable[[int], Recording]:
+        return partial(_demonstrate, self._source, parcel)
 
     def _write(self, file: h5py.File, seed: int, episode: Recording) -> None:
         write_episode(file, seed, episode.records, **episode.texts)
@@ -76,7 +89,8 @@ class Collection(Shards[Recording]):
             self._lexicon.write(file)
 
 
-def _demonstrate(source: Source, seed: int) -> Recording:
+def _demonstrate(source: Source, parcel: Parcel, seed: int) -> Recording:
+    source = source.delivered(parcel.unpack())
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
     # Searched grasps follow no one rule from shape to shape, so they are taught only for a user's own shapes.

@@ -17,6 +17,7 @@ from hwm.keyframes.sampler import samplers
 from hwm.keyframes.wielding.frames import Use
 from hwm.lab.demonstrations.collection import Source
 from hwm.lab.exploration.explorer import Explorer
+from hwm.lab.parcel import Parcel
 from hwm.lab.procedural.arrangements import KINDS, arrangement
 from hwm.lab.procedural.things import TRAINED, huddle, unevenly_heavy
 from hwm.lab.shards import Shards
@@ -56,8 +57,11 @@ class Exploration(Shards[Found]):
             out, f"{source}{', arrangements' * arrangements}{by}", seeds, start_file, open_trials
         )
 
-    def _work(self) -> Callable[[int], Found]:
-        return partial(_explore, self._source, self._model, self._arrangements)
+    def _parcel(self) -> Parcel:
+        return self._source.parcel(None if self._model == "shipped" else self._model)
+
+    def _work(self, parcel: Parcel) -> Callable[[int], Found]:
+        return partial(_explore, self._source, self._model, parcel, self._arrangements)
 
     def _write(self, file: h5py.File, seed: int, episode: Found) -> None:
         write_episode(file, seed, *episode)
@@ -78,7 +82,9 @@ def _is_wielded(seed: int) -> bool:
     return np.random.default_rng([seed, 1]).random() < _WIELDED
 
 
-def _explore(source: Source, model: str | None, arrangements: bool, seed: int) -> Found:
+def _explore(source: Source, model: str | None, parcel: Parcel, arrangements: bool, seed: int) -> Found:
+    delivery = parcel.unpack()
+    source, model = source.delivered(delivery), delivery.path(model)
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     kinds = sorted(KINDS.keys() - {"mesh"})  # Each of those would first have to be split into convex pieces.
     if arrangements:

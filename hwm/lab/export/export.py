@@ -19,6 +19,7 @@ from hwm.lab.bench.trial import Trial
 from hwm.lab.export.demonstrating import Demonstration, demonstrate
 from hwm.lab.export.lerobot import LeRobotFolder
 from hwm.lab.export.robomimic import RobomimicFile
+from hwm.lab.parcel import Parcel
 from hwm.lab.workers import run_jobs
 from hwm.robot.robot_file import load_robot
 
@@ -55,7 +56,8 @@ class Export:
     def run(self, jobs: int = 1, ray: str | None = None) -> Iterator[tuple[int, Demonstration | Exception]]:
         """Yields each seed that was tried, with its demonstration, by then saved, or what went wrong."""
         seeds = (s for s in itertools.count(self._trial.settings.seed) if s not in self._data.seeds)
-        work, failures = partial(_demonstrate, self._trial, self._size), 0
+        parcel = self._trial.parcel() if ray else Parcel()
+        work, failures = partial(_demonstrate, self._trial, parcel, self._size), 0
         with contextlib.closing(self._data):
             while (lacking := self._episodes - self.done) > 0:
                 batch = itertools.islice(seeds, lacking)
@@ -72,7 +74,8 @@ class Export:
                         yield seed, outcome
 
 
-def _demonstrate(trial: Trial, size: int | None, seed: int) -> Demonstration:
+def _demonstrate(trial: Trial, parcel: Parcel, size: int | None, seed: int) -> Demonstration:
+    trial = trial.delivered(parcel)
     with announced_compilation():
         return demonstrate(trial.load(), replace(trial.settings, seed=seed), size)
 
