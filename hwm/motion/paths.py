@@ -11,6 +11,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import Surroundings
+from hwm.motion.ompl_state import borrowed_ompl
 from hwm.motion.timing import resample
 from hwm.robot.arm import Robot
 
@@ -46,9 +47,9 @@ class PathSearch:
 
         Hardly any random joints keep a load `level`, so then the search is over the hand's position.
         """
-        corners = self._connect(
-            start, goal, (_level_chart if level else _joint_chart)(self._robot, start, goal)
-        )
+        chart = (_level_chart if level else _joint_chart)(self._robot, start, goal)
+        with borrowed_ompl():
+            corners = self._connect(start, goal, chart)
         if corners is None:
             return None
         kept, at = [corners[0]], 0
@@ -87,7 +88,7 @@ class PathSearch:
         return path if hit < 0 and self._allowed(path) else None
 
     def _connect(self, start: Array, goal: Array, chart: _Chart) -> Array | None:
-        from ompl import base, geometric, util
+        from ompl import base, geometric
 
         count, checks = len(chart.start), 0
         ends = self._near.gaps(np.array([start, goal]))[0] - 1e-4
@@ -103,8 +104,6 @@ class PathSearch:
                 and self._allowed(joints[None])
             )
 
-        util.setLogLevel(util.LOG_NONE)
-        util.RNG.setSeed(1)  # OMPL seeds each new sampler from this, so every query starts afresh.
         space, box = base.RealVectorStateSpace(count), base.RealVectorBounds(count)
         for j in range(count):
             box.setLow(j, chart.lower[j])

@@ -1,5 +1,9 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+from ompl import util
 
 from hwm.geometry.pose import Pose
 from hwm.motion.clearance import SurroundingsBuilder
@@ -70,6 +74,40 @@ def test_ompl_finds_a_clear_path_and_the_same_one_again(tabletop):
     path = search.sampled(*ends)
     assert np.allclose(path[[0, -1]], ends) and np.array_equal(path, search.sampled(*ends))
     assert exact_gap(scene, state, path, "wall") > 0.005
+
+
+@pytest.mark.parametrize("reseeded", [False, True])
+def test_ompl_is_left_as_it_was_found(tabletop, reseeded):
+    scene, state = tabletop(wall=("box", (0.4, 0.02, 0.45), (0.6, 0, 0.225)))
+    near = SurroundingsBuilder(scene).build(state, 0.04)
+    search = PathSearch(near, np.full((len(near.spheres), len(near.names)), 0.01), lambda path: np.True_)
+    ends = at(scene.robot, (0.5, -0.3, 0.1)), at(scene.robot, (0.5, 0.3, 0.1))
+    path, seed, level = search.sampled(*ends), util.RNG.getSeed(), util.getLogLevel()
+
+    def draws(searching):
+        util.RNG.setSeed(42 if reseeded else seed)  # OMPL reports only the first seed that it had.
+        before = [util.RNG().uniform01() for _ in range(3)]
+        assert not searching or np.array_equal(search.sampled(*ends), path)
+        return before + [util.RNG().uniform01() for _ in range(3)]
+
+    try:
+        util.setLogLevel(util.LOG_ERROR)
+        around = draws(searching=True)
+        assert around == draws(searching=reseeded) and len(set(around)) == 6
+        assert (util.RNG.getSeed(), util.getLogLevel()) == (seed, util.LOG_ERROR)
+    finally:
+        util.setLogLevel(level)
+
+
+def test_a_seed_that_was_set_before_ompls_first_use_is_kept():
+    script = """from ompl import util
+from hwm.motion.ompl_state import borrowed_ompl
+util.RNG.setSeed(42)
+with borrowed_ompl():
+    util.RNG()
+print(util.RNG.getSeed())"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("42\n", "")
 
 
 def test_a_paced_path_starts_and_ends_at_rest_within_the_limits(tabletop):
