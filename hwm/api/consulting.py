@@ -87,6 +87,10 @@ def _tell(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
+def consults(llm: str | LanguageModel | None, words: str | None, planner: str | SymbolicPlanner) -> bool:
+    return llm is not None or words is not None or planner == LLM
+
+
 @contextlib.contextmanager
 def consulting(
     llm: str | LanguageModel | None,
@@ -97,7 +101,7 @@ def consulting(
     planning: float = 60,
 ) -> Iterator[Consultation | None]:
     """None if no language model is asked for. No request outlasts `timeout`, and no engine `planning`."""
-    if llm is None and words is None and planner != LLM:
+    if not consults(llm, words, planner):
         yield None
         return
     if llm is None:

@@ -6,11 +6,12 @@ import os
 import warnings
 from typing import TYPE_CHECKING
 
-from hwm.api.consulting import consulting
+from hwm.api.consulting import consulting, consults
 from hwm.api.sources import symbolic_task_from
 from hwm.bridges.language.model import LanguageModel
 from hwm.errors import HwmWarning
 from hwm.records.plan import Plan
+from hwm.symbolic.deadline import time_limit
 from hwm.symbolic.planner import DEFAULT_ENGINE, planner_of
 
 if TYPE_CHECKING:
@@ -30,13 +31,18 @@ def plan(
     """The symbolic plan of a loaded task, a bundled problem, or a domain and a problem file.
 
     Files need no binding. Raises `NoPlan` if there is none, and `PlannerFailed` if the planner cannot tell.
-    `goal` and `llm` are as in `run`, but with no scene only the logic is checked.
+    `timeout`, in [s], bounds the whole call. `goal` and `llm` are as in `run`, but with no scene only the logic is
+    checked, and a model's answers have a limit of their own.
     """
-    if isinstance(task, str | os.PathLike):
-        symbolic = symbolic_task_from(task, problem, needs_goal=goal is None)
-        for warning in symbolic.warnings:
-            warnings.warn(warning, HwmWarning, stacklevel=2)
-    else:
-        symbolic = task.task
+    with time_limit(timeout):
+        if isinstance(task, str | os.PathLike):
+            symbolic = symbolic_task_from(task, problem, needs_goal=goal is None)
+            for warning in symbolic.warnings:
+                warnings.warn(warning, HwmWarning, stacklevel=2)
+        else:
+            symbolic = task.task
+        if not consults(llm, goal, planner):
+            return Plan(planner_of(planner, timeout).solve(symbolic))
     with consulting(llm, goal, planner, None, planning=timeout) as advice:
-        return Plan(advice.plan(symbolic) if advice else planner_of(planner, timeout).solve(symbolic))
+        assert advice is not None
+        return Plan(advice.plan(symbolic))

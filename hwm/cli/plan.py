@@ -25,22 +25,27 @@ def plan(
         str,
         typer.Option("--planner", metavar="NAME", help="A unified-planning engine, llm, or module:object."),
     ] = str(Settings.planner),
-    timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="The planner's time limit.")] = 60,
+    timeout: Annotated[
+        float, typer.Option("--timeout", metavar="S", help="For reading and planning together.")
+    ] = 60,
     goal: GoalOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the symbolic plan alone. Needs no binding."""
-    from hwm.api.consulting import consulting
+    from hwm.api.consulting import consulting, consults
     from hwm.api.sources import symbolic_task_from
     from hwm.records.summary import describe_failure
+    from hwm.symbolic.deadline import time_limit
     from hwm.symbolic.planner import planner_of
 
-    task = symbolic_task_from(domain, problem, needs_goal=goal is None)
-    for warning in task.warnings:
-        warn(warning)
     try:
+        with time_limit(timeout):
+            task = symbolic_task_from(domain, problem, needs_goal=goal is None)
+            for warning in task.warnings:
+                warn(warning)
+            found = () if consults(llm, goal, planner) else planner_of(planner, timeout).solve(task)
         with consulting(llm, goal, planner, None, tell, timeout) as advice:
-            found = advice.plan(task) if advice else planner_of(planner, timeout).solve(task)
+            found = advice.plan(task) if advice else found
     except (NoPlan, PlannerFailed) as error:
         complain(str(error))
         if as_json:

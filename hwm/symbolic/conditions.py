@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from hwm.errors import did_you_mean
+from hwm.symbolic.deadline import check_time
 from hwm.symbolic.logic import (
     EQUALS,
     TRUE,
@@ -70,6 +71,7 @@ class ConditionReader:
         return formula
 
     def _condition(self, node: Node, scope: Scope) -> Formula:
+        check_time()
         if not node.word and not node.items:
             return TRUE
         match node.head:
@@ -150,6 +152,7 @@ class ConditionReader:
 
     def application(self, node: Node, types: Sequence[str], scope: Scope) -> Atom:
         """Read a predicate or function with its arguments, which must have the given types."""
+        check_time()
         for term in node.tail:
             if not term.word:
                 raise term.error(

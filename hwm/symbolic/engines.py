@@ -11,7 +11,8 @@ from unified_planning.environment import Environment, get_environment
 from unified_planning.exceptions import UPException
 
 from hwm.errors import HwmError, InputError, PlannerFailed
-from hwm.symbolic.sandbox import failure, out_of_time, run_confined
+from hwm.symbolic.deadline import out_of_time
+from hwm.symbolic.sandbox import failure, run_confined
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.translation import Translation
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hwm.errors import InputError
 from hwm.symbolic.actions import Action, Change, Effects, Schema
+from hwm.symbolic.deadline import check_time
 from hwm.symbolic.logic import (
     EQUALS,
     FALSE,
@@ -68,6 +69,7 @@ class Grounder:
         """Yield every extension of `values` to the variables."""
         names = [variable.name for variable in variables]
         for objects in itertools.product(*(self.members(variable.type) for variable in variables)):
+            check_time()
             yield {**values, **dict(zip(names, objects, strict=True))}
 
     def expand(self, formula: Formula, values: Values | None = None, positive: bool = True) -> Formula:
@@ -103,6 +105,7 @@ class Grounder:
         return effects
 
     def _ground(self, schema: Schema, values: Values) -> Effects:
+        check_time()
         needed, forbidden, rest = [], [], []
         for part in conjuncts(self.expand(schema.condition, values)):
             if isinstance(part, tuple):
@@ -147,6 +150,7 @@ class Grounder:
             waiting |= {action: effects for action in matched if (effects := self.effects(action))}
             fresh, first_round = set(), False
             for action, effects in list(waiting.items()):
+                check_time()
                 if any(atom[0] in static and atom in init for atom in effects.forbidden):
                     del waiting[action]
                 elif effects.preconditions <= facts.all and may_hold(effects.rest or TRUE, facts.all):
@@ -174,6 +178,7 @@ class Grounder:
         def join(todo: Sequence[Atom], values: Values) -> Iterator[Values]:
             stack = [(todo, values)]
             while stack:
+                check_time()
                 todo, values = stack.pop()
                 if not todo:
                     yield from self.assignments(free, values) if free else (values,)

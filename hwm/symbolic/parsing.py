@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hwm.errors import InputError
+from hwm.symbolic.deadline import check_time
 from hwm.symbolic.pasted import canonical, fenced_blocks, without_margin
 from hwm.symbolic.syntax import Node
 
@@ -76,6 +77,7 @@ def parse_lists(text: str, file: str) -> list[Node]:
 
 def _tokens(code: str, file: str, line: int) -> Iterator[Node]:
     for word in _TOKEN.findall(code):
+        check_time()
         if word == "\n":
             line += 1
         else:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from hwm.errors import InputError, PlannerFailed
-from hwm.symbolic import fast_downward
+from hwm.symbolic import exhaustive, fast_downward
+from hwm.symbolic.deadline import checked_limit, time_limit
 from hwm.symbolic.logic import Formula, State
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.own_planner import Validated, import_planner
 from hwm.symbolic.sandbox import MEMORY_LIMIT, private_folder
 from hwm.symbolic.shortening import shorten
-from hwm.symbolic.space import Space
+from hwm.symbolic.space import Path, Space
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.unsolvable import conflicting_goals, hopeless_goals, no_plan
 from hwm.symbolic.validation import validate
@@ -25,6 +26,7 @@ LLM = "llm"
 
 _REMEMBERED_QUERIES = 64
 _PATIENCE = 16  # Times the longest search so far, for one with obstructions.
+_QUICKEST = 0.5  # [s] that any search counts as.
 
 
 class SymbolicPlanner(Protocol):
@@ -68,12 +70,10 @@ def names_own_planner(choice: object) -> bool:
 class Planner:
     """Plans with one of unified-planning's engines. The same query always gets the same plan.
 
-    `timeout`, in [s], and `memory`, in [bytes], cap each call of the engine.
+    `timeout`, in [s], caps each query, from grounding to shortening, and `memory`, in [bytes], the engine.
     """
 
     def __init__(self, engine: str = DEFAULT_ENGINE, timeout: float = 60, memory: int = MEMORY_LIMIT) -> None:
-        if not timeout > 0:
-            raise InputError(f"the planner's time limit cannot be {timeout}", hint="Give a positive number.")
         if engine == LLM:
             raise InputError(
                 "a language model cannot plan here", hint="It plans for `run`, `imagine` and `plan`."
@@ -86,7 +86,7 @@ class Planner:
                     f"there is no planner named '{engine}'",
                     hint=f"Installed: {', '.join(installed)}. Others come as packages, such as up-pyperplan.",
                 )
-        self.engine, self.timeout, self.memory = engine, timeout, memory
+        self.engine, self.timeout, self.memory = engine, checked_limit(timeout), memory
         self._longest = 0.0
         self._answers: dict[tuple[Task, tuple[Obstruction, ...]], Plan] = {}
 
@@ -101,7 +101,8 @@ class Planner:
         if query not in self._answers:
             if len(self._answers) >= _REMEMBERED_QUERIES:
                 del self._answers[next(iter(self._answers))]
-            plan = self._solve(task, obstructions)
+            with time_limit(self.timeout):
+                plan = self._solve(task, obstructions)
             # The copy leaves the task's cached groundings behind.
             self._answers[replace(task), query[1]] = plan
         return self._answers[query]
@@ -111,23 +112,33 @@ class Planner:
         if hopeless := hopeless_goals(obstructed.task):
             raise no_plan(task, hopeless, together=False, obstructed=bool(obstructions))
 
+        space = Space(obstructed)
+        is_small = self.engine == DEFAULT_ENGINE and len(space.operators) <= exhaustive.MAX_OPERATORS
+        if is_small and (settled := exhaustive.settle(space)) is not None:
+            path, self._longest = settled.path, max(self._longest, _QUICKEST)
+        else:
+            path = self._by_engine(obstructed, space, bool(obstructions))
+        if path is None:
+            raise no_plan(task, conflicting_goals(task, space), together=True, obstructed=bool(obstructions))
+        plan = tuple(operator.action for operator in path)
+        assert not validate(task, plan), "the search in this process broke the plan"
+        return plan
+
+    def _by_engine(self, obstructed: ObstructedTask, space: Space, is_obstructed: bool) -> Path | None:
         # Obstructions hardly lengthen a search that succeeds, and one that cannot would use any time up.
         limit = (
-            min(self.timeout, _PATIENCE * self._longest) if obstructions and self._longest else self.timeout
+            min(self.timeout, _PATIENCE * self._longest) if is_obstructed and self._longest else self.timeout
         )
         started = time.monotonic()
         found = self._search(obstructed.task, limit)
-        self._longest = max(self._longest, 0.5, time.monotonic() - started)
-        space = Space(obstructed)
+        self._longest = max(self._longest, _QUICKEST, time.monotonic() - started)
         if found is None:
-            raise no_plan(task, conflicting_goals(task, space), together=True, obstructed=bool(obstructions))
+            return None
         path = [space.operators[a] for a in map(obstructed.public, found) if a in space.operators]
         states = space.states(path)
         if len(states) <= len(found) or not space.goal.passes(states[-1]):
             raise PlannerFailed(f"the planner '{self.engine}' returned a plan that is not valid")
-        plan = tuple(operator.action for operator in shorten(space, path))
-        assert not validate(task, plan), "shortening broke the plan"
-        return plan
+        return shorten(space, path)
 
     def _search(self, task: Task, limit: float) -> Plan | None:
         with private_folder() as folder:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hwm.errors import PlannerFailed
+from hwm.symbolic.deadline import check_time, out_of_time
 
 MEMORY_LIMIT = 4 * 2**30  # [bytes] of address space, for each of the planner's processes
 
@@ -43,20 +44,13 @@ def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: i
         start_new_session=True,
     ) as process:
         try:
-            output, _ = process.communicate(timeout=min(timeout, 1e6))
+            output, _ = process.communicate(timeout=min(timeout, check_time(), 1e6))
         except subprocess.TimeoutExpired:
+            check_time()
             raise out_of_time(timeout) from None
         finally:
             _stop(process)
     return process.returncode, output.decode(errors="replace")
-
-
-def out_of_time(timeout: float) -> PlannerFailed:
-    return PlannerFailed(
-        f"the planner was stopped at its time limit of {timeout:g} s. "
-        "The task may be unsolvable, or only too large for that time",
-        kind="planner-timeout",
-    )
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

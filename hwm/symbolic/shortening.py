@@ -12,6 +12,7 @@ import itertools
 import random
 from collections import deque
 
+from hwm.symbolic.deadline import check_time
 from hwm.symbolic.space import Operator, Path, Space, weight
 
 _EXPANSIONS = 3000
@@ -34,6 +35,7 @@ def eliminate(space: Space, path: Path) -> Path:
     """Drop each step, with the later ones that then fail, wherever the goal is still reached."""
     state, index = space.start, 0
     while index < len(path):
+        check_time()
         end, rest = follow(state, path[index + 1 :])
         if space.goal.passes(end):
             path = path[:index] + rest
@@ -67,6 +69,7 @@ def _search_neighbourhood(space: Space, path: Path) -> tuple[Path, bool]:
     queue = [(0, next(order), space.start)]
     best: dict[int, tuple[int, int, Path]] = {space.start: (0, space.start, [])}
     while True:
+        check_time()
         cost, _, state = heapq.heappop(queue)
         if space.goal.passes(state):
             break
@@ -131,6 +134,7 @@ class _Rewriter:
 
     def _continue(self, state: int, index: int) -> Path | None:
         """Follow the plan from `index` on, from another state. Return the steps if they reach the goal."""
+        check_time()
         taken: Path = []
         for position in range(index, len(self._path)):
             if self._positions.get(state, -1) >= position:

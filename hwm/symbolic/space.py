@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from hwm.symbolic.deadline import check_time
 from hwm.symbolic.logic import And, Atom, Formula, Not, Or, conjunction, conjuncts
 from hwm.symbolic.obstructions import ObstructedTask
 from hwm.symbolic.task import Action, Effects
@@ -89,10 +90,12 @@ class Space:
         frequency = Counter(bit for state in typical for bit in bits(state))
         self._filed: defaultdict[int, Path] = defaultdict(list)
         for operator in self.operators.values():
+            check_time()
             self._filed[min(bits(operator.test.true), key=frequency.__getitem__, default=0)].append(operator)
         self._keys = sum(self._filed)
 
     def successors(self, state: int) -> list[tuple[Operator, int]]:
+        check_time()
         found = []
         for key in (0, *bits(state & self._keys)):
             for operator in self._filed[key]:
@@ -130,6 +133,7 @@ class Space:
         return Test(self._mask(true), self._mask(false), tuple(choices))
 
     def _operator(self, action: Action, effects: Effects) -> Operator:
+        check_time()
         rest = () if effects.rest is None else (effects.rest,)
         test = self._test(And((*effects.preconditions, *map(Not, effects.forbidden), *rest)))
         conditional = tuple(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from hwm.errors import InputError, NoPlan, PlannerFailed
-from hwm.symbolic import fast_downward
+from hwm.symbolic import exhaustive, fast_downward
 from hwm.symbolic.logic import And
 from hwm.symbolic.obstructions import Obstruction, advance, allows
 from hwm.symbolic.plan_file import parse_plan as steps
@@ -97,6 +97,37 @@ def test_a_ban_holds_only_while_it_is_active(blocks, planner):
         planner.solve(task, [Obstruction(banned, frozenset())])
 
 
+@pytest.fixture
+def by_engine(monkeypatch):
+    monkeypatch.setattr(exhaustive, "MAX_OPERATORS", 0)
+
+
+def test_a_small_task_needs_no_second_process(read, blocks, monkeypatch):
+    tasks = [blocks([["a", "b", "c"], ["d", "e", "f"]], [["f", "e", "d", "c", "b", "a"]]), read(TOLLS, TRIP)]
+    with monkeypatch.context() as patch:
+        patch.setattr(subprocess, "Popen", None)
+        plans = [Planner().solve(task) for task in tasks]
+        with pytest.raises(NoPlan, match="cannot all hold at once"):
+            Planner().solve(blocks([["a"], ["b"], ["c"]], [["a", "b", "c", "a"]]))
+    monkeypatch.setattr(exhaustive, "MAX_OPERATORS", 0)
+    assert plans == [Planner().solve(task) for task in tasks]
+
+
+@pytest.mark.parametrize("goal", ["(at c)", "(or (at b) (at c))"], ids=["two ways", "two ends"])
+def test_the_choice_among_equal_plans_is_the_engines(read, monkeypatch, goal):
+    tolls = (
+        "(= (toll a b) 2) (= (toll a c) 2)"
+        if "or" in goal
+        else "(= (toll a b) 1) (= (toll a d) 1) (= (toll a c) 9)"
+    )
+    trip = f"""(define (problem trip) (:domain tolls) (:objects a b c d) (:goal {goal})
+      (:metric minimize (total-cost)) (:init (at a) {tolls} {"(= (toll a d) 9)" * ("or" in goal)}))"""
+    monkeypatch.setattr(fast_downward, "command", lambda: [sys.executable, "-c", "exit('was asked')"])
+    with pytest.raises(PlannerFailed, match="was asked"):
+        Planner().solve(read(TOLLS, trip))
+
+
+@pytest.mark.usefixtures("by_engine")
 def test_the_callers_folder_and_settings_do_not_matter(read, base, tmp_path, monkeypatch):
     (tmp_path / "output.sas").write_text("mine")
     (tmp_path / "random.py").write_text("raise SystemExit(7)")
@@ -107,6 +138,7 @@ def test_the_callers_folder_and_settings_do_not_matter(read, base, tmp_path, mon
     assert (tmp_path / "output.sas").read_text() == "mine"
 
 
+@pytest.mark.usefixtures("by_engine")
 def test_a_crash_is_not_called_unsolvable(read, base, monkeypatch):
     crash = [sys.executable, "-c", "raise RuntimeError('broken driver')"]
     monkeypatch.setattr(fast_downward, "command", lambda: crash)
@@ -120,6 +152,7 @@ def test_the_time_limit_is_not_called_unsolvable(endless):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.usefixtures("by_engine")
 def test_the_memory_limit_is_not_called_unsolvable(read, base, monkeypatch):
     greedy = [sys.executable, "-c", "bytearray(2**29)"]
     monkeypatch.setattr(fast_downward, "command", lambda: greedy)
