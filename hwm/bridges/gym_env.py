@@ -16,8 +16,8 @@ from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
 from hwm.motion.timing import PERIOD
+from hwm.records.pictures.painter import ScenePainter
 from hwm.robot.robot_file import load_robot
-from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem
@@ -50,7 +50,7 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         self.skill_names = Skills(settings.skills).names
         """In `subgoal`, skill k is k + 1."""
         self._episode: _Episode | None = None
-        self._twin: BulletTwin | None = None
+        self._painter: ScenePainter | None = None
 
     def __reduce__(self) -> tuple[Callable[[], Self], tuple[()], dict[str, Any]]:
         again = partial(type(self), self._task, self._settings, self.render_mode, **self._own)
@@ -68,14 +68,13 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         if self.render_mode is None or self._episode is None:
             return None
         scene, state = self._truth(self._episode)
-        self._twin = self._twin or BulletTwin(scene, detailed=True)
-        return self._twin.picture(state, (480, 360))
+        self._painter = self._painter or ScenePainter(scene)
+        return self._painter.picture(state, (480, 360))
 
     def close(self) -> None:
-        for part in (self._episode, self._twin):
-            if part is not None:
-                part.close()
-        self._episode = self._twin = None
+        if self._episode is not None:
+            self._episode.close()
+        self._episode = self._painter = None
 
     @abstractmethod
     def _begin(self, seed: int) -> _Episode: ...

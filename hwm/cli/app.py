@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import functools
 import gc
@@ -61,7 +62,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _rare_collections() -> Iterator[None]:
     """At its usual rate, the garbage collector spends a second of each start on the libraries' objects."""
     usual = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
+    atexit.register(gc.freeze)  # And another on the way out.
     try:
         yield
     finally:

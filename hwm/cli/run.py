@@ -68,7 +68,7 @@ def run(
                 finally:
                     _conclude(result, as_json)
             if filming := video and code != INTERRUPTED:
-                tell("Drawing the video, which may take half a minute...")
+                tell("Drawing the video...")
             write_pictures(result, folder, filming)
             (tell if as_json else say)(f"Report: {folder / 'report.html'}")
         except KeyboardInterrupt:

@@ -22,6 +22,7 @@ from hwm.geometry.meshes import read_mesh
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.geometry.shapes import Color, Mesh
 from hwm.robot.macros import expanded
+from hwm.robot.mesh_cache import remembered
 from hwm.robot.packages import SCHEME, locate
 
 _XACRO = "If it is a xacro file, it needs the xacro namespace and its properties."
@@ -67,12 +68,17 @@ class UrdfGeometry:
 
     def triangles(self) -> Mesh:
         """In the link's frame."""
+        if (file := self.file) is not None:
+
+            def read() -> list[Array]:
+                scaled = read_mesh(file).apply_scale(self.size)
+                return [np.asarray(scaled.vertices), np.asarray(scaled.faces)]
+
+            return Mesh(*remembered(file, f"triangles {self.size.tolist()}", read)).moved(self.pose)
         import trimesh
 
         radius = self.size[0] / 2
-        if self.file is not None:
-            mesh = read_mesh(self.file).apply_scale(self.size)
-        elif self.kind == "box":
+        if self.kind == "box":
             mesh = trimesh.creation.box(self.size)
         elif self.kind == "sphere":
             mesh = trimesh.creation.icosphere(2, radius)

@@ -113,7 +113,7 @@ def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int,
         )
         if drawn and shape.mesh is None:
             look = (
-                _mesh(_drum(part.size[0] / 2, part.size[2]), folder)
+                _mesh(drum(part.size[0] / 2, part.size[2]), folder)
                 if part.kind == "cylinder"
                 else _geometry(part, folder)
             )
@@ -138,7 +138,7 @@ def _geometry(part: Part, folder: Path) -> str:
     return f'<cylinder radius="{part.size[0] / 2}" length="{part.size[2]}"/>'
 
 
-def _drum(radius: float, height: float, sides: int = 32) -> Mesh:
+def drum(radius: float, height: float, sides: int = 32) -> Mesh:
     """PyBullet shades its own cylinders as if they were balls."""
     angles, here = np.linspace(0, 2 * math.pi, sides, endpoint=False), np.arange(sides)
     ring, after = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * radius, (here + 1) % sides

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.sim.rendering import render, render_with_shadows
+from hwm.sim.rendering import render
 from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
 from hwm.world.cameras import SPECTATOR, Camera
@@ -18,11 +18,11 @@ from hwm.world.scene import Scene, WorldState
 
 
 class BulletTwin:
-    """It shares nothing with the executed world. `detailed` draws the robot's fine meshes."""
+    """It shares nothing with the executed world."""
 
-    def __init__(self, scene: Scene, *, detailed: bool = False, shadows: bool = False) -> None:
-        self._scene, self._shadows = scene, shadows
-        self._stage = Stage(scene, detailed=detailed, drawn=detailed)
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._stage = Stage(scene, drawn=False)
         self._scratch: BulletScratch | None = None
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
@@ -45,8 +45,7 @@ class BulletTwin:
         self._show(state)
         robot = self._scene.robot
         camera = (camera or SPECTATOR.fitted(robot)).placed(robot, state.joints, state.opening)
-        camera, engine = replace(camera, size=size), self._stage.engine
-        return render_with_shadows(engine, camera) if self._shadows else render(engine, camera)[0]
+        return render(self._stage.engine, replace(camera, size=size))[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
         """What the sensors would see of a state, for environments that give states and no pictures."""

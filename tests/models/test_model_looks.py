@@ -7,8 +7,11 @@ import pytest
 import trimesh
 from PIL import Image
 
+from hwm.records.pictures.painter import ScenePainter
+from hwm.records.pictures.surfaces import link_surfaces
 from hwm.records.replay import replay
 from hwm.robot.robot_file import bundled_robots, load_robot
+from hwm.sim.stage import Stage
 from hwm.sim.twin import BulletTwin
 from hwm.tasks.problem import load_problem
 from hwm.world.cameras import Camera
@@ -30,8 +33,11 @@ def two_tone():
 def seen(shop, file, keys=""):
     """The strongest channel of the upper and the lower half of a model, from the front."""
     layout = shop.layout(f"[objects.thing]\nfile = '{file}'\nposition = [0.7, 0]\n{keys}")
+    view = layout.start, (40, 40), Camera((1.1, 0, 0.04), (0.7, 0, 0.04), 12)
     with BulletTwin(layout.scene) as twin:
-        picture = twin.picture(layout.start, (40, 40), Camera((1.1, 0, 0.04), (0.7, 0, 0.04), 12))
+        picture = twin.picture(*view)
+    for_people = ScenePainter(layout.scene).picture(*view)
+    assert np.abs(for_people.astype(int) - picture)[(10, 30), 20].max() <= 2
     return "".join("rgb"[picture[row, 20].argmax()] for row in (10, 30))
 
 
@@ -129,4 +135,7 @@ def test_a_robot_may_be_drawn_from_a_glb(shop):
     badge = "<visual><geometry><mesh filename='badge.glb'/></geometry></visual></link>"
     shop.write("iiwa.urdf", file.with_suffix(".urdf").read_text().replace("</link>", badge, 1))
     shop.write("arm.toml", file.read_text())
-    BulletTwin(Scene(load_robot(shop.folder / "arm.toml"), {}, {}), detailed=True).close()
+    scene = Scene(robot := load_robot(shop.folder / "arm.toml"), {}, {})
+    Stage(scene, detailed=True).engine.close()
+    (badge,) = link_surfaces(robot.urdf)["link0"][-1:]
+    assert np.ptp(badge.vertices, axis=0) == pytest.approx(SIZE)

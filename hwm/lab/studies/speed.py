@@ -1,27 +1,82 @@
-"""Where the time goes, as ratios measured side by side. It needs two idle cores."""
+"""Where the time goes, as ratios measured side by side. All but those of CPU time need two idle cores."""
 
 from __future__ import annotations
 
 import json
 import os
+import resource
+import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from hwm.episode.episode import run_episode
+from hwm.episode.episode import LiveEpisode, run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.lab.bench.tables import markdown_table
 from hwm.lab.procedural.workshop import write_tower
 from hwm.lab.studies.harness import Study
 from hwm.lab.workers import ONE_THREAD
+from hwm.symbolic import fast_downward
+from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.problem import Problem, load_problem
 
-_IMPORTS = "import torch, pybullet, numba, trimesh, pydantic, daqp"
+_IMPORTS = "import torch, pybullet, numba, pydantic, daqp"
 _TASK = "blocks/tower-6"
+_PLANNED = (_TASK, "blocks/tower-12")  # The second is too large to do without the engine.
+
+
+def _cpu_seconds() -> float:
+    """Of this process, and of the children that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def _cpu(*arguments: str, folder: Path | None = None) -> float:
+    started = _cpu_seconds()
+    subprocess.run(
+        [sys.executable, *arguments], capture_output=True, check=True, cwd=folder, env=os.environ | ONE_THREAD
+    )
+    return _cpu_seconds() - started
+
+
+def _episode_cpu(problem: Problem, seed: int) -> float:
+    """Planning and execution alone: nothing is imported, loaded, laid out or written meanwhile."""
+    with closing(LiveEpisode(problem, Settings(seed=seed))) as live:
+        started = _cpu_seconds()
+        live.prepare()
+        live.execute()
+        live.judge()
+        return _cpu_seconds() - started
+
+
+def commands(problem: Problem, seeds: range, folder: Path) -> dict[str, float]:
+    """What `hwm run` and `hwm plan` cost beside what they cannot do without, in turns."""
+    runs = [
+        (
+            _cpu("-m", "hwm", "run", _TASK, "--seed", str(seed), "--out", str(folder / f"whole-{seed}")),
+            _cpu("-c", "import torch, pybullet, numba"),
+            _episode_cpu(problem, seed),
+        )
+        for seed in seeds
+    ]
+    figures = {
+        "`hwm run`, CPU (s)": median(whole for whole, _, _ in runs),
+        "Importing torch, pybullet and numba, CPU (s)": median(imports for _, imports, _ in runs),
+        "Planning and execution, CPU (s)": median(episode for _, _, episode in runs),
+        "`hwm run` / those two": median(whole / (imports + episode) for whole, imports, episode in runs),
+    }
+    for name in _PLANNED:
+        for file, copy in zip(locate_problem(name), ("domain.pddl", "problem.pddl"), strict=True):
+            shutil.copyfile(file, folder / copy)
+        figures[f"`hwm plan {name}` / Fast Downward alone, CPU"] = median(
+            _cpu("-m", "hwm", "plan", name) / _cpu(*fast_downward.command()[1:], folder=folder) for _ in seeds
+        )
+    return figures
 
 
 def _timed(*arguments: str) -> tuple[float, str]:
@@ -69,6 +124,7 @@ def run(study: Study) -> str:
     figures = _shares([run_episode(task, Settings(seed=seed)) for seed in seeds])
     with TemporaryDirectory(prefix="hwm-speed-") as name:
         folder = Path(name)
+        figures |= commands(task, seeds, folder)
         tall, short = (_step_cost(load_problem(*write_tower(folder, n)), seeds[:3]) for n in (17, 4))
         figures["CPU a step without physics, 17 blocks / 4"] = tall / short
         figures["`hwm --help` (s)"] = median(_timed("-m", "hwm", "--help")[0] for _ in seeds)

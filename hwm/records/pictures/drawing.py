@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TypeAlias
@@ -15,8 +15,8 @@ import numpy as np
 from hwm.episode.record import Episode
 from hwm.geometry.pose import Array
 from hwm.records.pictures.framing import frame, project
+from hwm.records.pictures.painter import ScenePainter
 from hwm.sim.rendering import Painter
-from hwm.sim.twin import BulletTwin
 from hwm.world.cameras import Camera
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
@@ -38,13 +38,15 @@ def studio_of(episode: Episode) -> Studio | None:
     return None if native is None else partial(native.painter, episode.settings.seed)
 
 
-def painter_for(scene: Scene, studio: Studio | None, built: bool = False) -> AbstractContextManager[Painter]:
+def painter_for(
+    scene: Scene, studio: Studio | None, built: bool = False, shadows: bool = False
+) -> AbstractContextManager[Painter]:
     """Only hwm's own can draw the shapes that perception has `built`."""
-    return BulletTwin(scene, detailed=True) if studio is None or built else studio()
+    return nullcontext(ScenePainter(scene, shadows)) if studio is None or built else studio()
 
 
-def render(twin: Painter, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
-    picture = twin.picture(state, size, camera)
+def render(painter: Painter, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
+    picture = painter.picture(state, size, camera)
     empty = cv2.inRange(picture, np.array(PAPER), np.array(PAPER))
     return cv2.copyTo(_backdrop(picture.shape), empty, picture)
 
@@ -63,8 +65,8 @@ def portrait(
     camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
     if not set(culprits).isdisjoint(shown):
         scene = replace(scene, bodies={n: _marked(b, n in culprits) for n, b in scene.bodies.items()})
-    with painter_for(scene, studio, bool(state.shapes)) as twin:  # The renderer has no anti-aliasing.
-        large = render(twin, state, camera, (2 * size[0], 2 * size[1]))
+    with painter_for(scene, studio, bool(state.shapes)) as painter:  # The renderer has no anti-aliasing.
+        large = render(painter, state, camera, (2 * size[0], 2 * size[1]))
     picture, taken = cv2.resize(large, size, interpolation=cv2.INTER_AREA), list[tuple[int, int, int]]()
     for name in [name for name in shown if name in named or not named][:_MOST_LABELS]:
         _tag(picture, name, project(camera, places[name].position), ALARM if name in culprits else INK, taken)
@@ -91,8 +93,8 @@ def text_width(text: str, scale: float = 0.5) -> int:
 
 
 def encode(picture: Array, kind: str = "png") -> bytes:
-    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if kind == "jpeg" else [cv2.IMWRITE_PNG_COMPRESSION, 6]
-    return cv2.imencode(f".{kind}", np.ascontiguousarray(picture[:, :, ::-1]), options)[1].tobytes()
+    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if kind == "jpeg" else [cv2.IMWRITE_PNG_COMPRESSION, 3]
+    return cv2.imencode(f".{kind}", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
 def data_url(content: Array | bytes, media: str = "image/jpeg") -> str:

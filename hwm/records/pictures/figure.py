@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,12 +15,10 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.files.storage import write_file
 from hwm.geometry.pose import Array
-from hwm.records.pictures.drawing import PAPER, Studio
+from hwm.records.pictures.drawing import PAPER, Studio, painter_for
 from hwm.records.pictures.film import write_film
 from hwm.records.pictures.framing import frame
 from hwm.records.trajectory import Trajectory, state_at
-from hwm.sim.rendering import Painter
-from hwm.sim.twin import BulletTwin
 from hwm.world.cameras import Camera, policy_cameras
 from hwm.world.scene import Scene, WorldState
 
@@ -58,7 +55,7 @@ def draw_figure(
     times = [run.steps[step - 1]["end"] if step else 0.0 for step in chosen]
     states = [state_at(run.scene, run.trajectory, time) for time in times]
     view = _camera(run.scene, states, camera, size[0] / size[1])
-    with _painter(run, shadows) as painter:
+    with painter_for(run.scene, run.studio, shadows=shadows) as painter:
 
         def picture(state: WorldState | None) -> Array:
             if state is None:
@@ -116,10 +113,6 @@ def _camera(
         return Camera((x, y, z), (u, v, w), near=0.05)
     hint = f"Give one of {', '.join(named)}; azimuth,elevation in degrees; or x,y,z of it and of its target."
     raise InputError(f"The camera cannot be {choice!r:.80}.", hint=hint)
-
-
-def _painter(run: Run, shadows: bool) -> AbstractContextManager[Painter]:
-    return run.studio() if run.studio else BulletTwin(run.scene, detailed=True, shadows=shadows)
 
 
 def _sheet(lanes: Sequence[Sequence[Array]]) -> Array:

@@ -18,7 +18,7 @@ from hwm.records.trajectory import Trajectory, state_at
 from hwm.world.scene import Scene, WorldState
 
 _SIZE = (512, 384)  # Twice a storyboard's tile, which smooths its edges.
-MOST_PANELS = 36  # A picture takes some 50 ms.
+MOST_PANELS = 36  # Six rows of a storyboard.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +87,9 @@ def draw_panels(
         return []
     with ExitStack() as stack:
         built = any(moment.segment.state.shapes for moment in chosen)
-        twin = mind = stack.enter_context(painter_for(scene, studio, built))
-        if built and any(moment.reached for moment in chosen):  # One would reload the shapes at each turn.
-            twin = stack.enter_context(painter_for(scene, studio))
+        world = mind = stack.enter_context(painter_for(scene, studio, built))
+        if built and any(moment.reached for moment in chosen):  # A task's own simulator draws those.
+            world = stack.enter_context(painter_for(scene, studio))
         for motion_plan in dict.fromkeys(moment.motion_plan for moment in chosen):
             own = [moment for moment in chosen if moment.motion_plan is motion_plan]
             states = [
@@ -102,7 +102,7 @@ def draw_panels(
             for moment in own:
                 imagined, reached, gap = render(mind, moment.segment.state, camera, _SIZE), None, None
                 if moment.reached is not None:
-                    reached = render(twin, moment.reached, camera, _SIZE)
+                    reached = render(world, moment.reached, camera, _SIZE)
                     gap = scene.robot.tool(moment.reached.joints).distance(moment.segment.keyframe.gripper)
                 panels.append(Panel(moment, imagined, reached, gap))
     return sorted(panels, key=lambda panel: chosen.index(panel.moment))

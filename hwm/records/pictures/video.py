@@ -30,7 +30,7 @@ from hwm.records.trajectory import Trajectory, state_at
 from hwm.world.scene import Scene
 
 _WIDTH, _HEIGHT, _BAR, _FPS = 640, 440, 40, 20
-_LONGEST = 20.0  # [s] of film; a longer run is speeded up, since a frame takes some 70 ms to draw.
+_LONGEST = 20.0  # [s] of film; a longer run is speeded up.
 _NEWS = 1.5  # [s] of film for which a disturbance or a replan is shown.
 
 
@@ -52,9 +52,9 @@ def _frames(
     end, speed = float(trajectory["time"][-1]), speed_up(trajectory)
     samples = [state_at(scene, trajectory, time) for time in np.linspace(0, end, 24)]
     camera = frame(scene, samples, list(scene.bodies), aspect=_WIDTH / _HEIGHT)
-    with painter_for(scene, studio) as twin:
+    with painter_for(scene, studio) as painter:
         for time in (*np.arange(0, end, speed / _FPS), end):
-            view = render(twin, state_at(scene, trajectory, time), camera, (_WIDTH, _HEIGHT))
+            view = render(painter, state_at(scene, trajectory, time), camera, (_WIDTH, _HEIGHT))
             picture = np.vstack([view, np.full((_BAR, _WIDTH, 3), PAPER, dtype=np.uint8)])
             clock = f"{time:.1f} s" + f"  x{speed}" * (speed > 1)
             write(picture, clock, (_WIDTH - 12 - text_width(clock, 0.55), _HEIGHT + 27), FAINT, 0.55)
