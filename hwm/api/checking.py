@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from hwm.episode.episode import run_episode
@@ -63,6 +63,11 @@ class PlanCheck:
         elif self.errors:
             lines.append("No repair was found.")
         return "\n".join(lines)
+
+
+def with_fault(found: PlanCheck, fault: PlanError | None) -> PlanCheck:
+    """With a `fault`, the answer held no plan, and it is the empty one that was checked."""
+    return found if fault is None else replace(found, errors=(fault,), probability=0.0)
 
 
 def check_plan(problem: Problem, settings: Settings, on_event: Callable[[Event], None]) -> PlanCheck:

@@ -7,11 +7,10 @@ import importlib.util
 import os
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from hwm.api.advised import Outcome, run_advised
-from hwm.api.checking import PlanCheck, check_logic, check_plan
+from hwm.api.checking import PlanCheck, check_logic, check_plan, with_fault
 from hwm.api.consulting import consulting
 from hwm.api.kernels import announced_compilation
 from hwm.api.keywords import answer_from, settings_from
@@ -99,7 +98,7 @@ def check(
     else:
         with announced_compilation():
             found = check_plan(loaded, chosen, pass_on_warnings)
-    return found if fault is None else replace(found, errors=(fault,), probability=0.0)
+    return with_fault(found, fault)
 
 
 def make_env(task: Task | str, render_mode: str | None = None, **settings: Any) -> TaskEnv:

@@ -38,17 +38,21 @@ def check(
     if plan is None:
         _check_files(settings, domain, problem, binding, scene, as_json)
         return
-    from hwm.api.checking import check_logic, check_plan
-    from hwm.symbolic.plan_file import read_plan
+    from hwm.api.checking import check_logic, check_plan, with_fault
+    from hwm.symbolic.plan_file import OnlyProse, fault_of, read_plan
     from hwm.tasks.problem import Unbound
 
-    settings = replace(settings, plan=read_plan(plan))
+    try:
+        settings, fault = replace(settings, plan=read_plan(plan)), None
+    except OnlyProse as error:
+        settings, fault = replace(settings, plan=()), fault_of(error)
     try:
         task = load(domain, problem, binding, scene)
     except Unbound as error:
         found = check_logic(error.task, settings, error.message)
     else:
         found = check_plan(task, settings, lambda event: warn(event) if isinstance(event, str) else None)
+    found = with_fault(found, fault)
     if as_json:
         for note in found.notes:
             tell(note)

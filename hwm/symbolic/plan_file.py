@@ -47,6 +47,10 @@ class _Line:
     """The steps that are written with parentheses."""
 
 
+class OnlyProse(InputError):
+    """The text has words, and none of them is a step or is laid out as one."""
+
+
 def format_plan(plan: Iterable[Action]) -> str:
     """Return the plan in the IPC format: one step a line."""
     return "".join(f"{action}\n" for action in plan)
@@ -76,7 +80,11 @@ def parse_answer(text: str) -> tuple[Plan, PlanError | None]:
     try:
         return parse_plan(text), None
     except InputError as error:
-        return (), PlanError(1, "unreadable", error.message)
+        return (), fault_of(error)
+
+
+def fault_of(error: InputError) -> PlanError:
+    return PlanError(1, "unreadable", error.message)
 
 
 def _parse(text: str, file: str | None) -> Plan:
@@ -109,7 +117,8 @@ def _parse(text: str, file: str | None) -> Plan:
         elif is_item and not line.text.endswith(":"):
             raise _unreadable(line.text, file, line.number)
     if lines and not plan:
-        raise _unreadable(lines[0].text, file, lines[0].number)
+        error = _unreadable(lines[0].text, file, lines[0].number)
+        raise OnlyProse(error.message, file=file, line=error.line, hint=error.hint)
     return tuple(plan)
 
 

@@ -35,6 +35,15 @@ def test_a_faulty_plan_gets_its_step_and_a_repair_that_keeps_the_rest(hwm):
     assert "step 3, precondition" in hwm(f"check {PAIR} plan").out
 
 
+def test_prose_is_an_invalid_plan_and_a_malformed_step_is_bad_input(hwm):
+    Path("plan").write_text("I am sorry, but I cannot solve this task.\n")
+    ending = hwm(f"check {PAIR} plan --json")
+    assert ending.code == 1 and [error["kind"] for error in ending.json["errors"]] == ["unreadable"]
+    assert ending.json == library.check(tuple(PAIR.split()[:2]), Path("plan"), predictor="sampled").to_dict()
+    Path("plan").write_text("(pick-up b)\n(stack b a\n")
+    assert hwm(f"check {PAIR} plan").code == 2
+
+
 def test_a_plan_that_is_right_only_in_logic_is_repaired_and_never_started(hwm):
     Path("plan").write_text("(pick prize)\n(place prize pad)\n")
     found = hwm("check clutter/ring-4 plan --json").json
