@@ -101,3 +101,8 @@ def test_values_display_themselves(pair: hwm.Task, result: hwm.Result) -> None:
     assert last.objects["b"].position == pytest.approx(result.objects["b"]["position"], abs=0.004)
     assert "(stack b a)" in imagined.plan._repr_html_()
     assert all("<img" in value._repr_html_() for value in (pair, imagined, last, result))
+
+
+def test_the_parts_in_the_docs_do_the_task(doc_example) -> None:
+    result = doc_example("your-own-parts.md")["result"]
+    assert result.success and result.settings["controller"] == "custom:Proportional"
