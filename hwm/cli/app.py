@@ -63,11 +63,17 @@ def _rare_collections() -> Iterator[None]:
     """At its usual rate, the garbage collector spends a second of each start on the libraries' objects."""
     usual = gc.get_threshold()
     gc.set_threshold(1_000_000, 50, 100)
-    atexit.register(gc.freeze)  # And another on the way out.
+    atexit.register(_skip_last_collection)
     try:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+def _skip_last_collection() -> None:
+    """That takes another second. But without it, OMPL's bindings print their objects as leaks."""
+    if "ompl" not in sys.modules:
+        gc.freeze()
 
 
 def _complaint(error: BaseException | None) -> str:

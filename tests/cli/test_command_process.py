@@ -41,6 +41,11 @@ def test_light_commands_import_nothing_heavy(line: str, unwanted: set[str]) -> N
     assert not (unwanted | {"torch", "pybullet", "numba"}) & set(done.stdout.splitlines()[-1].split())
 
 
+def test_a_command_that_has_used_ompl_ends_quietly() -> None:
+    script = "from hwm.cli.app import main; from ompl import base, geometric; main(['list'])"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_keeps_what_it_recorded(number: int) -> None:
     line = "run blocks/tower-6 --predictor sampled --out run --json"
