@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,10 +17,10 @@ from hwm.keyframes.sampler import samplers
 from hwm.keyframes.wielding.frames import Use
 from hwm.lab.demonstrations.collection import Source
 from hwm.lab.exploration.explorer import Explorer
+from hwm.lab.parcel import Parcel
 from hwm.lab.procedural.arrangements import KINDS, arrangement
 from hwm.lab.procedural.things import TRAINED, huddle, unevenly_heavy
 from hwm.lab.shards import Shards
-from hwm.lab.workers import run_jobs
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.options import Options
@@ -32,7 +32,6 @@ from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem
 from hwm.world.keyframe import Predictor
 
-_TIME_LIMIT = 600.0  # [s] an episode
 _UNKNOWN, _ARRANGED = 0.65, 0.08  # Shares of the procedural scenes: with unknown shapes, and with a task.
 _WIELDED = 0.1  # The share in which one thing is worked on with another.
 _EACH_MOVE = 4
@@ -40,7 +39,7 @@ _EACH_MOVE = 4
 Found: TypeAlias = tuple[list[Trial], list[tuple[str, Use]]]
 
 
-class Exploration:
+class Exploration(Shards[Found]):
     """`model` is a weights file or "shipped", whose own candidates are then tried.
 
     With `arrangements`, the procedural scenes are generated tasks, of each kind of goal in turn.
@@ -52,22 +51,23 @@ class Exploration:
         source.load()
         load_robot(source.robot)
         _predictor(model)
-        self._work = partial(_explore, source, model, arrangements)
+        self._source, self._model, self._arrangements = source, model, arrangements
         by = f", tried by {Path(model).stem}" if model else ""
-        self._shards = Shards(out, f"{source}{', arrangements' * arrangements}{by}", start_file, open_trials)
-        self.todo = [seed for seed in seeds if seed not in self._shards.done]
-
-    def run(self, jobs: int = 1, ray_address: str | None = None) -> Iterator[tuple[int, int | Exception]]:
-        """Yields each episode's seed, with the number of moves that were tried or what went wrong."""
-        outcomes = run_jobs(
-            self._work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
+        super().__init__(
+            out, f"{source}{', arrangements' * arrangements}{by}", seeds, start_file, open_trials
         )
-        return self._shards.fill(outcomes, _write)
 
+    def _parcel(self) -> Parcel:
+        return self._source.parcel(None if self._model == "shipped" else self._model)
 
-def _write(file: h5py.File, seed: int, found: Found) -> int:
-    write_episode(file, seed, *found)
-    return sum(trial.free for trial in found[0])
+    def _work(self, parcel: Parcel) -> Callable[[int], Found]:
+        return partial(_explore, self._source, self._model, parcel, self._arrangements)
+
+    def _write(self, file: h5py.File, seed: int, episode: Found) -> None:
+        write_episode(file, seed, *episode)
+
+    def _moves(self, episode: Found) -> int:
+        return sum(trial.free for trial in episode[0])
 
 
 def _predictor(model: str | None) -> Predictor | None:
@@ -82,7 +82,9 @@ def _is_wielded(seed: int) -> bool:
     return np.random.default_rng([seed, 1]).random() < _WIELDED
 
 
-def _explore(source: Source, model: str | None, arrangements: bool, seed: int) -> Found:
+def _explore(source: Source, model: str | None, parcel: Parcel, arrangements: bool, seed: int) -> Found:
+    delivery = parcel.unpack()
+    source, model = source.delivered(delivery), delivery.path(model)
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     kinds = sorted(KINDS.keys() - {"mesh"})  # Each of those would first have to be split into convex pieces.
     if arrangements:
