@@ -12,7 +12,7 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.unknown.evidence import QUIET, Evidence, Guess, Sighting, probes, seen_empty
 from hwm.perception.unknown.lumps import lump
 from hwm.perception.unknown.primitives import closed_down, primitives, stack
-from hwm.perception.unknown.vessels import vessels
+from hwm.perception.unknown.vessels import vessels, with_room
 
 _NEIGHBOURS = 12
 
@@ -97,7 +97,7 @@ def _simplest(evidence: Evidence) -> Guess:
         for guess in guesses:
             if _explains(evidence, guess, slack):
                 return guess
-    return lump(evidence)
+    return with_room(evidence, lump(evidence))
 
 
 def _explains(evidence: Evidence, guess: Guess, slack: _Slack) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -59,6 +59,27 @@ def vessels(evidence: Evidence) -> Iterator[Guess]:
     for rim in _rims(evidence):
         if _is_hollow(evidence, rim) and (guess := _vessel(evidence, rim)):
             yield guess
+
+
+def with_room(evidence: Evidence, guess: Guess) -> Guess:
+    """A lump with the room that was seen into, if walls stand round one, however uneven or partly hidden."""
+    points, top = evidence.points, evidence.top
+    if len(walls := points[points[:, 2] > top / 3]) < 12:
+        return guess
+    centre, size, yaw = rectangle(walls)
+    frame = Pose.at((*centre, 0), yaw)
+    shares = frame.local(walls)[:, :2] / np.maximum(size / 2, 1e-6)
+    half = size / 2 * (inner := np.percentile(np.abs(shares).max(axis=1), 2))
+    if inner < 0.5 or half.min() < _NARROWEST or len(np.unique(_sectors(shares))) < 9:
+        return guess
+    mouth = np.array([(*(half * (x, y)), 0.8 * top) for x, y in product((-0.6, 0, 0.6), repeat=2)])
+    if evidence.empty(frame.apply(mouth)).mean() < 0.3:
+        return guess
+    below = points[(np.abs(frame.local(points)[:, :2]) < 0.7 * half).all(axis=1), 2]
+    floor = min(top / 3, float(np.median(below))) if len(below) > 3 else _WALL
+    room = guess.pose.inverse() @ frame @ Pose.at((0, 0, (floor + top) / 2))
+    cavity = Cavity(room.position, np.array([*(2 * half), top - floor]), rotation=room.rotation)
+    return replace(guess, shape=replace(guess.shape, cavity=cavity))
 
 
 def _rims(evidence: Evidence) -> Iterator[_Rim]:
