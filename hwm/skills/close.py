@@ -8,6 +8,6 @@ class Close(HandleSkill):
     name, stage = "close", 3
     relation, opposite = "closed", "open"
 
-    def aims(self, joint: Joint) -> tuple[float, ...]:
+    def aim(self, joint: Joint) -> float:
         """What counts as closed only at its very end is pressed against the stop."""
-        return (min(0.0, joint.closed_at - 0.03),)
+        return min(0.0, joint.closed_at - 0.03)

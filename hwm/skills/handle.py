@@ -36,8 +36,8 @@ class HandleSkill(Skill):
     opposite: str
 
     @abstractmethod
-    def aims(self, joint: Joint) -> tuple[float, ...]:
-        """The shares of the joint's travel that it may aim for, the best first."""
+    def aim(self, joint: Joint) -> float:
+        """The share of the joint's travel that it aims for."""
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
         if fact.relation == "holding" and not fact.negated and scene.bodies[fact.args[0]].shape.has_handle:
@@ -54,7 +54,7 @@ class HandleSkill(Skill):
     ) -> Iterable[Placement | None]:
         joint = belief.shape(scene, move.subject).joint
         assert joint is not None
-        return [Placement(handle_frame(scene, move.subject, aim)) for aim in self.aims(joint)]
+        return [Placement(handle_frame(scene, move.subject, self.aim(joint)))]
 
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
         return handle_frame(
@@ -69,9 +69,10 @@ class HandleSkill(Skill):
         """At any slant along the bar and any swing about it, where the hand is free all the way; and shoves."""
         gripper, joint = scene.robot.gripper, belief.shape(scene, move.subject).joint
         assert joint is not None
-        frame, end = self.anchors(scene, belief, move)
-        aim = min(self.aims(joint), key=lambda aim: _apart(handle_frame(scene, move.subject, aim), end))
-        course = Course(scene, belief, move.subject, aim)
+        (frame, _), course = (
+            self.anchors(scene, belief, move),
+            Course(scene, belief, move.subject, self.aim(joint)),
+        )
         spare = max(0.0, joint.handle_size[2] / 2 - 2 * gripper.pad)
         shifts = list(product((0, spare, -spare)[: 3 if spare > 0.01 else 1], _BACKS))
         for swing, pitch, follow in product(_SWINGS, _PITCHES, course.follows):
@@ -85,7 +86,7 @@ class HandleSkill(Skill):
             if ease or (swing, follow) == (0, 1):  # Blocked ones show what is in the way.
                 firmness = follow * math.exp(-2 * abs(math.sin(2 * swing)))  # Less, across a bar's corners.
                 yield Candidate(self._pull(scene, belief, move, hands), ease * firmness)
-        yield from shoves(scene, belief, move, aim)
+        yield from shoves(scene, belief, move, self.aim(joint))
 
     def _pull(self, scene: Scene, belief: Belief, move: Move, hands: Sequence[Pose]) -> tuple[Keyframe, ...]:
         """With only the first of `hands`, the hand goes as a part of the handle."""
@@ -121,7 +122,3 @@ class HandleSkill(Skill):
 def _width(joint: Joint, hand: Pose) -> float:
     """Between the fingers as they come, for a hand in the handle's frame."""
     return float(np.abs(hand.rotation[:, 1]) @ joint.handle_size) + 0.012
-
-
-def _apart(handle: Pose, other: Pose | None) -> float:
-    return 0.0 if other is None else handle.distance(other) + handle.angle(other)

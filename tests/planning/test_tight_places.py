@@ -72,8 +72,8 @@ def test_a_joint_says_how_far_is_open_and_closed(tabletop):
     joint = replace(usual.joint, open_at=0.3, closed_at=0.002)
     assert not is_open(scene, state, "door")
     assert is_open(scene, replace(state, shapes={"door": replace(usual, joint=joint)}), "door")
-    assert (Open().aims(usual.joint)[0], Close().aims(usual.joint)[0]) == (pytest.approx(0.94), 0)
-    assert 0.3 < Open().aims(joint)[0] < 0.5 and Close().aims(joint)[0] < 0
+    assert (Open().aim(usual.joint), Close().aim(usual.joint)) == (pytest.approx(0.94), 0)
+    assert 0.3 < Open().aim(joint) < 0.5 and Close().aim(joint) < 0
 
 
 def test_a_plate_cannot_be_grasped_and_a_bowl_can():

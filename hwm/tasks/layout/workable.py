@@ -77,7 +77,7 @@ def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[s
     """With its drawer or door open, and once what lies on it is gone. To be grasped, `taken` are gone too."""
     joints = {y: scene.bodies[y].shape.joint for y in scene.jointed if inside(scene, start, name, y)}
     state = displaced(
-        scene, _belief(start), {}, {y: Open().aims(joint)[0] for y, joint in joints.items() if joint}
+        scene, _belief(start), {}, {y: Open().aim(joint) for y, joint in joints.items() if joint}
     )
     gone = [name]
     for below in gone:
