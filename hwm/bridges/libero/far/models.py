@@ -82,6 +82,11 @@ def _ends(joint: Any) -> list[float]:
     return sorted(joint.range.tolist(), key=abs)
 
 
+def _exact(values: Any) -> Any:
+    """A model is kept for later tasks, so it must not bear the rounding errors of where it stood in this one."""
+    return values.round(10) + 0.0
+
+
 def _link(model: Any, data: Any, number: int, root: int, owner: str) -> dict[str, Any]:
     """All in the frame of the body `root`."""
     back, body, joint = np.linalg.inv(frame_of(data.body(root))), model.body(number), None
@@ -89,18 +94,18 @@ def _link(model: Any, data: Any, number: int, root: int, owner: str) -> dict[str
         joint = {
             "name": _own(first, owner),
             "kind": "slide" if first.type[0] == mujoco.mjtJoint.mjJNT_SLIDE else "hinge",
-            "origin": (back @ [*data.xanchor[first.id], 1])[:3],
-            "axis": back[:3, :3] @ data.xaxis[first.id],
+            "origin": _exact(back @ [*data.xanchor[first.id], 1])[:3],
+            "axis": _exact(back[:3, :3] @ data.xaxis[first.id]),
             "ends": _ends(first),
         }
     geoms = [g for g in np.flatnonzero(model.geom_bodyid == number).tolist() if model.geom_type[g] in _SHAPES]
     solid, seen = (model.geom_contype | model.geom_conaffinity) != 0, model.geom_group == _VISUAL
     return {
         "parent": None if number == root else _own(model.body(body.parentid[0]), owner),
-        "pose": back @ frame_of(data.body(number)),
+        "pose": _exact(back @ frame_of(data.body(number))),
         "joint": joint,
         "mass": float(body.mass[0]),
-        "center_of_mass": (back @ [*data.xipos[number], 1])[:3],
+        "center_of_mass": _exact(back @ [*data.xipos[number], 1])[:3],
         "solids": [_geom(model, data, g, back) for g in geoms if solid[g]],
         "looks": [_geom(model, data, g, back) for g in geoms if seen[g] and model.geom_rgba[g, 3] > 0],
     }
@@ -112,7 +117,7 @@ def _geom(model: Any, data: Any, number: int, back: Any) -> dict[str, Any]:
     geom = {
         "kind": kind,
         "half": model.geom_aabb[number, 3:].copy(),
-        "pose": back @ frame_of(data.geom(number)),
+        "pose": _exact(back @ frame_of(data.geom(number))),
         "color": tuple(color[:3].tolist()),
     }
     if kind == "mesh":
