@@ -171,3 +171,16 @@ def test_without_masks_colours_name_the_shapes_or_an_error_says_that_they_cannot
     assert all(misfit(scene, state, belief, name) < 0.002 for name in "ab")
     with pytest.raises(InputError, match="a and b have one colour"):
         look(painted(a=(0.9, 0.1, 0.1), b=(0.9, 0.1, 0.1)), state, segmenter=segment)
+
+
+def test_a_basket_with_an_uneven_rim_has_a_room(tabletop):
+    heights = (0.06, 0.075, 0.09, 0.07)
+    walls = [
+        Part(
+            "box", (0.006, 0.14, height), Pose.at((0, 0, 0), k * np.pi / 2) @ Pose.at((0.067, 0, height / 2))
+        )
+        for k, height in enumerate(heights)
+    ]
+    scene, state = made_of(tabletop, [Part("box", (0.14, 0.14, 0.004), Pose.at((0, 0, 0.002))), *walls], 0.4)
+    shape = look(scene, state).shapes["it"]
+    assert shape.kind == "lump" and shape.cavity.size[:2] == pytest.approx((0.128, 0.128), abs=0.012)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from hwm.geometry import catalog
+from hwm.geometry.cavities import find_cavities
 from hwm.geometry.convex import convex_hull
+from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Mesh, Part, corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
@@ -17,6 +19,7 @@ from hwm.robot.robot_file import load_robot
 from hwm.skills.close import Close
 from hwm.skills.grasp import graspable
 from hwm.skills.open import Open
+from hwm.skills.shoving import _spots
 from hwm.world.relations import is_closed, is_open
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Subgoal
@@ -121,3 +124,36 @@ def test_a_cramped_drawer_that_is_only_just_open_is_opened_further(desk):
         return [move.kind for move in moves_of(longer[0] if longer else agenda)]
 
     assert moves(0.85) == ["open", "grasp", "place"] and moves(0.94) == ["grasp", "place"]
+
+
+def test_a_flat_thing_falls_into_the_gap_beside_a_tall_one_and_not_onto_it(desk):
+    place = desk(
+        basket=("bin", (0.15, 0.135, 0.13), (0.55, 0.2, 0.065)),
+        can=("cylinder", (0.062, 0.062, 0.076), (0.586, 0.2, 0.044)),
+        packet=("box", (0.08, 0.045, 0.018), (0.45, -0.2, 0.009)),
+    )
+    found = place.refiner.refine(place.belief, place.moves("in packet basket"))
+    assert found.dead_end is None and found.motion_plans[-1].end.poses["packet"].position[2] < 0.03
+
+
+def test_a_shove_is_aimed_at_a_surface_that_faces_it(tabletop):
+    scene, _ = tabletop(door=("door", (0.02, 0.2, 0.2), (0.6, 0, 0.1)))
+    door = scene.bodies["door"].shape
+    knob = Part("sphere", (0.05,) * 3, door.joint.handle, moving=True)
+    door = replace(door, parts=(*door.parts, knob))
+    spots, ways, _ = map(np.array, zip(*_spots(door, door.joint, 0.0, -1.0), strict=True))
+    depths, normals = door.distance(spots)
+    assert np.abs(depths).max() < 1e-6 and (normals * ways).sum(axis=1).max() < -0.7
+
+
+def test_a_crate_of_slats_has_its_whole_room_unless_they_are_far_apart():
+    def rooms(*slats):
+        walls = [Part("box", (0.005, 0.16, 0.06), Pose.at((x, 0, 0.03))) for x in (-0.14, 0.14)]
+        walls += [Part("box", (0.28, 0.005, 0.06), Pose.at((0, y, 0.03))) for y in (-0.08, 0.08)]
+        return find_cavities(
+            walls + [Part("box", (0.28, 0.04, 0.008), Pose.at((0, y, 0.004))) for y in slats]
+        )
+
+    (room,) = rooms(-0.051, 0, 0.051)
+    assert not room.round and room.size == pytest.approx((0.275, 0.155, 0.052), abs=0.003)
+    assert all(ledge.size[1] < 0.05 for ledge in rooms(-0.06, 0.06))
