@@ -9,7 +9,7 @@ from hwm.agent.journal import Attempt, Effort
 from hwm.agent.slow import SlowLoop
 from hwm.agent.state import AgentState
 from hwm.planning.agenda import hints_of, moves_of
-from hwm.planning.candidates import alike, unlikeness
+from hwm.planning.candidates import AS_REFINED, alike, unlikeness
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
 from hwm.skills.decomposition import moves_to, unmet
@@ -21,7 +21,6 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _TRIES = 3  # For one move.
-_AS_REFINED = 0.04  # Some millimetres further along a thing, a hand may no longer fit where that is to go.
 _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no base to build on.
 
 
@@ -85,7 +84,7 @@ class Executor:
         if (
             motion_plans
             and moves[0].takes
-            and not (hints[0] and unlikeness(motion_plans[0].candidate, hints[0].candidate) < _AS_REFINED)
+            and not (hints[0] and unlikeness(motion_plans[0].candidate, hints[0].candidate) < AS_REFINED)
         ):
             refinement = self._refiner.refine(belief, moves, 2, hints, shunned)
             motion_plans = refinement.motion_plans if refinement.dead_end is None else ()

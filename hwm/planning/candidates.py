@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 from hwm.geometry.pose import Pose
+from hwm.planning.motion_plan import MotionPlan
 from hwm.robot.gripper import FLIP
 from hwm.world.keyframe import Candidate
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 ALIKE = 0.35
+AS_REFINED = 0.04  # Some millimetres further along a thing, a hand may no longer fit where that is to go.
+_STILL = 0.005  # [m]
 _FAILURE = 30.0  # [rad] of turning the wrist that one failure is as bad as.
 
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
@@ -54,3 +59,27 @@ def same(a: Candidate, b: Candidate) -> bool:
         and x.gripper.angle(y.gripper) < 0.02
         for x, y in zip(a.keyframes, b.keyframes, strict=True)
     )
+
+
+def regained(scene: Scene, state: Belief, move: Move, hint: MotionPlan | None) -> Candidate | None:
+    """A refined grasp once more, if its thing still lies as it did. A search that found it may not do so twice."""
+    name = move.subject
+    if hint is None or hint.move != move or not move.takes or name not in scene.movable:
+        return None
+    then, shape = hint.segments[0].state, state.shape(scene, name)
+    before, now = then.poses[name], state.poses[name]
+    shift = now.position - before.position
+    turned = before.angle(now) if not shape.round else abs(before.tilt - now.tilt) * (shape.kind != "sphere")
+    if shape is not then.shape(scene, name) or math.hypot(*shift) + 0.1 * turned > _STILL:
+        return None
+    keyframes = tuple(
+        replace(
+            k,
+            gripper=k.gripper.shifted(shift),
+            objects={
+                x: now.shifted(pose.position - before.position) for x, pose in k.objects.items() if x == name
+            },
+        )
+        for k in hint.candidate.keyframes
+    )
+    return replace(hint.candidate, keyframes=keyframes)

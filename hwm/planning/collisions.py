@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from hwm.geometry.pose import Array
+from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.motion.paths import PathSearch
 from hwm.planning.motion_plan import Rejection
@@ -21,6 +21,7 @@ from hwm.world.subgoal import Move
 TRANSIT_MARGIN = 0.02
 _MARGIN, _LOAD_MARGIN = 0.0015, 0.0005  # [m] that the robot, and its load, keep from what they may not touch.
 _FARTHEST_OUT = 0.25  # [m]
+_VEERS = (0.0, 0.7, -0.7)  # [rad]
 _SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
 
 
@@ -86,12 +87,14 @@ class CollisionChecker:
                 near, least, lambda way: not level or (self._robot.tools(way)[:, 2, :3] @ up).min() >= lowest
             )
 
-        def led_out(share: float) -> Array | None:
+        def led_out(share: float, searched: bool = False) -> Array | None:
             """Spheres are too coarse for a tight place, so the way out of it is checked exactly."""
             out, back = (self._way_out(belief, near, end, load, share) for end in (belief.joints, goal))
-            middle = (
-                between(out[-1], back[-1]).simple(out[-1], back[-1]) if len(out) + len(back) > 2 else None
-            )
+            if len(out) + len(back) == 2:
+                return None
+            inner = between(out[-1], back[-1])
+            middle = inner.simple(out[-1], back[-1])
+            middle = inner.sampled(out[-1], back[-1], level) if middle is None and searched else middle
             return None if middle is None else np.concatenate([out[:-1], middle, back[:-1][::-1]])
 
         search = between(belief.joints, goal)
@@ -100,7 +103,7 @@ class CollisionChecker:
             ways.reverse()  # A hand that sweeps sideways into a place with no room to spare strikes its edge.
         start, failures = self._dead_start
         if (failures := failures * (start is belief)) < _SEARCHES:
-            ways += [partial(search.sampled, belief.joints, goal, level), partial(led_out, 1.2)]
+            ways += [partial(search.sampled, belief.joints, goal, level), partial(led_out, 1.2, True)]
         path = next((found for way in ways if (found := way()) is not None), None)
         if path is None:
             self._dead_start = belief, failures + 1
@@ -112,7 +115,7 @@ class CollisionChecker:
     def _way_out(
         self, belief: Belief, near: Surroundings, joints: Array, load: str | None, share: float
     ) -> Array:
-        """Joints from these, straight back or up until `share` of the margins is kept. Else only these."""
+        """Joints from these, along a straight line until `share` of the margins is kept. Else only these."""
         hand, margins = self._robot.tool(joints), self.margins(near)
 
         def tight(joints: Array) -> dict[str, float]:
@@ -124,7 +127,7 @@ class CollisionChecker:
                 if gap < least * share
             }
 
-        for way in (-hand.rotation[:, 2], np.array([0, 0, 1.0])) if tight(joints) else ():
+        for way in _ways_out(hand) if tight(joints) else ():
             path = [joints]
             for length in np.arange(0.01, _FARTHEST_OUT, 0.01):
                 if (step := self._robot.follow(hand.shifted(length * way), path[-1])) is None:
@@ -226,6 +229,14 @@ class CollisionChecker:
 
     def _rejection(self, usual: str, blockers: frozenset[str], state: Belief | None) -> Rejection:
         return Rejection("guardrail" if blockers & self._zones else usual, blockers, state)
+
+
+def _ways_out(hand: Pose) -> Iterator[Array]:
+    """Straight back, and up. A leaning hand may also go back on the level, and to either side of that."""
+    back = -hand.rotation[:, 2]
+    yield from (back, np.array([0, 0, 1.0]))
+    if (level := math.hypot(*back[:2])) > 0.3:
+        yield from (Pose.at((0, 0, 0), turn).apply(back * (1, 1, 0) / level) for turn in _VEERS)
 
 
 def _moved_arm(scene: Scene, state: Belief, joints: Array, load: str | None) -> Belief:

@@ -9,6 +9,7 @@ from functools import partial
 from hwm.errors import NoPlan, PlannerFailed
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
 from hwm.planning.detours import Detours
+from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refinement, Refiner
@@ -80,9 +81,19 @@ class Deliberator:
         known, found = list(obstructions), list[Blockage]()
         start = task if facts == task.init else task.with_init(facts)
         planner, rules, undecided = planner or self._planner, self.rules.at(facts), ""
+
+        def solve(more: Sequence[Obstruction] = ()) -> Plan:
+            return planner.solve(start, [*rules, *known, *more])
+
         for _ in range(_ROUNDS):
             try:
-                plan = planner.solve(start, [*rules, *known]) if plan is None else plan
+                if plan is None:
+                    plan = solve()
+                    if not found and self.refiner.options.checker.collisions.enabled:
+                        plan, more = emptied_first(
+                            self._scene, self.feedback, self._binding.facts(facts), plan, solve
+                        )
+                        known += more
             except NoPlan as error:
                 if found:
                     break

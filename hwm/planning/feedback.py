@@ -158,6 +158,16 @@ class Feedback:
     def involving(self, names: frozenset[str]) -> Obstruction:
         return Obstruction(frozenset(a for a in self._moves if not names.isdisjoint(a.args)), frozenset())
 
+    def filling(self, holder: str, name: str) -> Obstruction:
+        """Nothing goes into `holder` until the thing `name` has been moved."""
+        blocked = self._where(
+            lambda move: move.relation == "in" and move.target == holder and move.subject != name
+        )
+        return Obstruction(blocked, self._moving(name), reason=f"{name} is to leave {holder} first")
+
+    def moves_of(self, action: Action) -> tuple[Move, ...]:
+        return self._moves.get(action, ())
+
     def _open_at_work(self, state: Belief, move: Move) -> frozenset[str]:
         """The open drawers and cupboards that a move reaches into. Shutting them would not help."""
         scene = self._scene

@@ -10,7 +10,17 @@ from itertools import chain, islice, tee
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.planning.candidates import ALIKE, Ranking, alike, alike_grips, likely_and_near, same, unlikeness
+from hwm.planning.candidates import (
+    ALIKE,
+    AS_REFINED,
+    Ranking,
+    alike,
+    alike_grips,
+    likely_and_near,
+    regained,
+    same,
+    unlikeness,
+)
 from hwm.planning.delivery import for_the_same_hand
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import SPARE, GoalPoses
@@ -238,12 +248,17 @@ class Options:
                 self._ranking(hand, move, candidate),
             )
 
-        candidates = sorted(predictor.predict(self._scene, query.state, move), key=order)
+        candidates, is_first = (
+            list(predictor.predict(self._scene, query.state, move)),
+            predictor is self._predictors[0],
+        )
+        if is_first and (again := regained(self._scene, query.state, move, query.hint)) is not None:
+            candidates += [again] * all(unlikeness(again, each) > AS_REFINED for each in candidates)
+        candidates.sort(key=order)
         if not candidates and not query.checked:
             query.rejections.append(
                 Rejection("no-keyframes", state=query.state, source=getattr(predictor, "source", ""))
             )
-        is_first = predictor is self._predictors[0]
         return (
             c
             for c in candidates
