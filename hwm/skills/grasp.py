@@ -31,6 +31,7 @@ _SEARCHED = 160  # Free grasps that a search offers.
 _BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
 _LOW = 0.03  # [m]. The search for grasps is slow, and is spared for what is taller.
 _UNLIKE = 0.3
+_WRIST = Pose.at((0, 0, -0.13))  # Roughly where the arm goes on from the hand.
 _GAP, _ROOM = 0.002, 0.006  # [m]. A thin rod may pass between the points of a palm that has less room.
 
 
@@ -69,13 +70,18 @@ class Grasp(Skill):
         """Grasps from any side, at any slant, and away from the middle."""
         gripper, pose = scene.robot.gripper, belief.poses[move.subject]
         shape = belief.shape(scene, move.subject)
+        (frame, _), weight = self.anchors(scene, belief, move), pose.apply(shape.center_of_mass)
+        if shape.round and (shape.parts[0].kind == "sphere" or pose.tilt < 0.05):
+            pose = Pose.of(
+                pose.position, frame.rotation
+            )  # No look tells its yaw, so it too takes the borrowed one.
         found = antipodal_grasps(shape, gripper)
         possible = np.flatnonzero(clear_of_floor(gripper, found, pose.rotation[2], pose.position[2]))
         hands, widths = pose.matrix @ found.hands[possible], found.widths[possible]
         # A load that hangs far from the fingers swings round.
-        levers = np.linalg.norm((hands[:, :3, 3] - pose.apply(shape.center_of_mass))[:, :2], axis=1)
+        levers = np.linalg.norm((hands[:, :3, 3] - weight)[:, :2], axis=1)
         levers += 0.1 * (1 + hands[:, 2, 2]) * (not gripper.pinches)  # On a side, only friction holds it up.
-        costs, (frame, _) = found.costs[possible] + 10 * levers, self.anchors(scene, belief, move)
+        costs = found.costs[possible] + 10 * levers
         solids, free, blocked = Solids(scene, belief), 0, 0
         fixtures, blamed = Solids(scene, belief, scene.movable), 0
         off = way_off(scene, belief, move.subject)
@@ -83,7 +89,8 @@ class Grasp(Skill):
             hand, width = Pose(hands[index]), float(widths[index])
             points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
             points = points if gripper.pinches else points[points[:, 2] < -2 * _GAP]
-            is_free = solids.gap(hand.apply(points), _GAP) > _GAP
+            way = (hand, hand.shifted(way_out(hand)))
+            is_free = all(solids.gap(each.apply(points), _GAP) > _GAP for each in way)
             free, blocked = free + is_free, blocked + (not is_free)
             # One that only loose things block shows what to move.
             shows = not is_free and blamed < _BLAMED and fixtures.gap(hand.apply(points), _ROOM) > _GAP
@@ -91,6 +98,7 @@ class Grasp(Skill):
             if is_free or shows or blocked <= _BLAMED:
                 keyframes = _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
                 tight = solids.gap(hand.apply(points[points[:, 2] < -gripper.palm / 2]), _ROOM) < _ROOM
+                tight |= solids.gap((hand @ _WRIST).apply(points[np.abs(points[:, 1]) < 0.04]), _GAP) < _GAP
                 yield Candidate(keyframes, math.exp(-3 * costs[index] - 6 * (not is_free) - 4 * tight))
             if free == _SEARCHED or blocked == 3 * _SEARCHED:
                 return
