@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import islice, takewhile, tee
@@ -20,7 +21,7 @@ from hwm.world.goal_poses import GoalSearch
 from hwm.world.keyframe import RESTING, Candidate, displaced, riders
 from hwm.world.protocols import Twin
 from hwm.world.relations import PLACES, Fact, Relation
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import TABLE, Belief, Scene, cavity_frame
 from hwm.world.subgoal import Move, Placement
 
 _ARRANGED, _IMAGINED = 12, 10  # Placements of each kind that are tried.
@@ -151,6 +152,7 @@ class GoalPoses:
             turn,
             *(each.effects for each in regrasps),
             *_shut_later(move, later),
+            bool(company_of(move, later)),
             *others,
             *state.travel.values(),
         )
@@ -181,9 +183,18 @@ class GoalPoses:
             yield from islice(search.poses([state.poses[move.subject].rotation[2]]), _RESTS)
         else:
             rests = islice(search.poses(), 2 * _RESTS if (shut := _shut_later(move, later)) else _RESTS)
-            yield from islice(
+            kept = islice(
                 (pose for pose in rests if self._lets_shut(state, move.subject, pose, shut)), _RESTS
             )
+            yield from self._clear_of_the_mouth(state, move, kept) if company_of(move, later) else kept
+
+    def _clear_of_the_mouth(self, state: Belief, move: Move, poses: Iterable[Pose]) -> Iterable[Pose]:
+        """In a cupboard, those first that leave the most of its opening to what is to follow."""
+        room = state.shape(self._scene, str(move.target)).cavity if move.relation == "in" else None
+        if room is None or room.moving or not (room.covered or move.target in self._scene.jointed):
+            return poses
+        mouth = cavity_frame(self._scene, state, str(move.target)).apply(np.array([-room.size[0] / 2, 0, 0]))
+        return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth[:2]), 2))
 
     def _lets_shut(self, state: Belief, name: str, pose: Pose, parts: Sequence[str]) -> bool:
         """Whether doors and drawers can still be shut with a thing at `pose`."""

@@ -27,7 +27,7 @@ from hwm.world.scene import TABLE, Body, Scene, WorldState
 _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
-_ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 25
+_ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 50
 _UNDER = 0.02  # [m] that a floor may lie beneath its region.
 
 
