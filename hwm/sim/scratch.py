@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import tempfile
 from collections.abc import Collection
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,10 @@ class BulletScratch:
             fixedTimeStep=1 / _RATE, enableFileCaching=0, deterministicOverlappingPairs=1
         )
         self._still = self._load(list(scene.bodies), fixed=True)
+        # A drawer's link is no fixed body to the solver, so what lies still in it would otherwise throw it out.
+        for name, other in product(scene.jointed, self._still.values()):
+            for link in range(-1, self._engine.getNumJoints(other)):
+                self._engine.setCollisionFilterPair(self._still[name], other, 0, link, False)
         self._names = {number: name for name, number in self._still.items()}
         self._posed: dict[str, Pose | None] = {}
         self._loose: dict[str, int] = {}

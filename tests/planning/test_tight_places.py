@@ -21,6 +21,7 @@ from hwm.skills.grasp import graspable
 from hwm.skills.open import Open
 from hwm.skills.shoving import _spots
 from hwm.world.relations import is_closed, is_open
+from hwm.world.scene import cavity_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Subgoal
 from hwm.world.supports import inside
@@ -157,3 +158,14 @@ def test_a_crate_of_slats_has_its_whole_room_unless_they_are_far_apart():
     (room,) = rooms(-0.051, 0, 0.051)
     assert not room.round and room.size == pytest.approx((0.275, 0.155, 0.052), abs=0.003)
     assert all(ledge.size[1] < 0.05 for ledge in rooms(-0.06, 0.06))
+
+
+@pytest.mark.parametrize("sunk", [0.0, 0.0003, 0.001])
+def test_what_lies_in_a_drawer_does_not_throw_it_out_from_under_the_next_thing(desk, sunk):
+    disc = ("cylinder", (0.055, 0.055, 0.012), (0.4, 0.3, 0.006))
+    place = desk(drawer=("drawer", DRAWER, (0.7, 0, 0.06)), first=disc, second=disc, travel={"drawer": 0.95})
+    room = place.scene.bodies["drawer"].shape.cavity
+    floor = cavity_frame(place.scene, place.belief, "drawer").shifted((0, 0, 0.006 - room.size[2] / 2))
+    poses = {"first": floor.shifted((0, 0.06, -sunk)), "second": floor.shifted((0, -0.05, 0.001))}
+    state = replace(place.belief, poses={**place.belief.poses, **poses})
+    assert place.checker.collisions.twin.settled(state, "second").supports == {"drawer"}
