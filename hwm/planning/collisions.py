@@ -15,12 +15,13 @@ from hwm.motion.paths import PathSearch
 from hwm.planning.motion_plan import Rejection
 from hwm.world.keyframe import RESTING, Keyframe, displaced, riders
 from hwm.world.protocols import Twin
-from hwm.world.scene import TABLE, Belief, Scene, bounds
+from hwm.world.scene import TABLE, Belief, Scene, bounds, handle_frame
 from hwm.world.subgoal import Move
 
 TRANSIT_MARGIN = 0.02
 _MARGIN, _LOAD_MARGIN = 0.0015, 0.0005  # [m] that the robot, and its load, keep from what they may not touch.
 _FARTHEST_OUT = 0.25  # [m]
+_PANEL = 0.008  # [m]. In longer steps a door could pass through a corner.
 _VEERS = (0.0, 0.7, -0.7)  # [rad]
 _SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
 
@@ -47,6 +48,7 @@ class CollisionChecker:
         self._kept_off = {name: rails.clearance for name, body in scene.bodies.items() if body.obstacle}
         self._kept_off |= dict.fromkeys(self._zones, 0.004)
         self._dead_start: tuple[Belief | None, int] = None, 0
+        self._swept: tuple[tuple[object, ...], set[str]] = (), set()
 
     def sweep(self, keyframe: Keyframe, path: Array, before: Belief, after: Belief) -> Sweep:
         ignored = [name for name, depth in keyframe.touches.items() if depth == math.inf]
@@ -207,17 +209,22 @@ class CollisionChecker:
 
     def _swept_by_joint(self, name: str, sweep: Sweep) -> set[str]:
         """What a drawer or a door would run into, and what in a drawer is too tall for it to shut."""
-        scene, before = self._scene, sweep.before
-        start, end, contents = before.travel[name], sweep.keyframe.travel[name], riders(scene, before, name)
+        before, end = sweep.before, sweep.keyframe.travel[name]
+        key = name, end, *before.poses.values(), *before.travel.values()
+        if self._swept[0] != key:  # It is the same for each way to hold the handle.
+            self._swept = key, set(self._met_on_the_way(before, name, end))
+        return self._swept[1]
+
+    def _met_on_the_way(self, before: Belief, name: str, end: float) -> Iterator[str]:
+        scene, start, contents = self._scene, before.travel[name], riders(self._scene, before, name)
         others = [
             n for n in before.poses if n not in (name, TABLE, *contents) and not before.shape(scene, n).flat
         ]
-        hit: set[str] = set()
-        for share in np.linspace(start, end, 7)[1:]:
+        stroke = handle_frame(scene, name, 0.0).distance(handle_frame(scene, name, 0.01)) / 0.01
+        for share in np.linspace(start, end, max(7, int(stroke * abs(end - start) / _PANEL)))[1:]:
             state = displaced(scene, before, {}, {name: share})
-            hit.update(self.twin.load_gaps(state, name, others, -RESTING))
-            hit.update(n for n in contents if end < start and self._jams(state, n, name))
-        return hit
+            yield from self.twin.load_gaps(state, name, others, -RESTING)
+            yield from (n for n in contents if end < start and self._jams(state, n, name))
 
     def _jams(self, state: Belief, thing: str, drawer: str) -> bool:
         """A built-in drawer is one body with its cabinet, so the twin cannot tell that from its floor."""

@@ -160,12 +160,28 @@ def test_a_crate_of_slats_has_its_whole_room_unless_they_are_far_apart():
     assert all(ledge.size[1] < 0.05 for ledge in rooms(-0.06, 0.06))
 
 
-@pytest.mark.parametrize("sunk", [0.0, 0.0003, 0.001])
-def test_what_lies_in_a_drawer_does_not_throw_it_out_from_under_the_next_thing(desk, sunk):
+def test_what_lies_in_a_drawer_does_not_throw_it_out_from_under_the_next_thing(desk):
     disc = ("cylinder", (0.055, 0.055, 0.012), (0.4, 0.3, 0.006))
-    place = desk(drawer=("drawer", DRAWER, (0.7, 0, 0.06)), first=disc, second=disc, travel={"drawer": 0.95})
+    place = desk(
+        drawer=("drawer", DRAWER, Pose.at((0.6, 0.3, 0.06), 2.17)),
+        first=disc,
+        second=disc,
+        travel={"drawer": 0.95},
+    )
     room = place.scene.bodies["drawer"].shape.cavity
     floor = cavity_frame(place.scene, place.belief, "drawer").shifted((0, 0, 0.006 - room.size[2] / 2))
-    poses = {"first": floor.shifted((0, 0.06, -sunk)), "second": floor.shifted((0, -0.05, 0.001))}
-    state = replace(place.belief, poses={**place.belief.poses, **poses})
-    assert place.checker.collisions.twin.settled(state, "second").supports == {"drawer"}
+    rng, second = np.random.default_rng(0), floor @ Pose.at((0, -0.05, 0.001))
+    for _ in range(40):  # It hangs on rounding errors in the contact's normal.
+        first = floor @ Pose.at(rng.uniform((-0.03, 0.04, -1e-4), (0.0, 0.07, 0)), rng.uniform(0, 6))
+        state = replace(place.belief, poses={**place.belief.poses, "first": first, "second": second})
+        assert place.checker.collisions.twin.settled(state, "second").supports == {"drawer"}
+
+
+@pytest.mark.parametrize("share", [0.3, 0.4, 0.55, 0.7])
+def test_a_door_is_seen_to_strike_a_thin_post_anywhere_on_its_way(desk, share):
+    door = ("door", (0.02, 0.28, 0.2), (0.62, 0, 0.1))
+    joint = desk(door=door).scene.bodies["door"].shape.joint
+    x, y, _ = np.add(door[2], joint.motion(share).apply(np.array([0, -0.12, 0])))
+    place = desk(door=door, post=("box", (0.01, 0.01, 0.04), (x, y, 0.02)))
+    found = place.refiner.refine(place.belief, place.moves("open door"))
+    assert found.dead_end.is_blocked_by(["post"])
