@@ -172,7 +172,8 @@ def test_what_lies_in_a_drawer_does_not_throw_it_out_from_under_the_next_thing(d
     floor = cavity_frame(place.scene, place.belief, "drawer").shifted((0, 0, 0.006 - room.size[2] / 2))
     rng, second = np.random.default_rng(0), floor @ Pose.at((0, -0.05, 0.001))
     for _ in range(40):  # It hangs on rounding errors in the contact's normal.
-        first = floor @ Pose.at(rng.uniform((-0.03, 0.04, -1e-4), (0.0, 0.07, 0)), rng.uniform(0, 6))
+        spot, tilt = rng.uniform((-0.03, 0.04, -1e-4), (0.0, 0.07, 0)), 10 ** rng.uniform(-7, -3)
+        first = floor @ Pose.from_angles(spot, 0, tilt, rng.uniform(0, 6))
         state = replace(place.belief, poses={**place.belief.poses, "first": first, "second": second})
         assert place.checker.collisions.twin.settled(state, "second").supports == {"drawer"}
 
