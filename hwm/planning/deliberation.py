@@ -89,7 +89,7 @@ class Deliberator:
             try:
                 if plan is None:
                     plan = solve()
-                    if not found and self.refiner.options.checker.collisions.enabled:
+                    if self.refiner.options.checker.collisions.enabled:
                         plan, more = emptied_first(
                             self._scene, self.feedback, self._binding.facts(facts), plan, solve
                         )

@@ -28,7 +28,7 @@ def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 
 
 def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if x == y or state.held == x or (y in scene.movable and inside(scene, state, y, x)):
+    if x == y or state.held == x or (y in scene.movable and _enclosed(scene, state, y, x)):
         return False
     if state.shape(scene, y).flat:
         return _on_pad(scene, state, x, y) or (not scene.bodies[y].paint and _spans(scene, state, x, y))
@@ -127,8 +127,11 @@ def could_fit(scene: Scene, state: WorldState, x: str, pad: str) -> bool:
 
 
 def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if x == y or state.held == x:
-        return False
+    return x != y and state.held != x and _enclosed(scene, state, x, y)
+
+
+def _enclosed(scene: Scene, state: WorldState, x: str, y: str) -> bool:
+    """Also in the hand: a bowl does not rest on what is being taken out of it."""
     return any(_in_cavity(scene, state, x, y, cavity) for cavity in state.shape(scene, y).cavities)
 
 
@@ -151,7 +154,7 @@ def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
             x == y
             or x == state.held
             or x not in state.poses
-            or (y in scene.movable and inside(scene, state, y, x))
+            or (y in scene.movable and _enclosed(scene, state, y, x))
         ):
             continue
         position, reach = state.poses[x].position, max(state.shape(scene, x).size)

@@ -186,3 +186,12 @@ def test_a_door_is_seen_to_strike_a_thin_post_anywhere_on_its_way(desk, share):
     place = desk(door=door, post=("box", (0.01, 0.01, 0.04), (x, y, 0.02)))
     found = place.refiner.refine(place.belief, place.moves("open door"))
     assert found.dead_end.is_blocked_by(["post"])
+
+
+def test_a_loose_bowl_stays_behind_when_something_low_is_taken_out_of_it(desk):
+    place = desk(
+        bowl=("bowl", (0.17, 0.17, 0.044), (0.5, 0, 0.022)), tin=("box", (0.04, 0.04, 0.03), (0.5, 0, 0.02))
+    )
+    (grasp,) = place.refiner.refine(place.belief, place.moves("holding tin")).motion_plans
+    assert grasp.end.poses["tin"].position[2] > 0.06
+    assert grasp.end.poses["bowl"].distance(place.belief.poses["bowl"]) == 0
