@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 
 from hwm.agent.confidence import Calibration, Conditions, Geometry
+from hwm.episode.settings import Settings
+from hwm.errors import HwmWarning
+from hwm.files.bundled import bundled_folder
 from hwm.keyframes.weights import load_model
 from hwm.lab.studies import ablation
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit, reliability
+from hwm.lab.studies.harness import Study
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
 
@@ -50,3 +54,14 @@ def test_an_ablated_forecast_ranks_nothing_and_leaves_the_shipped_weights_alone(
         for each in (ablation.CHANGED["no-forecast"](whole), whole)
     ]
     assert chances[0] == {0.5} and len(chances[1]) > 5
+
+
+def test_a_generated_task_that_is_refused_counts_as_a_failure(tmp_path):
+    blocks, tasks = bundled_folder("domains") / "blocks", tmp_path / "tasks"
+    tasks.mkdir()
+    (tasks / "domain.pddl").write_bytes((blocks / "domain.pddl").read_bytes())
+    (tasks / "clash.pddl").write_bytes(next(blocks.rglob("tower-3.pddl")).read_bytes())
+    (tasks / "clash.toml").write_text("[objects.a]\nposition = [0.5, 0]\n[objects.b]\nposition = [0.5, 0]\n")
+    with pytest.warns(HwmWarning, match="not run or scored"):
+        (records,) = Study(tmp_path / "out").bench(str(tasks), range(1), {"auto": Settings()}).values()
+    assert [(r["success"], r["failure"]["kind"]) for r in records] == [(False, "input")]

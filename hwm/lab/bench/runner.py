@@ -64,6 +64,7 @@ class Bench:
         if settings.memory is not None:
             Memory(settings.memory)
         self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
+        self.refusals: dict[Trial, InputError] = {}
 
     def run(self, processes: int, ray_address: str | None = None) -> Iterator[Record]:
         """Run the episodes that are missing, seed by seed, and yield each record once it is saved."""
@@ -80,6 +81,13 @@ class Bench:
         write_json(self._file(trial), record, indent=None)
         self.records[trial] = record
         return record
+
+    def outcomes(self) -> list[Record]:
+        """One for each trial, once all are run or refused. For a generated task, a refusal is a failure too."""
+        refused = {
+            t: _failed(e) | {"task": t.case.name, "seed": t.settings.seed} for t, e in self.refusals.items()
+        }
+        return [(self.records | refused)[trial] for trial in self.trials]
 
     def write_summary(self) -> dict[str, Any]:
         """Tabulate the episodes that are done, as `summary.json`, `summary.csv` and `summary.md`."""
@@ -155,6 +163,7 @@ def run_benches(
         for trial, outcome in outcomes:
             if isinstance(outcome, InputError):
                 refusals.append(outcome)
+                owners[trial].refusals[trial] = outcome
                 message = (
                     f"{trial.case.name}, seed {trial.settings.seed}, is not run or scored: {outcome.message}"
                 )

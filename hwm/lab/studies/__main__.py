@@ -13,31 +13,10 @@ from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    *(
-        "ablation",
-        "accuracy",
-        "amlgym",
-        "calibration",
-        "drift",
-        "endurance",
-        "everyday",
-        "export",
-        "faults",
-        "forecast",
-    ),
-    *(
-        "goals",
-        "imitation",
-        "induction",
-        "language",
-        "meshes",
-        "noise",
-        "peers",
-        "picking",
-        "recall",
-        "speed",
-    ),
-)
+    "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "everyday",
+    "export", "faults", "forecast", "goals", "imitation", "induction", "language", "meshes", "noise", "peers",
+    "picking", "recall", "speed",
+)  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),
     "llm": ("language",),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hwm.episode.settings import Settings
+from hwm.errors import InputError
 from hwm.files.storage import file_name, read_json, replacing, write_json
 from hwm.lab.bench.runner import Bench, run_benches
 from hwm.lab.bench.suites import find_cases
@@ -47,17 +48,25 @@ class Study:
                 print(f"{done}/{len(missing)}  {job}", file=sys.stderr)
         return [read_json(files[job], FORMAT) for job in jobs]
 
-    def bench(self, suite: str, seeds: range, rows: Mapping[str, Settings]) -> dict[str, list[Record]]:
+    def bench(
+        self, suite: str | Sequence[str], seeds: range, rows: Mapping[str, Settings]
+    ) -> dict[str, list[Record]]:
         """The same episodes of a suite under each row's settings."""
-        cases = find_cases([suite])
+        cases = find_cases([suite] if isinstance(suite, str) else suite)
         benches = {row: Bench(cases, seeds, each, self.out / file_name(row)) for row, each in rows.items()}
-        with contextlib.closing(run_benches(list(benches.values()), self.jobs, self.ray)) as ends:
-            for bench, record in ends:
-                outcome = "ok" if record["success"] else record["failure"]["kind"]
-                print(f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr)
+        try:
+            with contextlib.closing(run_benches(list(benches.values()), self.jobs, self.ray)) as ends:
+                for bench, record in ends:
+                    outcome = "ok" if record["success"] else record["failure"]["kind"]
+                    print(
+                        f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr
+                    )
+        except InputError:
+            if any(len(each.records) + len(each.refusals) < len(each.trials) for each in benches.values()):
+                raise
         for bench in benches.values():
             bench.write_summary()
-        return {row: [bench.records[trial] for trial in bench.trials] for row, bench in benches.items()}
+        return {row: bench.outcomes() for row, bench in benches.items()}
 
     @contextlib.contextmanager
     def plot(self, name: str, columns: int = 1) -> Iterator[Any]:
@@ -74,3 +83,10 @@ def rate(outcomes: Sequence[bool]) -> str:
     """Successes, with their 95% interval."""
     low, high = wilson(sum(outcomes), len(outcomes))
     return f"{sum(outcomes)}/{len(outcomes)} ({low:.0%}-{high:.0%})"
+
+
+def grouped(records: Sequence[Record], key: Callable[[Record], str]) -> dict[str, list[Record]]:
+    groups: dict[str, list[Record]] = {}
+    for record in records:
+        groups.setdefault(key(record), []).append(record)
+    return groups
