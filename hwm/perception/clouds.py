@@ -31,9 +31,15 @@ def depth_noise(view: View) -> float:
     return float(np.median(roughness)) / (0.6745 * 6**0.5) if len(roughness) else 0.0
 
 
+def seen_past(view: View, points: Array, margin: float) -> Array:
+    """For each of the points, whether the camera sees past it, so that nothing can be there."""
+    local = view.world_from_camera.local(points)
+    pixels = np.rint(local[:, :2] / np.maximum(local[:, 2:], 1e-3) * view.focal + view.principal)
+    past = (local[:, 2] > 0) & ((pixels >= 0) & (pixels < view.depth.shape[::-1])).all(axis=1)
+    columns, rows = pixels[past].astype(int).T
+    past[past] = view.depth[rows, columns] > local[past, 2] + margin
+    return past
+
+
 def seen_through(view: View, point: Array, margin: float) -> bool:
-    """Whether the camera sees past a point, so that nothing can be there."""
-    x, y, z = view.world_from_camera.local(point)
-    column, row = round(x / z * view.focal + view.principal[0]), round(y / z * view.focal + view.principal[1])
-    height, width = view.depth.shape
-    return bool(z > 0 and 0 <= row < height and 0 <= column < width and view.depth[row, column] > z + margin)
+    return bool(seen_past(view, point[None], margin)[0])

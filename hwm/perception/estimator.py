@@ -15,6 +15,7 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.fitting import estimate_pose, estimate_travel
 from hwm.perception.hiding import hidden_pose
+from hwm.perception.outline import by_outline
 from hwm.perception.unknown.following import with_unknown
 from hwm.world.protocols import Observation, Senses
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
@@ -75,6 +76,8 @@ class DepthPerception:
                 poses[name] = estimate_pose(
                     shape, cloud[:, :3], poses.get(name), noise, name == expected.held
                 ).pose
+                if name != expected.held:
+                    poses[name] = by_outline(shape, poses[name], cloud[:, :3], observation.views, noise)
                 lost.discard(name)
                 if poses[name].position[2] < -0.02:
                     del poses[name]

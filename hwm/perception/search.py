@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.perception.clouds import seen_past
 from hwm.perception.fitting import estimate_pose
 from hwm.world.protocols import View
 
@@ -31,18 +33,14 @@ class FreeSpace:
         """Whether a body could be there: its surface is neither seen through nor under the table."""
         points = pose.apply(shape.surface[np.linspace(0, len(shape.surface) - 1, _PROBES).astype(int)])
         empty = points[:, 2] < -self.tolerance
-        for view, depth in zip(self._views, self._nearest, strict=True):
-            local = view.world_from_camera.local(points)
-            pixels = np.rint(local[:, :2] / np.maximum(local[:, 2:], 1e-3) * view.focal + view.principal)
-            shown = ((pixels >= 0) & (pixels < depth.shape[::-1])).all(axis=1)
-            columns, rows = pixels[shown].astype(int).T
-            empty[shown] |= depth[rows, columns] > local[shown, 2] + 0.004 + self.noise
+        for view in self._nearest:
+            empty |= seen_past(view, points, 0.004 + self.noise)
         return bool(empty.mean() < _CONTRADICTED)
 
     @cached_property
-    def _nearest(self) -> list[Array]:
+    def _nearest(self) -> list[View]:
         # A point on an outline falls between pixels, so all those around it must see past it.
-        return [cv2.erode(view.depth, np.ones((3, 3), np.uint8)) for view in self._views]
+        return [replace(view, depth=cv2.erode(view.depth, np.ones((3, 3), np.uint8))) for view in self._views]
 
 
 class Sought(NamedTuple):

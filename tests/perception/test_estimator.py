@@ -6,7 +6,9 @@ import pytest
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose, rotation_about
+from hwm.perception.clouds import clouds
 from hwm.perception.estimator import DepthPerception, first_belief
+from hwm.perception.outline import by_outline
 from hwm.sim.simulator import Simulator
 from hwm.tasks.problem import load_problem
 
@@ -79,3 +81,17 @@ def test_a_thing_of_which_only_an_end_shows_does_not_stand_in_the_table():
     assert all(
         surface_error(layout.scene, layout.start, belief, name) < 0.003 for name in layout.scene.movable
     )
+
+
+@pytest.mark.parametrize("yaw", [0.3, 0.9, 2.2])
+def test_a_flat_thing_whose_sides_and_one_end_are_hidden_is_found_by_its_outline(tabletop, yaw):
+    scene, state = tabletop(tile=("box", (0.07, 0.05, 0.01), Pose.at((0.5, 0, 0.005), yaw)))
+    with Simulator(scene, state, np.random.default_rng(0)) as simulator:
+        observation = simulator.observe()
+    shape, true, tile = scene.bodies["tile"].shape, state.poses["tile"], observation.names.index("tile")
+    points = np.concatenate([clouds(view, view.masks, -1)[tile][:, :3] for view in observation.views])
+    points = points[(points[:, 2] > 0.0098) & (true.local(points)[:, 0] > -0.005)]
+    wrong = true @ Pose.at((0.02, 0, 0))
+    assert np.abs(shape.distance(wrong.local(points))[0]).max() < 0.001
+    assert by_outline(shape, wrong, points, observation.views, 0.0).distance(true) < 0.004
+    assert by_outline(shape, true, points, observation.views, 0.0) is true
