@@ -27,7 +27,7 @@ from hwm.world.scene import TABLE, Body, Scene, WorldState
 _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
-_ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 50
+_ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 15
 _UNDER = 0.02  # [m] that a floor may lie beneath its region.
 
 
@@ -82,9 +82,9 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                 for fact in settler.unwanted
                 if fact.args[1:] and any(_is_drawn(problem, name) for name in fact.args)
             )
-            if faults < fewest:
+            if fair is None or faults < fewest:
                 fair, fewest = Layout(_with_floors_in_use(scene), start), faults
-            if not faults or (unworkable := unworkable + bool(stuck)) == _ATTEMPTS_TO_BE_WORKABLE:
+            if not faults or (unworkable := unworkable + (0 < stuck < math.inf)) == _ATTEMPTS_TO_BE_WORKABLE:
                 break
     if fair is None:
         raise errors[0]

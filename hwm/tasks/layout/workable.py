@@ -38,14 +38,15 @@ def made_workable(
     free: Collection[str],
     scratch: Scratch,
     rng: np.random.Generator,
-) -> tuple[WorldState, int]:
+) -> tuple[WorldState, float]:
     """The start with those of `free` moved within their containers that need it, and how many faults remain.
 
-    Only `drawn` bodies count, since only for them could another draw do better.
+    Only `drawn` bodies count, since only for them could another draw do better. A drawer or a door that cannot be
+    worked counts as infinitely many.
     """
     left = sorted((x for x in scene.movable if x in drawn and x != start.held), key=lambda x: x in free)
     if not all(_can_be_worked(scene, start, name) for name in scene.jointed if name in drawn):
-        return start, len(left) + 1
+        return start, math.inf
     while left:  # What can be taken is then out of the way of the rest.
         gone = [x for x in scene.movable if x in drawn and x not in left]
         if easy := [name for name in left if _is_workable(scene, start, name, gone)]:
@@ -60,7 +61,8 @@ def made_workable(
         if (better := next(others, None)) is None:
             break
         start = better
-    return start, len(left)
+    # A grasp may yet be found for what is seen, so a hidden thing counts twice.
+    return start, len(left) + sum(not _is_seen(scene, *_laid_bare(scene, start, name), name) for name in left)
 
 
 def _can_be_worked(scene: Scene, start: WorldState, name: str) -> bool:
@@ -73,8 +75,8 @@ def _can_be_worked(scene: Scene, start: WorldState, name: str) -> bool:
     return any(way.score > 0.05 for way in skill.search(scene, state, replace(move, spot=spot)))
 
 
-def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[str]) -> bool:
-    """With its drawer or door open, and once what lies on it is gone. To be grasped, `taken` are gone too."""
+def _laid_bare(scene: Scene, start: WorldState, name: str) -> tuple[Belief, list[str]]:
+    """The state with its drawer or door open, and the thing with all that lies on it."""
     joints = {y: scene.bodies[y].shape.joint for y in scene.jointed if inside(scene, start, name, y)}
     state = displaced(
         scene, _belief(start), {}, {y: Open().aim(joint) for y, joint in joints.items() if joint}
@@ -82,8 +84,13 @@ def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[s
     gone = [name]
     for below in gone:
         gone += [x for x in resting_on(scene, state, below) if x not in gone]
-    solids, shape = Solids(scene, state, gone), state.shape(scene, name)
-    if not _is_seen(scene, state, name, solids):
+    return state, gone
+
+
+def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[str]) -> bool:
+    """Once it is laid bare. To be grasped, `taken` are gone too."""
+    (state, gone), shape = _laid_bare(scene, start, name), start.shape(scene, name)
+    if not _is_seen(scene, state, gone, name):
         return False
     if shape.cavity is not None or not graspable(shape, scene.robot.gripper):
         return True
@@ -98,8 +105,8 @@ def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[s
     )
 
 
-def _is_seen(scene: Scene, state: Belief, name: str, solids: Solids) -> bool:
-    shape = state.shape(scene, name)
+def _is_seen(scene: Scene, state: Belief, gone: Collection[str], name: str) -> bool:
+    shape, solids = state.shape(scene, name), Solids(scene, state, gone)
     points = state.poses[name].apply(shape.surface)
     upper = points[points[:, 2] > points[:, 2].mean()]
     upper, shares = upper[spread_out(upper, 12)], np.linspace(0.002, 0.4, 120)[:, None]
