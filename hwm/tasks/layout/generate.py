@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import product
@@ -77,18 +77,24 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                     break
                 continue
             start, stuck = made_workable(scene, start, loose, free, scratch, rng)
-            faults = stuck + sum(
+            faults = (weight := sum(stuck.values())) + sum(
                 not problem.binding.holds(scene, start, fact)
                 for fact in settler.unwanted
                 if fact.args[1:] and any(_is_drawn(problem, name) for name in fact.args)
             )
             if fair is None or faults < fewest:
-                fair, fewest = Layout(_with_floors_in_use(scene), start), faults
-            if not faults or (unworkable := unworkable + (0 < stuck < math.inf)) == _ATTEMPTS_TO_BE_WORKABLE:
+                fair, fewest = Layout(_with_floors_in_use(scene), start, _doubts(stuck)), faults
+            if not faults or (unworkable := unworkable + (0 < weight < math.inf)) == _ATTEMPTS_TO_BE_WORKABLE:
                 break
     if fair is None:
         raise errors[0]
-    return replace(fair, warnings=tuple(reach_warnings(roles, fair.scene, fair.start)))
+    return replace(fair, warnings=tuple(reach_warnings(roles, fair.scene, fair.start)) or fair.warnings)
+
+
+def _doubts(stuck: Iterable[str]) -> tuple[str, ...]:
+    names = ", ".join(f"'{name}'" for name in stuck)
+    text = f"no start was found in which the cameras and the hand surely get at {names}; more room would help"
+    return (text,) if names else ()
 
 
 def _with_floors_in_use(scene: Scene) -> Scene:

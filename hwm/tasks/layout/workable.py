@@ -38,15 +38,14 @@ def made_workable(
     free: Collection[str],
     scratch: Scratch,
     rng: np.random.Generator,
-) -> tuple[WorldState, float]:
-    """The start with those of `free` moved within their containers that need it, and how many faults remain.
+) -> tuple[WorldState, dict[str, float]]:
+    """The start with those of `free` moved within their containers that need it, and what is still stuck, how badly.
 
-    Only `drawn` bodies count, since only for them could another draw do better. A drawer or a door that cannot be
-    worked counts as infinitely many.
+    Only `drawn` bodies count, since only for them could another draw do better.
     """
     left = sorted((x for x in scene.movable if x in drawn and x != start.held), key=lambda x: x in free)
-    if not all(_can_be_worked(scene, start, name) for name in scene.jointed if name in drawn):
-        return start, math.inf
+    if jammed := next((x for x in scene.jointed if x in drawn and not _can_be_worked(scene, start, x)), None):
+        return start, {jammed: math.inf}
     while left:  # What can be taken is then out of the way of the rest.
         gone = [x for x in scene.movable if x in drawn and x not in left]
         if easy := [name for name in left if _is_workable(scene, start, name, gone)]:
@@ -62,7 +61,7 @@ def made_workable(
             break
         start = better
     # A grasp may yet be found for what is seen, so a hidden thing counts twice.
-    return start, len(left) + sum(not _is_seen(scene, *_laid_bare(scene, start, name), name) for name in left)
+    return start, {x: 1 + (not _is_seen(scene, *_laid_bare(scene, start, x), x)) for x in left}
 
 
 def _can_be_worked(scene: Scene, start: WorldState, name: str) -> bool:

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from hwm.lab.procedural.households import BINDING, DOMAIN
+from hwm.lab.procedural.workshop import Workshop
+from hwm.planning.emptying import emptied_first
+from hwm.planning.feedback import Feedback
+from hwm.robot.robot_file import load_robot
+from hwm.skills.library import Skills
+from hwm.symbolic.planner import planner_of
+from hwm.symbolic.task import Action
+from hwm.tasks.layout.generate import lay_out
+from hwm.tasks.problem import load_problem
+
+
+def swap(folder, holder, old_size=(0.03, 0.03, 0.03)):
+    """`old` is to leave the holder, and `new` to go in."""
+    shop = Workshop(DOMAIN, BINDING)
+    shop.add("holder", "cabinet" if holder == "drawer" else "vessel", shape=holder, size=[0.19, 0.26, 0.12])
+    shop.add("old", "thing", shape="box", size=list(old_size))
+    shop.add("new", "thing", shape="box", size=[0.03, 0.03, 0.03])
+    shop.init += ["(in old holder)", "(down new)", "(clear old)", "(clear new)"]
+    shop.init += ["(opened holder)"] * (holder == "drawer")
+    shop.goal += ["(down old)", "(in new holder)"]
+    shop.write(folder, "swap")
+    problem = load_problem(folder / "domain.pddl", folder / "swap.pddl")
+    return problem, lay_out(problem, load_robot(), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    ("holder", "put", "take"), [("drawer", "stow", "fetch"), ("bin", "put-in", "take-out")]
+)
+def test_what_has_to_leave_goes_before_anything_is_put_in(tmp_path, holder, put, take):
+    problem, layout = swap(tmp_path, holder)
+    filling = Action("lift", ("new",)), Action(put, ("new", "holder"))
+    emptying = Action(take, ("old", "holder")), Action("drop", ("old",))
+
+    def ordered(plan):
+        feedback, facts = (
+            Feedback(problem.binding, layout.scene, Skills()),
+            problem.binding.facts(problem.task.init),
+        )
+        solve = planner_of("fast-downward").solve
+        return emptied_first(layout.scene, feedback, facts, plan, lambda rules: solve(problem.task, rules))
+
+    better, rules = ordered((*filling, *emptying))
+    assert better == (*emptying, *filling) and len(rules) == 1
+    assert ordered(better) == (better, [])
+
+
+def test_a_start_that_may_not_be_workable_is_named(tmp_path):
+    assert not swap(tmp_path, "drawer")[1].warnings
+    (warning,) = swap(tmp_path, "bin", (0.008, 0.008, 0.004))[1].warnings
+    assert "'old'" in warning and "'new'" not in warning
