@@ -12,7 +12,7 @@ from hwm.bridges.language.model import LanguageModel
 from hwm.errors import HwmWarning
 from hwm.records.plan import Plan
 from hwm.symbolic.deadline import time_limit
-from hwm.symbolic.planner import DEFAULT_ENGINE, planner_of
+from hwm.symbolic.planner import DEFAULT_ENGINE, Planner, planner_of
 
 if TYPE_CHECKING:
     from hwm.api.loading import Task
@@ -41,8 +41,11 @@ def plan(
                 warnings.warn(warning, HwmWarning, stacklevel=2)
         else:
             symbolic = task.task
-        if not consults(llm, goal, planner):
-            return Plan(planner_of(planner, timeout).solve(symbolic))
+        solver = None if consults(llm, goal, planner) else planner_of(planner, timeout)
+        if isinstance(solver, Planner):
+            return Plan(solver.solve(symbolic))
+    if solver is not None:  # A user's own takes the time that it takes.
+        return Plan(solver.solve(symbolic))
     with consulting(llm, goal, planner, None, planning=timeout) as advice:
         assert advice is not None
         return Plan(advice.plan(symbolic))

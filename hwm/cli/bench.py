@@ -62,7 +62,9 @@ def bench(
         interrupted = True
     except HwmError:
         if job.records:
-            job.write_summary()
+            summary = job.write_summary()
+            if len(job.records) + len(job.refusals) == total:
+                print_json(summary) if as_json else say(as_markdown(summary))
             tell(f"Tables of the {len(job.records)} of {total} episodes that were run: {out / 'summary.md'}")
         raise
     summary = job.write_summary()

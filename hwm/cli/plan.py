@@ -36,14 +36,19 @@ def plan(
     from hwm.api.sources import symbolic_task_from
     from hwm.records.summary import describe_failure
     from hwm.symbolic.deadline import time_limit
-    from hwm.symbolic.planner import planner_of
+    from hwm.symbolic.planner import Planner, planner_of
 
     try:
         with time_limit(timeout):
             task = symbolic_task_from(domain, problem, needs_goal=goal is None)
             for warning in task.warnings:
                 warn(warning)
-            found = () if consults(llm, goal, planner) else planner_of(planner, timeout).solve(task)
+            solver = None if consults(llm, goal, planner) else planner_of(planner, timeout)
+            found = solver.solve(task) if isinstance(solver, Planner) else ()
+        if solver is not None and not isinstance(
+            solver, Planner
+        ):  # A user's own takes the time that it takes.
+            found = solver.solve(task)
         with consulting(llm, goal, planner, None, tell, timeout) as advice:
             found = advice.plan(task) if advice else found
     except (NoPlan, PlannerFailed) as error:

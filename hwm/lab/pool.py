@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import pickle
 import traceback
@@ -10,6 +11,8 @@ from typing import Any, Protocol
 
 from hwm.errors import HwmError
 from hwm.files.storage import OutputError
+
+_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
 
 class WorkerDied(HwmError):
@@ -67,9 +70,9 @@ def attempt(function: bytes, job: bytes) -> bytes:
         return pickle.dumps(unfit(f"{type(error).__name__}: {error}"))
     try:
         return pickle.dumps(work(argument))
-    except (OSError, ImportError, OutputError) as error:
-        return pickle.dumps(unfit(f"{type(error).__name__}: {error}"))
     except Exception as error:
+        if isinstance(error, ImportError | OutputError) or getattr(error, "errno", None) in _OF_THE_MACHINE:
+            return pickle.dumps(unfit(f"{type(error).__name__}: {error}"))
         trace = traceback.format_exc()
         error.add_note(trace)
         try:

@@ -17,7 +17,7 @@ from hwm.planning.standing_rules import StandingRules, broken_rule
 from hwm.planning.widening import widened
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
-from hwm.symbolic.planner import SymbolicPlanner
+from hwm.symbolic.planner import Planner, SymbolicPlanner
 from hwm.symbolic.task import Plan, State, Task
 from hwm.world.binding import Binding
 from hwm.world.scene import Belief, Scene
@@ -62,9 +62,8 @@ class Deliberator:
         except NoPlan:
             if not self._hurried:
                 raise
-        return attempt(
-            ()
-        )  # What was in the way cannot be moved after all, so look harder for a way round it.
+        # What was in the way cannot be moved after all, so look harder for a way round it.
+        return attempt(())
 
     def _decide(
         self,
@@ -78,7 +77,7 @@ class Deliberator:
         earlier: Sequence[MotionPlan | None],
         yielding: Collection[str],
     ) -> Decision:
-        known, found = list(obstructions), list[Blockage]()
+        known, found, wishes = list(obstructions), list[Blockage](), list[Obstruction]()
         start = task if facts == task.init else task.with_init(facts)
         planner, rules, undecided = planner or self._planner, self.rules.at(facts), ""
 
@@ -89,11 +88,11 @@ class Deliberator:
             try:
                 if plan is None:
                     plan = solve()
-                    if self.refiner.options.checker.collisions.enabled:
-                        plan, more = emptied_first(
+                    # A user's planner or a language model is not asked twice for a matter of taste.
+                    if isinstance(planner, Planner) and self.refiner.options.checker.collisions.enabled:
+                        plan, wishes = emptied_first(
                             self._scene, self.feedback, self._binding.facts(facts), plan, solve
                         )
-                        known += more
             except NoPlan as error:
                 if found:
                     break
@@ -118,7 +117,7 @@ class Deliberator:
                 self._hurried |= dead_end.is_blocked_by(yielding)
                 blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, dead_end)
             if blockage is None:
-                return Decision(refined, tuple(known))
+                return Decision(refined, (*known, *wishes))
             found.append(blockage)
             self.blockages.append(blockage)
             fresh = [o for o in self.feedback.obstructions(blockage, then, belief) if o not in known]

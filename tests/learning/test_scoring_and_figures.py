@@ -50,9 +50,10 @@ def test_plans_are_scored_for_logic_geometry_and_execution_apart(tmp_path, capsy
     (tmp_path / "tower-3.txt").write_text(TEXT)
     (tmp_path / "tower-4.plan").write_text("I would rather not.")
     (tmp_path / "ring-5.plan").write_text(str(hwm.plan("clutter/ring-5")))
-    tasks = "blocks/tower-3 blocks/tower-4 blocks/tower-6 clutter/ring-5"
+    (tmp_path / "wall-4.plan").write_bytes(b"Sorry \x08 I cannot")
+    tasks = "blocks/tower-3 blocks/tower-4 blocks/tower-6 clutter/ring-5 blocks/wall-4"
     found = scores(capsys, f"{tasks} --plans {tmp_path} --out {tmp_path / 'out'}")
-    assert [*found.values()] == [(1, 1, 1), (0, 0, 0), (0, 0, 0), (1, 0, 0)]
+    assert [*found.values()] == [(1, 1, 1), (0, 0, 0), (0, 0, 0), (1, 0, 0), (0, 0, 0)]
 
 
 def test_a_planner_of_ones_own_is_scored(tmp_path, capsys, monkeypatch):

@@ -64,3 +64,15 @@ def test_the_phases_share_one_limit(slow, capsys):
 def test_a_limit_must_be_positive(timeout):
     with pytest.raises(hwm.InputError, match="positive"):
         hwm.plan("blocks/tower-3", timeout=timeout)
+
+
+def test_a_planner_of_ones_own_keeps_its_plan_however_long_it_took(monkeypatch):
+    usual, late = hwm.plan("blocks/tower-3"), []
+    monkeypatch.setattr(deadline, "monotonic", lambda: time.monotonic() + sum(late))
+
+    class Slow:
+        def solve(self, task, obstructions=()):
+            late.append(100)
+            return usual
+
+    assert hwm.plan("blocks/tower-3", planner=Slow(), timeout=30) == usual

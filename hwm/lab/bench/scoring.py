@@ -14,7 +14,7 @@ from hwm.errors import InputError
 from hwm.files.text import read_text
 from hwm.lab.bench.suites import Case
 from hwm.symbolic.own_planner import Validated, import_planner
-from hwm.symbolic.plan_file import parse_answer
+from hwm.symbolic.plan_file import fault_of, parse_answer
 from hwm.symbolic.validation import InvalidPlan, PlanError, validate
 from hwm.tasks.problem import Problem
 
@@ -52,7 +52,10 @@ def _titles(file: Path) -> set[str]:
 
 def score_plan(problem: Problem, settings: Settings, file: Path | None) -> tuple[Episode, Scores]:
     """The agent may retry, skip and redo the plan's steps, but no planner comes to its aid."""
-    plan, fault = parse_answer(read_text(file, "plan") if file else "")
+    try:
+        plan, fault = parse_answer(read_text(file, "plan") if file else "")
+    except InputError as error:  # The answer is at fault, and not the set-up.
+        plan, fault = (), fault_of(error)
     fault = fault if file else PlanError(1, "unreadable", "there is no file for this problem")
     episode = run_episode(problem, replace(settings, plan=plan, planner=NoAlternative()), execute=not fault)
     if fault:
