@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -21,6 +21,8 @@ _LINES, _STEP = 140, 0.001
 _OPPOSITE = math.cos(math.radians(22))  # Well within the cone of friction.
 _TURNS = np.arange(16) * math.pi / 8
 _DEPTHS = (0.016, 0.008, 0.001, -0.004)  # [m] of the tool past the middle of the contacts.
+# A thin thing that lies flat can be taken aslant, as under a roof, only by the corners of the pads.
+_THIN, _SHALLOW = 0.016, (-0.008, -0.012)  # [m]
 _SKIN, _FINGER, _PALM_GAP = 0.0015, 0.012, 0.004  # [m]
 
 
@@ -41,10 +43,11 @@ def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
     skin = shape.sampled(max(0.003, float(shape.size.max()) / 120))
     skin = skin[shape.distance(skin)[0] > -1e-4]
     sparse = skin[spread_out(skin, 250)]
+    depths = _DEPTHS + _SHALLOW * bool(shape.size.min() < _THIN < np.median(shape.size) / 1.5)
     rows = [
         row
         for centre, axis, half in _pinches(shape, gripper, skin)
-        for row in _about(gripper, skin, sparse, centre, axis, half)
+        for row in _about(gripper, skin, sparse, centre, axis, half, depths)
     ]
     if not rows:
         return Grasps(np.empty((0, 4, 4)), np.empty(0), np.empty(0))
@@ -101,7 +104,13 @@ def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Arra
 
 
 def _about(
-    gripper: Gripper, skin: Array, sparse: Array, centre: Array, axis: Array, half: float
+    gripper: Gripper,
+    skin: Array,
+    sparse: Array,
+    centre: Array,
+    axis: Array,
+    half: float,
+    depths: Sequence[float],
 ) -> Iterator[tuple[Array, Array, Array]]:
     """The sound grasps that close along one line: their hands, widths and costs, for each depth."""
     first = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis).round(3))])
@@ -117,7 +126,7 @@ def _about(
     close = close[:: 1 + len(close) // 900]
     (x, y, z), far = np.moveaxis(close @ rotations, 2, 0), (sparse - centre) @ rotations
     low, high = (end(np.concatenate(gripper.hand), axis=0) for end in (np.min, np.max))
-    for depth in _DEPTHS:
+    for depth in depths:
         under = (np.abs(x) < gripper.pad + 0.001) & (z - depth < gripper.tip)
         pads = under & (z - depth > gripper.tip - 0.03) & (np.abs(y) < half + 0.005)
         left, right = (np.where(pads, side * y, -np.inf).max(axis=1, keepdims=True) for side in (1, -1))

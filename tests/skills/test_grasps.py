@@ -4,7 +4,7 @@ import pytest
 from hwm.geometry import catalog
 from hwm.geometry.pose import Pose
 from hwm.robot.robot_file import load_robot
-from hwm.skills.antipodal import antipodal_grasps
+from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 
 
 def grasps(kind, *size):
@@ -34,3 +34,9 @@ def test_the_open_hand_is_never_inside_the_thing(kind):
     gripper = load_robot().gripper
     for hand, width in list(zip(found.hands, found.widths, strict=True))[::25]:
         assert shape.distance(Pose(hand).apply(gripper.surface(width + 0.016)))[0].min() > -0.003
+
+
+def test_a_thin_thing_that_lies_flat_can_be_taken_aslant():
+    _, found = grasps("box", 0.04, 0.07, 0.008)
+    free = found.hands[clear_of_floor(load_robot().gripper, found, np.array([0, 0, 1.0]), 0.004)]
+    assert (free[:, 2, 2] > -0.8).any()
