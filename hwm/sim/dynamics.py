@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hwm.world.scene import Body
 _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer, a door and a button.
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
 _ROLLING = 0.001  # [m]
+_STILL, _STILL_TURN = 0.005, 0.1  # [m/s], [rad/s]
 _STANDING = 0.97  # The cosine of a tilt.
 
 
@@ -62,7 +64,8 @@ class Friction:
         """Call it every tick."""
         stage, engine = self._stage, self._stage.engine
         # Either body's anchor holds a contact, and with one the opening fingers may stick.
-        anchored = self._loose - {point[2] for point in engine.getContactPoints(stage.robot)}
+        untouched = self._loose - {point[2] for point in engine.getContactPoints(stage.robot)}
+        anchored = set(filter(self._is_still, untouched))
         for number in sorted(anchored ^ self._anchored):
             engine.changeDynamics(number, -1, frictionAnchor=number in anchored)
         self._anchored = anchored
@@ -75,6 +78,11 @@ class Friction:
                 engine.changeDynamics(
                     stage.ids[name], -1, rollingFriction=friction, spinningFriction=friction
                 )
+
+    def _is_still(self, number: int) -> bool:
+        """An anchor pulls like a spring, and would keep a wobbling bottle going for ever."""
+        linear, angular = self._stage.engine.getBaseVelocity(number)
+        return math.hypot(*linear) < _STILL and math.hypot(*angular) < _STILL_TURN
 
 
 def _flat_sides(body: Body) -> Array:

@@ -1,9 +1,12 @@
 """What is at rest stays at rest, and what is pushed still moves."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import trimesh
 
+from hwm.geometry.pose import Pose, rotation_about
 from hwm.sim.simulator import Simulator
 from hwm.world.supports import on
 
@@ -75,3 +78,12 @@ def test_what_starts_on_a_pad_rests_there(shop, height):
     layout = shop.layout(scene, "x mat", "(on x mat)")
     end = shop.later(layout.scene, layout.start, 1)
     assert end.poses["x"].distance(layout.start.poses["x"]) < 0.0007 and on(layout.scene, end, "x", "mat")
+
+
+@pytest.mark.parametrize("tilt", [0.05, 0.1, 0.15, 0.2])
+def test_a_bottle_that_is_dropped_askew_stops_wobbling(shop, tilt):
+    layout = shop.layout("objects.x = {shape = 'bottle', size = [0.045, 0.045, 0.12]}")
+    dropped = Pose.of(layout.start.poses["x"].position + (0, 0, 0.03), rotation_about((tilt, tilt / 2, 0)))
+    start = replace(layout.start, poses={**layout.start.poses, "x": dropped})
+    soon, later = (shop.later(layout.scene, start, seconds).poses["x"] for seconds in (1.5, 1.65))
+    assert soon.distance(later) < 1e-4 and soon.angle(later) < 0.002
