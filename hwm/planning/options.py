@@ -128,7 +128,10 @@ class Options:
                 yield spot
                 if move.releases:
                     yield from for_the_same_hand(self._scene, spot, hint.segments[0].state, state)
-            elif spot.goal is not None:  # It goes with its target, wherever that is now seen.
+            # It goes with its target, wherever that is now seen. Of two supports, neither says where that is.
+            elif (
+                spot.goal is not None and sum(f.relation == "on" and not f.negated for f in move.effects) < 2
+            ):
                 yield spot.moved(state.poses[anchor] @ hint.end.poses[anchor].inverse())
         placements = self._skills.of(move).placements(
             self._scene, state, move, lambda: self.goal_poses.placements(state, move, query.later)

@@ -6,10 +6,10 @@ Planning finds a move's goal poses this way, and laying out a start finds its po
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, product, zip_longest
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from hwm.world.scene import TABLE, Scene, WorldState, bounds
 
 _ROUNDS, _TRIES = 24, 300  # Proposals for each orientation, and in all for one choice of sides up.
 _SLACK = 0.004  # [m] that a blind hit must be off by, and still be one.
+_ASIDE = 0.006  # [m]
 _BLIND = (proposals.on_top, proposals.within, proposals.beside, proposals.threaded, proposals.hooked)
 
 
@@ -43,9 +44,11 @@ class GoalSearch:
 
         `ups` are the directions in the thing's own frame that may point up, if the caller wants to say.
         """
-        for choice in self._ups() if ups is None else [ups]:
+        # Off the middle, what spans two things may end up borne by one alone.
+        sources = (self._astride, self._places) if len(self._supports()) > 1 else (self._places,)
+        for choice, source in product(self._ups() if ups is None else [ups], sources):
             found: list[Pose] = []
-            for proposal in islice(self._proposals(choice), _TRIES):
+            for proposal in islice(self._proposals(choice, source), _TRIES):
                 pose = self.tested(proposal)
                 if pose is not None and all(pose.distance(p) > 0.004 or pose.angle(p) > 0.1 for p in found):
                     found.append(pose)
@@ -111,11 +114,13 @@ class GoalSearch:
         own = [f for f in self.facts if f.args == (self.name,) and self.relations[f.relation].accidental]
         return [[up for up in ups if self._hold(turned_up(pose, up), own)] for ups in (same, others)]
 
-    def _proposals(self, ups: Sequence[Array]) -> Iterator[Pose]:
+    def _proposals(
+        self, ups: Sequence[Array], places: Callable[[WorldState], Iterator[Pose]]
+    ) -> Iterator[Pose]:
         """Each orientation's best, then each one's next best, and so on."""
         pose, seen = self.state.poses[self.name], set()
         turned = _in_turn(self._yawed(turned_up(pose, up)) for up in ups)
-        for proposal in _in_turn(islice(self._places(self._at(each)), _ROUNDS) for each in turned):
+        for proposal in _in_turn(islice(places(self._at(each)), _ROUNDS) for each in turned):
             if (key := (proposal.matrix.round(4) + 0.0).tobytes()) not in seen:
                 seen.add(key)
                 yield proposal
@@ -142,12 +147,18 @@ class GoalSearch:
         about = (f for f in self.facts if f.relation in PLACES and not f.negated and f.args[0] == self.name)
         return [fact.args[1] for fact in about if fact.args[1] != TABLE]
 
+    def _astride(self, state: WorldState) -> Iterator[Pose]:
+        """Over the middle of its supports, and a little to each side of that."""
+        supports = self._supports()
+        middle = np.mean([state.poses[each].position for each in supports], axis=0)
+        top = max(bounds(self.scene, state, each)[1][2] for each in supports)
+        pose = proposals.balanced(self.scene, state, self.name, middle, top)
+        yield pose
+        yield from (pose.shifted(side * _ASIDE * axis) for axis in np.eye(3)[:2] for side in (1, -1))
+
     def _places(self, state: WorldState) -> Iterator[Pose]:
         scene, name, rng, sources = self.scene, self.name, self.rng, list[Iterable[Pose]]()
-        if len(supports := self._supports()) > 1:
-            middle = np.mean([state.poses[each].position for each in supports], axis=0)
-            top = max(bounds(scene, state, each)[1][2] for each in supports)
-            yield proposals.balanced(scene, state, name, middle, top)
+        supports = self._supports()
         for fact in (fact for fact in self.facts if not fact.negated):
             if (propose := self.relations[fact.relation].propose) and fact.args[0] == name:
                 sources.append(propose(scene, state, rng, *fact.args))

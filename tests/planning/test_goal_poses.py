@@ -1,8 +1,10 @@
 """Where refinement has things end, with nothing executed."""
 
+import numpy as np
 import pytest
 
 from hwm.planning.placements import Placements
+from hwm.world.goal_poses import GoalSearch
 from hwm.world.relations import RELATIONS, Fact, holds
 from hwm.world.scene import bounds
 
@@ -45,3 +47,16 @@ def test_a_pad_has_no_wall_for_the_fingers_to_keep_from(desk):
     )
     first = next(Placements(place.scene).options(place.belief, place.moves("on a mat")[-1], ()))
     assert first.pose.position[:2] == pytest.approx((0.55, 0.15))
+
+
+def test_a_beam_is_offered_only_places_between_its_two_supports(desk):
+    brick = (0.036, 0.056, 0.03)
+    place = desk(
+        a=("box", brick, (0.5, -0.055, 0.015)),
+        b=("box", brick, (0.5, 0.055, 0.015)),
+        beam=("box", (0.036, 0.16, 0.02), (0.4, 0.3, 0.01)),
+    )
+    facts = Fact("on", ("beam", "a")), Fact("on", ("beam", "b"))
+    twin, rng = place.checker.collisions.twin, np.random.default_rng(0)
+    poses = list(GoalSearch(place.scene, RELATIONS, twin, place.belief, "beam", facts, rng).poses())
+    assert len(poses) > 3 and max(abs(pose.position[1]) for pose in poses) < 0.01
