@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import islice
 
 from hwm.agent.deciding import decide
 from hwm.agent.fast import FastLoop
@@ -43,6 +44,8 @@ class Recovery:
         self._whereabouts, self._sought = Whereabouts(scene), set[str]()
         self._seen: set[str] = set()
         self._dead_ends: Counter[State] = Counter()
+        self._sound: State = state.facts
+        """The last state, with an empty hand, that a plan led on from. It may only have been expected."""
         self.given_up: dict[str, str] = {}
         """The objects whose goals were dropped, and what happened to each."""
 
@@ -59,6 +62,8 @@ class Recovery:
         failed = attempt is not None and not attempt.ok
         on_course = bool(state.agenda) or state.task.satisfied(expected)
         self._whereabouts.note(state.belief)
+        if not restored:
+            self._note_sound()
         if (
             on_course
             and not failed
@@ -170,6 +175,7 @@ class Recovery:
         except NoPlan as error:
             self._get_unstuck(reason, error)
         else:
+            self._note_sound()
             if not (if_changed and former == actions_of(state.agenda)):
                 self._note("resume" if plan == actions_of(state.agenda) else "replan", reason)
 
@@ -189,6 +195,8 @@ class Recovery:
         ]:
             self._give_up(stray, "ended up out of reach")
         elif self._dead_ends[state.facts] > 1:
+            if self._dead_ends[state.facts] == 2 and self._rewind(reason):
+                return
             message = f"The run cannot go on: {reason}.\n  {error.message}"
             raise HwmError(message, kind=error.kind, objects=error.objects)
         elif state.belief.held is not None:  # Another grasp may do, or the domain has no word for holding.
@@ -203,6 +211,20 @@ class Recovery:
         state.facts = self._observed(state.facts)
         if not self._restore(reason):
             self._replan(reason)
+
+    def _note_sound(self) -> None:
+        if all(fact.relation != "holding" or fact.negated for fact in self._binding.facts(self._state.facts)):
+            self._sound = self._state.facts
+
+    def _rewind(self, reason: str) -> bool:
+        """The domain may have no action that undoes an accident. True if a restoring move is to do so."""
+        belief = self._state.belief
+        subgoals = self._restorer.back_to(self._sound, belief) if belief.held is None else ()
+        for subgoal in islice(subgoals, _MOST_RESTORING_TRIED):
+            if subgoal.moves[0].subject not in self.given_up and self._insert(subgoal) is None:
+                self._note("restore", f"{reason}; no plan leads on from there")
+                return True
+        return False
 
     def _give_up(self, names: Collection[str], why: str) -> None:
         self.given_up |= dict.fromkeys(names, why)

@@ -94,6 +94,21 @@ class Restorer:
             self.aside(belief, name) for name in (*covers, *blocking)
         ]
 
+    def back_to(self, facts: State, belief: Belief) -> Iterator[Subgoal]:
+        """Moves that each put one thing back where `facts` have it, the uppermost things first."""
+        scene, stated = self._scene, sorted(self._binding.facts(facts) & self._sayable)
+        due = {
+            name: [f for f in stated if f.args[0] == name] for name in scene.movable if name in belief.poses
+        }
+        off = [n for n, own in due.items() if not all(self._binding.holds(scene, belief, f) for f in own)]
+        for name in sorted(off, key=lambda name: -belief.poses[name].position[2]):
+            if self._tops(belief, name) and belief.shape(scene, name).cavity is None:
+                continue
+            if all(f.args[1] in belief.poses and f.args[1] not in off for f in due[name]):
+                yield self._subgoal(belief, *due[name])
+            if support(scene, belief, name) != Fact("on", (name, TABLE)):
+                yield self.aside(belief, name)
+
     def opening(self, belief: Belief, name: str) -> Subgoal:
         return self._subgoal(belief, Fact("open", (name,)))
 
@@ -142,6 +157,8 @@ class Restorer:
         under = self._homes[name].args[1]
         if under in astray or under not in belief.poses or under == belief.held:
             return False
+        if self._homes[name].relation not in PLACES:  # A peg or a hook has room for more.
+            return True
         shape, own = belief.shape(self._scene, under), belief.shape(self._scene, name)
         roomy = shape.cavity is not None or np.prod(shape.size[:2]) > 10 * np.prod(own.size[:2])
         return bool(roomy) or not [other for other in resting_on(self._scene, belief, under) if other != name]
@@ -160,6 +177,7 @@ class Restorer:
             f
             for f in self._stated
             if f.args[:1] == (name,) and f.relation not in NOT_OF_A_POSE and not f.negated
+            if not self._binding.relations[f.relation].static
         ]
         true = [fact for fact in meant if self._binding.holds(self._scene, belief, fact)]
         in_region = any(belief.shape(self._scene, fact.args[-1]).is_region for fact in true)

@@ -5,13 +5,16 @@ import pytest
 
 from hwm.agent.agent import Agent
 from hwm.agent.journal import Journal
+from hwm.agent.restoring import Restorer
 from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.parts import build_parts
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.sim.twin import BulletTwin
+from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem
+from hwm.world.scene import Belief
 
 
 @pytest.mark.parametrize("kind", ["drop", "shove", "undo", "topple"])
@@ -103,3 +106,26 @@ def test_noise_does_not_add_up():
         (episode.final.poses[name].position for name in episode.layout.scene.movable), key=lambda p: p[2]
     )
     assert np.linalg.norm(np.diff(tower, axis=0)[:, :2], axis=1).max() < 0.008
+
+
+def test_an_accident_that_no_action_undoes_is_undone_by_a_restoring_move():
+    """This domain picks stones up only from the table."""
+    verdict, error, journal = meddled(
+        "masonry/bridge", lambda start: {"deck": start["b1"].shifted((0, 0, 0.026))}
+    )
+    assert verdict.success, error
+    assert "no plan leads on" in journal.replans[0].reason
+    assert (
+        str(next(a.subgoal for a in journal.attempts if a.subgoal.action is None))
+        == "(restore on deck table)"
+    )
+
+
+def test_a_ring_that_has_left_its_peg_is_put_back_though_it_is_still_wider_than_another():
+    problem, settings = load_problem("rings/rings-3"), Settings(seed=100)
+    with open_arena(problem, settings) as (layout, _, _):
+        start = layout.start
+    poses = {**start.poses, "r1": start.poses["r2"], "r2": Pose.at((0.4, -0.3, 0.009))}
+    belief = Belief(start.joints, start.opening, poses, start.travel)
+    (first, *_) = Restorer(problem.binding, layout.scene, Skills()).subgoals(belief)
+    assert str(first) == "(restore around r2 left)"
