@@ -19,6 +19,7 @@ def test_a_bench_resumes_and_refuses_to_mix(hwm: Callable[..., Any], edit: Calla
     assert more.json == json.loads(Path("b/summary.json").read_text())
     total = more.json["total"]
     assert (total["episodes"], total["sources"]) == (2, {"sampled": 1.0}) and total["real_time_factor"] > 0
+    assert total["first_tries"] == 2
     assert "2/2" in Path("b/summary.md").read_text() and Path("b/summary.csv").exists()
 
     alone = hwm("run domain.pddl pair.pddl --predictor sampled --seed 7 --json").json

@@ -37,7 +37,8 @@ _COST_COLUMNS = (
     ("RSS MB", "peak_rss_mb", 1, 0),
 )
 _LEGEND = (
-    "Intervals are Wilson's, at 95%. q and replans are means. Violations (the sum) and the bystander shift "
+    "Intervals are Wilson's, at 95%. A first try has no trouble in any move, and nothing restored or planned anew. "
+    "q and replans are means. Violations (the sum) and the bystander shift "
     "(the largest) are over successful episodes. Times are medians; `Execute / sim` is `execute_s` over "
     "`physics_s + render_s`; RSS is the largest peak of a worker."
 )
@@ -95,6 +96,7 @@ def _figures(task: str, records: Sequence[Record], disturbances: Sequence[str]) 
         "real_time_factor": _over(median, (t["simulated_s"] / t["wall_s"] for t in moved)),
         "execute_ratio": _over(median, (t["execute_s"] / (t["physics_s"] + t["render_s"]) for t in moved)),
         "peak_rss_mb": _over(max, (record["peak_rss_mb"] for record in ran)),
+        "first_tries": sum(map(at_first_try, ran)),
         **_native_figures([record for record in ran if "native" in record]),
     }
 
@@ -146,6 +148,7 @@ def as_markdown(summary: Record) -> str:
             **{key.capitalize(): f"{row.get(key, 0)}/{row['episodes']}" for key in _SCORES if key in total},
             "Success": f"{row['successes']}/{row['episodes']}",
             "95% interval": "{:.0%}-{:.0%}".format(*row["success_interval"]),
+            "First try": row["first_tries"],
             "q": _number(row["q_score"], 1, 2),
             **{_text(title): f"{row[group].get(name) or 0:.0%}" for group, name, title in shares},
             **{title: _number(row[key], *form) for title, key, *form in _OUTCOME_COLUMNS},
