@@ -22,7 +22,7 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test lint exam peers amlgym libero
+.PHONY: demo test lint exam peers amlgym libero benchmarks
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -35,6 +35,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy hwm
 	$(BIN)/lint-imports --no-cache
+
+benchmarks: .venv/.installed
+	$(MAKE) --keep-going --file benchmarks.mk $(ONLY)
 
 # KinDER needs another numpy and another pybullet than hwm, so it gets an environment of its own.
 exam: .venv/.installed .venv-exam/.installed

@@ -6,7 +6,8 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning
 from hwm.files.bundled import bundled_folder
 from hwm.keyframes.weights import load_model
-from hwm.lab.studies import ablation
+from hwm.lab.bench.tables import _MEDIANS
+from hwm.lab.studies import ablation, libero
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit, reliability
 from hwm.lab.studies.harness import Study
@@ -65,3 +66,20 @@ def test_a_generated_task_that_is_refused_counts_as_a_failure(tmp_path):
     with pytest.warns(HwmWarning, match="not run or scored"):
         (records,) = Study(tmp_path / "out").bench(str(tasks), range(1), {"auto": Settings()}).values()
     assert [(r["success"], r["failure"]["kind"]) for r in records] == [(False, "input")]
+
+
+def test_liberos_table_has_a_line_for_each_suite_and_counts_a_retry_as_no_first_try():
+    def record(task, success=True, troubles=(), at_rest=True):
+        timing = dict.fromkeys(_MEDIANS, 1.0) | {"physics_s": 0.0, "cpu_s": 2.0}
+        return {
+            "task": task, "seed": 0, "success": success, "failure": None, "q_score": 1.0, "replans": 0,
+            "violations": 0, "bystander_shift": 0.0, "peak_rss_mb": 1, "timing": timing,
+            "steps": [{"source": "sampled" if troubles else "learned", "troubles": troubles}],
+            "native": {"steps": 9, "released_at_rest": at_rest, "cpu_s": 4.0},
+        }  # fmt: skip
+
+    records = [record("a/x"), record("a/y", troubles=["slip"]), record("b/x", False, at_rest=False)]
+    lines = libero.table("suite", records).splitlines()[2:]
+    a, b, both = ([cell.strip().split(" ")[0] for cell in line.split("|")[1:-1]] for line in lines)
+    assert a == ["a", "2/2", "1", "2", "50%", "1.50"]
+    assert b[:4] == ["b", "0/1", "0", "0"] and both[:4] == ["all", "2/3", "1", "2"]

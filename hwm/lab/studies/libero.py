@@ -1,0 +1,47 @@
+"""LIBERO's suites, a line each. The seeds are the numbers of stored states."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hwm.episode.settings import Settings
+from hwm.files.bundled import bundled_folder
+from hwm.lab.bench.tables import Record, at_first_try, markdown_table, tabulate
+from hwm.lab.studies.harness import Study, grouped, rate
+
+SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10")
+
+
+def run(study: Study, variants: Sequence[Path] = ()) -> str:
+    """`variants` are more folders of BDDL files, such as LIBERO-PRO's."""
+    parts = {
+        "standard": (SUITES, 10, Settings()),
+        "libero_90": (["libero_90"], 2, Settings()),
+        "look-alikes": ([str(bundled_folder("assets") / "libero" / "long")], 10, Settings()),
+        "unknown-shapes": (SUITES, 3, Settings(shapes="unknown")),
+        "variants": (list(map(str, variants)), 3, Settings()),
+    }
+    tables = [
+        table(name, study.bench(suites, study.seeds(states), {name: settings})[name])
+        for name, (suites, states, settings) in parts.items()
+        if suites
+    ]
+    return "\n\n".join(tables)
+
+
+def table(title: str, records: Sequence[Record]) -> str:
+    suites = grouped(records, lambda record: Path(record["task"]).parent.name)
+    suites |= {"all": list(records)} if len(suites) > 1 else {}
+    return markdown_table([{title: suite} | _row(own) for suite, own in suites.items()])
+
+
+def _row(records: Sequence[Record]) -> Record:
+    total = tabulate(records, ())["total"]
+    return {
+        "Succeeded": rate([record["success"] for record in records]),
+        "First try": sum(map(at_first_try, records)),
+        "Released, at rest": sum(r.get("native", {}).get("released_at_rest", False) for r in records),
+        "Learned steps": f"{total['sources'].get('learned', 0):.0%}",
+        "CPU / LIBERO's": f"{ratio:.2f}" if (ratio := total.get("cpu_ratio")) else "",
+    }
