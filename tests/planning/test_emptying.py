@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+import hwm
+from hwm.errors import InputError
 from hwm.lab.procedural.households import BINDING, DOMAIN
 from hwm.lab.procedural.workshop import Workshop
 from hwm.planning.emptying import emptied_first
@@ -52,3 +54,30 @@ def test_a_start_that_may_not_be_workable_is_named(tmp_path):
     assert not swap(tmp_path, "drawer")[1].warnings
     (warning,) = swap(tmp_path, "bin", (0.008, 0.008, 0.004))[1].warnings
     assert "'old'" in warning and "'new'" not in warning
+
+
+def two_in(folder, holder, keys, first, second):
+    shop = Workshop(DOMAIN, BINDING)
+    shop.add("holder", holder, **keys)
+    shop.add("a", "thing", **first)
+    shop.add("b", "thing", **second)
+    shop.init += ["(in a holder)", "(in b holder)", "(clear a)", "(clear b)"]
+    shop.init += ["(opened holder)"] * (holder == "cabinet")
+    shop.goal += ["(down a)", "(down b)"]
+    shop.write(folder, "two")
+    return folder / "domain.pddl", folder / "two.pddl"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_things_drawn_in_a_cupboard_do_not_block_each_other(tmp_path, seed):
+    wide, ball = {"shape": "box", "size": [0.065, 0.062, 0.042]}, {"shape": "sphere", "size": [0.037] * 3}
+    files = two_in(tmp_path, "cabinet", {"shape": "door", "size": [0.146, 0.295, 0.221]}, wide, ball)
+    result = hwm.run(hwm.load(*files), seed=seed)
+    assert result.success, result.failure
+
+
+def test_a_bowl_whose_floor_is_too_small_for_its_load_is_named(tmp_path):
+    tall, thin = ({"shape": "box", "size": size} for size in ([0.044, 0.042, 0.11], [0.053, 0.053, 0.01]))
+    files = two_in(tmp_path, "vessel", {"shape": "bowl", "size": [0.151, 0.151, 0.037]}, tall, thin)
+    with pytest.raises(InputError, match="no room in 'holder' for a, b"):
+        lay_out(load_problem(*files), load_robot(), np.random.default_rng(0))

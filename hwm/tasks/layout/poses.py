@@ -10,13 +10,13 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Shape
 from hwm.robot.arm import Robot
 from hwm.tasks.layout import resting
 from hwm.tasks.layout.bodies import entry_error, table_pose
 from hwm.tasks.layout.floor import Floor, Group, NoRoom
 from hwm.tasks.layout.footprints import gaps, handle_path, moved, outline, sweep
 from hwm.tasks.layout.roles import Roles, beneath, cycle_in
+from hwm.tasks.layout.soundness import no_room
 from hwm.tasks.layout.tilting import front_heading, tilted
 from hwm.tasks.problem import Problem
 from hwm.tasks.tables import BodyTable
@@ -226,7 +226,9 @@ class Arranger:
             tower=tower,
             pad=body.shape.flat,
             roofed=any(
-                _is_roofed(self._bodies[part].shape) for part in members if part in self._roles.containers
+                resting.is_roofed(self._bodies[part].shape)
+                for part in members
+                if part in self._roles.containers
             ),
             pushed_to=roots.get(goal.args[1]) if goal and wide and goal != start.get(name) else None,
         )
@@ -258,9 +260,7 @@ class Arranger:
                 shapes, holder.shape, half, relation == "in", np.reshape(taken, (-1, 5)), rng
             )
             if placements is None:
-                message = f"there is no room {relation} '{below}' for {', '.join(all_here)}, as :init has it"
-                hint = f"Make '{below}' larger, or give their positions."
-                raise entry_error(self._problem, below, "size", message, hint, *names)
+                raise no_room(self._problem, relation, below, all_here)
             frames |= {
                 x: _planar(face @ _lifted(placement)) for x, placement in zip(names, placements, strict=True)
             }
@@ -340,10 +340,6 @@ def _turning(keys: BodyTable, body: Body) -> tuple[float | None, float]:
         return keys.yaw or 0.0, keys.yaw_jitter or 0.0
     usual = _FIXTURE_TURN if body.fixed else math.pi
     return None, usual if keys.yaw_jitter is None else keys.yaw_jitter
-
-
-def _is_roofed(shape: Shape) -> bool:
-    return any(not room.moving and (room.covered or shape.joint is not None) for room in shape.cavities)
 
 
 def _planar(pose: Pose) -> Array:

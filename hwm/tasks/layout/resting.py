@@ -42,6 +42,10 @@ def is_snug(shape: Shape, half: Array) -> bool:
     return bool(half.min() - radius(shape) < _LOOSE)
 
 
+def is_roofed(shape: Shape) -> bool:
+    return any(not room.moving and (room.covered or shape.joint is not None) for room in shape.cavities)
+
+
 def scatter(
     shapes: Sequence[Shape], holder: Shape, half: Array, inside: bool, taken: Array, rng: np.random.Generator
 ) -> Array | None:

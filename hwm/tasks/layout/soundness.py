@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState)
     points = {
         name: _points(scene, start, name) for name in roles.names if not scene.bodies[name].shape.is_region
     }
-    _check_overlaps(problem, scene, start, points)
+    _check_overlaps(problem, roles, scene, start, points)
     _check_robot(problem, scene, start)
     for wide, narrow in roles.wider:
         sized = [name for name in (wide, narrow) if problem.spec.entries[name].keys.size]
@@ -38,6 +38,13 @@ def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState)
     )
     if wrong:
         raise _contradiction(problem, scene, start, wrong[0])
+
+
+def no_room(problem: Problem, relation: str, below: str, names: Sequence[str]) -> InputError:
+    message = f"there is no room {relation} '{below}' for {', '.join(names)}, as :init has it"
+    return entry_error(
+        problem, below, "size", message, f"Make '{below}' larger, or give their positions.", *names
+    )
 
 
 def reach_warnings(roles: Roles, scene: Scene, start: WorldState) -> Iterator[str]:
@@ -68,7 +75,9 @@ def _distances(scene: Scene, state: WorldState, points: Array, name: str) -> Arr
     return scene.bodies[name].shape.distance(local, state.travel.get(name, 0.0))[0]
 
 
-def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: dict[str, Array]) -> None:
+def _check_overlaps(
+    problem: Problem, roles: Roles, scene: Scene, start: WorldState, points: dict[str, Array]
+) -> None:
     names = list(points)
     if not names:
         return
@@ -93,6 +102,12 @@ def _check_overlaps(problem: Problem, scene: Scene, start: WorldState, points: d
             _depth(scene, start, points, a.name, b.name), _depth(scene, start, points, b.name, a.name)
         )
         if depth > _OVERLAP:
+            place, other = (roles.start.get(each.name) for each in (a, b))
+            drawn = not any(problem.spec.entries[each.name].keys.position for each in (a, b))
+            if (
+                drawn and place and other and place.args[1] == other.args[1] != TABLE
+            ):  # One slid into the other.
+                raise no_room(problem, place.relation, place.args[1], [a.name, b.name])
             a, b = (b, a) if problem.spec.entries[b.name].keys.position else (a, b)
             message = f"'{a.name}' overlaps '{b.name}' by {_mm(depth)} or more"
             hint = "Move one of them. A position is the centre, and a size the full extents."

@@ -15,6 +15,7 @@ from hwm.skills.grasp import Grasp, graspable, is_free
 from hwm.skills.grip import is_sliver
 from hwm.skills.meaning import floors
 from hwm.skills.open import Open
+from hwm.tasks.layout.resting import is_roofed
 from hwm.world.keyframe import displaced
 from hwm.world.protocols import Scratch
 from hwm.world.relations import support
@@ -28,7 +29,8 @@ _SEEN, _SMALL = (
     0.4,
     0.025,
 )  # The share of its upper side that some camera must see; twice that under this size.
-_DRAWS = 30
+_DRAWS, _PLACES = 15, 8  # Arrangements that are tested, and places drawn for each thing in one.
+_SURE = 3  # Free grasps in a cupboard. The screen leaves out the arm, and a look is never exact.
 
 
 def made_workable(
@@ -55,7 +57,7 @@ def made_workable(
             each
             for name in left
             if name in free
-            for each in _elsewhere(scene, start, name, gone, scratch, rng)
+            for each in _elsewhere(scene, start, name, gone, free, scratch, rng)
         )
         if (better := next(others, None)) is None:
             break
@@ -99,9 +101,17 @@ def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[s
     skill, move, solids = Grasp(), Move(Grasp.name, name), Solids(scene, state, [name])
     searched = (grasp.keyframes for grasp in islice(skill.search(scene, state, move), 12))
     grasps = chain(skill.sample(scene, state, move), searched)
-    return any(
-        is_free(scene, solids, g, _ROOM) and not is_sliver(scene, state, name, g[1].gripper) for g in grasps
+    sound = (
+        g
+        for g in grasps
+        if is_free(scene, solids, g, _ROOM) and not is_sliver(scene, state, name, g[1].gripper)
     )
+    needed = (
+        _SURE
+        if any(is_roofed(start.shape(scene, y)) and inside(scene, start, name, y) for y in scene.fixtures)
+        else 1
+    )
+    return len(list(islice(sound, needed))) == needed
 
 
 def _is_seen(scene: Scene, state: Belief, gone: Collection[str], name: str) -> bool:
@@ -122,35 +132,66 @@ def _elsewhere(
     start: WorldState,
     name: str,
     taken: Collection[str],
+    free: Collection[str],
     scratch: Scratch,
     rng: np.random.Generator,
 ) -> Iterator[WorldState]:
-    """Workable starts with a thing somewhere else in its container."""
+    """Workable starts with a thing somewhere else in its container, and in the end its neighbours too."""
     place = support(scene, start, name)
     if place is None or place.relation != "in" or resting_on(scene, start, name):
         return
-    holder, pose = place.args[1], start.poses[name]
+    holder = place.args[1]
+    mates = [x for x in scene.movable if x != name and inside(scene, start, x, holder)]
+    loose = [x for x in mates if x in free and not resting_on(scene, start, x)]
+    for movers in [[name]] * _DRAWS + [[name, *loose]] * _DRAWS * bool(loose):
+        moved = _redrawn(scene, start, movers, holder, rng)
+        waiting = [x for x in mates if x in taken or x in movers]
+        if moved is not None and _can_be_cleared(scene, moved, [name, *waiting], taken):
+            rests = {x: scratch.settled(moved, x) for x in movers}
+            if all(
+                rest and rest.pose.distance(moved.poses[x]) < 0.002 and inside(scene, moved, x, holder)
+                for x, rest in rests.items()
+            ):
+                yield moved
+
+
+def _can_be_cleared(scene: Scene, start: WorldState, names: list[str], taken: Collection[str]) -> bool:
+    """Whether there is an order in which each is workable, after the rest of `taken`."""
+    gone = [x for x in taken if x not in names]
+    first = next((x for x in names if _is_workable(scene, start, x, gone)), None)
+    rest = [x for x in names if x != first]
+    return first is not None and (not rest or _can_be_cleared(scene, start, rest, [*gone, first]))
+
+
+def _redrawn(
+    scene: Scene, start: WorldState, names: list[str], holder: str, rng: np.random.Generator
+) -> WorldState | None:
+    """With each at a new place on its floor, if a few draws find one that is clear of all else."""
     room, frame = start.shape(scene, holder).cavity, cavity_frame(scene, start, holder)
     assert room is not None
-    mates = [x for x in taken if inside(scene, start, x, holder)]
-    walls, floor = Solids(scene, start, [name, *floors(scene, start)]), bounds(scene, start, name)[0][2]
-    sides = pose.local(points := pose.apply(start.shape(scene, name).surface))[points[:, 2] > floor + 0.006]
     fronted = start.shape(scene, holder).joint is not None or room.covered
-    play = np.maximum(room.size - max(start.shape(scene, name).size[:2]), 0) / 2 - 0.005
-    for _ in range(_DRAWS if len(sides) else 0):
-        # The hand has the most room in the middle, and at the front of what has a front.
-        x, y = rng.uniform(-1, 1, 2) * (1, rng.random() ** 2)
-        x = 1.2 * rng.random() ** (1 if room.moving else 3) - 1 if fronted else x
-        turn = frame.yaw + rng.integers(4) * math.pi / 2 + 0.8 * rng.uniform(-1, 1) ** 3 - pose.yaw
-        spot = (*frame.apply(np.array([x, y, 0]) * play)[:2], pose.position[2])
-        there = Pose.of(spot, Pose.at((0, 0, 0), turn).rotation @ pose.rotation)
-        moved = replace(start, poses={**start.poses, name: there})
-        if walls.gap(there.apply(sides)) > 0.003 and all(
-            _is_workable(scene, moved, x, taken) for x in (name, *mates)
-        ):
-            rest = scratch.settled(moved, name)
-            if rest is not None and rest.pose.distance(there) < 0.002 and inside(scene, moved, name, holder):
-                yield moved
+    for index, name in enumerate(names):
+        pose, shape = start.poses[name], start.shape(scene, name)
+        walls, points = (
+            Solids(scene, start, [*names[index:], *floors(scene, start)]),
+            pose.apply(shape.surface),
+        )
+        sides = shape.surface[points[:, 2] > bounds(scene, start, name)[0][2] + 0.006]
+        play = np.maximum(room.size - max(shape.size[:2]), 0) / 2 - 0.005
+        for _ in range(_PLACES if len(sides) else 0):
+            # The hand has the most room in the middle, and at the front of what has a front.
+            x, y = rng.uniform(-1, 1, 2) * (1, rng.random() ** 2)
+            if fronted:
+                x = (2 if index else 1.2) * rng.random() ** (1 if room.moving or index else 3) - 1
+            turn = frame.yaw + rng.integers(4) * math.pi / 2 + 0.8 * rng.uniform(-1, 1) ** 3 - pose.yaw
+            spot = (*frame.apply(np.array([x, y, 0]) * play)[:2], pose.position[2])
+            there = Pose.of(spot, Pose.at((0, 0, 0), turn).rotation @ pose.rotation)
+            if walls.gap(there.apply(sides)) > 0.003:
+                start = replace(start, poses={**start.poses, name: there})
+                break
+        else:
+            return None
+    return start
 
 
 def _belief(state: WorldState) -> Belief:
