@@ -25,10 +25,6 @@ class Obstruction:
     """What geometry found, in words."""
 
 
-def allows(obstructions: Sequence[Obstruction], action: Action) -> bool:
-    return not any(obstruction.active and action in obstruction.blocked for obstruction in obstructions)
-
-
 def advance(obstructions: Sequence[Obstruction], action: Action) -> tuple[Obstruction, ...]:
     """Return the obstructions as they stand after the action."""
 

@@ -12,7 +12,7 @@ import pytest
 from hwm.errors import InputError, NoPlan, PlannerFailed
 from hwm.symbolic import exhaustive, fast_downward
 from hwm.symbolic.logic import And
-from hwm.symbolic.obstructions import Obstruction, advance, allows
+from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.plan_file import parse_plan as steps
 from hwm.symbolic.planner import Planner
 from hwm.symbolic.validation import validate
@@ -85,7 +85,7 @@ def test_a_blocker_that_is_put_back_blocks_again(blocks, planner):
     plan = planner.solve(blocks(["a", "b", "dc"], ["ba", "dc"]), latches)
     assert len(plan) == 6
     for action in plan:
-        assert allows(latches, action)
+        assert not (latches[0].active and action in latches[0].blocked)
         latches = advance(latches, action)
     assert latches[0].active
 
