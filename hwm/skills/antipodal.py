@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -21,8 +21,10 @@ _LINES, _STEP = 140, 0.001
 _OPPOSITE = math.cos(math.radians(22))  # Well within the cone of friction.
 _TURNS = np.arange(16) * math.pi / 8
 _DEPTHS = (0.016, 0.008, 0.001, -0.004)  # [m] of the tool past the middle of the contacts.
-# A thin thing that lies flat can be taken aslant, as under a roof, only by the corners of the pads.
-_THIN, _SHALLOW = 0.016, (-0.008, -0.012)  # [m]
+_TIPS, _RISE = (
+    0.0035,
+    0.008,
+)  # [m] of the fingers over a floor, and the most that they are raised to get there.
 _SKIN, _FINGER, _PALM_GAP = 0.0015, 0.012, 0.004  # [m]
 
 
@@ -43,11 +45,10 @@ def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
     skin = shape.sampled(max(0.003, float(shape.size.max()) / 120))
     skin = skin[shape.distance(skin)[0] > -1e-4]
     sparse = skin[spread_out(skin, 250)]
-    depths = _DEPTHS + _SHALLOW * bool(shape.size.min() < _THIN < np.median(shape.size) / 1.5)
     rows = [
         row
         for centre, axis, half in _pinches(shape, gripper, skin)
-        for row in _about(gripper, skin, sparse, centre, axis, half, depths)
+        for row in _about(gripper, skin, sparse, centre, axis, half)
     ]
     if not rows:
         return Grasps(np.empty((0, 4, 4)), np.empty(0), np.empty(0))
@@ -58,17 +59,30 @@ def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
 
 def clear_of_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Array:
     """Which grasps do not come from below, and keep the hand off a floor `depth` below the shape's frame."""
+    return (_lowest(gripper, grasps, up) + depth > 0.002) & (grasps.hands[:, :3, 2] @ up < 0.1)
+
+
+def off_the_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Grasps:
+    """Those that a small rise takes clear of such a floor, raised by it. Aslant, a low thing allows no others."""
+    rises = np.maximum(0, _TIPS - depth - _lowest(gripper, grasps, up))
+    rises[rises > _RISE] = 0
+    hands = grasps.hands.copy()
+    hands[:, :3, 3] += rises[:, None] * up
+    return Grasps(hands, grasps.widths, grasps.costs + 25 * rises)
+
+
+def _lowest(gripper: Gripper, grasps: Grasps, up: Array) -> Array:
+    """The height of each open hand's lowest point."""
     from scipy.spatial import ConvexHull
 
     points = gripper.surface(0.0)
     local = up @ grasps.hands[:, :3, :3]
     tips = points[points[:, 2] > -gripper.palm / 2]
-    lowest = np.minimum(
+    return grasps.hands[:, :3, 3] @ up + np.minimum(
         (local @ points[ConvexHull(points).vertices].T).min(axis=1),
         (local @ tips.T).min(axis=1)
         - np.abs(local[:, 1]) * (grasps.widths + GRASP_ROOM) / 2 * gripper.pinches,
     )
-    return (grasps.hands[:, :3, 3] @ up + lowest + depth > 0.002) & (local[:, 2] < 0.1)
 
 
 def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Array, Array, float]]:
@@ -104,13 +118,7 @@ def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Arra
 
 
 def _about(
-    gripper: Gripper,
-    skin: Array,
-    sparse: Array,
-    centre: Array,
-    axis: Array,
-    half: float,
-    depths: Sequence[float],
+    gripper: Gripper, skin: Array, sparse: Array, centre: Array, axis: Array, half: float
 ) -> Iterator[tuple[Array, Array, Array]]:
     """The sound grasps that close along one line: their hands, widths and costs, for each depth."""
     first = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis).round(3))])
@@ -126,7 +134,7 @@ def _about(
     close = close[:: 1 + len(close) // 900]
     (x, y, z), far = np.moveaxis(close @ rotations, 2, 0), (sparse - centre) @ rotations
     low, high = (end(np.concatenate(gripper.hand), axis=0) for end in (np.min, np.max))
-    for depth in depths:
+    for depth in _DEPTHS:
         under = (np.abs(x) < gripper.pad + 0.001) & (z - depth < gripper.tip)
         pads = under & (z - depth > gripper.tip - 0.03) & (np.abs(y) < half + 0.005)
         left, right = (np.where(pads, side * y, -np.inf).max(axis=1, keepdims=True) for side in (1, -1))

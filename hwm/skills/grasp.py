@@ -14,7 +14,7 @@ from hwm.geometry.holes import holes_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
+from hwm.skills.antipodal import antipodal_grasps, clear_of_floor, off_the_floor
 from hwm.skills.grasp_modes import grasps
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import GRASP_ROOM, Sketch, way_out
@@ -30,6 +30,7 @@ from hwm.world.subgoal import Move
 _SEARCHED = 160  # Free grasps that a search offers.
 _BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
 _LOW = 0.03  # [m]. The search for grasps is slow, and is spared for what is taller.
+_FLAT = 0.022  # [m]. Fingers that slant at the middle of what is lower strike its floor.
 _UNLIKE = 0.3
 _WRIST = Pose.at((0, 0, -0.13))  # Roughly where the arm goes on from the hand.
 _GAP, _ROOM = 0.002, 0.006  # [m]. A thin rod may pass between the points of a palm that has less room.
@@ -75,7 +76,9 @@ class Grasp(Skill):
             pose = Pose.of(
                 pose.position, frame.rotation
             )  # No look tells its yaw, so it too takes the borrowed one.
-        found = antipodal_grasps(shape, gripper)
+        found, (low, high) = antipodal_grasps(shape, gripper), bounds(scene, belief, move.subject)
+        if gripper.pinches and high[2] - low[2] < _FLAT:
+            found = off_the_floor(gripper, found, pose.rotation[2], pose.position[2] - low[2])
         possible = np.flatnonzero(clear_of_floor(gripper, found, pose.rotation[2], pose.position[2]))
         hands, widths = pose.matrix @ found.hands[possible], found.widths[possible]
         # A load that hangs far from the fingers swings round.

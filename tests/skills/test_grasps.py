@@ -4,7 +4,7 @@ import pytest
 from hwm.geometry import catalog
 from hwm.geometry.pose import Pose
 from hwm.robot.robot_file import load_robot
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
+from hwm.skills.antipodal import antipodal_grasps, clear_of_floor, off_the_floor
 
 
 def grasps(kind, *size):
@@ -36,7 +36,12 @@ def test_the_open_hand_is_never_inside_the_thing(kind):
         assert shape.distance(Pose(hand).apply(gripper.surface(width + 0.016)))[0].min() > -0.003
 
 
-def test_a_thin_thing_that_lies_flat_can_be_taken_aslant():
-    _, found = grasps("box", 0.04, 0.07, 0.008)
-    free = found.hands[clear_of_floor(load_robot().gripper, found, np.array([0, 0, 1.0]), 0.004)]
-    assert (free[:, 2, 2] > -0.8).any()
+@pytest.mark.parametrize("size", [(0.04, 0.07, 0.009), (0.016, 0.016, 0.016)])
+def test_a_low_thing_can_be_taken_aslant_with_the_tips_just_off_its_floor(size):
+    gripper, up, depth = load_robot().gripper, np.array([0, 0, 1.0]), size[2] / 2
+    found = off_the_floor(gripper, grasps("box", *size)[1], up, depth)
+    free = found.hands[clear_of_floor(gripper, found, up, depth)]
+    heights = [
+        Pose(hand).apply(gripper.surface(0.0))[:, 2].min() + depth for hand in free[free[:, 2, 2] > -0.8]
+    ]
+    assert 0.002 < min(heights) < 0.004
