@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice
 
 import numpy as np
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose
+from hwm.sim.twin import BulletTwin
 from hwm.skills.grasp import Grasp, graspable, is_free
 from hwm.skills.grip import is_sliver
 from hwm.skills.meaning import floors
 from hwm.skills.open import Open
 from hwm.tasks.layout.resting import is_roofed
-from hwm.world.keyframe import displaced
-from hwm.world.protocols import Scratch
+from hwm.world.keyframe import Keyframe, displaced
+from hwm.world.protocols import Scratch, Twin
 from hwm.world.relations import support
-from hwm.world.scene import Belief, Scene, WorldState, bounds, cavity_frame
+from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
 from hwm.world.supports import inside, resting_on
@@ -30,7 +33,8 @@ _SEEN, _SMALL = (
     0.025,
 )  # The share of its upper side that some camera must see; twice that under this size.
 _DRAWS, _PLACES = 15, 8  # Arrangements that are tested, and places drawn for each thing in one.
-_SURE = 3  # Free grasps in a cupboard. The screen leaves out the arm, and a look is never exact.
+_SURE = 3  # Free grasps that are sought under a roof, since a look is never exact. Failing that, one will do.
+_Test = Callable[[WorldState, str, Collection[str]], bool]
 
 
 def made_workable(
@@ -48,20 +52,24 @@ def made_workable(
     left = sorted((x for x in scene.movable if x in drawn and x != start.held), key=lambda x: x in free)
     if jammed := next((x for x in scene.jointed if x in drawn and not _can_be_worked(scene, start, x)), None):
         return start, {jammed: math.inf}
-    while left:  # What can be taken is then out of the way of the rest.
-        gone = [x for x in scene.movable if x in drawn and x not in left]
-        if easy := [name for name in left if _is_workable(scene, start, name, gone)]:
-            left = [name for name in left if name not in easy]
-            continue
-        others = (
-            each
-            for name in left
-            if name in free
-            for each in _elsewhere(scene, start, name, gone, free, scratch, rng)
-        )
-        if (better := next(others, None)) is None:
-            break
-        start = better
+    with ExitStack() as stack:
+        twin = cache(lambda: stack.enter_context(BulletTwin(scene)))
+        for sure in (_SURE, 1) if any(_under_a_roof(scene, start, x) for x in left) else (1,):
+            workable = partial(_is_workable, scene, twin, sure)
+            while left:  # What can be taken is then out of the way of the rest.
+                gone = [x for x in scene.movable if x in drawn and x not in left]
+                if easy := [name for name in left if workable(start, name, gone)]:
+                    left = [name for name in left if name not in easy]
+                    continue
+                others = (
+                    each
+                    for name in left
+                    if name in free
+                    for each in _elsewhere(scene, start, name, gone, free, workable, scratch, rng)
+                )
+                if (better := next(others, None)) is None:
+                    break
+                start = better
     # A grasp may yet be found for what is seen, so a hidden thing counts twice.
     return start, {x: 1 + (not _is_seen(scene, *_laid_bare(scene, start, x), x)) for x in left}
 
@@ -88,8 +96,10 @@ def _laid_bare(scene: Scene, start: WorldState, name: str) -> tuple[Belief, list
     return state, gone
 
 
-def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[str]) -> bool:
-    """Once it is laid bare. To be grasped, `taken` are gone too."""
+def _is_workable(
+    scene: Scene, twin: Callable[[], Twin], sure: int, start: WorldState, name: str, taken: Collection[str]
+) -> bool:
+    """Once it is laid bare. To be grasped, `taken` are gone too. Under a roof it needs `sure` grasps."""
     (state, gone), shape = _laid_bare(scene, start, name), start.shape(scene, name)
     if not _is_seen(scene, state, gone, name):
         return False
@@ -106,12 +116,27 @@ def _is_workable(scene: Scene, start: WorldState, name: str, taken: Collection[s
         for g in grasps
         if is_free(scene, solids, g, _ROOM) and not is_sliver(scene, state, name, g[1].gripper)
     )
-    needed = (
-        _SURE
-        if any(is_roofed(start.shape(scene, y)) and inside(scene, start, name, y) for y in scene.fixtures)
-        else 1
+    if not _under_a_roof(scene, start, name):
+        return next(sound, None) is not None
+    return len(list(islice((g for g in sound if _arm_fits(scene, twin(), state, g)), sure))) == sure
+
+
+def _under_a_roof(scene: Scene, start: WorldState, name: str) -> bool:
+    return any(is_roofed(start.shape(scene, y)) and inside(scene, start, name, y) for y in scene.fixtures)
+
+
+def _arm_fits(scene: Scene, twin: Twin, state: Belief, grasp: Sequence[Keyframe]) -> bool:
+    """A wrist is thicker than its hand, and may strike a roof or a door that the hand clears."""
+    robot, (above, at, *_) = scene.robot, grasp
+    hand = at.gripper @ Pose.at((0, 0, -_ROOM))
+    turned = (hand @ turn for turn in (Pose(), *robot.gripper.symmetries))
+    return any(
+        not twin.gaps(
+            replace(state, joints=joints, opening=above.opening), scene.fixtures.keys() - {TABLE}, _ROOM
+        )
+        for each in turned
+        for joints in islice(robot.solutions(each, robot.home), 1)
     )
-    return len(list(islice(sound, needed))) == needed
 
 
 def _is_seen(scene: Scene, state: Belief, gone: Collection[str], name: str) -> bool:
@@ -133,6 +158,7 @@ def _elsewhere(
     name: str,
     taken: Collection[str],
     free: Collection[str],
+    workable: _Test,
     scratch: Scratch,
     rng: np.random.Generator,
 ) -> Iterator[WorldState]:
@@ -146,7 +172,7 @@ def _elsewhere(
     for movers in [[name]] * _DRAWS + [[name, *loose]] * _DRAWS * bool(loose):
         moved = _redrawn(scene, start, movers, holder, rng)
         waiting = [x for x in mates if x in taken or x in movers]
-        if moved is not None and _can_be_cleared(scene, moved, [name, *waiting], taken):
+        if moved is not None and _can_be_cleared(workable, moved, [name, *waiting], taken):
             rests = {x: scratch.settled(moved, x) for x in movers}
             if all(
                 rest and rest.pose.distance(moved.poses[x]) < 0.002 and inside(scene, moved, x, holder)
@@ -155,12 +181,12 @@ def _elsewhere(
                 yield moved
 
 
-def _can_be_cleared(scene: Scene, start: WorldState, names: list[str], taken: Collection[str]) -> bool:
+def _can_be_cleared(workable: _Test, start: WorldState, names: list[str], taken: Collection[str]) -> bool:
     """Whether there is an order in which each is workable, after the rest of `taken`."""
     gone = [x for x in taken if x not in names]
-    first = next((x for x in names if _is_workable(scene, start, x, gone)), None)
+    first = next((x for x in names if workable(start, x, gone)), None)
     rest = [x for x in names if x != first]
-    return first is not None and (not rest or _can_be_cleared(scene, start, rest, [*gone, first]))
+    return first is not None and (not rest or _can_be_cleared(workable, start, rest, [*gone, first]))
 
 
 def _redrawn(
