@@ -21,7 +21,7 @@ from hwm.tasks.layout.settling import Settler
 from hwm.tasks.layout.soundness import check_start, reach_warnings
 from hwm.tasks.layout.workable import made_workable
 from hwm.tasks.problem import Problem
-from hwm.world.relations import RELATIONS
+from hwm.world.relations import RELATIONS, Fact
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
@@ -58,7 +58,10 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     )
     used = [name for name in roles.names if not bodies[name].obstacle]
     free = [name for name in used if problem.spec.entries[name].keys.position is None]
-    loose, fewest, unworkable = [name for name in used if _has_play(problem, roles, name)], math.inf, 0
+    loose = [
+        name for name in used if _has_play(problem, roles, name) and not _only_rides(problem, roles, name)
+    ]
+    fewest, unworkable = math.inf, 0
     with closing(BulletScratch(scene)) as scratch:
         settler = Settler(problem, scratch)
         for _ in range(max(attempts, _ATTEMPTS_AGAINST_ACCIDENTS)):
@@ -123,6 +126,14 @@ def _has_play(problem: Problem, roles: Roles, name: str) -> bool:
     if anchor := keys.part_of or keys.relative_to:
         return _has_play(problem, roles, anchor)
     return keys.position is None or bool(keys.jitter and place and place.args[1] in roles.opened)
+
+
+def _only_rides(problem: Problem, roles: Roles, name: str) -> bool:
+    """Whether the domain holds its container and never the thing itself, as with what is poured."""
+    place, facts = roles.start.get(name), problem.binding.observable_facts
+    if place is None or place.relation != "in":
+        return False
+    return Fact("holding", place.args[1:]) in facts and Fact("holding", (name,)) not in facts
 
 
 def _travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> dict[str, float]:
