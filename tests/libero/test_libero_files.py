@@ -73,6 +73,15 @@ def test_stored_states_are_read_from_beside_a_task(bddl):
         check_seed(file, states, 3)
 
 
+def test_stored_states_are_read_as_libero_pro_keeps_them(bddl):
+    file, states = bddl(), np.arange(12.0).reshape(3, 4)
+    np.savez(file.with_suffix(".pruned_init.npz"), states=states)
+    assert np.array_equal(stored_states(file), states)
+    np.savez(file.with_suffix(".pruned_init.npz"), states=np.array([{}]))
+    with pytest.raises(InputError, match="cannot be read"):
+        stored_states(file)
+
+
 def test_stored_states_run_no_code(bddl, tmp_path):
     class Maker:
         def __reduce__(self):

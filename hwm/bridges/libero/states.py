@@ -17,18 +17,23 @@ _ARRAY_CLASSES = {"_reconstruct": np.empty(0).__reduce__()[0], "ndarray": np.nda
 
 
 def stored_states(file: Path) -> Array | None:
-    """From the `.pruned_init` file beside a task, or where LIBERO keeps it."""
+    """From the `.pruned_init` file beside a task, or where LIBERO keeps it. LIBERO-PRO adds `.npz`."""
     name, folder = f"{file.stem}.pruned_init", file.absolute().parent
     places = (folder / name, folder.parent.parent / "init_files" / folder.name / name)
-    if (found := next((place for place in places if place.is_file()), None)) is None:
+    files = (place.with_name(name + ending) for place in places for ending in ("", ".npz"))
+    if (found := next(filter(Path.is_file, files), None)) is None:
         return None
     try:
+        if found.suffix == ".npz":
+            with np.load(found) as arrays:
+                (states,) = arrays.values()
+                return np.atleast_2d(np.array(states, dtype=float))
         with zipfile.ZipFile(found) as archive:
             (member,) = (each for each in archive.namelist() if each.endswith("data.pkl"))
             with archive.open(member) as stream:
                 return np.atleast_2d(np.array(_ArraysOnly(stream).load(), dtype=float))
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, pickle.UnpicklingError) as error:
-        hint = "It must be a numpy array that `torch.save` wrote. Without the file, the seed draws a start."
+        hint = "It must be one array, from `torch.save` or `numpy.savez`. Without the file, the seed draws a start."
         raise InputError(f"these stored states cannot be read: {error}", file=found, hint=hint) from None
 
 
