@@ -102,3 +102,19 @@ def test_libero_ends_when_hwm_is_killed(libero, bddl):
             return
         time.sleep(0.1)
     pytest.fail("LIBERO is still running")
+
+
+def test_a_drawn_start_has_a_thing_on_the_fixture_that_init_names(libero, bddl, tmp_path, monkeypatch):
+    monkeypatch.setenv("HWM_LIBERO", str(libero.parents[1]))
+    file = bddl("(On butter_1 kitchen_table_middle)", "(On butter_1 wooden_cabinet_1_top_side)")
+    text = file.read_text().replace("(top_region (:target", "(top_side (:target")
+    file.write_text(
+        text.replace("(In butter_1 wooden_cabinet_1_top_region)", "(On butter_1 kitchen_table_middle)")
+    )
+    result = hwm.run(hwm.load(file), seed=3)
+    assert result.success, result.failure
+    result.save(tmp_path / "run")
+    run = np.load(tmp_path / "run" / "trajectory.npz")
+    start = dict(zip(run["object_names"], run["object_poses"][0, :, :3], strict=True))
+    offset = start["butter_1"] - start["wooden_cabinet_1"]
+    assert np.abs(offset[:2]).max() < 0.13 and 0.09 < offset[2] < 0.15

@@ -88,11 +88,19 @@ class Session:
         self._env.seed(seed)
         for _ in range(_DRAWS - 1):
             try:
-                self._env.env.reset()
+                self._draw()
             except RandomizationError:
                 continue
             return
-        self._env.env.reset()
+        self._draw()
+
+    def _draw(self) -> None:
+        """LIBERO takes each fixture to be at the origin still, and would put what is on one twice as far out."""
+        env = self._env.env
+        for fixture in env.fixtures_dict.values():
+            body = env.sim.model._model.body(fixture.root_body)
+            body.pos[:], body.quat[:] = (0, 0, 0), (1, 0, 0, 0)
+        env.reset()
 
     def _reading(self, success: bool) -> dict[str, Any]:
         env = self._env.env
