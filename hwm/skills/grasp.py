@@ -85,10 +85,12 @@ class Grasp(Skill):
         levers = np.linalg.norm((hands[:, :3, 3] - weight)[:, :2], axis=1)
         levers += 0.1 * (1 + hands[:, 2, 2]) * (not gripper.pinches)  # On a side, only friction holds it up.
         costs = found.costs[possible] + 10 * levers
+        # One that dips below the thing is free only over an edge, and must not stand for those like it that do not.
+        dips = ~clear_of_floor(gripper, found, pose.rotation[2], pose.position[2] - low[2])[possible]
         solids, free, blocked = Solids(scene, belief), 0, 0
         fixtures, blamed = Solids(scene, belief, scene.movable), 0
         off = way_off(scene, belief, move.subject)
-        for index in _varied(hands, costs):
+        for index in _varied(hands, np.lexsort((costs, dips))):
             hand, width = Pose(hands[index]), float(widths[index])
             points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
             points = points if gripper.pinches else points[points[:, 2] < -2 * _GAP]
@@ -185,9 +187,9 @@ def _lift(
     return sketch.keyframes
 
 
-def _varied(hands: Array, costs: Array) -> Iterator[int]:
-    """Indices, the cheapest first, each unlike those before it."""
-    left = np.argsort(costs, kind="stable")
+def _varied(hands: Array, order: Array) -> Iterator[int]:
+    """Those of the indices in `order` that are unlike all before them."""
+    left = order
     while len(left):
         best, others = hands[left[0]], hands[left]
         yield int(left[0])
