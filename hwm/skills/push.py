@@ -95,6 +95,14 @@ class Push(Skill):
         goal = move.spot.goal if move.interim and move.spot else None
         return "no-effect" if goal and end.poses[move.subject].distance(goal) > _SHORT else None
 
+    def shortfall(self, scene: Scene, before: Belief, after: Belief, move: Move) -> str | None:
+        """The fingers may glide over what they are to slide, and then another way has to be tried."""
+        goal = move.spot.goal if move.interim and move.spot else None
+        if goal is None or move.subject not in after.poses:
+            return None
+        then, now = (state.poses[move.subject].distance(goal) for state in (before, after))
+        return "missed" if now > max(_SHORT, then / 2) else None
+
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:

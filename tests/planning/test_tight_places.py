@@ -19,11 +19,12 @@ from hwm.robot.robot_file import load_robot
 from hwm.skills.close import Close
 from hwm.skills.grasp import graspable
 from hwm.skills.open import Open
+from hwm.skills.push import Push
 from hwm.skills.shoving import _spots
-from hwm.world.relations import is_closed, is_open
+from hwm.world.relations import Fact, is_closed, is_open
 from hwm.world.scene import cavity_frame
 from hwm.world.solids import Solids
-from hwm.world.subgoal import Subgoal
+from hwm.world.subgoal import Move, Placement, Subgoal
 from hwm.world.supports import inside
 
 DRAWER = (0.18, 0.26, 0.12)
@@ -195,3 +196,24 @@ def test_a_loose_bowl_stays_behind_when_something_low_is_taken_out_of_it(desk):
     (grasp,) = place.refiner.refine(place.belief, place.moves("holding tin")).motion_plans
     assert grasp.end.poses["tin"].position[2] > 0.06
     assert grasp.end.poses["bowl"].distance(place.belief.poses["bowl"]) == 0
+
+
+def test_a_tiny_thing_on_a_cupboards_raised_floor_is_taken_aslant(desk):
+    place = desk(
+        cupboard=("door", (0.15, 0.29, 0.22), (0.72, 0, 0.11)),
+        tiny=("box", (0.018, 0.02, 0.016), (0.7, -0.02, 0.038)),
+        travel={"cupboard": 0.95},
+    )
+    found = place.refiner.refine(place.belief, place.moves("holding tiny"))
+    assert found.dead_end is None
+    assert found.motion_plans[0].candidate.keyframes[1].gripper.rotation[2, 2] > -0.95
+
+
+@pytest.mark.parametrize(("made", "trouble"), [(0.001, "missed"), (0.025, None), (0.04, None)])
+def test_a_slide_that_leaves_its_thing_behind_has_missed(desk, made, trouble):
+    place = desk(food=FOOD)
+    pose, fact = place.belief.poses["food"], Fact("on", ("food", "table"))
+    spot = Placement(Pose(), goal=pose.shifted((0.04, 0, 0)))
+    move = Move("push", "food", "table", effects=(fact,), spot=spot, interim=True)
+    after = replace(place.belief, poses={**place.belief.poses, "food": pose.shifted((made, 0, 0))})
+    assert Push().shortfall(place.scene, place.belief, after, move) == trouble
