@@ -24,6 +24,7 @@ _ARCHES = (
     (0.32, 0.0),
     (0.25, 0.15),
 )  # Up and back, in [m].
+_NEARLY = 0.3  # [rad]
 _METRE = 0.4  # [m] of the hand's motion that count as one radian.
 _CHECKS = 6000  # OMPL's budget, counted in configurations so that a seed gives one path.
 
@@ -41,6 +42,13 @@ class PathSearch:
             (path for corners in self._guesses(start, goal) if (path := self._free(corners)) is not None),
             None,
         )
+
+    def as_before(self, former: Array, start: Array, goal: Array) -> Array | None:
+        """A path that was found for nearly these ends, bent onto them. A search may not find it twice."""
+        shifts = start - former[0], goal - former[-1]
+        if max(np.abs(shift).max() for shift in shifts) > _NEARLY:
+            return None
+        return self._free(former + np.linspace(*shifts, len(former)))
 
     def sampled(self, start: Array, goal: Array, level: bool = False) -> Array | None:
         """RRT-Connect with a wider margin, then shortcuts, rounded corners and a dense recheck.

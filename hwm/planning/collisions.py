@@ -76,8 +76,10 @@ class CollisionChecker:
             return Rejection("unreachable", state=sweeps[-1].after)
         return float(room)
 
-    def transit(self, belief: Belief, near: Surroundings, goal: Array, load: str | None) -> Array | Rejection:
-        """A free-space path from the belief's joints to `goal`."""
+    def transit(
+        self, belief: Belief, near: Surroundings, goal: Array, load: str | None, former: Array | None = None
+    ) -> Array | Rejection:
+        """A free-space path from the belief's joints to `goal`. A `former` one is tried before any search."""
         if not self.enabled:
             return np.array([belief.joints, goal])
         up, lowest = self._level(belief, load, goal)
@@ -103,6 +105,8 @@ class CollisionChecker:
         ways = [partial(search.simple, belief.joints, goal), partial(led_out, 0.5)]
         if load is None and near.gaps(goal[None])[0].min(initial=HORIZON) < 0:
             ways.reverse()  # A hand that sweeps sideways into a place with no room to spare strikes its edge.
+        if former is not None:
+            ways.append(partial(search.as_before, former, belief.joints, goal))
         start, failures = self._dead_start
         if (failures := failures * (start is belief)) < _SEARCHES:
             ways += [partial(search.sampled, belief.joints, goal, level), partial(led_out, 1.2, True)]

@@ -37,7 +37,10 @@ class FeasibilityChecker:
         self._forecaster = forecaster or RigidAttachment(scene, skills, collisions.twin)
         self._outcomes = outcomes
 
-    def check(self, belief: Belief, move: Move, candidate: Candidate) -> MotionPlan | Rejection:
+    def check(
+        self, belief: Belief, move: Move, candidate: Candidate, hint: MotionPlan | None = None
+    ) -> MotionPlan | Rejection:
+        """The free path of a `hint` is taken again if it still serves."""
         meant = self._skills.of(move).interpret(self._scene, belief, move, tuple(candidate.keyframes))
         keyframes = tuple(with_defaults(self._scene, belief, move, meant))
         pulls = any(before.squeezes and k.carries and k.travel for before, k in pairwise(keyframes))
@@ -51,7 +54,7 @@ class FeasibilityChecker:
                 end = self._outcome(move, sweeps[-1].after)
                 if isinstance(end, Rejection):
                     return end
-                if isinstance(way := self._way(belief, sweeps[0]), Rejection):
+                if isinstance(way := self._way(belief, sweeps[0], hint), Rejection):
                     return way
                 sweeps[-1] = replace(sweeps[-1], after=end)
                 found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
@@ -86,10 +89,11 @@ class FeasibilityChecker:
         met = all(holds(self.relations, self._scene, end, fact) is not False for fact in move.effects)
         return end if met and end.held == move.held_after else Rejection(skill.miss, state=end)
 
-    def _way(self, belief: Belief, first: Sweep) -> Array | Rejection:
+    def _way(self, belief: Belief, first: Sweep, hint: MotionPlan | None) -> Array | Rejection:
         if first.keyframe.via:
             return first.path
-        return self.collisions.transit(belief, first.near, first.path[0], first.keyframe.attached)
+        former = hint.segments[0].guide if hint else None
+        return self.collisions.transit(belief, first.near, first.path[0], first.keyframe.attached, former)
 
     def _segments(self, belief: Belief, way: Array, sweeps: list[Sweep]) -> Iterator[Segment]:
         squeezing = belief.held is not None

@@ -234,7 +234,7 @@ class Options:
         for candidate in candidates:
             self._check_in()
             query.checked.append(candidate)
-            result = self.checker.check(query.state, move, candidate)
+            result = self.checker.check(query.state, move, candidate, query.hint)
             if isinstance(result, Rejection):
                 query.rejections.append(replace(result, source=candidate.source))
             else:

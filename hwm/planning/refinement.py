@@ -148,6 +148,8 @@ def _culprits(moves: Sequence[Move], choices: Sequence[_Choice], failed: _Choice
         and any(r.cause != "no-room" or not r.blockers for r in failed.query.rejections)
     ):
         culprits.add(len(choices) - 1)
+    if choices and any(r.cause == "no-path" for r in failed.query.rejections):
+        culprits.add(len(choices) - 1)  # It may have left the arm where it cannot get out.
     wanted = blockers | {move.target if move.releases else move.subject}
     for index in range(len(choices) - 1, -1, -1):
         earlier = moves[index]

@@ -117,3 +117,20 @@ def test_a_paced_path_starts_and_ends_at_rest_within_the_limits(tabletop):
     assert (np.abs(np.diff(velocities, axis=0)) / PERIOD <= robot.acceleration).all()
     speeds = np.linalg.norm(np.diff(robot.tools(guide)[:, :3, 3], axis=0), axis=1) / PERIOD
     assert speeds.max() == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_former_path_is_bent_onto_ends_close_by_if_it_is_still_free(tabletop):
+    def search(height):
+        scene, state = tabletop(wall=("box", (0.4, 0.02, height), (0.6, 0, height / 2)))
+        near = SurroundingsBuilder(scene).build(state, 0.04)
+        return scene.robot, PathSearch(
+            near, np.full((len(near.spheres), len(near.names)), 0.01), lambda _: True
+        )
+
+    robot, low = search(0.15)
+    start, goal = at(robot, (0.5, -0.3, 0.1)), at(robot, (0.5, 0.3, 0.1))
+    former = low.simple(start, goal)
+    path = low.as_before(former, start + 0.002, goal - 0.002)
+    assert np.allclose(path[[0, -1]], (start + 0.002, goal - 0.002))
+    assert low.as_before(former, goal, start) is None
+    assert search(0.6)[1].as_before(former, start, goal) is None

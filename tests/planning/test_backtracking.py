@@ -8,7 +8,8 @@ import pytest
 from hwm.geometry.pose import Pose
 from hwm.planning.candidates import alike_grips
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.refinement import Refiner
+from hwm.planning.options import Query
+from hwm.planning.refinement import Refiner, _Choice, _culprits
 from hwm.world.subgoal import Placement
 
 CUBE = (0.04, 0.04, 0.04)
@@ -75,3 +76,17 @@ def test_a_grasp_that_has_failed_is_not_tried_again_as_it_was(desk):
         hands.append(motion_plan.candidate.keyframes[1].gripper)
         place.refiner.options.note_failure(place.belief, motion_plan)
     assert not any(alike_grips(a, b) for k, a in enumerate(hands) for b in hands[:k])
+
+
+@pytest.mark.parametrize(("cause", "culprits"), [("no-path", {1}), ("unreachable", set())])
+def test_with_no_path_the_move_before_may_have_trapped_the_arm(desk, cause, culprits):
+    cube = (0.04, 0.04, 0.04)
+    place = desk(
+        a=("box", cube, (0.5, 0.2, 0.02)),
+        b=("box", CUBE, (0.5, -0.2, 0.02)),
+        pad=("pad", (0.1, 0.1, 0.002), (0.6, 0, 0.001)),
+    )
+    moves = place.moves("on a pad", "holding b")
+    first, second, last = (_Choice(Query(place.belief, move), iter(())) for move in moves)
+    last.query.rejections.append(Rejection(cause))
+    assert _culprits(moves, [first, second], last) == culprits
