@@ -20,6 +20,7 @@ from hwm.world.subgoal import Subgoal
 from hwm.world.supports import resting_on
 
 _ASKEW = 0.2  # [rad] from lying flat on any face.
+_LOWER, _BESIDE = 0.004, 0.12  # [m]
 
 
 class Restorer:
@@ -27,8 +28,10 @@ class Restorer:
         self._binding, self._scene, self._skills = binding, scene, skills
         self._sayable = {f for f in binding.observable_facts if f.relation in LOCATING and not f.negated}
         self._homes: dict[str, Fact] = {}
+        self._heights: dict[str, float] = {}
         self._shut: dict[str, bool] = {}
         self._standing: set[str] = set()
+        self._set_aside: set[str] = set()
         self.note(binding.task.init)
         # A domain that gives a thing no place at the start takes "no place" to mean the table.
         placed = {
@@ -41,11 +44,13 @@ class Restorer:
     def note(self, facts: State, belief: Belief | None = None) -> None:
         """Remember each thing's last place that the domain could express, and how it stood there."""
         scene = self._scene
+        self._set_aside.clear()
         for name in belief.poses if belief else ():
             assert belief is not None
             if is_open(scene, belief, name) or (name in scene.jointed and is_closed(scene, belief, name)):
                 self._shut[name] = is_closed(scene, belief, name)
             elif name in scene.movable and name != belief.held:
+                self._heights[name] = belief.poses[name].position[2]
                 stands = _is_slender(belief.shape(scene, name)) and not tilted(
                     TILTS["lying"], scene, belief, name
                 )
@@ -90,8 +95,17 @@ class Restorer:
             or places[n] != Fact("on", (n, TABLE))
             or self._is_askew(belief, n)
         ]
-        return [self.put_away(belief, name, astray) for name in useful] + [
-            self.aside(belief, name) for name in (*covers, *blocking)
+        # Beside its peg, it may be shut in by what goes back there before it.
+        beside = [
+            n
+            for n in ready
+            if self._waits(n, astray) and n not in self._set_aside and self._is_beside_home(belief, n)
+        ]
+        self._set_aside.update(beside[:1])  # One try.
+        return [
+            *(self.aside(belief, name) for name in beside[:1]),
+            *(self.put_away(belief, name, astray) for name in useful),
+            *(self.aside(belief, name) for name in (*covers, *blocking)),
         ]
 
     def back_to(self, facts: State, belief: Belief) -> Iterator[Subgoal]:
@@ -102,7 +116,8 @@ class Restorer:
         }
         off = [n for n, own in due.items() if not all(self._binding.holds(scene, belief, f) for f in own)]
         for name in sorted(off, key=lambda name: -belief.poses[name].position[2]):
-            if self._tops(belief, name) and belief.shape(scene, name).cavity is None:
+            if (tops := self._tops(belief, name)) and belief.shape(scene, name).cavity is None:
+                yield from (self.aside(belief, top) for top in tops if top not in off)
                 continue
             if all(f.args[1] in belief.poses and f.args[1] not in off for f in due[name]):
                 yield self._subgoal(belief, *due[name])
@@ -158,10 +173,24 @@ class Restorer:
         if under in astray or under not in belief.poses or under == belief.held:
             return False
         if self._homes[name].relation not in PLACES:  # A peg or a hook has room for more.
-            return True
+            return not self._waits(name, astray)
         shape, own = belief.shape(self._scene, under), belief.shape(self._scene, name)
         roomy = shape.cavity is not None or np.prod(shape.size[:2]) > 10 * np.prod(own.size[:2])
         return bool(roomy) or not [other for other in resting_on(self._scene, belief, under) if other != name]
+
+    def _waits(self, name: str, astray: list[str]) -> bool:
+        """Whether something that was below it on its peg has yet to go back there."""
+        home, heights = self._homes.get(name), self._heights
+        if home is None or home.relation in PLACES or name not in heights:
+            return False
+        mates = (
+            x for x in astray if x in heights and self._homes.get(x) == Fact(home.relation, (x, home.args[1]))
+        )
+        return any(heights[x] < heights[name] - _LOWER for x in mates)
+
+    def _is_beside_home(self, belief: Belief, name: str) -> bool:
+        home = belief.poses.get(self._homes[name].args[1])
+        return home is not None and home.distance(belief.poses[name]) < _BESIDE
 
     def _tops(self, belief: Belief, name: str, below: tuple[str, ...] = ()) -> list[str]:
         """The uppermost of what rests on a body."""

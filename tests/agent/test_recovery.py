@@ -129,3 +129,33 @@ def test_a_ring_that_has_left_its_peg_is_put_back_though_it_is_still_wider_than_
     belief = Belief(start.joints, start.opening, poses, start.travel)
     (first, *_) = Restorer(problem.binding, layout.scene, Skills()).subgoals(belief)
     assert str(first) == "(restore around r2 left)"
+
+
+@pytest.mark.parametrize(
+    ("away", "first"), [(0.25, "(restore around r2 left)"), (0.07, "(restore on r1 table)")]
+)
+def test_rings_go_back_onto_their_peg_in_the_order_that_they_had(away, first):
+    problem = load_problem("rings/rings-3")
+    with open_arena(problem, Settings(seed=100)) as (layout, _, _):
+        start = layout.start
+    belief, restorer = (
+        Belief(start.joints, start.opening, start.poses, start.travel),
+        Restorer(problem.binding, layout.scene, Skills()),
+    )
+    restorer.note(problem.task.init, belief)
+    x, y, _ = start.poses["left"].position
+    poses = {**start.poses, "r1": Pose.at((x - away, y, 0.0086)), "r2": Pose.at((0.4, -0.45, 0.0085))}
+    subgoals = [str(each) for each in restorer.subgoals(replace(belief, poses=poses))]
+    assert subgoals[0] == first and "(restore around r1 left)" not in subgoals
+
+
+def test_what_was_built_on_a_misplaced_base_is_taken_off_it():
+    problem = load_problem("blocks/tower-3")
+    with open_arena(problem, Settings(seed=100)) as (layout, _, _):
+        start = layout.start
+    rise = (0, 0, layout.scene.bodies["a"].shape.size[2])
+    poses = {**start.poses, "c": start.poses["b"].shifted(rise)}
+    belief = Belief(start.joints, start.opening, poses, start.travel)
+    wanted = frozenset({("ontable", "a"), ("on", "b", "a"), ("on", "c", "b")})
+    subgoals = Restorer(problem.binding, layout.scene, Skills()).back_to(wanted, belief)
+    assert [str(each) for each in subgoals] == ["(restore on c table)"]
