@@ -28,6 +28,7 @@ _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
 _ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 15
+_OUT_OF_REACH = 5  # Times as bad as a thing for which no grasp was found, since none will be.
 _UNDER = 0.02  # [m] that a floor may lie beneath its region.
 
 
@@ -61,6 +62,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     loose = [
         name for name in used if _has_play(problem, roles, name) and not _only_rides(problem, roles, name)
     ]
+    drawn = [name for name in loose if name in roles.names and name in free]
     fewest, unworkable = math.inf, 0
     with closing(BulletScratch(scene)) as scratch:
         settler = Settler(problem, scratch)
@@ -80,7 +82,8 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                     break
                 continue
             start, stuck = made_workable(scene, start, loose, free, scratch, rng)
-            faults = (weight := sum(stuck.values())) + sum(
+            weight = sum(stuck.values()) + _OUT_OF_REACH * len(list(reach_warnings(drawn, scene, start)))
+            faults = weight + sum(
                 not problem.binding.holds(scene, start, fact)
                 for fact in settler.unwanted
                 if fact.args[1:] and any(_is_drawn(problem, name) for name in fact.args)
@@ -91,7 +94,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                 break
     if fair is None:
         raise errors[0]
-    return replace(fair, warnings=tuple(reach_warnings(roles, fair.scene, fair.start)) or fair.warnings)
+    return replace(fair, warnings=tuple(reach_warnings(roles.names, fair.scene, fair.start)) or fair.warnings)
 
 
 def _doubts(stuck: Iterable[str]) -> tuple[str, ...]:

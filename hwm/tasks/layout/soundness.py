@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -47,8 +47,8 @@ def no_room(problem: Problem, relation: str, below: str, names: Sequence[str]) -
     )
 
 
-def reach_warnings(roles: Roles, scene: Scene, start: WorldState) -> Iterator[str]:
-    for name in roles.names:
+def reach_warnings(names: Iterable[str], scene: Scene, start: WorldState) -> Iterator[str]:
+    for name in names:
         body, pose = scene.bodies[name], start.poses[name]
         if body.obstacle or body.shape.is_region or name == start.held:
             continue

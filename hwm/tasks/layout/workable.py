@@ -18,7 +18,6 @@ from hwm.skills.grasp import Grasp, graspable, is_free
 from hwm.skills.grip import is_sliver
 from hwm.skills.meaning import floors
 from hwm.skills.open import Open
-from hwm.tasks.layout.resting import is_roofed
 from hwm.world.keyframe import Keyframe, displaced
 from hwm.world.protocols import Scratch, Twin
 from hwm.world.relations import support
@@ -33,7 +32,9 @@ _SEEN, _SMALL = (
     0.025,
 )  # The share of its upper side that some camera must see; twice that under this size.
 _DRAWS, _PLACES = 15, 8  # Arrangements that are tested, and places drawn for each thing in one.
-_SURE = 3  # Free grasps that are sought under a roof, since a look is never exact. Failing that, one will do.
+_SURE = (
+    3  # Free grasps that are sought in a container, since a look is never exact. Failing that, one will do.
+)
 _Test = Callable[[WorldState, str, Collection[str]], bool]
 
 
@@ -54,7 +55,7 @@ def made_workable(
         return start, {jammed: math.inf}
     with ExitStack() as stack:
         twin = cache(lambda: stack.enter_context(BulletTwin(scene)))
-        for sure in (_SURE, 1) if any(_under_a_roof(scene, start, x) for x in left) else (1,):
+        for sure in (_SURE, 1) if any(_holders(scene, start, x) for x in left) else (1,):
             workable = partial(_is_workable, scene, twin, sure)
             while left:  # What can be taken is then out of the way of the rest.
                 gone = [x for x in scene.movable if x in drawn and x not in left]
@@ -99,15 +100,15 @@ def _laid_bare(scene: Scene, start: WorldState, name: str) -> tuple[Belief, list
 def _is_workable(
     scene: Scene, twin: Callable[[], Twin], sure: int, start: WorldState, name: str, taken: Collection[str]
 ) -> bool:
-    """Once it is laid bare. To be grasped, `taken` are gone too. Under a roof it needs `sure` grasps."""
+    """Once it is laid bare. To be grasped, `taken` are gone too. In a container it needs `sure` grasps."""
     (state, gone), shape = _laid_bare(scene, start, name), start.shape(scene, name)
     if not _is_seen(scene, state, gone, name):
         return False
     if shape.cavity is not None or not graspable(shape, scene.robot.gripper):
         return True
-    state = replace(
-        state, poses={x: pose for x, pose in state.poses.items() if x == name or x not in (*gone, *taken)}
-    )
+    holders = _holders(scene, start, name)  # A bowl that could be carried off is still round what is in it.
+    away = {*gone, *taken} - {name, *holders}
+    state = replace(state, poses={x: pose for x, pose in state.poses.items() if x not in away})
     skill, move, solids = Grasp(), Move(Grasp.name, name), Solids(scene, state, [name])
     searched = (grasp.keyframes for grasp in islice(skill.search(scene, state, move), 12))
     grasps = chain(skill.sample(scene, state, move), searched)
@@ -116,24 +117,26 @@ def _is_workable(
         for g in grasps
         if is_free(scene, solids, g, _ROOM) and not is_sliver(scene, state, name, g[1].gripper)
     )
-    if not _under_a_roof(scene, start, name):
+    if not holders:
         return next(sound, None) is not None
-    return len(list(islice((g for g in sound if _arm_fits(scene, twin(), state, g)), sure))) == sure
+    walls = {*scene.fixtures, *holders} - {TABLE}
+    fitting = (g for g in sound if _arm_fits(scene, twin(), state, g, walls))
+    return len(list(islice(fitting, sure))) == sure
 
 
-def _under_a_roof(scene: Scene, start: WorldState, name: str) -> bool:
-    return any(is_roofed(start.shape(scene, y)) and inside(scene, start, name, y) for y in scene.fixtures)
+def _holders(scene: Scene, start: WorldState, name: str) -> list[str]:
+    return [y for y in start.poses if not start.shape(scene, y).is_region and inside(scene, start, name, y)]
 
 
-def _arm_fits(scene: Scene, twin: Twin, state: Belief, grasp: Sequence[Keyframe]) -> bool:
-    """A wrist is thicker than its hand, and may strike a roof or a door that the hand clears."""
+def _arm_fits(
+    scene: Scene, twin: Twin, state: Belief, grasp: Sequence[Keyframe], walls: Collection[str]
+) -> bool:
+    """A wrist is thicker than its hand, and may strike a roof, a door or a rim that the hand clears."""
     robot, (above, at, *_) = scene.robot, grasp
     hand = at.gripper @ Pose.at((0, 0, -_ROOM))
     turned = (hand @ turn for turn in (Pose(), *robot.gripper.symmetries))
     return any(
-        not twin.gaps(
-            replace(state, joints=joints, opening=above.opening), scene.fixtures.keys() - {TABLE}, _ROOM
-        )
+        not twin.gaps(replace(state, joints=joints, opening=above.opening), walls, _ROOM)
         for each in turned
         for joints in islice(robot.solutions(each, robot.home), 1)
     )
