@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from hwm.agent.state import AgentState
 from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_motion_plans
+from hwm.planning.emptying import emptied_late
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
 from hwm.planning.standing_rules import StandingRules
@@ -132,9 +134,11 @@ class SlowLoop:
             yield agenda, [first.candidate]
         if belief.held is None:
             motion_plans = {entry.subgoal: entry for entry in agenda}
+            # Beyond the lookahead, nothing would show that a new order has buried something.
+            late = partial(emptied_late, self._binding.facts(facts))
             for plan in reorderings(task, facts, actions_of(agenda), _OTHER_ORDERS, obstructions):
                 other = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
-                if other[0].subgoal != agenda[0].subgoal:
+                if other[0].subgoal != agenda[0].subgoal and late(moves_of(other)) <= late(moves_of(agenda)):
                     yield tuple(replace(motion_plans.get(e.subgoal, e), motion_plans=()) for e in other), []
 
 

@@ -10,6 +10,7 @@ from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.task import Plan
 from hwm.world.relations import Fact
 from hwm.world.scene import Scene
+from hwm.world.subgoal import Move
 
 _DETOUR = 4  # More actions that are worth it for a drawer or a cupboard, where the hand has the least room.
 
@@ -22,20 +23,30 @@ def emptied_first(
     solve: Callable[[Sequence[Obstruction]], Plan],
 ) -> tuple[Plan, list[Obstruction]]:
     """Such a plan, with the obstructions that keep it so. If there is none about as short, it is the one given."""
-    holders = {fact.args[0]: fact.args[1] for fact in facts if fact.relation == "in"}
-    filled, leaving, late = set[str | None](), list[tuple[str, str]](), set[str]()
-    for move in (move for action in plan for move in feedback.moves_of(action)):
-        if (holder := holders.pop(move.subject, None)) is not None:
-            leaving.append((move.subject, holder))
-            late |= {holder} & filled
-        if move.relation == "in":
-            filled.add(move.target)
-    if not late:
+    moves = [move for action in plan for move in feedback.moves_of(action)]
+    if not (late := emptied_late(facts, moves)):
         return plan, []
-    rules = [feedback.filling(holder, name) for name, holder in leaving if holder in filled]
+    holders, filled = _holders(facts), {move.target for move in moves if move.relation == "in"}
+    leaving = dict.fromkeys(move.subject for move in moves if move.subject in holders)
+    rules = [feedback.filling(holders[name], name) for name in leaving if holders[name] in filled]
     try:
         better = solve(rules)
     except (NoPlan, PlannerFailed):
         return plan, []
     most = len(plan) + _DETOUR * len(late.intersection(scene.jointed))
     return (better, rules) if len(better) <= most else (plan, [])
+
+
+def emptied_late(facts: frozenset[Fact], moves: Sequence[Move]) -> set[str]:
+    """The containers into which something is put before all that is to leave them has."""
+    holders, filled, late = _holders(facts), set[str | None](), set[str]()
+    for move in moves:
+        if (holder := holders.pop(move.subject, None)) is not None and holder in filled:
+            late.add(holder)
+        if move.relation == "in":
+            filled.add(move.target)
+    return late
+
+
+def _holders(facts: frozenset[Fact]) -> dict[str, str]:
+    return {fact.args[0]: fact.args[1] for fact in facts if fact.relation == "in"}

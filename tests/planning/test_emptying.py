@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.episode.episode import open_arena
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.lab.procedural.households import BINDING, DOMAIN
+from hwm.lab.procedural.households import BINDING, DOMAIN, household
 from hwm.lab.procedural.workshop import Workshop
 from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Feedback
@@ -81,3 +83,44 @@ def test_a_bowl_whose_floor_is_too_small_for_its_load_is_named(tmp_path):
     files = two_in(tmp_path, "vessel", {"shape": "bowl", "size": [0.151, 0.151, 0.037]}, tall, thin)
     with pytest.raises(InputError, match="no room in 'holder' for a, b"):
         lay_out(load_problem(*files), load_robot(), np.random.default_rng(0))
+
+
+def test_a_thing_drawn_in_a_loose_bin_needs_room_for_the_fingers_there(tmp_path):
+    shop = Workshop(DOMAIN, BINDING)
+    shop.add("cup", "vessel", shape="bin", size=[0.075, 0.075, 0.03], fixed=False)
+    shop.add("a", "thing", shape="box", size=[0.06, 0.06, 0.02])
+    shop.init += ["(in a cup)", "(clear a)"]
+    shop.goal += ["(down a)"]
+    shop.write(tmp_path, "deep")
+    problem = load_problem(tmp_path / "domain.pddl", tmp_path / "deep.pddl")
+    (warning,) = lay_out(problem, load_robot(), np.random.default_rng(0)).warnings
+    assert "'a'" in warning
+
+
+def test_the_slow_loop_does_not_fill_what_is_still_to_be_emptied(tmp_path):
+    """Though the utility would have it so."""
+    shop = Workshop(DOMAIN, BINDING)
+    shop.add("holder", "vessel", shape="bin", size=[0.19, 0.26, 0.04])
+    shop.add("shelf", "surface", shape="box", size=[0.12, 0.2, 0.06], fixed=True)
+    for name in ("first", "old", "new"):
+        shop.add(name, "thing", shape="box", size=[0.03, 0.03, 0.03])
+        shop.init.append(f"(clear {name})")
+    shop.init += ["(in first holder)", "(in old holder)", "(down new)"]
+    shop.goal += ["(on first shelf)", "(down old)", "(in new holder)"]
+    shop.write(tmp_path, "swap")
+    steps = (
+        "take-out first holder, put first shelf, take-out old holder, drop old, lift new, put-in new holder"
+    )
+    result = hwm.run(
+        hwm.load(tmp_path / "domain.pddl", tmp_path / "swap.pddl"),
+        plan=tuple(Action(name, tuple(args)) for name, *args in map(str.split, steps.split(", "))),
+        utility=lambda future: float("new" in future.actions[0].args),
+    )
+    assert result.success and result.steps[-1]["action"] == "(put-in new holder)"
+
+
+def test_a_doubtful_start_is_preferred_to_one_that_is_out_of_reach(tmp_path):
+    household(np.random.default_rng(501)).write(tmp_path, "crowded")
+    problem = load_problem(tmp_path / "domain.pddl", tmp_path / "crowded.pddl")
+    with open_arena(problem, Settings(robot="iiwa", seed=500)) as (layout, _, _):
+        assert not any("reach" in warning for warning in layout.warnings)
