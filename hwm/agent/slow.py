@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeAlias
 
 from hwm.agent.state import AgentState
@@ -135,10 +134,11 @@ class SlowLoop:
         if belief.held is None:
             motion_plans = {entry.subgoal: entry for entry in agenda}
             # Beyond the lookahead, nothing would show that a new order has buried something.
-            late = partial(emptied_late, self._binding.facts(facts))
+            physical = self._binding.facts(facts)
+            late = emptied_late(physical, moves_of(agenda))
             for plan in reorderings(task, facts, actions_of(agenda), _OTHER_ORDERS, obstructions):
                 other = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
-                if other[0].subgoal != agenda[0].subgoal and late(moves_of(other)) <= late(moves_of(agenda)):
+                if other[0].subgoal != agenda[0].subgoal and emptied_late(physical, moves_of(other)) <= late:
                     yield tuple(replace(motion_plans.get(e.subgoal, e), motion_plans=()) for e in other), []
 
 

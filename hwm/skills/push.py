@@ -92,12 +92,12 @@ class Push(Skill):
 
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
         """A slide changes no fact, so only its pose shows whether it is made."""
-        goal = move.spot.goal if move.interim and move.spot else None
+        goal = _slid_to(move)
         return "no-effect" if goal and end.poses[move.subject].distance(goal) > _SHORT else None
 
     def shortfall(self, scene: Scene, before: Belief, after: Belief, move: Move) -> str | None:
         """The fingers may glide over what they are to slide, and then another way has to be tried."""
-        goal = move.spot.goal if move.interim and move.spot else None
+        goal = _slid_to(move)
         if goal is None or move.subject not in after.poses:
             return None
         then, now = (state.poses[move.subject].distance(goal) for state in (before, after))
@@ -121,6 +121,10 @@ class Push(Skill):
             for k in nudged(keyframes, at, rise, True)
         )
         return *first, last if last.carries else replace(last, motion="relative", force=math.inf)
+
+
+def _slid_to(move: Move) -> Pose | None:
+    return move.spot.goal if move.interim and move.spot else None
 
 
 def _tips_over(scene: Scene, belief: Belief, name: str) -> bool:

@@ -80,9 +80,8 @@ def test_a_grasp_that_has_failed_is_not_tried_again_as_it_was(desk):
 
 @pytest.mark.parametrize(("cause", "culprits"), [("no-path", {1}), ("unreachable", set())])
 def test_with_no_path_the_move_before_may_have_trapped_the_arm(desk, cause, culprits):
-    cube = (0.04, 0.04, 0.04)
     place = desk(
-        a=("box", cube, (0.5, 0.2, 0.02)),
+        a=("box", CUBE, (0.5, 0.2, 0.02)),
         b=("box", CUBE, (0.5, -0.2, 0.02)),
         pad=("pad", (0.1, 0.1, 0.002), (0.6, 0, 0.001)),
     )

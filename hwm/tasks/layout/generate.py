@@ -62,7 +62,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
     loose = [
         name for name in used if _has_play(problem, roles, name) and not _only_rides(problem, roles, name)
     ]
-    drawn = [name for name in loose if name in roles.names and name in free]
+    drawn = [name for name in loose if name in free]
     fewest, unworkable = math.inf, 0
     with closing(BulletScratch(scene)) as scratch:
         settler = Settler(problem, scratch)

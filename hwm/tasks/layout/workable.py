@@ -32,9 +32,7 @@ _SEEN, _SMALL = (
     0.025,
 )  # The share of its upper side that some camera must see; twice that under this size.
 _DRAWS, _PLACES = 15, 8  # Arrangements that are tested, and places drawn for each thing in one.
-_SURE = (
-    3  # Free grasps that are sought in a container, since a look is never exact. Failing that, one will do.
-)
+_SURE = 3  # Free grasps sought in a container, since a look is never exact. Failing that, one will do.
 _Test = Callable[[WorldState, str, Collection[str]], bool]
 
 
