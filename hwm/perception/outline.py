@@ -1,9 +1,10 @@
-"""Locating a flat thing from a part of its top. The points fit anywhere on that; the outline does not."""
+"""Locating a thing of which only a part is seen. The points fit anywhere on its faces; the outline does not."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -14,45 +15,47 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import seen_past
 from hwm.world.protocols import View
 
-_FLAT, _SIDE_POINTS = 0.0015, 4  # [m] below the top, and how many points there tell the pose by themselves.
-_YAWS, _PROBES = 48, 150
-_INSET, _SHARE = (
-    0.002,
-    0.03,
-)  # [m] of a pixel's doubt at the edge, and the share of the top that may be seen past.
+_FLAT, _SIDE_POINTS = 0.0015, 4  # [m] below the top, and how many points there tell the yaw by themselves.
+_YAWS, _PROBES = 48, 300
+_INSET = 0.002  # [m] of a pixel's doubt at the edge.
+_SHARE = 0.015  # Of the surface, that may be seen past.
 
 
 def by_outline(shape: Shape, pose: Pose, points: Array, views: Sequence[View], noise: float) -> Pose:
-    """`pose`, unless cameras see past its top, and hardly so with another that holds the points as well."""
+    """`pose`, unless cameras see past its surface, and hardly so with another that holds the points as well."""
     slack = _FLAT + 3 * noise
-    if pose.tilt > 0.02 or (points[:, 2] < points[:, 2].max() - 2 * slack).sum() >= _SIDE_POINTS:
-        return pose
-    top = shape.surface[shape.surface[:, 2] > shape.size[2] / 2 - 1e-4]
-    if len(top) < _SIDE_POINTS:
-        return pose
-    top = top[spread_out(top, _PROBES)] * (*(1 - 2 * _INSET / shape.size[:2]), 1)
 
     def missing(there: Pose) -> float:
-        probes = there.apply(top)
+        probes = there.apply(_probes(shape))
         return float(np.any([seen_past(view, probes, 0.004 + 4 * noise) for view in views], axis=0).mean())
 
     if (share := missing(pose)) < _SHARE:
         return pose
+    only_top = pose.tilt < 0.02 and (points[:, 2] < points[:, 2].max() - 2 * slack).sum() < _SIDE_POINTS
+    turns = np.arange(_YAWS if only_top else 1) * math.tau / _YAWS
     fitting = (
         there
-        for there in _cornered(shape, pose, points)
+        for turn in turns
+        for there in _cornered(shape, pose @ Pose.at((0, 0, 0), turn), points)
         if np.abs(shape.visible_distance(there.local(points))[0]).max() < slack
     )
     best = min(fitting, key=missing, default=pose)
     return best if missing(best) < share / 2 else pose
 
 
-def _cornered(shape: Shape, pose: Pose, points: Array) -> Iterator[Pose]:
-    """At each yaw, with the points in the middle or against each of its corners."""
-    for yaw in pose.yaw + np.arange(_YAWS) * math.tau / _YAWS:
-        frame = Pose.at(pose.position, yaw)
-        local = frame.local(points)[:, :2]
-        low, high = local.min(axis=0), local.max(axis=0)
-        if (play := (shape.size[:2] - (high - low)) / 2).min() > -_FLAT:
-            for signs in ((0, 0), *product((-1, 1), repeat=2)):
-                yield frame @ Pose.at((*((low + high) / 2 + np.maximum(play - _FLAT, 0) * signs), 0))
+@lru_cache(maxsize=256)
+def _probes(shape: Shape) -> Array:
+    return shape.surface[spread_out(shape.surface, _PROBES)] * np.maximum(1 - 2 * _INSET / shape.size, 0)
+
+
+def _cornered(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:
+    """Slid along its level axes, so that the points are in the middle or at an end."""
+    local = frame.local(points)
+    low, high = local.min(axis=0), local.max(axis=0)
+    plays = (shape.size - (high - low)) / 2
+    if plays.min() > -_FLAT:
+        shifts = (
+            {0.0} if abs(up) > 0.5 else {0.0, *(middle + max(play - _FLAT, 0) * np.array([-1, 0, 1]))}
+            for middle, play, up in zip((low + high) / 2, plays, frame.rotation[2], strict=True)
+        )
+        yield from (frame @ Pose.at(shift) for shift in product(*(sorted(s, key=abs) for s in shifts)))

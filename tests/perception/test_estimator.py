@@ -95,3 +95,17 @@ def test_a_flat_thing_whose_sides_and_one_end_are_hidden_is_found_by_its_outline
     assert np.abs(shape.distance(wrong.local(points))[0]).max() < 0.001
     assert by_outline(shape, wrong, points, observation.views, 0.0).distance(true) < 0.004
     assert by_outline(shape, true, points, observation.views, 0.0) is true
+
+
+@pytest.mark.parametrize("roll", [0.0, np.pi / 2])
+def test_a_box_with_one_end_hidden_does_not_slide_along_the_faces_that_show(tabletop, roll):
+    true = Pose.from_angles((0.5, 0, 0.02), roll, 0, 0.4)
+    scene, state = tabletop(tin=("box", (0.07, 0.04, 0.04), true))
+    with Simulator(scene, state, np.random.default_rng(0)) as simulator:
+        observation = simulator.observe()
+    shape, tin = scene.bodies["tin"].shape, observation.names.index("tin")
+    points = np.concatenate([clouds(view, view.masks, -1)[tin][:, :3] for view in observation.views])
+    points = points[(true.local(points)[:, 0] > -0.01) & (true.local(points)[:, 0] < 0.0345)]
+    wrong = true @ Pose.at((0.018, 0, 0))
+    assert np.abs(shape.distance(wrong.local(points))[0]).max() < 0.001 and np.ptp(points[:, 2]) > 0.02
+    assert by_outline(shape, wrong, points, observation.views, 0.0).distance(true) < 0.004
