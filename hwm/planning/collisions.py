@@ -20,6 +20,7 @@ from hwm.world.subgoal import Move
 
 TRANSIT_MARGIN = 0.02
 _MARGIN, _LOAD_MARGIN = 0.0015, 0.0005  # [m] that the robot, and its load, keep from what they may not touch.
+_LEEWAY = 0.0005  # [m]
 _FARTHEST_OUT = 0.25  # [m]
 _PANEL = 0.008  # [m]. In longer steps a door could pass through a corner.
 _VEERS = (0.0, 0.7, -0.7)  # [rad]
@@ -55,15 +56,19 @@ class CollisionChecker:
         near = self.builder.build(before, before.opening, keyframe.attached, ignored)
         return Sweep(keyframe, path, before, after, near)
 
-    def clearance(self, move: Move, sweeps: Sequence[Sweep]) -> float | Rejection:
-        """The least room between the robot and anything but the subject, or else what is in the way."""
+    def clearance(self, move: Move, sweeps: Sequence[Sweep], again: bool = False) -> float | Rejection:
+        """The least room between the robot and anything but the subject, or else what is in the way.
+
+        A way that has passed before is not lost `again` to the little by which each look differs from the last.
+        """
         blockers: set[str] = set()
         room, shown, sunk = HORIZON, None, self._sunk(sweeps[0].before)
+        margin = _MARGIN - _LEEWAY * again
         for index, sweep in enumerate(sweeps if self.enabled else ()):
             gaps = sweep.near.gaps(sweep.path)[1]
             others = [name != move.subject for name in sweep.near.names]
             room = min(room, gaps[:, 0, others].min(initial=HORIZON))
-            shown = self._collide(sweep, gaps, blockers, sunk, is_first=not index) or shown
+            shown = self._collide(sweep, gaps, blockers, sunk, margin, is_first=not index) or shown
             if sweep.after.held is not None and sweep.before.held is None:
                 hit = self._caught_too(sweep)
                 blockers, shown = blockers | hit, sweep.after if hit else shown
@@ -172,11 +177,19 @@ class CollisionChecker:
         return {name: -min(gap, 0.0) for name, gap in self.twin.gaps(state, [state.held], 0.0).items()}
 
     def _collide(
-        self, sweep: Sweep, gaps: Array, blockers: set[str], sunk: dict[str, float], is_first: bool
+        self,
+        sweep: Sweep,
+        gaps: Array,
+        blockers: set[str],
+        sunk: dict[str, float],
+        margin: float,
+        is_first: bool,
     ) -> Belief | None:
         """Add what the robot (side 0) or its load (side 1) runs into, and return a state that shows it."""
         names, load, shown = sweep.near.names, sweep.keyframe.attached, None
-        needed = np.array([[self._needed(sweep.keyframe, name, side) for name in names] for side in (0, 1)])
+        needed = np.array(
+            [[self._needed(sweep.keyframe, name, side, margin) for name in names] for side in (0, 1)]
+        )
         needed[0] -= [sunk.get(name, 0.0) for name in names]
         for step, side in zip(*np.nonzero((gaps < needed).any(axis=2)), strict=True):
             pairs = zip(names, needed[side], gaps[step, side], strict=True)
@@ -196,10 +209,10 @@ class CollisionChecker:
                 shown = state
         return shown
 
-    def _needed(self, keyframe: Keyframe, name: str, side: int) -> float:
+    def _needed(self, keyframe: Keyframe, name: str, side: int, margin: float) -> float:
         if name in self._kept_off:
             return self._kept_off[name] + _MARGIN
-        touches, margin = (keyframe.load_touches, _LOAD_MARGIN) if side else (keyframe.touches, _MARGIN)
+        touches, margin = (keyframe.load_touches, _LOAD_MARGIN) if side else (keyframe.touches, margin)
         return -touches[name] if name in touches else margin
 
     def _caught_too(self, sweep: Sweep) -> set[str]:

@@ -24,6 +24,9 @@ from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
 
 _FROM_BELOW = 0.3  # The most that the fingers may point up.
+_UNDERNEATH = (
+    0.7  # With the line between the fingers steeper than this, what is let fall stays on the lower one.
+)
 _GAP, _GRAZE = 0.002, 0.001  # [m] that the hand, and the load on its way, keep from other things.
 _OPEN = 0.022  # [m] from everything, where free space begins.
 _STRIDE, _FARTHEST = 0.015, 0.3  # [m]
@@ -75,7 +78,7 @@ class Delivery:
             ):
                 drop = each
                 break
-        if drop is None:
+        if drop is None or (drop and gripper.pinches and abs(hand.rotation[2, 1]) > _UNDERNEATH):
             return None
         goal, load = rest.shifted(drop * _UP), rest.apply(self._points) + drop * _UP
         hands = [hand.shifted(drop * _UP) @ turn for turn in (Pose(), *turns)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hwm.geometry.pose import Array
+from hwm.planning.candidates import AS_REFINED, unlikeness
 from hwm.planning.collisions import CollisionChecker, Sweep
 from hwm.planning.forecast import Forecaster, RigidAttachment, foreseen
 from hwm.planning.kinematics import arm_paths
@@ -47,9 +48,10 @@ class FeasibilityChecker:
         if pulls and not self._scene.robot.gripper.pinches:
             return Rejection("no-grasp", state=belief)
         rejection = Rejection("unreachable", state=belief)
+        again = hint is not None and unlikeness(candidate, hint.candidate) < AS_REFINED
         for tried, (variant, paths) in enumerate(arm_paths(self._scene.robot, belief, keyframes)):
             sweeps = list(self._sweeps(belief, move, variant, paths))
-            room = self.collisions.clearance(move, sweeps)
+            room = self.collisions.clearance(move, sweeps, again)
             if not isinstance(room, Rejection):
                 end = self._outcome(move, sweeps[-1].after)
                 if isinstance(end, Rejection):

@@ -36,7 +36,7 @@ def slid_placements(scene: Scene, state: Belief, move: Move) -> Iterator[Placeme
     taking = Move(skill.name, name)
     grasps = [*map(tuple, skill.sample(scene, state, taking))]
     alone = replace(state, poses={x: pose for x, pose in state.poses.items() if x in (name, TABLE)})
-    grasps += [each.keyframes for each in islice(skill.search(scene, alone, taking), 12)]
+    grasps += [each.keyframes for each in islice(skill.search(scene, alone, taking, ease=False), 12)]
 
     ways = [pose.yaw + k * math.tau / _HEADINGS for k in range(_HEADINGS)]
     for length in _LENGTHS:

@@ -58,8 +58,13 @@ def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
 
 
 def clear_of_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Array:
-    """Which grasps do not come from below, and keep the hand off a floor `depth` below the shape's frame."""
-    return (_lowest(gripper, grasps, up) + depth > 0.002) & (grasps.hands[:, :3, 2] @ up < 0.1)
+    """Which grasps keep the hand off a floor `depth` below the shape's frame."""
+    return floor_heights(gripper, grasps, up) > -depth
+
+
+def floor_heights(gripper: Gripper, grasps: Grasps, up: Array) -> Array:
+    """The highest floor, from the shape's frame, that each grasp keeps clear of. From below, there is none."""
+    return np.where(grasps.hands[:, :3, 2] @ up < 0.1, _lowest(gripper, grasps, up) - 0.002, -np.inf)
 
 
 def off_the_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Grasps:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -14,10 +13,11 @@ from hwm.geometry.holes import holes_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor, off_the_floor
+from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.skills.grasp_modes import grasps
+from hwm.skills.grasp_search import searched_grasps
 from hwm.skills.nudging import finger_work, nudged
-from hwm.skills.sketch import GRASP_ROOM, Sketch, way_out
+from hwm.skills.sketch import Sketch, way_out
 from hwm.skills.skill import Change, Skill
 from hwm.skills.unthreading import way_off
 from hwm.world.keyframe import RESTING, Candidate, Keyframe, upright_frame
@@ -27,13 +27,8 @@ from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_fra
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
 
-_SEARCHED = 160  # Free grasps that a search offers.
-_BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
 _LOW = 0.03  # [m]. The search for grasps is slow, and is spared for what is taller.
-_FLAT = 0.022  # [m]. Fingers that slant at the middle of what is lower strike its floor.
-_UNLIKE = 0.3
-_WRIST = Pose.at((0, 0, -0.13))  # Roughly where the arm goes on from the hand.
-_GAP, _ROOM = 0.002, 0.006  # [m]. A thin rod may pass between the points of a palm that has less room.
+_GAP = 0.002  # [m]
 
 
 class Grasp(Skill):
@@ -67,46 +62,11 @@ class Grasp(Skill):
         for hand, width in grasps(surface, scene.robot.gripper):
             yield _lift(Sketch(scene, belief, move, frame), frame, frame @ hand, width, off)
 
-    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+    def search(self, scene: Scene, belief: Belief, move: Move, ease: bool = True) -> Iterable[Candidate]:
         """Grasps from any side, at any slant, and away from the middle."""
-        gripper, pose = scene.robot.gripper, belief.poses[move.subject]
-        shape = belief.shape(scene, move.subject)
-        (frame, _), weight = self.anchors(scene, belief, move), pose.apply(shape.center_of_mass)
-        if shape.round and (shape.parts[0].kind == "sphere" or pose.tilt < 0.05):
-            pose = Pose.of(
-                pose.position, frame.rotation
-            )  # No look tells its yaw, so it too takes the borrowed one.
-        found, (low, high) = antipodal_grasps(shape, gripper), bounds(scene, belief, move.subject)
-        if gripper.pinches and high[2] - low[2] < _FLAT:
-            found = off_the_floor(gripper, found, pose.rotation[2], pose.position[2] - low[2])
-        possible = np.flatnonzero(clear_of_floor(gripper, found, pose.rotation[2], pose.position[2]))
-        hands, widths = pose.matrix @ found.hands[possible], found.widths[possible]
-        # A load that hangs far from the fingers swings round.
-        levers = np.linalg.norm((hands[:, :3, 3] - weight)[:, :2], axis=1)
-        levers += 0.1 * (1 + hands[:, 2, 2]) * (not gripper.pinches)  # On a side, only friction holds it up.
-        costs = found.costs[possible] + 10 * levers
-        # One that dips below the thing is free only over an edge, and must not stand for those like it that do not.
-        dips = ~clear_of_floor(gripper, found, pose.rotation[2], pose.position[2] - low[2])[possible]
-        solids, free, blocked = Solids(scene, belief), 0, 0
-        fixtures, blamed = Solids(scene, belief, scene.movable), 0
-        off = way_off(scene, belief, move.subject)
-        for index in _varied(hands, np.lexsort((costs, dips))):
-            hand, width = Pose(hands[index]), float(widths[index])
-            points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
-            points = points if gripper.pinches else points[points[:, 2] < -2 * _GAP]
-            way = (hand, hand.shifted(way_out(hand)))
-            is_free = all(solids.gap(each.apply(points), _GAP) > _GAP for each in way)
-            free, blocked = free + is_free, blocked + (not is_free)
-            # One that only loose things block shows what to move.
-            shows = not is_free and blamed < _BLAMED and fixtures.gap(hand.apply(points), _ROOM) > _GAP
-            blamed += shows
-            if is_free or shows or blocked <= _BLAMED:
-                keyframes = _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
-                tight = solids.gap(hand.apply(points[points[:, 2] < -gripper.palm / 2]), _ROOM) < _ROOM
-                tight |= solids.gap((hand @ _WRIST).apply(points[np.abs(points[:, 1]) < 0.04]), _GAP) < _GAP
-                yield Candidate(keyframes, math.exp(-3 * costs[index] - 6 * (not is_free) - 4 * tight))
-            if free == _SEARCHED or blocked == 3 * _SEARCHED:
-                return
+        (frame, _), off = self.anchors(scene, belief, move), way_off(scene, belief, move.subject)
+        for hand, width, score in searched_grasps(scene, belief, move.subject, frame, ease):
+            yield Candidate(_lift(Sketch(scene, belief, move, frame), frame, hand, width, off), score)
 
     def keyframes(
         self, scene: Scene, belief: Belief, move: Move, hand: Pose, width: float
@@ -185,15 +145,3 @@ def _lift(
     for shift in off or [out]:
         sketch.add(frame.shifted(shift), SQUEEZE, True)
     return sketch.keyframes
-
-
-def _varied(hands: Array, order: Array) -> Iterator[int]:
-    """Those of the indices in `order` that are unlike all before them."""
-    left = order
-    while len(left):
-        best, others = hands[left[0]], hands[left]
-        yield int(left[0])
-        turns = np.arccos(
-            np.clip([others[:, :3, 2] @ best[:3, 2], np.abs(others[:, :3, 1] @ best[:3, 1])], -1, 1)
-        )
-        left = left[turns.sum(axis=0) + 15 * np.linalg.norm(others[:, :3, 3] - best[:3, 3], axis=1) > _UNLIKE]

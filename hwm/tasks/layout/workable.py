@@ -108,7 +108,7 @@ def _is_workable(
     away = {*gone, *taken} - {name, *holders}
     state = replace(state, poses={x: pose for x, pose in state.poses.items() if x not in away})
     skill, move, solids = Grasp(), Move(Grasp.name, name), Solids(scene, state, [name])
-    searched = (grasp.keyframes for grasp in islice(skill.search(scene, state, move), 12))
+    searched = (grasp.keyframes for grasp in islice(skill.search(scene, state, move, ease=False), 12))
     grasps = chain(skill.sample(scene, state, move), searched)
     sound = (
         g

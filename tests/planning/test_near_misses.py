@@ -1,0 +1,69 @@
+"""Ways that only just fit, or only just do not."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hwm.geometry.pose import Pose
+from hwm.planning.delivery import Delivery
+from hwm.planning.motion_plan import Rejection
+from hwm.robot.arm import hand_rotation
+from hwm.skills.grasp import Grasp
+from hwm.skills.wriggling import wriggled
+
+
+def test_wriggling_gains_room_and_keeps_the_pads_where_they_were():
+    hand, pads = hand_rotation(0, 0).shifted((0.5, 0, 0.02)), np.array([0, 0, -0.008])
+
+    def room(there):
+        return there.apply(np.array([0, 0, -0.1]))[0]
+
+    eased = wriggled(hand, room, None)
+    assert room(eased) > room(hand) + 0.015
+    assert np.linalg.norm(eased.apply(pads) - hand.apply(pads)) < 0.007
+    assert abs(eased.rotation[:, 1] @ hand.rotation[:, 1]) > np.cos(0.11)
+    assert wriggled(hand, lambda there: 0.0, None) is None
+
+
+def test_a_slot_that_lies_askew_to_a_box_has_a_grasp_only_once_that_is_eased(desk):
+    slot = Pose.at((0.5, 0, 0.05), 0.1)
+    place = desk(
+        cube=("box", (0.04, 0.04, 0.04), (0.5, 0, 0.02)),
+        **{f"wall{k}": ("box", (0.02, 0.3, 0.1), slot @ Pose.at((k * 0.0445, 0, 0))) for k in (-1, 1)},
+    )
+    (move,) = place.moves("holding cube")
+
+    def feasible(ease):
+        grasps = Grasp().search(place.scene, place.belief, move, ease)
+        return sum(not isinstance(place.checker.check(place.belief, move, g), Rejection) for g in grasps)
+
+    assert feasible(False) == 0 < feasible(True)
+
+
+def test_a_refined_way_outlasts_a_look_that_differs_by_a_hair(desk):
+    place = desk(
+        cube=("box", (0.04, 0.04, 0.04), (0.5, 0, 0.02)), post=("box", (0.2, 0.2, 0.2), (0.76, 0, 0.1))
+    )
+    (move,) = place.moves("holding cube")
+    (plan,) = place.refiner.refine(place.belief, [move]).motion_plans
+
+    def passes(shift, hint=None):
+        poses = {**place.belief.poses, "post": place.belief.poses["post"].shifted((-shift, 0, 0))}
+        result = place.checker.check(replace(place.belief, poses=poses), move, plan.candidate, hint)
+        return not (isinstance(result, Rejection) and result.cause == "no-grasp")
+
+    near, far = 0.14, 0.0
+    while near - far > 0.0001:
+        near, far = (near, middle) if passes(middle := (near + far) / 2) else (middle, far)
+    assert not passes(near) and passes(near, plan) and not passes(near + 0.001, plan)
+
+
+@pytest.mark.parametrize(("roll", "falls"), [(0.0, True), (np.pi / 2, False)])
+def test_nothing_is_let_fall_onto_the_lower_finger(desk, roll, falls):
+    place = desk(bin=("bin", (0.2, 0.2, 0.02), (0.65, 0, 0.01)), cube=("box", (0.03,) * 3, (0.4, 0.3, 0.015)))
+    move = place.moves("in cube bin")[1]
+    delivery = Delivery(place.scene, place.checker.collisions.twin, place.belief, move)
+    grip = hand_rotation(1.1, 0) @ Pose.at((0, 0, 0), roll)
+    assert (delivery.placement(Pose.at((0.65, 0, 0.12)), grip, 0.03, (0.03,)) is not None) == falls
+    assert delivery.placement(Pose.at((0.65, 0, 0.15)), grip, 0.03) is not None
