@@ -33,6 +33,8 @@ OPEN, CLOSED = 0.8, 0.05  # Shares of a joint's travel, unless the joint has its
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
 _BOX_CORNERS = np.array([(x, y, z) for y in (-1, 1) for x in (-1, 1) for z in (-1, 1)])
 _FILLS = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6}
+ROUND_FLOOR = 0.7
+"""The share of a round cavity's width that is taken to be its level floor."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 _BUDGET = 400  # Placements tried for each choice of the first.
+_SNUG = 0.003  # [m]
 
 
 class Rectangle(NamedTuple):
@@ -37,6 +40,20 @@ def first_places(
         options.sort(key=lambda place: round(place.x**2 + place.y**2, 6))
     for place in options:
         if _fits(half, [*taken, place], items[1:], gaps, [_BUDGET]):
+            yield place
+
+
+def in_a_row(
+    radius: float, taken: Sequence[Rectangle], items: Sequence[tuple[float, float]]
+) -> Iterator[Rectangle]:
+    """The same on a round floor, at an end of its x axis. The corners of a square would lie off that floor."""
+    for lengthwise, sign in product((True, False), (-1, 1)):
+        alongs, acrosses = zip(*(sorted(item, reverse=lengthwise) for item in items), strict=True)
+        ends = [math.sqrt(max(0.0, radius**2 - across**2)) for across in acrosses]
+        place = Rectangle(sign * (ends[0] - alongs[0]), 0.0, alongs[0], acrosses[0])
+        left = ends[0] + ends[-1] - 2 * sum(alongs) - _SNUG * (len(items) - 1)
+        is_free = all(_apart(other, *place[:2], place[2:], (_SNUG, _SNUG), _SNUG) for other in taken)
+        if left >= 0 and is_free and (len(items) == 1 or not taken):
             yield place
 
 

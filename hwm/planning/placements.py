@@ -12,14 +12,16 @@ import numpy as np
 
 from hwm.geometry.distance import BOX, moved_rows, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.geometry.shapes import ROUND_FLOOR
 from hwm.planning.nesting import is_boxy, nested_places
-from hwm.planning.packing import Gaps, Rectangle, first_places
+from hwm.planning.packing import Gaps, Rectangle, first_places, in_a_row
 from hwm.skills.grasp_modes import SIDE_HEIGHT
 from hwm.skills.place import LOWERING
 from hwm.world.keyframe import riders, stands_on_edge, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
+from hwm.world.supports import inside
 
 _GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
@@ -126,7 +128,12 @@ class Placements:
             low, high = bounds(self._scene, belief, move.target, frame)
             return frame @ Pose.at((0, 0, high[2])), (high - low)[:2] / 2 * (0.75 if shape.round else 1), 0.0
         floor = cavity_frame(self._scene, belief, move.target) @ Pose.at((0, 0, -cavity.size[2] / 2))
-        half = cavity.size[:2] / 2 * (0.7 if cavity.round else 1)
+        half = cavity.size[:2] / 2 * (ROUND_FLOOR if cavity.round else 1)
+        if cavity.round:  # It has no sides, so its x goes through what is in it.
+            there = (x for x in self._scene.movable if x != move.subject and x in belief.poses)
+            first = next((x for x in there if inside(self._scene, belief, x, move.target)), None)
+            x, y, _ = (1, 0, 0) if first is None else floor.local(belief.poses[first].position)
+            floor = floor @ Pose.at((0, 0, 0), math.atan2(y, x))
         if shape.joint is None:
             return floor, half, float(cavity.size[2])
         # The hand gets only at the part of a drawer that is out, and at the front of a cupboard.
@@ -178,6 +185,7 @@ class Placements:
             self._scene.robot.gripper.palm - _GRASP_DEPTH,
         )
         crosswise = target.joint is not None and move.relation == "in"
+        is_bowl = target.cavity is not None and target.cavity.round
         walled = not target.flat and walls > self._extents(belief, move.subject)[2] - palm
         items = {
             name: (float(x / 2), float(y / 2))
@@ -193,9 +201,16 @@ class Placements:
             levels = [((min(row + gaps[0], x), y), gaps) for (x, y), gaps in levels[:3]] + levels[1:]
         for crowd in dict.fromkeys(map(tuple, crowds)):
             sizes, found = [items[name] for name in (move.subject, *crowd)], list[Rectangle]()
+            if is_bowl and (taken or crowds[0]):
+                for place in in_a_row(float(half[0]), list(taken.values()), sizes):
+                    found.append(place)
+                    tight = np.array(place[2:]) * 2
+                    yield from (Placement(floor @ Pose.at((*place[:2], drop)), tight, drop) for drop in drops)
             for room, (wall, side, finger) in levels:
                 gaps = Gaps(wall, side, finger, max(wall, finger) if walled else wall, crosswise)
                 places = first_places(room, list(taken.values()), sizes, gaps)
+                if is_bowl and crowd:
+                    places = (p for p in places if math.hypot(p.x, p.y) + max(p[2:]) <= half[0])
                 for place in islice((p for p in places if all(math.dist(p, f) > 0.002 for f in found)), 3):
                     found.append(place)
                     tight = np.array(place[2:]) * 2 if wall < 0.02 and (taken or crowds[0]) else None

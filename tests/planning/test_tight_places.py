@@ -217,3 +217,18 @@ def test_a_slide_that_leaves_its_thing_behind_has_missed(desk, made, trouble):
     move = Move("push", "food", "table", effects=(fact,), spot=spot, interim=True)
     after = replace(place.belief, poses={**place.belief.poses, "food": pose.shifted((made, 0, 0))})
     assert Push().shortfall(place.scene, place.belief, after, move) == trouble
+
+
+def test_two_tall_things_both_stand_on_the_level_floor_of_a_bowl(desk):
+    tall = (0.048, 0.043, 0.12)
+    place = desk(
+        dish=("bowl", (0.169, 0.169, 0.04), (0.55, 0.2, 0.02)),
+        first=("box", tall, (0.45, -0.1, 0.06)),
+        second=("box", tall, (0.45, -0.3, 0.06)),
+    )
+    found = place.refiner.refine(place.belief, place.moves("in first dish", "in second dish"))
+    assert found.dead_end is None
+    for name in ("first", "second"):
+        pose = found.motion_plans[-1].end.poses[name]
+        corners = pose.apply(place.scene.bodies[name].shape.corners)
+        assert pose.tilt < 0.02 and np.hypot(*(corners[:, :2] - (0.55, 0.2)).T).max() < 0.06

@@ -208,3 +208,14 @@ def test_twenty_blocks_are_all_within_reach(tmp_path):
     layout = lay(problem)
     check_goal(problem, layout)
     assert not layout.warnings
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_starts_in_a_bowl_stands_on_its_floor(own_problem, seed):
+    scene = (
+        '[objects.dish]\nshape = "bowl"\nsize = [0.17, 0.17, 0.04]\n[types.carton]\nsize = [0.04, 0.03, 0.1]'
+    )
+    init = "(hand-empty) (in a dish) (in b dish)"
+    problem = own_problem("household", "a b - carton dish - tray", init, "(on-table a)", scene)
+    poses = lay_out(problem, load_robot(), np.random.default_rng(seed)).start.poses
+    assert max(poses[name].tilt for name in "ab") < 0.01

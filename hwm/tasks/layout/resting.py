@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Shape
+from hwm.geometry.shapes import ROUND_FLOOR, Shape
 from hwm.tasks.layout.footprints import gaps, half_spans
 
 _DRAWS = 300
@@ -50,21 +50,26 @@ def scatter(
     shapes: Sequence[Shape], holder: Shape, half: Array, inside: bool, taken: Array, rng: np.random.Generator
 ) -> Array | None:
     """x, y and yaw, (N, 3), in a face's frame: far apart if there is room, else packed from a corner."""
-    for gap in (0.06, 0.035, 0.035, 0.015, None):
+    is_bowl = inside and holder.cavity is not None and holder.cavity.round
+    # On the slope of a bowl, things would lean on each other.
+    on_the_floor = [(gap, ROUND_FLOOR) for gap in (0.035, 0.015, 0.015, 0.006, 0.006)] * is_bowl
+    for gap, share in (*on_the_floor, *((gap, 1.0) for gap in (0.06, 0.035, 0.035, 0.015, None))):
         placed = taken
         for shape in shapes:
             drawn = _draw(shape, half, gap is None, rng)
             spans = np.full((_DRAWS, 2), radius(shape)) if shape.round else half_spans(drawn)
             edge = _EDGE + (min(gap or 0.0, 0.04) / 2 if inside else 0.0)
             fits = (np.abs(drawn[:, :2]) + spans <= half - edge + 1e-9).all(axis=1)
-            if holder.round or (inside and holder.cavity is not None and holder.cavity.round):
-                fits &= np.hypot(*drawn[:, :2].T) + radius(shape) <= half[0] - _EDGE
+            if holder.round or is_bowl:
+                fits &= np.hypot(*drawn[:, :2].T) + radius(shape) <= share * half[0] - _EDGE * (share == 1)
             fits &= (gaps(drawn, placed) >= (gap or _EDGE)).all(axis=1)
             if not fits.any():
                 break
             cost: Array = np.zeros(_DRAWS)
             if gap is None:
                 cost = np.round(drawn[:, 0], 3) * 100 + drawn[:, 1]
+            elif share < 1 and len(shapes) > 1:
+                cost = -np.hypot(*drawn[:, :2].T)
             elif inside and holder.joint is not None and holder.joint.kind == "slide":
                 # The hand needs room behind a drawer's front, and from whatever juts out above it.
                 # Now and then it is far to one side, which may be the only place that is free of that.
