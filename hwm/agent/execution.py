@@ -16,11 +16,12 @@ from hwm.skills.decomposition import moves_to, unmet
 from hwm.skills.library import Skills
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
-from hwm.world.relations import Fact
+from hwm.world.relations import Fact, support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _TRIES = 3  # For one move.
+_GONE = 0.02  # [m]
 _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no base to build on.
 
 
@@ -41,8 +42,10 @@ class Executor:
         """What has failed for each move since it last worked."""
 
     def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
-        if not all(self._make(attempt, moves[k:], hints[k:]) for k in range(len(moves))):
-            return False
+        start = self._state.belief
+        for k, move in enumerate(moves):
+            if self._has_left(start, move.target, moves) or not self._make(attempt, moves[k:], hints[k:]):
+                return False
         if unmet(self._binding, self._scene, attempt.subgoal, self._state.belief) is not None:
             return False
         if not moves or not self._is_askew(attempt.efforts[-1]):
@@ -119,6 +122,18 @@ class Executor:
                 return "missed"
         effort.miss = state.belief.poses[move.subject].distance(effort.motion_plan.end.poses[move.subject])
         return None
+
+    def _has_left(self, start: Belief, target: str | None, moves: Sequence[Move]) -> bool:
+        """Whether what is to be built on has left its place since the step began. The step may then be a mistake."""
+        scene, now = self._scene, self._state.belief
+        if target not in scene.movable or any(move.subject == target for move in moves):
+            return False
+        seen = target in start.poses and target in now.poses
+        return (
+            seen
+            and start.poses[target].distance(now.poses[target]) > _GONE
+            and support(scene, start, target) != support(scene, now, target)
+        )
 
     def _came_true(self, move: Move) -> bool:
         return all(self._binding.holds(self._scene, self._state.belief, fact) for fact in move.effects)

@@ -51,7 +51,7 @@ class Restorer:
                 self._shut[name] = is_closed(scene, belief, name)
             elif name in scene.movable and name != belief.held:
                 self._heights[name] = belief.poses[name].position[2]
-                stands = _is_slender(belief.shape(scene, name)) and not tilted(
+                stands = _is_meant_to_stand(belief.shape(scene, name)) and not tilted(
                     TILTS["lying"], scene, belief, name
                 )
                 (self._standing.add if stands else self._standing.discard)(name)
@@ -102,7 +102,9 @@ class Restorer:
             if self._waits(n, astray) and n not in self._set_aside and self._is_beside_home(belief, n)
         ]
         self._set_aside.update(beside[:1])  # One try.
+        homes = {self._homes[n].args[1] for n in astray if n in self._homes}
         return [
+            *self._for_toppled(belief, {n: place for n, place in places.items() if n in homes}),
             *(self.aside(belief, name) for name in beside[:1]),
             *(self.put_away(belief, name, astray) for name in useful),
             *(self.aside(belief, name) for name in (*covers, *blocking)),
@@ -246,5 +248,5 @@ class Restorer:
         return shape.kind == "box" and bool(np.abs(belief.poses[name].rotation[2]).max() < np.cos(_ASKEW))
 
 
-def _is_slender(shape: Shape) -> bool:
-    return bool(shape.size[2] > 1.3 * max(shape.size[:2]))
+def _is_meant_to_stand(shape: Shape) -> bool:
+    return shape.cavity is not None or bool(shape.size[2] > 1.3 * max(shape.size[:2]))

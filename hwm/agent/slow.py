@@ -121,8 +121,23 @@ class SlowLoop:
                 Future(actions_of(option[:steps]), ahead, sum(r.seconds for r in motion_plans), 1 - safe)
             )
             if value > most + 1e-9:
-                best, most = with_motion_plans(option, motion_plans, done), value
+                further = self._followed_through(belief, option, motion_plans, agenda)
+                if further is not None:
+                    best, most = with_motion_plans(option, further, done), value
         return best
+
+    def _followed_through(
+        self, belief: Belief, option: Agenda, first: tuple[MotionPlan, ...], agenda: Agenda
+    ) -> tuple[MotionPlan, ...] | None:
+        """Another order has to hold for all the steps that it moves: a lid brought forward may shut one out."""
+        pairs = enumerate(zip(option, agenda, strict=False), 1)
+        last = max((step for step, (new, old) in pairs if new.subgoal != old.subgoal), default=0)
+        if (horizon := len(moves_of(option[:last]))) <= len(first):
+            return first
+        former = {entry.subgoal: entry for entry in agenda}
+        hints = [*first, *hints_of(tuple(former.get(e.subgoal, e) for e in option))[len(first) :]]
+        found = self._refiner.refine(belief, moves_of(option), horizon, hints, (), _BACKTRACKS)
+        return None if found.dead_end else found.motion_plans
 
     def _options(
         self, task: Task, facts: State, belief: Belief, agenda: Agenda, obstructions: Sequence[Obstruction]
@@ -133,7 +148,7 @@ class SlowLoop:
             yield agenda, [first.candidate]
         if belief.held is None:
             motion_plans = {entry.subgoal: entry for entry in agenda}
-            # Beyond the lookahead, nothing would show that a new order has buried something.
+            # Of what is still hidden, no refinement would show that a new order has buried it.
             physical = self._binding.facts(facts)
             late = emptied_late(physical, moves_of(agenda))
             for plan in reorderings(task, facts, actions_of(agenda), _OTHER_ORDERS, obstructions):

@@ -76,10 +76,11 @@ class Pour(Skill):
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
         """It is tipped slowly, righted the way that it was tipped, and taken out of the cameras' way."""
-        if len(keyframes) < 5:
+        if len(keyframes) < 6:
             return keyframes
         first, leaning, *tipping, righted, last = keyframes
-        back = tuple(keyframe.gripper for keyframe in (leaning, *tipping[:-1]))[::-1]
+        # One shake frees what has jammed.
+        back = tuple(keyframe.gripper for keyframe in (leaning, *tipping, tipping[-2]))[::-1]
         return (
             replace(first, label="bring it over"),
             replace(leaning, motion="straight", speed=0.3),

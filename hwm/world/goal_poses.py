@@ -110,7 +110,8 @@ class GoalSearch:
         nearest, *others = sorted(stable, key=lambda up: -up @ now) or [now]
         same = [nearest] if nearest @ now > 0.997 else [now, nearest]
         if self._riders or self.name in self.scene.guardrails.upright:
-            others = []
+            is_vessel = self.state.shape(self.scene, self.name).cavity is not None
+            others = [up for up in others if is_vessel and up[2] > 0.997]  # Righted, it spills nothing.
         own = [f for f in self.facts if f.args == (self.name,) and self.relations[f.relation].accidental]
         return [[up for up in ups if self._hold(turned_up(pose, up), own)] for ups in (same, others)]
 

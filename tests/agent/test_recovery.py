@@ -159,3 +159,35 @@ def test_what_was_built_on_a_misplaced_base_is_taken_off_it():
     wanted = frozenset({("ontable", "a"), ("on", "b", "a"), ("on", "c", "b")})
     subgoals = Restorer(problem.binding, layout.scene, Skills()).back_to(wanted, belief)
     assert [str(each) for each in subgoals] == ["(restore on c table)"]
+
+
+def test_the_slow_loop_takes_no_order_that_shuts_a_later_step_out():
+    def lid_first(future):
+        return float(any(action.name == "cover" for action in future.actions))
+
+    episode = run_episode(load_problem("crockery/stew"), Settings(seed=8003, utility=lid_first))
+    names = [attempt.subgoal.action.name for attempt in episode.journal.attempts]
+    assert episode.success and "add" not in names[names.index("cover") :]
+
+
+def test_nothing_is_built_on_what_has_left_its_place_during_the_step():
+    episode = run_episode(load_problem("workbench/lamp"), Settings(seed=8003, disturb=("undo",)))
+    places = [
+        effort.motion_plan.move.target
+        for attempt in episode.journal.attempts
+        for effort in attempt.efforts
+        if effort.motion_plan.move.releases and effort.motion_plan.move.subject == "shade"
+    ]
+    assert episode.strikes[0].objects == ("stem",) and episode.success and places.count("stem") == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*out of the robot's reach")
+def test_a_dropped_cup_is_stood_up_before_what_it_spilt_goes_back_in():
+    episode = run_episode(load_problem("tools/fetch-and-pour"), Settings(seed=8005, disturb=("drop",)))
+    first = next(attempt.subgoal for attempt in episode.journal.attempts if attempt.subgoal.action is None)
+    assert episode.success and "upright cup" in str(first.moves[-1])
+
+
+@pytest.mark.filterwarnings("ignore:.*out of the robot's reach")
+def test_beads_that_jam_in_a_cup_are_shaken_out():
+    assert run_episode(load_problem("tools/fetch-and-pour"), Settings(seed=8001)).success
