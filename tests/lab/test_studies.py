@@ -6,10 +6,13 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning
 from hwm.files.bundled import bundled_folder
 from hwm.keyframes.weights import load_model
+from hwm.lab.bench.runner import Bench
+from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import _MEDIANS
 from hwm.lab.studies import ablation, libero
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit, reliability
+from hwm.lab.studies.everyday import write_tasks as write_households
 from hwm.lab.studies.harness import Study
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
@@ -83,3 +86,9 @@ def test_liberos_table_has_a_line_for_each_suite_and_counts_a_retry_as_no_first_
     a, b, both = ([cell.strip().split(" ")[0] for cell in line.split("|")[1:-1]] for line in lines)
     assert a == ["a", "2/2", "1", "2", "50%", "1.50"]
     assert b[:4] == ["b", "0/1", "0", "0"] and both[:4] == ["all", "2/3", "1", "2"]
+
+
+def test_each_everyday_task_is_laid_out_from_its_own_seed(tmp_path):
+    cases = find_cases([str(write_households(tmp_path / "tasks", [4, 6]))])
+    trials = Bench(cases, [4, 6], Settings(), tmp_path / "out", one_each=True).trials
+    assert [(trial.case.name[-2:], trial.settings.seed) for trial in trials] == [("-4", 4), ("-6", 6)]

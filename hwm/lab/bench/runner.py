@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,9 @@ class Bench:
         binding: str | None = None,
         scene: str | None = None,
         plans: Path | None = None,
+        one_each: bool = False,
     ) -> None:
+        """Each case runs on every seed, or with `one_each` on a seed of its own."""
         self.folder = folder
         self._settings = settings = replace(settings, timeout=settings.timeout or DEFAULT_TIMEOUT)
         load_robot(settings.robot)
@@ -56,9 +59,8 @@ class Bench:
         models = [
             Trial(case, settings, binding, scene, self._scores_plans, files.get(case)) for case in cases
         ]
-        self.trials = [
-            replace(each, settings=replace(settings, seed=seed)) for each in models for seed in seeds
-        ]
+        pairs = zip(models, seeds, strict=True) if one_each else product(models, seeds)
+        self.trials = [replace(each, settings=replace(settings, seed=seed)) for each, seed in pairs]
         self._inputs = {t.case: _digest([*t.checked_files(seeds), *filter(None, [t.plan])]) for t in models}
         self._adopt_folder()
         if settings.memory is not None:

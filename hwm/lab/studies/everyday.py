@@ -29,7 +29,8 @@ def run(study: Study) -> str:
     for index, robot in enumerate(ROBOTS):
         if own := seeds[index :: len(ROBOTS)]:
             tasks = write_tasks(study.out / f"tasks-{robot}", own)
-            rows |= study.bench(str(tasks), seeds[:1], {robot: Settings(robot=robot)})
+            # One seed for all would draw much the same places for every task's furniture.
+            rows |= study.bench(str(tasks), own, {robot: Settings(robot=robot)}, one_each=True)
     records = [record for own in rows.values() for record in own]
     tables = [markdown_table([_row(robot, own) for robot, own in (rows | {"both": records}).items()])]
     if failed := [record for record in records if not record["success"]]:

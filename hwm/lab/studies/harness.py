@@ -49,11 +49,14 @@ class Study:
         return [read_json(files[job], FORMAT) for job in jobs]
 
     def bench(
-        self, suite: str | Sequence[str], seeds: range, rows: Mapping[str, Settings]
+        self, suite: str | Sequence[str], seeds: range, rows: Mapping[str, Settings], one_each: bool = False
     ) -> dict[str, list[Record]]:
         """The same episodes of a suite under each row's settings."""
         cases = find_cases([suite] if isinstance(suite, str) else suite)
-        benches = {row: Bench(cases, seeds, each, self.out / file_name(row)) for row, each in rows.items()}
+        benches = {
+            row: Bench(cases, seeds, each, self.out / file_name(row), one_each=one_each)
+            for row, each in rows.items()
+        }
         try:
             with contextlib.closing(run_benches(list(benches.values()), self.jobs, self.ray)) as ends:
                 for bench, record in ends:
