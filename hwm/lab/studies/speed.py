@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import json
 import os
 import resource
@@ -56,6 +57,8 @@ def _episode_cpu(problem: Problem, seed: int) -> float:
 
 def commands(problem: Problem, seeds: range, folder: Path) -> dict[str, float]:
     """What `hwm run` and `hwm plan` cost beside what they cannot do without, in turns."""
+    # The libraries have their bytecode from pip. A checkout may have been kept from writing its own.
+    compileall.compile_dir(Path(__file__).parents[2], quiet=1)
     runs = [
         (
             _cpu("-m", "hwm", "run", _TASK, "--seed", str(seed), "--out", str(folder / f"whole-{seed}")),
