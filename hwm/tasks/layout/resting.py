@@ -61,14 +61,14 @@ def scatter(
             edge = _EDGE + (min(gap or 0.0, 0.04) / 2 if inside else 0.0)
             fits = (np.abs(drawn[:, :2]) + spans <= half - edge + 1e-9).all(axis=1)
             if holder.round or is_bowl:
-                fits &= np.hypot(*drawn[:, :2].T) + radius(shape) <= share * half[0] - _EDGE * (share == 1)
+                fits &= _farthest(shape, drawn) <= share * half[0] - _EDGE * (share == 1)
             fits &= (gaps(drawn, placed) >= (gap or _EDGE)).all(axis=1)
             if not fits.any():
                 break
             cost: Array = np.zeros(_DRAWS)
             if gap is None:
                 cost = np.round(drawn[:, 0], 3) * 100 + drawn[:, 1]
-            elif share < 1 and len(shapes) > 1:
+            elif is_bowl and len(shapes) > 1:
                 cost = -np.hypot(*drawn[:, :2].T)
             elif inside and holder.joint is not None and holder.joint.kind == "slide":
                 # The hand needs room behind a drawer's front, and from whatever juts out above it.
@@ -83,6 +83,15 @@ def scatter(
         else:
             return placed[len(taken) :, :3]
     return None
+
+
+def _farthest(shape: Shape, drawn: Array) -> Array:
+    """How far it reaches from the middle of the face."""
+    x, y, yaw = drawn[:, :3].T
+    if shape.round:
+        return np.hypot(x, y) + radius(shape)
+    along, across = x * np.cos(yaw) + y * np.sin(yaw), y * np.cos(yaw) - x * np.sin(yaw)
+    return np.hypot(np.abs(along) + drawn[:, 3], np.abs(across) + drawn[:, 4])
 
 
 def _draw(shape: Shape, half: Array, square: bool, rng: np.random.Generator) -> Array:
