@@ -111,7 +111,7 @@ class Restorer:
         ]
 
     def back_to(self, facts: State, belief: Belief) -> Iterator[Subgoal]:
-        """Moves that each put one thing back where `facts` have it, the uppermost things first."""
+        """Moves that each put one thing back where `facts` have it, the uppermost first, or that bare what they call clear."""
         scene, stated = self._scene, sorted(self._binding.facts(facts) & self._sayable)
         due = {
             name: [f for f in stated if f.args[0] == name] for name in scene.movable if name in belief.poses
@@ -125,6 +125,8 @@ class Restorer:
                 yield self._subgoal(belief, *due[name])
             if support(scene, belief, name) != Fact("on", (name, TABLE)):
                 yield self.aside(belief, name)
+        for fact in sorted(f for f in self._binding.facts(facts) if f.relation == "clear" and not f.negated):
+            yield from (self.aside(belief, top) for top in self._tops(belief, fact.args[0]) if top not in off)
 
     def opening(self, belief: Belief, name: str) -> Subgoal:
         return self._subgoal(belief, Fact("open", (name,)))

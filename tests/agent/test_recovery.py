@@ -11,6 +11,8 @@ from hwm.episode.parts import build_parts
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Pose, rotation_about
+from hwm.lab.procedural import households
+from hwm.lab.procedural.workshop import Workshop
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem
@@ -191,3 +193,20 @@ def test_a_dropped_cup_is_stood_up_before_what_it_spilt_goes_back_in():
 @pytest.mark.filterwarnings("ignore:.*out of the robot's reach")
 def test_beads_that_jam_in_a_cup_are_shaken_out():
     assert run_episode(load_problem("tools/fetch-and-pour"), Settings(seed=8001)).success
+
+
+def test_what_has_come_to_lie_on_a_thing_in_a_bin_is_taken_off_it(tmp_path):
+    shop = Workshop(households.DOMAIN, households.BINDING)
+    shop.add("bin", "vessel", shape="bin", size=[0.2, 0.26, 0.08])
+    for name in "ab":
+        shop.add(name, "thing", size=[0.04, 0.04, 0.02])
+        shop.init += [f"(in {name} bin)", f"(clear {name})"]
+    shop.goal += ["(down a)"]
+    shop.write(tmp_path, "own")
+    problem = load_problem(tmp_path / "domain.pddl", tmp_path / "own.pddl")
+    with open_arena(problem, Settings(seed=100)) as (layout, _, _):
+        start = layout.start
+    poses = {**start.poses, "b": start.poses["a"].shifted((0, 0, 0.02))}
+    belief = Belief(start.joints, start.opening, poses, start.travel)
+    subgoals = Restorer(problem.binding, layout.scene, Skills()).back_to(problem.task.init, belief)
+    assert [str(each) for each in subgoals] == ["(restore on b table)"]
