@@ -1,11 +1,13 @@
 """What `make demo` asks of pip, which is a mock here."""
 
+import configparser
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 PYTHON = """#!/bin/sh
@@ -51,3 +53,15 @@ def test_no_index_is_asked_where_there_is_no_need(case):
 def test_an_index_that_was_named_is_not_passed_over():
     done, (only,) = make("TORCH_INDEX=file:///mirror", index_fails=1)
     assert done.returncode and "--index-url file:///mirror torch==" in only
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"), [("h5py", "3.10.0"), ("opencv-python-headless", "4.10.0.82"), ("matplotlib", "3.8.3")]
+)
+def test_no_version_is_allowed_that_fails_with_numpy_2(name, broken):
+    config = configparser.ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    (own,) = (
+        each for each in map(Requirement, config["options"]["install_requires"].split()) if each.name == name
+    )
+    assert broken not in own.specifier

@@ -77,3 +77,10 @@ def test_a_run_holds_its_folder_only_while_it_lives(hwm):
         assert hwm("imagine domain.pddl pair.pddl --predictor sampled --out out").code == 2
         other.kill()
     assert hwm("imagine domain.pddl pair.pddl --predictor sampled --out out").code == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there does a window need DISPLAY.")
+def test_a_window_without_a_screen_gets_a_message(hwm, monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    ended = hwm("run blocks/tower-3 --gui")
+    assert ended.code == 2 and "--gui needs a screen" in ended.err
