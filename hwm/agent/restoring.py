@@ -111,7 +111,7 @@ class Restorer:
         ]
 
     def back_to(self, facts: State, belief: Belief) -> Iterator[Subgoal]:
-        """Moves that each put one thing back where `facts` have it, the uppermost first, or that bare what they call clear."""
+        """Moves that each put one thing back where `facts` have it, the uppermost first, or bare a `clear` one."""
         scene, stated = self._scene, sorted(self._binding.facts(facts) & self._sayable)
         due = {
             name: [f for f in stated if f.args[0] == name] for name in scene.movable if name in belief.poses

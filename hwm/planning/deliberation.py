@@ -157,25 +157,30 @@ class Deliberator:
 
 
 def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str) -> NoPlan:
-    last = next((each for each in found[::-1] if each.reason), found[-1])
-    before = list(dict.fromkeys(str(blockage) for blockage in found if blockage is not last))[-3:]
-    lines = [f"No feasible plan: {last}.", *(f"Before that: {text}." for text in before if text != str(last))]
+    # If nothing was in the way of the first plan, the others were only tries to get round its fault.
+    chief = next((each for each in found[::-1] if each.reason), found[-1 if found[0].blockers else 0])
+    others = list(dict.fromkeys(str(blockage) for blockage in found if blockage is not chief))[-3:]
+    when = "After" if chief is found[0] else "Before"
+    lines = [
+        f"No feasible plan: {chief}.",
+        *(f"{when} that: {text}." for text in others if text != str(chief)),
+    ]
     way_out = "Move or resize what is named."
-    if last.reason is not None:
-        way_out = last.reason.way_out
-    elif last.move is None:
+    if chief.reason is not None:
+        way_out = chief.reason.way_out
+    elif chief.move is None:
         way_out = (
             "Let the action also move the thing, give a skill that does it (`skills=`), or leave it unbound."
         )
-    elif last.blockers and last.blockers != (last.move.target,):
+    elif chief.blockers and chief.blockers != (chief.move.target,):
         way_out = "Move what is in the way, or give the domain an action that does."
-    elif last.move.releases and last.cause == "collision":
+    elif chief.move.releases and chief.cause == "collision":
         way_out = (
-            f"No grasp of {last.move.subject} fits there, even after a regrasp. Make more room for the hand."
+            f"No grasp of {chief.move.subject} fits there, even after a regrasp. Make more room for the hand."
         )
     lines += [undecided] * bool(undecided) + [f"Plans tried: {len(found)}. {way_out}"]
-    if last.sources and not has_sampler and not last.blockers and last.reason is None:
+    if chief.sources and not has_sampler and not chief.blockers and chief.reason is None:
         lines.append(
             "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."
         )
-    return NoPlan("\n  ".join(lines), kind=last.cause, objects=last.objects)
+    return NoPlan("\n  ".join(lines), kind=chief.cause, objects=chief.objects)

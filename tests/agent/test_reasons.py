@@ -58,3 +58,14 @@ def test_a_goal_that_needs_two_hands_is_refused(tmp_path):
 def test_the_static_fact_that_is_missing_is_named(tmp_path):
     with pytest.raises(NoPlan, match=r"\(allowed b a\)"):
         planner_of(DEFAULT_ENGINE, 20).solve(juggling(tmp_path, "(sits b a)").task)
+
+
+def test_the_reason_is_the_first_plans_if_nothing_was_in_its_way(tmp_path):
+    (tmp_path / "d.pddl").write_text(
+        "(define (domain d) (:predicates (up ?x ?y)) (:action hang :parameters (?x ?y) :effect (up ?x ?y)))"
+    )
+    (tmp_path / "p.pddl").write_text("(define (problem p) (:domain d) (:objects a b) (:goal (up a b)))")
+    (tmp_path / "binding.toml").write_text('[predicates]\n"(up ?x ?y)" = "hangs ?x ?y"')
+    failure = run_episode(load_problem(tmp_path / "d.pddl", tmp_path / "p.pddl"), Settings()).failure
+    first, second, *_ = failure.message.splitlines()
+    assert "(hang a b)" in first and second.strip().startswith("After that")
