@@ -123,6 +123,16 @@ class CollisionChecker:
             )
         return path
 
+    def retraced(self, belief: Belief, way: Array) -> Array | Rejection:
+        """Back along the `way` by which the arm came, where no search finds one out."""
+        path = np.concatenate([np.linspace(belief.joints, way[-1], 8)[:-1], way[::-1]])
+        others = [name for name in belief.poses if name != belief.held]
+        for state in (_moved_arm(self._scene, belief, joints, belief.held) for joints in path[1:]):
+            met = self.twin.gaps(state, others, 0.0)
+            if met := met or (belief.held and self.twin.load_gaps(state, belief.held, others, 0.0)):
+                return Rejection("no-path", frozenset(met), state)
+        return path
+
     def _way_out(
         self, belief: Belief, near: Surroundings, joints: Array, load: str | None, share: float
     ) -> Array:
