@@ -14,7 +14,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups
 from hwm.planning.delivery import Delivery
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.placements import Placements, company_of
+from hwm.planning.placements import Placements, company_of, is_under_a_roof
 from hwm.planning.sliding import slid_placements
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.world.goal_poses import GoalSearch
@@ -52,9 +52,13 @@ class GoalPoses:
                 yield placement
             yield from self._arranged.eased(state, move, filter(None, arranged))
             # A place that is full stays so however one looks at it, and a pose that is not packed fills it.
-            if arranged and (
-                nested or state.held != move.subject or (move.target != TABLE and company_of(move, later))
-            ):
+            # Under a roof, though, the hand may get to no packed place, but aslant to others.
+            is_shared = (
+                move.target != TABLE
+                and company_of(move, later)
+                and not is_under_a_roof(self._scene, state, move)
+            )
+            if arranged and (nested or state.held != move.subject or is_shared):
                 return
             is_round = state.shape(
                 self._scene, str(move.target)
@@ -190,8 +194,8 @@ class GoalPoses:
 
     def _clear_of_the_mouth(self, state: Belief, move: Move, poses: Iterable[Pose]) -> Iterable[Pose]:
         """In a cupboard, those first that leave the most of its opening to what is to follow."""
-        room = state.shape(self._scene, str(move.target)).cavity if move.relation == "in" else None
-        if room is None or room.moving or not (room.covered or move.target in self._scene.jointed):
+        room = state.shape(self._scene, str(move.target)).cavity if move.target else None
+        if room is None or not is_under_a_roof(self._scene, state, move):
             return poses
         mouth = cavity_frame(self._scene, state, str(move.target)).apply(np.array([-room.size[0] / 2, 0, 0]))
         return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth[:2]), 2))

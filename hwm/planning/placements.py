@@ -28,6 +28,7 @@ _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would othe
 _OVER_PILE, _OVER_RIM = 0.004, 0.007  # [m]
 _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
 _FOREARM, _BROAD = 0.35, 0.12  # [m] back from the fingertips, and to each side.
+_ALONG_THE_FOREARM = (0.07, 0.16, 0.25)  # [m]
 _HIGHER, _FLAT = (
     (0.02, 0.04),
     0.7,
@@ -293,6 +294,11 @@ class Placements:
         if towering:  # A tower shuts off whatever is behind it, so it goes to the back.
             cost += 6 * np.abs(distance - (distance.max() - 0.07))
         carried = riders(scene, belief, move.subject)
+        # What is next to go in under a roof will be taken from the side, by a forearm that lies level.
+        then = next((other for other in later if other.subject == move.subject and other.relocates), None)
+        from_the_side = then is not None and is_under_a_roof(scene, belief, then)
+        cost += 4 * np.maximum(0, distance.max() - 0.1 - distance) * from_the_side
+        inwards = np.column_stack([-np.cos(bearing), -np.sin(bearing), np.zeros(len(grid))])
         for name, pose in belief.poses.items():
             shape = belief.shape(self._scene, name)
             if name in (TABLE, move.subject, *carried):
@@ -300,6 +306,10 @@ class Placements:
             rows = np.concatenate([shape.rows(t) for t in ((0, 0.33, 0.66, 1) if shape.joint else (0,))])
             level = np.column_stack([grid[:, :2], np.full(len(grid), pose.position[2])])
             gap = union_distance(moved_rows(rows, pose), level)[0] - radius
+            for back in _ALONG_THE_FOREARM * (from_the_side and not shape.flat):
+                cost += 10 * np.maximum(
+                    0, _BROAD - union_distance(moved_rows(rows, pose), level + back * inwards)[0]
+                )
             if shape.cavity is not None:
                 gap[(np.abs(pose.local(level)) < shape.size / 2).all(axis=1)] = -1
             top = max(rises.get(name, 0.0), pose.position[2] + shape.size[2] / 2)
@@ -409,3 +419,9 @@ def company_of(move: Move, later: Sequence[Move]) -> list[str]:
         if (other.target, other.relation) == (move.target, move.relation):
             company.append(other.subject)
     return company
+
+
+def is_under_a_roof(scene: Scene, belief: Belief, move: Move) -> bool:
+    """Whether a move ends in a cupboard or a shelf, which the hand enters from the side."""
+    room = belief.shape(scene, str(move.target)).cavity if move.relation == "in" else None
+    return room is not None and not room.moving and (room.covered or move.target in scene.jointed)

@@ -12,6 +12,7 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Mesh, Part, corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
+from hwm.planning.placements import Placements
 from hwm.planning.refinement import tucked_away
 from hwm.planning.timing import paced
 from hwm.planning.widening import widened
@@ -232,3 +233,40 @@ def test_two_tall_things_both_stand_on_the_level_floor_of_a_bowl(desk):
         pose = found.motion_plans[-1].end.poses[name]
         corners = pose.apply(place.scene.bodies[name].shape.corners)
         assert pose.tilt < 0.02 and np.hypot(*(corners[:, :2] - (0.55, 0.2)).T).max() < 0.06
+
+
+def test_the_way_in_is_a_way_out_unless_something_has_come_into_it(desk):
+    place = desk(post=("box", (0.05, 0.05, 0.05), (0.3, -0.5, 0.025)))
+    robot, collisions = place.scene.robot, place.checker.collisions
+    way = np.linspace(robot.home, robot.swung(0.9), 20)
+    there = replace(place.belief, joints=way[-1] + 0.02)
+    back = collisions.retraced(there, way)
+    assert np.allclose(back[0], there.joints) and np.allclose(back[-1], robot.home)
+    post = Pose.at(robot.tool(way[8]).position)
+    assert collisions.retraced(replace(there, poses={**there.poses, "post": post}), way).blockers == {"post"}
+
+
+def test_a_tall_thing_gets_into_a_cupboard_that_it_is_to_share(desk):
+    place = desk(
+        cupboard=("door", (0.141, 0.262, 0.242), Pose.at((0.34, -0.442, 0.121), -1.745)),
+        tall=("box", (0.039, 0.044, 0.108), (0.45, 0.42, 0.054)),
+        flat=("box", (0.066, 0.066, 0.03), (0.55, 0.2, 0.015)),
+        travel={"cupboard": 0.94},
+    )
+    found = place.refiner.refine(place.belief, place.moves("in tall cupboard", "in flat cupboard"), horizon=2)
+    assert found.dead_end is None and inside(place.scene, found.motion_plans[-1].end, "tall", "cupboard")
+
+
+def test_what_goes_into_a_cupboard_next_is_set_down_with_room_for_the_forearm(desk):
+    place = desk(
+        cupboard=("door", (0.14, 0.26, 0.24), Pose.at((0.34, -0.44, 0.12), -1.745)),
+        tall=("box", (0.04, 0.04, 0.11), (0.66, 0.1, 0.055)),
+        post=("box", (0.04, 0.04, 0.11), (0.48, 0.07, 0.055)),
+    )
+    (down,), later = place.moves("on tall table")[1:], place.moves("in tall cupboard")
+
+    def aside(later):
+        spot = next(Placements(place.scene).on_table(place.belief, down, later)).pose.position
+        return abs(np.arctan2(spot[1], spot[0]) - np.arctan2(0.07, 0.48)) * 0.48
+
+    assert aside(()) < 0.05 and aside(later) > 0.1
