@@ -60,7 +60,8 @@ def searched_grasps(scene: Scene, belief: Belief, name: str, frame: Pose, ease: 
             cramped.append(hold)
         if free == _SEARCHED or blocked == 3 * _SEARCHED:
             break
-    if ease and roomy < _ENOUGH and gripper.pinches:
+    # A vessel hangs by its rim, which fingers hold only if they lie true on it.
+    if ease and roomy < _ENOUGH and gripper.pinches and shape.cavity is None:
         yield from _eased(gripper, solids, cramped, pose.position if turns_freely else None)
 
 
