@@ -128,8 +128,8 @@ class CollisionChecker:
         path = np.concatenate([np.linspace(belief.joints, way[-1], 8)[:-1], way[::-1]])
         others = [name for name in belief.poses if name != belief.held]
         for state in (_moved_arm(self._scene, belief, joints, belief.held) for joints in path[1:]):
-            met = self.twin.gaps(state, others, 0.0)
-            if met := met or (belief.held and self.twin.load_gaps(state, belief.held, others, 0.0)):
+            by_load = self.twin.load_gaps(state, belief.held, others, 0.0) if belief.held else {}
+            if met := {*self.twin.gaps(state, others, 0.0), *by_load}:
                 return Rejection("no-path", frozenset(met), state)
         return path
 

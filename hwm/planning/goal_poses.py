@@ -14,8 +14,9 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups
 from hwm.planning.delivery import Delivery
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.placements import Placements, company_of, is_under_a_roof
+from hwm.planning.placements import Placements, company_of
 from hwm.planning.sliding import slid_placements
+from hwm.planning.table_places import is_under_a_roof
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.world.goal_poses import GoalSearch
 from hwm.world.keyframe import RESTING, Candidate, displaced, riders
@@ -169,7 +170,7 @@ class GoalPoses:
     def _search(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Pose]:
         if any(name not in state.poses for fact in move.effects for name in fact.args):
             return
-        on_table = self._arranged.on_table(state, replace(move, target=TABLE), later)
+        on_table = self._arranged.table.places(state, replace(move, target=TABLE), later)
         places = [each.pose.position for each in on_table] if move.target in (None, TABLE) else []
         search = GoalSearch(
             self._scene,

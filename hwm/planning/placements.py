@@ -5,20 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice, product
 
 import numpy as np
 
-from hwm.geometry.distance import BOX, moved_rows, solid_row, union_distance
-from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import ROUND_FLOOR
 from hwm.planning.nesting import is_boxy, nested_places
 from hwm.planning.packing import Gaps, Rectangle, first_places, in_a_row
+from hwm.planning.table_places import TablePlaces, extents
 from hwm.skills.grasp_modes import SIDE_HEIGHT
 from hwm.skills.place import LOWERING
-from hwm.world.keyframe import riders, stands_on_edge, upright_frame
-from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame, handle_frame
+from hwm.world.keyframe import riders, upright_frame
+from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
 from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import inside
@@ -27,14 +26,11 @@ _GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
 _OVER_PILE, _OVER_RIM = 0.004, 0.007  # [m]
 _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
-_FOREARM, _BROAD = 0.35, 0.12  # [m] back from the fingertips, and to each side.
-_ALONG_THE_FOREARM = (0.07, 0.16, 0.25)  # [m]
 _HIGHER, _FLAT = (
     (0.02, 0.04),
     0.7,
 )  # [m] more for a thing to fall, and its most height, as a share of its width.
 _INWARDS = (0.004, 0.012)  # [m]
-_SLANT = Pose.of((0, 0, 0), rotation_about((0, -0.8, 0)))  # Leaning towards the robot.
 _NESTING, _AFLOAT = (0.008, 0.005, 0.003), 0.001  # [m] about an outline, and under it when it is let go.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
@@ -48,13 +44,13 @@ _GAPS = (
 
 class Placements:
     def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+        self._scene, self.table = scene, TablePlaces(scene)
 
     def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Placements for a move, best first. None stands for a move that needs no placement."""
         assert move.target is not None
         if move.target == TABLE:
-            yield from self.on_table(belief, move, later)
+            yield from self.table.places(belief, move, later)
         else:
             shape, company = belief.shape(self._scene, move.target), company_of(move, later)
             stacking = move.target in self._scene.movable and shape.cavity is None and not shape.flat
@@ -85,7 +81,7 @@ class Placements:
     def occupants(self, belief: Belief, move: Move) -> dict[str, Rectangle]:
         """What takes up room where the subject is to go."""
         floor, half, _ = self._region(belief, move)
-        height, found = self._extents(belief, move.subject)[2], {}
+        height, found = extents(self._scene, belief, move.subject)[2], {}
         own = {move.subject, move.target, TABLE, *riders(self._scene, belief, move.subject)}
         for name, pose in belief.poses.items():
             shape = belief.shape(self._scene, name)
@@ -108,15 +104,8 @@ class Placements:
                 found[name] = Rectangle(*((low + high) / 2)[:2].tolist(), *((high - low) / 2)[:2].tolist())
         return found
 
-    def _extents(self, belief: Belief, name: str) -> Array:
-        shape = belief.shape(self._scene, name)
-        if name not in belief.poses:
-            return shape.size
-        low, high = bounds(self._scene, belief, name, upright_frame(shape, belief.poses[name]))
-        return high - low
-
     def _is_flat(self, belief: Belief, name: str) -> bool:
-        size = self._extents(belief, name)
+        size = extents(self._scene, belief, name)
         return bool(size[2] < _FLAT * size[:2].min())
 
     def _region(self, belief: Belief, move: Move) -> tuple[Pose, Array, float]:
@@ -144,7 +133,7 @@ class Placements:
 
     def _in_region(self, belief: Belief, move: Move, company: list[str]) -> Iterator[Placement]:
         floor, half, walls = self._region(belief, move)
-        taken, size = self.occupants(belief, move), self._extents(belief, move.subject)
+        taken, size = self.occupants(belief, move), extents(self._scene, belief, move.subject)
         gripper, room = self._scene.robot.gripper, belief.shape(self._scene, str(move.target)).cavity
         rise = max(0.0, walls + 0.005 - size[2] - (gripper.palm - _GRASP_DEPTH))
         hand, hanging = float(np.ptp(gripper.surface(0.0)[:, 1])), self._hanging(belief, move.subject)
@@ -160,7 +149,11 @@ class Placements:
         # It is too deep and narrow for the hand. All is let fall, and so may as well come to lie on what is there.
         tops = {name: float(bounds(self._scene, belief, name, floor)[1][2]) for name in taken}
         rise = max(rise, walls + _OVER_RIM - hanging)
-        crowds = [company, [name for name in company if self._extents(belief, name)[2] > walls / 3], []]
+        crowds = [
+            company,
+            [name for name in company if extents(self._scene, belief, name)[2] > walls / 3],
+            [],
+        ]
         for height in (0.0, walls / 3, math.inf):
             under = {name: top for name, top in tops.items() if top < height}
             drop = max([rise, *(top + _OVER_PILE for top in under.values())])
@@ -187,11 +180,11 @@ class Placements:
         )
         crosswise = target.joint is not None and move.relation == "in"
         is_bowl = target.cavity is not None and target.cavity.round
-        walled = not target.flat and walls > self._extents(belief, move.subject)[2] - palm
+        walled = not target.flat and walls > extents(self._scene, belief, move.subject)[2] - palm
         items = {
             name: (float(x / 2), float(y / 2))
             for name in (move.subject, *crowds[0])
-            for x, y, _ in [self._extents(belief, name)]
+            for x, y, _ in [extents(self._scene, belief, name)]
         }
         levels = [
             ((float(half[0]), float(half[1])), (wall, side, finger if fingers else side))
@@ -256,7 +249,7 @@ class Placements:
 
     def would_fit(self, belief: Belief, move: Move) -> bool:
         """Whether the subject, as it stands, would have room there if nothing else were."""
-        half, size = self._region(belief, move)[1], self._extents(belief, move.subject)
+        half, size = self._region(belief, move)[1], extents(self._scene, belief, move.subject)
         return bool((np.sort(size[:2]) + 0.002 <= 2 * np.sort(half)).all())
 
     def is_cramped(self, belief: Belief, move: Move) -> bool:
@@ -268,144 +261,13 @@ class Placements:
         if move.relation != "in" or (room := shape.cavity) is None or shape.joint is None:
             return False
         if not room.moving:
-            return bool(self._extents(belief, move.subject)[2] < SIDE_HEIGHT)
-        if min(self._extents(belief, move.subject)[:2]) > self._scene.robot.gripper.widest_grasp:
+            return bool(extents(self._scene, belief, move.subject)[2] < SIDE_HEIGHT)
+        if min(extents(self._scene, belief, move.subject)[:2]) > self._scene.robot.gripper.widest_grasp:
             return True
         floor, half, _ = self._region(belief, move)
         columns = np.array([(x, 0, z) for x in (0.0, min(half[0], _HAND)) for z in _HAND_HEIGHTS])
         others = Solids(self._scene, belief, [*self._scene.movable, str(move.target)])
         return half[0] > _HAND and others.gap(floor.apply(columns)) < 0
-
-    def on_table(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement]:
-        scene, grid = self._scene, self._grid
-        size, rises = self._extents(belief, move.subject), self._rises(belief, move, later)
-        radius = math.hypot(*size[:2]) / 2
-        now = upright_frame(belief.shape(self._scene, move.subject), belief.poses[move.subject])
-        base = scene.robot.base
-        distance, bearing = _polar(grid[:, :2] - base)
-        cost = np.linalg.norm(grid[:, :2] - now.position[:2], axis=1)
-        cost[
-            (
-                np.abs(scene.fixtures[TABLE].local(grid)[:, :2])
-                > scene.bodies[TABLE].shape.size[:2] / 2 - radius - 0.01
-            ).any(axis=1)
-        ] = np.inf
-        towering = rises[move.subject] > 0.12
-        if towering:  # A tower shuts off whatever is behind it, so it goes to the back.
-            cost += 6 * np.abs(distance - (distance.max() - 0.07))
-        carried = riders(scene, belief, move.subject)
-        # What is next to go in under a roof will be taken from the side, by a forearm that lies level.
-        then = next((other for other in later if other.subject == move.subject and other.relocates), None)
-        from_the_side = then is not None and is_under_a_roof(scene, belief, then)
-        cost += 4 * np.maximum(0, distance.max() - 0.1 - distance) * from_the_side
-        inwards = np.column_stack([-np.cos(bearing), -np.sin(bearing), np.zeros(len(grid))])
-        for name, pose in belief.poses.items():
-            shape = belief.shape(self._scene, name)
-            if name in (TABLE, move.subject, *carried):
-                continue
-            rows = np.concatenate([shape.rows(t) for t in ((0, 0.33, 0.66, 1) if shape.joint else (0,))])
-            level = np.column_stack([grid[:, :2], np.full(len(grid), pose.position[2])])
-            gap = union_distance(moved_rows(rows, pose), level)[0] - radius
-            for back in _ALONG_THE_FOREARM * (from_the_side and not shape.flat):
-                cost += 10 * np.maximum(
-                    0, _BROAD - union_distance(moved_rows(rows, pose), level + back * inwards)[0]
-                )
-            if shape.cavity is not None:
-                gap[(np.abs(pose.local(level)) < shape.size / 2).all(axis=1)] = -1
-            top = max(rises.get(name, 0.0), pose.position[2] + shape.size[2] / 2)
-            step = max(top - size[2], rises[move.subject] - top)
-            wanted = 0.03 if shape.flat else 0.045 if step < 0.015 else 0.095 if step < 0.1 else 0.14
-            cost += np.where(
-                gap < 0.012,
-                np.inf,
-                60 * np.maximum(0, wanted - gap) ** 1.5 * (0.3 if pose.position[2] > 0.06 else 1),
-            )
-            if top > 0.15 and not shape.flat:
-                out, heading = _polar(pose.position[:2] - base)
-                cost += 0.5 * ((distance > out) & (np.abs(bearing - heading) < 0.3))
-        for zone in scene.guardrails.keep_out:
-            level = np.column_stack([grid[:, :2], np.full(len(grid), zone.pose.position[2])])
-            cost += 20 * np.maximum(
-                0, 0.12 - union_distance(solid_row(BOX, zone.size, zone.pose)[None], level)[0]
-            )
-        for start, end, width in self._lanes(belief, move, later):
-            shares = np.clip(
-                (grid[:, :2] - start) @ (end - start) / max((end - start) @ (end - start), 1e-9), 0, 1
-            )
-            gaps = (
-                np.linalg.norm(grid[:, :2] - start - shares[:, None] * (end - start), axis=1) - width - radius
-            )
-            cost += 20 * np.maximum(0, 0.04 - gaps)
-        for _ in range(6):
-            best = int(np.argmin(cost))
-            if not np.isfinite(cost[best]):
-                return
-            if stands_on_edge(belief.shape(self._scene, move.subject), belief.poses[move.subject]):
-                # Let go at a slant, it falls on its face.
-                across = np.array([min(size[:2]), max(size[:2])])
-                yield Placement(Pose.at(grid[best], bearing[best]) @ _SLANT, across, 0.003)
-            else:
-                yield Placement(
-                    Pose.at(grid[best], now.yaw + bearing[best] - _polar(now.position[:2] - base)[1])
-                )
-            cost[np.linalg.norm(grid - grid[best], axis=1) < 0.09] = np.inf
-
-    def _lanes(
-        self, belief: Belief, move: Move, later: Sequence[Move]
-    ) -> Iterator[tuple[Array, Array, float]]:
-        """The ends and the half width of each stretch of table that a later move needs.
-
-        Those are the way of a push, a region, and the room for the hand in front of a low handle.
-        """
-        for other in later:
-            names = other.subject, other.target
-            if other.subject in self._scene.jointed and belief.shape(self._scene, other.subject).has_handle:
-                for handle in (handle_frame(self._scene, other.subject, share) for share in (0.0, 0.5, 1.0)):
-                    if handle.position[2] < self._extents(belief, move.subject)[2] + 2 * _HAND:
-                        yield handle.position[:2], handle.apply(np.array([-_FOREARM, 0, 0]))[:2], _BROAD
-            elif (
-                other.relocates
-                and other.subject != move.subject
-                and all(x in belief.poses and x != TABLE for x in names)
-            ):
-                start, end = (belief.poses[str(name)].position[:2] for name in names)
-                width = float(max(belief.shape(self._scene, other.subject).size[:2])) / 2
-                if other.held_before != other.subject:
-                    yield start, end, width
-                elif belief.shape(self._scene, str(other.target)).is_region:
-                    yield end, end, width
-
-    def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:
-        """How high things will be stacked on each body, counting the subject as being on the table."""
-        tops = {n: p.position[2] + belief.shape(self._scene, n).size[2] / 2 for n, p in belief.poses.items()}
-        tops[move.subject] = self._extents(belief, move.subject)[2]
-        rises, bases = {move.subject: tops[move.subject]}, {name: name for name in tops}
-        for other in later:
-            if not other.releases:
-                continue
-            bases.pop(other.subject, None)
-            if other.target in bases and other.target != TABLE:
-                base = bases[other.subject] = bases[other.target]
-                tops[other.subject] = tops[other.target] + belief.shape(self._scene, other.subject).size[2]
-                rises[base] = max(rises.get(base, 0.0), tops[other.subject])
-        return rises
-
-    @cached_property
-    def _grid(self) -> Array:
-        """Points of the table that the hand gets to with ease."""
-        robot = self._scene.robot
-        radii = [
-            r
-            for r in np.arange(0.33, 0.76, 0.02)
-            if all(robot.points_down_at(robot.fitted((r, 0, z))) for z in (0.02, 0.15))
-        ] or [0.35, 0.7]
-        x, y = np.meshgrid(np.arange(0.175, 0.76, 0.025), np.arange(-0.525, 0.53, 0.025))
-        within = (np.hypot(x, y) > radii[0] + 0.02) & (np.hypot(x, y) < radii[-1] - 0.04)
-        return robot.fitted(np.column_stack([x[within], y[within], np.zeros(within.sum())]))
-
-
-def _polar(points: Array) -> tuple[Array, Array]:
-    return np.hypot(points[..., 0], points[..., 1]), np.arctan2(points[..., 1], points[..., 0])
 
 
 def company_of(move: Move, later: Sequence[Move]) -> list[str]:
@@ -419,9 +281,3 @@ def company_of(move: Move, later: Sequence[Move]) -> list[str]:
         if (other.target, other.relation) == (move.target, move.relation):
             company.append(other.subject)
     return company
-
-
-def is_under_a_roof(scene: Scene, belief: Belief, move: Move) -> bool:
-    """Whether a move ends in a cupboard or a shelf, which the hand enters from the side."""
-    room = belief.shape(scene, str(move.target)).cavity if move.relation == "in" else None
-    return room is not None and not room.moving and (room.covered or move.target in scene.jointed)

@@ -12,8 +12,8 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Mesh, Part, corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
-from hwm.planning.placements import Placements
 from hwm.planning.refinement import tucked_away
+from hwm.planning.table_places import TablePlaces
 from hwm.planning.timing import paced
 from hwm.planning.widening import widened
 from hwm.robot.robot_file import load_robot
@@ -266,7 +266,7 @@ def test_what_goes_into_a_cupboard_next_is_set_down_with_room_for_the_forearm(de
     (down,), later = place.moves("on tall table")[1:], place.moves("in tall cupboard")
 
     def aside(later):
-        spot = next(Placements(place.scene).on_table(place.belief, down, later)).pose.position
+        spot = next(TablePlaces(place.scene).places(place.belief, down, later)).pose.position
         return abs(np.arctan2(spot[1], spot[0]) - np.arctan2(0.07, 0.48)) * 0.48
 
     assert aside(()) < 0.05 and aside(later) > 0.1
