@@ -62,7 +62,8 @@ def test_an_interrupted_bench_keeps_its_episodes() -> None:
     assert 1 <= summary["total"]["episodes"] == len(list(Path("b").glob("episodes/*/*"))) < 50
 
 
-def test_a_full_disk_keeps_the_records_and_no_half_file(hwm: Callable[..., Any]) -> None:
+def test_a_full_disk_keeps_the_records_and_no_half_file(hwm: Callable[..., Any], monkeypatch) -> None:
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # Python would keep a cut-off .pyc.
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     hwm("imagine domain.pddl pair.pddl --predictor sampled")  # Caches are written before the limit is set.
     resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, before[1]))

@@ -26,11 +26,15 @@ PAIR = "collect domain.pddl pair.pddl --out data/set --json"
 @contextmanager
 def room(size):
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    with pytest.MonkeyPatch.context() as patch:
+        # Python would keep a cut-off .pyc, and fail on it in every later run.
+        patch.setattr(sys, "dont_write_bytecode", True)
+        patch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def files():
@@ -128,7 +132,7 @@ for size in range(0, 400_000, 21_000):
     except OutputError:
         print("refused")
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout.split(), done.stderr) == (0, ["refused"] * 20, "")
     assert files() == []
 
