@@ -65,20 +65,24 @@ def _carried_by(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     own = bearing_points(scene, state, x, y)
     if not len(own) or own[:, 2].min() > centre[2]:  # It hangs.
         return False
+    # What could carry it alone shares it with nobody.
     others = (
         bearing_points(scene, state, x, z)
         for z in state.poses
-        if z not in (x, y) and touching(scene, state, x, z)
+        if z not in (x, y) and touching(scene, state, x, z) and not _carries_alone(scene, state, x, z)
     )
-    # What could carry it alone shares it with nobody.
-    return _surrounds(
-        np.concatenate([own, *(each for each in others if not _surrounds(each, centre))]), centre
-    )
+    return _surrounds(np.concatenate([own, *others]), centre)
+
+
+def _carries_alone(scene: Scene, state: WorldState, x: str, y: str) -> bool:
+    """Points on the sides of `x` do not count. They would carry the edge of `y` on into a narrow gap."""
+    shape, pose, points = state.shape(scene, x), state.poses[x], bearing_points(scene, state, x, y)
+    under = shape.distance(pose.local(points))[1] @ pose.rotation[2] < -0.3 if len(points) else []
+    return _surrounds(points[under], pose.apply(shape.center_of_mass))
 
 
 def _spans(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    centre = state.poses[x].apply(state.shape(scene, x).center_of_mass)
-    return _carried_by(scene, state, x, y) and not _surrounds(bearing_points(scene, state, x, y), centre)
+    return _carried_by(scene, state, x, y) and not _carries_alone(scene, state, x, y)
 
 
 def _surrounds(points: Array, centre: Array) -> bool:

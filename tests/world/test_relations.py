@@ -105,3 +105,12 @@ def test_what_is_leant_on_does_not_rest_on_what_leans(tabletop):
         post=("box", (0.04, 0.04, 0.12), (0.52, 0, 0.06)), rod=("box", (0.04, 0.04, 0.1), leaning)
     )
     assert touching(scene, state, "post", "rod") and resting_on(scene, state, "rod") == []
+
+
+@pytest.mark.parametrize(("aside", "on_both"), [(0.0, True), (0.0004, True), (0.006, False)])
+def test_a_cube_over_a_narrow_gap_is_on_both_sides_of_it(tabletop, aside, on_both):
+    cube = (0.04, 0.04, 0.04)
+    scene, state = tabletop(
+        left=("box", cube, (0.5, 0.023, 0.02)), right=("box", cube, (0.5, -0.023, 0.02)), top=("box", cube, (0.5, aside, 0.06))
+    )
+    assert on(scene, state, "top", "left") and on(scene, state, "top", "right") == on_both
