@@ -10,7 +10,7 @@ import numpy as np
 
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.planning.timing import paced
 from hwm.skills.meaning import KNOCK
@@ -35,16 +35,12 @@ class FastLoop:
         self._servo = Servo(scene, tracker, look, rng)
         self.arrivals: list[float] = []
         """When each keyframe of the last motion plan was reached."""
-        self._way_in: Array | None = None
 
     def track(self, motion_plan: MotionPlan, belief: Belief) -> tuple[Belief, str | None]:
         """Returns what to expect now, and what went wrong, if anything did."""
         self.arrivals, state, subject = [], belief, motion_plan.move.subject
-        self._way_in = None
         for index, segment in enumerate(motion_plan.segments):
             state, trouble = self._go(motion_plan, index, state)
-            if trouble is None and index == 0:
-                self._way_in = segment.guide
             if trouble is None and segment.works_fingers:
                 self._work_fingers(segment)
                 trouble = self._finger_trouble(segment) if self.tracker.reactive else None
@@ -76,9 +72,6 @@ class FastLoop:
             level = Pose.of(self._robot.tool(home).position, self.tracker.tool().rotation)
             home = next(self._robot.solutions(level, belief.joints), belief.joints)
         path = collisions.transit(belief, near, home, belief.held)
-        if not isinstance(path, np.ndarray) and (way := self._way_in) is not None:
-            path = collisions.retraced(belief, way)
-        self._way_in = None
         if isinstance(path, np.ndarray):
             self.tracker.run(
                 self.tracker.reach(paced(self._scene, path), near), resting_opening(belief), KNOCK

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +13,7 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.motion.paths import PathSearch
+from hwm.motion.timing import resample
 from hwm.planning.motion_plan import Rejection
 from hwm.world.keyframe import RESTING, Keyframe, displaced, riders
 from hwm.world.protocols import Twin
@@ -24,6 +26,7 @@ _LEEWAY = 0.0005  # [m]
 _FARTHEST_OUT = 0.25  # [m]
 _PANEL = 0.008  # [m]. In longer steps a door could pass through a corner.
 _VEERS = (0.0, 0.7, -0.7)  # [rad]
+_THERE, _RETRACED = 0.05, 120  # [rad] from where a move ends, and the states checked on its way back.
 _SEARCHES = 3  # Failed path searches from one state, after which only the simple paths are tried from it.
 
 
@@ -49,6 +52,7 @@ class CollisionChecker:
         self._kept_off = {name: rails.clearance for name, body in scene.bodies.items() if body.obstacle}
         self._kept_off |= dict.fromkeys(self._zones, 0.004)
         self._dead_start: tuple[Belief | None, int] = None, 0
+        self._ways_in = deque[tuple[Array, Array]](maxlen=256)
         self._swept: tuple[tuple[object, ...], set[str]] = (), set()
 
     def sweep(self, keyframe: Keyframe, path: Array, before: Belief, after: Belief) -> Sweep:
@@ -106,7 +110,16 @@ class CollisionChecker:
             middle = inner.sampled(out[-1], back[-1], level) if middle is None and searched else middle
             return None if middle is None else np.concatenate([out[:-1], middle, back[:-1][::-1]])
 
+        def led_back() -> Array | None:
+            if (back := self.retraced(belief)) is None:
+                return None
+            onwards = between(back[-1], goal)
+            rest = onwards.simple(back[-1], goal)
+            rest = onwards.sampled(back[-1], goal) if rest is None else rest
+            return None if rest is None else np.concatenate([back[:-1], rest])
+
         search = between(belief.joints, goal)
+        ways: list[Callable[[], Array | None]]
         ways = [partial(search.simple, belief.joints, goal), partial(led_out, 0.5)]
         if load is None and near.gaps(goal[None])[0].min(initial=HORIZON) < 0:
             ways.reverse()  # A hand that sweeps sideways into a place with no room to spare strikes its edge.
@@ -115,6 +128,7 @@ class CollisionChecker:
         start, failures = self._dead_start
         if (failures := failures * (start is belief)) < _SEARCHES:
             ways += [partial(search.sampled, belief.joints, goal, level), partial(led_out, 1.2, True)]
+            ways += [led_back] * (not level)
         path = next((found for way in ways if (found := way()) is not None), None)
         if path is None:
             self._dead_start = belief, failures + 1
@@ -123,14 +137,22 @@ class CollisionChecker:
             )
         return path
 
-    def retraced(self, belief: Belief, way: Array) -> Array | Rejection:
-        """Back along the `way` by which the arm came, where no search finds one out."""
-        path = np.concatenate([np.linspace(belief.joints, way[-1], 8)[:-1], way[::-1]])
-        others = [name for name in belief.poses if name != belief.held]
-        for state in (_moved_arm(self._scene, belief, joints, belief.held) for joints in path[1:]):
-            by_load = self.twin.load_gaps(state, belief.held, others, 0.0) if belief.held else {}
-            if met := {*self.twin.gaps(state, others, 0.0), *by_load}:
-                return Rejection("no-path", frozenset(met), state)
+    def note_way(self, way: Array, end: Array) -> None:
+        """A move that begins with this free path leaves the arm at `end`."""
+        self._ways_in.append((way, end))
+
+    def retraced(self, belief: Belief) -> Array | None:
+        """Back along the way by which the arm came, if that is known and still free."""
+        way = next(
+            (w for w, end in reversed(self._ways_in) if np.abs(end - belief.joints).max() < _THERE), None
+        )
+        if way is None:
+            return None
+        path = resample(np.concatenate([[belief.joints], way[::-1]]), _RETRACED)
+        load, others = belief.held, [name for name in belief.poses if name != belief.held]
+        for state in (_moved_arm(self._scene, belief, joints, load) for joints in path[1:]):
+            if self.twin.gaps(state, others, 0.0) or (load and self.twin.load_gaps(state, load, others, 0.0)):
+                return None
         return path
 
     def _way_out(

@@ -59,6 +59,7 @@ class FeasibilityChecker:
                 if isinstance(way := self._way(belief, sweeps[0], hint), Rejection):
                     return way
                 sweeps[-1] = replace(sweeps[-1], after=end)
+                self.collisions.note_way(way, end.joints)
                 found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
                 return foreseen(self._scene, belief, found, self._outcomes) if self._outcomes else found
             rejection = room

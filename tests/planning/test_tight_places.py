@@ -240,10 +240,12 @@ def test_the_way_in_is_a_way_out_unless_something_has_come_into_it(desk):
     robot, collisions = place.scene.robot, place.checker.collisions
     way = np.linspace(robot.home, robot.swung(0.9), 20)
     there = replace(place.belief, joints=way[-1] + 0.02)
-    back = collisions.retraced(there, way)
+    assert collisions.retraced(there) is None
+    collisions.note_way(way, way[-1])
+    back = collisions.retraced(there)
     assert np.allclose(back[0], there.joints) and np.allclose(back[-1], robot.home)
     post = Pose.at(robot.tool(way[8]).position)
-    assert collisions.retraced(replace(there, poses={**there.poses, "post": post}), way).blockers == {"post"}
+    assert collisions.retraced(replace(there, poses={**there.poses, "post": post})) is None
 
 
 def test_a_tall_thing_gets_into_a_cupboard_that_it_is_to_share(desk):

@@ -111,6 +111,8 @@ def test_what_is_leant_on_does_not_rest_on_what_leans(tabletop):
 def test_a_cube_over_a_narrow_gap_is_on_both_sides_of_it(tabletop, aside, on_both):
     cube = (0.04, 0.04, 0.04)
     scene, state = tabletop(
-        left=("box", cube, (0.5, 0.023, 0.02)), right=("box", cube, (0.5, -0.023, 0.02)), top=("box", cube, (0.5, aside, 0.06))
+        left=("box", cube, (0.5, 0.023, 0.02)),
+        right=("box", cube, (0.5, -0.023, 0.02)),
+        top=("box", cube, (0.5, aside, 0.06)),
     )
     assert on(scene, state, "top", "left") and on(scene, state, "top", "right") == on_both

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import product
@@ -19,7 +19,7 @@ from hwm.tasks.layout.poses import Arranger
 from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.settling import Settler
 from hwm.tasks.layout.soundness import check_start, reach_warnings
-from hwm.tasks.layout.workable import made_workable
+from hwm.tasks.layout.workable import MARGINAL, made_workable
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS, Fact
 from hwm.world.scene import TABLE, Body, Scene, WorldState
@@ -28,6 +28,7 @@ _OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
 # Jitter may collide by chance, and a user's own relation can be met only by drawing again.
 _ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
 _ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 15
+_HASTE = 4  # Times as fast as those are used up, once there is a start that is only marginal.
 _OUT_OF_REACH = 5  # Times as bad as a thing for which no grasp was found, since none will be.
 _UNDER = 0.02  # [m] that a floor may lie beneath its region.
 
@@ -90,15 +91,16 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
             )
             if fair is None or faults < fewest:
                 fair, fewest = Layout(_with_floors_in_use(scene), start, _doubts(stuck)), faults
-            if not faults or (unworkable := unworkable + (0 < weight < math.inf)) == _ATTEMPTS_TO_BE_WORKABLE:
+            unworkable += (0 < weight < math.inf) * (1 if fewest >= 1 else _HASTE)
+            if not faults or unworkable >= _ATTEMPTS_TO_BE_WORKABLE:
                 break
     if fair is None:
         raise errors[0]
     return replace(fair, warnings=tuple(reach_warnings(roles.names, fair.scene, fair.start)) or fair.warnings)
 
 
-def _doubts(stuck: Iterable[str]) -> tuple[str, ...]:
-    names = ", ".join(f"'{name}'" for name in stuck)
+def _doubts(stuck: Mapping[str, float]) -> tuple[str, ...]:
+    names = ", ".join(f"'{name}'" for name in stuck if stuck[name] > MARGINAL)
     text = f"no start was found in which the cameras and the hand surely get at {names}; more room would help"
     return (text,) if names else ()
 

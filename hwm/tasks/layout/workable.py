@@ -33,6 +33,8 @@ _SEEN, _SMALL = (
 )  # The share of its upper side that some camera must see; twice that under this size.
 _DRAWS, _PLACES = 15, 8  # Arrangements that are tested, and places drawn for each thing in one.
 _SURE = 3  # Free grasps sought in a container, since a look is never exact. Failing that, one will do.
+MARGINAL = 0.1
+"""How badly a thing is stuck that has only that one."""
 _Test = Callable[[WorldState, str, Collection[str]], bool]
 
 
@@ -51,6 +53,7 @@ def made_workable(
     left = sorted((x for x in scene.movable if x in drawn and x != start.held), key=lambda x: x in free)
     if jammed := next((x for x in scene.jointed if x in drawn and not _can_be_worked(scene, start, x)), None):
         return start, {jammed: math.inf}
+    doubtful: list[str] = []
     with ExitStack() as stack:
         twin = cache(lambda: stack.enter_context(BulletTwin(scene)))
         for sure in (_SURE, 1) if any(_holders(scene, start, x) for x in left) else (1,):
@@ -69,8 +72,10 @@ def made_workable(
                 if (better := next(others, None)) is None:
                     break
                 start = better
+            doubtful = left if sure == _SURE else doubtful
     # A grasp may yet be found for what is seen, so a hidden thing counts twice.
-    return start, {x: 1 + (not _is_seen(scene, *_laid_bare(scene, start, x), x)) for x in left}
+    stuck = {x: 1 + (not _is_seen(scene, *_laid_bare(scene, start, x), x)) for x in left}
+    return start, dict.fromkeys(doubtful, MARGINAL) | stuck
 
 
 def _can_be_worked(scene: Scene, start: WorldState, name: str) -> bool:
@@ -132,11 +137,13 @@ def _arm_fits(
     """A wrist is thicker than its hand, and may strike a roof, a door or a rim that the hand clears."""
     robot, (above, at, *_) = scene.robot, grasp
     hand = at.gripper @ Pose.at((0, 0, -_ROOM))
-    turned = (hand @ turn for turn in (Pose(), *robot.gripper.symmetries))
     return any(
-        not twin.gaps(replace(state, joints=joints, opening=above.opening), walls, _ROOM)
-        for each in turned
-        for joints in islice(robot.solutions(each, robot.home), 1)
+        (before := robot.follow(above.gripper @ turn, joints)) is not None
+        and not any(
+            twin.gaps(replace(state, joints=q, opening=above.opening), walls, _ROOM) for q in (joints, before)
+        )
+        for turn in (Pose(), *robot.gripper.symmetries)
+        for joints in islice(robot.solutions(hand @ turn, robot.home), 1)
     )
 
 
