@@ -17,7 +17,10 @@ _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
 _ROLLING = 0.001  # [m]
 _STILL, _STILL_TURN = 0.005, 0.1  # [m/s], [rad/s]
-_STANDING = 0.97  # The cosine of a tilt.
+_STANDING, _UPRIGHT = (
+    0.97,
+    0.99995,
+)  # The cosines of tilts. The second is for a thing that wobbles on its rim.
 
 
 def set_up_bodies(stage: Stage) -> None:
@@ -72,7 +75,8 @@ class Friction:
         # Rolling friction doubles the solver's work, so what stands on a flat side goes without.
         for name, axes in self._axes.items():
             up = Pose.from_array(stage.where(name)).rotation[2]
-            if (np.abs(axes @ up).min() < _STANDING) != (name in self._rolling):
+            standing = _UPRIGHT if stage.ids[name] in untouched - anchored else _STANDING
+            if (np.abs(axes @ up).min() < standing) != (name in self._rolling):
                 self._rolling ^= {name}
                 friction = _ROLLING * (name in self._rolling)
                 engine.changeDynamics(

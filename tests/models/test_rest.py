@@ -8,6 +8,7 @@ import trimesh
 
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.sim.simulator import Simulator
+from hwm.world.protocols import Command
 from hwm.world.supports import on
 
 LYING = "pitch = 1.5708"
@@ -87,3 +88,17 @@ def test_a_bottle_that_is_dropped_askew_stops_wobbling(shop, tilt):
     start = replace(layout.start, poses={**layout.start.poses, "x": dropped})
     soon, later = (shop.later(layout.scene, start, seconds).poses["x"] for seconds in (1.5, 1.65))
     assert soon.distance(later) < 1e-4 and soon.angle(later) < 0.002
+
+
+@pytest.mark.parametrize("spin", [6.0, 12.0])
+def test_a_can_that_rolls_round_on_its_rim_soon_stands_still(tabletop, spin):
+    can = Pose.of((0.5, 0, 0.0705), rotation_about((0.1, 0, 0)))
+    scene, state = tabletop(
+        base=("box", (0.06, 0.06, 0.04), (0.5, 0, 0.02)), can=("cylinder", (0.036, 0.036, 0.054), can)
+    )
+    with Simulator(scene, state, np.random.default_rng(0)) as simulator:
+        engine, number = simulator.stage.engine, simulator.stage.ids["can"]
+        engine.resetBaseVelocity(number, (0, 0, 0), (0, 2, spin))
+        for _ in range(round(1.5 / simulator.tick)):
+            simulator.step(Command(state.joints, state.opening))
+        assert np.linalg.norm(engine.getBaseVelocity(number)[1]) < 0.05
