@@ -13,6 +13,7 @@ from hwm.world.scene import Belief, Scene
 
 _RESERVE = 0.85  # Of the friction that a grip has; the rest is for getting the load to move.
 _AMPLE = 3.0  # Times its weight: a grip with less cannot carry a thing at full speed.
+_NIP = 0.005  # [m] of the fingertips.
 _SLIVER = 0.65  # Of the width of the pads, or of the thing.
 
 
@@ -39,12 +40,11 @@ def is_precarious(scene: Scene, state: Belief) -> bool:
 
 
 def is_sliver(scene: Scene, state: Belief, name: str, hand: Pose) -> bool:
-    """Whether only a corner of a thing would be between the pads, so that it can pivot out of them."""
+    """Whether only a corner or an edge of a thing would be between the pads, so that it can pivot out of them."""
     gripper, shape = scene.robot.gripper, state.shape(scene, name)
     patch = gripper.between((hand.inverse() @ state.poses[name]).apply(shape.surface))
     least = _SLIVER * min(shape.size.min(), 2 * gripper.pad)
-    return (
-        gripper.pinches
-        and len(patch) > 0
-        and bool(np.ptp(patch[:, 0]) < least and np.ptp(patch[:, 2]) < 2 * least)
-    )
+    if not gripper.pinches or not len(patch):
+        return False
+    is_corner = np.ptp(patch[:, 0]) < least and np.ptp(patch[:, 2]) < 2 * least
+    return bool(is_corner or gripper.tip - patch[:, 2].min() < min(_NIP, shape.size.min() / 2))

@@ -10,6 +10,7 @@ from hwm.planning.delivery import Delivery
 from hwm.planning.motion_plan import Rejection
 from hwm.robot.arm import hand_rotation
 from hwm.skills.grasp import Grasp
+from hwm.skills.grip import is_sliver
 from hwm.skills.wriggling import wriggled
 
 
@@ -67,3 +68,10 @@ def test_nothing_is_let_fall_onto_the_lower_finger(desk, roll, falls):
     grip = hand_rotation(1.1, 0) @ Pose.at((0, 0, 0), roll)
     assert (delivery.placement(Pose.at((0.65, 0, 0.12)), grip, 0.03, (0.03,)) is not None) == falls
     assert delivery.placement(Pose.at((0.65, 0, 0.15)), grip, 0.03) is not None
+
+
+@pytest.mark.parametrize(("over", "only_nipped"), [(0.011, True), (0.003, False)])
+def test_a_tiny_cube_at_the_very_tips_is_no_sound_hold(desk, over, only_nipped):
+    place = desk(cube=("box", (0.015,) * 3, (0.5, 0, 0.0075)))
+    hand = hand_rotation(0, 0).shifted((0.5, 0, 0.0075 + over))
+    assert is_sliver(place.scene, place.belief, "cube", hand) == only_nipped
