@@ -32,6 +32,7 @@ class Restorer:
         self._shut: dict[str, bool] = {}
         self._standing: set[str] = set()
         self._set_aside: set[str] = set()
+        self._first_lying: dict[str, bool] = {}
         self.note(binding.task.init)
         # A domain that gives a thing no place at the start takes "no place" to mean the table.
         placed = {
@@ -51,9 +52,9 @@ class Restorer:
                 self._shut[name] = is_closed(scene, belief, name)
             elif name in scene.movable and name != belief.held:
                 self._heights[name] = belief.poses[name].position[2]
-                stands = _is_meant_to_stand(belief.shape(scene, name)) and not tilted(
-                    TILTS["lying"], scene, belief, name
-                )
+                lies = tilted(TILTS["lying"], scene, belief, name)
+                self._first_lying.setdefault(name, lies)
+                stands = _is_meant_to_stand(belief.shape(scene, name)) and not lies
                 (self._standing.add if stands else self._standing.discard)(name)
         self._stated = self._binding.facts(facts) | self._binding.facts(
             frozenset(a for a, true in self._binding.task.goal_literals if true)
@@ -111,7 +112,7 @@ class Restorer:
         ]
 
     def back_to(self, facts: State, belief: Belief) -> Iterator[Subgoal]:
-        """Moves that each put one thing back where `facts` have it, the uppermost first, or bare a `clear` one."""
+        """Moves that each put one thing back as `facts` have it, the uppermost first, and then as it first stood."""
         scene, stated = self._scene, sorted(self._binding.facts(facts) & self._sayable)
         due = {
             name: [f for f in stated if f.args[0] == name] for name in scene.movable if name in belief.poses
@@ -127,6 +128,11 @@ class Restorer:
                 yield self.aside(belief, name)
         for fact in sorted(f for f in self._binding.facts(facts) if f.relation == "clear" and not f.negated):
             yield from (self.aside(belief, top) for top in self._tops(belief, fact.args[0]) if top not in off)
+        # On another face, a thing has another height, which may be what spoils the plan.
+        for name, lay in self._first_lying.items():
+            place = support(scene, belief, name) if name in belief.poses else None
+            if place and place.relation == "on" and not lay and tilted(TILTS["lying"], scene, belief, name):
+                yield self._stood_up(belief, name, place)
 
     def opening(self, belief: Belief, name: str) -> Subgoal:
         return self._subgoal(belief, Fact("open", (name,)))
@@ -144,11 +150,17 @@ class Restorer:
         """What stood is stood up again, unless it lies in a container or the task says how it is to be."""
         told = {fact.args[0] for fact in self._binding.observable_facts if fact.relation in TILTS}
         for name in sorted(self._standing - told) if belief.held is None else ():
-            place, shape = places.get(name), belief.shape(self._scene, name)
+            place = places.get(name)
             if place and place.relation == "on" and tilted(TILTS["lying"], self._scene, belief, name):
                 self._standing.remove(name)  # One try.
-                plain = shape.kind in ("box", "cylinder")  # No camera can tell its ends apart.
-                yield self._subgoal(belief, place, Fact("lying" if plain else "upright", (name,), plain))
+                yield self._stood_up(belief, name, place)
+
+    def _stood_up(self, belief: Belief, name: str, place: Fact) -> Subgoal:
+        plain = belief.shape(self._scene, name).kind in (
+            "box",
+            "cylinder",
+        )  # No camera can tell its ends apart.
+        return self._subgoal(belief, place, Fact("lying" if plain else "upright", (name,), plain))
 
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
         """To the table if the domain knows that place or it must be tipped over there, and otherwise back home."""

@@ -210,3 +210,9 @@ def test_what_has_come_to_lie_on_a_thing_in_a_bin_is_taken_off_it(tmp_path):
     belief = Belief(start.joints, start.opening, poses, start.travel)
     subgoals = Restorer(problem.binding, layout.scene, Skills()).back_to(problem.task.init, belief)
     assert [str(each) for each in subgoals] == ["(restore on b table)"]
+
+
+def test_a_pier_that_has_landed_on_its_side_is_turned_back():
+    episode = run_episode(load_problem("masonry/bridge"), Settings(seed=9000, disturb=("drop",)))
+    first = next(attempt.subgoal for attempt in episode.journal.attempts if attempt.subgoal.action is None)
+    assert episode.success and "lying b1" in str(first.moves[-1])
