@@ -1,7 +1,7 @@
 # `make benchmarks` writes each table of docs/benchmarks.md to OUT/NAME.md, and goes on where it was stopped.
 # ONLY="picking robots" names the tables to make.
 OUT ?= runs/benchmarks
-SEED ?= 9000
+SEED ?= 10000
 # LIBERO's first stored state, which stands for the seed there.
 STATE ?= 10
 JOBS ?= 2
