@@ -16,6 +16,7 @@ from hwm.lab.procedural.workshop import Workshop
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem
+from hwm.world.relations import Fact
 from hwm.world.scene import Belief
 
 
@@ -215,4 +216,4 @@ def test_what_has_come_to_lie_on_a_thing_in_a_bin_is_taken_off_it(tmp_path):
 def test_a_pier_that_has_landed_on_its_side_is_turned_back():
     episode = run_episode(load_problem("masonry/bridge"), Settings(seed=9000, disturb=("drop",)))
     first = next(attempt.subgoal for attempt in episode.journal.attempts if attempt.subgoal.action is None)
-    assert episode.success and "lying b1" in str(first.moves[-1])
+    assert episode.success and Fact("lying", ("b1",), negated=True) in first.facts
