@@ -45,9 +45,9 @@ class Monitor:
         self._lasting = set(found)
 
     def begin(self, subgoal: Subgoal) -> None:
-        """From here on, only the subgoal's subjects and what they carry are meant to move."""
+        """From here on, only the subgoal's subjects, the tools that move them and what they carry are meant to move."""
         self._account()
-        self._handled = {move.subject for move in subgoal.moves}
+        self._handled = {name for move in subgoal.moves for name in (move.subject, move.handled)}
         truth = self._world.truth()
         for name in [name for name in self._handled if self._scene.bodies[name].shape.cavity]:
             self._handled.update(resting_on(self._scene, truth, name))

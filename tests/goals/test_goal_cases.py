@@ -9,6 +9,8 @@ import pytest
 
 import hwm
 from hwm.cli.app import main
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.lab.procedural.arrangements import KINDS, arrangement
 from hwm.planning.feedback import Feedback
 from hwm.skills.library import Skills
@@ -92,3 +94,9 @@ def test_a_fixture_does_not_yield_although_an_untyped_domain_has_actions_for_it(
 def test_the_shipped_weights_alone_wield_a_thing(case):
     result = hwm.run(load(CASES / case), seed=101, predictor="learned")
     assert result.success and {step["source"] for step in result.steps} == {"learned"}, result.failure
+
+
+def test_a_tool_in_use_is_no_bystander():
+    case = CASES / "stick-pull"
+    episode = run_episode(load_problem(case / "domain.pddl", case / "problem.pddl"), Settings(seed=101))
+    assert episode.success and episode.bystander_shift < 0.005
