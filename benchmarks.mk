@@ -29,8 +29,8 @@ bench = $(PYTHON) -m hwm bench $(3) --seeds $(or $(COUNT),$(2)) --first-seed $(S
 
 PLAIN := bundled goals everyday disturbances noise drift accuracy meshes faults calibration recall induction imitation \
 	export speed endurance
-TABLES := $(PLAIN) literature predictors unknown feedback robots exam libero picking forecast ablation peers amlgym \
-	$(if $(IPC),ipc) $(if $(LLM),language)
+TABLES := $(PLAIN) literature predictors unknown feedback toppling lookahead training robots exam libero picking \
+	forecast ablation peers amlgym $(if $(IPC),ipc) $(if $(LLM),language)
 
 .PHONY: all $(TABLES)
 all: $(TABLES)
@@ -63,6 +63,26 @@ unknown:
 feedback:
 	$(call bench,with,5,geometry)
 	$(call bench,without,5,geometry --no-geometric-feedback)
+
+toppling:
+	$(call bench,six-blocks,7,six-blocks --disturb topple)
+
+lookahead:
+	$(call bench,none,10,household/tray packing/items-5 --lookahead 0)
+	$(call bench,two,10,household/tray packing/items-5 --lookahead 2)
+
+training: $(OUT)/training/blocks.safetensors $(OUT)/training/pan.safetensors
+	$(call bench,from-nothing,7,six-blocks --predictor learned --model $(OUT)/training/blocks.safetensors)
+	$(call bench,pan-shipped,20,assets/pan --predictor learned)
+	$(call bench,pan-fine-tuned,20,assets/pan --predictor learned --model $(OUT)/training/pan.safetensors)
+
+$(OUT)/training/blocks.safetensors:
+	$(PYTHON) -m hwm collect blocks/shuffle-6 --episodes 24 --no-images --jobs $(JOBS) --out $(@:.safetensors=.h5)
+	$(PYTHON) -m hwm train $(@:.safetensors=.h5) --steps 700 --out $@
+
+$(OUT)/training/pan.safetensors:
+	$(PYTHON) -m hwm collect assets/pan/domain.pddl assets/pan/heat.pddl --episodes 40 --jobs $(JOBS) --out $(@:.safetensors=.h5)
+	$(PYTHON) -m hwm train $(@:.safetensors=.h5) --from shipped --steps 400 --out $@
 
 robots: $(DATA)/.installed
 	mkdir -p $(OUT)/robots
