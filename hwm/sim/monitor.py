@@ -45,7 +45,7 @@ class Monitor:
         self._lasting = set(found)
 
     def begin(self, subgoal: Subgoal) -> None:
-        """From here on, only the subgoal's subjects, the tools that move them and what they carry are meant to move."""
+        """From here on, only the subgoal's subjects, their tools and what they carry are meant to move."""
         self._account()
         self._handled = {name for move in subgoal.moves for name in (move.subject, move.handled)}
         truth = self._world.truth()
