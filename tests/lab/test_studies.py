@@ -9,10 +9,9 @@ from hwm.keyframes.weights import load_model
 from hwm.lab.bench.runner import Bench
 from hwm.lab.bench.suites import find_cases
 from hwm.lab.bench.tables import _MEDIANS
-from hwm.lab.studies import ablation, libero
+from hwm.lab.studies import ablation, everyday, libero
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit, reliability
-from hwm.lab.studies.everyday import write_tasks as write_households
 from hwm.lab.studies.harness import Study
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
@@ -89,6 +88,13 @@ def test_liberos_table_has_a_line_for_each_suite_and_counts_a_retry_as_no_first_
 
 
 def test_each_everyday_task_is_laid_out_from_its_own_seed(tmp_path):
-    cases = find_cases([str(write_households(tmp_path / "tasks", [4, 6]))])
+    cases = find_cases([str(everyday.write_tasks(tmp_path / "tasks", [4, 6]))])
     trials = Bench(cases, [4, 6], Settings(), tmp_path / "out", one_each=True).trials
     assert [(trial.case.name[-2:], trial.settings.seed) for trial in trials] == [("-4", 4), ("-6", 6)]
+
+
+def test_a_step_that_is_given_up_before_it_moves_is_no_first_try():
+    ends = [("learned", True), ("none", True), ("none", False)]
+    steps = [{"source": source, "ok": ok, "troubles": []} for source, ok in ends]
+    row = everyday._row("arm", [{"success": True, "replans": 1, "steps": steps}])
+    assert row["Steps at the first try"].startswith("1/2 ")

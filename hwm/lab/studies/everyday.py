@@ -41,7 +41,8 @@ def run(study: Study) -> str:
 
 
 def _row(robot: str, records: Sequence[Record]) -> Record:
-    steps = [step for record in records for step in record.get("steps", ()) if step["source"] != "none"]
+    # A step that needs no motion is left out. One for which none was found is not.
+    steps = [s for record in records for s in record.get("steps", ()) if s["source"] != "none" or not s["ok"]]
     troubles = Counter(trouble for step in steps for trouble in step["troubles"])
     return {
         "Robot": robot,
