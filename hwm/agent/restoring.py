@@ -156,10 +156,8 @@ class Restorer:
                 yield self._stood_up(belief, name, place)
 
     def _stood_up(self, belief: Belief, name: str, place: Fact) -> Subgoal:
-        plain = belief.shape(self._scene, name).kind in (
-            "box",
-            "cylinder",
-        )  # No camera can tell its ends apart.
+        # No camera can tell a plain thing's ends apart.
+        plain = belief.shape(self._scene, name).kind in ("box", "cylinder")
         return self._subgoal(belief, place, Fact("lying" if plain else "upright", (name,), plain))
 
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:

@@ -7,10 +7,8 @@ import numpy as np
 from hwm.geometry.shapes import Mesh
 
 _POINTS = 4000
-_SLACK, _STRAYS = (
-    0.02,
-    0.02,
-)  # Shares: of the width, by which a point may be off the profile, and of the points.
+# Shares: of the width, by which a point may be off the profile, and of the points.
+_SLACK, _STRAYS = 0.02, 0.02
 
 
 def is_round(mesh: Mesh) -> bool:

@@ -26,10 +26,8 @@ _GRASP_DEPTH = 0.015  # [m] from a grasped thing's top down to the tool.
 _OVER_DRAWER = 0.012  # [m] that a low thing is let fall, if the palm would otherwise meet a drawer's side.
 _OVER_PILE, _OVER_RIM = 0.004, 0.007  # [m]
 _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickness, and where it passes.
-_HIGHER, _FLAT = (
-    (0.02, 0.04),
-    0.7,
-)  # [m] more for a thing to fall, and its most height, as a share of its width.
+# [m] more for a thing to fall, and its most height, as a share of its width.
+_HIGHER, _FLAT = (0.02, 0.04), 0.7
 _INWARDS = (0.004, 0.012)  # [m]
 _NESTING, _AFLOAT = (0.008, 0.005, 0.003), 0.001  # [m] about an outline, and under it when it is let go.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.

@@ -16,10 +16,8 @@ from hwm.robot.suction import SuctionCup
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint
 
-_TIP, _PAD = (
-    0.0075,
-    0.016,
-)  # [m]: from the tool frame to the fingertips, and of a finger that is taken to grip.
+# [m]: from the tool frame to the fingertips, and of a finger that is taken to grip.
+_TIP, _PAD = 0.0075, 0.016
 _SHUT = 0.003  # [m]: pads that come this near each other meet.
 _SKEW = 0.2  # [rad] by which a pad may turn over the fingers' travel.
 _MOST_FREE, _STEPS = 4, 17

@@ -17,10 +17,8 @@ _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
 _ROLLING = 0.001  # [m]
 _STILL, _STILL_TURN = 0.005, 0.1  # [m/s], [rad/s]
-_STANDING, _UPRIGHT = (
-    0.97,
-    0.99995,
-)  # The cosines of tilts. The second is for a thing that wobbles on its rim.
+# The cosines of tilts. The second is for a thing that wobbles on its rim.
+_STANDING, _UPRIGHT = 0.97, 0.99995
 
 
 def set_up_bodies(stage: Stage) -> None:

@@ -21,10 +21,8 @@ _LINES, _STEP = 140, 0.001
 _OPPOSITE = math.cos(math.radians(22))  # Well within the cone of friction.
 _TURNS = np.arange(16) * math.pi / 8
 _DEPTHS = (0.016, 0.008, 0.001, -0.004)  # [m] of the tool past the middle of the contacts.
-_TIPS, _RISE = (
-    0.0035,
-    0.008,
-)  # [m] of the fingers over a floor, and the most that they are raised to get there.
+# [m] of the fingers over a floor, and the most that they are raised to get there.
+_TIPS, _RISE = 0.0035, 0.008
 _SKIN, _FINGER, _PALM_GAP = 0.0015, 0.012, 0.004  # [m]
 
 

@@ -11,10 +11,8 @@ from hwm.robot.suction import SEALED, UNEVEN, SuctionCup
 
 HOVER = 0.0015
 """From the surface to the lip, in [m]."""
-_PLACES, _MARGIN = (
-    80,
-    1.2,
-)  # The lip is taken a little wider, since it does not land just where it is meant to.
+# The lip is taken a little wider, since it does not land just where it is meant to.
+_PLACES, _MARGIN = 80, 1.2
 
 
 def seals(shape: Shape, cup: SuctionCup) -> tuple[Array, Array, Array]:

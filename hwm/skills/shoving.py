@@ -19,11 +19,8 @@ from hwm.world.scene import Belief, Scene, handle_frame
 from hwm.world.subgoal import Move
 
 _SPOTS, _PITCHES, _TURNS = 5, np.radians([20, 35, 50, 70, 0]), np.radians([0, 30, -30, 60, -60])
-_SHUT, _PLAY, _RUN_UP = (
-    0.004,
-    0.003,
-    0.03,
-)  # [m]: between the fingers, from them to the face, and before that.
+# [m]: between the fingers, from them to the face, and before that.
+_SHUT, _PLAY, _RUN_UP = 0.004, 0.003, 0.03
 _FRONT = 0.06  # [m] behind the handle, within which a face belongs to the front.
 _SQUARELY = 0.75  # The least cosine between a push and its face. With less, the fingers glance off.
 _GRID = np.array(list(product((-0.5, -0.3, 0, 0.3, 0.5), repeat=3)))

@@ -20,10 +20,8 @@ _FULL = np.array([0.05] * 3 + [0.5] * 3)  # [m], [rad] for an action of 1.
 _PHASE = math.sqrt(150) * TICK
 _SHARE, _COAST = 1 - (1 + _PHASE) * math.exp(-_PHASE), TICK * math.exp(-_PHASE)
 _TRUST = 0.35  # In the measured speed, against the wanted one. With more, the hand rings.
-_NOTCH, _SQUEEZE = (
-    0.01,
-    0.03,
-)  # [m]: the gap's set point moves this much a step, and goes this far into a load.
+# [m]: the gap's set point moves this much a step, and goes this far into a load.
+_NOTCH, _SQUEEZE = 0.01, 0.03
 _STICKING = 0.002  # [m] that friction keeps the gap from its set point.
 
 

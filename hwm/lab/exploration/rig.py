@@ -24,10 +24,8 @@ from hwm.world.relations import Relation, holds
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
 from hwm.world.subgoal import Subgoal
 
-_NEAR, _AWAY = (
-    0.003,
-    np.array([0, 0, 30.0]),
-)  # [m] from the robot's coarse spheres; where a body falls undisturbed.
+# [m] from the robot's coarse spheres; where a body falls undisturbed.
+_NEAR, _AWAY = 0.003, np.array([0, 0, 30.0])
 _HOIST = 0.1  # [m] that what is taken is then swung up by, at the pace of free motion.
 _TURNED, _ASTRAY, _JOSTLED = math.radians(20), 0.015, 0.01  # [rad], [m], [m]
 

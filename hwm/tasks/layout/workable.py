@@ -27,10 +27,8 @@ from hwm.world.subgoal import Move
 from hwm.world.supports import inside, resting_on
 
 _ROOM = 0.004  # [m] about the hand.
-_SEEN, _SMALL = (
-    0.4,
-    0.025,
-)  # The share of its upper side that some camera must see; twice that under this size.
+# The share of its upper side that some camera must see; twice that under this size.
+_SEEN, _SMALL = 0.4, 0.025
 _DRAWS, _PLACES = 15, 8  # Arrangements that are tested, and places drawn for each thing in one.
 _SURE = 3  # Free grasps sought in a container, since a look is never exact. Failing that, one will do.
 MARGINAL = 0.1
