@@ -53,8 +53,8 @@ ipc:
 predictors:
 	$(call bench,cases-learned,3,tests/goals/cases/* --predictor learned)
 	$(call bench,cases-sampled,3,tests/goals/cases/* --predictor sampled)
-	$(call bench,bundled-learned,1,six-blocks geometry everyday hanoi/discs-4 workbench --predictor learned)
-	$(call bench,bundled-sampled,1,six-blocks geometry everyday hanoi/discs-4 workbench --predictor sampled)
+	$(call bench,bundled-learned,2,six-blocks geometry everyday hanoi/discs-4 workbench --predictor learned)
+	$(call bench,bundled-sampled,2,six-blocks geometry everyday hanoi/discs-4 workbench --predictor sampled)
 
 unknown:
 	$(call bench,everyday,3,everyday --shapes unknown)

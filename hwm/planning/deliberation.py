@@ -114,7 +114,7 @@ class Deliberator:
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is None and (dead_end := refinement.dead_end) is not None:
                 step, then = step_of(agenda, dead_end.index), dead_end.state
-                self._hurried |= dead_end.is_blocked_by(yielding)
+                self._hurried |= dead_end.is_left_to_the_planner(yielding)
                 blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, dead_end)
             if blockage is None:
                 return Decision(refined, (*known, *wishes))

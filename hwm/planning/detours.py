@@ -34,7 +34,7 @@ class Detours:
     ) -> tuple[Agenda, Refinement]:
         """The agenda with the detours that get it further, and its refinement."""
         refinement = self._refiner.refine(belief, moves_of(agenda), hints=hints, yielding=yielding)
-        while (dead_end := refinement.dead_end) is not None and not dead_end.is_blocked_by(yielding):
+        while (dead_end := refinement.dead_end) is not None and not dead_end.is_left_to_the_planner(yielding):
             if not (further := self._past(belief, agenda, refinement, dead_end)):
                 break
             agenda, refinement = further

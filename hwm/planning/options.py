@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice, tee
@@ -28,6 +28,7 @@ from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
 from hwm.world.keyframe import Candidate, Predictor
+from hwm.world.relations import support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
@@ -46,6 +47,10 @@ class Query:
     """What resembles it is tried first."""
     shunned: Sequence[Candidate] = ()
     """What resembles one of these is tried last."""
+    yielding: Collection[str] = ()
+    """What another plan could take out of the way."""
+    hurried: bool = False
+    """Whether a search was left out, since such a plan would do better."""
     checked: list[Candidate] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     serves: Callable[[Candidate], bool] | None = None
@@ -95,6 +100,9 @@ class Options:
         copies, doubtful = tee(self._placements(query), len(self._predictors)), list[MotionPlan]()
         doubt = partial(self._doubt, query)
         for predictor, placements in zip(self._predictors, copies, strict=True):
+            if not found and _finds_tight_grasps(predictor) and self._can_be_cleared(query):
+                query.hurried = True
+                break
             most = len(doubtful) + _LAST_RESORTS
             for motion_plan in chain.from_iterable(self._at(query, predictor, each) for each in placements):
                 if not any(doubt(motion_plan)):
@@ -111,6 +119,16 @@ class Options:
             yield from islice(self._checked(query, move, query.useless[:_CHECKS]), 1)
         if not query.rejections and not found and not query.useless:
             query.rejections.append(self.goal_poses.why_none(state, move))
+
+    def _can_be_cleared(self, query: Query) -> bool:
+        """Whether a grasp has met nothing but neighbours that could be moved."""
+        if not query.move.takes or not query.yielding:
+            return False
+        name, place = query.move.subject, support(self._scene, query.state, query.move.subject)
+        loose = (
+            set(self._scene.movable).intersection(query.yielding).difference(place.args if place else [name])
+        )
+        return any(rejection.blockers and rejection.blockers <= loose for rejection in query.rejections)
 
     def _doubt(self, query: Query, motion_plan: MotionPlan) -> tuple[bool, float]:
         """Whether it is like a shunned way, and how much it strains the arm. Such a one waits for all others."""
@@ -267,6 +285,11 @@ class Options:
             for c in candidates
             if is_first or not any(same(c, other) for other in (*query.checked, *query.useless))
         )
+
+
+def _finds_tight_grasps(predictor: Predictor) -> bool:
+    """Of a network's many guesses, some pass their check by a hair, and no longer do after the next look."""
+    return getattr(predictor, "searches", False) and getattr(predictor, "source", "") == "learned"
 
 
 def _sets_down(move: Move) -> bool:

@@ -28,6 +28,11 @@ class DeadEnd:
     state: Belief
     rejections: tuple[Rejection, ...]
     tucked: tuple[str, ...] = ()
+    hurried: bool = False
+    """Whether it was given up early, for a plan that clears the way."""
+
+    def is_left_to_the_planner(self, yielding: Collection[str]) -> bool:
+        return self.hurried or self.is_blocked_by(yielding)
 
     def is_blocked_by(self, names: Collection[str]) -> bool:
         """Whether one of these, other than what the move is about, was in the way of all that met anything."""
@@ -79,7 +84,7 @@ class Refiner:
                 motion_plans = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 return Refinement(motion_plans, None if horizon else self._beyond_reach(state, moves, index))
             hint = hints[index] if index < len(hints) else None
-            query = Query(state, moves[index], moves[index + 1 :], hint, () if index else shunned)
+            query = Query(state, moves[index], moves[index + 1 :], hint, () if index else shunned, yielding)
             choices.append(_Choice(query, self.options.of(query)))
             while (motion_plan := next(choices[-1].options, None)) is None:
                 failed, index = choices.pop(), len(choices)
@@ -87,11 +92,15 @@ class Refiner:
                     dead_end = self._dead_end(index, failed.query)
                     patience, checks = (
                         backtracks,
-                        _FEW_CHECKS if dead_end.is_blocked_by(yielding) else _CHECKS,
+                        _FEW_CHECKS if dead_end.is_left_to_the_planner(yielding) else _CHECKS,
                     )
                     reached = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 elif failed.motion_plan is None and dead_end is not None and index == dead_end.index:
-                    dead_end = replace(dead_end, rejections=(*dead_end.rejections, *failed.query.rejections))
+                    dead_end = replace(
+                        dead_end,
+                        rejections=(*dead_end.rejections, *failed.query.rejections),
+                        hurried=dead_end.hurried or failed.query.hurried,
+                    )
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
                 checks -= len(failed.query.checked)
                 if not culprits or patience < 0 or checks < 0:
@@ -103,7 +112,7 @@ class Refiner:
 
     def _dead_end(self, index: int, query: Query) -> DeadEnd:
         tucked = tucked_away(self._scene, query.state, query.move)
-        return DeadEnd(index, query.move, query.state, tuple(query.rejections), tucked)
+        return DeadEnd(index, query.move, query.state, tuple(query.rejections), tucked, query.hurried)
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""

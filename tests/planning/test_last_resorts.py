@@ -10,6 +10,7 @@ from hwm.keyframes.sampler import samplers
 from hwm.planning.candidates import alike, unlikeness
 from hwm.planning.delivery import for_the_same_hand
 from hwm.planning.options import Options, Query
+from hwm.planning.refinement import Refiner
 from hwm.world.subgoal import Placement
 
 BAR = ("box", (0.1, 0.03, 0.03), (0.5, 0.0, 0.015))
@@ -79,3 +80,25 @@ def test_what_has_slipped_may_go_where_the_hand_was_to_take_it(desk, slip):
     assert found.goal.position == pytest.approx((0.503, 0.2, 0.015 + max(slip, 0)), abs=1e-4)
     assert found.drop == pytest.approx(max(slip, 0), abs=1e-4)
     assert not list(for_the_same_hand(place.scene, spot, then, then))
+
+
+class Guessing:
+    """In the place of the network's widest search."""
+
+    searches, source, asked = True, "learned", False
+
+    def predict(self, scene, belief, move):
+        self.asked = True
+        return []
+
+
+@pytest.mark.parametrize(("yielding", "asked"), [(["left", "right"], False), (["left"], True), ([], True)])
+def test_neighbours_are_moved_sooner_than_a_tight_grasp_is_sought(desk, yielding, asked):
+    walls = {
+        name: ("box", (0.12, 0.03, 0.11), (0.5, y, 0.055)) for name, y in (("left", 0.04), ("right", -0.04))
+    }
+    place, search = desk(bar=BAR, **walls), Guessing()
+    options = Options(place.scene, place.skills, place.checker, [samplers(place.skills)[0], search])
+    found = Refiner(place.scene, options).refine(place.belief, place.moves("holding bar"), yielding=yielding)
+    assert search.asked == asked
+    assert found.dead_end.hurried != asked
