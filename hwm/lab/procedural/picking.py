@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -26,13 +26,23 @@ from hwm.world.protocols import Command
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 
 SUBJECT = "thing"
-ROOMY, CRAMPED = (0.025, 0.07), (0.012, 0.03)  # [m] between neighbours.
 _NEIGHBOURS = ("block", "cylinder", "bottle")
 _LONGEST = 0.26  # [m]
 
 
+@dataclass(frozen=True)
+class Difficulty:
+    gaps: tuple[float, float]
+    """Between neighbours, in [m]."""
+    least_mass: float = 0.0
+    """Of the subject, in [kg]."""
+
+
+ROOMY, HARD = Difficulty((0.025, 0.07)), Difficulty((0.006, 0.02), 1.0)
+
+
 def held_out_scene(
-    robot: Robot, meshes: Sequence[Path], rng: Generator, gaps: tuple[float, float] = ROOMY
+    robot: Robot, meshes: Sequence[Path], rng: Generator, difficulty: Difficulty = ROOMY
 ) -> tuple[str, Scene, WorldState]:
     """With `meshes`, half of the subjects are those. Each lies so that the gripper has some grasp on it."""
     from_file = bool(meshes) and rng.random() < 0.5
@@ -46,8 +56,9 @@ def held_out_scene(
         if max(shape.size) > _LONGEST:
             continue
         subject = unevenly_heavy(SUBJECT, shape, rng)
+        subject = replace(subject, mass=max(subject.mass, difficulty.least_mass))
         others = [unevenly_heavy(name, TRAINED[name](rng), rng) for name in _NEIGHBOURS]
-        scene, start = huddle(robot, [subject, *others], rng, gaps)
+        scene, start = huddle(robot, [subject, *others], rng, difficulty.gaps)
         if (rested := _at_rest(scene, start)) is None:
             continue
         pose = rested.poses[SUBJECT]

@@ -1,4 +1,4 @@
-"""One factor at a time, on paired seeds: unknown objects of uneven mass, taken from among close neighbours."""
+"""One factor at a time, on paired seeds: heavy unknown objects of uneven mass, taken from among close neighbours."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from hwm.keyframes.optimising import OptimisingPredictor
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.weights import load_model
 from hwm.lab.bench.tables import Record, markdown_table, wilson
-from hwm.lab.procedural.picking import CRAMPED
+from hwm.lab.procedural.picking import HARD
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.picking import Picking, paired
 from hwm.records.summary import FORMAT
@@ -147,6 +147,6 @@ def as_markdown(rows: Sequence[Record]) -> str:
 
 
 def run(study: Study, meshes: Sequence[Path] = ()) -> str:
-    rows = tabulate(paired(study, partial(episode, Picking(tuple(meshes), CRAMPED)), study.seeds(100), ROWS))
+    rows = tabulate(paired(study, partial(episode, Picking(tuple(meshes), HARD)), study.seeds(100), ROWS))
     write_json(study.out / "ablation.json", {"format": FORMAT, "rows": rows})
     return as_markdown(rows)

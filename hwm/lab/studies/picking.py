@@ -16,7 +16,7 @@ from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.lab.bench.tables import Record, at_first_try, markdown_table
 from hwm.lab.bench.trial import record_of
-from hwm.lab.procedural.picking import ROOMY, held_out_scene, picking_task
+from hwm.lab.procedural.picking import ROOMY, Difficulty, held_out_scene, picking_task
 from hwm.lab.studies.harness import Study, rate
 from hwm.robot.robot_file import load_robot
 from hwm.tasks.problem import Problem
@@ -29,7 +29,7 @@ class Picking:
     """The tasks, one for each seed."""
 
     meshes: tuple[Path, ...]
-    gaps: tuple[float, float] = ROOMY
+    difficulty: Difficulty = ROOMY
 
     def record(self, settings: Settings, ablate: Callable[[Parts], Parts] = lambda parts: parts) -> Record:
         family, problem = _task(self, settings.seed)
@@ -44,7 +44,9 @@ class Picking:
 
 @lru_cache(maxsize=1)
 def _task(tasks: Picking, seed: int) -> tuple[str, Problem]:
-    family, scene, start = held_out_scene(load_robot(), tasks.meshes, np.random.default_rng(seed), tasks.gaps)
+    family, scene, start = held_out_scene(
+        load_robot(), tasks.meshes, np.random.default_rng(seed), tasks.difficulty
+    )
     return family, picking_task(scene, start)
 
 
