@@ -173,12 +173,13 @@ def spread_out(points: Array, count: int) -> Array:
     """Indices of up to `count` points that lie far apart (farthest-point sampling)."""
     chosen = np.zeros(min(count, len(points)), np.int64)
     gaps = np.full(len(points), np.inf)
+    x, y, z = points[:, 0].copy(), points[:, 1].copy(), points[:, 2].copy()  # So that the loop is vectorised.
     for k in range(1, len(chosen)):
-        last = chosen[k - 1]
-        for n in range(len(points)):
-            gap = 0.0
-            for axis in range(3):
-                gap += (points[n, axis] - points[last, axis]) ** 2
-            gaps[n] = min(gaps[n], gap)
-        chosen[k] = np.argmax(gaps)
+        a, b, c = x[chosen[k - 1]], y[chosen[k - 1]], z[chosen[k - 1]]
+        for n in range(len(gaps)):
+            gaps[n] = min(gaps[n], (x[n] - a) ** 2 + (y[n] - b) ** 2 + (z[n] - c) ** 2)
+        widest = -1.0
+        for n in range(len(gaps)):
+            if gaps[n] > widest:
+                chosen[k], widest = n, gaps[n]
     return chosen

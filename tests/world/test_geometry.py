@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from hwm.geometry import catalog
+from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose, rotation_about, rotation_vector, screw
 from hwm.robot.arm import hand_rotation
 from hwm.robot.robot_file import bundled_robots, load_robot
@@ -57,3 +58,12 @@ def test_kinematics_agree_with_the_simulator_and_invert(name):
         assert real.distance(target) < 1e-4 and real.angle(target) < 1e-3
     assert not robot.reaches(np.array([1.4, 0, 0.02]))
     stage.engine.close()
+
+
+@pytest.mark.parametrize("count", [1, 20, 500])
+def test_each_point_that_is_spread_out_is_the_first_of_the_farthest(count):
+    points = np.random.default_rng(0).integers(0, 9, (200, 3)).astype(float)  # With ties.
+    chosen = spread_out(points, count)
+    assert len(chosen) == min(count, 200) and chosen[0] == 0
+    for k in range(1, len(chosen)):
+        assert chosen[k] == ((points[:, None] - points[chosen[:k]]) ** 2).sum(axis=2).min(axis=1).argmax()
