@@ -19,6 +19,7 @@ from hwm.cli import bench, check, figure, induce, learn, memory, plan, replay, r
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
+from hwm.files.storage import FULL, OutputError
 from hwm.version import __version__
 
 # The name, the function, and whether it needs the compiled kernels.
@@ -127,7 +128,9 @@ def _guarded(command: Callable[..., None], compiles: bool, as_json: bool) -> Cal
         except BrokenPipeError:
             raise  # As in `hwm list | head`, which typer ends quietly.
         except OSError as error:
-            failure = HwmError(f"{error.filename or 'A file'}: {error.strerror or error}.", kind="output")
+            place = error.filename or "The standard output, a cache or a temporary file"
+            advice = " Free some space." * (error.errno in FULL)
+            failure = OutputError(f"{place}: {error.strerror or error}.{advice}")
         complain(str(failure))
         if as_json:
             with contextlib.suppress(OSError):

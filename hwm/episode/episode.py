@@ -246,7 +246,7 @@ class LiveEpisode:
         failure = None if episode.failure is None else episode.failure.kind
         try:
             experience.record(episode.problem.name, episode.settings.seed, episode.success, failure)
-        except InputError as error:  # No reason to lose the run itself.
+        except HwmError as error:  # No reason to lose the run itself.
             self._on_event(f"this episode is not in the memory: {error}")
 
 

@@ -7,11 +7,15 @@ import errno
 import json
 import re
 import secrets
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hwm.errors import HwmError, InputError
+
+FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_FREE = "Free some space, or choose another disk with --out."
 
 
 class OutputError(HwmError):
@@ -29,12 +33,24 @@ def replacing(file: Path) -> Iterator[Path]:
         yield partial
         partial.replace(file)
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = "Free some space, or choose another disk with --out." if full else "Choose another --out."
+        advice = _FREE if error.errno in FULL else "Choose another --out."
         raise OutputError(f"Cannot write {file}: {error.strerror or error}. {advice}") from None
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+@contextlib.contextmanager
+def temporary_folder(prefix: str = "hwm-") -> Iterator[Path]:
+    """For the files that a library or a planner reads. A fault there is the machine's, and not the task's."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as name:
+            yield Path(name)
+    except OSError as error:
+        raise OutputError(
+            f"Cannot use the temporary folder {tempfile.tempdir or 'of this system'}: {error.strerror or error}. "
+            "Free some space there, or name another with TMPDIR."
+        ) from None
 
 
 def write_file(file: Path, content: str | bytes) -> None:
@@ -73,7 +89,9 @@ def check_writable(folder: Path) -> None:
         raise unwritable(folder, error) from None
 
 
-def unwritable(folder: Path, error: OSError) -> InputError:
+def unwritable(folder: Path, error: OSError) -> HwmError:
+    if error.errno in FULL:
+        return OutputError(f"Cannot write to {folder}: {error.strerror}. {_FREE}")
     reason = "It is a file" if isinstance(error, FileExistsError) else error.strerror
     return InputError(
         f"cannot write to this folder: {reason}", file=folder, hint="Choose another with --out."

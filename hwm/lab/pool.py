@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from hwm.errors import HwmError
-from hwm.files.storage import OutputError
+from hwm.files.storage import FULL, OutputError
 
-_OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
+_OF_THE_MACHINE = (*FULL, errno.EROFS, errno.EACCES)
 
 
 class WorkerDied(HwmError):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import tempfile
 from collections.abc import Collection
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
+from hwm.files.storage import temporary_folder
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import GRAVITY
 from hwm.sim.engine import Engine, silenced
@@ -125,9 +124,9 @@ class BulletScratch:
 
     def _load(self, names: list[str], fixed: bool) -> dict[str, int]:
         engine, numbers = self._engine, {}
-        with tempfile.TemporaryDirectory(prefix="hwm-") as folder, silenced():
+        with temporary_folder() as folder, silenced():
             for body in (self.scene.bodies[name] for name in names):
-                file = str(write_body(body, Path(folder), self.scene.physics, drawn=False))
+                file = str(write_body(body, folder, self.scene.physics, drawn=False))
                 numbers[body.name] = number = engine.loadURDF(
                     file, (0, 0, 10), useFixedBase=fixed, flags=engine.URDF_USE_IMPLICIT_CYLINDER
                 )

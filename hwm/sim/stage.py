@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.files.storage import temporary_folder
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Color
 from hwm.sim.engine import Engine, silenced
@@ -28,8 +28,7 @@ class Stage:
         self.scene, self.engine, self.drawn = scene, Engine(gui), drawn
         engine = self.engine
         engine.setPhysicsEngineParameter(enableFileCaching=0, deterministicOverlappingPairs=1)
-        with tempfile.TemporaryDirectory(prefix="hwm-") as name, silenced():
-            folder = Path(name)
+        with temporary_folder() as folder, silenced():
             try:
                 self.robot: int = engine.loadURDF(
                     str(write_robot(scene.robot, folder, detailed, scene.physics)), useFixedBase=True
@@ -61,8 +60,8 @@ class Stage:
     def exchange(self, body: Body) -> None:
         """Load a body in place of the one of its name."""
         self.engine.removeBody(self.ids[body.name])
-        with tempfile.TemporaryDirectory(prefix="hwm-") as folder, silenced():
-            self.ids[body.name] = self._load(body, Path(folder))
+        with temporary_folder() as folder, silenced():
+            self.ids[body.name] = self._load(body, folder)
         self.scene = replace(self.scene, bodies={**self.scene.bodies, body.name: body})
         self.names = {number: name for name, number in self.ids.items()}
         self._offsets[body.name] = mass_offset(body, self.scene.physics)

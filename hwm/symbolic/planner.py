@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from hwm.errors import InputError, PlannerFailed
+from hwm.files.storage import temporary_folder
 from hwm.symbolic import exhaustive, fast_downward
 from hwm.symbolic.deadline import checked_limit, time_limit
 from hwm.symbolic.logic import Formula, State
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.own_planner import Validated, import_planner
-from hwm.symbolic.sandbox import MEMORY_LIMIT, private_folder
+from hwm.symbolic.sandbox import MEMORY_LIMIT
 from hwm.symbolic.shortening import shorten
 from hwm.symbolic.space import Path, Space
 from hwm.symbolic.task import Plan, Task
@@ -141,7 +142,7 @@ class Planner:
         return shorten(space, path)
 
     def _search(self, task: Task, limit: float) -> Plan | None:
-        with private_folder() as folder:
+        with temporary_folder("hwm-planner-") as folder:
             if self.engine == DEFAULT_ENGINE:
                 return fast_downward.search(task, folder, limit, self.memory)
             from hwm.symbolic.engines import search

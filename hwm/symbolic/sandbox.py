@@ -7,11 +7,11 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from hwm.errors import PlannerFailed
+from hwm.files.storage import FULL
 from hwm.symbolic.deadline import check_time, out_of_time
 
 MEMORY_LIMIT = 4 * 2**30  # [bytes] of address space, for each of the planner's processes
@@ -20,19 +20,11 @@ _OUT_OF_MEMORY_CODES = (20, 22, 24)  # Of Fast Downward.
 _WARDEN = Path(__file__).with_name("warden.py")
 
 
-@contextlib.contextmanager
-def private_folder() -> Iterator[Path]:
-    try:
-        with tempfile.TemporaryDirectory(prefix="hwm-planner-", ignore_cleanup_errors=True) as name:
-            yield Path(name)
-    except OSError as error:
-        raise PlannerFailed(
-            f"the planner could not be run: {error}. It needs room in a writable temporary folder (TMPDIR)"
-        ) from None
-
-
 def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: int) -> tuple[int, str]:
-    """Run the command in `folder`, which is deleted if we die first. Return its exit code and output."""
+    """Run the command in `folder`, which is deleted if we die first. Return its exit code and output.
+
+    Raises `OSError` if it ran out of disk space.
+    """
     warden = [sys.executable, "-I", "-S", str(_WARDEN), str(os.getpid()), str(memory), str(folder)]
     with subprocess.Popen(
         [*warden, *command],
@@ -50,7 +42,11 @@ def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: i
             raise out_of_time(timeout) from None
         finally:
             _stop(process)
-    return process.returncode, output.decode(errors="replace")
+    text = output.decode(errors="replace")
+    for number in FULL:
+        if process.returncode and os.strerror(number) in text:
+            raise OSError(number, os.strerror(number))
+    return process.returncode, text
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

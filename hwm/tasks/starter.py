@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
+from hwm.files.storage import FULL, OutputError
 from hwm.files.toml_file import FORMAT
 from hwm.geometry.catalog import SHAPES
 from hwm.symbolic.reader import read_domain, read_task
@@ -161,6 +162,8 @@ def _create(file: Path, text: str) -> bool:
     except OSError as error:
         if created:
             file.unlink(missing_ok=True)  # Half a file would be taken for the user's own next time.
+        if error.errno in FULL:
+            raise OutputError(f"Cannot write {file}: {error.strerror}. Free some space.") from None
         hint = "Copy the PDDL files to a folder that you can write to."
         raise InputError(f"cannot write this file: {error.strerror}", file=file, hint=hint) from None
     return True

@@ -152,3 +152,27 @@ def test_ctrl_c_stops_a_long_write_and_leaves_nothing():
     finally:
         signal.signal(signal.SIGINT, before)
     assert files() == []
+
+
+def test_a_planner_with_no_room_is_not_scored(hwm):
+    bench = "bench blocks/tower-12 --seeds 1 --predictor sampled --out data --json"
+    hwm("imagine domain.pddl pair.pddl --predictor sampled")  # The kernels are compiled while there is room.
+    with room(24_576):  # Enough for the simulator's files, but not for the planner's.
+        ending = hwm(bench)
+    assert ending.code == 1 and "TMPDIR" in ending.err and files() == ["bench.json"]
+
+
+@pytest.mark.parametrize(
+    ("command", "size", "named"),
+    [
+        ("plan blocks/tower-12", 4096, "temporary folder"),
+        ("run domain.pddl pair.pddl --out data", 8192, "temporary folder"),
+        ("run domain.pddl pair.pddl --out data", 2000, "Cannot write to data"),
+        ("run domain.pddl pair.pddl --memory data/new.db", 4096, "Cannot write data/new.db"),
+        ("init domain.pddl pair.pddl", 300, "Cannot write pair.toml"),
+    ],
+)
+def test_whatever_has_no_room_is_named(hwm, command, size, named):
+    with room(size):
+        ending = hwm(command)
+    assert ending.code == 1 and named in ending.err and "Free some space" in ending.err

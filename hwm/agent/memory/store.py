@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from hwm.errors import InputError
+from hwm.files.storage import OutputError
 
 MEMORY_FORMAT = 1
 _APPLICATION = int.from_bytes(b"hwmM")
@@ -157,6 +158,8 @@ class Memory:
                 yield database
                 database.execute("COMMIT")
         except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE):
+                raise OutputError(f"Cannot write {self.file}: {error}. Free some space.") from None
             hint = "Name a memory that hwm wrote, or a new file in a writable folder."
             raise InputError(f"cannot use this as a memory: {error}", file=self.file, hint=hint) from None
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import colorsys
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from hwm.bridges.kinder.link import Answer
 from hwm.bridges.kinder.shapes import RACK, REGION, shape_of
 from hwm.files.bundled import bundled_folder
+from hwm.files.storage import temporary_folder
 from hwm.geometry.catalog import box
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.robot_file import load_robot
@@ -65,8 +64,8 @@ def task_of(scene: Scene, start: WorldState) -> Problem:
         objects = " ".join(
             f"{name} - {'block' if name == BLOCK else 'obstruction'}" for name in scene.movable
         )
-    with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
-        file = Path(folder) / "problem.pddl"
+    with temporary_folder() as folder:
+        file = folder / "problem.pddl"
         file.write_text(
             f"(define (problem exam) (:domain {domain}) (:objects {objects})"
             f" (:init (hand-empty)) (:goal (and {goal})))"

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -24,6 +22,7 @@ from hwm.bridges.libero.translation import translate
 from hwm.bridges.libero.world import LiberoWorld
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
+from hwm.files.storage import temporary_folder
 from hwm.geometry.pose import Array
 from hwm.tasks.problem import Problem, load_problem
 from hwm.world.cameras import Camera
@@ -39,11 +38,11 @@ def load_bddl(name: str | os.PathLike[str]) -> Problem:
     with linked() as link:
         inventory = Inventory(link, bddl)
     translation = translate(bddl, inventory)
-    with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
-        Path(folder, "problem.pddl").write_text(translation.text, encoding="utf-8")
+    with temporary_folder() as folder:
+        (folder / "problem.pddl").write_text(translation.text, encoding="utf-8")
         problem = load_problem(
             bundled_folder("assets") / "libero" / "domain.pddl",
-            Path(folder, "problem.pddl"),
+            folder / "problem.pddl",
             relations=Meanings(inventory, translation).relations(),
         )
     files = {kind: path for kind, path in problem.files.items() if kind != "problem"} | {"bddl": file}

@@ -18,6 +18,7 @@ from hwm.bridges.libero.suites import interpreter
 from hwm.episode.episode import run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
+from hwm.files.storage import OutputError
 from hwm.lab.bench.drift import measure_drift
 from hwm.lab.bench.scoring import score_plan, score_planner
 from hwm.lab.bench.suites import Case
@@ -76,6 +77,8 @@ def run_trial(trial: Trial) -> dict[str, Any]:
             episode, scores = score_planner(trial.load(), trial.settings)
         else:
             episode, scores = run_episode(trial.load(), trial.settings), {}
+    if isinstance(episode.failure, OutputError):  # A full disk says nothing of the agent.
+        raise episode.failure
     return record_of(episode) | scores
 
 

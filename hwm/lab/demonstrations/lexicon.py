@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import tempfile
 import tomllib
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-from hwm.files.storage import write_file
+from hwm.files.storage import temporary_folder, write_file
 from hwm.files.toml_file import read_toml
 from hwm.keyframes.annotation import Lexicon
 from hwm.records.inputs import NAMES, problem_copies
@@ -21,8 +19,8 @@ from hwm.world.binding import Rule
 
 def lexicon_of(problem: Problem) -> Lexicon:
     copies = problem_copies(problem)
-    with tempfile.TemporaryDirectory() as folder:  # The copy has the paths of the models' copies.
-        write_file(file := Path(folder, BINDING_FILE), copies.get(BINDING_FILE, b"[predicates]"))
+    with temporary_folder() as folder:  # The copy has the paths of the models' copies.
+        write_file(file := folder / BINDING_FILE, copies.get(BINDING_FILE, b"[predicates]"))
         tables = read_toml(file, "binding", BindingFile)[0].types
     types = {name: table.model_dump(exclude_none=True) for name, table in tables.items()}
     modelled = any(table.file for table in tables.values())

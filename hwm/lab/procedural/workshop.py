@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import tempfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from hwm.files.bundled import bundled_folder
+from hwm.files.storage import temporary_folder
 from hwm.geometry.catalog import ShapeBuilder
 from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.task import Plan
@@ -76,8 +76,8 @@ class Workshop:
         return {"file": name}
 
     def load(self, shapes: Mapping[str, ShapeBuilder] | None = None) -> Problem:
-        with tempfile.TemporaryDirectory(prefix="hwm-workshop-") as folder:
-            return load_problem(*self.write(Path(folder)), shapes=shapes)
+        with temporary_folder() as folder:
+            return load_problem(*self.write(folder), shapes=shapes)
 
     def write(self, folder: Path, name: str = "job") -> tuple[Path, Path]:
         """Returns the domain and problem files."""
