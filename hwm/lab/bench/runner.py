@@ -23,6 +23,7 @@ from hwm.lab.bench.suites import Case
 from hwm.lab.bench.tables import Record, as_csv, as_markdown, tabulate
 from hwm.lab.bench.trial import Trial, run_trial
 from hwm.lab.workers import WorkerDied, run_jobs
+from hwm.records.inputs import robot_copies
 from hwm.records.summary import FORMAT, describe_failure, describe_settings
 from hwm.robot.robot_file import load_robot
 from hwm.symbolic.planner import planner_of
@@ -62,11 +63,19 @@ class Bench:
         pairs = zip(models, seeds, strict=True) if one_each else product(models, seeds)
         self.trials = [replace(each, settings=replace(settings, seed=seed)) for each, seed in pairs]
         self._inputs = {t.case: _digest([*t.checked_files(seeds), *filter(None, [t.plan])]) for t in models}
-        self._adopt_folder()
+        other_weights = self._adopt_folder()
         if settings.memory is not None:
             Memory(settings.memory)
         self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
         self.refusals: dict[Trial, InputError] = {}
+        if other_weights:
+            message = "this folder's episodes were run with the weights of another release of hwm"
+            if len(self.records) < len(self.trials):
+                hint = (
+                    "Give another --out to run more. With only its own tasks and seeds, its tables are made."
+                )
+                raise InputError(message, file=folder, hint=hint)
+            warnings.warn(f"{folder}: {message}", HwmWarning, stacklevel=1)
 
     def run(self, processes: int, ray_address: str | None = None) -> Iterator[Record]:
         """Run the episodes that are missing, seed by seed, and yield each record once it is saved."""
@@ -109,25 +118,32 @@ class Bench:
         described = describe_settings(self._settings) | ({"planner": "--plans"} if self._scores_plans else {})
         return {key: value for key, value in described.items() if key != "seed"}
 
-    def _adopt_folder(self) -> None:
+    def _adopt_folder(self) -> bool:
+        """Refuses a folder that is of something else. True if only the shipped weights have changed since."""
         model, file = self._settings.model, self.folder / "bench.json"
         weights = [Path(model)] if model else sorted(bundled_folder("assets").glob("*.safetensors"))
         ours = self._conditions() | {
             "weights": None if self._settings.predictor == "sampled" else _digest(weights)
         }
+        robot = hashlib.sha256(b"".join(robot_copies(self._settings.robot).values())).hexdigest()[:16]
         check_writable(self.folder)
         if not file.exists():
             if any(self.folder.glob("summary.*")):
                 message = "this folder holds a summary that is not from `hwm bench`"
                 raise InputError(message, file=self.folder, hint="Give another --out.")
-            write_json(file, {"format": FORMAT, "settings": ours})
+            write_json(file, {"format": FORMAT, "settings": ours, "robot_hash": robot})
+        stored = read_json(file, FORMAT)
         # A setting that the folder predates was at its default.
-        theirs = describe_settings(Settings()) | read_json(file, FORMAT).get("settings", {})
-        if differences := [
-            f"{k} was {theirs.get(k)}, not {v}" for k, v in ours.items() if theirs.get(k) != v
-        ]:
+        theirs = describe_settings(Settings()) | stored.get("settings", {})
+        changed = [key for key, value in ours.items() if theirs.get(key) != value]
+        if changed and (model or changed != ["weights"]):
+            differences = (f"{key} was {theirs.get(key)}, not {ours[key]}" for key in changed)
             message = f"this folder holds episodes with other settings: {'; '.join(differences)}"
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
+        if stored.get("robot_hash", robot) != robot:
+            message = "the robot's files have changed since the episodes here were run"
+            raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
+        return bool(changed)
 
     def _file(self, trial: Trial) -> Path:
         name = trial.case.name
