@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import shutil
+from pathlib import Path
 
 import gymnasium
 import h5py
@@ -133,3 +135,17 @@ def test_both_are_pickled_and_run_side_by_side(name):
     finally:
         several.close()
     assert all((first[key] == again[key]).all() and (first[key] == both[key][1]).all() for key in first)
+
+
+def test_exports_of_format_1_can_be_added_to(tmp_path):
+    old = Path(__file__).with_name("format1")
+    new = shutil.copytree(old, tmp_path / "new")
+    assert collect(new / "demos.hdf5", "robomimic", 2, "--image-size 16") == 0
+    assert collect(new / "lerobot", "lerobot", 2, "--image-size 16") == 0
+    with h5py.File(old / "demos.hdf5") as before, h5py.File(new / "demos.hdf5") as after:
+        first, second = after["data"].values()
+        assert (first["actions"][()] == before["data/demo_0/actions"][()]).all()
+        assert first["obs"].keys() == second["obs"].keys()
+    before, after = (pandas.read_parquet(each / "lerobot/data") for each in (old, new))
+    assert set(after["episode_index"]) == {0, 1} and list(after) == list(before)
+    assert (np.stack(after["action"][: len(before)]) == np.stack(before["action"])).all()
