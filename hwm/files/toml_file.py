@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import tomllib
@@ -28,6 +29,7 @@ _DOTTED = rf"{_WORD}(?:\s*\.\s*{_WORD}){{0,{MAX_NESTING}}}"
 _HEADER = re.compile(rf"\s*(\[\[?)\s*({_DOTTED})\s*\]\]?\s*(?:#.*)?$")
 _ASSIGNMENT = re.compile(rf"\s*({_DOTTED})\s*=")
 _TOO_DEEP = re.compile(rf"(?m)(?:^[ \t\[]*+|[{{,][ \t]*+)(?:(?>{_WORD})[ \t]*\.[ \t]*){{64}}")
+_NESTED = f"values are nested deeper than the limit of {MAX_NESTING}"
 _TYPOGRAPHY = str.maketrans("“”„‘’−–\u00a0\u202f\u2009\u3000", '"""\'\'--    ', "\u200b\u00ad")
 _EXPECTED = {
     "float_type": "a number",
@@ -67,8 +69,8 @@ class Source:
         return next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
 
     def error(self, message: str, hint: str | None = None, objects: Iterable[str] = ()) -> InputError:
-        words = (part for part in self.key if isinstance(part, str))
-        path = ".".join(word if re.fullmatch(r"[\w-]+", word) else f'"{_short(word)}"' for word in words)
+        words = (_short(part) for part in self.key if isinstance(part, str))
+        path = ".".join(word if re.fullmatch(r"[\w-]+", word) else f'"{word}"' for word in words)
         message = f"{path}: {message}" if path else message
         return InputError(message, file=self.file, line=self.line, hint=hint, objects=objects)
 
@@ -95,6 +97,11 @@ def read_toml(path: str | os.PathLike[str], kind: str, model: type[T]) -> tuple[
         raise _explain(first, model, source) from None
 
 
+def toml_key(name: str) -> str:
+    """A name as it is written before `=` or in a heading."""
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
+
+
 def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().lower()
 
@@ -108,16 +115,15 @@ def choose(word: str, choices: Iterable[str]) -> str:
 
 
 def _parse(text: str, file: Path, kind: str) -> tuple[str, dict[str, Any]]:
-    if deep := _TOO_DEEP.search(text):  # tomllib takes memory by the square of a key's length.
-        line = text.count("\n", 0, deep.end()) + 1
-        raise InputError(f"values are nested deeper than the limit of {MAX_NESTING}", file=file, line=line)
     # Text pasted from a chat or a PDF is mended only if it does not parse as it is.
     mended = re.sub(r"(?m)^[ \t]*```\w*[ \t]*$", "", text).translate(_TYPOGRAPHY)
     for attempt in dict.fromkeys((text, mended)):
+        if deep := _TOO_DEEP.search(attempt):  # tomllib takes memory by the square of a key's length.
+            raise InputError(_NESTED, file=file, line=attempt.count("\n", 0, deep.end()) + 1)
         try:
             return attempt, tomllib.loads(attempt)
         except RecursionError:
-            raise InputError(f"values are nested deeper than the limit of {MAX_NESTING}", file=file) from None
+            raise InputError(_NESTED, file=file) from None
         except ValueError as error:
             reason = str(error)
     place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", reason)
@@ -128,7 +134,7 @@ def _parse(text: str, file: Path, kind: str) -> tuple[str, dict[str, Any]]:
     if reason in ("Unclosed array", "Invalid value") and (line == len(rows) or "=" in rows[line - 1]):
         opened = [n for n in range(line) if rows[n].count("[") > rows[n].count("]")]
         line = opened[-1] + 1 if opened and reason == "Unclosed array" else line
-    row = rows[line - 1].strip()
+    row = rows[line - 1].strip()[:500]  # The hints' patterns are slow on a long one.
     message = f"the {kind} file is not valid TOML ({_short(reason.lower())}): {_short(row)}"
     raise InputError(message, file=file, line=line, hint=_syntax_hint(row, reason))
 
@@ -178,7 +184,9 @@ def _key(dotted: str) -> Key:
 
 def _folded(value: Any, source: Source) -> Any:
     if len(source.key) > MAX_NESTING:
-        raise source.error(f"values are nested deeper than the limit of {MAX_NESTING}")
+        raise source.error(_NESTED)
+    if type(value) is int and value.bit_length() > 64:  # TOML's own limit, which tomllib does not keep.
+        raise source.error("this number is too large")
     if isinstance(value, list):
         return [_folded(item, source.at(index)) for index, item in enumerate(value)]
     if not isinstance(value, dict):
@@ -212,7 +220,7 @@ def _explain(error: Any, model: type[Table], source: Source) -> InputError:
     )
     hint = "Leave out the quotes and any unit." if isinstance(value, str) else ""
     if kind in ("dict_type", "model_type"):
-        hint = f"Write its keys under a heading such as [{'.'.join(map(str, key))}]."
+        hint = f"Write its keys under a heading such as [{_short('.'.join(map(str, key)))}]."
         hint = f"Name it in the heading: [{key[0]}.NAME]." if len(key) == 2 else hint
     return place.error(f"{expected}, but found {_short(found)}", hint)
 

@@ -37,13 +37,27 @@ with silenced():
     import pybullet
 
 
+def _check_screen() -> None:
+    """Without one, PyBullet would end the whole process."""
+    hint = "Use --video instead."
+    if not (name := os.environ.get("DISPLAY")):
+        raise InputError("--gui needs a screen, and DISPLAY is not set.", hint=hint)
+    try:
+        x11 = ctypes.CDLL("libX11.so.6")
+    except OSError:
+        raise InputError("--gui needs a screen, and libX11 is not installed.", hint=hint) from None
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    if not (display := x11.XOpenDisplay(os.fsencode(name))):
+        raise InputError(f"--gui needs a screen, and DISPLAY={name} cannot be opened.", hint=hint)
+    x11.XCloseDisplay(ctypes.c_void_p(display))
+
+
 class Engine:
     """PyBullet's functions and constants, bound to a private world."""
 
     def __init__(self, gui: bool = False) -> None:
-        if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
-            # PyBullet would end the whole process.
-            raise InputError("--gui needs a screen, and DISPLAY is not set.", hint="Use --video instead.")
+        if gui and sys.platform == "linux":
+            _check_screen()
         with silenced():
             self._client = pybullet.connect(pybullet.GUI if gui else pybullet.DIRECT)
 

@@ -61,7 +61,11 @@ def parse_definition(text: str, file: str, kind: str, warnings: list[str]) -> De
 
 
 def _constrains_nothing(section: Node) -> bool:
-    return section.head == ":constraints" and all(part.text in ("()", "(and)") for part in section.tail)
+    return section.head == ":constraints" and all(map(_is_empty, section.tail))
+
+
+def _is_empty(formula: Node) -> bool:
+    return formula.text == "()" or (formula.head == "and" and all(map(_is_empty, formula.tail)))
 
 
 def _sections(definition: Node, kind: str) -> dict[str, list[Node]]:

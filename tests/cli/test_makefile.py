@@ -4,6 +4,7 @@ import configparser
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,16 @@ def test_no_index_is_asked_where_there_is_no_need(case):
 def test_an_index_that_was_named_is_not_passed_over():
     done, (only,) = make("TORCH_INDEX=file:///mirror", index_fails=1)
     assert done.returncode and "--index-url file:///mirror torch==" in only
+
+
+@pytest.mark.parametrize("minor", [10, 14])
+def test_a_python_that_the_libraries_lack_is_refused_before_anything_is_installed(minor):
+    for name in ("Makefile", "constraints.txt", "setup.cfg"):
+        shutil.copy(ROOT / name, name)
+    Path("sitecustomize.py").write_text(f"import sys; sys.version_info = (3, {minor}, 0)")
+    command = ["make", "-s", "demo", f"PYTHON={sys.executable} -B"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True)
+    assert done.returncode and "3.11, 3.12 or 3.13" in done.stderr and not Path(".venv").exists()
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import pytest
 
 from hwm.symbolic.logic import literals
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
+from hwm.symbolic.planner import Planner
 from hwm.symbolic.reader import read_task
 from hwm.symbolic.task import Action
 
@@ -23,8 +24,9 @@ def files(objects, goal, more="", domain=DOMAIN):
     return "d.pddl p.pddl"
 
 
-def test_hyphens_vars_and_empty_constraints_are_read(hwm):
-    task = files("row-1- row-2- other - slot cap- lid", "(shut row-2- cap)", "(:constraints (and))")
+@pytest.mark.parametrize("nothing", ["(and)", "()", "(AND (and) (and ()))"])
+def test_hyphens_vars_and_empty_constraints_are_read(hwm, nothing):
+    task = files("row-1- row-2- other - slot cap- lid", "(shut row-2- cap)", f"(:constraints {nothing})")
     assert hwm(f"plan {task} --json").json["plan"] == ["(fill row-2-)", "(cover row-2- cap)"]
 
 
@@ -54,9 +56,22 @@ def test_obstructions_keep_a_strips_domain_strips():
     }
 
 
-@pytest.mark.parametrize("form", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+def test_another_engine_gets_the_obstructions_without_negations(monkeypatch):
+    task, given = read_task(*files("a b - slot", "(full a)").split()), []
+
+    def search(copy, *rest):
+        given.extend(sign for schema in copy.schemas.values() for _, sign in literals(schema.condition))
+        return tuple(a for a in copy.ground_actions() if a.name.startswith("fill") and a.args[0] == "a")
+
+    monkeypatch.setattr("hwm.symbolic.engines.search", search)
+    blocked = Obstruction(frozenset([Action("fill", ("b",))]), frozenset())
+    assert Planner("fast-downward-opt").solve(task, [blocked]) == (Action("fill", ("a",)),)
+    assert given and all(given)
+
+
+@pytest.mark.parametrize("form", ["{} = 1", "[{}]", "x = {{ {} = 1 }}", "\u200b{} = 1"])
 def test_a_long_dotted_key_is_refused_in_little_memory(hwm, form):
-    Path("pair.toml").write_text("\n" + form.format(".".join("a" * 15_000)))
+    Path("pair.toml").write_text("\n" + form.format(".".join("a" * 15_000)), encoding="utf-8")
     hwm("check blocks/tower-3")
     tracemalloc.start()
     try:
@@ -64,6 +79,17 @@ def test_a_long_dotted_key_is_refused_in_little_memory(hwm, form):
     finally:
         tracemalloc.stop()
     assert ending.code == 2 and "pair.toml:2" in ending.err and peak < 50e6
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["a" + "=" * 30_000, "a" * 30_000 + " = 1", "format = 0x" + "f" * 30_000, "objects = 0x" + "f" * 30_000],
+    ids=["signs", "key", "format", "value"],
+)
+def test_a_long_line_gets_a_short_message(hwm, row):
+    Path("pair.toml").write_text(f"\n{row}")
+    ending = hwm("check domain.pddl pair.pddl")
+    assert ending.code == 2 and "pair.toml:2" in ending.err and len(ending.err) < 600
 
 
 def test_a_run_holds_its_folder_only_while_it_lives(hwm):
@@ -80,7 +106,8 @@ def test_a_run_holds_its_folder_only_while_it_lives(hwm):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only there does a window need DISPLAY.")
-def test_a_window_without_a_screen_gets_a_message(hwm, monkeypatch):
-    monkeypatch.delenv("DISPLAY", raising=False)
+@pytest.mark.parametrize("display", ["", "no-colon"])  # The second names no server, so none is asked.
+def test_a_window_without_a_screen_gets_a_message(hwm, monkeypatch, display):
+    monkeypatch.setenv("DISPLAY", display)
     ended = hwm("run blocks/tower-3 --gui")
     assert ended.code == 2 and "--gui needs a screen" in ended.err
