@@ -20,10 +20,10 @@ from hwm.planning.agenda import Agenda
 from hwm.planning.motion_plan import MotionPlan
 from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
 from hwm.world.subgoal import Move
+from hwm.world.supports import PAD_SLACK
 
 CALIBRATION_FORMAT = 1
 _AMPLE = 0.04  # [m] of room, beyond which more makes no difference.
-_PAD_SLACK = 0.005  # [m] that a thing may overhang a pad and still be on it.
 _WORTH_NAMING = 0.9  # Below this probability, the weakest step is named.
 _WORTHWHILE = 0.05  # The share of the risk that a remedy must remove to be named.
 
@@ -163,12 +163,12 @@ def _leeway(scene: Scene, motion_plan: MotionPlan) -> float:
     if move.relation == "in" and target.cavity is not None:
         low, high = bounds(scene, end, move.subject, cavity_frame(scene, end, move.target))
         # A wall guides in what comes down a little beside it.
-        return float((target.cavity.size / 2 - np.maximum(-low, high))[:2].min()) + 2 * _PAD_SLACK
+        return float((target.cavity.size / 2 - np.maximum(-low, high))[:2].min()) + 2 * PAD_SLACK
     if target.flat:
         low, high = bounds(scene, end, move.subject, frame)
         larger = ((high - low) > target.size)[:2].any()
         room = float((target.size / 2 - np.maximum(-low, high))[:2].min())
-        return 2 * _PAD_SLACK if larger else room + _PAD_SLACK
+        return 2 * PAD_SLACK if larger else room + PAD_SLACK
     low, high = bounds(scene, end, move.target, frame)
     flat = np.argsort(np.abs(frame.rotation[2]))[:2]
     return float(((high - low) / 2 - np.abs(frame.local(end.poses[move.subject].position)))[flat].min())

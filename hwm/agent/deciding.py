@@ -25,7 +25,7 @@ def decide(
 
     If the agenda is `settled`, its motion plans are tried first.
     """
-    started, cpu = time.perf_counter(), _cpu_seconds()
+    started, cpu = time.perf_counter(), cpu_seconds()
     try:
         decision = deliberator.decide(
             state.task,
@@ -39,12 +39,12 @@ def decide(
         )
     finally:
         journal.planning_s += time.perf_counter() - started
-        journal.planning_cpu_s += _cpu_seconds() - cpu
+        journal.planning_cpu_s += cpu_seconds() - cpu
     state.agenda, state.obstructions = decision.agenda, decision.obstructions
     state.origin, state.taken = state.facts, []
 
 
-def _cpu_seconds() -> float:
-    """Of this process, and of the planners' processes that it has waited for."""
+def cpu_seconds() -> float:
+    """Of this process, and of the children that it has waited for, such as planners."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

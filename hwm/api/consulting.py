@@ -83,7 +83,7 @@ class Consultation:
         return Consulted(summary, self.step_authors if proposer else None, chat.exchanges)
 
 
-def _tell(text: str) -> None:
+def to_stderr(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
@@ -97,7 +97,7 @@ def consulting(
     words: str | None,
     planner: str | SymbolicPlanner,
     timeout: float | None,
-    tell: Callable[[str], None] = _tell,
+    tell: Callable[[str], None] = to_stderr,
     planning: float = 60,
 ) -> Iterator[Consultation | None]:
     """None if no language model is asked for. No request outlasts `timeout`, and no engine `planning`."""

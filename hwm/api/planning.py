@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hwm.api.consulting import consulting, consults
+from hwm.api.consulting import Consultation, consulting, consults, to_stderr
 from hwm.api.sources import symbolic_task_from
 from hwm.bridges.language.model import LanguageModel
 from hwm.errors import HwmWarning
@@ -17,6 +18,7 @@ from hwm.symbolic.planner import DEFAULT_ENGINE, Planner, planner_of
 if TYPE_CHECKING:
     from hwm.api.loading import Task
     from hwm.symbolic.planner import SymbolicPlanner
+    from hwm.symbolic.task import Task as SymbolicTask
 
 
 def plan(
@@ -34,18 +36,34 @@ def plan(
     `timeout`, in [s], bounds the whole call. `goal` and `llm` are as in `run`, but with no scene only the logic is
     checked, and a model's answers have a limit of their own.
     """
+
+    def read() -> SymbolicTask:
+        if not isinstance(task, str | os.PathLike):
+            return task.task
+        symbolic = symbolic_task_from(task, problem, needs_goal=goal is None)
+        for warning in symbolic.warnings:
+            warnings.warn(warning, HwmWarning, stacklevel=4)
+        return symbolic
+
+    return read_and_plan(read, planner, timeout, goal, llm, to_stderr)[1]
+
+
+def read_and_plan(
+    read: Callable[[], SymbolicTask],
+    planner: str | SymbolicPlanner,
+    timeout: float,
+    goal: str | None,
+    llm: str | LanguageModel | None,
+    tell: Callable[[str], None],
+) -> tuple[SymbolicTask, Plan, Consultation | None]:
+    """Reading counts against `timeout` too."""
     with time_limit(timeout):
-        if isinstance(task, str | os.PathLike):
-            symbolic = symbolic_task_from(task, problem, needs_goal=goal is None)
-            for warning in symbolic.warnings:
-                warnings.warn(warning, HwmWarning, stacklevel=2)
-        else:
-            symbolic = task.task
+        task = read()
         solver = None if consults(llm, goal, planner) else planner_of(planner, timeout)
         if isinstance(solver, Planner):
-            return Plan(solver.solve(symbolic))
+            return task, Plan(solver.solve(task)), None
     if solver is not None:  # A user's own takes the time that it takes.
-        return Plan(solver.solve(symbolic))
-    with consulting(llm, goal, planner, None, planning=timeout) as advice:
+        return task, Plan(solver.solve(task)), None
+    with consulting(llm, goal, planner, None, tell, timeout) as advice:
         assert advice is not None
-        return Plan(advice.plan(symbolic))
+        return task, Plan(advice.plan(task)), advice

@@ -172,7 +172,7 @@ def train(
     ] = "learned",
     as_json: JsonOption = False,
 ) -> None:
-    """Train a keyframe predictor. If it is interrupted, the same command goes on from where it was."""
+    """Train the world model. If it is interrupted, the same command goes on from where it was."""
     from hwm.keyframes.training import Training
     from hwm.records.pictures.curves import draw_curves
 
@@ -202,7 +202,16 @@ def evaluate(
     model: Annotated[
         Path | None, Option("--model", metavar="F", help="[default: the shipped weights]")
     ] = None,
-    loops: Annotated[int, Option("--loops", metavar="N", min=1, max=MAX_LOOPS)] = MAX_LOOPS,
+    loops: Annotated[
+        int,
+        Option(
+            "--loops",
+            metavar="N",
+            min=1,
+            max=MAX_LOOPS,
+            help="Passes of the keyframe network. A run makes one.",
+        ),
+    ] = MAX_LOOPS,
     sheet: Annotated[
         Path | None,
         Option("--sheet", metavar="F.png", help="Draw imagined against real pictures; needs images."),

@@ -47,7 +47,9 @@ def _choice(key: str, text: str, kind: Any = str) -> Any:
 _SETTINGS = {
     "seed": _option(int, "--seed", "N", "The same seed gives the same run."),
     "plan": _option(str | None, "--plan", "F", "Check this plan and follow it, instead of planning."),
-    "planner": _option(str, "--planner", "NAME", "A unified-planning engine, llm, or module:object."),
+    "planner": _option(
+        str, "--planner", "NAME", "A unified-planning engine, module:object, or with --llm, llm."
+    ),
     "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, a URDF, or a robot's TOML file."),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import zip_longest
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,9 @@ from hwm.cli.options import DomainArgument, JsonOption, ProblemArgument
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.episode.settings import Settings
 from hwm.errors import NoPlan, PlannerFailed
+
+if TYPE_CHECKING:
+    from hwm.symbolic.task import Task
 
 
 @with_language_model
@@ -32,25 +35,18 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Print the symbolic plan alone. Needs no binding."""
-    from hwm.api.consulting import consulting, consults
+    from hwm.api.planning import read_and_plan
     from hwm.api.sources import symbolic_task_from
     from hwm.records.summary import describe_failure
-    from hwm.symbolic.deadline import time_limit
-    from hwm.symbolic.planner import Planner, planner_of
+
+    def read() -> Task:
+        task = symbolic_task_from(domain, problem, needs_goal=goal is None)
+        for warning in task.warnings:
+            warn(warning)
+        return task
 
     try:
-        with time_limit(timeout):
-            task = symbolic_task_from(domain, problem, needs_goal=goal is None)
-            for warning in task.warnings:
-                warn(warning)
-            solver = None if consults(llm, goal, planner) else planner_of(planner, timeout)
-            found = solver.solve(task) if isinstance(solver, Planner) else ()
-        if solver is not None and not isinstance(
-            solver, Planner
-        ):  # A user's own takes the time that it takes.
-            found = solver.solve(task)
-        with consulting(llm, goal, planner, None, tell, timeout) as advice:
-            found = advice.plan(task) if advice else found
+        task, found, advice = read_and_plan(read, planner, timeout, goal, llm, tell)
     except (NoPlan, PlannerFailed) as error:
         complain(str(error))
         if as_json:

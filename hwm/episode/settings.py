@@ -35,7 +35,7 @@ class Settings:
     perception: str | Perception = "masks"
     model: str | Path | None = None
     loops: int | None = None
-    """None takes a few, and all of them where a candidate fails its check."""
+    """One more than the rounds in which a candidate is optimised; None is 3. Without a contact network, the depth."""
     plan: Plan | None = None
     """Followed if it passes its check. If it does not, nothing moves."""
     min_confidence: float | None = None

@@ -1,4 +1,4 @@
-"""Writing an HDF5 file whole or not at all.
+"""Reading an HDF5 file with clear errors, and writing one whole or not at all.
 
 The HDF5 library does not survive a write that fails: the file can then not be closed, and the process ends in
 a segmentation fault. So it is never told of one.
@@ -8,16 +8,29 @@ from __future__ import annotations
 
 import io
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import h5py
 
+from hwm.errors import InputError
 from hwm.files.storage import replacing
 
 Fill: TypeAlias = Callable[[h5py.File], Iterable[None] | None]
+
+
+@contextmanager
+def read_hdf5(path: Path, hint: str) -> Iterator[h5py.File]:
+    """Whatever goes wrong in reading becomes an `InputError` with the cause."""
+    try:
+        with h5py.File(path, "r") as file:
+            yield file
+    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
+        message = f"The data set is damaged, cut short or not HDF5: {error}"
+        raise InputError(message, file=path, hint=hint) from None
 
 
 def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:

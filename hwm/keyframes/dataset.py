@@ -12,6 +12,7 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.files.hdf5 import read_hdf5
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes import format1
 from hwm.keyframes.contact import trials
@@ -77,29 +78,20 @@ def open_dataset(path: Path) -> Iterator[h5py.File]:
     """Whatever goes wrong in reading becomes an `InputError` with the cause."""
     if not path.is_file():
         raise InputError("There is no such data set.", file=path, hint=_RECORD)
-    try:
-        with h5py.File(path, "r") as file:
-            if file.attrs.get("kind") == trials.KIND:
-                hint = "Give it to `hwm train`, or collect without --explore and --model."
-                raise InputError("This file holds trials, not demonstrations.", file=path, hint=hint)
-            if file.attrs.get("kind") != _KIND:
-                robomimic = "data" in file and isinstance(file["data"], h5py.Group)
-                hint = (
-                    "It looks like robomimic's layout: `hwm label` finds its keyframes."
-                    if robomimic
-                    else _RECORD
-                )
-                raise InputError("This HDF5 file is not an hwm data set.", file=path, hint=hint)
-            if file.attrs["format"] not in (1, FORMAT):
-                message = (
-                    f"The data set has format {file.attrs['format']}, and this hwm reads up to {FORMAT}."
-                )
-                raise InputError(message, file=path, hint="Upgrade hwm.")
-            yield file
-    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
-        raise InputError(
-            f"The data set is damaged, cut short or not HDF5: {error}", file=path, hint=_RECORD
-        ) from None
+    with read_hdf5(path, _RECORD) as file:
+        if file.attrs.get("kind") == trials.KIND:
+            hint = "Give it to `hwm train`, or collect without --explore and --model."
+            raise InputError("This file holds trials, not demonstrations.", file=path, hint=hint)
+        if file.attrs.get("kind") != _KIND:
+            robomimic = "data" in file and isinstance(file["data"], h5py.Group)
+            hint = (
+                "It looks like robomimic's layout: `hwm label` finds its keyframes." if robomimic else _RECORD
+            )
+            raise InputError("This HDF5 file is not an hwm data set.", file=path, hint=hint)
+        if file.attrs["format"] not in (1, FORMAT):
+            message = f"The data set has format {file.attrs['format']}, and this hwm reads up to {FORMAT}."
+            raise InputError(message, file=path, hint="Upgrade hwm.")
+        yield file
 
 
 def read_demonstrations(path: Path) -> dict[int, list[Demonstration]]:

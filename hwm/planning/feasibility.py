@@ -9,7 +9,7 @@ from itertools import pairwise
 from hwm.geometry.pose import Array
 from hwm.planning.candidates import AS_REFINED, unlikeness
 from hwm.planning.collisions import CollisionChecker, Sweep
-from hwm.planning.forecast import Forecaster, RigidAttachment, foreseen
+from hwm.planning.forecast import RigidAttachment, foreseen
 from hwm.planning.kinematics import arm_paths
 from hwm.planning.motion_plan import MotionPlan, Rejection, Segment
 from hwm.planning.timing import paced_to
@@ -31,11 +31,10 @@ class FeasibilityChecker:
         skills: Skills,
         collisions: CollisionChecker,
         relations: Mapping[str, Relation] = RELATIONS,
-        forecaster: Forecaster | None = None,
         outcomes: OutcomeModel | None = None,
     ) -> None:
         self._scene, self._skills, self.collisions, self.relations = scene, skills, collisions, relations
-        self._forecaster = forecaster or RigidAttachment(scene, skills, collisions.twin)
+        self._forecaster = RigidAttachment(scene, skills, collisions.twin)
         self._outcomes = outcomes
 
     def check(

@@ -146,9 +146,9 @@ class Feedback:
         latches, tucked = [], (*tucked_away(self._scene, then, move), *self._open_at_work(then, move))
         for name in blockage.blockers:
             if not self._moving(name) or name in tucked:
-                return [self._ban(move, blocked, then, now)]
+                return [self._ban(move, blocked, then)]
             latches.append(self._latch(name, blocked, then, now))
-        return latches or [self._ban(move, blocked, then, now)]
+        return latches or [self._ban(move, blocked, then)]
 
     @property
     def yielding(self) -> frozenset[str]:
@@ -176,7 +176,7 @@ class Feedback:
         used = (y for y in scene.jointed if y == move.target or inside(scene, state, move.subject, y))
         return frozenset(y for y in used if is_open(scene, state, y))
 
-    def _ban(self, move: Move, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
+    def _ban(self, move: Move, blocked: frozenset[Action], then: Belief) -> Obstruction:
         """Nothing that can be moved is in the way, so only moving the target itself could help."""
         if move.target in self._scene.movable and move.target in then.poses:
             base = move.target

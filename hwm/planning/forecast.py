@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
@@ -19,17 +18,6 @@ _TOPPLED = 0.5  # [rad]
 _NOTABLE = 0.004  # [m]: a smaller slip is within the forecast's own error.
 
 
-class Forecaster(Protocol):
-    def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
-        """The state at each keyframe, once the fingers have done their part.
-
-        It says nothing of the arm: the joints are left as they were.
-        """
-
-    def at_rest(self, end: Belief, move: Move) -> Belief | None:
-        """What the last of those states becomes by itself. None if what was let go topples, or never rests."""
-
-
 class RigidAttachment:
     """What is held moves as if it were a part of the hand, and what is let go settles in a scratch world."""
 
@@ -37,6 +25,7 @@ class RigidAttachment:
         self._scene, self._skills, self._scratch = scene, skills, scratch
 
     def forecast(self, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]) -> list[Belief]:
+        """The state at each keyframe, once the fingers have done their part. The joints are left as they were."""
         scene, state, squeezing, states = self._scene, belief, belief.held is not None, []
         hand, slid = scene.robot.tool(belief.joints), 0.0
         for keyframe in keyframes:
@@ -57,6 +46,7 @@ class RigidAttachment:
         return states
 
     def at_rest(self, end: Belief, move: Move) -> Belief | None:
+        """What the last of those states becomes by itself. None if what was let go topples, or never rests."""
         scene, name = self._scene, move.handled
         if move.releases and end.held is None:
             in_hand = replace(end, held=name)  # What stands on it has come along.

@@ -11,6 +11,7 @@ from typing import Any
 
 from hwm.errors import InputError
 from hwm.files.storage import check_writable, write_file
+from hwm.files.toml_file import toml_key
 from hwm.symbolic.induction.learning import Model, Operator
 from hwm.symbolic.induction.writing import format_domain
 from hwm.symbolic.logic import format_atom, format_formula
@@ -50,9 +51,11 @@ class InducedDomain:
     def binding(self) -> str:
         """The text of `binding.toml`."""
         tables = {key: self._tables.get(key) for key in ("predicates", "actions")}
-        tables |= {f"types.{_key(name)}": keys for name, keys in self._tables.get("types", {}).items()}
+        tables |= {f"types.{toml_key(name)}": keys for name, keys in self._tables.get("types", {}).items()}
         sections = [
-            "".join([f"[{title}]\n", *(f"{_key(key)} = {_value(value)}\n" for key, value in keys.items())])
+            "".join(
+                [f"[{title}]\n", *(f"{toml_key(key)} = {_value(value)}\n" for key, value in keys.items())]
+            )
             for title, keys in tables.items()
             if keys
         ]
@@ -105,10 +108,6 @@ def check_unused(folder: Path) -> None:
         if os.path.lexists(file):
             raise InputError("this file exists already", file=file, hint="Give a new folder with --out.")
     check_writable(folder)
-
-
-def _key(text: str) -> str:
-    return text if text.isascii() and text.replace("-", "_").isidentifier() else _value(text)
 
 
 def _value(value: Any) -> str:

@@ -98,9 +98,9 @@ class Urdf:
     links: dict[str, xml.Element]
     lines: dict[xml.Element, int]
 
-    def meshes(self, link: str, role: str = "collision") -> list[Mesh]:
-        """A link's `collision` or `visual` geometry as triangles in the link's frame."""
-        return [geometry.triangles() for geometry in self.geometry(link, role)]
+    def meshes(self, link: str) -> list[Mesh]:
+        """A link's collision geometry as triangles in the link's frame."""
+        return [geometry.triangles() for geometry in self.geometry(link)]
 
     def geometry(self, link: str, role: str = "collision") -> list[UrdfGeometry]:
         return [self._geometry(element) for element in self.links[link].findall(role)]

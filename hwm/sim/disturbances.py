@@ -14,7 +14,6 @@ from hwm.world.relations import support
 from hwm.world.scene import TABLE
 from hwm.world.subgoal import Subgoal
 
-KINDS = ("drop", "shove", "undo", "topple")
 _MIDDLE = np.array([0.48, 0.0])  # Of the workspace: towers fall roughly towards it, and so stay in reach.
 
 

@@ -19,12 +19,11 @@ from hwm.sim.fingers import Fingers
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
-from hwm.world.relations import LATCHED, TOGGLED
+from hwm.world.relations import LATCH, LATCHED, TOGGLED
 from hwm.world.scene import Scene, WorldState
 
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
-# A button is ready again above the first share of its travel, and rests at the second while latched.
-_REARM, _LATCH = 0.5, 0.4
+_REARM = 0.5  # A button is ready again above this share of its travel.
 
 
 class Simulator:
@@ -190,7 +189,7 @@ class Simulator:
             self._down.discard(name)
 
     def _spring(self, name: str) -> None:
-        engine, rest = self.stage.engine, _LATCH * (name in self._latched) * self.stage.full_travel(name)
+        engine, rest = self.stage.engine, LATCH * (name in self._latched) * self.stage.full_travel(name)
         engine.setJointMotorControl2(
             self.stage.ids[name],
             0,

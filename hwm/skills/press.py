@@ -14,11 +14,11 @@ from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Keyframe, displaced
 from hwm.world.protocols import SQUEEZE
-from hwm.world.relations import LATCHED, TOGGLED, Fact
+from hwm.world.relations import LATCH, LATCHED, TOGGLED, Fact
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
 
-_DEPTH, _LATCH = 0.82, 0.4  # Shares of a button's travel: how far it is pressed, and where it then rests.
+_DEPTH = 0.82  # The share of its travel to which a button is pressed.
 
 
 class Press(Skill):
@@ -53,7 +53,7 @@ class Press(Skill):
         )
 
     def settle(self, scene: Scene, state: Belief, move: Move) -> Belief:
-        return displaced(scene, state, {}, {move.subject: 0.0 if _latched(state, move) else _LATCH})
+        return displaced(scene, state, {}, {move.subject: 0.0 if _latched(state, move) else LATCH})
 
     def shortfall(self, scene: Scene, before: Belief, after: Belief, move: Move) -> str | None:
         return "not-pressed" if _latched(before, move) == _latched(after, move) else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -20,7 +20,6 @@ from hwm.symbolic.logic import (
     State,
     conjuncts,
     format_atom,
-    format_formula,
     holds,
     literals,
     substitute,
@@ -86,11 +85,6 @@ class Task:
     def is_a(self, obj: str, type: str) -> bool:
         return obj in self.grounder.members(type)
 
-    def fits(self, predicate: str, args: Sequence[str]) -> bool:
-        """Return whether the objects have the number and the types that the predicate asks for."""
-        types = self.predicates.get(predicate)
-        return types is not None and len(types) == len(args) and all(map(self.is_a, args, types))
-
     def effects(self, action: Action) -> Effects | None:
         """Return the ground action, or None if its name or arguments are not of this task."""
         return self.grounder.effects(action)
@@ -98,12 +92,6 @@ class Task:
     def applicable(self, state: State, action: Action) -> bool:
         effects = self.grounder.effects(action)
         return effects is not None and effects.applicable(state)
-
-    def unmet(self, state: State, action: Action) -> tuple[str, ...]:
-        """Return, as PDDL text, the parts of the action's precondition that do not hold."""
-        if self.effects(action) is None:
-            return (f"{action} is not an action of this task",)
-        return tuple(map(format_formula, self.failing(state, self.precondition(action))))
 
     def precondition(self, action: Action) -> Formula:
         schema = self.schemas[action.name]

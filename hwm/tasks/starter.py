@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import FULL, OutputError
-from hwm.files.toml_file import FORMAT
+from hwm.files.toml_file import FORMAT, toml_key
 from hwm.geometry.catalog import SHAPES
 from hwm.symbolic.reader import read_domain, read_task
 from hwm.symbolic.task import Task
@@ -107,7 +106,7 @@ def _binding(task: Task) -> str:
         if schema.parameters and not any(change.atom[0] in guessed for change in schema.changes)
     )
     types = (
-        f'# [types.{_key(kind)}]\n# shape = "box"\n# size = [0.04, 0.04, 0.04]'
+        f'# [types.{toml_key(kind)}]\n# shape = "box"\n# size = [0.04, 0.04, 0.04]'
         for kind in [kind for kind in task.types if kind != "object"] or ["object"]
     )
     lines = [f"{format_rule(rule)}  # guessed from the name" for rule in guessed.values()]
@@ -140,15 +139,11 @@ def _objects(task: Task) -> Iterator[str]:
     for index, name in enumerate(name for name in task.objects if name != TABLE):
         row, column = divmod(index, 7)
         position = [round(0.44 + 0.12 * (row % 3), 2), round(0.14 * (column - 3), 2)]
-        yield f"# [objects.{_key(name)}]\n# position = {position}"
+        yield f"# [objects.{toml_key(name)}]\n# position = {position}"
 
 
 def _head(name: str, variables: list[str]) -> str:
     return json.dumps(f"({' '.join((name, *variables))})", ensure_ascii=False)
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[a-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
 
 
 def _create(file: Path, text: str) -> bool:

@@ -15,7 +15,8 @@ from hwm.world import proposals, spatial
 from hwm.world.scene import TABLE, Scene, WorldState, handle_frame
 from hwm.world.supports import above, inside, on, resting_on
 
-LATCHED = 0.2  # A share of a button's travel.
+LATCH = 0.4  # The share of its travel at which a button rests while it is latched.
+LATCHED = 0.2  # Past this share, it is taken to be.
 _FINEST = 0.015  # The least share of a travel that a look can tell from none.
 _ABOUT = 0.008  # [m] from a handle, within which the tool is at it.
 TOGGLED = 0.6  # A button toggles when it is pushed past this share.

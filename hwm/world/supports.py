@@ -9,7 +9,8 @@ from hwm.geometry.shapes import Cavity
 from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
 
 TOUCH = 0.004  # [m]: estimated bodies this close are taken to touch.
-_PAD_SLACK, _PAD_CENTRED = 0.005, 0.01
+PAD_SLACK = 0.005  # [m] that a thing may overhang a pad and still be on it.
+_PAD_CENTRED = 0.01
 
 
 def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
@@ -114,12 +115,12 @@ def _squarely_on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 def _on_pad(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     half = state.shape(scene, y).size / 2
     centre = state.poses[y].local(state.poses[x].position)
-    if (np.abs(centre[:2]) > half[:2] + _PAD_SLACK).any():
+    if (np.abs(centre[:2]) > half[:2] + PAD_SLACK).any():
         return False
     low, high = bounds(scene, state, x, state.poses[y])
     if abs(low[2] - half[2]) > TOUCH:
         return False
-    if (np.maximum(-low, high)[:2] <= half[:2] + _PAD_SLACK).all():
+    if (np.maximum(-low, high)[:2] <= half[:2] + PAD_SLACK).all():
         return True
     return bool(np.linalg.norm(centre[:2]) <= _PAD_CENTRED) and not could_fit(scene, state, x, y)
 

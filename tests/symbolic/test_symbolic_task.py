@@ -22,7 +22,6 @@ def test_types_follow_the_hierarchy(read, courier):
     task = read(*courier)
     assert list(task.objects) == ["depot", "shop", "home", "book", "vase"]
     assert task.is_a("vase", "parcel") and task.is_a("vase", "object") and not task.is_a("book", "fragile")
-    assert task.fits("lies", ("vase", "home")) and not task.fits("lies", ("home", "vase"))
     assert pickle.loads(pickle.dumps(task)) == task
 
 

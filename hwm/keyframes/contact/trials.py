@@ -12,6 +12,7 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.files.hdf5 import read_hdf5
 from hwm.geometry.pose import Array
 from hwm.keyframes.contact.situation import AROUND, MEASURES, OWN, Contact, Situation
 from hwm.keyframes.wielding.frames import ANCHORS, POINTS, SLOTS, Use
@@ -109,13 +110,13 @@ def write_episode(
 def holds_trials(path: Path) -> bool:
     if not path.is_file() or not h5py.is_hdf5(path):
         return False
-    with _opened(path) as file:
+    with read_hdf5(path, _RECORD) as file:
         return bool(file.attrs.get("kind") == KIND)
 
 
 @contextmanager
 def open_trials(path: Path) -> Iterator[h5py.File]:
-    with _opened(path) as file:
+    with read_hdf5(path, _RECORD) as file:
         if file.attrs.get("kind") != KIND:
             raise InputError("This HDF5 file holds no trials.", file=path, hint=_RECORD)
         if file.attrs["format"] != FORMAT:
@@ -158,14 +159,3 @@ def _read(group: h5py.Group) -> Trials:
     if trials.situation.min() < 0 or trials.situation.max() >= len(trials.own):
         raise ValueError(f"{group.name}/situation names a row that is not there")
     return trials
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[h5py.File]:
-    try:
-        with h5py.File(path, "r") as file:
-            yield file
-    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
-        raise InputError(
-            f"The data set is damaged, cut short or not HDF5: {error}", file=path, hint=_RECORD
-        ) from None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import compileall
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from hwm.agent.deciding import cpu_seconds
 from hwm.episode.episode import LiveEpisode, run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
@@ -31,28 +31,22 @@ _TASK = "blocks/tower-6"
 _PLANNED = (_TASK, "blocks/tower-12")  # The second is too large to do without the engine.
 
 
-def _cpu_seconds() -> float:
-    """Of this process, and of the children that it has waited for."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
 def _cpu(*arguments: str, folder: Path | None = None) -> float:
-    started = _cpu_seconds()
+    started = cpu_seconds()
     subprocess.run(
         [sys.executable, *arguments], capture_output=True, check=True, cwd=folder, env=os.environ | ONE_THREAD
     )
-    return _cpu_seconds() - started
+    return cpu_seconds() - started
 
 
 def _episode_cpu(problem: Problem, seed: int) -> float:
     """Planning and execution alone: nothing is imported, loaded, laid out or written meanwhile."""
     with closing(LiveEpisode(problem, Settings(seed=seed))) as live:
-        started = _cpu_seconds()
+        started = cpu_seconds()
         live.prepare()
         live.execute()
         live.judge()
-        return _cpu_seconds() - started
+        return cpu_seconds() - started
 
 
 def commands(problem: Problem, seeds: range, folder: Path) -> dict[str, float]:

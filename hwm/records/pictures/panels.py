@@ -78,11 +78,9 @@ def executed_moments(scene: Scene, attempts: Sequence[Attempt], trajectory: Traj
                 yield Moment(step, str(attempt.subgoal), effort.motion_plan, index, time, reached, trouble)
 
 
-def draw_panels(
-    scene: Scene, moments: Sequence[Moment], most: int = MOST_PANELS, studio: Studio | None = None
-) -> list[Panel]:
-    """Pictures of at most `most` moments. Those of one move share a camera."""
-    chosen, panels = _choose(moments, most), []
+def draw_panels(scene: Scene, moments: Sequence[Moment], studio: Studio | None = None) -> list[Panel]:
+    """Pictures of at most `MOST_PANELS` moments. Those of one move share a camera."""
+    chosen, panels = _choose(moments, MOST_PANELS), []
     if not chosen:
         return []
     with ExitStack() as stack:
