@@ -28,9 +28,9 @@ bench = $(PYTHON) -m hwm bench $(3) --seeds $(or $(COUNT),$(2)) --first-seed $(S
 	> /dev/null && { printf '\n\# %s\n\n' $(1); cat $(OUT)/$@/$(1)/summary.md; } >> $(OUT)/$@.md
 
 PLAIN := bundled goals everyday disturbances noise drift accuracy meshes faults calibration recall induction imitation \
-	export speed endurance
+	export endurance
 TABLES := $(PLAIN) literature predictors unknown feedback toppling lookahead training robots exam libero picking \
-	forecast ablation peers amlgym $(if $(IPC),ipc) $(if $(LLM),language)
+	forecast ablation speed peers amlgym $(if $(IPC),ipc) $(if $(LLM),language)
 
 .PHONY: all $(TABLES)
 all: $(TABLES)
@@ -43,6 +43,10 @@ FORCE:
 
 $(PLAIN):
 	$(call study)
+
+speed:
+	$(call study)
+	$(call bench,tasks,1,all)
 
 literature:
 	$(call bench,cases,10,tests/goals/cases/*)
