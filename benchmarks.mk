@@ -54,6 +54,8 @@ literature:
 ipc:
 	$(call bench,blocks,1,"$(IPC)" --limit 35)
 
+# Seed 10000 of these was used to find a fault in `learned`.
+predictors: SEED = 10001
 predictors:
 	$(call bench,cases-learned,3,tests/goals/cases/* --predictor learned)
 	$(call bench,cases-sampled,3,tests/goals/cases/* --predictor sampled)
