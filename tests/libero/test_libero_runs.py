@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import h5py
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.bridges.libero.link import Link
 from hwm.cli.app import main
 
 STOCK = """
@@ -118,3 +120,13 @@ def test_a_drawn_start_has_a_thing_on_the_fixture_that_init_names(libero, bddl, 
     start = dict(zip(run["object_names"], run["object_poses"][0, :, :3], strict=True))
     offset = start["butter_1"] - start["wooden_cabinet_1"]
     assert np.abs(offset[:2]).max() < 0.13 and 0.09 < offset[2] < 0.15
+
+
+def test_an_unstable_simulation_leaves_no_log_in_the_users_folder(libero, bddl, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closing(Link(libero)) as link:
+        link.call("open", bddl().read_text(), [])
+        state = link.call("start", 0, None)["state"]
+        state[-1] = 1e12  # A speed.
+        link.call("start", 0, state)
+    assert os.listdir() == ["task.bddl"]

@@ -14,8 +14,11 @@ def main(configuration: Path) -> None:
     requests, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # LIBERO prints.
     _configure(configuration)
+    import mujoco
+
     from .session import Session
 
+    mujoco.set_mju_user_warning(print)  # Or it would write a log into the user's folder.
     session = Session()
     while requests.peek(1):
         method, arguments = pickle.load(requests)
