@@ -47,6 +47,7 @@ $(PLAIN):
 speed:
 	$(call study)
 	$(call bench,tasks,1,all)
+	$(call bench,no-slow-loop,1,all --lookahead 0)
 
 literature:
 	$(call bench,cases,10,tests/goals/cases/*)
