@@ -10,7 +10,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -42,13 +42,15 @@ _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # The process is hwm's own.
+        _collect_rarely()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     as_json = "--json" in arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with terminate_as_interrupt(), _rare_collections(), warnings.catch_warnings():
+        with terminate_as_interrupt(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             _build_app(as_json)(arguments or ["--help"], prog_name="hwm")
     except SystemExit as end:
@@ -59,16 +61,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-@contextlib.contextmanager
-def _rare_collections() -> Iterator[None]:
+def _collect_rarely() -> None:
     """At its usual rate, the garbage collector spends a second of each start on the libraries' objects."""
-    usual = gc.get_threshold()
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(_skip_last_collection)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _skip_last_collection() -> None:

@@ -42,8 +42,17 @@ def test_light_commands_import_nothing_heavy(line: str, unwanted: set[str]) -> N
 
 
 def test_a_command_that_has_used_ompl_ends_quietly() -> None:
-    script = "from hwm.cli.app import main; from ompl import base, geometric; main(['list'])"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
+    script = "from hwm.cli.app import main; from ompl import base, geometric; main()"
+    done = subprocess.run([sys.executable, "-c", script, "list"], capture_output=True, check=True)
+    assert done.stderr == b""
+
+
+def test_a_short_command_collects_no_garbage_even_as_it_ends() -> None:
+    script = (
+        "import gc; from hwm.cli.app import main; gc.collect(); before = gc.get_stats();"
+        "assert not main(); kept = [[] for _ in range(1000)]; assert gc.get_stats() == before"
+    )
+    subprocess.run([sys.executable, "-c", script, "plan", "blocks/tower-3"], capture_output=True, check=True)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

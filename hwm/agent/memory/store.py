@@ -151,7 +151,9 @@ class Memory:
     def _transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.file.absolute(), timeout=_PATIENCE, isolation_level=None)) as database:
+            with closing(
+                sqlite3.connect(self.file.absolute(), timeout=_PATIENCE, isolation_level=None)
+            ) as database:
                 database.row_factory = sqlite3.Row
                 # A reader that later wants to write is refused at once, so a writer takes its lock first.
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
