@@ -121,7 +121,8 @@ def run(study: Study) -> str:
     figures = _shares([run_episode(task, Settings(seed=seed)) for seed in seeds])
     with TemporaryDirectory(prefix="hwm-speed-") as name:
         folder = Path(name)
-        figures |= commands(task, seeds, folder)
+        # A process's CPU time varies by a third on a shared machine, so these get more turns.
+        figures |= commands(task, range(seeds.start, seeds.start + 3 * len(seeds)), folder)
         tall, short = (_step_cost(load_problem(*write_tower(folder, n)), seeds[:3]) for n in (17, 4))
         figures["CPU a step without physics, 17 blocks / 4"] = tall / short
         figures["`hwm --help` (s)"] = median(_timed("-m", "hwm", "--help")[0] for _ in seeds)
