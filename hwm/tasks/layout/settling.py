@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
@@ -10,10 +10,12 @@ from itertools import islice
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.geometry.stability import stable_ups, turned_up
 from hwm.tasks.layout.roles import goal_facts
 from hwm.tasks.layout.soundness import AIR, floating
 from hwm.tasks.problem import Problem
 from hwm.world.goal_poses import GoalSearch
+from hwm.world.proposals import standing
 from hwm.world.protocols import Scratch
 from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact
 from hwm.world.scene import TABLE, Scene, WorldState, bounds
@@ -52,8 +54,9 @@ class Settler:
         return start
 
     def _is_free_to_turn(self, name: str) -> bool:
+        """Whether the files leave all of its pose to the seed. Otherwise the goal has no say in how it starts."""
         keys = self._problem.spec.entries[name].keys
-        return keys.roll is None and keys.pitch is None and len(keys.position or ()) < 3
+        return all(key is None for key in (keys.position, keys.roll, keys.pitch, keys.yaw))
 
     def _is_down(self, scene: Scene, state: WorldState, name: str, facts: Sequence[Fact]) -> bool:
         carried = any(fact.relation in LOCATING and fact.args[1] != TABLE for fact in facts)
@@ -80,24 +83,40 @@ class Settler:
         if rest is None and not self._is_over_the_table(scene, drawn):
             raise floating(self._problem, scene, state, name)
         pose = drawn if rest is None or _is_as_drawn(rest.pose, drawn) else rest.pose
-        holds = all(self._problem.binding.holds(scene, _at(state, name, pose), f) is not False for f in facts)
-        # A given position is kept. Only which side is up may then still be open.
-        turns = rest is not None and any(not fact.args[1:] for fact in facts)
-        open_facts = keys.position is None or (turns and all(f.args[1:] in ((), (TABLE,)) for f in facts))
-        if (holds and rest) or not open_facts or not facts or name in self._hopeless:
+        holds = all(self._holds(scene, _at(state, name, pose), fact) for fact in facts)
+        if (holds and rest) or not facts or name in self._hopeless:
             return pose
         known = tuple(fact for fact in facts if all(x in state.poses for x in fact.args))
         search = GoalSearch(
             scene, self._problem.binding.relations, scratch, state, name, known, rng, [drawn.position]
         )
+        askew = [f for f in facts if not f.args[1:] and not self._holds(scene, _at(state, name, pose), f)]
+        if askew and (keys.roll is not None or keys.pitch is not None):
+            return pose  # The files contradict `:init`, which the check of the start will say.
+        if keys.position is not None:
+            # A given position is kept. Only `:init` can then ask for another side to be up.
+            return next(_turned_in_place(search, pose), pose) if askew else pose
         if not (found := list(islice(search.poses(), _CHOICES))):
             self._hopeless.add(name)
             return pose
         return found[rng.integers(len(found))]
 
+    def _holds(self, scene: Scene, state: WorldState, fact: Fact) -> bool:
+        return self._problem.binding.holds(scene, state, fact) is not False
+
     def _is_over_the_table(self, scene: Scene, pose: Pose) -> bool:
         offset = np.abs(scene.fixtures[TABLE].local(pose.position))
         return bool((offset < scene.bodies[TABLE].shape.size / 2)[:2].all())
+
+
+def _turned_in_place(search: GoalSearch, pose: Pose) -> Iterator[Pose]:
+    """The poses that meet the search's facts, with the thing tipped onto another side just where it stands."""
+    scene, state, name = search.scene, _at(search.state, search.name, pose), search.name
+    floor = bounds(scene, state, name)[0][2]
+    for up in stable_ups(state.shape(scene, name)):
+        proposal = standing(scene, _at(state, name, turned_up(pose, up)), name, pose.position, floor)
+        if (found := search.tested(proposal)) is not None:
+            yield found
 
 
 def _is_as_drawn(rest: Pose, drawn: Pose) -> bool:

@@ -14,6 +14,7 @@ from hwm.tasks.layout.roles import Roles, init_error
 from hwm.tasks.problem import Problem
 from hwm.world.relations import Fact, support
 from hwm.world.scene import TABLE, Scene, WorldState, bounds, handle_frame
+from hwm.world.spatial import TILTS
 from hwm.world.supports import resting_on
 
 _OVERLAP, AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have.
@@ -160,6 +161,11 @@ def _contradiction(problem: Problem, scene: Scene, start: WorldState, atom: Atom
     involved = [name for name in fact.args if name != TABLE]
     if fact.relation == "clear":
         involved += resting_on(scene, start, fact.args[0])
+    if fact.relation in TILTS:
+        keys = problem.spec.entries[involved[0]].keys
+        if written := [key for key in ("roll", "pitch", "position") if getattr(keys, key) is not None]:
+            hint = "Change its roll or pitch, leave both out, or change :init."
+            return entry_error(problem, involved[0], written[0], message, hint)
     # Where :init is at odds with itself, the scene file is not to blame.
     placed = [name for name in involved if problem.spec.entries[name].keys.position]
     if placed and (claimed or fact.relation != "clear"):
@@ -184,6 +190,9 @@ def _instead(scene: Scene, start: WorldState, fact: Fact) -> str:
         return f"{load or 'nothing'} rests on '{fact.args[0]}'"
     if fact.relation == "hand-empty":
         return f"the hand holds '{start.held}'" if start.held else "nothing is held"
+    if fact.relation in TILTS:
+        lean = np.degrees(start.poses[fact.args[0]].tilt)
+        return f"'{fact}' is the other way: its own z is {lean:.0f} degrees from up"
     return f"in the scene '{fact}' is the other way"
 
 
