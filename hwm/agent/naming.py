@@ -89,7 +89,7 @@ class Naming:
 def _lookalikes(scene: Scene) -> list[list[str]]:
     groups: dict[tuple[object, ...], list[str]] = {}
     for body in (scene.bodies[name] for name in scene.movable if scene.bodies[name].known):
-        looks = (body.shape.kind, *body.shape.size.round(3), *body.shape.colors(body.color))
+        looks = (body.shape.kind, *body.shape.size.round(3), *body.colors)
         groups.setdefault(looks, []).append(body.name)
     return [names for names in groups.values() if names[1:]]
 

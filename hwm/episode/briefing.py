@@ -30,7 +30,9 @@ def briefing(scene: Scene, all_unknown: bool = False) -> Scene:
 
 
 def _placeholder(body: Body) -> Body:
-    """It keeps the name, the colours by which that is told, and whether it can and may be moved."""
+    """It keeps the name, the colours by which that and its top are told, and whether it can and may be moved."""
     size, colors = np.full(3, _SIZE), Skin(0, 0, tones=tuple(body.shape.colors(body.color)))
     shape = Shape("unknown", size, (Part("box", size),), skins=(colors,))
-    return Body(body.name, shape, body.color, _MASS, body.fixed, body.obstacle, known=False)
+    return Body(
+        body.name, shape, body.color, _MASS, body.fixed, body.obstacle, known=False, top_color=body.top_color
+    )

@@ -222,6 +222,13 @@ class Shape:
         shown = (color or body for color in found or [part.color for part in self.parts] or [None])
         return list(dict.fromkeys((red, green, blue) for red, green, blue in shown))
 
+    def skinned_meshes(self) -> list[tuple[Mesh, Skin]]:
+        """Its mesh, if it has one, in a piece for each skin."""
+        if self.mesh is None:
+            return []
+        skins = self.skins or (Skin(0, len(self.mesh.faces)),)
+        return [(self.mesh.subset(slice(skin.start, skin.stop)), skin) for skin in skins]
+
     def unpainted(self) -> Shape:
         """The same, wholly in the body's colour."""
         parts = tuple(replace(part, color=None) for part in self.parts)

@@ -15,9 +15,10 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.fitting import estimate_pose, estimate_travel
 from hwm.perception.hiding import hidden_pose
+from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
 from hwm.perception.unknown.following import with_unknown
-from hwm.world.protocols import Observation, Senses
+from hwm.world.protocols import Observation, Senses, View
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
 
 Segmenter: TypeAlias = Callable[[Scene, Observation, Belief], Sequence[Array]]
@@ -73,11 +74,12 @@ class DepthPerception:
             if shape.joint is not None:
                 travel[name] = estimate_travel(shape, poses[name].local(cloud[:, :3]), travel[name], noise)
             elif not body.fixed:
-                poses[name] = estimate_pose(
-                    shape, cloud[:, :3], poses.get(name), noise, name == expected.held
-                ).pose
-                if name != expected.held:
-                    poses[name] = by_outline(shape, poses[name], cloud[:, :3], observation.views, noise)
+                held, views = name == expected.held, observation.views
+                poses[name] = _located(shape, cloud, poses.get(name), held, views, noise)
+                if (turn := turn_to_mark(body, shape, poses[name], seen[name], views)) is not None:
+                    # The sides may differ a little, so it is fitted again. Its kept points are of the old frame.
+                    poses[name] = _located(shape, cloud, poses[name] @ turn, held, views, noise)
+                    points.pop(name, None)
                 lost.discard(name)
                 if poses[name].position[2] < -0.02:
                     del poses[name]
@@ -154,6 +156,14 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
     }
     nearest = min(gaps, key=gaps.__getitem__, default=None)
     return nearest if nearest is not None and gaps[nearest] < 0.008 else None
+
+
+def _located(
+    shape: Shape, cloud: Array, expected: Pose | None, held: bool, views: Sequence[View], noise: float
+) -> Pose:
+    """Where depth alone puts a known shape."""
+    pose = estimate_pose(shape, cloud[:, :3], expected, noise, held).pose
+    return pose if held else by_outline(shape, pose, cloud[:, :3], views, noise)
 
 
 def _glimpsed(shape: Shape, cloud: Array) -> Array:

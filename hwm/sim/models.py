@@ -14,6 +14,7 @@ import numpy as np
 from hwm.geometry.meshes import read_mesh
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Color, Joint, Mesh, Part, Skin
+from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.arm import Robot
 from hwm.world.scene import Body
 
@@ -111,21 +112,25 @@ def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int,
         collisions += (
             f"<collision>{_origin(pose.shifted((0, 0, -sunk)))}<geometry>{solid}</geometry></collision>"
         )
-        if drawn and shape.mesh is None:
+        if drawn and shape.mesh is None and body.top_color is None:
             look = (
                 _mesh(drum(part.size[0] / 2, part.size[2]), folder)
                 if part.kind == "cylinder"
                 else _geometry(part, folder)
             )
             visuals += _visual(look, pose, part.color or body.color)
-    if drawn and shape.mesh is not None:
-        for skin in shape.skins or (Skin(0, len(shape.mesh.faces)),):
-            if skin.moving == moving:
-                look = _mesh(shape.mesh.subset(slice(skin.start, skin.stop)), folder, skin)
-                visuals += _visual(
-                    look, frame.inverse(), _WHITE if skin.texture else skin.color or body.color
-                )
+    for mesh, skin in _skinned(body) if drawn else ():
+        if skin.moving == moving:
+            color = _WHITE if skin.texture else skin.color or body.color
+            visuals += _visual(_mesh(mesh, folder, skin), frame.inverse(), color)
     return visuals + collisions
+
+
+def _skinned(body: Body) -> list[tuple[Mesh, Skin]]:
+    """The meshes that are drawn in place of a body's parts. A plain shape with no mark has none."""
+    if body.top_color is not None:
+        return marked_surfaces(body.shape, body.top_color)
+    return body.shape.skinned_meshes()
 
 
 def _geometry(part: Part, folder: Path) -> str:

@@ -32,6 +32,14 @@ class Body:
     """The body whose model this is a link of. The two, and its other parts, never collide."""
     known: bool = True
     """If not, the agent is given a placeholder for it, and perception builds its shape."""
+    top_color: Color | None = None
+    """The colour of a cap that shows the cameras which way up it is. None if it has no such mark."""
+
+    @property
+    def colors(self) -> list[Color]:
+        """All that it shows."""
+        own = self.shape.colors(self.color)
+        return own if self.top_color is None else [*own, self.top_color]
 
     @property
     def whole(self) -> str:

@@ -13,6 +13,7 @@ from hwm.perception.unknown.building import Built, build
 from hwm.perception.unknown.evidence import Sighting
 from hwm.perception.unknown.ground import Ground, ground_under
 from hwm.perception.unknown.locating import GLIMPSE, MANY, Look, located
+from hwm.perception.unknown.turning import Turned, top_up
 from hwm.world.protocols import View
 from hwm.world.scene import Belief, Scene
 
@@ -39,27 +40,41 @@ def with_unknown(
     """The belief with the shapes, poses and points of the unknown bodies that `clouds` show."""
     # From the bottom up, so that what a thing stands on is there before it.
     for name in sorted(clouds, key=lambda name: clouds[name][:, 2].min()):
-        cloud, shape = clouds[name], belief.shapes.get(name)
+        cloud = clouds[name]
         if np.median(cloud[:, 2]) < _FALLEN:
             poses = {other: pose for other, pose in belief.poses.items() if other != name}
             belief = replace(belief, poses=poses, lost=belief.lost | {name})
             continue
         look = Look(cloud, tuple(Sighting.of(view, cloud[:, :3], noise) for view in views), noise)
-        model, held = None, name == belief.held
         ground = ground_under(scene, belief, name, cloud[:, :3], look.sightings)
-        if isinstance(shape, Built):
-            pose = located(shape, belief.points[name], belief.poses.get(name), held, look)
-            if pose is not None:  # Otherwise the looks before this one are forgotten.
-                model = _updated(_Model(shape, pose, belief.points[name]), look, None if held else ground)
+        model = _followed(belief, name, look, ground)
+        former = belief.shapes.get(name) if model else None
         model = model or _first(look, ground.height)
+        shape = top_up(scene.bodies[name], model.shape, model.pose, cloud, views, former)
+        pose, points = model.pose, model.points
+        if isinstance(shape, Turned):
+            pose, points = pose @ shape.turn, _moved(points, shape.turn.inverse())
         belief = replace(
             belief,
-            poses={**belief.poses, name: model.pose},
-            shapes={**belief.shapes, name: model.shape},
-            points={**belief.points, name: model.points},
+            poses={**belief.poses, name: pose},
+            shapes={**belief.shapes, name: shape},
+            points={**belief.points, name: points},
             lost=belief.lost - {name},
         )
     return belief
+
+
+def _followed(belief: Belief, name: str, look: Look, ground: Ground) -> _Model | None:
+    """The model that earlier looks gave, brought up to date. None if there is none, or it is to be forgotten."""
+    shape, expected, held = belief.shapes.get(name), belief.poses.get(name), name == belief.held
+    if not isinstance(shape, Built | Turned):
+        return None
+    kept = belief.points[name]
+    if isinstance(shape, Turned):
+        kept, expected = _moved(kept, shape.turn), expected and expected @ shape.turn.inverse()
+        shape = shape.built
+    pose = located(shape, kept, expected, held, look)
+    return None if pose is None else _updated(_Model(shape, pose, kept), look, None if held else ground)
 
 
 def _first(look: Look, height: float) -> _Model:

@@ -64,7 +64,7 @@ class ScenePainter:
                 continue
             shape, pose = state.shape(scene, name), state.poses[name]
             if (name, shape) not in self._bodies:
-                self._bodies[name, shape] = list(body_surfaces(shape, body.color))
+                self._bodies[name, shape] = list(body_surfaces(shape, body.color, body.top_color))
             moved = pose @ shape.joint.motion(state.travel.get(name, 0.0)) if shape.joint else pose
             yield from ((moved if moving else pose, each) for each, moving in self._bodies[name, shape])
         yield from ((Pose(), surface) for surface in self._zones)

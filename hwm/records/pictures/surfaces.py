@@ -16,7 +16,8 @@ import numpy as np
 from hwm.errors import HwmWarning, InputError
 from hwm.geometry.meshes import as_texture, read_mesh_file
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Color, Mesh, Part, Shape, Skin
+from hwm.geometry.shapes import Color, Mesh, Part, Shape
+from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.urdf import Urdf, UrdfGeometry
 from hwm.sim.models import drum
@@ -42,18 +43,18 @@ class Surface(NamedTuple):
     two_sided: bool
 
 
-def body_surfaces(shape: Shape, color: Color) -> Iterator[tuple[Surface, bool]]:
-    """Each with whether the shape's joint carries it."""
-    if shape.mesh is None:
+def body_surfaces(shape: Shape, color: Color, top: Color | None = None) -> Iterator[tuple[Surface, bool]]:
+    """Each with whether the shape's joint carries it. `top` is the colour of the mark on its top, if it has one."""
+    if shape.mesh is None and top is None:
         for part in shape.parts:
             mesh, smooth = _solid(part).moved(part.pose), part.kind in ("sphere", "cylinder")
             yield _surface(mesh, _normals(mesh, smooth), _pixel(part.color or color)), part.moving
         return
-    for skin in shape.skins or (Skin(0, len(shape.mesh.faces)),):
-        mesh = shape.mesh.subset(slice(skin.start, skin.stop))
+    smooth = shape.mesh is None and shape.round
+    for mesh, skin in shape.skinned_meshes() if top is None else marked_surfaces(shape, top):
         textured = skin.texture is not None and skin.uv is not None
         texture = _decoded(skin.texture or b"") if textured else _pixel(skin.color or color)
-        yield _surface(mesh, _normals(mesh, False), texture, skin.uv, skin.two_sided), skin.moving
+        yield _surface(mesh, _normals(mesh, smooth), texture, skin.uv, skin.two_sided), skin.moving
 
 
 def outline(zone: Zone, color: Color) -> Surface:

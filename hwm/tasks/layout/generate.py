@@ -15,6 +15,7 @@ from hwm.robot.arm import Robot
 from hwm.sim.scratch import BulletScratch
 from hwm.tasks.layout.bodies import make_bodies, physics_rate
 from hwm.tasks.layout.floor import reach_band
+from hwm.tasks.layout.marking import with_marked_tops
 from hwm.tasks.layout.poses import Arranger
 from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.settling import Settler
@@ -40,8 +41,11 @@ class Layout:
     warnings: tuple[str, ...] = ()
 
 
-def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
-    """Complete the problem's scene. Raises an `InputError` if its start cannot exist."""
+def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknown: bool = False) -> Layout:
+    """Complete the problem's scene. Raises an `InputError` if its start cannot exist.
+
+    `all_unknown` says that the agent will be told no movable body's shape, so more may need a marked top.
+    """
     roles = find_roles(problem)
     bodies = make_bodies(problem, roles)
     travel = _travel(problem, roles, bodies)
@@ -96,7 +100,8 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator) -> Layout:
                 break
     if fair is None:
         raise errors[0]
-    return replace(fair, warnings=tuple(reach_warnings(roles.names, fair.scene, fair.start)) or fair.warnings)
+    scene = with_marked_tops(problem.binding, fair.scene, fair.start, all_unknown)
+    return Layout(scene, fair.start, tuple(reach_warnings(roles.names, scene, fair.start)) or fair.warnings)
 
 
 def _doubts(stuck: Mapping[str, float]) -> tuple[str, ...]:

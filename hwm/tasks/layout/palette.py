@@ -14,6 +14,9 @@ from hwm.tasks.colors import NAMED
 _FAVOURITES = ("red", "blue", "green", "yellow", "purple", "cyan", "orange", "magenta", "lime", "teal")
 _NEUTRAL = (0.5, 0.5, 0.5)  # The robot, handles and shadows.
 _DISTINCT = 0.28
+_MARK_APART = (
+    0.2  # On the wheel of hue and saturation: enough for a pixel of a mark to be of no other colour.
+)
 
 
 def distinct_colors(count: int, taken: Iterable[Color]) -> list[Color]:
@@ -31,6 +34,27 @@ def distinct_colors(count: int, taken: Iterable[Color]) -> list[Color]:
         colors.append(choices[best])
         gaps = np.minimum(gaps, np.linalg.norm(points - points[best], axis=1))
     return colors
+
+
+def top_colors(colors: Iterable[Color], taken: Iterable[Color]) -> dict[Color, Color]:
+    """For each colour of a body, that of the mark on its top. It stands out from `taken` and the other marks.
+
+    It is as near in hue as that allows, and pale, so that a red block is still a red block to people.
+    """
+    hues = np.repeat(np.arange(48) / 48, 4)
+    saturations = np.tile((0.35, 0.5, 0.7, 0.9), 48)
+    choices = [colorsys.hsv_to_rgb(hue, s, 0.95) for hue, s in zip(hues, saturations, strict=True)]
+    points = _chromaticity(choices)
+    gaps = np.linalg.norm(points[:, None] - _chromaticity([_NEUTRAL, *taken]), axis=2).min(axis=1)
+    tops = {}
+    for color in dict.fromkeys(colors):
+        turns = np.abs((hues - colorsys.rgb_to_hsv(*color)[0] + 0.5) % 1 - 0.5)
+        distinct = np.flatnonzero(gaps > _MARK_APART)
+        best = distinct[np.argmin(turns[distinct])] if len(distinct) else np.argmax(gaps)
+        red, green, blue = map(float, choices[best])
+        tops[color] = red, green, blue
+        gaps = np.minimum(gaps, np.linalg.norm(points - points[best], axis=1))
+    return tops
 
 
 def _chromaticity(colors: list[Color]) -> Array:
