@@ -12,15 +12,13 @@ import secrets
 import site
 import socket
 import tempfile
-from collections.abc import Mapping, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hwm.lab.local_pool import death_from, start_process
 from hwm.lab.pool import Pool, WorkerDied
+from hwm.lab.worker_process import WorkerProcess
 
-_SHUTDOWN = 20  # [s]
 _pool: Pool  # Only in the driver's process.
 
 
@@ -31,8 +29,8 @@ class PrivateRayPool:
         with contextlib.ExitStack() as stack:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hwm-ray-")))
             variables = _seclusion(home, stack.enter_context(_dead_end()).getsockname()[1])
-            self._driver = start_process(variables)
-            stack.callback(self._driver.shutdown, kill_workers=True)
+            self._driver = WorkerProcess(variables)
+            stack.callback(self._driver.kill)
             usual = {name: os.environ.get(name) for name in variables if not name.startswith("RAY_")}
             self.capacity: int = self._call(_start, function, processes, usual)
             self._stack = stack.pop_all()
@@ -50,14 +48,15 @@ class PrivateRayPool:
         self._call(_forward, "kill", slot)
 
     def close(self) -> None:
-        with self._stack, contextlib.suppress(BrokenExecutor, TimeoutError):
-            self._driver.submit(_forward, "close").result(_SHUTDOWN)
+        """Kill the driver, and with it all of its Ray. It is not asked, as a call may have been cut short."""
+        self._stack.close()
 
-    def _call(self, *call: Any) -> Any:
+    def _call(self, function: Callable[..., object], *arguments: object) -> Any:
         try:
-            return self._driver.submit(*call).result()
-        except BrokenExecutor as error:
-            raise WorkerDied(f"The private Ray has ended. {death_from(error)}") from None
+            self._driver.send(function, *arguments)
+            return self._driver.receive()
+        except WorkerDied as death:
+            raise WorkerDied(f"The private Ray has ended. {death}") from None
 
 
 def _seclusion(home: Path, port: int) -> dict[str, str]:

@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,8 +22,15 @@ except ImportError:
 
 
 class _Worker:
-    def __init__(self, function: bytes, variables: Mapping[str, str | None]) -> None:
+    """The actor. It works in `folder`, if one is given, and imports from `last_path` what it has nowhere else."""
+
+    def __init__(
+        self, function: bytes, variables: Mapping[str, str | None], folder: str | None, last_path: list[str]
+    ) -> None:
         self._function = function
+        sys.path += last_path
+        if folder is not None:
+            os.chdir(folder)
         for name, value in variables.items():
             if value is None:
                 os.environ.pop(name, None)
@@ -45,7 +53,11 @@ class RayPool:
     def __init__(
         self, function: bytes, address: str, processes: int, variables: Mapping[str, str | None]
     ) -> None:
-        self._variables = variables
+        here = os.getcwd()
+        folder = here if address == "local" else None  # A cluster's nodes need not have it.
+        # The current folder is imported from only if the caller does so too, as for a planner of its own.
+        last_path = [here] if here in map(os.path.abspath, sys.path) else []
+        self._surroundings = variables, folder, last_path
         self._function, self._connected_here = function, not ray.is_initialized()
         if self._connected_here:
             _connect(address, processes)
@@ -57,7 +69,7 @@ class RayPool:
 
     def submit(self, slot: int, job: bytes) -> None:
         if slot not in self._actors:
-            self._actors[slot] = ray.remote(num_cpus=1)(_Worker).remote(self._function, self._variables)
+            self._actors[slot] = ray.remote(num_cpus=1)(_Worker).remote(self._function, *self._surroundings)
             self._started[slot] = self._actors[slot].ready.remote()
         self._pending[slot] = self._actors[slot].work.remote(job)
 
@@ -92,11 +104,13 @@ class RayPool:
 def _connect(address: str, processes: int) -> None:
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
-        if address == "local":
-            _start_private(processes)
-        else:
-            _probe(address)
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        # Ray puts the current folder first on every worker's path, where any file in it could be run.
+        with contextlib.chdir(sys.prefix):
+            if address == "local":
+                _start_private(processes)
+            else:
+                _probe(address)
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
         hint = "Give the HOST:PORT that `ray start --head` printed, or `local`."
         raise InputError(f"Cannot use Ray at '{address}': {error}", hint=hint) from None

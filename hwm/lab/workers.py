@@ -36,7 +36,7 @@ def run_jobs(
     `function` must be importable by name (or a `partial` of such a one), and jobs and results must pickle.
     `jobs` is read only as workers fall idle, so it may be endless. A job that takes over `time_limit` seconds
     gives `WorkerHung`, and one whose worker dies gives `WorkerDied`; a new worker takes over. Closing the
-    iterator ends the workers; if it is left open, Python waits at exit for the jobs that are running.
+    iterator ends the workers; if it is left open, they end with this process.
     With `ray_address` the workers are Ray actors, and "local" starts a private Ray.
 
     Raises `WorkerUnfit` if a worker cannot start, or a job fails for want of a module, a file or disk space.

@@ -1,4 +1,4 @@
-import importlib
+import importlib.util
 import itertools
 import os
 import select
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from hwm.errors import InputError
@@ -36,6 +37,15 @@ def work(job: int | str) -> object:
         raise OSError(28, "No space left on device")
     if job == "exit":
         os._exit(7)
+    if job == "sys.exit":
+        sys.exit(3)
+    if job == "half an answer":
+        os.write(int(sys.argv[1]), (1000).to_bytes(4) + b"cut short")
+        os._exit(9)
+    if job == "child":
+        return subprocess.Popen(["sleep", "600"], start_new_session=True).pid
+    if job == "folder":
+        return os.getcwd(), importlib.util.find_spec("planted")
     if job == "threads":
         return os.environ["OMP_NUM_THREADS"]
     return os.getpid() if job == "pid" else job * job  # type: ignore[operator]
@@ -114,7 +124,8 @@ def test_a_busy_worker_ends_when_its_parent_is_killed() -> None:
 
 
 def test_a_death_says_how() -> None:
-    outcomes = dict(run_jobs(work, ["die", "exit"], processes=1))
+    outcomes = dict(run_jobs(work, ["die", "exit", "sys.exit", "half an answer"], processes=1))
+    assert all(isinstance(outcome, WorkerDied) for outcome in outcomes.values())
     assert "(signal 9)" in str(outcomes["die"]) and "(exit code 7)" in str(outcomes["exit"])
 
 
@@ -155,6 +166,39 @@ def test_ctrl_c_ends_the_workers_quietly(tmp_path: Path, delay: float) -> None:
         time.sleep(delay)
         os.killpg(parent.pid, signal.SIGINT)
         assert parent.communicate(timeout=30) == ("interrupted\n", "")  # A worker would hold the pipes open.
+
+
+def test_an_interrupt_at_any_point_ends_the_pool() -> None:
+    script = Path(__file__).with_name("interrupting.py")
+    done = subprocess.run([sys.executable, script, "0", "1"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert int(done.stdout) > 30
+
+
+def test_closing_ends_all_that_was_started(address: str | None) -> None:
+    before = set(psutil.Process().children(recursive=True))
+    outcomes: Iterator = run_jobs(work, ["child", "hang"], processes=1, ray_address=address)
+    with closing(outcomes):  # type: ignore[type-var]
+        _, child = next(outcomes)
+        started = {process.pid for process in set(psutil.Process().children(recursive=True)) - before}
+    assert child in started
+    deadline = time.monotonic() + 30
+    while any(map(is_running, started)):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_no_process_imports_from_the_current_folder(address: str | None, tmp_path: Path) -> None:
+    (folder := tmp_path / "download").mkdir()
+    for name in ("planted", "hwm", "multiprocessing", "psutil", "signal", "sitecustomize"):
+        (folder / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'a').write({name!r})")
+    text = (
+        f"os.chdir({str(folder)!r})\n"
+        f"print(dict(run_jobs(work, ['folder'], processes=1, ray_address={address!r}))['folder'])"
+    )
+    out, _ = start_script(tmp_path, text).communicate()
+    assert not (tmp_path / "ran").exists()
+    assert out == f"{(str(folder), None)}\n"
 
 
 def test_a_wrong_ray_address_is_refused_at_once() -> None:
