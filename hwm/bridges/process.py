@@ -12,6 +12,9 @@ from typing import Any, Self
 
 from hwm.errors import InputError
 
+# A program whose output has ended is most often on its way out, and is given this long to say why.
+_LAST_WORDS = 10.0  # [s]
+
 
 class FarProcess:
     """It answers requests on its standard input, and ends when that is closed, as it is if hwm is killed."""
@@ -58,11 +61,20 @@ class FarProcess:
     def answer(self) -> Any:
         if not (line := self.answers.readline()):
             raise self.stopped()
-        return json.loads(line)
+        try:
+            return json.loads(line)
+        except ValueError:
+            raise self.stopped() from None
 
     def stopped(self) -> InputError:
-        """The error for an answer that never came, with the program's last words."""
-        code = self._process.wait()
+        """The error for an answer that never came or cannot be read, with the program's last words."""
+        try:
+            code = self._process.wait(_LAST_WORDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+            message = f"{self._name} gave no answer that can be read, and was ended"
+            return InputError(message, file=self._python, hint=self._hint)
         self._log.seek(0)
         reason = self._log.read().strip().rpartition("\n")[2] if code >= 0 else f"killed by signal {-code}"
         message = f"{self._name} stopped: {reason or f'it gave no reason (exit code {code})'}"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from hwm.bridges.environments import checkout_interpreter
 from hwm.errors import InputError, did_you_mean
-from hwm.files.bundled import bundled_folder
 
 STEP_LIMITS = {
     "libero_spatial": 220,
@@ -28,13 +28,12 @@ def names_libero_task(name: str | os.PathLike[str]) -> bool:
 
 
 def interpreter() -> Path:
+    """The Python that has LIBERO: that of the environment that `HWM_LIBERO` names, or else of `make libero`."""
     named = os.environ.get("HWM_LIBERO")
-    folders = (
-        [Path(named)] if named else [Path(".venv-libero"), bundled_folder("assets").parent / ".venv-libero"]
-    )
-    if (found := next((f / "bin/python" for f in folders if (f / "bin/python").exists()), None)) is None:
-        raise InputError(f"LIBERO is not set up: there is no {folders[0] / 'bin/python'}.", hint=HINT)
-    return found.absolute()
+    python = Path(named, "bin/python") if named else checkout_interpreter("libero")
+    if not python.exists():
+        raise InputError(f"LIBERO is not set up: there is no {python}.", hint=HINT)
+    return python.absolute()
 
 
 def package_folder(environment: Path) -> Path:

@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from hwm.bridges.environments import checkout_interpreter
 from hwm.bridges.kinder.link import Examiner, KinderProcess
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
@@ -45,7 +46,7 @@ def marks(variant: str, predictor: str, records: Sequence[dict[str, Any]]) -> st
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m hwm.lab.exam", description="Two of KinDER's tasks.")
     add = parser.add_argument
-    add("--python", type=Path, default=Path(".venv-exam/bin/python"), help="the interpreter that has KinDER")
+    add("--python", type=Path, default=checkout_interpreter("exam"), help="the interpreter that has KinDER")
     add("--obstructions", type=int, nargs="+", choices=range(5), default=[], help="of Obstruction3D")
     add("--parts", type=int, nargs="+", choices=range(1, 4), default=[], help="of Packing3D")
     add("--predictor", nargs="+", choices=["auto", "learned", "sampled"], default=["auto", "learned"])

@@ -12,6 +12,7 @@ import numpy as np
 
 from hwm.api.inducing import induce
 from hwm.bridges.amlgym.link import Amlgym, started_amlgym
+from hwm.bridges.environments import checkout_interpreter
 from hwm.files.storage import read_json, write_file, write_json
 from hwm.lab.bench.tables import Record
 from hwm.lab.studies.harness import Study
@@ -20,7 +21,7 @@ from hwm.records.summary import FORMAT
 from hwm.symbolic.induction.signature import read_signature
 from hwm.symbolic.induction.trace_file import format_trace, read_traces
 
-_PYTHON = Path(".venv-amlgym/bin/python")
+_PYTHON = checkout_interpreter("amlgym")
 _TRACES = "trajectories/learning"
 _LEARNERS = {0.0: ("hwm", "SAM", "OffLAM"), 0.02: ("hwm", "SAM", "OffLAM", "NOLAM")}
 """For each share of misread facts. NOLAM is made for noise, and is told its level; hwm is not."""

@@ -1,0 +1,75 @@
+"""The interpreters of LIBERO, KinDER and AMLGym: which are run, and that none is waited for without end."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hwm.bridges import process
+from hwm.bridges.libero import install
+from hwm.bridges.libero.suites import interpreter
+from hwm.errors import InputError
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture
+def download(tmp_path, monkeypatch):
+    """The current folder is someone else's, and has virtual environments in it."""
+    for name in ("libero", "exam", "amlgym"):
+        python = tmp_path / f".venv-{name}" / "bin" / "python"
+        python.parent.mkdir(parents=True)
+        python.touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HWM_LIBERO", raising=False)
+    return tmp_path
+
+
+def test_libero_is_not_taken_from_the_current_folder(download):
+    with contextlib.suppress(InputError):  # Where `make libero` has not been run.
+        assert interpreter() == CHECKOUT / ".venv-libero/bin/python"
+
+
+def test_libero_is_taken_from_where_the_user_says(download, monkeypatch):
+    monkeypatch.setenv("HWM_LIBERO", ".venv-libero")
+    assert interpreter() == download / ".venv-libero/bin/python"
+
+
+@pytest.mark.parametrize("name", ["exam", "amlgym"])
+def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeypatch, name):
+    from hwm.lab.exam.__main__ import main as exam
+    from hwm.lab.studies.__main__ import main as study
+
+    started = []
+
+    def note(self, library, python, *_):
+        started.append(python.absolute())
+        raise InputError("not started")
+
+    monkeypatch.setattr(process.FarProcess, "__init__", note)
+    code = exam([]) if name == "exam" else study(["amlgym"])
+    assert (code, started) == (2, [CHECKOUT / f".venv-{name}/bin/python"])
+
+
+def test_pip_is_not_taken_from_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("pip.py").write_text("open('ran', 'w')")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
+    with pytest.raises(InputError):
+        install._from_wheels(Path("bare"))
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("fault", ["os.close(1)", "print('a banner', flush=True)"])
+def test_a_program_that_lives_on_without_answering_is_ended(monkeypatch, fault):
+    monkeypatch.setattr(process, "_LAST_WORDS", 0.2)
+    script = f"import os, time; print(os.getpid(), flush=True); {fault}; time.sleep(600)"
+    with process.FarProcess("It", Path(sys.executable), ["-c", script], "") as far:
+        pid = far.answer()
+        with pytest.raises(InputError, match="no answer that can be read"):
+            far.answer()
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)
