@@ -27,6 +27,8 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.replies, self.models, self.requests, self.keys = [], ["tiny"], [], []
+        self.headers = []
+        """Of every request, the listing of models included, with their names in lower case."""
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -51,6 +53,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(completion(reply) if isinstance(reply, str) else reply)
 
     def _send(self, reply):
+        self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
         if reply.status is None:
             self.server.closing.wait()
             return

@@ -99,6 +99,7 @@ def _serve(connection: Connection) -> None:
     threading.Thread(target=_listen, args=(connection, calls), daemon=True).start()
     while True:
         call = calls.get()
+        answer: tuple[object, Exception | None]
         try:
             function, arguments = pickle.loads(call)
             answer = function(*arguments), None

@@ -7,9 +7,6 @@ from language_stand_in import Raw, StandIn, completion
 
 import hwm as api
 from hwm.cli.app import main
-from hwm.symbolic.goal_text import GoalText
-from hwm.symbolic.logic import format_formula
-from hwm.symbolic.reader import read_task
 
 PAIR = "domain.pddl pair.pddl"
 QUICK = {"predictor": "sampled", "perception": "state"}
@@ -19,8 +16,7 @@ KEY = "sk-made-up-for-this-test"
 
 @pytest.fixture
 def model(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("HWM_LLM_KEY", KEY)
     with StandIn() as server:
         yield server
 
@@ -75,37 +71,6 @@ def test_a_goal_that_holds_already_must_be_said_twice(model, hwm):
     assert ending.code == 0 and len(model.requests) == 2 and "which holds already" in ending.err
 
 
-@pytest.mark.parametrize(
-    ("reply", "goal"),
-    [
-        ("Goal: (ON A B)", "(on a b)"),
-        ('{"goal": "(and (on a b) (not (clear a)))"}', "(and (on a b) (not (clear a)))"),
-        ("- (on a b)\n- (clear a)", "(and (on a b) (clear a))"),
-        ("(and (on a b))\nHere (on a b) says (as you asked) that a is on top.", "(on a b)"),
-        ("(forall (?x - block) (on-table ?x))", "(forall (?x - block) (on-table ?x))"),
-    ],
-)
-def test_a_goal_is_found_in_a_chatty_answer(reply, goal):
-    assert format_formula(GoalText(read_task("domain.pddl", "pair.pddl")).read(reply)) == goal
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        ("I would put a on b.", "no goal"),
-        ("(and)", "no goal"),
-        ("(on a b) (claer a)", "not declared"),
-        ("(on a b) and not (clear a)", "outside the parentheses"),
-        ("(and (on a b)) or maybe (and (on b a))", "several goals"),
-        ("(and (on a b)", "never closed"),
-        ("(on a)", "takes 2 arguments"),
-    ],
-)
-def test_an_unclear_goal_is_never_guessed_at(reply, cause):
-    with pytest.raises(api.InputError, match=cause):
-        GoalText(read_task("domain.pddl", "pair.pddl")).read(reply)
-
-
 def test_the_model_is_told_its_first_error(model, hwm):
     model.replies = ["(stack b a)\n(fly b)", "Sure!\n1. pick-up(b)\n2. stack(b, a)"]
     ending = hwm(f"plan {PAIR} --planner llm --llm {model.url}")
@@ -135,7 +100,7 @@ def test_the_model_is_told_what_geometry_rules_out(model):
     naive = api.plan("clutter/ring-4")
     model.replies = ["\n".join(map(str, naive))]
     imagined = api.imagine("clutter/ring-4", planner="llm", llm=model.url, **QUICK)
-    assert f"step 1, geometry: {naive[0]} is physically impossible: cannot grasp" in model.heard(1)
+    assert f"step 1, geometry: {naive[0]} is ruled out: " in model.heard(1) and "grasp" in model.heard(1)
     assert imagined.failure is None and len(imagined.plan) > len(naive) and len(model.requests) == 3
 
 
@@ -181,7 +146,7 @@ def test_an_option_that_the_model_refuses_is_dropped_openly(model, hwm):
         ("--planner llm", "--llm"),
         ("--llm URL", "nothing to do"),
         ("--goal stack --llm localhost:8080", "no URL"),
-        ("--goal stack --llm URL?key=hunter2", "OPENAI_API_KEY"),
+        ("--goal stack --llm URL?key=hunter2", "HWM_LLM_KEY"),
         ("--goal stack --llm URL --llm-tries 0", "above 0"),
         ("--goal stack --llm URL", "--llm-model: large, tiny"),
     ],

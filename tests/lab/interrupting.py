@@ -45,12 +45,15 @@ def is_interrupted(point: int) -> bool:
 
 
 def sweep(first: int, stride: int) -> int:
-    for tries, point in enumerate(itertools.count(first, stride)):
+    tries = 0
+    while True:
+        point = first + tries * stride
         print(f"point {point}", file=sys.stderr)
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
         if not is_interrupted(point):
             return tries
         assert not psutil.Process().children(), "A worker is left."
+        tries += 1
 
 
 if __name__ == "__main__":

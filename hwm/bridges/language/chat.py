@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import importlib.util
-import os
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from hwm.bridges.language.model import KEY_VARIABLE, LanguageModel
+from hwm.bridges.language.access import Access, access_to, open_client
+from hwm.bridges.language.model import LanguageModel
+from hwm.bridges.language.thinking import without_thinking
 from hwm.errors import HwmError, InputError
 
 Message = dict[str, str]
 
-_RETRIES = 2  # By the client, which waits as long as a rate limit asks for.
-_THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+# The reasons by which servers say that the model itself ended its reply; some give none. Any other reason, such
+# as "length", "abort" or "error", marks the reply as broken off.
+_FINISHED = ("", "stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed")
+_AT_TOKEN_LIMIT = ("length", "max_tokens")
 _NAMELESS = "default"  # An endpoint that lists no models most often ignores the name.
 _SHORTEST_SECRET = 8  # Local servers take a dummy such as "x", which would match all over a reply.
+
+
+class BrokenOff(InputError):
+    """The server marks the reply as unfinished, so no part of it is an answer. The model may be asked again."""
 
 
 class Chat:
@@ -28,25 +34,18 @@ class Chat:
         if importlib.util.find_spec("openai") is None:
             hint = 'Install hwm\'s extra `llm`: in a checkout, pip install -c constraints.txt ".[llm]".'
             raise InputError("A language model needs OpenAI's client.", hint=hint)
-        import openai
-
         self.llm, self.model, self.tell = llm, llm.model, tell
         self.exchanges: list[dict[str, Any]] = []
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} has characters that no key has.", hint="Set it again.")
         self._options: dict[str, Any] = {"temperature": 0, "seed": 0, "max_completion_tokens": llm.max_tokens}
-        self._client = openai.OpenAI(
-            base_url=llm.url,
-            api_key=self._key or "none",
-            timeout=llm.timeout,
-            max_retries=_RETRIES,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # Only the named address is asked.
-        )
+        self._access = access_to(llm.url)
+        self._client = open_client(llm, self._access)
         self.close = self._client.close
 
     def ask(self, purpose: str, messages: Sequence[Message], attempt: int) -> str:
-        """The answer, without the model's thinking. Raises an `HwmError` whose kind begins with "llm-"."""
+        """The answer, without the model's thinking. `purpose` is "goal" or "plan".
+
+        Raises `BrokenOff`, or an `HwmError` whose kind begins with "llm-" if the endpoint fails.
+        """
         self.tell(f"Asking the language model for a {purpose} (try {attempt} of {self.llm.tries})...")
         exchange: dict[str, Any] = {
             "purpose": purpose,
@@ -60,21 +59,15 @@ class Chat:
             with self._explained():
                 self.model = self.model or self._only_model()
                 completion = self._complete(messages)
-            return _THOUGHTS.sub("", self._text(completion, exchange)).strip()
+            return without_thinking(self._text(completion, exchange), purpose)
         except HwmError as error:
             exchange["error"] = str(error)
             raise
         finally:
             exchange["seconds"] = round(time.perf_counter() - started, 3)
 
-    @property
-    def was_cut_off(self) -> bool:
-        return self.exchanges[-1].get("finish_reason") == "length"
-
     def reject(self, reason: str) -> None:
         """Note what is wrong with the last answer."""
-        if self.was_cut_off:
-            reason += f" (It was cut off at {self.llm.max_tokens} tokens; --llm-max-tokens allows more.)"
         self.exchanges[-1]["error"] = reason
         self.tell(f"  Rejected: {' '.join(reason.split())}")
 
@@ -113,16 +106,28 @@ class Chat:
             text, refusal, reason = choice.message.content, choice.message.refusal, choice.finish_reason
         except (AttributeError, TypeError, LookupError):
             raise self._malformed(completion) from None
-        exchange["finish_reason"] = str(reason)
+        if getattr(choice, "error", None) or getattr(completion, "error", None):
+            reason = "error"  # A gateway may report a failure in mid-reply so, beside any reason.
+        exchange["finish_reason"] = self._without_key(reason)
         if refusal or reason == "content_filter":
             exchange["reply"] = said = self._without_key(refusal or text or "")
             raise self._failure(
                 "refused", "refused to answer", said, "Reword the request, or ask another model."
             )
-        if not isinstance(text, str) and reason != "length":  # Thinking may have used up all tokens.
+        if (ending := self._without_key(reason or "").lower()) not in _FINISHED:
+            exchange["reply"] = self._without_key(text or "")  # Thinking may have used up all tokens.
+            raise self._broken_off(ending)
+        if not isinstance(text, str):
             raise self._malformed(completion)
-        exchange["reply"] = self._without_key(text or "")
-        return str(exchange["reply"])
+        exchange["reply"] = reply = self._without_key(text)
+        return reply
+
+    def _broken_off(self, ending: str) -> BrokenOff:
+        if ending in _AT_TOKEN_LIMIT:
+            message = f"the answer was cut off at {self.llm.max_tokens} tokens (--llm-max-tokens allows more)"
+        else:
+            message = f"the server broke the answer off ({ending!r:.40})"
+        return BrokenOff(message)
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -138,7 +143,7 @@ class Chat:
             raise self._failure("unreachable", "cannot be reached", error.__cause__ or "", hint) from None
         except openai.APIStatusError as error:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            kind, what, hint = _meaning(error.status_code)
+            kind, what, hint = _meaning(error.status_code, self._access)
             raise self._failure(kind, f"{what} (HTTP {error.status_code})", said or "", hint) from None
         except (openai.APIError, ValueError, RecursionError) as error:
             raise self._malformed(error) from None
@@ -156,12 +161,13 @@ class Chat:
     def _without_key(self, said: object) -> str:
         """Some servers quote the key that they refuse."""
         text = str(said).encode(errors="replace").decode()
-        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
+        key = self._access.key
+        return text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
 
 
-def _meaning(status: int) -> tuple[str, str, str]:
+def _meaning(status: int, access: Access) -> tuple[str, str, str]:
     if status in (401, 403):
-        return "key", "did not accept the key", f"Put a valid one in the environment variable {KEY_VARIABLE}."
+        return "key", "did not accept the key", access.key_hint()
     if status == 429:
         return "rate-limit", "is at its rate limit", "Wait and run again, or check the account's quota."
     if status == 404:

@@ -5,14 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from hwm.bridges.language.chat import Chat
+from hwm.bridges.language.chat import BrokenOff, Chat
 from hwm.bridges.language.prompts import CANNOT, goal_feedback, goal_prompt, said
+from hwm.bridges.language.stated_goal import stated_goal
 from hwm.errors import HwmError, InputError, NoPlan, PlannerFailed
 from hwm.symbolic.goal_text import GoalText
 from hwm.symbolic.logic import Formula, format_formula
 from hwm.symbolic.syntax import counted
 from hwm.symbolic.task import Task
 
+# The reply begins with the word, or has it alone on a line or after a colon.
+_DECLINES = re.compile(
+    rf"\A[\s`*\"']*{CANNOT}\b|(?:^|:)[ `*\"']*{CANNOT}[ `*\"'.]*$", re.IGNORECASE | re.MULTILINE
+)
 _HOLDS = "it is true already, so the robot would do nothing. If that is what was asked for, give it again"
 
 
@@ -31,15 +36,19 @@ def ask_for_goal(
     ]
     messages = goal_prompt(task, predicates, looks, words)
     for attempt in range(1, chat.llm.tries + 1):
-        reply = chat.ask("goal", messages, attempt)
-        if re.match(rf"[\s`*\"']*{CANNOT}\b", reply, re.IGNORECASE):
+        try:
+            reply = chat.ask("goal", messages, attempt)
+        except BrokenOff as error:
+            fault, is_impossible = f"{error.message}. Give one formula and no other text.", False
+            chat.reject(fault)
+            messages += [said("assistant", ""), goal_feedback(fault, words)]
+            continue
+        if _DECLINES.search(reply):
             chat.reject("the model declined")
             message = f"The language model says that this task has no goal for the words: {reply[:200]}"
             raise HwmError(f"{message}\n  Ask in terms of: {', '.join(text.predicates)}.", kind="no-goal")
         try:
-            if chat.was_cut_off:
-                raise InputError("the answer is too long", hint="Give one formula and no other text.")
-            goal = text.read(reply)
+            goal = text.read(stated_goal(reply, {*text.predicates, *task.objects}))
             # A weak model copies the start, which would pass every check and be reported as a success.
             if task.with_goal(goal).satisfied(task.init) and goal not in doubted and attempt < chat.llm.tries:
                 doubted.add(goal)

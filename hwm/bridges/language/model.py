@@ -8,12 +8,15 @@ from urllib.parse import urlsplit
 
 from hwm.errors import InputError
 
-KEY_VARIABLE = "OPENAI_API_KEY"
+KEY_VARIABLE = "HWM_LLM_KEY"
 
 
 @dataclass(frozen=True)
 class LanguageModel:
-    """An OpenAI-compatible endpoint. Its key, if it needs one, is read from `OPENAI_API_KEY`."""
+    """An OpenAI-compatible endpoint. Its key, if it needs one, is read from `HWM_LLM_KEY`.
+
+    Without that, `OPENAI_API_KEY` is used, but only for OpenAI's own server or that of `OPENAI_BASE_URL`.
+    """
 
     url: str
     """The base of its API, such as http://127.0.0.1:8080/v1."""

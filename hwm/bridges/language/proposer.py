@@ -6,11 +6,11 @@ import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hwm.bridges.language.chat import Chat, Message
+from hwm.bridges.language.chat import BrokenOff, Chat, Message
 from hwm.bridges.language.prompts import plan_feedback, plan_prompt, said
+from hwm.bridges.language.stated_plan import stated_plan
 from hwm.errors import InputError
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction, advance
-from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.planner import Example, SymbolicPlanner
 from hwm.symbolic.repair import repair
 from hwm.symbolic.shortening import eliminate
@@ -72,11 +72,16 @@ class Proposer:
         return self.answers[-1].plan
 
     def _ask(self, dialogue: _Dialogue) -> None:
-        reply = self._chat.ask("plan", dialogue.messages, len(dialogue.proposals) + 1)
-        reply = (reply.rpartition("\n")[0] or reply) if self._chat.was_cut_off else reply
+        try:
+            reply = self._chat.ask("plan", dialogue.messages, len(dialogue.proposals) + 1)
+        except BrokenOff as error:
+            dialogue.messages.append(said("assistant", ""))
+            dialogue.proposals.append(())
+            self._reject(dialogue, f"{error.message}. Give the steps and no other text.")
+            return
         dialogue.messages.append(said("assistant", reply))
         try:
-            dialogue.proposals.append(parse_plan(reply))
+            dialogue.proposals.append(stated_plan(reply))
             dialogue.is_open = True
         except InputError as error:
             dialogue.proposals.append(())
@@ -114,8 +119,6 @@ def _first_error(task: Task, plan: Plan, obstructions: Sequence[Obstruction]) ->
     errors = validate(task, plan)
     for step, action in enumerate(plan[: errors[0].step - 1] if errors else plan, 1):
         for each in (each for each in obstructions if each.active and action in each.blocked):
-            return PlanError(
-                step, "geometry", f"{action} is physically impossible: {each.reason or 'it failed before'}"
-            )
+            return PlanError(step, "geometry", f"{action} is ruled out: {each.reason or 'it failed before'}")
         obstructions = advance(obstructions, action)
     return errors[0] if errors else None
