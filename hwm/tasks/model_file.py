@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.geometry.convex import THINNEST, extents, hull_part, moved_part, stretched_part
+from hwm.geometry.convex import THINNEST, convex_hull, extents, hull_part, moved_part, stretched_part
 from hwm.geometry.decomposition import convex_parts, enclosed
 from hwm.geometry.meshes import Patch, read_image, read_mesh_file
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Mesh, Part, corners_of
 from hwm.robot.packages import locate
 from hwm.robot.urdf import Urdf, UrdfGeometry, UrdfJoint, read_urdf
+from hwm.tasks.joint_ends import Ends, Use, displacement, find_ends, limits, moves, usual_ends
 from hwm.tasks.tables import MAX_SIZE, MIN_SIZE
-
-_FREE_TURN = math.pi / 2  # What counts as the travel of a joint with no limits.
 
 
 @dataclass(eq=False)
@@ -56,14 +55,21 @@ class Model:
         return chain
 
 
-def read_model(file: Path, kind: str, size: Array | None = None, working: Collection[str] = ()) -> Model:
+def read_model(
+    file: Path, kind: str, size: Array | None = None, working: Mapping[str, Use] | None = None
+) -> Model:
     """`kind` is "mesh" or "urdf". The joints that move the `working` links are closed, and the rest at zero."""
     reader = _Reader(file)
     if kind == "urdf":
-        reader.read_urdf(read_urdf(file), working)
+        reader.read_urdf(read_urdf(file), working or {})
     else:
         reader.read_mesh()
     return reader.finish(kind, size)
+
+
+def moving_joint(urdf: Urdf, link: str) -> UrdfJoint | None:
+    """The nearest joint above a link that can move."""
+    return next((joint for joint in _joints_above(urdf, link) if moves(joint)), None)
 
 
 def texture_file(urdf: Urdf, name: str) -> Path | None:
@@ -87,32 +93,62 @@ class _Reader:
         patches = [replace(patch, mesh=patch.mesh.moved(found.upright)) for patch in found.patches]
         self._links[""], self._solids[""] = Link(patches=patches), [patch.mesh for patch in patches]
 
-    def read_urdf(self, urdf: Urdf, working: Collection[str]) -> None:
-        closed = {
-            next((joint.name for joint in _joints_above(urdf, name) if joint.kind != "fixed"), None)
-            for name in working
-        }
+    def read_urdf(self, urdf: Urdf, working: Mapping[str, Use]) -> None:
         for name in urdf.links:
-            pose, link = Pose(), Link()
-            for above in reversed(_joints_above(urdf, name)):
-                pose = pose @ above.origin @ _displacement(above, above.name in closed)
-                link.parent, link.joint = above.parent, _joint(above, pose)
-            link.mass, centre = urdf.inertial(name)
-            link.center_of_mass, link.axes = pose.apply(centre), pose.rotation
-            self._links[name], self._solids[name] = link, []
-            seen, solid = urdf.geometry(name, "visual"), urdf.geometry(name)
-            for geometry in solid or seen:
-                if geometry.file is None:
-                    link.parts += [moved_part(part, pose) for part in _primitives(geometry)]
-                else:
-                    self._solids[name] += [patch.mesh.moved(pose) for patch in _mesh_patches(geometry)[0]]
-            try:
-                patches = [patch for geometry in seen for patch in self._looks(urdf, geometry)]
-            except InputError as error:
-                self._warnings.append(f"{error.file}: {error.message} Its <collision> is drawn instead.")
-                patches = []
-            patches = patches or [patch for geometry in solid for patch in self._looks(urdf, geometry)]
-            link.patches = [replace(patch, mesh=patch.mesh.moved(pose)) for patch in patches]
+            self._read_link(urdf, name)
+        ends: dict[str, Ends] = {}
+        for name, use in working.items():
+            if (joint := moving_joint(urdf, name)) is not None:
+                # A box's inner flap closes nothing once the outer ones are shut, so they are then left as drawn.
+                among = (ends, {}) if ends else ({},)
+                found = (self._ends(urdf, joint, use, closed) for closed in among)
+                ends[joint.name] = next(filter(None, found), usual_ends(joint))
+        for name, link in self._links.items():
+            pose = _link_pose(urdf, name, ends)
+            for above in _joints_above(urdf, name)[:1]:
+                link.parent = above.parent
+                link.joint = _joint(above, pose, ends.get(above.name) or usual_ends(above))
+            link.center_of_mass, link.axes = pose.apply(link.center_of_mass), pose.rotation
+            link.parts = [moved_part(part, pose) for part in link.parts]
+            link.patches = [replace(patch, mesh=patch.mesh.moved(pose)) for patch in link.patches]
+            self._solids[name] = [mesh.moved(pose) for mesh in self._solids[name]]
+
+    def _read_link(self, urdf: Urdf, name: str) -> None:
+        """It is left in its own frame."""
+        link = Link()
+        link.mass, link.center_of_mass = urdf.inertial(name)
+        self._links[name], self._solids[name] = link, []
+        seen, solid = urdf.geometry(name, "visual"), urdf.geometry(name)
+        for geometry in solid or seen:
+            if geometry.file is None:
+                link.parts += _primitives(geometry)
+            else:
+                self._solids[name] += [patch.mesh for patch in _mesh_patches(geometry)[0]]
+        try:
+            patches = [patch for geometry in seen for patch in self._looks(urdf, geometry)]
+        except InputError as error:
+            self._warnings.append(f"{error.file}: {error.message} Its <collision> is drawn instead.")
+            patches = []
+        link.patches = patches or [patch for geometry in solid for patch in self._looks(urdf, geometry)]
+
+    def _ends(self, urdf: Urdf, joint: UrdfJoint, use: Use, closed: Mapping[str, Ends]) -> Ends | None:
+        """What the geometry tells of a joint, with some others `closed`. The links are still in their own frames."""
+        at_zero = {**closed, joint.name: Ends(0.0, 0.0)}
+        into, bearer = _link_pose(urdf, joint.child, at_zero).inverse(), moving_joint(urdf, joint.parent)
+        part, carrier, rest = list[Mesh](), list[Mesh](), list[Mesh]()
+        for name, link in self._links.items():
+            hulls = [convex_hull(corners_of([solid])) for solid in link.parts]
+            pose = into @ _link_pose(urdf, name, at_zero)
+            meshes = [mesh.moved(pose) for mesh in (*hulls, *self._solids[name])]
+            if any(above is joint for above in _joints_above(urdf, name)):
+                part += meshes
+                continue
+            rest += meshes
+            if moving_joint(urdf, name) is bearer:
+                carrier += meshes
+        if not part or not rest:  # Such a part is refused later on.
+            return None
+        return find_ends(joint, use, Mesh.joined(part), Mesh.joined(carrier or rest), Mesh.joined(rest))
 
     def finish(self, kind: str, wanted: Array | None) -> Model:
         points = [mesh.vertices[mesh.faces.ravel()] for meshes in self._solids.values() for mesh in meshes]
@@ -218,30 +254,22 @@ def _joints_above(urdf: Urdf, link: str) -> list[UrdfJoint]:
     return joints
 
 
-def _ends(joint: UrdfJoint) -> tuple[float, float]:
-    """Closed and open. Closed is the end nearest 0."""
-    if joint.kind == "continuous":
-        return 0.0, _FREE_TURN
-    closed, opened = sorted((joint.lower, joint.upper), key=abs)
-    return closed, opened
+def _link_pose(urdf: Urdf, link: str, ends: Mapping[str, Ends]) -> Pose:
+    """With the joints that `ends` names closed, and the rest at 0 or at the limit nearest to it."""
+    pose = Pose()
+    for joint in reversed(_joints_above(urdf, link)):
+        low, high = limits(joint)
+        position = ends[joint.name].closed if joint.name in ends else min(max(0.0, low), high)
+        pose = pose @ joint.origin @ displacement(joint, position)
+    return pose
 
 
-def _joint(joint: UrdfJoint, frame: Pose) -> Joint | None:
-    closed, opened = _ends(joint)
-    if joint.kind not in ("prismatic", "revolute", "continuous") or not 0 < abs(opened - closed) < math.inf:
+def _joint(joint: UrdfJoint, frame: Pose, ends: Ends) -> Joint | None:
+    if not moves(joint):
         return None
-    axis = frame.rotation @ joint.axis * math.copysign(1, opened - closed)
-    kind = "slide" if joint.kind == "prismatic" else "hinge"
-    return Joint(kind, frame.position, axis, abs(opened - closed), Pose())  # type: ignore[arg-type]
-
-
-def _displacement(joint: UrdfJoint, closed: bool) -> Pose:
-    """Where a joint holds its child."""
-    limits = sorted((joint.lower, joint.upper))
-    value = _ends(joint)[0] if closed else min(max(0.0, limits[0]), limits[1])
-    if joint.kind == "prismatic":
-        return Joint("slide", np.zeros(3), joint.axis, value, Pose()).motion(1.0)
-    return Joint("hinge", np.zeros(3), joint.axis, value * (joint.kind == "revolute"), Pose()).motion(1.0)
+    travel = ends.opened - ends.closed
+    axis = frame.rotation @ joint.axis * math.copysign(1, travel)
+    return Joint("slide" if joint.kind == "prismatic" else "hinge", frame.position, axis, abs(travel), Pose())
 
 
 def _stretched_joint(joint: Joint, shift: Pose, scale: Array) -> Joint:

@@ -34,6 +34,15 @@ class Piece:
 class PartError(InputError):
     """A link cannot be a body of its own. `objects` names the part."""
 
+    key = "link"
+    """The key of the part's table that is at fault."""
+
+
+class ClosedAtError(PartError):
+    """A part's `closed_at` does not suit its joint."""
+
+    key = "closed_at"
+
 
 def pieces_of(model: Model, parts: Mapping[str, str], tilt: Array, fixed: bool) -> dict[str, Piece]:
     """A piece for each of `parts`, which names their links, and under "" the rest.

@@ -101,12 +101,19 @@ def load_problem(
 
     all_shapes = {**SHAPES, **{fold(name): value for name, value in (shapes or {}).items()}}
     types = {name: (table, rules_at.at("types", name)) for name, table in rules.types.items()}
-    spec = merge_scene(task, types, layout, layout_at, all_shapes)
+    spec = merge_scene(task, types, layout, layout_at, all_shapes, pressed_names(bound))
     warnings += spec.warnings
     files |= {f"mesh:{name}": entry.file for name, entry in spec.entries.items() if entry.file}
     bundled = problem is None or problem_file != Path(problem)
     name = f"{domain_file.parent.name}/{problem_file.stem}" if bundled else problem_file.stem
     return Problem(name, task, bound, spec, files, tuple(notes), tuple(warnings))
+
+
+def pressed_names(binding: Binding) -> frozenset[str]:
+    """The objects that the task uses as buttons."""
+    events = [binding.event(action) for action in binding.task.ground_actions()] if binding.actions else []
+    facts = (*binding.observable_facts, *events)
+    return frozenset(fact.args[0] for fact in facts if fact and fact.relation in ("press", "pressed"))
 
 
 def _announce(binding: Binding) -> str:

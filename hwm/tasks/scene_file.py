@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,12 @@ from hwm.geometry.catalog import ShapeBuilder
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import centroid
 from hwm.robot.arm import Robot
-from hwm.robot.urdf import read_urdf
+from hwm.robot.urdf import Urdf, UrdfJoint, read_urdf
 from hwm.symbolic.grounding import alternatives
 from hwm.symbolic.task import Task
-from hwm.tasks.model_file import read_model
-from hwm.tasks.models import PartError, Piece, pieces_of
+from hwm.tasks.joint_ends import Use, limits
+from hwm.tasks.model_file import moving_joint, read_model
+from hwm.tasks.models import ClosedAtError, PartError, Piece, pieces_of
 from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, SceneFile, TableTop
 from hwm.world.cameras import Camera
 from hwm.world.scene import TABLE, Guardrails, Zone
@@ -29,7 +30,10 @@ MAX_BODIES, MAX_ZONES, MAX_CAMERAS = 200, 50, 8
 _NEAR = 0.03  # [m]: what is closer to a camera is not drawn.
 
 _FROM_FILE = ("mesh", "urdf")
-_OF_A_PART = ("part_of", "link", "color", "mass", "friction", "fixed")
+_OF_A_PART = ("part_of", "link", "color", "mass", "friction", "fixed", "closed_at")
+_ROUNDING = (
+    0.002  # The share of its travel by which a written limit may be off, as 1.571 is for a quarter turn.
+)
 
 Layer = tuple[BodyTable, Source]
 
@@ -83,8 +87,12 @@ def merge_scene(
     content: SceneFile,
     source: Source,
     shapes: Mapping[str, ShapeBuilder],
+    pressed: Collection[str] = (),
 ) -> SceneSpec:
-    """`shared_types` are the binding's `[types.*]`, which the scene's own override key by key."""
+    """`shared_types` are the binding's `[types.*]`, which the scene's own override key by key.
+
+    `pressed` names the objects that the task uses as buttons.
+    """
     own_types = {name: (table, source.at("types", name)) for name, table in content.types.items()}
     objects = {name: (table, source.at("objects", name)) for name, table in content.objects.items()}
     for name, (_, place) in (*shared_types.items(), *own_types.items()):
@@ -110,7 +118,7 @@ def merge_scene(
         _check_entry(task, name, entry, entries)
     guardrails = _guardrails(task, content, source, entries)
     warnings: list[str] = []
-    entries = _with_models(entries, warnings)
+    entries = _with_models(entries, pressed, warnings)
     return SceneSpec(
         entries,
         shapes,
@@ -170,7 +178,9 @@ def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer |
     )
 
 
-def _with_models(entries: Mapping[str, Entry], warnings: list[str]) -> dict[str, Entry]:
+def _with_models(
+    entries: Mapping[str, Entry], pressed: Collection[str], warnings: list[str]
+) -> dict[str, Entry]:
     """Read each model once, and share it out among the objects that it stands for."""
     done, known = dict(entries), {}
     for name, entry in entries.items():
@@ -180,7 +190,7 @@ def _with_models(entries: Mapping[str, Entry], warnings: list[str]) -> dict[str,
         keys = entry.keys
         same = (keys.shape, entry.file, tuple(keys.size or ()), keys.roll, keys.pitch, keys.fixed, *parts)
         if same not in known:
-            known[same] = _pieces(entry, entry.file, parts, warnings)
+            known[same] = _pieces(entry, entry.file, parts, pressed, warnings)
         pieces = {**known[same], "": _plausible(name, keys, known[same][""], warnings)}
         done |= {
             other or name: replace(entries[other or name], model=piece) for other, piece in pieces.items()
@@ -208,7 +218,9 @@ def _plausible(name: str, keys: BodyTable, piece: Piece, warnings: list[str]) ->
     return piece
 
 
-def _pieces(entry: Entry, file: Path, parts: Mapping[str, Entry], warnings: list[str]) -> dict[str, Piece]:
+def _pieces(
+    entry: Entry, file: Path, parts: Mapping[str, Entry], pressed: Collection[str], warnings: list[str]
+) -> dict[str, Piece]:
     keys, place = entry.keys, entry.sources["file"]
     try:
         if not file.is_file():
@@ -218,22 +230,51 @@ def _pieces(entry: Entry, file: Path, parts: Mapping[str, Entry], warnings: list
         raise place.error(f"this is not a usable path: {error}") from None
     links = {name: str(part.keys.link) for name, part in parts.items()}
     try:
-        known = read_urdf(file).links if parts else {}
-        for name, link in links.items():
-            if link not in known:
-                raise PartError(f"{file.name} has no link '{link}'", hint=choose(link, known), objects=[name])
-        model = read_model(
-            file, str(keys.shape), None if keys.size is None else np.array(keys.size), links.values()
-        )
+        uses = _uses(read_urdf(file), parts, pressed) if parts else {}
+        model = read_model(file, str(keys.shape), None if keys.size is None else np.array(keys.size), uses)
         warnings += model.warnings
         return pieces_of(model, links, keys.tilt.rotation, bool(keys.fixed))
     except PartError as error:
-        raise parts[error.objects[0]].sources["link"].error(error.message, error.hint) from None
+        raise parts[error.objects[0]].sources[error.key].error(error.message, error.hint) from None
     except InputError as error:
         where = error.file if error.line is None else f"{error.file}:{error.line}"
         raise place.error(f"{where}: {error.message}", error.hint) from None
     except (RuntimeError, ValueError):  # Qhull finds no hull for flat geometry.
         raise place.error(f"{file} encloses no volume", "Export a closed, triangulated solid.") from None
+
+
+def _uses(urdf: Urdf, parts: Mapping[str, Entry], pressed: Collection[str]) -> dict[str, Use]:
+    """What is said of each link that is a part, checked against the file."""
+    uses = {}
+    for name, part in parts.items():
+        link = str(part.keys.link)
+        if link not in urdf.links:
+            message = f"{urdf.file.name} has no link '{link}'"
+            raise PartError(message, hint=choose(link, urdf.links), objects=[name])
+        closed_at = part.keys.closed_at
+        if closed_at is not None:
+            closed_at = _within_limits(name, link, moving_joint(urdf, link), closed_at)
+        uses[link] = Use(closed_at, name in pressed)
+    return uses
+
+
+def _within_limits(name: str, link: str, joint: UrdfJoint | None, closed_at: float) -> float:
+    if joint is None:
+        message = f"'{name}' has closed_at, but no joint moves the link '{link}'"
+        hint = "Remove this key, or name a link with a prismatic, revolute or continuous joint."
+        raise ClosedAtError(message, hint=hint, objects=[name])
+    low, high = (-math.tau, math.tau) if joint.kind == "continuous" else limits(joint)
+    slack = _ROUNDING * (high - low)
+    if not low - slack <= closed_at <= high + slack:
+        message = (
+            f"{closed_at:g} is outside {low + 0:g}..{high + 0:g}, the limits of the joint '{joint.name}'"
+        )
+        unit = "metres" if joint.kind == "prismatic" else "radians"
+        hint = (
+            f"Give the joint's position when shut, in {unit} as the URDF has it, or leave it to the geometry."
+        )
+        raise ClosedAtError(message, hint=hint, objects=[name])
+    return min(max(closed_at, low), high)
 
 
 def _check_entry(task: Task, name: str, entry: Entry, entries: Mapping[str, Entry]) -> None:
@@ -250,6 +291,9 @@ def _check_entry(task: Task, name: str, entry: Entry, entries: Mapping[str, Entr
             f"there is no object '{keys.relative_to}' to go by", choose(keys.relative_to, entries)
         )
     if keys.part_of is None:
+        if keys.closed_at is not None:
+            hint = "It belongs to a part: an object with part_of and link. A drawer or a door of hwm's needs none."
+            raise sources["closed_at"].error(f"'{name}' has closed_at, but no joint of a URDF", hint)
         return
     wholes = [other for other, whole in entries.items() if whole.keys.shape == "urdf"]
     if keys.part_of not in wholes:

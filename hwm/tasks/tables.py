@@ -102,6 +102,7 @@ class BodyTable(Table):
     yaw_jitter: Annotated[Number, _between(0.0, _TURN, "radians")] | None = None
     part_of: Name | None = None
     link: str | None = None
+    closed_at: Number | None = None
 
     @property
     def tilt(self) -> Pose:

@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from hwm.errors import InputError
 from hwm.symbolic.logic import literals
 from hwm.symbolic.task import Atom, format_atom
-from hwm.tasks.problem import Problem
+from hwm.tasks.problem import Problem, pressed_names
 from hwm.tasks.scene_file import MAX_BODIES
 from hwm.world.relations import NOT_OF_A_POSE, PLACES, Fact
 from hwm.world.scene import TABLE
@@ -45,7 +45,6 @@ def find_roles(problem: Problem) -> Roles:
     task, binding = problem.task, problem.binding
     facts = binding.observable_facts
     events = [binding.event(action) for action in task.ground_actions()] if binding.actions else []
-    pressed = {fact.args[0] for fact in (*facts, *events) if fact and fact.relation in ("press", "pressed")}
     related = {name for fact in (*facts, *events) if fact for name in fact.args}
     keys = {name: entry.keys for name, entry in problem.spec.entries.items()}
     related.update([whole for name in related & keys.keys() if (whole := keys[name].part_of)])
@@ -92,7 +91,7 @@ def find_roles(problem: Problem) -> Roles:
         opened=frozenset(
             f.args[0] for f in (*facts, *events) if f and f.relation in ("open", "closed", "close")
         ),
-        pressed=frozenset(pressed),
+        pressed=pressed_names(binding),
         wider=tuple((a, b) for a, b in sizes if a != b and a in names and b in names),
         held=held,
         trays=frozenset(
