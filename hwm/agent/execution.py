@@ -113,13 +113,14 @@ class Executor:
         trouble = self._skills.of(move).shortfall(self._scene, before, state.belief, move)
         if trouble is not None or not move.effects:
             return trouble
-        if not self._came_true(move):
+        if self._untrue(move):
             self._fast.tracker.wait(state.belief, 0.3)  # It may still be falling into place.
             state.belief = self._fast.look(state.belief)
             if unseen := [x for fact in move.effects for x in fact.args if x not in state.belief.poses]:
                 state.belief = self._fast.look_around(state.belief, unseen)
-            if not self._came_true(move):
-                return "missed"
+            if untrue := self._untrue(move):
+                # Of several effects, the move's name gives only the first, which may well hold.
+                return f"missed: {' and '.join(map(str, untrue))}" if move.effects[1:] else "missed"
         effort.miss = state.belief.poses[move.subject].distance(effort.motion_plan.end.poses[move.subject])
         return None
 
@@ -135,8 +136,11 @@ class Executor:
             and support(scene, start, target) != support(scene, now, target)
         )
 
-    def _came_true(self, move: Move) -> bool:
-        return all(self._binding.holds(self._scene, self._state.belief, fact) for fact in move.effects)
+    def _untrue(self, move: Move) -> list[Fact]:
+        """Those of a move's effects that are not seen to hold."""
+        return [
+            fact for fact in move.effects if not self._binding.holds(self._scene, self._state.belief, fact)
+        ]
 
     def _is_askew(self, effort: Effort) -> bool:
         move = effort.motion_plan.move

@@ -124,7 +124,7 @@ def _most_shut(openness: Callable[[float], float], exact: list[float], stations:
 
 
 def _open_end(joint: UrdfJoint, closed: float, around: Surroundings) -> float:
-    """The limit farther from `closed`. Where the part goes well either way, the one that takes it out of the thing."""
+    """The limit farther from `closed`. Where the part goes far either way, the one that takes it outwards."""
     if joint.kind == "continuous":
         far, near = closed + _FREE_TURN, closed - _FREE_TURN
     else:

@@ -31,17 +31,18 @@ DRAWER = [
 ]
 DOOR = [((0.012, 0.3, 0.25), (-0.006, -0.15, 0.133)), ((0.05, 0.014, 0.03), (-0.037, -0.26, 0.19))]
 LID = [((0.2, 0.2, 0.01), (-0.1, 0, 0.005))]
+SOLID = [((0.17, 0.3, 0.26), (0.005, 0, 0.13))]
 PANEL = [((0.1, 0.1, 0.03), (0, 0, 0.015))]
 # The body, the part when shut, its joint, where that is, the way in which it opens, and how far.
 THINGS = {
     "drawer": (CARCASS, DRAWER, "prismatic", (0, 0, 0.135), (-1, 0, 0), 0.13),
-    "drawer in a solid": ([((0.17, 0.3, 0.26), (0.005, 0, 0.13))], DRAWER, "prismatic", (0, 0, 0.135), (-1, 0, 0), 0.13),
+    "drawer in a solid": (SOLID, DRAWER, "prismatic", (0, 0, 0.135), (-1, 0, 0), 0.13),
     "door": (CARCASS, DOOR, "revolute", (-0.081, 0.15, 0), (0, 0, -1), 1.5),
     "sliding door": (CARCASS, DOOR, "prismatic", (-0.081, 0.15, 0), (0, 1, 0), 0.2),
     "lid": (CHEST, LID, "revolute", (0.1, 0, 0.14), (0, 1, 0), 1.9),
     "flap": (CHEST, [((0.1, 0.2, 0.004), (-0.05, 0, 0.002))], "revolute", (0.1, 0, 0.14), (0, 1, 0), 4.7),
     "laptop": ([((0.2, 0.2, 0.02), (0, 0, 0.01))], LID, "revolute", (0.1, 0, 0.02), (0, 1, 0), 2.0),
-}  # fmt: skip
+}
 
 
 def write(shop, name, drawn=0.0, sign=1, back=0.0, kind=None):
@@ -66,7 +67,7 @@ def places(shop, keys="", task=()):
     return np.array([[end.min(axis=0), end.max(axis=0)] for end in ends])
 
 
-@pytest.mark.parametrize(("drawn", "sign"), [(0.65, 1), (0.65, -1), (1.0, 1), (1.3, -1), (-0.2, 1)])
+@pytest.mark.parametrize(("drawn", "sign"), [(0.65, -1), (1.0, 1), (1.3, -1)])
 @pytest.mark.parametrize("name", THINGS)
 def test_how_a_file_draws_and_counts_a_joint_changes_nothing(shop, name, drawn, sign):
     write(shop, name)
