@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from hwm.planning.motion_plan import MotionPlan
 from hwm.symbolic.task import Plan
+from hwm.world.keyframe import MIXED, SAMPLED
 from hwm.world.subgoal import Subgoal
 
 
@@ -40,9 +41,16 @@ class Attempt:
 
     @property
     def source(self) -> str:
-        """Where its keyframes came from. One sampled move makes the whole step a sampled one."""
-        sources = [effort.motion_plan.candidate.source for effort in self.efforts]
-        return "sampled" if "sampled" in sources else sources[-1] if sources else "none"
+        """Where its keyframes came from. It bears a predictor's name only if that gave all of them.
+
+        One sampled move makes the whole step a sampled one. Any other mixture is `MIXED`.
+        """
+        sources = {effort.motion_plan.candidate.source for effort in self.efforts}
+        if not sources:
+            return "none"
+        if SAMPLED in sources:
+            return SAMPLED
+        return sources.pop() if len(sources) == 1 else MIXED
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,10 @@ class _NotFor:
 
     model: Any
     own: Sequence[Skill]
-    source = "learned"
+
+    @property
+    def source(self) -> str:
+        return getattr(self.model, "source", "")
 
     @property
     def searches(self) -> bool:

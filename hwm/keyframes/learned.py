@@ -12,6 +12,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
+from hwm.keyframes.sources import with_geometry_at
 from hwm.keyframes.wielding.network import WieldingNetwork
 from hwm.keyframes.wielding.predictor import wielded
 from hwm.skills.library import Skills
@@ -70,9 +71,10 @@ class LearnedPredictor:
                 for pose in move.spot.way_in:
                     sketch.add(pose @ frame, SQUEEZE, True)
                 steps = list(dropwhile(lambda step: step.opening == SQUEEZE, steps))
+            way_in = range(len(sketch.keyframes))
             for step in steps:
                 sketch.add(step.pose, min(step.opening, scene.robot.gripper.max_opening), step.carries)
-            candidates.append(Candidate(sketch.keyframes, score, self.source))
+            candidates.append(with_geometry_at(Candidate(sketch.keyframes, score, self.source), way_in))
         return candidates
 
     def propose(self, network_input: NetworkInput, turns: bool = True) -> list[Proposal]:

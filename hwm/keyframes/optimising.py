@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hwm.geometry.pose import Array
 from hwm.keyframes.contact.model import ContactModel
+from hwm.keyframes.sources import with_geometry_at
 from hwm.skills.unthreading import led_off, way_off
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.scene import Belief, Scene
@@ -36,7 +39,7 @@ class OptimisingPredictor:
         grasps = self._grasps(scene, belief, move, usual)
         # Like the way onto a peg, the way off one is a path, and comes from geometry.
         off = way_off(scene, belief, move.subject)
-        return [replace(each, keyframes=led_off(belief, move, each.keyframes, off)) for each in grasps]
+        return [_led_off(belief, move, grasp, off) for grasp in grasps]
 
     def _grasps(self, scene: Scene, belief: Belief, move: Move, usual: list[Candidate]) -> list[Candidate]:
         if outcomes := self.contact.outcomes(scene, belief, move, [each.keyframes for each in usual]):
@@ -45,3 +48,10 @@ class OptimisingPredictor:
             # The forecast cannot rank these, so that is left to how usual and how near they are.
             return [replace(each, outcome=None) for each in sure]
         return usual + self.contact.grasps(scene, belief, move, self.seeds, self.rounds)
+
+
+def _led_off(belief: Belief, move: Move, grasp: Candidate, shifts: Sequence[Array]) -> Candidate:
+    """The grasp with the way off a peg in place of its own lift, and labelled so."""
+    keyframes = led_off(belief, move, grasp.keyframes, shifts)
+    added = [index for index, keyframe in enumerate(keyframes) if keyframe not in grasp.keyframes]
+    return with_geometry_at(replace(grasp, keyframes=keyframes), added)

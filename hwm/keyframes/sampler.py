@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hwm.skills.library import Skills
-from hwm.world.keyframe import Candidate
+from hwm.world.keyframe import SAMPLED, Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
@@ -13,7 +13,7 @@ from hwm.world.subgoal import Move
 class Sampler:
     """Proposes what the move's skill samples; with `search`, what it finds by its slower search."""
 
-    source = "sampled"
+    source = SAMPLED
 
     def __init__(self, skills: Skills, search: bool = False) -> None:
         self._skills, self.searches = skills, search

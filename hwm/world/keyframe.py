@@ -28,6 +28,10 @@ Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "re
 """
 RESTING = 0.003
 """How deep one body may seem to sink into another that it rests on or presses, in [m]."""
+SAMPLED = "sampled"
+"""The source of keyframes that geometry gave, and no network."""
+MIXED = "mixed"
+"""The source of a move or a step whose keyframes do not all have the same one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,8 @@ class Keyframe:
     """The most that the tool may have on the way, in [m/s], where it must go gently."""
     label: str | None = None
     """A word or two for pictures."""
+    source: str | None = None
+    """Where it came from, if its candidate's keyframes did not all come from one place."""
 
     @property
     def squeezes(self) -> bool:
@@ -90,6 +96,7 @@ class Candidate:
     score: float = 1.0
     """How likely the predictor finds it, 0..1."""
     source: str = "custom"
+    """Where its keyframes came from: a predictor's name, or `MIXED`."""
     outcome: Outcome | None = field(default=None, kw_only=True)
     """Its forecast, if that has been made already. Candidates that have one are ranked by it."""
 

@@ -40,6 +40,11 @@ class Moment:
         return self.motion_plan.segments[self.index]
 
     @property
+    def source(self) -> str:
+        """Where this very keyframe came from."""
+        return self.segment.keyframe.source or self.motion_plan.candidate.source
+
+    @property
     def caption(self) -> str:
         return str(self.segment.keyframe.label)
 

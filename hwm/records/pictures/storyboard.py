@@ -63,7 +63,7 @@ def _draw_step(sheet: Array, columns: list[tuple[int, Panel]], top: int, lanes: 
                 if lane and moment.trouble:
                     cv2.rectangle(tile, (1, 1), (_WIDTH - 2, _HEIGHT - 2), ALARM, 3)
                 _paste(sheet, tile, left, top + lane * (_HEIGHT + _GAP))
-        note = moment.motion_plan.candidate.source
+        note = moment.source
         if panel.gap is not None:
             note = f"{moment.time:.1f} s, {moment.trouble or f'{1000 * panel.gap:.1f} mm off'}"
         base, width = top + lanes * (_HEIGHT + _GAP) + 11, text_width(note, 0.45)
