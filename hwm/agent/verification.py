@@ -14,6 +14,7 @@ from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.repair import repair
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.validation import PlanError, validate
+from hwm.world.breadth import Breadth
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +62,14 @@ def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None
 
     agenda = refined(sound)
     if blockages:
-        errors.insert(0, _error_of(blockages[0]))
+        errors.insert(0, _error_of(blockages[0], agent.deliberator.refiner.breadth))
     elif errors:  # Only the steps before the first fault have been refined.
         agenda = refined(None)
     mended = actions_of(agenda) if errors and agenda is not None else None
     return Verification(tuple(errors), mended, agenda or ())
 
 
-def _error_of(blockage: Blockage) -> PlanError:
+def _error_of(blockage: Blockage, breadth: Breadth) -> PlanError:
     kind: str = blockage.cause
     if kind in ("no-grasp", "no-path", "no-keyframes", "no-effect"):
         kind = "collision" if blockage.blockers else "unreachable"
@@ -77,4 +78,6 @@ def _error_of(blockage: Blockage) -> PlanError:
     elif kind == "hand-busy":
         kind = "precondition"
     message = str(blockage).removeprefix(f"step {blockage.step}, ")
+    if not blockage.is_proved:
+        message += f". {breadth.advice.removesuffix('.')}"
     return PlanError(blockage.step, kind, message, blockage.objects)

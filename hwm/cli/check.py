@@ -87,7 +87,7 @@ def _check_files(
     with open_arena(task, settings) as (layout, _, _):
         for warning in layout.warnings:
             warn(warning)
-        check_goal(task, layout)
+        check_goal(task, layout, settings.breadth)
     files = {kind: str(file) for kind, file in task.files.items()}
     if as_json:
         print_json(

@@ -53,9 +53,7 @@ _SETTINGS = {
     "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, a URDF, or a robot's TOML file."),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
-    "loops": _option(
-        int | None, "--loops", "N", "How long the world model thinks: its optimising, or its depth."
-    ),
+    "loops": _option(int | None, "--loops", "N", "How long to think. Over 3, every search goes on longer."),
     "perception": _choice("perception", "How the state is estimated; state is the true one, for ablations."),
     "shapes": _choice(
         "shapes", "With unknown, the agent builds the shapes of movable objects from its looks."

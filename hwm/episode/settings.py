@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from hwm.episode.choices import CHOICES as CHOICES
 from hwm.episode.choices import MAX_LOOPS as MAX_LOOPS
 from hwm.errors import InputError
+from hwm.world.breadth import USUAL_LOOPS, Breadth
 
 if TYPE_CHECKING:
     from hwm.agent.slow import Utility
@@ -35,7 +36,10 @@ class Settings:
     perception: str | Perception = "masks"
     model: str | Path | None = None
     loops: int | None = None
-    """One more than the rounds in which a candidate is optimised; None is 3. Without a contact network, the depth."""
+    """How long to think; None is 3. Over that, it widens the searches for poses, grasps, paths and plans.
+
+    It is also one more than the rounds in which a candidate is optimised or, without a contact network, the depth.
+    """
     plan: Plan | None = None
     """Followed if it passes its check. If it does not, nothing moves."""
     min_confidence: float | None = None
@@ -81,6 +85,10 @@ class Settings:
         if given := given + ["perception rgbd"] * (self.perception == "rgbd"):
             message = f"{', '.join(given)} cannot be given for a task that runs in {simulator}."
             raise InputError(message, hint=f"Leave it out: {simulator} is run as it comes.")
+
+    @property
+    def breadth(self) -> Breadth:
+        return Breadth(self.loops or USUAL_LOOPS, is_greatest=self.loops == MAX_LOOPS)
 
     @property
     def rate(self) -> int:

@@ -15,6 +15,7 @@ from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.motion.paths import PathSearch
 from hwm.motion.timing import resample
 from hwm.planning.motion_plan import Rejection
+from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import RESTING, Keyframe, displaced, riders
 from hwm.world.protocols import Twin
 from hwm.world.scene import TABLE, Belief, Scene, bounds, handle_frame
@@ -44,8 +45,11 @@ class Sweep:
 class CollisionChecker:
     """Spheres find what may be too close, and the twin's exact shapes decide. If not `enabled`, all is free."""
 
-    def __init__(self, scene: Scene, twin: Twin, enabled: bool = True) -> None:
+    def __init__(
+        self, scene: Scene, twin: Twin, enabled: bool = True, breadth: Breadth = USUAL_BREADTH
+    ) -> None:
         self._scene, self._robot, self.twin, self.enabled = scene, scene.robot, twin, enabled
+        self._breadth = breadth
         self.builder = SurroundingsBuilder(scene)
         rails = scene.guardrails
         self._zones = {zone.name for zone in rails.keep_out}
@@ -126,7 +130,7 @@ class CollisionChecker:
         if former is not None:
             ways.append(partial(search.as_before, former, belief.joints, goal))
         start, failures = self._dead_start
-        if (failures := failures * (start is belief)) < _SEARCHES:
+        if (failures := failures * (start is belief)) < self._breadth.widened(_SEARCHES):
             ways += [partial(search.sampled, belief.joints, goal, level), partial(led_out, 1.2, True)]
             ways += [led_back] * (not level)
         path = next((found for way in ways if (found := way()) is not None), None)

@@ -13,13 +13,14 @@ from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refinement, Refiner
-from hwm.planning.standing_rules import StandingRules, broken_rule
+from hwm.planning.standing_rules import StandingRules
 from hwm.planning.widening import widened
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import Planner, SymbolicPlanner
 from hwm.symbolic.task import Plan, State, Task
 from hwm.world.binding import Binding
+from hwm.world.breadth import Breadth
 from hwm.world.scene import Belief, Scene
 
 _ROUNDS, _REPEATS = 40, 4  # Plans tried in all, and blockages of one move with nothing movable to blame.
@@ -81,10 +82,15 @@ class Deliberator:
         start = task if facts == task.init else task.with_init(facts)
         planner, rules, undecided = planner or self._planner, self.rules.at(facts), ""
 
+        breadth = self.refiner.breadth
+
         def solve(more: Sequence[Obstruction] = ()) -> Plan:
             return planner.solve(start, [*rules, *known, *more])
 
-        for _ in range(_ROUNDS):
+        def solve_under(some_rules: Sequence[Obstruction]) -> Plan:
+            return planner.solve(start, [*some_rules, *known])
+
+        for _ in range(breadth.widened(_ROUNDS)):
             try:
                 if plan is None:
                     plan = solve()
@@ -96,7 +102,8 @@ class Deliberator:
             except NoPlan as error:
                 if found:
                     break
-                raise (rules and broken_rule(rules, planner.solve(start, known))) or error from None
+                refusal = self.rules.refusal(facts, solve_under)
+                raise refusal or error from None
             except PlannerFailed as error:
                 if not found:
                     raise
@@ -126,14 +133,14 @@ class Deliberator:
                 for b in found
                 if (b.move, b.blockers, b.unclaimed) == (blockage.move, blockage.blockers, blockage.unclaimed)
             ]
-            if not self.refiner.options.checker.collisions.enabled or len(same) >= _REPEATS:
+            if not self.refiner.options.checker.collisions.enabled or len(same) >= breadth.widened(_REPEATS):
                 break
             # If the planner found a way round what it was told, and that failed too, the action itself goes.
             action = blockage.subgoal.action
             fresh = fresh or [Obstruction(frozenset([action] if action else []), frozenset())]
             known += [replace(each, reason=str(blockage).partition(": ")[2]) for each in fresh]
             plan, earlier = None, list(refinement.motion_plans)
-        raise _no_plan(found, self.refiner.options.has_sampler, undecided)
+        raise _no_plan(found, self.refiner.options.has_sampler, undecided, breadth)
 
     def _refined(
         self, belief: Belief, agenda: Agenda, hints: Sequence[MotionPlan | None], yielding: Collection[str]
@@ -156,13 +163,14 @@ class Deliberator:
         return None
 
 
-def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str) -> NoPlan:
+def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str, breadth: Breadth) -> NoPlan:
+    """The error after every plan that was tried has met one of the blockages `found`."""
     # If nothing was in the way of the first plan, the others were only tries to get round its fault.
     chief = next((each for each in found[::-1] if each.reason), found[-1 if found[0].blockers else 0])
     others = list(dict.fromkeys(str(blockage) for blockage in found if blockage is not chief))[-3:]
     when = "After" if chief is found[0] else "Before"
     lines = [
-        f"No feasible plan: {chief}.",
+        f"No feasible plan was found: {chief}.",
         *(f"{when} that: {text}." for text in others if text != str(chief)),
     ]
     way_out = "Move or resize what is named."
@@ -175,10 +183,10 @@ def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str) -> No
     elif chief.blockers and chief.blockers != (chief.move.target,):
         way_out = "Move what is in the way, or give the domain an action that does."
     elif chief.move.releases and chief.cause == "collision":
-        way_out = (
-            f"No grasp of {chief.move.subject} fits there, even after a regrasp. Make more room for the hand."
-        )
+        way_out = f"No grasp of {chief.move.subject} that was tried fits there. Make more room for the hand."
     lines += [undecided] * bool(undecided) + [f"Plans tried: {len(found)}. {way_out}"]
+    if not all(blockage.is_proved for blockage in found):
+        lines.append(breadth.advice)
     if chief.sources and not has_sampler and not chief.blockers and chief.reason is None:
         lines.append(
             "The predictor may be at fault: `--predictor auto` would fall back on the geometric sampler."

@@ -49,8 +49,9 @@ class Delivery:
         self._twin, self._others = twin, [other for other in state.poses if other not in carried]
         self._shape = shape = state.shape(scene, name)
         self._points = shape.surface[spread_out(shape.surface, 500)]
-        self._room = state.shape(scene, move.target).cavity if move.target and move.relation == "in" else None
-        self.drops = _DROPS + _DROPS_IN * (move.relation in ("in", "around"))
+        self._room = state.shape(scene, move.container).cavity if move.container else None
+        is_guided = move.target is not None and move.relation in ("in", "around")
+        self.drops = _DROPS + _DROPS_IN if is_guided else _DROPS
         """How far it may be let fall, where the hand cannot get any lower."""
 
     def placement(
@@ -117,8 +118,9 @@ class Delivery:
     def _ways(self, hand: Pose) -> Iterator[tuple[Array, float]]:
         """Directions in which it may come out, each with how far it is lifted first."""
         yield _UP, 0.0
-        if (room := self._room) is not None and room.moving:  # Past what juts out over a drawer.
-            outwards = -(self._state.poses[str(self._move.target)] @ room.pose).rotation[:, 0]
+        room, container = self._room, self._move.container
+        if container is not None and room is not None and room.moving:  # Past what juts out over a drawer.
+            outwards = -(self._state.poses[container] @ room.pose).rotation[:, 0]
             yield from ((math.cos(slant) * _UP + math.sin(slant) * outwards, lift) for slant, lift in _SLANTS)
             return
         ways = [-hand.rotation[:, 2] * (1, 1, 0)]
@@ -146,8 +148,8 @@ class Delivery:
 
 def for_the_same_hand(scene: Scene, spot: Placement, then: Belief, now: Belief) -> Iterator[Placement]:
     """If a thing lies a little otherwise in the fingers than it was imagined, where the hand's old way takes it."""
-    name = str(now.held)
-    if spot.goal is None or then.held != name:
+    name = now.held
+    if name is None or spot.goal is None or then.held != name:
         return
     before, after = (scene.robot.tool(each.joints).inverse() @ each.poses[name] for each in (then, now))
     if not 0.001 < before.distance(after) + 0.05 * before.angle(after) < _SLIPPED:

@@ -1,14 +1,14 @@
-"""Telling the symbolic planner, and the user, why a step cannot be done."""
+"""Telling the symbolic planner, and the user, why no way to do a step was found."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.reasons import Reason, measured_reason
+from hwm.planning.reasons import Reason, kept_level, measured_reason
 from hwm.planning.refinement import DeadEnd, tucked_away
 from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
@@ -22,24 +22,25 @@ from hwm.world.subgoal import Move, Subgoal
 from hwm.world.supports import inside
 
 CAUSES = {
-    "unreachable": "it is out of reach",
-    "no-grasp": "there is no free grasp",
+    "unreachable": "the poses that were tried are out of reach",
+    "no-grasp": "no grasp that was tried is free",
     "collision": "the hand or its load would collide",
-    "no-room": "there is no room",
-    "unstable": "it would not stay there",
-    "no-pose": "it has no pose at rest in which that holds",
-    "no-path": "there is no path",
-    "guardrail": "it would breach a guardrail",
+    "no-room": "no place that was tried has room",
+    "unstable": "it would not stay where it was tried",
+    "no-pose": "that holds in no pose at rest that was tried",
+    "no-path": "the search for a path gave up",
+    "guardrail": "what was tried would breach a guardrail",
     "hand-busy": "the hand is not free for it",
-    "no-effect": "its keyframes would not bring it about",
+    "no-effect": "the keyframes that were tried would not bring it about",
     "too-heavy": "it is too heavy for the grip",
     "no-keyframes": "the predictor proposes nothing for it",
 }
+_CERTAIN = ("hand-busy", "too-heavy")  # Causes that are known before anything is tried.
 
 
 @dataclass(frozen=True, eq=False)
 class Blockage:
-    """A step that geometry ruled out."""
+    """A step for which the refinement found no way."""
 
     step: int
     """Its place in the plan, from 1."""
@@ -56,7 +57,9 @@ class Blockage:
     """Where the candidates came from."""
     unclaimed: Fact | None = None
     reason: Reason | None = None
-    """What measuring shows, where that settles it."""
+    """What measuring shows, where that explains it."""
+    poses_tried: int = 0
+    """How many poses were let down and tested, in search of one in which the move could end."""
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -69,16 +72,28 @@ class Blockage:
         )
         return tuple(dict.fromkeys(name for name in (*self.blockers, *names) if name and name != TABLE))
 
-    def __str__(self) -> str:
-        if self.unclaimed is not None:
-            return f"step {self.step}, {self.subgoal}: no skill can bring about '{self.unclaimed}'"
+    @property
+    def is_proved(self) -> bool:
+        """Whether the step cannot be made as things stand. If not, a longer search might find a way."""
         if self.reason is not None:
-            return f"step {self.step}, {self.subgoal}: cannot {self.move}: {self.reason.text}"
+            return self.reason.is_proof
+        return self.move is None or self.cause in _CERTAIN
+
+    def __str__(self) -> str:
+        step = f"step {self.step}, {self.subgoal}"
+        if self.unclaimed is not None:
+            return f"{step}: no skill can bring about '{self.unclaimed}'"
         because = f" because of {', '.join(self.blockers)}" if self.blockers else ""
+        why = self.reason.text if self.reason else CAUSES.get(self.cause, self.cause) + because
+        if self.is_proved:
+            return f"{step}: cannot {self.move}: {why}"
+        return f"{step}: a way to {self.move} was not found: {why} ({self._tries()})"
+
+    def _tries(self) -> str:
         kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
-        tried = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
-        why = f"{CAUSES.get(self.cause, self.cause)}{because} ({kinds}tried: {tried})"
-        return f"step {self.step}, {self.subgoal}: cannot {self.move}: {why}"
+        counts = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
+        poses = f"; poses tried for it to rest in: {self.poses_tried}" if self.poses_tried else ""
+        return f"{kinds}tried: {counts}{poses}"
 
 
 class Feedback:
@@ -121,10 +136,14 @@ class Feedback:
             dict.fromkeys(rejection.source for rejection in dead_end.rejections if rejection.source)
         )
         blockers, state = tuple(sorted(culpable(best))), best.state or dead_end.state
+        poses = dead_end.poses_tried
+        found = Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources, poses_tried=poses)
         reason = measured_reason(self._scene, dead_end.state, move)
+        if reason is None and best.cause == "no-pose" and not poses:
+            reason = kept_level(self._scene, dead_end.state, move)
         if reason and (reason.cause != "unreachable" or best.cause in ("unreachable", "no-keyframes")):
-            return Blockage(step, subgoal, move, reason.cause, (), tried, state, sources, reason=reason)
-        return Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources)
+            return replace(found, cause=reason.cause, blockers=(), reason=reason)
+        return found
 
     def unclaimed(self, step: int, subgoal: Subgoal, state: Belief) -> Blockage | None:
         """What a step stands for that neither one of its moves brings about, nor holds in `state` anyway."""

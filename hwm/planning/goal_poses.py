@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import islice, takewhile, tee
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,10 +19,11 @@ from hwm.planning.placements import Placements, company_of
 from hwm.planning.sliding import slid_placements
 from hwm.planning.table_places import is_under_a_roof
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
+from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.goal_poses import GoalSearch
 from hwm.world.keyframe import RESTING, Candidate, displaced, riders
 from hwm.world.protocols import Twin
-from hwm.world.relations import PLACES, Fact, Relation
+from hwm.world.relations import Fact, Relation
 from hwm.world.scene import TABLE, Belief, Scene, cavity_frame
 from hwm.world.subgoal import Move, Placement
 
@@ -33,10 +35,20 @@ _REMEMBERED = 32
 _BLAMED = 2  # Poses that the hand cannot serve are checked all the same, to find out what is in the way.
 
 
+class _Found(NamedTuple):
+    """One search for poses at rest, as far as it has gone."""
+
+    rests: Iterator[Pose]
+    tried: list[Pose]
+
+
 class GoalPoses:
-    def __init__(self, scene: Scene, relations: Mapping[str, Relation], twin: Twin) -> None:
+    def __init__(
+        self, scene: Scene, relations: Mapping[str, Relation], twin: Twin, breadth: Breadth = USUAL_BREADTH
+    ) -> None:
         self._scene, self._relations, self._twin, self._arranged = scene, relations, twin, Placements(scene)
-        self._found: dict[tuple[object, ...], Iterator[Pose]] = {}
+        self._breadth = breadth
+        self._found: dict[tuple[object, ...], _Found] = {}
 
     def placements(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Best first. None stands for squarely on top of the target."""
@@ -44,35 +56,39 @@ class GoalPoses:
             yield from slid_placements(self._scene, state, move)
             return
         if self.is_plain(state, move):
-            arranged, nested = list[Placement | None](), False
-            for placement in islice(self._arranged.options(state, move, later), _ARRANGED):
-                arranged, nested = (
-                    [*arranged, placement],
-                    placement is not None and placement.goal is not None,
-                )
+            arranged: list[Placement | None] = []
+            for placement in islice(
+                self._arranged.options(state, move, later), self._breadth.widened(_ARRANGED)
+            ):
+                arranged.append(placement)
                 yield placement
             yield from self._arranged.eased(state, move, filter(None, arranged))
-            # A place that is full stays so however one looks at it, and a pose that is not packed fills it.
-            # Under a roof, though, the hand may get to no packed place, but aslant to others.
-            is_shared = (
-                move.target != TABLE
-                and company_of(move, later)
-                and not is_under_a_roof(self._scene, state, move)
-            )
-            if arranged and (nested or state.held != move.subject or is_shared):
+            if not self._breadth.is_wide and self._packing_settles_it(state, move, later, arranged):
                 return
-            is_round = state.shape(
-                self._scene, str(move.target)
-            ).round  # Packing knows only the square within it.
-            if not arranged and not is_round and self._occupants(state, move):
-                return
-        yield from islice(self._imagined(state, move, later), _IMAGINED)
+        yield from islice(self._imagined(state, move, later), self._breadth.widened(_IMAGINED))
+
+    def _packing_settles_it(
+        self, state: Belief, move: Move, later: Sequence[Move], arranged: Sequence[Placement | None]
+    ) -> bool:
+        """A rule of thumb: whether the general search is not worth its time, once `arranged` have been offered."""
+        if not arranged:
+            # A place that is full stays so. But of a round one, packing knows only the square within it.
+            return not self._arranged.target_shape(state, move).round and bool(self._occupants(state, move))
+        is_nested = arranged[-1] is not None and arranged[-1].goal is not None
+        # A pose that is not packed fills a shared place. Under a roof, though, the hand may get to no packed
+        # place, but aslant to others.
+        is_shared = (
+            move.target != TABLE
+            and bool(company_of(move, later))
+            and not is_under_a_roof(self._scene, state, move)
+        )
+        return is_nested or is_shared or state.held != move.subject
 
     def is_plain(self, state: Belief, move: Move) -> bool:
         """Whether the thing only has to be on or in one body that is open to the top, and large enough."""
-        if move.relation not in PLACES or move.interim or any(not fact.negated for fact in move.effects[1:]):
+        if move.destination is None or move.interim or any(not fact.negated for fact in move.effects[1:]):
             return False
-        shape = state.shape(self._scene, str(move.target))
+        shape = state.shape(self._scene, move.destination)
         roofed = (
             move.relation == "in"
             and shape.joint is None
@@ -87,9 +103,12 @@ class GoalPoses:
     def why_none(self, state: Belief, move: Move) -> Rejection:
         at_large = move.target == TABLE and not self.is_plain(state, move)
         occupants = [] if at_large else self._occupants(state, move)
-        return Rejection(
-            "no-room" if occupants or move.relation == "in" else "no-pose", frozenset(occupants), state
-        )
+        return Rejection("no-room" if occupants or move.container else "no-pose", frozenset(occupants), state)
+
+    def tried(self, state: Belief, move: Move, later: Sequence[Move]) -> int:
+        """How many poses have been let down and tested for a move, beyond those that packing proposed."""
+        found = self._found.get(self._key(state, move, later)) if move.relocates else None
+        return 0 if found is None else len(found.tried)
 
     def served_by(
         self, state: Belief, later: Sequence[Move], spare: float = 0.0
@@ -147,11 +166,22 @@ class GoalPoses:
 
         They are found as they are asked for, and a `copy` of the iterator starts where it stands.
         """
+        key = self._key(state, move, later)
+        if key not in self._found:
+            if len(self._found) == _REMEMBERED:
+                del self._found[next(iter(self._found))]
+            tried: list[Pose] = []
+            (rests,) = tee(self._search(state, move, later, tried), 1)
+            self._found[key] = _Found(rests, tried)
+        return copy(self._found[key].rests)
+
+    def _key(self, state: Belief, move: Move, later: Sequence[Move]) -> tuple[object, ...]:
+        """All that a search for poses at rest depends on."""
         carried = [move.subject, *riders(self._scene, replace(state, held=move.subject), move.subject)]
         others = (pose for name, pose in state.poses.items() if name not in carried)
         turn = (state.poses[move.subject].rotation.round(3) + 0.0).tobytes()
         regrasps = tuple(takewhile(lambda each: each.subject == move.subject, later)) if move.interim else ()
-        key = (
+        return (
             move,
             move.effects,
             turn,
@@ -161,13 +191,8 @@ class GoalPoses:
             *others,
             *state.travel.values(),
         )
-        if key not in self._found:
-            if len(self._found) == _REMEMBERED:
-                del self._found[next(iter(self._found))]
-            (self._found[key],) = tee(self._search(state, move, later), 1)
-        return copy(self._found[key])
 
-    def _search(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Pose]:
+    def _search(self, state: Belief, move: Move, later: Sequence[Move], tried: list[Pose]) -> Iterator[Pose]:
         if any(name not in state.poses for fact in move.effects for name in fact.args):
             return
         on_table = self._arranged.table.places(state, replace(move, target=TABLE), later)
@@ -181,24 +206,27 @@ class GoalPoses:
             move.effects,
             np.random.default_rng(0),
             places,
+            self._breadth,
+            tried,
         )
+        most = self._breadth.widened(_RESTS)
         if move.interim:
-            yield from islice(search.poses(self._interim_ups(state, move, later)), 2 * _RESTS)
+            yield from islice(search.poses(self._interim_ups(state, move, later)), 2 * most)
         elif state.held != move.subject and move.held_before != move.subject:  # It is slid there.
-            yield from islice(search.poses([state.poses[move.subject].rotation[2]]), _RESTS)
+            yield from islice(search.poses([state.poses[move.subject].rotation[2]]), most)
         else:
-            rests = islice(search.poses(), 2 * _RESTS if (shut := _shut_later(move, later)) else _RESTS)
-            kept = islice(
-                (pose for pose in rests if self._lets_shut(state, move.subject, pose, shut)), _RESTS
-            )
+            rests = islice(search.poses(), 2 * most if (shut := _shut_later(move, later)) else most)
+            kept = islice((pose for pose in rests if self._lets_shut(state, move.subject, pose, shut)), most)
             yield from self._clear_of_the_mouth(state, move, kept) if company_of(move, later) else kept
 
     def _clear_of_the_mouth(self, state: Belief, move: Move, poses: Iterable[Pose]) -> Iterable[Pose]:
         """In a cupboard, those first that leave the most of its opening to what is to follow."""
-        room = state.shape(self._scene, str(move.target)).cavity if move.target else None
+        if move.container is None:
+            return poses
+        room = state.shape(self._scene, move.container).cavity
         if room is None or not is_under_a_roof(self._scene, state, move):
             return poses
-        mouth = cavity_frame(self._scene, state, str(move.target)).apply(np.array([-room.size[0] / 2, 0, 0]))
+        mouth = cavity_frame(self._scene, state, move.container).apply(np.array([-room.size[0] / 2, 0, 0]))
         return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth[:2]), 2))
 
     def _lets_shut(self, state: Belief, name: str, pose: Pose, parts: Sequence[str]) -> bool:
@@ -240,8 +268,7 @@ class GoalPoses:
         return [ups[k] for k in np.argsort(counts, kind="stable")[::-1] if counts[k]]
 
     def _occupants(self, state: Belief, move: Move) -> list[str]:
-        placed = move.relation in PLACES and move.target is not None
-        return list(self._arranged.occupants(state, move)) if placed else []
+        return list(self._arranged.occupants(state, move)) if move.destination else []
 
 
 def _shut_later(move: Move, later: Sequence[Move]) -> list[str]:

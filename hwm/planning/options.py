@@ -27,7 +27,8 @@ from hwm.planning.goal_poses import SPARE, GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
-from hwm.world.keyframe import Candidate, Predictor
+from hwm.world.breadth import USUAL_BREADTH, Breadth
+from hwm.world.keyframe import SAMPLED, Candidate, Predictor
 from hwm.world.relations import support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
@@ -57,6 +58,8 @@ class Query:
     """For a grasp, whether the move that follows could be made with it."""
     useless: list[Candidate] = field(default_factory=list)
     """The grasps with which it could not, those that have failed before, and those of a mere corner."""
+    poses_tried: int = 0
+    """How many poses were tested for the move to end in. It is set when there are no more ways."""
 
 
 class Options:
@@ -70,11 +73,13 @@ class Options:
         predictors: Sequence[Predictor],
         ranking: Ranking = likely_and_near,
         check_in: Callable[[], None] = lambda: None,
+        breadth: Breadth = USUAL_BREADTH,
     ) -> None:
         """`check_in` is called between checks, and may raise to abort."""
         self._scene, self._skills, self.checker, self._predictors = scene, skills, checker, predictors
         self._ranking, self._check_in = ranking, check_in
-        self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin)
+        self._breadth = breadth
+        self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin, breadth)
         self._failed: list[tuple[str, Pose]] = []
 
     def note_failure(self, state: Belief, motion_plan: MotionPlan) -> None:
@@ -86,7 +91,7 @@ class Options:
 
     @property
     def has_sampler(self) -> bool:
-        return any(getattr(predictor, "source", "") == "sampled" for predictor in self._predictors)
+        return any(getattr(predictor, "source", "") == SAMPLED for predictor in self._predictors)
 
     def of(self, query: Query) -> Iterator[MotionPlan]:
         """Whatever fails on the way is added to `query.rejections`."""
@@ -116,9 +121,11 @@ class Options:
         found |= bool(doubtful)
         yield from sorted(doubtful, key=doubt)
         if not found:  # With one such grasp, the move that follows can say what is wrong.
-            yield from islice(self._checked(query, move, query.useless[:_CHECKS]), 1)
+            useless = query.useless[: self._breadth.widened(_CHECKS)]
+            yield from islice(self._checked(query, move, useless), 1)
         if not query.rejections and not found and not query.useless:
             query.rejections.append(self.goal_poses.why_none(state, move))
+        query.poses_tried = self.goal_poses.tried(state, move, query.later)
 
     def _can_be_cleared(self, query: Query) -> bool:
         """Whether a grasp has met nothing but neighbours that could be moved."""
@@ -154,7 +161,7 @@ class Options:
         placements = self._skills.of(move).placements(
             self._scene, state, move, lambda: self.goal_poses.placements(state, move, query.later)
         )
-        yield from islice(placements, _PLACEMENTS)
+        yield from islice(placements, self._breadth.widened(_PLACEMENTS))
 
     def _at(self, query: Query, predictor: Predictor, placement: Placement | None) -> Iterator[MotionPlan]:
         move = replace(query.move, spot=placement)
@@ -163,7 +170,7 @@ class Options:
             candidates = self._promising(query, candidates)
         if self._needs_foresight(query, predictor):
             candidates = self._serving(query, candidates)
-        found = self._checked(query, move, islice(candidates, _CHECKS))
+        found = self._checked(query, move, islice(candidates, self._breadth.widened(_CHECKS)))
         # Another placement changes more than another turn.
         return islice(found, 1) if placement is not None and move.releases else found
 
@@ -190,8 +197,10 @@ class Options:
         if searches or not (_sets_down(following) and self.goal_poses.is_plain(query.state, following)):
             return True
         # The usual grasps are from above, and none of those gets into a cupboard.
-        holder = query.state.shape(self._scene, str(following.target))
-        return following.relation == "in" and holder.joint is not None and not holder.cavities[0].moving
+        if following.container is None:
+            return False
+        holder = query.state.shape(self._scene, following.container)
+        return holder.joint is not None and not holder.cavities[0].moving
 
     def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
         if _sets_down(later[0]):

@@ -10,7 +10,7 @@ from itertools import islice, product
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import ROUND_FLOOR
+from hwm.geometry.shapes import ROUND_FLOOR, Shape
 from hwm.planning.nesting import is_boxy, nested_places
 from hwm.planning.packing import Gaps, Rectangle, first_places, in_a_row
 from hwm.planning.table_places import TablePlaces, extents
@@ -30,6 +30,7 @@ _HAND, _HAND_HEIGHTS = 0.03, np.arange(0.05, 0.3, 0.01)  # [m]: half its thickne
 _HIGHER, _FLAT = (0.02, 0.04), 0.7
 _INWARDS = (0.004, 0.012)  # [m]
 _NESTING, _AFLOAT = (0.008, 0.005, 0.003), 0.001  # [m] about an outline, and under it when it is let go.
+_COLUMN = 20  # Points over the middle of a place that are tested for being within a body: one every few mm.
 # From roomy to tight: to the wall, to a neighbour, and to a neighbour where the fingers go.
 _GAPS = (
     (0.03, 0.03, 0.05),
@@ -41,8 +42,13 @@ _GAPS = (
 
 
 class Placements:
+    """Places found by packing. Each method is for a move that has a `destination`."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene, self.table = scene, TablePlaces(scene)
+
+    def target_shape(self, belief: Belief, move: Move) -> Shape:
+        return belief.shape(self._scene, _destination(move))
 
     def options(self, belief: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Placements for a move, best first. None stands for a move that needs no placement."""
@@ -77,7 +83,7 @@ class Placements:
             yield replace(place, pose=place.pose.shifted((0, 0, more)), drop=place.drop + more)
 
     def occupants(self, belief: Belief, move: Move) -> dict[str, Rectangle]:
-        """What takes up room where the subject is to go."""
+        """What takes up room where the subject is to go. What holds that place, as a bin holds a tray, does not."""
         floor, half, _ = self._region(belief, move)
         height, found = extents(self._scene, belief, move.subject)[2], {}
         own = {move.subject, move.target, TABLE, *riders(self._scene, belief, move.subject)}
@@ -85,10 +91,11 @@ class Placements:
             shape = belief.shape(self._scene, name)
             if (
                 name in own
-                or self._scene.bodies[name].whole == self._scene.bodies[str(move.target)].whole
+                or self._scene.bodies[name].whole == self._scene.bodies[_destination(move)].whole
                 or shape.flat
                 or shape.is_region
                 or pose.distance(floor) > (max(shape.size) + max(half) + height) * 1.5
+                or (move.target != TABLE and inside(self._scene, belief, _destination(move), name))
             ):
                 continue
             low, high = bounds(self._scene, belief, name, floor)
@@ -96,9 +103,10 @@ class Placements:
                 continue
             # The box about a turned body may overlap where the body does not.
             points = (floor.inverse() @ pose).apply(shape.surface)
-            if ((np.abs(points[:, :2]) < half).all(axis=1) & (points[:, 2] > 0.004)).any() or (
-                low[:2] < 0
-            ).all() & (high[:2] > 0).all():
+            reaches_in = ((np.abs(points[:, :2]) < half).all(axis=1) & (points[:, 2] > 0.004)).any()
+            # A large body may cover a small place between the points of its surface. A fence around it does not.
+            column = floor.apply(np.linspace((0, 0, 0.004), (0, 0, height), _COLUMN))
+            if reaches_in or shape.distance(pose.local(column), belief.travel.get(name, 0.0))[0].min() <= 0:
                 found[name] = Rectangle(*((low + high) / 2)[:2].tolist(), *((high - low) / 2)[:2].tolist())
         return found
 
@@ -132,12 +140,12 @@ class Placements:
     def _in_region(self, belief: Belief, move: Move, company: list[str]) -> Iterator[Placement]:
         floor, half, walls = self._region(belief, move)
         taken, size = self.occupants(belief, move), extents(self._scene, belief, move.subject)
-        gripper, room = self._scene.robot.gripper, belief.shape(self._scene, str(move.target)).cavity
+        gripper, room = self._scene.robot.gripper, self.target_shape(belief, move).cavity
         rise = max(0.0, walls + 0.005 - size[2] - (gripper.palm - _GRASP_DEPTH))
         hand, hanging = float(np.ptp(gripper.surface(0.0)[:, 1])), self._hanging(belief, move.subject)
         if rise < 0.02 or hand <= 2 * math.hypot(*half):
             drops = [0.0] if rise == 0 else [rise, 0.0] if rise < 0.02 else [0.0, rise]
-            if move.relation == "in" and belief.shape(self._scene, str(move.target)).joint is not None:
+            if move.relation == "in" and self.target_shape(belief, move).joint is not None:
                 drops = [0.0, _OVER_DRAWER]
                 if room and room.moving:  # The palm may have to stay over its sides.
                     over = float(room.size[2]) + _OVER_RIM - hanging
@@ -172,10 +180,8 @@ class Placements:
     ) -> Iterator[Placement]:
         """Places that leave room for the first of `crowds` that fits at all, and for `fingers` if they go in."""
         floor, half, walls = self._region(belief, move)
-        target, palm = (
-            belief.shape(self._scene, str(move.target)),
-            self._scene.robot.gripper.palm - _GRASP_DEPTH,
-        )
+        target = self.target_shape(belief, move)
+        palm = self._scene.robot.gripper.palm - _GRASP_DEPTH
         crosswise = target.joint is not None and move.relation == "in"
         is_bowl = target.cavity is not None and target.cavity.round
         walled = not target.flat and walls > extents(self._scene, belief, move.subject)[2] - palm
@@ -255,8 +261,10 @@ class Placements:
 
         That is so if it holds a wide thing by the rim, or if a fixture juts out, as the handle above may.
         """
-        shape = belief.shape(self._scene, str(move.target))
-        if move.relation != "in" or (room := shape.cavity) is None or shape.joint is None:
+        if move.container is None:
+            return False
+        shape = belief.shape(self._scene, move.container)
+        if (room := shape.cavity) is None or shape.joint is None:
             return False
         if not room.moving:
             return bool(extents(self._scene, belief, move.subject)[2] < SIDE_HEIGHT)
@@ -264,8 +272,13 @@ class Placements:
             return True
         floor, half, _ = self._region(belief, move)
         columns = np.array([(x, 0, z) for x in (0.0, min(half[0], _HAND)) for z in _HAND_HEIGHTS])
-        others = Solids(self._scene, belief, [*self._scene.movable, str(move.target)])
+        others = Solids(self._scene, belief, [*self._scene.movable, move.container])
         return half[0] > _HAND and others.gap(floor.apply(columns)) < 0
+
+
+def _destination(move: Move) -> str:
+    assert move.destination is not None, f"'{move}' has no place to be packed in"
+    return move.destination
 
 
 def company_of(move: Move, later: Sequence[Move]) -> list[str]:

@@ -1,31 +1,40 @@
-"""Measures that say why a move cannot be made: too wide, too heavy, or out of reach by how much."""
+"""Measures that say why a move failed: too wide, too heavy, or out of reach by how much."""
 
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hwm.geometry.pose import Array
+from hwm.planning.table_places import extents
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
+from hwm.world.keyframe import riders
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Belief, Scene, bounds, handle_frame
+from hwm.world.spatial import TILTS, tilted
 from hwm.world.subgoal import Move
 
 
 class Reason(NamedTuple):
+    """What measuring the thing and the robot says of a move, whatever else stands around."""
+
     cause: str
     text: str
     way_out: str
+    is_proof: bool = False
+    """Whether it rules the move out. If not, it is only the likely cause of a search's failure."""
 
 
 def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
-    """None unless it is sure, whatever else stands around."""
+    """None if no measure speaks against the move."""
     name, gripper = move.subject, scene.robot.gripper
     if not gripper.pinches and move.outcome == Fact("open", (name,)):
-        return Reason("no-grasp", "a suction cup cannot pull a handle", "Use a gripper with fingers.")
+        text = "a suction cup cannot pull a handle"
+        return Reason("no-grasp", text, "Use a gripper with fingers.", is_proof=True)
     if (reason := _beyond_reach(scene, state, move)) or not move.takes or name not in scene.movable:
         return reason
     if is_too_heavy(scene, state, name):
@@ -33,31 +42,58 @@ def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
             f"{name} is too heavy for the grip: it weighs {load_mass(scene, state, name):.3g} kg, and"
             f" {gripper.force:g} N hold {capacity(scene, name):.2g} kg with its friction"
         )
-        return Reason(
-            "too-heavy", text, "Lower its mass, raise its friction, or raise the robot's grip_force."
-        )
+        way_out = "Lower its mass, raise its friction, or raise the robot's grip_force."
+        return Reason("too-heavy", text, way_out, is_proof=True)
     shape = state.shape(scene, name)
     if not gripper.pinches and not graspable(shape, gripper):
-        text = f"{name} has no flat face of {2000 * gripper.pad:.0f} mm for the suction cup to seal on"
+        text = f"{name} shows no flat face of {2000 * gripper.pad:.0f} mm for the suction cup to seal on"
         return Reason("no-grasp", text, "Use a smaller cup, or a gripper with fingers.")
     if gripper.pinches and max(shape.size) < gripper.narrowest_grasp:
         text = (
             f"{name} is narrower than the {1000 * gripper.narrowest_grasp:.0f} mm that the fingers close to"
         )
-        return Reason("no-grasp", text, "Make it larger, or use another gripper.")
-    if not graspable(shape, gripper):
-        text = (
-            f"{name} is wider than the gripper opens: {1000 * min(shape.size[:2]):.0f} mm at its narrowest,"
-            f" and the fingers take {1000 * gripper.widest_grasp:.0f} mm"
-        )
-        way_out = (
-            "Make it narrower, or give the domain an action that moves it without holding it: hwm pushes it."
-        )
-        return Reason("no-grasp", text, way_out)
+        return Reason("no-grasp", text, "Make it larger, or use another gripper.", is_proof=True)
+    return _too_wide(scene, state, name)
+
+
+def kept_level(scene: Scene, state: Belief, move: Move) -> Reason | None:
+    """Why no pose was even tried for a thing that is to be turned over: hwm never tips what has to stay level."""
+    name = move.subject
+    tilts = [fact for fact in move.effects if fact.relation in TILTS and fact.args == (name,)]
+    if all(tilted(TILTS[fact.relation], scene, state, name) != fact.negated for fact in tilts):
+        return None
+    if name in scene.guardrails.upright:
+        text = f"hwm keeps {name} level, as the guardrail `upright` asks"
+        return Reason("no-pose", text, "Change that guardrail, or the goal.", is_proof=True)
+    if load := riders(scene, replace(state, held=name), name):
+        text = f"hwm keeps {name} level while it carries {', '.join(load)}"
+        return Reason("no-pose", text, f"Let the domain turn {name} while it is empty.", is_proof=True)
     return None
 
 
+def _too_wide(scene: Scene, state: Belief, name: str) -> Reason | None:
+    """It is a proof only for a plain solid that is too wide every way. A plate may be taken over an edge."""
+    shape, gripper = state.shape(scene, name), scene.robot.gripper
+    width = float(extents(scene, state, name)[:2].min())
+    if graspable(shape, gripper) or width <= gripper.widest_grasp:
+        return None
+    is_plain = len(shape.parts) == 1 and shape.parts[0].kind != "hull"
+    is_proof = is_plain and bool(shape.size.min() > gripper.widest_grasp)
+    measure = (
+        f"{1000 * shape.size.min():.0f} mm at its narrowest"
+        if is_proof
+        else f"{1000 * width:.0f} mm across as it lies"
+    )
+    takes = f"the fingers take {1000 * gripper.widest_grasp:.0f} mm"
+    text = f"{name} is wider than the gripper opens: {measure}, and {takes}"
+    way_out = (
+        "Make it narrower, or give the domain an action that moves it without holding it: hwm pushes it."
+    )
+    return Reason("no-grasp", text, way_out, is_proof)
+
+
 def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
+    """Never a proof: a few points of each body are tried, with the hand from above and from the side."""
     names = [move.target] if move.held_before else [move.subject, move.target]
     for name in (name for name in names if name and name != TABLE and name in state.poses):
         lacks = [_lack(scene, point) for point in _visited(scene, state, name)]
@@ -74,7 +110,7 @@ def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
                 else f", about {100 * abs(lack):.0f} cm too {'far' if lack > 0 else 'near'}"
             )
             way = "away from" if lack < 0 else "towards"
-            return Reason("unreachable", f"{what} is out of reach{how}", f"Move {name} {way} the robot.")
+            return Reason("unreachable", f"{what} seems out of reach{how}", f"Move {name} {way} the robot.")
     return None
 
 

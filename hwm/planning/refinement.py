@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hwm.geometry.pose import Array
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.options import Options, Query
+from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import Candidate
 from hwm.world.relations import is_closed
 from hwm.world.scene import TABLE, Belief, Scene
@@ -17,6 +19,10 @@ from hwm.world.supports import inside
 
 _BACKTRACKS, _CHECKS = 24, 600  # Spent on getting past one dead end.
 _FEW_CHECKS = 120  # The same where another plan could take away what blocks it.
+_OVER = 0.03  # [m] that the tool stays over a surface on which it sets a thing down.
+_LEVELS = (
+    5  # Heights at which a fixture is tried: the top of a cupboard may be out of reach, and its shelves not.
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +36,8 @@ class DeadEnd:
     tucked: tuple[str, ...] = ()
     hurried: bool = False
     """Whether it was given up early, for a plan that clears the way."""
+    poses_tried: int = 0
+    """How many poses were tested for the move to end in."""
 
     def is_left_to_the_planner(self, yielding: Collection[str]) -> bool:
         return self.hurried or self.is_blocked_by(yielding)
@@ -57,8 +65,8 @@ class _Choice:
 
 
 class Refiner:
-    def __init__(self, scene: Scene, options: Options) -> None:
-        self._scene, self.options = scene, options
+    def __init__(self, scene: Scene, options: Options, breadth: Breadth = USUAL_BREADTH) -> None:
+        self._scene, self.options, self.breadth = scene, options, breadth
 
     def refine(
         self,
@@ -76,7 +84,8 @@ class Refiner:
         It soon gives up on a dead end that one of `yielding` blocks.
         """
         choices: list[_Choice] = []
-        dead_end, patience, checks = None, backtracks, _CHECKS
+        widened = self.breadth.widened
+        dead_end, patience, checks = None, widened(backtracks), widened(_CHECKS)
         while len(choices) < min(len(moves), horizon or len(moves)):
             index = len(choices)
             state = choices[-1].motion_plan.end if choices and choices[-1].motion_plan else belief
@@ -90,10 +99,8 @@ class Refiner:
                 failed, index = choices.pop(), len(choices)
                 if failed.motion_plan is None and (dead_end is None or index > dead_end.index):
                     dead_end = self._dead_end(index, failed.query)
-                    patience, checks = (
-                        backtracks,
-                        _FEW_CHECKS if dead_end.is_left_to_the_planner(yielding) else _CHECKS,
-                    )
+                    patience = widened(backtracks)
+                    checks = widened(_FEW_CHECKS if dead_end.is_left_to_the_planner(yielding) else _CHECKS)
                     reached = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 elif failed.motion_plan is None and dead_end is not None and index == dead_end.index:
                     dead_end = replace(
@@ -112,19 +119,28 @@ class Refiner:
 
     def _dead_end(self, index: int, query: Query) -> DeadEnd:
         tucked = tucked_away(self._scene, query.state, query.move)
-        return DeadEnd(index, query.move, query.state, tuple(query.rejections), tucked, query.hurried)
+        rejections = tuple(query.rejections)
+        return DeadEnd(index, query.move, query.state, rejections, tucked, query.hurried, query.poses_tried)
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
         for index, move in enumerate(moves[first:], first):
             if move.target and move.target != TABLE and move.target in self._scene.fixtures:
-                pose, half = self._scene.fixtures[move.target], state.shape(self._scene, move.target).size / 2
-                nearest = pose.apply(np.array([*np.clip(pose.local(np.zeros(3)), -half, half)[:2], half[2]]))
-                if not any(
-                    self._scene.robot.reaches(point + (0, 0, 0.03)) for point in (nearest, pose.position)
-                ):
-                    return DeadEnd(index, move, state, (Rejection("unreachable", state=state),))
+                points = self._places_at(state, move.target)
+                if not any(self._scene.robot.reaches(point + (0, 0, _OVER)) for point in points):
+                    return DeadEnd(index, move, state, (Rejection("unreachable", state=state),) * len(points))
         return None
+
+    def _places_at(self, state: Belief, fixture: str) -> list[Array]:
+        """Its middle, and its side that is nearest the robot from top to bottom: also with its drawer pulled out."""
+        pose, shape = self._scene.fixtures[fixture], state.shape(self._scene, fixture)
+        half = shape.size / 2
+        x, y, _ = np.clip(pose.local(np.append(self._scene.robot.base, 0.0)), -half, half)
+        heights = np.linspace(half[2], -half[2], self.breadth.widened(_LEVELS))
+        points = [np.zeros(3), *(np.array([x, y, z]) for z in heights)]
+        if shape.joint is not None and any(room.moving for room in shape.cavities):
+            points += [shape.joint.motion(1.0).apply(point) for point in points]
+        return [pose.apply(point) for point in points]
 
     def _is_known(self, state: Belief, move: Move) -> bool:
         return (

@@ -106,7 +106,6 @@ class TablePlaces:
         Those are the way of a push, a region, and the room for the hand in front of a low handle.
         """
         for other in later:
-            names = other.subject, other.target
             if other.subject in self._scene.jointed and belief.shape(self._scene, other.subject).has_handle:
                 for handle in (handle_frame(self._scene, other.subject, share) for share in (0.0, 0.5, 1.0)):
                     if handle.position[2] < extents(self._scene, belief, move.subject)[2] + _UNDER_HANDLE:
@@ -114,13 +113,14 @@ class TablePlaces:
             elif (
                 other.relocates
                 and other.subject != move.subject
-                and all(x in belief.poses and x != TABLE for x in names)
+                and other.target is not None
+                and all(x in belief.poses and x != TABLE for x in (other.subject, other.target))
             ):
-                start, end = (belief.poses[str(name)].position[:2] for name in names)
+                start, end = (belief.poses[name].position[:2] for name in (other.subject, other.target))
                 width = float(max(belief.shape(self._scene, other.subject).size[:2])) / 2
                 if other.held_before != other.subject:
                     yield start, end, width
-                elif belief.shape(self._scene, str(other.target)).is_region:
+                elif belief.shape(self._scene, other.target).is_region:
                     yield end, end, width
 
     def _rises(self, belief: Belief, move: Move, later: Sequence[Move]) -> dict[str, float]:
@@ -167,5 +167,5 @@ def extents(scene: Scene, belief: Belief, name: str) -> Array:
 
 def is_under_a_roof(scene: Scene, belief: Belief, move: Move) -> bool:
     """Whether a move ends in a cupboard or a shelf, which the hand enters from the side."""
-    room = belief.shape(scene, str(move.target)).cavity if move.relation == "in" else None
+    room = belief.shape(scene, move.container).cavity if move.container else None
     return room is not None and not room.moving and (room.covered or move.target in scene.jointed)

@@ -18,9 +18,10 @@ def widened(scene: Scene, skills: Skills, belief: Belief, agenda: Agenda) -> tup
     """The agenda with one more move before the first grasp for such a drawer, and that move's index."""
     moves = moves_of(agenda)
     for index, move in enumerate(moves):
-        drawer = str(move.target)
+        drawer = move.container
         if (
             index
+            and drawer is not None
             and moves[index - 1].takes
             and move.releases
             and belief.travel.get(drawer, 1.0) < _SHORT

@@ -74,10 +74,7 @@ class Place(Skill):
             keyframes = nudged(
                 keyframes, at, move.spot.goal.position[2] + _RELEASE_GAP - released.position[2], True
             )
-        elif at is not None and released:
-            surface = (
-                move.spot.pose.position[2] if move.spot else bounds(scene, belief, str(move.target))[1][2]
-            )
+        elif at is not None and released and (surface := _surface(scene, belief, move)) is not None:
             corners = released.apply(belief.shape(scene, move.subject).corners)
             # What has slipped up in the hand is let fall that little, so that the fingertips stay clear.
             tips = surface + _RELEASE_GAP + scene.robot.gripper.tip_room - keyframes[at].gripper.position[2]
@@ -108,3 +105,10 @@ class Place(Skill):
             if (high - low > pad.size + 0.001)[:2].any() and could_fit(scene, end, move.subject, move.target):
                 return "no-room"
         return None
+
+
+def _surface(scene: Scene, belief: Belief, move: Move) -> float | None:
+    """The height at which the subject is to be set down, in [m], if the move has a placement or a target."""
+    if move.spot is not None:
+        return float(move.spot.pose.position[2])
+    return None if move.target is None else float(bounds(scene, belief, move.target)[1][2])

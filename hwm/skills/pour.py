@@ -91,7 +91,7 @@ class Pour(Skill):
 
     def settle(self, scene: Scene, state: Belief, move: Move) -> Belief:
         """Where each thing lands is anyone's guess, so they are imagined side by side in the middle."""
-        target, poses = str(move.target), dict(state.poses)
+        target, poses = _target(move), dict(state.poses)
         room, (mouth, _) = state.shape(scene, target).cavity, _mouth(scene, state, move)
         floor = mouth - (0, 0, 0 if room is None else room.size[2])
         for index, name in enumerate(_contents(move)):
@@ -109,13 +109,18 @@ class Pour(Skill):
         return [side for side in sides if np.array([math.cos(side), math.sin(side)]) @ wrist < 0.3]
 
 
+def _target(move: Move) -> str:
+    assert move.target is not None, "a pour is claimed only with what it pours into"
+    return move.target
+
+
 def _contents(move: Move) -> list[str]:
     return [fact.args[0] for fact in move.effects]
 
 
 def _mouth(scene: Scene, state: Belief, move: Move) -> tuple[Array, float]:
     """The middle of the target's opening, or of its top, and the least width of that."""
-    target = str(move.target)
+    target = _target(move)
     if (room := state.shape(scene, target).cavity) is None:
         low, high = bounds(scene, state, target)
         return np.array([*(low + high)[:2] / 2, high[2]]), float((high - low)[:2].min())

@@ -12,7 +12,7 @@ from unified_planning.exceptions import UPException
 
 from hwm.errors import HwmError, InputError, PlannerFailed
 from hwm.symbolic.deadline import out_of_time
-from hwm.symbolic.sandbox import failure, run_confined
+from hwm.symbolic.sandbox import failure, gave_up, run_confined
 from hwm.symbolic.task import Plan, Task
 from hwm.symbolic.translation import Translation
 
@@ -82,5 +82,5 @@ def _solve(task: Task, engine: str, timeout: float, memory: int) -> Plan | None:
     if result.status == Status.TIMEOUT:
         raise out_of_time(timeout)
     if result.status == Status.UNSOLVABLE_INCOMPLETELY:
-        raise PlannerFailed(f"the planner '{engine}' gave up without a plan or a proof that there is none")
+        raise gave_up(engine)
     raise failure(engine, 22 if result.status == Status.MEMOUT else 1, log, memory)

@@ -8,11 +8,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from hwm.symbolic.logic import EQUALS, And, Atom, Exists, Formula, Not, Or, Parameter, conjuncts
-from hwm.symbolic.sandbox import failure, run_confined
+from hwm.symbolic.sandbox import failure, gave_up, run_confined
 from hwm.symbolic.task import Action, Plan, Schema, Task
 
-# From its driver. The default search is complete, so 12, "search ended", is a proof too.
-_UNSOLVABLE_CODES = (10, 11, 12)
+_UNSOLVABLE_CODES = (
+    10,
+    11,
+)  # Of its driver: the translator, or the search, has proved that there is no plan.
+_GAVE_UP_CODES = (12, 13)  # The search ended, but it may have left out states that lead to the goal.
 
 
 def search(task: Task, folder: Path, timeout: float, memory: int) -> Plan | None:
@@ -23,6 +26,8 @@ def search(task: Task, folder: Path, timeout: float, memory: int) -> Plan | None
     code, output = run_confined(command(), folder, timeout, memory)
     if code in _UNSOLVABLE_CODES:
         return None
+    if code in _GAVE_UP_CODES:
+        raise gave_up("fast-downward")
     if code != 0 or not (folder / "plan.txt").exists():
         raise failure("fast-downward", code, output, memory)
     lines = (folder / "plan.txt").read_text().splitlines()

@@ -71,6 +71,14 @@ def _environment(folder: Path) -> dict[str, str]:
     }
 
 
+def gave_up(engine: str) -> PlannerFailed:
+    """For a search that ended by itself, with neither a plan nor a proof."""
+    return PlannerFailed(
+        f"a plan was not found: the planner '{engine}' gave up without a proof that there is none.\n"
+        "  There may still be one: `--planner NAME` asks another engine."
+    )
+
+
 def failure(engine: str, code: int, output: str, memory: int) -> PlannerFailed:
     if code in _OUT_OF_MEMORY_CODES or "MemoryError" in output or "bad_alloc" in output:
         message = f"the planner '{engine}' was stopped at its memory limit of {memory / 2**20:,.0f} MB"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, product, zip_longest
 
@@ -16,6 +16,7 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups, turned_up
 from hwm.world import proposals
+from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import riders
 from hwm.world.protocols import Rest, Scratch
 from hwm.world.relations import PLACES, Fact, Relation, holds
@@ -38,6 +39,9 @@ class GoalSearch:
     rng: np.random.Generator
     places: Sequence[Array] = ()
     """Good places on the table, for facts that leave the place open."""
+    breadth: Breadth = USUAL_BREADTH
+    tried: list[Pose] = field(default_factory=list)
+    """Each proposal that `poses` has tested is added to it."""
 
     def poses(self, ups: Sequence[Array] | None = None) -> Iterator[Pose]:
         """Poses at rest in which the facts hold. Another side goes up only if none is found as it is.
@@ -48,7 +52,8 @@ class GoalSearch:
         sources = (self._astride, self._places) if len(self._supports()) > 1 else (self._places,)
         for choice, source in product(self._ups() if ups is None else [ups], sources):
             found: list[Pose] = []
-            for proposal in islice(self._proposals(choice, source), _TRIES):
+            for proposal in islice(self._proposals(choice, source), self.breadth.widened(_TRIES)):
+                self.tried.append(proposal)
                 pose = self.tested(proposal)
                 if pose is not None and all(pose.distance(p) > 0.004 or pose.angle(p) > 0.1 for p in found):
                     found.append(pose)
@@ -121,13 +126,17 @@ class GoalSearch:
         """Each orientation's best, then each one's next best, and so on."""
         pose, seen = self.state.poses[self.name], set()
         turned = _in_turn(self._yawed(turned_up(pose, up)) for up in ups)
-        for proposal in _in_turn(islice(places(self._at(each)), _ROUNDS) for each in turned):
+        rounds = self.breadth.widened(_ROUNDS)
+        for proposal in _in_turn(islice(places(self._at(each)), rounds) for each in turned):
             if (key := (proposal.matrix.round(4) + 0.0).tobytes()) not in seen:
                 seen.add(key)
                 yield proposal
 
     def _yawed(self, pose: Pose) -> list[Pose]:
-        """With its long side in line with what it is to be with, or across that; then halfway between."""
+        """With its long side in line with what it is to be with, or across that; then halfway between.
+
+        A wider search goes on to the turns between those.
+        """
         scene, state = self.scene, self.state
         level = np.abs(pose.rotation[2]) < 0.8
         own = _heading(pose.rotation[:, np.argmax(state.shape(scene, self.name).size * level)])
@@ -142,7 +151,9 @@ class GoalSearch:
             line = _heading(pose.position)
         turns = {k: math.remainder(line - own + k * math.pi / 4, math.tau) for k in range(8)}
         order = sorted(turns, key=lambda k: (k % 2, k % 4 * spans, abs(turns[k])))
-        return [Pose.of(pose.position, Pose.at((0, 0, 0), turns[k]).rotation @ pose.rotation) for k in order]
+        finer = np.linspace(0.0, math.pi / 4, self.breadth.widened(1), endpoint=False)
+        yaws = (turns[k] + more for more in finer for k in order)
+        return [Pose.of(pose.position, Pose.at((0, 0, 0), yaw).rotation @ pose.rotation) for yaw in yaws]
 
     def _supports(self) -> list[str]:
         about = (f for f in self.facts if f.relation in PLACES and not f.negated and f.args[0] == self.name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from hwm.geometry.pose import Array, Pose
 from hwm.symbolic.task import Action
-from hwm.world.relations import Fact
+from hwm.world.relations import PLACES, Fact
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Move:
     subject: str
     target: str | None = None
     relation: str | None = None
-    """What the subject is to be to the target, as `on` or `in`."""
+    """What the subject is to be to the target, as `on` or `in`. With no target, it may be one that is to end."""
     spot: Placement | None = None
     effects: tuple[Fact, ...] = field(default=(), kw_only=True, compare=False)
     """What holds afterwards. The checker and the agent hold the move to these."""
@@ -66,14 +66,25 @@ class Move:
         return self.relation is not None
 
     @property
+    def destination(self) -> str | None:
+        """What the subject is to end on or in. None if it only has to leave such a place, or is to go elsewhere."""
+        return self.target if self.relation in PLACES else None
+
+    @property
+    def container(self) -> str | None:
+        """What the subject is to end in, if anything."""
+        return self.target if self.relation == "in" else None
+
+    @property
     def handled(self) -> str:
         """What the hand itself is on."""
         return self.held_before or self.subject
 
     def __str__(self) -> str:
-        if self.relocates and self.effects and (self.effects[1:] or self.effects[0].negated):
+        if self.relocates and self.effects:
             chief, *others = (fact for fact in self.effects if not fact.negated or fact == self.effects[0])
-            start = replace(self, effects=()) if not chief.negated else f"{self.kind} {self.subject}, {chief}"
+            lacks_target = chief.negated or (self.target is None and len(chief.args) > 1)
+            start = f"{self.kind} {self.subject}, {chief}" if lacks_target else replace(self, effects=())
             return ", ".join(map(str, (start, *others)))
         words = " ".join(word for word in (self.kind, self.subject, self.relation, self.target) if word)
         return words + f" to {'re' * self.releases}grasp it" * self.interim

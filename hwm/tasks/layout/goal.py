@@ -1,96 +1,102 @@
-"""Goals that no motion can reach, found before any planner or simulator is started."""
+"""Goals that provably cannot hold, found before any planner or simulator is started.
+
+Each proof rests on what hwm's own relations mean, so a relation that the user has replaced takes no part in one.
+Whatever is merely unlikely is left to the search.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 
 from hwm.errors import NoPlan
-from hwm.robot.arm import Robot
 from hwm.tasks.layout.generate import Layout
-from hwm.tasks.layout.roles import Roles, beneath, cycle_in, find_roles, goal_facts
+from hwm.tasks.layout.roles import cycle_in, goal_facts
+from hwm.tasks.layout.towers import check_towers
 from hwm.tasks.problem import Problem
-from hwm.world.relations import PLACES, Fact
-from hwm.world.scene import TABLE, Body
+from hwm.world.breadth import USUAL_BREADTH, Breadth
+from hwm.world.fixity import is_ruled_out_by_fixing
+from hwm.world.relations import PLACES, RELATIONS, Fact
+from hwm.world.scene import TABLE, bounds
 
-_RADII = np.arange(0.36, 0.73, 0.04)  # Nearer than this, a tower is in the arm's own way.
+_SLACK = 0.01  # [m]: more than `on` and `in` allow for a gap, or for an overhang.
+_LEVEL = 0.01  # [rad] of tilt, within which a place is level.
 
 
-def check_goal(problem: Problem, layout: Layout) -> None:
-    """Raise `NoPlan`, of kind "impossible-goal" or "out-of-reach", if the goal is physically impossible."""
-    scene, roles = layout.scene, find_roles(problem)
+def check_goal(problem: Problem, layout: Layout, breadth: Breadth = USUAL_BREADTH) -> None:
+    """Raise `NoPlan` of kind "impossible-goal" if the goal cannot hold, or "out-of-reach" for too tall a tower."""
     wanted = list(dict.fromkeys(goal_facts(problem)))
-    facts = [fact for fact in wanted if not fact.negated]
-    places = [fact for fact in facts if fact.relation in PLACES]
-    if ring := cycle_in(fact.args for fact in places):
+    relations = problem.binding.relations
+    own = [f for f in wanted if not f.negated and relations[f.relation] is RELATIONS.get(f.relation)]
+    if ring := cycle_in(fact.args for fact in own if fact.relation in PLACES):
         raise _impossible(f"stacks things in a cycle: {' on '.join(ring)}", *ring[:-1])
-    for first, second in _clashes(wanted, places, scene.bodies):
+
+    denied = [(fact._replace(negated=False), fact) for fact in wanted if fact.negated]
+    clashes = [pair for pair in denied if pair[0] in wanted]
+    for first, second in (*clashes, *_exclusive_pairs(layout, own)):
         names = (name for name in (*first.args, *second.args) if name != TABLE)
         raise _impossible(f"needs both '{first}' and '{second}'", *dict.fromkeys(names))
 
-    unmet = [fact for fact in facts if not problem.binding.holds(scene, layout.start, fact)]
-    to_move = [fact.args[0] for fact in unmet if fact.relation in (*PLACES, "holding")]
-    for name in to_move:
-        if scene.bodies[name].fixed:
-            raise _impossible(f"needs '{name}' moved, but it is fixed", name)
-    _check_heights(roles, layout, to_move)
+    unmet = [fact for fact in own if not problem.binding.holds(layout.scene, layout.start, fact)]
+    for fact in unmet:
+        if is_ruled_out_by_fixing(layout.scene, relations, fact):
+            raise _impossible(f"needs '{fact.args[0]}' moved, but it is fixed", fact.args[0])
+
+    if not breadth.is_wide and relations["on"] is RELATIONS["on"]:
+        to_move = {fact.args[0] for fact in unmet if fact.relation in (*PLACES, "holding")}
+        check_towers(problem, layout, to_move, breadth)
 
 
-def _clashes(wanted: list[Fact], places: list[Fact], bodies: Mapping[str, Body]) -> list[tuple[Fact, Fact]]:
-    """Pairs of facts that cannot hold together."""
-    pairs = [(fact, fact._replace(negated=True)) for fact in wanted if not fact.negated]
-    held = [fact for fact in wanted if fact.relation == "holding" and not fact.negated]
-    pairs += [*zip(held, held[1:], strict=False), *((fact, Fact("hand-empty")) for fact in held)]
-    pairs += [(fact, Fact("closed", fact.args)) for fact in wanted if fact == Fact("open", fact.args)]
-    for fact in places:
-        thing, below = fact.args
-        for other in places:
-            if other.args[0] == thing and other < fact and not _can_nest(bodies, fact, other):
-                pairs.append((other, fact))
-        # For a pad or the table, a domain's `clear` may only mean that there is still room.
-        if not bodies[below].fixed:
-            pairs.append((fact, Fact("clear", (below,))))
-    present = set(wanted)
-    return [pair for pair in pairs if pair[1] in present]
+def _exclusive_pairs(layout: Layout, facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
+    """The pairs among these facts, none of them negated, that cannot hold together."""
+    bodies, present = layout.scene.bodies, set(facts)
+    held = [fact for fact in facts if fact.relation == "holding"]
+    yield from combinations(held, 2)
+    places: dict[str, list[Fact]] = {}
+    for fact in facts:
+        if fact.relation == "holding" and Fact("hand-empty") in present:
+            yield fact, Fact("hand-empty")
+        if fact.relation == "open" and Fact("closed", fact.args) in present:
+            yield fact, Fact("closed", fact.args)
+        if fact.relation in PLACES and not bodies[fact.args[0]].fixed:
+            thing, below = fact.args
+            places.setdefault(thing, []).append(fact)
+            # For a pad or the table, a domain's `clear` may only mean that there is still room.
+            if not bodies[below].fixed and Fact("clear", (below,)) in present:
+                yield fact, Fact("clear", (below,))
+    for of_one_thing in places.values():
+        for first, second in combinations(sorted(of_one_thing), 2):
+            if _is_on_and_off_the_table(layout, first, second) or _are_too_far_apart(layout, first, second):
+                yield first, second
 
 
-def _can_nest(bodies: Mapping[str, Body], first: Fact, second: Fact) -> bool:
-    """In a bowl and in the bin that holds the bowl is one place."""
-    a, b = bodies[first.args[1]], bodies[second.args[1]]
-    if a is b:
-        return True
-    if a.shape.is_region or b.shape.is_region:
-        return True
-    if first.relation == second.relation == "on" and TABLE not in (a.name, b.name):  # It may span both.
-        return not (a.paint or b.paint)
-    return (first.relation == "in" and (not b.fixed or b.shape.flat)) or (
-        second.relation == "in" and (not a.fixed or a.shape.flat)
-    )
+def _is_on_and_off_the_table(layout: Layout, first: Fact, second: Fact) -> bool:
+    """On the table means on the bare table, and so on no other solid. It may still be in a fence, or under a cup."""
+    supports = [fact.args[1] for fact in (first, second) if fact.relation == "on"]
+    solid = [name for name in supports if not layout.scene.bodies[name].shape.is_region]
+    return len(solid) == 2 and TABLE in solid
 
 
-def _check_heights(roles: Roles, layout: Layout, to_move: list[str]) -> None:
-    bodies = layout.scene.bodies
-    for places, verb in ((roles.goal, "the goal's tower"), (roles.start, "the tower at the start")):
-        chains = (beneath(places, name) for name in places)
-        towers = [
-            chain
-            for chain in chains
-            if sum(not bodies[name].fixed for name in chain) > 2 and any(name in to_move for name in chain)
-        ]
-        heights = [float(sum(bodies[name].shape.size[2] for name in tower)) for tower in towers]
-        if towers and not _reaches_down_at(layout.scene.robot, height := max(heights)):
-            tower = towers[heights.index(height)]
-            raise NoPlan(
-                f"{verb}, {len(tower)} objects from '{tower[-1]}' up to '{tower[0]}', "
-                f"is {height:.2f} m tall, and the {layout.scene.robot.name} cannot reach its top from above",
-                kind="out-of-reach",
-                objects=tower,
-            )
+def _are_too_far_apart(layout: Layout, first: Fact, second: Fact) -> bool:
+    """Whether two places of one thing can never move, and the thing is too small to be at both."""
+    places = [layout.scene.bodies[fact.args[1]] for fact in (first, second)]
+    if any(not place.fixed or place.shape.joint is not None for place in places):
+        return False
+    (low, high), (other_low, other_high) = (bounds(layout.scene, layout.start, each.name) for each in places)
+    gaps = np.maximum(0.0, np.maximum(low - other_high, other_low - high))
+    return math.hypot(*gaps[:2]) > _leeway(layout, first) + _leeway(layout, second)
 
 
-def _reaches_down_at(robot: Robot, height: float) -> bool:
-    return any(robot.points_down_at((*robot.fitted((radius, 0)), height)) for radius in _RADII)
+def _leeway(layout: Layout, fact: Fact) -> float:
+    """Seen from above, the most that a thing's middle can lie outside the place that it is on or in, in [m]."""
+    thing, place = (layout.scene.bodies[name] for name in fact.args)
+    is_level = layout.start.poses[place.name].tilt < _LEVEL
+    if is_level and (fact.relation == "in" or place.paint):  # Both need the middle itself to be there.
+        return _SLACK
+    return _SLACK + float(np.linalg.norm(thing.shape.size)) / 2
 
 
 def _impossible(reason: str, *objects: str) -> NoPlan:
