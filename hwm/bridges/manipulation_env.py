@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from hwm.bridges.gym_env import EpisodeEnv
+from hwm.bridges.hand_state import STATE
 from hwm.bridges.rollout import Rollout
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
@@ -50,6 +51,7 @@ class ManipulationEnv(EpisodeEnv[Rollout]):
         )
         sizes = {"eef_pos": 3, "eef_quat": 4, "gripper_qpos": 2, "joint_pos": joints, "joint_vel": joints}
         parts: dict[str, Any] = {f"robot0_{key}": self._box(size) for key, size in sizes.items()}
+        parts[STATE] = self._box(8)
         parts |= {f"{c.name}_image": spaces.Box(0, 255, (*c.size[::-1], 3), np.uint8) for c in cameras}
         if guide:
             picture = parts[f"{cameras[0].name}_image"]

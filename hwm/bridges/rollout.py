@@ -12,6 +12,7 @@ import numpy as np
 
 from hwm.agent.agent import Parts
 from hwm.agent.watching import Aim, Watcher
+from hwm.bridges.hand_state import STATE, hand_state, nearest_sign, pose_near
 from hwm.bridges.turns import Turns
 from hwm.episode.arena import Over, Port
 from hwm.episode.episode import LiveEpisode, open_arena
@@ -39,6 +40,7 @@ class Rollout:
         self._skills, self._guided = Skills(settings.skills).names, guide
         self._turns, self._live, self._watching = Turns[bool, None](), None, False
         self._imagined: tuple[Aim, Array] | None = None
+        self._quaternion: Array | None = None
         self._render_s = 0.0
         with contextlib.ExitStack() as stack:
             if guide or problem.binding.symbolic_goals:
@@ -79,17 +81,19 @@ class Rollout:
                 self._watching = self._turns.answer(None)
 
     def observe(self) -> dict[str, Array]:
-        """Under robosuite's names."""
+        """Under robosuite's names, with LeRobot's state. Call it at each step: the quaternion follows its last."""
         senses, truth = self.arena.world.sense(), self.arena.world.truth()
         hand = self.scene.robot.tool(senses.joints)
+        self._quaternion = nearest_sign(hand.quaternion, self._quaternion)
         numbers = {
             "robot0_eef_pos": hand.position,
-            "robot0_eef_quat": hand.quaternion,
+            "robot0_eef_quat": self._quaternion,
             "robot0_gripper_qpos": (senses.opening / 2, -senses.opening / 2),
             "robot0_joint_pos": senses.joints,
             "robot0_joint_vel": (senses.joints - self._before.joints) / PERIOD,
         }
         seen = {key: np.array(value, np.float32) for key, value in numbers.items()}
+        seen[STATE] = hand_state(seen["robot0_eef_pos"], seen["robot0_eef_quat"], seen["robot0_gripper_qpos"])
         started = time.perf_counter()
         seen |= {f"{c.name}_image": self._twin.picture(truth, c.size, c) for c in self.cameras}
         self._render_s += time.perf_counter() - started
@@ -111,7 +115,8 @@ class Rollout:
         if self._imagined is None or self._imagined[0] is not aim:
             self._imagined = aim, self._mind.picture(aim.state, camera.size, camera)
         marks = marks_of(self.scene, self._skills, aim.move if self._watching else None, aim.keyframe)
-        return {**marks, "keyframe_image": self._imagined[1].copy()}
+        keyframe = pose_near(marks["keyframe"], self._quaternion)
+        return {**marks, "keyframe": keyframe, "keyframe_image": self._imagined[1].copy()}
 
     def _aim(self) -> Aim | None:
         assert self._live is not None and isinstance(self._live.agent.fast, Watcher)

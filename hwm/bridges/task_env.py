@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from hwm.bridges.gym_env import FAR, EpisodeEnv
+from hwm.bridges.hand_state import pose_near
 from hwm.bridges.handover import Handover, Turn
 from hwm.bridges.rollout import subgoal_numbers
 from hwm.episode.settings import Settings
@@ -41,6 +42,8 @@ class TaskEnv(EpisodeEnv[Handover]):
         parts: dict[str, Any] = {key: self._box(*shape) for key, shape in shapes.items()}
         self.observation_space = cast(Any, spaces.Dict(parts | {"subgoal": self._subgoals()}))
         self._over = False
+        self._quaternions: dict[str, Array] = {}
+        """Those of the last observation, whose signs the next one follows."""
 
     def step(self, action: Array) -> tuple[dict[str, Array], float, bool, bool, dict[str, Any]]:
         if self._episode is None or self._over:
@@ -51,7 +54,7 @@ class TaskEnv(EpisodeEnv[Handover]):
         return seen, float(info.get("is_success", False)), self._over and not truncated, truncated, info
 
     def _begin(self, seed: int) -> Handover:
-        self._over = False
+        self._over, self._quaternions = False, {}
         return Handover(self._task, replace(self._settings, seed=seed))
 
     def _turn(self, episode: Handover) -> tuple[dict[str, Array], dict[str, Any]]:
@@ -74,6 +77,10 @@ class TaskEnv(EpisodeEnv[Handover]):
                 (-1, 7),
             ),
         }
+        for key in ("gripper_pose", "object_poses"):
+            values[key] = pose_near(values[key], self._quaternions.get(key))
+            self._quaternions[key] = values[key][..., 3:]
+        values["keyframe"] = pose_near(values["keyframe"], self._quaternions["gripper_pose"])
         boxes = {key: np.clip(value, -FAR, FAR).astype(np.float32) for key, value in values.items()}
         return boxes | {"subgoal": subgoal_numbers(self.object_names, self.skill_names, turn.move)}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -14,6 +14,10 @@ from hwm.cli.output import complain, print_json, say, tell
 from hwm.cli.signals import INTERRUPTED
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
+from hwm.files.locks import locked_folder
+
+if TYPE_CHECKING:
+    from hwm.lab.bench.runner import Bench
 
 
 @with_settings(without=("seed", "plan", "gui"))
@@ -46,13 +50,21 @@ def bench(
     """Run many episodes and tabulate them. Resumable."""
     from hwm.lab.bench.runner import Bench
     from hwm.lab.bench.suites import find_cases
-    from hwm.lab.bench.tables import as_markdown
 
     cases = find_cases(suites, match, limit)
-    job = Bench(cases, range(first_seed, first_seed + seeds), settings, out, binding, scene, plans)
+    with locked_folder(out):
+        job = Bench(cases, range(first_seed, first_seed + seeds), settings, out, binding, scene, plans)
+        total, done = len(job.trials), len(job.records)
+        tell(f"Episodes: {total} ({len(cases)} x {seeds} seeds), of which {done} are done already.")
+        _run(job, jobs, ray, as_json)
+
+
+def _run(job: Bench, jobs: int, ray: str | None, as_json: bool) -> None:
+    """Run the missing episodes, and write and print the tables of those that are done, however it ends."""
+    from hwm.lab.bench.tables import as_markdown
+
     total, before, started, interrupted = len(job.trials), len(job.records), time.monotonic(), False
-    tell(f"Episodes: {total} ({len(cases)} x {seeds} seeds), of which {before} are done already.")
-    width = max(len(case.name) for case in cases)
+    out, width = job.folder, max(len(trial.case.name) for trial in job.trials)
     try:
         for record in job.run(jobs, ray):
             done = len(job.records)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -15,7 +15,11 @@ from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOpt
 from hwm.cli.output import print_json, say, tell, warn
 from hwm.episode.settings import MAX_LOOPS, Settings
 from hwm.errors import HwmError, InputError
+from hwm.files.locks import locked_file, locked_folder
 from hwm.files.storage import OutputError, check_writable
+
+if TYPE_CHECKING:
+    from hwm.lab.shards import Shards
 
 DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
 _PROGRESS_EVERY = 5.0  # [s]
@@ -63,6 +67,10 @@ def collect(
         int | None,
         Option("--image-size", metavar="N", min=16, max=2048, help="With --format. [default: 128]"),
     ] = None,
+    imagined: Annotated[
+        bool,
+        Option("--keyframe-images", help="With --format lerobot: add the imagined keyframe as a camera."),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Record demonstrations for the world model or for a policy, or trials of what works. Resumable."""
@@ -70,6 +78,9 @@ def collect(
     from hwm.lab.exploration.collection import Exploration
 
     first = FIRST_SEED if first_seed is None else first_seed
+    if imagined and layout != "lerobot":
+        hint = "Leave it out: robomimic's layout always has obs/keyframe_image."
+        raise InputError("--keyframe-images is for --format lerobot.", hint=hint)
     if layout is not None:
         from hwm.lab.bench.suites import case_of
         from hwm.lab.bench.trial import Trial
@@ -80,8 +91,9 @@ def collect(
             raise InputError("--format records whole episodes of one task.", hint=hint)
         settings = Settings(seed=first, robot=robot, model=None if model == "shipped" else model)
         trial = Trial(case_of(domain, problem), settings, binding, scene)
-        with _resumable():
-            show_export(Export(trial, layout, out, episodes, size), out, episodes, jobs, ray, as_json)
+        with locked_folder(out) if layout == "lerobot" else locked_file(out), _resumable():
+            export = Export(trial, layout, out, episodes, size, imagined)
+            show_export(export, out, episodes, jobs, ray, as_json)
         return
     if size is not None:
         raise InputError(
@@ -91,9 +103,18 @@ def collect(
     if arrangements and domain is not None:
         raise InputError("--arrangements makes its own tasks.", hint="Leave out either it or the problem.")
     explores = explore or model or arrangements
-    collection = (
-        Exploration(source, model, out, seeds, arrangements) if explores else Collection(source, out, seeds)
-    )
+    with locked_file(out):
+        collection = (
+            Exploration(source, model, out, seeds, arrangements)
+            if explores
+            else Collection(source, out, seeds)
+        )
+        _show_collection(collection, out, episodes, jobs, ray, as_json)
+
+
+def _show_collection(
+    collection: Shards[Any], out: Path, episodes: int, jobs: int, ray: str | None, as_json: bool
+) -> None:
     todo, moves, failed = len(collection.todo), 0, 0
     tell(f"Episodes: {episodes}, of which {episodes - todo} are done already.")
     started = shown = time.monotonic()
@@ -145,7 +166,8 @@ def label(
 
     keyframes = find_keyframes(data, arm, column, tell)
     if out is not None:
-        write_labels(data, keyframes, out)
+        with locked_file(out):
+            write_labels(data, keyframes, out)
         tell(f"Wrote {out}")
     if as_json:
         print_json({"format": FORMAT, "keyframes": keyframes})
@@ -176,21 +198,22 @@ def train(
     from hwm.keyframes.training import Training
     from hwm.records.pictures.curves import draw_curves
 
-    check_writable(out.parent)
-    training = Training(data, out, steps, start, device, seed, predictor)
-    tell(f"Training on {training.summary}, from step {training.step}.")
-    started, first = time.monotonic(), training.step
-    for point in training.run():
-        left = (time.monotonic() - started) / (point.step - first) * (steps - point.step)
-        scores = []
-        if point.position_mm_p50 is not None:
-            scores.append(f"{point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95")
-        if point.auroc is not None:
-            scores.append(f"AUROC {point.auroc:.3f}, calibration error {point.calibration_error:.3f}")
-        tell(
-            f"step {point.step}/{steps}  loss {point.loss:.3f}  validation {', '.join(scores)}; {left:.0f} s left"
-        )
-    curves = draw_curves(training.curve, out)
+    with locked_file(out):
+        check_writable(out.parent)
+        training = Training(data, out, steps, start, device, seed, predictor)
+        tell(f"Training on {training.summary}, from step {training.step}.")
+        started, first = time.monotonic(), training.step
+        for point in training.run():
+            left = (time.monotonic() - started) / (point.step - first) * (steps - point.step)
+            scores = []
+            if point.position_mm_p50 is not None:
+                scores.append(f"{point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95")
+            if point.auroc is not None:
+                scores.append(f"AUROC {point.auroc:.3f}, calibration error {point.calibration_error:.3f}")
+            tell(
+                f"step {point.step}/{steps}  loss {point.loss:.3f}  validation {', '.join(scores)}; {left:.0f} s left"
+            )
+        curves = draw_curves(training.curve, out)
     if as_json:
         print_json({"out": str(out), "curves": str(curves), **training.curve[-1]._asdict()})
     else:

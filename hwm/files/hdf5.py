@@ -33,6 +33,12 @@ def read_hdf5(path: Path, hint: str) -> Iterator[h5py.File]:
         raise InputError(message, file=path, hint=hint) from None
 
 
+def numbered(parent: h5py.Group) -> dict[int, h5py.Group]:
+    """The groups in it that are named by a number, as episodes and moves are. A user may have added others."""
+    items = {int(name): parent[name] for name in parent if name.isdecimal()}
+    return {number: item for number, item in items.items() if isinstance(item, h5py.Group)}
+
+
 def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:
     """`fill` gets an empty file, or a copy of `start`. If it writes much, it yields wherever it may be stopped."""
     with replacing(file) as partial:
@@ -46,6 +52,8 @@ def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:
                 stream.wanted = False
         if stream.fault is not None:
             raise stream.fault
+        if start == file:
+            shutil.copymode(file, partial)
 
 
 def _write(stream: _Patient, mode: str, fill: Fill) -> None:

@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.files.hdf5 import read_hdf5
+from hwm.files.hdf5 import numbered, read_hdf5
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes import format1
 from hwm.keyframes.contact import trials
@@ -43,10 +43,10 @@ class Recording:
     texts: Mapping[str, str] = field(default_factory=dict)
 
 
-def start_file(file: h5py.File, source: str) -> None:
-    """`source` says what the episodes are of, so that a resumed collection does not mix two kinds."""
-    file.attrs.update(kind=_KIND, format=FORMAT, source=source)
-    file.create_group("episodes")
+def start_file(file: h5py.File) -> None:
+    """Make a file ready for episodes of this format. It may have some already."""
+    file.attrs.update(kind=_KIND, format=FORMAT)
+    file.require_group("episodes")
 
 
 def write_episode(file: h5py.File, seed: int, records: Sequence[Record], **texts: str) -> None:
@@ -98,8 +98,8 @@ def read_demonstrations(path: Path) -> dict[int, list[Demonstration]]:
     """Each episode's demonstrations, by its seed."""
     with open_dataset(path) as file:
         episodes = {
-            int(seed): [read_demonstration(group) for group in episode.values()]
-            for seed, episode in file["episodes"].items()
+            seed: [read_demonstration(group) for group in numbered(episode).values()]
+            for seed, episode in numbered(file["episodes"]).items()
         }
     if not any(episodes.values()):
         raise InputError("The data set holds no demonstrations.", file=path, hint=_RECORD)

@@ -12,6 +12,7 @@ from typing import Any
 import h5py
 
 from hwm.errors import InputError
+from hwm.files.hdf5 import numbered
 from hwm.keyframes.annotation import Lexicon
 from hwm.keyframes.dataset import open_dataset
 from hwm.keyframes.robomimic import find_keyframes
@@ -38,14 +39,15 @@ def is_recording(path: Path) -> bool:
 def read_lexicon(path: Path) -> Lexicon | None:
     """None unless every episode has the atoms of its domain."""
     with open_dataset(path) as file:
-        annotated = all("objects" in episode.attrs for episode in file["episodes"].values())
+        annotated = all("objects" in episode.attrs for episode in numbered(file["episodes"]).values())
         return Lexicon.read(file) if annotated else None
 
 
 def read_episodes(path: Path, atoms: bool, names: bool) -> list[Trace]:
     """With `atoms` the states are those of the PDDL, and otherwise relations. `names` keeps the actions'."""
     with open_dataset(path) as file:
-        return [_episode(episode, atoms, names) for episode in file["episodes"].values() if len(episode)]
+        episodes = numbered(file["episodes"]).values()
+        return [_episode(episode, atoms, names) for episode in episodes if numbered(episode)]
 
 
 def read_recordings(path: Path) -> list[Trace]:
@@ -67,15 +69,15 @@ def read_recordings(path: Path) -> list[Trace]:
 
 
 def _episode(episode: h5py.Group, atoms: bool, names: bool) -> Trace:
-    moves: list[Mapping[str, Any]] = [move.attrs for move in episode.values()]
+    moves: list[Mapping[str, Any]] = [move.attrs for move in numbered(episode).values()]
     key = "atoms" if atoms else "facts"
     if atoms:  # A step that was cut short has no atoms.
         still = json.loads(episode.attrs["still_steps"])
         moves = sorted([*(m for m in moves if "atoms_after" in m), *still], key=lambda move: move["step"])
 
-    def step_of(numbered: tuple[int, Mapping[str, Any]]) -> object:
+    def step_of(counted: tuple[int, Mapping[str, Any]]) -> object:
         """The moves of one action are one step. Where neither it nor its atoms are known, each move is one."""
-        number, move = numbered
+        number, move = counted
         return (move.get("step"), move.get("action")) if atoms or (names and move.get("action")) else number
 
     steps = []

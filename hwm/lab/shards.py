@@ -1,12 +1,8 @@
-"""A data set that is filled in parallel and resumably.
-
-Each finished episode is a small file of its own beside the data set. They are merged into it at the end,
-or by the next call if this one is killed, so nothing but the episodes in flight can be lost.
-"""
+"""A data set of demonstrations or trials that is filled in parallel and resumably."""
 
 from __future__ import annotations
 
-import shutil
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, closing
@@ -17,8 +13,10 @@ from typing import Any, Generic, TypeVar
 import h5py
 
 from hwm.errors import InputError
-from hwm.files.hdf5 import write_hdf5
+from hwm.files.hdf5 import numbered
 from hwm.files.storage import check_writable
+from hwm.lab.fingerprint import ANOTHER_OUT, Fingerprint, check_same
+from hwm.lab.growing_file import GrowingFile
 from hwm.lab.parcel import Parcel
 from hwm.lab.workers import run_jobs
 
@@ -27,23 +25,27 @@ _TIME_LIMIT = 600.0  # [s] an episode
 
 
 class Shards(ABC, Generic[_Episode]):
+    """Creating one refuses an `out` that is of something else, and finds the `seeds` that are still to do.
+
+    `title` says in words what the episodes are of, and `fingerprint` says it by content. `start` gives a file its
+    kind and format, and `open_file` checks them.
+    """
+
     def __init__(
         self,
         out: Path,
-        source: str,
+        title: str,
+        fingerprint: Fingerprint,
         seeds: range,
-        start: Callable[[h5py.File, str], None],
+        start: Callable[[h5py.File], None],
         open_file: Callable[[Path], AbstractContextManager[h5py.File]],
     ) -> None:
-        """`source` says what the episodes are of, so that a resumed collection does not mix two kinds."""
-        self._out, self._title, self._start = out, source, start
-        self._parts, done = out.with_name(f"{out.name}.parts"), set[int]()
-        for path in self._files():
+        self._title, self._fingerprint, self._start = title, fingerprint, start
+        self._file, done = GrowingFile(out), set[int]()
+        for path in self._file.files:
             with open_file(path) as file:
-                if file.attrs["source"] != source:
-                    message = f"This data set is of {file.attrs['source']}, not of {source}."
-                    raise InputError(message, file=out, hint="Choose another --out.")
-                done.update(map(int, file["episodes"]))
+                self._check(file, path)
+                done.update(numbered(file["episodes"]))
         check_writable(out.parent)
         self.todo = [seed for seed in seeds if seed not in done]
 
@@ -61,12 +63,10 @@ class Shards(ABC, Generic[_Episode]):
                     if isinstance(outcome, InputError):
                         raise outcome
                     if not isinstance(outcome, Exception):
-                        write_hdf5(self._parts / f"{seed}.h5", partial(self._fill_part, seed, outcome))
+                        self._file.add(seed, partial(self._fill_part, seed, outcome))
                     yield seed, outcome if isinstance(outcome, Exception) else self._moves(outcome)
         finally:
-            if set(self._files()) - {self._out}:
-                write_hdf5(self._out, self._merge)
-            shutil.rmtree(self._parts, ignore_errors=True)
+            self._file.merge(self._merge)
 
     @abstractmethod
     def _parcel(self) -> Parcel:
@@ -85,19 +85,37 @@ class Shards(ABC, Generic[_Episode]):
     def _annotate(self, file: h5py.File) -> None:
         """Write what belongs to the whole data set, and to no one episode."""
 
+    def _contradicts(self, path: Path) -> bool:
+        """Whether the episodes in a file that has no fingerprint show that it is of another task."""
+        return False
+
+    def _check(self, file: h5py.File, path: Path) -> None:
+        title = str(file.attrs["source"])
+        if "fingerprint" in file.attrs:
+            check_same(json.loads(file.attrs["fingerprint"]), self._fingerprint, title, path)
+        elif title != self._title:
+            raise InputError(
+                f"This data set is of {title}, not of {self._title}.", file=path, hint=ANOTHER_OUT
+            )
+        elif self._contradicts(path):
+            message = f"This data set is of another {title}: its episodes have other objects or another goal."
+            raise InputError(message, file=path, hint=ANOTHER_OUT)
+
+    def _label(self, file: h5py.File) -> None:
+        self._start(file)
+        file.attrs.setdefault("source", self._title)
+        file.attrs["fingerprint"] = json.dumps(self._fingerprint)
+
     def _fill_part(self, seed: int, episode: _Episode, file: h5py.File) -> None:
-        self._start(file, self._title)
+        self._label(file)
         self._write(file, seed, episode)
 
     def _merge(self, merged: h5py.File) -> Iterator[None]:
-        self._start(merged, self._title)
+        self._label(merged)
         self._annotate(merged)
-        for path in self._files():
+        for path in self._file.parts:
             with h5py.File(path, "r") as file:
                 for name in file["episodes"]:
                     if name not in merged["episodes"]:
                         file.copy(file["episodes"][name], merged["episodes"])
                         yield
-
-    def _files(self) -> list[Path]:
-        return [self._out] * self._out.exists() + sorted(self._parts.glob("[0-9]*.h5"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import itertools
 import os
 import time
@@ -11,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hwm.errors import InputError
+from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, file_name, unwritable
 
 INPUTS = "inputs"
@@ -27,17 +27,14 @@ def claimed_folder(out: str | os.PathLike[str] | None, name: str, seed: int) -> 
     The claim is a lock on the folder, so of any number of processes one gets it, and one that is killed loses it.
     """
     folder = _new_folder(name, seed) if out is None else Path(out)
-    ours = out is None or not os.path.exists(folder)
-    check_writable(folder)
-    with contextlib.ExitStack() as stack:
+    with locked_folder(folder), contextlib.ExitStack() as stack:
+        stack.callback(_tidy, folder, out is None)
+        check_writable(folder)
         try:
             (folder / INPUTS).mkdir(exist_ok=True)
-            stack.callback(os.close, lock := os.open(folder / INPUTS, os.O_RDONLY))
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            stack.callback(_tidy, folder, ours)
             if any(os.path.lexists(folder / file) for file in _FILES) or any((folder / INPUTS).iterdir()):
                 raise FileExistsError
-        except (FileExistsError, BlockingIOError):
+        except FileExistsError:
             hint = "Give a new folder with --out; hwm never overwrites."
             raise InputError(
                 "this folder already holds a run, or files of one", file=folder, hint=hint

@@ -31,8 +31,10 @@ def test_the_reward_is_the_judges_verdict_on_the_policy(pair: hwm.Task, gain: fl
         while not over:
             subgoals.append(tuple(seen["subgoal"]))
             action = gain * (seen["waypoint"] - seen["joints"]) / 0.05 / env.max_velocity
+            before = seen["gripper_pose"]
             seen, reward, over, truncated, info = env.step(action.astype(np.float32))
             assert seen in env.observation_space and not truncated
+            assert np.abs(seen["gripper_pose"] - before).max() < 0.2  # The quaternion keeps its sign.
             rewards.append(reward)
         a, b = (env.object_names.index(name) + 1 for name in "ab")
     assert sum(rewards) == rewards[-1] == info["is_success"] == gain

@@ -2,8 +2,6 @@
 
 import json
 import pickle
-import shutil
-from pathlib import Path
 
 import gymnasium
 import h5py
@@ -72,6 +70,8 @@ def test_lerobots_folder_has_the_same_episodes(exported, tmp_path):
     )
     with h5py.File(exported) as file:
         actions = np.concatenate([demo["actions"] for demo in file["data"].values()])
+        states = np.concatenate([demo["obs/agent_pos"] for demo in file["data"].values()])
+    assert (np.stack(table["observation.state"]) == states).all()
     assert (np.stack(table["action"]) == actions).all() and table["index"].tolist() == [*range(len(actions))]
     assert (info["total_episodes"], info["total_frames"]) == (2, len(actions))
     film = info["video_path"].format(video_key="observation.images.agentview", chunk_index=0, file_index=1)
@@ -137,15 +137,13 @@ def test_both_are_pickled_and_run_side_by_side(name):
     assert all((first[key] == again[key]).all() and (first[key] == both[key][1]).all() for key in first)
 
 
-def test_exports_of_format_1_can_be_added_to(tmp_path):
-    old = Path(__file__).with_name("format1")
-    new = shutil.copytree(old, tmp_path / "new")
-    assert collect(new / "demos.hdf5", "robomimic", 2, "--image-size 16") == 0
-    assert collect(new / "lerobot", "lerobot", 2, "--image-size 16") == 0
-    with h5py.File(old / "demos.hdf5") as before, h5py.File(new / "demos.hdf5") as after:
-        first, second = after["data"].values()
-        assert (first["actions"][()] == before["data/demo_0/actions"][()]).all()
-        assert first["obs"].keys() == second["obs"].keys()
-    before, after = (pandas.read_parquet(each / "lerobot/data") for each in (old, new))
-    assert set(after["episode_index"]) == {0, 1} and list(after) == list(before)
-    assert (np.stack(after["action"][: len(before)]) == np.stack(before["action"])).all()
+def test_the_hands_numbers_never_jump_as_it_turns():
+    with gymnasium.make(NAME, task=TASK, image_size=16) as env:
+        rows = [env.reset(seed=0)[0]]
+        for step in range(150):  # One way and far back the other, with a wobble about the vertical.
+            wobble, turn = 0.1 * np.cos(step), 0.15 if step < 50 else -0.15
+            rows.append(env.step(np.array([0, 0, 0, wobble, wobble, turn, 0]))[0])
+    quaternions, states = (np.array([row[key] for row in rows]) for key in ("robot0_eef_quat", "agent_pos"))
+    assert np.abs(np.diff(quaternions, axis=0)).max() < 0.1 and np.abs(np.diff(states, axis=0)).max() < 0.3
+    gaps = Rotation.from_rotvec(states[:, 3:6]) * Rotation.from_quat(quaternions).inv()
+    assert gaps.magnitude().max() < 1e-5 and np.ptp(quaternions[:, 1]) > 1

@@ -15,6 +15,13 @@ import pytest
 import hwm
 from hwm.bridges.libero.link import Link
 from hwm.cli.app import main
+from hwm.episode.settings import Settings
+from hwm.files.video import read_video
+from hwm.lab.bench.suites import case_of
+from hwm.lab.bench.trial import Trial
+from hwm.lab.export.demonstrating import demonstrate
+from hwm.lab.export.lerobot import LeRobotFolder
+from hwm.lab.export.subject import Subject
 
 STOCK = """
 import sys, pathlib, numpy as np
@@ -70,9 +77,24 @@ def test_an_export_repeats_in_stock_libero(libero, bddl, tmp_path, monkeypatch):
             "run/trajectory.npz", native_state=demo.attrs["init_state"], native_actions=demo["actions"][:-1]
         )
         joints = demo["obs/robot0_joint_pos"][-1]
+        grip, opening = demo["actions"][:, -1], demo["obs/keyframe"][:, 7]
+        lifting = (opening == 0) & (np.abs(demo["obs/robot0_gripper_qpos"]).sum(axis=1) < 0.06)
+        assert np.mean(grip == 1) > 0.3 and grip[np.flatnonzero(lifting)[-1]] == 1
     far = str(Path(hwm.__file__).parent / "bridges" / "libero")
     subprocess.run([libero, "-I", "-c", STOCK, far], check=True, env={"MUJOCO_GL": "osmesa", **os.environ})
     assert np.abs(np.load("stock.npz")["joints"] - joints).max() < 1e-6
+
+
+def test_lerobot_gets_the_pictures_as_its_evaluation_has_them(libero, bddl, tmp_path):
+    file = bddl("(In butter_1 wooden_cabinet_1_top_region)", "(Open wooden_cabinet_1_top_region)")
+    demo = demonstrate(hwm.load(file), Settings(seed=3, lookahead=0), 17)
+    with closing(
+        LeRobotFolder(tmp_path / "set", Subject.of(Trial(case_of(str(file), None), Settings()), 17))
+    ) as data:
+        data.add(demo)
+    for name, camera in (("image", "agentview"), ("image2", "robot0_eye_in_hand")):
+        frames = read_video(tmp_path / f"set/videos/observation.images.{name}/chunk-000/file-000.mp4")
+        assert np.abs(frames[:, ::-1, ::-1] - demo.observations[f"{camera}_image"].astype(float)).mean() < 4
 
 
 def test_the_agent_is_given_no_pose_of_what_can_move(libero, bddl):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from scipy import ndimage
 
 from hwm.geometry.pose import Array, Pose, rotation_vector
 from hwm.robot.arm import Robot
@@ -22,12 +23,20 @@ _SHARE, _COAST = 1 - (1 + _PHASE) * math.exp(-_PHASE), TICK * math.exp(-_PHASE)
 _TRUST = 0.35  # In the measured speed, against the wanted one. With more, the hand rings.
 # [m]: the gap's set point moves this much a step, and goes this far into a load.
 _NOTCH, _SQUEEZE = 0.01, 0.03
+_NOTCHES = 8  # From wide open, as an episode starts, to shut.
 _STICKING = 0.002  # [m] that friction keeps the gap from its set point.
 
 
 class PoseControl:
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
+    """Turns one episode's commands into actions.
+
+    The gripper's sign moves the set point of the fingers' gap, which stays where it is at 0. A run stops it a little
+    way into the load, so as to let go sooner. With `sustained`, the sign is 1 for as long as the hand squeezes,
+    and -1 while it is wide open, as in LIBERO's own demonstrations.
+    """
+
+    def __init__(self, robot: Robot, sustained: bool = False) -> None:
+        self._robot, self._sustained = robot, sustained
         self._set_point = self._wanted = self._aim = robot.max_opening
 
     def action(self, command: Command, joints: Array, velocities: Array, opening: float) -> Array:
@@ -43,12 +52,40 @@ class PoseControl:
     def _fingers(self, wanted: float, opening: float) -> float:
         """-1 opens by a notch, 1 closes by one, and 0 holds."""
         if wanted == SQUEEZE:
-            self._aim = min(self._set_point, max(0.0, opening - _SQUEEZE))
+            self._aim = 0.0 if self._sustained else min(self._set_point, max(0.0, opening - _SQUEEZE))
         elif wanted != self._wanted:
             self._aim = min(wanted + math.copysign(_STICKING, wanted - opening), self._robot.max_opening)
         self._wanted, way = wanted, np.sign(math.ceil((self._aim - self._set_point) / _NOTCH - 1e-6))
         self._set_point += way * _NOTCH
+        if self._sustained and not way:
+            return _at_rest(self._set_point, self._robot.max_opening)
         return -float(way)
+
+
+def sustained_signs(signs: Array, gaps: Array) -> Array:
+    """An episode's gripper column as `sustained` gives it, from one without, and the fingers' gap at each step."""
+    aims = _NOTCHES - np.cumsum(signs)  # The set point after each step, in notches.
+    pauses, count = ndimage.label(signs == 0)
+    for pause in range(1, count + 1):
+        rows = np.flatnonzero(pauses == pause)
+        # Fingers that stay well short of their set point have a load between them.
+        if np.median(gaps[rows] - aims[rows] * _NOTCH) > _SQUEEZE / 2:
+            aims[rows] = 0
+    sustained, notches = np.zeros_like(signs), _NOTCHES
+    for row, aim in enumerate(aims):
+        way = np.sign(aim - notches)
+        if signs[row] > 0:  # It may be ahead of the old set point, and does not go back to that.
+            way = min(way, 0)
+        notches += way
+        sustained[row] = -way or _at_rest(notches * _NOTCH, _NOTCHES * _NOTCH)
+    return sustained
+
+
+def _at_rest(set_point: float, widest: float) -> float:
+    """The sign that leaves the set point where it is. At either end, that is also the one that pushes on."""
+    if set_point < _NOTCH / 2:
+        return 1.0
+    return -1.0 if set_point > widest - _NOTCH / 2 else 0.0
 
 
 def _step(start: Pose, end: Pose) -> Array:

@@ -57,13 +57,16 @@ class Libero:
     regions: Mapping[str, str]
     states: Array | None
     limit: int
+    sustained_grip: bool = False
+    """Whether the gripper's sign is kept up, as in LIBERO's demonstrations. See `PoseControl`."""
     name = "LIBERO"
 
     @contextlib.contextmanager
     def world(self, seed: int, state: Array | None = None) -> Iterator[LiberoWorld]:
         """`state` is a start that takes the place of the stored one."""
         with self._started(seed, state) as (link, inventory, start):
-            yield LiberoWorld(link, inventory, scene_of(inventory, self.regions, start), start, self.limit)
+            scene = scene_of(inventory, self.regions, start)
+            yield LiberoWorld(link, inventory, scene, start, self.limit, self.sustained_grip)
 
     @contextlib.contextmanager
     def painter(self, seed: int) -> Iterator[_Painter]:

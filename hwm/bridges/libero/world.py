@@ -30,10 +30,20 @@ class LiberoWorld(NativeWorld):
     tick = TICK
 
     def __init__(
-        self, link: Link, inventory: Inventory, scene: Scene, start: Mapping[str, Any], limit: int
+        self,
+        link: Link,
+        inventory: Inventory,
+        scene: Scene,
+        start: Mapping[str, Any],
+        limit: int,
+        sustained_grip: bool,
     ) -> None:
         self._link, self._inventory, self._limit, self._reading = link, inventory, limit, start
-        self.scene, self._start, self._control = scene, start["state"], PoseControl(scene.robot)
+        self.scene, self._start, self._control = (
+            scene,
+            start["state"],
+            PoseControl(scene.robot, sustained_grip),
+        )
         self._names = tuple(scene.bodies)
         self._labels = np.array(
             [*(self._names.index(x) if x else -1 for x in inventory.owners), -1], np.int16

@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.files.hdf5 import read_hdf5
+from hwm.files.hdf5 import numbered, read_hdf5
 from hwm.geometry.pose import Array
 from hwm.keyframes.contact.situation import AROUND, MEASURES, OWN, Contact, Situation
 from hwm.keyframes.wielding.frames import ANCHORS, POINTS, SLOTS, Use
@@ -88,9 +88,10 @@ def of_skills(trials: Trials, skills: Sequence[str]) -> Trials:
     return Trials(*trials[:3], *(column[kept] for column in trials[3:]))
 
 
-def start_file(file: h5py.File, source: str) -> None:
-    file.attrs.update(kind=KIND, format=FORMAT, source=source)
-    file.create_group("episodes")
+def start_file(file: h5py.File) -> None:
+    """Make a file ready for trials. It may have some already."""
+    file.attrs.update(kind=KIND, format=FORMAT)
+    file.require_group("episodes")
 
 
 def write_episode(
@@ -128,7 +129,7 @@ def open_trials(path: Path) -> Iterator[h5py.File]:
 def read_trials(path: Path) -> list[Trials]:
     """Each episode's, in the order of the seeds."""
     with open_trials(path) as file:
-        episodes = [_read(group) for group in file["episodes"].values() if "hand" in group]
+        episodes = [_read(group) for group in numbered(file["episodes"]).values() if "hand" in group]
     if not episodes:
         raise InputError("The data set holds no trials.", file=path, hint=_RECORD)
     return episodes
@@ -137,7 +138,7 @@ def read_trials(path: Path) -> list[Trials]:
 def read_uses(path: Path) -> list[tuple[Array, Use]]:
     """The skills and the uses of each episode that has any."""
     with open_trials(path) as file:
-        groups = [group["uses"] for group in file["episodes"].values() if "uses" in group]
+        groups = [group["uses"] for group in numbered(file["episodes"]).values() if "uses" in group]
         parts = [(g["skill"].asstr()[()], Use(*(g[name][()] for name in Use._fields))) for g in groups]
         for skills, use in parts:
             sound = all(

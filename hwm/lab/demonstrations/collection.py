@@ -12,9 +12,12 @@ import h5py
 import numpy as np
 
 from hwm.errors import HwmError
+from hwm.files.hdf5 import numbered
 from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
 from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
+from hwm.keyframes.traces import read_episodes, read_lexicon
+from hwm.lab import fingerprint
 from hwm.lab.demonstrations.curriculum import practice_scene
 from hwm.lab.demonstrations.demonstrator import Demonstrator
 from hwm.lab.demonstrations.lexicon import lexicon_of
@@ -51,6 +54,12 @@ class Source:
             else load_problem(self.domain, self.problem, binding=self.binding, scene=self.scene)
         )
 
+    def fingerprint(self) -> dict[str, str]:
+        """Reads the files, and refuses those that are wrong."""
+        problem = self.load()
+        task = {"problem": "curriculum"} if problem is None else fingerprint.of_problem(problem)
+        return task | fingerprint.of_robot(self.robot)
+
     def parcel(self, *plain: str | None) -> Parcel:
         task = [name for name in (self.domain, self.problem) if name]
         return pack(task, self.binding, self.scene, self.robot, *plain)
@@ -66,11 +75,12 @@ class Source:
 
 
 class Collection(Shards[Recording]):
+    """A data set of the demonstrator's moves."""
+
     def __init__(self, source: Source, out: Path, seeds: range) -> None:
-        problem = source.load()
+        self._problem = problem = source.load()
         self._source, self._lexicon = source, None if problem is None else lexicon_of(problem)
-        load_robot(source.robot)
-        super().__init__(out, str(source), seeds, start_file, open_dataset)
+        super().__init__(out, str(source), source.fingerprint(), seeds, start_file, open_dataset)
 
     def _parcel(self) -> Parcel:
         return self._source.parcel()
@@ -85,8 +95,24 @@ class Collection(Shards[Recording]):
         return len(episode.records)
 
     def _annotate(self, file: h5py.File) -> None:
-        if self._lexicon is not None:
+        if self._lexicon is not None and "signature" not in file.attrs:
             self._lexicon.write(file)
+
+    def _contradicts(self, path: Path) -> bool:
+        if self._problem is None:
+            return False
+        with open_dataset(path) as file:
+            episodes = numbered(file["episodes"]).values()
+            moves = (move for episode in episodes for move in numbered(episode).values())
+            movable = {name for move in moves for name in str(move.attrs["object_names"]).splitlines()}
+        if not movable <= self._problem.spec.entries.keys():
+            return True
+        task = self._problem.task
+        traces = read_episodes(path, atoms=True, names=False) if read_lexicon(path) else []
+        ends = [trace.states[-1] for trace in traces if trace.states]
+        if any(trace.objects != task.objects for trace in traces):
+            return True
+        return bool(ends) and not any(map(task.satisfied, ends))
 
 
 def _demonstrate(source: Source, parcel: Parcel, seed: int) -> Recording:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -48,14 +49,17 @@ class Exploration(Shards[Found]):
     def __init__(
         self, source: Source, model: str | None, out: Path, seeds: range, arrangements: bool = False
     ) -> None:
-        source.load()
-        load_robot(source.robot)
+        fingerprint = source.fingerprint() | {"choice of scenes": "arrangements" if arrangements else "usual"}
         _predictor(model)
+        if model is not None:
+            is_shipped = model == "shipped"
+            fingerprint["model"] = (
+                model if is_shipped else hashlib.sha256(Path(model).read_bytes()).hexdigest()[:16]
+            )
         self._source, self._model, self._arrangements = source, model, arrangements
         by = f", tried by {Path(model).stem}" if model else ""
-        super().__init__(
-            out, f"{source}{', arrangements' * arrangements}{by}", seeds, start_file, open_trials
-        )
+        title = f"{source}{', arrangements' * arrangements}{by}"
+        super().__init__(out, title, fingerprint, seeds, start_file, open_trials)
 
     def _parcel(self) -> Parcel:
         return self._source.parcel(None if self._model == "shipped" else self._model)

@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 
 from hwm.agent.watching import Aim
+from hwm.bridges.hand_state import STATE, hand_state, pose_near
+from hwm.bridges.libero.sentences import sentence_of
 from hwm.bridges.libero.simulator import Libero
 from hwm.bridges.rollout import Rollout, marks_of
 from hwm.episode.arena import Port
@@ -35,6 +37,8 @@ from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import Command, Senses
 from hwm.world.scene import Scene
 
+PIXELS = 128
+"""The side of a picture, unless the user or the scene's own cameras give another."""
 _SETTLING = 100  # Periods that the last action may be held for, until all is at rest.
 
 
@@ -61,7 +65,7 @@ class Demonstration:
 def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demonstration:
     """Raises the episode's failure, if it has one."""
     if isinstance(problem.native, Libero):
-        return _in_libero(problem, problem.native, settings, size or 128)
+        return _in_libero(problem, problem.native, settings, size or PIXELS)
     actions: list[Array] = []
 
     def rig(port: Port, scene: Scene) -> Port:
@@ -102,10 +106,12 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
 def _in_libero(problem: Problem, libero: Libero, settings: Settings, size: int) -> Demonstration:
     if libero.states is not None and settings.seed >= len(libero.states):
         libero = replace(libero, states=None)  # The seed then draws a start.
+    libero = replace(libero, sustained_grip=True)
     episode = _succeeded(LiveEpisode(replace(problem, native=libero), settings))
     start, actions = episode.trace.native["native_state"], episode.trace.native["native_actions"]
     seen, states, spent = libero.film(settings.seed, start, actions, size)
-    made = _marked(episode, libero.bddl.language or instruction(problem.binding), actions, seen, states)
+    seen[STATE] = hand_state(seen["robot0_eef_pos"], seen["robot0_eef_quat"], seen["robot0_gripper_qpos"])
+    made = _marked(episode, sentence_of(libero.bddl) or instruction(problem.binding), actions, seen, states)
     return replace(made, attributes={"init_state": start}, simulator_s=made.simulator_s + spent)
 
 
@@ -143,6 +149,7 @@ def _marked(
                 marks.setdefault(key, np.repeat(value[None], count, axis=0))[first:last] = value
             step[first:last] = number
             reached += [last] * (aim.move is not None)
+    marks["keyframe"] = pose_near(marks["keyframe"], seen["robot0_eef_quat"])
     steps = [str(attempt.subgoal) for attempt in episode.journal.attempts]
     keyframes = np.unique(np.minimum(np.array(reached, np.int64), count - 1))
     return Demonstration(

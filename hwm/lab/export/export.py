@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,16 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from hwm.api.kernels import announced_compilation
-from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
 from hwm.files.storage import check_writable
 from hwm.lab.bench.trial import Trial
 from hwm.lab.export.demonstrating import Demonstration, demonstrate
 from hwm.lab.export.lerobot import LeRobotFolder
 from hwm.lab.export.robomimic import RobomimicFile
+from hwm.lab.export.subject import Subject
 from hwm.lab.parcel import Parcel
 from hwm.lab.workers import run_jobs
-from hwm.robot.robot_file import load_robot
 
 FORMATS: dict[str, type[RobomimicFile | LeRobotFolder]] = {
     "robomimic": RobomimicFile,
@@ -29,22 +27,32 @@ FORMATS: dict[str, type[RobomimicFile | LeRobotFolder]] = {
 }
 _TIMEOUT, _TIME_LIMIT = 300.0, 1200.0  # [s] for the agent, and for the whole job.
 _HOPELESS = 10  # Failures in a row.
-_ROBOSUITE, _GYM = 1, 2  # robomimic's kinds of environment.
 
 
 class Export:
     """`trial` has the task and the robot. Seeds are tried from its own on, and those that fail are passed over."""
 
-    def __init__(self, trial: Trial, layout: str, out: Path, episodes: int, size: int | None = None) -> None:
+    def __init__(
+        self,
+        trial: Trial,
+        layout: str,
+        out: Path,
+        episodes: int,
+        size: int | None = None,
+        imagined: bool = False,
+    ) -> None:
+        """`size` is a picture's side. With `imagined`, LeRobot's cameras include the imagined keyframe."""
         if layout not in FORMATS:
             raise InputError(f"There is no format '{layout}'.", hint=f"Choose {' or '.join(FORMATS)}.")
-        load_robot(trial.settings.robot)
-        files = list(trial.checked_files([0]))
-        digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
-        robot = Path(trial.settings.robot).stem
-        source = f"{Path(trial.case.name).name} ({digest}) with {robot}{f' at {size} pixels' * bool(size)}"
-        self._data = FORMATS[layout](out, source, _environment(trial, size))
-        check_writable(out.parent)
+        if imagined and trial.case.is_native:
+            raise InputError(
+                "A BDDL task has no picture of the keyframe.", hint="Leave out --keyframe-images."
+            )
+        subject = Subject.of(trial, size)
+        self._data = (
+            LeRobotFolder(out, subject, imagined) if layout == "lerobot" else RobomimicFile(out, subject)
+        )
+        check_writable(out if layout == "lerobot" else out.parent)
         # The order of the plan is kept, so that a guide, which has no slow loop, expects the same.
         self._trial = replace(trial, settings=replace(trial.settings, lookahead=0, timeout=_TIMEOUT))
         self._size, self._episodes = size, episodes
@@ -78,17 +86,3 @@ def _demonstrate(trial: Trial, parcel: Parcel, size: int | None, seed: int) -> D
     trial = trial.delivered(parcel)
     with announced_compilation():
         return demonstrate(trial.load(), replace(trial.settings, seed=seed), size)
-
-
-def _environment(trial: Trial, size: int | None) -> dict[str, Any]:
-    if trial.case.is_native:
-        keys = {
-            "bddl_file_name": trial.case.source[0],
-            "camera_heights": size or 128,
-            "camera_widths": size or 128,
-        }
-        return {"env_name": "OffScreenRenderEnv", "type": _ROBOSUITE, "env_kwargs": keys}
-    keys = {"task": trial.case.source[-1], "image_size": size}
-    if trial.settings.robot != Settings.robot:
-        keys["robot"] = str(trial.settings.robot)
-    return {"env_name": "hwm.gym:hwm/Manipulation-v0", "type": _GYM, "env_kwargs": keys}

@@ -1,227 +1,262 @@
 """Demonstrations as a folder in LeRobot's format 3.0.
 
-Each episode has its own table, videos and row of metadata. That row is written last, so an episode that a kill
-cut short is simply written again.
+Each episode has its own table, videos and row of metadata, which appear together or not at all. `meta/hwm.json` says
+what the folder is of, and which of its features are hwm's.
 """
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import json
-from collections.abc import Mapping
+import re
+import warnings
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from hwm.errors import InputError
-from hwm.files.storage import read_json, replacing, write_json
+from hwm.bridges.hand_state import STATE
+from hwm.errors import HwmWarning, InputError
+from hwm.files.storage import read_json, write_json
+from hwm.files.transaction import Transactions
 from hwm.geometry.pose import Array
+from hwm.lab.export import lerobot_layout as layout
+from hwm.lab.export import lerobot_statistics as statistics
 from hwm.lab.export.demonstrating import Demonstration
-from hwm.motion.timing import PERIOD
-from hwm.records.pictures.film import write_film
+from hwm.lab.export.lerobot_upgrade import Upgrade
+from hwm.lab.export.subject import FORMAT, NO_EXPORT, Subject
+from hwm.lab.fingerprint import ANOTHER_OUT
 
-FORMAT = 1
-_FPS, _CHUNK = round(1 / PERIOD), 1000
-_FILE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
-_DATA, _VIDEO = f"data/{_FILE}.parquet", f"videos/{{video_key}}/{_FILE}.mp4"
-_QUANTILES = (1, 10, 50, 90, 99)
-_NAMES = {
-    "action": ["dx", "dy", "dz", "droll", "dpitch", "dyaw", "gripper"],
-    "observation.state": ["x", "y", "z", "rx", "ry", "rz", "left_finger", "right_finger"],
-}
+_PLACE = re.compile(r"chunk-(\d+)/file-(\d+)\.\w+$")
 
 
 class LeRobotFolder:
-    def __init__(self, out: Path, source: str, environment: Mapping[str, Any]) -> None:
+    """A folder that gains episodes. Creating one brings a folder of format 1 up to date.
+
+    With `imagined`, the picture of the imagined keyframe is one of the cameras, and a policy is then given it.
+    """
+
+    def __init__(self, out: Path, subject: Subject, imagined: bool = False) -> None:
         if not all(map(importlib.util.find_spec, ("pandas", "pyarrow"))):
             raise InputError(
                 "LeRobot's format needs pandas and pyarrow.", hint="Install hwm's extra `lerobot`."
             )
-        self._out, self._own = out, out / "meta" / "hwm.json"
-        self._about: dict[str, Any] = {"format": FORMAT, "source": source, "environment": environment}
-        if self._own.exists():
-            self._about = read_json(self._own, FORMAT)
+        self._out, self._subject, self._imagined = out, subject, imagined
+        self._transactions = Transactions(out, layout.INFO)
+        self._about: dict[str, Any] = {}
+        self._info: dict[str, Any] = {}
+        self._tables: list[str] = []
+        """The files of frames."""
+        self._next_file = 0
+        self.seeds = set[int]()
+        """Of the episodes that it has."""
+        if (out / layout.OWN).exists():
+            with _understood(out):
+                self._open()
         elif out.is_file() or any(file.is_file() for file in out.rglob("*")):
-            message = "This exists already, and is no export of hwm's that can be added to."
-            raise InputError(message, file=out, hint="Choose another --out.")
-        if self._about.get("source") != source:
-            message = f"This data set is of {self._about.get('source')}, not of {source}."
-            raise InputError(message, file=out, hint="Choose another --out.")
-        self._rows = [_read_row(file) for file in sorted(out.glob("meta/episodes/chunk-*/file-*.parquet"))]
-        self.seeds = {int(row["seed"]) for row in self._rows}
+            raise InputError(NO_EXPORT, file=out, hint=ANOTHER_OUT)
 
     def add(self, demo: Demonstration) -> None:
-        number = len(self._rows)
-        place = {"chunk_index": number // _CHUNK, "file_index": number % _CHUNK}
-        try:
-            self._write(demo, number, place)
-        except BaseException:  # LeRobot reads every table that it finds.
-            for file in list(self._out.rglob(f"{_FILE.format(**place)}.*")):
-                file.unlink()
-            del self._rows[number:]
-            raise
+        number, first = self._info.get("total_episodes", 0), self._info.get("total_frames", 0)
+        words, task_index = self._task(demo.words)
+        columns, films = _columns(demo, number, first, task_index), self._films(demo)
+        counts = {name: statistics.colour_counts(frames) for name, frames in films.items()}
+        info, about = (self._info, self._about) if self._tables else self._described(words, columns, films)
+        info = layout.grown_info(info, number + 1, first + len(demo.actions))
+        colours = {name: (own + about["colours"].get(name, 0)).tolist() for name, own in counts.items()}
+        about = about | {"colours": about["colours"] | colours}
 
-    def _write(self, demo: Demonstration, number: int, place: dict[str, int]) -> None:
-        first, count = self._frames, len(demo.actions)
-        columns, films = _columns(demo, number, first), _films(demo)
-        if not self._rows:
-            write_json(self._own, self._about | {"words": demo.words, "features": _features(columns, films)})
-            self._about = read_json(self._own, FORMAT)
-        _write_table(self._out / _DATA.format(**place), {key: list(rows) for key, rows in columns.items()})
-        row: dict[str, Any] = {"episode_index": number, "tasks": [demo.words], "length": count}
-        row |= {"dataset_from_index": first, "dataset_to_index": first + count}
-        row |= {"seed": demo.seed, "steps": json.dumps(demo.steps)}
-        row |= {key: np.asarray(value).tolist() for key, value in demo.attributes.items()}
-        row |= {
-            f"{folder}/{key}": value for folder in ("data", "meta/episodes") for key, value in place.items()
-        }
-        for name, frames in films.items():
-            # With a key frame at every other one, any frame is quick to fetch.
-            write_film(
-                self._out / _VIDEO.format(video_key=name, **place),
-                frames,
-                _FPS,
-                "-crf 18 -g 2 -preset ultrafast",
-            )
-            times = {"from_timestamp": 0.0, "to_timestamp": count / _FPS}
-            row |= {f"videos/{name}/{key}": value for key, value in (place | times).items()}
-        for name, values in (columns | films).items():
-            row |= {f"stats/{name}/{key}": value.tolist() for key, value in _statistics(values).items()}
-        _write_table(
-            self._out / f"meta/episodes/{_FILE.format(**place)}.parquet", {k: [v] for k, v in row.items()}
-        )
-        self._rows.append({key: value for key, value in row.items() if key.startswith(("stats", "length"))})
+        chunk, file = divmod(self._next_file, layout.CHUNK)
+        place = {"chunk_index": chunk, "file_index": file}
+        row = {"episode_index": number, "tasks": [words], **_row(demo, first, place, columns, counts)}
+        with self._transactions.change() as draft:
+            if not self._tables:
+                _write_only_task(draft, words)
+            self._write_tables(draft, place, columns, row)
+            for name, frames in films.items():
+                layout.write_video(draft / layout.VIDEO.format(video_key=name, **place), frames)
+            write_json(draft / layout.INFO, info)
+            write_json(draft / layout.OWN, about, indent=None)
+        self._info, self._about, self._next_file = info, about, self._next_file + 1
+        self._tables.append(layout.DATA.format(**place))
         self.seeds.add(demo.seed)
 
     def close(self) -> None:
-        import pandas  # LeRobot takes the task's words from a data frame's index.
-
-        if not self._rows:
+        """Write the statistics of the whole data set, unless they cover all of its frames already."""
+        if not self._tables:
             return
-        features, meta = self._about["features"], self._out / "meta"
-        _write_table(meta / "tasks.parquet", pandas.DataFrame({"task_index": [0]}, [self._about["words"]]))
-        write_json(meta / "stats.json", {name: self._pooled(name) for name in features})
-        info = {
-            "codebase_version": "v3.0",
-            "robot_type": self._about["environment"]["env_kwargs"].get("robot", "panda"),
-            "total_episodes": len(self._rows),
-            "total_frames": self._frames,
-            "total_tasks": 1,
-            "chunks_size": _CHUNK,
-            "data_files_size_in_mb": 100,
-            "video_files_size_in_mb": 200,
-            "fps": _FPS,
-            "splits": {"train": f"0:{len(self._rows)}"},
-            "data_path": _DATA,
-            "video_path": _VIDEO,
-            "features": features,
+        with _understood(self._out):
+            # An interruption may have come between a change and its note in this object.
+            self._read()
+            file = self._out / layout.STATS
+            stored = layout.read_document(file) if file.exists() else {}
+            if stored.get("index", {}).get("count") == [self._info["total_frames"]]:
+                return
+            colours = {
+                key: value for key, value in self._about["colours"].items() if key in self._info["features"]
+            }
+            tables = [self._out / name for name in self._tables]
+            found = statistics.of_data_set(tables, self._about["columns"], colours, stored)
+        with self._transactions.change() as draft:
+            write_json(draft / layout.STATS, found)
+
+    def _open(self) -> None:
+        about = read_json(self._out / layout.OWN, FORMAT)
+        is_old = about["format"] < FORMAT
+        self._subject.check(about["source"], None if is_old else about["fingerprint"], self._out)
+        if is_old and not layout.episode_files(self._out):
+            return  # Its first episode was cut short.
+        if is_old:
+            Upgrade(self._out, about, self._subject, self._imagined).apply(self._transactions)
+        self._read()
+        self._check_features()
+
+    def _read(self) -> None:
+        self._about = read_json(self._out / layout.OWN, FORMAT)
+        rows = [row for file in layout.episode_files(self._out) for row in _places(file)]
+        info = layout.read_document(self._out / layout.INFO)
+        if [row["episode_index"] for row in rows] != list(range(info["total_episodes"])):
+            message = f"it counts {info['total_episodes']} episodes, and meta/episodes lists others"
+            raise InputError(message, file=self._out / layout.INFO, hint=layout.RESTORE)
+        self._info, self._tables = info, layout.files_of(rows)
+        self.seeds = {int(row["seed"]) for row in rows if row.get("seed") is not None}
+        used = [*self._tables, *(file.as_posix() for file in layout.episode_files(self._out))]
+        used += [file for camera in layout.cameras_of(info["features"]) for file in _videos(rows, camera)]
+        places = filter(None, map(_PLACE.search, used))
+        self._next_file = max(int(place[1]) * layout.CHUNK + int(place[2]) for place in places) + 1
+
+    def _check_features(self) -> None:
+        """New episodes must have the features of the old ones, whatever the user has added or taken away."""
+        features, cameras = self._info["features"], layout.cameras_of(self._info["features"])
+        if self._imagined and layout.IMAGINED not in cameras:
+            hint = "Leave out --keyframe-images, or choose another --out."
+            raise InputError("Its episodes have no picture of the keyframe.", file=self._out, hint=hint)
+        self._imagined = layout.IMAGINED in cameras
+        if foreign := [name for name in cameras if name not in self._about["colours"]]:
+            message = f"It has the camera {foreign[0]}, which hwm cannot film."
+            raise InputError(
+                message, file=self._out, hint="Choose another --out, and merge the two with LeRobot."
+            )
+        if added := [name for name in features if name not in (*cameras, *self._about["columns"])]:
+            message = f"{self._out}: new episodes have null for the added features {', '.join(added)}"
+            warnings.warn(message, HwmWarning, stacklevel=1)
+
+    def _task(self, words: str) -> tuple[str, int]:
+        """The sentence and its index. Where the user has reworded it, the first episode's is taken."""
+        if not self._tables:
+            return words, 0
+        with _understood(self._out):
+            tasks = layout.read_tasks(self._out)
+            if words not in tasks:
+                index = layout.read_table(self._out / self._tables[0])["task_index"][0].as_py()
+                words = {number: text for text, number in tasks.items()}[index]
+        return words, int(tasks[words])
+
+    def _films(self, demo: Demonstration) -> dict[str, Array]:
+        in_libero = self._subject.bddl is not None
+        films = {
+            layout.camera_feature(key.removesuffix("_image"), in_libero): layout.as_evaluated(
+                values, in_libero
+            )
+            for key, values in demo.observations.items()
+            if values.ndim == 4
         }
-        write_json(meta / "info.json", info)
+        if not self._imagined:
+            films.pop(layout.IMAGINED, None)
+        return {name: frames for name, frames in films.items() if name in self._info.get("features", films)}
 
-    @property
-    def _frames(self) -> int:
-        return sum(int(row["length"]) for row in self._rows)
+    def _described(
+        self, words: str, columns: Mapping[str, Array], films: Mapping[str, Array]
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """`info.json` and `hwm.json` of an empty data set, for episodes such as this one."""
+        subject = self._subject
+        features = {name: layout.column_feature(name, values) for name, values in columns.items()}
+        features |= {name: layout.video_feature(frames) for name, frames in films.items()}
+        about = {"format": FORMAT, "source": subject.title, "fingerprint": subject.fingerprint}
+        about |= {"environment": subject.environment, "words": words, "columns": list(columns), "colours": {}}
+        return layout.empty_info(subject.robot, features), about
 
-    def _pooled(self, name: str) -> dict[str, Any]:
-        def of(key: str) -> Array:
-            return np.array([row[f"stats/{name}/{key}"] for row in self._rows], float)
+    def _write_tables(
+        self, draft: Path, place: Mapping[str, int], columns: Mapping[str, Array], row: Mapping[str, Any]
+    ) -> None:
+        """They get the columns of the first episode's tables, since LeRobot reads all as one."""
+        frames_schema = row_schema = None
+        if self._tables:
+            frames_schema = layout.read_table(self._out / self._tables[0]).schema
+            row_schema = layout.read_table(layout.episode_files(self._out)[0]).schema
+        frames = layout.table_of({key: list(values) for key, values in columns.items()}, frames_schema)
+        layout.write_table(draft / layout.DATA.format(**place), frames)
+        episode = layout.table_of({key: [value] for key, value in row.items()}, row_schema)
+        layout.write_table(draft / layout.EPISODES.format(**place), episode)
 
-        def mean(values: Array) -> Array:
-            return np.asarray(np.average(values, axis=0, weights=of("count")[:, 0]))
 
-        middle = mean(of("mean"))
-        pooled = {"min": of("min").min(axis=0), "max": of("max").max(axis=0), "mean": middle}
-        pooled |= {"std": np.sqrt(mean(of("std") ** 2 + (of("mean") - middle) ** 2))}
-        pooled |= {f"q{share:02d}": mean(of(f"q{share:02d}")) for share in _QUANTILES}
-        return {key: value.tolist() for key, value in pooled.items()} | {"count": [self._frames]}
+@contextlib.contextmanager
+def _understood(out: Path) -> Iterator[None]:
+    """The files can be edited, and may then lack what is looked up in them."""
+    try:
+        yield
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        message = f"Its files lack something that hwm wrote, or hold it in another form: {error!r}"
+        raise InputError(message, file=out, hint=layout.RESTORE) from None
 
 
-def _columns(demo: Demonstration, number: int, first: int) -> dict[str, Array]:
+def _places(file: Path) -> list[dict[str, Any]]:
+    """The rows of a table of episodes, without their statistics."""
+    table = layout.read_table(file)
+    return list(table.select([key for key in table.column_names if not key.startswith("stats/")]).to_pylist())
+
+
+def _videos(rows: list[dict[str, Any]], camera: str) -> list[str]:
+    return layout.files_of((row for row in rows if f"videos/{camera}/file_index" in row), camera)
+
+
+def _write_only_task(draft: Path, words: str) -> None:
+    import pandas
+
+    layout.write_tasks(draft, pandas.DataFrame({"task_index": [0]}, [words]))
+
+
+def _columns(demo: Demonstration, number: int, first: int, task_index: int) -> dict[str, Array]:
+    """The table of episode `number`, whose frames are counted from `first`."""
     seen, rows = demo.observations, np.arange(len(demo.actions))
-    turn = Rotation.from_quat(seen["robot0_eef_quat"]).as_rotvec()
-    # The hand points down, half a turn, where the shortest rotation vector would jump from one sign to the other.
-    turn = np.where(
-        turn[:, :1] < 0, turn * (1 - 2 * np.pi / np.linalg.norm(turn, axis=1, keepdims=True)), turn
-    )
     floats = {
         "action": demo.actions,
-        "observation.state": np.hstack([seen["robot0_eef_pos"], turn, seen["robot0_gripper_qpos"]]),
+        "observation.state": seen[STATE],
         "joints": seen["robot0_joint_pos"],
         "keyframe": seen["keyframe"],
-        "timestamp": rows / _FPS,
+        "timestamp": rows / layout.FPS,
     }
     counts = {
         "subgoal": seen["subgoal"],
         "step": demo.step,
         "is_keyframe": np.isin(rows, demo.keyframes),
         "frame_index": rows,
-        "episode_index": 0 * rows + number,
+        "episode_index": np.full_like(rows, number),
         "index": rows + first,
-        "task_index": 0 * rows,
+        "task_index": np.full_like(rows, task_index),
     }
-    return {k: v.astype(np.float32) for k, v in floats.items()} | {
-        k: v.astype(np.int64) for k, v in counts.items()
-    }
+    columns: dict[str, Array] = {key: values.astype(np.float32) for key, values in floats.items()}
+    return columns | {key: values.astype(np.int64) for key, values in counts.items()}
 
 
-def _films(demo: Demonstration) -> dict[str, Array]:
-    pictures = {key: values for key, values in demo.observations.items() if values.ndim == 4}
-    return {f"observation.images.{key.removesuffix('_image')}": values for key, values in pictures.items()}
-
-
-def _features(columns: Mapping[str, Array], films: Mapping[str, Array]) -> dict[str, Any]:
-    features: dict[str, Any] = {
-        name: {"dtype": str(values.dtype), "shape": values.shape[1:] or (1,), "names": _NAMES.get(name)}
-        for name, values in columns.items()
-    }
-    for name, frames in films.items():
-        video = {"height": frames.shape[1], "width": frames.shape[2], "channels": 3, "fps": _FPS}
-        video |= {"codec": "h264", "pix_fmt": "yuv420p", "is_depth_map": False}
-        features[name] = {
-            "dtype": "video",
-            "shape": frames.shape[1:],
-            "names": ["height", "width", "channels"],
-            "info": {f"video.{key}": value for key, value in video.items()} | {"has_audio": False},
-        }
-    return features
-
-
-def _statistics(values: Array) -> dict[str, Array]:
-    """Of pictures, for each colour, in 0..1."""
-    is_film = values.ndim == 4
-    rows = (
-        values[::8, ::4, ::4].reshape(-1, 3) / 255
-        if is_film
-        else values.reshape(len(values), -1).astype(float)
-    )
-    found = {
-        "min": rows.min(axis=0),
-        "max": rows.max(axis=0),
-        "mean": rows.mean(axis=0),
-        "std": rows.std(axis=0),
-    }
-    found |= zip(
-        (f"q{share:02d}" for share in _QUANTILES), np.percentile(rows, _QUANTILES, axis=0), strict=True
-    )
-    return {k: v.reshape(3, 1, 1) if is_film else v for k, v in found.items()} | {
-        "count": np.array([len(values)])
-    }
-
-
-def _write_table(file: Path, columns: Any) -> None:
-    import pyarrow
-    from pyarrow import parquet
-
-    with replacing(file) as partial:
-        parquet.write_table(pyarrow.table(columns), partial, use_dictionary=False, write_statistics=False)
-
-
-def _read_row(file: Path) -> dict[str, Any]:
-    from pyarrow import parquet
-
-    try:
-        return dict(parquet.read_table(file).to_pylist()[0])
-    except (OSError, ValueError, IndexError):
-        raise InputError("this file is damaged", file=file, hint="Choose another --out.") from None
+def _row(
+    demo: Demonstration,
+    first: int,
+    place: Mapping[str, int],
+    columns: Mapping[str, Array],
+    colours: Mapping[str, Array],
+) -> dict[str, Any]:
+    """An episode's metadata: where its frames are, and their statistics."""
+    count = len(demo.actions)
+    row: dict[str, Any] = {"length": count, "dataset_from_index": first, "dataset_to_index": first + count}
+    row |= {"seed": demo.seed, "steps": json.dumps(demo.steps)}
+    row |= {key: np.asarray(value).tolist() for key, value in demo.attributes.items()}
+    for folder in ("data", "meta/episodes", *(f"videos/{name}" for name in colours)):
+        row |= {f"{folder}/{key}": value for key, value in place.items()}
+    for name in colours:
+        row |= {f"videos/{name}/from_timestamp": 0.0, f"videos/{name}/to_timestamp": count / layout.FPS}
+    found = {name: statistics.of_numbers(values) for name, values in columns.items()}
+    found |= {name: statistics.of_colours(counts, count) for name, counts in colours.items()}
+    return row | {f"stats/{name}/{key}": value for name, own in found.items() for key, value in own.items()}

@@ -1,81 +1,139 @@
-"""Demonstrations as one HDF5 file in robomimic's layout.
-
-Each is first a small file of its own beside it. They are merged at the end, or by the next call if this one is
-killed, so nothing but the episodes in flight can be lost.
-"""
+"""Demonstrations as one HDF5 file in robomimic's layout."""
 
 from __future__ import annotations
 
 import json
-import shutil
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
 
 from hwm.errors import InputError
-from hwm.files.hdf5 import write_hdf5
 from hwm.lab.export.demonstrating import Demonstration
+from hwm.lab.export.subject import FORMAT, NO_EXPORT, Subject
+from hwm.lab.export.upgrade import check_upgradable, upgrade_demo, upgrade_description
+from hwm.lab.fingerprint import ANOTHER_OUT
+from hwm.lab.growing_file import GrowingFile
 
-FORMAT = 1
-_VALIDATION = 10  # Every tenth demonstration is kept out of `mask/train`.
+_VALIDATION = 10  # Every tenth demonstration joins `mask/valid`, and the others `mask/train`.
+_NAME = re.compile(r"demo_(\d+)")
 
 
 class RobomimicFile:
-    def __init__(self, out: Path, source: str, environment: Mapping[str, Any]) -> None:
-        self._out, self._source, self._environment = out, source, environment
-        self._parts, self.seeds = out.with_name(f"{out.name}.parts"), set[int]()
-        for path in self._files():
+    """A file that gains demonstrations. Those that it has keep their names, and their places in every mask."""
+
+    def __init__(self, out: Path, subject: Subject) -> None:
+        self._file, self._subject = GrowingFile(out), subject
+        self.seeds = set[int]()
+        """Of the demonstrations that it has."""
+        self._is_old = False
+        for path in self._file.files:
             try:
                 with h5py.File(path, "r") as file:
-                    theirs, version = file.attrs["hwm_source"], file.attrs["hwm_format"]
-                    self.seeds.update(int(demo.attrs["seed"]) for demo in file["data"].values())
-            except (OSError, KeyError):
-                message = "This exists already, and is no export of hwm's that can be added to."
-                raise InputError(message, file=path, hint="Choose another --out.") from None
-            if version > FORMAT:
-                raise InputError(f"format {version} is from a later hwm", file=path, hint="Upgrade hwm.")
-            if theirs != source:
-                message = f"This data set is of {theirs}, not of {source}."
-                raise InputError(message, file=out, hint="Choose another --out.")
+                    self._read(file, path)
+            except BlockingIOError:
+                message = "Another program has this file open for writing."
+                raise InputError(message, file=path, hint="Close it there.") from None
+            except (OSError, KeyError, ValueError):
+                raise InputError(NO_EXPORT, file=path, hint=ANOTHER_OUT) from None
 
     def add(self, demonstration: Demonstration) -> None:
-        part = self._parts / f"{demonstration.seed}.h5"
-        write_hdf5(part, lambda file: _write(self._start(file).create_group("demo_0"), demonstration))
+        self._file.add(demonstration.seed, partial(self._fill_part, demonstration))
         self.seeds.add(demonstration.seed)
 
     def close(self) -> None:
-        if set(self._files()) - {self._out}:
-            write_hdf5(self._out, self._merge)
-        shutil.rmtree(self._parts, ignore_errors=True)
+        """Merge what was added, and bring a file of format 1 up to date, in one replacement of the file."""
+        self._file.merge(self._merge, even_without_parts=self._is_old)
+        self._is_old = False
+
+    def _read(self, file: h5py.File, path: Path) -> None:
+        if (version := file.attrs["hwm_format"]) > FORMAT:
+            raise InputError(f"format {version} is from a later hwm", file=path, hint="Upgrade hwm.")
+        stored = json.loads(file.attrs["hwm_fingerprint"]) if version == FORMAT else None
+        self._subject.check(str(file.attrs["hwm_source"]), stored, path)
+        self.seeds.update(int(demo.attrs["seed"]) for demo in _own_demos(file))
+        if version < FORMAT:
+            self._is_old = True
+            check_upgradable(_own_demos(file), path)
+
+    def _fill_part(self, demonstration: Demonstration, file: h5py.File) -> None:
+        self._label(file)
+        _write(file.create_group("data/demo_0"), demonstration)
+
+    def _label(self, file: h5py.File) -> None:
+        file.attrs.update(hwm_format=FORMAT, hwm_source=self._subject.title)
+        file.attrs["hwm_fingerprint"] = json.dumps(self._subject.fingerprint)
 
     def _merge(self, merged: h5py.File) -> Iterator[None]:
-        data, seeds, words = self._start(merged), set[int](), ""
-        for path in self._files():
-            with h5py.File(path, "r") as file:
-                for demo in (file["data"][f"demo_{k}"] for k in range(len(file["data"]))):
-                    if demo.attrs["seed"] not in seeds:
-                        file.copy(demo, data, f"demo_{len(seeds)}")
-                        seeds.add(demo.attrs["seed"])
-                        words = json.loads(demo.attrs["ep_meta"])["lang"]
-                        yield
-        data.attrs["total"] = sum(demo.attrs["num_samples"] for demo in data.values())
-        data.attrs["problem_info"] = json.dumps({"language_instruction": words})
-        names = np.array([f"demo_{k}" for k in range(len(seeds))], "S")
-        held_out = np.arange(len(names)) % _VALIDATION == _VALIDATION - 1
-        merged["mask/train"], merged["mask/valid"] = names[~held_out], names[held_out]
+        if "data" not in merged:
+            self._start(merged)
+        elif merged.attrs["hwm_format"] < FORMAT:
+            self._label(merged)
+            upgrade_description(merged["data"], self._subject)
+            for demo in _own_demos(merged):
+                upgrade_demo(demo, self._subject)
+                yield
+        data, seeds = merged["data"], {demo.attrs["seed"] for demo in _own_demos(merged)}
+        first = number = _free_number(merged)
+        for path in self._file.parts:
+            with h5py.File(path, "r") as part:
+                if part["data/demo_0"].attrs["seed"] in seeds:
+                    continue  # The command that merged it was killed before it had tidied up.
+                part.copy(part["data/demo_0"], data, f"demo_{number}")
+                demo, number = data[f"demo_{number}"], number + 1
+                if part.attrs["hwm_format"] < FORMAT:
+                    upgrade_demo(demo, self._subject)
+            words = json.loads(demo.attrs["ep_meta"])["lang"]
+            data.attrs.setdefault("problem_info", json.dumps({"language_instruction": words}))
+            yield
+        data.attrs["total"] = sum(demo.attrs.get("num_samples", 0) for demo in _groups(data))
+        _extend_splits(merged, range(first, number))
 
-    def _start(self, file: h5py.File) -> h5py.Group:
-        file.attrs.update(hwm_format=FORMAT, hwm_source=self._source)
-        data = file.create_group("data")
-        data.attrs["env_args"] = json.dumps(self._environment)
-        return data
+    def _start(self, file: h5py.File) -> None:
+        self._label(file)
+        file.create_group("data").attrs["env_args"] = json.dumps(self._subject.environment)
+        file["mask/train"], file["mask/valid"] = np.array([], "S"), np.array([], "S")
 
-    def _files(self) -> list[Path]:
-        parts = sorted(self._parts.glob("[0-9]*.h5"), key=lambda path: path.stem.zfill(20))
-        return [self._out] * self._out.exists() + parts
+
+def _groups(parent: h5py.Group) -> list[h5py.Group]:
+    """Those that are stored in it. Links that a user has added are left alone."""
+    stored = (parent[name] for name in parent if isinstance(parent.get(name, getlink=True), h5py.HardLink))
+    return [item for item in stored if isinstance(item, h5py.Group)]
+
+
+def _own_demos(file: h5py.File) -> list[h5py.Group]:
+    """The demonstrations that hwm wrote."""
+    return [demo for demo in _groups(file["data"]) if "seed" in demo.attrs and "steps" in demo.attrs]
+
+
+def _members(mask: object) -> list[bytes]:
+    """The names in a mask; none for whatever else lies among the masks."""
+    if isinstance(mask, h5py.Dataset) and h5py.check_string_dtype(mask.dtype):
+        return list(np.ravel(mask[()]))
+    return []
+
+
+def _free_number(file: h5py.File) -> int:
+    """The next after all that are in use. A mask may still list a demonstration that has been deleted."""
+    listed = [
+        name.decode(errors="replace") for mask in file.get("mask", {}).values() for name in _members(mask)
+    ]
+    matches = filter(None, map(_NAME.fullmatch, [*file["data"], *listed]))
+    return max((int(match[1]) + 1 for match in matches), default=0)
+
+
+def _extend_splits(file: h5py.File, numbers: Sequence[int]) -> None:
+    """Add new demonstrations to `train` and `valid`, as far as the file still has those masks."""
+    held_out = [k for k in numbers if k % _VALIDATION == _VALIDATION - 1 and "mask/valid" in file]
+    trained = [k for k in numbers if k not in held_out]
+    for path, new in (("mask/train", trained), ("mask/valid", held_out)):
+        if new and isinstance(mask := file.get(path), h5py.Dataset):
+            names, attributes = [*_members(mask), *(f"demo_{k}".encode() for k in new)], dict(mask.attrs)
+            del file[path]
+            file.create_dataset(path, data=np.array(names, "S")).attrs.update(attributes)
 
 
 def _write(group: h5py.Group, demo: Demonstration) -> None:

@@ -11,9 +11,12 @@ import psutil
 
 from hwm.api.loading import load
 from hwm.episode.settings import Settings
+from hwm.lab.bench.suites import case_of
 from hwm.lab.bench.tables import Record, markdown_table
+from hwm.lab.bench.trial import Trial
 from hwm.lab.export.demonstrating import demonstrate
 from hwm.lab.export.export import FORMATS
+from hwm.lab.export.subject import Subject
 from hwm.lab.studies.harness import Study
 
 _TASK, _EARLY = "blocks/tower-3", 5
@@ -31,7 +34,8 @@ def _export(seeds: range, layout: str) -> Record:
     task, simulator_s, memory = load(_TASK), 0.0, []
     demonstrate(task, Settings(seed=seeds[0], lookahead=0), None)
     with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
-        data, started = FORMATS[layout](Path(folder, "demos"), _TASK, {"env_kwargs": {}}), sum(os.times()[:4])
+        subject = Subject.of(Trial(case_of(_TASK, None), Settings()), None)
+        data, started = FORMATS[layout](Path(folder, "demos"), subject), sum(os.times()[:4])
         for seed in seeds:
             data.add(made := demonstrate(task, Settings(seed=seed, lookahead=0), None))
             simulator_s += made.simulator_s
