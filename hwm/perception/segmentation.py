@@ -121,6 +121,10 @@ class _Labelling:
         sought = {}
         for k, hidden in missing.items():
             body, possible = self._bodies[k], self._possible[left, k]
+            if body.top_color is not None and len(own := self._points[labels == k]) >= FEWEST:
+                # Its mark shows where it is, so it is not to be taken for a plain thing of its colour elsewhere.
+                distances = np.linalg.norm(self._points[left] - np.median(own, axis=0), axis=1)
+                possible = possible & (distances < np.linalg.norm(body.shape.size))
             rivals = self._possible[left[possible]][:, list(missing)].any(axis=0).sum()
             sought[k] = Sought(body.shape, possible, self._expected.poses.get(body.name), hidden)
             if rivals == 1 and not hidden and sought[k].expected is not None:

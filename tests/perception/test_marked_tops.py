@@ -95,10 +95,14 @@ def test_a_top_that_is_covered_shows_at_the_sides(tabletop, way_up):
     assert error(look(painted(scene, it=(RED, PINK), lid=(BLUE, None)), state), state) < 5
 
 
-@pytest.mark.parametrize("way_up", ["upright", "on its head"])
+@pytest.mark.parametrize("way_up", ["upright", "on its head", "rolled"])
 @pytest.mark.parametrize("names", [("it", "plain"), ("plain", "it")])
-def test_a_marked_thing_is_told_from_a_plain_one_of_its_colour(tabletop, way_up, names):
-    things = {"it": (*CUBE, resting(CUBE[1], way_up)), "plain": (*CUBE, (0.55, -0.1, 0.02))}
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_marked_thing_is_told_from_a_plain_one_of_its_colour(tabletop, way_up, names, side):
+    things = {
+        "it": (*CUBE, resting(CUBE[1], way_up, (0.5, 0.1 * side))),
+        "plain": (*CUBE, (0.55, -0.1 * side, 0.02)),
+    }
     scene, state = tabletop(**{name: things[name] for name in names})
     belief = look(painted(scene, it=(RED, PINK), plain=(RED, None)), state, segmenter=segment)
     assert all(belief.poses[name].distance(state.poses[name]) < 0.003 for name in names)
