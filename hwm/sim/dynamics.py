@@ -61,6 +61,11 @@ class Friction:
         self._rolling: set[str] = set()
         self.update()
 
+    @property
+    def brakes_rolling(self) -> bool:
+        """Whether any body has rolling friction now."""
+        return bool(self._rolling)
+
     def update(self) -> None:
         """Call it every tick."""
         stage, engine = self._stage, self._stage.engine

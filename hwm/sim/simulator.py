@@ -137,22 +137,19 @@ class Simulator:
         both = self._hand.holding()
         return next((name for name in self.scene.movable if self.stage.ids[name] in both), None)
 
+    def leans_on_aids(self) -> bool:
+        return self._friction.brakes_rolling
+
     def truth(self) -> WorldState:
         """The true state: for the judge, the recorder and the demonstrator, never for the agent."""
-        names = self.stage.names
         poses = dict(zip(self.scene.movable, map(Pose.from_array, self.true_poses()), strict=True))
-        contacts = frozenset(
-            frozenset((names[point[1]], names[point[2]]))
-            for point in self.stage.engine.getContactPoints()
-            if point[8] < 0.001 and point[1] in names and point[2] in names
-        )
         return WorldState(
             self._senses.joints,
             self._senses.opening,
             {**self.scene.fixtures, **poses},
             {name: self.true_travel(name) for name in self.scene.jointed},
             self.truly_held(),
-            contacts if self.ticks else None,
+            self.stage.contacts() if self.ticks else None,
         )
 
     def close(self) -> None:

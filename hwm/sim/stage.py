@@ -10,13 +10,14 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.files.storage import temporary_folder
-from hwm.geometry.pose import Pose
+from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Color
 from hwm.sim.engine import Engine, silenced
 from hwm.sim.models import mass_offset, write_body, write_robot
-from hwm.world.scene import Body, Scene, WorldState, Zone
+from hwm.world.scene import Body, Scene, WorldState, Zone, contacts_of
 
 FLOOR_HEIGHT = -0.75
+_CONTACT = 0.001  # [m]: the engine also lists points that are only about to touch.
 
 
 class Stage:
@@ -122,6 +123,14 @@ class Stage:
             points = self.engine.getClosestPoints(mover, self.ids[name], within)
         gaps = [point[8] for point in points if mover != self.robot or point[3] not in self.grounded]
         return min(gaps) if gaps and min(gaps) < within else None
+
+    def contacts(self) -> dict[tuple[str, str], Array]:
+        """Where bodies touched in the last step of the physics, as `WorldState.contacts` has it."""
+        return contacts_of(
+            ((self.names[a], self.names[b]), (*point, *normal))
+            for _, a, b, _, _, point, _, normal, gap, *_ in self.engine.getContactPoints()
+            if gap < _CONTACT and a in self.names and b in self.names
+        )
 
     def _load(self, body: Body, folder: Path) -> int:
         engine, file = self.engine, str(write_body(body, folder, self.scene.physics, self.drawn))

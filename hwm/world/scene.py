@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -114,8 +115,11 @@ class WorldState:
     travel: Mapping[str, float] = field(default_factory=dict)
     """For each drawer, door and button, the share of its travel."""
     held: str | None = None
-    contacts: frozenset[frozenset[str]] | None = None
-    """Pairs that touch. Only a simulator knows them; None lets relations go by distance."""
+    contacts: Mapping[tuple[str, str], Array] | None = None
+    """For each pair that touches, either way round, rows of a point and of the normal that pushes on the first.
+
+    Only a simulator knows them; None lets relations go by distance.
+    """
     shapes: Mapping[str, Shape] = field(default_factory=dict, kw_only=True)
     """Shapes that take the place of the scene's, as those do that perception has worked out."""
 
@@ -132,6 +136,15 @@ class Belief(WorldState):
     """What the cameras saw of each body: rows of x, y, z in its own frame, and r, g, b in 0..1."""
     lost: frozenset[str] = frozenset()
     """Objects that were seen to have left the table."""
+
+
+def contacts_of(points: Iterable[tuple[tuple[str, str], Sequence[float]]]) -> dict[tuple[str, str], Array]:
+    """`WorldState.contacts`, from a pair of bodies and a row for each point, given one way round."""
+    rows: defaultdict[tuple[str, str], list[Sequence[float]]] = defaultdict(list)
+    for (first, second), row in points:
+        rows[first, second].append(row)
+        rows[second, first].append((*row[:3], -row[3], -row[4], -row[5]))
+    return {pair: np.array(own) for pair, own in rows.items()}
 
 
 def shaped(scene: Scene, state: WorldState) -> Scene:

@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from hwm.geometry.holes import holes_of
+from hwm.world.bearing import centre_of_mass, footholds, touching
 from hwm.world.scene import Scene, WorldState
-from hwm.world.supports import bearing_points, touching
 
 DIRECTIONS = {
     "left-of": (0.0, 1.0),
@@ -57,6 +57,6 @@ def hangs(scene: Scene, state: WorldState, x: str, y: str) -> bool:
         return False
     if any(touching(scene, state, x, other) for other in state.poses if other not in (x, y)):
         return False
-    bearing = bearing_points(scene, state, x, y, slope=0.3)
-    centre = state.poses[x].apply(state.shape(scene, x).center_of_mass)
+    bearing = footholds(scene, state, x, y)
+    centre = centre_of_mass(scene, state, x)
     return len(bearing) > 0 and bool(bearing[:, 2].min() > centre[2])

@@ -4,36 +4,39 @@ from __future__ import annotations
 
 import numpy as np
 
-from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Cavity
+from hwm.world.bearing import (
+    TOUCH,
+    bears,
+    carries_alone,
+    centre_of_mass,
+    footholds,
+    is_over,
+    neighbours,
+    shares,
+    touching,
+)
 from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
 
-TOUCH = 0.004  # [m]: estimated bodies this close are taken to touch.
 PAD_SLACK = 0.005  # [m] that a thing may overhang a pad and still be on it.
 _PAD_CENTRED = 0.01
-
-
-def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if state.contacts is not None:
-        return frozenset((x, y)) in state.contacts
-    first, second = state.shape(scene, x), state.shape(scene, y)
-    if second.joint is None:
-        reach = (np.linalg.norm(first.size) + np.linalg.norm(second.size)) / 2
-        if state.poses[x].distance(state.poses[y]) > reach + TOUCH:
-            return False
-    points = (state.poses[y].inverse() @ state.poses[x]).apply(first.surface)
-    if second.joint is None:
-        points = points[(np.abs(points) <= second.size / 2 + TOUCH).all(axis=1)]
-    points = points[:: 1 + len(points) // 1500]
-    return bool(len(points)) and second.distance(points, state.travel.get(y, 0.0))[0].min() <= TOUCH
+_OFF_THE_TABLE = 0.0005  # [m]: what is any higher may lie on something thin.
+_FALLEN = 0.02  # [m] beneath the table's top: deeper than the centre of anything that hangs over its edge.
 
 
 def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if x == y or state.held == x or (y in scene.movable and _enclosed(scene, state, y, x)):
+    """Whether `y` bears `x`. What only leans on it, hangs from it or lies deep in it is not on it."""
+    if x == y or state.held == x or _is_cargo(scene, state, y, x):
         return False
+    if y == TABLE:
+        return _on_table(scene, state, x)
     if state.shape(scene, y).flat:
         return _on_pad(scene, state, x, y) or (not scene.bodies[y].paint and _spans(scene, state, x, y))
-    return _squarely_on(scene, state, x, y) or (y != TABLE and _carried_by(scene, state, x, y))
+    if not touching(scene, state, x, y):
+        return False
+    if state.poses[x].position[2] <= state.poses[y].position[2] and inside(scene, state, x, y):
+        return False
+    return bears(scene, state, y, x)
 
 
 def above(scene: Scene, state: WorldState, x: str, y: str) -> bool:
@@ -47,69 +50,37 @@ def above(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     return False
 
 
-def bearing_points(scene: Scene, state: WorldState, x: str, y: str, slope: float = 0.7) -> Array:
-    """The points of `x`, in the world, that `y` holds up: it is near, and faces up by at least `slope`."""
-    points = state.poses[x].apply(state.shape(scene, x).surface)
-    gaps, normals = state.shape(scene, y).distance(state.poses[y].local(points), state.travel.get(y, 0.0))
-    return points[(gaps <= TOUCH) & (normals @ state.poses[y].rotation[2] > slope)]
-
-
-def _carried_by(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    """Whether `x` is off the table, with its centre of mass between where it bears on `y` and perhaps on others."""
-    if (
-        not touching(scene, state, x, y)
-        or bounds(scene, state, x)[0][2] <= TOUCH
-        or inside(scene, state, x, y)
-    ):
+def has_left_the_table(scene: Scene, state: WorldState, x: str) -> bool:
+    """Whether `x` is down beside the table, and neither in the hand nor on or in a fixture that stands there."""
+    top = bounds(scene, state, TABLE)[1][2]
+    if state.held == x or state.poses[x].position[2] > top - _FALLEN:
         return False
-    centre = state.poses[x].apply(state.shape(scene, x).center_of_mass)
-    own = bearing_points(scene, state, x, y)
-    if not len(own) or own[:, 2].min() > centre[2]:  # It hangs.
-        return False
-    # What could carry it alone shares it with nobody.
-    others = (
-        bearing_points(scene, state, x, z)
-        for z in state.poses
-        if z not in (x, y) and touching(scene, state, x, z) and not _carries_alone(scene, state, x, z)
+    return not any(
+        inside(scene, state, x, fixture) or above(scene, state, x, fixture) for fixture in scene.fixtures
     )
-    return _surrounds(np.concatenate([own, *others]), centre)
 
 
-def _carries_alone(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    """Points on the sides of `x` do not count. They would carry the edge of `y` on into a narrow gap."""
-    shape, pose, points = state.shape(scene, x), state.poses[x], bearing_points(scene, state, x, y)
-    under = shape.distance(pose.local(points))[1] @ pose.rotation[2] < -0.3 if len(points) else []
-    return _surrounds(points[under], pose.apply(shape.center_of_mass))
+def _on_table(scene: Scene, state: WorldState, x: str) -> bool:
+    lowest = bounds(scene, state, x)[0][2]
+    if lowest > TOUCH or state.poses[x].position[2] <= state.poses[TABLE].position[2]:
+        return False
+    is_raised = lowest > _OFF_THE_TABLE
+    if (is_raised or not is_over(scene, state, x, TABLE)) and not touching(scene, state, x, TABLE):
+        return False
+    for name in state.poses:
+        if name in (x, TABLE):
+            continue
+        if state.shape(scene, name).flat:
+            if _on_pad(scene, state, x, name) or inside(scene, state, x, name):
+                return False
+        elif is_raised and touching(scene, state, x, name) and carries_alone(scene, state, name, x):
+            return False
+    return True
 
 
 def _spans(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    return _carried_by(scene, state, x, y) and not _carries_alone(scene, state, x, y)
-
-
-def _surrounds(points: Array, centre: Array) -> bool:
-    angles = np.sort(np.arctan2(points[:, 1] - centre[1], points[:, 0] - centre[0]))
-    return len(angles) > 2 and bool(np.diff(angles, append=angles[0] + 2 * np.pi).max() < np.pi)
-
-
-def _squarely_on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    below, middle = state.shape(scene, y), state.poses[x].position
-    centre = state.poses[y].local(middle)
-    if middle[2] <= state.poses[y].position[2]:
-        return False
-    up = int(np.argmax(np.abs(state.poses[y].rotation[2])))
-    across = np.delete(centre, up) / np.delete(below.size / 2, up)
-    if (np.linalg.norm(across) if below.round and up == 2 else np.abs(across).max()) > 1:
-        return False
-    # A mesh or a bowl has no one top face, so whatever lies over its middle will do.
-    uneven = below.mesh is not None or (below.cavity is not None and below.joint is None)
-    if not uneven and abs(centre[up]) < below.size[up] / 2:
-        return False
-    if y == TABLE:
-        pads = (name for name in state.poses if state.shape(scene, name).flat)
-        return bounds(scene, state, x)[0][2] <= TOUCH and not any(
-            _on_pad(scene, state, x, name) or inside(scene, state, x, name) for name in pads if name != x
-        )
-    return touching(scene, state, x, y)
+    """Whether `y` bears a part of `x`, and others the rest."""
+    return touching(scene, state, x, y) and shares(scene, state, y, x)
 
 
 def _on_pad(scene: Scene, state: WorldState, x: str, y: str) -> bool:
@@ -132,12 +103,29 @@ def could_fit(scene: Scene, state: WorldState, x: str, pad: str) -> bool:
 
 
 def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    return x != y and state.held != x and _enclosed(scene, state, x, y)
+    """Whether `x` lies in one of the cavities of `y`, and does not just perch on its rim."""
+    if x == y or state.held == x:
+        return False
+    shape = state.shape(scene, y)
+    cavities = _cavities_round(scene, state, x, y)
+    return any(shape.is_region or not _perches(scene, state, x, y, cavity) for cavity in cavities)
 
 
-def _enclosed(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    """Also in the hand: a bowl does not rest on what is being taken out of it."""
-    return any(_in_cavity(scene, state, x, y, cavity) for cavity in state.shape(scene, y).cavities)
+def _is_cargo(scene: Scene, state: WorldState, x: str, y: str) -> bool:
+    """Whether `y` holds `x` as an upright bowl does, even as it is being taken out. Then `y` does not rest on it."""
+    cavities = _cavities_round(scene, state, x, y) if x in scene.movable else ()
+    return any(cavity_frame(scene, state, y, cavity).rotation[2, 2] > 0 for cavity in cavities)
+
+
+def _cavities_round(scene: Scene, state: WorldState, x: str, y: str) -> list[Cavity]:
+    """Those of `y` that `x` is in."""
+    found = [cavity for cavity in state.shape(scene, y).cavities if _in_cavity(scene, state, x, y, cavity)]
+    # A bowl that stands in a low tray has the tray's centre in it, too. The outer one has the lower bottom.
+    own_cavities = state.shape(scene, x).cavities if found and not state.shape(scene, y).is_region else ()
+    if any(_in_cavity(scene, state, y, x, cavity) for cavity in own_cavities):
+        own, other = (bounds(scene, state, name, state.poses[y])[0][2] for name in (x, y))
+        return found if own > other else []
+    return found
 
 
 def _in_cavity(scene: Scene, state: WorldState, x: str, y: str, cavity: Cavity) -> bool:
@@ -150,17 +138,21 @@ def _in_cavity(scene: Scene, state: WorldState, x: str, y: str, cavity: Cavity) 
     return bool(bounds(scene, state, x, frame)[0][2] < cavity.size[2] / 2 - 0.001)
 
 
+def _perches(scene: Scene, state: WorldState, x: str, y: str, cavity: Cavity) -> bool:
+    """Whether `x` has its weight above the rim, dips in less than halfway, and is held up no deeper than the rim."""
+    frame, rim = cavity_frame(scene, state, y, cavity), cavity.size[2] / 2
+    if frame.local(centre_of_mass(scene, state, x))[2] <= rim or bounds(scene, state, x, frame)[0][2] <= 0:
+        return False
+    held_up_at = [footholds(scene, state, x, other) for other in neighbours(scene, state, x)]
+    return bool(held_up_at) and bool((frame.local(np.concatenate(held_up_at))[:, 2] > rim - TOUCH).all())
+
+
 def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
     """Whatever rests on or in `y`, even in part."""
     shape, found = state.shape(scene, y), []
     low, high = bounds(scene, state, y)
     for x in scene.movable:
-        if (
-            x == y
-            or x == state.held
-            or x not in state.poses
-            or (y in scene.movable and _enclosed(scene, state, y, x))
-        ):
+        if x == y or x == state.held or x not in state.poses or _is_cargo(scene, state, y, x):
             continue
         position, reach = state.poses[x].position, max(state.shape(scene, x).size)
         if shape.cavity is not None and inside(scene, state, x, y):

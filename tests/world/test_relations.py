@@ -8,8 +8,9 @@ from hwm.skills.library import Skills
 from hwm.symbolic.task import Action
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
+from hwm.world.bearing import touching
 from hwm.world.relations import RELATIONS, Fact, support
-from hwm.world.supports import inside, on, resting_on, touching
+from hwm.world.supports import has_left_the_table, inside, on, resting_on
 
 CUBE = (0.04, 0.04, 0.04)
 
@@ -116,3 +117,52 @@ def test_a_cube_over_a_narrow_gap_is_on_both_sides_of_it(tabletop, aside, on_bot
         top=("box", cube, (0.5, aside, 0.06)),
     )
     assert on(scene, state, "top", "left") and on(scene, state, "top", "right") == on_both
+
+
+@pytest.mark.parametrize("floor", [0.0, 0.03])
+@pytest.mark.parametrize("post", [0.02, 0.06])
+def test_a_beam_that_has_tipped_off_its_post_is_not_on_it(tabletop, floor, post):
+    pitch = np.arcsin(
+        post / 0.09
+    )  # Its underside runs from the floor to the post's edge, 1 cm short of its middle.
+    foot = Pose.from_angles((0.52 + 0.09 * np.cos(pitch), 0, floor), 0, pitch, 0)
+    board = {"board": ("box", (0.4, 0.2, floor), (0.5, 0, floor / 2))} if floor else {}
+    scene, state = tabletop(
+        post=("box", (0.04, 0.04, post), (0.5, 0, floor + post / 2)),
+        beam=("box", (0.16, 0.04, 0.01), foot @ Pose.at((-0.08, 0, 0.005))),
+        **board,
+    )
+    assert touching(scene, state, "beam", "post") and not on(scene, state, "beam", "post")
+
+
+@pytest.mark.parametrize(("width", "height", "holds"), [(0.07, 0.1245, False), (0.04, 0.026, True)])
+def test_what_perches_on_a_rim_is_on_and_not_in(tabletop, width, height, holds):
+    scene, state = tabletop(
+        cup=("bowl", (0.06, 0.06, 0.1), (0.5, 0, 0.05)), ball=("sphere", (width,) * 3, (0.5, 0, height))
+    )
+    assert inside(scene, state, "ball", "cup") == holds != on(scene, state, "ball", "cup")
+
+
+def test_a_low_tray_is_not_in_the_bowl_that_stands_on_it(tabletop):
+    scene, state = tabletop(
+        tray=("tray", (0.16, 0.16, 0.03), (0.5, 0, 0.015)), dish=("bowl", (0.12, 0.12, 0.05), (0.5, 0, 0.031))
+    )
+    assert on(scene, state, "dish", "tray") and inside(scene, state, "dish", "tray")
+    assert not inside(scene, state, "tray", "dish")
+
+
+def test_a_thing_on_a_thin_card_is_not_on_the_table(tabletop):
+    scene, state = tabletop(
+        card=("box", (0.1, 0.1, 0.003), (0.5, 0, 0.0015)), a=("box", CUBE, (0.5, 0, 0.023))
+    )
+    assert on(scene, state, "a", "card") and on(scene, state, "card", "table")
+    assert not on(scene, state, "a", "table")
+
+
+def test_a_thing_in_a_bin_beside_the_table_has_not_fallen(tabletop):
+    scene, state = tabletop(
+        basket=("bin", (0.2, 0.2, 0.2), (0.4, 0.9, -0.2)),
+        a=("box", CUBE, (0.4, 0.9, -0.274)),
+        b=("box", CUBE, (0.8, 0.9, -0.73)),
+    )
+    assert not has_left_the_table(scene, state, "a") and has_left_the_table(scene, state, "b")

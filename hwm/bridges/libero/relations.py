@@ -17,9 +17,9 @@ from hwm.bridges.libero.things import LENIENCE
 from hwm.bridges.libero.translation import Translation
 from hwm.geometry.pose import Array, Pose
 from hwm.world import proposals
+from hwm.world.bearing import touching
 from hwm.world.relations import RELATIONS, Relation, is_closed
 from hwm.world.scene import TABLE, Scene, WorldState, bounds
-from hwm.world.supports import touching
 
 _CENTRED, _MARGIN = 0.03, 0.008  # [m]: between the origins of a thing and what it is on, and kept from edges.
 _STRICTER = LENIENCE / 0.95

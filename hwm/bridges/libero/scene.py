@@ -12,7 +12,7 @@ from hwm.bridges.libero.relations import room_of
 from hwm.bridges.libero.robot import robot_of
 from hwm.geometry import catalog
 from hwm.geometry.pose import Array, Pose
-from hwm.world.scene import TABLE, Body, Scene, WorldState
+from hwm.world.scene import TABLE, Body, Scene, WorldState, contacts_of
 
 _THICKNESS = 0.04  # [m] of the table.
 
@@ -49,7 +49,9 @@ def true_state(inventory: Inventory, reading: Mapping[str, Any]) -> WorldState:
                 opened - closed
             )
     held = next((owners[body] for body in reading["pinched"] if owners[body] in poses), None)
-    contacts = frozenset(frozenset(str(owners[body]) for body in pair) for pair in reading["touching"])
+    rows = (reading["contacts"] - (*inventory.origin, 0, 0, 0)).tolist()
+    pairs = ((str(owners[a]), str(owners[b])) for a, b in reading["touching"])
+    contacts = contacts_of(zip(pairs, rows, strict=True))
     return WorldState(reading["joints"], reading["opening"], poses, travel, held, contacts)
 
 

@@ -14,8 +14,8 @@ from hwm.lab.studies.harness import Study
 
 NAMES = (
     "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "everyday",
-    "export", "faults", "forecast", "goals", "imitation", "induction", "language", "libero", "meshes", "noise",
-    "peers", "picking", "recall", "speed",
+    "export", "faults", "forecast", "goals", "imitation", "induction", "judge", "language", "libero", "meshes",
+    "noise", "peers", "picking", "recall", "speed",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),

@@ -30,11 +30,14 @@ class Contacts:
             net += (2 * own - 1) * force[:3] @ data.contact.frame[index].reshape(3, 3)
             if (side := self._finger[bodies[index, own]]) >= 0 and force[0] > 0:
                 pinched[side].add(int(bodies[index, 1 - own]))
+        things = ~robot.any(axis=1)
         return {
             "finger_force": self._squeeze(model, data),
             "contact_force": float(np.linalg.norm(net)),
             "pinched": sorted(pinched[0] & pinched[1]),
-            "touching": sorted(set(map(tuple, bodies[~robot.any(axis=1)].tolist()))),
+            "touching": bodies[things].tolist(),
+            # For each of those pairs, the point, and the normal that pushes on the first.
+            "contacts": np.hstack([data.contact.pos, -data.contact.frame[:, :3]])[things],
         }
 
     def _squeeze(self, model: Any, data: Any) -> float:
