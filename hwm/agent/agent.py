@@ -34,6 +34,7 @@ from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Action, Plan, State
 from hwm.symbolic.validation import InvalidPlan, validate
 from hwm.world.binding import Binding
+from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import OutcomeModel, Predictor
 from hwm.world.protocols import Environment, Twin
 from hwm.world.relations import is_free
@@ -59,6 +60,7 @@ class Parts:
     fast: type[FastLoop] = FastLoop
     visits: float = 5
     """Tries of one step from one state, before the agent admits that it is going round in circles."""
+    breadth: Breadth = USUAL_BREADTH
 
 
 class Agent:
@@ -82,9 +84,11 @@ class Agent:
         self._state = state = AgentState(
             binding.task, binding.task.init, first_belief(scene, environment.sense())
         )
-        skills, collisions = parts.skills, CollisionChecker(scene, twin, parts.geometric_feedback)
+        skills, breadth = parts.skills, parts.breadth
+        collisions = CollisionChecker(scene, twin, parts.geometric_feedback, breadth)
         checker = FeasibilityChecker(scene, skills, collisions, binding.relations, outcomes=parts.outcomes)
-        refiner = Refiner(scene, Options(scene, skills, checker, parts.predictors, parts.ranking, check_in))
+        options = Options(scene, skills, checker, parts.predictors, parts.ranking, check_in, breadth)
+        refiner = Refiner(scene, options, breadth)
         self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner)
         self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)
         self.fast = parts.fast(scene, self.tracker, look, rng)

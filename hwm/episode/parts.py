@@ -43,6 +43,7 @@ def build_parts(
         open_loop=settings.open_loop,
         geometric_feedback=settings.geometric_feedback,
         outcomes=outcomes,
+        breadth=settings.breadth,
     )
     return parts, model_hash
 

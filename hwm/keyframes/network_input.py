@@ -61,8 +61,8 @@ def network_input_of(scene: Scene, skills: Skills, belief: Belief, move: Move) -
     subject, destination = skills.of(move).anchors(scene, belief, move)
     fill(HAND, scene.robot.tool(belief.joints))
     fill(SUBJECT, subject, move.handled)
-    if move.target not in (None, TABLE):
-        fill_body(TARGET, str(move.target))
+    if move.target is not None and move.target != TABLE:
+        fill_body(TARGET, move.target)
     if move.spot is not None and destination is not None:
         fill(PLACEMENT, destination)
     focus = destination if move.held_before and destination else subject

@@ -29,10 +29,11 @@ from hwm.keyframes.objectives import OBJECTIVES, Network
 from hwm.keyframes.optimising import OptimisingPredictor
 from hwm.keyframes.wielding.network import WieldingNetwork
 from hwm.skills.library import Skills
+from hwm.world.breadth import USUAL_LOOPS
 from hwm.world.keyframe import Predictor
 
 FORMAT = 3
-_USUAL_LOOPS, _SEEDS = 3, 36
+_SEEDS = 36
 _KIND = "hwm-keyframes"
 _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped weights."
 
@@ -60,11 +61,11 @@ class Model:
         With a contact network, `loops` buys rounds of optimising, since looping the keyframe network adds nothing.
         """
         if self.contact is None:
-            depths = [loops] if loops else [_USUAL_LOOPS, FULL_LOOPS]
+            depths = [loops] if loops else [USUAL_LOOPS, FULL_LOOPS]
             last = [self.predictor(depths[-1], True, skills)] * doubted
             return [*(self.predictor(depth, skills=skills) for depth in depths), *last]
         usual, last = self.predictor(1, skills=skills), [self.predictor(1, True, skills)] * doubted
-        rounds = (loops or _USUAL_LOOPS) - 1
+        rounds = (loops or USUAL_LOOPS) - 1
         return [
             OptimisingPredictor(usual, self.contact, _SEEDS, rounds, content=True),
             OptimisingPredictor(usual, self.contact, _SEEDS, rounds),

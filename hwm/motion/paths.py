@@ -14,6 +14,7 @@ from hwm.motion.clearance import Surroundings
 from hwm.motion.ompl_state import borrowed_ompl
 from hwm.motion.timing import resample
 from hwm.robot.arm import Robot
+from hwm.world.breadth import USUAL_BREADTH, Breadth
 
 _RESOLUTION = 0.025  # [rad] between checked configurations.
 _ARCHES = (
@@ -32,7 +33,14 @@ _CHECKS = 6000  # OMPL's budget, counted in configurations so that a seed gives 
 class PathSearch:
     """`least` is how close each sphere may come to each body; `allowed` is any further test of a path."""
 
-    def __init__(self, near: Surroundings, least: Array, allowed: Callable[[Array], bool]) -> None:
+    def __init__(
+        self,
+        near: Surroundings,
+        least: Array,
+        allowed: Callable[[Array], bool],
+        breadth: Breadth = USUAL_BREADTH,
+    ) -> None:
+        self._most_checks = breadth.widened(_CHECKS)
         self._near, self._robot, self._least, self._allowed = near, near.robot, least, allowed
         self.blockers: list[str] = []
         """What stood in the way of the simple paths."""
@@ -131,7 +139,7 @@ class PathSearch:
         planner = geometric.RRTConnect(information)
         planner.setRange(0.4)
         setup.setPlanner(planner)
-        setup.solve(base.PlannerTerminationCondition(lambda: checks > _CHECKS))
+        setup.solve(base.PlannerTerminationCondition(lambda: checks > self._most_checks))
         if not setup.haveExactSolutionPath():
             return None
         path = setup.getSolutionPath()

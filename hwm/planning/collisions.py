@@ -101,7 +101,10 @@ class CollisionChecker:
         def between(*ends: Array) -> PathSearch:
             least = np.minimum(self.margins(near), near.gaps(np.array(ends))[0] - 0.003)
             return PathSearch(
-                near, least, lambda way: not level or (self._robot.tools(way)[:, 2, :3] @ up).min() >= lowest
+                near,
+                least,
+                lambda way: not level or (self._robot.tools(way)[:, 2, :3] @ up).min() >= lowest,
+                self._breadth,
             )
 
         def led_out(share: float, searched: bool = False) -> Array | None:

@@ -39,7 +39,7 @@ class ImaginedKeyframe:
     @staticmethod
     def of(scene: Scene, moment: Moment) -> ImaginedKeyframe:
         motion_plan, keyframe = moment.motion_plan, moment.segment.keyframe
-        labels = moment.step, moment.action, str(motion_plan.move), motion_plan.candidate.source
+        labels = moment.step, moment.action, str(motion_plan.move), moment.source
         return ImaginedKeyframe(*labels, keyframe.gripper, keyframe.opening, keyframe.objects, scene, moment)
 
     def picture(self) -> Array:
