@@ -72,10 +72,12 @@ class FastLoop:
             level = Pose.of(self._robot.tool(home).position, self.tracker.tool().rotation)
             home = next(self._robot.solutions(level, belief.joints), belief.joints)
         path = collisions.transit(belief, near, home, belief.held)
-        if isinstance(path, np.ndarray):
-            self.tracker.run(
-                self.tracker.reach(paced(self._scene, path), near), resting_opening(belief), KNOCK
-            )
+        if not isinstance(path, np.ndarray):
+            self.tracker.note("home-skipped", "no free way home was found, so the arm stayed where it was")
+            return self._carried(belief)
+        reach = self.tracker.reach(paced(self._scene, path), near)
+        if trouble := self.tracker.run(reach, resting_opening(belief), KNOCK):
+            self.tracker.note("home-skipped", f"the way home was broken off at a {trouble}")
         return self._carried(belief)
 
     def _go(self, motion_plan: MotionPlan, index: int, state: Belief) -> tuple[Belief, str | None]:

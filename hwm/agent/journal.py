@@ -61,6 +61,16 @@ class Replan:
     reason: str
 
 
+@dataclass(frozen=True)
+class Incident:
+    """Something that went wrong in driving the arm, and that the agent went on from."""
+
+    time: float
+    kind: str
+    """`qp-failed` or `home-skipped`."""
+    reason: str
+
+
 @dataclass(eq=False)
 class Journal:
     plan: Plan = ()

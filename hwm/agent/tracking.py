@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 
+from hwm.agent.journal import Incident
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.clearance import Surroundings
 from hwm.motion.control import Controller, Reach
@@ -39,6 +40,8 @@ class Tracker:
         self.solve_times: list[float] = []
         self.errors: list[tuple[float, float]] = []
         """The time, and the tool's distance from where it was meant to be."""
+        self.incidents: list[Incident] = []
+        self._failure: str | None = None
 
     def tool(self) -> Pose:
         return self._robot.tool(self.sense().joints)
@@ -76,9 +79,15 @@ class Tracker:
             self._controller.velocity(reach, tick, joints, self._velocity), dtype=float
         )
         self.solve_times.append(time.thread_time() - started)
+        before, self._failure = self._failure, getattr(self._controller, "failure", None)
+        if self._failure and not before:  # Failures in a row are one incident.
+            self.note("qp-failed", self._failure)
         steps = round(PERIOD / self._environment.tick)
         for step in range(1, steps + 1):
             self._environment.step(Command(joints + self._velocity * PERIOD * step / steps, opening))
+
+    def note(self, kind: str, reason: str) -> None:
+        self.incidents.append(Incident(self.sense().time, kind, reason))
 
     def shift(self, offset: Array, state: Belief, opening: float, limit: float = math.inf) -> str | None:
         """Move the hand straight by `offset` from wherever it is."""

@@ -130,21 +130,26 @@ def imagine(
 
 
 def _conclude(result: Result, as_json: bool) -> None:
-    from hwm.records.summary import unchecked_note
+    from hwm.records.notes import describe_breach, describe_harm, verdict_note
 
     for strike in result.disturbances:
         tell(f"Disturbed at {strike['time']:.1f} s: {strike['kind']} of {', '.join(strike['objects'])}.")
-    for breach in result.breaches[:5]:
-        warn(" ".join([f"guardrail breached at {breach['time']:.1f} s:", breach["kind"], *breach["objects"]]))
+    for incident in result.incidents:
+        warn(f"{incident['kind']} at {incident['time']:.1f} s: {incident['reason']}")
+    for breach in result.breaches:
+        warn(f"guardrail {breach['kind']} breached at {breach['time']:.1f} s: {describe_breach(breach)}")
+    for harm in result.harm:
+        warn(f"harm: {describe_harm(harm)}")
     if not result.success:
         complain(result.failure["message"])
     if not as_json and (result.success or result.steps):
         outcome = "Goal reached" if result.success else f"Goal not reached ({result.q_score:.0%} of it holds)"
+        is_clean = not result.harm and not result.breaches
         say(
             f"{outcome}: {counted(len(result.steps), 'step')}, {counted(result.replans, 'replan')}, "
             f"{result.timing['simulated_s']:.1f} s of robot time in {result.timing['wall_s']:.1f} s."
-            + unchecked_note(result.symbolic_goals),
-            "bold green" if result.success else "bold red",
+            + verdict_note(result.to_dict()),
+            "bold red" if not result.success else "bold green" if is_clean else "bold yellow",
         )
 
 

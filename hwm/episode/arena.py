@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hwm.episode.harm import Harm, Intent, find_harm
 from hwm.episode.judge import Judge, Verdict
 from hwm.episode.trace import Trace
 from hwm.errors import HwmError
@@ -54,7 +55,8 @@ class Arena:
     ) -> None:
         """`deadline` is a moment of `time.monotonic`; it only ever aborts."""
         self.world, self._task, self._deadline = world, binding.task, deadline
-        self.trace = Trace()
+        self._binding, self.trace = binding, Trace()
+        self._intents: list[Intent] = []
         self.judge, self.monitor = Judge(binding, skills, world, self.trace), Monitor(world)
         unmet = sum((atom in self._task.init) != wanted for atom, wanted in self._task.goal_literals)
         self._disturber = (
@@ -76,6 +78,10 @@ class Arena:
     @property
     def over(self) -> bool:
         return bool(self._own and self._own.over)
+
+    def harm(self) -> list[Harm]:
+        """What has fallen, toppled or been moved so far, without a move meaning to."""
+        return find_harm(self.world.scene, self._binding, self.trace, self._intents, self.strikes)
 
     def port(self) -> Port:
         world = self.world
@@ -105,6 +111,7 @@ class Arena:
     def begin(self, subgoal: Subgoal) -> None:
         self.trace.announcements.append((self.world.ticks, "begin", subgoal))
         self.judge.begin(subgoal)
+        self._intents.append(Intent(self.world.ticks, subgoal, self.judge.stated()))
         self.monitor.begin(subgoal)
         if self._own:
             self._own.begin(subgoal)

@@ -44,7 +44,7 @@ from hwm.world.scene import TABLE, Scene, shaped
 def open_arena(
     problem: Problem, settings: Settings, layout: Layout | None = None
 ) -> Iterator[tuple[Layout, Arena, np.random.Generator]]:
-    """The executed world that a seed stands for, and a generator for the agent. A replay gives `layout`."""
+    """The executed world that a seed, or else `layout`, stands for, and a generator for the agent."""
     deadline = None if settings.timeout is None else time.monotonic() + settings.timeout
     layout_rng, noise_rng, disturb_rng, agent_rng = np.random.default_rng(settings.seed).spawn(4)
     own, skills = settings.environment, Skills(settings.skills)
@@ -102,14 +102,15 @@ class LiveEpisode:
         on_event: Callable[[Event], None] = lambda event: None,
         ablate: Callable[[Parts], Parts] = lambda parts: parts,
         rig: Callable[[Port, Scene], Port] = lambda port, scene: port,
+        layout: Layout | None = None,
     ) -> None:
-        """`rig` may put something between the agent and the world."""
+        """`rig` may put something between the agent and the world. `layout` takes the place of the seed's own."""
         self._wall, self._cpu, self._on_event = time.perf_counter(), time.process_time(), on_event
         self._memory = None if settings.memory is None else Memory(settings.memory)
         self._experience: Experience | None = None
         self._cut_short = False
         with ExitStack() as stack:
-            layout, arena, rng = stack.enter_context(open_arena(problem, settings))
+            layout, arena, rng = stack.enter_context(open_arena(problem, settings, layout))
             self.told = told = briefing(layout.scene, settings.shapes == "unknown")
             twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
             for warning in layout.warnings:
@@ -148,7 +149,7 @@ class LiveEpisode:
         """
         episode, agent, problem = self.episode, self.agent, self.episode.problem
         if (plan := episode.settings.plan) is None:
-            check_goal(problem, episode.layout)
+            check_goal(problem, episode.layout, episode.settings.breadth)
         if self._memory is not None:
             self._experience = Experience(self._memory, problem.task, self.told, agent)
         if plan is not None:
@@ -211,6 +212,8 @@ class LiveEpisode:
         episode, agent, arena, world = self.episode, self.agent, self.arena, self.arena.world
         episode.final, episode.blockages = world.truth(), agent.deliberator.blockages
         episode.strikes, episode.breaches = arena.strikes, arena.monitor.breaches
+        episode.harm, episode.incidents = arena.harm(), agent.tracker.incidents
+        episode.q_score = self._q_score()
         episode.bystander_shift, episode.tracking = arena.monitor.bystander_shift(), agent.tracker.errors
         if isinstance(world, Mirror) and isinstance(world.source, NativeWorld):
             episode.native, episode.trace.native = world.source.report(), world.source.arrays()
@@ -229,6 +232,12 @@ class LiveEpisode:
             "mpc_ms_p99": float(np.percentile(solves, 99)),
         }
         return episode
+
+    def _q_score(self) -> float:
+        episode, task = self.episode, self.episode.problem.task
+        if episode.verdict is not None:
+            return episode.verdict.q_score
+        return self.arena.judge.share() if self.arena.world.ticks else task.goal_share(task.init)
 
     def _assess(self) -> None:
         episode = self.episode
@@ -257,9 +266,10 @@ def run_episode(
     execute: bool = True,
     repair: bool = False,
     ablate: Callable[[Parts], Parts] = lambda parts: parts,
+    layout: Layout | None = None,
 ) -> Episode:
     """Bad input raises `InputError`. Every other ending, Ctrl-C included, is an `Episode` with a failure."""
-    with closing(LiveEpisode(problem, settings, on_event, ablate)) as live:
+    with closing(LiveEpisode(problem, settings, on_event, ablate, layout=layout)) as live:
         try:
             with live.noting_failure():
                 live.prepare(repair)

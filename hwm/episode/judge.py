@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from hwm.episode.goal import Goal
 from hwm.episode.trace import Trace
 from hwm.sim.executed import Executed
+from hwm.sim.unaided import collapse
 from hwm.skills.decomposition import subgoal_of, unmet
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Action, State, format_atom
+from hwm.symbolic.task import Action, State
 from hwm.world.binding import Binding
+from hwm.world.relations import Fact
+from hwm.world.scene import WorldState
 from hwm.world.subgoal import Subgoal
 
 _HAND_AWAY = 0.02  # [m] from everything that can move.
@@ -36,6 +40,10 @@ class Judge:
     def facts(self) -> State:
         """What is true now."""
         return self._binding.reconcile(self._world.scene, self._state, self._world.truth(), accidents=True)
+
+    def stated(self) -> frozenset[Fact]:
+        """What the task's atoms said of the world when the last step began or ended."""
+        return self._binding.facts(self._state)
 
     def begin(self, subgoal: Subgoal) -> None:
         # Before the first tick the fingers have not yet pressed on what `:init` puts in the hand.
@@ -72,18 +80,29 @@ class Judge:
 
     def verdict(self, restless: tuple[str, ...]) -> Verdict:
         """`restless` names whatever has not been still for the last second."""
-        facts, stage, held = self.facts(), self._world.stage, self._world.truly_held()
-        missed = [(atom, wanted) for atom, wanted in self._task.goal_literals if (atom in facts) != wanted]
-        objections = [
-            f"{format_atom(atom)} {'does not hold' if wanted else 'holds'}" for atom, wanted in missed
-        ]
-        objects = [name for atom, _ in missed for name in atom[1:]]
-        if not missed and not self._task.satisfied(facts):
-            objections.append("the goal does not hold")
+        stage, truth = self._world.stage, self._world.truth()
+        goal = Goal(self._binding, self._world.scene, self._state, truth)
+        objections, objects = list(goal.objections()), list(goal.culprits())
         objections += [f"{name} is not at rest" for name in restless]
-        if held is None:
+        if truth.held is None:
             near = [n for n in stage.scene.movable if stage.gap(stage.robot, n, _HAND_AWAY) is not None]
             objections += [f"the hand is still at {name}" for name in near]
             objects += near
+        if not objections and self._world.leans_on_aids():
+            return self._unaided_verdict(truth)
         names = tuple(dict.fromkeys([*objects, *restless]))
-        return Verdict(not objections, self._task.goal_share(facts), tuple(objections), names)
+        return Verdict(not objections, goal.share(), tuple(objections), names)
+
+    def share(self) -> float:
+        """The share of the goal that holds now, at rest or not."""
+        return Goal(self._binding, self._world.scene, self._state, self._world.truth()).share()
+
+    def _unaided_verdict(self, truth: WorldState) -> Verdict:
+        """The goal must also outlast whatever would fall but for the simulator's rolling friction."""
+        fallen, end = collapse(self._world.scene, truth)
+        goal = Goal(self._binding, self._world.scene, self._state, end)
+        if not fallen or goal.holds():
+            return Verdict(True, 1.0, (), ())
+        cause = f"only the simulator's rolling friction holds up {', '.join(fallen)}"
+        objections = (cause, *(f"without it, {objection}" for objection in goal.objections()))
+        return Verdict(False, goal.share(), objections, tuple(dict.fromkeys([*fallen, *goal.culprits()])))

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hwm.agent.confidence import Confidence
-from hwm.agent.journal import Attempt, Journal, Replan
+from hwm.agent.journal import Attempt, Incident, Journal, Replan
 from hwm.agent.memory.recall import Recollection
 from hwm.agent.verification import Verification
+from hwm.episode.harm import Harm
 from hwm.episode.judge import Verdict
 from hwm.episode.settings import Settings
 from hwm.episode.trace import Trace
@@ -36,6 +37,8 @@ class Episode:
     final: WorldState
     verdict: Verdict | None = None
     """None if the run was interrupted or only imagined."""
+    q_score: float = 0.0
+    """The share of the goal that holds at the end, whether or not there is a verdict."""
     failure: HwmError | None = None
     agenda: Agenda = ()
     """The first agenda, as it was imagined before anything moved."""
@@ -46,6 +49,8 @@ class Episode:
     blockages: list[Blockage] = field(default_factory=list)
     strikes: list[Strike] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)
+    harm: list[Harm] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
     bystander_shift: float = 0.0
     tracking: list[tuple[float, float]] = field(default_factory=list)
     timing: dict[str, float] = field(default_factory=dict)

@@ -38,18 +38,13 @@ class Trace:
         self.held.append(held)
         self.time.append(senses.time)  # Last, so that an interrupted row is not counted.
 
+    def state(self, scene: Scene, row: int) -> WorldState:
+        poses = dict(zip(scene.movable, map(Pose.from_array, self.poses[row]), strict=True))
+        travel = dict(zip(scene.jointed, self.travel[row], strict=True))
+        return WorldState(
+            self.joints[row], self.opening[row], {**scene.fixtures, **poses}, travel, self.held[row]
+        )
+
     def states(self, scene: Scene, first: int) -> list[WorldState]:
         """From row `first` to the last."""
-        return [
-            WorldState(
-                self.joints[row],
-                self.opening[row],
-                {
-                    **scene.fixtures,
-                    **dict(zip(scene.movable, map(Pose.from_array, self.poses[row]), strict=True)),
-                },
-                dict(zip(scene.jointed, self.travel[row], strict=True)),
-                self.held[row],
-            )
-            for row in range(first, len(self.time))
-        ]
+        return [self.state(scene, row) for row in range(first, len(self.time))]

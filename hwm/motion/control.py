@@ -33,5 +33,7 @@ class Reach:
 
 
 class Controller(Protocol):
+    """One that can fail may say why in an attribute `failure`, until its next solve. The run then records that."""
+
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         """The joint velocities for the next 50 ms. `tick` counts from 0 for each new `reach`."""

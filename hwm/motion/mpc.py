@@ -34,6 +34,8 @@ _FAR = 1e9
 class QpController:
     def __init__(self) -> None:
         self._plan = np.zeros((0, 0))
+        self.failure: str | None = None
+        """Why the last solve gave no answer, if it did not."""
 
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         robot, near = reach.robot, reach.surroundings
@@ -47,7 +49,8 @@ class QpController:
         )  # fmt: skip
         solution, _, status, _ = daqp.solve(*problem)
         most = robot.acceleration * PERIOD
-        if status < 1:  # Brake; the fast loop notices the stall.
+        self.failure = f"the solver ended with status {status}, so the arm braked" if status < 1 else None
+        if self.failure:  # Brake; the fast loop notices the stall.
             self._plan[:] = last_velocity - np.clip(last_velocity, -most, most)
             return self._plan[0].copy()
         plan = solution[: self._plan.size].reshape(self._plan.shape)

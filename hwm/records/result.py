@@ -14,9 +14,10 @@ from hwm.files.storage import write_file, write_json
 from hwm.geometry.pose import Array
 from hwm.records.consultation import Consulted
 from hwm.records.layout_file import write_layout
+from hwm.records.notes import verdict_note
 from hwm.records.pictures.templates import fragment
 from hwm.records.run_folder import INPUTS, claimed_folder
-from hwm.records.summary import summarise, unchecked_note
+from hwm.records.summary import summarise
 from hwm.records.trajectory import Trajectory, trajectory_of, write_trajectory
 from hwm.symbolic.plan_file import format_plan
 
@@ -103,7 +104,7 @@ class Result:
             title=f"{self.task}: {self._pictures.verdict}.",
             good=self.success,
             details=f"Steps: {len(self.steps)}. Replans: {self.replans}. "
-            f"Robot time: {self.timing['simulated_s']:.1f} s.{unchecked_note(self.symbolic_goals)}",
+            f"Robot time: {self.timing['simulated_s']:.1f} s.{verdict_note(self._document)}",
             failure=self.failure and self.failure["message"],
             steps=self.plan,
             source=data_url(self.storyboard()),

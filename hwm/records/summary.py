@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import platform
-from collections.abc import Sequence
 from dataclasses import asdict, fields
 from functools import cache
 from importlib import metadata
@@ -15,6 +14,7 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.symbolic.logic import format_atom
 from hwm.version import __version__
+from hwm.world.hands import hands_used
 
 if TYPE_CHECKING:
     from hwm.agent.journal import Attempt
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from hwm.planning.feedback import Blockage
 
 FORMAT = 1
-_MOST_NAMED = 6
 _LIBRARIES = ("numpy", "numba", "pybullet", "torch", "unified-planning", "up-fast-downward", "daqp", "ompl")
 _TIMINGS = (
     *("wall_s", "cpu_s", "simulated_s", "first_motion_s", "planning_s", "execute_s", "physics_s", "render_s"),
@@ -31,19 +30,21 @@ _TIMINGS = (
 
 
 def summarise(episode: Episode) -> dict[str, Any]:
-    journal, task, scene = episode.journal, episode.problem.task, episode.layout.scene
-    unjudged = task.goal_share(task.init) if len(episode.trace.time) <= 1 else 0.0
+    journal, scene = episode.journal, episode.layout.scene
+    actions = [attempt.subgoal.action for attempt in journal.attempts if attempt.subgoal.action]
     return {
         "format": FORMAT,
         "task": episode.problem.name,
         "success": episode.success,
-        "q_score": episode.verdict.q_score if episode.verdict else unjudged,
+        "q_score": episode.q_score,
         "symbolic_goals": sorted(map(format_atom, episode.problem.binding.symbolic_goals)),
+        "hands_merged": hands if len(hands := hands_used(episode.problem.binding, actions)) > 1 else [],
         "seed": episode.settings.seed,
         "plan": [str(action) for action in journal.plan],
         "steps": [describe_step(attempt) for attempt in journal.attempts],
         "replans": len(journal.replans),
         "violations": len(episode.breaches),
+        "harm": [asdict(harm) for harm in episode.harm],
         "disturbances": [_plain(asdict(strike)) for strike in episode.strikes],
         "failure": episode.failure and describe_failure(episode.failure),
         "objects": {
@@ -67,6 +68,7 @@ def summarise(episode: Episode) -> dict[str, Any]:
         "rewrites": journal.rewrites,
         "blockages": [_describe_blockage(blockage) for blockage in episode.blockages],
         "breaches": [_plain(asdict(breach)) for breach in episode.breaches],
+        "incidents": [_plain(asdict(incident)) for incident in episode.incidents],
         "bystander_shift": _plain(episode.bystander_shift),
         "settings": describe_settings(episode.settings),
         "model_hash": episode.model_hash,
@@ -86,12 +88,6 @@ def describe_step(attempt: Attempt) -> dict[str, Any]:
         "end": _plain(max(attempt.start, attempt.end)),
         "troubles": [effort.trouble for effort in attempt.efforts if effort.trouble],
     }
-
-
-def unchecked_note(atoms: Sequence[str]) -> str:
-    """What goes with a verdict if the goal has `symbolic_goals`."""
-    more = f" and {len(atoms) - _MOST_NAMED} more" if len(atoms) > _MOST_NAMED else ""
-    return f" Nothing physical checked {', '.join(atoms[:_MOST_NAMED])}{more}." if atoms else ""
 
 
 def describe_failure(error: HwmError) -> dict[str, Any]:

@@ -36,3 +36,6 @@ class Executed(Protocol):
     def true_travel(self, name: str) -> float: ...
 
     def truly_held(self) -> str | None: ...
+
+    def leans_on_aids(self) -> bool:
+        """Whether something may be at rest only because hwm's own simulator helps it to be."""

@@ -73,6 +73,9 @@ class Mirror:
     def truly_held(self) -> str | None:
         return self._truth.held
 
+    def leans_on_aids(self) -> bool:
+        return False
+
     @property
     def over(self) -> bool:
         return self.source.over

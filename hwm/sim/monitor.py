@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,13 +14,20 @@ from hwm.sim.executed import Executed
 from hwm.world.subgoal import Subgoal
 from hwm.world.supports import resting_on
 
+_PRESSING = 0.002  # [m]: what is this close to the robot may be what presses on it.
+
 
 @dataclass(frozen=True)
 class Breach:
+    """A guardrail that was broken for a while, from `time` on."""
+
     kind: str
     time: float
     objects: tuple[str, ...]
+    """For a force, what the robot touched; otherwise the zone, the obstacle or the thing that tilted."""
     value: float
+    """The worst that it came to: a force, a speed, a distance or an angle."""
+    limit: float
 
 
 class Monitor:
@@ -29,7 +36,8 @@ class Monitor:
     def __init__(self, world: Executed) -> None:
         self._world, self._scene = world, world.scene
         self.breaches: list[Breach] = []
-        self._lasting: set[tuple[str, tuple[str, ...]]] = set()
+        self._lasting: dict[tuple[str, tuple[str, ...]], int] = {}
+        """The index of each breach that is still going on."""
         self._tool = self._scene.robot.tool(world.sense().joints)
         self._time = world.time
         self._obstacles = [name for name, body in self._scene.bodies.items() if body.obstacle]
@@ -38,11 +46,16 @@ class Monitor:
         self._shifts: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
 
     def watch(self) -> None:
-        found = {(kind, objects): value for kind, objects, value in self._measure()}
-        for (kind, objects), value in found.items():
-            if (kind, objects) not in self._lasting:
-                self.breaches.append(Breach(kind, self._world.time, objects, value))
-        self._lasting = set(found)
+        lasting = {}
+        for now in self._measure():
+            # The force is on the robot as a whole, whatever it touches from one moment to the next.
+            key = now.kind, () if now.kind == "contact-force" else now.objects
+            index = lasting[key] = self._lasting.get(key, len(self.breaches))
+            if index == len(self.breaches):
+                self.breaches.append(now)
+            elif abs(now.value - now.limit) > abs(self.breaches[index].value - now.limit):
+                self.breaches[index] = replace(now, time=self.breaches[index].time)
+        self._lasting = lasting
 
     def begin(self, subgoal: Subgoal) -> None:
         """From here on, only the subgoal's subjects, their tools and what they carry are meant to move."""
@@ -64,16 +77,17 @@ class Monitor:
                 self._shifts[name] += shift
         self._positions = positions
 
-    def _measure(self) -> Iterator[tuple[str, tuple[str, ...], float]]:
+    def _measure(self) -> Iterator[Breach]:
         world, stage, rails = self._world, self._world.stage, self._scene.guardrails
         senses, held = world.sense(), world.truly_held()
         tool = self._scene.robot.tool(senses.joints)
         speed = tool.distance(self._tool) / max(senses.time - self._time, 1e-9)
         self._tool, self._time = tool, senses.time
         if speed > rails.tool_speed:
-            yield "tool-speed", (), speed
+            yield Breach("tool-speed", world.time, (), speed, rails.tool_speed)
         if senses.contact_force > rails.contact_force:
-            yield "contact-force", (), senses.contact_force
+            touched = tuple(x for x in self._scene.bodies if stage.gap(stage.robot, x, _PRESSING) is not None)
+            yield Breach("contact-force", world.time, touched, senses.contact_force, rails.contact_force)
         limits = [("keep-out", zone.name, 0.0) for zone in rails.keep_out]
         limits += [("clearance", name, rails.clearance) for name in self._obstacles]
         for kind, name, least in limits:
@@ -82,8 +96,8 @@ class Monitor:
                 (g for mover in movers if (g := stage.gap(mover, name, least)) is not None), default=math.inf
             )
             if gap < least:
-                yield kind, (name,), gap
+                yield Breach(kind, world.time, (name,), gap, least)
         if rails.upright:
             for name, values in zip(self._scene.movable, world.true_poses(), strict=True):
                 if name in rails.upright and (tilt := Pose.from_array(values).tilt) > rails.max_tilt:
-                    yield "upright", (name,), tilt
+                    yield Breach("upright", world.time, (name,), tilt, rails.max_tilt)

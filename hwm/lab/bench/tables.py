@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean, median
 from typing import Any, TypeAlias
 
+from hwm.records.notes import describe_breach, describe_harm
+
 Record: TypeAlias = dict[str, Any]
 
 _Z = 1.959964  # 95%
@@ -19,6 +21,7 @@ _SCORES = ("valid", "feasible")  # Of plans that come from elsewhere.
 # Heading, key, scale, decimals.
 _OUTCOME_COLUMNS = (
     ("Replans", "replans", 1, 2),
+    ("Harm", "harm", 1, 0),
     ("Violations", "violations", 1, 0),
     ("Bystander mm", "bystander_shift", 1000, 1),
 )
@@ -37,9 +40,10 @@ _COST_COLUMNS = (
     ("RSS MB", "peak_rss_mb", 1, 0),
 )
 _LEGEND = (
-    "Intervals are Wilson's, at 95%. A first try has no trouble in any move, and nothing restored or planned anew. "
-    "q and replans are means. Violations (the sum) and the bystander shift "
-    "(the largest) are over successful episodes. Times are medians; `Execute / sim` is `execute_s` over "
+    "Intervals are Wilson's, at 95%. A first try has no trouble in any move, no harm, no breach of a guardrail, and "
+    "nothing restored or planned anew. q and replans are means. Harm (things that fell, toppled or were moved) and "
+    "violations are sums over all episodes. The bystander shift is the largest in a successful one. "
+    "Times are medians; `Execute / sim` is `execute_s` over "
     "`physics_s + render_s`; RSS is the largest peak of a worker."
 )
 
@@ -54,10 +58,10 @@ def wilson(successes: int, trials: int) -> tuple[float, float]:
 
 
 def at_first_try(record: Record) -> bool:
-    """Whether an episode succeeded with no trouble in any move, and nothing restored or planned anew."""
-    return bool(
-        record["success"] and not record["replans"] and not any(s["troubles"] for s in record["steps"])
-    )
+    """Whether an episode succeeded with no trouble, no harm and no breach, and nothing restored or planned anew."""
+    if not record["success"] or record["replans"] or record["violations"] or record.get("harm"):
+        return False
+    return not any(step["troubles"] for step in record["steps"])
 
 
 def tabulate(records: Sequence[Record], disturbances: Sequence[str]) -> dict[str, Any]:
@@ -68,6 +72,11 @@ def tabulate(records: Sequence[Record], disturbances: Sequence[str]) -> dict[str
         "tasks": [_figures(task, own, disturbances) for task, own in by_task.items()],
         "total": _figures("total", records, disturbances),
         "failures": [{"task": r["task"], "seed": r["seed"], **r["failure"]} for r in records if r["failure"]],
+        "damage": [
+            {"task": r["task"], "seed": r["seed"], "harm": r.get("harm", []), "breaches": r["breaches"]}
+            for r in records
+            if r.get("harm") or r.get("breaches")
+        ],
     }
 
 
@@ -86,7 +95,9 @@ def _figures(task: str, records: Sequence[Record], disturbances: Sequence[str]) 
         "q_score": _over(fmean, (record["q_score"] for record in records)),
         "sources": {source: round(count / sources.total(), 6) for source, count in sorted(sources.items())},
         "replans": _over(fmean, (record["replans"] for record in ran)),
-        "violations": sum(record["violations"] for record in won),
+        # An episode that was recorded before harm was has no figure, which is not the same as none.
+        "harm": sum(len(record["harm"]) for record in ran) if all("harm" in r for r in ran) else None,
+        "violations": sum(record["violations"] for record in ran),
         "bystander_shift": _over(max, (record["bystander_shift"] for record in won)),
         "struck": {
             kind: _over(fmean, (any(d["kind"] == kind for d in r["disturbances"]) for r in ran))
@@ -172,7 +183,17 @@ def as_markdown(summary: Record) -> str:
             for f in summary["failures"]
         )
         parts.append("Failures:\n\n" + "\n".join(lines))
+    if summary["damage"]:
+        lines = (
+            f"- {_text(d['task'])}, seed {d['seed']}: {_text(describe_damage(d))}" for d in summary["damage"]
+        )
+        parts.append("Harm and breaches:\n\n" + "\n".join(lines))
     return "\n\n".join(parts) + "\n"
+
+
+def describe_damage(record: Record) -> str:
+    """An episode's harm and breaches, on one line."""
+    return "; ".join([*map(describe_harm, record["harm"]), *map(describe_breach, record["breaches"])])
 
 
 def markdown_table(records: Sequence[Record]) -> str:

@@ -51,7 +51,8 @@ class Illustration:
     def verdict(self) -> str:
         failure = self._episode.failure
         if failure is None:
-            return "imagined, not executed" if self._trajectory is None else "goal reached"
+            reached = "goal reached, with harm" if self._episode.harm else "goal reached"
+            return "imagined, not executed" if self._trajectory is None else reached
         if isinstance(failure, NoPlan):
             return "no plan"
         return "interrupted" if failure.kind == "interrupted" else "goal not reached"

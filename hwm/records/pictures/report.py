@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hwm.episode.record import Episode
+from hwm.records.notes import describe_breach, describe_harm, hands_note
 from hwm.records.pictures.drawing import data_url
 from hwm.records.pictures.illustration import Illustration
 from hwm.records.pictures.templates import fill
@@ -38,6 +39,8 @@ def render_report(
         "report.html",
         result=result,
         verdict=pictures.verdict,
+        harm=[describe_harm(harm) for harm in result["harm"]],
+        hands=result["hands_merged"] and hands_note(result["hands_merged"]),
         frames=frames,
         keyframes=len(pictures.moments),
         ending=data_url(pictures.ending),
@@ -84,10 +87,8 @@ def _events(result: Mapping[str, Any]) -> list[tuple[float, str, str, str]]:
     """The time, the family, the kind and the details of everything that was out of the ordinary."""
     events = [(d["time"], "disturbance", d["kind"], ", ".join(d["objects"])) for d in result["disturbances"]]
     events += [(r["time"], "replan", r["kind"], r["reason"]) for r in result["replan_reasons"]]
-    events += [
-        (b["time"], "breach", f"{b['kind']} breach", f"{', '.join(b['objects'])} ({b['value']:.3g})".strip())
-        for b in result["breaches"]
-    ]
+    events += [(i["time"], "replan", i["kind"], i["reason"]) for i in result["incidents"]]
+    events += [(b["time"], "breach", f"{b['kind']} breach", describe_breach(b)) for b in result["breaches"]]
     return sorted(events)
 
 
