@@ -22,13 +22,20 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test lint exam peers amlgym libero benchmarks
+.PHONY: demo test quick yardstick lint exam peers amlgym libero benchmarks
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
 
 test: .venv/.installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
+
+quick: .venv/.installed-dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --quick
+
+# OPTIONS are those of `python -m hwm.lab.yardstick --help`, such as OPTIONS="--every 4".
+yardstick: .venv/.installed
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m hwm.lab.yardstick $(OPTIONS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects drawer shelf cupboard slim0 thin1 tall2 tiny3 round4 tiny5)
+  (:init (idle) (cabinet drawer) (shut drawer) (surface shelf) (cabinet cupboard) (shut cupboard) (thing slim0) (thing thin1) (thing tall2) (thing tiny3) (thing round4) (thing tiny5) (in slim0 drawer) (on thin1 shelf) (on tall2 shelf) (in tiny3 drawer) (down round4) (down tiny5) (clear slim0) (clear thin1) (clear tall2) (clear tiny3) (clear round4) (clear tiny5))
+  (:goal (and (shut drawer) (shut cupboard) (on slim0 shelf) (on tiny3 shelf) (in tall2 cupboard) (in thin1 cupboard) (in tiny5 drawer))))

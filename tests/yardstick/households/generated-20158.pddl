@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects shelf cupboard drawer round0 tiny1 tiny2 slippery3 thin4 round5 slim6 wide7)
+  (:init (idle) (surface shelf) (cabinet cupboard) (opened cupboard) (cabinet drawer) (opened drawer) (thing round0) (thing tiny1) (thing tiny2) (thing slippery3) (thing thin4) (thing round5) (thing slim6) (thing wide7) (base wide7) (in round0 cupboard) (in tiny1 drawer) (down tiny2) (on slippery3 shelf) (down thin4) (down round5) (down slim6) (on wide7 shelf) (clear round0) (clear tiny1) (clear tiny2) (clear slippery3) (clear thin4) (clear round5) (clear slim6) (clear wide7))
+  (:goal (and (shut cupboard) (shut drawer) (in round5 drawer) (stacked thin4 wide7) (down round0))))

@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects cupboard drawer bowl thin0 tall1 tiny2 heavy3 heavy4 slim5 slim6)
+  (:init (idle) (cabinet cupboard) (shut cupboard) (cabinet drawer) (shut drawer) (vessel bowl) (thing thin0) (thing tall1) (thing tiny2) (thing heavy3) (base heavy3) (thing heavy4) (base heavy4) (thing slim5) (thing slim6) (down thin0) (in tall1 bowl) (down tiny2) (down heavy3) (down heavy4) (in slim5 cupboard) (in slim6 cupboard) (clear thin0) (clear tall1) (clear tiny2) (clear heavy3) (clear heavy4) (clear slim5) (clear slim6))
+  (:goal (and (shut cupboard) (shut drawer) (in heavy3 cupboard) (stacked thin0 heavy4) (in slim6 drawer))))

@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bowl cupboard thin0 tiny1 slippery2 tiny3 round4 thin5 slippery6 tiny7)
+  (:init (idle) (vessel bowl) (cabinet cupboard) (shut cupboard) (thing thin0) (thing tiny1) (thing slippery2) (thing tiny3) (thing round4) (thing thin5) (thing slippery6) (thing tiny7) (in thin0 cupboard) (down tiny1) (down slippery2) (down tiny3) (down round4) (in thin5 bowl) (down slippery6) (in tiny7 cupboard) (clear thin0) (clear tiny1) (clear slippery2) (clear tiny3) (clear round4) (clear thin5) (clear slippery6) (clear tiny7))
+  (:goal (and (shut cupboard) (in thin5 cupboard) (in tiny7 bowl) (in thin0 bowl) (in round4 cupboard))))

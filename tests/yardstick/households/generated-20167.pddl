@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bin shelf cupboard slim0 tall1 slim2 tall3 heavy4 round5 round6 slim7)
+  (:init (idle) (vessel bin) (surface shelf) (cabinet cupboard) (opened cupboard) (thing slim0) (thing tall1) (thing slim2) (thing tall3) (thing heavy4) (base heavy4) (thing round5) (thing round6) (thing slim7) (in slim0 bin) (down tall1) (in slim2 cupboard) (on tall3 shelf) (down heavy4) (down round5) (in round6 cupboard) (down slim7) (clear slim0) (clear tall1) (clear slim2) (clear tall3) (clear heavy4) (clear round5) (clear round6) (clear slim7))
+  (:goal (and (shut cupboard) (in tall3 bin) (stacked slim7 heavy4) (in round6 bin))))

@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bin cupboard bowl heavy0 slippery1 tiny2 tiny3 slim4 slim5 tiny6)
+  (:init (idle) (vessel bin) (cabinet cupboard) (opened cupboard) (vessel bowl) (thing heavy0) (base heavy0) (thing slippery1) (thing tiny2) (thing tiny3) (thing slim4) (thing slim5) (thing tiny6) (down heavy0) (down slippery1) (down tiny2) (down tiny3) (down slim4) (in slim5 cupboard) (in tiny6 bin) (clear heavy0) (clear slippery1) (clear tiny2) (clear tiny3) (clear slim4) (clear slim5) (clear tiny6))
+  (:goal (and (shut cupboard) (in slim4 bin) (in slippery1 cupboard) (in heavy0 bowl) (in tiny3 cupboard) (in slim5 bowl))))

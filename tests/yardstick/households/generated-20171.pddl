@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects cupboard shelf slim0 round1 wide2 slippery3 round4 wide5 tiny6 slim7)
+  (:init (idle) (cabinet cupboard) (opened cupboard) (surface shelf) (thing slim0) (thing round1) (thing wide2) (base wide2) (thing slippery3) (thing round4) (thing wide5) (base wide5) (thing tiny6) (thing slim7) (in slim0 cupboard) (in round1 cupboard) (on wide2 shelf) (down slippery3) (down round4) (down wide5) (on tiny6 shelf) (stacked slim7 wide2) (clear slim0) (clear round1) (clear slippery3) (clear round4) (clear wide5) (clear tiny6) (clear slim7))
+  (:goal (and (shut cupboard) (stacked wide5 wide2) (on slim0 shelf) (in slim7 cupboard) (down round1) (in tiny6 cupboard))))

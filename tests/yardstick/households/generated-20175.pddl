@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bin bowl drawer slim0 wide1 tiny2 thin3 tall4 slim5 wide6 slippery7)
+  (:init (idle) (vessel bin) (vessel bowl) (cabinet drawer) (shut drawer) (thing slim0) (thing wide1) (base wide1) (thing tiny2) (thing thin3) (thing tall4) (thing slim5) (thing wide6) (base wide6) (thing slippery7) (down slim0) (down wide1) (down tiny2) (in thin3 bin) (down tall4) (down slim5) (down wide6) (down slippery7) (clear slim0) (clear wide1) (clear tiny2) (clear thin3) (clear tall4) (clear slim5) (clear wide6) (clear slippery7))
+  (:goal (and (shut drawer) (in tall4 bin) (in wide6 bowl) (in thin3 bowl) (in slippery7 drawer) (in wide1 bin))))

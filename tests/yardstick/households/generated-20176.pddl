@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects drawer bowl heavy0 tall1 thin2 slippery3 wide4 tiny5 tall6)
+  (:init (idle) (cabinet drawer) (opened drawer) (vessel bowl) (thing heavy0) (base heavy0) (thing tall1) (thing thin2) (thing slippery3) (thing wide4) (base wide4) (thing tiny5) (thing tall6) (in heavy0 bowl) (in tall1 bowl) (down thin2) (down slippery3) (down wide4) (down tiny5) (down tall6) (clear heavy0) (clear tall1) (clear thin2) (clear slippery3) (clear wide4) (clear tiny5) (clear tall6))
+  (:goal (and (shut drawer) (in heavy0 drawer) (in tiny5 bowl) (down tall6) (in wide4 drawer) (down slippery3))))

@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bowl bin slippery0 slippery1 heavy2 round3 round4 slim5 round6 thin7)
+  (:init (idle) (vessel bowl) (vessel bin) (thing slippery0) (thing slippery1) (thing heavy2) (base heavy2) (thing round3) (thing round4) (thing slim5) (thing round6) (thing thin7) (down slippery0) (in slippery1 bowl) (down heavy2) (in round3 bowl) (in round4 bin) (down slim5) (in round6 bin) (down thin7) (clear slippery0) (clear slippery1) (clear heavy2) (clear round3) (clear round4) (clear slim5) (clear round6) (clear thin7))
+  (:goal (and (stacked slim5 heavy2) (in round3 bin) (in round6 bowl) (in thin7 bin) (down slippery1))))

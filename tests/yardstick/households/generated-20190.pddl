@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects shelf drawer tall0 tall1 tall2 heavy3 thin4 tall5 round6 thin7)
+  (:init (idle) (surface shelf) (cabinet drawer) (opened drawer) (thing tall0) (thing tall1) (thing tall2) (thing heavy3) (base heavy3) (thing thin4) (thing tall5) (thing round6) (thing thin7) (down tall0) (on tall1 shelf) (down tall2) (down heavy3) (in thin4 drawer) (down tall5) (down round6) (down thin7) (clear tall0) (clear tall1) (clear tall2) (clear heavy3) (clear thin4) (clear tall5) (clear round6) (clear thin7))
+  (:goal (and (shut drawer) (on thin4 shelf) (stacked tall1 heavy3) (in thin7 drawer) (on tall5 shelf))))

@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects shelf drawer bin slippery0 slim1 slim2 round3 slim4 thin5 thin6)
+  (:init (idle) (surface shelf) (cabinet drawer) (shut drawer) (vessel bin) (thing slippery0) (thing slim1) (thing slim2) (thing round3) (thing slim4) (thing thin5) (thing thin6) (down slippery0) (in slim1 drawer) (in slim2 drawer) (down round3) (on slim4 shelf) (down thin5) (down thin6) (clear slippery0) (clear slim1) (clear slim2) (clear round3) (clear slim4) (clear thin5) (clear thin6))
+  (:goal (and (shut drawer) (in slim1 bin) (in thin6 drawer) (in thin5 bin) (in round3 bin) (on slippery0 shelf))))

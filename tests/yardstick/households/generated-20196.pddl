@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects shelf bin drawer tall0 thin1 tiny2 tall3 slim4 slim5 wide6 wide7)
+  (:init (idle) (surface shelf) (vessel bin) (cabinet drawer) (shut drawer) (thing tall0) (thing thin1) (thing tiny2) (thing tall3) (thing slim4) (thing slim5) (thing wide6) (base wide6) (thing wide7) (base wide7) (on tall0 shelf) (down thin1) (in tiny2 bin) (down tall3) (in slim4 bin) (in slim5 bin) (in wide6 drawer) (down wide7) (clear tall0) (clear thin1) (clear tiny2) (clear tall3) (clear slim4) (clear slim5) (clear wide6) (clear wide7))
+  (:goal (and (shut drawer) (in tall3 bin) (stacked wide6 wide7) (in slim4 drawer) (in slim5 drawer))))

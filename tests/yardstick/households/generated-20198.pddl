@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bin shelf heavy0 round1 slippery2 tall3 heavy4 heavy5 thin6 heavy7)
+  (:init (idle) (vessel bin) (surface shelf) (thing heavy0) (base heavy0) (thing round1) (thing slippery2) (thing tall3) (thing heavy4) (base heavy4) (thing heavy5) (base heavy5) (thing thin6) (thing heavy7) (base heavy7) (on heavy0 shelf) (in round1 bin) (down slippery2) (down tall3) (down heavy4) (on heavy5 shelf) (down thin6) (down heavy7) (clear heavy0) (clear round1) (clear slippery2) (clear tall3) (clear heavy4) (clear heavy5) (clear thin6) (clear heavy7))
+  (:goal (and (in heavy0 bin) (on heavy4 shelf) (in tall3 bin) (stacked thin6 heavy5) (stacked slippery2 heavy7))))

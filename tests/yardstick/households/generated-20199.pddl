@@ -1,0 +1,3 @@
+(define (problem job) (:domain workshop) (:objects bin bowl cupboard tall0 wide1 tall2 heavy3 round4 tall5 wide6 tall7)
+  (:init (idle) (vessel bin) (vessel bowl) (cabinet cupboard) (shut cupboard) (thing tall0) (thing wide1) (base wide1) (thing tall2) (thing heavy3) (base heavy3) (thing round4) (thing tall5) (thing wide6) (base wide6) (thing tall7) (down tall0) (in wide1 bowl) (down tall2) (in heavy3 bowl) (down round4) (in tall5 cupboard) (in wide6 cupboard) (down tall7) (clear tall0) (clear wide1) (clear tall2) (clear heavy3) (clear round4) (clear tall5) (clear wide6) (clear tall7))
+  (:goal (and (shut cupboard) (in tall0 bin) (in wide1 bin) (in round4 bowl) (in tall2 bin))))
