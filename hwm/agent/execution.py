@@ -100,7 +100,7 @@ class Executor:
         effort = Effort(motion_plan, self._fast.arrivals, trouble)
         attempt.efforts.append(effort)
         # The hand-over is at the end of the move, however long the thinking took, so a seed gives one run.
-        if revision is not None and (agenda := revision.result()) and trouble is None:
+        if revision is not None and (agenda := self._slow.finish(revision)) and trouble is None:
             new, old = (next(iter(hints_of(each)), None) for each in (agenda, state.agenda))
             attempt.rewrote = bool(new and old and not alike(new.candidate, old.candidate))
             state.agenda = agenda

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from hwm.agent.state import AgentState
+from hwm.files.interrupts import uninterrupted
 from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_motion_plans
 from hwm.planning.emptying import emptied_late
 from hwm.planning.motion_plan import MotionPlan
@@ -80,9 +81,15 @@ class SlowLoop:
             return None
         facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
         obstructions = (*self._rules.at(facts), *obstructions)
-        return self._thread.submit(
-            self.revise, state.task, facts, end, state.agenda, obstructions, state.done
-        )
+        with uninterrupted():  # Ctrl-C in here could leave a lock held, which the thread would wait for.
+            return self._thread.submit(
+                self.revise, state.task, facts, end, state.agenda, obstructions, state.done
+            )
+
+    def finish(self, revision: futures.Future[Agenda]) -> Agenda:
+        """Wait for what `start` began. An interrupt waits too, as it would in `close`."""
+        with uninterrupted():
+            return revision.result()
 
     def close(self) -> None:
         self._thread.shutdown()

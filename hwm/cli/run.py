@@ -20,8 +20,9 @@ from hwm.cli.options import (
     with_settings,
 )
 from hwm.cli.output import complain, print_json, say, tell, warn
-from hwm.cli.signals import INTERRUPTED, uninterrupted
+from hwm.cli.signals import INTERRUPTED
 from hwm.episode.settings import Settings
+from hwm.files.interrupts import uninterrupted
 from hwm.files.storage import OutputError
 from hwm.symbolic.syntax import counted
 

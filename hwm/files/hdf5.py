@@ -9,7 +9,6 @@ from __future__ import annotations
 import io
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,6 +16,7 @@ from typing import Any, TypeAlias
 import h5py
 
 from hwm.errors import InputError
+from hwm.files.interrupts import uninterrupted
 from hwm.files.storage import replacing
 
 Fill: TypeAlias = Callable[[h5py.File], Iterable[None] | None]
@@ -44,30 +44,25 @@ def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:
     with replacing(file) as partial:
         if start is not None:
             shutil.copyfile(start, partial)
-        # In the main thread, Ctrl-C would be raised inside a write.
-        with _Patient(partial, "r+" if start else "w+") as stream, ThreadPoolExecutor(1) as thread:
-            try:
-                thread.submit(_write, stream, "r+" if start else "w", fill).result()
-            finally:
-                stream.wanted = False
+        # Ctrl-C must not be raised inside a write, which would be a failed one.
+        with (
+            uninterrupted() as interrupts,
+            _Patient(partial, "r+" if start else "w+") as stream,
+            h5py.File(stream, "r+" if start else "w") as opened,
+        ):
+            stopped = any(stream.fault or interrupts for _ in fill(opened) or ())
         if stream.fault is not None:
             raise stream.fault
+        if stopped:  # The program's own handler let the interrupt pass, but the file is not whole.
+            raise KeyboardInterrupt
         if start == file:
             shutil.copymode(file, partial)
-
-
-def _write(stream: _Patient, mode: str, fill: Fill) -> None:
-    with h5py.File(stream, mode) as file:
-        for _ in fill(file) or ():
-            if stream.fault is not None or not stream.wanted:
-                break
 
 
 class _Patient(io.FileIO):
     """From the first fault on, what is written is kept in memory, because HDF5 may read it back."""
 
     fault: OSError | None = None
-    wanted = True
 
     def __init__(self, file: Path, mode: str) -> None:
         super().__init__(file, mode)
