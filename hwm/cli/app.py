@@ -19,6 +19,7 @@ from hwm.cli import bench, check, figure, induce, learn, memory, plan, replay, r
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
+from hwm.files.locks import locked_file, locked_folder
 from hwm.files.storage import FULL, OutputError
 from hwm.version import __version__
 
@@ -39,6 +40,13 @@ _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
     ("replay", replay.replay, True),
     ("figure", figure.figure, True),
 )
+# For the commands that do not lock their --out themselves.
+_LOCKS: dict[Callable[..., None], Callable[..., contextlib.AbstractContextManager[None]]] = {
+    replay.replay: locked_folder,
+    induce.induce: locked_folder,
+    figure.figure: locked_file,
+    memory.export: locked_file,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -113,7 +121,9 @@ def _guarded(command: Callable[..., None], compiles: bool, as_json: bool) -> Cal
     def wrapper(**arguments: Any) -> None:
         failure: HwmError
         try:
-            with _compilation() if compiles else contextlib.nullcontext():
+            out = arguments.get("out")
+            lock = _LOCKS[command](out) if out and command in _LOCKS else contextlib.nullcontext()
+            with lock, _compilation() if compiles else contextlib.nullcontext():
                 command(**arguments)
             return
         except HwmError as error:

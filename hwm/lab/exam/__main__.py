@@ -14,6 +14,7 @@ from hwm.bridges.environments import checkout_interpreter
 from hwm.bridges.kinder.link import Examiner, KinderProcess
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
+from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, read_json, write_json
 from hwm.lab.bench.tables import wilson
 from hwm.lab.exam.sitting import sit
@@ -61,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     variants = chosen or _VARIANTS
     try:
         check_writable(options.out)
-        with KinderProcess(options.python) as examiner:
+        with locked_folder(options.out), KinderProcess(options.python) as examiner:
             for predictor in options.predictor:
                 for variant in variants:
                     records = [record(examiner, variant, predictor, seed, options.out) for seed in seeds]

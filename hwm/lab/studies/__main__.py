@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from hwm.errors import HwmError
+from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, write_file
 from hwm.lab.studies.harness import Study
 
@@ -56,8 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.error(f"--{key} is only for: {', '.join(_OWN_OPTIONS[key])}")
     try:
         check_writable(out)
-        text = import_module(f"hwm.lab.studies.{options.name}").run(study, **own)
-        write_file(out / f"{options.name}.md", text + "\n")
+        with locked_folder(out):
+            text = import_module(f"hwm.lab.studies.{options.name}").run(study, **own)
+            write_file(out / f"{options.name}.md", text + "\n")
     except HwmError as error:
         print(f"error: {error}", file=sys.stderr)
         return error.exit_code

@@ -28,7 +28,7 @@ _AT_ONCE, _WARM_UP = 8, 10
 def crowd(seeds: range) -> Record:
     """How many runs, started together in one folder, end exactly as they do alone."""
     with TemporaryDirectory(prefix="hwm-crowd-") as folder:
-        command = [sys.executable, "-m", "hwm", "run", "blocks/tower-3", "--seed"]
+        command = [sys.executable, "-Pm", "hwm", "run", "blocks/tower-3", "--seed"]
         quiet = subprocess.DEVNULL
         for process in [
             subprocess.Popen([*command, str(k)], cwd=folder, stdout=quiet, stderr=quiet) for k in seeds

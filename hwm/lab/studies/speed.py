@@ -55,8 +55,8 @@ def commands(problem: Problem, seeds: range, folder: Path) -> dict[str, float]:
     compileall.compile_dir(Path(__file__).parents[2], quiet=1)
     runs = [
         (
-            _cpu("-m", "hwm", "run", _TASK, "--seed", str(seed), "--out", str(folder / f"whole-{seed}")),
-            _cpu("-c", "import torch, pybullet, numba"),
+            _cpu("-Pm", "hwm", "run", _TASK, "--seed", str(seed), "--out", str(folder / f"whole-{seed}")),
+            _cpu("-Pc", "import torch, pybullet, numba"),
             _episode_cpu(problem, seed),
         )
         for seed in seeds
@@ -71,7 +71,8 @@ def commands(problem: Problem, seeds: range, folder: Path) -> dict[str, float]:
         for file, copy in zip(locate_problem(name), ("domain.pddl", "problem.pddl"), strict=True):
             shutil.copyfile(file, folder / copy)
         figures[f"`hwm plan {name}` / Fast Downward alone, CPU"] = median(
-            _cpu("-m", "hwm", "plan", name) / _cpu(*fast_downward.command()[1:], folder=folder) for _ in seeds
+            _cpu("-Pm", "hwm", "plan", name) / _cpu(*fast_downward.command()[1:], folder=folder)
+            for _ in seeds
         )
     return figures
 
@@ -87,7 +88,7 @@ def _timed(*arguments: str) -> tuple[float, str]:
 def _first_motion(folder: Path) -> float:
     """From the start of the process. The run's result is written as soon as it ends."""
     started = time.time()
-    timing = json.loads(_timed("-m", "hwm", "run", _TASK, "--json", "--out", str(folder))[1])["timing"]
+    timing = json.loads(_timed("-Pm", "hwm", "run", _TASK, "--json", "--out", str(folder))[1])["timing"]
     return (folder / "result.json").stat().st_mtime - started - timing["execute_s"]
 
 
@@ -125,14 +126,14 @@ def run(study: Study) -> str:
         figures |= commands(task, range(seeds.start, seeds.start + 3 * len(seeds)), folder)
         tall, short = (_step_cost(load_problem(*write_tower(folder, n)), seeds[:3]) for n in (17, 4))
         figures["CPU a step without physics, 17 blocks / 4"] = tall / short
-        figures["`hwm --help` (s)"] = median(_timed("-m", "hwm", "--help")[0] for _ in seeds)
+        figures["`hwm --help` (s)"] = median(_timed("-Pm", "hwm", "--help")[0] for _ in seeds)
         starts = [
-            (_timed("-c", f"{_IMPORTS}, os; os._exit(0)")[0], _first_motion(folder / str(k))) for k in seeds
+            (_timed("-Pc", f"{_IMPORTS}, os; os._exit(0)")[0], _first_motion(folder / str(k))) for k in seeds
         ]
         figures["Importing the libraries (s)"], figures["First motion, from the command (s)"] = map(
             median, zip(*starts, strict=True)
         )
-        bench = "-m", "hwm", "bench", _TASK, "--seeds", str(8 * len(seeds))
+        bench = "-Pm", "hwm", "bench", _TASK, "--seeds", str(8 * len(seeds))
         one, two = (_timed(*bench, "--jobs", jobs, "--out", str(folder / f"jobs-{jobs}"))[0] for jobs in "12")
         figures["Episodes a second, two jobs / one"] = one / two
     return markdown_table([{"Measure": title, "Median": f"{value:.2f}"} for title, value in figures.items()])

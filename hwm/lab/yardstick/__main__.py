@@ -12,6 +12,7 @@ from pathlib import Path
 from hwm.bridges.libero.suites import interpreter
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
+from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, read_json, write_file
 from hwm.lab.bench.tables import Record
 from hwm.lab.yardstick.comparison import compare
@@ -64,7 +65,8 @@ def _measure(options: argparse.Namespace) -> None:
     baseline: Record = read_json(file, FORMAT) if file.exists() else {"commit": "none", "episodes": {}}
     out = options.out / code_hash()
     check_writable(out)
-    records = run_starts(starts, out, options.jobs)
+    with locked_folder(out):
+        records = run_starts(starts, out, options.jobs)
     text = f"The baseline is of {baseline['commit']}.\n\n{compare(records, baseline['episodes'])}"
     write_file(out / "yardstick.md", text + "\n")
     print(text)

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.files.hdf5 import numbered
 from hwm.files.storage import write_file
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.dataset import open_dataset, read_demonstration, read_views
@@ -32,7 +33,10 @@ def draw_sheet(predictor: Proposer, data: Path, out: Path) -> None:
         raise InputError("A sheet is a picture.", file=out, hint=f"End its name in {' or '.join(_SUFFIXES)}.")
     with open_dataset(data) as file:
         kinds: dict[str, list[Any]] = {}
-        for group in (g for episode in file["episodes"].values() for g in episode.values() if "color" in g):
+        moves = (
+            move for episode in numbered(file["episodes"]).values() for move in numbered(episode).values()
+        )
+        for group in (move for move in moves if "color" in move):
             kinds.setdefault(group.attrs["kind"], []).append(group)
         if not kinds:
             hint = "Record a few episodes with `hwm collect --images`."
