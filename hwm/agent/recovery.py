@@ -84,7 +84,10 @@ class Recovery:
         state.facts = self._observed(expected)
         reasons = [f"{attempt.subgoal} failed"] if attempt and failed else []
         if differing := sorted(state.facts ^ expected):
-            reasons.append(f"not as expected: {', '.join(map(format_atom, differing[:4]))}")
+            named = (
+                format_atom(a) + self._binding.lacking(self._scene, state.belief, a) for a in differing[:4]
+            )
+            reasons.append(f"not as expected: {', '.join(named)}")
         reason = "; ".join(reasons) or "after a restoring move"
         if not self._restore(reason):
             self._restorer.note(state.facts, state.belief)

@@ -72,7 +72,7 @@ class Restorer:
         places = {name: support(scene, belief, name) for name in things}
         astray = [name for name in things if self._is_astray(belief, name, places)]
         if not astray:
-            return [*self._for_joints(belief), *self._for_toppled(belief, places)]
+            return [*self._for_joints(belief), *self._for_toppled(belief, places), *self._for_turned(belief)]
         if belief.held is not None:
             return [self.put_away(belief, belief.held, astray)]
         ready = [
@@ -155,8 +155,16 @@ class Restorer:
                 self._standing.remove(name)  # One try.
                 yield self._stood_up(belief, name, place)
 
+    def _for_turned(self, belief: Belief) -> Iterator[Subgoal]:
+        """What is in its place but the wrong way up, where one predicate says both, is put there again."""
+        for facts in self._binding.observable.values() if belief.held is None else ():
+            if any(fact.relation in LOCATING for fact in facts) and self._stated.issuperset(facts):
+                false = [fact for fact in facts if not self._binding.holds(self._scene, belief, fact)]
+                if false and all(fact.relation in TILTS for fact in false):
+                    yield self._subgoal(belief, *facts)
+
     def _stood_up(self, belief: Belief, name: str, place: Fact) -> Subgoal:
-        # No camera can tell a plain thing's ends apart.
+        # The task does not care which way up it is, so it has no mark to tell a plain thing's ends apart.
         plain = belief.shape(self._scene, name).kind in ("box", "cylinder")
         return self._subgoal(belief, place, Fact("lying" if plain else "upright", (name,), plain))
 

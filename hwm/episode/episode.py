@@ -60,7 +60,9 @@ def open_arena(
             world = Mirror(own, own.scene)
             layout = Layout(own.scene, world.truth())
         else:
-            layout = layout or lay_out(problem, load_robot(settings.robot), layout_rng)
+            layout = layout or lay_out(
+                problem, load_robot(settings.robot), layout_rng, settings.shapes == "unknown"
+            )
             world = _built(layout, settings, noise_rng)
         stack.callback(world.close)
         yield (

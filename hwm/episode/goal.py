@@ -36,7 +36,8 @@ class Goal:
         missed = self._missed()
         for atom, wanted in missed:
             if not self._fallen_in(atom):
-                yield f"{format_atom(atom)} {self._fault(atom) if wanted else 'holds'}"
+                fault = self._binding.lacking(self._scene, self._truth, atom) or " does not hold"
+                yield format_atom(atom) + (fault if wanted else " holds")
         if not missed:
             yield "the goal does not hold"
 
@@ -71,13 +72,3 @@ class Goal:
             return []
         names = {*atom[1:], *(name for fact in facts for name in fact.args)}
         return [name for name in self._fallen if name in names]
-
-    def _fault(self, atom: Atom) -> str:
-        """If an atom stands for several relations, this names those that fail."""
-        facts = self._binding.observable.get(atom, ())
-        failing = [f"'{fact}'" for fact in facts if not self._binding.holds(self._scene, self._truth, fact)]
-        return (
-            f"does not hold, for want of {' and '.join(failing)}"
-            if facts[1:] and failing
-            else "does not hold"
-        )

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from hwm.errors import InputError
 from hwm.symbolic.logic import And, Formula, conjuncts, format_formula, literals
 from hwm.symbolic.parsing import parse_lists
-from hwm.symbolic.pasted import fenced_blocks
 from hwm.symbolic.reader import declarations, read_goal
 from hwm.symbolic.sections import read_definition
 from hwm.symbolic.syntax import Node
@@ -27,12 +25,8 @@ class GoalText:
         """Each as it is declared, derived ones included."""
 
     def read(self, text: str) -> Formula:
-        """There may be prose or a code block around it. Whatever is wrong or unclear raises an `InputError`."""
-        blocks = [block for block in fenced_blocks(text) if "(" in block]
-        items = parse_lists("\n".join(blocks) or text, "")
-        for word, item in itertools.pairwise(items):
-            if word.word in ("not", "or") and item.items:  # Taken for prose, it would change the meaning.
-                raise InputError(f"'{word}' stands outside the parentheses of {item}", hint=_FORM)
+        """Whatever is wrong or unclear raises an `InputError`."""
+        items = parse_lists(text, "")
         parts = self._formulas([item for item in items if not item.word])
         goal = read_goal(self._task, self._reader, parts, Node("", 1, "the goal"))
         if not any(literals(goal)):

@@ -93,6 +93,12 @@ class Binding:
     def holds(self, scene: Scene, world: WorldState, fact: Fact) -> bool | None:
         return holds(self.relations, scene, world, fact)
 
+    def lacking(self, scene: Scene, world: WorldState, atom: Atom) -> str:
+        """For a message about an atom that stands for several relations: " lacks" and those that are false."""
+        facts = self.meanings(atom)
+        false = [f"'{fact}'" for fact in facts if self.holds(scene, world, fact) is False]
+        return f" lacks {' and '.join(false)}" if false and facts[1:] else ""
+
     def reconcile(self, scene: Scene, state: State, world: WorldState, accidents: bool = False) -> State:
         """Correct a symbolic state wherever the physical one contradicts it.
 

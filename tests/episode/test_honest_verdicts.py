@@ -1,5 +1,6 @@
 """Verdicts that a person would agree with, and what is said beside them."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 import hwm
 from hwm.agent.fast import FastLoop
 from hwm.cli.app import main
-from hwm.episode.episode import open_arena, run_episode
+from hwm.episode.episode import LiveEpisode, open_arena, run_episode
 from hwm.episode.goal import Goal
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose
@@ -98,7 +99,7 @@ def test_no_fact_about_a_fallen_thing_counts(own_problem, goal, share):
 def test_the_relation_that_fails_is_named():
     task = hwm.load(*files("start-turned-over"))
     verdict = judged(task, book=Pose.from_angles((0.5, 0.2, 0.086), np.pi, 0, 0))
-    assert verdict.objections == ("(on book mat) does not hold, for want of 'upright book'",)
+    assert verdict.objections == ("(on book mat) lacks 'upright book'",)
 
 
 def test_harm_is_named_in_the_terminal_and_the_report(tmp_path, capsys):
@@ -214,3 +215,28 @@ def test_a_skipped_return_home_is_recorded(monkeypatch):
     assert [each["kind"] for each in hwm.run("blocks/tower-3", predictor="sampled").incidents] == [
         "home-skipped"
     ]
+
+
+def test_a_book_that_is_found_on_its_head_in_its_place_is_righted():
+    task = hwm.load(*files("start-turned-over"))
+    with closing(LiveEpisode(task, Settings(predictor="sampled"))) as live:
+        end = live.arena.end
+
+        def turn_it_over_once(subgoal):
+            if subgoal.action and subgoal.action.name == "place" and not live.episode.journal.replans:
+                live.agent.fast.go_home(live.agent.belief)
+                live.arena.world.stage.put("book", Pose.from_angles((0.5, 0.2, 0.086), np.pi, 0, 0))
+            end(subgoal)
+
+        live.agent._environment = replace(live.arena.port(), end=turn_it_over_once)
+        live.prepare()
+        live.execute()
+        assert live.judge().success and "lacks 'upright book'" in live.episode.journal.replans[0].reason
+
+
+def test_with_unknown_shapes_a_bottle_that_is_to_stand_gets_a_marked_top():
+    folder = CASES.parents[1] / "goals" / "cases" / "stand-bottle"
+    task = hwm.load(folder / "domain.pddl", folder / "problem.pddl")
+    for shapes, marked in (("known", False), ("unknown", True)):
+        with open_arena(task, Settings(shapes=shapes)) as (layout, _, _):
+            assert any(body.top_color for body in layout.scene.bodies.values()) == marked

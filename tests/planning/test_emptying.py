@@ -81,7 +81,7 @@ def test_two_things_drawn_in_a_cupboard_do_not_block_each_other(tmp_path, seed):
 def test_a_bowl_whose_floor_is_too_small_for_its_load_is_named(tmp_path):
     tall, thin = ({"shape": "box", "size": size} for size in ([0.05, 0.048, 0.11], [0.07, 0.07, 0.03]))
     files = two_in(tmp_path, "vessel", {"shape": "bowl", "size": [0.151, 0.151, 0.037]}, tall, thin)
-    with pytest.raises(InputError, match="no room in 'holder' for a, b"):
+    with pytest.raises(InputError, match="no room was found in 'holder' for a, b"):
         lay_out(load_problem(*files), load_robot(), np.random.default_rng(0))
 
 

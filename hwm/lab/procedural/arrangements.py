@@ -187,7 +187,7 @@ def _bottle(shop: Workshop, rng: Generator, shape: str, **keys: Any) -> None:
 
 
 def _stand(shop: Workshop, rng: Generator) -> None:
-    _bottle(shop, rng, "bottle", pitch=math.pi / 2)  # No camera could tell a plain cylinder's ends apart.
+    _bottle(shop, rng, "bottle", pitch=math.pi / 2)
     shop.goal = ["(upright bottle)"]
 
 

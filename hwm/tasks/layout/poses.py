@@ -68,7 +68,7 @@ class Arranger:
         try:
             frames = floor.arrange(self._groups(offsets))
         except NoRoom as full:
-            message = f"there is no room on the table for '{full.args[0]}' among {len(self._order)} objects"
+            message = f"no room was found on the table for '{full.args[0]}' among {len(self._order)} objects"
             hint = "Use fewer or smaller objects, or give their positions in a scene file."
             raise entry_error(self._problem, full.args[0], "size", message, hint) from None
         for name in self._order:

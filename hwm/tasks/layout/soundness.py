@@ -42,7 +42,7 @@ def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState)
 
 
 def no_room(problem: Problem, relation: str, below: str, names: Sequence[str]) -> InputError:
-    message = f"there is no room {relation} '{below}' for {', '.join(names)}, as :init has it"
+    message = f"no room was found {relation} '{below}' for {', '.join(names)}, as :init has it"
     return entry_error(
         problem, below, "size", message, f"Make '{below}' larger, or give their positions.", *names
     )
