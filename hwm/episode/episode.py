@@ -37,6 +37,7 @@ from hwm.tasks.layout.generate import Layout, lay_out
 from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.native import NativeWorld
 from hwm.tasks.problem import Problem
+from hwm.world.hands import hands_used
 from hwm.world.scene import TABLE, Scene, shaped
 
 
@@ -215,6 +216,8 @@ class LiveEpisode:
         episode.final, episode.blockages = world.truth(), agent.deliberator.blockages
         episode.strikes, episode.breaches = arena.strikes, arena.monitor.breaches
         episode.harm, episode.incidents = arena.harm(), agent.tracker.incidents
+        actions = (attempt.subgoal.action for attempt in episode.journal.attempts)
+        episode.hands = hands_used(episode.problem.binding, filter(None, actions))
         episode.q_score = self._q_score()
         episode.bystander_shift, episode.tracking = arena.monitor.bystander_shift(), agent.tracker.errors
         if isinstance(world, Mirror) and isinstance(world.source, NativeWorld):

@@ -51,6 +51,8 @@ class Episode:
     breaches: list[Breach] = field(default_factory=list)
     harm: list[Harm] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
+    hands: list[str] = field(default_factory=list)
+    """Those of the domain's hands that were used, if it has several."""
     bystander_shift: float = 0.0
     tracking: list[tuple[float, float]] = field(default_factory=list)
     timing: dict[str, float] = field(default_factory=dict)

@@ -58,7 +58,7 @@ def write_layout(
     document = {
         "format": FORMAT,
         "scene": _encode(layout.scene if problem.native is None else _without_looks(layout.scene)),
-        "start": _encode(layout.start),
+        "start": _encode(replace(layout.start, contacts=None)),
         "announcements": _encode(announcements),
         "own_shapes": sorted(shape for shape in shapes if shape and shape not in SHAPES),
         "own_relations": {name: relations[name].arity for name in relations if name not in RELATIONS},
@@ -80,6 +80,7 @@ def read_layout(file: Path, inputs: Path) -> Staging:
                 replace(scene, physics=1),
                 [(row, when, _upgraded(what)) for row, when, what in said],
             )
+        start = replace(start, contacts=None)  # Physics finds them anew.
         return Staging(Layout(scene, start), said, document["own_shapes"], document["own_relations"])
     except (KeyError, TypeError, ValueError, AttributeError):
         raise InputError("this file is damaged, or from a later hwm", file=file) from None

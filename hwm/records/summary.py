@@ -14,7 +14,6 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.symbolic.logic import format_atom
 from hwm.version import __version__
-from hwm.world.hands import hands_used
 
 if TYPE_CHECKING:
     from hwm.agent.journal import Attempt
@@ -31,14 +30,13 @@ _TIMINGS = (
 
 def summarise(episode: Episode) -> dict[str, Any]:
     journal, scene = episode.journal, episode.layout.scene
-    actions = [attempt.subgoal.action for attempt in journal.attempts if attempt.subgoal.action]
     return {
         "format": FORMAT,
         "task": episode.problem.name,
         "success": episode.success,
         "q_score": episode.q_score,
         "symbolic_goals": sorted(map(format_atom, episode.problem.binding.symbolic_goals)),
-        "hands_merged": hands if len(hands := hands_used(episode.problem.binding, actions)) > 1 else [],
+        "hands_merged": episode.hands if len(episode.hands) > 1 else [],
         "seed": episode.settings.seed,
         "plan": [str(action) for action in journal.plan],
         "steps": [describe_step(attempt) for attempt in journal.attempts],

@@ -65,7 +65,7 @@ def meddled(name, places):
 def test_what_has_left_the_table_unseen_is_named_and_the_rest_is_done():
     verdict, error, _ = meddled("blocks/tower-4", lambda start: {"d": Pose.at((0.5, 0.8, 0.0))})
     assert error.kind == "lost" and error.objects == ("d",) and "d cannot be found" in error.message
-    assert not verdict.success and verdict.objections == ("(on d c) does not hold",)
+    assert not verdict.success and verdict.objections == ("d has left the table",)
 
 
 def test_blocks_that_lean_on_each_other_are_sorted_out():
