@@ -17,7 +17,7 @@ from hwm.errors import HwmError
 from hwm.files.locks import locked_folder
 
 if TYPE_CHECKING:
-    from hwm.lab.bench.runner import Bench
+    from hwm.bench.runner import Bench
 
 
 @with_settings(without=("seed", "plan", "gui"))
@@ -48,8 +48,8 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Run many episodes and tabulate them. Resumable."""
-    from hwm.lab.bench.runner import Bench
-    from hwm.lab.bench.suites import find_cases
+    from hwm.bench.runner import Bench
+    from hwm.bench.suites import find_cases
 
     cases = find_cases(suites, match, limit)
     with locked_folder(out):
@@ -61,7 +61,7 @@ def bench(
 
 def _run(job: Bench, jobs: int, ray: str | None, as_json: bool) -> None:
     """Run the missing episodes, and write and print the tables of those that are done, however it ends."""
-    from hwm.lab.bench.tables import as_markdown
+    from hwm.bench.tables import as_markdown
 
     total, before, started, interrupted = len(job.trials), len(job.records), time.monotonic(), False
     out, width = job.folder, max(len(trial.case.name) for trial in job.trials)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hwm.cli.output import print_json, say, tell, warn
 
 if TYPE_CHECKING:
-    from hwm.lab.export.export import Export
+    from hwm.data.export.export import Export
 
 
 def show_export(export: Export, out: Path, episodes: int, jobs: int, ray: str | None, as_json: bool) -> None:

@@ -19,7 +19,7 @@ from hwm.files.locks import locked_file, locked_folder
 from hwm.files.storage import OutputError, check_writable
 
 if TYPE_CHECKING:
-    from hwm.lab.shards import Shards
+    from hwm.data.shards import Shards
 
 DataArgument = Annotated[Path, Argument(metavar="DATA.h5", help="Demonstrations, from `hwm collect`.")]
 _PROGRESS_EVERY = 5.0  # [s]
@@ -74,17 +74,17 @@ def collect(
     as_json: JsonOption = False,
 ) -> None:
     """Record demonstrations for the world model or for a policy, or trials of what works. Resumable."""
-    from hwm.lab.demonstrations.collection import FIRST_SEED, Collection, Source
-    from hwm.lab.exploration.collection import Exploration
+    from hwm.data.demonstrations.collection import FIRST_SEED, Collection, Source
+    from hwm.data.exploration.collection import Exploration
 
     first = FIRST_SEED if first_seed is None else first_seed
     if imagined and layout != "lerobot":
         hint = "Leave it out: robomimic's layout always has obs/keyframe_image."
         raise InputError("--keyframe-images is for --format lerobot.", hint=hint)
     if layout is not None:
-        from hwm.lab.bench.suites import case_of
-        from hwm.lab.bench.trial import Trial
-        from hwm.lab.export.export import Export
+        from hwm.bench.suites import case_of
+        from hwm.bench.trial import Trial
+        from hwm.data.export.export import Export
 
         if domain is None or explore or arrangements or not images:
             hint = "Give a problem, and leave out --explore, --arrangements and --no-images."
@@ -161,8 +161,8 @@ def label(
     as_json: JsonOption = False,
 ) -> None:
     """Find the keyframes of your own demonstrations."""
+    from hwm.data.demonstrations.labelled import FORMAT, write_labels
     from hwm.keyframes.robomimic import find_keyframes
-    from hwm.lab.demonstrations.labelled import FORMAT, write_labels
 
     keyframes = find_keyframes(data, arm, column, tell)
     if out is not None:

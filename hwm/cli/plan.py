@@ -70,8 +70,8 @@ def plan(
 
 def list_bundled(as_json: JsonOption = False) -> None:
     """List the bundled problems, suites and robots."""
+    from hwm.bench.suites import named_suites
     from hwm.files.bundled import bundled_folder
-    from hwm.lab.bench.suites import named_suites
     from hwm.tasks.catalogue import bundled_problems
 
     domains, suites = bundled_problems(), named_suites()

@@ -1,1 +1,1 @@
-"""Experiments: benchmarks, studies, demonstrations and the exam."""
+"""Experiments: studies, generated test tasks, the yardstick and the exam. The product imports none of it."""

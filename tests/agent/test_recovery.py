@@ -6,13 +6,13 @@ import pytest
 from hwm.agent.agent import Agent
 from hwm.agent.journal import Journal
 from hwm.agent.restoring import Restorer
+from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.parts import build_parts
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.lab.procedural import households
-from hwm.lab.procedural.workshop import Workshop
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem

@@ -14,10 +14,10 @@ import h5py
 import numpy as np
 import pytest
 
+from hwm.data import shards
+from hwm.data.export import export
 from hwm.files import hdf5
 from hwm.files.storage import OutputError
-from hwm.lab import shards
-from hwm.lab.export import export
 from hwm.records.pictures.film import write_film
 
 PAIR = "collect domain.pddl pair.pddl --out data/set --json"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hwm as api
+from hwm.data.demonstrations.collection import Collection, Source
 from hwm.files.bundled import bundled_folder
-from hwm.lab.demonstrations.collection import Collection, Source
 
 FROZEN = Path(__file__).parents[1] / "keyframes"
 DOMAINS = bundled_folder("domains")

@@ -13,15 +13,15 @@ import pytest
 import trimesh
 
 from hwm.agent.memory.store import Memory
+from hwm.bench import runner
 from hwm.bridges.libero.states import stored_states
 from hwm.bridges.libero.suites import step_limit
+from hwm.data import shards
+from hwm.data.export import export
 from hwm.errors import InputError
 from hwm.keyframes.weights import shipped_weights
-from hwm.lab import shards
-from hwm.lab.bench import runner
-from hwm.lab.export import export
-from hwm.lab.parcel import pack
 from hwm.robot.robot_file import load_robot
+from hwm.workers.parcel import pack
 
 FILES = "--robot in/arm.toml --binding in/meaning.toml --scene in/table.toml"
 BENCH = f"bench . {FILES} --model in/net.safetensors --seeds 2 --json"

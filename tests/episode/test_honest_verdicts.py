@@ -9,13 +9,13 @@ import pytest
 
 import hwm
 from hwm.agent.fast import FastLoop
+from hwm.bench.tables import as_markdown, at_first_try, tabulate
+from hwm.bench.trial import record_of
 from hwm.cli.app import main
 from hwm.episode.episode import LiveEpisode, open_arena, run_episode
 from hwm.episode.goal import Goal
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose
-from hwm.lab.bench.tables import as_markdown, at_first_try, tabulate
-from hwm.lab.bench.trial import record_of
 from hwm.motion import mpc
 from hwm.planning.collisions import CollisionChecker
 from hwm.records.summary import summarise

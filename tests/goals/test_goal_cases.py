@@ -9,9 +9,9 @@ import pytest
 
 import hwm
 from hwm.cli.app import main
+from hwm.data.procedural.arrangements import KINDS, arrangement
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
-from hwm.lab.procedural.arrangements import KINDS, arrangement
 from hwm.planning.feedback import Feedback
 from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import lay_out

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from hwm.lab.demonstrations.collection import Collection, Source
+from hwm.data.demonstrations.collection import Collection, Source
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ import torch
 
 import hwm
 from hwm.cli.app import main
+from hwm.data.procedural.arrangements import KINDS
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
@@ -23,7 +24,6 @@ from hwm.keyframes.robomimic import find_keyframes
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.training import Training
 from hwm.keyframes.weights import load_model, shipped_weights
-from hwm.lab.procedural.arrangements import KINDS
 from hwm.skills.grasp import Grasp
 from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem

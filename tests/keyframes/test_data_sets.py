@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from hwm.cli.app import main
+from hwm.data.demonstrations.collection import Collection, Source
 from hwm.errors import InputError
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.extraction import extract_keyframes
-from hwm.lab.demonstrations.collection import Collection, Source
 
 
 def pick():

@@ -13,7 +13,7 @@ from contextlib import closing
 import psutil
 
 from hwm.cli.signals import terminate_as_interrupt
-from hwm.lab.workers import run_jobs
+from hwm.workers.jobs import run_jobs
 
 PATIENCE = 60  # [s] for a try, which takes a tenth of a second on an idle machine.
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from scipy.stats import binomtest
 
+from hwm.bench.suites import find_cases, named_suites
+from hwm.bench.tables import as_csv, as_markdown, tabulate, wilson
 from hwm.errors import InputError
-from hwm.lab.bench.suites import find_cases, named_suites
-from hwm.lab.bench.tables import as_csv, as_markdown, tabulate, wilson
 
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 5), (19, 20), (20, 20), (37, 100)])

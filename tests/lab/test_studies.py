@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from hwm.agent.confidence import Calibration, Conditions, Geometry
+from hwm.bench.runner import Bench
+from hwm.bench.suites import find_cases
+from hwm.bench.tables import _MEDIANS
 from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning
 from hwm.files.bundled import bundled_folder
 from hwm.keyframes.weights import load_model
-from hwm.lab.bench.runner import Bench
-from hwm.lab.bench.suites import find_cases
-from hwm.lab.bench.tables import _MEDIANS
 from hwm.lab.studies import ablation, everyday, libero
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit, reliability

@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 from hwm.errors import InputError
-from hwm.lab import private_ray
-from hwm.lab.pool import WorkerUnfit
-from hwm.lab.workers import WorkerDied, WorkerHung, run_jobs
+from hwm.workers import private_ray
+from hwm.workers.jobs import WorkerDied, WorkerHung, run_jobs
+from hwm.workers.pool import WorkerUnfit
 
 
 def work(job: int | str) -> object:

@@ -6,9 +6,9 @@ import pytest
 
 import hwm
 from hwm.cli.app import main
+from hwm.data.export import export
+from hwm.data.export.demonstrating import demonstrate
 from hwm.episode.settings import Settings
-from hwm.lab.export import export
-from hwm.lab.export.demonstrating import demonstrate
 
 
 @pytest.fixture(scope="session")

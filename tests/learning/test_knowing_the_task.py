@@ -12,12 +12,12 @@ import h5py
 import pytest
 
 from hwm.cli.app import main
+from hwm.data.demonstrations.collection import Collection, Source
+from hwm.data.exploration.collection import Exploration
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.traces import read_episodes
-from hwm.lab.demonstrations.collection import Collection, Source
-from hwm.lab.exploration.collection import Exploration
 
 PROBLEM = """(define (problem pair) (:domain blocks) (:objects a b - block)
   (:init (hand-empty) (on-table a) (on-table b) (clear a) (clear b))

@@ -13,9 +13,9 @@ from scipy.spatial.transform import Rotation
 
 import hwm
 from hwm.cli.app import main
+from hwm.data.export.demonstrating import demonstrate
 from hwm.episode.settings import Settings
 from hwm.keyframes.robomimic import find_keyframes
-from hwm.lab.export.demonstrating import demonstrate
 
 NAME, TASK = "hwm.gym:hwm/Manipulation-v0", "blocks/tower-3"
 

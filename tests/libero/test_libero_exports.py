@@ -12,17 +12,17 @@ import numpy as np
 import pandas
 import pytest
 
+from hwm.bench.suites import case_of
+from hwm.bench.trial import Trial
 from hwm.bridges.libero.bddl import read_bddl
 from hwm.bridges.libero.osc import PoseControl, sustained_signs
 from hwm.bridges.libero.sentences import sentence_of
 from hwm.bridges.libero.suites import STEP_LIMITS, suite_files
+from hwm.data.export.lerobot import LeRobotFolder
+from hwm.data.export.robomimic import RobomimicFile
+from hwm.data.export.subject import Subject
 from hwm.episode.settings import Settings
 from hwm.files.video import read_video
-from hwm.lab.bench.suites import case_of
-from hwm.lab.bench.trial import Trial
-from hwm.lab.export.lerobot import LeRobotFolder
-from hwm.lab.export.robomimic import RobomimicFile
-from hwm.lab.export.subject import Subject
 from hwm.robot.robot_file import load_robot
 from hwm.world.protocols import SQUEEZE, Command
 

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 import torch
 
+from hwm.bench.suites import find_cases
 from hwm.bridges.libero.bddl import read_bddl
 from hwm.bridges.libero.states import check_seed, stored_states
 from hwm.bridges.libero.suites import step_limit
 from hwm.cli.app import main
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
-from hwm.lab.bench.suites import find_cases
 
 
 def test_a_task_is_read(bddl):

@@ -13,15 +13,15 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.bench.suites import case_of
+from hwm.bench.trial import Trial
 from hwm.bridges.libero.link import Link
 from hwm.cli.app import main
+from hwm.data.export.demonstrating import demonstrate
+from hwm.data.export.lerobot import LeRobotFolder
+from hwm.data.export.subject import Subject
 from hwm.episode.settings import Settings
 from hwm.files.video import read_video
-from hwm.lab.bench.suites import case_of
-from hwm.lab.bench.trial import Trial
-from hwm.lab.export.demonstrating import demonstrate
-from hwm.lab.export.lerobot import LeRobotFolder
-from hwm.lab.export.subject import Subject
 
 STOCK = """
 import sys, pathlib, numpy as np

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.lab.procedural.households import BINDING, DOMAIN, household
-from hwm.lab.procedural.workshop import Workshop
 from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Feedback
 from hwm.robot.robot_file import load_robot

@@ -10,13 +10,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from hwm.bench.tables import wilson
 from hwm.bridges.environments import checkout_interpreter
 from hwm.bridges.kinder.link import Examiner, KinderProcess
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, read_json, write_json
-from hwm.lab.bench.tables import wilson
 from hwm.lab.exam.sitting import sit
 
 _FORMAT = 1

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from hwm.lab.procedural.workshop import Workshop
+from hwm.data.procedural.workshop import Workshop
 
 DOMAIN = """(define (domain workshop) (:requirements :strips :negative-preconditions :equality)
   (:predicates (down ?x) (on ?x ?y) (stacked ?x ?y) (in ?x ?y) (clear ?x) (held ?x) (idle) (opened ?x) (shut ?x)

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from hwm.data.procedural.things import HELD_OUT, TRAINED, huddle, unevenly_heavy
+from hwm.data.procedural.workshop import Workshop
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
-from hwm.lab.procedural.things import HELD_OUT, TRAINED, huddle, unevenly_heavy
-from hwm.lab.procedural.workshop import Workshop
 from hwm.robot.arm import Robot
 from hwm.sim.simulator import Simulator
 from hwm.skills.antipodal import antipodal_grasps, clear_of_floor

@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from hwm.agent.agent import Parts
+from hwm.bench.tables import Record, markdown_table, wilson
 from hwm.episode.settings import Settings
 from hwm.files.storage import write_json
 from hwm.keyframes.network import FULL_LOOPS
 from hwm.keyframes.optimising import OptimisingPredictor
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.weights import load_model
-from hwm.lab.bench.tables import Record, markdown_table, wilson
 from hwm.lab.procedural.picking import HARD
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.picking import Picking, paired

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.bench.tables import Record, markdown_table
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.keyframes.sampler import Sampler
-from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.studies.harness import Study
 from hwm.records.trajectory import state_at, trajectory_of
 from hwm.skills.library import Skills

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from hwm.api.inducing import induce
+from hwm.bench.tables import Record
 from hwm.bridges.amlgym.link import Amlgym, started_amlgym
 from hwm.bridges.environments import checkout_interpreter
 from hwm.files.storage import read_json, write_file, write_json
-from hwm.lab.bench.tables import Record
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.misreading import misread
 from hwm.records.summary import FORMAT

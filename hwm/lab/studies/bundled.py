@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from statistics import fmean
 
+from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, at_first_try, markdown_table
 from hwm.lab.studies.harness import Study, grouped, rate
 
 

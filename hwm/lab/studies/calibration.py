@@ -20,6 +20,9 @@ from hwm.agent.confidence import (
     features,
     geometries_of,
 )
+from hwm.bench.suites import find_cases
+from hwm.bench.tables import Record, markdown_table
+from hwm.data.procedural.workshop import short_task
 from hwm.episode.calibration import MOST_ACTION_NOISE, MOST_DEPTH_NOISE, conditions_of
 from hwm.episode.episode import run_episode
 from hwm.episode.record import Episode
@@ -27,9 +30,6 @@ from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.files.storage import write_json
 from hwm.geometry.pose import Array
-from hwm.lab.bench.suites import find_cases
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.procedural.workshop import short_task
 from hwm.lab.studies.harness import Study
 from hwm.tasks.problem import load_problem
 

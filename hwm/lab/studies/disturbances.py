@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hwm.bench.tables import Record, markdown_table
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.studies.harness import Study, grouped
 from hwm.tasks.catalogue import bundled_problems
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from hwm.bench.tables import Record, markdown_table
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.studies.harness import Study, rate
 
 _ENDS = 15  # Moves that are averaged at each end.

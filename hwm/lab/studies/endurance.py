@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from hwm.bench.tables import Record, markdown_table
+from hwm.data.procedural.workshop import write_tower
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.procedural.workshop import write_tower
 from hwm.lab.studies.harness import Study
 from hwm.robot.robot_file import load_robot
 from hwm.tasks.layout.generate import lay_out

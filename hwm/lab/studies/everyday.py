@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, at_first_try, markdown_table
 from hwm.lab.procedural.households import household
 from hwm.lab.studies.harness import Study, rate
 

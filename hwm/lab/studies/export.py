@@ -10,13 +10,13 @@ from pathlib import Path
 import psutil
 
 from hwm.api.loading import load
+from hwm.bench.suites import case_of
+from hwm.bench.tables import Record, markdown_table
+from hwm.bench.trial import Trial
+from hwm.data.export.demonstrating import demonstrate
+from hwm.data.export.export import FORMATS
+from hwm.data.export.subject import Subject
 from hwm.episode.settings import Settings
-from hwm.lab.bench.suites import case_of
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.bench.trial import Trial
-from hwm.lab.export.demonstrating import demonstrate
-from hwm.lab.export.export import FORMATS
-from hwm.lab.export.subject import Subject
 from hwm.lab.studies.harness import Study
 
 _TASK, _EARLY = "blocks/tower-3", 5

@@ -14,10 +14,10 @@ from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader
 
 from hwm.api.checking import PlanCheck, check_plan
+from hwm.bench.tables import Record, markdown_table
+from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.procedural.workshop import Workshop
 from hwm.lab.studies.harness import Study
 from hwm.symbolic.task import Action, Plan
 from hwm.tasks.problem import Problem, load_problem

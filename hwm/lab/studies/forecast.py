@@ -15,13 +15,13 @@ from statistics import median
 
 import numpy as np
 
+from hwm.bench.tables import Record, markdown_table
+from hwm.data.exploration.explorer import Explorer
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.contact.model import ContactModel
 from hwm.keyframes.contact.training import scores_of
 from hwm.keyframes.weights import load_model, shipped_weights
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.exploration.explorer import Explorer
 from hwm.lab.procedural.picking import SUBJECT, held_out_scene
 from hwm.lab.studies.harness import Study
 from hwm.robot.robot_file import load_robot

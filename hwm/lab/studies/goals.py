@@ -9,9 +9,9 @@ from statistics import median
 
 import numpy as np
 
+from hwm.bench.tables import Record, at_first_try, markdown_table
+from hwm.data.procedural.arrangements import KINDS, arrangement
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import Record, at_first_try, markdown_table
-from hwm.lab.procedural.arrangements import KINDS, arrangement
 from hwm.lab.studies.harness import Study, rate
 
 

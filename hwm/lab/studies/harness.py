@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hwm.bench.runner import Bench, run_benches
+from hwm.bench.suites import find_cases
+from hwm.bench.tables import Record, wilson
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.files.storage import file_name, read_json, replacing, write_json
-from hwm.lab.bench.runner import Bench, run_benches
-from hwm.lab.bench.suites import find_cases
-from hwm.lab.bench.tables import Record, wilson
-from hwm.lab.workers import run_jobs
 from hwm.records.summary import FORMAT
+from hwm.workers.jobs import run_jobs
 
 _TIME_LIMIT = 1800.0  # [s] for one piece of work.
 

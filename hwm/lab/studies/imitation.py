@@ -14,16 +14,16 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from hwm.api.loading import load
+from hwm.bench.suites import case_of
+from hwm.bench.tables import Record, markdown_table
+from hwm.bench.trial import Trial
+from hwm.data.demonstrations.collection import FIRST_SEED
+from hwm.data.export.export import Export
 from hwm.episode.settings import Settings
 from hwm.errors import NoPlan
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import replacing, write_file
 from hwm.gym import manipulation_env
-from hwm.lab.bench.suites import case_of
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.bench.trial import Trial
-from hwm.lab.demonstrations.collection import FIRST_SEED
-from hwm.lab.export.export import Export
 from hwm.lab.imitation import GIVEN, Policy, read_demonstrations, train
 from hwm.lab.studies.harness import Study, rate
 

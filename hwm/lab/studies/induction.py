@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hwm.api.inducing import induce
+from hwm.bench.suites import find_cases
+from hwm.bench.tables import Record, markdown_table
+from hwm.data.demonstrations.collection import FIRST_SEED, Collection, Source
 from hwm.episode.settings import Settings
 from hwm.files.storage import file_name
-from hwm.lab.bench.suites import find_cases
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.demonstrations.collection import FIRST_SEED, Collection, Source
 from hwm.lab.studies.harness import Study, rate
 from hwm.symbolic.plan_file import parse_plan
 from hwm.symbolic.reader import read_task

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from hwm.lab.bench.tables import Record, markdown_table
+from hwm.bench.tables import Record, markdown_table
 from hwm.lab.oracle import Oracle
 from hwm.lab.procedural.piles import pile
 from hwm.lab.studies.harness import Study

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from hwm.api.advised import Outcome, run_advised, with_goal
 from hwm.api.consulting import consulting
 from hwm.api.loading import Task, load
+from hwm.bench.tables import Record, markdown_table
 from hwm.bridges.language.model import LanguageModel
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
-from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.studies.harness import Study, rate
 from hwm.symbolic.goal_text import GoalText
 from hwm.symbolic.logic import conjuncts

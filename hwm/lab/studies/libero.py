@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from hwm.bench.tables import Record, at_first_try, markdown_table, tabulate
 from hwm.episode.settings import Settings
 from hwm.files.bundled import bundled_folder
-from hwm.lab.bench.tables import Record, at_first_try, markdown_table, tabulate
 from hwm.lab.studies.harness import Study, grouped, rate
 
 SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10")

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pybullet_data
 
+from hwm.bench.tables import Record, markdown_table
+from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import MAX_LOOPS, Settings
 from hwm.errors import InputError
 from hwm.keyframes.weights import load_model
-from hwm.lab.bench.tables import Record, markdown_table
-from hwm.lab.procedural.workshop import Workshop
 from hwm.lab.studies.harness import Study, rate
 from hwm.tasks.problem import Problem
 from hwm.world.keyframe import Candidate

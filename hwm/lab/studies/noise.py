@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from statistics import fmean
 
+from hwm.bench.tables import markdown_table
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import markdown_table
 from hwm.lab.studies.harness import Study, rate
 
 _DEPTH, _ACTION = 0.003, 0.01  # [m], [rad] at level 1.

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from hwm.agent.agent import Parts
+from hwm.bench.tables import Record, at_first_try, markdown_table
+from hwm.bench.trial import record_of
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.lab.bench.tables import Record, at_first_try, markdown_table
-from hwm.lab.bench.trial import record_of
 from hwm.lab.procedural.picking import ROOMY, Difficulty, held_out_scene, picking_task
 from hwm.lab.studies.harness import Study, rate
 from hwm.robot.robot_file import load_robot

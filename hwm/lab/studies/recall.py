@@ -9,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from hwm.bench.suites import find_cases
+from hwm.bench.tables import Record, markdown_table
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
-from hwm.lab.bench.suites import find_cases
-from hwm.lab.bench.tables import Record, markdown_table
 from hwm.lab.studies.harness import Study, rate
 from hwm.tasks.problem import Problem, load_problem
 

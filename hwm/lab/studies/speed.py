@@ -15,16 +15,16 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from hwm.agent.deciding import cpu_seconds
+from hwm.bench.tables import markdown_table
+from hwm.data.procedural.workshop import write_tower
 from hwm.episode.episode import LiveEpisode, run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
-from hwm.lab.bench.tables import markdown_table
-from hwm.lab.procedural.workshop import write_tower
 from hwm.lab.studies.harness import Study
-from hwm.lab.workers import ONE_THREAD
 from hwm.symbolic import fast_downward
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.problem import Problem, load_problem
+from hwm.workers.jobs import ONE_THREAD
 
 _IMPORTS = "import torch, pybullet, numba, pydantic, daqp"
 _TASK = "blocks/tower-6"

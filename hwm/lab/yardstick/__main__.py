@@ -9,12 +9,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hwm.bench.tables import Record
 from hwm.bridges.libero.suites import interpreter
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, read_json, write_file
-from hwm.lab.bench.tables import Record
 from hwm.lab.yardstick.comparison import compare
 from hwm.lab.yardstick.running import code_hash, run_starts
 from hwm.lab.yardstick.starts import FORMAT, Start, find_starts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from statistics import median
 
-from hwm.lab.bench.tables import Record, markdown_table
+from hwm.bench.tables import Record, markdown_table
 
 _COUNTS = {"Succeeded": "success", "First try": "first_try", "Harm": "harm", "Breaches": "breaches"}
 _LEGEND = (

@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 
 import hwm
+from hwm.bench.runner import DEFAULT_TIMEOUT, GRACE
+from hwm.bench.tables import Record, at_first_try, describe_damage
 from hwm.episode.episode import run_episode
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import read_json, write_json
-from hwm.lab.bench.runner import DEFAULT_TIMEOUT, GRACE
-from hwm.lab.bench.tables import Record, at_first_try, describe_damage
-from hwm.lab.workers import run_jobs
 from hwm.lab.yardstick.starts import FORMAT, Start
 from hwm.records.summary import summarise
+from hwm.workers.jobs import run_jobs
 
 _PACE_ROUNDS = 20_000  # About a twentieth of a second.
 

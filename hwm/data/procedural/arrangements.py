@@ -8,8 +8,8 @@ from typing import Any
 
 from numpy.random import Generator
 
-from hwm.lab.procedural import models
-from hwm.lab.procedural.workshop import Workshop
+from hwm.data.procedural import models
+from hwm.data.procedural.workshop import Workshop
 
 _WAYS = ("left-of", "right-of", "behind", "in-front-of", "near")
 _TILTS = ("upright", "lying", "upside-down")

@@ -17,7 +17,7 @@ from hwm.keyframes.extraction import extract_keyframes
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.network_input import network_input_of
 from hwm.keyframes.sampler import Sampler
-from hwm.lab.demonstrations.curriculum import practice_moves
+from hwm.data.demonstrations.curriculum import practice_moves
 from hwm.motion.mpc import QpController
 from hwm.perception.estimator import StatePerception, first_belief
 from hwm.planning.collisions import CollisionChecker

@@ -21,7 +21,7 @@ from typing import Any
 
 import psutil
 
-from hwm.lab.pool import WorkerDied
+from hwm.workers.pool import WorkerDied
 
 _STANDARD_ERROR = 2
 

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from hwm.errors import InputError
-from hwm.lab.local_pool import ONE_THREAD as ONE_THREAD
-from hwm.lab.local_pool import LocalPool
-from hwm.lab.pool import Pool, WorkerUnfit
-from hwm.lab.pool import WorkerDied as WorkerDied
-from hwm.lab.pool import WorkerHung as WorkerHung
-from hwm.lab.private_ray import PrivateRayPool
+from hwm.workers.local_pool import ONE_THREAD as ONE_THREAD
+from hwm.workers.local_pool import LocalPool
+from hwm.workers.pool import Pool, WorkerUnfit
+from hwm.workers.pool import WorkerDied as WorkerDied
+from hwm.workers.pool import WorkerHung as WorkerHung
+from hwm.workers.private_ray import PrivateRayPool
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -72,6 +72,6 @@ def _open_pool(function: bytes, processes: int, ray_address: str | None) -> Pool
         return LocalPool(function, processes)
     if ray_address == "local" and not ((ray := sys.modules.get("ray")) and ray.is_initialized()):
         return PrivateRayPool(function, processes)
-    from hwm.lab.ray_pool import RayPool
+    from hwm.workers.ray_pool import RayPool
 
     return RayPool(function, ray_address, processes, {})

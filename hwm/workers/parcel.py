@@ -16,9 +16,9 @@ from platformdirs import user_cache_path
 from hwm.bridges.libero.states import stored_states
 from hwm.bridges.libero.suites import names_libero_task
 from hwm.files.storage import OutputError, write_file
-from hwm.lab.pool import WorkerUnfit
 from hwm.records.inputs import NAMES, ROBOT, problem_copies, robot_copies
 from hwm.tasks.problem import load_problem
+from hwm.workers.pool import WorkerUnfit
 
 _Name = TypeVar("_Name", bound=str | Path | None)
 

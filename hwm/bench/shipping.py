@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hwm.agent.memory.store import Memory
-from hwm.lab.bench.tables import Record
-from hwm.lab.bench.trial import Trial, run_trial
-from hwm.lab.parcel import Parcel
+from hwm.bench.tables import Record
+from hwm.bench.trial import Trial, run_trial
 from hwm.records.summary import describe_settings
+from hwm.workers.parcel import Parcel
 
 _LEARNED = "learned_episodes"
 

@@ -15,10 +15,10 @@ import h5py
 from hwm.errors import InputError
 from hwm.files.hdf5 import numbered
 from hwm.files.storage import check_writable
-from hwm.lab.fingerprint import ANOTHER_OUT, Fingerprint, check_same
-from hwm.lab.growing_file import GrowingFile
-from hwm.lab.parcel import Parcel
-from hwm.lab.workers import run_jobs
+from hwm.data.fingerprint import ANOTHER_OUT, Fingerprint, check_same
+from hwm.data.growing_file import GrowingFile
+from hwm.workers.parcel import Parcel
+from hwm.workers.jobs import run_jobs
 
 _Episode = TypeVar("_Episode")
 _TIME_LIMIT = 600.0  # [s] an episode

@@ -16,9 +16,9 @@ from hwm.geometry.convex import convex_hull, extents, moved_part, shape_of
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Part, Shape
 from hwm.geometry.stability import stable_ups, turned_up
-from hwm.lab.demonstrations.curriculum import random_mesh
-from hwm.lab.procedural import models
-from hwm.lab.procedural.models import box, cylinder
+from hwm.data.demonstrations.curriculum import random_mesh
+from hwm.data.procedural import models
+from hwm.data.procedural.models import box, cylinder
 from hwm.robot.arm import Robot
 from hwm.world.scene import TABLE, Body, Scene, WorldState
 from hwm.world.solids import Solids

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hwm.geometry.pose import Array
-from hwm.lab.export.lerobot_layout import array_of, read_table
+from hwm.data.export.lerobot_layout import array_of, read_table
 
 Statistics: TypeAlias = dict[str, list[Any]]
 

@@ -18,8 +18,8 @@ from hwm.bridges.libero.osc import sustained_signs
 from hwm.bridges.libero.sentences import sentence_of
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
-from hwm.lab.export.subject import Subject
-from hwm.lab.fingerprint import ANOTHER_OUT
+from hwm.data.export.subject import Subject
+from hwm.data.fingerprint import ANOTHER_OUT
 
 PLAYED = "played_gripper"
 """Under this name an upgraded episode keeps its gripper's column as it was, which repeats it exactly."""

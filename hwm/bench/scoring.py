@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from hwm.agent.verification import NoAlternative
+from hwm.bench.suites import Case
 from hwm.episode.episode import run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.files.text import read_text
-from hwm.lab.bench.suites import Case
 from hwm.symbolic.own_planner import Validated, import_planner
 from hwm.symbolic.plan_file import fault_of, parse_answer
 from hwm.symbolic.validation import InvalidPlan, PlanError, validate

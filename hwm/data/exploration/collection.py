@@ -16,12 +16,12 @@ from numpy.random import Generator
 from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
 from hwm.keyframes.sampler import samplers
 from hwm.keyframes.wielding.frames import Use
-from hwm.lab.demonstrations.collection import Source
-from hwm.lab.exploration.explorer import Explorer
-from hwm.lab.parcel import Parcel
-from hwm.lab.procedural.arrangements import KINDS, arrangement
-from hwm.lab.procedural.things import TRAINED, huddle, unevenly_heavy
-from hwm.lab.shards import Shards
+from hwm.data.demonstrations.collection import Source
+from hwm.data.exploration.explorer import Explorer
+from hwm.workers.parcel import Parcel
+from hwm.data.procedural.arrangements import KINDS, arrangement
+from hwm.data.procedural.things import TRAINED, huddle, unevenly_heavy
+from hwm.data.shards import Shards
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.options import Options

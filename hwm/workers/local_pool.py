@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from multiprocessing.connection import wait
 
-from hwm.lab.pool import WorkerDied, attempt, prepare, unfit
-from hwm.lab.worker_process import WorkerProcess
+from hwm.workers.pool import WorkerDied, attempt, prepare, unfit
+from hwm.workers.worker_process import WorkerProcess
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 

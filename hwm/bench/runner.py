@@ -13,20 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from hwm.agent.memory.store import Memory
+from hwm.bench.scoring import plan_files
+from hwm.bench.shipping import receive, run_shipment, ship
+from hwm.bench.suites import Case
+from hwm.bench.tables import Record, as_csv, as_markdown, tabulate
+from hwm.bench.trial import Trial, run_trial
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError, HwmWarning, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import check_writable, file_name, read_json, write_file, write_json
-from hwm.lab.bench.scoring import plan_files
-from hwm.lab.bench.shipping import receive, run_shipment, ship
-from hwm.lab.bench.suites import Case
-from hwm.lab.bench.tables import Record, as_csv, as_markdown, tabulate
-from hwm.lab.bench.trial import Trial, run_trial
-from hwm.lab.workers import WorkerDied, run_jobs
 from hwm.records.inputs import robot_copies
 from hwm.records.summary import FORMAT, describe_failure, describe_settings
 from hwm.robot.robot_file import load_robot
 from hwm.symbolic.planner import planner_of
+from hwm.workers.jobs import WorkerDied, run_jobs
 
 DEFAULT_TIMEOUT = 300.0
 GRACE = 60.0

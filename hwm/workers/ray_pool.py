@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hwm.errors import InputError
-from hwm.lab.pool import WorkerDied, attempt, prepare, unfit
+from hwm.workers.pool import WorkerDied, attempt, prepare, unfit
 
 try:
     import ray

@@ -11,6 +11,9 @@ from typing import Any
 
 from hwm.api.kernels import announced_compilation
 from hwm.api.sources import problem_from
+from hwm.bench.drift import measure_drift
+from hwm.bench.scoring import score_plan, score_planner
+from hwm.bench.suites import Case
 from hwm.bridges.libero.bddl import read_bddl
 from hwm.bridges.libero.simulator import Libero
 from hwm.bridges.libero.states import check_seed, stored_states
@@ -19,14 +22,11 @@ from hwm.episode.episode import run_episode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.files.storage import OutputError
-from hwm.lab.bench.drift import measure_drift
-from hwm.lab.bench.scoring import score_plan, score_planner
-from hwm.lab.bench.suites import Case
-from hwm.lab.parcel import Parcel, pack
 from hwm.records.summary import summarise
 from hwm.records.trajectory import trajectory_of
 from hwm.symbolic.planner import names_own_planner
 from hwm.tasks.problem import Problem
+from hwm.workers.parcel import Parcel, pack
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from typing import Any
 from hwm.api.kernels import announced_compilation
 from hwm.errors import HwmError, InputError
 from hwm.files.storage import check_writable
-from hwm.lab.bench.trial import Trial
-from hwm.lab.export.demonstrating import Demonstration, demonstrate
-from hwm.lab.export.lerobot import LeRobotFolder
-from hwm.lab.export.robomimic import RobomimicFile
-from hwm.lab.export.subject import Subject
-from hwm.lab.parcel import Parcel
-from hwm.lab.workers import run_jobs
+from hwm.bench.trial import Trial
+from hwm.data.export.demonstrating import Demonstration, demonstrate
+from hwm.data.export.lerobot import LeRobotFolder
+from hwm.data.export.robomimic import RobomimicFile
+from hwm.data.export.subject import Subject
+from hwm.workers.parcel import Parcel
+from hwm.workers.jobs import run_jobs
 
 FORMATS: dict[str, type[RobomimicFile | LeRobotFolder]] = {
     "robomimic": RobomimicFile,

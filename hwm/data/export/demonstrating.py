@@ -26,7 +26,7 @@ from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Array
-from hwm.lab.export.words import instruction
+from hwm.data.export.words import instruction
 from hwm.motion.hand_control import action_of, command_of
 from hwm.motion.timing import PERIOD
 from hwm.sim.twin import BulletTwin

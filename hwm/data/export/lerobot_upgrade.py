@@ -21,10 +21,10 @@ from hwm.files.storage import write_file, write_json
 from hwm.files.transaction import Transactions
 from hwm.files.video import read_video
 from hwm.geometry.pose import Array
-from hwm.lab.export import lerobot_layout as layout
-from hwm.lab.export import lerobot_statistics as statistics
-from hwm.lab.export.subject import FORMAT, Subject
-from hwm.lab.export.upgrade import PLAYED, completed, reworded, with_sustained_grip
+from hwm.data.export import lerobot_layout as layout
+from hwm.data.export import lerobot_statistics as statistics
+from hwm.data.export.subject import FORMAT, Subject
+from hwm.data.export.upgrade import PLAYED, completed, reworded, with_sustained_grip
 
 if TYPE_CHECKING:
     from pyarrow import Table

@@ -16,8 +16,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hwm.lab.pool import Pool, WorkerDied
-from hwm.lab.worker_process import WorkerProcess
+from hwm.workers.pool import Pool, WorkerDied
+from hwm.workers.worker_process import WorkerProcess
 
 _pool: Pool  # Only in the driver's process.
 
@@ -85,7 +85,7 @@ def _dead_end() -> socket.socket:
 
 
 def _start(function: bytes, processes: int, usual: Mapping[str, str | None]) -> int:
-    from hwm.lab.ray_pool import RayPool
+    from hwm.workers.ray_pool import RayPool
 
     global _pool
     _pool = RayPool(function, "local", processes, usual)

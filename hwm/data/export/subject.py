@@ -12,10 +12,10 @@ from typing import Any
 from hwm.bridges.libero.bddl import Bddl, read_bddl
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.lab import fingerprint
-from hwm.lab.bench.trial import Trial
-from hwm.lab.export.demonstrating import PIXELS
-from hwm.lab.fingerprint import Fingerprint
+from hwm.data import fingerprint
+from hwm.bench.trial import Trial
+from hwm.data.export.demonstrating import PIXELS
+from hwm.data.fingerprint import Fingerprint
 from hwm.robot.robot_file import bundled_robots
 
 FORMAT = 2

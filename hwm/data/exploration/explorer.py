@@ -17,8 +17,8 @@ from hwm.keyframes.contact.situation import Situation, contact_of, situation_of
 from hwm.keyframes.contact.trials import Trial
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.wielding.frames import Use, Wielding
-from hwm.lab.exploration.guesses import jolted, pinch, roughness
-from hwm.lab.exploration.rig import Result, Rig
+from hwm.data.exploration.guesses import jolted, pinch, roughness
+from hwm.data.exploration.rig import Result, Rig
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.feasibility import FeasibilityChecker

@@ -17,12 +17,12 @@ from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
 from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
 from hwm.keyframes.traces import read_episodes, read_lexicon
-from hwm.lab import fingerprint
-from hwm.lab.demonstrations.curriculum import practice_scene
-from hwm.lab.demonstrations.demonstrator import Demonstrator
-from hwm.lab.demonstrations.lexicon import lexicon_of
-from hwm.lab.parcel import Delivery, Parcel, pack
-from hwm.lab.shards import Shards
+from hwm.data import fingerprint
+from hwm.data.demonstrations.curriculum import practice_scene
+from hwm.data.demonstrations.demonstrator import Demonstrator
+from hwm.data.demonstrations.lexicon import lexicon_of
+from hwm.workers.parcel import Delivery, Parcel, pack
+from hwm.data.shards import Shards
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.robot.robot_file import load_robot

@@ -1,0 +1,1 @@
+"""Running many jobs at once, on this machine or on a Ray cluster."""
