@@ -8,8 +8,8 @@ import time
 import numpy as np
 
 from hwm.agent.journal import Incident
+from hwm.collision.spheres import Surroundings
 from hwm.geometry.pose import Array, Pose
-from hwm.motion.clearance import Surroundings
 from hwm.motion.control import Controller, Reach
 from hwm.motion.timing import PERIOD
 from hwm.planning.collisions import CollisionChecker

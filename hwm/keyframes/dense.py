@@ -16,8 +16,8 @@ from hwm.keyframes.network import FULL_LOOPS, even_schedule, inputs_of
 from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput, network_input_of
 from hwm.keyframes.tracks import PHASES, PhaseFrame
 from hwm.robot.gripper import FLIP
+from hwm.sampling.modes import MODES
 from hwm.skills.library import Skills
-from hwm.skills.modes import MODES
 from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate
 from hwm.world.protocols import SQUEEZE

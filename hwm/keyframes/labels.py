@@ -13,7 +13,7 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput
 from hwm.robot.gripper import FLIP
-from hwm.skills.modes import MODES, nearest_mode
+from hwm.sampling.modes import MODES, nearest_mode
 from hwm.world.protocols import SQUEEZE
 
 SLOTS = 5

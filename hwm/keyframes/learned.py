@@ -15,8 +15,8 @@ from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
 from hwm.keyframes.sources import with_geometry_at
 from hwm.keyframes.wielding.network import WieldingNetwork
 from hwm.keyframes.wielding.predictor import wielded
+from hwm.sampling.modes import MODES
 from hwm.skills.library import Skills
-from hwm.skills.modes import MODES
 from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate
 from hwm.world.protocols import SQUEEZE

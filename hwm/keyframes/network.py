@@ -18,7 +18,7 @@ from torch.nn import functional
 
 from hwm.keyframes.labels import SLOTS
 from hwm.keyframes.network_input import HAND, OTHER, SUBJECT, TARGET, TOKENS, NetworkInput
-from hwm.skills.modes import MODES
+from hwm.sampling.modes import MODES
 
 FULL_LOOPS = 8
 UNIT = 0.04  # [m]: the size of a usual thing, by which lengths go in and come out.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from hwm.geometry.pose import Array
 from hwm.keyframes.contact.model import ContactModel
 from hwm.keyframes.sources import with_geometry_at
-from hwm.skills.unthreading import led_off, way_off
+from hwm.sampling.unthreading import led_off, way_off
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move

@@ -15,7 +15,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration, bases
 from hwm.keyframes.network_input import HAND, SUBJECT, NetworkInput
 from hwm.robot.gripper import FLIP
-from hwm.skills.modes import nearest_mode
+from hwm.sampling.modes import nearest_mode
 from hwm.world.protocols import SQUEEZE
 
 PHASES, TICKS = 3, 80

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from hwm.collision.spheres import Surroundings
 from hwm.geometry.pose import Array, Pose
-from hwm.motion.clearance import Surroundings
 from hwm.robot.arm import Robot
 
 

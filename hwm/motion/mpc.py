@@ -14,9 +14,9 @@ import daqp
 import numpy as np
 from numba import njit
 
+from hwm.collision.spheres import place_spheres
 from hwm.geometry.distance import ball_gap, solid_distance
 from hwm.geometry.pose import Array
-from hwm.motion.clearance import place_spheres
 from hwm.motion.control import Reach
 from hwm.motion.timing import PERIOD
 from hwm.robot.kinematics import forward, point_jacobian, pose_error

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.spheres import Surroundings
 from hwm.geometry.pose import Array, Pose
-from hwm.motion.clearance import Surroundings
 from hwm.motion.ompl_state import borrowed_ompl
 from hwm.motion.timing import resample
 from hwm.robot.arm import Robot

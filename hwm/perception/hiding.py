@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose
 from hwm.perception.clouds import seen_through
 from hwm.world.protocols import View
 from hwm.world.scene import Belief, Scene, bounds
-from hwm.world.solids import Solids
 from hwm.world.supports import inside
 
 _STEPS = np.arange(-0.2, 0.201, 0.01)  # [m]

@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
+from hwm.collision.spheres import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.geometry.pose import Array, Pose
-from hwm.motion.clearance import HORIZON, Surroundings, SurroundingsBuilder
 from hwm.motion.paths import PathSearch
 from hwm.motion.timing import resample
 from hwm.planning.motion_plan import Rejection

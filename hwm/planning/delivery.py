@@ -10,18 +10,18 @@ from itertools import islice, tee
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import rods_of
 from hwm.geometry.pose import Array, Pose
 from hwm.planning.kinematics import straight
-from hwm.skills.meaning import floors
+from hwm.sampling.ways import LEAVING
 from hwm.skills.place import LOWERING, RELEASE_ROOM
-from hwm.skills.sketch import LEAVING
 from hwm.world.keyframe import riders, upright_frame
 from hwm.world.protocols import Twin
 from hwm.world.scene import Belief, Scene
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
+from hwm.world.supports import floors
 
 _FROM_BELOW = 0.3  # The most that the fingers may point up.
 _UNDERNEATH = (

@@ -18,9 +18,9 @@ from hwm.planning.motion_plan import Rejection
 from hwm.planning.placements import Placements, company_of
 from hwm.planning.sliding import slid_placements
 from hwm.planning.table_places import is_under_a_roof
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
+from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
+from hwm.sampling.rests import GoalSearch
 from hwm.world.breadth import USUAL_BREADTH, Breadth
-from hwm.world.goal_poses import GoalSearch
 from hwm.world.keyframe import RESTING, Candidate, displaced, riders
 from hwm.world.protocols import Twin
 from hwm.world.relations import Fact, Relation

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from hwm.collision.spheres import Surroundings
 from hwm.geometry.pose import Array
-from hwm.motion.clearance import Surroundings
 from hwm.motion.timing import PERIOD
 from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE

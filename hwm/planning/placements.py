@@ -9,16 +9,16 @@ from itertools import islice, product
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import ROUND_FLOOR, Shape
 from hwm.planning.nesting import is_boxy, nested_places
 from hwm.planning.packing import Gaps, Rectangle, first_places, in_a_row
 from hwm.planning.table_places import TablePlaces, extents
-from hwm.skills.grasp_modes import SIDE_HEIGHT
+from hwm.sampling.grasp_modes import SIDE_HEIGHT
 from hwm.skills.place import LOWERING
 from hwm.world.keyframe import riders, upright_frame
 from hwm.world.scene import TABLE, Belief, Scene, bounds, cavity_frame
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import inside
 

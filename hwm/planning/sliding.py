@@ -9,14 +9,14 @@ from itertools import islice
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose
 from hwm.skills.grasp import Grasp, is_free
-from hwm.skills.meaning import floors
 from hwm.world.relations import RELATIONS, holds
 from hwm.world.scene import TABLE, Belief, Scene, bounds
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement
+from hwm.world.supports import floors
 
 _HEADINGS, _LENGTHS = 16, np.arange(0.005, 0.16, 0.005)  # [m]
 _ROOM = 0.008  # [m] about the hand there, since a slide does not end just where it is meant to.

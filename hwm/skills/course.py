@@ -7,10 +7,10 @@ from functools import cache
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.world.keyframe import displaced
 from hwm.world.scene import Belief, Scene, handle_frame
-from hwm.world.solids import Solids
 
 _STATIONS = 7
 _GAP = 0.002  # [m] that the hand keeps from things.

@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.skills.meaning import floors
 from hwm.skills.nudging import nudged
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe, upright_frame
@@ -17,6 +16,7 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move, Placement
+from hwm.world.supports import floors
 
 _SKIM, _BEHIND, _OVER = 0.004, 0.012, 0.025  # [m] of the tool: over the floor, behind the thing, and over it.
 _SPEED = 0.12  # [m/s]: slow enough for the thing to stop when the tool does.

@@ -9,22 +9,23 @@ from itertools import islice
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.holes import holes_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
-from hwm.skills.grasp_modes import grasps
-from hwm.skills.grasp_search import searched_grasps
+from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
+from hwm.sampling.grasp_modes import grasps
+from hwm.sampling.grasp_search import searched_grasps
+from hwm.sampling.unthreading import way_off
+from hwm.sampling.ways import way_out
 from hwm.skills.nudging import finger_work, nudged
-from hwm.skills.sketch import Sketch, way_out
+from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.skills.unthreading import way_off
 from hwm.world.keyframe import RESTING, Candidate, Keyframe, upright_frame
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_frame
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
 
 _LOW = 0.03  # [m]. The search for grasps is slow, and is spared for what is taller.

@@ -13,10 +13,11 @@ import numpy as np
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
+from hwm.sampling.ways import GRASP_ROOM
 from hwm.skills.course import Course
 from hwm.skills.nudging import finger_work
 from hwm.skills.shoving import shoves
-from hwm.skills.sketch import GRASP_ROOM, Sketch
+from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import RESTING, Candidate, Keyframe, riders
 from hwm.world.relations import Fact, on_handle

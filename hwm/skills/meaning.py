@@ -8,17 +8,13 @@ from dataclasses import replace
 
 from hwm.skills.grip import is_precarious
 from hwm.world.keyframe import RESTING, Keyframe, Motion, riders
-from hwm.world.scene import TABLE, Belief, Scene, WorldState
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
+from hwm.world.supports import floors
 
 KNOCK, SHOVE = 35.0, 100.0  # [N]: against something in the way, and against what is meant to give.
 GENTLY = 0.3  # [m/s]
 _WEIGHT = 20.0  # [N/kg] that a load may add while it is sped up.
-
-
-def floors(scene: Scene, belief: WorldState) -> list[str]:
-    """The table, and what lies flat on it."""
-    return [name for name in scene.bodies if name == TABLE or belief.shape(scene, name).flat]
 
 
 def with_defaults(

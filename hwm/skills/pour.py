@@ -9,13 +9,13 @@ from itertools import product
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import PLACES, Fact
 from hwm.world.scene import Belief, Scene, bounds, cavity_frame
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
 
 _TILTS = np.radians([0, 40, 75, 105, 138])  # On the way out. Even what does not roll slides at the last.

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hwm.geometry.pose import Pose
+from hwm.sampling.modes import MODES
 from hwm.skills.meaning import GENTLY
-from hwm.skills.modes import MODES
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Keyframe, displaced

@@ -10,18 +10,20 @@ from itertools import product
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.sampling.grasp_modes import SIDE_HEIGHT
+from hwm.sampling.modes import FROM_ABOVE, FROM_THE_SIDE
+from hwm.sampling.ways import way_out
 from hwm.skills.grasp import graspable
-from hwm.skills.grasp_modes import SIDE_HEIGHT
-from hwm.skills.meaning import SHOVE, floors
-from hwm.skills.modes import FROM_ABOVE, FROM_THE_SIDE
+from hwm.skills.meaning import SHOVE
 from hwm.skills.nudging import nudged
-from hwm.skills.sketch import Sketch, way_out
+from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import RESTING, Keyframe, upright_frame
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState, bounds
 from hwm.world.subgoal import Move, Placement
+from hwm.world.supports import floors
 
 _SHUT, _PRESS = 0.004, 0.002  # [m] between the fingers, and by which they aim under a floor.
 _SPEED = 0.2  # [m/s]

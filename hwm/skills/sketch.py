@@ -7,21 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.geometry.pose import Array, Pose, rotation_vector
+from hwm.geometry.pose import Pose, rotation_vector
+from hwm.sampling.ways import GRASP_ROOM, LEAVING, way_out
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import Move
-
-LEAVING = 0.06  # [m] that the hand goes back by, once it has let go.
-GRASP_ROOM = 0.016  # [m] that the fingers open by, beyond the width.
-_APPROACH, _SIDE_APPROACH = 0.06, 0.09  # [m]
-
-
-def way_out(hand: Pose) -> Array:
-    """The shift that takes the hand out of a grasp."""
-    approach = hand.rotation[:, 2]
-    return -approach * (_APPROACH if approach[2] < -0.6 else _SIDE_APPROACH)
 
 
 class Sketch:

@@ -50,6 +50,11 @@ def above(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     return False
 
 
+def floors(scene: Scene, belief: WorldState) -> list[str]:
+    """The table, and what lies flat on it."""
+    return [name for name in scene.bodies if name == TABLE or belief.shape(scene, name).flat]
+
+
 def has_left_the_table(scene: Scene, state: WorldState, x: str) -> bool:
     """Whether `x` is down beside the table, and neither in the hand nor on or in a fixture that stands there."""
     top = bounds(scene, state, TABLE)[1][2]

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from hwm.collision.spheres import HORIZON
 from hwm.geometry.pose import Array
 from hwm.lab.studies import peers
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.peers_mppi import RolloutCost
 from hwm.lab.studies.peers_reaches import MARGIN, Trial, draw_trial, drive
-from hwm.motion.clearance import HORIZON
 from hwm.motion.control import Reach
 from hwm.motion.mpc import QpController
 from hwm.robot.robot_file import load_robot

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from ompl import util
 
+from hwm.collision.spheres import SurroundingsBuilder
 from hwm.geometry.pose import Pose
-from hwm.motion.clearance import SurroundingsBuilder
 from hwm.motion.control import Reach
 from hwm.motion.mpc import QpController
 from hwm.motion.paths import PathSearch

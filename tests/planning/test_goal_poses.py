@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hwm.planning.placements import Placements
-from hwm.world.goal_poses import GoalSearch
+from hwm.sampling.rests import GoalSearch
 from hwm.world.relations import RELATIONS, Fact, holds
 from hwm.world.scene import bounds
 

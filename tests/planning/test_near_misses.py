@@ -9,9 +9,9 @@ from hwm.geometry.pose import Pose
 from hwm.planning.delivery import Delivery
 from hwm.planning.motion_plan import Rejection
 from hwm.robot.arm import hand_rotation
+from hwm.sampling.grasp_refinement import wriggled
 from hwm.skills.grasp import Grasp
 from hwm.skills.grip import is_sliver
-from hwm.skills.wriggling import wriggled
 
 
 def test_wriggling_gains_room_and_keeps_the_pads_where_they_were():

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hwm.collision.solids import Solids
 from hwm.geometry import catalog
 from hwm.geometry.cavities import find_cavities
 from hwm.geometry.convex import convex_hull
@@ -24,7 +25,6 @@ from hwm.skills.push import Push
 from hwm.skills.shoving import _spots
 from hwm.world.relations import Fact, is_closed, is_open
 from hwm.world.scene import cavity_frame
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move, Placement, Subgoal
 from hwm.world.supports import inside
 

@@ -4,7 +4,7 @@ import pytest
 from hwm.geometry import catalog
 from hwm.geometry.pose import Pose
 from hwm.robot.robot_file import load_robot
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor, off_the_floor
+from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor, off_the_floor
 
 
 def grasps(kind, *size):

@@ -26,7 +26,7 @@ from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.sim.twin import BulletTwin
 from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
-from hwm.skills.sketch import GRASP_ROOM
+from hwm.sampling.ways import GRASP_ROOM
 from hwm.world.keyframe import Candidate, Predictor, displaced
 from hwm.world.relations import RELATIONS, Fact, Relation
 from hwm.world.scene import TABLE, Belief, Scene, WorldState

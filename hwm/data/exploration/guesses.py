@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.skills.grasp import Grasp
-from hwm.skills.sketch import GRASP_ROOM
+from hwm.sampling.ways import GRASP_ROOM
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move

@@ -21,7 +21,7 @@ from hwm.data.procedural import models
 from hwm.data.procedural.models import box, cylinder
 from hwm.robot.arm import Robot
 from hwm.world.scene import TABLE, Body, Scene, WorldState
-from hwm.world.solids import Solids
+from hwm.collision.solids import Solids
 
 Family: TypeAlias = Callable[[Generator], Shape]
 _LYING = (0, math.pi / 2, 0)

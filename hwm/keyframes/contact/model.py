@@ -15,7 +15,8 @@ from torch import Tensor
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.keyframes.contact.network import ContactNetwork, Scenes, rigid
 from hwm.keyframes.contact.situation import AROUND, contact_of, situation_of
-from hwm.skills.sketch import GRASP_ROOM, Sketch
+from hwm.sampling.ways import GRASP_ROOM
+from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate, Keyframe, Outcome, contact_index
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene

@@ -17,8 +17,8 @@ from hwm.data.procedural.workshop import Workshop
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.arm import Robot
+from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
 from hwm.sim.simulator import Simulator
-from hwm.skills.antipodal import antipodal_grasps, clear_of_floor
 from hwm.tasks.model_file import read_model
 from hwm.tasks.models import pieces_of
 from hwm.tasks.problem import Problem

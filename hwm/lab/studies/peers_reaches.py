@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.collision.spheres import Surroundings
 from hwm.geometry.distance import BOX, solid_row
 from hwm.geometry.pose import Array, Pose
-from hwm.motion.clearance import Surroundings
 from hwm.motion.control import Controller, Reach
 from hwm.motion.timing import PERIOD, resample
 from hwm.robot.arm import Robot, hand_rotation

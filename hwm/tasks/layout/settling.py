@@ -11,10 +11,10 @@ import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.geometry.stability import stable_ups, turned_up
+from hwm.sampling.rests import GoalSearch
 from hwm.tasks.layout.roles import goal_facts
 from hwm.tasks.layout.soundness import AIR, floating
 from hwm.tasks.problem import Problem
-from hwm.world.goal_poses import GoalSearch
 from hwm.world.proposals import standing
 from hwm.world.protocols import Scratch
 from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact

@@ -11,20 +11,19 @@ from itertools import chain, islice
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Pose
 from hwm.sim.twin import BulletTwin
 from hwm.skills.grasp import Grasp, graspable, is_free
 from hwm.skills.grip import is_sliver
-from hwm.skills.meaning import floors
 from hwm.skills.open import Open
 from hwm.world.keyframe import Keyframe, displaced
 from hwm.world.protocols import Scratch, Twin
 from hwm.world.relations import support
 from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_frame
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
-from hwm.world.supports import inside, resting_on
+from hwm.world.supports import floors, inside, resting_on
 
 _ROOM = 0.004  # [m] about the hand.
 # The share of its upper side that some camera must see; twice that under this size.

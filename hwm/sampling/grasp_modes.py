@@ -8,7 +8,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
-from hwm.skills.modes import MODES, Mode
+from hwm.sampling.modes import MODES, Mode
 
 SIDE_HEIGHT = 0.07  # [m]: lower things cannot be taken from the side without the wrist on the table.
 _DEPTH, _DEEPEST = 0.015, 0.033  # [m] of the tool below an object's top.

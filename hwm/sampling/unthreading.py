@@ -8,14 +8,14 @@ from itertools import product
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.holes import holes_of, rods_of
 from hwm.geometry.pose import Array
-from hwm.skills.meaning import floors
 from hwm.world.keyframe import Keyframe, riders
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
-from hwm.world.solids import Solids
 from hwm.world.subgoal import Move
+from hwm.world.supports import floors
 
 _LENGTHS = np.arange(0.01, 0.3, 0.01)  # [m]
 _FREE, _GRAZE = 0.015, -0.001  # [m] from everything at the end, and on the way.

@@ -14,8 +14,8 @@ from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
 from hwm.robot.suction import SuctionCup
-from hwm.skills.sealing import seals
-from hwm.skills.sketch import GRASP_ROOM
+from hwm.sampling.sealing import seals
+from hwm.sampling.ways import GRASP_ROOM
 
 _LINES, _STEP = 140, 0.001
 _OPPOSITE = math.cos(math.radians(22))  # Well within the cone of friction.

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
-from hwm.skills.antipodal import antipodal_grasps, floor_heights, off_the_floor
-from hwm.skills.sketch import GRASP_ROOM, way_out
-from hwm.skills.wriggling import wriggled
+from hwm.sampling.antipodal import antipodal_grasps, floor_heights, off_the_floor
+from hwm.sampling.grasp_refinement import wriggled
+from hwm.sampling.ways import GRASP_ROOM, way_out
 from hwm.world.scene import Belief, Scene, bounds
-from hwm.world.solids import Solids
 
 _SEARCHED = 160  # Free grasps that a search offers.
 _BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.

@@ -1,0 +1,1 @@
+"""Distances and clearance, for poses and for paths."""

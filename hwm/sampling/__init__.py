@@ -1,0 +1,1 @@
+"""Proposing placements, grasps, and ways in and out, and what each costs."""
