@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwm.bridges.kinder.link import Answer
+from hwm.bridges.kinder.client import Answer
 from hwm.files.bundled import bundled_folder
 from hwm.geometry.pose import Pose
 from hwm.robot.robot_file import load_robot

@@ -30,8 +30,10 @@ class Whereabouts:
     def hiding_places(self, belief: Belief, name: str) -> list[str]:
         """The drawers and cupboards that would hold it and have not been looked into, first where it once was."""
         scene, least = self._scene, np.sort(belief.shape(self._scene, name).size)
-        rooms = {y: belief.shape(scene, y).cavities for y in scene.jointed if not scene.bodies[y].obstacle}
-        roomy = (y for y, own in rooms.items() if any((np.sort(room.size) > least).all() for room in own))
+        cavities = {y: belief.shape(scene, y).cavities for y in scene.jointed if not scene.bodies[y].obstacle}
+        roomy = (
+            y for y, own in cavities.items() if any((np.sort(cavity.size) > least).all() for cavity in own)
+        )
         return sorted(set(roomy) - self._searched[name], key=lambda y: (y not in self._former[name], y))
 
     def give_up_on(self, name: str, place: str) -> None:

@@ -25,7 +25,7 @@ from hwm.world.scene import Body
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class AdvisedEpisode:
     task: Task
     """With the goal that was pursued."""
     episode: Episode
@@ -42,10 +42,10 @@ def run_advised(
     advice: Consultation | None,
     on_event: Callable[[Event], None],
     execute: bool = True,
-) -> Outcome:
+) -> AdvisedEpisode:
     """As with `run_episode`, every ending but bad input is an episode. With no checked goal, nothing moves."""
     if advice is None:
-        return Outcome(task, run_episode(task, settings, on_event, execute))
+        return AdvisedEpisode(task, run_episode(task, settings, on_event, execute))
     if advice.proposer is not None and settings.plan is not None:
         raise InputError(
             "A plan is given, so the language model cannot propose one.", hint="Leave out one of them."
@@ -72,7 +72,7 @@ def run_advised(
     attempts = episode.journal.attempts
     for attempt in attempts[len(advice.step_authors) :]:  # One that was cut short was never announced.
         advice.note_step(attempt.subgoal.action, attempt.ok)
-    return Outcome(task, episode, advice.record(episode.journal.plan))
+    return AdvisedEpisode(task, episode, advice.record(episode.journal.plan))
 
 
 def _with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> Task:

@@ -15,7 +15,7 @@ from hwm.errors import HwmWarning, InputError
 from hwm.keyframes.annotation import Lexicon, Tables
 from hwm.keyframes.traces import is_recording, read_episodes, read_lexicon, read_recordings
 from hwm.records.induced import InducedDomain, check_unused
-from hwm.symbolic.induction.learning import Model, learn
+from hwm.symbolic.induction.learning import ActionModel, learn
 from hwm.symbolic.induction.signature import Signature, parse_signature, read_signature, signature_of
 from hwm.symbolic.induction.trace_file import read_traces
 from hwm.symbolic.induction.traces import Trace
@@ -121,7 +121,7 @@ def _material(signature: Signature, traces: Mapping[Path, Sequence[Trace]]) -> _
     return _Material(signature, [trace for own in traces.values() for trace in own if trace.actions])
 
 
-def _bound(model: Model, binding: Tables) -> tuple[Model, Tables]:
+def _bound(model: ActionModel, binding: Tables) -> tuple[ActionModel, Tables]:
     """A binding may not speak of an action that the domain lacks."""
     learned, actions, doubts = {each.name for each in model.operators}, dict[str, Any](), list(model.doubts)
     for head, skill in binding.get("actions", {}).items():

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
-from hwm.api.advised import Outcome, run_advised
+from hwm.api.advised import AdvisedEpisode, run_advised
 from hwm.api.checking import PlanCheck, check_logic, check_plan, with_fault
 from hwm.api.consulting import consulting
 from hwm.api.kernels import announced_compilation
@@ -113,7 +113,7 @@ def make_env(task: Task | str, render_mode: str | None = None, **settings: Any) 
 
 def _outcome(
     task: Task, settings: Settings, goal: str | None, llm: str | LanguageModel | None, execute: bool
-) -> Outcome:
+) -> AdvisedEpisode:
     with consulting(llm, goal, settings.planner, settings.timeout) as advice, announced_compilation():
         return run_advised(task, settings, advice, pass_on_warnings, execute)
 

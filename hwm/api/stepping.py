@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, Self
 
-from hwm.api.advised import Outcome
+from hwm.api.advised import AdvisedEpisode
 from hwm.api.kernels import announced_compilation
 from hwm.api.keywords import settings_from
 from hwm.api.loading import Task, as_task
@@ -99,7 +99,7 @@ class OpenEpisode:
         if self._result is None:
             with self._using() as live, contextlib.closing(self):
                 live.judge()
-                self._result = Outcome(self._task, live.finish()).result()
+                self._result = AdvisedEpisode(self._task, live.finish()).result()
         return self._result
 
     def close(self) -> None:

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from hwm.agent.memory.store import Memory
+from hwm.bench.episode_spec import EpisodeSpec, run_spec
+from hwm.bench.remote_job import receive, remote_job, run_remote_job
 from hwm.bench.scoring import plan_files
-from hwm.bench.shipping import receive, run_shipment, ship
 from hwm.bench.suites import Case
 from hwm.bench.tables import Record, as_csv, as_markdown, tabulate
-from hwm.bench.trial import Trial, run_trial
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError, HwmWarning, InputError
 from hwm.files.bundled import bundled_folder
@@ -31,7 +31,7 @@ from hwm.workers.jobs import WorkerDied, run_jobs
 DEFAULT_TIMEOUT = 300.0
 GRACE = 60.0
 """Seconds past an episode's timeout after which its worker is killed: room to compile, load and judge."""
-_PARCELS = 64  # Tasks whose input files are kept in memory for their next seed.
+_CACHED_BUNDLES = 64  # Tasks whose input files are kept in memory for their next seed.
 _FRESH_FOLDER = "Give another --out, or delete this folder to start again."
 
 
@@ -58,19 +58,19 @@ class Bench:
             raise InputError("With --plans, no planner is asked.", hint="Leave out either it or --planner.")
         files, self._scores_plans = plan_files(plans, cases) if plans else {}, plans is not None
         models = [
-            Trial(case, settings, binding, scene, self._scores_plans, files.get(case)) for case in cases
+            EpisodeSpec(case, settings, binding, scene, self._scores_plans, files.get(case)) for case in cases
         ]
         pairs = zip(models, seeds, strict=True) if one_each else product(models, seeds)
-        self.trials = [replace(each, settings=replace(settings, seed=seed)) for each, seed in pairs]
+        self.specs = [replace(each, settings=replace(settings, seed=seed)) for each, seed in pairs]
         self._inputs = {t.case: _digest([*t.checked_files(seeds), *filter(None, [t.plan])]) for t in models}
         other_weights = self._adopt_folder()
         if settings.memory is not None:
             Memory(settings.memory)
-        self.records = {trial: record for trial in self.trials if (record := self._recorded(trial))}
-        self.refusals: dict[Trial, InputError] = {}
+        self.records = {spec: record for spec in self.specs if (record := self._recorded(spec))}
+        self.refusals: dict[EpisodeSpec, InputError] = {}
         if other_weights:
             message = "this folder's episodes were run with the weights of another release of hwm"
-            if len(self.records) < len(self.trials):
+            if len(self.records) < len(self.specs):
                 hint = (
                     "Give another --out to run more. With only its own tasks and seeds, its tables are made."
                 )
@@ -82,30 +82,30 @@ class Bench:
         with contextlib.closing(run_benches([self], processes, ray_address)) as ends:
             yield from (record for _, record in ends)
 
-    def keep(self, trial: Trial, outcome: Record | Exception) -> Record:
+    def keep(self, spec: EpisodeSpec, outcome: Record | Exception) -> Record:
         record = _failed(outcome) if isinstance(outcome, Exception) else outcome
         record |= {
-            "task": trial.case.name,
-            "seed": trial.settings.seed,
-            "inputs_hash": self._inputs[trial.case],
+            "task": spec.case.name,
+            "seed": spec.settings.seed,
+            "inputs_hash": self._inputs[spec.case],
         }
-        write_json(self._file(trial), record, indent=None)
-        self.records[trial] = record
+        write_json(self._file(spec), record, indent=None)
+        self.records[spec] = record
         return record
 
     def outcomes(self) -> list[Record]:
-        """One for each trial, once all are run or refused. For a generated task, a refusal is a failure too."""
+        """One for each spec, once all are run or refused. For a generated task, a refusal is a failure too."""
         refused = {
             t: _failed(e) | {"task": t.case.name, "seed": t.settings.seed} for t, e in self.refusals.items()
         }
-        return [(self.records | refused)[trial] for trial in self.trials]
+        return [(self.records | refused)[spec] for spec in self.specs]
 
     def write_summary(self) -> dict[str, Any]:
         """Tabulate the episodes that are done, as `summary.json`, `summary.csv` and `summary.md`."""
-        records = [self.records[trial] for trial in self.trials if trial in self.records]
+        records = [self.records[spec] for spec in self.specs if spec in self.records]
         summary = {
             "format": FORMAT,
-            "planned": len(self.trials),
+            "planned": len(self.specs),
             "settings": self._conditions(),
             **tabulate(records, self._settings.disturb),
         }
@@ -145,17 +145,17 @@ class Bench:
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
         return bool(changed)
 
-    def _file(self, trial: Trial) -> Path:
-        name = trial.case.name
+    def _file(self, spec: EpisodeSpec) -> Path:
+        name = spec.case.name
         unique = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:6]
-        return self.folder / "episodes" / f"{file_name(name)}-{unique}" / f"seed-{trial.settings.seed}.json"
+        return self.folder / "episodes" / f"{file_name(name)}-{unique}" / f"seed-{spec.settings.seed}.json"
 
-    def _recorded(self, trial: Trial) -> Record | None:
-        if not (file := self._file(trial)).exists():
+    def _recorded(self, spec: EpisodeSpec) -> Record | None:
+        if not (file := self._file(spec)).exists():
             return None
         record = read_json(file, FORMAT)
-        if record.get("inputs_hash") != self._inputs[trial.case]:
-            message = f"the files of {trial.case.name} have changed since its episodes here were run"
+        if record.get("inputs_hash") != self._inputs[spec.case]:
+            message = f"the files of {spec.case.name} have changed since its episodes here were run"
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
         # A worker may die for want of memory or of its machine, which says nothing about the episode.
         # Nor does bad input, which an earlier hwm recorded.
@@ -171,40 +171,40 @@ def run_benches(
     An episode that is refused as bad input gets no record. That may be so for one seed only, as when its start
     cannot be laid out, so the others are run before the error is raised.
     """
-    owners = {trial: bench for bench in benches for trial in bench.trials if trial not in bench.records}
+    owners = {spec: bench for bench in benches for spec in bench.specs if spec not in bench.records}
     if not owners:
         return
     # A task's own simulator takes seconds to change tasks, so there one task's episodes stay together.
-    missing = sorted(owners, key=lambda trial: 0 if trial.case.is_native else trial.settings.seed)
+    missing = sorted(owners, key=lambda spec: 0 if spec.case.is_native else spec.settings.seed)
     refusals = []
     with contextlib.closing(_outcomes(missing, processes, ray_address)) as outcomes:
-        for trial, outcome in outcomes:
+        for spec, outcome in outcomes:
             if isinstance(outcome, InputError):
                 refusals.append(outcome)
-                owners[trial].refusals[trial] = outcome
+                owners[spec].refusals[spec] = outcome
                 message = (
-                    f"{trial.case.name}, seed {trial.settings.seed}, is not run or scored: {outcome.message}"
+                    f"{spec.case.name}, seed {spec.settings.seed}, is not run or scored: {outcome.message}"
                 )
                 warnings.warn(message, HwmWarning, stacklevel=1)
             else:
-                yield owners[trial], owners[trial].keep(trial, outcome)
+                yield owners[spec], owners[spec].keep(spec, outcome)
     if refusals:
         raise refusals[0]
 
 
 def _outcomes(
-    trials: Sequence[Trial], processes: int, ray_address: str | None
-) -> Generator[tuple[Trial, Record | Exception], None, None]:
-    limit = max(trial.settings.timeout or DEFAULT_TIMEOUT for trial in trials) + GRACE
+    specs: Sequence[EpisodeSpec], processes: int, ray_address: str | None
+) -> Generator[tuple[EpisodeSpec, Record | Exception], None, None]:
+    limit = max(spec.settings.timeout or DEFAULT_TIMEOUT for spec in specs) + GRACE
     run: Any = partial(run_jobs, processes=processes, ray_address=ray_address, time_limit=limit)
     if ray_address is None:
-        yield from run(run_trial, trials)
+        yield from run(run_spec, specs)
         return
-    parcel_of = lru_cache(_PARCELS)(Trial.parcel)
-    shipments = (ship(t, parcel_of(replace(t, settings=replace(t.settings, seed=0)))) for t in trials)
-    with contextlib.closing(run(run_shipment, shipments)) as ends:
+    bundle_of = lru_cache(_CACHED_BUNDLES)(EpisodeSpec.input_bundle)
+    jobs = (remote_job(t, bundle_of(replace(t, settings=replace(t.settings, seed=0)))) for t in specs)
+    with contextlib.closing(run(run_remote_job, jobs)) as ends:
         for sent, outcome in ends:
-            yield sent.trial, outcome if isinstance(outcome, Exception) else receive(sent.trial, outcome)
+            yield sent.spec, outcome if isinstance(outcome, Exception) else receive(sent.spec, outcome)
 
 
 def _failed(error: Exception) -> Record:

@@ -16,7 +16,7 @@ from hwm.errors import InputError
 _LAST_WORDS = 10.0  # [s]
 
 
-class FarProcess:
+class ServerProcess:
     """It answers requests on its standard input, and ends when that is closed, as it is if hwm is killed."""
 
     def __init__(

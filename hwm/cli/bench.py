@@ -54,7 +54,7 @@ def bench(
     cases = find_cases(suites, match, limit)
     with locked_folder(out):
         job = Bench(cases, range(first_seed, first_seed + seeds), settings, out, binding, scene, plans)
-        total, done = len(job.trials), len(job.records)
+        total, done = len(job.specs), len(job.records)
         tell(f"Episodes: {total} ({len(cases)} x {seeds} seeds), of which {done} are done already.")
         _run(job, jobs, ray, as_json)
 
@@ -63,8 +63,8 @@ def _run(job: Bench, jobs: int, ray: str | None, as_json: bool) -> None:
     """Run the missing episodes, and write and print the tables of those that are done, however it ends."""
     from hwm.bench.tables import as_markdown
 
-    total, before, started, interrupted = len(job.trials), len(job.records), time.monotonic(), False
-    out, width = job.folder, max(len(trial.case.name) for trial in job.trials)
+    total, before, started, interrupted = len(job.specs), len(job.records), time.monotonic(), False
+    out, width = job.folder, max(len(spec.case.name) for spec in job.specs)
     try:
         for record in job.run(jobs, ray):
             done = len(job.records)

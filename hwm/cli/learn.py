@@ -82,17 +82,17 @@ def collect(
         hint = "Leave it out: robomimic's layout always has obs/keyframe_image."
         raise InputError("--keyframe-images is for --format lerobot.", hint=hint)
     if layout is not None:
+        from hwm.bench.episode_spec import EpisodeSpec
         from hwm.bench.suites import case_of
-        from hwm.bench.trial import Trial
         from hwm.data.export.export import Export
 
         if domain is None or explore or arrangements or not images:
             hint = "Give a problem, and leave out --explore, --arrangements and --no-images."
             raise InputError("--format records whole episodes of one task.", hint=hint)
         settings = Settings(seed=first, robot=robot, model=None if model == "shipped" else model)
-        trial = Trial(case_of(domain, problem), settings, binding, scene)
+        spec = EpisodeSpec(case_of(domain, problem), settings, binding, scene)
         with locked_folder(out) if layout == "lerobot" else locked_file(out), _resumable():
-            export = Export(trial, layout, out, episodes, size, imagined)
+            export = Export(spec, layout, out, episodes, size, imagined)
             show_export(export, out, episodes, jobs, ray, as_json)
         return
     if size is not None:

@@ -12,12 +12,12 @@ from typing import Any, Generic, TypeVar
 
 import h5py
 
+from hwm.data.fingerprint import ANOTHER_OUT, Fingerprint, check_same
+from hwm.data.growing_file import GrowingFile
 from hwm.errors import InputError
 from hwm.files.hdf5 import numbered
 from hwm.files.storage import check_writable
-from hwm.data.fingerprint import ANOTHER_OUT, Fingerprint, check_same
-from hwm.data.growing_file import GrowingFile
-from hwm.workers.parcel import Parcel
+from hwm.workers.input_bundle import InputBundle
 from hwm.workers.jobs import run_jobs
 
 _Episode = TypeVar("_Episode")
@@ -53,7 +53,7 @@ class Shards(ABC, Generic[_Episode]):
         self, jobs: int = 1, ray_address: str | None = None
     ) -> Generator[tuple[int, int | Exception], None, None]:
         """Keep each seed's episode, and yield the seed with its number of moves, or with what went wrong."""
-        work = self._work(self._parcel() if ray_address else Parcel())
+        work = self._work(self._input_bundle() if ray_address else InputBundle())
         outcomes: Any = run_jobs(
             work, self.todo, processes=jobs, ray_address=ray_address, time_limit=_TIME_LIMIT
         )
@@ -69,11 +69,11 @@ class Shards(ABC, Generic[_Episode]):
             self._file.merge(self._merge)
 
     @abstractmethod
-    def _parcel(self) -> Parcel:
+    def _input_bundle(self) -> InputBundle:
         """The input files."""
 
     @abstractmethod
-    def _work(self, parcel: Parcel) -> Callable[[int], _Episode]:
+    def _work(self, bundle: InputBundle) -> Callable[[int], _Episode]:
         """What a worker calls with a seed."""
 
     @abstractmethod

@@ -148,14 +148,14 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
     # The pads touch a wide, hollow thing that has nothing near the tool's own point.
     pads = [(0, side * senses.opening / 2, depth) for side in (-1, 0, 1) for depth in (0.0, -0.012)]
     tool = scene.robot.tool(senses.joints).apply(np.array(pads))
-    gaps = {
+    distances = {
         name: float(belief.shape(scene, name).distance(belief.poses[name].local(tool))[0].min())
         - 0.005 * (name == expected)
         for name in scene.movable
         if name in belief.poses
     }
-    nearest = min(gaps, key=gaps.__getitem__, default=None)
-    return nearest if nearest is not None and gaps[nearest] < 0.008 else None
+    nearest = min(distances, key=distances.__getitem__, default=None)
+    return nearest if nearest is not None and distances[nearest] < 0.008 else None
 
 
 def _located(

@@ -67,7 +67,7 @@ class _Labelling:
         shared = np.count_nonzero(possible, axis=1) > 1
         labels = np.where(shared, _NOBODY, possible.argmax(axis=1))
         open_points = np.flatnonzero(shared)
-        gaps = self._gaps(open_points, senses)
+        distances = self._distances(open_points, senses)
         # An unknown body has no shape to be searched by until it has been seen.
         shaped_loose = [
             k for k, b in enumerate(bodies) if not b.fixed and (b.known or b.name in self._expected.shapes)
@@ -77,13 +77,16 @@ class _Labelling:
         for k in contested:
             pose = self._expected.poses.get(bodies[k].name)
             there = pose is not None and self._space.admits(bodies[k].shape, pose)
-            if not there or np.count_nonzero(gaps[:, k] < tolerance) + np.count_nonzero(labels == k) < FEWEST:
-                gaps[:, k], missing[k] = np.inf, there
+            if (
+                not there
+                or np.count_nonzero(distances[:, k] < tolerance) + np.count_nonzero(labels == k) < FEWEST
+            ):
+                distances[:, k], missing[k] = np.inf, there
         # What is fixed claims only what lies on it. What can move claims its surroundings too, if it is there.
         reach = np.array([tolerance + _SHIFT * (not body.fixed) for body in bodies] + [tolerance])
-        gaps[gaps > reach] = np.inf
-        claimed = np.isfinite(gaps).any(axis=1)
-        labels[open_points[claimed]] = gaps[claimed].argmin(axis=1)
+        distances[distances > reach] = np.inf
+        claimed = np.isfinite(distances).any(axis=1)
+        labels[open_points[claimed]] = distances[claimed].argmin(axis=1)
         self._search(labels, missing)
         unclaimed = labels == _NOBODY
         self._drop_strays(labels)
@@ -91,17 +94,17 @@ class _Labelling:
         labels[labels == len(bodies)] = _NOBODY
         return labels
 
-    def _gaps(self, indices: Array, senses: Senses) -> Array:
+    def _distances(self, indices: Array, senses: Senses) -> Array:
         """How far each of these points is from each expected surface of its colour."""
         possible, tolerance = self._possible[indices], self._space.tolerance
-        gaps = np.full(possible.shape, np.inf)
+        distances = np.full(possible.shape, np.inf)
         for k in np.flatnonzero(possible.any(axis=0)):
             rows = np.flatnonzero(possible[:, k])
             points = self._points[indices[rows]]
             if k == len(self._bodies):
                 # The spheres are larger than the fingers, so a surface that is expected in them comes first.
                 inside = union_distance(_robot_rows(self._scene.robot, senses), points)[0] < tolerance
-                gaps[rows[inside], k] = 0.6 * tolerance
+                distances[rows[inside], k] = 0.6 * tolerance
                 continue
             name, shape = self._bodies[k].name, self._bodies[k].shape
             if name not in self._expected.poses:
@@ -109,11 +112,13 @@ class _Labelling:
             local = self._expected.poses[name].local(points)
             near = (np.abs(local) < shape.size / 2 + _sweep(shape) + _SHIFT + tolerance).all(axis=1)
             rows, local = rows[near], local[near]
-            gaps[rows, k] = np.abs(shape.visible_distance(local, self._expected.travel.get(name, 0.0))[0])
+            distances[rows, k] = np.abs(
+                shape.visible_distance(local, self._expected.travel.get(name, 0.0))[0]
+            )
             if shape.joint is not None:
                 swept = union_distance(_swept_rows(shape), local)[0] < tolerance + _SHIFT
-                gaps[rows[swept], k] = np.minimum(gaps[rows[swept], k], 0.9 * tolerance)
-        return gaps
+                distances[rows[swept], k] = np.minimum(distances[rows[swept], k], 0.9 * tolerance)
+        return distances
 
     def _search(self, labels: Array, missing: dict[int, bool]) -> None:
         """Look for the missing bodies, each given with whether it may merely be hidden."""

@@ -12,7 +12,7 @@ from typing import Any
 from hwm.errors import InputError
 from hwm.files.storage import check_writable, write_file
 from hwm.files.toml_file import toml_key
-from hwm.symbolic.induction.learning import Model, Operator
+from hwm.symbolic.induction.learning import ActionModel, Operator
 from hwm.symbolic.induction.writing import format_domain
 from hwm.symbolic.logic import format_atom, format_formula
 from hwm.symbolic.syntax import counted
@@ -29,7 +29,7 @@ _UNBOUND = """\
 
 @dataclass(frozen=True, eq=False, repr=False)
 class InducedDomain:
-    _model: Model
+    _model: ActionModel
     _tables: Mapping[str, Mapping[str, Any]]
     _models: Mapping[str, bytes]
 

@@ -44,12 +44,12 @@ class Replay:
             np.abs(self.replayed[key][-1] - self.recorded[key][-1])
             for key in ("object_poses", "joints", "travel")
         )
-        gaps = np.linalg.norm(poses[:, :3], axis=1)
-        position, angle, share = (float(errors.max(initial=0.0)) for errors in (gaps, joints, travel))
+        distances = np.linalg.norm(poses[:, :3], axis=1)
+        position, angle, share = (float(errors.max(initial=0.0)) for errors in (distances, joints, travel))
         return {
             "reproduced": position <= _SAME_PLACE and angle <= _SAME_ANGLE and share <= _SAME_TRAVEL,
             "position_error": position,
-            "farthest_object": str(self.recorded["object_names"][gaps.argmax()]) if position else None,
+            "farthest_object": str(self.recorded["object_names"][distances.argmax()]) if position else None,
             "joint_error": angle,
             "travel_error": share,
             "commands": len(self.recorded["time"]) - 1,

@@ -50,8 +50,8 @@ class SuctionCup(Gripper):
         return points[(np.hypot(points[:, 0], points[:, 1]) < self.pad) & (np.abs(points[:, 2]) < GIVE)]
 
     def closed_on(self, shape: Shape, pose: Pose, opening: float) -> tuple[float, float] | None:
-        gaps = shape.distance(pose.local(self.lip))[0]
-        return (SEALED, 0.0) if np.abs(gaps).max() < GIVE and np.ptp(gaps) < UNEVEN else None
+        distances = shape.distance(pose.local(self.lip))[0]
+        return (SEALED, 0.0) if np.abs(distances).max() < GIVE and np.ptp(distances) < UNEVEN else None
 
     def grip(self, friction: float) -> float:
         return self.force

@@ -70,5 +70,5 @@ class Cup:
         lip = (Pose.from_array(self._stage.where(name)).inverse() @ self._link_pose() @ self._offset).apply(
             self._cup.lip
         )
-        gaps = self._stage.scene.bodies[name].shape.distance(lip)[0]
-        return bool(np.abs(gaps).max() < GIVE and np.ptp(gaps) < UNEVEN)
+        distances = self._stage.scene.bodies[name].shape.distance(lip)[0]
+        return bool(np.abs(distances).max() < GIVE and np.ptp(distances) < UNEVEN)

@@ -31,7 +31,7 @@ Plan = tuple[Action, ...]
 
 
 @dataclass(frozen=True)
-class Change:
+class AtomEffect:
     """For all values of `variables`, if `condition` held before the action, `atom` becomes `value`."""
 
     atom: Atom
@@ -48,7 +48,7 @@ class Schema:
     parameters: tuple[Parameter, ...]
     condition: Formula
     """The whole precondition, with derived predicates replaced by their definitions."""
-    changes: tuple[Change, ...]
+    changes: tuple[AtomEffect, ...]
     costs: tuple[float | Atom, ...] = ()
     """What the action adds to the total cost: numbers, and terms to look up in `Task.values`."""
 
@@ -82,7 +82,7 @@ class Effects:
     """The atoms that must be false."""
     rest: Formula | None = None
     """The part of the precondition that is not a literal."""
-    conditional: tuple[Change, ...] = ()
+    conditional: tuple[AtomEffect, ...] = ()
     """All of its ground changes if any has a condition, else empty."""
     cost: float = 1.0
 

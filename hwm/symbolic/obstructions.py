@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from hwm.symbolic.actions import Change
+from hwm.symbolic.actions import AtomEffect
 from hwm.symbolic.logic import Not, conjunction
 from hwm.symbolic.task import Action, Atom, Task
 
@@ -89,7 +89,7 @@ class ObstructedTask:
         return Action(action.name.partition(" ")[0], action.args)
 
 
-_Role = tuple[tuple[Atom, ...], tuple[Change, ...]]
+_Role = tuple[tuple[Atom, ...], tuple[AtomEffect, ...]]
 """The latches that an action needs free, and what it does to latches."""
 
 
@@ -100,7 +100,7 @@ def _free(index: int) -> Atom:
 def _role(obstructions: Sequence[Obstruction], action: Action) -> _Role:
     needs = tuple(_free(index) for index, o in enumerate(obstructions) if action in o.blocked)
     changes = tuple(
-        Change(_free(index), action not in o.restored_by)
+        AtomEffect(_free(index), action not in o.restored_by)
         for index, o in enumerate(obstructions)
         if action in o.cleared_by or action in o.restored_by
     )

@@ -17,7 +17,7 @@ from hwm.symbolic.deadline import check_time, out_of_time
 MEMORY_LIMIT = 4 * 2**30  # [bytes] of address space, for each of the planner's processes
 
 _OUT_OF_MEMORY_CODES = (20, 22, 24)  # Of Fast Downward.
-_WARDEN = Path(__file__).with_name("warden.py")
+_WATCHDOG = Path(__file__).with_name("watchdog.py")
 
 
 def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: int) -> tuple[int, str]:
@@ -25,9 +25,9 @@ def run_confined(command: Sequence[str], folder: Path, timeout: float, memory: i
 
     Raises `OSError` if it ran out of disk space.
     """
-    warden = [sys.executable, "-I", "-S", str(_WARDEN), str(os.getpid()), str(memory), str(folder)]
+    watchdog = [sys.executable, "-I", "-S", str(_WATCHDOG), str(os.getpid()), str(memory), str(folder)]
     with subprocess.Popen(
-        [*warden, *command],
+        [*watchdog, *command],
         cwd=folder,
         env=_environment(folder),
         stdin=subprocess.DEVNULL,

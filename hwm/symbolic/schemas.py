@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hwm.errors import did_you_mean
-from hwm.symbolic.actions import Change, Schema
+from hwm.symbolic.actions import AtomEffect, Schema
 from hwm.symbolic.conditions import ConditionReader, Scope
 from hwm.symbolic.logic import TRUE, Atom, Formula, Parameter, conjunction
 from hwm.symbolic.syntax import Node
@@ -30,8 +30,8 @@ def read_schema(node: Node, reader: ConditionReader, cost_function: str) -> Sche
     scope = {parameter.name: parameter for parameter in parameters}
     condition = reader.condition(precondition, scope)
     effects = list(_EffectReader(reader, cost_function).read(effect, scope, TRUE, ()))
-    changes = tuple(item for item in effects if isinstance(item, Change))
-    costs = tuple(item for item in effects if not isinstance(item, Change))
+    changes = tuple(item for item in effects if isinstance(item, AtomEffect))
+    costs = tuple(item for item in effects if not isinstance(item, AtomEffect))
     return Schema(name, parameters, condition, changes, costs)
 
 
@@ -71,7 +71,7 @@ class _EffectReader:
 
     def read(
         self, node: Node, scope: Scope, condition: Formula, variables: tuple[Parameter, ...]
-    ) -> Iterator[Change | float | Atom]:
+    ) -> Iterator[AtomEffect | float | Atom]:
         """Yield changes and costs, each change under all the `when`s and `forall`s around it."""
         if not node.word and not node.items:
             return
@@ -81,7 +81,7 @@ class _EffectReader:
                     yield from self.read(part, scope, condition, variables)
             case "not":
                 (body,) = node.operands(1, "(not (p ...)), with one 'not' for each atom")
-                yield Change(self._reader.stored_atom(body, scope), False, condition, variables)
+                yield AtomEffect(self._reader.stored_atom(body, scope), False, condition, variables)
             case "when":
                 test, body = node.operands(2, "(when CONDITION EFFECT), joining several with (and ...)")
                 both = conjunction([condition, self._reader.condition(test, scope)])
@@ -98,7 +98,7 @@ class _EffectReader:
                     )
                 yield cost
             case _:
-                yield Change(self._reader.stored_atom(node, scope), True, condition, variables)
+                yield AtomEffect(self._reader.stored_atom(node, scope), True, condition, variables)
 
     def _cost(self, node: Node, scope: Scope) -> float | Atom:
         target, amount = node.operands(2, "(increase (total-cost) 1)")

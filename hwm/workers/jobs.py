@@ -18,19 +18,19 @@ from hwm.workers.pool import WorkerHung as WorkerHung
 from hwm.workers.private_ray import PrivateRayPool
 
 Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
+JobResult = TypeVar("JobResult")
 
 _POLL = 0.2  # [s]
 
 
 def run_jobs(
-    function: Callable[[Job], Outcome],
+    function: Callable[[Job], JobResult],
     jobs: Iterable[Job],
     *,
     processes: int,
     ray_address: str | None = None,
     time_limit: float | None = None,
-) -> Iterator[tuple[Job, Outcome | Exception]]:
+) -> Iterator[tuple[Job, JobResult | Exception]]:
     """Yield each job with what `function` returned or raised for it, in the order in which they end.
 
     `function` must be importable by name (or a `partial` of such a one), and jobs and results must pickle.

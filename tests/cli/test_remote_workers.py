@@ -21,7 +21,7 @@ from hwm.data.export import export
 from hwm.errors import InputError
 from hwm.keyframes.weights import shipped_weights
 from hwm.robot.robot_file import load_robot
-from hwm.workers.parcel import pack
+from hwm.workers.input_bundle import pack
 
 FILES = "--robot in/arm.toml --binding in/meaning.toml --scene in/table.toml"
 BENCH = f"bench . {FILES} --model in/net.safetensors --seeds 2 --json"

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from kinder_stand_in import ROBOT_FILE, StandIn
 
+from hwm.bridges.kinder.client import KinderClient
 from hwm.bridges.kinder.environment import KinderEnvironment
-from hwm.bridges.kinder.link import KinderProcess
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
 from hwm.lab.exam.__main__ import main, marks, record
-from hwm.lab.exam.sitting import sit
+from hwm.lab.exam.episode import run_exam_episode
 from hwm.robot.robot_file import load_robot
 from hwm.world.protocols import Command
 
@@ -31,9 +31,9 @@ def test_the_hand_is_where_kinder_has_it() -> None:
 
 
 def test_the_agent_finds_out_that_it_must_clear_the_region() -> None:
-    sitting = sit(StandIn(), "o1", Settings(predictor="sampled"))
-    assert sitting.success
-    assert sitting.actions == [
+    episode = run_exam_episode(StandIn(), "o1", Settings(predictor="sampled"))
+    assert episode.success
+    assert episode.actions == [
         "(pick obstruction0)",
         "(put-down obstruction0)",
         "(pick target_block)",
@@ -42,9 +42,9 @@ def test_the_agent_finds_out_that_it_must_clear_the_region() -> None:
 
 
 def test_only_the_examiner_can_pass_the_agent() -> None:
-    sitting = sit(StandIn(generous=False), "o1", Settings(predictor="sampled"))
-    assert not sitting.success
-    assert sitting.failure is not None and "own verdict is no" in sitting.failure
+    episode = run_exam_episode(StandIn(generous=False), "o1", Settings(predictor="sampled"))
+    assert not episode.success
+    assert episode.failure is not None and "own verdict is no" in episode.failure
 
 
 def test_a_motion_that_is_taken_back_is_counted() -> None:
@@ -69,13 +69,13 @@ def test_a_missing_interpreter_is_bad_input(tmp_path: Path, capsys: pytest.Captu
 def test_an_interpreter_without_kinder_says_so() -> None:
     with (
         pytest.raises(InputError, match="No module named 'kinder'"),
-        KinderProcess(Path(sys.executable)) as far,
+        KinderClient(Path(sys.executable)) as server,
     ):
-        far.reset("kinder/Obstruction3D-o0-v0", 0)
+        server.reset("kinder/Obstruction3D-o0-v0", 0)
 
 
 @pytest.mark.skipif(not KINDER.exists(), reason="needs `make exam`")
 def test_a_square_and_two_triangles_are_packed() -> None:
-    with KinderProcess(KINDER) as examiner:
-        sitting = sit(examiner, "p3", Settings(seed=12))
-    assert sitting.success and not sitting.troubles
+    with KinderClient(KINDER) as examiner:
+        episode = run_exam_episode(examiner, "p3", Settings(seed=12))
+    assert episode.success and not episode.troubles

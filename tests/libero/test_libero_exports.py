@@ -12,8 +12,8 @@ import numpy as np
 import pandas
 import pytest
 
+from hwm.bench.episode_spec import EpisodeSpec
 from hwm.bench.suites import case_of
-from hwm.bench.trial import Trial
 from hwm.bridges.libero.bddl import read_bddl
 from hwm.bridges.libero.osc import PoseControl, sustained_signs
 from hwm.bridges.libero.sentences import sentence_of
@@ -29,7 +29,7 @@ from hwm.world.protocols import SQUEEZE, Command
 BENCHMARK = """
 import sys, json, pathlib
 sys.path.append(sys.argv[1])
-from far.__main__ import _configure
+from libero_server.__main__ import _configure
 _configure(pathlib.Path.cwd())
 sys.modules["torch"] = type(sys)("torch")  # It is not installed, and only stored states need it.
 from libero.libero.benchmark import task_maps
@@ -71,7 +71,7 @@ def test_each_stock_task_has_the_benchmarks_sentence(libero, bddl, tmp_path):
 def test_an_export_of_format_1_is_turned_renamed_and_reworded(libero, tmp_path):
     """The stored sample stands in for one of LIBERO's, whose pictures may not be passed on."""
     task, words = suite_files("libero_spatial")[0], "put b on a and put c on b"
-    subject = Subject.of(Trial(case_of(str(task), None), Settings()), 16)
+    subject = Subject.of(EpisodeSpec(case_of(str(task), None), Settings()), 16)
     title = f"{task.name} ({hashlib.sha256(task.read_bytes()).hexdigest()[:8]}) with panda at 16 pixels"
     old = Path(shutil.copytree(Path(__file__).parents[1] / "learning/format1", tmp_path / "old"))
     about = json.loads((old / "lerobot/meta/hwm.json").read_text())

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.bench.episode_spec import EpisodeSpec
 from hwm.bench.suites import case_of
-from hwm.bench.trial import Trial
-from hwm.bridges.libero.link import Link
+from hwm.bridges.libero.client import LiberoClient
 from hwm.cli.app import main
 from hwm.data.export.demonstrating import demonstrate
 from hwm.data.export.lerobot import LeRobotFolder
@@ -26,7 +26,7 @@ from hwm.files.video import read_video
 STOCK = """
 import sys, pathlib, numpy as np
 sys.path.append(sys.argv[1])
-from far.__main__ import _configure
+from libero_server.__main__ import _configure
 _configure(pathlib.Path.cwd())
 from libero.libero.envs import OffScreenRenderEnv
 run = np.load("run/trajectory.npz")
@@ -89,7 +89,7 @@ def test_lerobot_gets_the_pictures_as_its_evaluation_has_them(libero, bddl, tmp_
     file = bddl("(In butter_1 wooden_cabinet_1_top_region)", "(Open wooden_cabinet_1_top_region)")
     demo = demonstrate(hwm.load(file), Settings(seed=3, lookahead=0), 17)
     with closing(
-        LeRobotFolder(tmp_path / "set", Subject.of(Trial(case_of(str(file), None), Settings()), 17))
+        LeRobotFolder(tmp_path / "set", Subject.of(EpisodeSpec(case_of(str(file), None), Settings()), 17))
     ) as data:
         data.add(demo)
     for name, camera in (("image", "agentview"), ("image2", "robot0_eye_in_hand")):
@@ -146,7 +146,7 @@ def test_a_drawn_start_has_a_thing_on_the_fixture_that_init_names(libero, bddl, 
 
 def test_an_unstable_simulation_leaves_no_log_in_the_users_folder(libero, bddl, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with closing(Link(libero)) as link:
+    with closing(LiberoClient(libero)) as link:
         link.call("open", bddl().read_text(), [])
         state = link.call("start", 0, None)["state"]
         state[-1] = 1e12  # A speed.

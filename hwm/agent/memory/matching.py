@@ -56,7 +56,7 @@ class Setting:
         atoms |= {
             (f"goal {'' if wanted else 'not '}{atom[0]}", *atom[1:]) for atom, wanted in task.goal_literals
         }
-        return Setting(_digest(sorted(task.schemas.items())), things, frozenset(atoms))
+        return Setting(_domain_digest(task), things, frozenset(atoms))
 
     @staticmethod
     def from_record(record: Mapping[str, Any]) -> Setting:
@@ -174,5 +174,19 @@ def _rounded(values: Collection[float]) -> tuple[float, ...]:
     return tuple(round(float(value), 4) for value in values)
 
 
+def _domain_digest(task: Task) -> str:
+    """Return the digest of a task's action schemas, under which memories store their episodes.
+
+    It is taken of the schemas' `repr`, so their class and field names are part of the stored format. In that
+    format an `AtomEffect` is called "Change". PDDL names are in lower case, so none of them is replaced.
+    """
+    text = repr(sorted(task.schemas.items()))
+    return _text_digest(text.replace("AtomEffect(", "Change("))
+
+
 def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+    return _text_digest(repr(value))
+
+
+def _text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.bridges.kinder.link import Examiner
+from hwm.bridges.kinder.client import Examiner
 from hwm.bridges.kinder.translation import Translation
 from hwm.geometry.pose import Array
 from hwm.world.environment import World

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.bridges.kinder.link import Answer
+from hwm.bridges.kinder.client import Answer
 from hwm.bridges.kinder.shapes import RACK, REGION, shape_of
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import temporary_folder

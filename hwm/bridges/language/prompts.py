@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from hwm.bridges.language.chat import Message
 from hwm.bridges.language.samples import sample_goals, sample_plans
-from hwm.symbolic.actions import Change, Schema
+from hwm.symbolic.actions import AtomEffect, Schema
 from hwm.symbolic.logic import TRUE, Atom, Parameter, conjuncts, format_atom, format_formula
 from hwm.symbolic.plan_file import format_plan
 from hwm.symbolic.planner import Example
@@ -83,7 +83,7 @@ def _action(schema: Schema) -> str:
     return f"{head}{where}\n  needs {format_formula(schema.condition)}\n  causes {effects}"
 
 
-def _effect(change: Change) -> str:
+def _effect(change: AtomEffect) -> str:
     text = format_atom(change.atom) if change.value else f"(not {format_atom(change.atom)})"
     text = text if change.condition == TRUE else f"(when {format_formula(change.condition)} {text})"
     return f"(forall ({_typed(change.variables)}) {text})" if change.variables else text

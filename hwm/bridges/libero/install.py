@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hwm.bridges.libero.link import Link
+from hwm.bridges.libero.client import LiberoClient
 from hwm.bridges.libero.suites import package_folder
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
@@ -35,7 +35,7 @@ def install(environment: Path, source: str) -> None:
             )
         link.unlink(missing_ok=True)
         link.symlink_to(folder.resolve())
-    with Link(environment / "bin/python") as libero:
+    with LiberoClient(environment / "bin/python") as libero:
         count = len(libero.call("kinds"))
     print(f"LIBERO is ready, with {count} kinds of thing. Try `hwm run libero_goal/turn_on_the_stove`.")
 

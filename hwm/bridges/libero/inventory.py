@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hwm.bridges.libero.bddl import Bddl
-from hwm.bridges.libero.link import Link, Refusal
+from hwm.bridges.libero.client import LiberoClient, Refusal
 from hwm.bridges.libero.things import Kind, Mover, kind_of
 from hwm.errors import InputError, did_you_mean
 from hwm.geometry.pose import Array, Pose
@@ -49,17 +49,17 @@ class Site:
 
 
 class Inventory:
-    def __init__(self, link: Link, bddl: Bddl) -> None:
-        self.described = described = _opened(link, bddl)
+    def __init__(self, client: LiberoClient, bddl: Bddl) -> None:
+        self.described = described = _opened(client, bddl)
         self.members: dict[str, Member] = {}
         self.owners: list[str | None] = [None] * described["bodies"]
         """The member that each of MuJoCo's bodies is part of. The robot's have none."""
         for number in described["table"]["bodies"]:
             self.owners[number] = TABLE
         for name, thing in described["things"].items():
-            if thing["kind"] not in link.kinds:
-                link.kinds[thing["kind"]] = kind_of(described["models"][thing["kind"]], thing["fixed"])
-            self._add(name, thing, link.kinds[thing["kind"]])
+            if thing["kind"] not in client.kinds:
+                client.kinds[thing["kind"]] = kind_of(described["models"][thing["kind"]], thing["fixed"])
+            self._add(name, thing, client.kinds[thing["kind"]])
         del described["models"]
         self.sites = {name: self._site(site) for name, site in described["sites"].items()}
         self.origin = np.array([*described["robot"]["base"][:2], described["table"]["high"][2]])
@@ -90,11 +90,11 @@ class Inventory:
         return Site(carrier, site["half"], member.frame.inverse() @ Pose(site["pose"]), moves)
 
 
-def _opened(link: Link, bddl: Bddl) -> dict[str, Any]:
+def _opened(client: LiberoClient, bddl: Bddl) -> dict[str, Any]:
     try:
-        return link.call("open", bddl.text, list(link.kinds))
+        return client.call("open", bddl.text, list(client.kinds))
     except Refusal as refusal:
-        known = link.call("kinds")
+        known = client.call("kinds")
         tables = (
             kind
             for name, kind in bddl.fixtures.items()

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from hwm.bridges.libero.bddl import Bddl, read_bddl
+from hwm.bridges.libero.client import LiberoClient, Refusal, borrowed_client
 from hwm.bridges.libero.inventory import Inventory
-from hwm.bridges.libero.link import Link, Refusal, linked
 from hwm.bridges.libero.relations import Meanings
 from hwm.bridges.libero.scene import posture, scene_of
 from hwm.bridges.libero.states import check_seed, stored_states
@@ -35,8 +35,8 @@ TASK_COPY = "task.bddl"
 def load_bddl(name: str | os.PathLike[str]) -> Problem:
     file = locate_task(name)
     bddl, states = read_bddl(file), stored_states(file)
-    with linked() as link:
-        inventory = Inventory(link, bddl)
+    with borrowed_client() as client:
+        inventory = Inventory(client, bddl)
     translation = translate(bddl, inventory)
     with temporary_folder() as folder:
         (folder / "problem.pddl").write_text(translation.text, encoding="utf-8")
@@ -64,23 +64,23 @@ class Libero:
     @contextlib.contextmanager
     def world(self, seed: int, state: Array | None = None) -> Iterator[LiberoWorld]:
         """`state` is a start that takes the place of the stored one."""
-        with self._started(seed, state) as (link, inventory, start):
+        with self._started(seed, state) as (client, inventory, start):
             scene = scene_of(inventory, self.regions, start)
-            yield LiberoWorld(link, inventory, scene, start, self.limit, self.sustained_grip)
+            yield LiberoWorld(client, inventory, scene, start, self.limit, self.sustained_grip)
 
     @contextlib.contextmanager
     def painter(self, seed: int) -> Iterator[_Painter]:
-        with self._started(seed, None) as (link, inventory, _):  # The seed says where the fixtures are.
-            yield _Painter(link, inventory)
+        with self._started(seed, None) as (client, inventory, _):  # The seed says where the fixtures are.
+            yield _Painter(client, inventory)
 
     def film(
         self, seed: int, state: Array, actions: Array, size: int
     ) -> tuple[dict[str, Array], Array, float]:
         """LIBERO's own observations and states before each action, and the CPU time that they took."""
-        with self._started(seed, state) as (link, _, _):
-            before = link.cpu_s["film"]
-            rows = [link.call("film", action.tolist(), size) for action in actions]
-            spent = link.cpu_s["film"] - before
+        with self._started(seed, state) as (client, _, _):
+            before = client.cpu_s["film"]
+            rows = [client.call("film", action.tolist(), size) for action in actions]
+            spent = client.cpu_s["film"] - before
         seen = {key: np.array([row[key] for row in rows]) for key in rows[0]}
         if not seen.pop("success").any():
             raise HwmError(
@@ -92,23 +92,25 @@ class Libero:
         return {"problem.pddl": self.problem_text.encode(), TASK_COPY: self.bddl.file.read_bytes()}
 
     @contextlib.contextmanager
-    def _started(self, seed: int, state: Array | None) -> Iterator[tuple[Link, Inventory, dict[str, Any]]]:
+    def _started(
+        self, seed: int, state: Array | None
+    ) -> Iterator[tuple[LiberoClient, Inventory, dict[str, Any]]]:
         check_seed(self.bddl.file, self.states, seed)
-        with linked() as link:
-            inventory = Inventory(link, self.bddl)
+        with borrowed_client() as client:
+            inventory = Inventory(client, self.bddl)
             try:
-                start = link.call(
+                start = client.call(
                     "start", seed, self.states[seed] if state is None and self.states is not None else state
                 )
             except Refusal as refusal:
                 hint = "Stored states fit only the objects that they were made with, in their order."
                 raise InputError(refusal.message, file=self.bddl.file, hint=hint) from None
-            yield link, inventory, start
+            yield client, inventory, start
 
 
 @dataclass(frozen=True)
 class _Painter:
-    link: Link
+    client: LiberoClient
     inventory: Inventory
 
     def picture(self, state: WorldState, size: tuple[int, int], camera: Camera) -> Array:
@@ -119,4 +121,4 @@ class _Painter:
             "field_of_view": camera.field_of_view,
             "size": [int(scale * side) for side in size],
         }
-        return cv2.resize(self.link.call("draw", posture(self.inventory, state), view), size)
+        return cv2.resize(self.client.call("draw", posture(self.inventory, state), view), size)

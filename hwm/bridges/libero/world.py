@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from hwm.bridges.libero.client import LiberoClient
 from hwm.bridges.libero.inventory import Inventory
-from hwm.bridges.libero.link import Link
 from hwm.bridges.libero.osc import TICK, PoseControl
 from hwm.bridges.libero.scene import true_state
 from hwm.geometry.pose import Array, Pose
@@ -31,14 +31,14 @@ class LiberoWorld(NativeWorld):
 
     def __init__(
         self,
-        link: Link,
+        client: LiberoClient,
         inventory: Inventory,
         scene: Scene,
         start: Mapping[str, Any],
         limit: int,
         sustained_grip: bool,
     ) -> None:
-        self._link, self._inventory, self._limit, self._reading = link, inventory, limit, start
+        self._client, self._inventory, self._limit, self._reading = client, inventory, limit, start
         self.scene, self._start, self._control = (
             scene,
             start["state"],
@@ -51,7 +51,7 @@ class LiberoWorld(NativeWorld):
         self._actions: list[Array] = []
         self._last_force = 0.0
         self._reached: int | None = None
-        self._cpu_before = link.cpu_s.copy()
+        self._cpu_before = client.cpu_s.copy()
 
     def sense(self) -> Senses:
         keys = ("joints", "opening", "finger_force", "contact_force")
@@ -66,7 +66,7 @@ class LiberoWorld(NativeWorld):
 
     def act(self, action: Array) -> None:
         self._last_force = self._reading["contact_force"]
-        self._reading = self._link.call("step", action.tolist())
+        self._reading = self._client.call("step", action.tolist())
         self._actions.append(action)
         if self._reading["success"] and self._reached is None:
             self._reached = len(self._actions)
@@ -85,7 +85,7 @@ class LiberoWorld(NativeWorld):
                 view["focal"],
                 ((_PIXELS - 1) / 2,) * 2,
             )
-            for view in self._link.call("look", _PIXELS)
+            for view in self._client.call("look", _PIXELS)
         )
         return Observation(self.sense(), tuple(views), self._names)
 
@@ -99,7 +99,7 @@ class LiberoWorld(NativeWorld):
         return {"native_state": self._start, "native_actions": np.reshape(self._actions, (-1, 7))}
 
     def report(self) -> dict[str, Any]:
-        last, spent = self._reading, self._link.cpu_s - self._cpu_before
+        last, spent = self._reading, self._client.cpu_s - self._cpu_before
         return {
             "simulator": "LIBERO",
             "steps": len(self._actions),

@@ -11,18 +11,17 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from hwm.data import fingerprint
+from hwm.data.demonstrations.curriculum import practice_scene
+from hwm.data.demonstrations.demonstrator import Demonstrator
+from hwm.data.demonstrations.lexicon import lexicon_of
+from hwm.data.shards import Shards
 from hwm.errors import HwmError
 from hwm.files.hdf5 import numbered
 from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
 from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
 from hwm.keyframes.sampler import Sampler, samplers
 from hwm.keyframes.traces import read_episodes, read_lexicon
-from hwm.data import fingerprint
-from hwm.data.demonstrations.curriculum import practice_scene
-from hwm.data.demonstrations.demonstrator import Demonstrator
-from hwm.data.demonstrations.lexicon import lexicon_of
-from hwm.workers.parcel import Delivery, Parcel, pack
-from hwm.data.shards import Shards
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.robot.robot_file import load_robot
@@ -30,6 +29,7 @@ from hwm.skills.library import Skills
 from hwm.symbolic.planner import Planner
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem, load_problem
+from hwm.workers.input_bundle import InputBundle, UnpackedInputs, pack
 from hwm.world.scene import Scene
 
 FIRST_SEED = 1_000_000
@@ -60,14 +60,14 @@ class Source:
         task = {"problem": "curriculum"} if problem is None else fingerprint.of_problem(problem)
         return task | fingerprint.of_robot(self.robot)
 
-    def parcel(self, *plain: str | None) -> Parcel:
+    def input_bundle(self, *plain: str | None) -> InputBundle:
         task = [name for name in (self.domain, self.problem) if name]
         return pack(task, self.binding, self.scene, self.robot, *plain)
 
-    def delivered(self, delivery: Delivery) -> Source:
+    def with_inputs(self, inputs: UnpackedInputs) -> Source:
         names = (self.domain, self.problem, self.binding, self.scene)
-        domain, problem, binding, scene = (delivery.path(name) for name in names)
-        return Source(domain, problem, binding, scene, delivery.path(self.robot), self.images)
+        domain, problem, binding, scene = (inputs.path(name) for name in names)
+        return Source(domain, problem, binding, scene, inputs.path(self.robot), self.images)
 
     def __str__(self) -> str:
         names = [Path(file).name for file in (self.domain, self.problem, self.binding, self.scene) if file]
@@ -82,11 +82,11 @@ class Collection(Shards[Recording]):
         self._source, self._lexicon = source, None if problem is None else lexicon_of(problem)
         super().__init__(out, str(source), source.fingerprint(), seeds, start_file, open_dataset)
 
-    def _parcel(self) -> Parcel:
-        return self._source.parcel()
+    def _input_bundle(self) -> InputBundle:
+        return self._source.input_bundle()
 
-    def _work(self, parcel: Parcel) -> Callable[[int], Recording]:
-        return partial(_demonstrate, self._source, parcel)
+    def _work(self, bundle: InputBundle) -> Callable[[int], Recording]:
+        return partial(_demonstrate, self._source, bundle)
 
     def _write(self, file: h5py.File, seed: int, episode: Recording) -> None:
         write_episode(file, seed, episode.records, **episode.texts)
@@ -115,8 +115,8 @@ class Collection(Shards[Recording]):
         return bool(ends) and not any(map(task.satisfied, ends))
 
 
-def _demonstrate(source: Source, parcel: Parcel, seed: int) -> Recording:
-    source = source.delivered(parcel.unpack())
+def _demonstrate(source: Source, bundle: InputBundle, seed: int) -> Recording:
+    source = source.with_inputs(bundle.unpack())
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)
     # Searched grasps follow no one rule from shape to shape, so they are taught only for a user's own shapes.

@@ -13,15 +13,14 @@ import h5py
 import numpy as np
 from numpy.random import Generator
 
-from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
-from hwm.keyframes.sampler import samplers
-from hwm.keyframes.wielding.frames import Use
 from hwm.data.demonstrations.collection import Source
 from hwm.data.exploration.explorer import Explorer
-from hwm.workers.parcel import Parcel
 from hwm.data.procedural.arrangements import KINDS, arrangement
 from hwm.data.procedural.things import TRAINED, huddle, unevenly_heavy
 from hwm.data.shards import Shards
+from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
+from hwm.keyframes.sampler import samplers
+from hwm.keyframes.wielding.frames import Use
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.options import Options
@@ -31,10 +30,11 @@ from hwm.robot.robot_file import load_robot
 from hwm.symbolic.planner import Planner
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem
+from hwm.workers.input_bundle import InputBundle
 from hwm.world.keyframe import Predictor
 
 _UNKNOWN, _ARRANGED = 0.65, 0.08  # Shares of the procedural scenes: with unknown shapes, and with a task.
-_WIELDED = 0.1  # The share in which one thing is worked on with another.
+_TOOL_USE_SHARE = 0.1  # The share in which one thing is worked on with another.
 _EACH_MOVE = 4
 
 Found: TypeAlias = tuple[list[Trial], list[tuple[str, Use]]]
@@ -61,11 +61,11 @@ class Exploration(Shards[Found]):
         title = f"{source}{', arrangements' * arrangements}{by}"
         super().__init__(out, title, fingerprint, seeds, start_file, open_trials)
 
-    def _parcel(self) -> Parcel:
-        return self._source.parcel(None if self._model == "shipped" else self._model)
+    def _input_bundle(self) -> InputBundle:
+        return self._source.input_bundle(None if self._model == "shipped" else self._model)
 
-    def _work(self, parcel: Parcel) -> Callable[[int], Found]:
-        return partial(_explore, self._source, self._model, parcel, self._arrangements)
+    def _work(self, bundle: InputBundle) -> Callable[[int], Found]:
+        return partial(_explore, self._source, self._model, bundle, self._arrangements)
 
     def _write(self, file: h5py.File, seed: int, episode: Found) -> None:
         write_episode(file, seed, *episode)
@@ -82,18 +82,18 @@ def _predictor(model: str | None) -> Predictor | None:
     return load_model(None if model == "shipped" else model, "learned").predictors()[1]
 
 
-def _is_wielded(seed: int) -> bool:
-    return np.random.default_rng([seed, 1]).random() < _WIELDED
+def _is_tool_use(seed: int) -> bool:
+    return np.random.default_rng([seed, 1]).random() < _TOOL_USE_SHARE
 
 
-def _explore(source: Source, model: str | None, parcel: Parcel, arrangements: bool, seed: int) -> Found:
-    delivery = parcel.unpack()
-    source, model = source.delivered(delivery), delivery.path(model)
+def _explore(source: Source, model: str | None, bundle: InputBundle, arrangements: bool, seed: int) -> Found:
+    inputs = bundle.unpack()
+    source, model = source.with_inputs(inputs), inputs.path(model)
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     kinds = sorted(KINDS.keys() - {"mesh"})  # Each of those would first have to be split into convex pieces.
     if arrangements:
         problem = arrangement(kinds[seed % len(kinds)], rng).load()
-    elif problem is None and _is_wielded(seed):
+    elif problem is None and _is_tool_use(seed):
         problem = arrangement(str(rng.choice(["pour", "drag"])), rng).load()
     elif problem is None and rng.random() < _ARRANGED:
         problem = arrangement(str(rng.choice(kinds)), rng).load()
@@ -125,7 +125,7 @@ def _along_the_plan(problem: Problem, robot: Robot, rng: Generator, model: Predi
                 break  # That needs looks, which trials do without.
             following = hints[index + 1] if moves[index + 1 :] else None
             if move.takes and following is not None and following.move.held_after == move.subject:
-                explorer.wield(belief, move, following.move)
+                explorer.record_tool_uses(belief, move, following.move)
             explorer.explore(truth, belief, move, explorer.variants(belief, move, [candidate]), _EACH_MOVE)
             if (
                 not (results := explorer.explore(truth, belief, move, [candidate], 1))

@@ -11,28 +11,28 @@ from typing import Self
 
 from numpy.random import Generator
 
+from hwm.data.exploration.guesses import jolted, pinch, roughness
+from hwm.data.exploration.rig import Rig, TrialResult
 from hwm.episode.briefing import briefing
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.contact.situation import Situation, contact_of, situation_of
 from hwm.keyframes.contact.trials import Trial
 from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.wielding.frames import Use, Wielding
-from hwm.data.exploration.guesses import jolted, pinch, roughness
-from hwm.data.exploration.rig import Result, Rig
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.sampling.ways import GRASP_ROOM
 from hwm.sim.twin import BulletTwin
 from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
-from hwm.sampling.ways import GRASP_ROOM
 from hwm.world.keyframe import Candidate, Predictor, displaced
 from hwm.world.relations import RELATIONS, Fact, Relation
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
 from hwm.world.subgoal import Move, Placement
 
-_WIELDED = 12  # Grasps.
+_TOOL_GRASPS = 12  # Grasps.
 _GRASPS, _PLACES, _CHECKS = 10, 2, 3  # Tried for each object, and checked for each one that is to be tried.
 
 
@@ -60,7 +60,7 @@ class Explorer:
             self._close = stack.pop_all().close
         self.trials: list[Trial] = []
         self.uses: list[tuple[str, Use]] = []
-        self.tried: list[tuple[Belief, MotionPlan, Result]] = []
+        self.tried: list[tuple[Belief, MotionPlan, TrialResult]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -82,7 +82,7 @@ class Explorer:
         for move in islice(self._places(result.belief, name), _PLACES):
             self.explore(result.truth, result.belief, move, self.variants(result.belief, move), 1)
 
-    def wield(self, belief: Belief, grasp: Move, move: Move) -> None:
+    def record_tool_uses(self, belief: Belief, grasp: Move, move: Move) -> None:
         """Note the sampler's ways to make a move with the held thing, for many grasps of it. None is tried."""
         rng, sampler = self._rng, Sampler(self.skills)
         grasps = [
@@ -90,19 +90,19 @@ class Explorer:
             for each in (sampler, Sampler(self.skills, True))
             for c in each.predict(self.scene, belief, grasp)
         ]
-        for index in rng.permutation(min(len(grasps), 60))[:_WIELDED].tolist():
+        for index in rng.permutation(min(len(grasps), 60))[:_TOOL_GRASPS].tolist():
             last = jolted(belief, grasp, grasps[index], 0.15, rng).keyframes[-1]
             if (there := self._at_first_keyframe(belief, last.gripper)) is None:
                 continue
             opening, poses = grasps[index].keyframes[0].opening - GRASP_ROOM, {**belief.poses, **last.objects}
             holding = replace(there, poses=poses, opening=opening, held=grasp.subject)
-            if wielding := Wielding.of(self.scene, holding, move):
+            if tool_use := Wielding.of(self.scene, holding, move):
                 ways = sorted(
                     sampler.predict(self.scene, holding, move),
                     key=lambda way: -way.score * rng.uniform(0.7, 1),
                 )
                 good = [way for way in ways[:8] if way.score > 0.5 * ways[0].score]
-                self.uses += [(move.kind, wielding.use(holding, way.keyframes)) for way in good]
+                self.uses += [(move.kind, tool_use.use(holding, way.keyframes)) for way in good]
 
     def variants(self, belief: Belief, move: Move, usual: Sequence[Candidate] = ()) -> Iterator[Candidate]:
         """The model's or the sampler's candidates, drawn at random, and most of them jolted."""
@@ -114,9 +114,9 @@ class Explorer:
 
     def explore(
         self, truth: WorldState, belief: Belief, move: Move, candidates: Iterable[Candidate], count: int
-    ) -> list[Result]:
+    ) -> list[TrialResult]:
         """Try up to `count` that pass their check."""
-        results, situation = list[Result](), None
+        results, situation = list[TrialResult](), None
         for candidate in islice(candidates, _CHECKS * count):
             contact = contact_of(self.scene, belief, move, candidate.keyframes)
             focus = (contact.hand if move.handled in self.scene.jointed else contact.body)[:3, 3]
@@ -129,7 +129,7 @@ class Explorer:
 
     def _attempt(
         self, truth: WorldState, belief: Belief, move: Move, candidate: Candidate, situation: Situation
-    ) -> Result | None:
+    ) -> TrialResult | None:
         contact = contact_of(self.scene, belief, move, candidate.keyframes)
         if (there := self._at_first_keyframe(belief, candidate.keyframes[0].gripper)) is None:
             return None

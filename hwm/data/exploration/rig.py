@@ -31,7 +31,7 @@ _TURNED, _ASTRAY, _JOSTLED = math.radians(20), 0.015, 0.01  # [rad], [m], [m]
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class TrialResult:
     works: bool
     """There was no trouble, the effects hold, the thing is about as imagined, and nothing else was jostled."""
     width: float
@@ -83,7 +83,7 @@ class Rig:
             self.world.step(Command(senses.joints, SQUEEZE if held else senses.opening))
         return self.world.truth()
 
-    def attempt(self, truth: WorldState, belief: Belief, motion_plan: MotionPlan) -> Result:
+    def attempt(self, truth: WorldState, belief: Belief, motion_plan: MotionPlan) -> TrialResult:
         """The arm starts where `belief` has it, with its load. All else starts as `truth` has it."""
         robot, move, name = self._scene.robot, motion_plan.move, motion_plan.move.handled
         carry = robot.tool(belief.joints) @ robot.tool(truth.joints).inverse()
@@ -113,7 +113,7 @@ class Rig:
             belief, joints=end.joints, opening=end.opening, poses=poses, travel=end.travel, held=end.held
         )
         if trouble is not None:
-            return Result(False, width, None, end, seen)
+            return TrialResult(False, width, None, end, seen)
         slip = self._slip(belief, seen, motion_plan) if name in self._scene.movable else np.zeros(6)
         moved = {
             move.subject,
@@ -133,7 +133,7 @@ class Rig:
         )
         as_imagined = falls or (np.linalg.norm(slip[3:]) < _TURNED and aside < _ASTRAY)
         came_true = all(holds(self._relations, self._scene, end, fact) for fact in move.effects)
-        return Result(
+        return TrialResult(
             bool(came_true and (calm or name in self._scene.jointed) and as_imagined), width, slip, end, seen
         )
 

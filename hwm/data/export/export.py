@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from hwm.api.kernels import announced_compilation
-from hwm.errors import HwmError, InputError
-from hwm.files.storage import check_writable
-from hwm.bench.trial import Trial
+from hwm.bench.episode_spec import EpisodeSpec
 from hwm.data.export.demonstrating import Demonstration, demonstrate
 from hwm.data.export.lerobot import LeRobotFolder
 from hwm.data.export.robomimic import RobomimicFile
 from hwm.data.export.subject import Subject
-from hwm.workers.parcel import Parcel
+from hwm.errors import HwmError, InputError
+from hwm.files.storage import check_writable
+from hwm.workers.input_bundle import InputBundle
 from hwm.workers.jobs import run_jobs
 
 FORMATS: dict[str, type[RobomimicFile | LeRobotFolder]] = {
@@ -30,11 +30,11 @@ _HOPELESS = 10  # Failures in a row.
 
 
 class Export:
-    """`trial` has the task and the robot. Seeds are tried from its own on, and those that fail are passed over."""
+    """`spec` has the task and the robot. Seeds are tried from its own on, and those that fail are passed over."""
 
     def __init__(
         self,
-        trial: Trial,
+        spec: EpisodeSpec,
         layout: str,
         out: Path,
         episodes: int,
@@ -44,17 +44,17 @@ class Export:
         """`size` is a picture's side. With `imagined`, LeRobot's cameras include the imagined keyframe."""
         if layout not in FORMATS:
             raise InputError(f"There is no format '{layout}'.", hint=f"Choose {' or '.join(FORMATS)}.")
-        if imagined and trial.case.is_native:
+        if imagined and spec.case.is_native:
             raise InputError(
                 "A BDDL task has no picture of the keyframe.", hint="Leave out --keyframe-images."
             )
-        subject = Subject.of(trial, size)
+        subject = Subject.of(spec, size)
         self._data = (
             LeRobotFolder(out, subject, imagined) if layout == "lerobot" else RobomimicFile(out, subject)
         )
         check_writable(out if layout == "lerobot" else out.parent)
         # The order of the plan is kept, so that a guide, which has no slow loop, expects the same.
-        self._trial = replace(trial, settings=replace(trial.settings, lookahead=0, timeout=_TIMEOUT))
+        self._spec = replace(spec, settings=replace(spec.settings, lookahead=0, timeout=_TIMEOUT))
         self._size, self._episodes = size, episodes
 
     @property
@@ -63,9 +63,9 @@ class Export:
 
     def run(self, jobs: int = 1, ray: str | None = None) -> Iterator[tuple[int, Demonstration | Exception]]:
         """Yields each seed that was tried, with its demonstration, by then saved, or what went wrong."""
-        seeds = (s for s in itertools.count(self._trial.settings.seed) if s not in self._data.seeds)
-        parcel = self._trial.parcel() if ray else Parcel()
-        work, failures = partial(_demonstrate, self._trial, parcel, self._size), 0
+        seeds = (s for s in itertools.count(self._spec.settings.seed) if s not in self._data.seeds)
+        bundle = self._spec.input_bundle() if ray else InputBundle()
+        work, failures = partial(_demonstrate, self._spec, bundle, self._size), 0
         with contextlib.closing(self._data):
             while (lacking := self._episodes - self.done) > 0:
                 batch = itertools.islice(seeds, lacking)
@@ -82,7 +82,7 @@ class Export:
                         yield seed, outcome
 
 
-def _demonstrate(trial: Trial, parcel: Parcel, size: int | None, seed: int) -> Demonstration:
-    trial = trial.delivered(parcel)
+def _demonstrate(spec: EpisodeSpec, bundle: InputBundle, size: int | None, seed: int) -> Demonstration:
+    spec = spec.with_inputs(bundle)
     with announced_compilation():
-        return demonstrate(trial.load(), replace(trial.settings, seed=seed), size)
+        return demonstrate(spec.load(), replace(spec.settings, seed=seed), size)

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hwm.bench.episode_spec import EpisodeSpec
 from hwm.bridges.libero.bddl import Bddl, read_bddl
-from hwm.episode.settings import Settings
-from hwm.errors import InputError
 from hwm.data import fingerprint
-from hwm.bench.trial import Trial
 from hwm.data.export.demonstrating import PIXELS
 from hwm.data.fingerprint import Fingerprint
+from hwm.episode.settings import Settings
+from hwm.errors import InputError
 from hwm.robot.robot_file import bundled_robots
 
 FORMAT = 2
@@ -42,22 +42,22 @@ class Subject:
     """The side of a picture without `--image-size`. None if the scene has its own cameras."""
 
     @staticmethod
-    def of(trial: Trial, size: int | None) -> Subject:
-        """Reads the trial's files, and refuses those that are wrong."""
-        robot = fingerprint.of_robot(trial.settings.robot)
-        files = list(trial.checked_files([0]))
-        if trial.case.is_native:
+    def of(spec: EpisodeSpec, size: int | None) -> Subject:
+        """Reads the spec's files, and refuses those that are wrong."""
+        robot = fingerprint.of_robot(spec.settings.robot)
+        files = list(spec.checked_files([0]))
+        if spec.case.is_native:
             bddl = read_bddl(files[0])
             task, has_cameras = fingerprint.of_bddl(bddl), False
         else:
-            bddl, problem = None, trial.load()
+            bddl, problem = None, spec.load()
             task, has_cameras = fingerprint.of_problem(problem), bool(problem.spec.cameras)
-        usual_size, robot_name = None if has_cameras else PIXELS, Path(trial.settings.robot).stem
+        usual_size, robot_name = None if has_cameras else PIXELS, Path(spec.settings.robot).stem
         pixels = f" at {size} pixels" if size else ""
         return Subject(
-            title=f"{Path(trial.case.name).name} with {robot_name}{pixels}",
+            title=f"{Path(spec.case.name).name} with {robot_name}{pixels}",
             fingerprint=task | robot | {"image size": size or usual_size},
-            environment=_environment(trial, size),
+            environment=_environment(spec, size),
             robot=robot_name,
             files=files,
             bddl=bddl,
@@ -93,10 +93,10 @@ def _byte_digests(files: Collection[Path]) -> Iterator[str]:
         yield hashlib.sha256(b"".join(saved)).hexdigest()[:8]
 
 
-def _environment(trial: Trial, size: int | None) -> dict[str, Any]:
-    source, robot = trial.case.source, str(trial.settings.robot)
+def _environment(spec: EpisodeSpec, size: int | None) -> dict[str, Any]:
+    source, robot = spec.case.source, str(spec.settings.robot)
     keys: dict[str, Any]
-    if trial.case.is_native:
+    if spec.case.is_native:
         keys = {
             "bddl_file_name": source[0],
             "camera_heights": size or PIXELS,
@@ -104,7 +104,7 @@ def _environment(trial: Trial, size: int | None) -> dict[str, Any]:
         }
         return {"env_name": "OffScreenRenderEnv", "type": _ROBOSUITE, "env_kwargs": keys}
     keys = {**dict(zip(("task", "problem"), source, strict=False)), "image_size": size}
-    for key, file in (("binding", trial.binding), ("scene", trial.scene)):
+    for key, file in (("binding", spec.binding), ("scene", spec.scene)):
         if file is not None:
             keys[key] = str(Path(file).absolute())
     if robot != Settings.robot:

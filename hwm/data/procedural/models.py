@@ -13,7 +13,7 @@ _FLAT = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
-class Link:
+class MovingLink:
     """One that moves on the model's body."""
 
     name: str
@@ -32,7 +32,7 @@ def cylinder(radius: float, length: float, position: Vector, rpy: Vector = _FLAT
     return Part("cylinder", (2 * radius, 2 * radius, length), Pose.from_angles(position, *rpy))
 
 
-def urdf(pieces: Sequence[Part], links: Sequence[Link] = ()) -> str:
+def urdf(pieces: Sequence[Part], links: Sequence[MovingLink] = ()) -> str:
     lines = ['<robot name="model">', *_link("body", pieces)]
     for link in links:
         lines += [
@@ -106,7 +106,7 @@ def carcass(depth: float, width: float, height: float, boards: Sequence[float]) 
     ]
 
 
-def drawer(name: str, depth: float, width: float, height: float, level: float) -> Link:
+def drawer(name: str, depth: float, width: float, height: float, level: float) -> MovingLink:
     """It fits a carcass of that depth and width, with its underside at `level`."""
     depth, width, side = depth - 0.01, width - 0.012, 0.55 * height
     pieces = [
@@ -116,24 +116,24 @@ def drawer(name: str, depth: float, width: float, height: float, level: float) -
         *(box((depth, 0.006, side), (0, sign * (width / 2 - 0.003), side / 2)) for sign in (1, -1)),
         box((0.05, 0.014, 0.03), (-depth / 2 - 0.033, 0, height - 0.03)),
     ]
-    return Link(name, pieces, "prismatic", (-0.005, 0, level), (-1, 0, 0), depth - 0.01)
+    return MovingLink(name, pieces, "prismatic", (-0.005, 0, level), (-1, 0, 0), depth - 0.01)
 
 
-def door(name: str, depth: float, width: float, height: float, side: float) -> Link:
+def door(name: str, depth: float, width: float, height: float, side: float) -> MovingLink:
     """For a carcass of those sizes, hinged on its +y edge if `side` is 1 and on the other if it is -1."""
     free = -side * (width - 0.025)
     pieces = [
         box((0.01, width + 0.01, height - 0.01), (-0.005, -side * (width + 0.01) / 2, height / 2 + 0.005)),
         box((0.05, 0.014, 0.03), (-0.035, free, height - 0.04)),
     ]
-    return Link(
+    return MovingLink(
         name, pieces, "revolute", (-depth / 2 - 0.002, side * (width / 2 + 0.005), 0), (0, 0, -side), 1.7
     )
 
 
-def dial(name: str, length: float, level: float, travel: float) -> Link:
+def dial(name: str, length: float, level: float, travel: float) -> MovingLink:
     pieces = [cylinder(0.02, 0.008, (0, 0, 0.004)), box((length, 0.012, 0.03), (0, 0, 0.023))]
-    return Link(name, pieces, "revolute", (0, 0, level), (0, 0, 1), travel)
+    return MovingLink(name, pieces, "revolute", (0, 0, level), (0, 0, 1), travel)
 
 
 def lathed(profile: Sequence[tuple[float, float]], sides: int = 24) -> str:

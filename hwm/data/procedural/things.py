@@ -11,17 +11,17 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
+from hwm.collision.solids import Solids
+from hwm.data.demonstrations.curriculum import random_mesh
+from hwm.data.procedural import models
+from hwm.data.procedural.models import box, cylinder
 from hwm.geometry import catalog
 from hwm.geometry.convex import convex_hull, extents, moved_part, shape_of
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Part, Shape
 from hwm.geometry.stability import stable_ups, turned_up
-from hwm.data.demonstrations.curriculum import random_mesh
-from hwm.data.procedural import models
-from hwm.data.procedural.models import box, cylinder
 from hwm.robot.arm import Robot
 from hwm.world.scene import TABLE, Body, Scene, WorldState
-from hwm.collision.solids import Solids
 
 Family: TypeAlias = Callable[[Generator], Shape]
 _LYING = (0, math.pi / 2, 0)
@@ -159,8 +159,12 @@ def huddle(
     scene = Scene(robot, {body.name: body for body in (table, *bodies)}, fixtures)
     middle = np.array([rng.uniform(0.45, 0.55), rng.uniform(-0.2, 0.2), 0])
     for body in bodies:
-        ups = stable_ups(body.shape)[:4] or (np.array([0, 0, 1.0]),)
-        up = max(ups, key=lambda up: up[2]) if rng.random() < 0.7 else ups[rng.integers(len(ups))]
+        orientations = stable_ups(body.shape)[:4] or (np.array([0, 0, 1.0]),)
+        up = (
+            max(orientations, key=lambda up: up[2])
+            if rng.random() < 0.7
+            else orientations[rng.integers(len(orientations))]
+        )
         pose = Pose.at(middle, rng.uniform(-math.pi, math.pi)) @ turned_up(Pose(), up)
         pose = pose.shifted((0, 0, 0.0005 - pose.apply(body.shape.corners)[:, 2].min()))
         solids, gap = Solids(scene, WorldState(robot.home, 0.0, poses)), rng.uniform(*gaps)

@@ -12,12 +12,12 @@ from typing import Any
 
 from hwm.bench.tables import wilson
 from hwm.bridges.environments import checkout_interpreter
-from hwm.bridges.kinder.link import Examiner, KinderProcess
+from hwm.bridges.kinder.client import Examiner, KinderClient
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, read_json, write_json
-from hwm.lab.exam.sitting import sit
+from hwm.lab.exam.episode import run_exam_episode
 
 _FORMAT = 1
 _VARIANTS = ["o0", "o2", "o4", "p1", "p2", "p3"]
@@ -27,9 +27,9 @@ def record(examiner: Examiner, variant: str, predictor: str, seed: int, out: Pat
     """One episode's record, from `out` if it is already there."""
     file = out / f"{variant}-{predictor}-{seed}.json"
     if not file.exists():
-        sitting = sit(examiner, variant, Settings(seed=seed, predictor=predictor))
-        write_json(file, {"format": _FORMAT, **asdict(sitting)})
-        print(f"{file.stem}: {sitting.failure or 'passed'}", file=sys.stderr, flush=True)
+        episode = run_exam_episode(examiner, variant, Settings(seed=seed, predictor=predictor))
+        write_json(file, {"format": _FORMAT, **asdict(episode)})
+        print(f"{file.stem}: {episode.failure or 'passed'}", file=sys.stderr, flush=True)
     return read_json(file, _FORMAT)
 
 
@@ -62,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     variants = chosen or _VARIANTS
     try:
         check_writable(options.out)
-        with locked_folder(options.out), KinderProcess(options.python) as examiner:
+        with locked_folder(options.out), KinderClient(options.python) as examiner:
             for predictor in options.predictor:
                 for variant in variants:
                     records = [record(examiner, variant, predictor, seed, options.out) for seed in seeds]

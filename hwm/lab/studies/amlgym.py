@@ -12,7 +12,7 @@ import numpy as np
 
 from hwm.api.inducing import induce
 from hwm.bench.tables import Record
-from hwm.bridges.amlgym.link import Amlgym, started_amlgym
+from hwm.bridges.amlgym.client import AmlgymClient, started_amlgym
 from hwm.bridges.environments import checkout_interpreter
 from hwm.files.storage import read_json, write_file, write_json
 from hwm.lab.studies.harness import Study
@@ -66,7 +66,7 @@ def run(study: Study, python: Path = _PYTHON) -> str:
     return "\n".join(lines)
 
 
-def _score(gym: Amlgym, name: str, learner: str, noise: float, seed: int) -> Record:
+def _score(gym: AmlgymClient, name: str, learner: str, noise: float, seed: int) -> Record:
     """Every learner gets the same files, misread in the same places."""
     domain = gym.benchmark / "domains" / f"{name}.pddl"
     signature, rng = read_signature(domain), np.random.default_rng(seed)

@@ -10,9 +10,9 @@ from pathlib import Path
 import psutil
 
 from hwm.api.loading import load
+from hwm.bench.episode_spec import EpisodeSpec
 from hwm.bench.suites import case_of
 from hwm.bench.tables import Record, markdown_table
-from hwm.bench.trial import Trial
 from hwm.data.export.demonstrating import demonstrate
 from hwm.data.export.export import FORMATS
 from hwm.data.export.subject import Subject
@@ -34,7 +34,7 @@ def _export(seeds: range, layout: str) -> Record:
     task, simulator_s, memory = load(_TASK), 0.0, []
     demonstrate(task, Settings(seed=seeds[0], lookahead=0), None)
     with tempfile.TemporaryDirectory(prefix="hwm-") as folder:
-        subject = Subject.of(Trial(case_of(_TASK, None), Settings()), None)
+        subject = Subject.of(EpisodeSpec(case_of(_TASK, None), Settings()), None)
         data, started = FORMATS[layout](Path(folder, "demos"), subject), sum(os.times()[:4])
         for seed in seeds:
             data.add(made := demonstrate(task, Settings(seed=seed, lookahead=0), None))

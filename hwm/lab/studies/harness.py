@@ -65,7 +65,7 @@ class Study:
                         f"{bench.folder.name} {record['task']} {record['seed']}: {outcome}", file=sys.stderr
                     )
         except InputError:
-            if any(len(each.records) + len(each.refusals) < len(each.trials) for each in benches.values()):
+            if any(len(each.records) + len(each.refusals) < len(each.specs) for each in benches.values()):
                 raise
         for bench in benches.values():
             bench.write_summary()

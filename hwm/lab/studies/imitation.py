@@ -14,9 +14,9 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from hwm.api.loading import load
+from hwm.bench.episode_spec import EpisodeSpec
 from hwm.bench.suites import case_of
 from hwm.bench.tables import Record, markdown_table
-from hwm.bench.trial import Trial
 from hwm.data.demonstrations.collection import FIRST_SEED
 from hwm.data.export.export import Export
 from hwm.episode.settings import Settings
@@ -33,10 +33,10 @@ _LIMIT = 120  # Actions for each block of a tower; a demonstration takes about 4
 
 def run(study: Study) -> str:
     for height in HEIGHTS:
-        trial = Trial(
+        spec = EpisodeSpec(
             case_of(*map(str, _write_task(study.out, height))), Settings(seed=FIRST_SEED + 1000 * height)
         )
-        for seed, _ in Export(trial, "robomimic", _data(study.out, height), _DEMONSTRATIONS, _PIXELS).run(
+        for seed, _ in Export(spec, "robomimic", _data(study.out, height), _DEMONSTRATIONS, _PIXELS).run(
             study.jobs
         ):
             print(f"demonstration of {height} blocks, seed {seed}", file=sys.stderr)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from dataclasses import dataclass, field
 
-from hwm.api.advised import Outcome, run_advised, with_goal
+from hwm.api.advised import AdvisedEpisode, run_advised, with_goal
 from hwm.api.consulting import consulting
 from hwm.api.loading import Task, load
 from hwm.bench.tables import Record, markdown_table
@@ -90,7 +90,7 @@ def _plans(request: _Request) -> Record:
     return _record(_imagined(request.labelled(), request, None, Settings(seed=request.seed, planner=LLM)))
 
 
-def _imagined(task: Task, request: _Request, words: str | None, settings: Settings) -> Outcome:
+def _imagined(task: Task, request: _Request, words: str | None, settings: Settings) -> AdvisedEpisode:
     with consulting(request.llm, words, settings.planner, None, lambda _: None) as advice:
         outcome = run_advised(task, settings, advice, lambda _: None, execute=False)
     if (failure := outcome.episode.failure) is not None and failure.kind.startswith("llm-"):
@@ -98,7 +98,7 @@ def _imagined(task: Task, request: _Request, words: str | None, settings: Settin
     return outcome
 
 
-def _record(outcome: Outcome) -> Record:
+def _record(outcome: AdvisedEpisode) -> Record:
     episode, consulted = outcome.episode, outcome.consulted
     assert consulted is not None
     passed = episode.failure is None and not validate(outcome.task.task, episode.journal.plan)

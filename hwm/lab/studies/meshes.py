@@ -21,7 +21,7 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 
-class _Reader:
+class _PointSwapPredictor:
     """The shipped network. If `swapped`, each of two objects is shown with the other's points."""
 
     def __init__(self, swapped: bool) -> None:
@@ -55,7 +55,7 @@ def lifts(seed: int) -> Record:
             return {"graspable": False}
     except InputError:  # It cannot stand on the table.
         return {"graspable": False}
-    own, swapped = (lifted(Settings(predictor=_Reader(swap))) for swap in (False, True))
+    own, swapped = (lifted(Settings(predictor=_PointSwapPredictor(swap))) for swap in (False, True))
     return {"graspable": True, "own": own, "swapped": swapped}
 
 
@@ -63,7 +63,9 @@ def raw_lifts(seed: int) -> Record:
     """One try, with no check against the known shape to weed out a bad grasp."""
     raw = Settings(seed=seed, open_loop=True, geometric_feedback=False)
     return {
-        key: run_episode(_two_meshes(seed), replace(raw, predictor=_Reader(key == "swapped"))).success
+        key: run_episode(
+            _two_meshes(seed), replace(raw, predictor=_PointSwapPredictor(key == "swapped"))
+        ).success
         for key in ("own", "swapped")
     }
 

@@ -14,7 +14,7 @@ import torch
 from hwm.errors import InputError
 from hwm.lab.studies.harness import Study
 from hwm.lab.studies.peers_mppi import PeerController, Tuning
-from hwm.lab.studies.peers_reaches import Outcome, Trial, draw_trial, drive
+from hwm.lab.studies.peers_reaches import ReachProblem, ReachResult, draw_problem, drive
 from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
 from hwm.robot.robot_file import load_robot
@@ -28,11 +28,11 @@ _HEADER = (
 )
 
 
-def tune(trials: Sequence[Trial]) -> Iterator[Tuning]:
+def tune(problems: Sequence[ReachProblem]) -> Iterator[Tuning]:
     """The peer's best settings for each number of samples. The better third of a grid goes on to the next."""
 
     def badness(tuning: Tuning) -> tuple[int, float]:
-        outcomes = [drive(PeerController(tuning), trial) for trial in trials]
+        outcomes = [drive(PeerController(tuning), problem) for problem in problems]
         return sum(o.clearance < 0 for o in outcomes), float(np.log([o.error for o in outcomes]).mean())
 
     grid = [Tuning(0, *values) for values in itertools.product(_NOISES, _TEMPERATURES, _FINES)]
@@ -42,7 +42,7 @@ def tune(trials: Sequence[Trial]) -> Iterator[Tuning]:
         grid = ranked[: len(ranked) // 3]
 
 
-def row(name: str, outcomes: Sequence[Outcome], ours: Sequence[Outcome]) -> str:
+def row(name: str, outcomes: Sequence[ReachResult], ours: Sequence[ReachResult]) -> str:
     ticks, our_ticks = (1000 * np.concatenate([o.seconds for o in each]) for each in (outcomes, ours))
     errors, turns, gaps = 1000 * np.array([(o.error, o.turn, o.clearance) for o in outcomes]).T
     return (
@@ -58,7 +58,7 @@ def run(study: Study) -> str:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     robot = load_robot()
-    practice = [draw_trial(robot, seed) for seed in _TUNING_SEEDS]
+    practice = [draw_problem(robot, seed) for seed in _TUNING_SEEDS]
     drive(QpController(), practice[0])  # Loads its compiled kernels, as tuning warms the peer.
     controllers: dict[str, Controller] = {"hwm": QpController()}
     for t in tune(practice):
@@ -67,10 +67,10 @@ def run(study: Study) -> str:
         )
         controllers[name] = PeerController(t)
         print(f"Tuned {name}", file=sys.stderr, flush=True)
-    outcomes: dict[str, list[Outcome]] = {name: [] for name in controllers}
+    outcomes: dict[str, list[ReachResult]] = {name: [] for name in controllers}
     for seed in study.seeds(20):  # Turn about, so that a busy machine slows all alike.
-        trial = draw_trial(robot, seed)
+        problem = draw_problem(robot, seed)
         for name, controller in controllers.items():
-            outcomes[name].append(drive(controller, trial))
+            outcomes[name].append(drive(controller, problem))
     rows = [row(name, each, outcomes["hwm"]) for name, each in outcomes.items()]
     return "\n".join([_HEADER, "|---" * 7 + "|", *rows])

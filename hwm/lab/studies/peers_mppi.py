@@ -67,7 +67,7 @@ class RolloutCost:
             frames.append(frames[-1] @ step)
         return torch.stack(frames, dim=1)
 
-    def room(self, frames: Tensor, pairs: Tensor | slice = slice(None)) -> Tensor:
+    def clearance(self, frames: Tensor, pairs: Tensor | slice = slice(None)) -> Tensor:
         """What is left of the margin between spheres and boxes, (N, pairs)."""
         local = (frames.flatten(1) @ self._centres[..., pairs].flatten(1)).unflatten(1, (3, -1))
         x, y, z = local.sub_(self._shifts[:, pairs]).abs_().sub_(self._halves[:, pairs]).unbind(1)
@@ -82,11 +82,11 @@ class RolloutCost:
     def __call__(self, paths: Tensor) -> Tensor:
         """(K, T, n) to (K,)."""
         frames = self.frames(paths.flatten(0, 1))
-        pairs = (self.room(frames[: _SCOUTS * paths.shape[1]]).amin(0) < _NEAR).nonzero()[:, 0]
+        pairs = (self.clearance(frames[: _SCOUTS * paths.shape[1]]).amin(0) < _NEAR).nonzero()[:, 0]
         tools = frames[:, -1].unflatten(0, paths.shape[:2])
         cost = self.error(tools)
         if len(pairs):
-            cost += _BREACH * self.room(frames, pairs).amin(1).neg_().relu_().view_as(cost)
+            cost += _BREACH * self.clearance(frames, pairs).amin(1).neg_().relu_().view_as(cost)
         speeds = tools[..., 3].diff(dim=1).norm(dim=-1) / PERIOD
         return cost.mean(1) + _SPEEDING * (speeds - self._speed).relu().mean(1)
 

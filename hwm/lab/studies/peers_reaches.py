@@ -21,14 +21,14 @@ _TOOL_SPEED, _BOXES, _OPENING = 1.5, 4, 0.04
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class ReachProblem:
     start: Array
     goal: Pose
     surroundings: Surroundings
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReachResult:
     seconds: list[float]
     """The thread's CPU time for each tick."""
     error: float  # [m]
@@ -36,7 +36,7 @@ class Outcome:
     clearance: float  # [m], between ticks too
 
 
-def draw_trial(robot: Robot, seed: int) -> Trial:
+def draw_problem(robot: Robot, seed: int) -> ReachProblem:
     """A reach across a table with boxes on it. The straight way in joint space runs into one."""
     rng = np.random.default_rng(seed)
     spheres = robot.spheres.copy()
@@ -57,21 +57,21 @@ def draw_trial(robot: Robot, seed: int) -> Trial:
             continue
         gaps = near.gaps(np.linspace(start, end, 40))[1].min(axis=(1, 2))
         if min(gaps[0], gaps[-1]) > 2 * MARGIN and gaps.min() < 0:
-            return Trial(start, hands[1], near)
+            return ReachProblem(start, hands[1], near)
 
 
-def drive(controller: Controller, trial: Trial) -> Outcome:
+def drive(controller: Controller, problem: ReachProblem) -> ReachResult:
     """The arm does exactly as it is told, within its limits. The controller knows only the goal's pose."""
-    near, robot = trial.surroundings, trial.surroundings.robot
+    near, robot = problem.surroundings, problem.surroundings.robot
     least, most = np.full((len(near.spheres), len(near.names)), MARGIN), robot.acceleration * PERIOD
-    path, velocity, seconds = [trial.start], np.zeros(len(trial.start)), []
+    path, velocity, seconds = [problem.start], np.zeros(len(problem.start)), []
     for tick in range(TICKS):
         # A guide that is where the arm already is gives no hint of the way.
-        reach = Reach(path[-1][None], trial.goal.matrix[None], near, least, _TOOL_SPEED)
+        reach = Reach(path[-1][None], problem.goal.matrix[None], near, least, _TOOL_SPEED)
         started = time.thread_time()
         wanted = controller.velocity(reach, tick, path[-1], velocity)
         seconds.append(time.thread_time() - started)
         velocity = wanted.clip(velocity - most, velocity + most).clip(-robot.velocity, robot.velocity)
         path.append((path[-1] + velocity * PERIOD).clip(robot.lower, robot.upper))
     tool, clearance = robot.tool(path[-1]), near.gaps(resample(np.array(path), 5 * TICKS))[0].min()
-    return Outcome(seconds, tool.distance(trial.goal), tool.angle(trial.goal), float(clearance))
+    return ReachResult(seconds, tool.distance(problem.goal), tool.angle(problem.goal), float(clearance))

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from hwm.agent.agent import Parts
+from hwm.bench.episode_spec import record_of
 from hwm.bench.tables import Record, at_first_try, markdown_table
-from hwm.bench.trial import record_of
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError

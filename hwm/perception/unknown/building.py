@@ -12,7 +12,7 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.unknown.evidence import QUIET, Evidence, Guess, Sighting, probes, seen_empty
 from hwm.perception.unknown.lumps import lump
 from hwm.perception.unknown.primitives import closed_down, primitives, stack
-from hwm.perception.unknown.vessels import vessels, with_room
+from hwm.perception.unknown.vessels import vessels, with_cavity
 
 _NEIGHBOURS = 12
 
@@ -40,8 +40,8 @@ class Relief:
 
     def at(self, points: Array, own: bool = False) -> Array:
         """It fades to 0 where nothing was seen. `own` points are not their own neighbours."""
-        gaps, nearest = self._tree.query(points, np.arange(1, 4) + own, distance_upper_bound=0.012)
-        weights = 1 / (gaps + 0.001) ** 2
+        distances, nearest = self._tree.query(points, np.arange(1, 4) + own, distance_upper_bound=0.012)
+        weights = 1 / (distances + 0.001) ** 2
         return (weights * self._heights[nearest]).sum(axis=1) / (weights.sum(axis=1) + 1 / 0.02**2)
 
 
@@ -75,36 +75,36 @@ def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built
     guess = closed_down(_simplest(evidence))
     into, relief = guess.pose.inverse(), None
     local = into.apply(evidence.points)
-    gaps = guess.shape.distance(local)[0]
-    if _rms(gaps) > QUIET + evidence.noise:
-        relief = Relief(local, gaps)
-        gaps = gaps - relief.at(local, own=True)
-    tolerance = float(np.percentile(np.abs(gaps), 98))
+    distances = guess.shape.distance(local)[0]
+    if _rms(distances) > QUIET + evidence.noise:
+        relief = Relief(local, distances)
+        distances = distances - relief.at(local, own=True)
+    tolerance = float(np.percentile(np.abs(distances), 98))
     return Built(
         **{each.name: getattr(guess.shape, each.name) for each in fields(Shape)},
         ground=into,
         sightings=tuple(each.moved(into) for each in sightings),
         relief=relief,
-        error=_rms(np.minimum(np.abs(gaps), tolerance)),
+        error=_rms(np.minimum(np.abs(distances), tolerance)),
         tolerance=tolerance,
         seen_through=_seen_through(evidence, guess),
     )
 
 
 def _simplest(evidence: Evidence) -> Guess:
-    solids = sorted(primitives(evidence), key=lambda guess: _rms(guess.gaps(evidence.points)))
+    solids = sorted(primitives(evidence), key=lambda guess: _rms(guess.distances(evidence.points)))
     for guesses, slack in ((solids, _EXACT), (stack(evidence), _EXACT), (vessels(evidence), _ROUGH)):
         for guess in guesses:
             if _explains(evidence, guess, slack):
                 return guess
-    return with_room(evidence, lump(evidence))
+    return with_cavity(evidence, lump(evidence))
 
 
 def _explains(evidence: Evidence, guess: Guess, slack: _Slack) -> bool:
-    gaps, tolerance = guess.gaps(evidence.points), slack.gap + 2.5 * evidence.noise
+    distances, tolerance = guess.distances(evidence.points), slack.gap + 2.5 * evidence.noise
     # A few points that are far off are a handle, and no error.
-    far = (gaps > 2 * tolerance + 0.003).sum() >= 3 + slack.strays**2 * len(gaps)
-    close = not far and (gaps > tolerance).mean() <= slack.strays
+    far = (distances > 2 * tolerance + 0.003).sum() >= 3 + slack.strays**2 * len(distances)
+    close = not far and (distances > tolerance).mean() <= slack.strays
     return close and _seen_through(evidence, guess) <= slack.seen_through
 
 

@@ -101,5 +101,5 @@ class Guess:
     pose: Pose
     """In the ground frame."""
 
-    def gaps(self, points: Array) -> Array:
+    def distances(self, points: Array) -> Array:
         return np.abs(self.shape.distance(self.pose.local(points))[0])

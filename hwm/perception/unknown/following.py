@@ -27,7 +27,7 @@ _FALLEN = -0.02  # [m]
 
 
 @dataclass(frozen=True, eq=False)
-class _Model:
+class _TrackedBody:
     shape: Built
     pose: Pose
     points: Array
@@ -64,7 +64,7 @@ def with_unknown(
     return belief
 
 
-def _followed(belief: Belief, name: str, look: Look, ground: Ground) -> _Model | None:
+def _followed(belief: Belief, name: str, look: Look, ground: Ground) -> _TrackedBody | None:
     """The model that earlier looks gave, brought up to date. None if there is none, or it is to be forgotten."""
     shape, expected, held = belief.shapes.get(name), belief.poses.get(name), name == belief.held
     if not isinstance(shape, Built | Turned):
@@ -74,16 +74,16 @@ def _followed(belief: Belief, name: str, look: Look, ground: Ground) -> _Model |
         kept, expected = _moved(kept, shape.turn), expected and expected @ shape.turn.inverse()
         shape = shape.built
     pose = located(shape, kept, expected, held, look)
-    return None if pose is None else _updated(_Model(shape, pose, kept), look, None if held else ground)
+    return None if pose is None else _updated(_TrackedBody(shape, pose, kept), look, None if held else ground)
 
 
-def _first(look: Look, height: float) -> _Model:
+def _first(look: Look, height: float) -> _TrackedBody:
     ground = Pose.at((*look.cloud[:, :2].mean(axis=0), height))
     sightings = tuple(each.moved(ground.inverse()) for each in look.sightings)
     return _built(ground, _moved(look.cloud, ground.inverse()), sightings, look.noise)
 
 
-def _updated(model: _Model, look: Look, ground: Ground | None) -> _Model:
+def _updated(model: _TrackedBody, look: Look, ground: Ground | None) -> _TrackedBody:
     """`ground` is None for what is held."""
     shape, pose, kept = model.shape, model.pose, model.points
     fresh, base = _moved(look.cloud, pose.inverse()), float(shape.ground.position[2])
@@ -125,10 +125,10 @@ def _adds(kept: Array, fresh: Array, look: Look) -> bool:
     return bool((tree.query(fresh[:, :3])[0] > max(_NEW, spacing) + 2 * look.noise).mean() > 0.05)
 
 
-def _built(ground: Pose, cloud: Array, sightings: tuple[Sighting, ...], noise: float) -> _Model:
+def _built(ground: Pose, cloud: Array, sightings: tuple[Sighting, ...], noise: float) -> _TrackedBody:
     """`ground` is in the world, and the rest in `ground`."""
     shape = build(cloud[:, :3], sightings, noise)
-    return _Model(shape, ground @ shape.ground.inverse(), _thinned(_moved(cloud, shape.ground)))
+    return _TrackedBody(shape, ground @ shape.ground.inverse(), _thinned(_moved(cloud, shape.ground)))
 
 
 def _moved(cloud: Array, pose: Pose) -> Array:

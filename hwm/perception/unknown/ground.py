@@ -34,11 +34,11 @@ def ground_under(
     spots = np.vstack([middle, middle + 0.7 * (low[spread_out(low, _LINES)] - middle)])[:, :2]
     heights = np.arange(max(lowest, 0) + _ABOVE, max(lowest - _DEEPEST, -_ABOVE), -_STEP)
     lines = np.column_stack([np.repeat(spots, len(heights), axis=0), np.tile(heights, len(spots))])
-    gaps = _gaps(scene, belief, name, lines).reshape(len(spots), len(heights))
-    entered = (gaps[:, :-1] > 0) & (gaps[:, 1:] <= 0)
+    distances = _distances(scene, belief, name, lines).reshape(len(spots), len(heights))
+    entered = (distances[:, :-1] > 0) & (distances[:, 1:] <= 0)
     if not entered.any():
         return Ground(lowest, False)
-    hits = np.where(entered, heights[:-1] - gaps[:, :-1], -np.inf).max(axis=1)
+    hits = np.where(entered, heights[:-1] - distances[:, :-1], -np.inf).max(axis=1)
     support = float(hits.max())
     between = lines[(lines[:, 2] > support) & (lines[:, 2] < lowest)]
     if seen_empty(sightings, between).reshape(len(spots), -1).any(axis=1).mean() > 0.8:
@@ -46,9 +46,9 @@ def ground_under(
     return Ground(support, bool((hits > support - 0.0005).mean() > 0.7))
 
 
-def _gaps(scene: Scene, belief: Belief, name: str, points: Array) -> Array:
+def _distances(scene: Scene, belief: Belief, name: str, points: Array) -> Array:
     """From each point to the nearest other body that could carry a thing."""
-    gaps = np.full(len(points), np.inf)
+    distances = np.full(len(points), np.inf)
     for other, pose in belief.poses.items():
         shape = belief.shape(scene, other)
         if other == name or shape.is_region or scene.bodies[other].paint:
@@ -56,5 +56,7 @@ def _gaps(scene: Scene, belief: Belief, name: str, points: Array) -> Array:
         local = pose.local(points)
         near = (np.abs(local) < shape.size / 2 + 2 * _STEP).all(axis=1) | (shape.joint is not None)
         if near.any():
-            gaps[near] = np.minimum(gaps[near], shape.distance(local[near], belief.travel.get(other, 0.0))[0])
-    return gaps
+            distances[near] = np.minimum(
+                distances[near], shape.distance(local[near], belief.travel.get(other, 0.0))[0]
+            )
+    return distances

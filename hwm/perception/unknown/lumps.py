@@ -27,8 +27,8 @@ _CORNERS, _ROUNDING = 48, 0.0006  # Of a piece, and by how much it may fall shor
 def lump(evidence: Evidence) -> Guess:
     frame = Pose.at((0, 0, 0), rectangle(evidence.points)[2])
     guess = assembled("lump", pieces(evidence, evidence.points, frame, MOST_PIECES), frame)
-    rooms = find_cavities(guess.shape.parts) if len(guess.shape.parts) > 3 else []
-    return replace(guess, shape=replace(guess.shape, cavity=rooms[0])) if rooms else guess
+    cavities = find_cavities(guess.shape.parts) if len(guess.shape.parts) > 3 else []
+    return replace(guess, shape=replace(guess.shape, cavity=cavities[0])) if cavities else guess
 
 
 def assembled(kind: str, parts: Sequence[Part], frame: Pose) -> Guess:

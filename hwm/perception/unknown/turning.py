@@ -53,16 +53,16 @@ def _turned(built: Built, turn: Pose) -> Turned:
     into, is_ball = turn.inverse(), built.kind == "sphere"
     size = built.size if is_ball else np.abs(into.rotation) @ built.size
     parts = built.parts if is_ball else tuple(moved_part(part, into) for part in built.parts)
-    rooms = [
-        replace(room, centre=into.apply(room.centre), rotation=into.rotation @ room.rotation)
-        for room in built.cavities
+    cavities = [
+        replace(cavity, centre=into.apply(cavity.centre), rotation=into.rotation @ cavity.rotation)
+        for cavity in built.cavities
     ]
     return Turned(
         built.kind,
         size,
         (Part("box", size),) if built.kind == "box" else parts,
-        cavity=rooms[0] if rooms else None,
-        other_cavities=tuple(rooms[1:]),
+        cavity=cavities[0] if cavities else None,
+        other_cavities=tuple(cavities[1:]),
         round=is_ball or (built.round and bool(abs(turn.rotation[2, 2]) > 0.5)),
         mesh=built.mesh and built.mesh.moved(into),
         center_of_mass=into.apply(built.center_of_mass),

@@ -61,7 +61,7 @@ def vessels(evidence: Evidence) -> Iterator[Guess]:
             yield guess
 
 
-def with_room(evidence: Evidence, guess: Guess) -> Guess:
+def with_cavity(evidence: Evidence, guess: Guess) -> Guess:
     """A lump with the room that was seen into, if walls stand round one, however uneven or partly hidden."""
     points, top = evidence.points, evidence.top
     if len(walls := points[points[:, 2] > top / 3]) < 12:
@@ -137,8 +137,8 @@ def _vessel(evidence: Evidence, rim: _Rim) -> Guess | None:
         parts += _staves(rim, upper, lower)
     if handled := outside.sum() >= 5:
         # With the wall that is next to it, it is joined on.
-        gaps = np.linalg.norm(points[:, None] - points[outside], axis=2).min(axis=1)
-        parts += pieces(evidence, points[(gaps < 0.008) & (insets < knots[0, 1] + 0.001)], rim.frame, 3)
+        distances = np.linalg.norm(points[:, None] - points[outside], axis=2).min(axis=1)
+        parts += pieces(evidence, points[(distances < 0.008) & (insets < knots[0, 1] + 0.001)], rim.frame, 3)
     guess = assembled("vessel", parts, rim.frame)
     mouth = rim.ring(knots[0, 2], top)
     low, high = np.array([*mouth.min(axis=0)[:2], floor]), mouth.max(axis=0)

@@ -22,7 +22,7 @@ _OUTNUMBERED = 3  # A change is taken for a flawed copy of another only if that 
 _COMMON = 0.15
 _FLAWS_TO_A_REPEAT = 50
 
-Change = frozenset[tuple[Atom, bool]]
+StateChange = frozenset[tuple[Atom, bool]]
 """What became true or false, over objects or over variables."""
 
 
@@ -42,16 +42,16 @@ def _named(
     signature: Signature, traces: Sequence[Trace], timelines: Timelines, share: float
 ) -> tuple[Signature, list[Trace]]:
     """With the changes that have at least `share` of the count of the commonest."""
-    states, places = timelines.states(), defaultdict[Change, list[Place]](list)
+    states, places = timelines.states(), defaultdict[StateChange, list[Place]](list)
     for number, at in (place for place, action in steps_of(traces) if action is None):
         before, after = states[number][at : at + 2]
         change = frozenset((atom, atom in after) for atom in before ^ after)
         if change and len(_terms(change)) <= _MOST_OBJECTS:
             places[change].append((number, at))
-    counts = Counter[Change]()
+    counts = Counter[StateChange]()
     for change, where in places.items():
         counts[_lifted(change)] += len(where)
-    names: dict[Change, str] = {}
+    names: dict[StateChange, str] = {}
     for kind in _kinds(counts, timelines.misread):
         if counts[kind] >= share * max(counts.values()):
             names[kind] = _name(kind, [*signature.actions, *names.values()])
@@ -68,9 +68,9 @@ def _named(
     return signature.with_actions({**signature.actions, **invented}), labelled
 
 
-def _kinds(counts: Counter[Change], misread: int) -> list[Change]:
+def _kinds(counts: Counter[StateChange], misread: int) -> list[StateChange]:
     """The changes that are no flawed copy of a commoner one, and no one-off."""
-    kinds: list[Change] = []
+    kinds: list[StateChange] = []
     for change, count in sorted(counts.items(), key=lambda item: (-item[1], sorted(item[0]))):
         if not any(counts[kind] >= _OUTNUMBERED * count and _are_nested(kind, change) for kind in kinds):
             kinds.append(change)
@@ -79,46 +79,46 @@ def _kinds(counts: Counter[Change], misread: int) -> list[Change]:
     by_chance = math.ceil(flaws / _FLAWS_TO_A_REPEAT)
     widest = max([2, *(len(_terms(kind)) for kind in kinds if counts[kind] > 1)])
 
-    def is_one_off(kind: Change) -> bool:
+    def is_one_off(kind: StateChange) -> bool:
         is_rare = counts[kind] <= by_chance or len(_terms(kind)) > widest
         return is_rare and counts[kinds[0]] >= _OUTNUMBERED * counts[kind]
 
     return [kind for kind in kinds if not is_one_off(kind)]
 
 
-def _are_nested(first: Change, second: Change) -> bool:
+def _are_nested(first: StateChange, second: StateChange) -> bool:
     small, large = sorted((first, second), key=len)
     return _fit(small, large)[0] == len(small)
 
 
-def _terms(change: Change) -> list[str]:
+def _terms(change: StateChange) -> list[str]:
     return sorted({term for atom, _ in change for term in atom[1:]})
 
 
-def _renamed(change: Change, old: Iterable[str], new: Iterable[str]) -> Change:
+def _renamed(change: StateChange, old: Iterable[str], new: Iterable[str]) -> StateChange:
     names = dict(zip(old, new, strict=True))
     return frozenset(((atom[0], *bind(atom[1:], names)), value) for atom, value in change)
 
 
-def _lifted(change: Change) -> Change:
+def _lifted(change: StateChange) -> StateChange:
     """The same for all changes that differ only in their objects."""
     objects = _terms(change)
     forms = (_renamed(change, order, variables(len(objects))) for order in itertools.permutations(objects))
     return min(forms, key=lambda form: sorted((-len(atom), not value, atom) for atom, value in form))
 
 
-def _fit(kind: Change, change: Change) -> tuple[int, tuple[str, ...]]:
+def _fit(kind: StateChange, change: StateChange) -> tuple[int, tuple[str, ...]]:
     """The most of `change` that `kind` can account for, and the terms that then stand for its variables."""
     own = _terms(kind)
     orders = itertools.permutations(_terms(change), len(own))
     return max(((len(_renamed(kind, own, order) & change), order) for order in orders), default=(0, ()))
 
 
-def _likeness(kind: Change, change: Change) -> int:
+def _likeness(kind: StateChange, change: StateChange) -> int:
     return 2 * _fit(kind, change)[0] - len(kind)
 
 
-def _name(kind: Change, taken: Collection[str]) -> str:
+def _name(kind: StateChange, taken: Collection[str]) -> str:
     """After the atom with the most arguments, which is most often a place: `pick-on-table`, `put-in`, `make-open`."""
     hand = next((value for atom, value in kind if atom[0] == HOLDING), None)
     atom, value = max(kind, key=lambda item: (item[0][0] != HOLDING, len(item[0]), item[1], item[0]))

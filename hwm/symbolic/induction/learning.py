@@ -41,7 +41,7 @@ class Operator:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ActionModel:
     signature: Signature
     operators: tuple[Operator, ...]
     doubts: tuple[str, ...]
@@ -52,7 +52,7 @@ class Model:
     """Readings of an atom that the others overrule."""
 
 
-def learn(given: Signature, whole: Sequence[Trace]) -> Model:
+def learn(given: Signature, whole: Sequence[Trace]) -> ActionModel:
     signature, traces = name_steps(
         given, [piece for trace in without_echoes(whole) for piece in trace.pieces(_LONGEST)]
     )
@@ -79,7 +79,9 @@ def learn(given: Signature, whole: Sequence[Trace]) -> Model:
         *_accidents(operators),
         *_unexplained(signature, explanation, steps),
     )
-    return Model(signature, tuple(operators), doubts, len(whole), len(steps), explanation.timelines.misread)
+    return ActionModel(
+        signature, tuple(operators), doubts, len(whole), len(steps), explanation.timelines.misread
+    )
 
 
 def _worked(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from hwm.symbolic.induction.learning import Model, Operator
+from hwm.symbolic.induction.learning import ActionModel, Operator
 from hwm.symbolic.induction.signature import Signature
 from hwm.symbolic.logic import EQUALS, Formula, format_formula, literals
 from hwm.symbolic.syntax import counted
@@ -13,7 +13,7 @@ from hwm.symbolic.syntax import counted
 _WIDTH = 100
 
 
-def format_domain(model: Model) -> str:
+def format_domain(model: ActionModel) -> str:
     signature = model.signature
     lines = [
         f"; Learned by `hwm induce` from {counted(model.steps, 'step')} in {counted(model.episodes, 'episode')}."
@@ -30,7 +30,7 @@ def format_domain(model: Model) -> str:
     return "\n".join(lines) + ")\n"
 
 
-def _requirements(model: Model) -> Iterator[str]:
+def _requirements(model: ActionModel) -> Iterator[str]:
     needs = [pair for each in model.operators for part in each.preconditions for pair in literals(part)]
     signature = model.signature
     wanted = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from hwm.bridges.process import FarProcess
+from hwm.bridges.process import ServerProcess
 
 _HINT = "`make exam` installs KinDER in a virtual environment of its own."
 
@@ -28,7 +28,7 @@ class Examiner(Protocol):
         """An action is three deltas of the base, seven of the arm, and -1 to close or 1 to open."""
 
 
-class KinderProcess(FarProcess):
+class KinderClient(ServerProcess):
     """`python` is the interpreter that has KinDER."""
 
     def __init__(self, python: Path) -> None:

@@ -34,7 +34,7 @@ class Session:
         """Make the task's environment, and describe it. Models of the `known` kinds are left out."""
         if text != self._text:
             self._make(text)
-        return models.describe(self._env.env, self._ups, known)
+        return models.describe(self._env.env, self._up_axes, known)
 
     def start(self, seed: int, state: Any) -> dict[str, Any]:
         env = self._env
@@ -77,7 +77,7 @@ class Session:
             np.random.seed(0)
             self._env = OffScreenRenderEnv(bddl_file_name=file, use_camera_obs=False, hard_reset=False)
         self._reset(0)
-        self._ups = models.resting_sides(self._env.env)
+        self._up_axes = models.upright_axes(self._env.env)
         self._cameras, self._contacts = Cameras(self._env.env), Contacts(self._env.env)
         self._text = text
 

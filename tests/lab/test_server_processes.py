@@ -49,7 +49,7 @@ def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeyp
         started.append(python.absolute())
         raise InputError("not started")
 
-    monkeypatch.setattr(process.FarProcess, "__init__", note)
+    monkeypatch.setattr(process.ServerProcess, "__init__", note)
     code = exam([]) if name == "exam" else study(["amlgym"])
     assert (code, started) == (2, [CHECKOUT / f".venv-{name}/bin/python"])
 
@@ -67,9 +67,9 @@ def test_pip_is_not_taken_from_the_current_folder(tmp_path, monkeypatch):
 def test_a_program_that_lives_on_without_answering_is_ended(monkeypatch, fault):
     monkeypatch.setattr(process, "_LAST_WORDS", 0.2)
     script = f"import os, time; print(os.getpid(), flush=True); {fault}; time.sleep(600)"
-    with process.FarProcess("It", Path(sys.executable), ["-c", script], "") as far:
-        pid = far.answer()
+    with process.ServerProcess("It", Path(sys.executable), ["-c", script], "") as server:
+        pid = server.answer()
         with pytest.raises(InputError, match="no answer that can be read"):
-            far.answer()
+            server.answer()
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)

@@ -24,7 +24,7 @@ _Name = TypeVar("_Name", bound=str | Path | None)
 
 
 @dataclass(frozen=True)
-class Delivery:
+class UnpackedInputs:
     folder: Path
     places: Mapping[str, str]
 
@@ -34,14 +34,14 @@ class Delivery:
 
 
 @dataclass(frozen=True, eq=False)
-class Parcel:
+class InputBundle:
     """An empty one is for a worker that shares the caller's folder."""
 
     files: Mapping[str, bytes] = field(default_factory=dict)
     places: Mapping[str, str] = field(default_factory=dict)
     """For each name that the user gave, its key in `files`."""
 
-    def unpack(self) -> Delivery:
+    def unpack(self) -> UnpackedInputs:
         """Into a folder named for the content, so that what a worker has loaded from there serves its next job."""
         digest = hashlib.sha256()
         for name, content in sorted(self.files.items()):
@@ -54,12 +54,12 @@ class Parcel:
         except OutputError:
             hint = "Free some space there, or set XDG_CACHE_HOME on that machine."
             raise WorkerUnfit(f"A worker cannot write its input files to {folder}. {hint}") from None
-        return Delivery(folder, self.places)
+        return UnpackedInputs(folder, self.places)
 
 
 def pack(
     task: Sequence[str], binding: str | None, scene: str | None, robot: str | Path, *plain: str | Path | None
-) -> Parcel:
+) -> InputBundle:
     """`task` is what loads a problem, or nothing. `plain` are files that name no others, such as weights.
 
     Each keeps its name, which a task or a robot may go by.
@@ -92,7 +92,7 @@ def pack(
         files |= {f"robot/{name}": content for name, content in copies.items()}
     for number, each in enumerate(filter(None, plain)):
         add(each, str(number), Path(each).read_bytes())
-    return Parcel(files, places)
+    return InputBundle(files, places)
 
 
 def _states_beside(bddl: Path) -> dict[str, bytes]:

@@ -1,6 +1,6 @@
 """Runs a command under a memory cap, and ends it when the process that asked for it is gone.
 
-This is a script, started as `warden.py PARENT_PID MEMORY_BYTES FOLDER COMMAND...` in a new process group.
+This is a script, started as `watchdog.py PARENT_PID MEMORY_BYTES FOLDER COMMAND...` in a new process group.
 It is a separate process because a parent that receives SIGKILL cannot clean up. It imports nothing of hwm.
 """
 

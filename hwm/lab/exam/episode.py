@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, replace
 
+from hwm.bridges.kinder.client import Examiner
 from hwm.bridges.kinder.environment import KinderEnvironment
-from hwm.bridges.kinder.link import Examiner
 from hwm.bridges.kinder.translation import task_of
 from hwm.episode.episode import run_episode
 from hwm.episode.record import Interrupted
@@ -16,7 +16,7 @@ _KINDS = {"o": "Obstruction3D", "p": "Packing3D"}
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ExamEpisode:
     success: bool
     """KinDER's `terminated`, and nothing else."""
     failure: str | None
@@ -32,7 +32,7 @@ class Sitting:
     model_hash: str | None
 
 
-def sit(examiner: Examiner, variant: str, settings: Settings) -> Sitting:
+def run_exam_episode(examiner: Examiner, variant: str, settings: Settings) -> ExamEpisode:
     """`variant` is as KinDER names it: o2 has two obstructions, and p3 three parts."""
     started = time.process_time()
     world = KinderEnvironment(examiner, f"kinder/{_KINDS[variant[0]]}-{variant}-v0", settings.seed)
@@ -40,7 +40,7 @@ def sit(examiner: Examiner, variant: str, settings: Settings) -> Sitting:
     if isinstance(episode.failure, Interrupted):
         raise KeyboardInterrupt
     journal = episode.journal
-    return Sitting(
+    return ExamEpisode(
         success=episode.success,
         failure=None if episode.failure is None else episode.failure.message,
         steps=world.steps,

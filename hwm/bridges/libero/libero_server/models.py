@@ -24,11 +24,11 @@ def frame_of(element: Any) -> Any:
     return matrix(element.xpos, element.xmat)
 
 
-def resting_sides(env: Any) -> dict[str, Any]:
+def upright_axes(env: Any) -> dict[str, Any]:
     """The axis of each model that LIBERO stands it with upwards. It is read from a start that no episode uses."""
     env.sim.forward()
-    ups = {name: env.sim.data._data.body(body).xmat[6:] for name, body in env.obj_body_id.items()}
-    return {name: np.sign(up) * (np.arange(3) == np.abs(up).argmax()) for name, up in ups.items()}
+    up_axes = {name: env.sim.data._data.body(body).xmat[6:] for name, body in env.obj_body_id.items()}
+    return {name: np.sign(up) * (np.arange(3) == np.abs(up).argmax()) for name, up in up_axes.items()}
 
 
 def site_poses(env: Any) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def site_poses(env: Any) -> dict[str, Any]:
     return {name: frame_of(data.site(name)) for name in still}
 
 
-def describe(env: Any, ups: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
+def describe(env: Any, up_axes: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
     model = env.sim.model._model
     data = mujoco.MjData(model)  # At the files' own zero, with every fixture shut.
     for name in (joint for fixture in env.fixtures_dict.values() for joint in fixture.joints):
@@ -61,7 +61,7 @@ def describe(env: Any, ups: Mapping[str, Any], known: Sequence[str]) -> dict[str
             links = {_own(model.body(b), name): _link(model, data, b, root, name) for b in bodies}
             for joint in (link["joint"] for link in links.values() if link["joint"] and fixed):
                 joint |= _thresholds(env.get_object(name), joint)
-            new[kind] = {"up": ups[name], "links": links}
+            new[kind] = {"up": up_axes[name], "links": links}
     return {
         "things": things,
         "models": new,

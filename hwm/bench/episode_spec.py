@@ -26,11 +26,11 @@ from hwm.records.summary import summarise
 from hwm.records.trajectory import trajectory_of
 from hwm.symbolic.planner import names_own_planner
 from hwm.tasks.problem import Problem
-from hwm.workers.parcel import Parcel, pack
+from hwm.workers.input_bundle import InputBundle, pack
 
 
 @dataclass(frozen=True)
-class Trial:
+class EpisodeSpec:
     case: Case
     settings: Settings
     binding: str | None = None
@@ -42,13 +42,13 @@ class Trial:
         domain, *problem = self.case.source
         return problem_from(domain, next(iter(problem), None), binding=self.binding, scene=self.scene)
 
-    def parcel(self) -> Parcel:
+    def input_bundle(self) -> InputBundle:
         settings = self.settings
         return pack(self.case.source, self.binding, self.scene, settings.robot, settings.model, self.plan)
 
-    def delivered(self, parcel: Parcel) -> Trial:
-        """The same trial, of the parcel's files."""
-        path, settings = parcel.unpack().path, self.settings
+    def with_inputs(self, bundle: InputBundle) -> EpisodeSpec:
+        """The same spec, of the bundle's files."""
+        path, settings = bundle.unpack().path, self.settings
         return replace(
             self,
             case=replace(self.case, source=tuple(map(path, self.case.source))),
@@ -69,14 +69,14 @@ class Trial:
         return [read_bddl(file).file]
 
 
-def run_trial(trial: Trial) -> dict[str, Any]:
+def run_spec(spec: EpisodeSpec) -> dict[str, Any]:
     with announced_compilation():
-        if trial.scores_plan:
-            episode, scores = score_plan(trial.load(), trial.settings, trial.plan)
-        elif names_own_planner(trial.settings.planner):
-            episode, scores = score_planner(trial.load(), trial.settings)
+        if spec.scores_plan:
+            episode, scores = score_plan(spec.load(), spec.settings, spec.plan)
+        elif names_own_planner(spec.settings.planner):
+            episode, scores = score_planner(spec.load(), spec.settings)
         else:
-            episode, scores = run_episode(trial.load(), trial.settings), {}
+            episode, scores = run_episode(spec.load(), spec.settings), {}
     if isinstance(episode.failure, OutputError):  # A full disk says nothing of the agent.
         raise episode.failure
     return record_of(episode) | scores

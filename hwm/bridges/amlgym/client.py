@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hwm.bridges.process import FarProcess
+from hwm.bridges.process import ServerProcess
 
 _HINT = "`make amlgym` installs AMLGym in a virtual environment of its own; --python names another."
 
 
-class Amlgym:
-    def __init__(self, process: FarProcess) -> None:
+class AmlgymClient:
+    def __init__(self, process: ServerProcess) -> None:
         self._process = process
         self.benchmark = Path(process.answer())
         """The folder with its domains, traces and problems."""
@@ -24,7 +24,9 @@ class Amlgym:
 
 
 @contextlib.contextmanager
-def started_amlgym(python: Path) -> Iterator[Amlgym]:
+def started_amlgym(python: Path) -> Iterator[AmlgymClient]:
     """One process serves a whole study, since its imports take longer than most of its jobs."""
-    with FarProcess("AMLGym", python, ["-I", str(Path(__file__).with_name("server.py"))], _HINT) as process:
-        yield Amlgym(process)
+    with ServerProcess(
+        "AMLGym", python, ["-I", str(Path(__file__).with_name("server.py"))], _HINT
+    ) as process:
+        yield AmlgymClient(process)

@@ -16,12 +16,13 @@ from typing import Any
 
 from hwm.bridges.libero.suites import HINT, interpreter
 from hwm.bridges.libero.things import Kind
-from hwm.bridges.process import FarProcess
+from hwm.bridges.process import ServerProcess
 from hwm.errors import InputError
 
 _LINGER = 20.0  # [s]
-# The far end is imported as a package of its own, since importing `hwm` would fail there.
-_START = "import runpy, sys; sys.path.append(sys.argv.pop(1)); runpy.run_module('far', run_name='__main__')"
+# The server is imported as a package of its own, since importing `hwm` would fail there. A plain
+# name such as `server` could be shadowed by a package of LIBERO's environment.
+_START = "import runpy, sys; sys.path.append(sys.argv.pop(1)); runpy.run_module('libero_server', run_name='__main__')"
 _SOFTWARE_GL = "On Linux, LIBERO draws with OSMesa: `apt install libosmesa6`."
 
 
@@ -29,7 +30,7 @@ class Refusal(InputError):
     """LIBERO raised an error, and is still running."""
 
 
-class Link(FarProcess):
+class LiberoClient(ServerProcess):
     def __init__(self, python: Path) -> None:
         self.python, self._folder = python, tempfile.TemporaryDirectory(prefix="hwm-libero-")
         self.kinds: dict[str, Kind] = {}
@@ -68,25 +69,25 @@ class _Spare:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._kept: tuple[Link, threading.Timer] | None = None
+        self._kept: tuple[LiberoClient, threading.Timer] | None = None
         atexit.register(self.swap)
 
-    def take(self) -> Link | None:
+    def take(self) -> LiberoClient | None:
         with self._lock:
             kept, self._kept = self._kept, None
         if kept is not None:
             kept[1].cancel()
         return kept and kept[0]
 
-    def swap(self, link: Link | None = None) -> None:
+    def swap(self, client: LiberoClient | None = None) -> None:
         """End the one that is kept, and keep this one."""
         if (old := self.take()) is not None:
             old.close()
-        if link is not None:
+        if client is not None:
             timer = threading.Timer(_LINGER, self.swap)
             timer.daemon = True
             with self._lock:
-                self._kept = link, timer
+                self._kept = client, timer
             timer.start()
 
 
@@ -94,14 +95,14 @@ _SPARE = _Spare()
 
 
 @contextlib.contextmanager
-def linked() -> Iterator[Link]:
+def borrowed_client() -> Iterator[LiberoClient]:
     """A process of LIBERO that nobody else is using."""
-    python, link = interpreter(), _SPARE.take()
-    if link is not None and not (link.is_running and link.python == python):
-        link.close()
-        link = None
-    link = link or Link(python)
+    python, client = interpreter(), _SPARE.take()
+    if client is not None and not (client.is_running and client.python == python):
+        client.close()
+        client = None
+    client = client or LiberoClient(python)
     try:
-        yield link
+        yield client
     finally:
-        _SPARE.swap(link)
+        _SPARE.swap(client)
