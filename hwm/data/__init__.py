@@ -1,0 +1,1 @@
+"""What `hwm collect` writes: demonstrations, trials and exports."""

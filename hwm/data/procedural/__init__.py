@@ -1,0 +1,1 @@
+"""The generated scenes and tasks that the world model is trained on."""
