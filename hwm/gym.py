@@ -18,7 +18,10 @@ _FILES = ("problem", "binding", "scene")
 
 
 def task_env(task: Task | str, render_mode: str | None = None, **keywords: Any) -> TaskEnv:
-    """`Task-v0`. The keywords are `hwm.load`'s `problem`, `binding` and `scene`, and `hwm.run`'s settings."""
+    """Make the environment `hwm/Task-v0`.
+
+    The keywords are `hwm.load`'s `problem`, `binding` and `scene`, and `hwm.run`'s settings.
+    """
     return TaskEnv(_task(task, keywords), _settings(keywords), render_mode)
 
 
@@ -29,7 +32,7 @@ def manipulation_env(
     image_size: int | None = None,
     **keywords: Any,
 ) -> ManipulationEnv:
-    """`Manipulation-v0`, with the same keywords."""
+    """Make the environment `hwm/Manipulation-v0`. The keywords are those of `task_env`."""
     return ManipulationEnv(_task(task, keywords), _settings(keywords), render_mode, guide, image_size)
 
 

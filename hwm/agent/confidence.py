@@ -40,7 +40,10 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Geometry:
-    """What bears on one move's success. The defaults stand for a move that could not be refined."""
+    """The geometric features of one move that bear on its success.
+
+    The defaults stand for a move that could not be refined.
+    """
 
     releases: bool = False
     shifts: bool = False
@@ -57,7 +60,7 @@ class Geometry:
 
 @dataclass(frozen=True)
 class Confidence:
-    """A forecast for one plan."""
+    """A plan's probability of success, step by step, with advice on how to raise it."""
 
     actions: tuple[str, ...]
     steps: tuple[float, ...]
@@ -85,6 +88,8 @@ class Confidence:
 
 
 class LowConfidence(HwmError):
+    """The run was not started, because its plan is less likely to succeed than `min_confidence` asks."""
+
     kind = "low-confidence"
 
     def __init__(self, confidence: Confidence, least: float, objects: Sequence[str]) -> None:
@@ -101,7 +106,10 @@ class LowConfidence(HwmError):
 
 
 def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
-    """Each grows with the risk, so that weights can be held positive and no advice points the wrong way."""
+    """Return the inputs of the hazard model for one move, by name.
+
+    Each grows with the risk, so that weights can be held positive and no advice points the wrong way.
+    """
     place, blind = float(geometry.releases), float(conditions.open_loop)
     # The servo cancels a drift at each new joint target, so what is left of it falls with the rate.
     shake = conditions.action_noise * math.sqrt(20 / conditions.control_hz)
@@ -137,6 +145,7 @@ def features(geometry: Geometry, conditions: Conditions) -> dict[str, float]:
 
 
 def geometry_of(scene: Scene, motion_plan: MotionPlan) -> Geometry:
+    """Measure the features of a refined move."""
     move, end = motion_plan.move, motion_plan.end
     if move.subject not in scene.movable:
         return Geometry(*_manner(move), motion_plan.clearance, _AMPLE, width=0.07)
@@ -152,10 +161,12 @@ def geometry_of(scene: Scene, motion_plan: MotionPlan) -> Geometry:
 
 
 def _manner(move: Move) -> tuple[bool, bool]:
+    """Return `Geometry`'s `releases` and `shifts` for a move."""
     return move.releases, bool(move.effects) and not move.takes and not move.releases
 
 
 def _leeway(scene: Scene, motion_plan: MotionPlan) -> float:
+    """Return how far off a move's subject may be set down and still count, or stay, in [m]."""
     move, end = motion_plan.move, motion_plan.end
     if move.target is None or move.target == TABLE:
         return _AMPLE
@@ -176,6 +187,8 @@ def _leeway(scene: Scene, motion_plan: MotionPlan) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """The fitted logistic model that gives a move's hazard from its `features`."""
+
     bias: float
     weights: Mapping[str, float]
 
@@ -186,15 +199,19 @@ class Calibration:
         return Calibration(document["bias"], document["weights"])
 
     def hazard(self, geometry: Geometry, conditions: Conditions) -> float:
+        """Return the probability that the run ends at this move."""
         values = features(geometry, conditions)
         logit = self.bias + sum(weight * values[name] for name, weight in self.weights.items())
         return 0.5 + 0.5 * math.tanh(logit / 2)
 
     def steps(self, steps: Sequence[Sequence[Geometry]], conditions: Conditions) -> Array:
+        """Return for each step the probability that none of its moves ends the run."""
         return np.array([math.prod(1 - self.hazard(move, conditions) for move in step) for step in steps])
 
 
 class Assessor:
+    """Estimates how likely a move or a whole plan is to succeed, in one scene and under one run's conditions."""
+
     def __init__(
         self, scene: Scene, conditions: Conditions, calibration: Calibration, caveats: Sequence[str] = ()
     ) -> None:
@@ -202,17 +219,21 @@ class Assessor:
         self._caveats = caveats
 
     def risk(self, motion_plan: MotionPlan) -> float:
-        """The slow loop's risk term."""
+        """Return the probability that a move fails, from its hazard and its forecast.
+
+        The slow loop scores by it.
+        """
         hazard = self._calibration.hazard(geometry_of(self._scene, motion_plan), self._conditions)
         return 1 - (1 - hazard) * self._survival(motion_plan)
 
     def _survival(self, motion_plan: MotionPlan) -> float:
-        """The chance that the forecast leaves a move. In a closed loop, a second try is taken to have the same."""
+        """Return the world model's chance that a move succeeds. A closed loop gets two independent tries."""
         return 1 - (1 - (1.0 if motion_plan.chance is None else motion_plan.chance)) ** (
             1 if self._conditions.open_loop else 2
         )
 
     def assess(self, agenda: Agenda) -> Confidence:
+        """Return the agenda's probability of success, and the changes that would raise it most."""
         steps = geometries_of(self._scene, agenda)
         forecast = np.array([math.prod(map(self._survival, entry.motion_plans)) for entry in agenda])
         chances = self._calibration.steps(steps, self._conditions) * forecast
@@ -237,7 +258,7 @@ class Assessor:
     def _remedies(
         self, agenda: Agenda, steps: list[list[Geometry]], chances: Array
     ) -> Iterator[tuple[str, list[list[Geometry]], Conditions]]:
-        """Changes of one thing each, with the plan and the conditions as they would then be."""
+        """Yield each single change that might help: its wording, and the steps and conditions after it."""
         now = self._conditions
         yield "drop --open-loop", steps, replace(now, open_loop=False)
         yield "raise --control-hz to 120", steps, replace(now, control_hz=120)
@@ -258,7 +279,7 @@ class Assessor:
 
 
 def geometries_of(scene: Scene, agenda: Agenda) -> list[list[Geometry]]:
-    """For each step, those of its moves."""
+    """Return the features of each move of each step. A move that is not yet refined gets the defaults."""
     return [
         [geometry_of(scene, motion_plan) for motion_plan in entry.motion_plans]
         + [Geometry(*_manner(move)) for move in entry.subgoal.moves[len(entry.motion_plans) :]]

@@ -13,7 +13,7 @@ from hwm.world.subgoal import Subgoal
 
 @dataclass(eq=False)
 class Effort:
-    """One tracked motion plan."""
+    """One try at executing a motion plan, and how it went."""
 
     motion_plan: MotionPlan
     arrivals: list[float]
@@ -25,7 +25,7 @@ class Effort:
 
 @dataclass(eq=False)
 class Attempt:
-    """One step."""
+    """One try at a step of the plan: its subgoal, its times, and the motions that were made for it."""
 
     subgoal: Subgoal
     start: float
@@ -41,7 +41,7 @@ class Attempt:
 
     @property
     def source(self) -> str:
-        """Where its keyframes came from. It bears a predictor's name only if that gave all of them.
+        """Where its keyframes came from: a predictor's name only if that gave all of them.
 
         One sampled move makes the whole step a sampled one. Any other mixture is `MIXED`.
         """
@@ -55,6 +55,8 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Replan:
+    """A change of plan during execution: when, of which kind, and why."""
+
     time: float
     kind: str
     """`resume` (steps skipped or redone), `replan`, or `restore`."""
@@ -73,6 +75,8 @@ class Incident:
 
 @dataclass(eq=False)
 class Journal:
+    """The agent's own log of an episode: its first plan, each attempted step, and each change of plan."""
+
     plan: Plan = ()
     """The first plan."""
     attempts: list[Attempt] = field(default_factory=list)

@@ -19,7 +19,10 @@ _WRITTEN = 0.015  # [m] beyond its jitter that a thing may be seen from where th
 
 
 class Naming:
-    """Wraps a perception that is given no masks. `places` has an x, a y and a jitter for what the file places."""
+    """Wraps a perception that has no masks, to decide at the first look which lookalike body has which name.
+
+    `places` has an x, a y and a jitter for each body that the scene file places.
+    """
 
     def __init__(
         self,
@@ -40,6 +43,10 @@ class Naming:
         return belief
 
     def _named(self, scene: Scene, belief: Belief, group: list[str]) -> Belief:
+        """Return the belief with a group's names permuted to fit `:init` and the scene file.
+
+        Warn if that is a guess.
+        """
         facts = [f for f in sorted(self._binding.facts(self._binding.task.init)) if set(f.args) & set(group)]
         facts = [fact for fact in facts if not self._binding.relations[fact.relation].static]
         budget = iter(range(_TESTS))

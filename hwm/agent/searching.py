@@ -12,13 +12,18 @@ from hwm.world.supports import inside
 
 
 class Whereabouts:
+    """Remembers which drawers and cupboards each object was seen in, and which have been searched for it."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._former = defaultdict[str, set[str]](set)
         self._searched = defaultdict[str, set[str]](set)
 
     def note(self, belief: Belief) -> None:
-        """What is in sight may come to be anywhere. What is not, is not in anything that stands open."""
+        """Update from a belief.
+
+        An unseen object is in nothing that stands open; a seen one's search starts afresh.
+        """
         scene = self._scene
         for name in scene.movable if scene.jointed else ():
             if name in belief.poses:
@@ -28,7 +33,7 @@ class Whereabouts:
                 self._searched[name].update(y for y in scene.jointed if is_open(scene, belief, y))
 
     def hiding_places(self, belief: Belief, name: str) -> list[str]:
-        """The drawers and cupboards that would hold it and have not been looked into, first where it once was."""
+        """Return the unsearched drawers and cupboards that could hold an object, first those where it once was."""
         scene, least = self._scene, np.sort(belief.shape(self._scene, name).size)
         cavities = {y: belief.shape(scene, y).cavities for y in scene.jointed if not scene.bodies[y].obstacle}
         roomy = (

@@ -13,12 +13,16 @@ from hwm.world.scene import Belief, Scene
 
 
 class Perception(Protocol):
+    """Estimates the state from observations. Pass an object with this method as `perception`."""
+
     def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
         """The state that an observation shows, given the one that was expected."""
 
 
 @dataclass(eq=False)
 class AgentState:
+    """What the agent believes and intends at present: its task, facts, belief, agenda and obstructions."""
+
     task: Task
     """The user's task, less the goals on whatever has been given up."""
     facts: State
@@ -33,7 +37,7 @@ class AgentState:
     """The steps of the present plan that are done."""
 
     def complete(self, action: Action) -> None:
-        """Advance by the domain's own effects; the next look corrects what did not come true."""
+        """Note that an action is done, by applying its effects. The next look corrects what did not come true."""
         self.facts, self.obstructions = (
             self.task.apply(self.facts, action),
             advance(self.obstructions, action),

@@ -19,6 +19,8 @@ from hwm.world.breadth import Breadth
 
 @dataclass(frozen=True, eq=False)
 class Verification:
+    """The result of checking a given plan: its faults, and a repair if one was found."""
+
     errors: tuple[PlanError, ...]
     """In the order of the steps. Refinement stops at the first fault, so at most one is geometric."""
     repair: Plan | None = None
@@ -41,12 +43,17 @@ class Mender:
 
 
 class NoAlternative:
+    """A planner that always raises `NoPlan`, so that the agent can use only the plan that it was given."""
+
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
         raise NoPlan("Only the given plan may be used.")
 
 
 def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None = None) -> Verification:
-    """Prepare a fresh agent for `plan`. With a `planner`, a faulty plan is repaired, and the repair refined."""
+    """Check a plan's logic and then its geometry, by preparing a fresh agent for it.
+
+    With a `planner`, a faulty plan is repaired, and the repair refined.
+    """
     errors = validate(task, plan)
     sound = plan[: errors[0].step - 1] if errors else plan
     mender = NoAlternative() if planner is None else Mender(plan, planner)

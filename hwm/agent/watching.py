@@ -20,6 +20,8 @@ _PROGRESS, _PATIENCE = 0.003, 2.5  # [m], and the [s] without that much after wh
 
 @dataclass(frozen=True, eq=False)
 class Aim:
+    """The keyframe that a guiding agent is waiting for the policy to reach. `move` is None on the way home."""
+
     move: Move | None
     keyframe: Keyframe
     state: WorldState
@@ -27,7 +29,10 @@ class Aim:
 
 
 class Watcher(FastLoop):
-    """Each of its commands only lets one period pass. Whether a move is done is left to the look after it."""
+    """A fast loop that never moves the arm: it waits for a policy to reach each keyframe.
+
+    Each of its commands only lets one period pass. Whether a move is done is left to the look after it.
+    """
 
     aim: Aim | None = None
 
@@ -47,6 +52,7 @@ class Watcher(FastLoop):
         return self._carried(belief)
 
     def _await(self, aim: Aim, state: Belief, segment: Segment | None = None) -> bool:
+        """Wait until the hand reaches `aim`. Return False if it stops making progress first."""
         self.aim, least, waited = aim, math.inf, 0.0
         while waited < _PATIENCE:
             hand, goal = self.tracker.tool(), aim.keyframe.gripper

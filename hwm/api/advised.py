@@ -26,8 +26,10 @@ from hwm.world.scene import Body
 
 @dataclass(frozen=True, eq=False)
 class AdvisedEpisode:
+    """A finished episode, with the task as it was pursued and the record of a language model's part, if any."""
+
     task: Task
-    """With the goal that was pursued."""
+    """The task, with the language model's goal if it stated one."""
     episode: Episode
     consulted: Consulted | None = None
 
@@ -43,7 +45,11 @@ def run_advised(
     on_event: Callable[[Event], None],
     execute: bool = True,
 ) -> AdvisedEpisode:
-    """As with `run_episode`, every ending but bad input is an episode. With no checked goal, nothing moves."""
+    """Run an episode, in which the language model of `advice`, if any, states the goal or proposes the plans.
+
+    Bad input raises `InputError`; any other failure is in the returned episode. If no stated goal passes its
+    checks, nothing moves.
+    """
     if advice is None:
         return AdvisedEpisode(task, run_episode(task, settings, on_event, execute))
     if advice.proposer is not None and settings.plan is not None:
@@ -76,7 +82,10 @@ def run_advised(
 
 
 def _with_stated_goal(task: Task, settings: Settings, advice: Consultation) -> Task:
-    """A goal passes only if a whole plan for it can be imagined, in the scene that the run will have."""
+    """Return the task with the goal that the language model makes of the user's words.
+
+    A goal passes only if a whole plan for it can be imagined, in the scene that the run will have.
+    """
     trial = replace(settings, plan=None, memory=None, min_confidence=None, gui=False)
     with closing(LiveEpisode(with_goal(task, TRUE), trial)) as live:  # Bad input is not the model's fault.
         bodies = briefing(live.episode.layout.scene, settings.shapes == "unknown").bodies

@@ -22,13 +22,15 @@ from hwm.tasks.problem import Problem
 
 @dataclass(frozen=True, repr=False)
 class PlanCheck:
+    """What `hwm.check` returns: a plan's faults, a repair, and its probability of success."""
+
     plan: Plan
     errors: tuple[PlanError, ...]
     """Each has a `step`, counted from 1, a `kind`, a `message` and `objects`."""
     repair: Plan | None
     """A whole valid plan, if this one has errors and the task has a plan."""
     probability: float | None
-    """That it succeeds when run: 0 if it is not valid, and otherwise None if only its logic was checked."""
+    """The chance that it succeeds when run: 0 if it is not valid, else None if only its logic was checked."""
     step_probabilities: tuple[float, ...] = ()
     geometry_checked: bool = True
     notes: tuple[str, ...] = ()
@@ -66,7 +68,7 @@ class PlanCheck:
 
 
 def with_fault(found: PlanCheck, fault: PlanError | None) -> PlanCheck:
-    """With a `fault`, the answer held no plan, and it is the empty one that was checked."""
+    """Return the check with `fault` as its only error, if there is one: the text held no plan to check."""
     return found if fault is None else replace(found, errors=(fault,), probability=0.0)
 
 
@@ -90,7 +92,7 @@ def check_plan(problem: Problem, settings: Settings, on_event: Callable[[Event],
 
 
 def check_logic(task: Task, settings: Settings, why: str) -> PlanCheck:
-    """`why` says what keeps the geometry from being checked."""
+    """Check `settings.plan` against the PDDL alone. `why` says what keeps the geometry from being checked."""
     plan, mended = Plan(settings.plan or ()), None
     if errors := tuple(validate(task, plan)):
         with contextlib.suppress(PlannerFailed, InvalidPlan):

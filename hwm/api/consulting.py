@@ -21,7 +21,7 @@ from hwm.symbolic.task import Action, Plan, Task
 
 
 class Consultation:
-    """One run's dealings with a language model."""
+    """Asks a language model for one run's goal or plans, and keeps track of who wrote each step."""
 
     def __init__(self, chat: Chat, words: str | None, planner: str | SymbolicPlanner, timeout: float) -> None:
         self._chat, self.words, self.tell = chat, words, chat.tell
@@ -41,6 +41,7 @@ class Consultation:
         looks: Mapping[str, str] | None = None,
         meanings: Mapping[str, str] | None = None,
     ) -> Formula:
+        """Ask for the goal that the user's words mean. The arguments are those of `ask_for_goal`."""
         assert self.words is not None
         self._goal = goal = ask_for_goal(self._chat, task, self.words, check, looks or {}, meanings or {})
         holds = task.with_goal(goal).satisfied(task.init)
@@ -48,13 +49,16 @@ class Consultation:
         return goal
 
     def plan(self, task: Task) -> Plan:
-        """With no scene, and so checked for its logic alone."""
+        """Return a plan for the task, or for the goal in words.
+
+        There is no scene, so only the logic is checked.
+        """
         if self.words is not None:
             task = task.with_goal(self.goal(task, lambda goal: self._planner.solve(task.with_goal(goal))))
         return (self.proposer or self._planner).solve(task)
 
     def note_step(self, action: Action | None, ok: bool) -> None:
-        """Find the author of a step that was attempted, in the plan that is being followed."""
+        """Add the author of an attempted step to `step_authors`, from the plan that is being followed."""
         if self.proposer is None:
             return
         if self.proposer.answers and (latest := self.proposer.answers[-1]) is not self._following:
@@ -66,7 +70,7 @@ class Consultation:
             self._left.append(self._left.pop(at))
 
     def record(self, plan: Plan) -> Consulted:
-        """`plan` is the run's first."""
+        """Return the record for the run's files. `plan` is the run's first plan."""
         chat, proposer = self._chat, self.proposer
         answer = proposer and next((each for each in proposer.answers if each.plan == plan), None)
         summary = {
@@ -100,7 +104,10 @@ def consulting(
     tell: Callable[[str], None] = to_stderr,
     planning: float = 60,
 ) -> Iterator[Consultation | None]:
-    """None if no language model is asked for. No request outlasts `timeout`, and no engine `planning`."""
+    """Check the language-model options, and yield a `Consultation`, or None if no model is asked for.
+
+    `timeout` bounds each request and each call of the planner, and `planning` the latter too, in [s].
+    """
     if not consults(llm, words, planner):
         yield None
         return

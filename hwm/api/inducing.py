@@ -26,6 +26,8 @@ File = str | os.PathLike[str]
 
 @dataclass(frozen=True, eq=False)
 class _Material:
+    """What was read from the user's files to learn from, with any binding and models that came with it."""
+
     signature: Signature
     traces: Sequence[Trace]
     binding: Tables = field(default_factory=dict)
@@ -122,7 +124,7 @@ def _material(signature: Signature, traces: Mapping[Path, Sequence[Trace]]) -> _
 
 
 def _bound(model: ActionModel, binding: Tables) -> tuple[ActionModel, Tables]:
-    """A binding may not speak of an action that the domain lacks."""
+    """Return the model with doubts about its binding added, and the binding without actions that were not learned."""
     learned, actions, doubts = {each.name for each in model.operators}, dict[str, Any](), list(model.doubts)
     for head, skill in binding.get("actions", {}).items():
         if _name_in(head) in learned:

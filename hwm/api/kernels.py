@@ -15,7 +15,10 @@ NOTICE = "Compiling numerical kernels: about 15 s, on the first run only."
 
 
 def ensure_cache() -> None:
-    """numba refuses to load a kernel if it can write neither beside the code nor under the home folder."""
+    """Give numba a temporary cache if it can write neither beside the code nor under the home folder.
+
+    It would otherwise refuse to load a kernel.
+    """
     if "NUMBA_CACHE_DIR" in os.environ:
         return
     shared = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "numba"
@@ -36,6 +39,8 @@ def announced_compilation(tell: Callable[[str], None] = _tell) -> Iterator[None]
     from numba.core import event
 
     class Announcer(event.Listener):
+        """Listens for numba's compilations, and tells the user of the first."""
+
         told = False
 
         def on_start(self, _: object) -> None:

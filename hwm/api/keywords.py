@@ -29,7 +29,10 @@ def settings_from(keywords: Mapping[str, Any]) -> Settings:
 
 
 def answer_from(value: Any) -> tuple[Any, PlanError | None]:
-    """A plan that is to be judged. Text that holds none is a fault of the answer, and no error of the caller's."""
+    """Read a plan that is to be judged. Return it and None, or an empty plan and why its text is unreadable.
+
+    Text that holds no plan is a fault of the answer, and no error of the caller's.
+    """
     text = _text(value)
     return (value, None) if text is None else parse_answer(text)
 
@@ -52,6 +55,6 @@ def _text(value: Any) -> str | None:
 
 
 def _is_file(value: Any) -> bool:
-    """Or meant as one."""
+    """Return whether a value is a path, or a string that names a file or looks like a file's name."""
     looks_so = isinstance(value, str) and (os.path.exists(value) or _FILE_NAME.fullmatch(value))
     return bool(looks_so or isinstance(value, os.PathLike))

@@ -56,7 +56,10 @@ def read_and_plan(
     llm: str | LanguageModel | None,
     tell: Callable[[str], None],
 ) -> tuple[SymbolicTask, Plan, Consultation | None]:
-    """Reading counts against `timeout` too."""
+    """Call `read` and plan for its task. Return the task, the plan, and any language model's consultation.
+
+    Reading counts against `timeout` too.
+    """
     with time_limit(timeout):
         task = read()
         solver = None if consults(llm, goal, planner) else planner_of(planner, timeout)

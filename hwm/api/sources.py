@@ -20,7 +20,7 @@ _Name = str | os.PathLike[str]
 def problem_from(
     domain: _Name, problem: _Name | None = None, needs_goal: bool = True, **extras: Any
 ) -> Problem:
-    """`extras` are the other keywords of `load_problem`."""
+    """Load a problem from PDDL files, a bundled name or a BDDL task. `extras` go to `load_problem`."""
     if problem is None and os.fspath(domain) in STEP_LIMITS:
         hint = f"`hwm bench {domain}` runs it. One of its tasks is {domain}/NAME, for the file NAME.bddl."
         raise InputError(f"'{domain}' is a suite, not a task", hint=hint)
@@ -38,7 +38,7 @@ def problem_from(
 
 
 def symbolic_task_from(domain: _Name, problem: _Name | None = None, needs_goal: bool = True) -> Task:
-    """PDDL needs no binding for this."""
+    """Load only the symbolic task, for which PDDL files need no binding."""
     if names_libero_task(domain):
         return problem_from(domain, problem, needs_goal).task
     return read_task(*locate_problem(domain, problem), needs_goal=needs_goal)

@@ -38,7 +38,10 @@ def start(task: Task | str, seed: int = 0, **settings: Any) -> OpenEpisode:
 
 
 class OpenEpisode:
-    """An episode that waits for you. It takes actions of its plan, any others of the task, and their text."""
+    """An episode that you drive one action at a time, as `hwm.start` returns it.
+
+    An action may be one of its plan or any other of the task, as an `Action` or as text.
+    """
 
     def __init__(self, task: Task, settings: Settings) -> None:
         with contextlib.ExitStack() as stack:

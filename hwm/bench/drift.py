@@ -11,7 +11,10 @@ from hwm.world.scene import TABLE
 
 
 def measure_drift(episode: Episode, trajectory: Trajectory) -> dict[str, list[dict[str, Any]]]:
-    """Distances in [m], from the true state at the end of each step. Steps count attempts, from 1."""
+    """Return how far off centre each stacked object ended, and how far each object ended from its forecasts.
+
+    Distances are in [m], from the true state at the end of each step. Steps count attempts, from 1.
+    """
     scene, placements, forecasts = episode.layout.scene, [], []
     for step, attempt in enumerate(episode.journal.attempts, 1):
         if attempt.end <= attempt.start:

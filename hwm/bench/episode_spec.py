@@ -31,6 +31,8 @@ from hwm.workers.input_bundle import InputBundle, pack
 
 @dataclass(frozen=True)
 class EpisodeSpec:
+    """All that a worker needs to run one episode: the problem, the settings with the seed, and any plan to score."""
+
     case: Case
     settings: Settings
     binding: str | None = None
@@ -43,11 +45,12 @@ class EpisodeSpec:
         return problem_from(domain, next(iter(problem), None), binding=self.binding, scene=self.scene)
 
     def input_bundle(self) -> InputBundle:
+        """Bundle its input files for a worker on another machine."""
         settings = self.settings
         return pack(self.case.source, self.binding, self.scene, settings.robot, settings.model, self.plan)
 
     def with_inputs(self, bundle: InputBundle) -> EpisodeSpec:
-        """The same spec, of the bundle's files."""
+        """Unpack a bundle on this machine, and return the same episode with its paths pointing there."""
         path, settings = bundle.unpack().path, self.settings
         return replace(
             self,
@@ -59,7 +62,10 @@ class EpisodeSpec:
         )
 
     def checked_files(self, seeds: Sequence[int]) -> Iterable[Path]:
-        """Its input files. Building a task in LIBERO takes seconds, so that is left to the worker."""
+        """Check its input files, and return their paths.
+
+        Building a task in LIBERO takes seconds, so that is left to the worker.
+        """
         if not self.case.is_native or self.binding or self.scene:
             return self.load().files.values()
         self.settings.check_for_native(Libero.name)
@@ -70,6 +76,7 @@ class EpisodeSpec:
 
 
 def run_spec(spec: EpisodeSpec) -> dict[str, Any]:
+    """Run one episode, and return its benchmark record, with the scores of a given plan or planner."""
     with announced_compilation():
         if spec.scores_plan:
             episode, scores = score_plan(spec.load(), spec.settings, spec.plan)
@@ -83,7 +90,7 @@ def run_spec(spec: EpisodeSpec) -> dict[str, Any]:
 
 
 def record_of(episode: Episode) -> dict[str, Any]:
-    """`result.json`'s document without the final poses, and with drift and memory."""
+    """Return an episode's benchmark record: `result.json` without the final poses, with drift and peak RSS."""
     record = summarise(episode)
     del record["objects"]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

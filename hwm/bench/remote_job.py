@@ -19,6 +19,8 @@ _LEARNED = "learned_episodes"
 
 @dataclass(frozen=True, eq=False)
 class RemoteJob:
+    """An episode to run on another machine, with its input files and a snapshot of the memory."""
+
     spec: EpisodeSpec
     bundle: InputBundle
     memory: bytes | None
@@ -26,6 +28,7 @@ class RemoteJob:
 
 
 def remote_job(spec: EpisodeSpec, bundle: InputBundle) -> RemoteJob:
+    """Return the job for an episode, with a snapshot of its memory if it has one."""
     if spec.settings.memory is None:
         return RemoteJob(spec, bundle, None)
     with closing(sqlite3.connect(Path(spec.settings.memory).absolute())) as database:
@@ -33,7 +36,7 @@ def remote_job(spec: EpisodeSpec, bundle: InputBundle) -> RemoteJob:
 
 
 def run_remote_job(job: RemoteJob) -> Record:
-    """On the worker. The record is for `receive`."""
+    """Run a job on the worker. Return its record, with what the memory gained, for the caller's `receive`."""
     spec = job.spec.with_inputs(job.bundle)
     if job.memory is None:
         return run_spec(spec)

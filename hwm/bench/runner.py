@@ -36,7 +36,10 @@ _FRESH_FOLDER = "Give another --out, or delete this folder to start again."
 
 
 class Bench:
-    """Creating one checks all input, and finds the episodes that `folder` already holds."""
+    """A resumable benchmark: some problems on some seeds under one set of settings, recorded in `folder`.
+
+    Creating one checks all input, and finds the episodes that `folder` already holds.
+    """
 
     def __init__(
         self,
@@ -83,6 +86,7 @@ class Bench:
             yield from (record for _, record in ends)
 
     def keep(self, spec: EpisodeSpec, outcome: Record | Exception) -> Record:
+        """Save an episode's record, or a failed record for the exception that it raised, and return it."""
         record = _failed(outcome) if isinstance(outcome, Exception) else outcome
         record |= {
             "task": spec.case.name,
@@ -94,7 +98,7 @@ class Bench:
         return record
 
     def outcomes(self) -> list[Record]:
-        """One for each spec, once all are run or refused. For a generated task, a refusal is a failure too."""
+        """Return a record for each episode, once all are run or refused. A refused one counts as a failure."""
         refused = {
             t: _failed(e) | {"task": t.case.name, "seed": t.settings.seed} for t, e in self.refusals.items()
         }
@@ -119,7 +123,11 @@ class Bench:
         return {key: value for key, value in described.items() if key != "seed"}
 
     def _adopt_folder(self) -> bool:
-        """Refuses a folder that is of something else. True if only the shipped weights have changed since."""
+        """Start the folder, or check that its episodes have the same settings and robot.
+
+        Returns True if only the shipped weights have changed since, and raises `InputError` for any other
+        change.
+        """
         model, file = self._settings.model, self.folder / "bench.json"
         weights = [Path(model)] if model else sorted(bundled_folder("assets").glob("*.safetensors"))
         ours = self._conditions() | {
@@ -166,10 +174,11 @@ class Bench:
 def run_benches(
     benches: Sequence[Bench], processes: int, ray_address: str | None = None
 ) -> Generator[tuple[Bench, Record], None, None]:
-    """Run their missing episodes on one set of workers, seed by seed, so that unfinished ones still pair up.
+    """Run the benchmarks' missing episodes on one set of workers, and yield each record with its benchmark.
 
-    An episode that is refused as bad input gets no record. That may be so for one seed only, as when its start
-    cannot be laid out, so the others are run before the error is raised.
+    They run seed by seed, so that unfinished benchmarks still pair up. An episode that is refused as bad
+    input gets no record. That may be so for one seed only, as when its start cannot be laid out, so the
+    others are run before the error is raised.
     """
     owners = {spec: bench for bench in benches for spec in bench.specs if spec not in bench.records}
     if not owners:

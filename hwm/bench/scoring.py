@@ -22,7 +22,7 @@ Scores = dict[str, bool]
 
 
 def plan_files(folder: Path, cases: Sequence[Case]) -> dict[Case, Path | None]:
-    """NAME.* for each problem NAME, in a folder named for its domain or else in `folder` itself."""
+    """Return each problem's plan file, or None: NAME.* in a subfolder named for its domain, or else in `folder`."""
     if not folder.is_dir():
         raise InputError(
             "there is no such folder", file=folder, hint="Give one with a plan for each problem."
@@ -51,7 +51,10 @@ def _titles(file: Path) -> set[str]:
 
 
 def score_plan(problem: Problem, settings: Settings, file: Path | None) -> tuple[Episode, Scores]:
-    """The agent may retry, skip and redo the plan's steps, but no planner comes to its aid."""
+    """Run the plan in `file`. Return the episode, and whether the plan is `valid` and `feasible`.
+
+    The agent may retry, skip and redo the plan's steps, but no planner comes to its aid.
+    """
     try:
         plan, fault = parse_answer(read_text(file, "plan") if file else "")
     except InputError as error:  # The answer is at fault, and not the set-up.
@@ -65,7 +68,10 @@ def score_plan(problem: Problem, settings: Settings, file: Path | None) -> tuple
 
 
 def score_planner(problem: Problem, settings: Settings) -> tuple[Episode, Scores]:
-    """Its first answer is scored. It is then asked again, with what geometry found, as hwm's own would be."""
+    """Run with a user's planner. Return the episode, and whether its first plan is `valid` and `feasible`.
+
+    The planner is then asked again, with what geometry found, as hwm's own would be.
+    """
     planner = Validated(import_planner(str(settings.planner)))
     episode = run_episode(problem, replace(settings, planner=planner))
     first = next(iter(planner.answers), None)

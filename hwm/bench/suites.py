@@ -18,12 +18,15 @@ from hwm.tasks.catalogue import bundled_problems
 
 @dataclass(frozen=True)
 class Case:
+    """One problem of a benchmark: its name in the tables, and where it is loaded from."""
+
     name: str
     source: tuple[str, ...]
     """What loads it: a bundled name, the domain and problem files, or a BDDL file."""
 
     @property
     def is_native(self) -> bool:
+        """Whether it runs in a simulator of its own, as a BDDL task does in LIBERO."""
         return names_libero_task(self.source[0])
 
 
@@ -32,7 +35,10 @@ def named_suites() -> dict[str, list[str]]:
 
 
 def find_cases(suites: Sequence[str], match: str | None = None, limit: int | None = None) -> list[Case]:
-    """The problems whose name, with or without its domain or folder, fits `match`; `limit` of each suite."""
+    """Return the problems of some suites, at most `limit` of each.
+
+    `match` is a glob that a problem's name must fit, with or without its domain or folder.
+    """
     if limit is not None and limit < 1:
         raise InputError(f"limit cannot be {limit}.", hint="It must be 1 or more.")
     groups = [_expand(suite) for suite in suites]
@@ -46,7 +52,7 @@ def find_cases(suites: Sequence[str], match: str | None = None, limit: int | Non
 
 
 def case_of(domain: str, problem: str | None) -> Case:
-    """Of one task, as `hwm run` takes it."""
+    """Return the case for one task, named as `hwm run` takes it."""
     names = [str(locate_task(domain))] if names_libero_task(domain) else filter(None, (domain, problem))
     source = tuple(str(Path(name).absolute()) if Path(name).is_file() else name for name in names)
     return Case(source[-1], source)

@@ -65,6 +65,7 @@ def at_first_try(record: Record) -> bool:
 
 
 def tabulate(records: Sequence[Record], disturbances: Sequence[str]) -> dict[str, Any]:
+    """Return the figures for each task and in total, and the lists of the failures and of the harm and breaches."""
     by_task: dict[str, list[Record]] = {}
     for record in records:
         by_task.setdefault(record["task"], []).append(record)
@@ -113,7 +114,7 @@ def _figures(task: str, records: Sequence[Record], disturbances: Sequence[str]) 
 
 
 def _native_figures(records: Sequence[Record]) -> Record:
-    """Of episodes in a task's own simulator, which runs in another process."""
+    """Return the extra figures of episodes in a task's own simulator, which runs in another process."""
     if not records:
         return {}
     moved = [record for record in records if record["native"]["steps"]]

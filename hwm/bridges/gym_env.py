@@ -27,6 +27,8 @@ FAR = 10.0  # [m] and [rad]: a bound on observations that nothing comes near.
 
 
 class _Closable(Protocol):
+    """What `EpisodeEnv` needs of an episode: that it can be closed."""
+
     @property
     def close(self) -> Callable[[], object]: ...
 
@@ -35,7 +37,11 @@ _Episode = TypeVar("_Episode", bound=_Closable)
 
 
 class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC):
-    """`reset(seed=n)` gives the scene of `hwm.run(task, seed=n)`. A copy or a pickle is one that awaits its reset."""
+    """The base of hwm's Gymnasium environments, which opens one episode for each `reset`.
+
+    `reset(seed=n)` gives the scene of `hwm.run(task, seed=n)`. A copy or a pickle has no episode until it is
+    reset.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": round(1 / PERIOD)}
 
@@ -81,7 +87,7 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
 
     @abstractmethod
     def _turn(self, episode: _Episode) -> tuple[dict[str, Array], dict[str, Any]]:
-        """The observation and the info."""
+        """Return the episode's present observation and info."""
 
     @abstractmethod
     def _truth(self, episode: _Episode) -> tuple[Scene, WorldState]: ...

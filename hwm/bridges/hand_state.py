@@ -19,20 +19,23 @@ _START = np.array([1.0, 0.3, 0.1, 0.03])
 
 
 def nearest_sign(quaternions: Array, neighbours: Array | None) -> Array:
-    """Each of `quaternions`, (..., 4), with the sign that is nearer to its neighbour; None is an episode's start."""
+    """Return each of `quaternions`, (..., 4), with the sign that puts it nearer to its neighbour.
+
+    At an episode's start `neighbours` is None, and a fixed reference stands in.
+    """
     alike = np.sum(quaternions * (_START if neighbours is None else neighbours), axis=-1, keepdims=True)
     return np.where(alike < 0, -quaternions, quaternions)
 
 
 def pose_near(poses: Array, neighbours: Array | None) -> Array:
-    """The same for rows that begin with a position and a quaternion. `neighbours` are quaternions."""
+    """Return poses, as rows that begin with a position and a quaternion, with `nearest_sign` applied."""
     turned = poses.copy()
     turned[..., 3:7] = nearest_sign(poses[..., 3:7], neighbours)
     return turned
 
 
 def continuous(quaternions: Array) -> Array:
-    """A whole episode's, (T, 4), with the signs that the environment would have given them."""
+    """Return an episode's quaternions, (T, 4), with the signs that the environment would have given them."""
     rows: list[Array] = []
     for quaternion in quaternions:
         rows.append(nearest_sign(quaternion, rows[-1] if rows else None))

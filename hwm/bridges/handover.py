@@ -22,7 +22,7 @@ from hwm.world.subgoal import Move
 
 @dataclass(frozen=True, eq=False)
 class Turn:
-    """What there is to know when the controller is asked, or at the end."""
+    """What the policy is shown when it has to choose a velocity. The last turn of an episode has a `verdict`."""
 
     senses: Senses
     belief: Belief
@@ -39,7 +39,10 @@ class Turn:
 
 
 class Handover:
-    """Creating one looks and plans, which may raise `NoPlan`, and then runs up to the first turn."""
+    """Runs an episode in which the caller is the controller, one joint velocity at a time.
+
+    Creating one looks and plans, which may raise `NoPlan`, and then runs up to the first turn.
+    """
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._turns = Turns[Turn, Array]()
@@ -59,7 +62,7 @@ class Handover:
         return self.turn
 
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
-        """The `Controller` that the agent sees."""
+        """Act as the agent's `Controller`: hand the caller a turn, and wait for its velocity."""
         waypoint = reach.guide[min(tick + 1, len(reach.guide) - 1)]
         senses, belief = self._live.arena.world.sense(), self._live.agent.belief
         return self._turns.ask(

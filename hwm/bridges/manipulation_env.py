@@ -21,10 +21,11 @@ from hwm.world.scene import Scene, WorldState
 
 
 class ManipulationEnv(EpisodeEnv[Rollout]):
-    """The policy sees pictures and proprioception, and works the arm and the gripper at 20 Hz.
+    """`Manipulation-v0`: the policy sees pictures and proprioception, and works the arm and the gripper at 20 Hz.
 
-    An action is the hand's displacement, its turn and the gripper, in -1..1. The reward is 1, and the episode ends,
-    once the judge finds the goal reached. With `guide`, hwm adds its subgoal and its next imagined keyframe.
+    An action is the hand's displacement, its turn and the gripper, in -1..1. The reward is 1, and the episode
+    ends, once the judge finds the goal reached. With `guide`, hwm adds its subgoal and its next imagined
+    keyframe.
     """
 
     def __init__(

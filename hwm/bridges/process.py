@@ -17,7 +17,10 @@ _LAST_WORDS = 10.0  # [s]
 
 
 class ServerProcess:
-    """It answers requests on its standard input, and ends when that is closed, as it is if hwm is killed."""
+    """A child process in another interpreter, which answers the requests that are written to its standard input.
+
+    It ends when that input is closed, as it is if hwm is killed.
+    """
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class ServerProcess:
             self._requests.flush()
 
     def ask(self, request: Mapping[str, object]) -> Any:
-        """For a program that trades lines of JSON."""
+        """Send a request as a line of JSON, and return the server's JSON answer."""
         self.send(json.dumps(request).encode() + b"\n")
         return self.answer()
 
@@ -67,7 +70,7 @@ class ServerProcess:
             raise self.stopped() from None
 
     def stopped(self) -> InputError:
-        """The error for an answer that never came or cannot be read, with the program's last words."""
+        """Wait for the server to end, or end it, and return the error for its missing or unreadable answer."""
         try:
             code = self._process.wait(_LAST_WORDS)
         except subprocess.TimeoutExpired:

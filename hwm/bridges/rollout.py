@@ -31,9 +31,10 @@ from hwm.world.subgoal import Move
 
 
 class Rollout:
-    """With a `guide`, hwm's agent plans, looks and imagines, but never moves. `size` overrides the cameras'.
+    """One episode that a policy drives, an action at a time. `size` overrides the side of the cameras' pictures.
 
-    Symbolic goals come true only by actions that are announced to the judge, so for those an agent always watches.
+    With a `guide`, hwm's agent plans, looks and imagines, but never moves. Symbolic goals come true only by
+    actions that are announced to the judge, so for those an agent always watches.
     """
 
     def __init__(self, problem: Problem, settings: Settings, guide: bool, size: int | None = None) -> None:
@@ -63,11 +64,11 @@ class Rollout:
 
     @property
     def simulator_s(self) -> float:
-        """Spent on physics and rendering."""
+        """The seconds spent on physics and rendering."""
         return self.arena.world.physics_s + self.arena.world.render_s + self._render_s
 
     def step(self, action: Array) -> None:
-        """Let one period pass."""
+        """Apply the policy's action, (7,), for one control period."""
         self._before = before = self.arena.world.sense()
         command = command_of(self.scene.robot, action, before.joints, self._opening)
         self._opening, ticks = command.opening, round(PERIOD / self.arena.world.tick)
@@ -81,7 +82,10 @@ class Rollout:
                 self._watching = self._turns.answer(None)
 
     def observe(self) -> dict[str, Array]:
-        """Under robosuite's names, with LeRobot's state. Call it at each step: the quaternion follows its last."""
+        """Return the observation under robosuite's names, with LeRobot's state.
+
+        Call it at each step, since the quaternion's sign follows the last one.
+        """
         senses, truth = self.arena.world.sense(), self.arena.world.truth()
         hand = self.scene.robot.tool(senses.joints)
         self._quaternion = nearest_sign(hand.quaternion, self._quaternion)
@@ -136,7 +140,7 @@ class Rollout:
 
 
 def _watching(parts: Parts) -> Parts:
-    """A policy may be slow, so the guide never gives up on it. With no time to think ahead in, it does not."""
+    """Return the parts of an agent that only guides: it never gives up on a slow policy, and has no slow loop."""
     return replace(parts, fast=Watcher, visits=math.inf, foresight=replace(parts.foresight, lookahead=0))
 
 
@@ -155,6 +159,7 @@ def subgoal_numbers(names: Sequence[str], skills: Sequence[str], move: Move | No
 def marks_of(
     scene: Scene, skills: Sequence[str], move: Move | None, keyframe: Keyframe
 ) -> Mapping[str, Array]:
+    """Return the `subgoal` and `keyframe` entries of a guided observation."""
     return {
         "subgoal": subgoal_numbers(object_names(scene), skills, move),
         "keyframe": np.append(keyframe.gripper.as_array(), keyframe.opening).astype(np.float32),

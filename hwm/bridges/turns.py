@@ -20,6 +20,8 @@ class _Abandoned(Exception):
 
 
 class Turns(Generic[Question, Answer]):
+    """Runs a loop in a thread as a coroutine: the loop asks a question, and waits for the caller's answer."""
+
     def __init__(self) -> None:
         self._questions = queue.SimpleQueue[Question | Exception]()
         self._answers = queue.SimpleQueue[Answer | _Abandoned]()
@@ -32,13 +34,14 @@ class Turns(Generic[Question, Answer]):
         return self._next()
 
     def ask(self, question: Question) -> Answer:
-        """For the loop to call."""
+        """From within the loop: hand the caller a question, and wait for its answer."""
         self._questions.put(question)
         if isinstance(answer := self._answers.get(), _Abandoned):
             raise answer
         return answer
 
     def answer(self, answer: Answer) -> Question:
+        """From the caller: answer the last question, and wait for the next."""
         self._answers.put(answer)
         return self._next()
 

@@ -50,6 +50,7 @@ _LOCKS: dict[Callable[..., None], Callable[..., contextlib.AbstractContextManage
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line on `arguments`, by default the process's own, and return the exit code."""
     if arguments is None:  # The process is hwm's own.
         _collect_rarely()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
@@ -70,13 +71,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _collect_rarely() -> None:
-    """At its usual rate, the garbage collector spends a second of each start on the libraries' objects."""
+    """Make garbage collection rare. At its usual rate, it spends a second of each start on the libraries."""
     gc.set_threshold(1_000_000, 50, 100)
     atexit.register(_skip_last_collection)
 
 
 def _skip_last_collection() -> None:
-    """That takes another second. But without it, OMPL's bindings print their objects as leaks."""
+    """Skip the collection at exit, which takes a second; but not with OMPL, whose bindings would report leaks."""
     if "ompl" not in sys.modules:
         gc.freeze()
 
@@ -117,6 +118,8 @@ def _top(
 
 
 def _guarded(command: Callable[..., None], compiles: bool, as_json: bool) -> Callable[..., None]:
+    """Wrap a command, so that it locks its --out if need be, and its failures become messages and exit codes."""
+
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> None:
         failure: HwmError

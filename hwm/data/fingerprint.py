@@ -36,7 +36,7 @@ _COMMENTS = {".obj": _HASH_COMMENT, ".mtl": _HASH_COMMENT, ".dae": _XML_COMMENT}
 
 
 def of_problem(problem: Problem) -> dict[str, str]:
-    """The parts of a PDDL task. The models that its files name count with the scene."""
+    """Return the digests of a PDDL task's domain, problem, binding and scene. Its models count with the scene."""
     files = problem.files
     binding = read_toml(files["binding"], "binding", BindingFile)[0] if "binding" in files else BindingFile()
     scene = read_toml(files["scene"], "scene", SceneFile)[0] if "scene" in files else SceneFile()
@@ -52,12 +52,12 @@ def of_problem(problem: Problem) -> dict[str, str]:
 
 
 def of_bddl(bddl: Bddl) -> dict[str, str]:
-    """The one part of a BDDL task."""
+    """Return the fingerprint of a BDDL task, which is one digest."""
     return {"problem": _digest([bddl.text, bddl.language])}
 
 
 def of_robot(robot: str | Path) -> dict[str, str]:
-    """A bundled robot goes by its name."""
+    """Return the fingerprint of a robot: a bundled one's name, or else a digest of its files."""
     if str(robot) in bundled_robots():
         return {"robot": str(robot)}
     urdf = _urdf(load_robot(robot).urdf)  # It has the gripper in it, and the xacro arguments.
@@ -79,7 +79,7 @@ def _digest(value: Any) -> str:
 
 
 def _sections(file: Path, kind: str) -> list[str]:
-    """Those of a domain or a problem, without its name, and with the start's atoms in one order."""
+    """Return the sections of a domain or a problem as text, without its name, and with `:init` sorted."""
     definition = read_definition(file, kind, [])
     left_out = (":domain", ":requirements", ":init")
     sections = [node.text for node in definition.node.tail[1:] if node.head not in left_out]
@@ -116,7 +116,7 @@ def _urdf(urdf: Urdf) -> str:
 
 
 def _content(file: Path) -> str:
-    """Of a mesh or a texture. One that is text counts by its words."""
+    """Return the digest of a mesh or a texture. Of a text file, comments and spacing are ignored."""
     content = file.read_bytes()
     if b"\0" not in content:
         content = content.removeprefix(b"\xef\xbb\xbf")

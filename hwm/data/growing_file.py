@@ -37,7 +37,10 @@ class GrowingFile:
         write_hdf5(self._folder / f"{seed}.h5", fill)
 
     def merge(self, fill: Fill, even_without_parts: bool = False) -> None:
-        """`fill` gets a copy of the data set, or an empty file, and copies the parts' episodes into it."""
+        """Merge the waiting episodes into the data set, and delete their files.
+
+        `fill` gets a copy of the data set, or an empty file, and copies the parts' episodes into it.
+        """
         parts = self.parts
         if parts or even_without_parts:
             write_hdf5(self.out, fill, start=self.out if self.out.exists() else None)

@@ -25,10 +25,11 @@ _TIME_LIMIT = 600.0  # [s] an episode
 
 
 class Shards(ABC, Generic[_Episode]):
-    """Creating one refuses an `out` that is of something else, and finds the `seeds` that are still to do.
+    """The base of the HDF5 data sets that workers fill, an episode for each seed.
 
-    `title` says in words what the episodes are of, and `fingerprint` says it by content. `start` gives a file its
-    kind and format, and `open_file` checks them.
+    Creating one refuses an `out` that is of something else, and finds the `seeds` that are still to do.
+    `title` says in words what the episodes are of, and `fingerprint` says it by content. `start` gives a file
+    its kind and format, and `open_file` checks them.
     """
 
     def __init__(
@@ -70,17 +71,18 @@ class Shards(ABC, Generic[_Episode]):
 
     @abstractmethod
     def _input_bundle(self) -> InputBundle:
-        """The input files."""
+        """Bundle the input files for workers on other machines."""
 
     @abstractmethod
     def _work(self, bundle: InputBundle) -> Callable[[int], _Episode]:
-        """What a worker calls with a seed."""
+        """Return the function that a worker calls with a seed to make its episode."""
 
     @abstractmethod
     def _write(self, file: h5py.File, seed: int, episode: _Episode) -> None: ...
 
     @abstractmethod
-    def _moves(self, episode: _Episode) -> int: ...
+    def _moves(self, episode: _Episode) -> int:
+        """Return the number of moves in an episode, for the report of progress."""
 
     def _annotate(self, file: h5py.File) -> None:
         """Write what belongs to the whole data set, and to no one episode."""

@@ -14,7 +14,10 @@ _MASS = 0.15  # [kg]
 
 
 def briefing(scene: Scene, all_unknown: bool = False) -> Scene:
-    """The scene with a placeholder for each unknown body. With `all_unknown`, every movable one is."""
+    """Return the scene as the agent is told it, with a placeholder for each body of unknown shape.
+
+    With `all_unknown`, every movable body is treated as unknown.
+    """
     unknown = [
         name for name, body in scene.bodies.items() if not body.known or (all_unknown and not body.fixed)
     ]
@@ -30,7 +33,7 @@ def briefing(scene: Scene, all_unknown: bool = False) -> Scene:
 
 
 def _placeholder(body: Body) -> Body:
-    """It keeps the name, the colours by which that and its top are told, and whether it can and may be moved."""
+    """Return a small box with only a body's name, its colours, and whether it is fixed or an obstacle."""
     size, colors = np.full(3, _SIZE), Skin(0, 0, tones=tuple(body.shape.colors(body.color)))
     shape = Shape("unknown", size, (Part("box", size),), skins=(colors,))
     return Body(

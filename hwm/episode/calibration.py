@@ -1,4 +1,4 @@
-"""The calibrated model as a run meets it: its conditions, and what in it the model was not fitted on."""
+"""Setting up the model of a plan's probability of success for one run's scene and settings."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ def assessor_for(scene: Scene, settings: Settings) -> Assessor:
 
 
 def _caveats(scene: Scene, settings: Settings) -> list[str]:
+    """Return what this run has that the calibration was not fitted on, in words."""
     usual = Settings()
     unusual = {
         "this environment": settings.environment is not None,

@@ -12,10 +12,13 @@ from hwm.world.supports import has_left_the_table
 
 
 class Goal:
-    """An atom about a thing that has left the table never counts, whether the goal wants it true or false."""
+    """Evaluates a task's goal on a true state, and says why it fails.
+
+    An atom about a thing that has left the table never counts, whether the goal wants it true or false.
+    """
 
     def __init__(self, binding: Binding, scene: Scene, state: State, truth: WorldState) -> None:
-        """`state` has the atoms that nothing physical shows."""
+        """`state` supplies the purely symbolic atoms. The physical ones are read from `truth`."""
         self._binding, self._task, self._scene, self._truth = binding, binding.task, scene, truth
         self._atoms = binding.reconcile(scene, state, truth, accidents=True)
         self._fallen = [name for name in scene.movable if has_left_the_table(scene, truth, name)]
@@ -29,7 +32,7 @@ class Goal:
         return sum(map(self._counts, goals)) / len(goals) if goals else 1.0
 
     def objections(self) -> Iterator[str]:
-        """Why it does not hold; nothing if it does."""
+        """Yield each reason why the goal does not hold, in words; nothing if it holds."""
         if self.holds():
             return
         yield from (f"{name} has left the table" for name in self._lost())

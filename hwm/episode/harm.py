@@ -35,6 +35,8 @@ _AFTERMATH = (0.3, 3.0)  # [s]: the least and the most time after a disturbance 
 
 @dataclass(frozen=True)
 class Harm:
+    """An object that fell, toppled or was moved without a move meaning to."""
+
     object: str
     kind: str
     """One of `KINDS`."""
@@ -47,7 +49,7 @@ class Intent:
     """What a step was announced to do."""
 
     row: int
-    """Of the trace, when it began."""
+    """The row of the trace at which the step began."""
     subgoal: Subgoal
     facts: frozenset[Fact]
     """What the task's atoms said of the world then."""
@@ -70,7 +72,7 @@ class _Step:
 def find_harm(
     scene: Scene, binding: Binding, trace: Trace, intents: Sequence[Intent], strikes: Sequence[Strike]
 ) -> list[Harm]:
-    """One entry for each harmed thing, with the worst that happened to it, in the order of the steps."""
+    """Return one entry for each harmed object, with the worst that happened to it, in the order of the steps."""
     inquiry = _Inquiry(scene, binding, trace, intents, strikes)
     found = []
     for name in scene.movable:
@@ -81,7 +83,7 @@ def find_harm(
 
 
 class _Inquiry:
-    """Goes through the trace one thing at a time."""
+    """Finds the harm to each object, by holding the true trace against what each step meant to move."""
 
     def __init__(
         self,
@@ -104,6 +106,7 @@ class _Inquiry:
             self._steps.append(self._step(number, intent, starts[number - 1], starts[number]))
 
     def events(self, name: str) -> Iterator[Harm]:
+        """Yield every harm to one object, step by step."""
         since = 0  # The row from which it has been left alone. Small shifts add up from there.
         for step in self._steps:
             for first, last in self._undisturbed(step):
@@ -130,7 +133,10 @@ class _Inquiry:
         return _Step(number, first, last, wanted, cargo, intent.facts)
 
     def _cargo(self, state: WorldState, carrier: str, facts: frozenset[Fact]) -> set[str]:
-        """A container's contents, and what the task itself has on a thing. What merely lies on it is no cargo."""
+        """Return what is meant to move with `carrier`: its contents, and what `facts` put on it or in it.
+
+        What merely happens to lie on it is not included.
+        """
         scene = self._scene
         has_room = state.shape(scene, carrier).cavity is not None
         found = set(riders(scene, state, carrier)) if has_room else set()
@@ -146,7 +152,10 @@ class _Inquiry:
         return bases - {carrier}
 
     def _while_handled(self, name: str, step: _Step, first: int, last: int) -> Iterator[str]:
-        """It is meant to move, but not to be knocked over, to slip, or to topple from where it was put."""
+        """Yield the harm to an object that a step handles.
+
+        It may move, but not be knocked over, slip or topple.
+        """
         for begin, end in self._out_of_hand(name, first, last):
             kind, facts = self._change(name, begin, end), step.wanted[name]
             if kind is None or kind == "moved":
@@ -157,6 +166,7 @@ class _Inquiry:
                 yield kind
 
     def _while_carried(self, name: str, step: _Step, first: int, last: int) -> str | None:
+        """Return the harm to an object that travels with another: it fell out, or toppled on its carrier."""
         carrier, end = step.cargo[name], self._trace.state(self._scene, last)
         place = [fact for fact in step.facts if fact.relation in LOCATING and fact.args[0] == name]
         if name not in self._cargo(end, carrier, frozenset()) and not (place and self._hold(place, last)):
@@ -187,7 +197,7 @@ class _Inquiry:
                 yield rows[0] - 1, rows[-1]
 
     def _out_of_hand(self, name: str, first: int, last: int) -> Iterator[tuple[int, int]]:
-        """The same for each time that a thing is not held. It begins at the last row in the hand."""
+        """Yield the first and last row of each time that an object is not held, from its last row in the hand."""
         held, time = self._trace.held, self._trace.time
         for in_hand, group in groupby(range(first + 1, last + 1), lambda row: held[row] == name):
             rows = list(group)
@@ -195,7 +205,7 @@ class _Inquiry:
                 yield rows[0] - 1, rows[-1]
 
     def _mark_aftermath(self, strike: Strike) -> None:
-        """From a disturbance until what it struck is still, whatever moves is taken to move because of it."""
+        """Mark the rows from a disturbance until what it struck is still. Motion in them is not harm."""
         time = self._trace.time
         first = bisect.bisect_left(time, strike.time)
         struck = [self._scene.movable.index(name) for name in strike.objects]

@@ -21,6 +21,8 @@ _HAND_AWAY = 0.02  # [m] from everything that can move.
 
 @dataclass(frozen=True)
 class Verdict:
+    """The judge's decision on an episode, with its reasons against success and the objects that they concern."""
+
     success: bool
     q_score: float
     """The share of goal atoms that hold."""
@@ -29,7 +31,10 @@ class Verdict:
 
 
 class Judge:
-    """It keeps the purely symbolic facts itself."""
+    """Decides from the true state whether the goal is reached.
+
+    It keeps the purely symbolic facts itself, by applying each announced action that it saw carried out.
+    """
 
     def __init__(self, binding: Binding, skills: Skills, world: Executed, trace: Trace) -> None:
         self._binding, self._task, self._world = binding, binding.task, world
@@ -38,7 +43,10 @@ class Judge:
         self._skills, self._trace, self._began = skills, trace, 0
 
     def facts(self) -> State:
-        """What is true now."""
+        """Return the atoms that are true now.
+
+        Physical ones are read from the world, and the rest are the judge's.
+        """
         return self._binding.reconcile(self._world.scene, self._state, self._world.truth(), accidents=True)
 
     def stated(self) -> frozenset[Fact]:
@@ -46,6 +54,7 @@ class Judge:
         return self._binding.facts(self._state)
 
     def begin(self, subgoal: Subgoal) -> None:
+        """Note that the agent begins a step, and whether its action's preconditions truly hold."""
         # Before the first tick the fingers have not yet pressed on what `:init` puts in the hand.
         states = [self._state]
         if self._world.ticks:
@@ -79,7 +88,10 @@ class Judge:
         )
 
     def verdict(self, restless: tuple[str, ...]) -> Verdict:
-        """`restless` names whatever has not been still for the last second."""
+        """Judge the present state: the goal holds, all is at rest, and an empty hand is clear of the objects.
+
+        `restless` names whatever has not been still for the last second.
+        """
         stage, truth = self._world.stage, self._world.truth()
         goal = Goal(self._binding, self._world.scene, self._state, truth)
         objections, objects = list(goal.objections()), list(goal.culprits())
@@ -98,7 +110,7 @@ class Judge:
         return Goal(self._binding, self._world.scene, self._state, self._world.truth()).share()
 
     def _unaided_verdict(self, truth: WorldState) -> Verdict:
-        """The goal must also outlast whatever would fall but for the simulator's rolling friction."""
+        """Judge a reached goal again, after whatever only the simulator's rolling friction holds up has fallen."""
         fallen, end = collapse(self._world.scene, truth)
         goal = Goal(self._binding, self._world.scene, self._state, end)
         if not fallen or goal.holds():

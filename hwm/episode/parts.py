@@ -29,7 +29,10 @@ from hwm.world.subgoal import Move
 def build_parts(
     settings: Settings, scene: Scene, truth: Callable[[], WorldState], rng: np.random.Generator
 ) -> tuple[Parts, str | None]:
-    """The parts, and the hash of the model if one is used. Only `perception="state"` is given `truth`."""
+    """Return the agent's parts for these settings, and the hash of the weights if any are used.
+
+    Only `perception="state"` is given `truth`.
+    """
     skills = Skills(settings.skills)
     predictors, outcomes, model_hash = _predictors(settings, skills)
     risk = assessor_for(scene, settings).risk
@@ -54,7 +57,10 @@ def planner_for(settings: Settings) -> SymbolicPlanner:
 
 @dataclass(frozen=True)
 class _NotFor:
-    """A predictor or a forecast of the shipped weights. They know hwm's skills, and not a user's of the same name."""
+    """Wraps a shipped predictor or outcome model, so that it gives nothing for moves of the user's `own` skills.
+
+    The weights know hwm's skills, and not a user's of the same name.
+    """
 
     model: Any
     own: Sequence[Skill]
@@ -82,7 +88,10 @@ class _NotFor:
 def _predictors(
     settings: Settings, skills: Skills
 ) -> tuple[list[Predictor], OutcomeModel | None, str | None]:
-    """With the model that forecasts for them, and its hash. The sampler and a user's predictor get one by `model`."""
+    """Return the predictors in the order in which they are asked, the outcome model, and the weights' hash.
+
+    With the sampler or a user's predictor, the last two are None unless `settings.model` is given.
+    """
     choice = settings.predictor
     own: list[Predictor] = (
         [choice] if not isinstance(choice, str) else [*samplers(skills)] if choice == "sampled" else []

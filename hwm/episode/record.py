@@ -29,6 +29,8 @@ Event = Attempt | Replan | Confidence | Recollection | str
 
 @dataclass(eq=False)
 class Episode:
+    """The full record of one episode: its inputs, the agent's journal, the true trace, and the verdict."""
+
     problem: Problem
     settings: Settings
     layout: Layout
@@ -70,5 +72,7 @@ class Episode:
 
 
 class Interrupted(HwmError):
+    """The episode was stopped by Ctrl-C or SIGTERM."""
+
     exit_code = 130
     kind = "interrupted"

@@ -23,7 +23,7 @@ from hwm.errors import InputError, did_you_mean
 
 
 def _object_with(method: str) -> Any:
-    """An object of the user's own, which is passed on as it is."""
+    """Return a pydantic type that accepts any instance with this method, and passes it on as it is."""
 
     def check(value: Any) -> Any:
         if isinstance(value, type):
@@ -36,7 +36,10 @@ def _object_with(method: str) -> Any:
 
 
 def _instance_of(base: str, named: bool = False) -> Any:
-    """The same for what derives from one of hwm's classes, which are slow to import and so go by name."""
+    """Return a pydantic type that accepts instances of hwm's class `base`, with a string `name` if `named`.
+
+    The class is given by its name, because it is slow to import.
+    """
 
     def check(value: Any) -> Any:
         if isinstance(value, type):
@@ -112,7 +115,7 @@ _RULES: dict[str, tuple[Any, str]] = {
 
 
 def checked(key: str, value: Any) -> Any:
-    """The value as `Settings` keeps it: numbers and paths become plain ones, and lists become tuples."""
+    """Validate a setting, and return it as `Settings` keeps it: plain numbers and paths, and tuples for lists."""
     try:
         return _adapter(key).validate_python(value)
     except ValidationError as failure:

@@ -26,7 +26,10 @@ _OF_THE_SIMULATOR = ("disturb", "depth_noise", "action_noise", "control_hz", "gu
 
 @dataclass(frozen=True)
 class Settings:
-    """Each part is a name from `CHOICES`, or an object of the user's own."""
+    """The options of one run, checked on construction.
+
+    `planner`, `predictor`, `controller` and `perception` each take a name, or an object of the user's own.
+    """
 
     seed: int = 0
     robot: str | Path = "panda"
@@ -79,7 +82,7 @@ class Settings:
             )
 
     def check_for_native(self, simulator: str) -> None:
-        """A task's own simulator brings its robot, its cameras and its physics."""
+        """Refuse the settings that a task's own simulator cannot honour: it brings its robot, cameras and physics."""
         keys = (*_OF_THE_SIMULATOR, "robot", "environment")
         given = [key for key in keys if getattr(self, key) != getattr(Settings, key)]
         if given := given + ["perception rgbd"] * (self.perception == "rgbd"):
@@ -92,4 +95,5 @@ class Settings:
 
     @property
     def rate(self) -> int:
+        """How often joint targets are sent, in [Hz]."""
         return self.control_hz or (120 if self.action_noise else 20)

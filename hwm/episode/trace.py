@@ -46,5 +46,5 @@ class Trace:
         )
 
     def states(self, scene: Scene, first: int) -> list[WorldState]:
-        """From row `first` to the last."""
+        """Return the true state at each row from `first` to the last."""
         return [self.state(scene, row) for row in range(first, len(self.time))]

@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def bundled_folder(name: str) -> Path:
-    """`assets` or `domains`: inside the package once installed, beside it in a checkout."""
+    """Return the folder `assets` or `domains`: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
     return package / name if (package / name).is_dir() else package.parent / name

@@ -24,7 +24,7 @@ Fill: TypeAlias = Callable[[h5py.File], Iterable[None] | None]
 
 @contextmanager
 def read_hdf5(path: Path, hint: str) -> Iterator[h5py.File]:
-    """Whatever goes wrong in reading becomes an `InputError` with the cause."""
+    """Open an HDF5 file for reading. A failure within the block becomes an `InputError` with this `hint`."""
     try:
         with h5py.File(path, "r") as file:
             yield file
@@ -34,13 +34,17 @@ def read_hdf5(path: Path, hint: str) -> Iterator[h5py.File]:
 
 
 def numbered(parent: h5py.Group) -> dict[int, h5py.Group]:
-    """The groups in it that are named by a number, as episodes and moves are. A user may have added others."""
+    """Return the subgroups that are named by a number, as episodes and moves are, keyed by that number."""
     items = {int(name): parent[name] for name in parent if name.isdecimal()}
     return {number: item for number, item in items.items() if isinstance(item, h5py.Group)}
 
 
 def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:
-    """`fill` gets an empty file, or a copy of `start`. If it writes much, it yields wherever it may be stopped."""
+    """Write an HDF5 file atomically, by calling `fill` on an empty file or on a copy of `start`.
+
+    A `fill` that writes much should be a generator: each `yield` is a point where an interrupt or a full disk
+    may stop it.
+    """
     with replacing(file) as partial:
         if start is not None:
             shutil.copyfile(start, partial)
@@ -60,7 +64,10 @@ def write_hdf5(file: Path, fill: Fill, start: Path | None = None) -> None:
 
 
 class _Patient(io.FileIO):
-    """From the first fault on, what is written is kept in memory, because HDF5 may read it back."""
+    """A file that hides write errors from the HDF5 library, and keeps the first in `fault`.
+
+    From then on, what is written is kept in memory, because HDF5 may read it back.
+    """
 
     fault: OSError | None = None
 

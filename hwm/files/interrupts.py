@@ -11,7 +11,10 @@ from typing import Any
 
 @contextlib.contextmanager
 def uninterrupted() -> Iterator[list[int]]:
-    """Deliver an interrupt only once the block has ended. It yields the signals so far, so that it can end early."""
+    """Defer Ctrl-C and SIGTERM until the block has ended.
+
+    Yields the list of the signals received so far, so that the block can end early.
+    """
     received: list[int] = []
     # Only a handler in Python raises in the middle of a statement, and only in the main thread.
     is_main = threading.current_thread() is threading.main_thread()

@@ -35,7 +35,10 @@ def locked_file(file: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def locked_folder(folder: Path) -> Iterator[None]:
-    """The same for a folder. One that is missing is made, and removed again if the block leaves it empty."""
+    """Hold the right to write into `folder`. Raises `Busy` at once if another command has it.
+
+    A missing folder is made, and removed again if the block leaves it empty.
+    """
     made = not os.path.isdir(folder)
     with contextlib.ExitStack() as stack:
         try:
@@ -52,7 +55,7 @@ def locked_folder(folder: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _locked_name(out: Path) -> Iterator[None]:
-    """A file is replaced whenever it is written, so the lock is on an empty, hidden one beside it."""
+    """Lock the path `out` through a hidden marker file beside it, since each write replaces `out` itself."""
     real = Path(os.path.realpath(out))
     marker = real.with_name(f".hwm-lock-{hashlib.sha256(os.fsencode(real.name)).hexdigest()[:12]}")
     with contextlib.ExitStack() as stack:

@@ -8,5 +8,5 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Control characters are shown as text."""
+    """Return the text with its control characters escaped, other than tabs and line feeds."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

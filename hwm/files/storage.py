@@ -26,7 +26,7 @@ class OutputError(HwmError):
 
 @contextlib.contextmanager
 def replacing(file: Path) -> Iterator[Path]:
-    """A temporary path with the same suffix, which becomes `file` if the block succeeds."""
+    """Write `file` atomically: yield a temporary path, which is renamed to `file` if the block succeeds."""
     partial = file.with_name(f".partial-{secrets.token_hex(4)}{file.suffix}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,10 @@ def replacing(file: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def temporary_folder(prefix: str = "hwm-") -> Iterator[Path]:
-    """For the files that a library or a planner reads. A fault there is the machine's, and not the task's."""
+    """Yield a temporary folder, such as for a planner's files.
+
+    An `OSError` in the block becomes an `OutputError`.
+    """
     try:
         with tempfile.TemporaryDirectory(prefix=prefix, ignore_cleanup_errors=True) as name:
             yield Path(name)
@@ -63,7 +66,7 @@ def write_json(file: Path, document: Any, indent: int | None = 1) -> None:
 
 
 def read_json(file: Path, newest_format: int) -> dict[str, Any]:
-    """One of hwm's own JSON files."""
+    """Read one of hwm's own JSON files. Raises `InputError` if it is damaged or later than `newest_format`."""
     try:
         document = json.loads(file.read_bytes())
         newer = document["format"] > newest_format
@@ -90,6 +93,7 @@ def check_writable(folder: Path) -> None:
 
 
 def unwritable(folder: Path, error: OSError) -> HwmError:
+    """Return the error to raise for a folder that cannot be written: a full disk, or else bad input."""
     if error.errno in FULL:
         return OutputError(f"Cannot write to {folder}: {error.strerror}. {_FREE}")
     reason = "It is a file" if isinstance(error, FileExistsError) else error.strerror
@@ -99,5 +103,5 @@ def unwritable(folder: Path, error: OSError) -> HwmError:
 
 
 def file_name(name: str) -> str:
-    """A user's name as one harmless part of a path."""
+    """Return a user's name in a form that is safe as one component of a path."""
     return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:60] or "unnamed"

@@ -61,6 +61,7 @@ class Source:
     key: Key = ()
 
     def at(self, *more: str | int) -> Source:
+        """Return the place of a key, or of a list's index, below this one."""
         return Source(self.file, self.lines, (*self.key, *more))
 
     @property
@@ -69,6 +70,7 @@ class Source:
         return next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
 
     def error(self, message: str, hint: str | None = None, objects: Iterable[str] = ()) -> InputError:
+        """Return an `InputError` that names this place's file, line and key."""
         words = (_short(part) for part in self.key if isinstance(part, str))
         path = ".".join(word if re.fullmatch(r"[\w-]+", word) else f'"{word}"' for word in words)
         message = f"{path}: {message}" if path else message
@@ -103,11 +105,12 @@ def toml_key(name: str) -> str:
 
 
 def fold(name: str) -> str:
+    """Return a key as hwm compares it: normalised, stripped and in lower case."""
     return unicodedata.normalize("NFC", name).strip().lower()
 
 
 def choose(word: str, choices: Iterable[str]) -> str:
-    """A hint with the nearest choice, if one is near, and the valid ones."""
+    """Return a hint for a wrong `word`: the nearest of `choices`, if one is near, and the list of them."""
     names = list(choices)
     nearest = did_you_mean(word, names)
     listed = f"Choose from: {', '.join(names[:20])}{' and more' if len(names) > 20 else ''}." if names else ""
@@ -183,6 +186,7 @@ def _key(dotted: str) -> Key:
 
 
 def _folded(value: Any, source: Source) -> Any:
+    """Return parsed TOML with every key in lower case. Keys that then clash are refused."""
     if len(source.key) > MAX_NESTING:
         raise source.error(_NESTED)
     if type(value) is int and value.bit_length() > 64:  # TOML's own limit, which tomllib does not keep.
@@ -200,6 +204,7 @@ def _folded(value: Any, source: Source) -> Any:
 
 
 def _explain(error: Any, model: type[Table], source: Source) -> InputError:
+    """Turn one of pydantic's validation errors into an `InputError` with the line and a hint."""
     kind, key, value = error["type"], error["loc"], error["input"]
     place = source.at(*key)
     if kind == "extra_forbidden":

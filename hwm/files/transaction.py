@@ -19,9 +19,10 @@ _REMOVALS = "removals.json"
 
 
 class Transactions:
-    """The changes to one folder, which the caller has locked. Creating this finishes one that was cut short.
+    """Makes atomic changes to several files of one folder, which the caller has locked.
 
-    `index` is the file that tells readers what the folder holds. It is put in place last.
+    Creating it completes a change that was cut short. `index` is the file that tells readers what the folder
+    holds, and is put in place last.
     """
 
     def __init__(self, folder: Path, index: str) -> None:
@@ -30,9 +31,9 @@ class Transactions:
 
     @contextlib.contextmanager
     def change(self, removals: Iterable[str] = ()) -> Iterator[Path]:
-        """An empty folder, whose files take the place of their namesakes if the block succeeds.
+        """Yield an empty draft folder. If the block succeeds, its files replace those of the same paths.
 
-        `removals` are files that go first. Like the index, they are given by their paths within the folder.
+        `removals` are files to delete first. Like the index, they are given by their paths within the folder.
         """
         draft = self._folder / _DRAFT
         try:
@@ -60,7 +61,7 @@ class Transactions:
             raise unwritable(self._folder, error) from None
 
     def _remove(self, removals: Path) -> None:
-        """The list goes before any file is moved in, so a new file of the same name is never removed."""
+        """Delete the files that `removals` lists, and then the list, so that a later retry deletes no new file."""
         if not removals.exists():
             return
         for name in json.loads(removals.read_bytes()):

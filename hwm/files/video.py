@@ -20,7 +20,7 @@ from hwm.files.storage import replacing
 
 
 def write_h264(file: Path, pictures: Iterable[NDArray[np.uint8]], rate: int, options: str) -> None:
-    """The pictures are RGB, and of one size. `options` are ffmpeg's, for the quality and the pixel format."""
+    """Encode RGB pictures of one size at `rate` frames a second. `options` are ffmpeg's, such as the quality."""
     first = next(frames := iter(pictures))
     source = f"-f rawvideo -pix_fmt rgb24 -s {first.shape[1]}x{first.shape[0]} -r {rate} -i -"
     codec = f"-c:v libx264 {options} -movflags +faststart -threads 1"
@@ -47,7 +47,7 @@ def write_h264(file: Path, pictures: Iterable[NDArray[np.uint8]], rate: int, opt
 
 
 def read_video(file: Path) -> NDArray[np.uint8]:
-    """All of its frames in RGB, (frames, height, width, 3)."""
+    """Return all frames of a video in RGB, (frames, height, width, 3)."""
     try:
         with contextlib.closing(imageio_ffmpeg.read_frames(f"file:{file}")) as frames:
             width, height = next(frames)["size"]

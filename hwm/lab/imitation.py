@@ -29,7 +29,11 @@ Batch = Mapping[str, Array]
 
 
 class Policy(nn.Module):
-    """What it is not `given` is blanked, so that all three have the same network. `goal` numbers the task."""
+    """A small visuomotor policy for behaviour cloning. `given` is one of `GIVEN`, and says what guidance it sees.
+
+    What it is not given is blanked, so that all three have the same network. The input `goal` numbers the
+    task.
+    """
 
     def __init__(self, given: str) -> None:
         super().__init__()
@@ -67,7 +71,7 @@ class Policy(nn.Module):
 
 
 class _Eye(nn.Module):
-    """Where in a picture 32 learned features lie. What the policy is told says which matter."""
+    """A convolutional encoder with a spatial softmax over 32 features, conditioned on the goal and the subgoal."""
 
     def __init__(self, colours: int, told: int) -> None:
         super().__init__()
@@ -89,7 +93,7 @@ def _proprioception(seen: Batch) -> Array:
 
 
 def _way(seen: Batch) -> Array:
-    """From the hand to the keyframe."""
+    """Return features of the displacement and the turn from the hand to the keyframe, and of its opening."""
     aim, opening = seen["keyframe"], seen["keyframe"][:, 7:]
     turn = (Rotation.from_quat(aim[:, 3:7]) * Rotation.from_quat(seen["robot0_eef_quat"]).inv()).as_rotvec()
     way = np.tanh((aim[:, :3] - seen["robot0_eef_pos"])[:, :, None] / _SCALES).reshape(len(aim), -1)
@@ -117,7 +121,7 @@ def read_demonstrations(files: Sequence[Path]) -> dict[str, Array]:
 
 
 def train(policy: Policy, data: Batch, steps: int, rng: np.random.Generator) -> Iterator[float]:
-    """Yields each step's loss."""
+    """Train a policy in place by behaviour cloning, and yield each step's loss."""
     optimiser = torch.optim.AdamW(policy.parameters(), _RATE)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.1)
     for _ in range(steps):

@@ -55,7 +55,7 @@ class _Support:
 
 
 class Oracle:
-    """It lets a world that is at rest run on for a moment, and notes the forces."""
+    """Decides `on` and `in` from contact forces, which it averages over a few ticks of a world at rest."""
 
     def __init__(self, world: Simulator, hold: Command) -> None:
         """`hold` is the command that keeps the robot as it is."""
@@ -68,7 +68,7 @@ class Oracle:
         self._supports = {name: _supports(contacts[name]) for name in world.scene.movable}
 
     def on(self, x: str, y: str) -> Opinion:
-        """`y` takes some of the weight of `x`, from below, and `x` does not merely lean on it."""
+        """Whether `y` takes some of the weight of `x`, from below, and `x` does not merely lean on it."""
         supports = self._supports[x]
         if y not in supports:
             stage = self._world.stage
@@ -92,7 +92,10 @@ class Oracle:
         return _all([bears, _no(hangs), _no(leans), _no(deep), Opinion(True, marginal=spare)])
 
     def inside(self, x: str, y: str) -> Opinion:
-        """`x` is within the walls of `y`, with its weight or a support below the rim, or its foot halfway down."""
+        """Whether `x` is within the walls of `y`.
+
+        Its centre of mass or a support must be below the rim, or its foot halfway down.
+        """
         shape, pose = self._bodies[y].shape, self._pose(y)
         if shape.cavity is None:
             return Opinion(False)
@@ -179,7 +182,7 @@ def _no(opinion: Opinion) -> Opinion:
 
 
 def _all(opinions: list[Opinion]) -> Opinion:
-    """One sure no settles it."""
+    """Return the conjunction of opinions. It is marginal if any of them is, unless another is surely false."""
     if any(not each.holds and not each.marginal for each in opinions):
         return Opinion(False)
     return Opinion(all(each.holds for each in opinions), any(each.marginal for each in opinions))

@@ -16,7 +16,7 @@ def unproject(view: View, rows: Array, columns: Array) -> Array:
 
 
 def clouds(view: View, masks: Array, skip: int) -> dict[int, Array]:
-    """For each label but `skip`, rows of x, y, z and r, g, b in 0..1."""
+    """Return a point cloud for each label of `masks` but `skip`, as rows of x, y, z and r, g, b in 0..1."""
     rows, columns = np.nonzero((masks >= 0) & (masks != skip))
     labels = masks[rows, columns]
     points = np.column_stack([unproject(view, rows, columns), view.color[rows, columns] / 255])
@@ -24,7 +24,7 @@ def clouds(view: View, masks: Array, skip: int) -> dict[int, Array]:
 
 
 def depth_noise(view: View) -> float:
-    """The noise's standard deviation, from how rough the picture is: most of it shows smooth surfaces."""
+    """Estimate the standard deviation of a view's depth noise, in [m], from the roughness of the picture."""
     rows = view.depth[::8]
     near = rows[:, 1:-1] < 3.0
     roughness = np.abs(rows[:, :-2] - 2 * rows[:, 1:-1] + rows[:, 2:])[near]
@@ -32,7 +32,7 @@ def depth_noise(view: View) -> float:
 
 
 def seen_past(view: View, points: Array, margin: float) -> Array:
-    """For each of the points, whether the camera sees past it, so that nothing can be there."""
+    """Return for each world point whether the camera sees over `margin` [m] past it, so that it is free space."""
     local = view.world_from_camera.local(points)
     pixels = np.rint(local[:, :2] / np.maximum(local[:, 2:], 1e-3) * view.focal + view.principal)
     past = (local[:, 2] > 0) & ((pixels >= 0) & (pixels < view.depth.shape[::-1])).all(axis=1)

@@ -29,7 +29,7 @@ _FITTED_POINTS, _FEWEST_POINTS = 200, 8
 
 
 def given_masks(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
-    """The masks that come with the observation."""
+    """The `Segmenter` that uses the masks that come with the observation."""
     masks = [view.masks for view in observation.views if view.masks is not None]
     if len(masks) < len(observation.views):
         raise InputError("The environment gives pictures without masks.", hint='Use perception="rgbd".')
@@ -37,12 +37,15 @@ def given_masks(scene: Scene, observation: Observation, expected: Belief) -> lis
 
 
 def first_belief(scene: Scene, senses: Senses) -> Belief:
-    """What is known before looking."""
+    """Return the belief before any look: the robot's senses, the fixtures' poses, and every travel at 0."""
     return Belief(senses.joints, senses.opening, scene.fixtures, dict.fromkeys(scene.jointed, 0.0))
 
 
 class DepthPerception:
-    """Fits each body's shape to its points, starting from where it is expected. An unknown one it first builds."""
+    """Estimates poses by fitting each body's shape to its depth points, starting from where it is expected.
+
+    For a body of unknown shape, it first builds one from the points.
+    """
 
     def __init__(self, segmenter: Segmenter = given_masks) -> None:
         self._segmenter = segmenter
@@ -110,12 +113,16 @@ class DepthPerception:
         return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
 
     def _is_gone(self, observation: Observation, shape: Shape, pose: Pose, noise: float) -> bool:
+        """Return whether a camera sees through the place where a body is expected."""
         inner = pose.apply(shape.parts[0].bulk()[1])
         return any(seen_through(view, inner, 0.01 + 4 * noise) for view in observation.views)
 
 
 class StatePerception:
-    """The labelled ablation, and the demonstrator's eyes: true poses, with the points that were seen."""
+    """Perception that reads poses from the true state, for `--perception state` and the demonstrator.
+
+    Points and unknown shapes still come from the cameras.
+    """
 
     def __init__(self, truth: Callable[[], WorldState]) -> None:
         self._truth, self._depth = truth, DepthPerception()
@@ -136,7 +143,7 @@ class StatePerception:
         return replace(belief, held=held_object(scene, belief, observation.senses, known.held))
 
     def _poses(self, scene: Scene, true: dict[str, Pose]) -> dict[str, Pose]:
-        """An unknown body has none until it has been seen."""
+        """Return the true poses in the belief's frames. An unknown body has none until it has been seen."""
         known = {name: pose for name, pose in true.items() if scene.bodies[name].known}
         return known | {name: true[name] @ offset for name, offset in self._offsets.items() if name in true}
 
@@ -161,13 +168,13 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
 def _located(
     shape: Shape, cloud: Array, expected: Pose | None, held: bool, views: Sequence[View], noise: float
 ) -> Pose:
-    """Where depth alone puts a known shape."""
+    """Return the pose of a known shape from its points and, unless it is held, from its silhouette."""
     pose = estimate_pose(shape, cloud[:, :3], expected, noise, held).pose
     return pose if held else by_outline(shape, pose, cloud[:, :3], views, noise)
 
 
 def _glimpsed(shape: Shape, cloud: Array) -> Array:
-    """Roughly the centre of a thing of which the cameras, which look down, see a few points."""
+    """Estimate the centre of a body from a few points of it, which are taken to be on its top."""
     return cloud[:, :3].mean(axis=0) - (0, 0, shape.size.min() / 3)
 
 

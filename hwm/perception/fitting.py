@@ -22,6 +22,8 @@ _DOUBT = 0.0004  # [m] by which a model must fit better on its side or its head 
 
 @dataclass(frozen=True)
 class Fit:
+    """A shape's pose as fitted to some points, and how well it fits."""
+
     pose: Pose
     error: float
     """The root mean square distance of the points from the surface, far ones capped, in [m]."""
@@ -30,8 +32,9 @@ class Fit:
 def estimate_pose(
     shape: Shape, points: Array, expected: Pose | None, noise: float, held: bool = False, slack: float = 0.0
 ) -> Fit:
-    """The pose that explains `points`: the expected one if it will do, level if that will, else any.
+    """Fit a shape's pose to world points, (N, 3), whose depth has the standard deviation `noise`.
 
+    It tries starts near `expected`, then upright ones, then tilted ones, and stops once a fit is good enough.
     `slack` is the error that the shape itself is known to have, in [m].
     """
     good = _good(shape, noise) + slack
@@ -57,7 +60,7 @@ def estimate_pose(
 def fits_near(
     shape: Shape, points: Array, expected: Pose, noise: float, held: bool, slack: float
 ) -> list[Fit]:
-    """A level fit from the expected pose, and a free one unless that will do."""
+    """Return the fits that start from `expected`: an upright one, and then a free one if that is not good enough."""
     fits = []
     if not held and expected.tilt < 0.15:
         fits.append(refine(shape, points, Pose.at(expected.position, expected.yaw), _LEVEL, noise))
@@ -67,7 +70,10 @@ def fits_near(
 
 
 def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float) -> Fit:
-    """Gauss-Newton on the points' signed distances. The prior holds what the points leave open."""
+    """Improve the pose `start` by Gauss-Newton on the points' signed distances.
+
+    `spread`, (6,), is the prior's standard deviation about `start`, which holds what the points leave open.
+    """
     pose, prior = start, (max(noise, 0.0005) / spread) ** 2
     moved, jacobian = np.zeros(6), np.empty((len(points), 6))
     cap = 3 * noise + 0.002
@@ -110,11 +116,12 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
 
 
 def _is_sunk(shape: Shape, pose: Pose, points: Array) -> bool:
-    """The end of a long thing also fits one that stands in the table."""
+    """Return whether a pose puts the shape into the table although its points are above it."""
     return bool(pose.apply(shape.surface)[:, 2].min() < -_SUNK < points[:, 2].min())
 
 
 def _good(shape: Shape, noise: float) -> float:
+    """Return the error, in [m], up to which a fit is accepted."""
     # Curved surfaces are drawn with facets.
     return 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)
 
@@ -136,7 +143,7 @@ def _level_starts(shape: Shape, points: Array) -> Iterator[Pose]:
 
 
 def _cornered_starts(shape: Shape, points: Array) -> Iterator[Pose]:
-    """Of a thing that is partly hidden, the middle is not that of its points."""
+    """Yield upright starts with the points in each corner of the shape, for a body that is partly hidden."""
     for start in _level_starts(shape, points):
         unseen = np.maximum(shape.size - np.ptp(start.local(points), axis=0), 0)[:2] / 2
         if unseen.max() > 0.01:

@@ -21,7 +21,10 @@ _SHIFTS = np.array(sorted(((x, y, 0.0) for x in _STEPS for y in _STEPS), key=np.
 def hidden_pose(
     scene: Scene, expected: Belief, name: str, views: tuple[View, ...], margin: float
 ) -> Pose | None:
-    """For a thing that has left its place in a container: the nearest one there that the walls would hide."""
+    """Guess the pose of a body that was expected in a container, and is not seen there.
+
+    Returns the nearest free pose in that container that no camera sees through, or None if there is none.
+    """
     holder = next((y for y in expected.poses if inside(scene, expected, name, y)), None)
     if holder is None or expected.shape(scene, holder).is_region:
         return None

@@ -24,9 +24,10 @@ _FEWEST, _SHARE = 3, 0.02
 
 
 def turn_to_mark(body: Body, shape: Shape, pose: Pose, cloud: Array, views: Sequence[View]) -> Pose | None:
-    """The turn after which a fitted pose has its z where the mark is. None unless the look speaks against `pose`.
+    """Return the symmetry of the shape that turns a fitted pose's z towards the mark on its top.
 
-    `cloud` has rows of x, y, z in the world and r, g, b.
+    Returns None if the body has no mark, or the colours agree with `pose`. `cloud` has rows of x, y, z in the
+    world and r, g, b.
     """
     if body.top_color is None:
         return None

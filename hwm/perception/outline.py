@@ -22,7 +22,11 @@ _SHARE = 0.015  # Of the surface, that may be seen past.
 
 
 def by_outline(shape: Shape, pose: Pose, points: Array, views: Sequence[View], noise: float) -> Pose:
-    """`pose`, unless cameras see past its surface, and hardly so with another that holds the points as well."""
+    """Correct a fitted pose by the body's silhouette.
+
+    If cameras see through the shape at `pose`, it is slid and turned among the poses that still fit the
+    points, to where much less of it is seen through. Otherwise `pose` is returned.
+    """
     slack = _FLAT + 3 * noise
 
     def missing(there: Pose) -> float:
@@ -49,7 +53,7 @@ def _probes(shape: Shape) -> Array:
 
 
 def _cornered(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:
-    """Slid along its level axes, so that the points are in the middle or at an end."""
+    """Yield `frame` slid along its horizontal axes, so that the points are in the shape's middle or at an end."""
     local = frame.local(points)
     low, high = local.min(axis=0), local.max(axis=0)
     plays = (shape.size - (high - low)) / 2

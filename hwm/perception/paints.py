@@ -14,7 +14,7 @@ _BITS = 6
 
 
 class Paints:
-    """The colours of a scene's bodies. The robot comes last, and may be any grey."""
+    """Matches pixels to the bodies whose colours they could show. The robot comes last, and may be any grey."""
 
     def __init__(self, scene: Scene) -> None:
         owned = [(owner, color) for owner, body in enumerate(scene.bodies.values()) for color in body.colors]
@@ -23,7 +23,11 @@ class Paints:
         self._colors = np.array([color for _, color in owned])
 
     def match(self, colors: Array) -> tuple[Array, Array]:
-        """For (N, 3) pixels, a tone each; and for each tone, whether each body, then the robot, can show it."""
+        """Quantise RGB pixels, (N, 3), into distinct tones.
+
+        Returns each pixel's tone, (N,), and whether each body, and last the robot, can show each tone,
+        (tones, bodies + 1).
+        """
         red, green, blue = (colors[:, k].astype(np.int32) >> (8 - _BITS) for k in range(3))
         codes = (red << 2 * _BITS) | (green << _BITS) | blue
         table = np.zeros(1 << 3 * _BITS, np.int32)

@@ -44,6 +44,8 @@ class FreeSpace:
 
 
 class Sought(NamedTuple):
+    """A body that is not where it was expected, and what is known to search for it by."""
+
     shape: Shape
     possible: Array
     """Which of the points have its colour."""
@@ -53,12 +55,17 @@ class Sought(NamedTuple):
 
 
 class _Find(NamedTuple):
+    """A shape that was fitted among the points: its pose, and the indices of the points on it."""
+
     pose: Pose
     members: Array
 
 
 def find_bodies(points: Array, sought: Mapping[int, Sought], space: FreeSpace) -> dict[int, Array]:
-    """The indices of each found body's points. Bodies are peeled off from the top, so stacks come apart."""
+    """Find the `sought` bodies among unlabelled points. Return the indices of each found body's points.
+
+    Bodies are peeled off from the top, so stacks come apart.
+    """
     free, left, finds = np.ones(len(points), bool), dict(sought), dict[int, _Find]()
     for _ in range(3 * len(sought)):
         if not left or (seed := _seed(points, free & np.any([s.possible for s in left.values()], 0))) is None:
@@ -79,7 +86,7 @@ def find_bodies(points: Array, sought: Mapping[int, Sought], space: FreeSpace) -
 
 
 def _seed(points: Array, among: Array) -> int | None:
-    """A point at the rim of the highest patch. Strays have too few neighbours to be one."""
+    """Return the index of a point at the rim of the highest patch, ignoring isolated points; None if too few."""
     indices = np.flatnonzero(among)
     if len(indices) < FEWEST:
         return None
@@ -119,7 +126,7 @@ def _alike(a: Sought, b: Sought) -> bool:
 
 
 def _named(finds: Mapping[int, _Find], sought: Mapping[int, Sought]) -> dict[int, Array]:
-    """Bodies that look alike are told apart by where they were expected, with the least motion in all."""
+    """Assign the finds to bodies. Those that look alike are matched so that they have moved least in all."""
     if not finds:
         return {}
     from scipy.optimize import linear_sum_assignment

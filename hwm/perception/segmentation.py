@@ -28,7 +28,7 @@ _CELL = 0.03  # [m]: points in neighbouring cells are of one patch.
 
 
 def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
-    """A `Segmenter` that never reads `View.masks`."""
+    """Return each view's instance masks from colour and depth. This `Segmenter` never reads `View.masks`."""
     names, views, paints = list(scene.bodies), observation.views, Paints(scene)
     table, pixels, clouds, owners, masks = names.index(TABLE), [], [], [], []
     for view in views:
@@ -53,7 +53,10 @@ def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Ar
 
 
 class _Labelling:
-    """`possible[n, k]` says whether point n has a colour of body k; the last column is the robot's."""
+    """Assigns each point of one observation to a body, by its colour and then by geometry.
+
+    `possible[n, k]` says whether point n has a colour of body k; the last column is the robot's.
+    """
 
     def __init__(
         self, scene: Scene, expected: Belief, points: Array, possible: Array, space: FreeSpace
@@ -63,6 +66,7 @@ class _Labelling:
         self._bodies = list(shaped(scene, expected).bodies.values())
 
     def run(self, senses: Senses) -> Array:
+        """Return the index of each point's body, or `_NOBODY`."""
         bodies, possible, tolerance = self._bodies, self._possible, self._space.tolerance
         shared = np.count_nonzero(possible, axis=1) > 1
         labels = np.where(shared, _NOBODY, possible.argmax(axis=1))
@@ -146,7 +150,7 @@ class _Labelling:
                 labels[own[distances > np.linalg.norm(body.shape.size) + self._space.tolerance]] = _NOBODY
 
     def _grow_unknown(self, labels: Array, unclaimed: Array) -> None:
-        """An unknown body is one patch: what it has been given, and what nobody claims and only it could show."""
+        """Give each unknown body one connected patch, from its points and unclaimed ones that only it could show."""
         unknown = [k for k, body in enumerate(self._bodies) if not body.known]
         rivals = self._possible[:, unknown].sum(axis=1)
         for k in unknown:
@@ -166,7 +170,7 @@ class _Labelling:
 
 
 def _largest_patch(points: Array) -> Array:
-    """Which points belong to it. A gap as wide as a finger that hides its middle does not part it."""
+    """Return a mask of the largest connected cluster. A gap as wide as a finger does not split a cluster."""
     from scipy.ndimage import label
 
     if not len(points):
@@ -184,7 +188,7 @@ def _sweep(shape: Shape) -> float:
 
 
 def _swept_rows(shape: Shape) -> Array:
-    """The moving parts all along their travel: at the first look, it is not known where they are."""
+    """Return the solids of the moving parts all along their travel, since a first look does not know that."""
     assert shape.joint is not None
     moving = shape.rows()[[part.moving for part in shape.parts]]
     return np.concatenate([moved_rows(moving, shape.joint.motion(share)) for share in np.linspace(0, 1, 13)])

@@ -15,14 +15,16 @@ _FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Consulted:
+    """The record of a language model's part in one run: a summary, who wrote each step, and every exchange."""
+
     summary: Mapping[str, Any]
     """The key `language` of `result.json`."""
     step_authors: Sequence[str] | None
-    """Of the steps that were attempted, if the model planned."""
+    """Who wrote each attempted step, "model" or "hwm"; None unless the model planned."""
     exchanges: Sequence[Mapping[str, Any]]
 
     def added_to(self, document: dict[str, Any]) -> dict[str, Any]:
-        """A run's document, with who wrote what."""
+        """Return a run's `result.json` document with the summary, and with each step's author."""
         document = document | {"language": dict(self.summary)}
         if self.step_authors is not None:
             steps = zip(document["steps"], self.step_authors, strict=True)

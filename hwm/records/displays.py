@@ -19,11 +19,11 @@ from hwm.world.scene import Scene, WorldState
 
 @dataclass(frozen=True, eq=False)
 class Way:
-    """One candidate for each move of an action."""
+    """One checked way to do an action: a candidate for each of its moves, with their forecast and keyframes."""
 
     action: str
     probability: float | None
-    """That it works at the first try; None if no model forecasts any of its moves."""
+    """The chance that it works at the first try; None if no model forecasts any of its moves."""
     seconds: float
     source: str
     keyframes: tuple[ImaginedKeyframe, ...] = field(repr=False)
@@ -52,7 +52,7 @@ class Way:
 
 
 class Ways(tuple[Way, ...]):
-    """The one that would be executed comes first."""
+    """The ways to do an action, as a tuple that shows itself in a notebook. The first would be executed."""
 
     def _repr_html_(self) -> str:
         none = fragment("pictures", title="No way passes the checks.", sources=[])
@@ -60,6 +60,8 @@ class Ways(tuple[Way, ...]):
 
 
 class Look(Observation):
+    """An `Observation` that shows its cameras' pictures in a notebook."""
+
     def __repr__(self) -> str:
         return f"<Observation at {self.senses.time:.2f} s: {len(self.views)} views>"
 

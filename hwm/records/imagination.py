@@ -24,6 +24,8 @@ from hwm.world.scene import Scene
 
 @dataclass(frozen=True, eq=False)
 class ImaginedKeyframe:
+    """One predicted keyframe of a plan: the hand's pose and opening, and where the moved objects are."""
+
     step: int
     """Its action's place in the plan, from 1."""
     action: str

@@ -29,6 +29,8 @@ _UNBOUND = """\
 
 @dataclass(frozen=True, eq=False, repr=False)
 class InducedDomain:
+    """What `hwm.induce` returns: a learned PDDL domain and its binding, with the evidence and the doubts."""
+
     _model: ActionModel
     _tables: Mapping[str, Mapping[str, Any]]
     _models: Mapping[str, bytes]
@@ -103,7 +105,7 @@ class InducedDomain:
 
 
 def check_unused(folder: Path) -> None:
-    """A domain may have been edited since it was learned, so none is ever overwritten."""
+    """Refuse a folder that cannot be written, or has a domain or a binding, which may have been edited."""
     for file in (folder / _DOMAIN, folder / _BINDING):
         if os.path.lexists(file):
             raise InputError("this file exists already", file=file, hint="Give a new folder with --out.")

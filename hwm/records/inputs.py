@@ -27,7 +27,7 @@ _MESHES = "meshes/"
 
 
 def problem_copies(problem: Problem) -> dict[str, bytes]:
-    """The content of each copy, by its path within the folder."""
+    """Return copies of a problem's files and models, as contents by their paths within one folder."""
     copies = {name: problem.files[kind].read_bytes() for kind, name in NAMES.items() if kind in problem.files}
     for kind in problem.files.keys() & {"binding", "scene"}:
         links = {
@@ -41,7 +41,7 @@ def problem_copies(problem: Problem) -> dict[str, bytes]:
 
 
 def robot_copies(robot: str | Path) -> dict[str, bytes]:
-    """The same for a robot that does not come with hwm."""
+    """Return copies of a robot's files, as contents by their paths within one folder; none for a bundled robot."""
     if str(robot) in bundled_robots():
         return {}
     copies: dict[str, bytes] = {}
@@ -72,7 +72,7 @@ def _add_urdf(urdf: Urdf, copies: dict[str, bytes]) -> str:
 
 
 def _add_mesh(file: Path, copies: dict[str, bytes]) -> str:
-    """With materials or textures it gets a folder, in which they lie as they did around it."""
+    """Add a mesh to `copies`, and return its path there. With materials or textures, it gets a folder."""
     files = [Path(os.path.abspath(each)) for each in (file, *companions(file))]
     if len(files) == 1:
         return _add(file, file.read_bytes(), copies)
@@ -95,7 +95,10 @@ def _name(file: Path, content: bytes) -> str:
 
 
 def _relinked(file: Path, key: str, links: Mapping[str, str] | Mapping[None, str]) -> bytes:
-    """A TOML file with new values for `key`, by their old value or for all (None). Its comments stay."""
+    """Return a TOML file's content with new values for `key`, and with its comments kept.
+
+    `links` maps each old value to its new one. The entry None stands for any old value.
+    """
     targets: dict[str | None, str] = {old and _slashed(old): new for old, new in links.items()}
 
     def relink(found: re.Match[str]) -> str:

@@ -42,7 +42,7 @@ def describe_harm(harm: Mapping[str, Any]) -> str:
 
 
 def describe_breach(breach: Mapping[str, Any]) -> str:
-    """Its worst value, the limit and the objects."""
+    """Return a guardrail breach in words: its worst value, the limit and the objects."""
     words, unit, scale = _BREACHES[breach["kind"]]
     value, objects = scale * breach["value"], " and ".join(breach["objects"]) or "the robot"
     text = words.format(value=value, depth=-value, objects=objects)

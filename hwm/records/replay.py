@@ -31,6 +31,8 @@ _SAME_PLACE, _SAME_ANGLE, _SAME_TRAVEL = 0.001, 0.01, 0.02  # [m], [rad], and a 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
+    """A stored run beside its re-simulation: the recorded trajectory and the replayed one."""
+
     result: dict[str, Any]
     """The recorded `result.json`."""
     scene: Scene
@@ -58,6 +60,7 @@ class Replay:
 
 
 def replay(folder: Path, gui: bool = False) -> Replay:
+    """Send a stored run's commands to the simulator again, from its stored layout."""
     if not (folder / "result.json").is_file():
         message = "there is no result.json here" if folder.is_dir() else "there is no such folder"
         raise InputError(message, file=folder, hint="Give the folder that `hwm run` wrote, under runs/.")

@@ -22,9 +22,10 @@ _FILES = (
 
 @contextlib.contextmanager
 def claimed_folder(out: str | os.PathLike[str] | None, name: str, seed: int) -> Iterator[Path]:
-    """`out`, or a new folder under `runs/`. If the block writes nothing there, the claim is taken back.
+    """Lock and yield a folder for one run: `out`, or a new one under `runs/`. One that holds a run is refused.
 
-    The claim is a lock on the folder, so of any number of processes one gets it, and one that is killed loses it.
+    Of any number of processes only one gets the lock, and one that is killed loses it. A folder that was made
+    here is removed again if the block writes nothing.
     """
     folder = _new_folder(name, seed) if out is None else Path(out)
     with locked_folder(folder), contextlib.ExitStack() as stack:

@@ -29,6 +29,7 @@ _TIMINGS = (
 
 
 def summarise(episode: Episode) -> dict[str, Any]:
+    """Return the content of an episode's `result.json`."""
     journal, scene = episode.journal, episode.layout.scene
     return {
         "format": FORMAT,
@@ -93,7 +94,7 @@ def describe_failure(error: HwmError) -> dict[str, Any]:
 
 
 def describe_settings(settings: Settings) -> dict[str, Any]:
-    """A part of the user's own goes by the name of its class or function."""
+    """Return the settings as JSON values. A user's own part goes by the name of its class or function."""
     described = {field.name: _plain(getattr(settings, field.name), 12) for field in fields(settings)}
     return described | {"plan": None if settings.plan is None else [str(step) for step in settings.plan]}
 

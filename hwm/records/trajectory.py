@@ -22,6 +22,7 @@ _BY_ROW = ("time", "joints", "opening", "commands", "object_poses", "travel")
 
 
 def trajectory_of(scene: Scene, trace: Trace) -> Trajectory:
+    """Return a trace as the arrays of `trajectory.npz`."""
     rows = len(trace.time)  # An interrupted row may be in the other lists.
     names = [name for name in scene.bodies if name != TABLE]
     joints = np.array(trace.joints[:rows])
@@ -50,6 +51,7 @@ def row_at(trajectory: Trajectory, time: float) -> int:
 
 
 def state_at(scene: Scene, trajectory: Trajectory, time: float) -> WorldState:
+    """Return the true state at a simulated time, in [s]. It does not say what is held."""
     row = row_at(trajectory, time)
     poses = map(Pose.from_array, trajectory["object_poses"][row])
     return WorldState(

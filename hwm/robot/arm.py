@@ -22,7 +22,10 @@ _LIMIT_MARGIN = 0.06  # [rad] kept from each joint's stop, so that tracking has 
 
 @dataclass(frozen=True, eq=False)
 class Robot:
-    """The tool frame lies between the fingertips, with z along the fingers and y across them."""
+    """A serial arm with its gripper: kinematics, joint limits and collision spheres.
+
+    The tool frame lies between the fingertips, with z along the fingers and y across them.
+    """
 
     name: str
     urdf: Urdf
@@ -51,7 +54,7 @@ class Robot:
     sway: Array | float = math.inf
     """How far from home each joint may be planned, in [rad], under a controller that chooses its own posture."""
     easy_up_to: Array | float = math.inf
-    """The joint positions above which that controller tracks poorly. A way that goes there is a last resort."""
+    """The joint positions above which that controller tracks poorly. A path beyond them is a last resort."""
 
     # Users' predictors and controllers are handed a robot, and may ask it for these four.
     @property
@@ -71,23 +74,27 @@ class Robot:
         return self.gripper.widest_grasp
 
     def tool(self, joints: Array) -> Pose:
+        """Return the tool frame's pose in the world at a joint configuration (forward kinematics)."""
         return Pose(self.tools(np.asarray(joints, dtype=float)[None])[0])
 
     def tools(self, path: Array) -> Array:
-        """The tool's matrix, (N, 4, 4), along a joint path."""
+        """Return the tool frame's matrix at each configuration of a path, (N, 4, 4)."""
         return kinematics.tool_frames(self.origins, self.screws, path)
 
     def follow(self, target: Pose, start: Array, lean: int = 0) -> Array | None:
-        """The configuration next to `start` that puts the tool at `target`, if there is one."""
+        """Return joints that put the tool at `target`, by inverse kinematics from `start`; None if that fails.
+
+        The first `lean` iterations also pull the posture towards `home`.
+        """
         joints, found = self._inverse(target, start, lean)
         return joints if found else None
 
     def towards(self, target: Pose, start: Array) -> Array:
-        """The same, or else the one that comes nearest."""
+        """Return the joints at which inverse kinematics from `start` ends, whether or not they reach `target`."""
         return self._inverse(target, start, 0)[0]
 
     def solutions(self, target: Pose, start: Array) -> Iterator[Array]:
-        """Distinct configurations that put the tool at `target`, the one next to `start` first."""
+        """Yield distinct inverse-kinematics solutions for `target`, from `start` first and then from fixed seeds."""
         found: list[Array] = []
         turned = self._seeds.copy()
         (waist, way), (x, y) = self.waist, target.position[:2] - self.base
@@ -103,7 +110,7 @@ class Robot:
         return float(np.maximum(path - self.easy_up_to, 0).max())
 
     def swung(self, angle: float) -> Array:
-        """Home, turned about the vertical through the base as far as the arm allows."""
+        """Return the home configuration turned about the base by `angle` [rad], as far as the limits allow."""
         joints, (waist, way) = self.home.copy(), self.waist
         joints[waist] = np.clip(joints[waist] + angle * way, *(end[waist] for end in self._inner_limits))
         return joints
@@ -119,7 +126,7 @@ class Robot:
         return self._tree.mount(link, (), dict(zip(names, values, strict=True)))[1]
 
     def centres(self, joints: Array, opening: float = 0.0) -> Array:
-        """Of the spheres, in the world."""
+        """Return the centres of the collision spheres in the world, (S, 3)."""
         links, local = (
             self.frames(joints)[self.sphere_links],
             self.spheres[:, :3] + opening * self.sphere_slides,
@@ -142,18 +149,18 @@ class Robot:
 
     @cached_property
     def screws(self) -> Array:
-        """The axes as `kinematics` takes them."""
+        """Each joint's axis, and then 1 if it slides, (n, 4): the form that `kinematics` takes."""
         return np.column_stack([self.axes, self.sliding]).astype(float)
 
     @cached_property
     def waist(self) -> tuple[int, float]:
-        """The first joint that turns, and how much of its turn is about the vertical."""
+        """The index of the first revolute joint, and the vertical component of its axis."""
         index = int(np.argmin(self.sliding))
         return index, float((self.frames(0 * self.home)[index, :3, :3] @ self.axes[index])[2])
 
     @cached_property
     def base(self) -> Array:
-        """The x and y of that joint, with any rail before it halfway along."""
+        """The x and y of the first revolute joint in the world, with any rail before it at mid-travel."""
         middle = np.where(self.sliding, (self.lower + self.upper) / 2, 0.0)
         return self.frames(middle)[self.waist[0], :2, 3].round(3) + 0.0
 
@@ -170,12 +177,12 @@ class Robot:
 
     @cached_property
     def scale(self) -> float:
-        """By how much the usual layout is to shrink for a short arm, or grow for one that cannot come close."""
+        """The factor for the default layout: below 1 for a short arm, above 1 for one that cannot come close."""
         near, far = self.reach
         return 1.0 if not far else far / _FAR if far < _FAR else max(1.0, min(near / _NEAR, far / _FAR))
 
     def fitted(self, point: Vector) -> Array:
-        """Where a point of the usual layout, about the origin, lies for this arm."""
+        """Map a point of the default layout, which is about the origin, into this arm's workspace."""
         point = np.asarray(point, dtype=float)
         return self.scale * point + np.append(self.base, 0.0)[: point.shape[-1]]
 

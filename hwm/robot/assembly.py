@@ -24,7 +24,11 @@ _RAIL = 0.2  # [m/rad]: a sliding joint's acceleration, beside a turning one's.
 def assembled(
     name: str, tree: Tree, arm: Sequence[UrdfJoint], gripper: Gripper, tool: Pose, acceleration: float | None
 ) -> Robot:
-    """Its home is still only the middle of each joint's range. With no `acceleration`, the masses set it."""
+    """Build a `Robot` from an arm's joints, its gripper, and the `tool` frame in the last joint's.
+
+    Its `home` is only the middle of each joint's range. With no `acceleration`, each joint's limit follows
+    from its effort and the masses that it carries.
+    """
     names = tuple(joint.name for joint in arm)
     mounts = [tree.mount(joint.parent, names)[1] @ joint.origin for joint in arm]
     grounded = frozenset(link for link in tree.urdf.links if _is_grounded(tree, arm, link))
@@ -52,21 +56,24 @@ def assembled(
 
 
 def _bearable(tree: Tree, joint: UrdfJoint) -> float:
-    """What a joint's effort does to all that it carries, within the usual range."""
+    """Return the acceleration that a joint's effort gives all that it carries, clipped to a usual range."""
     masses, levers = _carried(tree, joint)
     inertia = masses.sum() * _RAIL if joint.kind == "prismatic" else masses @ levers**2
     return float(np.clip(joint.effort / max(inertia, 1e-6), 2.0, ACCELERATION))
 
 
 def _effort(tree: Tree, joint: UrdfJoint) -> float:
-    """A motor that could not hold the arm out has springs or a brake to help it, which a URDF leaves out."""
+    """Return a joint's effort limit, raised by the arm's weight if it could not hold the arm out.
+
+    Such a motor has springs or a brake to help it, which a URDF leaves out.
+    """
     masses, levers = _carried(tree, joint)
     weight = GRAVITY * float(masses.sum() if joint.kind == "prismatic" else masses @ levers)
     return joint.effort + weight * (joint.effort < weight)
 
 
 def _carried(tree: Tree, joint: UrdfJoint) -> tuple[Array, Array]:
-    """The mass of each link beyond a joint, and how far from it that is with the arm stretched out."""
+    """Return the mass of each link beyond a joint, and its distance from the joint with the arm stretched out."""
     rows = []
     for each in (joint, *tree.below(joint.child)):
         mass, centre = tree.urdf.inertial(each.child)
@@ -77,7 +84,7 @@ def _carried(tree: Tree, joint: UrdfJoint) -> tuple[Array, Array]:
 
 
 def _is_grounded(tree: Tree, arm: Sequence[UrdfJoint], link: str) -> bool:
-    """Whether no arm joint moves it, or it lies on the table and those that do keep it there."""
+    """Return whether a link is fixed to the world, or lies on the table and only slides or turns along it."""
     own = [joint for joint in tree.chain(link) if joint in arm]
     ups = (abs(tree.mount(joint.child, ())[1].rotation[2] @ joint.axis) for joint in own)
     if not all(up < 0.01 if j.kind == "prismatic" else up > 0.99 for j, up in zip(own, ups, strict=True)):
@@ -89,6 +96,7 @@ def _is_grounded(tree: Tree, arm: Sequence[UrdfJoint], link: str) -> bool:
 def _fit_spheres(
     tree: Tree, arm: tuple[str, ...], gripper: Gripper, grounded: frozenset[str]
 ) -> tuple[Array, Array, Array]:
+    """Cover the moving links with spheres. Return `Robot`'s `spheres`, `sphere_links` and `sphere_slides`."""
     spheres, links, slides = [], [], []
     for link in (link for link in tree.urdf.links if link not in grounded):
         carrier, pose = tree.mount(link, arm)

@@ -13,7 +13,7 @@ _OF_A_HAND = re.compile(r"finger|gripper|jaw|knuckle|claw", re.IGNORECASE)
 
 
 def arms_of(tree: Tree) -> list[list[UrdfJoint]]:
-    """Each chain from the root that ends where fingers branch off, or at its tip. The longest come first."""
+    """Return the candidate arms, longest first: each chain of joints from the root to the fingers or a tip."""
     chains = list(_chains(tree, tree.root, []))
     return sorted(chains, key=lambda chain: -len(chain))
 
@@ -37,7 +37,7 @@ def _chains(tree: Tree, link: str, chain: list[UrdfJoint]) -> Iterator[list[Urdf
 
 
 def _leads_to_an_arm(tree: Tree, joints: list[UrdfJoint]) -> bool:
-    """A torso branches too, but a finger has only a few joints."""
+    """Return whether a whole arm follows one of these joints, which tells a torso's branches from fingers."""
     return any(
         len(tree.chain(each.child)) - len(tree.chain(joint.parent)) >= FEWEST_JOINTS
         for joint in joints

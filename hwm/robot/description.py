@@ -14,6 +14,7 @@ from hwm.robot.robot_file import GRIPPERS, KeyNeeded, RobotFile, robot_of
 
 
 def summary(robot: Robot) -> str:
+    """Return a few lines for the user on what hwm found in the URDF: arm, gripper, tool, home and reach."""
     gripper, (near, far) = robot.gripper, robot.reach
     x, y, z = robot.origins[-1, :3, 3].round(3) + 0.0
     hand = (
@@ -34,7 +35,7 @@ def summary(robot: Robot) -> str:
 
 
 def robot_text(robot: Robot, keys: dict[str, Any]) -> str:
-    """A robot file with `keys`, and with what hwm found."""
+    """Return the text of a robot file with `keys`, and with the joints, home and force that hwm found."""
     gripper = robot.gripper
     found = {"arm_joints": list(robot.arm_joints)}
     if "gripper" not in keys:
@@ -48,7 +49,10 @@ def robot_text(robot: Robot, keys: dict[str, Any]) -> str:
 
 
 def write_robot_file(urdf: Path) -> Path | None:
-    """Beside the URDF; None if there is one. Where a key is needed, the first choice stands in for the user's."""
+    """Write a starter robot file beside a URDF and return its path, or None if one exists already.
+
+    Where the URDF leaves a choice open, the first option is written, with a comment that lists the others.
+    """
     file = urdf.with_name(urdf.name.partition(".")[0] + ".toml")
     if os.path.lexists(file):
         return None

@@ -40,10 +40,11 @@ class Linkage:
     """From each driven joint to its pad, in [m]; 1 for one that slides."""
 
     def at(self, opening: float) -> list[float]:
+        """Return the position of each of `joints` at a gap between the pads, in [m]."""
         return [float(np.interp(opening, self.gaps, column)) for column in self.positions.T]
 
     def opening(self, driven: Sequence[float]) -> float:
-        """The gap, from the positions of the two driven joints."""
+        """Return the gap between the pads, in [m], from the positions of the two driven joints."""
         travel = self.positions[-1, :2] - self.positions[0, :2]
         if len(self.gaps) == 2:
             return float(
@@ -55,7 +56,7 @@ class Linkage:
 
 @dataclass(frozen=True, eq=False)
 class Gripper:
-    """Two fingers that hold by friction."""
+    """A parallel gripper: two fingers that hold by friction. Its geometry is in the tool frame."""
 
     linkage: Linkage
     max_opening: float
@@ -70,7 +71,7 @@ class Gripper:
     fingers: Sequence[Array] = field(repr=False)
     """The corners of each convex piece of the shut fingers."""
     hand: Sequence[Array] = field(repr=False)
-    """The same for all else that the last joint carries."""
+    """The corners of each convex piece of the rest of the hand."""
     slides: Sequence[Array] = field(repr=False)
     """For each piece of the fingers, the matrix, (3, 4), of how its points move as the gap widens by a metre."""
     symmetries: tuple[Pose, ...] = (FLIP,)
@@ -88,6 +89,7 @@ class Gripper:
         hand: Sequence[Array],
         slides: Sequence[Array],
     ) -> Gripper:
+        """Build a gripper, measuring `pad`, `tip` and `palm` from the convex pieces of its fingers and hand."""
         tip = max(piece[:, 2].max() for piece in fingers)
         pad = max(np.abs(piece[:, 0]).max() for piece in fingers if piece[:, 2].max() > tip - _PAD_LENGTH / 2)
         between = [p for p in hand if (p[:, :2].min(axis=0) < 0).all() and (p[:, :2].max(axis=0) > 0).all()]
@@ -105,7 +107,7 @@ class Gripper:
 
     @property
     def narrowest_grasp(self) -> float:
-        """Some fingers do not meet."""
+        """The least width that it can hold, in [m]. Some grippers' fingers do not meet."""
         return float(self.linkage.gaps[0]) + 0.002
 
     @property
@@ -142,7 +144,11 @@ class Gripper:
         return np.concatenate(clouds), np.concatenate(slides)
 
     def closed_on(self, shape: Shape, pose: Pose, opening: float) -> tuple[float, float] | None:
-        """The gap that is left on a thing at `pose`, and how far that slides it along y. None if it is missed."""
+        """Predict closing the fingers from `opening` on a shape whose `pose` is in the tool frame.
+
+        Returns the gap that is left, and how far the shape is pushed along y, in [m]; or None if the pads
+        miss it.
+        """
         across = self.between(pose.apply(shape.surface))[:, 1]
         across = across[np.abs(across) < opening / 2 + 0.002]
         if len(across) < 4 or np.ptp(across) < self.narrowest_grasp:
@@ -158,5 +164,8 @@ class Gripper:
         return finger_force >= min(_FIRM, self.force / 10)
 
     def touches(self, finger_force: float) -> bool:
-        """Whether they still feel what they held. This asks less than `holds`, since a jolt eases the grip."""
+        """Whether the fingers still feel what they held.
+
+        This asks less than `holds`, since a jolt eases the grip.
+        """
         return finger_force >= min(_SLACK, self.force / 20)

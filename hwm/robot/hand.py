@@ -25,12 +25,12 @@ _CUP = re.compile(r"suction|vacuum|cup", re.IGNORECASE)
 
 
 class NoGripper(Exception):
-    """The one argument says what is wrong with it."""
+    """The geometry past the arm's last joint is no gripper that hwm can use. The message says why."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hand:
-    """What lies below one link. Poses are in that link's frame."""
+    """The subtree of a URDF from the link `top` down. Poses and points are in that link's frame."""
 
     tree: Tree
     top: str
@@ -53,18 +53,23 @@ class Hand:
         return np.concatenate([np.empty((0, 3)), *clouds])
 
     def moved_by(self, link: str) -> list[UrdfJoint]:
+        """Return the moving joints between `top` and a link."""
         return self.tree.chain(link)[len(self.tree.chain(self.top)) :]
 
     def named_cup(self) -> str | None:
+        """Return the outermost solid link that is named like a suction cup, if there is one."""
         cups = [link for link in self.links if _CUP.search(link) and self.tree.pieces(link)]
         return max(cups, key=lambda link: len(self.tree.above(link)), default=None)
 
 
 class Fingers:
-    """Two fingers that move together, from `shut` at 0 to open at 1. Raises `NoGripper`."""
+    """Finds the two fingers in a hand's geometry, and measures a `Gripper` from them. Raises `NoGripper`.
+
+    A `share` is how far the fingers have travelled, from shut at 0 to open at 1.
+    """
 
     def __init__(self, hand: Hand, driven: Sequence[str] = ()) -> None:
-        """`driven` names the joints that matter, if not all that the hand has do."""
+        """`driven` names the fingers' joints. If it is empty, all of the hand's moving joints count."""
         self._hand, tree = hand, hand.tree
         leaders = {tree.leader(name)[0].name for name in driven}
         self._joints = [j for j in hand.joints if not driven or tree.leader(j.name)[0].name in leaders]
@@ -80,10 +85,11 @@ class Fingers:
         self._sides = self._find_sides()
 
     def values(self, share: float) -> dict[str, float]:
+        """Return the position of each finger joint at a share of the travel."""
         return self._values({name: shut + share * (wide - shut) for name, (shut, wide) in self._ends.items()})
 
     def tool(self) -> Pose:
-        """Between the pads, a little short of their tips."""
+        """Return the tool frame in the hand's: between the pads, a little short of their tips."""
         pads = [self._pad(side, self._shut_share(), self._axes) for side in (0, 1)]
         x = np.mean([(pad[:, 0].min() + pad[:, 0].max()) / 2 for pad in pads])
         middle = (
@@ -94,7 +100,10 @@ class Fingers:
         return self._axes @ Pose.at(middle)
 
     def gripper(self, tool: Pose, force: float, from_zero: bool = False) -> Gripper:
-        """`from_zero` counts the opening from where the fingers stop, whether or not they meet there."""
+        """Return the gripper, with its geometry in the frame `tool` and a squeeze of `force` [N].
+
+        `from_zero` counts the opening from where the fingers stop, whether or not they meet there.
+        """
         hand, linkage = self._hand, self._linkage(from_zero)
         shut, wide = (dict(zip(linkage.joints, row, strict=True)) for row in linkage.positions[[0, -1]])
         pieces, slides, rest = list[Array](), list[Array](), list[Array]()
@@ -120,7 +129,7 @@ class Fingers:
         return np.array([(cloud.min(axis=0) + cloud.max(axis=0)) / 2 for cloud in clouds])
 
     def _find_ends(self) -> dict[str, tuple[float, float]]:
-        """The fingers are open where they are farthest apart."""
+        """Return each free joint's shut and open position. Open is where the fingers are farthest apart."""
         free = list(dict.fromkeys(self._hand.tree.leader(joint.name)[0] for joint in self._joints))
         if len(free) > _MOST_FREE or any(j.kind == "continuous" or j.lower == j.upper for j in free):
             names = ", ".join(joint.name for joint in free)
@@ -136,6 +145,7 @@ class Fingers:
         return {j.name: (j.lower + j.upper - end, end) for j, end in zip(free, widest, strict=True)}
 
     def _find_axes(self) -> Pose:
+        """Return the tool frame's orientation: y along the fingers' travel, and z the way that they point."""
         hand, (shut, wide) = self._hand, (self._centres(self.values(share)) for share in (0.5, 1.0))
         shifts = np.vstack([wide - shut, np.zeros(3)]) if len(shut) < 2 else wide - shut
         frame = hand.pose(self._joints[0].parent).rotation
@@ -189,7 +199,10 @@ class Fingers:
         return float(left[:, 1].min() - right[:, 1].max())
 
     def _shut_share(self) -> float:
-        """Some files let the fingers pass through each other."""
+        """Return the share at which the pads meet.
+
+        It is above 0 if the URDF lets them pass through each other.
+        """
         if self._gap(0.0) > -_SHUT:
             return 0.0
         shares = np.linspace(0, 1, 4 * _STEPS)
@@ -220,7 +233,10 @@ class Fingers:
 
 
 def suction_cup(hand: Hand, link: str, force: float | None) -> tuple[SuctionCup, Pose]:
-    """With its tool frame. The lip is the end of `link` that faces away from the rest of the hand."""
+    """Measure the suction cup that is `link`. Return it, and its tool frame in the hand's.
+
+    The lip is the end of `link` that faces away from the rest of the hand.
+    """
     cup, rest = hand.points([link]), hand.points([other for other in hand.links if other != link])
     if not len(cup):
         raise NoGripper(f"{link} has no <collision> geometry")
@@ -239,7 +255,7 @@ def suction_cup(hand: Hand, link: str, force: float | None) -> tuple[SuctionCup,
 
 
 def _snapped(way: Array, axes: Array, always: bool = False) -> Array:
-    """A direction, as one of a frame's axes if it is near that."""
+    """Return `way` as a unit vector, snapped to the nearest column of `axes` if it is close, or `always`."""
     way = way / max(float(np.linalg.norm(way)), 1e-9)
     nearest = axes[:, np.argmax(np.abs(way @ axes))]
     return nearest * np.sign(way @ nearest) if always or abs(way @ nearest) > 0.85 else way

@@ -24,7 +24,10 @@ _ABOVE = (
 
 
 def find_home(robot: Robot) -> Array | None:
-    """None if the hand gets nowhere over the table. The robot's own `home` is not used."""
+    """Search for a good home configuration. Return None if the hand cannot point down anywhere over the table.
+
+    The robot's own `home` is not used.
+    """
     low, high = np.maximum(robot.lower, -math.pi), np.minimum(robot.upper, math.pi)
     low, high = np.where(low < high, low, robot.lower), np.where(low < high, high, robot.upper)
     seeds = np.random.default_rng(0).uniform(low, high, (_SEEDS, len(low)))
@@ -42,7 +45,7 @@ def find_home(robot: Robot) -> Array | None:
 
 
 def _merit(robot: Robot, out: float) -> float:
-    """Mostly the share of the table that the hand gets to from there without changing its posture."""
+    """Score `robot.home`, mostly by how much of the table the hand reaches from it without changing posture."""
     centres, radii = robot.centres(robot.home), robot.spheres[:, 3]
     far = robot.sphere_links[:, None] + 3 <= robot.sphere_links
     overlap = radii[:, None] + radii - np.linalg.norm(centres[:, None] - centres, axis=2)

@@ -13,6 +13,7 @@ from hwm.robot.packages import package_folders
 
 
 def expanded(file: Path, arguments: Mapping[str, str]) -> str:
+    """Return the URDF text that a xacro file expands to with these arguments. It needs no ROS."""
     import xacro
     from xacro import substitution_args
 

@@ -21,7 +21,10 @@ from hwm.version import __version__
 
 
 def remembered(mesh: Path, recipe: str, make: Callable[[], list[Array]]) -> list[Array]:
-    """What `make` gives, which `recipe` names. A user's mesh is read anew, as its materials may have changed."""
+    """Return the arrays that `make` computes from a mesh, cached on disk under the name `recipe`.
+
+    Only PyBullet's own meshes are cached. A user's mesh is read anew, as its materials may have changed.
+    """
     if "pybullet_data" not in mesh.parts:
         return make()
     stat = mesh.stat()

@@ -16,7 +16,7 @@ from hwm.robot.urdf import Urdf, UrdfJoint, urdf_of
 
 
 def hand_in(tree: Tree) -> Hand:
-    """A gripper's whole file, or only the hand of a whole robot's."""
+    """Return the hand of a URDF: all of it for a gripper alone, or what follows the arm for a whole robot."""
     arm = arms_of(tree)[0]
     if len(arm) < FEWEST_JOINTS:
         return Hand(tree, tree.root)
@@ -26,7 +26,7 @@ def hand_in(tree: Tree) -> Hand:
 
 
 def with_gripper(tree: Tree, arm: Sequence[UrdfJoint], hand: Hand, tool: Pose) -> Urdf:
-    """The arm with `hand` on the end of its last link, in place of any fingers of its own."""
+    """Return the arm's URDF with `hand` mounted on its last link, in place of any fingers of its own."""
     root, last, own = copy.deepcopy(tree.urdf.root), arm[-1].child, Hand(tree, arm[-1].child)
     top = hand_in(tree).top if own.joints and arms_of(tree)[0] == list(arm) else last
     gone = set(Hand(tree, top).links if top != last else (x for x in own.links if own.moved_by(x)))
@@ -54,14 +54,14 @@ def with_gripper(tree: Tree, arm: Sequence[UrdfJoint], hand: Hand, tool: Pose) -
 
 
 def placed(tree: Tree, pose: Pose) -> Urdf:
-    """With a new root, in which the old one is at `pose`."""
+    """Return the URDF with a new root link, to which the old root is fixed at `pose`."""
     root, name = copy.deepcopy(tree.urdf.root), f"{tree.root}_place"
     root.extend([xml.Element("link", name=name), _fixed(f"{name}_joint", name, tree.root, pose)])
     return urdf_of(root, tree.urdf.file, {})
 
 
 def _flange(tree: Tree, arm: Sequence[UrdfJoint], links: Sequence[str]) -> Pose:
-    """In the last link's frame: on the last joint's axis, where the arm ends, with z pointing on."""
+    """Return the mounting frame in the last link's: on the last joint's axis, at the arm's end, with z outwards."""
     last, axis = Hand(tree, arm[-1].child), arm[-1].axis
     points = np.vstack([last.points(links), *(last.pose(link).position for link in links)])
     before = Hand(tree, arm[-3].child)

@@ -16,7 +16,10 @@ _SEARCHED = (("ROS_PACKAGE_PATH", ""), ("AMENT_PREFIX_PATH", "share"))
 
 
 def locate(name: str, beside: Path, others: Collection[str] = ()) -> Path:
-    """Find a file named in `beside`. `others` are the packages that it names besides."""
+    """Return the file that `name`, a path or a package:// URL, means in the file `beside`.
+
+    `others` are all the packages that `beside` refers to. Raises `InputError` if there is no such file.
+    """
     folder = beside.resolve().parent
     if not name.startswith(SCHEME):
         choices: Iterator[Path] = iter([folder / name.removeprefix("file://")])
@@ -31,7 +34,7 @@ def locate(name: str, beside: Path, others: Collection[str] = ()) -> Path:
 
 
 def package_folders(package: str, folder: Path) -> Iterator[Path]:
-    """Those that go by a package's name: at, beside or above `folder`, on ROS's paths, or in Python's."""
+    """Yield the folders that may be a ROS package: at, beside or above `folder`, on ROS's paths, or in Python's."""
     for above in (folder, *folder.parents):
         if _name_of(above) == package:
             yield above

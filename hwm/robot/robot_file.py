@@ -37,6 +37,8 @@ _Angle = Annotated[Number, Field(ge=-math.tau, le=math.tau)]
 
 
 class RobotFile(Table):
+    """The keys of a robot's TOML file. Whatever is left out, hwm works out from the URDF."""
+
     urdf: str
     xacro_args: dict[str, str | bool | Number] = {}
     position: (
@@ -80,12 +82,15 @@ def is_urdf(file: str | Path) -> bool:
 
 
 def load_robot(name: str | Path = "panda") -> Robot:
-    """A bundled robot by name, or the one that a TOML file, a URDF or a xacro file describes."""
+    """Load a bundled robot by its name, or the one that a TOML file, a URDF or a xacro file describes."""
     return stored_robot(name, format_1=False)
 
 
 def stored_robot(name: str | Path, format_1: bool) -> Robot:
-    """For a run of `format_1`, the file is taken at its word, as it was then."""
+    """Load a robot as `load_robot` does, or with `format_1` as a stored run of that format had it.
+
+    Such a run used the file's tool frame unchecked, and counted the opening from where the fingers stop.
+    """
     file = bundled_robots().get(str(name), Path(name))
     if not file.is_file():
         hint = f"Give a URDF, a robot's TOML file, or one of: {', '.join(bundled_robots())}."
@@ -101,6 +106,7 @@ def _read(file: Path, modified: int, format_1: bool) -> Robot:
 
 
 def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
+    """Build the robot that a robot file's keys describe. `source` places errors in that file."""
     arguments = {
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in spec.xacro_args.items()
@@ -157,7 +163,7 @@ def _needed(source: Source, key: str, choices: list[str], message: str) -> KeyNe
 
 
 def _arm(tree: Tree, spec: RobotFile, source: Source, beyond: tuple[str | None, ...]) -> list[UrdfJoint]:
-    """`beyond` are links that it has to lead to."""
+    """Return the arm's joints: those that the file names, or else the one chain that leads to the links `beyond`."""
     if spec.arm_joints is not None or spec.flange is not None:
         key = "flange" if spec.arm_joints is None else "arm_joints"
         last = tree.urdf.joints[spec.arm_joints[-1]].child if spec.arm_joints else spec.flange or tree.root
@@ -195,6 +201,7 @@ def _arm(tree: Tree, spec: RobotFile, source: Source, beyond: tuple[str | None, 
 
 
 def _mounted(tree: Tree, arm: list[UrdfJoint], spec: RobotFile, source: Source) -> Tree:
+    """Return the tree with the gripper that the file names mounted on the arm."""
     name, place = str(spec.gripper), source.at("gripper")
     if name not in GRIPPERS and not is_urdf(name):
         raise place.error(f"there is no gripper {name!r}", f"{choose(name, GRIPPERS)} Or give a URDF.")
@@ -210,7 +217,7 @@ def _mounted(tree: Tree, arm: list[UrdfJoint], spec: RobotFile, source: Source) 
 
 
 def _gripper(hand: Hand, spec: RobotFile, source: Source, format_1: bool) -> tuple[Gripper, Pose]:
-    """With the tool frame, in that of the last arm joint."""
+    """Return the gripper or suction cup in a hand, and its tool frame in the last arm joint's."""
     cup = spec.suction_cup or (None if hand.joints else hand.named_cup())
     key = "suction_cup" if spec.suction_cup else "finger_joints" if spec.finger_joints is not None else None
     given = [spec.suction_cup] if spec.suction_cup else spec.finger_joints or []
@@ -235,7 +242,10 @@ def _gripper(hand: Hand, spec: RobotFile, source: Source, format_1: bool) -> tup
 
 
 def _tool(hand: Hand, found: Pose, spec: RobotFile, source: Source, format_1: bool) -> Pose:
-    """A given frame's place is checked. Its axes are used if they are as hwm has them."""
+    """Return the tool frame: the file's `tool_frame` if it names one, else the one that was `found`.
+
+    The given frame must lie between the fingertips. Its axes are used only if they follow hwm's convention.
+    """
     if spec.tool_frame is None:
         return found
     place, hint = source.at("tool_frame"), "Leave the key out, and hwm finds the place itself."

@@ -23,7 +23,10 @@ SEALED, _VENTED = 0.02, 0.08  # [m]: the openings that stand for its two states.
 
 @dataclass(frozen=True, eq=False)
 class SuctionCup(Gripper):
-    """A squeeze turns the vacuum on, and any other opening lets air in. `pad` is the lip's radius."""
+    """A gripper that holds by vacuum. `pad` is the lip's radius.
+
+    A squeeze turns the vacuum on, and any other opening lets air in.
+    """
 
     pinches = False
 
@@ -36,7 +39,7 @@ class SuctionCup(Gripper):
 
     @cached_property
     def lip(self) -> Array:
-        """Eight points on it, and its middle."""
+        """Eight points around the lip and one in its middle, in the tool frame, (9, 3)."""
         angles = np.arange(8) * math.pi / 4
         return np.vstack(
             [0.9 * self.pad * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]), (0, 0, 0)]

@@ -10,6 +10,8 @@ from hwm.robot.urdf import Urdf, UrdfJoint
 
 
 class Tree:
+    """The kinematic tree of a URDF. Creating one refuses loops, several roots and broken mimic joints."""
+
     def __init__(self, urdf: Urdf) -> None:
         self.urdf = urdf
         self.parents = {joint.child: joint for joint in urdf.joints.values()}
@@ -39,7 +41,7 @@ class Tree:
         return joints[::-1]
 
     def chain(self, link: str) -> list[UrdfJoint]:
-        """Those of them that move."""
+        """The moving joints from the root down to a link."""
         return [joint for joint in self.above(link) if joint.kind != "fixed"]
 
     def below(self, link: str) -> list[UrdfJoint]:
@@ -50,7 +52,10 @@ class Tree:
         return joints
 
     def leader(self, name: str) -> tuple[UrdfJoint, float, float]:
-        """The free joint that a joint follows, or else itself, with the factor and the offset."""
+        """Return the free joint that a joint mimics, with the factor and the offset.
+
+        A free joint is its own, with 1 and 0.
+        """
         joint, factor, offset = self.urdf.joints[name], 1.0, 0.0
         for _ in self.urdf.joints:
             if joint.mimic is None or joint.mimic[0] not in self.urdf.joints:
@@ -62,7 +67,10 @@ class Tree:
     def mount(
         self, link: str, carriers: Collection[str], values: Mapping[str, float] | None = None
     ) -> tuple[str | None, Pose]:
-        """The nearest of `carriers` above a link, and the link's pose in that joint's frame, or the root's."""
+        """Return the nearest of the joints `carriers` above a link, and the link's pose in that joint's frame.
+
+        If there is none, return None and the pose in the root's frame. Joints are at `values`, or else at 0.
+        """
         pose = Pose()
         for joint in self.above(link)[::-1]:
             if joint.name in carriers:

@@ -30,6 +30,8 @@ _XACRO = "If it is a xacro file, it needs the xacro namespace and its properties
 
 @dataclass(frozen=True, eq=False)
 class UrdfJoint:
+    """One `<joint>` of a URDF, with its limits."""
+
     name: str
     kind: str
     parent: str
@@ -44,7 +46,7 @@ class UrdfJoint:
     """The joint that it follows, a factor and an offset."""
 
     def motion(self, value: float) -> Pose:
-        """The child's frame in the parent's."""
+        """Return the child link's frame in the parent's, with the joint at `value`."""
         if self.kind == "fixed" or not value:
             return self.origin
         step = self.axis * value
@@ -67,7 +69,7 @@ class UrdfGeometry:
     """A file name, as the URDF has it."""
 
     def triangles(self) -> Mesh:
-        """In the link's frame."""
+        """Return it as a triangle mesh in the link's frame."""
         if (file := self.file) is not None:
 
             def read() -> list[Array]:
@@ -91,6 +93,8 @@ class UrdfGeometry:
 
 @dataclass(frozen=True, eq=False)
 class Urdf:
+    """A parsed URDF: its links and joints, and each element's line for error messages."""
+
     file: Path
     root: xml.Element
     """The document, with every mesh's file name made absolute."""
@@ -217,6 +221,7 @@ class Urdf:
 
 
 def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None) -> Urdf:
+    """Read a URDF or a xacro file, and locate the meshes that it names. Raises `InputError`."""
     root, lines = _parse(read_text(file, "URDF"), file)
     if any(element.tag.startswith("xacro:") for element in root.iter()):
         root, lines = _parse(expanded(file, xacro_args or {}), file)[0], {}
@@ -235,6 +240,7 @@ def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None) -> Urdf:
 
 
 def urdf_of(root: xml.Element, file: Path, lines: dict[xml.Element, int]) -> Urdf:
+    """Return the `Urdf` of an XML document. `file` and `lines` are for error messages."""
     urdf = Urdf(file, root, {}, {}, lines)
     urdf.links.update((urdf._text(element, "name"), element) for element in root.findall("link"))
     if not urdf.links:

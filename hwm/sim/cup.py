@@ -18,6 +18,8 @@ from hwm.world.protocols import SQUEEZE
 
 
 class Cup:
+    """Simulates a suction cup, as a constraint of limited force. It has the same methods as `Fingers`."""
+
     def __init__(self, stage: Stage, cup: SuctionCup) -> None:
         self._stage, self._cup, ((self._link,),) = stage, cup, stage.sides
         self._told, self._seal = cup.max_opening, -1
@@ -27,7 +29,7 @@ class Cup:
         self._offset = self._link_pose().inverse() @ stage.scene.robot.tool(np.array(joints))
 
     def drive(self, opening: float) -> None:
-        """Call it every tick."""
+        """Apply a commanded opening, and make or break the seal. Call it every tick."""
         stage, self._told = self._stage, opening
         torque = np.linalg.norm(np.mean(self._loads or [(0.0,) * 6], axis=0)[3:])
         self._loads.clear()
@@ -55,18 +57,19 @@ class Cup:
         return SEALED if self._sealed else min(self._told, self._cup.max_opening)
 
     def feel(self, contacts: Sequence[Any]) -> float:
-        """What a gauge shows of the vacuum, as a force."""
+        """Return the vacuum's force in [N] while there is a seal, and otherwise 0."""
         return self._cup.force if self._sealed else 0.0
 
     def holding(self) -> set[int]:
         return set() if self._sealed is None else {self._stage.ids[self._sealed]}
 
     def _link_pose(self) -> Pose:
-        """At the centre of mass, as a constraint has it."""
+        """Return the pose of the cup link's centre of mass, which is the frame that a constraint uses."""
         state = self._stage.engine.getLinkState(self._stage.robot, self._link, computeForwardKinematics=True)
         return Pose.from_quaternion(*state[:2])
 
     def _fits(self, name: str) -> bool:
+        """Return whether a body lies flat against the whole lip."""
         lip = (Pose.from_array(self._stage.where(name)).inverse() @ self._link_pose() @ self._offset).apply(
             self._cup.lip
         )

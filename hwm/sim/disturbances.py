@@ -19,13 +19,15 @@ _MIDDLE = np.array([0.48, 0.0])  # Of the workspace: towers fall roughly towards
 
 @dataclass(frozen=True)
 class Strike:
+    """A disturbance that has happened: its kind, its simulated time, and the objects that it hit."""
+
     kind: str
     time: float
     objects: tuple[str, ...]
 
 
 class Disturber:
-    """Strikes once for each entry of `kinds`, at a seeded one of its first few chances."""
+    """Applies each disturbance in `kinds` once, at a seeded one of its first few opportunities."""
 
     def __init__(
         self, simulator: Simulator, kinds: Iterable[str], rng: np.random.Generator, goals: int
@@ -39,6 +41,7 @@ class Disturber:
         self._released_until = 0.0
 
     def begin(self, subgoal: Subgoal) -> None:
+        """Note that a step begins, which is an opportunity to shove what it is about to handle."""
         for move in subgoal.moves if self._waiting or self._due else ():
             if (
                 move.held_before is None
@@ -50,7 +53,10 @@ class Disturber:
                 return
 
     def end(self, subgoal: Subgoal, goal_reached: bool) -> None:
-        """Once the goal is reached no later chance comes, so what still waits strikes at once."""
+        """Note that a step has ended, which is an opportunity to undo it or to topple its tower.
+
+        Once the goal is reached no later one comes, so such a disturbance that still waits strikes at once.
+        """
         placed = [move.subject for move in subgoal.moves if move.relocates]
         if placed and (self._waiting or self._due):
             delay = 0.0 if goal_reached else 0.3
@@ -60,6 +66,7 @@ class Disturber:
             self.tick()
 
     def tick(self) -> None:
+        """Apply the disturbances that are due. Call it every tick."""
         now = self._simulator.time
         self._simulator.fingers_forced_open = now < self._released_until
         if not (self._waiting or self._due):
@@ -81,6 +88,10 @@ class Disturber:
                 self._carried = None
 
     def _chance(self, kind: str, name: str, delay: float, last: bool = False) -> None:
+        """Count one opportunity for `kind`.
+
+        If it is the chosen one or the `last`, schedule it after `delay` [s].
+        """
         entry = next((entry for entry in self._waiting if entry[0] == kind), None)
         if entry is None:
             return

@@ -22,6 +22,7 @@ _STANDING, _UPRIGHT = 0.97, 0.99995
 
 
 def set_up_bodies(stage: Stage) -> None:
+    """Give a stage's bodies their friction and their joints' resistance, and turn off collisions within a whole."""
     for body in stage.scene.bodies.values():
         stage.engine.changeDynamics(stage.ids[body.name], -1, lateralFriction=body.friction)
         if stage.scene.physics < 2:
@@ -34,7 +35,10 @@ def set_up_bodies(stage: Stage) -> None:
 
 
 def joint_force(stage: Stage, name: str) -> float:
-    """The friction of a slide or a hinge, or the spring of a button. It holds what moves against its weight."""
+    """Return the friction of a slide or a hinge, or the force of a button's spring, in [N] or [N m].
+
+    It is enough to hold the moving part against its own weight.
+    """
     scene, joint = stage.scene, stage.scene.bodies[name].shape.joint
     assert joint is not None
     usual = {"slide": _PULL, "hinge": _TORQUE, "button": _SPRING}[joint.kind]
@@ -67,7 +71,7 @@ class Friction:
         return bool(self._rolling)
 
     def update(self) -> None:
-        """Call it every tick."""
+        """Switch each loose body's friction anchor and rolling friction on or off. Call it every tick."""
         stage, engine = self._stage, self._stage.engine
         # Either body's anchor holds a contact, and with one the opening fingers may stick.
         untouched = self._loose - {point[2] for point in engine.getContactPoints(stage.robot)}
@@ -87,7 +91,7 @@ class Friction:
                 )
 
     def _is_still(self, number: int) -> bool:
-        """An anchor pulls like a spring, and would keep a wobbling bottle going for ever."""
+        """Return whether a body is slow enough for an anchor, whose spring would keep a wobble going for ever."""
         linear, angular = self._stage.engine.getBaseVelocity(number)
         return math.hypot(*linear) < _STILL and math.hypot(*angular) < _STILL_TURN
 
@@ -116,7 +120,7 @@ def _links(body: Body) -> tuple[int, ...]:
 
 
 def _as_in_physics_1(stage: Stage, body: Body) -> None:
-    """Only so that stored runs replay."""
+    """Give a body the damping and collision filters of physics version 1, so that stored runs replay."""
     engine, scene, number = stage.engine, stage.scene, stage.ids[body.name]
     if body.shape.round and not body.fixed:
         rolling, damping = (0.001, 0.9) if body.shape.parts[0].kind == "sphere" else (0.0, 4.0)

@@ -15,7 +15,10 @@ from hwm.errors import InputError
 
 @contextlib.contextmanager
 def silenced() -> Iterator[None]:
-    """PyBullet prints from C, past `sys.stdout`, which would corrupt `--json`."""
+    """Discard all standard output and error in the block.
+
+    PyBullet prints from C, which would corrupt `--json`.
+    """
     libc = ctypes.CDLL(None) if os.name == "posix" else None
     sys.stdout.flush()
     sys.stderr.flush()
@@ -38,7 +41,7 @@ with silenced():
 
 
 def _check_screen() -> None:
-    """Without one, PyBullet would end the whole process."""
+    """Raise `InputError` if no X display can be opened, since PyBullet would then end the whole process."""
     hint = "Use --video instead."
     if not (name := os.environ.get("DISPLAY")):
         raise InputError("--gui needs a screen, and DISPLAY is not set.", hint=hint)

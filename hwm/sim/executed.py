@@ -11,9 +11,11 @@ from hwm.world.scene import Scene, WorldState
 
 
 class Executed(Protocol):
+    """The world in which an episode is executed, with its true state: a `Simulator` or a `Mirror`."""
+
     scene: Scene
     stage: Stage
-    """It stands as the true state does, for exact distances."""
+    """A PyBullet world that is posed as the true state, for exact distances."""
     tick: float
     ticks: int
     physics_s: float

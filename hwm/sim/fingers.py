@@ -16,6 +16,8 @@ _GEAR = 50.0  # [N], or [N m] for joints that turn.
 
 
 class Fingers:
+    """Simulates a parallel gripper: it drives the fingers' motors, and reads the contacts on their pads."""
+
     def __init__(self, stage: Stage) -> None:
         self._stage, self._gripper, engine = stage, stage.scene.robot.gripper, stage.engine
         self._told, self._linkage = math.nan, self._gripper.linkage
@@ -47,6 +49,7 @@ class Fingers:
             )
 
     def drive(self, opening: float) -> None:
+        """Set the motors' target to a gap in [m], or to `SQUEEZE`."""
         if opening == self._told:
             return
         if self._stage.scene.physics > 1 and (opening == SQUEEZE) != (self._told == SQUEEZE):
@@ -70,7 +73,10 @@ class Fingers:
             )
 
     def substep(self) -> None:
-        """Call it before every step of physics. Bullet's gears sag under a load, so motors stand in for the bars."""
+        """Drive the linkage's other joints after the first finger. Call it before every step of physics.
+
+        Bullet's gears sag under a load, so motors stand in for the bars.
+        """
         if self._followers:
             robot, engine = self._stage.robot, self._stage.engine
             position, velocity, *_ = engine.getJointState(robot, self._stage.fingers[0])
@@ -89,7 +95,7 @@ class Fingers:
         return self._linkage.opening([state[0] for state in states])
 
     def feel(self, contacts: Sequence[Any]) -> float:
-        """The squeeze on the finger that feels less, from the robot's contact points."""
+        """Return the lesser of the two fingers' normal forces, in [N], from the robot's contact points."""
         sides = [[point for point in contacts if point[3] in links] for links in self._stage.sides]
         self._touched = [{point[2] for point in side} for side in sides]
         return min(sum((point[9] for point in side), 0.0) for side in sides)
@@ -99,7 +105,10 @@ class Fingers:
         return set.intersection(*self._touched) if self._told == SQUEEZE else set()
 
     def _anchor(self, on: bool) -> None:
-        """Without friction anchors a thing creeps in a grip. With them, opening fingers may stick to it."""
+        """Switch the pads' friction anchors.
+
+        Without them a held thing creeps; with them, opening fingers may stick.
+        """
         stage, engine = self._stage, self._stage.engine
         for link in self._links:
             engine.changeDynamics(stage.robot, link, frictionAnchor=on)

@@ -21,6 +21,8 @@ _PERIOD = 0.05  # [s]
 
 
 class Mirror:
+    """Adapts any `World` to `Executed`: it checks the world's answers, and poses a stage as its true state."""
+
     def __init__(self, world: World, scene: Scene) -> None:
         self.source, self.scene, self.tick, self.ticks = world, scene, world.tick, 0
         self.physics_s = self.render_s = 0.0
@@ -100,7 +102,7 @@ class Mirror:
         return take_views(self.stage, self._senses)
 
     def _read(self, senses: Senses) -> None:
-        """Copies are kept, since a world may go on changing the arrays and mappings that it gave."""
+        """Check and copy the world's senses and true state. The world may go on changing what it returned."""
         scene, truth = self.scene, self.source.truth()
         if not isinstance(senses, Senses) or np.shape(senses.joints) != scene.robot.home.shape:
             hint = f"`sense` and `step` return a hwm.Senses with {len(scene.robot.home)} joints."

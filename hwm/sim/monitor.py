@@ -31,7 +31,10 @@ class Breach:
 
 
 class Monitor:
-    """A breach counts once for as long as it lasts."""
+    """Records guardrail breaches and how far bystanders move, from the true state.
+
+    A breach counts once for as long as it lasts.
+    """
 
     def __init__(self, world: Executed) -> None:
         self._world, self._scene = world, world.scene
@@ -46,6 +49,7 @@ class Monitor:
         self._shifts: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
 
     def watch(self) -> None:
+        """Measure the guardrails now, and add to `breaches` or update those that still last."""
         lasting = {}
         for now in self._measure():
             # The force is on the robot as a whole, whatever it touches from one moment to the next.
@@ -58,7 +62,7 @@ class Monitor:
         self._lasting = lasting
 
     def begin(self, subgoal: Subgoal) -> None:
-        """From here on, only the subgoal's subjects, their tools and what they carry are meant to move."""
+        """Note that a step begins: only its subjects, their tools and what they carry are now meant to move."""
         self._account()
         self._handled = {name for move in subgoal.moves for name in (move.subject, move.handled)}
         truth = self._world.truth()

@@ -15,7 +15,7 @@ LIGHT = (0.5, 0.25, 1.0)  # Where it comes from.
 
 
 def render(engine: Engine, camera: Camera) -> tuple[Array, Array, Array]:
-    """Colour, depth in metres, and the engine's body ids."""
+    """Return a camera's RGB picture, its depth in [m], and the engine's body id at each pixel."""
     (width, height), near = camera.size, camera.near
     _, _, color, depth, ids = engine.getCameraImage(
         width,
@@ -38,5 +38,7 @@ def render(engine: Engine, camera: Camera) -> tuple[Array, Array, Array]:
 
 
 class Painter(Protocol):
+    """Anything that can draw a state for people to look at: hwm's own renderer, or a task's simulator."""
+
     def picture(self, state: WorldState, size: tuple[int, int], camera: Camera) -> Array:
         """An RGB picture of a state, (height, width, 3)."""

@@ -27,6 +27,8 @@ _REARM = 0.5  # A button is ready again above this share of its travel.
 
 
 class Simulator:
+    """hwm's own executed world: PyBullet physics with the robot's motors, its sensors and their noise."""
+
     def __init__(
         self,
         scene: Scene,
@@ -69,6 +71,7 @@ class Simulator:
         return self._senses
 
     def step(self, command: Command) -> Senses:
+        """Apply a command for one control tick, and return what the robot then feels."""
         engine, stage, robot = self.stage.engine, self.stage, self.scene.robot
         if self._action_noise and self.ticks % round(NOISE_PERIOD / self.tick) == 0:
             self._drift = self._action_rng.normal(0, self._action_noise, len(self._drift)) / NOISE_PERIOD
@@ -98,6 +101,7 @@ class Simulator:
         return self._senses
 
     def observe(self) -> Observation:
+        """Render every camera, with depth noise if that was asked for."""
         started = time.perf_counter()
         observation = take_views(self.stage, self._senses)
         if self._depth_noise:
@@ -114,7 +118,7 @@ class Simulator:
         return observation
 
     def restore(self, state: WorldState) -> None:
-        """Go back to a state, at rest. It is for trials, and never for an episode."""
+        """Reset the world to a state, at rest. It is for trials, and never for an episode."""
         stage = self.stage
         stage.pose(replace(state, poses={name: Pose(pose.matrix) for name, pose in state.poses.items()}))
         for name in self.scene.movable:
@@ -176,6 +180,7 @@ class Simulator:
             engine.resetDebugVisualizerCamera(1.3, 55, -30, (0.42, 0, 0.14))
 
     def _work_latch(self, name: str) -> None:
+        """Toggle a button's latch when it is pushed far enough, once for each press."""
         travel = self.true_travel(name)
         if travel > TOGGLED and name not in self._down:
             self._down.add(name)

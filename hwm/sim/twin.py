@@ -18,7 +18,10 @@ from hwm.world.scene import Scene, WorldState
 
 
 class BulletTwin:
-    """It shares nothing with the executed world."""
+    """The `Twin` in PyBullet: the agent's own world for distances, settling and pictures.
+
+    It shares nothing with the executed world.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -97,7 +100,7 @@ class BulletTwin:
 
 
 def take_views(stage: Stage, senses: Senses) -> Observation:
-    """Each camera's picture of a stage as it stands."""
+    """Render each of the scene's sensors on a stage as it is posed now."""
     index = np.full(stage.engine.getNumBodies() + 1, -1, dtype=np.int16)
     index[list(stage.ids.values())] = range(len(stage.ids))
     views = []

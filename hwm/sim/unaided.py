@@ -19,9 +19,10 @@ _FALL = 0.005  # [m] by which a centre of mass sinks. What only rolls on the lev
 
 
 def collapse(scene: Scene, state: WorldState) -> tuple[list[str], WorldState]:
-    """Let a copy of the state run on with neither anchors nor rolling friction. Returns what falls, and the end.
+    """Simulate a copy of the state for a second, after a nudge, with neither anchors nor rolling friction.
 
-    The robot is left out, and what it holds stays where it is.
+    Returns the bodies that fall, and the final state. The robot is left out, and what it holds stays where it
+    is.
     """
     bodies = {
         name: replace(body, fixed=body.fixed or name == state.held) for name, body in scene.bodies.items()

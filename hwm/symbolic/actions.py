@@ -32,7 +32,10 @@ Plan = tuple[Action, ...]
 
 @dataclass(frozen=True)
 class AtomEffect:
-    """For all values of `variables`, if `condition` held before the action, `atom` becomes `value`."""
+    """One add or delete effect of an action, which may be conditional and quantified.
+
+    For all values of `variables`, if `condition` held before the action, `atom` becomes `value`.
+    """
 
     atom: Atom
     value: bool

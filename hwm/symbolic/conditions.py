@@ -35,7 +35,7 @@ _CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when")
 
 
 class ConditionReader:
-    """Checks each atom against the vocabulary as it reads."""
+    """Turns PDDL syntax nodes into atoms and formulas, and checks each name against the vocabulary."""
 
     def __init__(self, vocabulary: Vocabulary, rules: Sequence[Node], has_problem: bool) -> None:
         self.vocabulary = vocabulary
@@ -62,6 +62,7 @@ class ConditionReader:
         return self._definitions
 
     def condition(self, node: Node, scope: Scope) -> Formula:
+        """Read a precondition or a goal, with derived predicates replaced by their definitions."""
         # Only the definitions of derived predicates can take this past what the parser let through.
         self._depth += 1
         if self._depth > MAX_NESTING:

@@ -16,7 +16,7 @@ _limit: ContextVar[tuple[float, float]] = ContextVar("limit", default=(math.inf,
 
 @contextlib.contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Within another limit, the one that ends first holds."""
+    """Limit the block to `seconds`, which `check_time` enforces. Of nested limits, the first to end holds."""
     token = _limit.set(min(_limit.get(), (monotonic() + checked_limit(seconds), seconds)))
     try:
         yield
@@ -31,7 +31,7 @@ def checked_limit(seconds: float) -> float:
 
 
 def check_time() -> float:
-    """The seconds that are left. Raises `PlannerFailed` if there are none."""
+    """Return the seconds left under the present `time_limit`. Raises `PlannerFailed` if there are none."""
     end, seconds = _limit.get()
     if (left := end - monotonic()) <= 0:
         raise out_of_time(seconds)

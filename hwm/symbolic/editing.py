@@ -18,7 +18,10 @@ _Place = tuple[int, int]
 def fewest_edits(
     space: Space, start: int, path: Path, arrived: Callable[[int], bool], expansions: int
 ) -> Path | None:
-    """Add and drop steps until `path` leads from `start` to a state that has `arrived`."""
+    """Return the cheapest edit of `path` that leads from `start` to a state for which `arrived` is true.
+
+    An edit adds or drops steps. Returns None if none is found within `expansions` search nodes.
+    """
     order = itertools.count()
     queue: list[tuple[int, int, int, _Place, _Place | None, Path]] = [
         (0, 0, next(order), (start, 0), None, [])

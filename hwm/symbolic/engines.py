@@ -28,7 +28,7 @@ def installed_engines() -> list[str]:
 
 
 def search(task: Task, engine: str, folder: Path, timeout: float, memory: int) -> Plan | None:
-    """The engine's plan as it is, or None if it shows that there is none.
+    """Run a unified-planning engine in `folder`. Return its plan, or None if it proves that there is none.
 
     It runs in a second interpreter, because some engines run in-process and ignore their time limit.
     """
@@ -44,7 +44,7 @@ def search(task: Task, engine: str, folder: Path, timeout: float, memory: int) -
 
 
 def answer_query() -> None:
-    """The second interpreter's side of `search`."""
+    """Solve the query that `search` left in the current folder. This runs in the second interpreter."""
     answer: Plan | HwmError | None
     try:
         answer = _solve(*pickle.loads(Path("query.pickle").read_bytes()))

@@ -12,12 +12,14 @@ _STEPS = 20_000  # Successors that are tried. Six blocks have 18,552.
 
 
 class Settled(NamedTuple):
+    """The blind search's definite answer: the one cheapest plan, or that there is no plan."""
+
     path: Path | None
     """None if there is no plan."""
 
 
 def settle(space: Space) -> Settled | None:
-    """None if the task is too large, or has several cheapest plans.
+    """Solve a small task by uniform-cost search. Return None if it is too large, or has several cheapest plans.
 
     The choice among equals is the engine's, so that a plan does not depend on which of the two found it.
     """

@@ -19,7 +19,7 @@ _GAVE_UP_CODES = (12, 13)  # The search ended, but it may have left out states t
 
 
 def search(task: Task, folder: Path, timeout: float, memory: int) -> Plan | None:
-    """Its plan as it is, or None if it shows that there is none."""
+    """Run Fast Downward in `folder`. Return its plan, or None if it proves that there is none."""
     text = _PlainPddl(task)
     (folder / "domain.pddl").write_text(text.domain)
     (folder / "problem.pddl").write_text(text.problem)
@@ -35,6 +35,7 @@ def search(task: Task, folder: Path, timeout: float, memory: int) -> Plan | None
 
 
 def command() -> list[str]:
+    """Return the command line that solves `domain.pddl` and `problem.pddl` of the current folder into `plan.txt`."""
     package = find_spec("up_fast_downward")
     assert package is not None and package.origin is not None
     driver = Path(package.origin).with_name("downward") / "fast-downward.py"
@@ -46,7 +47,10 @@ def command() -> list[str]:
 
 
 class _PlainPddl:
-    """A task under generated names. Types are static predicates; costs are left out, as the search ignores them."""
+    """A task as PDDL text for Fast Downward, under generated names.
+
+    Types become static predicates. Costs are left out, as the search ignores them.
+    """
 
     def __init__(self, task: Task) -> None:
         self._task, self._objects = task, {name: f"o{index}" for index, name in enumerate(task.objects)}
@@ -71,11 +75,12 @@ class _PlainPddl:
         self.problem = f"(define (problem p) (:domain d)\n{init}\n(:goal {goal}))"
 
     def action(self, words: Sequence[str]) -> Action:
+        """Return the task's action for the words of one step of Fast Downward's plan."""
         names = list(self._objects)
         return Action(self._schemas[words[0]].name, tuple(names[int(word[1:])] for word in words[1:]))
 
     def _goal(self, formula: Formula) -> str:
-        """Each choice gets a derived predicate. Left in place, they would be multiplied out."""
+        """Return a goal as text, with a derived predicate for each `or`, which would otherwise be multiplied out."""
         if isinstance(formula, And):
             return _list("and", map(self._goal, formula.parts))
         if not isinstance(formula, Or):

@@ -16,6 +16,8 @@ _FORM = "Write one formula, such as (and (predicate object object) (not (predica
 
 
 class GoalText:
+    """Reads a goal from free text in the vocabulary of a task's files, and writes it into the problem's text."""
+
     def __init__(self, task: Task) -> None:
         self._task, domain = task, read_definition(task.domain_file, "domain", [])
         self._problem = read_definition(task.problem_file, "problem", [])
@@ -25,7 +27,7 @@ class GoalText:
         """Each as it is declared, derived ones included."""
 
     def read(self, text: str) -> Formula:
-        """Whatever is wrong or unclear raises an `InputError`."""
+        """Return the goal formula in `text`. Raises `InputError` if it is missing, ambiguous or malformed."""
         items = parse_lists(text, "")
         parts = self._formulas([item for item in items if not item.word])
         goal = read_goal(self._task, self._reader, parts, Node("", 1, "the goal"))

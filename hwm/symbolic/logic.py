@@ -15,6 +15,8 @@ EQUALS = "="
 
 @dataclass(frozen=True)
 class Parameter:
+    """A typed variable of an action, a predicate or a quantifier."""
+
     name: str
     """With its question mark."""
     type: str = "object"
@@ -23,27 +25,37 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Not:
+    """The negation of a formula."""
+
     body: Formula
 
 
 @dataclass(frozen=True)
 class And:
+    """A conjunction. With no parts, it is true."""
+
     parts: tuple[Formula, ...]
 
 
 @dataclass(frozen=True)
 class Or:
+    """A disjunction. With no parts, it is false."""
+
     parts: tuple[Formula, ...]
 
 
 @dataclass(frozen=True)
 class Exists:
+    """A formula that holds if its body does for some values of the variables."""
+
     variables: tuple[Parameter, ...]
     body: Formula
 
 
 @dataclass(frozen=True)
 class Forall:
+    """A formula that holds if its body does for all values of the variables."""
+
     variables: tuple[Parameter, ...]
     body: Formula
 
@@ -104,6 +116,7 @@ def literals(formula: Formula, positive: bool = True) -> Iterator[tuple[Atom, bo
 
 
 def bind(atom: Atom, values: Mapping[str, str]) -> Atom:
+    """Return the atom with each term that is in `values` replaced by its value."""
     return tuple([values.get(term, term) for term in atom])
 
 

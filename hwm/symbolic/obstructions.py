@@ -44,7 +44,7 @@ class ObstructedTask:
     """
 
     def __init__(self, task: Task, obstructions: Sequence[Obstruction], strips: bool = False) -> None:
-        """With `strips` it adds no negative condition, and lists the actions that are not confined instead."""
+        """Compile the obstructions into `self.task`. With `strips`, no negative precondition is added."""
         self.task = task
         self._names: dict[Action, str] = {}
         groups: defaultdict[tuple[str, _Role], list[Action]] = defaultdict(list)

@@ -20,9 +20,11 @@ _FORMS = "Give module:object: a class or an object with `solve(task, obstruction
 
 @dataclass(frozen=True)
 class Validated:
+    """Wraps a user's planner, so that only plans that are valid for the task come out of it."""
+
     planner: Any
     answers: list[Plan | None] = field(default_factory=list, compare=False)
-    """Each that it gave; None for one that was not valid."""
+    """The plan from each call of `solve`; None for a call that gave no valid one."""
 
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
         self.answers.append(None)
@@ -39,7 +41,11 @@ class Validated:
 
 @dataclass(frozen=True)
 class Imported:
-    """It is being scored, so an answer in any form is read, and a crash is its own failure."""
+    """A user's planner that was named as module:object.
+
+    Its answer may be a text or a list of steps. A crash is reported as `PlannerFailed`, since the planner may
+    be the thing that is being scored.
+    """
 
     name: str
     answer: Callable[[Task, Sequence[Obstruction]], Any]
@@ -59,7 +65,7 @@ class Imported:
 
 
 def import_planner(name: str) -> Imported:
-    """`name` is module:object. The module is looked for in the current folder too."""
+    """Load the planner that `name` gives as module:object. The module may be in the current folder."""
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:

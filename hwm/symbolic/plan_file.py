@@ -39,6 +39,8 @@ _ARGUMENT_KEYS = ("args", "arguments", "parameters", "params", "objects")
 
 @dataclass(frozen=True)
 class _Line:
+    """One line of a plan's text, without its comment, its markup and its list marker."""
+
     number: int
     text: str
     marker: str
@@ -76,7 +78,7 @@ def parse_plan(text: str, file: str | None = None) -> Plan:
 
 
 def parse_answer(text: str) -> tuple[Plan, PlanError | None]:
-    """The same for an answer that is to be judged: text that holds no plan is a fault of the answer."""
+    """Parse a plan that is to be judged. Return it and None, or an empty plan and why the text is unreadable."""
     try:
         return parse_plan(text), None
     except InputError as error:
@@ -84,6 +86,7 @@ def parse_answer(text: str) -> tuple[Plan, PlanError | None]:
 
 
 def fault_of(error: InputError) -> PlanError:
+    """Return an error in reading a plan as a fault of that plan's first step."""
     return PlanError(1, "unreadable", error.message)
 
 
@@ -177,7 +180,7 @@ def _from_json(text: str, file: str | None) -> str | None:
 
 
 def _json_step(item: object) -> str | None:
-    """From "(stack a b)", ["stack", "a", "b"] or {"action": "stack", "args": ["a", "b"]}."""
+    """Return a step as text, from "(stack a b)", ["stack", "a", "b"] or {"action": "stack", "args": [...]}."""
     if isinstance(item, dict):
         name, args = _first(item, _NAME_KEYS), _first(item, _ARGUMENT_KEYS)
         if not args:

@@ -31,8 +31,10 @@ _QUICKEST = 0.5  # [s] that any search counts as.
 
 
 class SymbolicPlanner(Protocol):
+    """What the agent needs of a task planner. Pass an object with this method as `planner`."""
+
     def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
-        """A plan that respects the obstructions, or `NoPlan`."""
+        """Return a plan that respects the obstructions. Raise `NoPlan` if there is none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +50,23 @@ class Example:
 
 @runtime_checkable
 class Pupil(Protocol):
+    """A planner that wants to be shown solved problems from memory, as a language model does."""
+
     def study(self, examples: Sequence[Example]) -> None:
         """Called before the first plan is asked for, if the run has a memory. The most alike comes first."""
 
 
 def pupil_of(planner: SymbolicPlanner) -> Pupil | None:
+    """Return the planner, or the user's planner within it, if it takes examples; otherwise None."""
     own = planner.planner if isinstance(planner, Validated) else planner
     return own if isinstance(own, Pupil) else None
 
 
 def planner_of(choice: str | SymbolicPlanner, timeout: float = 60) -> SymbolicPlanner:
-    """An engine by its name, or a user's planner, itself or as module:object, whose answers are then validated."""
+    """Return the planner for an engine's name, a module:object, or a user's object.
+
+    A user's planner is wrapped, so that its answers are validated.
+    """
     if isinstance(choice, str):
         return Validated(import_planner(choice)) if names_own_planner(choice) else Planner(choice, timeout)
     return Validated(choice)

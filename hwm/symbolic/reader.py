@@ -55,7 +55,7 @@ def read_domain(domain_path: str | os.PathLike[str]) -> Task:
 
 
 def domain_of(domain: Definition, warnings: list[str]) -> tuple[Task, ConditionReader]:
-    """The same for one that is already parsed, with the reader that knows its derived predicates."""
+    """Return the task of a parsed domain, as `read_domain` does, and the reader that knows its vocabulary."""
     reader = declarations(domain, None, warnings)
     # With no :metric to name it, a lone function without arguments is taken for the cost.
     counters = [name for name, types in reader.vocabulary.functions.items() if not types]
@@ -63,6 +63,7 @@ def domain_of(domain: Definition, warnings: list[str]) -> tuple[Task, ConditionR
 
 
 def declarations(domain: Definition, problem: Definition | None, warnings: list[str]) -> ConditionReader:
+    """Collect the declared types, objects, predicates and functions, and return a reader that checks against them."""
     vocabulary = Vocabulary(domain.items(":types"), warnings)
     for section in domain.sections[":constants"]:
         vocabulary.declare_objects(section.tail)

@@ -72,7 +72,7 @@ def _environment(folder: Path) -> dict[str, str]:
 
 
 def gave_up(engine: str) -> PlannerFailed:
-    """For a search that ended by itself, with neither a plan nor a proof."""
+    """Return the error for a search that ended by itself, with neither a plan nor a proof that there is none."""
     return PlannerFailed(
         f"a plan was not found: the planner '{engine}' gave up without a proof that there is none.\n"
         "  There may still be one: `--planner NAME` asks another engine."
@@ -80,6 +80,7 @@ def gave_up(engine: str) -> PlannerFailed:
 
 
 def failure(engine: str, code: int, output: str, memory: int) -> PlannerFailed:
+    """Return the error for a planner that exited with `code`: out of memory, or a crash with its last lines."""
     if code in _OUT_OF_MEMORY_CODES or "MemoryError" in output or "bad_alloc" in output:
         message = f"the planner '{engine}' was stopped at its memory limit of {memory / 2**20:,.0f} MB"
         return PlannerFailed(message, kind="planner-memory")

@@ -66,6 +66,8 @@ def _fields(action: Node) -> dict[str, Node]:
 
 
 class _EffectReader:
+    """Flattens an action's `:effect` into single add and delete effects and cost terms."""
+
     def __init__(self, reader: ConditionReader, cost_function: str) -> None:
         self._reader, self._cost_function = reader, cost_function
 

@@ -86,7 +86,7 @@ def _search_neighbourhood(space: Space, path: Path) -> tuple[Path, bool]:
 
 
 class _Rewriter:
-    """Local search over valid plans. It also takes changes of equal cost, which open the way to gains."""
+    """Shortens a valid plan by local search. It also takes changes of equal cost, which open the way to gains."""
 
     def __init__(self, space: Space, path: Path) -> None:
         self._space = space

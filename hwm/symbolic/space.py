@@ -32,8 +32,10 @@ class Test:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Operator:
+    """A ground action over bit sets: its precondition, its effects and its weight in a search."""
+
     action: Action
-    """As the user's task calls it."""
+    """The action under its name in the user's task."""
     test: Test
     adds: int
     deletes: int
@@ -69,7 +71,10 @@ def bits(mask: int) -> Iterator[int]:
 
 
 class Space:
-    """Offers all reachable actions, or only those given. No order in it depends on hashing."""
+    """A task's ground operators, start and goal as bit sets, for the searches that run in this process.
+
+    It has all reachable actions, or only the given `actions`. No order in it depends on hashing.
+    """
 
     def __init__(self, obstructed: ObstructedTask, actions: Iterable[Action] | None = None) -> None:
         task = self._task = obstructed.task
@@ -95,6 +100,7 @@ class Space:
         self._keys = sum(self._filed)
 
     def successors(self, state: int) -> list[tuple[Operator, int]]:
+        """Return each operator that is applicable in `state`, with the state that it leads to."""
         check_time()
         found = []
         for key in (0, *bits(state & self._keys)):

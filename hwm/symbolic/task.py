@@ -30,7 +30,9 @@ __all__ = ["Action", "Atom", "Effects", "Parameter", "Plan", "Schema", "State", 
 
 @dataclass(frozen=True, repr=False)
 class Task:
-    """What there is, what can be done, what holds at the start and what is wanted.
+    """A symbolic planning task: the objects, action schemas, initial state and goal of a PDDL domain and problem.
+
+    `hwm.Task` holds one of these as its `task`, beside the binding and the scene.
 
     Derived predicates are replaced by their definitions on reading, so they appear in no state, schema or
     goal. Two tasks are equal if they mean the same, wherever and however they were written.
@@ -124,7 +126,7 @@ class Task:
 
     @cached_property
     def goal_literals(self) -> tuple[tuple[Atom, bool], ...]:
-        """The atoms that the goal needs true or false in every case; a `forall` gives one an object."""
+        """The atoms that the goal needs in every case, each with its truth value. A `forall` is expanded."""
         parts = dict.fromkeys(part for goal in self.ground_goals for part in conjuncts(goal))
         return tuple(next(literals(part)) for part in parts if isinstance(part, tuple | Not))
 

@@ -16,7 +16,10 @@ _Scope = Mapping[str, Any]
 
 
 class Translation:
-    """Types become static predicates over one type, which covers `either` and multiple inheritance."""
+    """Builds a unified-planning `problem` from a task, and maps an engine's steps back to the task's actions.
+
+    Types become static predicates over one type, which covers `either` and multiple inheritance.
+    """
 
     def __init__(self, task: Task, environment: Environment) -> None:
         self._task, self._environment = task, environment

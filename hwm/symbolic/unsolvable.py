@@ -32,12 +32,15 @@ def hopeless_goals(task: Task) -> list[Formula]:
 
 
 def missing_facts(task: Task, goals: Sequence[Formula]) -> list[tuple[Atom, Action]]:
-    """For hopeless goals: facts that `:init` lacks and no action adds, each with an action that waits for it."""
+    """Return the facts that the hopeless `goals` need, `:init` lacks and no action adds.
+
+    Each comes with an action that has it as a precondition.
+    """
     reached = task.init.union(*(effects.adds for effects in task.ground_actions().values()))
     budget = iter(range(_EXPANSIONS))
 
     def lacking(atom: Atom, above: frozenset[Atom]) -> list[tuple[Atom, Action]] | None:
-        """The fewest that would make `atom` reachable. None if it is not known how."""
+        """Return the fewest missing facts that would make `atom` reachable, or None if none are found."""
         best, ways = None, list[tuple[list[Atom], Action]]()
         for action, _ in zip(_adders(task, atom), budget, strict=False):
             needs = [
@@ -94,6 +97,10 @@ def conflicting_goals(task: Task, space: Space) -> list[Formula]:
 
 
 def no_plan(task: Task, goals: Sequence[Formula], together: bool, obstructed: bool) -> NoPlan:
+    """Return the error that says which `goals` cannot be reached.
+
+    `together` means that they conflict with each other, and `obstructed` that some actions were ruled out.
+    """
     named = ", ".join(format_formula(goal)[:200] for goal in goals[:_SHOWN])
     named += f" and {len(goals) - _SHOWN} more" if len(goals) > _SHOWN else ""
     if len(goals) == 1:

@@ -15,15 +15,19 @@ _MOST_FAULTS = 5  # In one message.
 
 @dataclass(frozen=True)
 class PlanError:
+    """One fault of a plan: at which step, of which kind, and about which objects."""
+
     step: int
     """Counted from 1. An unmet goal is at the step after the last."""
     kind: str
-    """Here one of unknown-action, arguments, precondition and goal-unmet."""
+    """`validate` gives unknown-action, arguments, precondition or goal-unmet. Other checks add their own."""
     message: str
     objects: tuple[str, ...] = ()
 
 
 class InvalidPlan(HwmError):
+    """A plan from a file, a user's planner or a language model has faults, which the message lists."""
+
     kind = "invalid-plan"
 
     def __init__(self, heading: str, plan: Sequence[Action], errors: Sequence[PlanError]) -> None:

@@ -60,7 +60,7 @@ def _is_glued(node: Node, nodes: Sequence[Node], types: Collection[str]) -> bool
 
 
 class Vocabulary:
-    """Collects declarations, refusing those that clash."""
+    """The declared types, objects, predicates and functions of a task. It refuses declarations that clash."""
 
     def __init__(self, types: Sequence[Node], warnings: list[str]) -> None:
         self.warnings = warnings

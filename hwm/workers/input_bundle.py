@@ -25,6 +25,8 @@ _Name = TypeVar("_Name", bound=str | Path | None)
 
 @dataclass(frozen=True)
 class UnpackedInputs:
+    """An input bundle as it lies on a worker's disk, which maps the user's file names to paths there."""
+
     folder: Path
     places: Mapping[str, str]
 
@@ -35,14 +37,20 @@ class UnpackedInputs:
 
 @dataclass(frozen=True, eq=False)
 class InputBundle:
-    """An empty one is for a worker that shares the caller's folder."""
+    """The contents of a job's input files, to send to a worker that cannot read the caller's.
+
+    An empty one is for a worker that shares the caller's folder.
+    """
 
     files: Mapping[str, bytes] = field(default_factory=dict)
     places: Mapping[str, str] = field(default_factory=dict)
     """For each name that the user gave, its key in `files`."""
 
     def unpack(self) -> UnpackedInputs:
-        """Into a folder named for the content, so that what a worker has loaded from there serves its next job."""
+        """Write the files into this machine's cache, and return where they are.
+
+        The folder is named for the content, so that what a worker has loaded from there serves its next job.
+        """
         digest = hashlib.sha256()
         for name, content in sorted(self.files.items()):
             digest.update(f"{name!a} {len(content)} ".encode() + content)
@@ -60,9 +68,10 @@ class InputBundle:
 def pack(
     task: Sequence[str], binding: str | None, scene: str | None, robot: str | Path, *plain: str | Path | None
 ) -> InputBundle:
-    """`task` is what loads a problem, or nothing. `plain` are files that name no others, such as weights.
+    """Bundle a task's files, a robot's, and the models that they refer to.
 
-    Each keeps its name, which a task or a robot may go by.
+    `task` is a bundled name, a domain and a problem file, a BDDL file, or empty. `plain` are files that name
+    no others, such as weights. Each file keeps its name, which a task or a robot may go by.
     """
     files, places = dict[str, bytes](), dict[str, str]()
 

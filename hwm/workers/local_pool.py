@@ -12,7 +12,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 
 class LocalPool:
-    """A `Pool` with a process for each slot. It can be closed whatever an interrupt has cut short."""
+    """A `Pool` with a local process for each slot. It can be closed at any point, even after an interrupt."""
 
     def __init__(self, function: bytes, processes: int) -> None:
         self.capacity = processes

@@ -16,10 +16,14 @@ _OF_THE_MACHINE = (*FULL, errno.EROFS, errno.EACCES)
 
 
 class WorkerDied(HwmError):
+    """A worker's process ended before it answered."""
+
     kind = "worker-died"
 
 
 class WorkerHung(HwmError):
+    """A job ran past its time limit, and its worker was killed."""
+
     kind = "worker-hung"
 
 
@@ -37,11 +41,12 @@ def unfit(cause: object) -> WorkerUnfit:
 
 
 class Pool(Protocol):
-    """Numbered slots. Each starts a worker when it is given a job and has none."""
+    """A fixed number of slots that each run one job at a time. A slot starts its worker on demand."""
 
     capacity: int
 
-    def submit(self, slot: int, job: bytes) -> None: ...
+    def submit(self, slot: int, job: bytes) -> None:
+        """Give a pickled job to an idle slot, without waiting for it."""
 
     def poll(self, slots: Sequence[int], timeout: float) -> dict[int, bytes | WorkerDied]:
         """The outcomes that have come in from these slots, after waiting for at most `timeout`.
@@ -63,7 +68,10 @@ def prepare(function: bytes) -> None:
 
 
 def attempt(function: bytes, job: bytes) -> bytes:
-    """The result of one job, or its exception with the traceback as a note."""
+    """Run a pickled function on a pickled job. Return the pickled result, or the exception that it raised.
+
+    The exception has its traceback as a note. A fault of the machine becomes `WorkerUnfit`.
+    """
     try:
         work, argument = _loaded(function), pickle.loads(job)
     except Exception as error:

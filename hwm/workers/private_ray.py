@@ -23,7 +23,10 @@ _pool: Pool  # Only in the driver's process.
 
 
 class PrivateRayPool:
-    """Passes each call on to a `RayPool` in the driver's process."""
+    """The `Pool` for `--ray local`.
+
+    It starts Ray in a driver process, and forwards each call to a `RayPool` there.
+    """
 
     def __init__(self, function: bytes, processes: int) -> None:
         with contextlib.ExitStack() as stack:
@@ -60,8 +63,11 @@ class PrivateRayPool:
 
 
 def _seclusion(home: Path, port: int) -> dict[str, str]:
-    """Even with usage statistics off, Ray asks cloud metadata services where it runs, and has no option against
-    it. It does not ask if its home folder holds a cluster's configuration, so it gets a home with an empty one.
+    """Return the environment variables that keep a private Ray on the loopback interface.
+
+    Even with usage statistics off, Ray asks cloud metadata services where it runs, and has no option against
+    it. It does not ask if its home folder holds a cluster's configuration, so it gets a `home` with an empty
+    one.
     """
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
     return {

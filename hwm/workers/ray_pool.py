@@ -22,7 +22,10 @@ except ImportError:
 
 
 class _Worker:
-    """The actor. It works in `folder`, if one is given, and imports from `last_path` what it has nowhere else."""
+    """The Ray actor that runs jobs.
+
+    It works in `folder`, if one is given, and adds `last_path` to its import path.
+    """
 
     def __init__(
         self, function: bytes, variables: Mapping[str, str | None], folder: str | None, last_path: list[str]
@@ -45,9 +48,10 @@ class _Worker:
 
 
 class RayPool:
-    """Each actor reserves one CPU, so Ray gives it one thread. If Ray is already connected, that is used.
+    """A `Pool` with a Ray actor for each slot. If Ray is already connected, that connection is used.
 
-    `variables` are set in each actor, or removed if None. Only `PrivateRayPool` may have "local" start a Ray.
+    Each actor reserves one CPU, so Ray gives it one thread. `variables` are set in each actor, or removed if
+    None. Only `PrivateRayPool` may have "local" start a Ray.
     """
 
     def __init__(
@@ -120,7 +124,7 @@ def _connect(address: str, processes: int) -> None:
 
 
 def _probe(address: str) -> None:
-    """Ray itself would go on trying a wrong address for minutes."""
+    """Raise `OSError` at once if nothing listens at the address. Ray itself would go on trying for minutes."""
     host, _, port = address.removeprefix("ray://").rpartition(":")
     if host and port.isdigit():
         with contextlib.closing(socket.create_connection((host.strip("[]"), int(port) % 65536), timeout=5)):

@@ -27,9 +27,10 @@ _STANDARD_ERROR = 2
 
 
 class WorkerProcess:
-    """Carries out calls one by one, and answers them in their order. It does not run the caller's script again.
+    """A child interpreter that carries out calls one by one, and answers them in their order.
 
-    `variables` are set before it imports anything. It ends with `kill`, or when the caller's process ends.
+    It does not run the caller's script again. `variables` are set before it imports anything. It ends with
+    `kill`, or when the caller's process ends.
     """
 
     def __init__(self, variables: Mapping[str, str]) -> None:

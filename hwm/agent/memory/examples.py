@@ -14,7 +14,7 @@ _CONSIDERED, _OFFERED = 200, 2
 
 
 def similar_episodes(memory: Memory, setting: Setting) -> list[Example]:
-    """Successes in the same domain, the most alike first."""
+    """Return a few successful episodes of the same domain as worked examples, the most alike first."""
     found, wanted = [], _features(setting)
     for record in memory.successes(setting.domain, _CONSIDERED):
         try:

@@ -20,6 +20,8 @@ _NEAR = 0.05  # [m]; a neighbour's say in a match falls off beyond this.
 
 
 class Thing(NamedTuple):
+    """One object as memory keeps it: its kind, its size, and where it stood."""
+
     kind: str
     """Its PDDL type and its shape."""
     size: tuple[float, ...] = ()
@@ -29,7 +31,7 @@ class Thing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """A task as memory keeps it."""
+    """A task and its starting scene as memory keeps them, for comparison with later tasks."""
 
     domain: str
     """A digest of the actions."""
@@ -71,13 +73,13 @@ class Setting:
 
     @cached_property
     def signature(self) -> str:
-        """Equal for tasks that differ only in names, sizes and places."""
+        """A digest that is equal for tasks that differ only in names, sizes and places."""
         bare = sorted(atom for atom in self.atoms if len(atom) == 1)
         return _digest((self.domain, bare, sorted(self.colours.values())))
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        """Each object's part in the task, by Weisfeiler-Leman refinement."""
+        """A label for each object's role in the task, by Weisfeiler-Leman colour refinement."""
         colours = {name: thing.kind for name, thing in self.things.items()}
         for _ in range(_ROUNDS):
             colours = {
@@ -90,6 +92,7 @@ class Setting:
 
     @cached_property
     def about(self) -> dict[str, list[Atom]]:
+        """The atoms that mention each object."""
         atoms: dict[str, list[Atom]] = {name: [] for name in self.things}
         for atom in self.atoms:
             for name in set(atom[1:]):
@@ -98,6 +101,8 @@ class Setting:
 
 
 class Match(NamedTuple):
+    """A renaming that turns a remembered task into the present one."""
+
     mismatch: float
     """How unlike the two scenes are; 0 for the same arrangement, wherever it stands."""
     names: Mapping[str, str]
@@ -105,7 +110,10 @@ class Match(NamedTuple):
 
 
 def match(old: Setting, new: Setting) -> Match | None:
-    """A renaming that turns `old` into `new`. Where the logic leaves a choice, sizes and neighbours decide."""
+    """Return a renaming of objects that turns `old` into `new`, or None if none is found.
+
+    Where the logic leaves a choice, sizes and neighbours decide.
+    """
     counts = Counter(old.colours.values())
     if counts != Counter(new.colours.values()):
         return None
@@ -140,7 +148,10 @@ def match(old: Setting, new: Setting) -> Match | None:
 def same_arrangement(
     old: Setting, new: Setting, names: Mapping[str, str], among: Collection[str], anchored: bool
 ) -> bool:
-    """Whether these objects are as large, and stand to each other as they did. `anchored`: to the robot too."""
+    """Return whether the objects `among` have the same sizes and relative positions under the renaming `names`.
+
+    With `anchored`, they must also stand at the same places in the world.
+    """
     pairs = [(old.things[name], new.things[names[name]]) for name in among]
     return all(
         was.place

@@ -17,7 +17,10 @@ _BENEFIT_OF_DOUBT = 0.5  # Tries of no outcome that every motion is credited wit
 
 
 def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]:
-    """The motion and the thing, in words that hold for any object of that shape and size."""
+    """Return the keys under which a candidate's record is kept: words for the motion, and for the objects.
+
+    They describe shape and size, and never a name.
+    """
     first = candidate.keyframes[0]
     motion = f"{move.kind} from {'above' if first.gripper.rotation[2, 2] < -0.6 else 'the side'}"
     if move.takes:
@@ -27,9 +30,9 @@ def motion_of(scene: Scene, move: Move, candidate: Candidate) -> tuple[str, str]
 
 
 def wary_ranking(scene: Callable[[], Scene], ranking: Ranking, patterns: Iterable[Pattern]) -> Ranking:
-    """`ranking`, with what has worked before put forward and what has failed put back. Nothing is ruled out.
+    """Return `ranking` with a bonus for motions that have worked before, and a penalty for those that failed.
 
-    `scene` gives the shapes as they are believed to be by then.
+    Nothing is ruled out. `scene` gives the shapes as they are believed to be at the time of ranking.
     """
     records = {
         (p.motion, p.thing): (2 * p.failures - p.tries) / (p.tries + _BENEFIT_OF_DOUBT) for p in patterns

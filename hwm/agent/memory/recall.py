@@ -55,6 +55,8 @@ class _Adapter:
 
 
 class Experience:
+    """Connects one episode's agent to the memory: it recalls before planning, and records afterwards."""
+
     def __init__(self, memory: Memory, task: Task, scene: Scene, agent: Agent) -> None:
         self._memory, self._scene, self._agent = memory, scene, agent
         self._setting = Setting.of(task, scene, agent.survey())
@@ -62,7 +64,10 @@ class Experience:
         self.recalled: Recollection | None = None
 
     def prepare(self, planner: SymbolicPlanner) -> Agenda:
-        """`Agent.prepare` with a head start. A recalled plan is refined like any other."""
+        """Call `Agent.prepare` with a recalled plan and obstructions, if any.
+
+        Such a plan is refined like any other.
+        """
         recalled = recall(self._memory, self._setting)
         if (pupil := pupil_of(planner)) is not None:  # It is shown earlier plans, and then writes its own.
             pupil.study(similar_episodes(self._memory, self._setting))
@@ -85,6 +90,7 @@ class Experience:
         return agenda
 
     def record(self, name: str, seed: int, success: bool, failure: str | None) -> None:
+        """Add the finished episode to the memory, with its plan, its obstructions and each motion's outcome."""
         journal = self._agent.journal
         episode = {
             "task": name,
@@ -121,7 +127,7 @@ class Experience:
 
 
 def recall(memory: Memory, setting: Setting) -> Recollection | None:
-    """The episode of this task whose scene was most like this one; one that succeeded if there is any."""
+    """Return what the most similar stored episode of this task offers, or None. Successes are preferred."""
     found = []
     for record in memory.like(setting.signature, _CONSIDERED):
         try:

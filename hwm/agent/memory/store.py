@@ -52,7 +52,7 @@ class Pattern:
 
 
 class Memory:
-    """No connection is kept open between calls."""
+    """A SQLite database of finished episodes. No connection is kept open between calls."""
 
     def __init__(self, file: str | os.PathLike[str], create: bool = True) -> None:
         """Raises `InputError` for a file that is not a memory that this version can read, and leaves it alone."""
@@ -77,7 +77,7 @@ class Memory:
             )
 
     def like(self, signature: str, most: int) -> list[Record]:
-        """Episodes of one task: those that succeeded first, and the latest of them first."""
+        """Return up to `most` episodes with this task signature: successes first, and the latest of them first."""
         with self._transaction() as database:
             query = "SELECT * FROM episodes WHERE signature = ? ORDER BY success DESC, id DESC LIMIT ?"
             return [_decode(row) for row in database.execute(query, (signature, most))]
@@ -91,7 +91,7 @@ class Memory:
             return [_decode(row) for row in database.execute(query, (domain, most))]
 
     def patterns(self) -> list[Pattern]:
-        """Those with the most failures first."""
+        """Return the tries and failures of each kind of motion on each kind of thing, the most failures first."""
         with self._transaction() as database:
             rows = database.execute(
                 """SELECT motion, thing, count(*), count(trouble), group_concat(DISTINCT trouble) FROM motions

@@ -1,7 +1,8 @@
-"""The far end of the AMLGym study. AMLGym's own interpreter runs this file, so it imports nothing of hwm.
+"""The server of the AMLGym study. AMLGym's own interpreter runs this file, so it imports nothing of hwm.
 
 It prints the folder of the benchmark, and then answers each line of JSON with another. A request names a
-folder to work in: AMLGym deletes `./tmp` and `./PDDL`. The model there is scored, or first learned from `../traces`.
+folder to work in: AMLGym deletes `./tmp` and `./PDDL`. The model there is scored, or first learned from
+`../traces`.
 """
 
 import contextlib
@@ -15,6 +16,10 @@ _GROUNDING = "30s"
 
 
 def score(domain: str, learner: str, noise: float, seconds: int) -> dict[str, object]:
+    """Count the benchmark's problems that `model.pddl` solves.
+
+    If there is no such file, `learner` first writes it.
+    """
     from amlgym import benchmarks
     from amlgym.metrics import problem_solving
 
@@ -38,9 +43,9 @@ def score(domain: str, learner: str, noise: float, seconds: int) -> dict[str, ob
 
 
 def limit_cpu_time_alone() -> None:
-    """AMLGym limits the search's CPU time, and the time on the clock, which depends on the machine's load.
+    """Patch AMLGym's planner, so that only CPU time limits it, and not the clock, which depends on the load.
 
-    In place of the latter, grounding gets a limit of CPU time too: a model learned from noise may take hours.
+    Grounding gets a limit of CPU time too: a model learned from noise may take hours.
     """
     from unified_planning.engines import PDDLPlanner
     from up_fast_downward.fast_downward import FastDownwardMixin

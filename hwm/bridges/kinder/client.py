@@ -1,4 +1,4 @@
-"""The near end of the pipe to KinDER, which needs another numpy and another pybullet than hwm does."""
+"""The client of the KinDER server. KinDER needs another numpy and another pybullet than hwm does."""
 
 from __future__ import annotations
 
@@ -14,14 +14,18 @@ _HINT = "`make exam` installs KinDER in a virtual environment of its own."
 
 @dataclass(frozen=True)
 class Answer:
+    """KinDER's reply to a reset or a step."""
+
     objects: Mapping[str, Mapping[str, float]]
     """KinDER's observation: each object's features, the robot's among them."""
     terminated: bool
     table: Sequence[float] = ()
-    """Its centre and half extents, after a reset."""
+    """The table's centre and half extents. Only the reply to a reset has them."""
 
 
 class Examiner(Protocol):
+    """What hwm needs of KinDER: the real one's client, or a stand-in in tests."""
+
     def reset(self, task: str, seed: int) -> Answer: ...
 
     def step(self, action: Sequence[float]) -> Answer:
@@ -29,7 +33,7 @@ class Examiner(Protocol):
 
 
 class KinderClient(ServerProcess):
-    """`python` is the interpreter that has KinDER."""
+    """Starts the KinDER server with the interpreter `python`, and sends it resets and steps."""
 
     def __init__(self, python: Path) -> None:
         super().__init__("KinDER", python, ["-I", str(Path(__file__).with_name("server.py"))], _HINT)

@@ -21,6 +21,8 @@ _EXACT = 1e-4  # [rad]; observations are in single precision.
 
 
 class KinderEnvironment(World):
+    """One episode of a KinDER task, as a `World` for hwm's agent. KinDER's `terminated` is its verdict."""
+
     scene: Scene
 
     def __init__(self, examiner: Examiner, task: str, seed: int) -> None:
@@ -46,7 +48,10 @@ class KinderEnvironment(World):
         return self._terminated
 
     def step(self, command: Command) -> Senses:
-        """KinDER takes a colliding motion back whole, where an arm would stop at the touch. So less is tried."""
+        """Send a command to KinDER, and retry with a half and a quarter of the motion if it is undone.
+
+        KinDER takes a colliding motion back whole, where an arm would stop at the touch.
+        """
         way = command.joints - self.state.joints
         for share in (1.0, 0.5, 0.25):
             before = self.state.joints

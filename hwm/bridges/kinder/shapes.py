@@ -18,7 +18,7 @@ _PEG, _WALL = np.array([0.02, 0.02, 0.05]), 0.01
 
 
 def shape_of(name: str, features: Mapping[str, float]) -> tuple[Shape, Pose]:
-    """With where its frame lies in KinDER's own of that body."""
+    """Return the shape of a KinDER object, and the pose of the shape's frame in KinDER's frame of that object."""
     if "triangle_type" in features:
         corners, depth = _triangle(features), features["depth"]
         prism = hull_part(np.array([(*corner, z) for corner in corners for z in (-depth / 2, depth / 2)]))

@@ -24,7 +24,10 @@ _ANGLES, _GAPS = (0.0, 0.2, 0.4, 0.6, 0.8), (0.086, 0.0674, 0.0466, 0.0244, 0.00
 
 
 class Translation:
-    """hwm's origin is on the arm's first axis, level with the table top. The base must not move again."""
+    """Builds hwm's scene from a KinDER observation, and converts later observations to states.
+
+    hwm's origin is on the arm's first axis, level with the table top. The base must not move again.
+    """
 
     def __init__(self, table: Array, first: Answer) -> None:
         """`table` is its centre and half extents, in KinDER's frame."""

@@ -44,7 +44,7 @@ class Access:
         return hint
 
     def set_headers(self, request: Any) -> None:
-        """Have the last word on a request of the HTTP library, as it is about to be sent.
+        """Set the headers of an HTTP request just before it is sent, so that only this server's credentials go out.
 
         OpenAI's client adds an organisation, a project and whatever `OPENAI_CUSTOM_HEADERS` holds, which may
         replace any header. So another server's headers are written afresh, and not picked from the client's.
@@ -62,7 +62,7 @@ class Access:
 
 
 def access_to(url: str) -> Access:
-    """`HWM_LLM_KEY` is for any server. Without it, OpenAI's key is used where it belongs."""
+    """Return the credentials for a server: `HWM_LLM_KEY` for any, or else `OPENAI_API_KEY` for OpenAI's alone."""
     openai_servers = {_origin(_OPENAI), _origin(os.environ.get("OPENAI_BASE_URL", ""))} - {None}
     is_openai = _origin(url) in openai_servers
     variable = KEY_VARIABLE

@@ -28,7 +28,10 @@ class BrokenOff(InputError):
 
 
 class Chat:
-    """Nothing is contacted before the first question. It must be closed."""
+    """A connection to one language model, which logs every exchange and turns failures into clear errors.
+
+    Nothing is contacted before the first question. It must be closed.
+    """
 
     def __init__(self, llm: LanguageModel, tell: Callable[[str], None]) -> None:
         if importlib.util.find_spec("openai") is None:
@@ -159,13 +162,14 @@ class Chat:
         return HwmError(message, kind=f"llm-{kind}")
 
     def _without_key(self, said: object) -> str:
-        """Some servers quote the key that they refuse."""
+        """Return a server's words with the API key masked. Some servers quote the key that they refuse."""
         text = str(said).encode(errors="replace").decode()
         key = self._access.key
         return text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
 
 
 def _meaning(status: int, access: Access) -> tuple[str, str, str]:
+    """Return the kind of failure that an HTTP status stands for, its wording, and a hint."""
     if status in (401, 403):
         return "key", "did not accept the key", access.key_hint()
     if status == 429:

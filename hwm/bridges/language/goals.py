@@ -29,7 +29,10 @@ def ask_for_goal(
     looks: Mapping[str, str],
     meanings: Mapping[str, str],
 ) -> Formula:
-    """`check` raises what is wrong with a well-formed goal. `looks` describe objects, and `meanings` predicates."""
+    """Ask the model for the goal that `words` mean, and tell it each fault, until a goal passes or tries run out.
+
+    `check` raises what is wrong with a well-formed goal. `looks` describe objects, and `meanings` predicates.
+    """
     text, doubted = GoalText(task), set[Formula]()
     predicates = [
         f"{form} ; {meanings[name]}" if name in meanings else form for name, form in text.predicates.items()

@@ -40,7 +40,11 @@ def goal_feedback(error: str, words: str) -> Message:
 
 
 def plan_prompt(task: Task, examples: Sequence[Example]) -> list[Message]:
-    """The first of the examples comes nearest to the question. Made-up ones stand in for those that are lacking."""
+    """Return the messages that ask for a plan: the domain's actions, worked examples, and then the task.
+
+    The first of `examples` is put nearest to the question. Generated ones stand in for those that are
+    lacking.
+    """
     rules = [_PLAN_RULES, *map(_action, task.schemas.values())]
     kinds = {kind: sorted(above - {kind, "object"}) for kind, above in task.supertypes.items()}
     rules += [f"Each {kind} is also a {' and a '.join(above)}." for kind, above in kinds.items() if above]

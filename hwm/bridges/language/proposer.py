@@ -24,6 +24,8 @@ MODEL, HWM = "model", "hwm"
 
 @dataclass(frozen=True)
 class Answer:
+    """A plan that the `Proposer` returned, with who wrote each step and how many tries it took."""
+
     plan: Plan
     authors: tuple[str, ...]
     """Of each step: `MODEL` or `HWM`."""
@@ -33,7 +35,10 @@ class Answer:
 
 @dataclass(eq=False)
 class _Dialogue:
-    """About one start and goal. It goes on when geometry rules out a plan whose logic was sound."""
+    """The conversation about one start and goal.
+
+    It goes on when geometry rules out a plan whose logic was sound.
+    """
 
     task: Task
     messages: list[Message]
@@ -43,7 +48,10 @@ class _Dialogue:
 
 
 class Proposer:
-    """`planner` is asked only for what a repair cannot do by small edits."""
+    """A `SymbolicPlanner` that asks a language model, and repairs its best plan once the tries are used up.
+
+    `planner` is asked only for what a repair cannot do by small edits.
+    """
 
     def __init__(self, chat: Chat, planner: SymbolicPlanner) -> None:
         self._chat, self._planner = chat, planner
@@ -93,7 +101,7 @@ class Proposer:
         dialogue.is_open = False
 
     def _repaired(self, task: Task, proposals: Sequence[Plan], obstructions: Sequence[Obstruction]) -> Answer:
-        """From the proposal that got farthest, and the latest of those."""
+        """Repair the proposal that got farthest before its first error, and of several such the latest."""
 
         def progress(plan: Plan) -> tuple[int, bool]:
             error = _first_error(task, plan, obstructions)

@@ -13,7 +13,7 @@ _WALKS, _LENGTHS = 20, (2, 4)
 
 
 def sample_goals(task: Task) -> list[tuple[str, Formula]]:
-    """A stilted request for each predicate that actions can make true, and one for two atoms at once."""
+    """Return example requests with their goals: one for each predicate that actions add, and one for two atoms."""
     rng = random.Random(0)
     atoms = sorted({atom for effects in task.ground_actions().values() for atom in effects.adds if atom[1:]})
     atoms = [atom for atom in atoms if atom not in task.init and len(set(atom[1:])) == len(atom[1:])]
@@ -28,7 +28,10 @@ def sample_goals(task: Task) -> list[tuple[str, Formula]]:
 
 
 def sample_plans(task: Task) -> list[Example]:
-    """Short random walks from the start, each with the goal that it happens to reach. None reaches the task's."""
+    """Return example plans: short random walks from the start, each with the goal that it happens to reach.
+
+    None of them reaches the task's own goal.
+    """
     rng = random.Random(0)
     found = (next(filter(None, (_walk(task, n, rng) for _ in range(_WALKS))), None) for n in _LENGTHS)
     return list(filter(None, found))

@@ -141,7 +141,7 @@ def _opens_line(passage: _Passage) -> bool:
 
 
 def _passages(reply: str, names: Collection[str]) -> list[_Passage]:
-    """Formulas make one passage if only words such as "and" part them, or if they are the lines of a list."""
+    """Split a reply into passages: formulas that only words such as "and" part, or that are the lines of a list."""
     single = _single_formulas(reply, names)
     return _merged(_merged(single, _continues_sentence), _continues_list)
 
@@ -204,7 +204,7 @@ def _parentheses(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_aside(text: str, names: Collection[str]) -> bool:
-    """Whether it is prose in parentheses, such as "(as you asked)". A misspelt formula is not."""
+    """Return whether text in parentheses is prose, such as "(as you asked)". A misspelt formula is not."""
     words = re.findall(r"[^\s(),]+", text)
     if not words or words[0] in names or "(" in text[1:]:
         return False

@@ -24,7 +24,7 @@ _RETRACTION = re.compile(
 
 
 def undecorated(text: str) -> str:
-    """Without the marks of Markdown and JSON."""
+    """Return the text without the marks of Markdown and JSON."""
     return _DECORATION.sub("", text)
 
 

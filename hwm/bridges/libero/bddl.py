@@ -42,15 +42,17 @@ _ANGLE = re.compile(r"(-?)(?:(\d+(?:\.\d*)?)\*)?(?:np\.)?pi(?:/([1-9]\d*(?:\.\d*
 
 @dataclass(frozen=True, eq=False)
 class Bddl:
+    """A LIBERO task file, parsed and checked."""
+
     file: Path
     text: str
-    """The same task, as LIBERO's reader takes it."""
+    """The task rewritten in the plain form that LIBERO's reader takes."""
     language: str
     objects: Mapping[str, Node]
-    """The word that gives each one's kind."""
+    """The syntax node that names each object's kind."""
     fixtures: Mapping[str, Node]
     regions: Mapping[str, str]
-    """What each is on, by its full name."""
+    """The target of each region, by the region's full name."""
     init: tuple[Node, ...]
     goal: tuple[Node, ...]
 
@@ -113,13 +115,16 @@ def _typed(section: Node) -> dict[str, Node]:
 
 
 def _by_kind(things: Mapping[str, Node]) -> str:
-    """LIBERO keeps only the last line of each kind."""
+    """Return a typed list with each kind named once, since LIBERO keeps only the last line of a kind."""
     kinds = dict.fromkeys(kind.word for kind in things.values())
     return " ".join(f"{' '.join(x for x in things if things[x].word == kind)} - {kind}" for kind in kinds)
 
 
 def _region(node: Node) -> tuple[str, str]:
-    """Its full name, and its target. Its numbers are rewritten as plain ones."""
+    """Check a region, and return its full name and its target.
+
+    Its numbers are rewritten in place as plain ones.
+    """
     targets = [
         part.operands(1, "(:target main_table)")[0].word for part in node.tail if part.head == ":target"
     ]

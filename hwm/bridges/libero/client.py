@@ -1,4 +1,4 @@
-"""The near end of the pipe to LIBERO."""
+"""The client of the LIBERO server, which runs in an interpreter of its own."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ class Refusal(InputError):
 
 
 class LiberoClient(ServerProcess):
+    """Starts a LIBERO server with the interpreter `python`, and calls the methods of its `Session`."""
+
     def __init__(self, python: Path) -> None:
         self.python, self._folder = python, tempfile.TemporaryDirectory(prefix="hwm-libero-")
         self.kinds: dict[str, Kind] = {}
@@ -43,7 +45,7 @@ class LiberoClient(ServerProcess):
         super().__init__("LIBERO", python, arguments, f"{HINT} {_SOFTWARE_GL}", usual | dict(os.environ))
 
     def call(self, method: str, *arguments: object) -> Any:
-        """A method of the far end's `Session`."""
+        """Call a method of the server's `Session`, and return its result. Raises `Refusal` if LIBERO raised."""
         try:
             self.send(pickle.dumps((method, arguments), protocol=4))
             answer, fault, seconds = pickle.load(self.answers)
@@ -65,7 +67,7 @@ class LiberoClient(ServerProcess):
 
 
 class _Spare:
-    """Starting LIBERO and building a task take seconds, so one idle process is kept for a moment."""
+    """Keeps one idle LIBERO server for a short while, since starting one and building a task take seconds."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -80,7 +82,7 @@ class _Spare:
         return kept and kept[0]
 
     def swap(self, client: LiberoClient | None = None) -> None:
-        """End the one that is kept, and keep this one."""
+        """Close the client that is kept, if any, and keep this one instead."""
         if (old := self.take()) is not None:
             old.close()
         if client is not None:
@@ -96,7 +98,7 @@ _SPARE = _Spare()
 
 @contextlib.contextmanager
 def borrowed_client() -> Iterator[LiberoClient]:
-    """A process of LIBERO that nobody else is using."""
+    """Yield a client that nobody else is using: the spare one, or a new one. It is the spare afterwards."""
     python, client = interpreter(), _SPARE.take()
     if client is not None and not (client.is_running and client.python == python):
         client.close()

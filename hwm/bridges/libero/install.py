@@ -19,7 +19,10 @@ _WAYS_OUT = (
 
 
 def install(environment: Path, source: str) -> None:
-    """`source` is a folder, "wheels", or empty for LIBERO's own repository."""
+    """Link LIBERO's models into its package in the virtual `environment`, and check that it starts.
+
+    `source` is a folder, "wheels", or empty for LIBERO's own repository.
+    """
     link = package_folder(environment) / "assets"
     if source or not (link / "scenes").is_dir():
         folder = (
@@ -41,7 +44,7 @@ def install(environment: Path, source: str) -> None:
 
 
 def _named(source: str) -> Path:
-    """The folder itself, or a checkout of LIBERO."""
+    """Return the models' folder, given either that folder or a checkout of LIBERO."""
     folders = (Path(source).expanduser() / inside for inside in ("", "assets", _INSIDE))
     if (found := next((folder for folder in folders if (folder / "scenes").is_dir()), None)) is None:
         raise InputError(

@@ -29,7 +29,7 @@ class Member:
 
     @cached_property
     def frame(self) -> Pose:
-        """Its frame in that of the whole's root body."""
+        """The pose of this body's frame in that of the whole thing's root body in LIBERO."""
         return self.kind.frame @ Pose.at(self.kind.pieces[self.piece].offset)
 
     @property
@@ -49,6 +49,8 @@ class Site:
 
 
 class Inventory:
+    """Opens a task in LIBERO, and maps its things, links and regions to hwm's bodies."""
+
     def __init__(self, client: LiberoClient, bddl: Bddl) -> None:
         self.described = described = _opened(client, bddl)
         self.members: dict[str, Member] = {}
@@ -75,7 +77,7 @@ class Inventory:
         return [each for each, member in self.members.items() if member.thing == name and member.mover]
 
     def _add(self, name: str, thing: Mapping[str, Any], kind: Kind) -> None:
-        """A drawer goes by the name of the region in it, as it does in the BDDL."""
+        """Add a thing's members. A drawer goes by the name of the region in it, as it does in the BDDL."""
         regions = {site["body"]: region for region, site in self.described["sites"].items()}
         names = {"": name} | {x: regions.get(thing["bodies"][x], f"{name}_{x}".lower()) for x in kind.movers}
         self.members |= {own: Member(name, kind, piece, thing["fixed"]) for piece, own in names.items()}

@@ -40,6 +40,7 @@ class PoseControl:
         self._set_point = self._wanted = self._aim = robot.max_opening
 
     def action(self, command: Command, joints: Array, velocities: Array, opening: float) -> Array:
+        """Return the action, (7,), that follows a command from the present joints, velocities and opening."""
         hand, goal, soon = map(self._robot.tool, (joints, command.joints, joints + velocities * 1e-3))
         way, speed = _step(hand, goal), _step(hand, soon) / 1e-3
         action = (way - _COAST * (_TRUST * speed + (1 - _TRUST) * way / TICK)) / _SHARE / _FULL
@@ -50,7 +51,7 @@ class PoseControl:
         return np.append(action, self._fingers(command.opening, opening))
 
     def _fingers(self, wanted: float, opening: float) -> float:
-        """-1 opens by a notch, 1 closes by one, and 0 holds."""
+        """Return the gripper's sign: -1 opens by a notch, 1 closes by one, and 0 holds."""
         if wanted == SQUEEZE:
             self._aim = 0.0 if self._sustained else min(self._set_point, max(0.0, opening - _SQUEEZE))
         elif wanted != self._wanted:
@@ -63,7 +64,10 @@ class PoseControl:
 
 
 def sustained_signs(signs: Array, gaps: Array) -> Array:
-    """An episode's gripper column as `sustained` gives it, from one without, and the fingers' gap at each step."""
+    """Convert an episode's gripper signs to those of `PoseControl(sustained=True)`.
+
+    `gaps` is the fingers' opening at each step, in [m].
+    """
     aims = _NOTCHES - np.cumsum(signs)  # The set point after each step, in notches.
     pauses, count = ndimage.label(signs == 0)
     for pause in range(1, count + 1):

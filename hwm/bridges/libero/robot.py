@@ -30,7 +30,7 @@ _GRIP = 3.0  # [N]. The fingers are springs, and press no harder on a thin rim.
 
 
 def robot_of(described: Mapping[str, Any], height: float) -> Robot:
-    """`height` is that of its base over the table."""
+    """Build hwm's `Robot` from the server's description. `height` is that of its base over the table, in [m]."""
     files: dict[str, bytes] = {}
     files["robot.urdf"] = (
         f'<robot name="libero">{"".join(_elements(described, height, files))}</robot>'.encode()

@@ -18,7 +18,7 @@ _THICKNESS = 0.04  # [m] of the table.
 
 
 def scene_of(inventory: Inventory, regions: Mapping[str, str], start: Mapping[str, Any]) -> Scene:
-    """Of `start` it takes the poses of what is fixed, and no more."""
+    """Build the scene for one start. Of `start` it reads only the poses of what is fixed."""
     origin, table, robot = inventory.origin, inventory.described["table"], inventory.described["robot"]
     size = np.array([*(table["high"][:2] - table["low"]), _THICKNESS])
     bodies = {TABLE: Body(TABLE, catalog.box(size), (0.78, 0.68, 0.55), fixed=True)}
@@ -39,6 +39,7 @@ def scene_of(inventory: Inventory, regions: Mapping[str, str], start: Mapping[st
 
 
 def true_state(inventory: Inventory, reading: Mapping[str, Any]) -> WorldState:
+    """Convert one of the server's readings to hwm's state."""
     poses, travel, owners = {}, {}, inventory.owners
     for name, member in inventory.members.items():
         if not member.fixed:
@@ -56,7 +57,7 @@ def true_state(inventory: Inventory, reading: Mapping[str, Any]) -> WorldState:
 
 
 def posture(inventory: Inventory, state: WorldState) -> dict[str, Any]:
-    """A state in LIBERO's terms, for it to draw."""
+    """Convert hwm's state to the joint positions and root poses that the server draws."""
     roots, positions = {}, {}
     for name, member in inventory.members.items():
         if not member.fixed and name in state.poses:

@@ -13,10 +13,10 @@ _stock = functools.cache(read_bddl)  # The installed files do not change.
 
 
 def sentence_of(bddl: Bddl) -> str:
-    """For one of the benchmark's tasks it is the benchmark's, and for any other the file's own `:language`.
+    """Return a task's instruction: the benchmark's for one of its tasks, and otherwise the file's `:language`.
 
-    The benchmark makes its sentence from the file's name, which often differs from `:language`. A copy of such a
-    task counts as it if either the name or the scene is kept, with the same goal and `:language`.
+    The benchmark makes its sentence from the file's name, which often differs from `:language`. A copy of
+    such a task counts as it if either the name or the scene is kept, with the same goal and `:language`.
     """
     files = [file for suite in STEP_LIMITS for file in suite_files(suite)]
     for file in sorted(files, key=lambda file: file.stem != bddl.file.stem):

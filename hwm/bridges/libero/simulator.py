@@ -52,6 +52,8 @@ def load_bddl(name: str | os.PathLike[str]) -> Problem:
 
 @dataclass(frozen=True, eq=False)
 class Libero:
+    """The native simulator of one BDDL task, which opens its episodes and draws its states in LIBERO."""
+
     bddl: Bddl
     problem_text: str
     regions: Mapping[str, str]
@@ -63,7 +65,7 @@ class Libero:
 
     @contextlib.contextmanager
     def world(self, seed: int, state: Array | None = None) -> Iterator[LiberoWorld]:
-        """`state` is a start that takes the place of the stored one."""
+        """Open the episode of a seed. `state` is a start that takes the place of the stored one."""
         with self._started(seed, state) as (client, inventory, start):
             scene = scene_of(inventory, self.regions, start)
             yield LiberoWorld(client, inventory, scene, start, self.limit, self.sustained_grip)
@@ -76,7 +78,10 @@ class Libero:
     def film(
         self, seed: int, state: Array, actions: Array, size: int
     ) -> tuple[dict[str, Array], Array, float]:
-        """LIBERO's own observations and states before each action, and the CPU time that they took."""
+        """Replay actions from `state`. Return LIBERO's observations and states before each, and the CPU seconds.
+
+        Raises `HwmError` if they do not reach the goal.
+        """
         with self._started(seed, state) as (client, _, _):
             before = client.cpu_s["film"]
             rows = [client.call("film", action.tolist(), size) for action in actions]
@@ -110,6 +115,8 @@ class Libero:
 
 @dataclass(frozen=True)
 class _Painter:
+    """A `Painter` that has LIBERO draw hwm's states."""
+
     client: LiberoClient
     inventory: Inventory
 

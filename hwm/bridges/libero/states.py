@@ -17,7 +17,10 @@ _ARRAY_CLASSES = {"_reconstruct": np.empty(0).__reduce__()[0], "ndarray": np.nda
 
 
 def stored_states(file: Path) -> Array | None:
-    """From the `.pruned_init` file beside a task, or where LIBERO keeps it. LIBERO-PRO adds `.npz`."""
+    """Return a task's stored starts, a row each, or None if it has none.
+
+    They are in the `.pruned_init` file beside the task, or where LIBERO keeps it. LIBERO-PRO adds `.npz`.
+    """
     name, folder = f"{file.stem}.pruned_init", file.absolute().parent
     places = (folder / name, folder.parent.parent / "init_files" / folder.name / name)
     files = (place.with_name(name + ending) for place in places for ending in ("", ".npz"))
@@ -46,7 +49,7 @@ def check_seed(file: Path, states: Array | None, seed: int) -> None:
 
 
 class _ArraysOnly(pickle.Unpickler):
-    """A pickle can run any code, and these come with tasks from anywhere."""
+    """An unpickler that builds only numpy arrays. A pickle can run any code, and these come from anywhere."""
 
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) == ("_codecs", "encode"):

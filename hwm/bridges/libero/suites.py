@@ -57,6 +57,6 @@ def locate_task(name: str | os.PathLike[str]) -> Path:
 
 
 def step_limit(file: Path) -> int:
-    """That of the suite whose folder it is in, or of which that is a variant, as `libero_goal_swap` is."""
+    """Return the step limit of the suite whose folder holds the task; a variant such as `libero_goal_swap` counts."""
     folder = file.absolute().parent.name
     return next((n for suite, n in STEP_LIMITS.items() if f"{folder}_".startswith(f"{suite}_")), _HORIZON)

@@ -1,4 +1,4 @@
-"""One of LIBERO's models as hwm's shapes. Its rooms and handles are found as those of a user's URDF are."""
+"""One of LIBERO's models as hwm's shapes. Its cavities and handles are found as those of a user's URDF are."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ class Mover:
 
 @dataclass(frozen=True, eq=False)
 class Kind:
+    """One of LIBERO's models, split into hwm's shapes: one for each moving link, and one for the rest."""
+
     frame: Pose
     """hwm's frame of the model, which has the side that it stands with up, in that of LIBERO's root body."""
     pieces: Mapping[str, Piece]
@@ -41,6 +43,7 @@ class Kind:
 
 
 def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
+    """Build a `Kind` from the server's description of a model. Only a `fixed` one has moving links."""
     links, upright = described["links"], turned_up(Pose(), described["up"])
     solids = [moved_part(solid_of(geom), upright) for link in links.values() for geom in link["solids"]]
     low, high = extents(solids)

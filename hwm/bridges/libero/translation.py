@@ -14,6 +14,8 @@ from hwm.world.scene import TABLE
 
 @dataclass(frozen=True, eq=False)
 class Translation:
+    """A BDDL task as the text of a PDDL problem, with what its relations need to know of LIBERO's goal."""
+
     text: str
     regions: Mapping[str, str]
     """The regions that stand still and are bodies of the scene, each with LIBERO's word for being there."""
@@ -68,7 +70,10 @@ def translate(bddl: Bddl, inventory: Inventory) -> Translation:
 
 
 def _place(atom: Node, inventory: Inventory) -> tuple[str, str]:
-    """The relation and the body for On or In. A region that moves is the room of what carries it."""
+    """Return hwm's relation and body for an On or In atom.
+
+    A region that moves stands for the body that carries it.
+    """
     place = atom.tail[1]
     if (site := inventory.sites.get(place.word)) is not None:
         return (atom.head, site.carrier) if site.moves else ("in", place.word)
@@ -79,7 +84,10 @@ def _place(atom: Node, inventory: Inventory) -> tuple[str, str]:
 
 
 def _joint_goal(atom: Node, inventory: Inventory) -> str:
-    """For LIBERO a fixture is open if any of its parts is, and closed if all are."""
+    """Return the PDDL for a goal on a fixture's joints.
+
+    It is open if any of its parts is, and closed if all are.
+    """
     if not (movers := inventory.movers_of(atom.tail[0].word)):
         raise atom.error(
             f"{atom.tail[0]} has no drawer, door or knob", "Only a fixture's joints can be worked."
@@ -90,7 +98,7 @@ def _joint_goal(atom: Node, inventory: Inventory) -> str:
 
 
 def _doors(inventory: Inventory, regions: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Each place that something must be open for, with that."""
+    """Yield each place that is behind a door or in a drawer, with the part that must be open to reach it."""
     for name, member in inventory.members.items():
         piece, whole = member.kind.pieces[member.piece], member.kind.pieces[""]
         if member.mover is not None and piece.shape.cavity is not None:

@@ -22,9 +22,10 @@ _AT_REST = 0.005  # [m/s], as for hwm's own judge.
 
 
 class LiberoWorld(NativeWorld):
-    """As in LIBERO's protocol, the goal is reached at the first step at which its check passes.
+    """One episode in LIBERO, as a `World` for hwm's agent.
 
-    The agent may then finish the move that it is making, within the limit, and so let go.
+    As in LIBERO's protocol, the goal is reached at the first step at which its check passes. The agent may
+    then finish the move that it is making, within the limit, and so let go.
     """
 
     tick = TICK

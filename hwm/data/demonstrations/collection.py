@@ -55,16 +55,21 @@ class Source:
         )
 
     def fingerprint(self) -> dict[str, str]:
-        """Reads the files, and refuses those that are wrong."""
+        """Return the digests of the task's and the robot's files.
+
+        Raises `InputError` for a file that is wrong.
+        """
         problem = self.load()
         task = {"problem": "curriculum"} if problem is None else fingerprint.of_problem(problem)
         return task | fingerprint.of_robot(self.robot)
 
     def input_bundle(self, *plain: str | None) -> InputBundle:
+        """Bundle its files, and the `plain` ones, for a worker on another machine."""
         task = [name for name in (self.domain, self.problem) if name]
         return pack(task, self.binding, self.scene, self.robot, *plain)
 
     def with_inputs(self, inputs: UnpackedInputs) -> Source:
+        """Return the same source, with its paths pointing to a bundle's unpacked files."""
         names = (self.domain, self.problem, self.binding, self.scene)
         domain, problem, binding, scene = (inputs.path(name) for name in names)
         return Source(domain, problem, binding, scene, inputs.path(self.robot), self.images)

@@ -68,7 +68,7 @@ def _piece(rng: Rng, size: Array, centre: Array) -> Mesh:
 
 
 def random_mesh(rng: Rng) -> Shape:
-    """One piece, or a body with a smaller piece on it or beside it."""
+    """Draw a mesh: one convex piece, or a body with a smaller piece on it or beside it."""
     size = np.array([rng.uniform(0.03, 0.12), rng.uniform(0.025, 0.062), rng.uniform(0.022, 0.085)])
     pieces, extra = [_piece(rng, size, np.zeros(3))], rng.integers(4)
     if extra == 0:
@@ -126,6 +126,7 @@ _SCENES: tuple[
 
 
 def practice_scene(robot: Robot, rng: Rng) -> Layout:
+    """Draw a random scene of a few fixtures and loose objects, with its start."""
     _, fixtures, things = _SCENES[rng.choice(len(_SCENES), p=[share for share, _, _ in _SCENES])]
     bodies = {TABLE: Body(TABLE, catalog.box(np.array([1.15, 1.4, 0.04])), (0.8, 0.7, 0.55), fixed=True)}
     poses, taken = {TABLE: Pose.at((0.375, 0, -0.02))}, list[tuple[Array, float]]()
@@ -163,7 +164,7 @@ def practice_scene(robot: Robot, rng: Rng) -> Layout:
 
 
 def practice_moves(scene: Scene, skills: Skills, state: WorldState, rng: Rng) -> tuple[Move, ...]:
-    """Something to do next, drawn at random. It may well turn out to be infeasible."""
+    """Draw the moves for one random thing to do next. They may well turn out to be infeasible."""
     fact = _practice_fact(scene, state, rng)
     return () if fact is None else moves_to(scene, skills, fact)
 

@@ -38,6 +38,8 @@ _PRACTICE_ROUNDS = 7
 
 
 class Demonstrator:
+    """Executes the `teachers`' moves in the simulator with the true state, and records those that work."""
+
     def __init__(
         self,
         layout: Layout,
@@ -65,7 +67,7 @@ class Demonstrator:
         self._look()
 
     def practise(self) -> Iterator[Record]:
-        """Do whatever comes to mind, and yield the moves that worked."""
+        """Make a few random moves, and yield the records of those that worked."""
         for _ in range(_PRACTICE_ROUNDS):
             moves = practice_moves(self._scene, self._skills, self.belief, self._rng)
             refinement = self.refiner.refine(self.belief, moves)

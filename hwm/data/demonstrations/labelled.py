@@ -16,7 +16,7 @@ FORMAT = 1
 
 
 def write_labels(data: Path, keyframes: Mapping[str, Sequence[int]], out: Path) -> None:
-    """As JSON if `out` ends so, and otherwise as a copy of `data` with data/*/keyframes."""
+    """Write keyframe indices to `out`: as JSON if it ends so, else as a copy of `data` with data/*/keyframes."""
     if out.exists():
         what = "This is the input, which is never changed." if out.samefile(data) else "This exists already."
         raise InputError(what, file=out, hint="Choose another --out.")

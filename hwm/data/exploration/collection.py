@@ -41,9 +41,10 @@ Found: TypeAlias = tuple[list[Trial], list[tuple[str, Use]]]
 
 
 class Exploration(Shards[Found]):
-    """`model` is a weights file or "shipped", whose own candidates are then tried.
+    """A data set of trials: candidates for moves, each tried in physics, with what came of it.
 
-    With `arrangements`, the procedural scenes are generated tasks, of each kind of goal in turn.
+    `model` is a weights file or "shipped", whose own candidates are then tried. With `arrangements`, the
+    procedural scenes are generated tasks, of each kind of goal in turn.
     """
 
     def __init__(
@@ -109,7 +110,10 @@ def _explore(source: Source, model: str | None, bundle: InputBundle, arrangement
 
 
 def _along_the_plan(problem: Problem, robot: Robot, rng: Generator, model: Predictor | None) -> Found:
-    """Each move is tried in several ways, and the plan goes on from its own. It ends at what was hidden at first."""
+    """Record trials along a problem's plan: each move is tried in several ways, and then made as planned.
+
+    It ends at a move that fails, needs looks on the way, or needs something that was hidden at first.
+    """
     layout = lay_out(problem, robot, rng)
     with Explorer(layout.scene, layout.start, False, rng, model, problem.binding.relations) as explorer:
         scene, skills, truth, belief = explorer.scene, explorer.skills, explorer.truth, explorer.belief

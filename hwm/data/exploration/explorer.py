@@ -37,7 +37,10 @@ _GRASPS, _PLACES, _CHECKS = 10, 2, 3  # Tried for each object, and checked for e
 
 
 class Explorer:
-    """With a `model`, most candidates are its own. Without, they are rough guesses and the sampler's."""
+    """Tries candidates for moves in one scene, each from the same state, and collects them in `trials`.
+
+    With a `model`, most candidates are its own. Without, they are rough guesses and the sampler's.
+    """
 
     def __init__(
         self,
@@ -69,7 +72,7 @@ class Explorer:
         self._close()
 
     def pick_and_place(self, name: str) -> None:
-        """Grasps of one thing, and then ways to set it down with one that worked."""
+        """Try grasps of one object, and then ways to set it down from a grasp that worked."""
         if name not in self.belief.poses or name not in self.belief.points:
             return
         (grasp,) = moves_to(self.scene, self.skills, Fact("holding", (name,)))
@@ -83,7 +86,10 @@ class Explorer:
             self.explore(result.truth, result.belief, move, self.variants(result.belief, move), 1)
 
     def record_tool_uses(self, belief: Belief, grasp: Move, move: Move) -> None:
-        """Note the sampler's ways to make a move with the held thing, for many grasps of it. None is tried."""
+        """Add to `uses` the sampler's ways to make `move` with a held tool, for many grasps of it.
+
+        None is executed.
+        """
         rng, sampler = self._rng, Sampler(self.skills)
         grasps = [
             c
@@ -105,7 +111,10 @@ class Explorer:
                 self.uses += [(move.kind, tool_use.use(holding, way.keyframes)) for way in good]
 
     def variants(self, belief: Belief, move: Move, usual: Sequence[Candidate] = ()) -> Iterator[Candidate]:
-        """The model's or the sampler's candidates, drawn at random, and most of them jolted."""
+        """Yield random candidates without end, most of them perturbed.
+
+        They are the model's, else the `usual` ones, else the sampler's.
+        """
         own = self._model.predict(self.scene, belief, move) if self._model else ()
         candidates, rng = own or usual or Sampler(self.skills).predict(self.scene, belief, move), self._rng
         while candidates:
@@ -115,7 +124,7 @@ class Explorer:
     def explore(
         self, truth: WorldState, belief: Belief, move: Move, candidates: Iterable[Candidate], count: int
     ) -> list[TrialResult]:
-        """Try up to `count` that pass their check."""
+        """Execute up to `count` of the candidates that pass their check, and return their results."""
         results, situation = list[TrialResult](), None
         for candidate in islice(candidates, _CHECKS * count):
             contact = contact_of(self.scene, belief, move, candidate.keyframes)

@@ -19,7 +19,7 @@ _DEPTHS = np.arange(-0.004, 0.09, 0.001)  # [m] into the body.
 
 
 def pinch(scene: Scene, belief: Belief, move: Move, rng: Generator) -> Candidate | None:
-    """A grasp across the body from a random point of it, if the far side is within the fingers' span."""
+    """Draw a grasp across the subject from a random point of its surface; None if that draw gives no grasp."""
     shape, pose, gripper = belief.shape(scene, move.subject), belief.poses[move.subject], scene.robot.gripper
     point = shape.surface[rng.integers(len(shape.surface))]
     point = point + rng.uniform(0, 0.3) * (shape.center_of_mass - point)
@@ -50,7 +50,10 @@ def pinch(scene: Scene, belief: Belief, move: Move, rng: Generator) -> Candidate
 
 
 def jolted(belief: Belief, move: Move, candidate: Candidate, size: float, rng: Generator) -> Candidate:
-    """The whole of it shifted and turned a little about its first keyframes. `size` is about 1 for a rough miss."""
+    """Return a candidate with all its keyframes shifted and turned by one small random motion.
+
+    `size` scales that motion, and is about 1 for a rough miss.
+    """
     pivot = candidate.keyframes[min(1, len(candidate.keyframes) - 1)].gripper
     jolt = Pose.of(rng.normal(0, 0.008 * size, 3), rotation_about(rng.normal(0, 0.2 * size, 3)))
     shift, name = pivot @ jolt @ pivot.inverse(), move.handled
@@ -71,4 +74,5 @@ def _undone(belief: Belief, name: str, shift: Pose) -> Pose:
 
 
 def roughness(rng: Generator) -> float:
+    """Draw a `size` for `jolted`."""
     return math.exp(rng.uniform(math.log(0.2), math.log(1.5)))

@@ -32,16 +32,22 @@ _TURNED, _ASTRAY, _JOSTLED = math.radians(20), 0.015, 0.01  # [rad], [m], [m]
 
 @dataclass(frozen=True, eq=False)
 class TrialResult:
+    """What came of executing one candidate: whether it worked, and the state afterwards."""
+
     works: bool
     """There was no trouble, the effects hold, the thing is about as imagined, and nothing else was jostled."""
     width: float
+    """The fingers' opening at the end of the motion, in [m]."""
     slip: Array | None
+    """The object's shift and rotation vector from rigid attachment, in the hand's frame, (6,); None after trouble."""
     truth: WorldState
     belief: Belief
     """What a faultless look would now make of the belief."""
 
 
 class _World(Simulator):
+    """The simulator as the tracker's environment, which ignores the announcements of steps."""
+
     def begin(self, subgoal: Subgoal) -> None:
         """There is no judge to tell."""
 
@@ -49,19 +55,24 @@ class _World(Simulator):
 
 
 class _Guided:
-    """It follows the checked path as it is, which a trial's short ways allow."""
+    """A controller that follows the checked path exactly, which is enough for a trial's short motions."""
 
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         return (reach.guide[min(tick + 1, len(reach.guide) - 1)] - joints) / PERIOD
 
 
 class _Unfazed(FastLoop):
+    """A fast loop that does not back away after trouble, since the trial ends there."""
+
     def _withdraw(self, state: Belief, trouble: str) -> Belief:
         return state
 
 
 class Rig:
-    """`scene` is the true one, and `told` is the one that the agent knows."""
+    """Executes one motion plan at a time in the simulator, each from a given state.
+
+    `scene` is the true one, and `told` is the one that the agent knows.
+    """
 
     def __init__(
         self,
@@ -78,13 +89,17 @@ class Rig:
         self._fast = _Unfazed(told, self._tracker, lambda belief: belief, rng)
 
     def rest(self, seconds: float) -> WorldState:
+        """Hold the robot still for `seconds`, and return the true state."""
         senses, held = self.world.sense(), self.world.truly_held()
         for _ in range(round(seconds / self.world.tick)):
             self.world.step(Command(senses.joints, SQUEEZE if held else senses.opening))
         return self.world.truth()
 
     def attempt(self, truth: WorldState, belief: Belief, motion_plan: MotionPlan) -> TrialResult:
-        """The arm starts where `belief` has it, with its load. All else starts as `truth` has it."""
+        """Execute a motion plan, and return what came of it.
+
+        The arm starts where `belief` has it, with its load. All else starts as `truth` has it.
+        """
         robot, move, name = self._scene.robot, motion_plan.move, motion_plan.move.handled
         carry = robot.tool(belief.joints) @ robot.tool(truth.joints).inverse()
         load = {x: carry @ truth.poses[x] for x in self._load(truth)}
@@ -138,7 +153,10 @@ class Rig:
         )
 
     def _aloof(self, truth: WorldState, motion_plan: MotionPlan) -> set[str]:
-        """Loose bodies that nothing comes near. Their contacts with the table would take most of the time."""
+        """Return the loose bodies that nothing comes near.
+
+        They are moved away, as their contacts would cost most time.
+        """
         move = motion_plan.move
         near = {
             move.subject,
@@ -156,7 +174,7 @@ class Rig:
         return [truth.held, *riders(self._scene, truth, truth.held)] if truth.held else []
 
     def _hoist(self, motion_plan: MotionPlan) -> str | None:
-        """Where there is room for it."""
+        """Lift what was just grasped, if the way up is free, to test the grip. Return any trouble."""
         tracker, last = self._tracker, motion_plan.segments[-1]
         path = straight(self._told.robot, tracker.sense().joints, tracker.tool().shifted((0, 0, _HOIST)))
         gaps = None if path is None else last.surroundings.gaps(path)[1].min(axis=(1, 2), initial=1.0)
@@ -165,7 +183,10 @@ class Rig:
         return tracker.run(tracker.reach(paced(self._told, path), last.surroundings), SQUEEZE, math.inf, True)
 
     def _slip(self, before: Belief, after: Belief, motion_plan: MotionPlan) -> Array:
-        """From where rigid attachment has the body to where it is, in the hand's frame."""
+        """Return the shift and rotation vector from the body's rigidly attached pose to its true one, (6,).
+
+        Both are in the hand's frame.
+        """
         tool, name = self._told.robot.tool, motion_plan.move.handled
         at = contact_index(before, motion_plan.candidate.keyframes)
         contact = motion_plan.segments[at].keyframe.gripper

@@ -44,7 +44,7 @@ _SETTLING = 100  # Periods that the last action may be held for, until all is at
 
 @dataclass(frozen=True, eq=False)
 class Demonstration:
-    """Row t of each array is what was seen before action t."""
+    """One successful episode for a policy to learn from. Row t of each array is what was seen before action t."""
 
     seed: int
     words: str
@@ -59,11 +59,14 @@ class Demonstration:
     """The rows at which a keyframe is reached."""
     attributes: Mapping[str, Any] = field(default_factory=dict)
     simulator_s: float = 0.0
-    """Spent on physics and rendering."""
+    """The seconds spent on physics and rendering."""
 
 
 def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demonstration:
-    """Raises the episode's failure, if it has one."""
+    """Run the agent once, and return its demonstration, with pictures of `size` pixels a side.
+
+    Raises the episode's failure, if it has one.
+    """
     if isinstance(problem.native, Libero):
         return _in_libero(problem, problem.native, settings, size or PIXELS)
     actions: list[Array] = []
@@ -134,7 +137,10 @@ def _marked(
     states: Array,
     camera: Camera | None = None,
 ) -> Demonstration:
-    """With a `camera`, the marks have its picture of each imagined keyframe."""
+    """Return the demonstration, with each row marked by the step, the subgoal and the keyframe that it leads to.
+
+    With a `camera`, the marks include its picture of each imagined keyframe.
+    """
     scene, skills, count = episode.layout.scene, Skills(episode.settings.skills).names, len(actions)
     marks, step, reached = dict[str, Array](), np.full(count, -1), list[int]()
     spent = episode.timing["physics_s"] + episode.timing["render_s"]
@@ -158,7 +164,10 @@ def _marked(
 
 
 def _aims(episode: Episode) -> Iterator[tuple[int, int, int, Aim]]:
-    """Each keyframe that was reached, with its step and the rows on the way to it. Home stands for the rest."""
+    """Yield each reached keyframe as its step, the first and last row on the way to it, and its aim.
+
+    The home posture comes first, as the default for the rows that no keyframe covers.
+    """
     robot = episode.layout.scene.robot
     home = Keyframe(robot.tool(robot.home), robot.max_opening)
     yield -1, 0, 0, Aim(None, home, replace(episode.final, joints=robot.home))

@@ -30,7 +30,10 @@ _HOPELESS = 10  # Failures in a row.
 
 
 class Export:
-    """`spec` has the task and the robot. Seeds are tried from its own on, and those that fail are passed over."""
+    """Fills a robomimic file or a LeRobot folder with successful episodes of one task.
+
+    `spec` has the task, the robot and the first seed. Seeds that fail are passed over.
+    """
 
     def __init__(
         self,

@@ -33,9 +33,10 @@ _PLACE = re.compile(r"chunk-(\d+)/file-(\d+)\.\w+$")
 
 
 class LeRobotFolder:
-    """A folder that gains episodes. Creating one brings a folder of format 1 up to date.
+    """A LeRobot data set to which episodes are added. Opening one of format 1 brings it up to date.
 
-    With `imagined`, the picture of the imagined keyframe is one of the cameras, and a policy is then given it.
+    With `imagined`, the picture of the imagined keyframe is one of the cameras, and a policy is then given
+    it.
     """
 
     def __init__(self, out: Path, subject: Subject, imagined: bool = False) -> None:
@@ -128,7 +129,7 @@ class LeRobotFolder:
         self._next_file = max(int(place[1]) * layout.CHUNK + int(place[2]) for place in places) + 1
 
     def _check_features(self) -> None:
-        """New episodes must have the features of the old ones, whatever the user has added or taken away."""
+        """Refuse a data set with cameras that new episodes would lack, and warn of added columns."""
         features, cameras = self._info["features"], layout.cameras_of(self._info["features"])
         if self._imagined and layout.IMAGINED not in cameras:
             hint = "Leave out --keyframe-images, or choose another --out."
@@ -181,7 +182,10 @@ class LeRobotFolder:
     def _write_tables(
         self, draft: Path, place: Mapping[str, int], columns: Mapping[str, Array], row: Mapping[str, Any]
     ) -> None:
-        """They get the columns of the first episode's tables, since LeRobot reads all as one."""
+        """Write an episode's frames and metadata.
+
+        They get the first episode's columns, since LeRobot reads all tables as one.
+        """
         frames_schema = row_schema = None
         if self._tables:
             frames_schema = layout.read_table(self._out / self._tables[0]).schema
@@ -194,7 +198,7 @@ class LeRobotFolder:
 
 @contextlib.contextmanager
 def _understood(out: Path) -> Iterator[None]:
-    """The files can be edited, and may then lack what is looked up in them."""
+    """Turn a failed look-up in the data set's files, which the user may have edited, into an `InputError`."""
     try:
         yield
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:

@@ -36,12 +36,12 @@ _NAMES = {
 
 
 def camera_feature(camera: str, in_libero: bool) -> str:
-    """LIBERO's two cameras have the names that LeRobot's evaluation gives them."""
+    """Return a camera's feature name. LIBERO's two have the names that LeRobot's evaluation gives them."""
     return IMAGES + (_LIBERO_CAMERAS.get(camera, camera) if in_libero else camera)
 
 
 def as_evaluated(frames: Array, in_libero: bool) -> Array:
-    """That evaluation also turns LIBERO's pictures by half a turn before a policy sees them."""
+    """Return frames as LeRobot's evaluation shows them to a policy: LIBERO's are turned by half a turn."""
     return frames[:, ::-1, ::-1] if in_libero else frames
 
 
@@ -51,7 +51,7 @@ def column_feature(name: str, values: Array) -> dict[str, Any]:
 
 
 def video_feature(frames: Array) -> dict[str, Any]:
-    """The same for a camera."""
+    """The entry of `info.json` for a camera."""
     video = {"height": frames.shape[1], "width": frames.shape[2], "channels": 3, "fps": FPS}
     video |= {"codec": "h264", "pix_fmt": pixel_format(frames), "is_depth_map": False}
     return {
@@ -86,7 +86,7 @@ def empty_info(robot: str, features: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def grown_info(info: Mapping[str, Any], episodes: int, frames: int) -> dict[str, Any]:
-    """With these totals. A split is one range, so the new episodes join `train` only if that reached to the end."""
+    """Return `info.json` with new totals. New episodes join the `train` split only if that reached to the end."""
     splits = dict(info.get("splits", {}))
     first, _, end = str(splits.get("train")).partition(":")
     if end == str(info["total_episodes"]):
@@ -95,7 +95,7 @@ def grown_info(info: Mapping[str, Any], episodes: int, frames: int) -> dict[str,
 
 
 def pixel_format(frames: Array) -> str:
-    """The usual one shares a colour between 2×2 pixels, and so cannot hold an odd side."""
+    """Return ffmpeg's pixel format for the frames. The usual yuv420p cannot hold an odd side."""
     return "yuv444p" if frames.shape[1] % 2 or frames.shape[2] % 2 else "yuv420p"
 
 
@@ -142,7 +142,7 @@ def write_table(file: Path, table: Table) -> None:
 
 
 def table_of(columns: Mapping[str, Sequence[Any]], schema: Schema | None = None) -> Table:
-    """With a `schema`, it has just those columns, as the data set's other tables do. Those not given are null."""
+    """Return a table of the columns. With a `schema` it has just that schema's, and those not given are null."""
     import pyarrow
 
     if schema is None:
@@ -164,7 +164,7 @@ def read_tasks(folder: Path) -> dict[str, int]:
 
 
 def write_tasks(folder: Path, tasks: Any) -> None:
-    """`tasks` is that data frame."""
+    """Write the table of sentences. `tasks` is a pandas data frame of `task_index`, indexed by sentence."""
     import pyarrow
 
     write_table(folder / TASKS, pyarrow.table(tasks))

@@ -22,7 +22,7 @@ _LEVELS = 256
 
 
 def of_numbers(values: Array) -> Statistics:
-    """Of each column, for values with a row for each frame."""
+    """Return the statistics of each column of `values`, which has a row for each frame."""
     rows = values.reshape(len(values), -1).astype(float)
     found = {
         "min": rows.min(axis=0),
@@ -43,7 +43,7 @@ def colour_counts(frames: Array) -> Array:
 
 
 def of_colours(counts: Array, frames: int) -> Statistics:
-    """Of each colour, in 0..1, from the `colour_counts` of so many frames."""
+    """Return the statistics of red, green and blue, in 0..1, from the `colour_counts` of `frames` frames."""
     levels, shares = np.linspace(0, 1, _LEVELS), counts / counts.sum(axis=1, keepdims=True)
     mean, below = shares @ levels, shares.cumsum(axis=1)
     found = {

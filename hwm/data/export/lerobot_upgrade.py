@@ -33,7 +33,10 @@ _UNLISTED = "unlisted"  # The folder for videos that are no longer among the fea
 
 
 class Upgrade:
-    """Reads the folder `out`, whose `meta/hwm.json` is `about`. With `imagined`, the keyframe stays a camera."""
+    """Converts the LeRobot folder `out`, whose `meta/hwm.json` is `about`, from format 1 to format 2.
+
+    With `imagined`, the picture of the keyframe stays a camera.
+    """
 
     def __init__(self, out: Path, about: Mapping[str, Any], subject: Subject, imagined: bool) -> None:
         self._out, self._about, self._subject = out, about, subject
@@ -103,7 +106,7 @@ class Upgrade:
         return _with_columns(table, {name: list(values) for name, values in columns.items()})
 
     def _videos(self, camera: str, draft: Path) -> Array:
-        """Write those of a camera anew if they must be turned or cut, and count their colours."""
+        """Rewrite a camera's videos if they must be turned or cropped, and return their colour counts."""
         feature, name, in_libero = (
             self._info["features"][camera],
             self._names[camera],
@@ -164,7 +167,10 @@ class Upgrade:
 
 
 def _with_columns(table: Table, columns: Mapping[str, Any]) -> Table:
-    """Those that it has keep their place and type, and the others go at its end."""
+    """Return the table with these columns.
+
+    Existing ones keep their place and type, and new ones go at its end.
+    """
     import pyarrow
 
     for name, values in columns.items():

@@ -23,7 +23,7 @@ _NAME = re.compile(r"demo_(\d+)")
 
 
 class RobomimicFile:
-    """A file that gains demonstrations. Those that it has keep their names, and their places in every mask."""
+    """A robomimic file to which demonstrations are added. Those that it has keep their names and masks."""
 
     def __init__(self, out: Path, subject: Subject) -> None:
         self._file, self._subject = GrowingFile(out), subject
@@ -99,7 +99,7 @@ class RobomimicFile:
 
 
 def _groups(parent: h5py.Group) -> list[h5py.Group]:
-    """Those that are stored in it. Links that a user has added are left alone."""
+    """Return the subgroups that are stored in a group, without the links that a user has added."""
     stored = (parent[name] for name in parent if isinstance(parent.get(name, getlink=True), h5py.HardLink))
     return [item for item in stored if isinstance(item, h5py.Group)]
 
@@ -117,7 +117,7 @@ def _members(mask: object) -> list[bytes]:
 
 
 def _free_number(file: h5py.File) -> int:
-    """The next after all that are in use. A mask may still list a demonstration that has been deleted."""
+    """Return the number after the highest in use. A mask may still list a demonstration that has been deleted."""
     listed = [
         name.decode(errors="replace") for mask in file.get("mask", {}).values() for name in _members(mask)
     ]

@@ -27,7 +27,7 @@ _TITLE_1 = re.compile(r".* \((?P<digest>[0-9a-f]{8})\) with (?P<robot>.*?)(?: at
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """All that an export says of itself, apart from its episodes."""
+    """An export's description, apart from its episodes: its task, its robot and the size of its pictures."""
 
     title: str
     """For people to read."""
@@ -43,7 +43,7 @@ class Subject:
 
     @staticmethod
     def of(spec: EpisodeSpec, size: int | None) -> Subject:
-        """Reads the spec's files, and refuses those that are wrong."""
+        """Describe the export of `spec` at a picture `size`. Raises `InputError` for a file that is wrong."""
         robot = fingerprint.of_robot(spec.settings.robot)
         files = list(spec.checked_files([0]))
         if spec.case.is_native:

@@ -26,17 +26,17 @@ PLAYED = "played_gripper"
 
 
 def reworded(words: str, subject: Subject) -> str:
-    """The sentence of format 2. One that the user has put in its place stays."""
+    """Return a stored instruction as format 2 words it. One that the user has put in its place stays."""
     return sentence_of(subject.bddl) if subject.bddl and words == subject.bddl.language else words
 
 
 def completed(stored: Mapping[str, Any], subject: Subject) -> dict[str, Any]:
-    """`env_args` with all of the task's files, and with the keys that the user has added."""
+    """Return the stored `env_args` with all of the task's files added. The user's own keys stay."""
     return {**stored, "env_kwargs": {**stored.get("env_kwargs", {}), **subject.environment["env_kwargs"]}}
 
 
 def with_sustained_grip(actions: Array, fingers: Array) -> Array:
-    """An episode's actions in LIBERO, given the two fingers' positions before each."""
+    """Return a LIBERO episode's actions with format 2's gripper signs, from the fingers' positions before each."""
     changed = actions.copy()
     changed[:, -1] = sustained_signs(actions[:, -1], abs(fingers).sum(axis=1))
     return changed
@@ -52,13 +52,13 @@ def check_upgradable(demos: Iterable[h5py.Group], file: Path) -> None:
 
 
 def upgrade_description(data: h5py.Group, subject: Subject) -> None:
-    """The attributes of a robomimic file's group `data`."""
+    """Upgrade the attributes of a robomimic file's group `data`, in place."""
     data.attrs["env_args"] = json.dumps(completed(json.loads(data.attrs.get("env_args", "{}")), subject))
     _reword(data, "problem_info", "language_instruction", subject)
 
 
 def upgrade_demo(demo: h5py.Group, subject: Subject) -> None:
-    """One of its demonstrations, in place."""
+    """Upgrade one demonstration of a robomimic file, in place."""
     seen = demo["obs"]
     quaternions, fingers = continuous(seen["robot0_eef_quat"][()]), seen["robot0_gripper_qpos"][()]
     seen["robot0_eef_quat"][...] = quaternions

@@ -20,6 +20,7 @@ _PHRASES = {
 
 
 def instruction(binding: Binding) -> str:
+    """Return a task's goal as an English instruction, such as "put a on b and open drawer"."""
     task = binding.task
     if len(task.goal_literals) < len(task.ground_goals):  # It offers a choice.
         return f"make this true: {format_formula(task.goal)}"

@@ -69,6 +69,7 @@ BINDING = """[predicates]
 
 
 def arrangement(kind: str, rng: Generator) -> Workshop:
+    """Generate a task of one of the `KINDS` of goal."""
     shop = Workshop(DOMAIN, BINDING)
     KINDS[kind](shop, rng)
     return shop
@@ -102,7 +103,7 @@ def _lid(shop: Workshop, rng: Generator) -> None:
 
 
 def _piers(shop: Workshop, rng: Generator, gap: float) -> float:
-    """Returns how far apart their middles are."""
+    """Add two blocks with `gap` [m] between them, and return the distance between their centres."""
     size = _block(rng, 0.03, 0.055)
     shop.add(
         "west", "down pier", shape="box", size=size, position=[0.5, 0.0], jitter=[0.07, 0.2], yaw_jitter=3.14

@@ -14,7 +14,7 @@ _FLAT = (0.0, 0.0, 0.0)
 
 @dataclass(frozen=True)
 class MovingLink:
-    """One that moves on the model's body."""
+    """A drawer, a door or a dial of a generated URDF: its parts, and its joint to the model's body."""
 
     name: str
     pieces: Sequence[Part]
@@ -33,6 +33,7 @@ def cylinder(radius: float, length: float, position: Vector, rpy: Vector = _FLAT
 
 
 def urdf(pieces: Sequence[Part], links: Sequence[MovingLink] = ()) -> str:
+    """Return the text of a URDF whose body is `pieces`, with `links` jointed to it."""
     lines = ['<robot name="model">', *_link("body", pieces)]
     for link in links:
         lines += [
@@ -60,7 +61,7 @@ def cup(radius: float, height: float) -> list[Part]:
 
 
 def mug(radius: float, height: float, reach: float) -> list[Part]:
-    """Its handle stands out by `reach`."""
+    """A cup with a handle that stands out by `reach`."""
     low, high = 0.2 * height, 0.85 * height
     arms = [box((reach, 0.01, 0.007), (radius + reach / 2 - 0.002, 0, z)) for z in (low, high)]
     grip = box((0.007, 0.01, high - low), (radius + reach - 0.005, 0, (low + high) / 2))
@@ -107,7 +108,7 @@ def carcass(depth: float, width: float, height: float, boards: Sequence[float]) 
 
 
 def drawer(name: str, depth: float, width: float, height: float, level: float) -> MovingLink:
-    """It fits a carcass of that depth and width, with its underside at `level`."""
+    """A drawer that fits a carcass of that depth and width, with its underside at `level`."""
     depth, width, side = depth - 0.01, width - 0.012, 0.55 * height
     pieces = [
         box((depth, width, 0.006), (0, 0, 0.003)),
@@ -120,7 +121,7 @@ def drawer(name: str, depth: float, width: float, height: float, level: float) -
 
 
 def door(name: str, depth: float, width: float, height: float, side: float) -> MovingLink:
-    """For a carcass of those sizes, hinged on its +y edge if `side` is 1 and on the other if it is -1."""
+    """A door for a carcass of those sizes, hinged on its +y edge if `side` is 1 and on the other if it is -1."""
     free = -side * (width - 0.025)
     pieces = [
         box((0.01, width + 0.01, height - 0.01), (-0.005, -side * (width + 0.01) / 2, height / 2 + 0.005)),

@@ -137,7 +137,10 @@ HELD_OUT: Mapping[str, Family] = {
 
 
 def unevenly_heavy(name: str, shape: Shape, rng: Generator) -> Body:
-    """Its centre of mass lies up to 40% of the way from that of even density to a point of its surface."""
+    """Return a body of this shape, with a random mass, colour and friction, and an offset centre of mass.
+
+    That centre lies up to 40% of the way from that of even density to a point of the surface.
+    """
     centre = shape.center_of_mass
     towards = shape.surface[rng.integers(len(shape.surface))] - centre
     uneven = replace(
@@ -152,7 +155,10 @@ def unevenly_heavy(name: str, shape: Shape, rng: Generator) -> Body:
 def huddle(
     robot: Robot, bodies: Sequence[Body], rng: Generator, gaps: tuple[float, float]
 ) -> tuple[Scene, WorldState]:
-    """The first body in reach, and the others round it, each the drawn gap from the nearest before it."""
+    """Return a scene and its start, with the first body in reach and the others close around it.
+
+    Each one's distance to the nearest before it is drawn from the range `gaps`, in [m].
+    """
     table = Body(TABLE, catalog.box(np.array([1.15, 1.4, 0.04])), (0.8, 0.7, 0.55), fixed=True)
     poses: dict[str, Pose] = {}
     fixtures = {TABLE: Pose.at((0.375, 0, -0.02))}

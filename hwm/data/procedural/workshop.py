@@ -49,7 +49,7 @@ _BINDING = """[predicates]
 
 @dataclass
 class Workshop:
-    """A task under construction, with the plan that it is meant to have."""
+    """Builds a generated task, and writes it as PDDL, binding and scene files. `steps` is its intended plan."""
 
     domain: str = _DOMAIN
     binding: str = _BINDING
@@ -66,6 +66,7 @@ class Workshop:
         return parse_plan("\n".join(self.steps))
 
     def add(self, name: str, predicates: str, **keys: Any) -> None:
+        """Add an object with its scene `keys`, and make the unary `predicates` ("small down") true of it."""
         self.objects[name] = keys
         self.init += [f"({predicate} {name})" for predicate in predicates.split()]
 
@@ -80,7 +81,7 @@ class Workshop:
             return load_problem(*self.write(folder), shapes=shapes)
 
     def write(self, folder: Path, name: str = "job") -> tuple[Path, Path]:
-        """Returns the domain and problem files."""
+        """Write all its files into `folder`, and return the paths of the domain and the problem."""
         tables = [(f"[objects.{name}]", keys) for name, keys in (self.objects | self.obstacles).items()]
         tables += [("[[keep_out]]", keys) for keys in self.keep_out]
         files = {
@@ -100,7 +101,7 @@ class Workshop:
 
 
 def short_task(rng: np.random.Generator) -> Workshop:
-    """One to four steps."""
+    """Generate a task of one to four steps, with its plan."""
     shop, draw, side = Workshop(), rng.random(), float(rng.choice([-1, 1]))
     if draw < 0.03:
         shop.add("drawer", "sliding", shape="drawer", position=[0.68, 0.0], jitter=[0.02, 0.15])
@@ -151,7 +152,11 @@ def _add_errand(shop: Workshop, rng: np.random.Generator, number: int, x: float,
 
 
 def write_tower(folder: Path, count: int, stacked: int = 1) -> tuple[Path, Path]:
-    """A blocks problem: from piles of `stacked` to one tower, or if they are piled, to the first pile reversed."""
+    """Write a blocks problem of `count` blocks, and return the paths of its domain and of the problem.
+
+    They start in piles of `stacked`. If that is 1, the goal is one tower; otherwise it is the first pile
+    reversed.
+    """
     names = [f"b{k}" for k in range(count)]
     init = [f"(on {x} {names[k - 1]})" if k % stacked else f"(on-table {x})" for k, x in enumerate(names)]
     init += [f"(clear {x})" for k, x in enumerate(names, 1) if k % stacked == 0 or k == count]

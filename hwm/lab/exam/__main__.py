@@ -1,4 +1,4 @@
-"""`python -m hwm.lab.exam`: sit the exam on many seeds, resume where it stopped, and print the marks."""
+"""`python -m hwm.lab.exam`: run KinDER's tasks on many seeds, resume where it stopped, and print a table."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def record(examiner: Examiner, variant: str, predictor: str, seed: int, out: Pat
 
 
 def marks(variant: str, predictor: str, records: Sequence[dict[str, Any]]) -> str:
-    """One row of the table."""
+    """Return the table's row for one variant and predictor."""
     steps = [each["steps"] for each in records if each["success"]]
     sources = [source for each in records for source in each["sources"]]
     low, high = wilson(len(steps), len(records))

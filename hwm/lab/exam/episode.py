@@ -17,6 +17,8 @@ _KINDS = {"o": "Obstruction3D", "p": "Packing3D"}
 
 @dataclass(frozen=True)
 class ExamEpisode:
+    """The record of one episode in KinDER."""
+
     success: bool
     """KinDER's `terminated`, and nothing else."""
     failure: str | None
@@ -33,7 +35,10 @@ class ExamEpisode:
 
 
 def run_exam_episode(examiner: Examiner, variant: str, settings: Settings) -> ExamEpisode:
-    """`variant` is as KinDER names it: o2 has two obstructions, and p3 three parts."""
+    """Run the agent once on a KinDER task.
+
+    `variant` is KinDER's name: o2 has two obstructions, p3 three parts.
+    """
     started = time.process_time()
     world = KinderEnvironment(examiner, f"kinder/{_KINDS[variant[0]]}-{variant}-v0", settings.seed)
     episode = run_episode(task_of(world.scene, world.state), replace(settings, environment=world))

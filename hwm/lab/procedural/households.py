@@ -108,7 +108,7 @@ _PLACES: Mapping[str, tuple[str, int, Callable[[Generator], _Keys]]] = {
 
 
 def household(rng: Generator) -> Workshop:
-    """Four to eight things and two or three places. Three to five of the things have to move."""
+    """Generate a task with four to eight things and two or three places. Three to five things have to move."""
     shop = Workshop(DOMAIN, BINDING)
     places = [str(name) for name in rng.choice(list(_PLACES), rng.integers(2, 4), replace=False)]
     for place in places:
@@ -165,7 +165,7 @@ def _atom(name: str, place: str) -> str:
 
 
 def _crowd(shop: Workshop, rng: Generator, names: list[str]) -> None:
-    """Up to four things stand in a square, `APART` from each other. hwm draws where that is."""
+    """Set up to four things in a square, `APART` from each other. The layout draws where the square is."""
     if len(names) < 2:
         return
     first, *others = names[:4]

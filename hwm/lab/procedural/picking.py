@@ -32,6 +32,8 @@ _LONGEST = 0.26  # [m]
 
 @dataclass(frozen=True)
 class Difficulty:
+    """How close together and how heavy the objects of a picking task are."""
+
     gaps: tuple[float, float]
     """Between neighbours, in [m]."""
     least_mass: float = 0.0
@@ -44,7 +46,10 @@ ROOMY, HARD = Difficulty((0.025, 0.07)), Difficulty((0.006, 0.02), 1.0)
 def held_out_scene(
     robot: Robot, meshes: Sequence[Path], rng: Generator, difficulty: Difficulty = ROOMY
 ) -> tuple[str, Scene, WorldState]:
-    """With `meshes`, half of the subjects are those. Each lies so that the gripper has some grasp on it."""
+    """Draw a scene at rest around a subject that can be grasped. Return its family, the scene and the start.
+
+    With `meshes`, half of the subjects are drawn from those files.
+    """
     from_file = bool(meshes) and rng.random() < 0.5
     while True:
         if from_file:
@@ -68,7 +73,7 @@ def held_out_scene(
 
 
 def _at_rest(scene: Scene, start: WorldState) -> WorldState | None:
-    """What uneven mass makes of a drawn start. None if something rolls on, or comes to lean on another."""
+    """Let a drawn start settle, and return it; None if something rolls on, or comes to lean on another."""
     with Simulator(scene, start, np.random.default_rng(0)) as world:
         states = []
         for _ in range(2):
@@ -81,7 +86,7 @@ def _at_rest(scene: Scene, start: WorldState) -> WorldState | None:
 
 
 def picking_task(scene: Scene, start: WorldState) -> Problem:
-    """The subject is to go onto a mat on the other side of the table."""
+    """Return the task of putting a scene's subject onto a mat on the other side of the table."""
     shop, (x, y, _) = Workshop(), start.poses[SUBJECT].position
     shop.add(SUBJECT, "small down", **_keys(scene.bodies[SUBJECT], start.poses[SUBJECT]))
     shop.obstacles = {name: _keys(scene.bodies[name], start.poses[name]) for name in _NEIGHBOURS}

@@ -19,7 +19,7 @@ _DENSITY = 600.0  # [kg/m^3], of a thing's extents.
 
 
 def pile(robot: Robot, rng: np.random.Generator) -> tuple[Scene, WorldState]:
-    """A base of posts or a container, and up to four things over it. They have yet to fall."""
+    """Draw a base of posts or a container, with up to four things above it that have yet to fall."""
     bodies = {TABLE: Body(TABLE, catalog.box(np.array([1.6, 1.6, 0.04])), fixed=True)}
     poses = {TABLE: Pose.at((0.5, 0.1, -0.02))}
     top, spread = 0.0, rng.choice([0.005, 0.02, 0.04])

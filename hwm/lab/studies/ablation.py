@@ -32,7 +32,10 @@ from hwm.world.subgoal import Move
 
 
 def _without_forecast(predictor: OptimisingPredictor) -> OptimisingPredictor:
-    """Every candidate gets the same chance, and no slip. Which are likely to pass the check is still told."""
+    """Return the predictor with the same chance and no slip for every candidate.
+
+    It still predicts which candidates are likely to pass the check.
+    """
     network = copy.deepcopy(predictor.contact.network)
     for parameter in network.forecaster[-1].parameters():
         parameter[1:] = 0
@@ -44,7 +47,7 @@ def _with_loop(predictor: OptimisingPredictor) -> OptimisingPredictor:
 
 
 class _Antipodal:
-    """The sampler's search over opposite faces alone, which ranks by the pads' fit and the lever of the weight."""
+    """A baseline predictor: the sampler's antipodal grasp search, and its usual candidates where that has none."""
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
         searched = Sampler(Skills(), search=True).predict(scene, belief, move)
@@ -125,7 +128,7 @@ def _figures(row: str, records: Sequence[Record], against: Sequence[Record]) -> 
 
 
 def _keyframe_errors(record: Record) -> Iterator[float]:
-    """One for each step, from the last time that it was imagined."""
+    """Yield each step's keyframe error, in [m], from the last time that the step was imagined."""
     forecasts = sorted(record.get("forecasts", ()), key=lambda forecast: -forecast["ahead"])
     yield from {forecast["step"]: forecast["error"] for forecast in forecasts}.values()
 

@@ -21,7 +21,10 @@ _PROBLEMS = ("blocks/reverse-6", "blocks/shuffle-6", "hanoi/discs-3")
 
 
 def misses(job: tuple[str, int]) -> Record:
-    """In [mm], for each step: the prediction from the cameras against the sampler's from the true state."""
+    """Run one (problem, seed), and return the errors of its grasping and stacking keyframes, in [mm].
+
+    Each is the distance from the network's keyframe to the nearest of the sampler's from the true state.
+    """
     episode = run_episode(load_problem(job[0]), Settings(seed=job[1], predictor="learned"))
     scene, found = episode.layout.scene, {"grasp": list[float](), "stack": list[float]()}
     trajectory = trajectory_of(scene, episode.trace)

@@ -67,7 +67,7 @@ def run(study: Study, python: Path = _PYTHON) -> str:
 
 
 def _score(gym: AmlgymClient, name: str, learner: str, noise: float, seed: int) -> Record:
-    """Every learner gets the same files, misread in the same places."""
+    """Score one learner on one domain. Every learner gets the same traces, misread in the same places."""
     domain = gym.benchmark / "domains" / f"{name}.pddl"
     signature, rng = read_signature(domain), np.random.default_rng(seed)
     with tempfile.TemporaryDirectory(prefix="hwm-amlgym-") as folder:

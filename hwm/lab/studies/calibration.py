@@ -51,7 +51,7 @@ def _draw_settings(rng: np.random.Generator, seed: int) -> Settings:
 
 
 def outcome(seed: int) -> Record:
-    """A short task's own plan, checked and then executed."""
+    """Generate a short task, execute its own plan under random noise, and return the record to fit on."""
     rng = np.random.default_rng([seed, 1])
     shop = short_task(rng)
     settings = replace(_draw_settings(rng, seed), plan=shop.plan)
@@ -62,7 +62,10 @@ def outcome(seed: int) -> Record:
 
 
 def long_outcome(seed: int) -> Record:
-    """A bundled task under little noise. Only many moves can show how small the hazard of an easy one is."""
+    """Run a bundled task under little noise, and return the record to fit on.
+
+    Only many moves can show how small the hazard of an easy one is.
+    """
     rng, cases = np.random.default_rng([seed, 2]), find_cases(["recovery", "everyday", "packing"])
     level = float(rng.uniform(0, 1.5) * rng.integers(2))
     settings = Settings(seed=seed, depth_noise=0.003 * level, action_noise=0.01 * level, timeout=120)
@@ -93,7 +96,10 @@ def _geometry(stored: Record) -> Geometry:
 
 
 def fit(records: Sequence[Record]) -> Calibration:
-    """The likeliest weights that are not negative, when an episode succeeds only if each of its moves does."""
+    """Fit non-negative hazard weights by maximum likelihood.
+
+    An episode succeeds only if each of its moves does.
+    """
     rows = [
         (index, features(_geometry(move), Conditions(**record["conditions"])))
         for index, record in enumerate(records)

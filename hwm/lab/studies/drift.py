@@ -15,7 +15,7 @@ _ENDS = 15  # Moves that are averaged at each end.
 
 
 def _means(pairs: Iterable[tuple[int, float]]) -> tuple[list[int], list[float]]:
-    """In [mm], for each key."""
+    """Return the sorted keys, and the mean of each one's lengths in [mm]."""
     groups = defaultdict(list)
     for key, value in pairs:
         groups[key].append(1000 * value)

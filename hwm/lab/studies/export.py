@@ -30,7 +30,7 @@ def run(study: Study) -> str:
 
 
 def _export(seeds: range, layout: str) -> Record:
-    """In one process, so that all of the CPU time is counted. The first episode only warms it up."""
+    """Export the seeds in one process, so that all CPU time is counted, and return the table's row."""
     task, simulator_s, memory = load(_TASK), 0.0, []
     demonstrate(task, Settings(seed=seeds[0], lookahead=0), None)
     with tempfile.TemporaryDirectory(prefix="hwm-") as folder:

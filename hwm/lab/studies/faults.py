@@ -28,7 +28,7 @@ _LOGICAL = ("unknown-action", "arguments", "precondition", "goal-unmet")
 
 
 def first_logical_fault(problem: Problem, plan: Sequence[Action]) -> int | None:
-    """By unified-planning alone: the step, counted from 1, or None if the plan is valid."""
+    """Return a plan's first faulty step, from 1, as unified-planning alone finds it; None if the plan is valid."""
     reader, readable = PDDLReader(), list[str]()
     # An object may be named as its type is. The validator works only in the global environment.
     get_environment().error_used_name = False
@@ -66,7 +66,7 @@ def _spoiled(plan: Plan, kind: str, objects: Sequence[str], rng: np.random.Gener
 
 
 def _obstructed(rng: np.random.Generator) -> tuple[Workshop, int]:
-    """Things that go by way of a pad each into a bin. One pad cannot be used; also returns that step."""
+    """Generate a task whose plan uses a pad that geometry rules out. Return it, and the number of that step."""
     shop, bad = Workshop(), int(rng.integers(2))
     shop.add("bin", "container", shape="bin", size=[0.2, 0.16, 0.03], position=[0.5, 0.0], jitter=0.01)
     for k, y in enumerate((0.3, -0.3)):

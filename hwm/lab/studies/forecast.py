@@ -32,7 +32,7 @@ _MOVED = 0.005  # [m]
 
 
 def scene(meshes: tuple[Path, ...], others: tuple[Path, ...], seed: int) -> Record:
-    """The same trials, as each of the weights forecasts them."""
+    """Run trials in one seed's scene, and return their outcomes beside the forecasts of each set of weights."""
     rng, own = np.random.default_rng(seed), load_model().predictors()[1]
     _, world, start = held_out_scene(load_robot(), meshes, rng)
     with Explorer(world, start, True, rng, own if seed % 2 else None) as explorer:

@@ -23,6 +23,8 @@ _TIME_LIMIT = 1800.0  # [s] for one piece of work.
 
 @dataclass(frozen=True)
 class Study:
+    """What a study runs with: its output folder, its seeds and its workers. Finished work is not done again."""
+
     out: Path
     count: int | None = None
     first_seed: int = 0
@@ -33,7 +35,10 @@ class Study:
         return range(self.first_seed, self.first_seed + (self.count or usual_count))
 
     def each(self, function: Callable[[Any], Record], jobs: Sequence[Any]) -> list[Record]:
-        """`function` of each job, in their order. A job's text names the file that keeps its record."""
+        """Return `function`'s record for each job, in order.
+
+        Each is cached in a file that is named for its job.
+        """
         name = getattr(function, "func", function).__name__.strip("_")
         files = {job: self.out / name / f"{file_name(str(job))}.json" for job in jobs}
         missing = [job for job, file in files.items() if not file.exists()]
@@ -51,7 +56,7 @@ class Study:
     def bench(
         self, suite: str | Sequence[str], seeds: range, rows: Mapping[str, Settings], one_each: bool = False
     ) -> dict[str, list[Record]]:
-        """The same episodes of a suite under each row's settings."""
+        """Run the same episodes of a suite under each row's settings, and return the records by row."""
         cases = find_cases([suite] if isinstance(suite, str) else suite)
         benches = {
             row: Bench(cases, seeds, each, self.out / file_name(row), one_each=one_each)
@@ -73,7 +78,7 @@ class Study:
 
     @contextlib.contextmanager
     def plot(self, name: str, columns: int = 1) -> Iterator[Any]:
-        """Axes, saved as `name`.png."""
+        """Yield matplotlib axes, and save the figure as `name`.png."""
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=(4.6 * columns, 3.4), layout="constrained")

@@ -23,6 +23,8 @@ from hwm.tasks.catalogue import locate_problem
 
 @dataclass(frozen=True)
 class _Lesson:
+    """One row of the study: the demonstrations to learn a domain from, and the suite to test it on."""
+
     shown: Mapping[str, int]
     """Episodes of each problem of a suite."""
     names: bool

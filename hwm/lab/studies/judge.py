@@ -26,7 +26,10 @@ def run(study: Study) -> str:
 
 
 def compare(seed: int) -> Record:
-    """Both opinions on each fact of one pile, but for those that both deny of two things that do not touch."""
+    """Draw one pile, and return the judge's and the oracle's answer for each fact of it.
+
+    A fact that both deny of two things that do not touch is left out.
+    """
     rng = np.random.default_rng(seed)
     while True:
         scene, start = pile(load_robot(), rng)

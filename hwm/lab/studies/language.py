@@ -24,6 +24,8 @@ _TOKENS = 120  # Enough for every right answer. A small model that has lost its 
 
 @dataclass(frozen=True)
 class _Request:
+    """One goal in words to put to the language model, with the goal formula that counts as right."""
+
     number: int
     problem: str
     words: str
@@ -73,7 +75,7 @@ def _by_model(record: Record) -> bool:
 
 
 def _goals(request: _Request) -> Record:
-    """A goal is right if it has all of the label, and adds only what holds at the start."""
+    """Ask for a request's goal. It is right if it has all of the label, and adds only what holds at the start."""
     labelled = request.labelled()
     outcome = _imagined(labelled, request, request.words, Settings(seed=request.seed))
     record, wanted, stated = (

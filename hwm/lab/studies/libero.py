@@ -14,7 +14,10 @@ SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10")
 
 
 def run(study: Study, variants: Sequence[Path] = ()) -> str:
-    """`variants` are more folders of BDDL files, such as LIBERO-PRO's."""
+    """Return a table for each group of suites.
+
+    `variants` are more folders of BDDL files, such as LIBERO-PRO's.
+    """
     parts = {
         "standard": (SUITES, 10, Settings()),
         "libero_90": (["libero_90"], 2, Settings()),

@@ -22,7 +22,7 @@ from hwm.world.subgoal import Move
 
 
 class _PointSwapPredictor:
-    """The shipped network. If `swapped`, each of two objects is shown with the other's points."""
+    """The shipped network as a predictor. If `swapped`, each of two objects is shown with the other's points."""
 
     def __init__(self, swapped: bool) -> None:
         self._predictors = [load_model().predictor(MAX_LOOPS, unlikely) for unlikely in (False, True)]
@@ -60,7 +60,7 @@ def lifts(seed: int) -> Record:
 
 
 def raw_lifts(seed: int) -> Record:
-    """One try, with no check against the known shape to weed out a bad grasp."""
+    """Return whether one try lifts a seed's mesh, with its own and with swapped points, and no geometric check."""
     raw = Settings(seed=seed, open_loop=True, geometric_feedback=False)
     return {
         key: run_episode(

@@ -12,7 +12,7 @@ from hwm.symbolic.induction.traces import Trace
 
 
 def misread(signature: Signature, trace: Trace, share: float, rng: np.random.Generator) -> Trace:
-    """In each state, each atom that the types allow is flipped with this probability, be it true or false."""
+    """Return a trace in whose states each well-typed atom, true or false, is flipped with probability `share`."""
     members = signature.grounder(trace).members
     atoms = sorted(
         atom

@@ -29,7 +29,10 @@ _HEADER = (
 
 
 def tune(problems: Sequence[ReachProblem]) -> Iterator[Tuning]:
-    """The peer's best settings for each number of samples. The better third of a grid goes on to the next."""
+    """Yield pytorch-mppi's best settings for each number of samples.
+
+    The better third of a grid goes on to the next.
+    """
 
     def badness(tuning: Tuning) -> tuple[int, float]:
         outcomes = [drive(PeerController(tuning), problem) for problem in problems]

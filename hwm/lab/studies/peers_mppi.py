@@ -23,6 +23,8 @@ _FINEST = 0.001  # [m] of error, below which the noise shrinks no further.
 
 @dataclass(frozen=True)
 class Tuning:
+    """The hyperparameters of pytorch-mppi that the study searches over."""
+
     samples: int
     noise: float  # [rad/s]
     temperature: float
@@ -68,7 +70,7 @@ class RolloutCost:
         return torch.stack(frames, dim=1)
 
     def clearance(self, frames: Tensor, pairs: Tensor | slice = slice(None)) -> Tensor:
-        """What is left of the margin between spheres and boxes, (N, pairs)."""
+        """Return the distance beyond the required margin for pairs of a sphere and a box, (N, pairs), in [m]."""
         local = (frames.flatten(1) @ self._centres[..., pairs].flatten(1)).unflatten(1, (3, -1))
         x, y, z = local.sub_(self._shifts[:, pairs]).abs_().sub_(self._halves[:, pairs]).unbind(1)
         inside = torch.maximum(torch.maximum(x, y), z).clamp_(max=0)
@@ -80,7 +82,7 @@ class RolloutCost:
         return (miss[..., 3].sum(-1) + ROTATION_WEIGHT**2 / 2 * miss[..., :3].sum((-1, -2))).sqrt()
 
     def __call__(self, paths: Tensor) -> Tensor:
-        """(K, T, n) to (K,)."""
+        """Return the cost, (K,), of K joint paths, (K, T, n)."""
         frames = self.frames(paths.flatten(0, 1))
         pairs = (self.clearance(frames[: _SCOUTS * paths.shape[1]]).amin(0) < _NEAR).nonzero()[:, 0]
         tools = frames[:, -1].unflatten(0, paths.shape[:2])
@@ -92,7 +94,7 @@ class RolloutCost:
 
 
 class PeerController:
-    """Draws from torch's global generator, as pytorch-mppi does.
+    """pytorch-mppi as a `Controller`. It draws from torch's global generator, as that library does.
 
     Fixed noise would leave it centimetres short, so actions and costs are scaled by the error that is left.
     """

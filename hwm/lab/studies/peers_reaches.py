@@ -22,6 +22,8 @@ _TOOL_SPEED, _BOXES, _OPENING = 1.5, 4, 0.04
 
 @dataclass(frozen=True, eq=False)
 class ReachProblem:
+    """A reach to set a controller: the start joints, the tool's goal pose, and the obstacles."""
+
     start: Array
     goal: Pose
     surroundings: Surroundings
@@ -29,6 +31,8 @@ class ReachProblem:
 
 @dataclass(frozen=True)
 class ReachResult:
+    """How a controller did on one reach: its CPU time, its final error and its least clearance."""
+
     seconds: list[float]
     """The thread's CPU time for each tick."""
     error: float  # [m]
@@ -37,7 +41,7 @@ class ReachResult:
 
 
 def draw_problem(robot: Robot, seed: int) -> ReachProblem:
-    """A reach across a table with boxes on it. The straight way in joint space runs into one."""
+    """Draw a reach across a table with boxes on it, where the straight line in joint space collides."""
     rng = np.random.default_rng(seed)
     spheres = robot.spheres.copy()
     spheres[:, :3] += robot.sphere_slides * _OPENING
@@ -61,7 +65,10 @@ def draw_problem(robot: Robot, seed: int) -> ReachProblem:
 
 
 def drive(controller: Controller, problem: ReachProblem) -> ReachResult:
-    """The arm does exactly as it is told, within its limits. The controller knows only the goal's pose."""
+    """Run a controller on a reach, knowing only the goal's pose.
+
+    The arm does as it is told, within its limits.
+    """
     near, robot = problem.surroundings, problem.surroundings.robot
     least, most = np.full((len(near.spheres), len(near.names)), MARGIN), robot.acceleration * PERIOD
     path, velocity, seconds = [problem.start], np.zeros(len(problem.start)), []

@@ -26,7 +26,7 @@ ROWS = ("learned", "sampled")
 
 @dataclass(frozen=True)
 class Picking:
-    """The tasks, one for each seed."""
+    """A family of pick-and-place tasks with unknown objects, one for each seed."""
 
     meshes: tuple[Path, ...]
     difficulty: Difficulty = ROOMY
@@ -58,7 +58,7 @@ def episode(tasks: Picking, job: tuple[int, str]) -> Record:
 def paired(
     study: Study, work: Callable[[tuple[int, str]], Record], seeds: range, rows: Iterable[str]
 ) -> dict[str, list[Record]]:
-    """Each row's records, of the same seeds."""
+    """Run `work` on every seed for every row. Return each row's records, without seeds that any row refused."""
     jobs = list(product(seeds, rows))
     found = dict(zip(jobs, study.each(work, jobs), strict=True))
     refused = {seed for (seed, _), record in found.items() if "refused" in record}

@@ -29,7 +29,7 @@ def renamed(problem: Problem, folder: Path, rng: np.random.Generator) -> Problem
 
 
 def stream(seeds: range) -> Record:
-    """Each task is run without memory and with it, turn about, so that a busy machine slows both alike."""
+    """Run a task for each seed without memory and with it, in turns, so that a busy machine slows both alike."""
     cases, rows = find_cases(["clutter", "packing"]), {"without": list[Record](), "with": list[Record]()}
     with TemporaryDirectory(prefix="hwm-recall-") as name:
         for seed in seeds:

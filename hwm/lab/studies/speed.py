@@ -40,7 +40,7 @@ def _cpu(*arguments: str, folder: Path | None = None) -> float:
 
 
 def _episode_cpu(problem: Problem, seed: int) -> float:
-    """Planning and execution alone: nothing is imported, loaded, laid out or written meanwhile."""
+    """Return the CPU seconds of planning and execution alone, without imports, loading, layout or writing."""
     with closing(LiveEpisode(problem, Settings(seed=seed))) as live:
         started = cpu_seconds()
         live.prepare()
@@ -50,7 +50,7 @@ def _episode_cpu(problem: Problem, seed: int) -> float:
 
 
 def commands(problem: Problem, seeds: range, folder: Path) -> dict[str, float]:
-    """What `hwm run` and `hwm plan` cost beside what they cannot do without, in turns."""
+    """Measure the CPU time of `hwm run` and `hwm plan` against that of the work that they cannot do without."""
     # The libraries have their bytecode from pip. A checkout may have been kept from writing its own.
     compileall.compile_dir(Path(__file__).parents[2], quiet=1)
     runs = [
@@ -86,7 +86,10 @@ def _timed(*arguments: str) -> tuple[float, str]:
 
 
 def _first_motion(folder: Path) -> float:
-    """From the start of the process. The run's result is written as soon as it ends."""
+    """Return the seconds from the start of `hwm run` to its first motion.
+
+    That is the time at which its result is written, less the time spent executing.
+    """
     started = time.time()
     timing = json.loads(_timed("-Pm", "hwm", "run", _TASK, "--json", "--out", str(folder))[1])["timing"]
     return (folder / "result.json").stat().st_mtime - started - timing["execute_s"]

@@ -18,6 +18,8 @@ _NEIGHBOURS = 12
 
 
 class _Slack(NamedTuple):
+    """How far a guessed shape may disagree with the evidence, and still be accepted."""
+
     gap: float
     """How far a point may lie off a shape, in [m]."""
     strays: float
@@ -31,7 +33,10 @@ _ROUGH = _Slack(0.003, 0.12, 0.22)  # Many a real wall is thinner than a built o
 
 
 class Relief:
-    """How far what was seen lies off the parts. Without it, a dent in a lid would pull every fit down."""
+    """The offsets of observed points from a built shape's surface, interpolated over that surface.
+
+    Without it, a dent in a lid would pull every fit down.
+    """
 
     def __init__(self, points: Array, heights: Array) -> None:
         from scipy.spatial import cKDTree
@@ -39,7 +44,10 @@ class Relief:
         self._tree, self._heights = cKDTree(points), np.append(heights, 0.0)
 
     def at(self, points: Array, own: bool = False) -> Array:
-        """It fades to 0 where nothing was seen. `own` points are not their own neighbours."""
+        """Return the offset at each point, in [m], which fades to 0 where nothing was seen.
+
+        With `own`, the points are the observed ones, and each is left out of its own estimate.
+        """
         distances, nearest = self._tree.query(points, np.arange(1, 4) + own, distance_upper_bound=0.012)
         weights = 1 / (distances + 0.001) ** 2
         return (weights * self._heights[nearest]).sum(axis=1) / (weights.sum(axis=1) + 1 / 0.02**2)
@@ -47,7 +55,7 @@ class Relief:
 
 @dataclass(frozen=True, eq=False)
 class Built(Shape):
-    """A shape that perception has built, with what it takes to follow it and to better it."""
+    """A shape that perception has reconstructed, with the evidence that it needs to track and refine it."""
 
     ground: Pose = field(default_factory=Pose)
     """The ground frame, in the shape's."""
@@ -58,7 +66,7 @@ class Built(Shape):
     error: float = 0.0
     """The root mean square of `visible_distance` that is to be expected of points without noise, in [m]."""
     tolerance: float = 0.0
-    """What nearly all of them are within."""
+    """The distance from the surface within which nearly all observed points lie, in [m]."""
     seen_through: float = 0.0
     """The share of its surface that its own sightings saw past."""
 
@@ -68,7 +76,7 @@ class Built(Shape):
 
 
 def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built:
-    """The shape for points and sightings that are given in the ground frame."""
+    """Reconstruct the simplest shape that explains points and sightings, which are given in the ground frame."""
     evidence = Evidence(points, points, sightings, noise)
     if noise > QUIET:
         evidence = Evidence(points, _smoothed(points), sightings, noise / 2)

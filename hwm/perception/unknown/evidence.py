@@ -30,7 +30,7 @@ class Sighting:
 
     @staticmethod
     def of(view: View, around: Array, noise: float) -> Sighting:
-        """`around` are points in the world, which is then the sighting's frame."""
+        """Crop a view's depth to the world points `around`. The sighting's frame is then the world."""
         local = view.world_from_camera.local(around)
         pixels = local[:, :2] / np.maximum(local[:, 2:], 1e-3) * view.focal + view.principal
         low = np.maximum(pixels.min(axis=0) - _SURROUNDINGS, 0).astype(int)
@@ -44,6 +44,7 @@ class Sighting:
         return replace(self, camera=pose @ self.camera)
 
     def sees_past(self, points: Array) -> Array:
+        """Return for each point whether this picture shows it to be free space."""
         local = self.camera.local(points)
         pixels = np.floor(local[:, :2] / np.maximum(local[:, 2:], 1e-3) * self.focal + self.principal)
         shown: Array = np.asarray(((pixels >= 0) & (pixels < self.depth.shape[::-1])).all(axis=1))
@@ -65,11 +66,14 @@ def probes(shape: Shape) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """In the ground frame: z was up when the body was first seen, and it stood on z = 0."""
+    """All that has been observed of one unknown body, from which its shape is built.
+
+    It is in the ground frame: z was up when the body was first seen, and it stood on z = 0.
+    """
 
     raw: Array
     points: Array
-    """The same with less noise, but a little shrunk where the surface curves."""
+    """The `raw` points with less noise, but a little shrunk where the surface curves."""
     sightings: tuple[Sighting, ...]
     noise: float
     """What is left of the depth's noise in `points`, in [m]."""
@@ -102,4 +106,5 @@ class Guess:
     """In the ground frame."""
 
     def distances(self, points: Array) -> Array:
+        """Return the unsigned distance from its surface of each point of the ground frame."""
         return np.abs(self.shape.distance(self.pose.local(points))[0])

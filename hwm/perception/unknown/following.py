@@ -28,6 +28,8 @@ _FALLEN = -0.02  # [m]
 
 @dataclass(frozen=True, eq=False)
 class _TrackedBody:
+    """The present estimate of one unknown body: its built shape, its pose, and the points seen so far."""
+
     shape: Built
     pose: Pose
     points: Array
@@ -37,7 +39,7 @@ class _TrackedBody:
 def with_unknown(
     scene: Scene, belief: Belief, clouds: Mapping[str, Array], views: Sequence[View], noise: float
 ) -> Belief:
-    """The belief with the shapes, poses and points of the unknown bodies that `clouds` show."""
+    """Return the belief with the shapes, poses and points of the unknown bodies that `clouds` show."""
     # From the bottom up, so that what a thing stands on is there before it.
     for name in sorted(clouds, key=lambda name: clouds[name][:, 2].min()):
         cloud = clouds[name]
@@ -65,7 +67,7 @@ def with_unknown(
 
 
 def _followed(belief: Belief, name: str, look: Look, ground: Ground) -> _TrackedBody | None:
-    """The model that earlier looks gave, brought up to date. None if there is none, or it is to be forgotten."""
+    """Return a body's earlier estimate, updated by a look; None if it has none, or the look does not match it."""
     shape, expected, held = belief.shapes.get(name), belief.poses.get(name), name == belief.held
     if not isinstance(shape, Built | Turned):
         return None
@@ -84,7 +86,10 @@ def _first(look: Look, height: float) -> _TrackedBody:
 
 
 def _updated(model: _TrackedBody, look: Look, ground: Ground | None) -> _TrackedBody:
-    """`ground` is None for what is held."""
+    """Merge a look into an estimate, and rebuild the shape if the look contradicts it.
+
+    `ground` is what the body stands on, or None if it is held.
+    """
     shape, pose, kept = model.shape, model.pose, model.points
     fresh, base = _moved(look.cloud, pose.inverse()), float(shape.ground.position[2])
     # Set down on something else, it shows whether its underside was guessed right.
@@ -117,6 +122,7 @@ def _updated(model: _TrackedBody, look: Look, ground: Ground | None) -> _Tracked
 
 
 def _adds(kept: Array, fresh: Array, look: Look) -> bool:
+    """Return whether the `fresh` points show a part of the surface that the `kept` ones do not."""
     from scipy.spatial import cKDTree
 
     tree = cKDTree(kept[:, :3])
@@ -126,7 +132,7 @@ def _adds(kept: Array, fresh: Array, look: Look) -> bool:
 
 
 def _built(ground: Pose, cloud: Array, sightings: tuple[Sighting, ...], noise: float) -> _TrackedBody:
-    """`ground` is in the world, and the rest in `ground`."""
+    """Build an estimate. `ground` is the ground frame in the world, and `cloud` and `sightings` are in it."""
     shape = build(cloud[:, :3], sightings, noise)
     return _TrackedBody(shape, ground @ shape.ground.inverse(), _thinned(_moved(cloud, shape.ground)))
 
@@ -136,5 +142,5 @@ def _moved(cloud: Array, pose: Pose) -> Array:
 
 
 def _thinned(cloud: Array) -> Array:
-    """In an order in which any number of the first points are spread all over."""
+    """Return at most `MOST_POINTS` points, ordered so that any number of the first are spread all over."""
     return cloud[spread_out(cloud, MOST_POINTS)]

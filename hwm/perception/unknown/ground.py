@@ -18,6 +18,8 @@ _DEEPEST = 0.15  # [m] that may be hidden of a body, under its lowest points.
 
 
 class Ground(NamedTuple):
+    """The estimated height of an unknown body's underside, in [m]."""
+
     height: float
     level: bool
     """Whether one level surface is under most of the body, so that the height is that of its underside."""
@@ -26,7 +28,10 @@ class Ground(NamedTuple):
 def ground_under(
     scene: Scene, belief: Belief, name: str, points: Array, sightings: Sequence[Sighting]
 ) -> Ground:
-    """What it stands on. If there is nothing, or a camera sees through the gap, it ends with its lowest points."""
+    """Estimate the height of a body's underside from the surface below its `points`.
+
+    If there is no such surface, or a camera sees through the gap, it is the height of the lowest points.
+    """
     lowest = float(np.percentile(points[:, 2], 1))
     low = points[points[:, 2] <= lowest + 0.25 * np.ptp(points[:, 2])]
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
@@ -47,7 +52,7 @@ def ground_under(
 
 
 def _distances(scene: Scene, belief: Belief, name: str, points: Array) -> Array:
-    """From each point to the nearest other body that could carry a thing."""
+    """Return the signed distance from each point to the nearest other body that could be a support."""
     distances = np.full(len(points), np.inf)
     for other, pose in belief.poses.items():
         shape = belief.shape(scene, other)

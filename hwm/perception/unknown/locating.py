@@ -20,7 +20,7 @@ _SLIDES, _SLIDE = 6, 0.0007  # Steps, and their length in [m].
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """At one body, in the world."""
+    """What one observation shows of one unknown body: its coloured points and depth crops, in the world."""
 
     cloud: Array
     sightings: tuple[Sighting, ...]
@@ -44,7 +44,10 @@ class Look:
 
 
 def located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: Look) -> Pose | None:
-    """None if the look cannot be matched with the points that were `kept` from those before it."""
+    """Return a built shape's pose in a new look, or None if the look matches it nowhere.
+
+    `kept` are the points from earlier looks, in the shape's frame.
+    """
     points, poses = look.cloud[:: 1 + len(look.cloud) // _FITTED, :3], []
 
     def is_there(pose: Pose) -> bool:
@@ -73,7 +76,10 @@ def located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: 
 
 
 def _within_outline(shape: Built, pose: Pose, look: Look) -> Pose:
-    """Points leave a fit free to slide towards a side that no camera faces, but it is then seen through."""
+    """Slide a fitted pose horizontally until cameras no longer see through the shape; else return it as it is.
+
+    The points alone leave a fit free to slide towards a side that no camera faces.
+    """
     surface, slid = probes(shape), pose
     for _ in range(_SLIDES):
         out = surface[look.sees_past(slid, surface)]

@@ -25,6 +25,7 @@ _CORNERS, _ROUNDING = 48, 0.0006  # Of a piece, and by how much it may fall shor
 
 
 def lump(evidence: Evidence) -> Guess:
+    """Return a shape of a few convex pieces that covers the evidence. It is the guess that always exists."""
     frame = Pose.at((0, 0, 0), rectangle(evidence.points)[2])
     guess = assembled("lump", pieces(evidence, evidence.points, frame, MOST_PIECES), frame)
     cavities = find_cavities(guess.shape.parts) if len(guess.shape.parts) > 3 else []
@@ -41,7 +42,7 @@ def assembled(kind: str, parts: Sequence[Part], frame: Pose) -> Guess:
 
 
 def pieces(evidence: Evidence, points: Array, frame: Pose, most: int) -> list[Part]:
-    """Hulls, in a level `frame`, that hold the points and what may be under them."""
+    """Return at most `most` convex hulls, in the upright `frame`, that hold the points and the space under them."""
     columns = np.column_stack([frame.local(points), _bottoms(evidence, points)])
     low, high = _ends(columns).min(axis=0), _ends(columns).max(axis=0)
     cell = max(0.003, float(np.prod(high - low + 0.003) / 12_000) ** (1 / 3))
@@ -71,7 +72,7 @@ def _bottoms(evidence: Evidence, points: Array) -> Array:
 
 
 def _ends(columns: Array) -> Array:
-    """Columns are rows of x, y, top and bottom. These are their ends, widened if they enclose no volume."""
+    """Return the end points of columns, given as rows of x, y, top and bottom; widened if they enclose no volume."""
     ends = np.concatenate([columns[:, :3], columns[:, [0, 1, 3]]])
     centred = ends - ends.mean(axis=0)
     for axis in np.linalg.eigh(centred.T @ centred)[1].T:
@@ -94,7 +95,7 @@ def _within(columns: Array, voids: Array) -> Array:
 
 
 def _cuts(columns: Array, voids: Array) -> Iterator[tuple[Array, Array]]:
-    """The two halves, for level and upright cuts through the empty space and along its edges."""
+    """Yield pairs of halves of a piece, for horizontal and vertical cuts through its empty space and at its edges."""
     ways = [(0.0, 0.0, 1.0), *((math.cos(a), math.sin(a), 0.0) for a in np.arange(4) * math.pi / 4)]
     for way in np.array(ways):
         heights = voids @ way
@@ -109,7 +110,7 @@ def _is_shorter(half: Array, whole: Array, way: Array) -> bool:
 
 
 def _half(columns: Array, way: Array, at: float) -> Array:
-    """What lies beyond a plane."""
+    """Return the part of the columns that lies beyond the plane at `at` along the direction `way`."""
     if way[2]:
         kept = columns[(columns[:, 2:] * way[2] > at + _FALL / 2).any(axis=1)]
         return np.column_stack([kept[:, :2], np.maximum(kept[:, 2:] * way[2], at) * way[2]])
@@ -119,7 +120,7 @@ def _half(columns: Array, way: Array, at: float) -> Array:
 
 
 def _corners(points: Array) -> Array:
-    """Few of the points, with nearly the same hull: distances to it cost by the face."""
+    """Return a few of the points that have nearly the same hull. Each face makes distance queries slower."""
     from scipy.spatial import ConvexHull
 
     points = points[ConvexHull(points).vertices]

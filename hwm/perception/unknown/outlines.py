@@ -13,7 +13,7 @@ _DRAWS = 60
 
 
 def rectangle(points: Array) -> tuple[Array, Array, float]:
-    """The centre, extents and yaw of the least rectangle. Of its four yaws, this is the nearest to 0."""
+    """Return the centre, extents and yaw of the smallest rectangle around the points, with the yaw nearest to 0."""
     degrees = cv2.minAreaRect(np.ascontiguousarray(points[:, :2] * 1000, np.float32))[2]
     yaw = math.radians((degrees + 45) % 90 - 45)
     axes = np.array([[math.cos(yaw), -math.sin(yaw)], [math.sin(yaw), math.cos(yaw)]])
@@ -22,7 +22,10 @@ def rectangle(points: Array) -> tuple[Array, Array, float]:
 
 
 def circle(points: Array, width: float) -> tuple[Array, float] | None:
-    """The centre and radius of the ring of that width which holds the most points, whatever else there is."""
+    """Fit a circle that is robust to outliers. Return its centre and radius, or None if there is no sensible one.
+
+    Points within half of `width` from the circle are its inliers.
+    """
     if len(points) < 6:
         return None
     middle = points[:, :2].mean(axis=0)
@@ -42,7 +45,10 @@ def circle(points: Array, width: float) -> tuple[Array, float] | None:
 
 
 def polygon(points: Array, slack: float, most: int) -> Array:
-    """The corners, anticlockwise, of a convex outline that is within `slack` of the points', if `most` allow."""
+    """Return the corners, anticlockwise, of the points' convex outline, simplified by `slack` [m].
+
+    The slack grows until there are at most `most` corners.
+    """
     hull = cv2.convexHull(np.ascontiguousarray(points[:, :2] * 1000, np.float32))
     while len(corners := cv2.approxPolyDP(hull, 1000 * slack, True)) > most:
         slack *= 1.3

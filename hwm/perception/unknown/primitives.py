@@ -22,6 +22,7 @@ _Solid = Callable[[Array], tuple[Array, Pose]]
 
 
 def primitives(evidence: Evidence) -> Iterator[Guess]:
+    """Yield the best-fitting box and cylinder, and the best sphere if it touches the ground."""
     points, top = evidence.points, evidence.top
     centre, size, yaw = rectangle(points)
     yield _fitted(catalog.box, BOX, _box, [*centre, *size, top, yaw * 0.02], evidence)
@@ -34,7 +35,7 @@ def primitives(evidence: Evidence) -> Iterator[Guess]:
 
 
 def stack(evidence: Evidence) -> Iterator[Guess]:
-    """Cylinders on one axis, as a bottle is."""
+    """Yield a stack of coaxial cylinders, such as a bottle, if the points allow one."""
     points, top, step = evidence.points, evidence.top, _STEP + 2 * evidence.noise
     if (ring := circle(points[points[:, 2] < 0.6 * top], step)) is None:
         return
@@ -57,7 +58,10 @@ def stack(evidence: Evidence) -> Iterator[Guess]:
 
 
 def closed_down(guess: Guess) -> Guess:
-    """A ball grown until it touches the ground: drawn with facets, it looks smaller than it is."""
+    """Grow a sphere until it touches the ground, as its facets make it look small.
+
+    Other guesses stay as they are.
+    """
     if guess.shape.kind != "sphere":
         return guess
     return Guess(catalog.sphere(np.maximum(guess.shape.size, 2 * guess.pose.position[2])), guess.pose)
@@ -79,7 +83,10 @@ def _ball(values: Array) -> tuple[Array, Pose]:
 def _fitted(
     build: Callable[[Array], Shape], kind: float, solid: _Solid, start: list[float], evidence: Evidence
 ) -> Guess:
-    """Gauss-Newton on the points' distances. A face that no camera has seen stays at the outermost point."""
+    """Fit a primitive's size and pose by Gauss-Newton.
+
+    A face that no camera has seen stays at the outermost point.
+    """
     points = evidence.raw[:: 1 + len(evidence.raw) // _FITTED]
     if (
         not evidence.shows_top and kind != SPHERE

@@ -33,7 +33,7 @@ class Turned(Shape):
 def top_up(
     body: Body, built: Built, pose: Pose, cloud: Array, views: Sequence[View], former: Shape | None
 ) -> Shape:
-    """`built` itself, unless the body's mark is on another of its sides than its top.
+    """Return the built shape in a frame whose z points to the body's mark: a `Turned`, or `built` itself.
 
     `former` is what this gave at the last look, which stands as long as no look speaks against it.
     """

@@ -29,40 +29,43 @@ _OUTSIDE = 0.004  # [m]: what is further beyond the rim is a handle or a spout.
 
 @dataclass(frozen=True, eq=False)
 class _Rim:
+    """The outer outline of a vessel's rim, seen from above, as a convex polygon."""
+
     frame: Pose
     corners: Array
     """Anticlockwise about the frame's origin, (N, 2)."""
     radius: float | None = None
-    """Of the circle that they stand for."""
+    """The radius of the circle that the corners approximate; None if the rim is not round."""
 
     @property
     def normals(self) -> Array:
-        """Of the edge after each corner."""
+        """The outward normal of the edge after each corner, (N, 2)."""
         edges = np.roll(self.corners, -1, axis=0) - self.corners
         return edges[:, ::-1] * (1, -1) / np.linalg.norm(edges, axis=1, keepdims=True)
 
     def insets(self, points: Array) -> Array:
-        """How far inside it points of the ground frame are."""
+        """Return how far inside the rim each point of the ground frame lies, in [m]; negative outside."""
         flat = self.frame.local(points)[:, :2]
         if self.radius is not None:
             return self.radius - np.linalg.norm(flat, axis=1)
         return ((self.corners * self.normals).sum(axis=1) - flat @ self.normals.T).min(axis=1)
 
     def ring(self, inset: float, height: float) -> Array:
-        """The corners, moved in and up."""
+        """Return the corners moved inwards by `inset` and up to `height`, (N, 3), in the rim's frame."""
         after, before = self.normals, np.roll(self.normals, 1, axis=0)
         mitres = (after + before) / (1 + (after * before).sum(axis=1, keepdims=True))
         return np.column_stack([self.corners - inset * mitres, np.full(len(mitres), height)])
 
 
 def vessels(evidence: Evidence) -> Iterator[Guess]:
+    """Yield a hollow shape for each rim outline that the evidence supports."""
     for rim in _rims(evidence):
         if _is_hollow(evidence, rim) and (guess := _vessel(evidence, rim)):
             yield guess
 
 
 def with_cavity(evidence: Evidence, guess: Guess) -> Guess:
-    """A lump with the room that was seen into, if walls stand round one, however uneven or partly hidden."""
+    """Return a lump with a box-shaped cavity added, if a camera has seen in between walls that stand all round."""
     points, top = evidence.points, evidence.top
     if len(walls := points[points[:, 2] > top / 3]) < 12:
         return guess
@@ -170,6 +173,7 @@ def _profile(heights: Array, insets: Array, floor: float, top: float) -> Array:
 
 
 def _staves(rim: _Rim, upper: Array, lower: Array) -> Iterator[Part]:
+    """Yield the convex pieces of the wall between two rows of its profile, one for each edge of the rim."""
     rings = np.array([rim.ring(inset, knot[0]) for knot in (upper, lower) for inset in knot[1:]])
     for index, (x, y) in enumerate(rim.normals):
         # In a frame of its own a stave has a tight box, which is what clearance goes by.

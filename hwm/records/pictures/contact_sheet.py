@@ -28,7 +28,7 @@ _SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
 def draw_sheet(predictor: Proposer, data: Path, out: Path) -> None:
-    """A row for each of a few moves: what was seen, the last imagined keyframes, and how it really ended."""
+    """Write a picture with a row for each of a few moves: as seen, as imagined, and as it really ended."""
     if out.suffix.lower() not in _SUFFIXES:
         raise InputError("A sheet is a picture.", file=out, hint=f"End its name in {' or '.join(_SUFFIXES)}.")
     with open_dataset(data) as file:
@@ -66,7 +66,7 @@ def _row(predictor: Proposer, group: Any) -> Array:
 
 
 def _shifts(shown: Demonstration, steps: list[Step]) -> Iterator[tuple[Pose, Pose]]:
-    """How the hand and the subject have moved, at each step."""
+    """Yield the rigid motions of the hand and of the subject from their starts, at each predicted step."""
     hand, subject = starts = Pose(shown.network_input.frames[HAND]), Pose(shown.network_input.frames[SUBJECT])
     real = Pose.from_array(shown.gripper[-1])
     for step in steps:

@@ -12,6 +12,7 @@ from hwm.keyframes.training import Point
 
 
 def draw_curves(curve: Sequence[Point], weights: Path) -> Path:
+    """Write a training's curves beside its weights, as CSV and as a picture. Return the picture's path."""
     write_file(
         weights.with_suffix(".curves.csv"),
         "".join(

@@ -41,11 +41,12 @@ def studio_of(episode: Episode) -> Studio | None:
 def painter_for(
     scene: Scene, studio: Studio | None, built: bool = False, shadows: bool = False
 ) -> AbstractContextManager[Painter]:
-    """Only hwm's own can draw the shapes that perception has `built`."""
+    """Open a painter: the `studio` if there is one, else hwm's own, which alone can draw `built` shapes."""
     return nullcontext(ScenePainter(scene, shadows)) if studio is None or built else studio()
 
 
 def render(painter: Painter, state: WorldState, camera: Camera, size: tuple[int, int]) -> Array:
+    """Draw a state, with a tinted backdrop in place of the white one."""
     picture = painter.picture(state, size, camera)
     empty = cv2.inRange(picture, np.array(PAPER), np.array(PAPER))
     return cv2.copyTo(_backdrop(picture.shape), empty, picture)
@@ -59,7 +60,7 @@ def portrait(
     size: tuple[int, int] = (640, 480),
     studio: Studio | None = None,
 ) -> Array:
-    """One state with some objects named, or else all. Culprits are drawn red among pale others."""
+    """Draw one state, with labels on the `named` objects, or on all. `culprits` are red among pale others."""
     places = {**{zone.name: zone.pose for zone in scene.guardrails.keep_out}, **state.poses}
     shown = [name for name in places if name != TABLE]
     camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
@@ -81,7 +82,10 @@ def write(
     scale: float = 0.5,
     room: int | None = None,
 ) -> None:
-    """Letter a picture in place. `at` is the left end of the baseline; what overruns `room` is cut."""
+    """Draw text on a picture in place.
+
+    `at` is the left end of the baseline; text wider than `room` [px] is cut.
+    """
     text = "".join(character if character.isprintable() else "?" for character in text[:200])
     while room is not None and len(text) > 4 and text_width(text, scale) > room:
         text = text[:-4] + "..."
@@ -118,7 +122,7 @@ def _marked(body: Body, guilty: bool) -> Body:
 def _tag(
     picture: Array, name: str, anchor: tuple[int, int], color: Rgb, taken: list[tuple[int, int, int]]
 ) -> None:
-    """A name on a leader line, moved up until it is clear of the `taken` ones (left, right, baseline)."""
+    """Draw a label on a leader line, moved up until it is clear of the `taken` ones (left, right, baseline)."""
     width = min(text_width(name), 160)
     left, base = min(max(anchor[0] + 26, 8), picture.shape[1] - width - 8), anchor[1] - 22
     while any(left < r + 12 and left + width > l - 12 and abs(base - b) < 23 for l, r, b in taken):  # noqa: E741

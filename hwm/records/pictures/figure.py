@@ -29,6 +29,8 @@ _COLUMNS, _GAP, _FPS, _DPI = 6, 0.02, 20, 300  # The gap is a share of a picture
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """What a figure needs of a run, whether it is in memory or replayed from its folder."""
+
     scene: Scene
     trajectory: Trajectory
     steps: Sequence[Mapping[str, Any]]
@@ -46,7 +48,10 @@ def draw_figure(
     size: Sequence[int],
     shadows: bool,
 ) -> Array:
-    """The state after each of `steps`, where 0 is the start. A film runs from the first one's start to the last."""
+    """Return a sheet of the state after each of `steps`, where 0 is the start, and write `file` if it is given.
+
+    An MP4 file gets a film, from the start of the first of those steps to the end of the last.
+    """
     chosen, size = _chosen(steps, len(run.steps)), _checked_size(size)
     if file is not None and file.suffix.lower() not in _KINDS:
         raise InputError(

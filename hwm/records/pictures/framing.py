@@ -27,7 +27,10 @@ def frame(
     aspect: float = 4 / 3,
     views: Sequence[tuple[float, float]] | None = None,
 ) -> Camera:
-    """A camera that holds the named bodies or zones, and perhaps the hand, in every one of the states."""
+    """Return a camera that shows the named bodies or zones, and with `hand` the hand, in all of the states.
+
+    It looks from the least obstructed of `views`, which are azimuths and elevations in degrees.
+    """
     points = [corner for state in states for corner in _corners(scene, state, names)]
     tools = [scene.robot.tool(state.joints) for state in states]
     if hand or not points:

@@ -14,7 +14,10 @@ from hwm.records.trajectory import Trajectory
 
 
 class Illustration:
-    """Without a trajectory, the episode was only imagined."""
+    """Draws an episode's storyboard, panels and ending on demand, and caches them.
+
+    Without a trajectory, the episode was only imagined.
+    """
 
     def __init__(self, episode: Episode, trajectory: Trajectory | None) -> None:
         self._episode, self._scene, self._trajectory = episode, episode.layout.scene, trajectory

@@ -23,7 +23,7 @@ MOST_PANELS = 36  # Six rows of a storyboard.
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One keyframe of one step."""
+    """One keyframe of one step, with the state that was truly reached there if it was executed."""
 
     step: int
     """From 1; in a run, each attempt counts."""
@@ -51,6 +51,8 @@ class Moment:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
+    """The pictures of one keyframe: as it was imagined, and as it was reached if it was executed."""
+
     moment: Moment
     imagined: Array
     reached: Array | None
@@ -112,7 +114,7 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], studio: Studio | None =
 
 
 def _choose(moments: Sequence[Moment], most: int) -> list[Moment]:
-    """All if they fit; else the mishaps, and an even sample of the keyframes at which a move does its work."""
+    """Return at most `most` moments: all if they fit, else the troubles and an even sample of the decisive ones."""
     if len(moments) <= most:
         return list(moments)
     mishaps = _spread([m for m in moments if m.trouble], most // 3)

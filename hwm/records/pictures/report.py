@@ -19,7 +19,10 @@ _CHART_WIDTH, _CHART_HEIGHT = 1000, 110  # In the units of the template's SVG.
 def render_report(
     episode: Episode, result: Mapping[str, Any], pictures: Illustration, video: bytes | None, speed: int
 ) -> str:
-    """`result` is the run's `result.json`; the video runs `speed` times as fast as the robot did."""
+    """Return the HTML of a run's report.
+
+    `result` is the run's `result.json`. The video runs `speed` times as fast as the robot did.
+    """
     frames = [
         {
             "step": panel.moment.step,

@@ -33,7 +33,7 @@ def draw_storyboard(title: str, subtitle: str, panels: Sequence[Panel]) -> Array
 
 
 def draw_notice(title: str, message: str, picture: Array) -> Array:
-    """The sheet of a run with no keyframes: one picture, and why."""
+    """Return the storyboard of a run that has no keyframes: one picture, and a message that says why."""
     height, width = picture.shape[:2]
     lines = [part for line in message.splitlines() for part in textwrap.wrap(line.strip(), 84)][:12]
     sheet = _sheet(2 * _LEFT + width, _HEADER + height + 20 * len(lines) + 16, title, "")

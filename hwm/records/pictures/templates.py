@@ -16,7 +16,7 @@ def fill(name: str, **values: Any) -> str:
 
 
 def fragment(macro: str, **values: Any) -> str:
-    """One of the pieces with which values display themselves in a notebook."""
+    """Return the HTML from one macro of `notebook.html`, with which a value displays itself in a notebook."""
     return str(getattr(_environment().get_template("notebook.html").module, macro)(**values))
 
 

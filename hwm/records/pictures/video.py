@@ -35,13 +35,14 @@ _NEWS = 1.5  # [s] of film for which a disturbance or a replan is shown.
 
 
 def speed_up(trajectory: Trajectory) -> int:
+    """Return how many times as fast as the robot the film of a trajectory runs."""
     return max(1, math.ceil(trajectory["time"][-1] / _LONGEST))
 
 
 def write_video(
     file: Path, scene: Scene, trajectory: Trajectory, result: Mapping[str, Any], studio: Studio | None = None
 ) -> None:
-    """`result` is the run's `result.json`, from which the captions come."""
+    """Film a trajectory into `file`, with captions from `result`, which is the run's `result.json`."""
     with contextlib.closing(_frames(scene, trajectory, result, studio)) as frames:
         write_film(file, frames, _FPS)
 

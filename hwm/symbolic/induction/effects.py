@@ -27,6 +27,8 @@ Effects = dict[Candidate, bool]
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
+    """The effects that best explain some traces, with the steps that failed and the corrected readings."""
+
     effects: Effects
     failed: frozenset[Place]
     """The steps after which too much of their action's effects is missing."""
@@ -34,7 +36,10 @@ class Explanation:
 
 
 def explain(signature: Signature, traces: Sequence[Trace]) -> Explanation:
-    """Start from a vote, and then improve the effects and the estimate of the noise in turn."""
+    """Infer each action's add and delete effects from noisy traces.
+
+    It starts from a majority vote, and then improves the effects and the estimate of the noise in turn.
+    """
     steps = {place: action for place, action in steps_of(traces) if action}
     unnamed = {place for place, action in steps_of(traces) if not action}
     seen = _changes(signature, traces, steps)
@@ -67,6 +72,8 @@ Cases = Mapping[Candidate, Sequence[tuple[Place, Atom]]]
 
 
 class _Search:
+    """Local search over the effects, one candidate at a time, which keeps the timelines' counts in step."""
+
     def __init__(self, timelines: Timelines, cases: Cases) -> None:
         self._timelines, self.effects = timelines, Effects()
         self._cells = {
@@ -75,7 +82,7 @@ class _Search:
         }
 
     def put(self, candidate: Candidate, value: bool | None) -> None:
-        """None for no effect."""
+        """Make a candidate an add effect (True), a delete effect (False) or no effect (None)."""
         counts = {True: self._timelines.adds, False: self._timelines.deletes}
         if candidate in self.effects:
             counts[self.effects.pop(candidate)][self._cells[candidate]] -= 1
@@ -84,6 +91,7 @@ class _Search:
             counts[value][self._cells[candidate]] += 1
 
     def improve(self, candidate: Candidate, values: Sequence[bool]) -> None:
+        """Give a candidate whichever of `values`, or no effect, explains the readings at the least cost."""
         rows = np.unique(self._cells[candidate][0])
 
         def cost(value: bool | None) -> float:
@@ -96,7 +104,10 @@ class _Search:
 def _changes(
     signature: Signature, traces: Sequence[Trace], steps: Mapping[Place, Action]
 ) -> set[tuple[Candidate, bool]]:
-    """Only what was at least once seen to happen can be an effect."""
+    """Return each lifted atom that was seen to change at a step, with its new value.
+
+    Only these can be effects.
+    """
     seen = set()
     for (number, at), action in steps.items():
         before, after = traces[number].states[at : at + 2]
@@ -118,7 +129,7 @@ def _shows_noise(signature: Signature, traces: Sequence[Trace]) -> bool:
 
 
 def _wins_vote(traces: Sequence[Trace], cases: Sequence[tuple[Place, Atom]], value: bool) -> bool:
-    """Among the steps that changed anything, and in which this effect would have shown."""
+    """Return whether the effect happened in most steps that changed anything and in which it would have shown."""
     votes = Counter[bool]()
     for (number, at), atom in cases:
         before, after = traces[number].states[at : at + 2]
@@ -128,7 +139,7 @@ def _wins_vote(traces: Sequence[Trace], cases: Sequence[tuple[Place, Atom]], val
 
 
 def _failed(traces: Sequence[Trace], cases: Cases, effects: Effects) -> frozenset[Place]:
-    """One effect that is missing may have been misread, unless it is the only one."""
+    """Return the steps after which two or more expected effects are missing, or the only one is."""
     expected: defaultdict[Place, dict[Atom, bool]] = defaultdict(dict)
     for candidate, value in sorted(
         effects.items(), key=lambda effect: effect[1]

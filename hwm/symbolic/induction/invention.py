@@ -27,7 +27,10 @@ StateChange = frozenset[tuple[Atom, bool]]
 
 
 def name_steps(signature: Signature, traces: Sequence[Trace]) -> tuple[Signature, list[Trace]]:
-    """The signature with the new operators, and the traces in their terms. What fits none stays unnamed."""
+    """Invent operators for the unnamed steps. Return the extended signature, and the traces labelled with it.
+
+    A step that fits no operator stays unnamed.
+    """
     if all(action is not None for _, action in steps_of(traces)):
         return signature, list(traces)
     timelines = Timelines(traces)
@@ -41,7 +44,7 @@ def name_steps(signature: Signature, traces: Sequence[Trace]) -> tuple[Signature
 def _named(
     signature: Signature, traces: Sequence[Trace], timelines: Timelines, share: float
 ) -> tuple[Signature, list[Trace]]:
-    """With the changes that have at least `share` of the count of the commonest."""
+    """Do as `name_steps` does, for the kinds of change that are at least `share` as frequent as the commonest."""
     states, places = timelines.states(), defaultdict[StateChange, list[Place]](list)
     for number, at in (place for place, action in steps_of(traces) if action is None):
         before, after = states[number][at : at + 2]
@@ -69,7 +72,7 @@ def _named(
 
 
 def _kinds(counts: Counter[StateChange], misread: int) -> list[StateChange]:
-    """The changes that are no flawed copy of a commoner one, and no one-off."""
+    """Return the changes that deserve an operator: neither a noisy copy of a commoner one, nor a one-off."""
     kinds: list[StateChange] = []
     for change, count in sorted(counts.items(), key=lambda item: (-item[1], sorted(item[0]))):
         if not any(counts[kind] >= _OUTNUMBERED * count and _are_nested(kind, change) for kind in kinds):
@@ -101,14 +104,17 @@ def _renamed(change: StateChange, old: Iterable[str], new: Iterable[str]) -> Sta
 
 
 def _lifted(change: StateChange) -> StateChange:
-    """The same for all changes that differ only in their objects."""
+    """Return a canonical form over variables, which is equal for changes that differ only in their objects."""
     objects = _terms(change)
     forms = (_renamed(change, order, variables(len(objects))) for order in itertools.permutations(objects))
     return min(forms, key=lambda form: sorted((-len(atom), not value, atom) for atom, value in form))
 
 
 def _fit(kind: StateChange, change: StateChange) -> tuple[int, tuple[str, ...]]:
-    """The most of `change` that `kind` can account for, and the terms that then stand for its variables."""
+    """Match `kind` to `change`.
+
+    Return the most literals that they share, and the terms for `kind`'s variables.
+    """
     own = _terms(kind)
     orders = itertools.permutations(_terms(change), len(own))
     return max(((len(_renamed(kind, own, order) & change), order) for order in orders), default=(0, ()))
@@ -119,7 +125,7 @@ def _likeness(kind: StateChange, change: StateChange) -> int:
 
 
 def _name(kind: StateChange, taken: Collection[str]) -> str:
-    """After the atom with the most arguments, which is most often a place: `pick-on-table`, `put-in`, `make-open`."""
+    """Name an invented operator after its atom with the most arguments: `pick-on-table`, `put-in`, `make-open`."""
     hand = next((value for atom, value in kind if atom[0] == HOLDING), None)
     atom, value = max(kind, key=lambda item: (item[0][0] != HOLDING, len(item[0]), item[1], item[0]))
     verb = ("make" if value else "undo") if hand is None else "pick" if hand else "put"
@@ -128,7 +134,7 @@ def _name(kind: StateChange, taken: Collection[str]) -> str:
 
 
 def _parameters(signature: Signature, seen: Sequence[Sequence[str]]) -> tuple[Parameter, ...]:
-    """Each has the narrowest type that covers the objects that it stood for."""
+    """Return an operator's parameters, each with the narrowest type that covers the types `seen` in its place."""
     vocabulary = signature.vocabulary
     kinds = sorted(vocabulary.supertypes, key=lambda kind: (-len(vocabulary.supertypes[kind]), kind))
     return tuple(

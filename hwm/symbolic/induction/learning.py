@@ -22,13 +22,15 @@ _VARIED = 5  # With fewer different situations than this, what they have in comm
 
 @dataclass(frozen=True)
 class Operator:
+    """A learned action schema, with the counts of the steps that it was learned from."""
+
     name: str
     parameters: tuple[Parameter, ...]
     preconditions: tuple[Formula, ...]
     effects: tuple[Formula, ...]
     invented: bool
     steps: int
-    """In which it worked."""
+    """The number of steps in which it worked."""
     situations: int
     """How many of those differ in their state or their objects."""
     failed: int
@@ -42,6 +44,8 @@ class Operator:
 
 @dataclass(frozen=True, eq=False)
 class ActionModel:
+    """All that was learned from some traces: the operators, and what the traces leave in doubt."""
+
     signature: Signature
     operators: tuple[Operator, ...]
     doubts: tuple[str, ...]
@@ -49,10 +53,11 @@ class ActionModel:
     episodes: int
     steps: int
     misread: int
-    """Readings of an atom that the others overrule."""
+    """The number of readings of an atom that were judged to be wrong."""
 
 
 def learn(given: Signature, whole: Sequence[Trace]) -> ActionModel:
+    """Learn the preconditions and effects of the `given` actions from traces, and invent any that have no name."""
     signature, traces = name_steps(
         given, [piece for trace in without_echoes(whole) for piece in trace.pieces(_LONGEST)]
     )
@@ -90,7 +95,7 @@ def _worked(
     surprising: Set[Place],
     states: Sequence[Sequence[State]],
 ) -> dict[Place, Action]:
-    """The steps that say what their action needs."""
+    """Return the steps of one action that surely worked. Its preconditions are learned from those alone."""
     doubtful = steps.keys() & failed
     if doubtful:  # A step that had nothing to change may then have failed too.
         doubtful |= {(number, at) for number, at in steps if states[number][at] == states[number][at + 1]}
@@ -103,6 +108,7 @@ def _worked(
 def _left_out(
     signature: Signature, operators: Sequence[Operator], steps: Collection[Action | None]
 ) -> Iterator[str]:
+    """Yield a sentence for each action or kind of effect that the traces do not show."""
     counts = Counter(action and action.name for action in steps)
     missing = [name for name in signature.actions if all(name != each.name for each in operators)]
     if unseen := [name for name in missing if not counts[name]]:
@@ -124,6 +130,7 @@ def _predicate(effect: Not) -> str:
 
 
 def _accidents(operators: Sequence[Operator]) -> Iterator[str]:
+    """Yield a sentence for each operator whose preconditions may be a coincidence of too few examples."""
     for each in operators:
         # What an action ends, it most likely needs.
         ended = {e.body if isinstance(e, Not) else Not(e) for e in each.effects}
@@ -137,6 +144,7 @@ def _accidents(operators: Sequence[Operator]) -> Iterator[str]:
 def _unexplained(
     signature: Signature, explanation: Explanation, steps: Mapping[Place, Action | None]
 ) -> Iterator[str]:
+    """Yield a sentence for each kind of change that the learned effects do not account for."""
     found: defaultdict[tuple[str, str], set[Place]] = defaultdict(set)
     between = set()
     for place, atom in explanation.timelines.surprises():

@@ -25,6 +25,8 @@ _ENDED = 20.0  # The odds beforehand that an action needs what it makes false.
 
 
 class Preconditions:
+    """Learns an action's preconditions from the denoised states in which it was taken."""
+
     def __init__(self, signature: Signature, traces: Sequence[Trace], timelines: Timelines) -> None:
         self._signature, self._timelines = signature, timelines
         self._one_reading = -math.log(max(timelines.rates.missed, timelines.rates.imagined))
@@ -36,7 +38,7 @@ class Preconditions:
     def of(
         self, name: str, steps: Mapping[Place, Action], effects: Collection[Formula], invented: bool
     ) -> tuple[Formula, ...]:
-        """`steps` are those in which the action worked."""
+        """Return the preconditions of the action `name`, from its `effects` and the `steps` in which it worked."""
         cases = [(place, self._signature.values(action)) for place, action in steps.items()]
         counts = Counter(
             atom
@@ -60,9 +62,10 @@ class Preconditions:
         return (*needed, *map(Not, dict.fromkeys([*_telling(avoided, chances, len(cases)), *at_risk])))
 
     def _beside_wiped(self, name: str, needed: Collection[Atom], effects: Collection[Formula]) -> list[Atom]:
-        """An action that deletes what it does not need may destroy whatever else it finds of the same objects.
+        """Return the atoms over the same arguments as one that the action deletes without requiring it.
 
-        Where it never met such a thing, nothing says that it would not, so it is kept away from it.
+        Such an action may destroy those too. Where the traces never show it with one of them true, the caller
+        forbids that atom.
         """
         deleted = (effect.body for effect in effects if isinstance(effect, Not))
         wiped = {atom[1:] for atom in deleted if isinstance(atom, tuple) and atom not in needed and atom[1:]}
@@ -74,7 +77,7 @@ class Preconditions:
         return sorted(self._signature.lifted(itself, atoms))
 
     def _true(self, action: Action, state: State) -> frozenset[Atom]:
-        """All that holds of an action's parameters, that two are the same object included."""
+        """Return the lifted atoms that hold of an action's parameters in `state`, equalities included."""
         pairs = itertools.combinations(self._signature.values(action).items(), 2)
         same = ((EQUALS, first, second) for (first, one), (second, other) in pairs if one == other)
         return frozenset((*self._signature.lifted(action, state), *same))
@@ -87,7 +90,7 @@ class Preconditions:
         return self._timelines.evidence(place, atom)
 
     def _chances(self, name: str, needed: Sequence[Atom]) -> Iterator[frozenset[Atom]]:
-        """What held of the parameters wherever the positive preconditions would have allowed the action."""
+        """Yield the lifted atoms that held, for each sampled case in which `needed` would have allowed the action."""
         schema = self._signature.schema(name, And(tuple(needed)))
         for state, number in self._sample:
             for action in itertools.islice(self._grounders[number].matching(schema, state), _ACTIONS):
@@ -106,13 +109,17 @@ class Preconditions:
 
 
 def _odds_of_always(evidence: np.ndarray) -> float:
-    """How much better "it held every time" explains these log-odds than "it held some share of the time"."""
+    """Return the Bayes factor of "it held every time" against "only sometimes", given each case's log-odds."""
     sometimes = np.logaddexp(np.log(_SHARES), np.log1p(-_SHARES) - evidence).sum(axis=1)
     return math.exp(math.log(len(_SHARES)) - np.logaddexp.reduce(sometimes))
 
 
 def _telling(avoided: Sequence[Atom], chances: Sequence[frozenset[Atom]], taken: int) -> Iterator[Atom]:
-    """Most atoms are false most of the time. One counts only if it often was true when the action was not taken."""
+    """Yield those of the `avoided` atoms that deserve to be negative preconditions.
+
+    Most atoms are false most of the time. One counts only if it is true in so many of the `chances` that
+    `taken` steps would hardly all have missed it by luck.
+    """
     while avoided and chances:
         counts = Counter(atom for chance in chances for atom in chance)
         atom = max(avoided, key=lambda atom: counts[atom])

@@ -23,6 +23,8 @@ from hwm.symbolic.vocabulary import Vocabulary
 
 @dataclass(frozen=True, eq=False)
 class Signature:
+    """A domain's declarations and its actions' parameters, without preconditions or effects."""
+
     name: str
     declarations: tuple[str, ...]
     """The lines of a domain file between its requirements and its actions."""
@@ -31,7 +33,7 @@ class Signature:
     actions: Mapping[str, tuple[Parameter, ...]]
 
     def __str__(self) -> str:
-        """A domain whose actions need nothing and do nothing."""
+        """Return it as a PDDL domain whose actions have no preconditions and no effects."""
         actions = (
             f"  (:action {name} :parameters ({self.typed(parameters)}))"
             for name, parameters in self.actions.items()
@@ -70,7 +72,7 @@ class Signature:
         return {p.name: arg for p, arg in zip(self.actions[action.name], action.args, strict=True)}
 
     def lifted(self, action: Action, atoms: State) -> Iterator[Atom]:
-        """Every way to say one of the atoms in an action's parameters and the constants."""
+        """Yield every way to write each of the ground `atoms` over the action's parameters and the constants."""
         terms = {name: [Parameter(name, kind)] for name, kind in self.vocabulary.objects.items()}
         for parameter, arg in zip(self.actions[action.name], action.args, strict=True):
             terms.setdefault(arg, []).append(parameter)
@@ -84,7 +86,7 @@ class Signature:
 
 
 def read_signature(path: str | os.PathLike[str]) -> Signature:
-    """Whatever preconditions and effects the domain has are left behind."""
+    """Read the signature of a domain file. Its preconditions and effects are dropped."""
     return parse_signature(read_text(path, "domain"), os.fspath(path))
 
 
@@ -105,7 +107,7 @@ def parse_signature(text: str, file: str) -> Signature:
 
 
 def signature_of(traces: Mapping[Path, Sequence[Trace]]) -> Signature:
-    """The names that the traces of some files use, with no types."""
+    """Return an untyped signature with the predicates and actions that the traces use."""
     every = [trace for own in traces.values() for trace in own]
     predicates = dict(sorted(_predicates_in(every)))
     declared = " ".join(format_atom((name, *variables(arity))) for name, arity in predicates.items())

@@ -24,7 +24,7 @@ Costs = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Rates:
-    """The defaults are only where the estimate starts."""
+    """The probabilities of the noise model. The defaults are only where the estimate starts."""
 
     missed: float = 0.02
     """That a true atom is read as false."""
@@ -38,7 +38,10 @@ FLAWLESS = Rates(_NEVER, _NEVER, Rates.surprise)
 
 
 class Timelines:
-    """A row for each atom of each trace. Whoever knows the effects counts them in `adds` and `deletes`."""
+    """Infers the true value of each atom at each reading of each trace, with a row for each atom of a trace.
+
+    The caller enters the effects that it expects in `adds` and `deletes`, as counts by row and step.
+    """
 
     def __init__(self, traces: Sequence[Trace], unseen: Iterable[tuple[int, Atom]] = ()) -> None:
         """`unseen` are atoms that need a row in a trace even if they are never read there."""
@@ -58,13 +61,13 @@ class Timelines:
         self._margins = np.zeros(shape)
 
     def leave_open(self, steps: Iterable[Place]) -> None:
-        """Expect nothing of these steps, and of no others."""
+        """Mark exactly these steps as having unknown effects, so that any atom may change in them."""
         self._open[:] = False
         for step in steps:
             self._open[step] = True
 
     def cost(self, rows: Rows) -> float:
-        """Of the best explanation of these rows."""
+        """Return the negative log-probability of the likeliest histories of these rows."""
         return float(self._forward(*self._costs(rows))[:, -1].min(axis=1).sum())
 
     def settle(self) -> None:
@@ -118,7 +121,7 @@ class Timelines:
         return (predicted[:, :-1] != self._true[:, 1:]) & counted
 
     def _costs(self, rows: Rows) -> tuple[Costs, Costs]:
-        """Of being false or true at a reading, (R, T, 2); of going from one to the other after it, (R, T, 2, 2)."""
+        """Return the costs of false and true at each reading, (R, T, 2), and of each transition, (R, T, 2, 2)."""
         missed, imagined = self.rates.missed, self.rates.imagined
         by_reading = -np.log([[1 - imagined, missed], [imagined, 1 - missed]])
         readings = by_reading[self._read[rows].astype(np.intp)] * self._exists[rows][..., None]

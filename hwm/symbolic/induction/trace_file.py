@@ -19,7 +19,10 @@ _FORM = "Write (:trajectory (:state (on a b) ...) (:action (lift a)) (:state ...
 
 
 def read_traces(path: str | os.PathLike[str], signature: Signature | None) -> list[Trace]:
-    """Two states with no action between them are an unnamed step. Objects get the types that their uses need."""
+    """Read the traces in a text file, and check their names against `signature` if one is given.
+
+    Two states with no action between them are an unnamed step. Objects get the types that their uses need.
+    """
     file = os.fspath(path)
     lists = parse_lists(read_text(path, "trace"), file)
     if stray := [node for node in lists or [Node(file, 1)] if node.head != ":trajectory"]:
@@ -30,7 +33,7 @@ def read_traces(path: str | os.PathLike[str], signature: Signature | None) -> li
 
 
 def format_trace(trace: Trace) -> str:
-    """One with no pauses."""
+    """Return a trace as the text that `read_traces` takes. It must have no pauses."""
     lines = ["(:trajectory"]
     for state, action in zip(trace.states, (*trace.actions, None), strict=True):
         lines.append(f"(:state {' '.join(map(format_atom, sorted(state)))})")
@@ -39,6 +42,8 @@ def format_trace(trace: Trace) -> str:
 
 
 class _Reader:
+    """Turns `(:trajectory ...)` lists into traces, and infers each object's type from its uses."""
+
     def __init__(self, signature: Signature | None) -> None:
         self._signature, self._objects = signature, dict[str, str]()
         self._types: Mapping[str, dict[str, tuple[str, ...]]] = {"predicate": {}, "action": {}}
@@ -69,7 +74,7 @@ class _Reader:
         return Trace(self._objects, tuple(states), tuple(actions))
 
     def _atoms(self, nodes: Iterable[Node]) -> Iterable[Atom]:
-        """What is not listed is false, so a `not` says nothing new. Numbers are no part of a state."""
+        """Read a state's true atoms. Negations, numbers and derived predicates are skipped."""
         derived = self._signature.derived if self._signature else ()
         return (self._use(node, "predicate") for node in nodes if node.head not in ("not", "=", *derived))
 

@@ -17,6 +17,8 @@ Place = tuple[int, int]
 
 @dataclass(frozen=True)
 class Trace:
+    """One demonstration: a sequence of observed states, and the action between each two."""
+
     objects: Mapping[str, str]
     """The type of each."""
     states: tuple[State, ...]
@@ -26,7 +28,7 @@ class Trace:
 
     @staticmethod
     def of_steps(objects: Mapping[str, str], steps: Iterable[tuple[State, Action | None, State]]) -> Trace:
-        """From steps that each have a reading of their own before and after."""
+        """Build a trace from (before, action, after) triples, with a `PAUSE` between one step and the next."""
         states, actions = list[State](), list[Action | None]()
         for before, action, after in steps:
             states += [before, after]
@@ -41,7 +43,10 @@ class Trace:
 
 
 def without_echoes(traces: Sequence[Trace]) -> Sequence[Trace]:
-    """If the two readings around a pause never differ, they are most likely one that was written down twice."""
+    """Return the traces without their pauses, if the readings on both sides of a pause never differ.
+
+    Such readings are most likely one that was written down twice, and so no independent evidence.
+    """
     pauses = ((trace, at) for trace in traces for at, action in enumerate(trace.actions) if action == PAUSE)
     if any(trace.states[at] != trace.states[at + 1] for trace, at in pauses):
         return traces
@@ -56,5 +61,6 @@ def without_echoes(traces: Sequence[Trace]) -> Sequence[Trace]:
 
 
 def steps_of(traces: Iterable[Trace]) -> Iterator[tuple[Place, Action | None]]:
+    """Yield the place and the action of every step that is no pause."""
     for number, trace in enumerate(traces):
         yield from (((number, at), action) for at, action in enumerate(trace.actions) if action != PAUSE)

@@ -1,4 +1,4 @@
-"""Answers pickled requests until the input ends."""
+"""The LIBERO server: it runs in LIBERO's interpreter, and answers pickled requests until its input ends."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def main(configuration: Path) -> None:
 
 
 def _configure(folder: Path) -> None:
-    """Without this file, importing LIBERO waits for a keyboard."""
+    """Write LIBERO's `config.yaml` into `folder`. Without one, importing LIBERO waits for keyboard input."""
     found = find_spec("libero")
     if found is None or not found.submodule_search_locations:
         sys.exit("this interpreter has no package 'libero'")

@@ -15,12 +15,15 @@ CAMERAS = ("agentview", "robot0_eye_in_hand")
 
 
 class Cameras:
+    """Renders one LIBERO environment: its own cameras for the agent, and any posed state for people."""
+
     def __init__(self, env: Any) -> None:
         self._env, self._model, self._context = env, env.sim.model._model, env.sim._render_context_offscreen
         self._posed = mujoco.MjData(self._model)
         """For drawing, so that the executed world is never touched."""
 
     def look(self, size: int) -> list[dict[str, Any]]:
+        """Return each camera's colour, depth, body ids, pose and focal length, at `size` pixels a side."""
         model, sim, views = self._model, self._env.sim, []
         near, far = (model.stat.extent * z for z in (model.vis.map.znear, model.vis.map.zfar))
         for name in CAMERAS:
@@ -47,6 +50,7 @@ class Cameras:
         return views
 
     def draw(self, pose: Mapping[str, Any], view: Mapping[str, Any]) -> Any:
+        """Return an RGB picture of the state `pose` from the free camera `view`, without touching the simulation."""
         model, data, context, robot = self._model, self._posed, self._context, self._env.robots[0]
         data.qpos[robot._ref_joint_pos_indexes] = pose["joints"]
         data.qpos[robot._ref_gripper_joint_pos_indexes] = pose["opening"] / 2, -pose["opening"] / 2

@@ -9,6 +9,8 @@ import numpy as np
 
 
 class Contacts:
+    """Reads MuJoCo's contacts in one LIBERO environment: the forces on the robot, and which bodies touch."""
+
     def __init__(self, env: Any) -> None:
         self._env, model, robot = env, env.sim.model._model, env.robots[0]
         self._of_robot = model.body_rootid == model.body(robot.robot_model.root_body).id
@@ -18,7 +20,10 @@ class Contacts:
             self._finger[finger] = self._finger[model.body_parentid == finger] = side
 
     def read(self) -> dict[str, Any]:
-        """Bodies are given by their numbers."""
+        """Return the finger and contact forces, the pinched bodies and the other contacts.
+
+        Bodies are MuJoCo's ids.
+        """
         model, data = self._env.sim.model._model, self._env.sim.data._data
         bodies = model.geom_bodyid[np.column_stack([data.contact.geom1, data.contact.geom2])]
         robot = self._of_robot[bodies]
@@ -41,7 +46,10 @@ class Contacts:
         }
 
     def _squeeze(self, model: Any, data: Any) -> float:
-        """What the fingers' motors put out beyond their own friction. Contacts on a light rim come and go."""
+        """Return the fingers' motor force beyond their own friction.
+
+        Contact forces would flicker on a light rim.
+        """
         dofs = self._env.robots[0]._ref_gripper_joint_vel_indexes
         opens = np.sign([model.joint(name).range.sum() for name in self._env.robots[0].gripper.joints])
         pushes = opens * (model.dof_damping[dofs] * data.qvel[dofs] - data.qfrc_actuator[dofs])

@@ -25,20 +25,21 @@ def frame_of(element: Any) -> Any:
 
 
 def upright_axes(env: Any) -> dict[str, Any]:
-    """The axis of each model that LIBERO stands it with upwards. It is read from a start that no episode uses."""
+    """Return for each model the axis that points up when LIBERO places it, from a start that no episode uses."""
     env.sim.forward()
     up_axes = {name: env.sim.data._data.body(body).xmat[6:] for name, body in env.obj_body_id.items()}
     return {name: np.sign(up) * (np.arange(3) == np.abs(up).argmax()) for name, up in up_axes.items()}
 
 
 def site_poses(env: Any) -> dict[str, Any]:
-    """Of the regions on the table and on fixtures' still parts."""
+    """Return the world pose of each region on the table or on a fixture's fixed part."""
     model, data = env.sim.model._model, env.sim.data._data
     still = (name for name in env.object_sites_dict if not model.body_weldid[model.site(name).bodyid[0]])
     return {name: frame_of(data.site(name)) for name in still}
 
 
 def describe(env: Any, up_axes: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
+    """Return the task's things, regions, table and robot as plain data, with the models that are not yet `known`."""
     model = env.sim.model._model
     data = mujoco.MjData(model)  # At the files' own zero, with every fixture shut.
     for name in (joint for fixture in env.fixtures_dict.values() for joint in fixture.joints):
@@ -78,17 +79,17 @@ def _own(element: Any, owner: str) -> str:
 
 
 def _ends(joint: Any) -> list[float]:
-    """Closed, which is the end nearest 0, and open."""
+    """Return a joint's closed position, which is the limit nearest 0, and its open one."""
     return sorted(joint.range.tolist(), key=abs)
 
 
 def _exact(values: Any) -> Any:
-    """A model is kept for later tasks, so it must not bear the rounding errors of where it stood in this one."""
+    """Round off the errors that come from where a model stands in this task, since it is kept for later ones."""
     return values.round(10) + 0.0
 
 
 def _link(model: Any, data: Any, number: int, root: int, owner: str) -> dict[str, Any]:
-    """All in the frame of the body `root`."""
+    """Describe the body `number`: its joint, mass and geometry, all in the frame of the body `root`."""
     back, body, joint = np.linalg.inv(frame_of(data.body(root))), model.body(number), None
     if body.jntnum[0] and (first := model.joint(body.jntadr[0])).type[0] > 1:
         joint = {

@@ -23,6 +23,11 @@ _PROPRIOCEPTION = ("eef_pos", "eef_quat", "gripper_qpos", "joint_vel")
 
 
 class Session:
+    """The server's state: the open LIBERO environment.
+
+    Each public method is a request that the client can make.
+    """
+
     def __init__(self) -> None:
         self._text: str | None = None
         self._env: Any = None
@@ -37,6 +42,10 @@ class Session:
         return models.describe(self._env.env, self._up_axes, known)
 
     def start(self, seed: int, state: Any) -> dict[str, Any]:
+        """Begin an episode from a stored `state`, or from the seed's draw if that is None.
+
+        Return the first reading.
+        """
         env = self._env
         self._reset(seed)
         state = env.get_sim_state() if state is None else state
@@ -51,7 +60,10 @@ class Session:
         return self._reading(bool(self._env.step(action)[2]))
 
     def film(self, action: Sequence[float], size: int) -> dict[str, Any]:
-        """What a policy in LIBERO is given, pictures upside down, and whether the action then reaches the goal."""
+        """Return what a LIBERO policy now observes, with upside-down pictures, and then take the action.
+
+        The key `success` says whether the action reached the goal.
+        """
         env = self._env.env
         given = env._get_observations()
         seen = {f"robot0_{key}": np.float32(given[f"robot0_{key}"]) for key in _PROPRIOCEPTION}
@@ -82,7 +94,7 @@ class Session:
         self._text = text
 
     def _reset(self, seed: int) -> None:
-        """As `env.seed` and `env.reset` do in a new environment, but that the latter may never give up."""
+        """Reset as `env.seed` and `env.reset` do in a new environment, but give up after `_DRAWS` failed draws."""
         gripper = self._env.env.robots[0].gripper
         gripper.current_action = np.zeros(gripper.dof)
         self._env.seed(seed)
@@ -95,7 +107,10 @@ class Session:
         self._draw()
 
     def _draw(self) -> None:
-        """LIBERO takes each fixture to be at the origin still, and would put what is on one twice as far out."""
+        """Draw one start, with the fixtures put back at the origin first.
+
+        LIBERO takes them to be there still, and would put what is on one twice as far out.
+        """
         env = self._env.env
         for fixture in env.fixtures_dict.values():
             body = env.sim.model._model.body(fixture.root_body)
