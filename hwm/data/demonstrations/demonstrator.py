@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.agent.fast import FastLoop
 from hwm.agent.tracking import Tracker
+from hwm.data.demonstrations.curriculum import practice_moves
 from hwm.episode.arena import Port
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.dataset import DEPTH_UNITS, Record
@@ -17,7 +18,6 @@ from hwm.keyframes.extraction import extract_keyframes
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.network_input import network_input_of
 from hwm.keyframes.sampler import Sampler
-from hwm.data.demonstrations.curriculum import practice_moves
 from hwm.motion.mpc import QpController
 from hwm.perception.estimator import StatePerception, first_belief
 from hwm.planning.collisions import CollisionChecker

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from hwm.geometry.pose import Pose, rotation_about
-from hwm.skills.grasp import Grasp
 from hwm.sampling.ways import GRASP_ROOM
+from hwm.skills.grasp import Grasp
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move

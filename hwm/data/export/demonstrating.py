@@ -20,13 +20,13 @@ from hwm.bridges.hand_state import STATE, hand_state, pose_near
 from hwm.bridges.libero.sentences import sentence_of
 from hwm.bridges.libero.simulator import Libero
 from hwm.bridges.rollout import Rollout, marks_of
+from hwm.data.export.words import instruction
 from hwm.episode.arena import Port
 from hwm.episode.episode import LiveEpisode
 from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Array
-from hwm.data.export.words import instruction
 from hwm.motion.hand_control import action_of, command_of
 from hwm.motion.timing import PERIOD
 from hwm.sim.twin import BulletTwin

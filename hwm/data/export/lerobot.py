@@ -18,16 +18,16 @@ from typing import Any
 import numpy as np
 
 from hwm.bridges.hand_state import STATE
-from hwm.errors import HwmWarning, InputError
-from hwm.files.storage import read_json, write_json
-from hwm.files.transaction import Transactions
-from hwm.geometry.pose import Array
 from hwm.data.export import lerobot_layout as layout
 from hwm.data.export import lerobot_statistics as statistics
 from hwm.data.export.demonstrating import Demonstration
 from hwm.data.export.lerobot_upgrade import Upgrade
 from hwm.data.export.subject import FORMAT, NO_EXPORT, Subject
 from hwm.data.fingerprint import ANOTHER_OUT
+from hwm.errors import HwmWarning, InputError
+from hwm.files.storage import read_json, write_json
+from hwm.files.transaction import Transactions
+from hwm.geometry.pose import Array
 
 _PLACE = re.compile(r"chunk-(\d+)/file-(\d+)\.\w+$")
 

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hwm.geometry.pose import Array
 from hwm.data.export.lerobot_layout import array_of, read_table
+from hwm.geometry.pose import Array
 
 Statistics: TypeAlias = dict[str, list[Any]]
 

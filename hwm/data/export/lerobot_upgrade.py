@@ -16,15 +16,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hwm.bridges.hand_state import continuous, hand_state, pose_near
+from hwm.data.export import lerobot_layout as layout
+from hwm.data.export import lerobot_statistics as statistics
+from hwm.data.export.subject import FORMAT, Subject
+from hwm.data.export.upgrade import PLAYED, completed, reworded, with_sustained_grip
 from hwm.errors import HwmWarning
 from hwm.files.storage import write_file, write_json
 from hwm.files.transaction import Transactions
 from hwm.files.video import read_video
 from hwm.geometry.pose import Array
-from hwm.data.export import lerobot_layout as layout
-from hwm.data.export import lerobot_statistics as statistics
-from hwm.data.export.subject import FORMAT, Subject
-from hwm.data.export.upgrade import PLAYED, completed, reworded, with_sustained_grip
 
 if TYPE_CHECKING:
     from pyarrow import Table

@@ -11,12 +11,12 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from hwm.errors import InputError
 from hwm.data.export.demonstrating import Demonstration
 from hwm.data.export.subject import FORMAT, NO_EXPORT, Subject
 from hwm.data.export.upgrade import check_upgradable, upgrade_demo, upgrade_description
 from hwm.data.fingerprint import ANOTHER_OUT
 from hwm.data.growing_file import GrowingFile
+from hwm.errors import InputError
 
 _VALIDATION = 10  # Every tenth demonstration joins `mask/valid`, and the others `mask/train`.
 _NAME = re.compile(r"demo_(\d+)")

@@ -16,10 +16,10 @@ import h5py
 from hwm.bridges.hand_state import STATE, continuous, hand_state, pose_near
 from hwm.bridges.libero.osc import sustained_signs
 from hwm.bridges.libero.sentences import sentence_of
-from hwm.errors import InputError
-from hwm.geometry.pose import Array
 from hwm.data.export.subject import Subject
 from hwm.data.fingerprint import ANOTHER_OUT
+from hwm.errors import InputError
+from hwm.geometry.pose import Array
 
 PLAYED = "played_gripper"
 """Under this name an upgraded episode keeps its gripper's column as it was, which repeats it exactly."""
