@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hwm.errors import InputError
-from hwm.symbolic.actions import Action, Change, Effects, Schema
+from hwm.symbolic.actions import Action, AtomEffect, Effects, Schema
 from hwm.symbolic.deadline import check_time
 from hwm.symbolic.logic import (
     EQUALS,
@@ -128,7 +128,7 @@ class Grounder:
             deletes=frozenset([atom for atom, value, _ in changes if not value]),
             forbidden=frozenset(forbidden),
             rest=conjunction(rest) if rest else None,
-            conditional=tuple(Change(*change) for change in changes) if is_conditional else (),
+            conditional=tuple(AtomEffect(*change) for change in changes) if is_conditional else (),
             cost=math.fsum(terms) if self._has_costs else 1.0,
         )
 

@@ -9,8 +9,8 @@ import pytest
 
 import hwm
 from hwm.agent.fast import FastLoop
+from hwm.bench.episode_spec import record_of
 from hwm.bench.tables import as_markdown, at_first_try, tabulate
-from hwm.bench.trial import record_of
 from hwm.cli.app import main
 from hwm.episode.episode import LiveEpisode, open_arena, run_episode
 from hwm.episode.goal import Goal
