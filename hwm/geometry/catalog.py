@@ -164,6 +164,10 @@ def region(size: Array) -> Shape:
     return Shape("region", size, (), Cavity(np.zeros(3), size), fixed=True)
 
 
+def pose(size: Array) -> Shape:
+    return Shape("pose", size, (), fixed=True)
+
+
 SHAPES: Mapping[str, ShapeBuilder] = MappingProxyType(
     {
         "box": box,
@@ -178,5 +182,6 @@ SHAPES: Mapping[str, ShapeBuilder] = MappingProxyType(
         "door": door,
         "button": button,
         "region": region,
+        "pose": pose,
     }
 )

@@ -205,8 +205,13 @@ class Shape:
 
     @property
     def is_region(self) -> bool:
-        """It is only a box of space: nothing collides with it, and no camera sees it."""
+        """It is only a box of space, or a pose: nothing collides with it, and no camera sees it."""
         return not self.parts
+
+    @property
+    def is_pose(self) -> bool:
+        """It is only a frame that things are put `at`. Its size is the room that they take there."""
+        return not self.parts and self.cavity is None
 
     @property
     def has_handle(self) -> bool:

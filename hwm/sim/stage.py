@@ -55,7 +55,7 @@ class Stage:
         for zone in scene.guardrails.keep_out if detailed else ():
             self._outline(zone, (0.9, 0.1, 0.1))
         for name, body in scene.bodies.items() if detailed else ():
-            if body.shape.is_region:
+            if body.shape.is_region and not body.shape.is_pose:  # The cameras would see it in the window too.
                 self._outline(Zone(name, scene.fixtures[name], body.shape.size), body.color)
 
     def exchange(self, body: Body) -> None:

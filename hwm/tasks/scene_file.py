@@ -30,7 +30,18 @@ MAX_BODIES, MAX_ZONES, MAX_CAMERAS = 200, 50, 8
 _NEAR = 0.03  # [m]: what is closer to a camera is not drawn.
 
 _FROM_FILE = ("mesh", "urdf")
-_OF_A_PART = ("part_of", "link", "color", "mass", "friction", "fixed", "closed_at")
+_OF_A_PART = (
+    "part_of",
+    "link",
+    "color",
+    "mass",
+    "friction",
+    "fixed",
+    "closed_at",
+    "tolerance",
+    "angle_tolerance",
+)
+_NOT_OF_A_POSE = ("size", "mass", "center_of_mass", "friction", "known")
 _ROUNDING = (
     0.002  # The share of its travel by which a written limit may be off, as 1.571 is for a quarter turn.
 )
@@ -154,12 +165,26 @@ def _entry(layers: list[Layer], own: Layer | None) -> Entry:
         sources |= {key: place.at(key) for key in given}
     if "part_of" in values or "link" in values:
         return _part_entry(values, sources, own)
+    if values.get("shape") == "pose":
+        return _pose_entry(values, sources, own)
     keys = BodyTable.model_construct(**values)
     if keys.shape not in _FROM_FILE:
         return Entry(keys, sources)
     if keys.file is None:
         raise sources["shape"].error(f"a {keys.shape} needs a file", 'Add a line such as file = "mug.obj".')
     return Entry(keys, sources, file=sources["file"].file.parent / keys.file.replace("\\", "/"))
+
+
+def _pose_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> Entry:
+    """A pose has no body, whatever its types say of their other objects."""
+    for key in own[0].model_dump(exclude_none=True) if own else ():
+        if key in _NOT_OF_A_POSE:
+            hint = "Remove this key. How near to it a thing must be is set by tolerance and angle_tolerance."
+            raise sources[key].error(f"a pose has no body, and so no {key}", hint)
+    if own is None or own[0].fixed is None:
+        values.pop("fixed", None)
+    kept = {key: value for key, value in values.items() if key not in _NOT_OF_A_POSE}
+    return Entry(BodyTable.model_construct(**kept), sources)
 
 
 def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> Entry:

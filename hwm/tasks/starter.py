@@ -29,6 +29,7 @@ _BINDING = """\
 #   open x       the drawer or door x is open           closed x     it is shut
 #   wider x y    x is the wider; it orders sizes        above x y    x is somewhere up a stack on y
 #   around x y   y rises through a hole in x            hangs x y    x hangs from y
+#   at x y       x is placed and turned as the pose y   level x      x's own z is within 3 degrees of up
 #   near x y, left-of x y, right-of x y, behind x y, in-front-of x y, upright x, upside-down x, lying x
 #
 # A list means all of its relations: "(spans ?x ?a ?b)" = ["on ?x ?a", "on ?x ?b"].
@@ -62,6 +63,14 @@ format = {format}
 # color = "gray"               # a name or "#rrggbb"
 # mass = 0.5
 # fixed = true
+
+# A pose has no body. It is the y of `at x y`.
+# [objects.mark]
+# shape = "pose"
+# position = [0.5, 0.1]        # where x's centre is to be; without z, any height will do
+# yaw = 1.2
+# tolerance = 0.005
+# angle_tolerance = 0.1
 
 {objects}
 

@@ -14,6 +14,8 @@ from hwm.tasks.colors import parse_color
 
 MIN_SIZE, MAX_SIZE, MAX_DISTANCE = 0.0005, 3.0, 5.0  # [m]
 MIN_MASS, MAX_MASS = 0.001, 20.0  # [kg]
+_MOST_TOLERANCE = 0.4  # [m]: more is half a table, and is likelier to be meant as millimetres.
+_LEAST_ANGLE = 0.005  # [rad] of tolerance. No look tells a turn more finely.
 
 
 def _lengths(counts: tuple[int, ...], form: str, least: float, most: float) -> AfterValidator:
@@ -65,6 +67,17 @@ def _color(text: str) -> str:
     return text
 
 
+def _tolerance(value: float) -> float:
+    if value > _MOST_TOLERANCE:
+        raise ValueError(
+            f"{value:g} is over the limit of {_MOST_TOLERANCE:g} m, and looks like millimetres",
+            f"Lengths are in metres: from millimetres that is {value / 1000:g}.",
+        )
+    if value < MIN_SIZE:
+        raise ValueError(f"{value:g} is below {MIN_SIZE:g} m", "No look tells a place more finely than that.")
+    return value
+
+
 _TURN = 2 * math.pi + 0.02  # Lets 6.3 pass for a full turn.
 
 Name = Annotated[str, AfterValidator(fold)]
@@ -103,6 +116,8 @@ class BodyTable(Table):
     part_of: Name | None = None
     link: str | None = None
     closed_at: Number | None = None
+    tolerance: Annotated[Number, AfterValidator(_tolerance)] | None = None
+    angle_tolerance: Annotated[Number, _between(_LEAST_ANGLE, _TURN, "radians")] | None = None
 
     @property
     def tilt(self) -> Pose:

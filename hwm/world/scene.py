@@ -21,6 +21,8 @@ _MARKING = 0.003  # [m]
 
 @dataclass(frozen=True, eq=False)
 class Body:
+    """One named thing in a scene, with all about it that never changes."""
+
     name: str
     shape: Shape
     color: Color = (0.6, 0.6, 0.6)
@@ -35,6 +37,12 @@ class Body:
     """If not, the agent is given a placeholder for it, and perception builds its shape."""
     top_color: Color | None = None
     """The colour of a cap that shows the cameras which way up it is. None if it has no such mark."""
+    tolerance: float = 0.005
+    """How far from its centre that of another body may be, and still be `at` it, in [m]."""
+    angle_tolerance: float = 0.1
+    """The same for the turn between the two, in [rad]."""
+    any_height: bool = False
+    """It is a pose that was given no height, so what is `at` it may be at any."""
 
     @property
     def colors(self) -> list[Color]:
@@ -63,6 +71,8 @@ class Zone:
 
 @dataclass(frozen=True)
 class Guardrails:
+    """The limits that every motion must keep, as the scene file sets them."""
+
     keep_out: tuple[Zone, ...] = ()
     clearance: float = 0.0
     """Least distance from the robot and its load to any obstacle, in [m]. At 0, touching is a breach."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 
 import numpy as np
@@ -17,9 +18,11 @@ from hwm.bridges.libero.things import LENIENCE
 from hwm.bridges.libero.translation import Translation
 from hwm.geometry.pose import Array, Pose
 from hwm.world import proposals
-from hwm.world.bearing import touching
-from hwm.world.relations import RELATIONS, Relation, is_closed
+from hwm.world.bearing import TOUCH, touching
+from hwm.world.margins import all_of, once_let_go, outside_box, surface_gap
+from hwm.world.relations import RELATIONS, Relation, closed_margin, is_closed
 from hwm.world.scene import TABLE, Scene, WorldState, bounds
+from hwm.world.supports import inside_margin, on_margin
 
 _CENTRED, _MARGIN = 0.03, 0.008  # [m]: between the origins of a thing and what it is on, and kept from edges.
 _STRICTER = LENIENCE / 0.95
@@ -36,47 +39,70 @@ def room_of(word: str, pose: Pose, half: Array) -> tuple[Pose, Array]:
 
 
 class Meanings:
-    """For the pairs that the goal names. Any other has hwm's usual meaning."""
+    """LIBERO's relations for the pairs that the goal names. Any other has hwm's usual meaning."""
 
     def __init__(self, inventory: Inventory, translation: Translation) -> None:
         self._inventory, self._aims, self._shut = inventory, translation.aims, translation.shut
 
     def relations(self) -> dict[str, Relation]:
-        return {
-            "on": Relation(
-                2, lambda *given: self._holds("on", *given), propose=lambda *given: self._poses("on", *given)
-            ),
-            "in": Relation(
-                2, lambda *given: self._holds("in", *given), propose=lambda *given: self._poses("in", *given)
-            ),
-            "closed": Relation(1, self._is_closed),
+        places = {
+            name: Relation.with_margin(
+                2, partial(self._holds, name), partial(self._margin, name), propose=partial(self._poses, name)
+            )
+            for name in ("on", "in")
         }
+        return places | {"closed": Relation.with_margin(1, self._is_closed, self._closed_margin)}
 
     def _is_closed(self, scene: Scene, state: WorldState, x: str) -> bool:
-        """What only started shut may be a little ajar. What the goal wants shut may not."""
-        if x in self._shut:
-            state = replace(state, travel={x: state.travel.get(x, 0.0) * _STRICTER})
-        return is_closed(scene, state, x)
+        return is_closed(scene, self._as_judged(state, x), x)
 
-    def _holds(self, relation: str, scene: Scene, state: WorldState, x: str, y: str) -> bool:
+    def _closed_margin(self, scene: Scene, state: WorldState, x: str) -> float:
+        return closed_margin(scene, self._as_judged(state, x), x) / self._strictness(x)
+
+    def _as_judged(self, state: WorldState, x: str) -> WorldState:
+        return replace(state, travel={x: state.travel.get(x, 0.0) * self._strictness(x)})
+
+    def _strictness(self, x: str) -> float:
+        """What only started shut may be a little ajar. What the goal wants shut may not."""
+        return _STRICTER if x in self._shut else 1.0
+
+    def _aim(self, state: WorldState, x: str, y: str) -> tuple[str, str | None] | None:
+        """LIBERO's word for a pair and the region that it names, or None if hwm's usual meaning applies."""
         word, region = self._aims.get((x, y), (None, None))
         # Where a carrier's shape was built from looks, nothing tells where its region is.
         if word is None or (word == "in" and region is None) or (region and y in state.shapes):
+            return None
+        return word, region
+
+    def _holds(self, relation: str, scene: Scene, state: WorldState, x: str, y: str) -> bool:
+        if (aim := self._aim(state, x, y)) is None:
             return RELATIONS[relation].holds(scene, state, x, y)
         if state.held == x:
             return False
+        offset, carrier = self._offset(scene, state, *aim, x, y)
+        return offset <= 0 and (carrier is None or touching(scene, state, x, carrier))
+
+    def _margin(self, relation: str, scene: Scene, state: WorldState, x: str, y: str) -> float:
+        if (aim := self._aim(state, x, y)) is None:
+            return (on_margin if relation == "on" else inside_margin)(scene, state, x, y)
+        offset, carrier = self._offset(scene, state, *aim, x, y)
+        gap = 0.0 if carrier is None else surface_gap(scene, state, x, carrier) - TOUCH
+        return once_let_go(state, x, all_of(offset, gap) if gap > 0 else offset)
+
+    def _offset(
+        self, scene: Scene, state: WorldState, word: str, region: str | None, x: str, y: str
+    ) -> tuple[float, str | None]:
+        """The margin of the origin of `x` from where it must lie, and what `x` must touch there, if anything."""
         origin = self._origin(scene, state, x)
         if region is None:
             below = self._origin(scene, state, y)
-            centred = math.dist(origin[:2], below[:2]) < _CENTRED - _MARGIN
-            return centred and origin[2] > below[2] - _SINK and touching(scene, state, x, y)
-        (box, half), carrier = (
-            self._room(scene, state, word, region, y),
-            self._inventory.sites[region].carrier,
-        )
-        if (np.abs(box.local(origin)) > _kept(half)).any():
-            return False
-        return word == "in" or carrier == TABLE or touching(scene, state, x, carrier)
+            aside = math.dist(origin[:2], below[:2]) - (_CENTRED - _MARGIN)
+            too_low = below[2] - _SINK - origin[2]
+            return all_of(aside, too_low) if too_low > 0 else aside, y
+        box, half = self._room(scene, state, word, region, y)
+        carrier = self._inventory.sites[region].carrier
+        offset = float(outside_box(box.local(origin), _kept(half)))
+        return offset, None if word == "in" or carrier == TABLE else carrier
 
     def _poses(
         self, relation: str, scene: Scene, state: WorldState, rng: np.random.Generator, x: str, y: str

@@ -15,8 +15,8 @@ from hwm.lab.studies.harness import Study
 
 NAMES = (
     "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "everyday",
-    "export", "faults", "forecast", "goals", "imitation", "induction", "judge", "language", "libero", "meshes",
-    "noise", "peers", "picking", "recall", "speed",
+    "export", "faults", "forecast", "goals", "imitation", "induction", "judge", "kits", "language", "libero",
+    "meshes", "noise", "packing", "peers", "picking", "recall", "speed",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),

@@ -11,7 +11,7 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.records.pictures.raster import draw
-from hwm.records.pictures.surfaces import Surface, body_surfaces, link_surfaces, outline
+from hwm.records.pictures.surfaces import Surface, body_surfaces, link_surfaces, outline, pose_marker
 from hwm.sim.rendering import LIGHT
 from hwm.world.cameras import SPECTATOR, Camera
 from hwm.world.scene import Scene, WorldState, Zone
@@ -23,16 +23,17 @@ _SHADOW_SIDE = 1400  # Pixels of the light's view.
 
 
 class ScenePainter:
-    """Where nothing is, a picture is white."""
+    """Draws states of one scene, with its zones, regions and poses. Where nothing is, a picture is white."""
 
     def __init__(self, scene: Scene, shadows: bool = False) -> None:
         self._scene, self._shadows = scene, shadows
         self._bodies: dict[tuple[str, Shape], list[tuple[Surface, bool]]] = {}
-        self._zones = [outline(zone, _KEEP_OUT) for zone in scene.guardrails.keep_out] + [
-            outline(Zone(name, scene.fixtures[name], body.shape.size), body.color)
-            for name, body in scene.bodies.items()
-            if body.shape.is_region
-        ]
+        self._zones = [outline(zone, _KEEP_OUT) for zone in scene.guardrails.keep_out]
+        for name, body in scene.bodies.items():
+            if body.shape.is_pose:
+                self._zones += pose_marker(scene.fixtures[name], body.shape.size, body.color)
+            elif body.shape.is_region:
+                self._zones.append(outline(Zone(name, scene.fixtures[name], body.shape.size), body.color))
 
     def picture(self, state: WorldState, size: tuple[int, int], camera: Camera | None = None) -> Array:
         robot = self._scene.robot

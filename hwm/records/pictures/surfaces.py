@@ -25,6 +25,9 @@ from hwm.world.scene import Zone
 
 _CREASE = math.cos(math.radians(28))  # A corner whose faces lean further than this from their mean is sharp.
 _EDGE = 0.003  # [m], of a zone's outline.
+_HAIR = 0.0015  # [m], of a pose's marker: about a pixel in a storyboard.
+_TICK = 0.015  # [m] by which it points along its x.
+_FAINT = 0.55  # The share of its own colour in it. The rest is white.
 _UNPAINTED = (0.93, 0.93, 0.93)
 _CUBE = Mesh(
     np.array([*itertools.product((-0.5, 0.5), repeat=3)]),
@@ -57,11 +60,20 @@ def body_surfaces(shape: Shape, color: Color, top: Color | None = None) -> Itera
         yield _surface(mesh, _normals(mesh, smooth), texture, skin.uv, skin.two_sided), skin.moving
 
 
-def outline(zone: Zone, color: Color) -> Surface:
+def pose_marker(pose: Pose, size: Array, color: Color) -> list[Surface]:
+    """The faint outline of what is to be at a pose, with a tick along its x, in the world."""
+    red, green, blue = (_FAINT * value + 1 - _FAINT for value in color)
+    tick = _CUBE.stretched(np.array([_TICK, _HAIR, _HAIR]))
+    tick = tick.moved(pose @ Pose.at(((size[0] + _TICK) / 2, 0, _HAIR - size[2] / 2)))
+    frame = outline(Zone("", pose, size), (red, green, blue), _HAIR)
+    return [frame, _surface(tick, _normals(tick, False), _pixel((red, green, blue)))]
+
+
+def outline(zone: Zone, color: Color, thickness: float = _EDGE) -> Surface:
     """A zone's edges, in the world."""
     edges = []
     for axis, a, b in itertools.product(range(3), (-1, 1), (-1, 1)):
-        edge = _CUBE.stretched(np.where(np.arange(3) == axis, zone.size, _EDGE))
+        edge = _CUBE.stretched(np.where(np.arange(3) == axis, zone.size, thickness))
         edges.append(edge.moved(zone.pose @ Pose.at(np.insert([a, b], axis, 0) * zone.size / 2)))
     return _surface(mesh := Mesh.joined(edges), _normals(mesh, False), _pixel(color))
 

@@ -59,7 +59,20 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
         friction = Body.friction if keys.friction is None else keys.friction
         unused = name not in roles.used
         known = keys.known is not False
-        bodies[name] = Body(name, shape, colors[name], mass, fixed, unused, friction, keys.part_of, known)
+        bodies[name] = Body(
+            name,
+            shape,
+            colors[name],
+            mass,
+            fixed,
+            unused,
+            friction,
+            keys.part_of,
+            known,
+            tolerance=keys.tolerance or Body.tolerance,
+            angle_tolerance=keys.angle_tolerance or Body.angle_tolerance,
+            any_height=shape.is_pose and len(keys.position or ()) < 3,
+        )
         if not known:
             _check_perceivable(problem, name, shape)
     _check_fitness(problem, roles, bodies)
@@ -121,6 +134,10 @@ def _check_perceivable(problem: Problem, name: str, shape: Shape) -> None:
 def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
     entries = problem.spec.entries
     kinds = {name: entries[name].keys.shape or default_kind(roles, name) for name in roles.names}
+    for name in roles.targets.keys() - roles.moved - roles.loads.keys():
+        keys = entries[name].keys
+        if kinds[name] == "box" and not (keys.shape or keys.size or keys.part_of):
+            kinds[name] = "pose"
     shapes = {name: model.shape for name in roles.names if (model := entries[name].model)}
     sizes: dict[str, Vector] = {name: given for name in roles.names if (given := entries[name].keys.size)}
     sizes |= {name: shape.size for name, shape in shapes.items()}
@@ -146,6 +163,10 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
         holders, key=lambda name: kinds[name] not in ("bowl", "tray")
     ):  # Those may stand on a pad.
         sizes[name] = _holder_size(problem, roles, name, kinds, sizes)
+    for name in roles.names:  # A pose takes the room of what goes there, so that no start is drawn in it.
+        things = [sizes[x] for x in roles.targets.get(name, ()) if x in sizes and kinds[x] != "pose"]
+        if kinds[name] == "pose" and things:
+            sizes[name] = np.max(things, axis=0)
 
     # Equal bodies share one shape, and with it the points sampled on its surface.
     built: dict[tuple[object, ...], Shape] = {}
@@ -274,6 +295,10 @@ def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -
         raise InputError(message, file=problem.files.get("binding"), hint='Write "on ?x table".')
     for name in roles.names:
         shape = bodies[name].shape
+        if shape.is_pose and name in filled | carrying:
+            message = f"in this task things are on or in '{name}', but a pose has no body"
+            hint = f"Bind that predicate to \"at ?x ?y\", or make '{name}' a pad or a region."
+            raise entry_error(problem, name, "shape", message, hint)
         joint = shape.joint.kind if shape.joint else None
         entry, holds = problem.spec.entries[name], "bin, bowl, drawer, or a door deeper than 0.06"
         hollow = (

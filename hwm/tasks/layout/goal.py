@@ -15,6 +15,7 @@ import numpy as np
 from hwm.errors import NoPlan
 from hwm.tasks.layout.generate import Layout
 from hwm.tasks.layout.roles import cycle_in, goal_facts
+from hwm.tasks.layout.targets import impossible_poses
 from hwm.tasks.layout.towers import check_towers
 from hwm.tasks.problem import Problem
 from hwm.world.breadth import USUAL_BREADTH, Breadth
@@ -42,8 +43,13 @@ def check_goal(problem: Problem, layout: Layout, breadth: Breadth = USUAL_BREADT
 
     unmet = [fact for fact in own if not problem.binding.holds(layout.scene, layout.start, fact)]
     for fact in unmet:
-        if is_ruled_out_by_fixing(layout.scene, relations, fact):
+        is_bolted = relations[fact.relation].exact and all(x in layout.scene.fixtures for x in fact.args)
+        if is_bolted or is_ruled_out_by_fixing(layout.scene, relations, fact):
             raise _impossible(f"needs '{fact.args[0]}' moved, but it is fixed", fact.args[0])
+
+    posed = [fact for fact in own if fact.relation == "at"]
+    for reason, fact in impossible_poses(layout.scene, layout.start, posed):
+        raise _impossible(reason, *fact.args)
 
     if not breadth.is_wide and relations["on"] is RELATIONS["on"]:
         to_move = {fact.args[0] for fact in unmet if fact.relation in (*PLACES, "holding")}

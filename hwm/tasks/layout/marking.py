@@ -50,11 +50,11 @@ def _needs_mark(binding: Binding, scene: Scene, start: WorldState, name: str, kn
 
 
 def _may_tell(binding: Binding, fact: Fact) -> bool:
-    """hwm's own relations between bodies go by the space that those fill. A user's may go by anything."""
+    """Most of hwm's own relations between bodies go by the space that those fill. A user's may go by anything."""
     relation = binding.relations[fact.relation]
     if relation is not RELATIONS.get(fact.relation):
         return True
-    return relation.arity == 1 and fact.relation not in NOT_OF_A_POSE
+    return relation.exact or (relation.arity == 1 and fact.relation not in NOT_OF_A_POSE)
 
 
 def _tells_apart(
@@ -71,7 +71,8 @@ def _tells_apart(
 def _trial_poses(binding: Binding, scene: Scene, start: WorldState, name: str, fact: Fact) -> Iterator[Pose]:
     """Each side up: where the body starts, and where the fact may well hold."""
     rng, drawn = np.random.default_rng(0), start.poses[name]
-    propose = binding.relations[fact.relation].propose
+    relation = binding.relations[fact.relation]
+    propose, air = relation.propose, 0.0 if relation.exact else _LET_DOWN
     for side in SIDES_UP:
         state = _at(start, name, Pose.at(drawn.position, drawn.yaw) @ side)
         yield state.poses[name]
@@ -80,7 +81,7 @@ def _trial_poses(binding: Binding, scene: Scene, start: WorldState, name: str, f
         guesses = (proposals.on_top, proposals.within, proposals.beside)
         sources = [guess(scene, state, rng, name, other) for other in fact.args[1:] for guess in guesses]
         for source in [propose(scene, state, rng, *fact.args)] if propose else sources:
-            yield from (pose.shifted((0, 0, -_LET_DOWN)) for pose in islice(source, _PLACES))
+            yield from (pose.shifted((0, 0, -air)) for pose in islice(source, _PLACES))
 
 
 def _at(state: WorldState, name: str, pose: Pose) -> WorldState:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
 from hwm.errors import InputError
@@ -11,12 +11,14 @@ from hwm.symbolic.logic import literals
 from hwm.symbolic.task import Atom, format_atom
 from hwm.tasks.problem import Problem, pressed_names
 from hwm.tasks.scene_file import MAX_BODIES
-from hwm.world.relations import NOT_OF_A_POSE, PLACES, Fact
+from hwm.world.relations import NOT_OF_A_POSE, PLACES, RELATIONS, Fact
 from hwm.world.scene import TABLE
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
+    """How a task uses its objects, from which their default shapes, sizes and places follow."""
+
     names: tuple[str, ...]
     """Everything that gets a body, the table aside."""
     used: frozenset[str]
@@ -36,6 +38,8 @@ class Roles:
     """Each thing that lies on several others, at the start or in the goal, with those."""
     trays: frozenset[str] = frozenset()
     """What is moved, and may carry several things side by side."""
+    targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each object that things may be `at`, those things: the ones of the start and the goal, if there are any."""
 
     def on(self, places: Mapping[str, Fact], support: str) -> list[str]:
         return [name for name, fact in places.items() if fact.args[1] == support]
@@ -81,7 +85,9 @@ def find_roles(problem: Problem) -> Roles:
     held = next((fact.args[0] for fact in initial if fact.relation == "holding"), None)
     start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved)
     sizes = [fact.args for fact in initial if fact.relation == "wider"]
-    used = related.union(task.objects)
+    targets = _targets(problem, facts) | _targets(problem, [*initial, *wanted])
+    # What a pose is given relative to is what the thing there goes on or into.
+    used = related.union(task.objects, filter(None, (keys[name].relative_to for name in targets)))
     roles = Roles(
         names=tuple(names),
         used=frozenset(used.union(name for name in names if keys[name].part_of in used)),
@@ -103,6 +109,7 @@ def find_roles(problem: Problem) -> Roles:
         start=start,
         goal=_places(wanted, moved),
         spans=spans,
+        targets=targets,
     )
     _check_start(problem, roles)
     return roles
@@ -180,6 +187,15 @@ def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:
     found = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
     found.sort(key=lambda fact: (fact.args[1] != TABLE, fact.args[1] in moved))
     return {fact.args[0]: fact for fact in found}
+
+
+def _targets(problem: Problem, facts: Iterable[Fact]) -> dict[str, tuple[str, ...]]:
+    things: dict[str, list[str]] = {}
+    for fact in facts:
+        is_own = problem.binding.relations[fact.relation] is RELATIONS["at"]
+        if is_own and TABLE not in fact.args and fact.args[0] != fact.args[1]:
+            things.setdefault(fact.args[1], []).append(fact.args[0])
+    return {name: tuple(own) for name, own in things.items()}
 
 
 def _spans(facts: Iterable[Fact]) -> list[tuple[str, tuple[str, ...]]]:
