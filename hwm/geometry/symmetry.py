@@ -22,7 +22,7 @@ _FACETS = 0.025  # The share of a shape's least extent by which the facets of a 
 _STEPS = 48  # Angles in a full turn. Half a step is well within the 15 degrees that `upright` allows.
 _PROBES, _FIRST_PROBES = 300, 12  # Points that test a turn, and the few that rule most turns out.
 _SAME = 0.00075  # [m]: surfaces that differ by less are the same. A box of 40 by 42 mm is not square.
-_SAME_SHARE = 0.02  # Of a small shape's size, where that is less, so that a nut's corners still count.
+_SAME_SHARE = 0.02  # Of a small shape's width, where that is less, so that a nut's corners still count.
 _MESH_STRAYS = 0.002  # The share of a mesh's points that may be off, since its distances are sampled.
 _MOST_FOLDS = 12  # The most equal sides that a prism is tried for.
 _FLIP_AXES = (
@@ -74,7 +74,7 @@ class Symmetry:
 def symmetry_of(shape: Shape) -> Symmetry:
     """It is sought among the turns of a cube, and those of prisms along each of the shape's own axes."""
     centre, points = _hull_centre(shape), _dense_probes(shape)
-    slack = min(_SAME, _SAME_SHARE * float(shape.size.max()))
+    slack = min(_SAME, _SAME_SHARE * float(np.median(shape.size)))
 
     def misfit(turn: Array) -> float:
         """How far the turned surface stands out of the shape. The first few points rule most turns out."""

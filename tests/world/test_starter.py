@@ -39,7 +39,7 @@ def test_the_commented_scene_is_valid_too(tmp_path):
     scene = write_starters(*files)[1]
     text = re.sub(r"(?m)^# (?=\[|\w+ = )", "", scene.read_text())
     scene.write_text(text)
-    assert bodies(files) == {"table", "a", "b", "c", "wall"}
+    assert bodies(files) == {"table", "a", "b", "c", "wall", "mark"}
 
 
 def test_starters_for_an_unfamiliar_domain_load_with_a_warning(tmp_path):

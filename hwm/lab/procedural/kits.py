@@ -103,7 +103,8 @@ def _add_tray(shop: Workshop, rng: np.random.Generator, pieces: list[_Piece], si
     """A fixed plate with a walled pocket for each part, each at a yaw of its own."""
     depth, columns = rng.uniform(*_POCKET_DEPTH), min(len(pieces), 2)
     grid = np.array([columns, math.ceil(len(pieces) / columns)])
-    boxes: list[_Box] = [((*(grid * _POCKET_PITCH + 0.01), _WALL), Pose.at((0, 0, _WALL / 2)))]
+    length, width = grid * _POCKET_PITCH + 2 * _WALL
+    boxes: list[_Box] = [((length, width, _WALL), Pose.at((0, 0, _WALL / 2)))]
     for index, piece in enumerate(pieces):
         x, y = (np.array(divmod(index, columns)[::-1]) - (grid - 1) / 2) * _POCKET_PITCH
         pocket = Pose.at((x, y, _WALL + depth / 2), rng.uniform(-math.pi, math.pi))

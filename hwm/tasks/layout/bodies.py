@@ -166,7 +166,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
     for name in roles.names:  # A pose takes the room of what goes there, so that no start is drawn in it.
         things = [sizes[x] for x in roles.targets.get(name, ()) if x in sizes and kinds[x] != "pose"]
         if kinds[name] == "pose" and things:
-            sizes[name] = np.max(things, axis=0)
+            sizes[name] = np.array(things).max(axis=0)
 
     # Equal bodies share one shape, and with it the points sampled on its surface.
     built: dict[tuple[object, ...], Shape] = {}
