@@ -250,3 +250,14 @@ def test_geometry_orders_what_the_domain_leaves_open(task, scene, init):
 
 def test_a_generated_kit_is_assembled(tmp_path):
     assert hwm.run(hwm.load(*kit(np.random.default_rng(12)).write(tmp_path)), seed=12).success
+
+
+def test_a_part_is_level_by_its_joint(tabletop):
+    scene, state = tabletop(lid=("door", (0.02, 0.2, 0.2), (0.5, 0, 0.1)))
+    shape = scene.bodies["lid"].shape
+    shape = replace(shape, joint=replace(shape.joint, axis=np.array([0, 1.0, 0])))
+    scene = replace(
+        scene, bodies={**scene.bodies, "lid": replace(scene.bodies["lid"], shape=shape, part_of="box")}
+    )
+    level = RELATIONS["level"].holds
+    assert level(scene, state, "lid") and not level(scene, replace(state, travel={"lid": 0.1}), "lid")
