@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from hwm.planning.exact_poses import missing_supports
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.reasons import Reason, kept_level, measured_reason
 from hwm.planning.refinement import DeadEnd, tucked_away
@@ -157,6 +158,8 @@ class Feedback:
         if (move := blockage.move) is None:
             return [Obstruction(frozenset(filter(None, [blockage.subgoal.action])), frozenset())]
         blocked = self._alike(move, blockage.subgoal.action, then)
+        if blockage.cause == "no-pose" and (waits := self._until_supported(move, blocked, then, now)):
+            return waits
         if move.releases and blockage.cause == "collision" and blockage.blockers == (move.target,):
             # Where it lies, it may allow only a grasp that does not fit there. Set down elsewhere, it allows others.
             elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
@@ -194,6 +197,20 @@ class Feedback:
             return frozenset()
         used = (y for y in scene.jointed if y == move.target or inside(scene, state, move.subject, y))
         return frozenset(y for y in used if is_open(scene, state, y))
+
+    def _until_supported(
+        self, move: Move, blocked: frozenset[Action], then: Belief, now: Belief
+    ) -> list[Obstruction]:
+        """A move to an exact pose waits for each thing that the goal puts under it."""
+        binding, waits = self._binding, []
+        goal = binding.facts(frozenset(atom for atom, wanted in binding.task.goal_literals if wanted))
+        for fact in missing_supports(self._scene, binding.relations, then, move, sorted(goal)):
+            putting = frozenset(
+                a for a, moves in self._moves.items() if any(fact in m.effects for m in moves)
+            )
+            taking = self._moving(fact.args[0]) - putting
+            waits.append(Obstruction(blocked, putting, taking, not binding.holds(self._scene, now, fact)))
+        return waits
 
     def _ban(self, move: Move, blocked: frozenset[Action], then: Belief) -> Obstruction:
         """Nothing that can be moved is in the way, so only moving the target itself could help."""

@@ -42,6 +42,8 @@ class GoalSearch:
     breadth: Breadth = USUAL_BREADTH
     tried: list[Pose] = field(default_factory=list)
     """Each proposal that `poses` has tested is added to it."""
+    leaving: frozenset[str] = frozenset()
+    """What is going to be moved, and so may carry the thing only if the facts name it."""
 
     def poses(self, ups: Sequence[Array] | None = None) -> Iterator[Pose]:
         """Poses at rest in which the facts hold. Another side goes up only if none is found as it is.
@@ -49,7 +51,11 @@ class GoalSearch:
         `ups` are the directions in the thing's own frame that may point up, if the caller wants to say.
         """
         # Off the middle, what spans two things may end up borne by one alone.
-        sources = (self._astride, self._places) if len(self._supports()) > 1 else (self._places,)
+        sources = (
+            (self._astride, self._places)
+            if len(self._supports()) > 1 and not self._exact
+            else (self._places,)
+        )
         for choice, source in product(self._ups() if ups is None else [ups], sources):
             found: list[Pose] = []
             for proposal in islice(self._proposals(choice, source), self.breadth.widened(_TRIES)):
@@ -90,6 +96,12 @@ class GoalSearch:
         named = (name for fact in self.facts if not fact.negated for name in fact.args)
         return [name for name in dict.fromkeys(named) if name not in (self.name, TABLE)]
 
+    @cached_property
+    def _exact(self) -> list[Fact]:
+        """The facts that fix its pose, so that only their proposals are worth trying."""
+        own = (fact for fact in self.facts if fact.args[:1] == (self.name,) and not fact.negated)
+        return [fact for fact in own if self.relations[fact.relation].exact]
+
     def _at(self, pose: Pose) -> WorldState:
         shift = pose @ self.state.poses[self.name].inverse()
         carried = {rider: shift @ self.state.poses[rider] for rider in self._riders}
@@ -104,8 +116,13 @@ class GoalSearch:
         )
 
     def _is_welcome(self, rest: Rest) -> bool:
-        """It may not come to lie on a loose thing that the facts do not name, unless they are about a pile."""
+        """It may not come to lie on a loose thing that the facts do not name, unless they are about a pile.
+
+        An exact relation has chosen the place, and so what lies under it.
+        """
         piled = any(fact.relation in ("above", "around") and not fact.negated for fact in self.facts)
+        if self._exact:
+            return rest.supports.isdisjoint(self.leaving.difference(self._others))
         return piled or all(name in self._others or self.scene.bodies[name].fixed for name in rest.supports)
 
     def _ups(self) -> list[list[Array]]:
@@ -171,12 +188,12 @@ class GoalSearch:
     def _places(self, state: WorldState) -> Iterator[Pose]:
         scene, name, rng, sources = self.scene, self.name, self.rng, list[Iterable[Pose]]()
         supports = self._supports()
-        for fact in (fact for fact in self.facts if not fact.negated):
+        for fact in self._exact or (fact for fact in self.facts if not fact.negated):
             if (propose := self.relations[fact.relation].propose) and fact.args[0] == name:
                 sources.append(propose(scene, state, rng, *fact.args))
             elif others := [other for other in fact.args if other in self._others]:
                 sources += [guess(scene, state, rng, name, other) for other in others for guess in _BLIND]
-        if not supports:
+        if not supports and not self._exact:
             sources.append(
                 chain(
                     (proposals.standing(scene, state, name, p, 0.0) for p in self.places),
@@ -184,7 +201,7 @@ class GoalSearch:
                 )
             )
         open_place = not self._others
-        yield from _in_turn(sources) if open_place or supports else self._mostly(sources)
+        yield from _in_turn(sources) if open_place or supports or self._exact else self._mostly(sources)
 
     def _mostly(self, sources: list[Iterable[Pose]]) -> Iterator[Pose]:
         """The table at large comes only after what the facts propose."""
