@@ -38,7 +38,7 @@ class Executor:
     ) -> None:
         self._binding, self._scene, self._skills, self._state = binding, scene, skills, state
         self._refiner, self._fast, self._slow = refiner, fast, slow
-        self._shunned: dict[Move, list[Candidate]] = {}
+        self._tabu: dict[Move, list[Candidate]] = {}
         """What has failed for each move since it last worked."""
 
     def carry_out(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
@@ -56,12 +56,12 @@ class Executor:
     def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
         state, move = self._state, moves[0]
-        shunned = self._shunned.setdefault(move, [])
+        tabu = self._tabu.setdefault(move, [])
         for _ in range(_TRIES):
             if unseen := [x for x in (move.subject, move.target) if x and x not in state.belief.poses]:
                 state.belief = self._fast.look_around(state.belief, unseen)
             motion_plan = self._imagine(
-                [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], shunned
+                [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], tabu
             )
             if motion_plan is None:
                 return False
@@ -69,27 +69,27 @@ class Executor:
             effort = self._track(attempt, motion_plan, is_last=len(moves) == 1)
             effort.trouble = effort.trouble or self._shortfall(effort, before)
             if effort.trouble is None:
-                del self._shunned[move]
+                del self._tabu[move]
                 return True
             if effort.trouble != "moved":  # That is no fault of the candidate's.
                 self._refiner.options.note_failure(before, motion_plan)
-                shunned.append(motion_plan.candidate)
+                tabu.append(motion_plan.candidate)
             if self._has_changed(before) or move.held_before not in (None, state.belief.held):
                 return False
         return False
 
     def _imagine(
-        self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], shunned: Sequence[Candidate]
+        self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], tabu: Sequence[Candidate]
     ) -> MotionPlan | None:
         """A motion plan from what was last seen. A grasp other than the refined one is checked with what follows."""
         belief = self._state.belief
-        motion_plans = self._refiner.refine(belief, moves, 1, hints, shunned).motion_plans
+        motion_plans = self._refiner.refine(belief, moves, 1, hints, tabu).motion_plans
         if (
             motion_plans
             and moves[0].takes
             and not (hints[0] and unlikeness(motion_plans[0].candidate, hints[0].candidate) < AS_REFINED)
         ):
-            refinement = self._refiner.refine(belief, moves, 2, hints, shunned)
+            refinement = self._refiner.refine(belief, moves, 2, hints, tabu)
             motion_plans = refinement.motion_plans if refinement.dead_end is None else ()
         return motion_plans[0] if motion_plans else None
 

@@ -105,16 +105,16 @@ class SlowLoop:
     ) -> Agenda:
         """The best agenda from an imagined state on. The present one wins a tie."""
         best, most = agenda, -float("inf")
-        for option, shunned in self._options(task, facts, belief, agenda, obstructions):
+        for option, tabu in self._options(task, facts, belief, agenda, obstructions):
             steps = min(self._foresight.lookahead, len(option))
             while steps < len(option) and _ends_holding(
                 option[:steps]
             ):  # A grasp is only as good as what follows.
                 steps += 1
             moves, horizon = moves_of(option), len(moves_of(option[:steps]))
-            hints = () if shunned else hints_of(option)
+            hints = () if tabu else hints_of(option)
             motion_plans = (
-                self._refiner.refine(belief, moves, horizon, hints, shunned, _BACKTRACKS).motion_plans
+                self._refiner.refine(belief, moves, horizon, hints, tabu, _BACKTRACKS).motion_plans
                 if horizon
                 else ()
             )

@@ -42,7 +42,7 @@ class Deliberator:
         self.detours, self.rules = Detours(scene, skills, refiner), StandingRules(binding, scene)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
-        self._hurried = False
+        self._exited_early = False
 
     def decide(
         self,
@@ -57,11 +57,11 @@ class Deliberator:
     ) -> Decision:
         """`plan` is tried before the planner is asked, and `earlier` motion plans first. Raises `NoPlan`."""
         attempt = partial(self._decide, task, facts, belief, obstructions, plan, done, planner, earlier)
-        self._hurried = False
+        self._exited_early = False
         try:
-            return attempt(self.feedback.yielding)
+            return attempt(self.feedback.movable_blockers)
         except NoPlan:
-            if not self._hurried:
+            if not self._exited_early:
                 raise
         # What was in the way cannot be moved after all, so look harder for a way round it.
         return attempt(())
@@ -76,7 +76,7 @@ class Deliberator:
         done: int,
         planner: SymbolicPlanner | None,
         earlier: Sequence[MotionPlan | None],
-        yielding: Collection[str],
+        movable_blockers: Collection[str],
     ) -> Decision:
         known, found, wishes = list(obstructions), list[Blockage](), list[Obstruction]()
         start = task if facts == task.init else task.with_init(facts)
@@ -116,12 +116,12 @@ class Deliberator:
                 r if r and r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            agenda, refinement = self._refined(belief, agenda, hints, yielding)
+            agenda, refinement = self._refined(belief, agenda, hints, movable_blockers)
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is None and (dead_end := refinement.dead_end) is not None:
                 step, then = step_of(agenda, dead_end.index), dead_end.state
-                self._hurried |= dead_end.is_left_to_the_planner(yielding)
+                self._exited_early |= dead_end.is_left_to_the_planner(movable_blockers)
                 blockage = self.feedback.explain(done + step + 1, agenda[step].subgoal, dead_end)
             if blockage is None:
                 return Decision(refined, (*known, *wishes))
@@ -143,14 +143,18 @@ class Deliberator:
         raise _no_plan(found, self.refiner.options.has_sampler, undecided, breadth)
 
     def _refined(
-        self, belief: Belief, agenda: Agenda, hints: Sequence[MotionPlan | None], yielding: Collection[str]
+        self,
+        belief: Belief,
+        agenda: Agenda,
+        hints: Sequence[MotionPlan | None],
+        movable_blockers: Collection[str],
     ) -> tuple[Agenda, Refinement]:
         """With the moves that hwm adds by itself, as far as they can be made."""
         if (longer := widened(self._scene, self._skills, belief, agenda)) is not None:
-            found, refinement = self.detours.refine(belief, longer[0], (), yielding)
+            found, refinement = self.detours.refine(belief, longer[0], (), movable_blockers)
             if refinement.dead_end is None or refinement.dead_end.index != longer[1]:
                 return found, refinement
-        return self.detours.refine(belief, agenda, hints, yielding)
+        return self.detours.refine(belief, agenda, hints, movable_blockers)
 
     def _first_unclaimed(self, agenda: Agenda, state: Belief, done: int) -> Blockage | None:
         """Among the steps that could be imagined."""

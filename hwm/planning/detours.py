@@ -30,11 +30,15 @@ class Detours:
         belief: Belief,
         agenda: Agenda,
         hints: Sequence[MotionPlan | None],
-        yielding: Collection[str] = (),
+        movable_blockers: Collection[str] = (),
     ) -> tuple[Agenda, Refinement]:
         """The agenda with the detours that get it further, and its refinement."""
-        refinement = self._refiner.refine(belief, moves_of(agenda), hints=hints, yielding=yielding)
-        while (dead_end := refinement.dead_end) is not None and not dead_end.is_left_to_the_planner(yielding):
+        refinement = self._refiner.refine(
+            belief, moves_of(agenda), hints=hints, movable_blockers=movable_blockers
+        )
+        while (dead_end := refinement.dead_end) is not None and not dead_end.is_left_to_the_planner(
+            movable_blockers
+        ):
             if not (further := self._past(belief, agenda, refinement, dead_end)):
                 break
             agenda, refinement = further

@@ -10,7 +10,7 @@ from functools import cached_property
 from hwm.planning.exact_poses import missing_supports
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.reasons import Reason, kept_level, measured_reason
-from hwm.planning.refinement import DeadEnd, tucked_away
+from hwm.planning.refinement import DeadEnd, closed_drawers
 from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
@@ -119,7 +119,7 @@ class Feedback:
 
         def hopeless(rejection: Rejection) -> tuple[int, ...]:
             names = culpable(rejection) or rejection.blockers
-            stuck = any(not self._moving(name) or name in dead_end.tucked for name in names)
+            stuck = any(not self._moving(name) or name in dead_end.closed for name in names)
             return (
                 not rejection.blockers or stuck,
                 not culpable(rejection),
@@ -165,15 +165,15 @@ class Feedback:
             elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
             if elsewhere - blocked:
                 return [Obstruction(blocked, elsewhere - blocked)]
-        latches, tucked = [], (*tucked_away(self._scene, then, move), *self._open_at_work(then, move))
+        latches, closed = [], (*closed_drawers(self._scene, then, move), *self._open_at_work(then, move))
         for name in blockage.blockers:
-            if not self._moving(name) or name in tucked:
+            if not self._moving(name) or name in closed:
                 return [self._ban(move, blocked, then)]
             latches.append(self._latch(name, blocked, then, now))
         return latches or [self._ban(move, blocked, then)]
 
     @property
-    def yielding(self) -> frozenset[str]:
+    def movable_blockers(self) -> frozenset[str]:
         """What the domain has an action to move, open or close."""
         return frozenset(self._movers)
 

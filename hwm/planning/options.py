@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain, islice, tee
+from functools import cache, partial
+from itertools import islice
 
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
+from hwm.planning.best_first import BestFirst
 from hwm.planning.candidates import (
     ALIKE,
     AS_REFINED,
@@ -21,10 +23,10 @@ from hwm.planning.candidates import (
     same,
     unlikeness,
 )
-from hwm.planning.delivery import for_the_same_hand
 from hwm.planning.feasibility import FeasibilityChecker
-from hwm.planning.goal_poses import SPARE, GoalPoses
+from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.planning.placement_feasibility import for_the_same_hand
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
 from hwm.world.breadth import USUAL_BREADTH, Breadth
@@ -33,8 +35,15 @@ from hwm.world.relations import support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
-_PLACEMENTS, _CHECKS = 24, 20  # Tried for one move, and for each of those with one predictor.
-_WAITING, _LAST_RESORTS = 6, 10
+_PLACEMENTS = 24  # Tried for one move.
+_CHECKS = 20  # Candidates that are checked for each of those, from one predictor.
+_LAST_RESORTS = 10  # Feasible ways of one predictor that are put off, before it is asked for no more.
+_USES_TRIED = 3  # Placements of a tool's move, in the test of a grasp of the tool.
+_HOPELESS = (math.inf,)  # The rank of a grasp that is not worth checking while there is any other way.
+
+_Queue = BestFirst[Candidate | MotionPlan]
+_GraspTest = Callable[[Candidate], float | None]
+"""A grasp's delay for what the next move can do with it, or None if that move cannot be made."""
 
 
 @dataclass(eq=False)
@@ -46,24 +55,21 @@ class Query:
     later: Sequence[Move] = ()
     hint: MotionPlan | None = None
     """What resembles it is tried first."""
-    shunned: Sequence[Candidate] = ()
+    tabu: Sequence[Candidate] = ()
     """What resembles one of these is tried last."""
-    yielding: Collection[str] = ()
+    movable_blockers: Collection[str] = ()
     """What another plan could take out of the way."""
-    hurried: bool = False
+    exited_early: bool = False
     """Whether a search was left out, since such a plan would do better."""
+    proposed: list[Candidate] = field(default_factory=list)
     checked: list[Candidate] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
-    serves: Callable[[Candidate], bool] | None = None
-    """For a grasp, whether the move that follows could be made with it."""
-    useless: list[Candidate] = field(default_factory=list)
-    """The grasps with which it could not, those that have failed before, and those of a mere corner."""
     poses_tried: int = 0
     """How many poses were tested for the move to end in. It is set when there are no more ways."""
 
 
 class Options:
-    """Each of `predictors` is asked only where every candidate of those before it has failed its check."""
+    """The feasible ways to make moves. A predictor is asked only where those before it have nothing that passes."""
 
     def __init__(
         self,
@@ -102,48 +108,65 @@ class Options:
         if move.takes and self.checker.collisions.enabled and is_too_heavy(self._scene, state, move.subject):
             query.rejections.append(Rejection("too-heavy", state=state))
             return
-        copies, doubtful = tee(self._placements(query), len(self._predictors)), list[MotionPlan]()
-        doubt = partial(self._doubt, query)
-        for predictor, placements in zip(self._predictors, copies, strict=True):
-            if not found and _finds_tight_grasps(predictor) and self._can_be_cleared(query):
-                query.hurried = True
-                break
-            most = len(doubtful) + _LAST_RESORTS
-            for motion_plan in chain.from_iterable(self._at(query, predictor, each) for each in placements):
-                if not any(doubt(motion_plan)):
-                    found = True
-                    yield motion_plan
-                elif len(doubtful := [*doubtful, motion_plan]) == most:
+        queue: _Queue = BestFirst()
+        put_off = 0
+        # Most moves never need it, and it takes some milliseconds to set up.
+        grasp_test = cache(partial(self._test_of_grasps, state, query.later))
+        for placement in self._placements(query):
+            is_served = False
+            for predictor in self._predictors:
+                if not found and _finds_tight_grasps(predictor) and self._can_be_cleared(query):
+                    query.exited_early = True
                     break
-            # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
-            if found and not move.takes:
+                most = put_off + _LAST_RESORTS
+                for motion_plan in self._feasible(query, queue, predictor, placement, grasp_test):
+                    if any(doubt := self._doubt(query, motion_plan)):
+                        queue.push(motion_plan, math.inf, doubt)
+                        put_off += 1
+                    else:
+                        found = is_served = True
+                        yield motion_plan
+                    if put_off == most:
+                        break
+                # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
+                if is_served and not move.takes:
+                    break
+            if put_off >= 2 * _LAST_RESORTS:
                 break
-        found |= bool(doubtful)
-        yield from sorted(doubtful, key=doubt)
-        if not found:  # With one such grasp, the move that follows can say what is wrong.
-            useless = query.useless[: self._breadth.widened(_CHECKS)]
-            yield from islice(self._checked(query, move, useless), 1)
-        if not query.rejections and not found and not query.useless:
-            query.rejections.append(self.goal_poses.why_none(state, move))
+        yield from self._last_resorts(query, queue, found)
+        if not found and not query.rejections and not query.proposed:
+            query.rejections.append(self.goal_poses.why_none(state, move, query.later))
         query.poses_tried = self.goal_poses.tried(state, move, query.later)
+
+    def _last_resorts(self, query: Query, queue: _Queue, found: bool) -> Iterator[MotionPlan]:
+        """The feasible ways that were put off. With none at all, one hopeless grasp lets the next move say why."""
+        for way in islice(queue.last_resorts(), self._breadth.widened(_CHECKS) + 2 * _LAST_RESORTS):
+            if isinstance(way, MotionPlan):
+                found = True
+                yield way
+            elif not found and (motion_plan := self._checked(query, query.move, way)) is not None:
+                yield motion_plan
+                return
 
     def _can_be_cleared(self, query: Query) -> bool:
         """Whether a grasp has met nothing but neighbours that could be moved."""
-        if not query.move.takes or not query.yielding:
+        if not query.move.takes or not query.movable_blockers:
             return False
         name, place = query.move.subject, support(self._scene, query.state, query.move.subject)
         loose = (
-            set(self._scene.movable).intersection(query.yielding).difference(place.args if place else [name])
+            set(self._scene.movable)
+            .intersection(query.movable_blockers)
+            .difference(place.args if place else [name])
         )
         return any(rejection.blockers and rejection.blockers <= loose for rejection in query.rejections)
 
     def _doubt(self, query: Query, motion_plan: MotionPlan) -> tuple[bool, float]:
-        """Whether it is like a shunned way, and how much it strains the arm. Such a one waits for all others."""
+        """Whether it is like a way on the tabu list, and how much it strains the arm. Such a one waits for all others."""
         ends = np.array([segment.guide[-1] for segment in motion_plan.segments])
         # What was chosen for want of a better way is not weighed again.
         settled = query.hint is not None and alike(motion_plan.candidate, query.hint.candidate)
         strain = 0.0 if settled else round(self._scene.robot.strain(ends), 1)
-        return any(alike(motion_plan.candidate, other) for other in query.shunned), strain
+        return any(alike(motion_plan.candidate, other) for other in query.tabu), strain
 
     def _placements(self, query: Query) -> Iterator[Placement | None]:
         state, move, hint = query.state, query.move, query.hint
@@ -163,53 +186,66 @@ class Options:
         )
         yield from islice(placements, self._breadth.widened(_PLACEMENTS))
 
-    def _at(self, query: Query, predictor: Predictor, placement: Placement | None) -> Iterator[MotionPlan]:
+    def _feasible(
+        self,
+        query: Query,
+        queue: _Queue,
+        predictor: Predictor,
+        placement: Placement | None,
+        grasp_test: Callable[[], _GraspTest],
+    ) -> Iterator[MotionPlan]:
+        """One predictor's candidates for one placement that pass their check, in the order of the queue."""
         move = replace(query.move, spot=placement)
         candidates = self._candidates(query, predictor, move)
-        if move.takes:
-            candidates = self._promising(query, candidates)
-        if self._needs_foresight(query, predictor):
-            candidates = self._serving(query, candidates)
-        found = self._checked(query, move, islice(candidates, self._breadth.widened(_CHECKS)))
-        # Another placement changes more than another turn.
-        return islice(found, 1) if placement is not None and move.releases else found
+        delays = ((each, self._delay(query, predictor, each, grasp_test), _HOPELESS) for each in candidates)
+        for way in islice(queue.sorting(delays), self._breadth.widened(_CHECKS)):
+            assert isinstance(way, Candidate)
+            if (motion_plan := self._checked(query, move, way)) is not None:
+                yield motion_plan
+                if (
+                    placement is not None and move.releases
+                ):  # Another placement changes more than another turn.
+                    return
 
-    def _promising(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-        failed = [grip for name, grip in self._failed if name == query.move.subject]
-        for candidate in candidates:
-            grip = _grip(query.state, query.move, candidate)
-            hand = query.state.poses[query.move.subject] @ grip
-            if any(alike_grips(grip, other) for other in failed) or is_sliver(
-                self._scene, query.state, query.move.subject, hand
-            ):
-                query.useless.append(candidate)
-            else:
-                yield candidate
+    def _delay(
+        self, query: Query, predictor: Predictor, candidate: Candidate, grasp_test: Callable[[], _GraspTest]
+    ) -> float:
+        """How long a candidate waits in the queue. Only grasps do, for what they mean to the move that follows."""
+        state, move = query.state, query.move
+        query.proposed.append(candidate)
+        if not move.takes:
+            return 0.0
+        grip = _grip(state, move, candidate)
+        if any(name == move.subject and alike_grips(grip, other) for name, other in self._failed):
+            return math.inf
+        if is_sliver(self._scene, state, move.subject, state.poses[move.subject] @ grip):
+            return math.inf
+        is_refined = query.hint is not None and unlikeness(candidate, query.hint.candidate) < AS_REFINED
+        if is_refined or not self._needs_foresight(query, predictor):
+            return 0.0
+        self._check_in()
+        delay = grasp_test()(candidate)
+        return math.inf if delay is None else delay
 
     def _needs_foresight(self, query: Query, predictor: Predictor) -> bool:
-        """The few usual grasps before a plain placement are quicker to try than to screen."""
+        """The few usual grasps before stacking are quicker to try than to screen."""
         following = query.later[0] if query.later else None
-        if following is None or not query.move.takes or following.held_before != query.move.held_after:
+        if following is None or following.held_before != query.move.held_after:
             return False
         if any(name not in query.state.poses for name in (following.subject, following.target) if name):
             return False
-        searches = getattr(predictor, "searches", False)
-        if searches or not (_sets_down(following) and self.goal_poses.is_plain(query.state, following)):
+        if getattr(predictor, "searches", False) or not _sets_down(following):
             return True
-        # The usual grasps are from above, and none of those gets into a cupboard.
-        if following.container is None:
-            return False
-        holder = query.state.shape(self._scene, following.container)
-        return holder.joint is not None and not holder.cavities[0].moving
+        return not self.goal_poses.is_stacking(query.state, following, query.later[1:])
 
-    def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], bool]:
+    def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> _GraspTest:
         if _sets_down(later[0]):
-            return self.goal_poses.served_by(state, later)
+            return self.goal_poses.delay_of_grasps(state, later)
         move, skill, robot = later[0], self._skills.of(later[0]), self._scene.robot
         goal_poses = partial(
             self.goal_poses.placements, replace(state, held=move.held_before), move, later[1:]
         )
-        placements = list(islice(skill.placements(self._scene, state, move, goal_poses), 3))
+        placements = list(islice(skill.placements(self._scene, state, move, goal_poses), _USES_TRIED))
 
         def in_reach(hand: Pose) -> Array | None:
             return next(robot.solutions(hand, robot.home), None)
@@ -236,36 +272,16 @@ class Options:
                 for way in ways
             )
 
-        return serves
+        return lambda grasp: 0.0 if serves(grasp) else None
 
-    def _serving(self, query: Query, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-        """One that only just serves waits for a few more to be looked at."""
-        waiting: list[Candidate] = []
-        for candidate in candidates:
-            self._check_in()
-            query.serves = query.serves or self._test_of_grasps(query.state, query.later)
-            if not query.serves(candidate):
-                query.useless.append(candidate)
-            elif self._has_room_to_spare(query, candidate):
-                yield candidate
-            elif len(waiting := [*waiting, candidate]) == _WAITING:
-                yield waiting.pop(0)
-        yield from waiting
-
-    def _has_room_to_spare(self, query: Query, grasp: Candidate) -> bool:
-        return not _sets_down(query.later[0]) or self.goal_poses.served_by(query.state, query.later, SPARE)(
-            grasp
-        )
-
-    def _checked(self, query: Query, move: Move, candidates: Iterable[Candidate]) -> Iterator[MotionPlan]:
-        for candidate in candidates:
-            self._check_in()
-            query.checked.append(candidate)
-            result = self.checker.check(query.state, move, candidate, query.hint)
-            if isinstance(result, Rejection):
-                query.rejections.append(replace(result, source=candidate.source))
-            else:
-                yield result
+    def _checked(self, query: Query, move: Move, candidate: Candidate) -> MotionPlan | None:
+        self._check_in()
+        query.checked.append(candidate)
+        result = self.checker.check(query.state, move, candidate, query.hint)
+        if isinstance(result, Rejection):
+            query.rejections.append(replace(result, source=candidate.source))
+            return None
+        return result
 
     def _candidates(self, query: Query, predictor: Predictor, move: Move) -> Iterator[Candidate]:
         """Best first, without those that an earlier predictor has offered."""
@@ -273,7 +289,7 @@ class Options:
 
         def order(candidate: Candidate) -> tuple[bool, float, float]:
             return (
-                any(alike(candidate, c) for c in query.shunned),
+                any(alike(candidate, c) for c in query.tabu),
                 min(unlikeness(candidate, query.hint.candidate), ALIKE) if query.hint else ALIKE,
                 self._ranking(hand, move, candidate),
             )
@@ -289,11 +305,8 @@ class Options:
             query.rejections.append(
                 Rejection("no-keyframes", state=query.state, source=getattr(predictor, "source", ""))
             )
-        return (
-            c
-            for c in candidates
-            if is_first or not any(same(c, other) for other in (*query.checked, *query.useless))
-        )
+        earlier = () if is_first else tuple(query.proposed)
+        return (each for each in candidates if not any(same(each, other) for other in earlier))
 
 
 def _finds_tight_grasps(predictor: Predictor) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.geometry.pose import Array
-from hwm.planning.table_places import extents
+from hwm.sampling.footprint import extents
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
 from hwm.world.keyframe import riders

@@ -33,20 +33,20 @@ class DeadEnd:
     move: Move
     state: Belief
     rejections: tuple[Rejection, ...]
-    tucked: tuple[str, ...] = ()
-    hurried: bool = False
+    closed: tuple[str, ...] = ()
+    exited_early: bool = False
     """Whether it was given up early, for a plan that clears the way."""
     poses_tried: int = 0
     """How many poses were tested for the move to end in."""
 
-    def is_left_to_the_planner(self, yielding: Collection[str]) -> bool:
-        return self.hurried or self.is_blocked_by(yielding)
+    def is_left_to_the_planner(self, movable_blockers: Collection[str]) -> bool:
+        return self.exited_early or self.is_blocked_by(movable_blockers)
 
     def is_blocked_by(self, names: Collection[str]) -> bool:
         """Whether one of these, other than what the move is about, was in the way of all that met anything."""
         met = [rejection.blockers for rejection in self.rejections if rejection.blockers]
         common = frozenset.intersection(*met) if met else frozenset[str]()
-        return not common.difference([self.move.subject, self.move.target, *self.tucked]).isdisjoint(names)
+        return not common.difference([self.move.subject, self.move.target, *self.closed]).isdisjoint(names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +74,14 @@ class Refiner:
         moves: Sequence[Move],
         horizon: int | None = None,
         hints: Sequence[MotionPlan | None] = (),
-        shunned: Sequence[Candidate] = (),
+        tabu: Sequence[Candidate] = (),
         backtracks: int = _BACKTRACKS,
-        yielding: Collection[str] = (),
+        movable_blockers: Collection[str] = (),
     ) -> Refinement:
         """Motion plans for the first `horizon` moves; the rest only inform the choice of placements.
 
-        A hint is tried first for its move. What resembles a `shunned` candidate is tried last for the first.
-        It soon gives up on a dead end that one of `yielding` blocks.
+        A hint is tried first for its move. What resembles a `tabu` candidate is tried last for the first.
+        It soon gives up on a dead end that one of `movable_blockers` blocks.
         """
         choices: list[_Choice] = []
         widened = self.breadth.widened
@@ -93,20 +93,24 @@ class Refiner:
                 motion_plans = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 return Refinement(motion_plans, None if horizon else self._beyond_reach(state, moves, index))
             hint = hints[index] if index < len(hints) else None
-            query = Query(state, moves[index], moves[index + 1 :], hint, () if index else shunned, yielding)
+            query = Query(
+                state, moves[index], moves[index + 1 :], hint, () if index else tabu, movable_blockers
+            )
             choices.append(_Choice(query, self.options.of(query)))
             while (motion_plan := next(choices[-1].options, None)) is None:
                 failed, index = choices.pop(), len(choices)
                 if failed.motion_plan is None and (dead_end is None or index > dead_end.index):
                     dead_end = self._dead_end(index, failed.query)
                     patience = widened(backtracks)
-                    checks = widened(_FEW_CHECKS if dead_end.is_left_to_the_planner(yielding) else _CHECKS)
+                    checks = widened(
+                        _FEW_CHECKS if dead_end.is_left_to_the_planner(movable_blockers) else _CHECKS
+                    )
                     reached = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
                 elif failed.motion_plan is None and dead_end is not None and index == dead_end.index:
                     dead_end = replace(
                         dead_end,
                         rejections=(*dead_end.rejections, *failed.query.rejections),
-                        hurried=dead_end.hurried or failed.query.hurried,
+                        exited_early=dead_end.exited_early or failed.query.exited_early,
                     )
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
                 checks -= len(failed.query.checked)
@@ -118,9 +122,11 @@ class Refiner:
         return Refinement(tuple(choice.motion_plan for choice in choices if choice.motion_plan))
 
     def _dead_end(self, index: int, query: Query) -> DeadEnd:
-        tucked = tucked_away(self._scene, query.state, query.move)
+        closed = closed_drawers(self._scene, query.state, query.move)
         rejections = tuple(query.rejections)
-        return DeadEnd(index, query.move, query.state, rejections, tucked, query.hurried, query.poses_tried)
+        return DeadEnd(
+            index, query.move, query.state, rejections, closed, query.exited_early, query.poses_tried
+        )
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
@@ -150,7 +156,7 @@ class Refiner:
         )
 
 
-def tucked_away(scene: Scene, state: Belief, move: Move) -> tuple[str, ...]:
+def closed_drawers(scene: Scene, state: Belief, move: Move) -> tuple[str, ...]:
     """The shut drawers that a move has no business in. They are as far out of the way as they go."""
     return tuple(
         name

@@ -141,4 +141,8 @@ def _decode(value: Any, robot: Callable[[str], Robot]) -> Any:
         case "set":
             return frozenset(_decode(content, robot))
     items = {key: _decode(item, robot) for key, item in content.items()}
+    if (
+        _CLASSES.get(kind) is Placement
+    ):  # Earlier releases reserved a rectangle for it, which no replay needs.
+        items.pop("size", None)
     return items if kind == "map" else _CLASSES[kind](**items)

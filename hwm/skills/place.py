@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from hwm.geometry.pose import Pose
+from hwm.sampling.footprint import RELEASE_ROOM
 from hwm.sampling.modes import MODES
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import Sketch
@@ -18,7 +21,8 @@ from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import could_fit
 
 _RELEASE_GAP = 0.0008  # [m] between a thing and its support when the fingers open.
-LOWERING, RELEASE_ROOM = 0.045, 0.009  # [m] that it comes straight down, and that the fingers open by.
+LOWERING = 0.045
+"""How far a thing comes straight down onto its place, in [m]."""
 
 
 class Place(Skill):
@@ -95,9 +99,10 @@ class Place(Skill):
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
         if move.target is None:
             return None
-        if move.spot is not None and move.spot.size is not None:
-            low, high = bounds(scene, end, move.subject, move.spot.pose)
-            if ((high - low)[:2] > move.spot.size + 0.005).any():
+        if (spot := move.spot) is not None and spot.goal is not None and spot.leeway is not None:
+            corners = end.shape(scene, move.subject).corners
+            shifts = (end.poses[move.subject].apply(corners) - spot.goal.apply(corners))[:, :2]
+            if np.linalg.norm(shifts, axis=1).max() > max(spot.leeway, _RELEASE_GAP):
                 return "no-room"
         if (pad := end.shape(scene, move.target)).flat and move.relation == "on":
             # The 5 mm that `on` allows are for errors of execution, not for a plan to spend.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Pose
 from hwm.symbolic.task import Action
 from hwm.world.relations import PLACES, Fact
 
@@ -14,8 +14,8 @@ class Placement:
     """A place chosen for an object, at the height of the surface."""
 
     pose: Pose
-    size: Array | None = None
-    """The footprint reserved for it along the placement's x and y, where room is tight."""
+    leeway: float | None = None
+    """How far from `goal` the object may be and still leave its neighbours their room, in [m]."""
     drop: float = 0.0
     """How far the placement lies above the surface, where the hand cannot get any lower."""
     goal: Pose | None = None

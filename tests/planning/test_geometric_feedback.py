@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from hwm.planning.packing import Gaps, Rectangle, first_places
 
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.planning.feedback import Blockage, Feedback
-from hwm.planning.packing import Gaps, Rectangle, first_places
 from hwm.skills.library import Skills
 from hwm.tasks.problem import load_problem
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from hwm.planning.placements import Placements
+
 from hwm.sampling.rests import GoalSearch
 from hwm.world.relations import RELATIONS, Fact, holds
 from hwm.world.scene import bounds

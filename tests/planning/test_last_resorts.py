@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hwm.planning.delivery import for_the_same_hand
 
 from hwm.geometry.pose import Pose
 from hwm.keyframes.sampler import samplers
 from hwm.planning.candidates import alike, unlikeness
-from hwm.planning.delivery import for_the_same_hand
 from hwm.planning.options import Options, Query
 from hwm.planning.refinement import Refiner
 from hwm.world.subgoal import Placement
@@ -48,12 +48,12 @@ def test_a_way_that_has_failed_waits_for_every_predictor(desk):
     place = desk(bar=BAR)
     move, failed = grasp_of(place)
     predictors = [Offering(failed), *samplers(place.skills)]
-    query = Query(place.belief, move, shunned=[failed])
+    query = Query(place.belief, move, tabu=[failed])
     assert not alike(
         next(Options(place.scene, place.skills, place.checker, predictors).of(query)).candidate, failed
     )
     alone = Options(place.scene, place.skills, place.checker, predictors[:1])
-    assert [way.candidate for way in alone.of(Query(place.belief, move, shunned=[failed]))] == [failed]
+    assert [way.candidate for way in alone.of(Query(place.belief, move, tabu=[failed]))] == [failed]
 
 
 def test_a_way_that_strains_the_arm_is_a_last_resort(desk):
@@ -92,13 +92,17 @@ class Guessing:
         return []
 
 
-@pytest.mark.parametrize(("yielding", "asked"), [(["left", "right"], False), (["left"], True), ([], True)])
-def test_neighbours_are_moved_sooner_than_a_tight_grasp_is_sought(desk, yielding, asked):
+@pytest.mark.parametrize(
+    ("movable_blockers", "asked"), [(["left", "right"], False), (["left"], True), ([], True)]
+)
+def test_neighbours_are_moved_sooner_than_a_tight_grasp_is_sought(desk, movable_blockers, asked):
     walls = {
         name: ("box", (0.12, 0.03, 0.11), (0.5, y, 0.055)) for name, y in (("left", 0.04), ("right", -0.04))
     }
     place, search = desk(bar=BAR, **walls), Guessing()
     options = Options(place.scene, place.skills, place.checker, [samplers(place.skills)[0], search])
-    found = Refiner(place.scene, options).refine(place.belief, place.moves("holding bar"), yielding=yielding)
+    found = Refiner(place.scene, options).refine(
+        place.belief, place.moves("holding bar"), movable_blockers=movable_blockers
+    )
     assert search.asked == asked
-    assert found.dead_end.hurried != asked
+    assert found.dead_end.exited_early != asked

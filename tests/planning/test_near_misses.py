@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hwm.planning.delivery import Delivery
 
 from hwm.geometry.pose import Pose
-from hwm.planning.delivery import Delivery
 from hwm.planning.motion_plan import Rejection
 from hwm.robot.arm import hand_rotation
 from hwm.sampling.grasp_refinement import wriggled

@@ -1,9 +1,9 @@
 """Packing by outlines."""
 
 import numpy as np
+from hwm.planning.nesting import is_boxy, nested_places
 
 from hwm.geometry.pose import Pose
-from hwm.planning.nesting import is_boxy, nested_places
 
 WEDGE = np.array([(-1, -1, 0), (2, -1, 0), (-1, 2, 0)]) / 30
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) / 20

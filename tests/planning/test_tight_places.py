@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hwm.planning.table_places import TablePlaces
 
 from hwm.collision.solids import Solids
 from hwm.geometry import catalog
@@ -13,8 +14,7 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Mesh, Part, corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
-from hwm.planning.refinement import tucked_away
-from hwm.planning.table_places import TablePlaces
+from hwm.planning.refinement import closed_drawers
 from hwm.planning.timing import paced
 from hwm.planning.widening import widened
 from hwm.robot.robot_file import load_robot
@@ -43,9 +43,9 @@ def test_a_thing_gets_past_the_handle_of_the_drawer_above(desk):
 
 def test_a_shut_drawer_is_as_far_out_of_the_way_as_it_goes(desk):
     place = desk(**STACK, food=FOOD)
-    assert tucked_away(place.scene, place.belief, place.moves("in food lower")[1]) == ("upper",)
+    assert closed_drawers(place.scene, place.belief, place.moves("in food lower")[1]) == ("upper",)
     ajar = replace(place.belief, travel={"lower": 0.0, "upper": 0.5})
-    assert not tucked_away(place.scene, ajar, place.moves("in food lower")[1])
+    assert not closed_drawers(place.scene, ajar, place.moves("in food lower")[1])
 
 
 @pytest.mark.parametrize(("depth", "fits"), [(0.12, True), (0.03, False)])

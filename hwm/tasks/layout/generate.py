@@ -20,7 +20,6 @@ from hwm.tasks.layout.poses import Arranger
 from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.settling import Settler
 from hwm.tasks.layout.soundness import check_start, reach_warnings
-from hwm.tasks.layout.targets import with_holders_in_use
 from hwm.tasks.layout.workable import MARGINAL, made_workable
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS, Fact
@@ -101,8 +100,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknow
                 break
     if fair is None:
         raise errors[0]
-    scene = with_holders_in_use(roles, fair.scene, fair.start)
-    scene = with_marked_tops(problem.binding, scene, fair.start, all_unknown)
+    scene = with_marked_tops(problem.binding, fair.scene, fair.start, all_unknown)
     return Layout(scene, fair.start, tuple(reach_warnings(roles.names, scene, fair.start)) or fair.warnings)
 
 

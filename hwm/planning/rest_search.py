@@ -1,0 +1,217 @@
+"""All the poses in which a move's subject could end, whatever the hand, in batches from the best to the last resort."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice, takewhile, tee
+from typing import TypeVar
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.planning.placement_feasibility import SPARE
+from hwm.sampling.destination import Destination
+from hwm.sampling.footprint import extents
+from hwm.sampling.placement_costs import is_under_a_roof
+from hwm.sampling.placements import PlacementSampler, Rest, co_placed
+from hwm.sampling.rests import GoalSearch
+from hwm.world.breadth import Breadth
+from hwm.world.keyframe import RESTING, displaced, riders, stands_on_edge
+from hwm.world.protocols import Twin
+from hwm.world.relations import Fact, Relation, holds
+from hwm.world.scene import TABLE, Belief, Scene, cavity_frame
+from hwm.world.subgoal import Move
+
+Item = TypeVar("Item")
+
+_SETTLED = 48  # Poses at rest that are sought from the relations' own proposals.
+_TABLE_PLACES = 6  # Good places on the table that those proposals start from.
+_TIPPING = 0.8  # [rad]: from this slant a flat thing falls on its face, and the hand still clears the table.
+_ON_A_SURFACE = ("on", "in", "above")
+
+
+@dataclass(frozen=True, eq=False)
+class RestSearch:
+    """The height map proposes poses quickly, for what is set down from above. The relations propose all others."""
+
+    scene: Scene
+    relations: Mapping[str, Relation]
+    twin: Twin
+    breadth: Breadth
+    state: Belief
+    move: Move
+    later: Sequence[Move]
+    interim_ups: Callable[[], list[Array]]
+    """For a move that sets a thing down only to take it anew, the sides that may then be up."""
+    tried: list[Pose] = field(default_factory=list)
+    """The proposals that have been let down and tested in physics."""
+
+    def batches(self) -> Iterator[Iterator[Rest]]:
+        """None is empty. Each pose is found only once, and only when it is asked for, however often this is called."""
+        return map(copy, copy(self._batches))
+
+    def rests(self) -> Iterator[Rest]:
+        return (rest for batch in self.batches() for rest in batch)
+
+    @cached_property
+    def is_stacking(self) -> bool:
+        """Whether it only has to go squarely on top of a loose thing that is to carry nothing else."""
+        move, destination = self.move, self._destination
+        if destination is None or move.relation != "on" or move.target not in self.scene.movable:
+            return False
+        if self.state.shape(self.scene, move.target).cavity is not None or self._others_wanted:
+            return False
+        return not co_placed(move, self.later) and not destination.occupants()
+
+    def occupants(self) -> list[str]:
+        """What takes up room at the destination."""
+        is_bounded = self.move.target in self.state.poses and self.move.relation in _ON_A_SURFACE
+        return Destination(self.scene, self.state, self.move).occupants() if is_bounded else []
+
+    @cached_property
+    def _batches(self) -> Iterator[Iterator[Rest]]:
+        batches = map(_shared, self._found())
+        return _shared(batch for batch in batches if next(copy(batch), None) is not None)
+
+    def _found(self) -> Iterator[Iterator[Rest]]:
+        if any(name not in self.state.poses for fact in self.move.effects for name in fact.args):
+            return
+        if self._destination is not None and not self.is_stacking:
+            sampler = PlacementSampler(self._destination, self.breadth)
+            if self._must_tip_over:
+                yield self._tipping(next(sampler.batches()))
+            if self._holds(self.state.poses[self.move.subject], self._about_itself):
+                yield from (filter(self._will_do, batch) for batch in sampler.batches())
+                # Physics will find no room either, and it takes long to.
+                if not self.breadth.is_wide and self._is_full(sampler):
+                    return
+        yield map(Rest, self._settled())
+
+    def _is_full(self, sampler: PlacementSampler) -> bool:
+        has_roof = is_under_a_roof(self.scene, self.state, self.move)
+        return self.move.target != TABLE and not has_roof and sampler.is_only_crowded()
+
+    @cached_property
+    def _destination(self) -> Destination | None:
+        """If the move is to put a thing on or in one body, and wants nothing of any other."""
+        move = self.move
+        if move.interim or move.target not in self.state.poses or move.relation not in _ON_A_SURFACE:
+            return None
+        if any(fact.args[1:] for fact in self._others_wanted) or move.subject not in self.state.poses:
+            return None
+        return Destination(self.scene, self.state, move, self.later)
+
+    @property
+    def _others_wanted(self) -> list[Fact]:
+        return [fact for fact in self.move.effects[1:] if not fact.negated]
+
+    @property
+    def _about_itself(self) -> list[Fact]:
+        """The facts about which way up it is."""
+        own = (fact for fact in self.move.effects if fact.args == (self.move.subject,))
+        return [fact for fact in own if self.relations[fact.relation].accidental]
+
+    @property
+    def _must_tip_over(self) -> bool:
+        """No grasp of a disc that stands on its edge can lay it flat on the table."""
+        name = self.move.subject
+        on_edge = stands_on_edge(self.state.shape(self.scene, name), self.state.poses[name])
+        return on_edge and self.move.target == TABLE and self.move.releases and not self._others_wanted
+
+    def _tipping(self, rests: Iterable[Rest]) -> Iterator[Rest]:
+        """The same places with the thing at a slant to either side, so that it falls on its face when it is let go."""
+        corners = self.state.shape(self.scene, self.move.subject).corners
+        for pose in (rest.pose for rest in rests):
+            edge = np.cross(pose.rotation[:, 2], (0, 0, 1.0))
+            for side in (1, -1):
+                slanted = Pose.of(pose.position, rotation_about(side * _TIPPING * edge) @ pose.rotation)
+                sunk = pose.apply(corners)[:, 2].min() - slanted.apply(corners)[:, 2].min()
+                yield Rest(slanted.shifted((0, 0, sunk)), least_drop=RESTING)
+
+    def _will_do(self, rest: Rest) -> bool:
+        return self._holds(rest.pose, self.move.effects) and self._lets_shut(rest.pose)
+
+    def _holds(self, pose: Pose, facts: Iterable[Fact]) -> bool:
+        state = self._with(pose)
+        return all(holds(self.relations, self.scene, state, fact) for fact in facts)
+
+    def _with(self, pose: Pose) -> Belief:
+        """The state with the thing, and what it carries, let go at a pose."""
+        name = self.move.subject
+        in_hand = replace(self.state, held=name, contacts=None)
+        return replace(displaced(self.scene, in_hand, {name: pose}, {}), held=None)
+
+    def _settled(self) -> Iterator[Pose]:
+        """The relations' own proposals, each let down and left to settle."""
+        state, move, most = self.state, self.move, self.breadth.widened(_SETTLED)
+        places = self._table_places() if move.target in (None, TABLE) else []
+        rng = np.random.default_rng(0)
+        search = GoalSearch(
+            self.scene,
+            self.relations,
+            self.twin,
+            state,
+            move.subject,
+            move.effects,
+            rng,
+            places,
+            self.breadth,
+            self.tried,
+            frozenset(move.subject for move in _while_it_stays(move, self.later)),
+        )
+        if move.interim:
+            yield from islice(search.poses(self.interim_ups()), 2 * most)
+        elif move.subject not in (state.held, move.held_before):  # It is slid there.
+            yield from islice(search.poses([state.poses[move.subject].rotation[2]]), most)
+        else:
+            poses = islice(filter(self._lets_shut, islice(search.poses(), 2 * most)), most)
+            yield from self._clear_of_the_mouth(poses) if co_placed(move, self.later) else poses
+
+    def _table_places(self) -> list[Array]:
+        on_table = replace(self.move, target=TABLE, relation="on")
+        sampler = PlacementSampler(Destination(self.scene, self.state, on_table, self.later), self.breadth)
+        places: list[Array] = []
+        apart = max(extents(self.scene, self.state, self.move.subject))
+        for place in (rest.pose.position for rest in next(sampler.batches())):
+            if all(math.dist(place, other) > apart for other in places):
+                places.append(place)
+        return places[:_TABLE_PLACES]
+
+    def _clear_of_the_mouth(self, poses: Iterable[Pose]) -> Iterable[Pose]:
+        """In a cupboard, those first that leave the most of its opening to what is to follow."""
+        container = self.move.container
+        if container is None or not is_under_a_roof(self.scene, self.state, self.move):
+            return poses
+        depth = self.state.shape(self.scene, container).cavities[0].size[0]
+        mouth = cavity_frame(self.scene, self.state, container).apply(np.array([-depth / 2, 0, 0]))
+        return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth[:2]), 2))
+
+    def _lets_shut(self, pose: Pose) -> bool:
+        """Whether the doors and drawers that are to be shut later still can be, with the thing at a pose."""
+        scene, name = self.scene, self.move.subject
+        moves = _while_it_stays(self.move, self.later)
+        for part in (move.subject for move in moves if move.outcome == Fact("closed", (move.subject,))):
+            there = replace(self.state, poses={**self.state.poses, name: pose}, held=None)
+            shut = displaced(scene, there, {}, {part: 0.0})
+            if name in riders(scene, there, part):
+                met = self.twin.load_gaps(shut, name, scene.fixtures.keys() - {TABLE}, -RESTING)
+            else:  # Raised, since a built-in door is one body with the floor that it stands on.
+                raised = replace(shut, poses={**shut.poses, name: pose.shifted((0, 0, SPARE + 0.001))})
+                met = self.twin.load_gaps(raised, name, [part], SPARE)
+            if met:
+                return False
+        return True
+
+
+def _while_it_stays(move: Move, later: Sequence[Move]) -> Iterator[Move]:
+    """The moves that are made while the subject stays where this one leaves it."""
+    return takewhile(lambda other: other.subject != move.subject, later)
+
+
+def _shared(items: Iterator[Item]) -> Iterator[Item]:
+    """An iterator of which a `copy` starts where it stands, and shares what either finds."""
+    return tee(items, 1)[0]

@@ -1,0 +1,235 @@
+"""What a thing is to be set down on or in, seen from above: its levels, and what takes up room there."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Cavity
+from hwm.sampling.heightmap import NOBODY, HeightMap, distances_to, grown
+from hwm.world.bearing import TOUCH
+from hwm.world.keyframe import riders, upright_frame
+from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
+from hwm.world.subgoal import Move
+
+_CELLS = (
+    60  # Along the side of a square of the destination's area. The work of a search goes with the 4th power.
+)
+_FINEST = 0.002  # [m]: the arm sets things down no more exactly than this.
+_FLOOR_PERCENTILE = 20  # Of the heights in a container. Its level floor is at least this much of its mouth.
+_BRIDGED = 0.012  # [m]: half of the widest gap in a layer that the next layer lies across.
+_OVERHANG = 0.006  # [m] by which a thing may stick out over the layer under it.
+_WORKSPACE = (
+    (0.47, 0.0),
+    (0.33, 0.57),
+)  # [m]: the middle and the half extents of the table in front of the robot.
+_SWING = (
+    0.0,
+    0.33,
+    0.66,
+    1.0,
+)  # Shares of its travel at which a door or a drawer is drawn, to keep its way free.
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A part of a destination on which a thing can lie."""
+
+    height: float
+    """In the world. On a heap, this is the highest that it may be."""
+    free: Array
+    """The cells that the thing may cover."""
+
+
+@dataclass(frozen=True, eq=False)
+class Destination:
+    """The target of a move that puts its subject on, in or above something, with the subject itself left out."""
+
+    scene: Scene
+    state: WorldState
+    move: Move
+    later: Sequence[Move] = ()
+    fineness: int = 1
+    """How many times finer than usual its map is."""
+
+    @property
+    def target(self) -> str:
+        assert self.move.target is not None
+        return self.move.target
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is the table at large, where there is no need to save room."""
+        return self.target == TABLE
+
+    @cached_property
+    def map(self) -> HeightMap:
+        """Of the destination itself, with a border of one cell."""
+        frame, half = self._area
+        cell = max(_FINEST, 2 * math.sqrt(half[0] * half[1]) / _CELLS) / self.fineness
+        return self._drawn(HeightMap(frame, half + cell, cell), self._names)
+
+    @cached_property
+    def surroundings(self) -> HeightMap:
+        """A coarser map, as far round it as the hand reaches from there. Each wall is a cell wider in it."""
+        frame, half = self._area
+        cell = max(2 * _FINEST, self.map.cell)
+        wide = self._drawn(HeightMap(frame, half + self.hand_radius, cell), self._names)
+        wide.heights = cv2.dilate(wide.heights.astype(np.float32), np.ones((3, 3), np.uint8)).astype(float)
+        return wide
+
+    @cached_property
+    def hand_radius(self) -> float:
+        """How far the hand reaches to the side of the tool, in [m]."""
+        return float(np.abs(self.scene.robot.gripper.surface(0.0)[:, :2]).max())
+
+    @cached_property
+    def floor(self) -> Level:
+        """Where the target itself is bare and level."""
+        height, level_part = self._bare
+        return Level(height, level_part & (self.map.heights <= height + TOUCH) & ~self._is_taken)
+
+    def emptied(self) -> Level:
+        """The floor as it would be with no loose thing on it."""
+        poses = {
+            x: pose for x, pose in self.state.poses.items() if x == self.target or x in self.scene.fixtures
+        }
+        return replace(self, state=replace(self.state, poses=poses), later=()).floor
+
+    def levels(self, least_cells: int) -> Iterator[Level]:
+        """The floor; the level tops, of so many cells, of what lies there if things may be piled; then any heap."""
+        yield self.floor
+        if self.move.relation == "on" or self.is_open:
+            return
+        heights, cell = self.map.heights, self.map.cell
+        usable = self._within & self._can_be_piled_on & (heights < self._rim - TOUCH)
+        left = usable & self._is_taken
+        while left.sum() >= least_cells:
+            height = heights[left].min() + TOUCH / 2
+            layer = left & (heights <= height + TOUCH / 2)
+            left = left & ~layer
+            if layer.sum() >= least_cells:
+                bridged = distances_to(~grown(layer, _BRIDGED / cell)) > (_BRIDGED - _OVERHANG) / cell
+                yield Level(
+                    height, bridged & (heights <= height + TOUCH) & (usable | (heights < height - TOUCH))
+                )
+        if self.move.relation == "in":
+            yield Level(self._rim, usable)
+
+    def occupants(self) -> list[str]:
+        """The bodies that take up some of the floor, or are over it."""
+        owners = np.unique(self.map.owners[self._bare[1] & self._is_taken])
+        return [self._names[owner] for owner in owners]
+
+    def owner_of(self, name: str) -> int:
+        """The number that a body has in the maps."""
+        return self._names.index(name) if name in self._names else NOBODY - 1
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """The bodies that the maps show. Of two that are equally high, as a flush mat and the table, the later."""
+        scene, state, subject = self.scene, self.state, self.move.subject
+        carried = riders(scene, replace(state, held=subject), subject) if subject in state.poses else []
+        names = [x for x in state.poses if x != subject and x not in carried and state.shape(scene, x).parts]
+        return sorted(names, key=lambda name: name != TABLE)
+
+    @cached_property
+    def _cavity(self) -> Cavity | None:
+        """The room that the thing goes into. On a cabinet or a shelf unit, `on` means its top."""
+        shape = self.state.shape(self.scene, self.target)
+        if shape.cavity is not None and self.move.relation != "in" and (shape.joint or shape.cavity.covered):
+            return None
+        return shape.cavity
+
+    @cached_property
+    def _area(self) -> tuple[Pose, Array]:
+        """A level frame at height 0 under the destination's middle, with x along its longer side; and its half size."""
+        scene, state, robot = self.scene, self.state, self.scene.robot
+        if self.is_open:
+            return Pose.at((*robot.fitted(_WORKSPACE[0]), 0)), robot.scale * np.array(_WORKSPACE[1])
+        if self._cavity is not None:
+            frame, half = cavity_frame(scene, state, self.target, self._cavity), self._cavity.size[:2] / 2
+        else:
+            frame = upright_frame(state.shape(scene, self.target), state.poses[self.target])
+            low, high = bounds(scene, state, self.target, frame)
+            frame, half = frame @ Pose.at((low + high) / 2), (high - low)[:2] / 2
+        across = bool(half[1] > half[0])
+        level = Pose.at((*frame.position[:2], 0), frame.yaw + across * math.pi / 2)
+        return level, half[::-1] if across else half
+
+    @cached_property
+    def _within(self) -> Array:
+        (x, y), half = self.map.axes(), self._area[1]
+        return (np.abs(x) <= half[0]) & (np.abs(y) <= half[1])
+
+    @cached_property
+    def _rim(self) -> float:
+        """The height up to which things may be piled."""
+        if self._cavity is None or self.move.relation != "in":
+            return math.inf
+        frame = cavity_frame(self.scene, self.state, self.target, self._cavity)
+        return float(frame.position[2] + self._cavity.size[2] / 2)
+
+    @cached_property
+    def _ground(self) -> list[str]:
+        """What the floor is made of: the target, or for a region, which has no body, the fixtures."""
+        return (
+            [self.target]
+            if self.target in self._names
+            else [x for x in self._names if x in self.scene.fixtures]
+        )
+
+    @cached_property
+    def _bare(self) -> tuple[float, Array]:
+        """The floor's height, and the cells at which the ground is that high."""
+        bare = self._drawn(
+            HeightMap(self.map.frame, self._area[1] + self.map.cell, self.map.cell), self._ground
+        )
+        heights = bare.heights[self._within & np.isfinite(bare.heights)]
+        if self._cavity is not None:  # A roof is no floor.
+            heights = heights[
+                heights < cavity_frame(self.scene, self.state, self.target, self._cavity).position[2]
+            ]
+        if not len(heights):
+            return 0.0, np.zeros_like(self._within)
+        height = np.percentile(
+            heights, 100 - _FLOOR_PERCENTILE if self._cavity is None else _FLOOR_PERCENTILE
+        )
+        return float(height), self._within & (np.abs(bare.heights - height) <= TOUCH / 2)
+
+    @cached_property
+    def _is_taken(self) -> Array:
+        """The cells whose highest body is no part of the ground."""
+        wholes = {self.scene.bodies[name].whole for name in self._ground}
+        return self._owned_by([name for name in self._names if self.scene.bodies[name].whole not in wholes])
+
+    @cached_property
+    def _can_be_piled_on(self) -> Array:
+        """Not what is to be left alone, nor what a later move needs to get at."""
+        needed = {move.subject for move in self.later} - {self.target}
+        spared = [
+            x for x in self._names if x in needed or (self.scene.bodies[x].obstacle and x not in self._ground)
+        ]
+        return ~self._owned_by(spared) & (self.map.heights >= self._bare[0] - TOUCH / 2)
+
+    def _owned_by(self, names: Collection[str]) -> Array:
+        chosen = np.array([name in names for name in self._names] + [False])  # The last stands for NOBODY.
+        return chosen[self.map.owners]
+
+    def _drawn(self, grid: HeightMap, names: Collection[str]) -> HeightMap:
+        scene, state = self.scene, self.state
+        moved = {move.subject for move in self.later}
+        for name in names:
+            shape, travels = state.shape(scene, name), [state.travel.get(name, 0.0)]
+            is_other = scene.bodies[name].whole != scene.bodies[self.target].whole
+            if shape.joint is not None and is_other and (self.is_open or name in moved):
+                travels += _SWING
+            for travel in travels:
+                grid.add(shape, state.poses[name], travel, self._names.index(name))
+        return grid

@@ -1,0 +1,210 @@
+"""Poses in which a thing can be set down from above, on or in a destination, the best first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.sampling.arrangement import FINE_TURNS, QUARTER_TURNS, TERMS, Arranger, Piece
+from hwm.sampling.destination import Destination, Level
+from hwm.sampling.footprint import Footprint, footprint_of
+from hwm.sampling.heightmap import distances_to, touches
+from hwm.sampling.placement_costs import Sites, total_cost
+from hwm.sampling.spreading import FINENESS, spread
+from hwm.world.bearing import TOUCH
+from hwm.world.breadth import Breadth
+from hwm.world.keyframe import upright_frame
+from hwm.world.subgoal import Move
+
+_SCORED = 400  # Places that are scored for each yaw.
+_OFFERED = 32  # Poses that are offered on each level.
+_ARRANGEMENTS = 3  # With the thing itself in different places.
+_MOST_TOGETHER = 12  # Things in one arrangement. With more, each only takes the snuggest place.
+_DENSEST = 0.92  # The share of a floor that things cover at the very most.
+_FEWER = 3  # Smaller groups that are tried, where not all fit on one level.
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    """A pose in which a thing is to end."""
+
+    pose: Pose
+    leeway: float | None = None
+    """How far from it the thing may be and still leave the others their room, in [m]."""
+    least_drop: float = 0.0
+    """How far above it the thing is to be let go at least, if it is meant to fall."""
+
+
+class PlacementSampler:
+    """Proposes poses from a height map of the destination. Nothing here knows of the arm's posture or its path."""
+
+    def __init__(self, destination: Destination, breadth: Breadth) -> None:
+        self._destination, self._breadth = destination, breadth
+        self._footprint = footprint_of(destination.scene, destination.state, destination.move.subject)
+
+    def batches(self) -> Iterator[Iterator[Rest]]:
+        """Level by level: first the poses that leave room for what is to follow, and then the others."""
+        others = co_placed(self._destination.move, self._destination.later)
+        if self._destination.is_open:
+            others = []
+        for number, level in enumerate(self._levels(self._destination)):
+            if others and self._fits(level):
+                yield from islice(self._arranged(number, level, others), self._breadth.widened(_ARRANGEMENTS))
+            yield islice(self._scored(level), self._breadth.widened(_OFFERED))
+
+    def has_room_for_the_hand(self) -> bool:
+        """Whether the hand can bring the thing straight down to some place on the floor, and let go there."""
+        floor, around = self._destination.floor, self._destination.surroundings
+        for yaw in self._yaws:
+            places = self._destination.map.places(np.argwhere(self._room(floor, yaw)))
+            hands = (Pose.at((0, 0, floor.height), yaw).apply(hand) for hand in self._footprint.hands)
+            if any((around.least_rises(hand, places) < self._footprint.size[2]).any() for hand in hands):
+                return True
+        return False
+
+    def is_only_crowded(self) -> bool:
+        """Whether there are loose things on the floor, and the thing would fit if there were not."""
+        loose = set(self._destination.occupants()).intersection(self._destination.scene.movable)
+        return bool(loose) and self._fits(self._destination.emptied())
+
+    @property
+    def _is_carried(self) -> bool:
+        """If not, it is pushed or dragged there, and is neither turned nor piled up."""
+        return self._destination.move.releases
+
+    @cached_property
+    def _yaws(self) -> tuple[float, ...]:
+        """In line with the destination's sides, or on the open table as the thing is now."""
+        destination = self._destination
+        present = upright_frame(self._footprint.shape, destination.state.poses[destination.move.subject])
+        now = present.yaw - destination.map.frame.yaw
+        if not self._is_carried:
+            return (now,)
+        return tuple(turn + now * destination.is_open for turn in QUARTER_TURNS)
+
+    def _levels(self, destination: Destination) -> Iterator[Level]:
+        cells = int(self._footprint.outline(0.0, destination.map.cell).sum())
+        return islice(destination.levels(cells // 2), None if self._is_carried else 1)
+
+    def _room(self, level: Level, yaw: float) -> Array:
+        """The cells on which the thing's middle can be."""
+        return ~touches(~level.free, self._footprint.outline(yaw, self._destination.map.cell))
+
+    def _fitting_yaws(self, level: Level) -> dict[float, Array]:
+        """With the room at each. Oblique ones are tried only if it does not fit otherwise."""
+        for yaws in (self._yaws, FINE_TURNS if self._is_carried and level.free.any() else ()):
+            rooms = {yaw: room for yaw in yaws if (room := self._room(level, yaw)).any()}
+            if rooms:
+                return rooms
+        return {}
+
+    def _fits(self, level: Level) -> bool:
+        return bool(self._fitting_yaws(level))
+
+    def _scored(self, level: Level) -> Iterator[Rest]:
+        """By their costs, and no two alike."""
+        grid, columns = self._destination.map, []
+        for yaw, room in self._fitting_yaws(level).items():
+            cells, clearances = _thinned(room), distances_to(~room) - 0.5
+            columns.append(
+                (grid.places(cells), np.full(len(cells), yaw), clearances[tuple(cells.T)] * grid.cell)
+            )
+        if not columns:
+            return
+        sites = Sites(
+            self._destination, self._footprint, level.height, *map(np.concatenate, zip(*columns, strict=True))
+        )
+        costs = total_cost(sites)
+        while np.isfinite(costs[best := int(np.argmin(costs))]):
+            place, yaw, clearance = sites.places[best], sites.yaws[best], sites.clearances[best]
+            yield self._rest(place, yaw, clearance)
+            # Where there is little room, a place that is only a little further may make all the difference.
+            apart = np.clip(clearance, TOUCH, 2 * self._footprint.radius)
+            costs[(sites.yaws == yaw) & (np.linalg.norm(sites.places - place, axis=1) < apart)] = np.inf
+
+    def _arranged(self, number: int, level: Level, others: Sequence[str]) -> Iterator[Iterator[Rest]]:
+        """For each arrangement with `others`, on the level of this number, the thing's own poses in it."""
+        destination, seen = self._destination, set[tuple[float, tuple[int, int]]]()
+        fine = replace(destination, fineness=FINENESS)
+        fine_level = next(islice(self._levels(fine), number, None), None)
+        if fine_level is None or abs(fine_level.height - level.height) > TOUCH:
+            return
+        for footprints in self._groups(level, others):
+            for terms in TERMS:
+                for pieces in Arranger(destination, level, terms, self._breadth).arrangements(footprints):
+                    if (key := (pieces[0].yaw, pieces[0].cell)) in seen:
+                        continue
+                    places, gaps = self._spread(pieces, fine, fine_level, is_snug=len(footprints) == 1)
+                    if gaps.min() > 0:
+                        seen.add(key)
+                        yield iter([self._rest(places[0], yaw, gaps[0]) for yaw in self._alike(pieces[0])])
+                if seen:
+                    return
+
+    def _groups(self, level: Level, others: Sequence[str]) -> Iterator[list[Footprint]]:
+        """The thing with as many of those that follow as the level has the area for, and then with fewer."""
+        scene, state, cell = self._destination.scene, self._destination.state, self._destination.map.cell
+        footprints = [self._footprint, *(footprint_of(scene, state, x) for x in others[:_MOST_TOGETHER])]
+        areas = np.cumsum([footprint.outline(0.0, cell / FINENESS).sum() for footprint in footprints])
+        count = int((areas <= _DENSEST * level.free.sum() * FINENESS**2).sum())
+        if count <= _MOST_TOGETHER:
+            yield from (footprints[:fewer] for fewer in range(count, max(1, count - _FEWER), -1))
+        yield footprints[:1]
+
+    def _spread(
+        self, pieces: list[Piece], fine: Destination, level: Level, is_snug: bool
+    ) -> tuple[Array, Array]:
+        """A thing that is to save room for others is only eased off its neighbours."""
+        if is_snug:
+            near = np.zeros_like(pieces[0].allowed)
+            near[pieces[0].cell] = True
+            allowed = pieces[0].allowed & (distances_to(near) * self._destination.map.cell <= TOUCH)
+            pieces = [replace(pieces[0], allowed=allowed)]
+        return spread(pieces, self._destination.map, fine.map, level.free)
+
+    def _alike(self, piece: Piece) -> Iterator[float]:
+        """The yaws that give the same outline. The grasp decides which of them the hand can make."""
+        for turn in QUARTER_TURNS:
+            outline = self._footprint.outline(piece.yaw + turn, self._destination.map.cell)
+            if outline.shape == piece.outline.mask.shape and (
+                outline != piece.outline.mask
+            ).sum() <= math.sqrt(outline.sum()):
+                yield piece.yaw + turn
+
+    def _rest(self, place: Array, yaw: float, clearance: float) -> Rest:
+        """On the highest point under it."""
+        grid = self._destination.map
+        outline = self._footprint.outline(yaw, grid.cell)
+        under = grid.heights[
+            grid.cells(place + (np.argwhere(outline) - np.array(outline.shape) // 2) * grid.cell)
+        ]
+        # At its very edge, an outline may cover a cell of the wall that it lies beside.
+        height = np.sort(under)[-min(len(under), max(outline.shape) * 2 * bool(clearance < grid.cell) + 1)]
+        return Rest(grid.frame @ Pose.at((*place, height), yaw) @ self._footprint.pose, float(clearance))
+
+
+def co_placed(move: Move, later: Sequence[Move]) -> list[str]:
+    """What will join a move's subject at its destination while it stays there, in the order in which they come."""
+    names: list[str] = []
+    for other in later:
+        if other.subject == move.subject:
+            break
+        if other.subject in names:
+            names.remove(other.subject)
+        if (other.target, other.relation) == (move.target, move.relation):
+            names.append(other.subject)
+    return names
+
+
+def _thinned(room: Array) -> Array:
+    """No more of its cells than can be scored: a lattice through the map's middle, or all if that would be few."""
+    cells = np.argwhere(room)
+    stride = math.ceil(math.sqrt(len(cells) / _SCORED))
+    on_lattice = ((cells - np.array(room.shape) // 2) % stride == 0).all(axis=1)
+    return cells[on_lattice] if on_lattice.any() else cells[:: stride**2]
