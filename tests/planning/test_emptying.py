@@ -17,11 +17,11 @@ from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
 
 
-def swap(folder, holder, old_size=(0.03, 0.03, 0.03)):
+def swap(folder, holder):
     """`old` is to leave the holder, and `new` to go in."""
     shop = Workshop(DOMAIN, BINDING)
     shop.add("holder", "cabinet" if holder == "drawer" else "vessel", shape=holder, size=[0.19, 0.26, 0.12])
-    shop.add("old", "thing", shape="box", size=list(old_size))
+    shop.add("old", "thing", shape="box", size=[0.03, 0.03, 0.03])
     shop.add("new", "thing", shape="box", size=[0.03, 0.03, 0.03])
     shop.init += ["(in old holder)", "(down new)", "(clear old)", "(clear new)"]
     shop.init += ["(opened holder)"] * (holder == "drawer")
@@ -52,12 +52,6 @@ def test_what_has_to_leave_goes_before_anything_is_put_in(tmp_path, holder, put,
     assert ordered(better) == (better, [])
 
 
-def test_a_start_that_may_not_be_workable_is_named(tmp_path):
-    assert not swap(tmp_path, "drawer")[1].warnings
-    (warning,) = swap(tmp_path, "bin", (0.008, 0.008, 0.004))[1].warnings
-    assert "'old'" in warning and "'new'" not in warning
-
-
 def two_in(folder, holder, keys, first, second):
     shop = Workshop(DOMAIN, BINDING)
     shop.add("holder", holder, **keys)
@@ -85,18 +79,6 @@ def test_a_bowl_whose_floor_is_too_small_for_its_load_is_named(tmp_path):
         lay_out(load_problem(*files), load_robot(), np.random.default_rng(0))
 
 
-def test_a_thing_drawn_in_a_loose_bin_needs_room_for_the_fingers_there(tmp_path):
-    shop = Workshop(DOMAIN, BINDING)
-    shop.add("cup", "vessel", shape="bin", size=[0.075, 0.075, 0.03], fixed=False)
-    shop.add("a", "thing", shape="box", size=[0.06, 0.06, 0.02])
-    shop.init += ["(in a cup)", "(clear a)"]
-    shop.goal += ["(down a)"]
-    shop.write(tmp_path, "deep")
-    problem = load_problem(tmp_path / "domain.pddl", tmp_path / "deep.pddl")
-    (warning,) = lay_out(problem, load_robot(), np.random.default_rng(0)).warnings
-    assert "'a'" in warning
-
-
 def test_the_slow_loop_does_not_fill_what_is_still_to_be_emptied(tmp_path):
     """Though the utility would have it so."""
     shop = Workshop(DOMAIN, BINDING)
@@ -119,7 +101,7 @@ def test_the_slow_loop_does_not_fill_what_is_still_to_be_emptied(tmp_path):
     assert result.success and result.steps[-1]["action"] == "(put-in new holder)"
 
 
-def test_a_doubtful_start_is_preferred_to_one_that_is_out_of_reach(tmp_path):
+def test_a_crowded_start_is_still_within_reach(tmp_path):
     household(np.random.default_rng(501)).write(tmp_path, "crowded")
     problem = load_problem(tmp_path / "domain.pddl", tmp_path / "crowded.pddl")
     with open_arena(problem, Settings(robot="iiwa", seed=500)) as (layout, _, _):

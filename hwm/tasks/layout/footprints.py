@@ -1,9 +1,11 @@
 """Rectangles on the table, in batches: what stands there, and what must stay free.
 
-A rectangle is a row of x, y, yaw and two half extents.
+A frame is a row of x, y and yaw. A rectangle is a frame and two half extents.
 """
 
 from __future__ import annotations
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,12 +13,64 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.tasks.layout.tilting import front_heading
 
-_HAND_ROOM = 0.1
-_SIDE_APPROACH = 0.25  # The hand and wrist, reaching into a cupboard.
+# Kept free about a handle: half the width of a hand.
+_HAND_ROOM = 0.1  # [m]
+# Kept free before a cupboard: the length of a hand and its wrist.
+_SIDE_APPROACH = 0.25  # [m]
+# Points along a handle's travel. The squares about them overlap, even on a wide door.
+_HANDLE_STOPS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """A body on the table, with all that stands on it or is placed relative to it. Rows are in its frame."""
+
+    name: str
+    solids: Array
+    """The rectangles that it covers, (M, 5)."""
+    heights: Array
+    """The height over each of those, (M,)."""
+    swept: Array
+    """The rectangles that its drawers and doors pass over, in which nothing else may stand, (K, 5)."""
+    visited: Array
+    """The points that must be within reach, (P, 2)."""
+    place: Array | None
+    """x and y, if the files give them."""
+    jitter: Array
+    yaw: float | None
+    """None faces the robot."""
+    yaw_jitter: float
+    is_fixed: bool
+    is_pad: bool
+    is_roofed: bool
+    """It can be looked into only from its front, which faces -x."""
+    tower: float
+    """The height of the tower that stands or will stand here, or 0."""
+    slides_to: str | None
+    """The group that the goal wants it on, if it is too wide to be lifted there."""
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """Sorts the groups with the least freedom first."""
+        area = float(self.solids[:, 3:].prod(axis=1).sum() + self.swept[:, 3:].prod(axis=1).sum())
+        if self.place is not None:
+            return 0, bool(self.jitter.any()), not self.is_fixed, -self.tower, -area
+        return 1, not len(self.swept), not self.is_fixed, self.slides_to is None, -self.tower, -area
+
+
+def frame_of(pose: Pose) -> Array:
+    """A level pose's x, y and yaw."""
+    return np.array([*pose.position[:2], pose.yaw])
+
+
+def pose_of(frame: Array, height: float = 0.0) -> Pose:
+    """The level pose with this x, y and yaw."""
+    return Pose.at((frame[0], frame[1], height), frame[2])
 
 
 def outline(shape: Shape, pose: Pose) -> Array:
-    return np.array([*pose.position[:2], pose.yaw, *shape.size[:2] / 2])
+    """The rectangle that a shape covers at a level pose."""
+    return np.array([*frame_of(pose), *shape.size[:2] / 2])
 
 
 def moved(rectangles: Array, frames: Array) -> Array:
@@ -31,6 +85,7 @@ def moved(rectangles: Array, frames: Array) -> Array:
 
 def gaps(first: Array, second: Array) -> Array:
     """A lower bound on the distance, negative for an overlap. Shapes (..., 5) and (K, 5) give (..., K)."""
+    # The largest separation along any of the four axes of a pair of rectangles.
     a = first[..., None, :]
     dx, dy = second[:, 0] - a[..., 0], second[:, 1] - a[..., 1]
     ca, sa, cb, sb = np.cos(a[..., 2]), np.sin(a[..., 2]), np.cos(second[:, 2]), np.sin(second[:, 2])
@@ -78,4 +133,5 @@ def handle_path(shape: Shape) -> Array:
     """Where the hand holds a shape's handle over its travel, (K, 2), in the shape's frame."""
     joint = shape.joint
     assert joint is not None
-    return np.array([(joint.motion(share) @ joint.handle).position[:2] for share in np.linspace(0, 1, 7)])
+    shares = np.linspace(0, 1, _HANDLE_STOPS)
+    return np.array([(joint.motion(share) @ joint.handle).position[:2] for share in shares])

@@ -1,4 +1,8 @@
-"""A problem, a robot and a seed give a scene and its start."""
+"""A problem, a robot and a seed give a scene and its start.
+
+A start comes from the scene file, `:init` and physics: all is at rest, on its supports, and within reach if there
+is room. Nothing here asks the agent whether it would cope, so a change to the agent never changes its test.
+"""
 
 from __future__ import annotations
 
@@ -12,30 +16,44 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.robot.arm import Robot
+from hwm.sim.resting import come_to_rest
 from hwm.sim.scratch import BulletScratch
-from hwm.tasks.layout.bodies import make_bodies, physics_rate
-from hwm.tasks.layout.floor import reach_band
+from hwm.tasks.layout import written
+from hwm.tasks.layout.bodies import entry_error, make_bodies, physics_rate
+from hwm.tasks.layout.draft import Draft
+from hwm.tasks.layout.in_hand import held_width
+from hwm.tasks.layout.joints import starting_travel
 from hwm.tasks.layout.marking import with_marked_tops
-from hwm.tasks.layout.poses import Arranger
+from hwm.tasks.layout.posing import Poser
 from hwm.tasks.layout.roles import Roles, find_roles
-from hwm.tasks.layout.settling import Settler
-from hwm.tasks.layout.soundness import check_start, reach_warnings
-from hwm.tasks.layout.workable import MARGINAL, made_workable
+from hwm.tasks.layout.soundness import check_overlaps, check_start, reach_warnings
+from hwm.tasks.layout.specs import PoseSpec, pose_specs
+from hwm.tasks.layout.stated import Stated
+from hwm.tasks.layout.tilting import tilted
 from hwm.tasks.problem import Problem
-from hwm.world.relations import RELATIONS, Fact
-from hwm.world.scene import TABLE, Body, Scene, WorldState
+from hwm.world.relations import RELATIONS
+from hwm.world.scene import Scene, WorldState
 
-_OPEN, _AJAR, _PRESSED = 0.95, 0.4, 0.4  # Shares of a joint's travel.
-# Jitter may collide by chance, and a user's own relation can be met only by drawing again.
-_ATTEMPTS, _ATTEMPTS_FOR_OWN_RELATIONS = 8, 300
-_ATTEMPTS_AGAINST_ACCIDENTS, _ATTEMPTS_TO_BE_WORKABLE = 60, 15
-_HASTE = 4  # Times as fast as those are used up, once there is a start that is only marginal.
-_OUT_OF_REACH = 5  # Times as bad as a thing for which no grasp was found, since none will be.
-_UNDER = 0.02  # [m] that a floor may lie beneath its region.
+# Unsound draws after which the files are taken to be at fault. A jitter or a fall may go wrong by chance.
+_UNSOUND_DRAWS = 8
+# The same with a relation of the user's, which may be met only by drawing again.
+_UNSOUND_DRAWS_WITH_OWN_RELATIONS = 300
+# Sound draws made in search of one with no flaw. That a direction holds by chance is common.
+_SOUND_DRAWS = 60
+# Of those, how many may have something out of reach. If so many do, it is for a reason that no draw mends.
+_DRAWS_OUT_OF_REACH = 15
+# Large scenes get fewer draws, with this many poses in all, so that their time stays in step with their size.
+_POSES = 360
+# A shelf carries a region if it lies at most this far beneath it.
+_UNDER = 0.02  # [m]
+# It is looked for at points this far apart, down from the region's middle.
+_PROBE_STEP = 0.005  # [m]
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """A scene, the state in which it starts, and what the user should know of that."""
+
     scene: Scene
     start: WorldState
     warnings: tuple[str, ...] = ()
@@ -48,124 +66,91 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknow
     """
     roles = find_roles(problem)
     bodies = make_bodies(problem, roles)
-    travel = _travel(problem, roles, bodies)
-    arranger, reach = Arranger(problem, roles, bodies, travel, robot), reach_band(robot)
-    opening = arranger.width(roles.held) if roles.held else robot.max_opening
-    relations = problem.binding.relations
-    usual = all(relations[f.relation] is RELATIONS.get(f.relation) for f in problem.binding.observable_facts)
-    attempts, errors, fair = _ATTEMPTS if usual else _ATTEMPTS_FOR_OWN_RELATIONS, list[InputError](), None
-    scene = Scene(
-        robot,
-        bodies,
-        {},
-        problem.spec.guardrails,
-        physics_rate(roles, bodies),
-        cameras=problem.spec.cameras_on(robot),
-    )
-    used = [name for name in roles.names if not bodies[name].obstacle]
-    free = [name for name in used if problem.spec.entries[name].keys.position is None]
-    loose = [
-        name for name in used if _has_play(problem, roles, name) and not _only_rides(problem, roles, name)
-    ]
-    drawn = [name for name in loose if name in free]
-    fewest, unworkable = math.inf, 0
+    rate, cameras = physics_rate(roles, bodies), problem.spec.cameras_on(robot)
+    scene = Scene(robot, bodies, {}, problem.spec.guardrails, rate, cameras=cameras)
+    best = _best_draw(problem, roles, scene, rng)
+    scene = with_marked_tops(problem.binding, _with_shelves_in_use(best.scene), best.start, all_unknown)
+    return Layout(scene, best.start, (*best.warnings, *reach_warnings(roles.names, scene, best.start)))
+
+
+def _best_draw(problem: Problem, roles: Roles, scene: Scene, rng: np.random.Generator) -> Layout:
+    """The first sound start with no flaw, or else the one with the fewest. `scene` has no poses yet.
+
+    It is a flaw if a drawn thing is out of reach, and a lesser one if a part of the goal holds by accident.
+    """
+    specs = pose_specs(problem, roles, scene.bodies)
+    stated, empty = Stated(problem, specs), _empty_state(problem, roles, scene, specs)
+    drawn = [name for name in roles.names if specs[scene.bodies[name].whole].place is None]
+    most_unsound = _UNSOUND_DRAWS_WITH_OWN_RELATIONS if _has_own_relations(problem) else _UNSOUND_DRAWS
+    most_sound = min(_SOUND_DRAWS, _POSES // max(1, len(specs)))
+    errors: list[InputError] = []
+    sound: list[tuple[tuple[int, int], Layout]] = []
     with closing(BulletScratch(scene)) as scratch:
-        settler = Settler(problem, scratch)
-        for _ in range(max(attempts, _ATTEMPTS_AGAINST_ACCIDENTS)):
-            poses = arranger.draw(scene, reach, rng)
-            scene = replace(
-                scene, fixtures={name: poses[name] for name, body in bodies.items() if body.fixed}
-            )
+        poser = Poser(problem, roles, specs, stated, scene, scratch)
+        while len(errors) < most_unsound and len(sound) < most_sound:
+            frames = poser.draw_frames(rng)
             try:
-                start = settler.settled(
-                    scene, WorldState(robot.home.copy(), opening, poses, travel, roles.held), rng
-                )
-                check_start(problem, roles, scene, start)
+                layout = _checked(poser.draft(empty, frames, rng), roles)
             except InputError as error:
                 errors.append(error)
-                if len(errors) == attempts:
-                    break
                 continue
-            start, stuck = made_workable(scene, start, loose, free, scratch, rng)
-            weight = sum(stuck.values()) + _OUT_OF_REACH * len(list(reach_warnings(drawn, scene, start)))
-            faults = weight + sum(
-                not problem.binding.holds(scene, start, fact)
-                for fact in settler.unwanted
-                if fact.args[1:] and any(_is_drawn(problem, name) for name in fact.args)
-            )
-            if fair is None or faults < fewest:
-                fair, fewest = Layout(_with_floors_in_use(scene), start, _doubts(stuck)), faults
-            unworkable += (0 < weight < math.inf) * (1 if fewest >= 1 else _HASTE)
-            if not faults or unworkable >= _ATTEMPTS_TO_BE_WORKABLE:
+            out_of_reach = len(list(reach_warnings(drawn, layout.scene, layout.start)))
+            flaws = out_of_reach, stated.accidents(layout.scene, layout.start)
+            sound.append((flaws, layout))
+            if not any(flaws) or sum(far > 0 for (far, _), _ in sound) == _DRAWS_OUT_OF_REACH:
                 break
-    if fair is None:
+    if not sound:
         raise errors[0]
-    scene = with_marked_tops(problem.binding, fair.scene, fair.start, all_unknown)
-    return Layout(scene, fair.start, tuple(reach_warnings(roles.names, scene, fair.start)) or fair.warnings)
+    return min(sound, key=lambda each: each[0])[1]
 
 
-def _doubts(stuck: Mapping[str, float]) -> tuple[str, ...]:
-    names = ", ".join(f"'{name}'" for name in stuck if stuck[name] > MARGINAL)
-    text = f"no start was found in which the cameras and the hand surely get at {names}; more room would help"
-    return (text,) if names else ()
+def _empty_state(problem: Problem, roles: Roles, scene: Scene, specs: Mapping[str, PoseSpec]) -> WorldState:
+    """The robot and the joints as they start, before any body has a pose."""
+    robot, held = scene.robot, roles.held
+    opening = held_width(tilted(scene.bodies[held].shape, specs[held].tilt)) if held else robot.max_opening
+    return WorldState(robot.home.copy(), opening, {}, starting_travel(problem, roles, scene.bodies), held)
 
 
-def _with_floors_in_use(scene: Scene) -> Scene:
+def _has_own_relations(problem: Problem) -> bool:
+    names = {fact.relation for fact in problem.binding.observable_facts}
+    return any(problem.binding.relations[name] is not RELATIONS.get(name) for name in names)
+
+
+def _checked(draft: Draft, roles: Roles) -> Layout:
+    """A draft as a start that is at rest. Raises an `InputError` if it is not as the files and `:init` say."""
+    if draft.needs_trial:
+        check_overlaps(draft.problem, roles, draft.scene, draft.state)
+        written.set_down_exactly(draft)
+        _run_trial(draft)
+    warnings = tuple(written.turn_warnings(draft))
+    # Both go in the order of the scene's bodies, so that the order of posing leaves no trace.
+    poses = {name: draft.state.poses[name] for name in draft.scene.bodies}
+    fixtures = {name: poses[name] for name, body in draft.scene.bodies.items() if body.fixed}
+    scene, start = replace(draft.scene, fixtures=fixtures), replace(draft.state, poses=poses)
+    check_start(draft.problem, roles, scene, start)
+    return Layout(scene, start, warnings)
+
+
+def _run_trial(draft: Draft) -> None:
+    """Let all loose things go at once, in the simulator's own physics, and bring the draft up to date."""
+    outcome = come_to_rest(draft.scene, draft.state, draft.fallen)
+    poses = {name: written.after_trial(draft, name, end) for name, end in outcome.poses.items()}
+    for name in outcome.restless:
+        hint = "Give it a place where it cannot roll or slide away."
+        raise entry_error(draft.problem, name, "position", f"'{name}' does not come to rest", hint)
+    for name, pose in poses.items():
+        draft.add(name, pose)
+
+
+def _with_shelves_in_use(scene: Scene) -> Scene:
     """A shelf that carries a region of the task is there to put things on, and so is no obstacle."""
-    bodies, regions = (
-        dict(scene.bodies),
-        [b for b in scene.bodies.values() if b.shape.is_region and not b.obstacle],
-    )
-    for region, body in product(regions, scene.bodies.values()):
-        if body.obstacle and body.fixed and not body.shape.is_region:
-            column = np.linspace((0, 0, -region.shape.size[2] / 2 - _UNDER), (0, 0, 0), 40)
-            points = scene.fixtures[body.name].local(scene.fixtures[region.name].apply(column))
-            if body.shape.distance(points)[0].min() < 0.005:
-                bodies[body.name] = replace(body, obstacle=False)
+    bodies = dict(scene.bodies)
+    regions = [body for body in bodies.values() if body.shape.is_region and not body.obstacle]
+    shelves = [body for body in bodies.values() if body.obstacle and body.fixed and not body.shape.is_region]
+    for region, shelf in product(regions, shelves):
+        depth = region.shape.size[2] / 2 + _UNDER
+        column = np.linspace((0, 0, -depth), (0, 0, 0), math.ceil(depth / _PROBE_STEP) + 1)
+        points = scene.fixtures[shelf.name].local(scene.fixtures[region.name].apply(column))
+        if shelf.shape.distance(points)[0].min() < _PROBE_STEP:
+            bodies[shelf.name] = replace(shelf, obstacle=False)
     return replace(scene, bodies=bodies)
-
-
-def _is_drawn(problem: Problem, name: str) -> bool:
-    keys = problem.spec.entries[name].keys if name != TABLE else None
-    return keys is not None and (keys.position is None or bool(keys.jitter))
-
-
-def _has_play(problem: Problem, roles: Roles, name: str) -> bool:
-    """Whether the seed decides where it is, and not only by a jitter on the open table."""
-    keys, place = problem.spec.entries[name].keys, roles.start.get(name)
-    if anchor := keys.part_of or keys.relative_to:
-        return _has_play(problem, roles, anchor)
-    return keys.position is None or bool(keys.jitter and place and place.args[1] in roles.opened)
-
-
-def _only_rides(problem: Problem, roles: Roles, name: str) -> bool:
-    """Whether the domain holds its container and never the thing itself, as with what is poured."""
-    place, facts = roles.start.get(name), problem.binding.observable_facts
-    if place is None or place.relation != "in":
-        return False
-    return Fact("holding", place.args[1:]) in facts and Fact("holding", (name,)) not in facts
-
-
-def _travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -> dict[str, float]:
-    """How far each joint has moved. What `:init` leaves out is false: not `closed` may mean open."""
-    truths = {
-        (fact.relation, *fact.args): (atom in problem.task.init) != fact.negated
-        for atom, facts in problem.binding.observable.items()
-        for fact in facts
-        if atom in problem.task.init or not facts[1:]
-    }
-    travel = {}
-    for name, body in bodies.items():
-        is_open, is_closed = truths.get(("open", name)), truths.get(("closed", name))
-        if body.shape.joint is None:
-            continue
-        if body.shape.joint.kind == "button":
-            travel[name] = _PRESSED if truths.get(("pressed", name)) else 0.0
-        elif is_open is None and is_closed is None:
-            # No action will open it, so it is of use as a container only if it is open already.
-            travel[name] = _OPEN if name in roles.containers else 0.0
-        elif is_open is False and is_closed is False:
-            travel[name] = _AJAR
-        else:
-            travel[name] = _OPEN if is_open or is_closed is False else 0.0
-    return travel

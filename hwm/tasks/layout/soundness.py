@@ -1,4 +1,4 @@
-"""Checking that a start can exist: nothing overlaps or floats, and it is what `:init` says."""
+"""Checking that a start can exist: nothing overlaps, and it is what `:init` says."""
 
 from __future__ import annotations
 
@@ -8,24 +8,35 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
+from hwm.symbolic.deadline import check_time
 from hwm.symbolic.task import Atom, format_atom
 from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.roles import Roles, init_error
 from hwm.tasks.problem import Problem
 from hwm.world.relations import Fact, support
-from hwm.world.scene import TABLE, Scene, WorldState, bounds, handle_frame
+from hwm.world.scene import TABLE, Body, Scene, WorldState, handle_frame
 from hwm.world.spatial import TILTS
 from hwm.world.supports import resting_on
 
-_OVERLAP, AIR = 0.0012, 0.0015  # [m] of rounding that a written scene may have.
+# Bodies may overlap by this much, as those of a scene with rounded numbers do.
+_OVERLAP = 0.0012  # [m]
+# A point that is this near to a body's surface lies on it.
+_ON_SURFACE = 1e-4  # [m]
+# The robot's collision spheres are larger than the robot by up to this much.
+_SPHERE_PADDING = 0.025  # [m]
+# Those spheres leave out its base, which never moves. One more stands for that.
+_BASE_HEIGHT = 0.05  # [m]
+_BASE_RADIUS = 0.08  # [m]
+# A thing is within reach if the tool gets this near to its top, or to just over its centre if it is thin.
+_BELOW_TOP = 0.005  # [m]
+_OVER_CENTRE = 0.01  # [m]
+# The shares of its travel at which a handle must be within reach.
+_HANDLE_SHARES = np.linspace(0, 0.95, 5)
 
 
 def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState) -> None:
-    points = {
-        name: _points(scene, start, name) for name in roles.names if not scene.bodies[name].shape.is_region
-    }
-    _check_overlaps(problem, roles, scene, start, points)
-    _check_robot(problem, scene, start)
+    """Raise an `InputError` if bodies overlap, or if the start is not what `:init` says."""
+    check_overlaps(problem, roles, scene, start)
     for wide, narrow in roles.wider:
         sized = [name for name in (wide, narrow) if problem.spec.entries[name].keys.size]
         if sized and not problem.binding.holds(scene, start, Fact("wider", (wide, narrow))):
@@ -33,32 +44,57 @@ def check_start(problem: Problem, roles: Roles, scene: Scene, start: WorldState)
             raise entry_error(problem, sized[0], "size", message, "Change the size, or leave it out.")
     init = problem.task.init
     seen = problem.binding.reconcile(scene, init, start)
-    # What :init claims falsely explains more than what it leaves out, and a place more than its effects.
-    wrong = sorted(
-        seen ^ init, key=lambda atom: (atom in seen, -len(problem.binding.observable[atom][0].args), atom)
-    )
-    if wrong:
-        raise _contradiction(problem, scene, start, wrong[0])
+
+    def telling_first(atom: Atom) -> tuple[object, ...]:
+        """What `:init` claims falsely explains more than what it leaves out, and a place more than its effects."""
+        return atom in seen, -len(problem.binding.observable[atom][0].args), atom
+
+    if wrong := seen ^ init:
+        raise _contradiction(problem, scene, start, min(wrong, key=telling_first))
+
+
+def check_overlaps(problem: Problem, roles: Roles, scene: Scene, start: WorldState) -> None:
+    """Raise an `InputError` if a body is in the table, in another body, or in the robot."""
+    names = [name for name in roles.names if not scene.bodies[name].shape.is_region]
+    points = {name: _points(scene, start, name) for name in names}
+    low = np.reshape([points[name].min(axis=0) for name in names], (-1, 3))
+    high = np.reshape([points[name].max(axis=0) for name in names], (-1, 3))
+    for name, bottom, top in zip(names, low[:, 2], high[:, 2], strict=True):
+        _check_above_table(problem, scene.bodies[name], start, bottom, top)
+    boxes_meet = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low) > _OVERLAP / 2).all(axis=2)
+    for first, second in np.argwhere(np.triu(boxes_meet, 1)):
+        check_time()
+        a, b = names[first], names[second]
+        if _may_overlap(scene.bodies[a], scene.bodies[b]):
+            continue
+        depth = max(_depth(scene, start, points[a], a, b), _depth(scene, start, points[b], b, a))
+        if depth > _OVERLAP:
+            raise _overlap(problem, roles, a, b, depth)
+    _check_robot(problem, scene, start)
 
 
 def no_room(problem: Problem, relation: str, below: str, names: Sequence[str]) -> InputError:
+    """The error for things that do not fit on or in `below`."""
     message = f"no room was found {relation} '{below}' for {', '.join(names)}, as :init has it"
-    return entry_error(
-        problem, below, "size", message, f"Make '{below}' larger, or give their positions.", *names
-    )
+    hint = f"Make '{below}' larger, or give their positions."
+    return entry_error(problem, below, "size", message, hint, *names)
 
 
 def reach_warnings(names: Iterable[str], scene: Scene, start: WorldState) -> Iterator[str]:
+    """A warning for each of these bodies that the task uses and the arm cannot get to."""
     for name in names:
+        check_time()
         body, pose = scene.bodies[name], start.poses[name]
         if body.obstacle or body.shape.is_region or name == start.held:
             continue
         if body.shape.joint is not None:
-            shares = np.linspace(0, 0.95, 5)
-            if not all(scene.robot.reaches(handle_frame(scene, name, share).position) for share in shares):
+            handles = (handle_frame(scene, name, share).position for share in _HANDLE_SHARES)
+            if not all(map(scene.robot.reaches, handles)):
                 yield f"the robot cannot reach the handle of '{name}' over all of its travel"
-        elif not scene.robot.reaches(pose.position + (0, 0, max(0.0, body.shape.size[2] / 2 - 0.015) + 0.01)):
-            yield f"'{name}' at {_shown(pose.position)} is out of the robot's reach"
+            continue
+        rise = max(_OVER_CENTRE, body.shape.size[2] / 2 - _BELOW_TOP)
+        if not scene.robot.reaches(pose.position + (0, 0, rise)):
+            yield f"'{name}' at {shown(pose.position)} is out of the robot's reach"
 
 
 def _points(scene: Scene, state: WorldState, name: str) -> Array:
@@ -67,89 +103,68 @@ def _points(scene: Scene, state: WorldState, name: str) -> Array:
     points = shape.surface
     if shape.joint is not None and (travel := state.travel[name]):
         both = np.concatenate([points, shape.joint.motion(travel).apply(points)])
-        points = both[shape.distance(both, travel)[0] < 1e-4]
+        points = both[shape.distance(both, travel)[0] < _ON_SURFACE]
     return state.poses[name].apply(points)
 
 
 def _distances(scene: Scene, state: WorldState, points: Array, name: str) -> Array:
+    """The signed distance from each point to a body."""
     local = state.poses[name].local(points)
     return scene.bodies[name].shape.distance(local, state.travel.get(name, 0.0))[0]
 
 
-def _check_overlaps(
-    problem: Problem, roles: Roles, scene: Scene, start: WorldState, points: dict[str, Array]
-) -> None:
-    names = list(points)
-    if not names:
-        return
-    low, high = (np.array([end(points[name], axis=0) for name in names]) for end in (np.min, np.max))
-    meet = (np.minimum(high[:, None], high) - np.maximum(low[:, None], low) > _OVERLAP / 2).all(axis=2)
-    for index, name in enumerate(names):
-        body = scene.bodies[name]
-        sunk = -low[index, 2]
-        may_sink = body.fixed and (body.obstacle or (body.shape.flat and high[index, 2] > 0))
-        if sunk > _OVERLAP and not may_sink:
-            rest = round(start.poses[name].position[2] + sunk, 4)
-            hint = f"A position is the centre: z = {rest:g} rests on the table. Or give only [x, y]."
-            raise entry_error(problem, name, "position", f"'{name}' is {_mm(sunk)} deep in the table", hint)
-    for first, second in np.argwhere(np.triu(meet, 1)):
-        a, b = scene.bodies[names[first]], scene.bodies[names[second]]
-        if a.whole == b.whole or a.paint or b.paint:
-            continue
-        # Walls may meet, and a pad may run under a fixture.
-        if a.fixed and b.fixed and ((a.obstacle and b.obstacle) or a.shape.flat or b.shape.flat):
-            continue
-        depth = max(
-            _depth(scene, start, points, a.name, b.name), _depth(scene, start, points, b.name, a.name)
-        )
-        if depth > _OVERLAP:
-            place, other = (roles.start.get(each.name) for each in (a, b))
-            drawn = not any(problem.spec.entries[each.name].keys.position for each in (a, b))
-            if (
-                drawn and place and other and place.args[1] == other.args[1] != TABLE
-            ):  # One slid into the other.
-                raise no_room(problem, place.relation, place.args[1], [a.name, b.name])
-            a, b = (b, a) if problem.spec.entries[b.name].keys.position else (a, b)
-            message = f"'{a.name}' overlaps '{b.name}' by {_mm(depth)} or more"
-            hint = "Move one of them. A position is the centre, and a size the full extents."
-            raise entry_error(problem, a.name, "position", message, hint, b.name)
-
-
-def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
-    robot, centres = scene.robot, scene.robot.centres(start.joints)
-    # The spheres are larger than the robot, and leave out its base, which never moves.
-    centres, radii = np.vstack([centres, (*robot.base, 0.05)]), np.append(robot.spheres[:, 3] - 0.025, 0.08)
-    for name, body in scene.bodies.items():
-        if name in (TABLE, start.held) or body.shape.flat or problem.spec.entries[name].keys.position is None:
-            continue
-        if (_distances(scene, start, centres, name) < np.maximum(radii, 0.0)).any():
-            tool = _shown(robot.tool(start.joints).position)
-            hint = f"The robot stands at {_shown(robot.base)}, with its tool at {tool}."
-            raise entry_error(problem, name, "position", f"'{name}' overlaps the robot", hint)
-
-
-def _depth(scene: Scene, state: WorldState, points: dict[str, Array], name: str, other: str) -> float:
+def _depth(scene: Scene, state: WorldState, points: Array, name: str, other: str) -> float:
+    """How deep a body, with these points on it, is in another."""
     # Of two equal boxes in one place, only the centres lie inside each other.
     centres = [part.bulk()[1] for part in scene.bodies[name].shape.parts if not part.moving]
-    probes = np.concatenate([points[name], state.poses[name].apply(np.reshape(centres, (-1, 3)))])
+    probes = np.concatenate([points, state.poses[name].apply(np.reshape(centres, (-1, 3)))])
     return -float(_distances(scene, state, probes, other).min())
 
 
-def floating(problem: Problem, scene: Scene, start: WorldState, name: str) -> InputError:
-    position = start.poses[name].position
-    height = bounds(scene, start, name)[0][2]
-    where = f"floats {_mm(height)} above the table" if height > AIR else "is off the table"
-    hint = "Give position = [x, y] to rest it on its support, or fixed = true to hold it there."
-    if height <= AIR:
-        centre, half = start.poses[TABLE].position, scene.bodies[TABLE].shape.size / 2
-        hint = "The table covers x {:g}..{:g}, y {:g}..{:g}.".format(
-            *np.column_stack([centre - half, centre + half]).flat
-        )
-    message = f"'{name}' at {_shown(position)} {where}, with nothing under it"
-    return entry_error(problem, name, "position", message, hint)
+def _check_above_table(problem: Problem, body: Body, start: WorldState, bottom: float, top: float) -> None:
+    may_sink = body.fixed and (body.obstacle or (body.shape.flat and top > 0))
+    if bottom < -_OVERLAP and not may_sink:
+        resting = round(start.poses[body.name].position[2] - bottom, 4)
+        message = f"'{body.name}' is {millimetres(-bottom)} deep in the table"
+        hint = f"A position is the centre: z = {resting:g} rests on the table. Or give only [x, y]."
+        raise entry_error(problem, body.name, "position", message, hint)
+
+
+def _may_overlap(first: Body, second: Body) -> bool:
+    """The parts of one model may, and so may paint. Walls may meet, and a pad may run under a fixture."""
+    if first.whole == second.whole or first.paint or second.paint:
+        return True
+    are_walls = first.obstacle and second.obstacle
+    return first.fixed and second.fixed and (are_walls or first.shape.flat or second.shape.flat)
+
+
+def _overlap(problem: Problem, roles: Roles, first: str, second: str, depth: float) -> InputError:
+    placed = [name for name in (first, second) if problem.spec.entries[name].keys.position]
+    place, other = roles.start.get(first), roles.start.get(second)
+    if not placed and place and other and place.args[1] == other.args[1] != TABLE:
+        return no_room(problem, place.relation, place.args[1], [first, second])
+    if second in placed:
+        first, second = second, first
+    message = f"'{first}' overlaps '{second}' by {millimetres(depth)} or more"
+    hint = "Move one of them. A position is the centre, and a size the full extents."
+    return entry_error(problem, first, "position", message, hint, second)
+
+
+def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
+    robot = scene.robot
+    centres = np.vstack([robot.centres(start.joints), (*robot.base, _BASE_HEIGHT)])
+    radii = np.append(np.maximum(robot.spheres[:, 3] - _SPHERE_PADDING, 0.0), _BASE_RADIUS)
+    for name, body in scene.bodies.items():
+        if name in (TABLE, start.held) or body.shape.flat or problem.spec.entries[name].keys.position is None:
+            continue
+        if (_distances(scene, start, centres, name) < radii).any():
+            tool = shown(robot.tool(start.joints).position)
+            hint = f"The robot stands at {shown(robot.base)}, with its tool at {tool}."
+            raise entry_error(problem, name, "position", f"'{name}' overlaps the robot", hint)
 
 
 def _contradiction(problem: Problem, scene: Scene, start: WorldState, atom: Atom) -> InputError:
+    """The error for an atom on which `:init` and the start disagree, at the line that is most likely to blame."""
     facts, claimed = problem.binding.observable[atom], atom in problem.task.init
     fact = next((fact for fact in facts if not problem.binding.holds(scene, start, fact)), facts[0])
     if claimed:
@@ -178,13 +193,13 @@ def _contradiction(problem: Problem, scene: Scene, start: WorldState, atom: Atom
 
 
 def _instead(scene: Scene, start: WorldState, fact: Fact) -> str:
+    """What the start has in place of a fact."""
     if fact.relation in ("on", "in", "holding"):
         place = support(scene, start, fact.args[0])
         if place is None:
             return f"'{fact.args[0]}' is not squarely on anything"
-        return f"'{fact.args[0]}' is " + (
-            "held" if len(place.args) == 1 else f"{place.relation} '{place.args[1]}'"
-        )
+        where = "held" if place.relation == "holding" else f"{place.relation} '{place.args[1]}'"
+        return f"'{fact.args[0]}' is {where}"
     if fact.relation == "clear":
         load = ", ".join(f"'{name}'" for name in resting_on(scene, start, fact.args[0]))
         return f"{load or 'nothing'} rests on '{fact.args[0]}'"
@@ -196,9 +211,9 @@ def _instead(scene: Scene, start: WorldState, fact: Fact) -> str:
     return f"in the scene '{fact}' is the other way"
 
 
-def _mm(length: float) -> str:
+def millimetres(length: float) -> str:
     return f"{1000 * length:.0f} mm"
 
 
-def _shown(position: Array) -> str:
+def shown(position: Array) -> str:
     return f"({', '.join(f'{value:.2f}' for value in position)})"

@@ -1,4 +1,4 @@
-"""Bodies as they stand at the start. Laying out knows only yaws, so it is given shapes that are already tilted."""
+"""Bodies as they stand at the start. The plan of the table knows only yaws, so it gets tilted shapes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,23 @@ import numpy as np
 from hwm.geometry.convex import moved_part
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
+from hwm.geometry.stability import turned_up
 from hwm.tasks.models import with_cavities
+
+# A cavity still holds things while its own z is within 45 degrees of up. This is the cosine.
+HOLDS_THINGS = 0.7
+# A round shape still looks the same at every yaw while its axis is within 2.5 degrees of vertical.
+_STAYS_ROUND = 0.999
+
+
+def is_slanted(tilt: Pose) -> bool:
+    """Whether a roll and pitch are anything but quarter turns, to the precision with which those are written."""
+    return bool(np.abs(tilt.rotation[2]).max() < 1 - 1e-6)
+
+
+def level_frame(pose: Pose, tilt: Pose) -> Pose:
+    """The frame at a body's centre that has its yaw, but neither its written `tilt` nor any other."""
+    return turned_up(pose @ tilt.inverse(), np.array([0.0, 0.0, 1.0]))
 
 
 def tilted(shape: Shape, tilt: Pose) -> Shape:
@@ -35,11 +51,11 @@ def tilted(shape: Shape, tilt: Pose) -> Shape:
         size=size,
         parts=tuple(moved_part(part, tilt) for part in shape.parts),
         joint=joint,
-        round=shape.round and abs(turn[2, 2]) > 0.999,
+        round=shape.round and abs(turn[2, 2]) > _STAYS_ROUND,
         mesh=shape.mesh and shape.mesh.moved(tilt),
         center_of_mass=turn @ shape.center_of_mass,
     )
-    return with_cavities(turned, [room for room in rooms if room.rotation[2, 2] > 0.7])
+    return with_cavities(turned, [room for room in rooms if room.rotation[2, 2] > HOLDS_THINGS])
 
 
 def front_heading(shapes: Iterable[Shape]) -> float | None:

@@ -18,11 +18,16 @@ from hwm.world.breadth import Breadth
 from hwm.world.relations import PLACES, Fact
 from hwm.world.scene import Body, bounds
 
-_RADII = np.arange(0.36, 0.73, 0.04)  # [m]. Nearer than this, a tower is in the arm's own way.
-_PITCHES = np.linspace(0.0, SIDE_PITCH, 4)  # [rad]: from pointing down to a grasp from the side.
-_POSTURES = tuple(product(_RADII, _PITCHES, (0.0, math.pi)))  # Each with the wrist either way round.
-_FEWEST = 3  # Loose things in a tower. Over fewer, the search itself is soon done.
-_LOW = 0.3  # [m] for the usual arm. Under this, reach is a matter of where a tower stands, and not of its height.
+# The distances from the base at which a tower is tried. Any nearer, it is in the arm's own way.
+_RADII = np.arange(0.36, 0.73, 0.04)  # [m]
+# The hand's pitches, from pointing down to pointing sideways.
+_PITCHES = np.linspace(0.0, SIDE_PITCH, 4)  # [rad]
+# Each radius and pitch, with the wrist either way round.
+_POSTURES = tuple(product(_RADII, _PITCHES, (0.0, math.pi)))
+# The fewest loose things that make a tower. Over fewer, the search itself is soon done.
+_FEWEST = 3
+# Under this height, for the usual arm, reach is a matter of where a tower stands and not of how tall it is.
+_LOW = 0.3  # [m]
 
 
 def check_towers(problem: Problem, layout: Layout, to_move: Collection[str], breadth: Breadth) -> None:
