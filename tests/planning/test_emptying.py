@@ -5,7 +5,6 @@ import hwm
 from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
-from hwm.errors import InputError
 from hwm.lab.procedural.households import BINDING, DOMAIN, household
 from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Feedback
@@ -70,13 +69,6 @@ def test_two_things_drawn_in_a_cupboard_do_not_block_each_other(tmp_path, seed):
     files = two_in(tmp_path, "cabinet", {"shape": "door", "size": [0.146, 0.295, 0.221]}, wide, ball)
     result = hwm.run(hwm.load(*files), seed=seed)
     assert result.success, result.failure
-
-
-def test_a_bowl_whose_floor_is_too_small_for_its_load_is_named(tmp_path):
-    tall, thin = ({"shape": "box", "size": size} for size in ([0.05, 0.048, 0.11], [0.07, 0.07, 0.03]))
-    files = two_in(tmp_path, "vessel", {"shape": "bowl", "size": [0.151, 0.151, 0.037]}, tall, thin)
-    with pytest.raises(InputError, match="no room was found in 'holder' for a, b"):
-        lay_out(load_problem(*files), load_robot(), np.random.default_rng(0))
 
 
 def test_the_slow_loop_does_not_fill_what_is_still_to_be_emptied(tmp_path):

@@ -176,7 +176,7 @@ def test_a_heap_that_is_written_out_is_kept(task):
         position = poses[name].position.round(4).tolist()
         scene += f"objects.{name} = {{size = [0.07, 0.035, 0.03], position = {position}, {angles}}}\n"
     layout = lay(task(" ".join(f"(in {name} src)" for name in "abcdef"), scene))
-    assert all(layout.start.poses[name].distance(poses[name]) < 0.0006 for name in "abcdef")
+    assert all(layout.start.poses[name].distance(poses[name]) < 0.0003 for name in "abcdef")
     assert not layout.warnings
 
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hwm.geometry.pose import Pose
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
 from hwm.geometry.stability import turned_up
 from hwm.sampling.rests import GoalSearch
+from hwm.tasks.layout.roles import Roles
 from hwm.tasks.layout.specs import PoseSpec
+from hwm.tasks.layout.stated import Stated
 from hwm.tasks.layout.tilting import level_frame
 from hwm.tasks.problem import Problem
 from hwm.world.protocols import Scratch
@@ -29,8 +33,16 @@ class Draft:
     """The bodies that have a pose so far, and the means to try where another would rest among them."""
 
     problem: Problem
+    roles: Roles
     specs: Mapping[str, PoseSpec]
+    stated: Stated
+    level_shapes: Mapping[str, Shape]
+    """Each body's shape after its roll and pitch."""
     scratch: Scratch
+    failures: Counter[tuple[str, str]]
+    """How often things did not fit in earlier drafts, by the relation and the support."""
+    hopeless: set[str]
+    """The things for which the whole search found nothing, in any draft. It takes seconds, so it is not run again."""
     rng: np.random.Generator
     scene: Scene
     state: WorldState
@@ -98,7 +110,7 @@ class Draft:
         lowered = self.lowered(name, tipped.shifted((0, 0, _LIFT)))
         return lowered if lowered is not None and self.settled(name, lowered) is lowered else None
 
-    def tipped(self, name: str, pose: Pose, up: np.ndarray) -> Pose:
+    def tipped(self, name: str, pose: Pose, up: Array) -> Pose:
         """The body turned so that its own direction `up` points up, with the same x, y and lowest point."""
         turned = turned_up(pose, up)
         return turned.shifted((0, 0, self.bottom(name, pose) - self.bottom(name, turned)))

@@ -90,7 +90,7 @@ def _best_draw(problem: Problem, roles: Roles, scene: Scene, rng: np.random.Gene
         while len(errors) < most_unsound and len(sound) < most_sound:
             frames = poser.draw_frames(rng)
             try:
-                layout = _checked(poser.draft(empty, frames, rng), roles)
+                layout = _checked(poser.draft(empty, frames, rng))
             except InputError as error:
                 errors.append(error)
                 continue
@@ -116,10 +116,10 @@ def _has_own_relations(problem: Problem) -> bool:
     return any(problem.binding.relations[name] is not RELATIONS.get(name) for name in names)
 
 
-def _checked(draft: Draft, roles: Roles) -> Layout:
+def _checked(draft: Draft) -> Layout:
     """A draft as a start that is at rest. Raises an `InputError` if it is not as the files and `:init` say."""
     if draft.needs_trial:
-        check_overlaps(draft.problem, roles, draft.scene, draft.state)
+        check_overlaps(draft.problem, draft.roles, draft.scene, draft.state)
         written.set_down_exactly(draft)
         _run_trial(draft)
     warnings = tuple(written.turn_warnings(draft))
@@ -127,7 +127,7 @@ def _checked(draft: Draft, roles: Roles) -> Layout:
     poses = {name: draft.state.poses[name] for name in draft.scene.bodies}
     fixtures = {name: poses[name] for name, body in draft.scene.bodies.items() if body.fixed}
     scene, start = replace(draft.scene, fixtures=fixtures), replace(draft.state, poses=poses)
-    check_start(draft.problem, roles, scene, start)
+    check_start(draft.problem, draft.roles, scene, start)
     return Layout(scene, start, warnings)
 
 

@@ -37,7 +37,7 @@ def starting_travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) 
 
 def _stated_truths(problem: Problem) -> dict[tuple[str, ...], bool]:
     """Whether `:init` makes each relation true. That a list of them is false says nothing of any one."""
-    truths = {}
+    truths: dict[tuple[str, ...], bool] = {}
     for atom, facts in problem.binding.observable.items():
         is_stated = atom in problem.task.init
         if is_stated or len(facts) == 1:

@@ -12,6 +12,7 @@ from hwm.geometry.pose import Pose
 from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.draft import Draft
 from hwm.tasks.layout.soundness import millimetres, shown
+from hwm.tasks.layout.tilting import is_slanted
 from hwm.world.scene import TABLE
 
 SLACK = 0.003
@@ -25,6 +26,7 @@ _DROP_IT = "Add dropped = true to let it fall from there."
 
 
 def has_same_side_up(asked: Pose, found: Pose) -> bool:
+    """Whether a thing has at most rocked between two poses, and not tipped over."""
     return _lean(asked, found) <= _ROCKING
 
 
@@ -44,7 +46,8 @@ def set_down_exactly(draft: Draft) -> None:
                 f"{_DROP_IT} Or give position = [x, y] to rest it on its support, or fixed = true to hold it."
             )
             raise entry_error(draft.problem, name, "position", message, hint)
-        draft.add(name, touching)
+        if not is_slanted(specs[name].tilt):  # What leans may be held from the side, and would be wedged.
+            draft.add(name, touching)
 
 
 def after_trial(draft: Draft, name: str, end: Pose | None) -> Pose:
