@@ -21,18 +21,25 @@ from hwm.cli.options import (
 )
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED
+from hwm.cli.timeout import timed_phase, within_timeout
 from hwm.episode.settings import Settings
 from hwm.files.interrupts import uninterrupted
+from hwm.files.progress import phase
 from hwm.files.storage import OutputError
 from hwm.symbolic.syntax import counted
 
 if TYPE_CHECKING:
+    from hwm.agent.journal import Attempt
     from hwm.episode.record import Event
     from hwm.records.result import Result
+
+# Steps are printed in a column as wide as the longest action, but no wider than leaves room for the rest.
+_WIDEST_ACTION = 48
 
 
 @with_language_model
 @with_settings()
+@within_timeout
 def run(
     settings: Settings,
     llm: LanguageModel | None,
@@ -48,13 +55,15 @@ def run(
     ] = False,
 ) -> None:
     """Plan a task and carry it out in the simulator."""
-    from hwm.api.advised import run_advised
-    from hwm.api.consulting import consulting
-    from hwm.api.loading import Task
-    from hwm.records.result import write_pictures, write_records
-    from hwm.records.run_folder import claimed_folder
+    with timed_phase("loading libraries"):
+        from hwm.api.advised import run_advised
+        from hwm.api.consulting import consulting
+        from hwm.api.loading import Task
+        from hwm.records.result import write_pictures, write_records
+        from hwm.records.run_folder import claimed_folder
 
-    task = Task.of(load(domain, problem, binding, scene, needs_goal=goal is None))
+    with timed_phase("reading the task"):
+        task = Task.of(load(domain, problem, binding, scene, needs_goal=goal is None))
     with (
         consulting(llm, goal, settings.planner, settings.timeout, tell) as advice,
         claimed_folder(out, task.name, settings.seed) as folder,
@@ -62,15 +71,17 @@ def run(
         outcome = run_advised(task, settings, advice, _Narrator(advice.step_authors if advice else ()))
         code = outcome.episode.exit_code
         try:
-            with uninterrupted():
+            with phase("writing the records"), uninterrupted():
                 result = outcome.result()
                 try:
                     write_records(result, folder)
                 finally:
                     _conclude(result, as_json)
-            if filming := video and code != INTERRUPTED:
+            filming = video and code != INTERRUPTED
+            if filming:
                 tell("Drawing the video...")
-            write_pictures(result, folder, filming)
+            with phase("drawing the video" if filming else "drawing the report"):
+                write_pictures(result, folder, filming)
             (tell if as_json else say)(f"Report: {folder / 'report.html'}")
         except KeyboardInterrupt:
             complain(f"Interrupted while drawing. The run's records are in {folder}.")
@@ -90,6 +101,7 @@ def run(
         *("action_noise", "control_hz", "disturb", "gui", "min_confidence"),
     )
 )
+@within_timeout
 def imagine(
     settings: Settings,
     llm: LanguageModel | None,
@@ -102,13 +114,15 @@ def imagine(
     as_json: JsonOption = False,
 ) -> None:
     """Draw the whole plan's keyframes. Nothing is executed."""
-    from hwm.api.advised import run_advised
-    from hwm.api.consulting import consulting
-    from hwm.api.loading import Task
-    from hwm.records.imagination import Imagination, write_imagination
-    from hwm.records.run_folder import claimed_folder
+    with timed_phase("loading libraries"):
+        from hwm.api.advised import run_advised
+        from hwm.api.consulting import consulting
+        from hwm.api.loading import Task
+        from hwm.records.imagination import Imagination, write_imagination
+        from hwm.records.run_folder import claimed_folder
 
-    task = Task.of(load(domain, problem, binding, scene, needs_goal=goal is None))
+    with timed_phase("reading the task"):
+        task = Task.of(load(domain, problem, binding, scene, needs_goal=goal is None))
     with (
         consulting(llm, goal, settings.planner, settings.timeout, tell) as advice,
         claimed_folder(out, task.name, settings.seed) as folder,
@@ -123,7 +137,8 @@ def imagine(
             tell((f"{number:>7}  ", "dim"), f"{entry.subgoal}  ", (detail, "dim"))
         if episode.failure is not None:
             complain(str(episode.failure))
-        write_imagination(imagination, folder)
+        with phase("drawing the storyboard"):
+            write_imagination(imagination, folder)
     (tell if as_json else say)(f"Storyboard: {folder / 'storyboard.png'}")
     if as_json:
         print_json(imagination.to_dict() | ({"language": consulted.summary} if consulted else {}))
@@ -131,6 +146,7 @@ def imagine(
 
 
 def _conclude(result: Result, as_json: bool) -> None:
+    """Print what went wrong on the way, and the verdict."""
     from hwm.records.notes import describe_breach, describe_harm, verdict_note
 
     for strike in result.disturbances:
@@ -164,32 +180,36 @@ class _Narrator:
     def __call__(self, event: Event) -> None:
         from hwm.agent.journal import Attempt, Replan
         from hwm.agent.memory.recall import Recollection
-        from hwm.records.summary import describe_step
 
         if isinstance(event, str):
             warn(event)
         elif isinstance(event, Replan):
             tell((f"{'':>9}{event.kind}: ", "yellow"), event.reason)
         elif isinstance(event, Attempt):
-            self._tried += 1
-            step, number = describe_step(event), self._tried
-            detail = f"{step['keyframes']:>2} keyframes, {step['source']}" if event.efforts else "no motion"
-            detail += f", by {self._authors[-1]}" if self._authors else ""
-            troubles = f" ({', '.join(step['troubles'])})" if step["troubles"] else ""
-            tell(
-                (f"{f'{number}/{number + event.left}':>7}  ", "dim"),
-                f"{step['action']:<{self._width}}  ",
-                ("ok    ", "green") if event.ok else ("failed", "red"),
-                (f" {event.end:6.1f} s  {detail}", "dim"),
-                (troubles, "yellow"),
-            )
+            self._tell_step(event)
         elif isinstance(event, Recollection):
-            found = ["a plan"] * bool(event.plan) + [counted(len(event.constraints), "constraint")] * bool(
-                event.constraints
-            )
+            found = ["a plan"] if event.plan else []
+            if event.constraints:
+                found.append(counted(len(event.constraints), "constraint"))
             tell(
                 f"Recalled from episode {event.episode}: {' and '.join(found) or 'nothing that fits this scene'}."
             )
         elif event.actions:
-            self._width = min(48, max(map(len, event.actions)))
+            self._width = min(_WIDEST_ACTION, max(map(len, event.actions)))
             tell(f"Plan: {counted(len(event.actions), 'step')}. {event}")
+
+    def _tell_step(self, attempt: Attempt) -> None:
+        from hwm.records.summary import describe_step
+
+        self._tried += 1
+        step, number = describe_step(attempt), self._tried
+        detail = f"{step['keyframes']:>2} keyframes, {step['source']}" if attempt.efforts else "no motion"
+        detail += f", by {self._authors[-1]}" if self._authors else ""
+        troubles = f" ({', '.join(step['troubles'])})" if step["troubles"] else ""
+        tell(
+            (f"{f'{number}/{number + attempt.left}':>7}  ", "dim"),
+            f"{step['action']:<{self._width}}  ",
+            ("ok    ", "green") if attempt.ok else ("failed", "red"),
+            (f" {attempt.end:6.1f} s  {detail}", "dim"),
+            (troubles, "yellow"),
+        )

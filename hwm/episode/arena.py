@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hwm.episode.deadline import Deadline
 from hwm.episode.harm import Harm, Intent, find_harm
 from hwm.episode.judge import Judge, Verdict
 from hwm.episode.trace import Trace
-from hwm.errors import HwmError
 from hwm.sim.disturbances import Disturber, Strike
 from hwm.sim.mirror import Mirror
 from hwm.sim.monitor import Monitor
@@ -22,9 +22,14 @@ from hwm.world.binding import Binding
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.subgoal import Subgoal
 
+# A released block rocks briefly. To judge before it slows to this would pass a tower that is about to fall.
 _AT_REST_SPEED = 0.005  # [m/s]
-_PERIOD = 0.05  # [s] over which a speed is measured.
-_REST, _PATIENCE = 1.0, 5.0  # [s] that things must be still, and that the judge waits for it.
+# Speeds are measured, and the monitor and the disturber act, this often. It is the controller's own period.
+_PERIOD = 0.05  # [s]
+# Things must be still for this long, so that the top of a swing is not taken for rest.
+_REST = 1.0  # [s]
+# The judge waits this long for that. What still moves then is not going to stop soon.
+_PATIENCE = 5.0  # [s]
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Over(Exception):
 
 
 class Arena:
+    """Passes the agent's commands to the world, and lets the onlookers see each step that it takes."""
+
     def __init__(
         self,
         world: Simulator | Mirror,
@@ -51,17 +58,17 @@ class Arena:
         skills: Skills,
         rng: np.random.Generator,
         disturb: Sequence[str] = (),
-        deadline: float | None = None,
+        deadline: Deadline | None = None,
     ) -> None:
-        """`deadline` is a moment of `time.monotonic`; it only ever aborts."""
-        self.world, self._task, self._deadline = world, binding.task, deadline
+        self.world, self._task = world, binding.task
+        self.deadline = deadline or Deadline()
         self._binding, self.trace = binding, Trace()
         self._intents: list[Intent] = []
         self.judge, self.monitor = Judge(binding, skills, world, self.trace), Monitor(world)
         unmet = sum((atom in self._task.init) != wanted for atom, wanted in self._task.goal_literals)
-        self._disturber = (
-            Disturber(world, disturb, rng, unmet) if disturb and isinstance(world, Simulator) else None
-        )
+        self._disturber: Disturber | None = None
+        if disturb and isinstance(world, Simulator):
+            self._disturber = Disturber(world, disturb, rng, unmet)
         self._own = world if isinstance(world, Mirror) else None
         """The user's world, which has a say in when the episode ends, and how."""
         self.first_motion: float | None = None
@@ -88,10 +95,10 @@ class Arena:
         return Port(world.tick, world.sense, world.observe, self.step, self.begin, self.end)
 
     def check_deadline(self) -> None:
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise HwmError("The run was stopped at its wall-clock limit. Raise --timeout.", kind="timeout")
+        self.deadline.check()
 
     def step(self, command: Command) -> Senses:
+        """One tick. Raises `Over` if the world has ended the episode, and `TimedOut` at the deadline."""
         self.check_deadline()
         if self.over:
             raise Over
@@ -131,7 +138,8 @@ class Arena:
 
         A world with a verdict of its own is taken at its word.
         """
-        self._deadline, restless = None, tuple[str, ...]()
+        self.deadline = Deadline()  # A run that was stopped is judged too.
+        restless: tuple[str, ...] = ()
         if not (self._own and (self._own.over or self._own.verdict())):
             with contextlib.suppress(Over):
                 restless = self._settle(holding)

@@ -20,11 +20,13 @@ from hwm.agent.verification import verify
 from hwm.episode.arena import Arena, Over, Port
 from hwm.episode.briefing import briefing
 from hwm.episode.calibration import assessor_for
+from hwm.episode.deadline import deadline_for
 from hwm.episode.judge import Verdict
 from hwm.episode.parts import build_parts
 from hwm.episode.record import Episode, Event, Interrupted
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError, did_you_mean
+from hwm.files.progress import phase
 from hwm.robot.robot_file import load_robot
 from hwm.sim.mirror import Mirror
 from hwm.sim.simulator import Simulator
@@ -40,13 +42,19 @@ from hwm.tasks.problem import Problem
 from hwm.world.hands import hands_used
 from hwm.world.scene import TABLE, Scene, shaped
 
+# A failure's message has this many of the judge's objections, which fill a few lines.
+_OBJECTIONS_SHOWN = 6
+
 
 @contextmanager
 def open_arena(
     problem: Problem, settings: Settings, layout: Layout | None = None
 ) -> Iterator[tuple[Layout, Arena, np.random.Generator]]:
-    """The executed world that a seed, or else `layout`, stands for, and a generator for the agent."""
-    deadline = None if settings.timeout is None else time.monotonic() + settings.timeout
+    """The executed world that a seed, or else `layout`, stands for, and a generator for the agent.
+
+    Raises `TimedOut` if `settings.timeout` passes before there is a world.
+    """
+    deadline = deadline_for(settings.timeout)
     layout_rng, noise_rng, disturb_rng, agent_rng = np.random.default_rng(settings.seed).spawn(4)
     own, skills = settings.environment, Skills(settings.skills)
     if layout is None:  # A replay needs no skill, and has none of the user's.
@@ -55,22 +63,21 @@ def open_arena(
     with ExitStack() as stack:
         if problem.native is not None:
             settings.check_for_native(problem.native.name)
-            own = stack.enter_context(problem.native.world(settings.seed))
+            with deadline.with_grace().phase(f"starting {problem.native.name}"):
+                own = stack.enter_context(problem.native.world(settings.seed))
         if own is not None and own.scene is not None:
             _check_bodies(problem, own.scene)
             world = Mirror(own, own.scene)
             layout = Layout(own.scene, world.truth())
         else:
-            layout = layout or lay_out(
-                problem, load_robot(settings.robot), layout_rng, settings.shapes == "unknown"
-            )
+            if layout is None:
+                with deadline.with_grace().phase("laying out the scene"):
+                    robot = load_robot(settings.robot)
+                    layout = lay_out(problem, robot, layout_rng, settings.shapes == "unknown")
             world = _built(layout, settings, noise_rng)
         stack.callback(world.close)
-        yield (
-            layout,
-            Arena(world, problem.binding, skills, disturb_rng, settings.disturb, deadline),
-            agent_rng,
-        )
+        arena = Arena(world, problem.binding, skills, disturb_rng, settings.disturb, deadline)
+        yield layout, arena, agent_rng
 
 
 def _built(layout: Layout, settings: Settings, rng: np.random.Generator) -> Simulator | Mirror:
@@ -118,7 +125,8 @@ class LiveEpisode:
             twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
             for warning in layout.warnings:
                 on_event(warning)
-            parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
+            with arena.deadline.with_grace().phase("loading the agent's parts"):
+                parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
             if settings.perception == "rgbd":
                 naming = Naming(parts.perception, problem.binding, problem.spec.places, on_event)
                 parts = replace(parts, perception=naming)
@@ -150,6 +158,11 @@ class LiveEpisode:
 
         With `repair`, a faulty `settings.plan` is also mended, for `Episode.verification`.
         """
+        with self.arena.deadline.phase("planning"):
+            self._plan(repair)
+            self._assess()
+
+    def _plan(self, repair: bool) -> None:
         episode, agent, problem = self.episode, self.agent, self.episode.problem
         if (plan := episode.settings.plan) is None:
             check_goal(problem, episode.layout, episode.settings.breadth)
@@ -164,17 +177,14 @@ class LiveEpisode:
                 raise InvalidPlan("The given plan is not valid, so nothing was moved.", plan, found.errors)
             episode.agenda = found.agenda
         elif self._experience is not None:
-            episode.agenda, episode.recalled = (
-                self._experience.prepare(self._planner),
-                self._experience.recalled,
-            )
+            episode.agenda = self._experience.prepare(self._planner)
+            episode.recalled = self._experience.recalled
         else:
             episode.agenda = agent.prepare()
-        self._assess()
 
     def execute(self, action: Action | None = None) -> None:
         """Let the agent act until it is done or has tried `action`, it gives up, or the world ends the episode."""
-        with self.noting_failure():
+        with self.noting_failure(), self.arena.deadline.phase("carrying out the plan"):
             try:
                 self.agent.run(action)
             except Over:
@@ -191,19 +201,20 @@ class LiveEpisode:
             self.episode.failure = error
 
     def judge(self) -> Verdict:
+        """Wait for all to be at rest, and let the true state decide whether the episode has failed."""
         episode, attempts = self.episode, self.episode.journal.attempts
-        episode.verdict = verdict = self.arena.verdict(holding=episode.layout.start.held is not None)
+        with phase("judging"):
+            episode.verdict = verdict = self.arena.verdict(holding=episode.layout.start.held is not None)
         if self._cut_short and attempts and not attempts[-1].end:  # The agent had no time to look.
             attempts[-1].end, attempts[-1].ok = self.arena.world.time, verdict.success
-        if verdict.success and not isinstance(
-            episode.failure, InvalidPlan
-        ):  # Even if the goal held at the start.
+        # A plan that is not valid is a failure even if the goal held at the start.
+        if verdict.success and not isinstance(episode.failure, InvalidPlan):
             if episode.failure is not None:
                 self._on_event(f"the goal holds, although the run had stopped: {episode.failure}")
             episode.failure = None
         elif episode.failure is None:
-            ended = "The environment ended the episode. " * self._cut_short
-            message = f"{ended}The judge found that {'; '.join(verdict.objections[:6])}."
+            ended = "The environment ended the episode. " if self._cut_short else ""
+            message = f"{ended}The judge found that {'; '.join(verdict.objections[:_OBJECTIONS_SHOWN])}."
             episode.failure = HwmError(
                 message, kind="ended" if ended else "goal-missed", objects=verdict.objects
             )
@@ -212,6 +223,7 @@ class LiveEpisode:
         return verdict
 
     def finish(self) -> Episode:
+        """The episode, with all that the onlookers have recorded."""
         episode, agent, arena, world = self.episode, self.agent, self.arena, self.arena.world
         episode.final, episode.blockages = world.truth(), agent.deliberator.blockages
         episode.strikes, episode.breaches = arena.strikes, arena.monitor.breaches
