@@ -11,6 +11,7 @@ from hwm.agent.journal import Attempt
 from hwm.api.consulting import Consultation
 from hwm.api.loading import Task
 from hwm.episode.briefing import briefing
+from hwm.episode.deadline import deadline_for
 from hwm.episode.episode import LiveEpisode, run_episode
 from hwm.episode.record import Episode, Event, Interrupted
 from hwm.episode.settings import Settings
@@ -64,7 +65,9 @@ def run_advised(
 
     settings = replace(settings, planner=advice.engine)
     try:
-        task = task if advice.words is None else _with_stated_goal(task, settings, advice)
+        if advice.words is not None:
+            with deadline_for(settings.timeout).phase("asking the language model for the goal"):
+                task = _with_stated_goal(task, settings, advice)
     except InputError:
         raise
     except HwmError as error:

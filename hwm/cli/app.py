@@ -16,6 +16,7 @@ from typing import Annotated, Any
 import typer
 
 from hwm.cli import bench, check, figure, induce, learn, memory, plan, replay, run
+from hwm.cli.heartbeat import heartbeat
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
 from hwm.errors import HwmError, InputError
@@ -126,7 +127,7 @@ def _guarded(command: Callable[..., None], compiles: bool, as_json: bool) -> Cal
         try:
             out = arguments.get("out")
             lock = _LOCKS[command](out) if out and command in _LOCKS else contextlib.nullcontext()
-            with lock, _compilation() if compiles else contextlib.nullcontext():
+            with heartbeat(), lock, _compilation() if compiles else contextlib.nullcontext():
                 command(**arguments)
             return
         except HwmError as error:

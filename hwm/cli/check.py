@@ -19,10 +19,12 @@ from hwm.cli.options import (
     with_settings,
 )
 from hwm.cli.output import print_json, say, tell, warn
+from hwm.cli.timeout import timed_phase, within_timeout
 from hwm.episode.settings import Settings
 
 
 @with_settings(without=("plan", "lookahead", "plan_every", "memory", "min_confidence", "gui"))
+@within_timeout
 def check(
     settings: Settings,
     domain: DomainArgument,
@@ -47,7 +49,8 @@ def check(
     except OnlyProse as error:
         settings, fault = replace(settings, plan=()), fault_of(error)
     try:
-        task = load(domain, problem, binding, scene)
+        with timed_phase("reading the task"):
+            task = load(domain, problem, binding, scene)
     except Unbound as error:
         found = check_logic(error.task, settings, error.message)
     else:
@@ -83,7 +86,8 @@ def _check_files(
     from hwm.episode.episode import open_arena
     from hwm.tasks.layout.goal import check_goal
 
-    task = load(domain, problem, binding, scene)
+    with timed_phase("reading the task"):
+        task = load(domain, problem, binding, scene)
     with open_arena(task, settings) as (layout, _, _):
         for warning in layout.warnings:
             warn(warning)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import json
+import math
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,16 +14,19 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from hwm.errors import HwmWarning
-from hwm.files.storage import OutputError, replacing
+from hwm.errors import HwmWarning, InputError
+from hwm.files.progress import phase
+from hwm.files.storage import OutputError, replacing, temporary_folder
 from hwm.geometry.convex import THINNEST, convex_hull, hull_part, principal_axes, thickened
 from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Mesh, Part
+from hwm.symbolic.sandbox import MEMORY_LIMIT, run_confined
 
 MAX_PIECES = 256
 _DENT = 0.0015  # [m]: a piece with no deeper hollow counts as convex.
 _VHACD = {"maxConvexHulls": 48, "resolution": 250_000, "maxRecursionDepth": 7, "maxNumVerticesPerCH": 48}
 _VOXEL = 1 / 90  # At that resolution, as a share of the extents.
+_WORKER = Path(__file__).with_name("vhacd_worker.py")
 
 
 def convex_parts(meshes: Sequence[Mesh], name: str) -> list[Part]:
@@ -131,16 +136,24 @@ def _split(mesh: Mesh, name: str) -> list[Array]:
             file=sys.stderr,
             flush=True,
         )
-        hulls = _vhacd(unit)
+        with phase(f"splitting {name} into convex pieces"):
+            hulls = _vhacd(unit, name)
         _keep(file, hulls)
     return [low + _trued(hull, unit) * size for hull in hulls]
 
 
-def _vhacd(mesh: Mesh) -> list[Array]:
-    from vhacdx import compute_vhacd
-
-    faces = np.insert(mesh.faces, 0, 3, axis=1).ravel()
-    return [np.array(corners) for corners, _ in compute_vhacd(mesh.vertices, faces, asyncACD=False, **_VHACD)]
+def _vhacd(mesh: Mesh, name: str) -> list[Array]:
+    """V-HACD holds Python's lock until it is done. In a process of its own, it can be stopped and waited on."""
+    with temporary_folder() as folder:
+        np.savez(folder / "mesh.npz", vertices=mesh.vertices, faces=mesh.faces)
+        command = [sys.executable, "-P", str(_WORKER), json.dumps(_VHACD)]
+        code, output = run_confined(command, folder, math.inf, MEMORY_LIMIT)
+        hulls = None if code else _recall(folder / "hulls.npz")
+    if hulls is None:
+        cause = output.strip().rpartition("\n")[2] or f"exit code {code}"
+        hint = "Simplify the mesh, or give a URDF whose collision geometry is in convex pieces."
+        raise InputError(f"V-HACD could not split {name} into convex pieces: {cause}", hint=hint)
+    return hulls
 
 
 def _trued(corners: Array, unit: Mesh) -> Array:

@@ -106,6 +106,7 @@ class BodyTable(Table):
     friction: Annotated[Number, _between(0.0, 5.0, "")] | None = None
     fixed: bool | None = None
     known: bool | None = None
+    dropped: bool | None = None
     position: Position | None = None
     yaw: Angle | None = None
     roll: Angle | None = None

@@ -128,7 +128,7 @@ def test_a_shape_of_ones_own(tmp_path):
         ("[objects.a]\nposition = [0.5, 0]\n[objects.b]\nposition = [0.5, 0]", 4, ["'b' overlaps 'a'"]),
         ("[objects.a]\nposition = [0.5, 0]\n[objects.b]\nposition = [0.53, 0.01]", 4, ["by 10 mm"]),
         ("[objects.a]\nposition = [0.5, 0]\n[objects.b]\nposition = [0.5, 0, 0.06]", 4, ["'b' is on 'a'"]),
-        ("[objects.a]\nposition = [0.5, 0]\n[objects.b]\nposition = [0.535, 0, 0.06]", 4, ["floats"]),
+        ("[objects.a]\nposition = [0.5, 0]\n[objects.b]\nposition = [0.535, 0, 0.06]", 4, ["not at rest"]),
         ("[types.block]\nsize = [0.9, 0.9, 0.04]", 2, ["no room"]),
     ],
     ids=lambda value: str(value)[-30:],

@@ -29,6 +29,7 @@ from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.soundness import check_overlaps, check_start, reach_warnings
 from hwm.tasks.layout.specs import PoseSpec, pose_specs
 from hwm.tasks.layout.stated import Stated
+from hwm.tasks.layout.targets import with_holders_in_use
 from hwm.tasks.layout.tilting import tilted
 from hwm.tasks.problem import Problem
 from hwm.world.relations import RELATIONS
@@ -69,7 +70,8 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknow
     rate, cameras = physics_rate(roles, bodies), problem.spec.cameras_on(robot)
     scene = Scene(robot, bodies, {}, problem.spec.guardrails, rate, cameras=cameras)
     best = _best_draw(problem, roles, scene, rng)
-    scene = with_marked_tops(problem.binding, _with_shelves_in_use(best.scene), best.start, all_unknown)
+    scene = with_holders_in_use(roles, _with_shelves_in_use(best.scene), best.start)
+    scene = with_marked_tops(problem.binding, scene, best.start, all_unknown)
     return Layout(scene, best.start, (*best.warnings, *reach_warnings(roles.names, scene, best.start)))
 
 
