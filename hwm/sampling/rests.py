@@ -15,6 +15,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups, turned_up
+from hwm.symbolic.deadline import check_time
 from hwm.world import proposals
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import riders
@@ -59,6 +60,7 @@ class GoalSearch:
         for choice, source in product(self._ups() if ups is None else [ups], sources):
             found: list[Pose] = []
             for proposal in islice(self._proposals(choice, source), self.breadth.widened(_TRIES)):
+                check_time()
                 self.tried.append(proposal)
                 pose = self.tested(proposal)
                 if pose is not None and all(pose.distance(p) > 0.004 or pose.angle(p) > 0.1 for p in found):
