@@ -204,7 +204,7 @@ class Agent:
             rest.remove(action)
         plan = (action,) if validate(state.task.with_init(state.facts), (action, *rest)) else (action, *rest)
         agenda = agenda_for(self._binding, self._scene, self._parts.skills, state.facts, state.belief, plan)
-        return self.deliberator.detours.refine(state.belief, agenda, ())[0]
+        return self.deliberator.repairer.refine(state.belief, agenda, ())[0]
 
     @contextmanager
     def _attempting(self, entry: Entry) -> Iterator[Attempt]:

@@ -157,7 +157,7 @@ class Recovery:
     def _insert(self, subgoal: Subgoal) -> DeadEnd | None:
         """Put a step that no action stands for at the head of the agenda, unless it cannot be made."""
         state = self._state
-        (entry,), refinement = self._deliberator.detours.refine(state.belief, (Entry(subgoal),), ())
+        (entry,), refinement = self._deliberator.repairer.refine(state.belief, (Entry(subgoal),), ())
         if refinement.dead_end is None:
             state.agenda = (Entry(entry.subgoal, refinement.motion_plans), *state.agenda)
         return refinement.dead_end

@@ -16,7 +16,7 @@ from hwm.world.subgoal import Move
 
 ALIKE = 0.35
 AS_REFINED = 0.04  # Some millimetres further along a thing, a hand may no longer fit where that is to go.
-_STILL = 0.005  # [m]
+_STILL = 0.005  # [m] that a thing may seem to have moved between two looks.
 _FAILURE = 30.0  # [rad] of turning the wrist that one failure is as bad as.
 
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
@@ -69,8 +69,11 @@ def regained(scene: Scene, state: Belief, move: Move, hint: MotionPlan | None) -
     then, shape = hint.segments[0].state, state.shape(scene, name)
     before, now = then.poses[name], state.poses[name]
     shift = now.position - before.position
-    turned = before.angle(now) if not shape.round else abs(before.tilt - now.tilt) * (shape.kind != "sphere")
-    if shape is not then.shape(scene, name) or math.hypot(*shift) + 0.1 * turned > _STILL:
+    if shape is not then.shape(scene, name):
+        return None
+    # A turn counts by how far it takes the thing out of the space that it filled, so a can's spin does not.
+    turned = shape.distance(before.local(now.apply(shape.corners) - shift))[0].max()
+    if math.hypot(*shift) + 2 * max(turned, 0.0) > _STILL:
         return None
     keyframes = tuple(
         replace(

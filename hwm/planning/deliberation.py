@@ -8,13 +8,12 @@ from functools import partial
 
 from hwm.errors import NoPlan, PlannerFailed
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
-from hwm.planning.detours import Detours
 from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.refinement import Refinement, Refiner
+from hwm.planning.refinement import Refiner
+from hwm.planning.repairs import Repairer
 from hwm.planning.standing_rules import StandingRules
-from hwm.planning.widening import widened
 from hwm.skills.library import Skills
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import Planner, SymbolicPlanner
@@ -39,7 +38,7 @@ class Deliberator:
     ) -> None:
         self._binding, self._scene, self._planner, self.refiner = binding, scene, planner, refiner
         self._skills, self.feedback = skills, Feedback(binding, scene, skills)
-        self.detours, self.rules = Detours(scene, skills, refiner), StandingRules(binding, scene)
+        self.repairer, self.rules = Repairer(scene, skills, refiner), StandingRules(binding, scene)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
         self._exited_early = False
@@ -116,7 +115,7 @@ class Deliberator:
                 r if r and r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            agenda, refinement = self._refined(belief, agenda, hints, movable_blockers)
+            agenda, refinement = self.repairer.refine(belief, agenda, hints, movable_blockers)
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is None and (dead_end := refinement.dead_end) is not None:
@@ -141,20 +140,6 @@ class Deliberator:
             known += [replace(each, reason=str(blockage).partition(": ")[2]) for each in fresh]
             plan, earlier = None, list(refinement.motion_plans)
         raise _no_plan(found, self.refiner.options.has_sampler, undecided, breadth)
-
-    def _refined(
-        self,
-        belief: Belief,
-        agenda: Agenda,
-        hints: Sequence[MotionPlan | None],
-        movable_blockers: Collection[str],
-    ) -> tuple[Agenda, Refinement]:
-        """With the moves that hwm adds by itself, as far as they can be made."""
-        if (longer := widened(self._scene, self._skills, belief, agenda)) is not None:
-            found, refinement = self.detours.refine(belief, longer[0], (), movable_blockers)
-            if refinement.dead_end is None or refinement.dead_end.index != longer[1]:
-                return found, refinement
-        return self.detours.refine(belief, agenda, hints, movable_blockers)
 
     def _first_unclaimed(self, agenda: Agenda, state: Belief, done: int) -> Blockage | None:
         """Among the steps that could be imagined."""

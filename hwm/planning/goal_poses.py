@@ -18,7 +18,7 @@ from hwm.planning.placement_feasibility import Hold, PlacementCheck, Release
 from hwm.planning.rest_search import RestSearch
 from hwm.planning.sliding import slid_placements
 from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
-from hwm.sampling.placements import Rest
+from hwm.sampling.placements import EndPose
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import Candidate, riders
 from hwm.world.protocols import Twin
@@ -84,7 +84,7 @@ class GoalPoses:
         return len(self._search(state, move, later).tried) if move.relocates else 0
 
     def delay_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], float | None]:
-        """For a grasp, how poor the best placement is that the next move could make with it; None if there is none."""
+        """For a grasp, how poor the next move's best placement is with it; None if there is none."""
         move, gripper = later[0], self._scene.robot.gripper
         check, search = (
             PlacementCheck(self._scene, self._twin, state, move),
@@ -116,11 +116,11 @@ class GoalPoses:
         return bool(self._interim_ups(state, moves[0], moves[1:]))
 
     def _served(
-        self, check: PlacementCheck, rests: Iterable[Rest], hold: Hold
+        self, check: PlacementCheck, rests: Iterable[EndPose], hold: Hold
     ) -> Iterator[tuple[Placement, Release]]:
         """Those of the poses that the hand can bring the thing to. A tight one, or one with a drop, waits."""
         ways = ((rest, release) for rest in rests for release in check.releases(rest, hold))
-        queue, served = BestFirst[tuple[Rest, Release]](), set[Rest]()
+        queue, served = BestFirst[tuple[EndPose, Release]](), set[EndPose]()
         in_turn = queue.sorting((way, _delay(way[1]), ()) for way in ways)
         for rest, release in islice(in_turn, self._breadth.widened(_ARM_CHECKS)):
             if rest not in served and (placement := check.placement(rest, hold, release)) is not None:
@@ -139,7 +139,7 @@ class GoalPoses:
         return self._searches[key]
 
     def _key(self, state: Belief, move: Move, later: Sequence[Move]) -> tuple[object, ...]:
-        """All that a search for poses at rest depends on. Where the thing itself is, as it is lifted, hardly counts."""
+        """All that a search for poses at rest depends on. How far the thing has been lifted hardly counts."""
         carried = [move.subject, *riders(self._scene, replace(state, held=move.subject), move.subject)]
         others = (pose for name, pose in state.poses.items() if name not in carried)
         turn = (state.poses[move.subject].rotation.round(3) + 0.0).tobytes()

@@ -161,7 +161,7 @@ class Options:
         return any(rejection.blockers and rejection.blockers <= loose for rejection in query.rejections)
 
     def _doubt(self, query: Query, motion_plan: MotionPlan) -> tuple[bool, float]:
-        """Whether it is like a way on the tabu list, and how much it strains the arm. Such a one waits for all others."""
+        """Whether it is like a tabu way, and how much it strains the arm. Such a one waits for all others."""
         ends = np.array([segment.guide[-1] for segment in motion_plan.segments])
         # What was chosen for want of a better way is not weighed again.
         settled = query.hint is not None and alike(motion_plan.candidate, query.hint.candidate)

@@ -19,7 +19,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.planning.kinematics import straight
 from hwm.sampling.footprint import RELEASE_ROOM
-from hwm.sampling.placements import Rest
+from hwm.sampling.placements import EndPose
 from hwm.sampling.ways import LEAVING
 from hwm.skills.place import LOWERING
 from hwm.world.keyframe import riders, upright_frame
@@ -83,7 +83,7 @@ class PlacementCheck:
         self._points = _sparse_surface(self._shape)
         self._room = state.shape(scene, move.container).cavity if move.container else None
 
-    def releases(self, rest: Rest, hold: Hold) -> Iterator[Release]:
+    def releases(self, rest: EndPose, hold: Hold) -> Iterator[Release]:
         """The least drop that leaves the open hand room to spare, and the least that leaves it any. This is quick."""
         hand = rest.pose @ hold.grip
         if hand.rotation[2, 2] > _FROM_BELOW:
@@ -100,7 +100,7 @@ class PlacementCheck:
             yield Release(roomy, SPARE)
         yield Release(tight, 0.0)
 
-    def placement(self, rest: Rest, hold: Hold, release: Release) -> Placement | None:
+    def placement(self, rest: EndPose, hold: Hold, release: Release) -> Placement | None:
         """With its way in, if the arm can bring the thing there and get away."""
         robot, (drop, spare), gap = self._scene.robot, release, _GAP + release.spare
         goal = rest.pose.shifted(drop * _UP)
@@ -124,7 +124,7 @@ class PlacementCheck:
                 break
         return None
 
-    def described(self, rest: Rest, drop: float = 0.0, shifts: Sequence[Array] = ()) -> Placement:
+    def described(self, rest: EndPose, drop: float = 0.0, shifts: Sequence[Array] = ()) -> Placement:
         """`shifts` lead from the thing's goal to each pose on its way in. By default it comes straight down."""
         now, goal, usual = (
             self._state.poses[self._move.subject],
@@ -137,7 +137,7 @@ class PlacementCheck:
         floor = Pose.at((*goal.position[:2], goal.apply(self._shape.corners)[:, 2].min()), frame.yaw)
         return Placement(floor, rest.leeway, drop, goal, () if is_usual else tuple(map(goal.shifted, shifts)))
 
-    def _longest_drop(self, rest: Rest) -> float:
+    def _longest_drop(self, rest: EndPose) -> float:
         """Walls or a peg guide a thing. On a level place of its own, a wide one lands flat from higher up."""
         if self._move.target is not None and self._move.relation in ("in", "around"):
             return _DROPS[-1]

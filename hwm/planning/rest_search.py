@@ -1,4 +1,4 @@
-"""All the poses in which a move's subject could end, whatever the hand, in batches from the best to the last resort."""
+"""All the poses in which a move's subject could end, whatever the hand, in batches from the best on."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from hwm.planning.placement_feasibility import SPARE
 from hwm.sampling.destination import Destination
 from hwm.sampling.footprint import extents
 from hwm.sampling.placement_costs import is_under_a_roof
-from hwm.sampling.placements import PlacementSampler, Rest, co_placed
+from hwm.sampling.placements import EndPose, PlacementSampler, co_placed
 from hwm.sampling.rests import GoalSearch
 from hwm.world.breadth import Breadth
 from hwm.world.keyframe import RESTING, displaced, riders, stands_on_edge
@@ -50,11 +50,11 @@ class RestSearch:
     tried: list[Pose] = field(default_factory=list)
     """The proposals that have been let down and tested in physics."""
 
-    def batches(self) -> Iterator[Iterator[Rest]]:
-        """None is empty. Each pose is found only once, and only when it is asked for, however often this is called."""
+    def batches(self) -> Iterator[Iterator[EndPose]]:
+        """None is empty. Each pose is found only when it is first asked for, however often this is called."""
         return map(copy, copy(self._batches))
 
-    def rests(self) -> Iterator[Rest]:
+    def rests(self) -> Iterator[EndPose]:
         return (rest for batch in self.batches() for rest in batch)
 
     @cached_property
@@ -73,11 +73,11 @@ class RestSearch:
         return Destination(self.scene, self.state, self.move).occupants() if is_bounded else []
 
     @cached_property
-    def _batches(self) -> Iterator[Iterator[Rest]]:
+    def _batches(self) -> Iterator[Iterator[EndPose]]:
         batches = map(_shared, self._found())
         return _shared(batch for batch in batches if next(copy(batch), None) is not None)
 
-    def _found(self) -> Iterator[Iterator[Rest]]:
+    def _found(self) -> Iterator[Iterator[EndPose]]:
         if any(name not in self.state.poses for fact in self.move.effects for name in fact.args):
             return
         if self._destination is not None and not self.is_stacking:
@@ -89,7 +89,7 @@ class RestSearch:
                 # Physics will find no room either, and it takes long to.
                 if not self.breadth.is_wide and self._is_full(sampler):
                     return
-        yield map(Rest, self._settled())
+        yield map(EndPose, self._settled())
 
     def _is_full(self, sampler: PlacementSampler) -> bool:
         has_roof = is_under_a_roof(self.scene, self.state, self.move)
@@ -122,17 +122,17 @@ class RestSearch:
         on_edge = stands_on_edge(self.state.shape(self.scene, name), self.state.poses[name])
         return on_edge and self.move.target == TABLE and self.move.releases and not self._others_wanted
 
-    def _tipping(self, rests: Iterable[Rest]) -> Iterator[Rest]:
-        """The same places with the thing at a slant to either side, so that it falls on its face when it is let go."""
+    def _tipping(self, rests: Iterable[EndPose]) -> Iterator[EndPose]:
+        """The same places with the thing at a slant to either side, from which it falls on its face."""
         corners = self.state.shape(self.scene, self.move.subject).corners
         for pose in (rest.pose for rest in rests):
             edge = np.cross(pose.rotation[:, 2], (0, 0, 1.0))
             for side in (1, -1):
                 slanted = Pose.of(pose.position, rotation_about(side * _TIPPING * edge) @ pose.rotation)
                 sunk = pose.apply(corners)[:, 2].min() - slanted.apply(corners)[:, 2].min()
-                yield Rest(slanted.shifted((0, 0, sunk)), least_drop=RESTING)
+                yield EndPose(slanted.shifted((0, 0, sunk)), least_drop=RESTING)
 
-    def _will_do(self, rest: Rest) -> bool:
+    def _will_do(self, rest: EndPose) -> bool:
         return self._holds(rest.pose, self.move.effects) and self._lets_shut(rest.pose)
 
     def _holds(self, pose: Pose, facts: Iterable[Fact]) -> bool:

@@ -188,7 +188,7 @@ class Arranger:
         return sorted(found, key=lambda piece: (piece.number, piece.cell[0] + len(piece.outline.mask) // 2))
 
     def _beside(self, piece: Piece, options: _Options) -> _Options:
-        """What is left to the others once a piece is placed. A hand has to keep off what is there before its thing."""
+        """What is left to the others once a piece is placed. A hand keeps off what is there before its thing."""
         body = self._sums(piece.outline, piece.cell)
         hand = None if piece.hand is None else self._sums(piece.hand, piece.cell)
         left = []

@@ -108,7 +108,7 @@ class Destination:
         if self.move.relation == "on" or self.is_open:
             return
         heights, cell = self.map.heights, self.map.cell
-        usable = self._within & self._can_be_piled_on & (heights < self._rim - TOUCH)
+        usable = self._within & self._can_be_piled_on & (heights < self._rim - 2 * TOUCH)
         left = usable & self._is_taken
         while left.sum() >= least_cells:
             height = heights[left].min() + TOUCH / 2
@@ -149,7 +149,7 @@ class Destination:
 
     @cached_property
     def _area(self) -> tuple[Pose, Array]:
-        """A level frame at height 0 under the destination's middle, with x along its longer side; and its half size."""
+        """A level frame at height 0 under its middle, with x along its longer side; and its half size."""
         scene, state, robot = self.scene, self.state, self.scene.robot
         if self.is_open:
             return Pose.at((*robot.fitted(_WORKSPACE[0]), 0)), robot.scale * np.array(_WORKSPACE[1])

@@ -25,7 +25,7 @@ _PINCH_CELLS = 4  # Across a finger's pad, in the search for a place to pinch.
 
 @dataclass(frozen=True, eq=False)
 class Footprint:
-    """Its frame is level, with the middle of the outline's box at the origin and the thing's lowest point at z = 0."""
+    """A thing in a level frame, with the middle of its outline's box at the origin and its bottom at z = 0."""
 
     shape: Shape
     gripper: Gripper

@@ -121,7 +121,10 @@ def cost(function: Cost) -> Cost:
 
 
 def total_cost(sites: Sites) -> Array:
-    return sum((each(sites) for each in COSTS), np.zeros(len(sites.places)))
+    total = np.zeros(len(sites.places))
+    for each in COSTS:
+        total += each(sites)
+    return total
 
 
 @cost
@@ -168,7 +171,7 @@ def no_room_for_the_hand(sites: Sites) -> Array:
 
 @cost
 def crowding(sites: Sites) -> Array:
-    """The thing and its neighbours may have to be taken again: by the fingers if they are as high, else by the hand."""
+    """Things may be taken again: that needs room for the fingers, and beside higher ones for the hand."""
     destination, gripper = sites.destination, sites.scene.robot.gripper
     own_top, tower = sites.height + sites.footprint.size[2], sites.towers[destination.move.subject]
     is_there = sites.tops > sites.height + TOUCH

@@ -31,7 +31,7 @@ _FEWER = 3  # Smaller groups that are tried, where not all fit on one level.
 
 
 @dataclass(frozen=True, eq=False)
-class Rest:
+class EndPose:
     """A pose in which a thing is to end."""
 
     pose: Pose
@@ -48,7 +48,7 @@ class PlacementSampler:
         self._destination, self._breadth = destination, breadth
         self._footprint = footprint_of(destination.scene, destination.state, destination.move.subject)
 
-    def batches(self) -> Iterator[Iterator[Rest]]:
+    def batches(self) -> Iterator[Iterator[EndPose]]:
         """Level by level: first the poses that leave room for what is to follow, and then the others."""
         others = co_placed(self._destination.move, self._destination.later)
         if self._destination.is_open:
@@ -107,7 +107,7 @@ class PlacementSampler:
     def _fits(self, level: Level) -> bool:
         return bool(self._fitting_yaws(level))
 
-    def _scored(self, level: Level) -> Iterator[Rest]:
+    def _scored(self, level: Level) -> Iterator[EndPose]:
         """By their costs, and no two alike."""
         grid, columns = self._destination.map, []
         for yaw, room in self._fitting_yaws(level).items():
@@ -128,7 +128,7 @@ class PlacementSampler:
             apart = np.clip(clearance, TOUCH, 2 * self._footprint.radius)
             costs[(sites.yaws == yaw) & (np.linalg.norm(sites.places - place, axis=1) < apart)] = np.inf
 
-    def _arranged(self, number: int, level: Level, others: Sequence[str]) -> Iterator[Iterator[Rest]]:
+    def _arranged(self, number: int, level: Level, others: Sequence[str]) -> Iterator[Iterator[EndPose]]:
         """For each arrangement with `others`, on the level of this number, the thing's own poses in it."""
         destination, seen = self._destination, set[tuple[float, tuple[int, int]]]()
         fine = replace(destination, fineness=FINENESS)
@@ -177,7 +177,7 @@ class PlacementSampler:
             ).sum() <= math.sqrt(outline.sum()):
                 yield piece.yaw + turn
 
-    def _rest(self, place: Array, yaw: float, clearance: float) -> Rest:
+    def _rest(self, place: Array, yaw: float, clearance: float) -> EndPose:
         """On the highest point under it."""
         grid = self._destination.map
         outline = self._footprint.outline(yaw, grid.cell)
@@ -186,7 +186,7 @@ class PlacementSampler:
         ]
         # At its very edge, an outline may cover a cell of the wall that it lies beside.
         height = np.sort(under)[-min(len(under), max(outline.shape) * 2 * bool(clearance < grid.cell) + 1)]
-        return Rest(grid.frame @ Pose.at((*place, height), yaw) @ self._footprint.pose, float(clearance))
+        return EndPose(grid.frame @ Pose.at((*place, height), yaw) @ self._footprint.pose, float(clearance))
 
 
 def co_placed(move: Move, later: Sequence[Move]) -> list[str]:

@@ -146,7 +146,7 @@ def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pos
 
 def stands_on_edge(shape: Shape, pose: Pose) -> bool:
     """Whether a disc or a flat block rests on its narrow side, and so is no base to build on."""
-    flat = shape.kind in ("box", "cylinder") and shape.size[2] < 0.75 * min(shape.size[:2])
+    flat = len(shape.parts) == 1 and shape.size[2] < 0.75 * min(shape.size[:2])
     return bool(flat and abs(pose.rotation[2, 2]) < 0.5)
 
 

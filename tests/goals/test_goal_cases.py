@@ -86,8 +86,8 @@ def test_a_generated_task_differs_by_seed_and_is_not_done_at_its_start(kind):
 def test_a_fixture_does_not_yield_although_an_untyped_domain_has_actions_for_it():
     problem = load_problem(CASES / "pour" / "domain.pddl", CASES / "pour" / "problem.pddl")
     scene = lay_out(problem, hwm.load_robot(), np.random.default_rng(0)).scene
-    yielding = Feedback(problem.binding, scene, Skills()).yielding
-    assert "cup" in yielding and "bowl" not in yielding
+    movable_blockers = Feedback(problem.binding, scene, Skills()).movable_blockers
+    assert "cup" in movable_blockers and "bowl" not in movable_blockers
 
 
 @pytest.mark.parametrize("case", ["pour", "stick-pull"])

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from hwm.planning.packing import Gaps, Rectangle, first_places
 
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
@@ -82,14 +81,6 @@ def test_guardrails_are_kept_on_the_way(own_problem):
     tools = episode.layout.scene.robot.tools(np.array(episode.trace.joints))[:, :3, 3]
     assert np.linalg.norm(np.diff(tools, axis=0), axis=1).max() / 0.05 < 0.4
     assert not (np.abs(tools - (0.6, 0.02, 0.2)) < (0.2, 0.03, 0.2)).all(axis=1).any()
-
-
-def test_the_first_item_leaves_room_for_the_others():
-    gaps, half, item = Gaps(0.003, 0.004, 0.027, 0.003), (0.068, 0.066), (0.025, 0.03)
-    places = list(first_places(half, [], [item] * 4, gaps))
-    assert places and all(abs(place.x) > 0.02 and abs(place.y) > 0.02 for place in places)
-    assert next(first_places(half, [], [item], gaps))[:2] == (0, 0)
-    assert not list(first_places(half, [Rectangle(0, 0, *item)], [item] * 3, gaps))
 
 
 def test_a_thing_is_set_down_and_taken_anew_if_its_only_grasp_does_not_fit_the_drawer():

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from hwm.planning.placements import Placements
 
 from hwm.sampling.rests import GoalSearch
 from hwm.world.relations import RELATIONS, Fact, holds
@@ -45,7 +44,7 @@ def test_a_pad_has_no_wall_for_the_fingers_to_keep_from(desk):
         mat=("pad", (0.07, 0.07, 0.002), (0.55, 0.15, 0.001)),
         a=("box", (0.06, 0.06, 0.015), (0.45, -0.2, 0.0075)),
     )
-    first = next(Placements(place.scene).options(place.belief, place.moves("on a mat")[-1], ()))
+    first = next(place.refiner.options.goal_poses.placements(place.belief, place.moves("on a mat")[-1], ()))
     assert first.pose.position[:2] == pytest.approx((0.55, 0.15))
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hwm.planning.delivery import for_the_same_hand
 
 from hwm.geometry.pose import Pose
 from hwm.keyframes.sampler import samplers
 from hwm.planning.candidates import alike, unlikeness
 from hwm.planning.options import Options, Query
+from hwm.planning.placement_feasibility import for_the_same_hand
 from hwm.planning.refinement import Refiner
 from hwm.world.subgoal import Placement
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hwm.planning.delivery import Delivery
 
 from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import Rejection
+from hwm.planning.placement_feasibility import Hold, PlacementCheck
 from hwm.robot.arm import hand_rotation
 from hwm.sampling.grasp_refinement import wriggled
+from hwm.sampling.placements import EndPose
 from hwm.skills.grasp import Grasp
 from hwm.skills.grip import is_sliver
 
@@ -64,10 +65,12 @@ def test_a_refined_way_outlasts_a_look_that_differs_by_a_hair(desk):
 def test_nothing_is_let_fall_onto_the_lower_finger(desk, roll, falls):
     place = desk(bin=("bin", (0.2, 0.2, 0.02), (0.65, 0, 0.01)), cube=("box", (0.03,) * 3, (0.4, 0.3, 0.015)))
     move = place.moves("in cube bin")[1]
-    delivery = Delivery(place.scene, place.checker.collisions.twin, place.belief, move)
+    check = PlacementCheck(place.scene, place.checker.collisions.twin, place.belief, move)
     grip = hand_rotation(1.1, 0) @ Pose.at((0, 0, 0), roll)
-    assert (delivery.placement(Pose.at((0.65, 0, 0.12)), grip, 0.03, (0.03,)) is not None) == falls
-    assert delivery.placement(Pose.at((0.65, 0, 0.15)), grip, 0.03) is not None
+    low, high = (
+        list(check.releases(EndPose(Pose.at((0.65, 0, z))), Hold(grip, 0.03))) for z in (0.008, 0.15)
+    )
+    assert bool(low) == falls and all(release.drop for release in low) and high[0].drop == 0
 
 
 @pytest.mark.parametrize(("over", "only_nipped"), [(0.011, True), (0.003, False)])

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hwm.planning.table_places import TablePlaces
 
 from hwm.collision.solids import Solids
 from hwm.geometry import catalog
@@ -15,8 +14,8 @@ from hwm.geometry.shapes import Mesh, Part, corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
 from hwm.planning.refinement import closed_drawers
+from hwm.planning.repairs import Repairer
 from hwm.planning.timing import paced
-from hwm.planning.widening import widened
 from hwm.robot.robot_file import load_robot
 from hwm.skills.close import Close
 from hwm.skills.grasp import graspable
@@ -36,7 +35,6 @@ FOOD = ("box", (0.045, 0.034, 0.029), (0.45, 0.3, 0.0145))
 def test_a_thing_gets_past_the_handle_of_the_drawer_above(desk):
     place = desk(**STACK, food=FOOD, travel={"lower": 0.94})
     moves = place.moves("in food lower")
-    assert not place.refiner.options.goal_poses.is_plain(place.belief, moves[1])
     found = place.refiner.refine(place.belief, moves)
     assert found.dead_end is None and inside(place.scene, found.motion_plans[-1].end, "food", "lower")
 
@@ -123,8 +121,8 @@ def test_a_cramped_drawer_that_is_only_just_open_is_opened_further(desk):
     def moves(travel):
         place = desk(**STACK, food=FOOD, travel={"lower": travel})
         agenda = (Entry(Subgoal(None, frozenset(), tuple(place.moves("in food lower")))),)
-        longer = widened(place.scene, place.skills, place.belief, agenda)
-        return [move.kind for move in moves_of(longer[0] if longer else agenda)]
+        repaired, _ = Repairer(place.scene, place.skills, place.refiner).refine(place.belief, agenda, ())
+        return [move.kind for move in moves_of(repaired)]
 
     assert moves(0.85) == ["open", "grasp", "place"] and moves(0.94) == ["grasp", "place"]
 
@@ -268,7 +266,7 @@ def test_what_goes_into_a_cupboard_next_is_set_down_with_room_for_the_forearm(de
     (down,), later = place.moves("on tall table")[1:], place.moves("in tall cupboard")
 
     def aside(later):
-        spot = next(TablePlaces(place.scene).places(place.belief, down, later)).pose.position
+        spot = next(place.refiner.options.goal_poses.placements(place.belief, down, later)).pose.position
         return abs(np.arctan2(spot[1], spot[0]) - np.arctan2(0.07, 0.48)) * 0.48
 
     assert aside(()) < 0.05 and aside(later) > 0.1

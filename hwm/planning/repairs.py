@@ -1,0 +1,173 @@
+"""Repairing a plan by moves that hwm adds by itself, and that the domain has no action for.
+
+A repair is a function that looks at an `Impasse` and proposes `Insertion`s. It is kept only if the refinement then
+gets through it. To add one, write such a function here and list it in `PRECAUTIONS` or `REMEDIES`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from hwm.planning.agenda import Agenda, Entry, moves_of, step_of
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.reasons import measured_reason
+from hwm.planning.refinement import Refinement, Refiner
+from hwm.sampling.destination import Destination
+from hwm.sampling.footprint import extents
+from hwm.sampling.placements import PlacementSampler
+from hwm.skills.decomposition import moves_for, moves_to
+from hwm.skills.library import Skills
+from hwm.skills.skill import Change
+from hwm.world.relations import Fact, is_open, support
+from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.subgoal import Move
+
+_MOST_REGRASPS = 2  # For one placement. Two turn a thing right over.
+_SHORT = 0.92  # The share of its travel under which a drawer is worth opening further.
+_OF_THE_PLACE = ("no-grasp", "no-keyframes", "unreachable", "no-path")
+_OF_THE_GRASP = ("collision", "unreachable", "no-path")
+
+
+class Insertion(NamedTuple):
+    """Moves to be made before the agenda's move of this index, within the same step."""
+
+    index: int
+    moves: tuple[Move, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Impasse:
+    """A plan as far as it has been refined, and what a repair needs to think about it."""
+
+    scene: Scene
+    skills: Skills
+    refiner: Refiner
+    belief: Belief
+    agenda: Agenda
+    refinement: Refinement
+    """For a precaution, it is empty."""
+
+
+Repair = Callable[[Impasse], Iterator[Insertion]]
+
+
+def open_further(impasse: Impasse) -> Iterator[Insertion]:
+    """A drawer may count as open, and yet leave the hand too little room to bring something in."""
+    scene, belief, moves = impasse.scene, impasse.belief, moves_of(impasse.agenda)
+    for index, move in enumerate(moves[1:]):
+        drawer = move.container
+        if drawer is None or not (moves[index].takes and move.releases) or move.subject not in belief.poses:
+            continue
+        if belief.travel.get(drawer, 1.0) >= _SHORT or not is_open(scene, belief, drawer):
+            continue
+        if any(earlier.subject == drawer for earlier in moves[: index + 1]):
+            continue
+        # With a wide thing held by its rim, the hand is always at a wall.
+        is_wide = min(extents(scene, belief, move.subject)[:2]) > scene.robot.gripper.widest_grasp
+        sampler = PlacementSampler(Destination(scene, belief, move), impasse.refiner.breadth)
+        if is_wide or not sampler.has_room_for_the_hand():
+            yield Insertion(index, moves_to(scene, impasse.skills, Fact("open", (drawer,))))
+            return
+
+
+def slide(impasse: Impasse) -> Iterator[Insertion]:
+    """Where no grasp of a thing is free, it may be slid to where one is."""
+    scene, dead_end = impasse.scene, impasse.refinement.dead_end
+    assert dead_end is not None
+    move, state = dead_end.move, dead_end.state
+    if not move.takes or any(rejection.cause not in _OF_THE_PLACE for rejection in dead_end.rejections):
+        return
+    place = support(scene, state, move.subject)
+    if place is not None and place.args[1:] and not measured_reason(scene, state, move):
+        pushing = Change(frozenset([place]), named=Fact("push", (move.subject,)))
+        pushes = moves_for(scene, impasse.skills, pushing)
+        yield Insertion(dead_end.index, tuple(replace(push, interim=True) for push in pushes))
+
+
+def regrasp(impasse: Impasse) -> Iterator[Insertion]:
+    """Where no one grasp serves, the thing is set down on another side and taken anew.
+
+    That does not help if the fault lies with the place, or with something that could be moved out of the way.
+    """
+    scene, skills, dead_end = impasse.scene, impasse.skills, impasse.refinement.dead_end
+    assert dead_end is not None
+    move, state, goal_poses = dead_end.move, dead_end.state, impasse.refiner.options.goal_poses
+    if not move.releases or state.held != move.subject or move.interim:
+        return
+    own, loose = {name for fact in move.effects for name in fact.args}, set(scene.movable)
+    if not any(each.cause in _OF_THE_GRASP and own >= each.blockers & loose for each in dead_end.rejections):
+        return
+    if not goal_poses.is_in_reach(state, move):
+        return
+    step = step_of(impasse.agenda, dead_end.index)
+    later = moves_of(impasse.agenda[: step + 1])[dead_end.index :]
+    *_, down = moves_to(scene, skills, Fact("on", (move.subject, TABLE)), move.subject)
+    once = replace(down, interim=True), *moves_to(scene, skills, Fact("holding", (move.subject,)))
+    for count in range(1, _MOST_REGRASPS + 1):
+        if goal_poses.can_regrasp(state, (*once * count, *later)):
+            yield Insertion(dead_end.index, once * count)
+
+
+PRECAUTIONS: tuple[Repair, ...] = (open_further,)
+"""Repairs that are asked before the refinement, since what they mend would be feasible, and risky."""
+REMEDIES: tuple[Repair, ...] = (slide, regrasp)
+"""Repairs that are asked at a dead end."""
+
+
+class Repairer:
+    """Refines an agenda, with the repairs that get it further."""
+
+    def __init__(self, scene: Scene, skills: Skills, refiner: Refiner) -> None:
+        self._scene, self._skills, self._refiner = scene, skills, refiner
+
+    def refine(
+        self,
+        belief: Belief,
+        agenda: Agenda,
+        hints: Sequence[MotionPlan | None],
+        movable_blockers: Collection[str] = (),
+    ) -> tuple[Agenda, Refinement]:
+        impasse = Impasse(self._scene, self._skills, self._refiner, belief, agenda, Refinement(()))
+        for insertion in (each for repair in PRECAUTIONS for each in repair(impasse)):
+            found = self._remedied(replace(impasse, agenda=_with(agenda, insertion)), (), movable_blockers)
+            if found.refinement.dead_end is None or found.refinement.dead_end.index != insertion.index:
+                return found.agenda, found.refinement
+        found = self._remedied(impasse, hints, movable_blockers)
+        return found.agenda, found.refinement
+
+    def _remedied(
+        self, impasse: Impasse, hints: Sequence[MotionPlan | None], movable_blockers: Collection[str]
+    ) -> Impasse:
+        moves = moves_of(impasse.agenda)
+        refinement = self._refiner.refine(
+            impasse.belief, moves, hints=hints, movable_blockers=movable_blockers
+        )
+        impasse = replace(impasse, refinement=refinement)
+        while (dead_end := impasse.refinement.dead_end) and not dead_end.is_left_to_the_planner(
+            movable_blockers
+        ):
+            if (further := self._past_the_dead_end(impasse)) is None:
+                break
+            impasse = further
+        return impasse
+
+    def _past_the_dead_end(self, impasse: Impasse) -> Impasse | None:
+        dead_end = impasse.refinement.dead_end
+        if dead_end is None or not self._refiner.options.checker.collisions.enabled:
+            return None
+        kept = impasse.refinement.motion_plans[: max(0, dead_end.index - dead_end.move.releases)]
+        for insertion in (each for repair in REMEDIES for each in repair(impasse)):
+            longer = _with(impasse.agenda, insertion)
+            found = self._refiner.refine(impasse.belief, moves_of(longer), hints=kept)
+            if found.dead_end is None or found.dead_end.index > dead_end.index + len(insertion.moves):
+                return replace(impasse, agenda=longer, refinement=found)
+        return None
+
+
+def _with(agenda: Agenda, insertion: Insertion) -> Agenda:
+    step = step_of(agenda, insertion.index)
+    subgoal, at = agenda[step].subgoal, insertion.index - len(moves_of(agenda[:step]))
+    moves = (*subgoal.moves[:at], *insertion.moves, *subgoal.moves[at:])
+    return (*agenda[:step], Entry(replace(subgoal, moves=moves)), *agenda[step + 1 :])
