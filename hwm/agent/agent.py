@@ -64,6 +64,8 @@ class Parts:
 
 
 class Agent:
+    """Does a task from pictures and senses alone: it plans, acts, looks again, and recovers."""
+
     def __init__(
         self,
         binding: Binding,

@@ -26,6 +26,8 @@ _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no ba
 
 
 class Executor:
+    """Carries out the moves of one step, with the retries that need no new plan."""
+
     def __init__(
         self,
         binding: Binding,

@@ -27,6 +27,8 @@ _MOST_RESTORING_TRIED = 12
 
 
 class Recovery:
+    """Compares each look with what was expected, and changes the agenda where they differ."""
+
     def __init__(
         self,
         binding: Binding,

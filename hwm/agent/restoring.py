@@ -24,6 +24,8 @@ _LOWER, _BESIDE = 0.004, 0.12  # [m]
 
 
 class Restorer:
+    """Remembers where things last were in the domain's terms, and proposes moves that put them back."""
+
     def __init__(self, binding: Binding, scene: Scene, skills: Skills) -> None:
         self._binding, self._scene, self._skills = binding, scene, skills
         self._sayable = {f for f in binding.observable_facts if f.relation in LOCATING and not f.negated}

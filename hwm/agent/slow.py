@@ -60,6 +60,8 @@ class Foresight:
 
 
 class SlowLoop:
+    """Revises the next steps of the agenda in a thread of its own, while the arm is moving."""
+
     def __init__(
         self,
         binding: Binding,

@@ -24,6 +24,8 @@ _PALM_GAP, _PALM = 0.03, (0.09, 0.025)  # How far in front of a handle the palm 
 
 @dataclass(frozen=True, eq=False)
 class _Grip:
+    """One place at which the fingers could take hold, with the size of what they close on."""
+
     pose: Pose
     size: tuple[float, float, float]
     rank: tuple[float, ...]

@@ -18,6 +18,8 @@ _LEAST_RADIUS = 0.003  # [m]
 
 @dataclass(frozen=True, eq=False)
 class Hole:
+    """An opening that goes right through a shape."""
+
     pose: Pose
     """In the shape's frame: in the middle of the hole, with z through it."""
     radius: float
@@ -28,6 +30,8 @@ class Hole:
 
 @dataclass(frozen=True, eq=False)
 class Rod:
+    """A long, thin part of a shape, which could go through a hole."""
+
     pose: Pose
     """In the shape's frame: in its middle, with z along it."""
     length: float

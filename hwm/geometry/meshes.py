@@ -39,6 +39,8 @@ class Patch:
 
 @dataclass(frozen=True, eq=False)
 class MeshFile:
+    """The content of one mesh file."""
+
     patches: list[Patch]
     """In the file's own axes."""
     upright: Pose

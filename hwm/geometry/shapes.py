@@ -62,6 +62,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """Triangles: `faces` has three indices into `vertices` for each."""
+
     vertices: Array
     faces: Array
 
@@ -174,6 +176,8 @@ class Joint:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
+    """The geometry of a body, which collides as its convex `parts`. `size` is its outer extents."""
+
     kind: str
     size: Array
     parts: tuple[Part, ...]
@@ -343,6 +347,8 @@ def centroid(parts: Iterable[Part]) -> Array:
 
 
 class _Solids(NamedTuple):
+    """Convex parts, as the arrays that the compiled distance functions take."""
+
     rows: Array
     faces: Array
     starts: Array

@@ -45,6 +45,8 @@ class _Rollout:
 
 
 class DensePredictor:
+    """Proposes candidates with a pose for every control step."""
+
     source = "dense"
 
     def __init__(

@@ -38,6 +38,8 @@ class DenseTargets(NamedTuple):
 
 
 class DenseNetwork(Backbone):
+    """Predicts a move one control step at a time."""
+
     def __init__(self, config: Config, skills: Sequence[str]) -> None:
         super().__init__(config, skills)
         self.head = mlp(config.head_width, config.head_width, config.head_width, PHASES * (7 + 16 + 3 + 1))

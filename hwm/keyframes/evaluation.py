@@ -21,6 +21,8 @@ _NO_ANSWER = (1.0, math.pi)  # What a move counts as if nothing is proposed for 
 
 
 class Proposer(Protocol):
+    """What can be evaluated against demonstrations: it proposes keyframes for a network's input."""
+
     def propose(self, network_input: NetworkInput) -> list[Proposal]: ...
 
 

@@ -18,6 +18,8 @@ STILL = 0.004
 
 @dataclass(frozen=True)
 class GripperColumn:
+    """The column of a data set's actions that opens and closes the gripper."""
+
     index: int
     middle: float
     sign: float

@@ -21,6 +21,8 @@ _SHORTCUT = 0.1  # The weight of the short schedule's loss, and of its consisten
 
 
 class Examples:
+    """Demonstrations as tensors, from which training draws its batches."""
+
     def __init__(
         self,
         demonstrations: Sequence[Demonstration],

@@ -33,6 +33,8 @@ class Demonstration:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """What the network is to output for one demonstrated move."""
+
     mode: int
     anchors: Array  # (SLOTS,), token indices
     offsets: Array  # (SLOTS, 7): position, rotation vector, opening
@@ -40,6 +42,8 @@ class Labels:
 
 
 class Step(NamedTuple):
+    """One keyframe, as it is read from the network's output."""
+
     slot: int
     pose: Pose
     """Of the subject's frame if it is carried, and otherwise of the hand."""

@@ -27,6 +27,8 @@ _UNLIKELY = 0.004
 
 
 class Proposal(NamedTuple):
+    """The keyframes that the network gives for one mode, with that mode's probability."""
+
     score: float
     steps: Sequence[Step]
 

@@ -27,6 +27,8 @@ _KEY = 8  # The width of the attention that picks an anchor.
 
 @dataclass(frozen=True)
 class Config:
+    """The widths of the keyframe network's layers."""
+
     width: int = 64
     heads: int = 4
     point_width: int = 64
@@ -34,6 +36,8 @@ class Config:
 
 
 class Inputs(NamedTuple):
+    """A batch of network inputs, as tensors."""
+
     skill: Tensor  # (B,), indices into the network's `skills`
     holding: Tensor  # (B,)
     loose: Tensor  # (B,)
@@ -52,6 +56,8 @@ class Encoding(NamedTuple):
 
 
 class Outputs(NamedTuple):
+    """For each of M modes, each keyframe's anchor, its offset from that, and its flags."""
+
     anchors: Tensor  # (B, M, SLOTS, TOKENS), logits
     offsets: Tensor  # (B, M, SLOTS, 7)
     flags: Tensor  # (B, M, SLOTS, 3), logits
@@ -90,6 +96,8 @@ def mlp(*widths: int) -> nn.Sequential:
 
 
 class SkillEmbedding(nn.Embedding):
+    """A learned vector for each skill, found by the skill's name."""
+
     def __init__(self, names: Sequence[str], width: int) -> None:
         super().__init__(len(names), width)
         self.names = tuple(names)
@@ -105,6 +113,8 @@ class SkillEmbedding(nn.Embedding):
 
 
 class _PointEncoder(nn.Module):
+    """One vector for a set of points, whatever their order."""
+
     def __init__(self, channels: int, width: int) -> None:
         super().__init__()
         self.first, self.second = nn.Linear(channels, width // 2), nn.Linear(width // 2, width)
@@ -114,6 +124,8 @@ class _PointEncoder(nn.Module):
 
 
 class _LoopedBlock(nn.Module):
+    """The transformer block that is applied again and again, told each time how far it has got."""
+
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.heads, width = config.heads, config.width
@@ -206,6 +218,8 @@ class Backbone(nn.Module):
 
 
 class KeyframeNetwork(Backbone):
+    """Predicts a move's few keyframes, for each mode."""
+
     def __init__(self, config: Config, skills: Sequence[str]) -> None:
         super().__init__(config, skills)
         self.head = mlp(config.head_width, config.head_width, config.head_width, SLOTS * (7 + 16 + 3 + _KEY))

@@ -20,6 +20,8 @@ _NEAR = 0.2  # [m]
 
 @dataclass(frozen=True, eq=False)
 class NetworkInput:
+    """One move in one belief, as the keyframe network sees it."""
+
     skill: str
     holding: bool
     """Whether the move begins with something in the hand, which then is the subject's token."""

@@ -30,6 +30,8 @@ class Thought(NamedTuple):
 
 
 class Targets(NamedTuple):
+    """A batch of labels, as tensors."""
+
     mode: Tensor
     anchors: Tensor
     offsets: Tensor
@@ -38,6 +40,8 @@ class Targets(NamedTuple):
 
 @dataclass(frozen=True)
 class Objective:
+    """One kind of predictor's network, labels and loss."""
+
     network: type[KeyframeNetwork] | type[DenseNetwork]
     labels: Callable[[Demonstration], Any]
     """None if there is nothing to learn from it; otherwise an array for each field of `targets`."""

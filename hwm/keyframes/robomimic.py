@@ -25,6 +25,8 @@ _LAYOUT = "Expected data/demo_N/ with `actions` and obs/robot0_eef_pos (robomimi
 
 
 class _Motion(NamedTuple):
+    """What the hand does in one demonstration, at each time step."""
+
     positions: Array
     quaternions: Array
     actions: Array | None

@@ -23,6 +23,8 @@ _MOVED = 0.008  # [m]
 
 
 class Tracks(NamedTuple):
+    """One demonstrated move as a pose for every control step, in phases."""
+
     mode: int
     ticks: Array  # (PHASES,): how long each phase lasts; 0 if there is none
     poses: Array  # (PHASES, TICKS + 1, 6): position and rotation vector in the phase's frame, from its start

@@ -39,6 +39,8 @@ T = TypeVar("T")
 
 
 class Point(NamedTuple):
+    """One point of a training curve."""
+
     step: int
     loss: float
     position_mm_p50: float | None = None

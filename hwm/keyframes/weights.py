@@ -40,6 +40,8 @@ _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped wei
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """The networks of one weights file, from which predictors are made."""
+
     kind: str
     """A key of `OBJECTIVES`."""
     network: Network

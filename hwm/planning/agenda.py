@@ -17,6 +17,8 @@ from hwm.world.subgoal import Move, Subgoal
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One step of the agenda."""
+
     subgoal: Subgoal
     motion_plans: tuple[MotionPlan, ...] = ()
     """For its first moves, as far as they have been imagined."""

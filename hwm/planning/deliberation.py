@@ -27,12 +27,16 @@ _ROUNDS, _REPEATS = 40, 4  # Plans tried in all, and blockages of one move with 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    """An agenda that geometry agrees with, and what the planner was told to get it."""
+
     agenda: Agenda
     obstructions: tuple[Obstruction, ...]
     """Those that it was given, and those that it found."""
 
 
 class Deliberator:
+    """Asks the planner, refines its plan, and asks again with what blocked that."""
+
     def __init__(
         self, binding: Binding, scene: Scene, skills: Skills, planner: SymbolicPlanner, refiner: Refiner
     ) -> None:

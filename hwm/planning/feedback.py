@@ -98,6 +98,8 @@ class Blockage:
 
 
 class Feedback:
+    """Turns a dead end into a blockage for the user, and that into obstructions for the planner."""
+
     def __init__(self, binding: Binding, scene: Scene, skills: Skills) -> None:
         self._binding, self._scene, self._skills = binding, scene, skills
 

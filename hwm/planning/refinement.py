@@ -51,6 +51,8 @@ class DeadEnd:
 
 @dataclass(frozen=True, eq=False)
 class Refinement:
+    """How far a sequence of moves could be imagined."""
+
     motion_plans: tuple[MotionPlan, ...]
     """For the first moves: all of them, or up to a dead end or to something that has not been seen yet."""
     dead_end: DeadEnd | None = None
@@ -58,6 +60,8 @@ class Refinement:
 
 @dataclass
 class _Choice:
+    """One move in the backtracking search: its ways so far, and the earlier moves that were in its way."""
+
     query: Query
     options: Iterator[MotionPlan]
     culprits: set[int] = field(default_factory=set)
@@ -65,6 +69,8 @@ class _Choice:
 
 
 class Refiner:
+    """Finds a feasible way for each of a sequence of moves, and jumps back to the one to blame where it cannot."""
+
     def __init__(self, scene: Scene, options: Options, breadth: Breadth = USUAL_BREADTH) -> None:
         self._scene, self.options, self.breadth = scene, options, breadth
 

@@ -21,6 +21,8 @@ _IMPOSSIBLE = "impossible-goal"
 
 
 class _Ban(NamedTuple):
+    """Why some actions are ruled out from the start."""
+
     kind: str
     """Of the failure, if no plan does without what is banned. It is `_IMPOSSIBLE` only on a proof."""
     reason: str

@@ -42,6 +42,8 @@ _CLASSES = {
 
 @dataclass(frozen=True, eq=False)
 class Staging:
+    """What a run's `layout.json` holds."""
+
     layout: Layout
     announcements: Sequence[tuple[int, str, Subgoal]]
     own_shapes: Sequence[str]

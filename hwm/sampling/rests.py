@@ -31,6 +31,8 @@ _BLIND = (proposals.on_top, proposals.within, proposals.beside, proposals.thread
 
 @dataclass(frozen=True, eq=False)
 class GoalSearch:
+    """The search for poses of one thing, among others that stand still, in which it rests and some facts hold."""
+
     scene: Scene
     relations: Mapping[str, Relation]
     scratch: Scratch

@@ -80,6 +80,8 @@ def texture_file(urdf: Urdf, name: str) -> Path | None:
 
 
 class _Reader:
+    """Reads one model file, and gathers its links and the warnings about it."""
+
     def __init__(self, file: Path) -> None:
         self._file = file
         self._links: dict[str, Link] = {}

@@ -13,6 +13,8 @@ from hwm.world.environment import World
 
 
 class NativeWorld(World):
+    """An episode in a task's own simulator."""
+
     @abstractmethod
     def arrays(self) -> Mapping[str, Array]:
         """What `trajectory.npz` needs for the run to be repeated in that simulator."""
@@ -23,6 +25,8 @@ class NativeWorld(World):
 
 
 class NativeSimulator(Protocol):
+    """Makes episodes in a task's own simulator."""
+
     @property
     def name(self) -> str: ...
 

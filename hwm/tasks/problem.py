@@ -27,6 +27,8 @@ BINDING_FILE = "binding.toml"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
+    """A loaded task: its PDDL, what its predicates mean, and its scene as the files have it."""
+
     name: str
     task: Task
     binding: Binding

@@ -66,6 +66,8 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class SceneSpec:
+    """A scene as its files describe it, before a seed has filled in what they leave open."""
+
     entries: Mapping[str, Entry]
     """Every object of the task but the table, then those that only the scene names."""
     shapes: Mapping[str, ShapeBuilder]

@@ -127,12 +127,16 @@ class BodyTable(Table):
 
 
 class TableTop(Table):
+    """A scene file's `[table]`."""
+
     size: Annotated[list[Number], _lengths((2,), "the extents [x, y]", 0.1, MAX_SIZE)] = [1.15, 1.4]
     position: Annotated[list[Number], _lengths((2,), "the centre [x, y]", -1.5, 1.5)] = [0.375, 0.0]
     color: ColorText = "#d1b88f"
 
 
 class ZoneTable(Table):
+    """One `[[keep_out]]` of a scene file."""
+
     position: Position
     size: Size
     yaw: Angle = 0.0
@@ -140,6 +144,8 @@ class ZoneTable(Table):
 
 
 class GuardrailTable(Table):
+    """A scene file's `[guardrails]`."""
+
     clearance: Annotated[Number, _between(0.0, 0.2, "metres")] | None = None
     upright: Annotated[list[Name], _or_one(str, lambda name: [name])] = []
     max_tilt: Annotated[Number, _between(0.01, math.pi, "radians")] | None = None
@@ -148,6 +154,8 @@ class GuardrailTable(Table):
 
 
 class CameraTable(Table):
+    """One `[[camera]]` of a scene file."""
+
     name: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")] | None = None
     link: str | None = None
     position: Offset
@@ -160,6 +168,8 @@ class CameraTable(Table):
 
 
 class SceneFile(Table):
+    """A whole scene file."""
+
     types: dict[str, BodyTable] = {}
     objects: dict[str, BodyTable] = {}
     table: TableTop = Field(default_factory=TableTop)
@@ -169,6 +179,8 @@ class SceneFile(Table):
 
 
 class BindingFile(Table):
+    """A whole binding file."""
+
     predicates: dict[str, Meanings] | None = None
     actions: dict[str, str] = {}
     types: dict[str, BodyTable] = {}

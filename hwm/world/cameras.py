@@ -18,6 +18,8 @@ Point = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Camera:
+    """A pinhole camera at `eye` that looks at `target`."""
+
     eye: Point
     target: Point
     field_of_view: float = 44.0  # Vertical, in degrees.

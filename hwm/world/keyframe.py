@@ -36,6 +36,8 @@ MIXED = "mixed"
 
 @dataclass(frozen=True, eq=False)
 class Keyframe:
+    """One key state of a move: the hand's pose, the fingers' gap, and what has moved by then."""
+
     gripper: Pose
     opening: float
     """The gap between the fingers once the hand is there, in [m]; 0 squeezes."""
@@ -102,11 +104,15 @@ class Candidate:
 
 
 class Predictor(Protocol):
+    """What proposes candidates for a move: the world model, the sampler, or a user's own."""
+
     def predict(self, scene: Scene, belief: Belief, move: Move) -> Sequence[Candidate]:
         """Ways to make the move, with keyframes in time order. The agent checks them before use."""
 
 
 class OutcomeModel(Protocol):
+    """What forecasts whether a candidate will work, and how its thing will slip."""
+
     def outcomes(
         self, scene: Scene, belief: Belief, move: Move, ways: Sequence[Sequence[Keyframe]]
     ) -> Sequence[Outcome] | None:

@@ -49,6 +49,8 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class Observation:
+    """One look: a view from each camera, the senses at that moment, and the names that masks refer to."""
+
     senses: Senses
     views: tuple[View, ...]
     names: tuple[str, ...]
@@ -76,6 +78,8 @@ class Environment(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Rest:
+    """Where a body has come to rest in a scratch world."""
+
     pose: Pose
     supports: frozenset[str]
     """The bodies that carry it there."""

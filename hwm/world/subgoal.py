@@ -100,6 +100,8 @@ def with_format_1_meaning(move: Move) -> Move:
 
 @dataclass(frozen=True)
 class Subgoal:
+    """What one step is to make true, and its moves."""
+
     action: Action | None
     """None for a restoring move, which the domain has no word for."""
     facts: frozenset[Fact]

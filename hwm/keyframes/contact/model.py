@@ -30,6 +30,8 @@ _UNLIKE = 0.3
 
 
 class _Grasps(NamedTuple):
+    """A batch of grasps, with what the network forecasts of each, and their values for ranking."""
+
     hands: Tensor
     ways: Tensor
     free: Tensor
@@ -43,6 +45,8 @@ class _Grasps(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ContactModel:
+    """Uses the contact network to forecast candidates, and to search for grasps."""
+
     network: ContactNetwork
     sees_neighbours: bool = True
     loops: int = len(_ROUGHNESS)

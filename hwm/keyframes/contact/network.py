@@ -27,6 +27,8 @@ _FEATURES = 12
 
 @dataclass(frozen=True)
 class ContactConfig:
+    """The widths of the contact network's layers."""
+
     point_width: int = 96
     width: int = 256
 
@@ -40,18 +42,24 @@ class Scenes(NamedTuple):
 
 
 class Correction(NamedTuple):
+    """How the network would change a rough grasp."""
+
     step: Tensor  # (B, 6): a shift and a rotation vector, in the hand's frame
     width: Tensor  # (B,): of what the fingers will close on
     way: Tensor  # (B, 6): the keyframes before and after, in the corrected hand's frame
 
 
 class Forecast(NamedTuple):
+    """What the network expects of a batch of contacts."""
+
     free: Tensor  # (B,), the logit of passing the check
     works: Tensor  # (B,), the logit of working if it does
     slip: Tensor  # (B, 6): how the body ends up shifted and turned about its origin, in the hand's frame
 
 
 class ContactNetwork(nn.Module):
+    """Corrects grasps and forecasts contacts, from the points about the hand."""
+
     def __init__(self, config: ContactConfig, skills: Sequence[str]) -> None:
         super().__init__()
         self.config, width = config, config.width

@@ -21,12 +21,16 @@ _LEVER = 0.04  # [m], at which a turn counts as much as a shift.
 
 
 class Scores(NamedTuple):
+    """How good the forecasts of a set of trials are."""
+
     auroc: float | None
     """The chance that a trial that worked is ranked above one that did not."""
     calibration_error: float
 
 
 class TrialExamples:
+    """Trials as tensors, from which training draws its batches."""
+
     def __init__(self, trials: Trials, skills: Sequence[str], device: torch.device) -> None:
         numbered = trials._replace(skill=np.array([skills.index(name) for name in trials.skill]))
         self._rows = Trials(*(torch.from_numpy(array).to(device) for array in numbered))  # type: ignore[arg-type]

@@ -24,6 +24,8 @@ _RECORD = "Record one with `hwm collect --explore`."
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One contact that was tried in physics, and what came of it."""
+
     skill: str
     situation: Situation
     contact: Contact

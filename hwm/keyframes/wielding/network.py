@@ -17,11 +17,15 @@ _NEAR = 0.06  # [m] from the anchor, beyond which points only outline the thing.
 
 @dataclass(frozen=True)
 class WieldingConfig:
+    """The widths of the layers of the network for tool use."""
+
     point_width: int = 48
     width: int = 160
 
 
 class WieldingNetwork(nn.Module):
+    """Predicts the keyframes of a move that is made with what is held."""
+
     def __init__(self, config: WieldingConfig, skills: Sequence[str]) -> None:
         super().__init__()
         self.config, self.kind, width = config, SkillEmbedding(skills, 8), config.width

@@ -18,6 +18,8 @@ _BATCH, _RIVALS = 24, 7  # Uses, and the other modes that each is told from.
 
 
 class UseExamples:
+    """Uses of a held thing as tensors, from which training draws its batches."""
+
     def __init__(self, skills: Array, uses: Use, known: Sequence[str], device: torch.device) -> None:
         numbers = np.array([known.index(name) for name in skills])
         self._skill, self.count = torch.from_numpy(numbers).to(device), len(numbers)
