@@ -13,20 +13,34 @@ from hwm.agent.tracking import Tracker, resting_opening
 from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.planning.timing import paced
+from hwm.sampling.ways import RELAXED
 from hwm.skills.meaning import KNOCK
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
-_SHIFTED = 0.005  # [m] that the subject may have moved since the motion plan was imagined.
-_FALL = 0.05  # [m]
-_SWINGS = (0.0, 0.9, -0.9)  # [rad]
-_FINGER_PERIODS = 20
-_SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap.
-_CLOSE, _EARLY = 0.12, 0.012  # [m]: near the subject, and short of a keyframe that ends in contact.
+_SHIFTED = (
+    0.005  # [m] that the subject may have moved since the motion plan was imagined. The fingers allow it.
+)
+_CLOSE = 0.12  # [m] from the subject, within which another thing may be in the hand's way.
+_ARRIVED = _CLOSE / 4  # [m] that such a thing must have moved by to count as new there.
+_EARLY = 0.012  # [m] short of a keyframe that ends in contact, within which a stop is that contact.
+_FALL = 0.05  # [m] that what is to go into something may be let fall, if the hand is held up.
+_ASIDE = 1.2  # Times its height over the keyframe that the hand may then be from it, so it falls in.
+_SWINGS = (0.0, 0.9, -0.9)  # [rad] about the base, which clear the view of one side after another.
+_FINGER_PERIODS = 20  # The longest wait for the fingers: a second is more than their whole stroke takes.
+_STILL = 0.001  # [m] in a period, under which the fingers have stopped.
+_EASING = 0.1  # [N] less in a period shows that their squeeze is still being let off.
+_SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap, and still have let go.
+_RETREAT = 0.05  # [m] that the hand goes back by after a trouble, to free itself and the view.
+_BRAKING = 0.1  # [s] for the arm to stop before that.
+_SETTLING = 0.5  # [s] for things to come to rest after it.
 
 
 class FastLoop:
-    """`look` updates a belief from the cameras. With a tracker that is not reactive, it never looks."""
+    """Carries out one motion plan at a time, and checks each grip and release by what the fingers feel.
+
+    `look` updates a belief from the cameras. With a tracker that is not reactive, it never looks.
+    """
 
     def __init__(
         self, scene: Scene, tracker: Tracker, look: Callable[[Belief], Belief], rng: np.random.Generator
@@ -66,12 +80,12 @@ class FastLoop:
     def go_home(self, belief: Belief, swing: float = 0.0) -> Belief:
         """`swing` is a turn from there about the base, in [rad]."""
         collisions = self.tracker.collisions
-        near = collisions.builder.build(belief, belief.opening, belief.held)
+        near = collisions.world.surroundings(belief, belief.opening, belief.held)
         home = self._robot.swung(swing)
         if belief.held is not None:  # What is held stays the way up that it is.
             level = Pose.of(self._robot.tool(home).position, self.tracker.tool().rotation)
             home = next(self._robot.solutions(level, belief.joints), belief.joints)
-        path = collisions.transit(belief, near, home, belief.held)
+        path = collisions.transit(belief, near, home)
         if not isinstance(path, np.ndarray):
             self.tracker.note("home-skipped", "no free way home was found, so the arm stayed where it was")
             return self._carried(belief)
@@ -97,7 +111,7 @@ class FastLoop:
         short, above = math.dist(hand, keyframe.gripper.position), hand[2] - keyframe.gripper.position[2]
         # What is to go into something may fall the rest of the way.
         falls = (
-            motion_plan.move.relation == "in" and segment.works_fingers and short < min(_FALL, 1.2 * above)
+            motion_plan.move.relation == "in" and segment.works_fingers and short < min(_FALL, _ASIDE * above)
         )
         touched_down = keyframe.motion in ("contact", "joint") and (short < _EARLY or falls)
         # A compliant arm that is held up feels little force, and only stalls.
@@ -113,9 +127,9 @@ class FastLoop:
             tracker.advance(reach, tick, keyframe.opening)
             now = tracker.sense()
             # Fingers on a spring stand still while their squeeze is let off, and a moment longer.
-            easing = not keyframe.squeezes and now.finger_force < before.finger_force - 0.1
-            still = still + 1 if tick and abs(now.opening - before.opening) < 0.001 and not easing else 0
-            if still if keyframe.squeezes else (still > 1 or now.opening > keyframe.opening - 0.001):
+            easing = not keyframe.squeezes and now.finger_force < before.finger_force - _EASING
+            still = still + 1 if tick and abs(now.opening - before.opening) < _STILL and not easing else 0
+            if still if keyframe.squeezes else (still > 1 or now.opening > keyframe.opening - _STILL):
                 return
 
     def _finger_trouble(self, segment: Segment) -> str | None:
@@ -132,11 +146,13 @@ class FastLoop:
     def _withdraw(self, state: Belief, trouble: str) -> Belief:
         tracker = self.tracker
         holding = state.held is not None and self._robot.gripper.touches(tracker.sense().finger_force)
-        state = state if holding else replace(state, held=None, opening=max(state.opening, 0.03))
-        tracker.wait(state, 0.1)
+        state = state if holding else replace(state, held=None, opening=max(state.opening, RELAXED))
+        tracker.wait(state, _BRAKING)
         if trouble != "moved":
-            tracker.shift(-0.05 * tracker.tool().rotation[:, 2], state, SQUEEZE if holding else state.opening)
-            tracker.wait(state, 0.5)
+            tracker.shift(
+                -_RETREAT * tracker.tool().rotation[:, 2], state, SQUEEZE if holding else state.opening
+            )
+            tracker.wait(state, _SETTLING)
         return self._carried(state)
 
     def _expected(self, state: Belief, imagined: Belief, motion_plan: MotionPlan) -> Belief:
@@ -169,7 +185,7 @@ class FastLoop:
         if name not in now.poses or now.poses[name].distance(before.poses[name]) > _SHIFTED:
             return True
         return any(
-            pose.distance(now.poses[name]) < _CLOSE and pose.distance(before.poses[other]) > _CLOSE / 4
+            pose.distance(now.poses[name]) < _CLOSE and pose.distance(before.poses[other]) > _ARRIVED
             for other, pose in now.poses.items()
             if other in before.poses
         )

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.agent.tracking import Tracker
+from hwm.collision.tolerances import TRACKING_SLACK
 from hwm.geometry.pose import Pose
 from hwm.motion.pushing import Pusher
 from hwm.motion.timing import PERIOD
@@ -16,11 +17,17 @@ from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
-_LOOKS, _PERIODS = 5, 240  # Periods between looks, and in all.
-_THERE = 0.005  # [m]
+_LOOKS = 5  # Periods between looks. In so few, the model of pushing drifts by only millimetres.
+_PERIODS = 240  # The longest push: more than the width of a table takes.
+_THERE = 0.005  # [m] from the goal, which is about as well as a look and a push can do.
+_NEAR_MISS = (
+    3 * _THERE
+)  # From there, going round the object to do better would more likely knock something over.
 
 
 class Servo:
+    """Pushes a thing to a goal from behind, correcting the push at each look."""
+
     def __init__(
         self, scene: Scene, tracker: Tracker, look: Callable[[Belief], Belief], rng: np.random.Generator
     ) -> None:
@@ -31,9 +38,9 @@ class Servo:
         tracker, hand = self._tracker, self._tracker.tool()
         shape, goal = state.shape(self._scene, name), keyframe.objects[name].position
         pusher = Pusher(shape.size / 2, shape.round, goal, self._rng)
-        near = tracker.collisions.builder.build(state, 0.0, None, [name])
+        near = tracker.collisions.world.surroundings(state, 0.0, None, [name])
         tip, planar, nearest = hand.position[:2].copy(), np.zeros(6), math.inf
-        least = np.minimum(0.0, near.gaps(tracker.sense().joints[None])[0] - 0.005)
+        least = np.minimum(0.0, near.gaps(tracker.sense().joints[None])[0] - TRACKING_SLACK)
         for tick in range(_PERIODS):
             if tick == 0 or (tracker.reactive and tick % _LOOKS == 0):
                 state = self._look(state) if tick else state
@@ -41,8 +48,7 @@ class Servo:
                     return state, "slip"
                 planar = pusher.state(state.poses[name], tip)
                 miss = math.dist(planar[:2], goal[:2])
-                # After a near miss, going round the object to better it would more likely knock something over.
-                if miss < _THERE or nearest < min(miss, 3 * _THERE):
+                if miss < _THERE or nearest < min(miss, _NEAR_MISS):
                     break
                 nearest = min(nearest, miss)
             left = math.dist(planar[:2], goal[:2])

@@ -9,6 +9,7 @@ import numpy as np
 
 from hwm.agent.journal import Incident
 from hwm.collision.spheres import Surroundings
+from hwm.collision.tolerances import IN_THE_OPEN, MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.control import Controller, Reach
 from hwm.motion.timing import PERIOD
@@ -18,12 +19,19 @@ from hwm.planning.timing import paced
 from hwm.world.protocols import SQUEEZE, Command, Environment
 from hwm.world.scene import Belief, Scene
 
-_ARRIVED, _NEAR_ENOUGH, _BEHIND, _ASTRAY = 0.0007, 0.008, 0.025, 0.06  # [m]
-_SETTLING, _PATIENCE = 2, 20  # Periods past a path's end: to get exact, and to get near enough.
+_ARRIVED = 0.0007  # [m] from a keyframe at which the fingers work: well within the margins.
+_NEAR_ENOUGH = 0.008  # [m] from any other keyframe. The next stretch takes up the rest.
+_BEHIND = 0.025  # [m] that the tool may lag before the path waits for it.
+_ASTRAY = 0.06  # [m] of lag that only something in the way explains.
+_SETTLING = 2  # Periods past a path's end in which to get exact. Under noise, more do not help.
+_PATIENCE = 20  # Periods past its end in which to get near enough, before it is a stall.
+_SPEED_SHARE = 0.95  # Of the tool's speed limit, since the arm overshoots its commands a little.
+_SHIFTING = 2.0  # [m/s^2] on a way that has not been checked.
+_LEAST_OPENING = 0.01  # [m] between empty fingers, so that they feel no squeeze.
 
 
 class Tracker:
-    """Unless it is `reactive`, it stops for nothing."""
+    """Runs the controller along a path, and watches for trouble. Unless it is `reactive`, it stops for nothing."""
 
     def __init__(
         self,
@@ -47,9 +55,10 @@ class Tracker:
         return self._robot.tool(self.sense().joints)
 
     def reach(self, guide: Array, near: Surroundings) -> Reach:
-        least = np.minimum(self.collisions.margins(near) - 0.005, near.gaps(guide)[0] - 0.002)
+        """What the controller is asked: it keeps nearly the room of free space, or else of the guide itself."""
+        least = np.minimum(self.collisions.world.margins(near, IN_THE_OPEN), near.gaps(guide)[0] - MARGIN)
         speed = min(self._scene.guardrails.tool_speed, self._robot.tool_speed)
-        return Reach(guide, self._robot.tools(guide), near, least, 0.95 * speed)
+        return Reach(guide, self._robot.tools(guide), near, least, _SPEED_SHARE * speed)
 
     def run(
         self, reach: Reach, opening: float, limit: float, gripping: bool = False, exact: bool = False
@@ -94,8 +103,8 @@ class Tracker:
         path = straight(self._robot, self.sense().joints, self.tool().shifted(offset))
         if path is None:
             return "stall"
-        near = self.collisions.builder.build(state, state.opening, state.held)
-        return self.run(self.reach(paced(self._scene, path, 2.0), near), opening, limit)
+        near = self.collisions.world.surroundings(state, state.opening, state.held)
+        return self.run(self.reach(paced(self._scene, path, _SHIFTING), near), opening, limit)
 
     def wait(self, belief: Belief, seconds: float) -> None:
         joints = self.sense().joints
@@ -105,4 +114,4 @@ class Tracker:
 
 def resting_opening(belief: Belief) -> float:
     """What the fingers are told between moves."""
-    return SQUEEZE if belief.held else max(belief.opening, 0.01)
+    return SQUEEZE if belief.held else max(belief.opening, _LEAST_OPENING)

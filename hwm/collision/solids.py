@@ -4,43 +4,70 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.tolerances import POINT_HORIZON
 from hwm.geometry.distance import ROW, least_distance, moved_rows
-from hwm.geometry.pose import Array
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape
 from hwm.world.scene import Scene, WorldState
 
-_FEW = 60
-_HORIZON = 0.03  # [m]: larger gaps are all reported as this.
+_FEW = 60  # Points of a cloud that are tried first. Most collisions are deep enough to show in so few.
+_NO_FACES = np.empty((0, 13))  # What `least_distance` takes for solids of which none is a hull.
+
+
+class _MeshBody(NamedTuple):
+    """A body with convex hulls among its parts, and the box outside which points are not measured against it."""
+
+    shape: Shape
+    pose: Pose
+    travel: float
+    low: Array
+    high: Array
 
 
 class Solids:
+    """The bodies of one state, but for those in `ignore`, ready to be measured against many clouds of points."""
+
     def __init__(self, scene: Scene, state: WorldState, ignore: Collection[str] = ()) -> None:
-        self._hulls, rows = [], [np.empty((0, ROW))]
+        self._meshes: list[_MeshBody] = []
+        rows = [np.empty((0, ROW))]
         for name, pose in state.poses.items():
             if name in ignore or (shape := state.shape(scene, name)).is_region:
                 continue
-            travel, corners = state.travel.get(name, 0.0), shape.corners
+            travel = state.travel.get(name, 0.0)
             if all(part.mesh is None for part in shape.parts):
                 rows.append(moved_rows(shape.rows(travel), pose))
-                continue
-            if shape.joint is not None:
-                corners = np.concatenate([corners, shape.joint.motion(travel).apply(corners)])
-            box = pose.apply(corners)
-            self._hulls.append((shape, pose, travel, box.min(axis=0) - _HORIZON, box.max(axis=0) + _HORIZON))
-        self._plain = (plain := np.concatenate(rows)), np.empty((0, 13)), np.zeros(len(plain) + 1, np.int64)
+            else:
+                self._meshes.append(_mesh_body(shape, pose, travel))
+        self._rows = np.concatenate(rows)
+        self._face_starts = np.zeros(len(self._rows) + 1, np.int64)
 
     def gap(self, points: Array, needed: float = -math.inf) -> float:
-        """The least signed distance, in [m]. One that is under `needed` may be given before the least is found."""
-        if (
-            len(points) > _FEW
-            and needed > -math.inf
-            and (rough := self.gap(points[:: len(points) // _FEW + 1])) < needed
-        ):
-            return rough
-        least = least_distance(*self._plain, np.ascontiguousarray(points, dtype=float), _HORIZON)
-        for shape, pose, travel, low, high in self._hulls if least >= needed else ():
-            if len(close := points[((points > low) & (points < high)).all(axis=1)]):
+        """The least signed distance from the points, (N, 3), to a body, in [m], and at most `POINT_HORIZON`.
+
+        A gap that is under `needed` may be returned before the least is found.
+        """
+        if len(points) > _FEW and needed > -math.inf:
+            rough = self.gap(points[:: len(points) // _FEW + 1])
+            if rough < needed:
+                return rough
+        points = np.ascontiguousarray(points, dtype=float)
+        least = least_distance(self._rows, _NO_FACES, self._face_starts, points, POINT_HORIZON)
+        if least < needed:
+            return float(least)
+        for shape, pose, travel, low, high in self._meshes:
+            close = points[((points > low) & (points < high)).all(axis=1)]
+            if len(close):
                 least = shape.gap(pose.local(close), travel, least)
         return float(least)
+
+
+def _mesh_body(shape: Shape, pose: Pose, travel: float) -> _MeshBody:
+    corners = shape.corners
+    if shape.joint is not None:
+        corners = np.concatenate([corners, shape.joint.motion(travel).apply(corners)])
+    box = pose.apply(corners)
+    return _MeshBody(shape, pose, travel, box.min(axis=0) - POINT_HORIZON, box.max(axis=0) + POINT_HORIZON)

@@ -1,4 +1,4 @@
-"""Clearance between the robot's spheres, with those of its load, and everything else."""
+"""The screen for the arm: gaps between its spheres, with those of its load, and everything else."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from hwm.collision.tolerances import HORIZON
 from hwm.geometry.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
@@ -15,8 +16,12 @@ from hwm.robot.arm import Robot
 from hwm.robot.kinematics import forward
 from hwm.world.scene import Scene, WorldState
 
-HORIZON = 0.06  # [m]: larger gaps are all reported as this.
-_SELF_APART = 5  # Links this many joints apart are checked against each other.
+_SELF_APART = 5  # Links this many joints apart are checked against each other. Nearer ones always overlap.
+_SELF_OVERLAP = 0.02  # [m] by which two links' spheres may overlap, since both stand proud of their links.
+_SMALL_LOAD = 0.065  # [m]. What is no longer than this hardly sticks out of the hand.
+_SMALL_LOAD_SPHERES = 8  # One for each corner.
+_LOAD_SPHERES = 20  # For a larger load. More would fit it more closely, and slow every solve of the MPC.
+_COVER_ROUNDS = 3  # Of moving each sphere to the middle of its points. Later ones change little.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,10 @@ class Surroundings:
     rows: Array  # (P, ROW)
     owners: Array  # (P,), indices into `names`
     names: tuple[str, ...]
+    load: str | None = None
+    """The body that goes with the hand."""
+    horizon: float = HORIZON
+    """All larger gaps are reported as this, in [m]."""
 
     def gaps(self, path: Array) -> tuple[Array, Array]:
         """Least gaps along a path: by sphere and body, (S, B); by step, robot or load, and body, (N, 2, B)."""
@@ -43,6 +52,7 @@ class Surroundings:
             len(self.names),
             len(robot.spheres),
             path,
+            self.horizon,
         )
 
     def blocker(self, path: Array, least: Array) -> int:
@@ -58,7 +68,7 @@ class Surroundings:
 
 
 class SurroundingsBuilder:
-    """Remembers each body's solids for as long as its pose stays the same."""
+    """Makes `Surroundings`, and remembers each body's solids for as long as its pose stays the same."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -78,17 +88,15 @@ class SurroundingsBuilder:
                 self._load_spheres[shape] = _cover(shape)
             carried = self._load_spheres[shape].copy()
             carried[:, :3] = (robot.tool(state.joints).inverse() @ state.poses[load]).apply(carried[:, :3])
-            spheres, links = (
-                np.concatenate([spheres, carried]),
-                np.append(links, [len(robot.home)] * len(carried)),
-            )
+            spheres = np.concatenate([spheres, carried])
+            links = np.append(links, [len(robot.home)] * len(carried))
         solids = {
             name: self._rows(state, name) for name in state.poses if name != load and name not in ignore
         }
         solids |= self._zones
         owners = np.repeat(np.arange(len(solids)), [len(rows) for rows in solids.values()])
         rows = np.concatenate([np.empty((0, ROW)), *solids.values()])
-        return Surroundings(robot, spheres, links, rows, owners, tuple(solids))
+        return Surroundings(robot, spheres, links, rows, owners, tuple(solids), load)
 
     def _rows(self, state: WorldState, name: str) -> Array:
         pose, travel, known = state.poses[name], state.travel.get(name, 0.0), self._solids.get(name)
@@ -101,9 +109,9 @@ class SurroundingsBuilder:
 def _cover(shape: Shape) -> Array:
     """A few spheres that between them hold a shape's surface."""
     surface = shape.surface
-    groups = 8 if shape.size.max() < 0.065 else 20
+    groups = _SMALL_LOAD_SPHERES if shape.size.max() < _SMALL_LOAD else _LOAD_SPHERES
     centres = surface[spread_out(surface, groups)]
-    for _ in range(3):
+    for _ in range(_COVER_ROUNDS):
         labels = np.linalg.norm(surface[:, None] - centres, axis=2).argmin(axis=1)
         members = [surface[labels == k] for k in np.unique(labels)]
         centres = np.array([(points.min(axis=0) + points.max(axis=0)) / 2 for points in members])
@@ -115,6 +123,7 @@ def _cover(shape: Shape) -> Array:
 
 @njit(cache=True)
 def place_spheres(frames: Array, spheres: Array, links: Array, centres: Array) -> None:
+    """Fill `centres` with the spheres' places in the world, given each link's frame."""
     for s in range(len(spheres)):
         for r in range(3):
             total = frames[links[s], r, 3]
@@ -134,16 +143,17 @@ def _gaps(
     bodies: int,
     own: int,
     path: Array,
+    horizon: float,
 ) -> tuple[Array, Array]:
     frames, centres = np.empty(origins.shape), np.empty((len(spheres), 3))
-    by_sphere, by_step = np.full((len(spheres), bodies), HORIZON), np.full((len(path), 2, bodies), HORIZON)
+    by_sphere, by_step = np.full((len(spheres), bodies), horizon), np.full((len(path), 2, bodies), horizon)
     for n in range(len(path)):
         forward(origins, axes, path[n], frames)
         place_spheres(frames, spheres, links, centres)
         for s in range(len(spheres)):
             x, y, z, side = centres[s, 0], centres[s, 1], centres[s, 2], int(s >= own)
             for i in range(len(rows)):
-                if ball_gap(rows, i, x, y, z) - spheres[s, 3] < HORIZON:
+                if ball_gap(rows, i, x, y, z) - spheres[s, 3] < horizon:
                     gap = solid_distance(rows, i, x, y, z)[0] - spheres[s, 3]
                     by_sphere[s, owners[i]] = min(by_sphere[s, owners[i]], gap)
                     by_step[n, side, owners[i]] = min(by_step[n, side, owners[i]], gap)
@@ -175,6 +185,6 @@ def _blocker(
                 for t in range(len(spheres)):
                     if links[t] >= links[s] + _SELF_APART:
                         apart = (centres[t, 0] - x) ** 2 + (centres[t, 1] - y) ** 2 + (centres[t, 2] - z) ** 2
-                        if apart < (spheres[s, 3] + spheres[t, 3] - 0.02) ** 2:
+                        if apart < (spheres[s, 3] + spheres[t, 3] - _SELF_OVERLAP) ** 2:
                             return least.shape[1]
     return -1

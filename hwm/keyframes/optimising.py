@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from hwm.geometry.pose import Array
 from hwm.keyframes.contact.model import ContactModel
 from hwm.keyframes.sources import with_geometry_at
-from hwm.sampling.unthreading import led_off, way_off
+from hwm.sampling.ways import way_off
+from hwm.skills.grasp import with_way_off
 from hwm.world.keyframe import Candidate, Predictor
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -52,6 +53,6 @@ class OptimisingPredictor:
 
 def _led_off(belief: Belief, move: Move, grasp: Candidate, shifts: Sequence[Array]) -> Candidate:
     """The grasp with the way off a peg in place of its own lift, and labelled so."""
-    keyframes = led_off(belief, move, grasp.keyframes, shifts)
+    keyframes = with_way_off(belief, move, grasp.keyframes, shifts)
     added = [index for index, keyframe in enumerate(keyframes) if keyframe not in grasp.keyframes]
     return with_geometry_at(replace(grasp, keyframes=keyframes), added)

@@ -24,14 +24,20 @@ from hwm.robot.kinematics import forward, point_jacobian, pose_error
 KNOTS = np.array([1, 2, 4, 7, 10])  # In periods from now: fine at first, where the command is taken from.
 STEPS = np.diff(KNOTS, prepend=0) * PERIOD
 _WEIGHTS = np.array([1.0, 1.0, 0.3, 0.1, 0.05]) / PERIOD**2
-_POSTURE, _SMOOTH, _SLACK = 0.002, 0.0005, 1e3
+_POSTURE = 0.002  # For straying from the guide's joints. It only settles what the tool's pose leaves free.
+_SMOOTH = 0.0005  # For changes of velocity: just enough to keep the problem well conditioned.
+_SLACK = 1e3  # For breaking a constraint, which must outweigh any error of tracking.
 _PULL = 0.25  # [m]: a larger error pulls no harder, which keeps the linearisation honest.
-# Only the closest few pairs within this distance get a row. It is more than the hand covers in one period.
-_NEAR, _ROWS_A_KNOT = 0.1, 6
+_NEAR = (
+    0.1  # [m] within which a sphere and a body may get a row. It is more than the hand covers in one period.
+)
+_ROWS_A_KNOT = 6  # The closest such pairs. More would only slow the solver.
 _FAR = 1e9
 
 
 class QpController:
+    """The default controller. It keeps its last plan, to linearise the next solve about."""
+
     def __init__(self) -> None:
         self._plan = np.zeros((0, 0))
         self.failure: str | None = None

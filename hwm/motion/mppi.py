@@ -10,7 +10,9 @@ from hwm.motion.mpc import KNOTS, STEPS
 from hwm.motion.timing import PERIOD
 from hwm.robot.kinematics import ROTATION_WEIGHT
 
-_SAMPLES, _ROUNDS, _CHECKED = 96, 2, 12
+_SAMPLES = 96  # Plans in each round, which a period leaves time for.
+_ROUNDS = 2  # A coarse one and a fine one.
+_CHECKED = 12  # The best plans, which are checked for collisions. The rest have next to no weight anyway.
 
 
 def softmin(costs: Array, sharpness: float = 20.0) -> Array:
@@ -45,7 +47,7 @@ class MppiController:
                 (-1, -2)
             )
             costs = errors @ (1 / KNOTS**2)
-            for best in np.argsort(costs)[:_CHECKED]:  # The rest have next to no weight anyway.
+            for best in np.argsort(costs)[:_CHECKED]:
                 costs[best] += reach.surroundings.blocker(paths[best], reach.least_gaps) >= 0
             plan = np.tensordot(softmin(costs), plans, 1)
         return plan[0]

@@ -10,28 +10,30 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
+from hwm.collision.tolerances import TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.ompl_state import borrowed_ompl
 from hwm.motion.timing import resample
 from hwm.robot.arm import Robot
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 
-_RESOLUTION = 0.025  # [rad] between checked configurations.
-_ARCHES = (
-    (0.02, 0.0),
-    (0.1, 0.0),
-    (0.2, 0.0),
-    (0.06, 0.12),
-    (0.32, 0.0),
-    (0.25, 0.15),
-)  # Up and back, in [m].
-_NEARLY = 0.3  # [rad]
+_RESOLUTION = 0.025  # [rad] between checked configurations, in which the hand moves less than its margin.
+_ARCHES = ((0.02, 0.0), (0.1, 0.0), (0.2, 0.0), (0.06, 0.12), (0.32, 0.0), (0.25, 0.15))
+"""How far up and how far back each arch goes, in [m]. The shortest come first."""
+_STRAIGHT_PIECES = 5  # In so many, an arch rises straight enough to get out from among tall neighbours.
+_POINTING_DOWN = 0.7  # The sine of the slope beyond which the fingers tell no level direction to back off in.
+_NEARLY = 0.3  # [rad] by which a former path's ends may be off, for it to be worth bending.
 _METRE = 0.4  # [m] of the hand's motion that count as one radian.
 _CHECKS = 6000  # OMPL's budget, counted in configurations so that a seed gives one path.
+_RANGE = 0.4  # [rad] of one step of its trees. Longer ones mostly collide among furniture.
+_FINE_CORNERS = 6  # Pieces for each stretch of a path whose widely rounded corners would collide.
 
 
 class PathSearch:
-    """`least` is how close each sphere may come to each body; `allowed` is any further test of a path."""
+    """Searches for paths that the spheres find free.
+
+    `least` is how close each sphere may come to each body; `allowed` is any further test of a path.
+    """
 
     def __init__(
         self,
@@ -74,20 +76,21 @@ class PathSearch:
             at = next((to for to in farther if self._free(corners[[at, to]]) is not None), at + 1)
             kept.append(corners[at])
         tight = np.array(kept)
-        tries = (_rounded(tight), _rounded(resample(tight, 6 * len(tight))), tight)
+        tries = (_rounded(tight), _rounded(resample(tight, _FINE_CORNERS * len(tight))), tight)
         return next((path for corners in tries if (path := self._free(corners)) is not None), None)
 
     def _guesses(self, start: Array, goal: Array) -> Iterator[Array]:
         yield np.array([start, goal])
         ends = [(joints, self._robot.tool(joints)) for joints in (start, goal)]
         highest = max(tool.position[2] for _, tool in ends)
-        for pieces, (rise, back) in product((1, 5), _ARCHES):
+        for pieces, (rise, back) in product((1, _STRAIGHT_PIECES), _ARCHES):
             columns = []
             for joints, tool in ends:
                 # Backing off goes against the fingers, or towards the base if they point down.
-                away = tool.rotation[:2, 2] if abs(tool.rotation[2, 2]) < 0.7 else tool.position[:2]
+                away = (
+                    tool.rotation[:2, 2] if abs(tool.rotation[2, 2]) < _POINTING_DOWN else tool.position[:2]
+                )
                 shift = np.array([*(-back * away / np.linalg.norm(away)), highest + rise - tool.position[2]])
-                # With more pieces it rises straighter, as it must from among tall neighbours.
                 column = [
                     self._robot.follow(tool.shifted(shift * k / pieces), joints) for k in range(1, pieces + 1)
                 ]
@@ -108,7 +111,7 @@ class PathSearch:
 
         count, checks = len(chart.start), 0
         ends = self._near.gaps(np.array([start, goal]))[0] - 1e-4
-        wider = np.maximum(self._least, np.minimum(self._least + 0.01, ends))
+        wider = np.maximum(self._least, np.minimum(self._least + TRANSIT_MARGIN / 2, ends))
 
         def valid(state: object) -> bool:
             nonlocal checks
@@ -137,7 +140,7 @@ class PathSearch:
             return None
         setup.setStartAndGoalStates(*states)
         planner = geometric.RRTConnect(information)
-        planner.setRange(0.4)
+        planner.setRange(_RANGE)
         setup.setPlanner(planner)
         setup.solve(base.PlannerTerminationCondition(lambda: checks > self._most_checks))
         if not setup.haveExactSolutionPath():

@@ -15,12 +15,18 @@ from hwm.motion.mppi import softmin
 from hwm.motion.timing import PERIOD
 
 SPEED = 0.1  # [m/s]: slow enough for inertia not to matter.
-_TIP, _FRICTION = 0.018, 1.0  # The tip is a circle round both fingers.
-_SAMPLES, _HORIZON, _HOLD, _ROUNDS = 160, 8, 4, 3  # Each control is held for `_HOLD` periods.
-_FRESH = 60
+_TIP = 0.018  # [m]: the radius of a circle round both shut fingers.
+_FRICTION = 1.0  # Between the pads and a usual thing.
+_SAMPLES = 160  # Plans in each round, which a period leaves time for.
+_FRESH = 60  # Of those, the ones that owe nothing to the last plan, so that it can change sides.
+_ROUNDS = 3  # Of sampling in each period.
+_HORIZON = 8  # Controls in a plan: enough to go round a thing's corner.
+_HOLD = 4  # Periods for which each control is held.
 
 
 class Pusher:
+    """Chooses the fingertip's velocities that bring one object to a goal."""
+
     def __init__(self, half: Array, is_round: bool, goal: Array, rng: np.random.Generator) -> None:
         """`half` is the footprint's half extents, and `goal` where its centre is to be."""
         self._half, self._round, self._goal, self._rng = np.array(half[:2]), is_round, np.array(goal[:2]), rng

@@ -23,7 +23,10 @@ from hwm.world.subgoal import Move
 
 
 class FeasibilityChecker:
-    """With its collision checker disabled it tests only reach: the ablation without geometric feedback."""
+    """Turns a candidate into a motion plan, or says why it cannot be made.
+
+    With its collision checker disabled it tests only reach: the ablation without geometric feedback.
+    """
 
     def __init__(
         self,
@@ -58,7 +61,7 @@ class FeasibilityChecker:
                 if isinstance(way := self._way(belief, sweeps[0], hint), Rejection):
                     return way
                 sweeps[-1] = replace(sweeps[-1], after=end)
-                self.collisions.note_way(way, end.joints)
+                self.collisions.transits.note_way(way, end.joints)
                 found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
                 return foreseen(self._scene, belief, found, self._outcomes) if self._outcomes else found
             rejection = room
@@ -95,7 +98,7 @@ class FeasibilityChecker:
         if first.keyframe.via:
             return first.path
         former = hint.segments[0].guide if hint else None
-        return self.collisions.transit(belief, first.near, first.path[0], first.keyframe.attached, former)
+        return self.collisions.transit(belief, first.near, first.path[0], former)
 
     def _segments(self, belief: Belief, way: Array, sweeps: list[Sweep]) -> Iterator[Segment]:
         squeezing = belief.held is not None

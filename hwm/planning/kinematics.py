@@ -12,8 +12,11 @@ from hwm.robot.arm import Robot
 from hwm.world.keyframe import Keyframe
 from hwm.world.scene import Belief
 
-_STRIDE, _TURN = 0.015, 0.12  # [m], [rad] between checked poses on the way to a keyframe.
-_POSTURES = 3
+_STRIDE = 0.015  # [m] between checked poses on the way to a keyframe: less than a finger and its margins.
+_TURN = 0.12  # [rad] between them, in which the hand's corners move about as far.
+_JUMP = 0.35  # [rad] of a joint in one such step. More means that the arm has flipped to another posture.
+_POSTURES = 3  # Of the arm that are tried for each way round of the hand. Further ones are contorted.
+_HOMING = 0.04  # [s/rad^2] for straying from home, where the arm has the most freedom for what follows.
 
 
 def arm_paths(
@@ -48,7 +51,7 @@ def straight(robot: Robot, joints: Array, *goals: Pose) -> Array | None:
         count = 1 + int(max(start.distance(goal) / _STRIDE, start.angle(goal) / _TURN))
         for pose in screw(start, goal, count):
             found = robot.follow(pose, path[-1])
-            if found is None or np.abs(found - path[-1]).max() > 0.35:
+            if found is None or np.abs(found - path[-1]).max() > _JUMP:
                 return None
             path.append(found)
     return np.array(path)
@@ -70,6 +73,5 @@ def _through(robot: Robot, joints: Array, keyframes: tuple[Keyframe, ...]) -> li
 
 def _effort(robot: Robot, start: Array, goal: Array) -> float:
     """Roughly the seconds that it takes, and a little for straying from home."""
-    return float(
-        (np.abs(goal - start) / robot.velocity).max() + 0.04 * np.square(goal - robot.home)[1:].sum()
-    )
+    seconds = (np.abs(goal - start) / robot.velocity).max()
+    return float(seconds + _HOMING * np.square(goal - robot.home)[1:].sum())

@@ -33,6 +33,8 @@ class Segment:
 
 @dataclass(frozen=True, eq=False)
 class MotionPlan:
+    """A candidate that has passed its check, with a timed path to each of its keyframes."""
+
     move: Move
     candidate: Candidate
     """As it was predicted. The segments' keyframes differ from it by at most the nudge, and say what they mean."""
@@ -53,6 +55,8 @@ class MotionPlan:
 
 @dataclass(frozen=True, eq=False)
 class Rejection:
+    """Why a candidate has failed its check."""
+
     cause: str
     """One of `feedback.CAUSES`, or a skill's own word."""
     blockers: frozenset[str] = frozenset()

@@ -8,15 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.tolerances import STEP
+from hwm.geometry.calipers import least_width
 from hwm.geometry.pose import Array
 from hwm.sampling.footprint import extents
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
-from hwm.world.keyframe import riders
+from hwm.world.keyframe import riders, upright_frame
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Belief, Scene, bounds, handle_frame
 from hwm.world.spatial import TILTS, tilted
 from hwm.world.subgoal import Move
+
+_FARTHEST = 2  # [m] that a point is brought nearer, in search of the arm's reach. No table is longer.
+_NEARBY = 0.3  # [m] within which that is done to the centimetre, and also outwards.
+_COARSE_STEP = 0.05  # [m] beyond that, where a rough figure will do.
 
 
 class Reason(NamedTuple):
@@ -46,12 +52,10 @@ def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
         return Reason("too-heavy", text, way_out, is_proof=True)
     shape = state.shape(scene, name)
     if not gripper.pinches and not graspable(shape, gripper):
-        text = f"{name} shows no flat face of {2000 * gripper.pad:.0f} mm for the suction cup to seal on"
+        text = f"{name} shows no flat face of {_mm(2 * gripper.pad)} for the suction cup to seal on"
         return Reason("no-grasp", text, "Use a smaller cup, or a gripper with fingers.")
     if gripper.pinches and max(shape.size) < gripper.narrowest_grasp:
-        text = (
-            f"{name} is narrower than the {1000 * gripper.narrowest_grasp:.0f} mm that the fingers close to"
-        )
+        text = f"{name} is narrower than the {_mm(gripper.narrowest_grasp)} that the fingers close to"
         return Reason("no-grasp", text, "Make it larger, or use another gripper.", is_proof=True)
     return _too_wide(scene, state, name)
 
@@ -74,18 +78,18 @@ def kept_level(scene: Scene, state: Belief, move: Move) -> Reason | None:
 def _too_wide(scene: Scene, state: Belief, name: str) -> Reason | None:
     """It is a proof only for a plain solid that is too wide every way. A plate may be taken over an edge."""
     shape, gripper = state.shape(scene, name), scene.robot.gripper
-    width = float(extents(scene, state, name)[:2].min())
-    if graspable(shape, gripper) or width <= gripper.widest_grasp:
+    if name not in state.poses:
         return None
-    is_plain = len(shape.parts) == 1 and shape.parts[0].kind != "hull"
-    is_proof = is_plain and bool(shape.size.min() > gripper.widest_grasp)
-    measure = (
-        f"{1000 * shape.size.min():.0f} mm at its narrowest"
-        if is_proof
-        else f"{1000 * width:.0f} mm across as it lies"
+    low, high = bounds(scene, state, name, upright_frame(shape, state.poses[name]))
+    across = float((high - low)[:2].min())
+    if graspable(shape, gripper) or across <= gripper.widest_grasp:
+        return None
+    narrowest = least_width(shape) or 0.0
+    is_proof = narrowest > gripper.widest_grasp
+    measure = f"{_mm(narrowest)} at its narrowest" if is_proof else f"{_mm(across)} across as it lies"
+    text = (
+        f"{name} is wider than the gripper opens: {measure}, and the fingers take {_mm(gripper.widest_grasp)}"
     )
-    takes = f"the fingers take {1000 * gripper.widest_grasp:.0f} mm"
-    text = f"{name} is wider than the gripper opens: {measure}, and {takes}"
     way_out = (
         "Make it narrower, or give the domain an action that moves it without holding it: hwm pushes it."
     )
@@ -97,20 +101,15 @@ def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
     names = [move.target] if move.held_before else [move.subject, move.target]
     for name in (name for name in names if name and name != TABLE and name in state.poses):
         lacks = [_lack(scene, point) for point in _visited(scene, state, name)]
-        lack = (
-            max(lacks, key=abs)
-            if state.shape(scene, name).has_handle and name == move.subject
-            else min(lacks, key=abs)
-        )
-        if lack:
-            what = f"the handle of {name}" if name == move.subject and name in scene.jointed else name
-            how = (
-                ""
-                if math.isinf(lack)
-                else f", about {100 * abs(lack):.0f} cm too {'far' if lack > 0 else 'near'}"
-            )
-            way = "away from" if lack < 0 else "towards"
-            return Reason("unreachable", f"{what} seems out of reach{how}", f"Move {name} {way} the robot.")
+        needs_all = state.shape(scene, name).has_handle and name == move.subject
+        lack = max(lacks, key=abs) if needs_all else min(lacks, key=abs)
+        if not lack:
+            continue
+        what = f"the handle of {name}" if name == move.subject and name in scene.jointed else name
+        text = f"{what} seems out of reach"
+        if math.isfinite(lack):
+            text += f", about {100 * abs(lack):.0f} cm too {'far' if lack > 0 else 'near'}"
+        return Reason("unreachable", text, f"Move {name} {'towards' if lack > 0 else 'away from'} the robot.")
     return None
 
 
@@ -120,7 +119,7 @@ def _visited(scene: Scene, state: Belief, name: str) -> list[Array]:
         return [handle_frame(scene, name, share).position for share in (0.0, shape.joint.open_at)]
     low, high = bounds(scene, state, name)
     return [
-        np.array([*place[:2], high[2] + 0.01])
+        np.array([*place[:2], high[2] + STEP])
         for place in ((low + high) / 2, np.clip(scene.robot.base, low[:2], high[:2]))
     ]
 
@@ -129,8 +128,11 @@ def _lack(scene: Scene, point: Array) -> float:
     """How far a point would have to come towards the base, in [m]; negative for away from it."""
     offset = np.append(point[:2] - scene.robot.base, 0.0)
     outwards = offset / max(math.hypot(*offset), 1e-6)
-    steps = sorted(
-        [*np.arange(0, 0.3, 0.01), *np.arange(0.3, 2, 0.05), *-np.arange(0.01, 0.3, 0.02)], key=abs
-    )
+    inwards = [*np.arange(0, _NEARBY, STEP), *np.arange(_NEARBY, _FARTHEST, _COARSE_STEP)]
+    steps = sorted([*inwards, *-np.arange(STEP, _NEARBY, 2 * STEP)], key=abs)
     inside = (step for step in steps if step < offset @ outwards)
     return next((float(step) for step in inside if scene.robot.reaches(point - step * outwards)), math.inf)
+
+
+def _mm(metres: float) -> str:
+    return f"{1000 * metres:.0f} mm"

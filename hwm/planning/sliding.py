@@ -10,47 +10,66 @@ from itertools import islice
 import numpy as np
 
 from hwm.collision.solids import Solids
+from hwm.collision.tolerances import GRAZE, LEEWAY, LOOSE_MARGIN, MARGIN, STEP
 from hwm.geometry.distance import spread_out
-from hwm.geometry.pose import Pose
-from hwm.skills.grasp import Grasp, is_free
+from hwm.geometry.pose import Array, Pose
+from hwm.sampling.grasp_search import GraspSampler, Hold, is_accessible
+from hwm.sampling.ways import Room, nearest_ways_out
+from hwm.skills.grasp import Grasp
 from hwm.world.relations import RELATIONS, holds
 from hwm.world.scene import TABLE, Belief, Scene, bounds
 from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import floors
 
-_HEADINGS, _LENGTHS = 16, np.arange(0.005, 0.16, 0.005)  # [m]
-_ROOM = 0.008  # [m] about the hand there, since a slide does not end just where it is meant to.
-_GRAZE = 0.001  # [m]
+_HEADINGS = 16  # Directions to slide in. They include the thing's own axes, along which it leaves a row.
+_FARTHEST = 0.16  # [m]: most of a hand's width, which frees a thing from any wall beside it.
+_SHORTEST = 0.014  # [m]. A shorter slide is within the error of making it.
+_SIDE_POINTS = 120  # That stand for the thing as it slides.
+_SEARCHED = 12  # Grasps of the search that are tried at each place, beside the usual ones.
 
 
 def slid_placements(scene: Scene, state: Belief, move: Move) -> Iterator[Placement]:
     """The nearest in each direction, on the same support, the nearest of all first."""
-    name, pose, skill = move.subject, state.poses[move.subject], Grasp()
-    floor, surface = bounds(scene, state, name)[0][2], pose.apply(state.shape(scene, name).surface)
-    sides = surface[surface[:, 2] > floor + 0.004]
+    name, pose = move.subject, state.poses[move.subject]
+    floor = bounds(scene, state, name)[0][2]
+    surface = pose.apply(state.shape(scene, name).surface)
+    sides = surface[surface[:, 2] > floor + 2 * MARGIN]
     if not len(sides):
         return
-    sides, others = sides[spread_out(sides, 120)], Solids(scene, state, [name])
+    sides = sides[spread_out(sides, _SIDE_POINTS)]
+    others = Solids(scene, state, [name])
     walls = Solids(scene, state, [name, *floors(scene, state)])
-    least = min(_GRAZE, walls.gap(sides) - 0.0005)
-    taking = Move(skill.name, name)
-    grasps = [*map(tuple, skill.sample(scene, state, taking))]
-    alone = replace(state, poses={x: pose for x, pose in state.poses.items() if x in (name, TABLE)})
-    grasps += [each.keyframes for each in islice(skill.search(scene, alone, taking, ease=False), 12)]
+    least = min(GRAZE, walls.gap(sides) - LEEWAY)  # It may go on touching what it touches now.
+    grasps = _grasps_in_the_open(scene, state, name)
 
-    ways = [pose.yaw + k * math.tau / _HEADINGS for k in range(_HEADINGS)]
-    for length in _LENGTHS:
-        for heading in list(ways):
-            shift = length * np.array([math.cos(heading), math.sin(heading), 0])
-            there = replace(state, poses={**state.poses, name: pose.shifted(shift)})
-            if walls.gap(sides + shift) < least or not all(
-                holds(RELATIONS, scene, there, f) for f in move.effects
-            ):
-                ways.remove(heading)
-                continue
-            moved = ([replace(k, gripper=k.gripper.shifted(shift)) for k in grasp[:2]] for grasp in grasps)
-            if length > 0.014 and any(is_free(scene, others, grasp, _ROOM) for grasp in moved):
-                ways.remove(heading)
-                yield Placement(
-                    Pose.at((*(pose.position + shift)[:2], floor), heading), goal=pose.shifted(shift)
-                )
+    def room_at(heading: float, length: float) -> Room:
+        shift = _along(heading, length)
+        there = replace(state, poses={**state.poses, name: pose.shifted(shift)})
+        if walls.gap(sides + shift) < least:
+            return Room.BLOCKED
+        if not all(holds(RELATIONS, scene, there, fact) for fact in move.effects):
+            return Room.BLOCKED
+        moved = (hold._replace(hand=hold.hand.shifted(shift)) for hold in grasps)
+        # A slide does not end just where it is meant to, so the hand needs room to spare.
+        is_free = length > _SHORTEST and any(
+            is_accessible(scene.robot, others, hold, LOOSE_MARGIN) for hold in moved
+        )
+        return Room.FREE if is_free else Room.TIGHT
+
+    headings = [pose.yaw + k * math.tau / _HEADINGS for k in range(_HEADINGS)]
+    for heading, length in nearest_ways_out(headings, room_at, np.arange(STEP / 2, _FARTHEST, STEP / 2)):
+        goal = pose.shifted(_along(heading, length))
+        yield Placement(Pose.at((*goal.position[:2], floor), heading), goal=goal)
+
+
+def _along(heading: float, length: float) -> Array:
+    return length * np.array([math.cos(heading), math.sin(heading), 0])
+
+
+def _grasps_in_the_open(scene: Scene, state: Belief, name: str) -> list[Hold]:
+    """The best grasps that the thing would have if nothing stood around it."""
+    skill = Grasp()
+    alone = replace(state, poses={x: pose for x, pose in state.poses.items() if x in (name, TABLE)})
+    frame, _ = skill.anchors(scene, state, Move(skill.name, name))
+    searched = GraspSampler(scene, alone, name, frame).search(refine=False)
+    return [*GraspSampler(scene, state, name, frame).usual(), *islice(searched, _SEARCHED)]

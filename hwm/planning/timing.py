@@ -9,8 +9,12 @@ from hwm.motion.timing import pace, slowed
 from hwm.world.keyframe import Keyframe
 from hwm.world.scene import Scene
 
-_FREE, _NEAR, _GENTLE = 5.0, 3.0, 1.5  # [m/s^2] of the tool.
-_LEVER, _TWIST, _SWING = 0.06, 0.7, 1.2  # [m], [rad/s], [rad/s]
+_FREE = 5.0  # [m/s^2] of the tool in free space: half of gravity, which a grip bears with ease.
+_NEAR = 3.0  # [m/s^2] on a straight way among things, where the arm must lag less.
+_GENTLE = _NEAR / 2  # For a keyframe that limits the speed, since its load could slide or slip.
+_SWING = 1.2  # [rad/s] of the hand with such a load, which may reach far out from it.
+_TWIST = 0.7  # [rad/s] of a knob. Fingers can give it little torque.
+_KNOB = 0.06  # [m] from a joint's axis, within which the hand twists it rather than leads it.
 
 
 def paced(scene: Scene, path: Array, acceleration: float = _FREE, speed: float = math.inf) -> Array:
@@ -19,12 +23,13 @@ def paced(scene: Scene, path: Array, acceleration: float = _FREE, speed: float =
 
 
 def paced_to(scene: Scene, keyframe: Keyframe, path: Array) -> Array:
+    """The same for the way to a keyframe, as gently as that asks."""
     if keyframe.speed is None:
         return paced(scene, path, _FREE if keyframe.motion == "free" else _NEAR)
     guide = paced(scene, path, _GENTLE, keyframe.speed)
     start, end = map(scene.robot.tool, path[[0, -1]])
     if keyframe.motion == "free":
         return slowed(guide, start.angle(end) / _SWING)
-    # The tool's speed does not slow the turning of a knob, and fingers can give it little torque.
-    is_twist = keyframe.motion == "joint" and start.distance(end) < _LEVER * start.angle(end)
+    # The tool's speed does not slow the turning of a knob.
+    is_twist = keyframe.motion == "joint" and start.distance(end) < _KNOB * start.angle(end)
     return slowed(guide, start.angle(end) / _TWIST) if is_twist else guide

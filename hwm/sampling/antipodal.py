@@ -4,165 +4,214 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.tolerances import FLOOR_ROOM, MARGIN
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
 from hwm.robot.suction import SuctionCup
-from hwm.sampling.sealing import seals
+from hwm.sampling.grasps import PAD_CENTRE, Grasps
+from hwm.sampling.sealing import perpendicular, seals
 from hwm.sampling.ways import GRASP_ROOM
 
-_LINES, _STEP = 140, 0.001
-_OPPOSITE = math.cos(math.radians(22))  # Well within the cone of friction.
-_TURNS = np.arange(16) * math.pi / 8
-_DEPTHS = (0.016, 0.008, 0.001, -0.004)  # [m] of the tool past the middle of the contacts.
-# [m] of the fingers over a floor, and the most that they are raised to get there.
-_TIPS, _RISE = 0.0035, 0.008
-_SKIN, _FINGER, _PALM_GAP = 0.0015, 0.012, 0.004  # [m]
+_SPACING = 0.003  # [m] between the points that stand for a surface: a few to the width of a pad.
+_MOST_ACROSS = 120  # Such points along a large shape, which keeps their number in bounds.
+_ROUGHNESS = 0.004  # [m]. Between such points, a smaller bulge, patch or offset may be mere chance.
+_BURIED = 1e-4  # [m] under the surface, from which a point of one part is inside another.
+_SEEDS = 140  # Points of the surface through which a line is tried.
+_PARTS = 24  # Parts along which lines are tried too. A mesh's further ones are crumbs.
+_LINE_SPACING = 0.02  # [m] between the lines along a part: about the width of a pad.
+_TICK = 0.001  # [m] between the points at which a line is tested for being inside.
+_DIRECTION_BINS = 5  # Lines whose directions differ by less than one in so many count as parallel.
+_OPPOSITE = math.cos(math.radians(22))  # Faces this nearly opposite are well within the cone of friction.
+_SKEW = 0.3  # The share of the width by which contacts may be offset, and still be within that cone.
+_TURNS = np.linspace(0, math.tau, 16, endpoint=False)  # About the line. Refinement covers what lies between.
+_DEPTHS = (
+    0.016,
+    0.008,
+    0.001,
+    -0.004,
+)  # [m] of the tool past the contacts: from the pads' roots to their tips.
+_PAD_LENGTH = 0.03  # [m] of a finger, from its tip, that may touch.
+_FINGER = 0.012  # [m]: how thick a finger is.
+_PALM_SHARE = 0.75  # Of the thickness of the hand, which is rounded off towards the fingers.
+_NEAR_POINTS = 900  # The most that the fingers are tested against. More only take longer.
+_FAR_POINTS = 250  # The same for the palm, which is large and blunt.
+_LEVEL = 0.1  # The sine of the most that fingers may point upwards over a floor.
 
 
-@dataclass(frozen=True, eq=False)
-class Grasps:
-    """In the shape's frame."""
+class _Pinch(NamedTuple):
+    """A stretch of a line through the shape, which opposite faces bound."""
 
-    hands: Array  # (K, 4, 4)
-    widths: Array  # (K,)
-    costs: Array  # (K,): 0 for the full pads on flat faces, right at the centre of mass
+    centre: Array
+    axis: Array
+    half_width: float
 
 
 @lru_cache(maxsize=32)
 def antipodal_grasps(shape: Shape, gripper: Gripper) -> Grasps:
-    """Those in which neither the palm nor the open fingers meet the shape itself. For a cup, its seals."""
+    """In the shape's frame, those in which neither the palm nor the open fingers meet it. For a cup, its seals."""
     if isinstance(gripper, SuctionCup):
-        return Grasps(*seals(shape, gripper))
-    skin = shape.sampled(max(0.003, float(shape.size.max()) / 120))
-    skin = skin[shape.distance(skin)[0] > -1e-4]
-    sparse = skin[spread_out(skin, 250)]
-    rows = [
-        row
-        for centre, axis, half in _pinches(shape, gripper, skin)
-        for row in _about(gripper, skin, sparse, centre, axis, half)
-    ]
-    if not rows:
-        return Grasps(np.empty((0, 4, 4)), np.empty(0), np.empty(0))
-    hands, widths, costs = map(np.concatenate, zip(*rows, strict=True))
-    pads = hands[:, :3, 3] - 0.008 * hands[:, :3, 2]
-    return Grasps(hands, widths, costs + 6 * np.linalg.norm(pads - shape.center_of_mass, axis=1))
+        return seals(shape, gripper)
+    skin = shape.sampled(max(_SPACING, float(shape.size.max()) / _MOST_ACROSS))
+    skin = skin[shape.distance(skin)[0] > -_BURIED]
+    sparse = skin[spread_out(skin, _FAR_POINTS)]
+    pinches = _pinches(shape, gripper, skin)
+    return Grasps.joined([batch for pinch in pinches for batch in _about(gripper, skin, sparse, pinch)])
 
 
 def clear_of_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Array:
-    """Which grasps keep the hand off a floor `depth` below the shape's frame."""
-    return floor_heights(gripper, grasps, up) > -depth
+    """Which grasps keep the hand off an endless floor, `depth` below their frame. None from below does."""
+    heights = lowest_points(gripper, grasps, up) @ up
+    return is_from_above(grasps, up) & (heights - MARGIN > -depth)
 
 
-def floor_heights(gripper: Gripper, grasps: Grasps, up: Array) -> Array:
-    """The highest floor, from the shape's frame, that each grasp keeps clear of. From below, there is none."""
-    return np.where(grasps.hands[:, :3, 2] @ up < 0.1, _lowest(gripper, grasps, up) - 0.002, -np.inf)
+def is_from_above(grasps: Grasps, up: Array) -> Array:
+    """Which grasps have the fingers pointing down, or about level."""
+    return grasps.approaches @ up < _LEVEL
 
 
 def off_the_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Grasps:
-    """Those that a small rise takes clear of such a floor, raised by it. Aslant, a low thing allows no others."""
-    rises = np.maximum(0, _TIPS - depth - _lowest(gripper, grasps, up))
-    rises[rises > _RISE] = 0
+    """With those raised that a small rise takes clear of such a floor. Aslant, a low thing allows no others."""
+    rises = np.maximum(0, FLOOR_ROOM - depth - lowest_points(gripper, grasps, up) @ up)
+    rises[rises > PAD_CENTRE] = 0  # The pads would leave what they are to hold.
     hands = grasps.hands.copy()
     hands[:, :3, 3] += rises[:, None] * up
-    return Grasps(hands, grasps.widths, grasps.costs + 25 * rises)
+    return replace(grasps, hands=hands, rises=rises)
 
 
-def _lowest(gripper: Gripper, grasps: Grasps, up: Array) -> Array:
-    """The height of each open hand's lowest point."""
+def lowest_points(gripper: Gripper, grasps: Grasps, up: Array) -> Array:
+    """The lowest point of each open hand, (K, 3): a corner of the hand, or the tip of the lower finger."""
+    corners, tips = _extremities(gripper)
+    rotations = grasps.hands[:, :3, :3]
+    local_up = up @ rotations
+    corner = corners[(local_up @ corners.T).argmin(axis=1)]
+    tip = tips[(local_up @ tips.T).argmin(axis=1)]
+    if gripper.pinches:
+        tip[:, 1] -= np.sign(local_up[:, 1]) * (grasps.widths + GRASP_ROOM) / 2
+    tip_is_lower = ((tip - corner) * local_up).sum(axis=1, keepdims=True) < 0
+    return grasps.positions + np.einsum("kij,kj->ki", rotations, np.where(tip_is_lower, tip, corner))
+
+
+@lru_cache(maxsize=2)
+def _extremities(gripper: Gripper) -> tuple[Array, Array]:
+    """The corners of the shut hand's convex hull, and those of its fingertips'."""
     from scipy.spatial import ConvexHull
 
     points = gripper.surface(0.0)
-    local = up @ grasps.hands[:, :3, :3]
     tips = points[points[:, 2] > -gripper.palm / 2]
-    return grasps.hands[:, :3, 3] @ up + np.minimum(
-        (local @ points[ConvexHull(points).vertices].T).min(axis=1),
-        (local @ tips.T).min(axis=1)
-        - np.abs(local[:, 1]) * (grasps.widths + GRASP_ROOM) / 2 * gripper.pinches,
-    )
+    return points[ConvexHull(points).vertices], tips[ConvexHull(tips, qhull_options="QJ").vertices]
 
 
-def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Array, Array, float]]:
-    """The middle, the direction and half the length of each stretch of a line that opposite faces bound."""
-    lines = [(shape.center_of_mass, axis) for axis in np.eye(3)]
-    for part in shape.parts[:24]:
-        long = int(np.argmax(part.size))
-        for along in np.linspace(-0.5, 0.5, 2 * int(part.size[long] / 0.04) + 3)[1:-1] * part.size[long]:
-            lines += [
-                (part.pose.position + along * part.pose.rotation[:, long], axis)
-                for axis in part.pose.rotation.T
-            ]
-    seeds = skin[spread_out(skin, _LINES)]
-    inwards = seeds + 0.003 * np.sign(shape.center_of_mass - seeds)  # Off the edges, where normals mislead.
-    lines += [(point, normal) for point, normal in zip(inwards, shape.distance(inwards)[1], strict=True)]
-    ticks, seen = np.arange(-gripper.max_opening, gripper.max_opening, _STEP), set()
-    for point, axis in lines:
+def _lines(shape: Shape, skin: Array) -> Iterator[tuple[Array, Array]]:
+    """A point and a direction for each line to try: through the centre of mass, each part, and the surface."""
+    yield from ((shape.center_of_mass, axis) for axis in np.eye(3))
+    for part in shape.parts[:_PARTS]:
+        longest = int(np.argmax(part.size))
+        half = part.size[longest] / 2
+        each_way = int(half / _LINE_SPACING) + 1
+        for along in np.linspace(-half, half, 2 * each_way + 1)[1:-1]:
+            point = part.pose.position + along * part.pose.rotation[:, longest]
+            yield from ((point, axis) for axis in part.pose.rotation.T)
+    seeds = skin[spread_out(skin, _SEEDS)]
+    inset = seeds + _SPACING * np.sign(shape.center_of_mass - seeds)  # Off the edges, where normals mislead.
+    yield from zip(inset, shape.distance(inset)[1], strict=True)
+
+
+def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[_Pinch]:
+    """Each wall that a line crosses, and all of them together, if the fingers span it. Near twins are left out."""
+    ticks = np.arange(-gripper.max_opening, gripper.max_opening, _TICK)
+    seen = set()
+    for point, axis in _lines(shape, skin):
         gaps, normals = shape.distance(point + ticks[:, None] * axis)
         edges = np.flatnonzero(np.diff(gaps < 0))
         if not len(edges) or gaps[0] < 0 or gaps[-1] < 0:
             continue
         for first, last in {*zip(edges[::2], edges[1::2] + 1, strict=True), (edges[0], edges[-1] + 1)}:
-            opposed = normals[first] @ axis < -_OPPOSITE and normals[last] @ axis > _OPPOSITE
+            is_opposed = normals[first] @ axis < -_OPPOSITE and normals[last] @ axis > _OPPOSITE
+            if not is_opposed or (last - first - 2) * _TICK > gripper.widest_grasp:
+                continue
             centre = point + (ticks[first] + ticks[last]) / 2 * axis
             key = (
-                *np.round(centre / 0.008).tolist(),
-                round((last - first) * _STEP / 0.02),
-                *(np.round(np.outer(axis, axis) * 5).ravel() + 0.0).tolist(),
+                *np.round(centre / PAD_CENTRE).tolist(),
+                round((last - first) * _TICK / _LINE_SPACING),
+                *(np.round(np.outer(axis, axis) * _DIRECTION_BINS).ravel() + 0.0).tolist(),
             )
-            if opposed and (last - first - 2) * _STEP <= gripper.widest_grasp and key not in seen:
+            if key not in seen:
                 seen.add(key)
-                yield centre, axis, (last - first - 1) * _STEP / 2
+                yield _Pinch(centre, axis, (last - first - 1) * _TICK / 2)
 
 
-def _about(
-    gripper: Gripper, skin: Array, sparse: Array, centre: Array, axis: Array, half: float
-) -> Iterator[tuple[Array, Array, Array]]:
-    """The sound grasps that close along one line: their hands, widths and costs, for each depth."""
-    first = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis).round(3))])
-    first /= np.linalg.norm(first)
+def _about(gripper: Gripper, skin: Array, sparse: Array, pinch: _Pinch) -> Iterator[Grasps]:
+    """The sound grasps that close along one line, in a batch for each depth.
+
+    The points x, y and z, (turns, points), are those of the surface in the frame of the hand at each turn.
+    """
+    centre, axis, half_width = pinch
+    first = perpendicular(axis)
     approaches = np.cos(_TURNS)[:, None] * first + np.sin(_TURNS)[:, None] * np.cross(axis, first)
-    rotations = np.stack(
-        [np.cross(axis, approaches), np.broadcast_to(axis, approaches.shape), approaches], axis=2
-    )
-    offsets = skin - centre
+    closing = np.broadcast_to(axis, approaches.shape)
+    rotations = np.stack([np.cross(axis, approaches), closing, approaches], axis=2)
+    x, y, z = np.moveaxis(_near_the_fingers(gripper, skin - centre, axis) @ rotations, 2, 0)
+    headroom = _under_the_palm(gripper, (sparse - centre) @ rotations)
+    for depth in _DEPTHS:
+        swept = (np.abs(x) < gripper.pad + _TICK) & (z - depth < gripper.tip)
+        on_pads = (
+            swept & (z - depth > gripper.tip - _PAD_LENGTH) & (np.abs(y) < half_width + _ROUGHNESS + _TICK)
+        )
+        left, right, patches, skews = _contacts(x, y, z, on_pads)
+        with np.errstate(invalid="ignore"):  # At some turns nothing is between the pads.
+            widths, shifts = left + right, (left - right) / 2
+            beyond_pads = np.abs(y - shifts[:, None]) - widths[:, None] / 2
+            in_the_way = swept & (beyond_pads > _ROUGHNESS) & (beyond_pads < GRASP_ROOM / 2 + _FINGER)
+        fits = (widths > gripper.narrowest_grasp) & (widths <= gripper.widest_grasp)
+        holds = (patches > _ROUGHNESS) & (skews < _SKEW * widths + _ROUGHNESS)
+        is_clear = ~in_the_way.any(axis=1) & (headroom - depth >= 2 * MARGIN)
+        if count := int((sound := fits & holds & is_clear).sum()):
+            hands = np.tile(np.eye(4), (count, 1, 1))
+            hands[:, :3, :3] = rotations[sound]
+            hands[:, :3, 3] = centre + depth * approaches[sound] + shifts[sound, None] * axis
+            depths, rises = np.full(count, depth), np.zeros(count)
+            yield Grasps(hands, widths[sound], patches[sound], skews[sound], depths, rises)
+
+
+def _near_the_fingers(gripper: Gripper, offsets: Array, axis: Array) -> Array:
+    """Those of the points, given from the middle of a pinch, that the fingers could meet at some turn."""
     along = offsets @ axis
     beside = np.linalg.norm(offsets - along[:, None] * axis, axis=1)
-    close = offsets[(beside < gripper.palm + 0.012) & (np.abs(along) < gripper.max_opening / 2 + _FINGER)]
-    close = close[:: 1 + len(close) // 900]
-    (x, y, z), far = np.moveaxis(close @ rotations, 2, 0), (sparse - centre) @ rotations
-    low, high = (end(np.concatenate(gripper.hand), axis=0) for end in (np.min, np.max))
-    for depth in _DEPTHS:
-        under = (np.abs(x) < gripper.pad + 0.001) & (z - depth < gripper.tip)
-        pads = under & (z - depth > gripper.tip - 0.03) & (np.abs(y) < half + 0.005)
-        left, right = (np.where(pads, side * y, -np.inf).max(axis=1, keepdims=True) for side in (1, -1))
-        patches = [pads & (y > left - _SKIN), pads & (y < _SKIN - right)]
-        middles = [np.array([(values * p).sum(1) / (p.sum(1) + 1e-9) for values in (x, z)]) for p in patches]
-        spread = np.minimum(*(np.hypot(_span(x, p), _span(z, p)) for p in patches))
-        with np.errstate(invalid="ignore"):
-            widths, shift = (left + right)[:, 0], (left - right)[:, 0] / 2
-            outer = np.abs(y - shift[:, None]) - widths[:, None] / 2
-            in_the_way = (under & (outer > 0.004) & (outer < GRASP_ROOM / 2 + _FINGER)).any(axis=1)
-        skew = np.linalg.norm(middles[0] - middles[1], axis=0)
-        palm = (np.abs(far[..., 0]) < min(-low[0], high[0]) * 0.75) & (np.abs(far[..., 1]) < high[1])
-        palm &= far[..., 2] - depth < _PALM_GAP - gripper.palm
-        sound = (
-            (widths > gripper.narrowest_grasp)
-            & (widths <= gripper.widest_grasp)
-            & (spread > 0.004)
-            & (skew < 0.3 * widths + 0.004)
-        )
-        if (sound := sound & ~in_the_way & ~palm.any(axis=1)).any():
-            hands = np.tile(np.eye(4), (int(sound.sum()), 1, 1))
-            hands[:, :3, :3] = rotations[sound]
-            hands[:, :3, 3] = centre + depth * approaches[sound] + shift[sound, None] * axis
-            costs = 12 * np.maximum(0, 0.028 - spread) + 20 * skew + 25 * max(0.0, 0.006 - depth)
-            yield hands, widths[sound], costs[sound]
+    near = offsets[(beside < gripper.palm + _FINGER) & (np.abs(along) < gripper.max_opening / 2 + _FINGER)]
+    return near[:: 1 + len(near) // _NEAR_POINTS]
+
+
+def _under_the_palm(gripper: Gripper, points: Array) -> Array:
+    """For each turn, how far the hand can go on before its palm meets one of the points, (turns, points, 3)."""
+    hand = np.concatenate(gripper.hand)
+    low, high = hand.min(axis=0), hand.max(axis=0)
+    half_thickness = _PALM_SHARE * min(-low[0], high[0])
+    covered = (np.abs(points[..., 0]) < half_thickness) & (np.abs(points[..., 1]) < high[1])
+    return np.where(covered, points[..., 2], np.inf).min(axis=1) + gripper.palm
+
+
+def _contacts(x: Array, y: Array, z: Array, on_pads: Array) -> tuple[Array, Array, Array, Array]:
+    """For each turn: how far out each pad stops, the extent of the smaller contact, and the contacts' offset."""
+    stops, extents, middles = [], [], []
+    for outwards in (y, -y):
+        stop = np.where(on_pads, outwards, -np.inf).max(axis=1)
+        touching = on_pads & (outwards > stop[:, None] - _SPACING / 2)
+        stops.append(stop)
+        extents.append(np.hypot(_span(x, touching), _span(z, touching)))
+        middles.append(np.array([_mean(x, touching), _mean(z, touching)]))
+    return stops[0], stops[1], np.minimum(*extents), np.linalg.norm(middles[0] - middles[1], axis=0)
+
+
+def _mean(values: Array, chosen: Array) -> Array:
+    return (values * chosen).sum(axis=1) / np.maximum(chosen.sum(axis=1), 1)
 
 
 def _span(values: Array, chosen: Array) -> Array:

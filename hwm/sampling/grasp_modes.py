@@ -1,4 +1,7 @@
-"""One grasp for each mode that a shape allows: from above, by the rim, and from the side."""
+"""The usual grasps: one for each mode that a shape allows, from above, by the rim or from the side.
+
+The shipped keyframe network was trained on these, so other numbers here call for training it anew.
+"""
 
 from __future__ import annotations
 
@@ -8,67 +11,79 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
-from hwm.sampling.modes import MODES, Mode
+from hwm.sampling.modes import RIM_MODES, SIDE_MODES, TOP_MODES
 
-SIDE_HEIGHT = 0.07  # [m]: lower things cannot be taken from the side without the wrist on the table.
-_DEPTH, _DEEPEST = 0.015, 0.033  # [m] of the tool below an object's top.
+_DEPTH = 0.015  # [m] of the tool below a thing's top, at which the whole pads are on it.
+_DEEPEST = 0.033  # [m]: any deeper, and the palm would touch the top.
+_LEVELS = 10  # Depths that are tried between the two.
+_SLICE = 0.004  # [m] above and below a level, within which the width there is measured.
+_AS_WIDE = 0.96  # Of the greatest width. On a ball or a blob, the pads need go no deeper than that.
+_WALL = 0.014  # [m]: the thickest wall that is taken for a rim.
+_INSIDE = 0.04  # [m] from the wall's outside, within which the inner finger must find nothing else.
+_WALL_PLAY = 0.012  # [m] that the fingers open further for a wall, which may lean or curve.
+_SIDE_DEPTH = 0.027  # [m] of the tool past a thing's near side, which leaves the palm clear of it.
+_BELOW_THE_MIDDLE = 0.01  # [m]. The hand slopes down, so its pads are then level with the middle.
+_LOWEST_SIDE = 0.055  # [m] of the tool over the floor, at which a hand from the side keeps its wrist off it.
+_LEAST_POINTS = 8  # Between the pads. Fewer are only a corner.
+_PAD_EDGE = 0.007  # [m] from the middle of a pad, where its edges begin.
+_TAPER = 0.011  # [m] by which a thing may be narrower at those edges. More is a corner or a wedge.
+
+SIDE_HEIGHT = _LOWEST_SIDE + _DEPTH
+"""Lower things cannot be taken from the side, in [m]."""
 
 
-def grasps(surface: Array, gripper: Gripper) -> Iterator[tuple[Pose, float]]:
-    """Hand poses, in the frame of the surface points, and the width of what they close on."""
-    found = False
-    for mode in MODES:
-        if mode.kind == "turn" or (mode.kind == "rim" and found):
-            continue
-        grasp = {"top": _from_above, "rim": _by_the_rim, "side": _from_the_side}[mode.kind](
-            surface, mode, gripper
-        )
-        if grasp is not None and grasp[1] <= gripper.widest_grasp:
-            found = found or mode.kind == "top"
-            yield grasp
+def usual_grasps(surface: Array, gripper: Gripper) -> Iterator[tuple[Pose, float]]:
+    """Hand poses, in the upright frame of the surface points, and the width of what each closes on."""
+
+    def spanned(found: list[tuple[Pose, float] | None]) -> list[tuple[Pose, float]]:
+        return [grasp for grasp in found if grasp is not None and grasp[1] <= gripper.widest_grasp]
+
+    across = spanned([_from_above(surface, mode.rotation, gripper) for mode in TOP_MODES])
+    yield from across or spanned([_by_the_rim(surface, mode.rotation, gripper) for mode in RIM_MODES])
+    yield from spanned([_from_the_side(surface, mode.rotation, gripper) for mode in SIDE_MODES])
 
 
-def _from_above(surface: Array, mode: Mode, gripper: Gripper) -> tuple[Pose, float] | None:
+def _from_above(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose, float] | None:
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
-    local = mode.rotation.local(surface)
+    local = rotation.local(surface)
     strip = local[np.abs(local[:, 0]) < gripper.pad]
-    heights = np.maximum(np.linspace(top - _DEPTH, top - _DEEPEST, 10), bottom + gripper.tip_room)
-    spans = [strip[np.abs(strip[:, 2] + height) < 0.004, 1] for height in heights]
-    widths = np.array([np.ptp(span) if len(span) else 0.0 for span in spans])
-    # As shallow as will do: on a ball or a blob, that is where it stops getting wider.
-    level = int(np.argmax(widths >= 0.96 * widths.max()))
-    return _centred(surface, mode.rotation.shifted((0, 0, heights[level])), gripper)
+    heights = np.maximum(np.linspace(top - _DEPTH, top - _DEEPEST, _LEVELS), bottom + gripper.tip_room)
+    slices = [strip[np.abs(strip[:, 2] + height) < _SLICE, 1] for height in heights]
+    widths = np.array([np.ptp(each) if len(each) else 0.0 for each in slices])
+    shallowest = int(np.argmax(widths >= _AS_WIDE * widths.max()))
+    return _centred(surface, rotation.shifted((0, 0, heights[shallowest])), gripper)
 
 
-def _by_the_rim(surface: Array, mode: Mode, gripper: Gripper) -> tuple[Pose, float] | None:
-    hand = mode.rotation.shifted((0, 0, max(surface[:, 2].max() - _DEPTH, surface[:, 2].min() + 0.015)))
+def _by_the_rim(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose, float] | None:
+    bottom, top = surface[:, 2].min(), surface[:, 2].max()
+    hand = rotation.shifted((0, 0, max(top - _DEPTH, bottom + _DEPTH)))
     across = gripper.between(hand.local(surface))[:, 1]
-    if not len(across) or ((across < across.max() - 0.014) & (across > across.max() - 0.04)).any():
+    if not len(across):
         return None
-    wall = across[across >= across.max() - 0.014]
-    return hand @ Pose.at((0, (wall.min() + wall.max()) / 2, 0)), float(np.ptp(wall)) + 0.012
+    outside = across.max()
+    if ((across < outside - _WALL) & (across > outside - _INSIDE)).any():
+        return None
+    wall = across[across >= outside - _WALL]
+    return hand @ Pose.at((0, (wall.min() + outside) / 2, 0)), float(np.ptp(wall)) + _WALL_PLAY
 
 
-def _from_the_side(surface: Array, mode: Mode, gripper: Gripper) -> tuple[Pose, float] | None:
+def _from_the_side(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose, float] | None:
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
     if top - bottom < SIDE_HEIGHT:
         return None
-    heading = Pose.at((0, 0, 0), mode.rotation.yaw)
-    near = heading.local(surface)[:, 0].min()
-    position = heading.apply(
-        np.array([min(0.0, near + 0.027), 0, max((bottom + top) / 2 - 0.01, bottom + 0.055)])
-    )
-    return _centred(surface, mode.rotation.shifted(position), gripper)
+    heading = Pose.at((0, 0, 0), rotation.yaw)
+    ahead = min(0.0, heading.local(surface)[:, 0].min() + _SIDE_DEPTH)
+    height = max((bottom + top) / 2 - _BELOW_THE_MIDDLE, bottom + _LOWEST_SIDE)
+    return _centred(surface, rotation.shifted(heading.apply(np.array([ahead, 0, height]))), gripper)
 
 
 def _centred(surface: Array, hand: Pose, gripper: Gripper) -> tuple[Pose, float] | None:
     """Slide the hand across to the middle, if both pads would then lie flat enough to hold."""
     pads = gripper.between(hand.local(surface))
-    if len(pads) < 8:
+    if len(pads) < _LEAST_POINTS:
         return None
     width = float(np.ptp(pads[:, 1]))
-    halves = [pads[pads[:, 0] * side > 0.007, 1] for side in (1, -1)]
-    # Over a corner or a wedge, the object is much narrower at one edge of the pads than between them.
-    if any(not len(half) or np.ptp(half) < width - 0.011 for half in halves):
+    edges = [pads[pads[:, 0] * side > _PAD_EDGE, 1] for side in (1, -1)]
+    if any(not len(edge) or np.ptp(edge) < width - _TAPER for edge in edges):
         return None
     return hand @ Pose.at((0, (pads[:, 1].min() + pads[:, 1].max()) / 2, 0)), width

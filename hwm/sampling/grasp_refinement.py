@@ -1,4 +1,4 @@
-"""Easing a grasp that only just fails to fit, by small motions after which the pads hold much as before."""
+"""Grasp refinement: small motions that give the hand more room, after which the pads hold much as before."""
 
 from __future__ import annotations
 
@@ -7,31 +7,41 @@ from itertools import product
 
 import numpy as np
 
+from hwm.collision.tolerances import MARGIN
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.sampling.grasps import PAD_CENTRE
 
-# About the line between the pads and about the vertical, in [rad]; along the pads and back, in [m].
+_PITCH = 0.2  # [rad] about the line between the pads: half the step in which grasps are sampled.
+_TURN = 0.1  # [rad] about the vertical. The fingers square a thing that is so little askew.
+_SLIDE = PAD_CENTRE / 2  # [m] along the pads, or back, which keeps most of the contact.
 _FIRST_STEPS = np.array([0.1, 0.06, 0.003, 0.003])
-_LEAST, _MOST = np.array([-0.2, -0.1, -0.004, 0.0]), np.array([0.2, 0.1, 0.004, 0.005])
-_ANY_TURN = 4.0  # Times as far about the vertical, for a thing that is the same all round.
-_PADS = Pose.at((0, 0, -0.008))
-_ROUNDS, _GAIN = 3, 2e-4
+_LEAST = np.array([-_PITCH, -_TURN, -_SLIDE, 0.0])
+_MOST = np.array([_PITCH, _TURN, _SLIDE, 0.005])
+_FREE_TURN = 4  # Times as far about the vertical, for a thing that is the same at any yaw.
+_ROUNDS = 3  # Each halves the steps. The last are under a millimetre.
+_GAIN = MARGIN / 10  # The least for which a step is taken, so that it does not wander.
+_PADS = Pose.at((0, 0, -PAD_CENTRE))
 
 
-def wriggled(hand: Pose, room: Callable[[Pose], float], axis: Array | None) -> Pose | None:
-    """A hand close by with more `room`, if there is one. `axis` is a point on that of a round thing."""
-    scale = np.array([1, 1 if axis is None else _ANY_TURN, 1, 1])
+def refined_grasp(hand: Pose, room: Callable[[Pose], float], axis: Array | None) -> Pose | None:
+    """A hand close by with more `room`, found by coordinate search, or None.
+
+    For a thing that is the same at any yaw, `axis` is a point on its vertical axis, and the hand turns about that.
+    """
+    scale = np.array([1, 1 if axis is None else _FREE_TURN, 1, 1])
     pivot = Pose.at((hand @ _PADS).position if axis is None else axis)
 
-    def moved(by: Array) -> Pose:
-        pitch, turn, along, back = by * scale
-        own = _PADS @ Pose.of((0, 0, 0), rotation_about((0, pitch, 0))) @ _PADS.inverse()
-        return pivot @ Pose.at((0, 0, 0), turn) @ pivot.inverse() @ hand @ own @ Pose.at((along, 0, -back))
+    def moved(offsets: Array) -> Pose:
+        pitch, turn, along, back = offsets * scale
+        pitched = _PADS @ Pose.of((0, 0, 0), rotation_about((0, pitch, 0))) @ _PADS.inverse()
+        turned = pivot @ Pose.at((0, 0, 0), turn) @ pivot.inverse()
+        return turned @ hand @ pitched @ Pose.at((along, 0, -back))
 
-    best, most = np.zeros(4), room(hand)
+    best, most_room = np.zeros_like(_MOST), room(hand)
     for halvings, step in product(range(_ROUNDS), np.diag(_FIRST_STEPS)):
         for sign in (1, -1):
             other = np.clip(best + sign * step / 2**halvings, _LEAST, _MOST)
-            if (other != best).any() and (found := room(moved(other))) > most + _GAIN:
-                best, most = other, found
+            if (other != best).any() and (found := room(moved(other))) > most_room + _GAIN:
+                best, most_room = other, found
                 break
     return moved(best) if best.any() else None

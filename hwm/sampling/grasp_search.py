@@ -1,129 +1,198 @@
-"""The search for grasps of a thing where it lies: those of its shape, held against what is around it."""
+"""The sampler for grasps: it proposes those of a thing's shape, orders them by cost, and screens them for room."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
+from hwm.collision.tolerances import MARGIN, PALM_ROOM
 from hwm.geometry.pose import Array, Pose
-from hwm.robot.gripper import Gripper
-from hwm.sampling.antipodal import antipodal_grasps, floor_heights, off_the_floor
-from hwm.sampling.grasp_refinement import wriggled
-from hwm.sampling.ways import GRASP_ROOM, way_out
+from hwm.geometry.turning import is_same_at_any_yaw
+from hwm.robot.arm import Robot
+from hwm.sampling.antipodal import antipodal_grasps, is_from_above, lowest_points, off_the_floor
+from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
+from hwm.sampling.grasp_modes import usual_grasps
+from hwm.sampling.grasp_refinement import refined_grasp
+from hwm.sampling.grasps import Grasps
+from hwm.sampling.ways import GRASP_ROOM, LEAVING, UP, way_out
 from hwm.world.scene import Belief, Scene, bounds
 
-_SEARCHED = 160  # Free grasps that a search offers.
-_BLAMED = 3  # Blocked ones that it offers too, which show what is in the way.
-_ENOUGH, _EASED = 4, 8  # With fewer roomy grasps than this, so many of the near misses are eased.
-_FLAT = 0.022  # [m]. Fingers that slant at the middle of what is lower strike its floor.
-_UNLIKE = 0.3
-_WRIST = Pose.at((0, 0, -0.13))  # Roughly where the arm goes on from the hand.
-_GAP, _ROOM = 0.002, 0.006  # [m]. A thin rod may pass between the points of a palm that has less room.
-_NEAR_MISS = -0.012  # [m]
+_MOST_FREE = 160  # Free grasps that a search offers. The move that follows may have use for only a few.
+_MOST_BLOCKED = 480  # Blocked ones after which it gives up, since each costs a screen.
+_BLAMED = 3  # Blocked ones that it offers too. Their checks tell the planner what is in the way.
+_ENOUGH = 4  # With fewer roomy grasps than this, near misses are refined.
+_REFINED = 8  # Near misses that are refined. Each costs some twenty screens.
+_NEAR_MISS = -0.012  # [m] of overlap, beyond which refinement cannot free a hand.
+_AMPLE = 1.5  # Times a margin, beyond which refinement seeks no more room.
+_PALM_WEIGHT = 0.25  # What room for the palm counts for in refinement, beside that for the whole hand.
+_LOW = 0.022  # [m]. Fingers that slant at the middle of what is lower strike its floor.
+_ALIKE = 0.3  # [rad] within which a grasp adds nothing to a better one.
+_RADIANS_A_METRE = 15  # So two grasps are alike within about the width of a pad.
+_SHARPNESS = (
+    3  # A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
+)
+_REFINED_SCORE = math.exp(-2)  # For a refined grasp, whose pads no longer lie quite true.
+_CRAMPED_SCORE = _REFINED_SCORE**2  # For one with little room for the palm or the wrist.
+_BLOCKED_SCORE = _REFINED_SCORE * _CRAMPED_SCORE  # For one that the screen finds blocked.
 
 
 class Hold(NamedTuple):
+    """One grasp, in the world's frame."""
+
     hand: Pose
     width: float
-    score: float
+    """Of what is between the pads, in [m]."""
+    score: float = 1.0
+    """How promising it is, 0..1."""
 
 
-def searched_grasps(scene: Scene, belief: Belief, name: str, frame: Pose, ease: bool) -> Iterator[Hold]:
-    """A round thing, whose yaw no look tells, takes that of `frame`. With `ease`, near misses are made to fit."""
-    gripper, shape, pose = scene.robot.gripper, belief.shape(scene, name), belief.poses[name]
-    turns_freely = shape.round and (shape.parts[0].kind == "sphere" or pose.tilt < 0.05)
-    solids, fixtures = Solids(scene, belief), Solids(scene, belief, scene.movable)
-    free = roomy = blocked = blamed = 0
-    cramped: list[Hold] = []
-    for hold in _of_the_shape(
-        scene, belief, name, Pose.of(pose.position, frame.rotation) if turns_freely else pose
-    ):
-        hand, points = hold.hand, _open_hand(gripper, hold.width)
-        way = (hand, hand.shifted(way_out(hand)))
-        is_free = all(solids.gap(each.apply(points), _GAP) > _GAP for each in way)
-        free, blocked = free + is_free, blocked + (not is_free)
-        # One that only loose things block shows what to move.
-        shows = not is_free and blamed < _BLAMED and fixtures.gap(hand.apply(points), _ROOM) > _GAP
-        blamed, tight = blamed + shows, True
-        if is_free or shows or blocked <= _BLAMED:
-            tight = solids.gap(hand.apply(points[points[:, 2] < -gripper.palm / 2]), _ROOM) < _ROOM
-            tight |= solids.gap(hand.apply(_wrist(points)), _GAP) < _GAP
-            yield hold._replace(score=hold.score * math.exp(-6 * (not is_free) - 4 * tight))
-        if is_free and not tight:
-            roomy += 1
-        else:
-            cramped.append(hold)
-        if free == _SEARCHED or blocked == 3 * _SEARCHED:
-            break
-    # A vessel hangs by its rim, which fingers hold only if they lie true on it.
-    if ease and roomy < _ENOUGH and gripper.pinches and shape.cavity is None:
-        yield from _eased(gripper, solids, cramped, pose.position if turns_freely else None)
+class GraspSampler:
+    """Proposes grasps of one thing where it lies. `frame` is an upright frame of the thing."""
 
+    def __init__(
+        self, scene: Scene, belief: Belief, name: str, frame: Pose, costs: Sequence[GraspCost] = GRASP_COSTS
+    ) -> None:
+        self._scene, self._belief, self._name, self._frame, self._costs = scene, belief, name, frame, costs
+        self._gripper = scene.robot.gripper
+        self._shape, self._pose = belief.shape(scene, name), belief.poses[name]
+        self._has_no_yaw = is_same_at_any_yaw(self._shape, self._pose)
 
-def _of_the_shape(scene: Scene, belief: Belief, name: str, pose: Pose) -> Iterator[Hold]:
-    """The best first, without those that are like a better one."""
-    gripper, shape = scene.robot.gripper, belief.shape(scene, name)
-    found, (low, high) = antipodal_grasps(shape, gripper), bounds(scene, belief, name)
-    if gripper.pinches and high[2] - low[2] < _FLAT:
-        found = off_the_floor(gripper, found, pose.rotation[2], pose.position[2] - low[2])
-    heights = floor_heights(gripper, found, pose.rotation[2]) + pose.position[2]
-    possible = np.flatnonzero(heights > 0)
-    hands, widths = pose.matrix @ found.hands[possible], found.widths[possible]
-    # A load that hangs far from the fingers swings round.
-    weight = belief.poses[name].apply(shape.center_of_mass)
-    levers = np.linalg.norm((hands[:, :3, 3] - weight)[:, :2], axis=1)
-    levers += 0.1 * (1 + hands[:, 2, 2]) * (not gripper.pinches)  # On a side, only friction holds it up.
-    costs = found.costs[possible] + 10 * levers
-    # One that dips below the thing is free only over an edge, and must not stand for those like it that do not.
-    for index in _varied(hands, np.lexsort((costs, heights[possible] <= low[2]))):
-        yield Hold(Pose(hands[index]), float(widths[index]), math.exp(-3 * costs[index]))
+    def usual(self) -> Iterator[Hold]:
+        """The few that mostly serve, which take no time to find. Nothing is screened."""
+        if not self._gripper.pinches:  # A cup has no modes, and its search is quick.
+            if (best := next(self.search(), None)) is not None:
+                yield best
+            return
+        surface = (self._frame.inverse() @ self._pose).apply(self._shape.surface)
+        for hand, width in usual_grasps(surface, self._gripper):
+            yield Hold(self._frame @ hand, width)
 
+    def search(self, refine: bool = True) -> Iterator[Hold]:
+        """Grasps from any side and at any slant that leave the hand room, and a few that show what is in the way.
 
-def _eased(gripper: Gripper, solids: Solids, holds: list[Hold], axis: Array | None) -> Iterator[Hold]:
-    """The nearest misses, where a small motion gives them room. Opposite faces are tried only in coarse steps."""
-
-    def room(points: Array, hand: Pose, needed: float = -math.inf) -> float:
-        least = math.inf
-        for there, part in ((hand, points), (hand, _wrist(points)), (hand.shifted(way_out(hand)), points)):
-            if (least := min(least, solids.gap(there.apply(part), needed))) < needed:
+        With `refine`, near misses are made to fit if hardly any grasp is roomy.
+        """
+        free = roomy = blocked = blamed = 0
+        misses: list[Hold] = []
+        for hold in self.ranked():
+            cloud = self._open_hand(hold)
+            is_free = cloud.fits(self._solids, _way_in(hold.hand))
+            free += is_free
+            blocked += not is_free
+            # One that only loose things block shows what to move.
+            blames = not is_free and blamed < _BLAMED and cloud.fits(self._fixtures, [hold.hand])
+            blamed += blames
+            is_roomy = False
+            if is_free or blames or blocked <= _BLAMED:
+                is_cramped = self._is_cramped(cloud, hold.hand)
+                is_roomy = is_free and not is_cramped
+                penalty = (1.0 if is_free else _BLOCKED_SCORE) * (_CRAMPED_SCORE if is_cramped else 1.0)
+                yield hold._replace(score=hold.score * penalty)
+            if is_roomy:
+                roomy += 1
+            else:
+                misses.append(hold)
+            if free == _MOST_FREE or blocked == _MOST_BLOCKED:
                 break
-        return least
+        # A vessel hangs by its rim, which fingers hold only if they lie true on it.
+        if refine and roomy < _ENOUGH and self._gripper.pinches and self._shape.cavity is None:
+            yield from self._refined(misses)
 
-    def margin(points: Array, hand: Pose) -> float:
-        """Fingertips are close to the floor in any case, so the rest of the hand counts as well."""
-        rest = solids.gap(hand.apply(points[points[:, 2] < -gripper.palm / 2]))
-        return min(room(points, hand), 1.5 * _GAP) + min(rest, 1.5 * _ROOM) / 4
+    def ranked(self) -> Iterator[Hold]:
+        """All grasps that what is under the thing allows, the cheapest first, without those like a cheaper one."""
+        bottom, top = (corner[2] for corner in bounds(self._scene, self._belief, self._name))
+        grasps = self._of_the_shape(bottom, top)
+        lowest = lowest_points(self._gripper, grasps, UP) - MARGIN * UP
+        possible = is_from_above(grasps, UP) & (lowest[:, 2] > 0)
+        grasps, dips = grasps.only(possible), lowest[possible, 2] <= bottom
+        centre_of_mass = self._pose.apply(self._shape.center_of_mass)
+        costs = np.zeros(len(grasps.hands))
+        for cost in self._costs:
+            costs += cost(grasps, centre_of_mass, self._gripper)
+        # One that dips below the thing is free only over an edge, and must not stand for those like it that do not.
+        order = np.lexsort((costs.round(9), dips))
+        for index in _varied(grasps.hands, order):
+            score = math.exp(-_SHARPNESS * costs[index])
+            yield Hold(Pose(grasps.hands[index]), float(grasps.widths[index]), score)
 
-    misses = [(room(_open_hand(gripper, hold.width), hold.hand, _NEAR_MISS), hold) for hold in holds]
-    for gap, hold in sorted(misses, key=lambda miss: -miss[0])[:_EASED]:
-        if gap > _NEAR_MISS:
-            points = _open_hand(gripper, hold.width)
-            hand = wriggled(hold.hand, partial(margin, points), axis)
-            if hand is not None and room(points, hand) > _GAP:
-                yield Hold(hand, hold.width, hold.score * math.exp(-2))
+    @cached_property
+    def _solids(self) -> Solids:
+        return Solids(self._scene, self._belief)
+
+    @cached_property
+    def _fixtures(self) -> Solids:
+        return Solids(self._scene, self._belief, self._scene.movable)
+
+    def _of_the_shape(self, bottom: float, top: float) -> Grasps:
+        """In the world. A thing whose yaw no look can tell takes that of the frame."""
+        pose = Pose.of(self._pose.position, self._frame.rotation) if self._has_no_yaw else self._pose
+        grasps = antipodal_grasps(self._shape, self._gripper).moved(pose)
+        if self._gripper.pinches and top - bottom < _LOW:
+            return off_the_floor(self._gripper, grasps, UP, -bottom)
+        return grasps
+
+    def _open_hand(self, hold: Hold) -> HandCloud:
+        return HandCloud.of(self._gripper, hold.width + GRASP_ROOM)
+
+    def _is_cramped(self, cloud: HandCloud, hand: Pose) -> bool:
+        has_room = cloud.palm.fits(self._solids, [hand], PALM_ROOM) and cloud.wrist.fits(self._solids, [hand])
+        return not has_room
+
+    def _refined(self, misses: list[Hold]) -> Iterator[Hold]:
+        """The nearest misses, where a small motion gives them room. Grasps are sampled only in coarse steps."""
+        axis = self._pose.position if self._has_no_yaw else None
+        rooms = [self._room(self._open_hand(hold), hold.hand, _NEAR_MISS) for hold in misses]
+        nearest = sorted(zip(rooms, misses, strict=True), key=lambda miss: -miss[0])[:_REFINED]
+        for hold in (hold for room, hold in nearest if room > _NEAR_MISS):
+            cloud = self._open_hand(hold)
+            hand = refined_grasp(hold.hand, partial(self._comfort, cloud), axis)
+            if hand is not None and self._room(cloud, hand) > MARGIN:
+                yield Hold(hand, hold.width, hold.score * _REFINED_SCORE)
+
+    def _room(self, cloud: HandCloud, hand: Pose, needed: float = -math.inf) -> float:
+        """The least gap that the hand has on its way in, and the wrist at the end of it."""
+        room = cloud.room(self._solids, _way_in(hand), needed)
+        return room if room < needed else min(room, cloud.wrist.room(self._solids, [hand], needed))
+
+    def _comfort(self, cloud: HandCloud, hand: Pose) -> float:
+        """What refinement raises. Fingertips are close to the floor in any case, so the palm's room counts too."""
+        overall = min(self._room(cloud, hand), _AMPLE * MARGIN)
+        palm = min(cloud.palm.room(self._solids, [hand]), _AMPLE * PALM_ROOM)
+        return overall + _PALM_WEIGHT * palm
 
 
-def _open_hand(gripper: Gripper, width: float) -> Array:
-    points = gripper.surface(min(width + GRASP_ROOM, gripper.max_opening))
-    return points if gripper.pinches else points[points[:, 2] < -2 * _GAP]
+def is_accessible(robot: Robot, solids: Solids, hold: Hold, room: float) -> bool:
+    """Whether the arm gets to a grasp, and the open hand has `room` on its way there.
+
+    Only the fingertips may come closer, at the very end, to what the thing stands on.
+    """
+    cloud = HandCloud.of(robot.gripper, hold.width + GRASP_ROOM)
+    way = (hold.hand @ Pose.at((0, 0, -back)) for back in (room, LEAVING / 2, LEAVING, 0.1))
+    if not cloud.fits(solids, way, room) or not cloud.fits(solids, [hold.hand]):
+        return False
+    hands = (hold.hand @ turn for turn in (Pose(), *robot.gripper.symmetries))
+    return any(next(robot.solutions(hand, robot.home), None) is not None for hand in hands)
 
 
-def _wrist(hand: Array) -> Array:
-    return _WRIST.apply(hand[np.abs(hand[:, 1]) < 0.04])
+def _way_in(hand: Pose) -> tuple[Pose, Pose]:
+    """The two ends of the approach to a grasp, the grasp first."""
+    return hand, hand.shifted(way_out(hand))
 
 
 def _varied(hands: Array, order: Array) -> Iterator[int]:
     """Those of the indices in `order` that are unlike all before them."""
     left = order
     while len(left):
-        best, others = hands[left[0]], hands[left]
         yield int(left[0])
-        turns = np.arccos(
-            np.clip([others[:, :3, 2] @ best[:3, 2], np.abs(others[:, :3, 1] @ best[:3, 1])], -1, 1)
-        )
-        left = left[turns.sum(axis=0) + 15 * np.linalg.norm(others[:, :3, 3] - best[:3, 3], axis=1) > _UNLIKE]
+        best, others = hands[left[0]], hands[left]
+        approach_cosines = others[:, :3, 2] @ best[:3, 2]
+        closing_cosines = np.abs(others[:, :3, 1] @ best[:3, 1])
+        turns = np.arccos(np.clip([approach_cosines, closing_cosines], -1, 1)).sum(axis=0)
+        shifts = np.linalg.norm(others[:, :3, 3] - best[:3, 3], axis=1)
+        left = left[turns + _RADIANS_A_METRE * shifts > _ALIKE]

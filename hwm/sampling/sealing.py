@@ -2,36 +2,50 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from hwm.collision.tolerances import MARGIN
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
-from hwm.robot.suction import SEALED, UNEVEN, SuctionCup
+from hwm.robot.suction import GIVE, SEALED, UNEVEN, SuctionCup
+from hwm.sampling.grasps import Grasps
 
-HOVER = 0.0015
-"""From the surface to the lip, in [m]."""
-# The lip is taken a little wider, since it does not land just where it is meant to.
-_PLACES, _MARGIN = 80, 1.2
+HOVER = GIVE / 2
+"""From the surface to the lip, in [m]. A look may then be wrong by as much either way."""
+_PLACES = 80  # Spread over the surface. On a thing that a cup can lift, they are about a lip apart.
+_WIDER = 1.2  # Times the lip's size must be flat, since it does not land just where it is meant to.
+_RAY_POINTS = 200  # Along a ray from outside to the centre of mass, enough to find a thin wall.
 
 
-def seals(shape: Shape, cup: SuctionCup) -> tuple[Array, Array, Array]:
-    """Hands, openings and costs, in the shape's frame. The cheapest pull straight through the centre of mass."""
-    points, centre = shape.surface[spread_out(shape.surface, _PLACES)], shape.center_of_mass
-    rays = [
-        centre + np.linspace(1, 0, 200)[:, None] * way * shape.size.max() for way in (*np.eye(3), *-np.eye(3))
-    ]
-    hits = [ray[np.argmax(gaps < 0) - 1] for ray in rays if ((gaps := shape.distance(ray)[0]) < 0).any()]
-    points = np.array([*hits, *(points + 0.002 * np.sign(centre - points))])
-    hands, costs = [], []
+def seals(shape: Shape, cup: SuctionCup) -> Grasps:
+    """The poses, in the shape's frame, at which the whole lip lies on the surface and the cup is outside it."""
+    spread = shape.surface[spread_out(shape.surface, _PLACES)]
+    inset = spread + MARGIN * np.sign(shape.center_of_mass - spread)  # Off the edges, where normals mislead.
+    points = np.array([*_over_the_centre(shape), *inset])
+    hands = []
     for point, gap, normal in zip(points, *shape.distance(points), strict=True):
-        across = np.cross(normal, np.eye(3)[np.argmin(np.abs(normal).round(3))])
-        across /= np.linalg.norm(across)
-        hand = Pose.of(
-            point + (HOVER - gap) * normal, np.column_stack([across, np.cross(across, normal), -normal])
-        )
-        gaps = shape.distance(hand.apply(cup.lip * _MARGIN))[0]
-        if np.ptp(gaps) < UNEVEN / 2 and shape.distance(hand.apply(cup.surface(0.0)))[0].min() > 0:
+        across = perpendicular(normal)
+        rotation = np.column_stack([across, np.cross(across, normal), -normal])
+        hand = Pose.of(point + (HOVER - gap) * normal, rotation)
+        is_flat = np.ptp(shape.distance(hand.apply(cup.lip * _WIDER))[0]) < UNEVEN / 2
+        if is_flat and shape.distance(hand.apply(cup.surface(0.0)))[0].min() > 0:
             hands.append(hand.matrix)
-            costs.append(40 * np.hypot(*hand.local(centre)[:2]))
-    return np.reshape(hands, (-1, 4, 4)), np.full(len(hands), SEALED), np.array(costs)
+    return Grasps.flawless(np.reshape(hands, (-1, 4, 4)), SEALED)
+
+
+def perpendicular(direction: Array) -> Array:
+    """A unit vector at right angles to `direction`, and to the axis that is most nearly so already."""
+    across = np.cross(direction, np.eye(3)[np.argmin(np.abs(direction).round(3))])
+    return across / np.linalg.norm(across)
+
+
+def _over_the_centre(shape: Shape) -> Iterator[Array]:
+    """Where each of the shape's axes through its centre of mass comes out of it."""
+    for direction in (*np.eye(3), *-np.eye(3)):
+        ray = shape.center_of_mass + np.linspace(1, 0, _RAY_POINTS)[:, None] * direction * shape.size.max()
+        inside = shape.distance(ray)[0] < 0
+        if inside.any():
+            yield ray[np.argmax(inside) - 1]

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.collision.tolerances import MARGIN, PALM_ROOM, STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.skills.nudging import nudged
 from hwm.skills.skill import Change, Skill
@@ -18,13 +19,21 @@ from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import floors
 
-_SKIM, _BEHIND, _OVER = 0.004, 0.012, 0.025  # [m] of the tool: over the floor, behind the thing, and over it.
+_SKIM = 2 * MARGIN  # Of the tool over the floor. It is long, so a slight tilt in the fingers dips its end.
+_BEHIND = 2 * PALM_ROOM  # Of the tool behind the thing, where it comes down.
+_OVER = 0.025  # [m] of the tool over the thing, on its way there and back.
 _SPEED = 0.12  # [m/s]: slow enough for the thing to stop when the tool does.
-_FLAT, _LANE = 0.003, 0.01  # [m]: how uneven a face may be, and the step between the lanes that are tried.
-_TURNS = np.radians([0, 90, 180, 270])
+_UNEVEN = 0.003  # [m] within which points of the tool make one flat face.
+_LANE = STEP / 2  # Between the lanes that are tried, and between the points that stand for the tool.
+_NARROWEST = 0.012  # [m] of a face. A thing rolls off a narrower one.
+_FACES = 6  # That are offered for each turn of the tool. The rest are worse, and much the same.
+_FUSSINESS = 4  # How steeply a score falls for a face that is narrow, or far from the hand's line.
+_TURNS = np.linspace(0, math.tau, 4, endpoint=False)  # Each side of the tool may lead.
 
 
 class Drag(Skill):
+    """Moves a thing along its floor with a flat face of what is in the hand."""
+
     name, miss = "drag", "unstable"
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
@@ -46,10 +55,10 @@ class Drag(Skill):
         way = Pose.at(thing.position * (1, 1, 0), math.atan2(shift[1], shift[0]))  # Its x is the way to go.
         low, high = bounds(scene, belief, name, way)
         level = upright_frame(belief.shape(scene, move.handled), tool)
-        points = (level.inverse() @ tool).apply(belief.shape(scene, move.handled).sampled(0.005))
+        points = (level.inverse() @ tool).apply(belief.shape(scene, move.handled).sampled(_LANE))
         grip = level.inverse() @ scene.robot.tool(belief.joints)
         # The fingertips too must stay off the floor.
-        height = max(_SKIM - points[:, 2].min(), scene.robot.gripper.tip_room + 0.002 - grip.position[2])
+        height = max(_SKIM - points[:, 2].min(), scene.robot.gripper.tip_room + MARGIN - grip.position[2])
         depth = min(belief.shape(scene, name).size[:2]) / 2  # A face turns a box square to itself.
         moved = {name: thing.shifted(shift)}
         for turn in _TURNS:
@@ -67,7 +76,8 @@ class Drag(Skill):
                 keyframes = tuple(
                     Keyframe(hand, SQUEEZE, objects, carries=True) for hand, objects in way_there
                 )
-                yield Candidate(keyframes, min(1.0, width / (high - low)[1]) ** 4 * math.exp(-4 * abs(lane)))
+                covered = min(1.0, width / (high - low)[1])
+                yield Candidate(keyframes, (covered * math.exp(-abs(lane))) ** _FUSSINESS)
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
@@ -81,13 +91,11 @@ class Drag(Skill):
         for at in (1, 2):  # Each is nudged to skim the floor.
             hand = keyframes[at].gripper
             lowest = min(
-                hand.apply(held)[:, 2].min() - _SKIM, hand.position[2] - scene.robot.gripper.tip_room - 0.002
+                hand.apply(held)[:, 2].min() - _SKIM, hand.position[2] - scene.robot.gripper.tip_room - MARGIN
             )
             keyframes = nudged(keyframes, at, floor - lowest, False)
-        (over, behind, there, away), free = (
-            keyframes,
-            dict.fromkeys([move.subject, *floors(scene, belief)], math.inf),
-        )
+        over, behind, there, away = keyframes
+        free = dict.fromkeys([move.subject, *floors(scene, belief)], math.inf)
         return (
             replace(over, label=f"reach behind {move.subject}"),
             replace(behind, label=f"lower {tool}"),
@@ -98,18 +106,18 @@ class Drag(Skill):
 
 def _faces(outline: Array, room: Array) -> Iterator[tuple[float, float, float]]:
     """Flat stretches of an outline that face +x, with `room` free before them: their x, their y and their width."""
+    if not len(outline):
+        return
     found = []
-    for lane in (
-        np.arange(outline[:, 1].min(), outline[:, 1].max() + _LANE, _LANE / 2) if len(outline) else ()
-    ):
-        ahead = outline[np.abs(outline[:, 1] - lane) < room[1] / 2 + 0.006]
+    for lane in np.arange(outline[:, 1].min(), outline[:, 1].max() + STEP, _LANE):
+        ahead = outline[np.abs(outline[:, 1] - lane) < room[1] / 2 + _BEHIND / 2]
         xs = np.sort(ahead[:, 0])
         for face in xs[np.diff(xs, append=math.inf) > room[0] + 2 * _BEHIND]:
-            across = ahead[np.abs(ahead[:, 0] - face) < _FLAT, 1] - lane
-            if (width := 2 * min(across.max(), -across.min())) > 0.012:
+            across = ahead[np.abs(ahead[:, 0] - face) < _UNEVEN, 1] - lane
+            if (width := 2 * min(across.max(), -across.min())) > _NARROWEST:
                 found.append((float(face), float(lane), float(width)))
     kept: list[tuple[float, float, float]] = []
     for face, lane, width in sorted(found, key=lambda each: (-round(min(each[2], room[1]), 2), abs(each[1]))):
-        if len(kept) < 6 and all(math.dist((face, lane), other[:2]) > 2 * _LANE for other in kept):
+        if len(kept) < _FACES and all(math.dist((face, lane), other[:2]) > 2 * STEP for other in kept):
             kept.append((face, lane, width))
     yield from kept

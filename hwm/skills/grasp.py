@@ -5,20 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 
-from hwm.collision.solids import Solids
-from hwm.geometry.holes import holes_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
-from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
-from hwm.sampling.grasp_modes import grasps
-from hwm.sampling.grasp_search import searched_grasps
-from hwm.sampling.unthreading import way_off
-from hwm.sampling.ways import way_out
+from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor, is_from_above
+from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
+from hwm.sampling.grasp_modes import usual_grasps
+from hwm.sampling.grasp_search import GraspSampler
+from hwm.sampling.ways import UP, is_threaded, way_off, way_out
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
@@ -28,12 +25,17 @@ from hwm.world.relations import Fact
 from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_frame
 from hwm.world.subgoal import Move
 
-_LOW = 0.03  # [m]. The search for grasps is slow, and is spared for what is taller.
-_GAP = 0.002  # [m]
+_LOW = 0.03  # [m]. What is taller is taken to have a grasp somewhere, which spares the slow search for one.
+_UPRIGHT = 0.95  # The cosine of the lean within which the fingertips are the hand's lowest points.
+_LEVEL = 0.2  # The sine of the slope under which going straight back would drag a thing along its floor.
+_LIFT = 0.015  # [m] that it is then raised by on the way out.
 
 
 class Grasp(Skill):
+    """Takes a loose thing, and lifts it clear. A subclass may order its search by other `costs`."""
+
     name, stage, miss = "grasp", 5, "no-grasp"
+    costs: Sequence[GraspCost] = GRASP_COSTS
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
         if fact.relation != "holding" or fact.negated:
@@ -52,21 +54,16 @@ class Grasp(Skill):
         return upright_frame(shape, pose), None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
-        if not scene.robot.gripper.pinches:  # A cup has no usual grasps, and its search is quick.
-            yield from (candidate.keyframes for candidate in islice(self.search(scene, belief, move), 1))
-            return
-        frame, _ = self.anchors(scene, belief, move)
-        surface = (frame.inverse() @ belief.poses[move.subject]).apply(
-            belief.shape(scene, move.subject).surface
-        )
+        frame = self.anchors(scene, belief, move)[0]
         off = way_off(scene, belief, move.subject)
-        for hand, width in grasps(surface, scene.robot.gripper):
-            yield _lift(Sketch(scene, belief, move, frame), frame, frame @ hand, width, off)
+        for hand, width, _ in GraspSampler(scene, belief, move.subject, frame, self.costs).usual():
+            yield _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
 
-    def search(self, scene: Scene, belief: Belief, move: Move, ease: bool = True) -> Iterable[Candidate]:
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
         """Grasps from any side, at any slant, and away from the middle."""
-        (frame, _), off = self.anchors(scene, belief, move), way_off(scene, belief, move.subject)
-        for hand, width, score in searched_grasps(scene, belief, move.subject, frame, ease):
+        frame = self.anchors(scene, belief, move)[0]
+        off = way_off(scene, belief, move.subject)
+        for hand, width, score in GraspSampler(scene, belief, move.subject, frame, self.costs).search():
             yield Candidate(_lift(Sketch(scene, belief, move, frame), frame, hand, width, off), score)
 
     def keyframes(
@@ -80,7 +77,9 @@ class Grasp(Skill):
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
         at = finger_work(belief, keyframes)
-        if at is not None and keyframes[at].gripper.rotation[2, 2] < -0.95:  # Keep the tips off the floor.
+        if (
+            at is not None and keyframes[at].gripper.rotation[2, 2] < -_UPRIGHT
+        ):  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
             keyframes = nudged(keyframes, at, max(0.0, lowest - keyframes[at].gripper.position[2]), False)
         return tuple(
@@ -95,53 +94,47 @@ class Grasp(Skill):
         )
 
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
-        return "no-path" if _is_threaded(scene, end, move.subject) else None
+        return "no-path" if is_threaded(scene, end, move.subject) else None
 
 
 @lru_cache(maxsize=64)
 def graspable(shape: Shape, gripper: Gripper) -> bool:
-    """Whether the fingers can get round some part of a thing that stands on a table, as they cannot a plate's."""
+    """Whether a shape can be taken wherever it may stand on a table. A plate can only over an edge.
+
+    This chooses between grasping and pushing, before any pose is known. `GraspSampler` goes by how a thing lies.
+    """
     if not gripper.pinches:
-        return bool((antipodal_grasps(shape, gripper).hands[:, 2, 2] < 0.1).any())
+        return bool(is_from_above(antipodal_grasps(shape, gripper), UP).any())
     if min(shape.size[:2]) <= gripper.widest_grasp:
         return True
-    if len(shape.parts) == 1 and shape.mesh is None:
+    if len(shape.parts) == 1 and shape.mesh is None:  # It has no rim or neck.
         return False
-    if shape.size[2] > _LOW or next(grasps(shape.surface, gripper), None) is not None:
+    if shape.size[2] > _LOW or next(usual_grasps(shape.surface, gripper), None) is not None:
         return True
-    found = antipodal_grasps(shape, gripper)
-    return bool(clear_of_floor(gripper, found, np.array([0, 0, 1.0]), shape.size[2] / 2).any())
+    return bool(clear_of_floor(gripper, antipodal_grasps(shape, gripper), UP, shape.size[2] / 2).any())
 
 
-def is_free(scene: Scene, solids: Solids, grasp: Sequence[Keyframe], room: float) -> bool:
-    """A quick screen: whether the arm gets to a grasp, and the open hand has `room` there and on its way.
-
-    Only the fingertips may come closer, to what the thing stands on.
-    """
-    robot, (above, at, *_) = scene.robot, grasp
-    hand = robot.gripper.surface(min(above.opening, robot.max_opening))
-    way = (at.gripper @ Pose.at((0, 0, -back)) for back in (room, 0.03, 0.06, 0.1))
-    return (
-        all(solids.gap(pose.apply(hand), room) > room for pose in way)
-        and solids.gap(at.gripper.apply(hand), _GAP) > _GAP
-        and any(
-            next(robot.solutions(at.gripper @ turn, robot.home), None) is not None
-            for turn in (Pose(), *robot.gripper.symmetries)
-        )
+def with_way_off(
+    belief: Belief, move: Move, grasp: Sequence[Keyframe], shifts: Sequence[Array]
+) -> tuple[Keyframe, ...]:
+    """A grasp whose lift is replaced by the shifts of `way_off`, if there are any."""
+    closed = next((k for k, keyframe in enumerate(grasp) if keyframe.squeezes), None)
+    if closed is None or not shifts:
+        return tuple(grasp)
+    hand, pose = grasp[closed].gripper, belief.poses[move.subject]
+    lifts = (
+        Keyframe(hand.shifted(s), SQUEEZE, {move.subject: pose.shifted(s)}, carries=True) for s in shifts
     )
-
-
-def _is_threaded(scene: Scene, state: Belief, name: str) -> bool:
-    shape, pose = state.shape(scene, name), state.poses[name]
-    return any(Solids(scene, state, [name]).gap(pose.apply(hole.points)) <= 0 for hole in holes_of(shape))
+    return (*grasp[: closed + 1], *lifts)
 
 
 def _lift(
     sketch: Sketch, frame: Pose, hand: Pose, width: float, off: Sequence[Array]
 ) -> tuple[Keyframe, ...]:
+    """Take the thing, and go out: by the shifts `off` a peg, or else the way that the hand came."""
     out = way_out(hand)
-    if hand.rotation[2, 2] > -0.2:  # It is not to be dragged out along the floor.
-        out = out + (0, 0, 0.015)
+    if hand.rotation[2, 2] > -_LEVEL:
+        out = out + _LIFT * UP
     sketch.take(hand, width)
     for shift in off or [out]:
         sketch.add(frame.shifted(shift), SQUEEZE, True)

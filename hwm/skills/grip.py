@@ -13,8 +13,8 @@ from hwm.world.scene import Belief, Scene
 
 _RESERVE = 0.85  # Of the friction that a grip has; the rest is for getting the load to move.
 _AMPLE = 3.0  # Times its weight: a grip with less cannot carry a thing at full speed.
-_NIP = 0.005  # [m] of the fingertips.
-_SLIVER = 0.65  # Of the width of the pads, or of the thing.
+_NIP = 0.005  # [m] of the fingertips. What is held by less slips out at the first jolt.
+_SLIVER = 0.65  # Of the width of the pads, or of the thing. A narrower contact is only a corner.
 
 
 def load_mass(scene: Scene, state: Belief, name: str) -> float:

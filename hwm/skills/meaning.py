@@ -12,14 +12,19 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 from hwm.world.supports import floors
 
-KNOCK, SHOVE = 35.0, 100.0  # [N]: against something in the way, and against what is meant to give.
-GENTLY = 0.3  # [m/s]
-_WEIGHT = 20.0  # [N/kg] that a load may add while it is sped up.
+KNOCK = 35.0
+"""The contact force at which the hand stops for something in its way, in [N]. Setting a thing down takes less."""
+PUSH = 100.0
+"""The same against what is meant to give, as a drawer is. It is just under the guardrail's default."""
+GENTLY = 0.3
+"""The tool's speed, in [m/s], with a load that could slide or slip, and at a handle."""
+_WEIGHT = 20.0  # [N/kg] that a load may add to the contact force: its weight, and as much to speed it up.
 
 
 def with_defaults(
     scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
 ) -> Iterator[Keyframe]:
+    """The keyframes with what is attached, what may be touched, the motion, force, speed and label filled in."""
     name, squeezing = move.handled, belief.held is not None
     # What the hand is at work on is no obstacle to it.
     along = riders(scene, replace(belief, held=move.held_after or belief.held), name)
@@ -28,9 +33,10 @@ def with_defaults(
     careful = balanced or is_precarious(scene, belief)
     beneath = dict.fromkeys([*floors(scene, belief), *filter(None, (move.subject, move.target))], RESTING)
     for index, keyframe in enumerate(keyframes):
-        gripping, led = squeezing and keyframe.carries, index > 0 and keyframe.carries and keyframe.travel
+        gripping = squeezing and keyframe.carries
+        led = index > 0 and keyframe.carries and keyframe.travel
         motion: Motion = "joint" if led else "contact" if index else "free"
-        force = SHOVE if keyframe.travel else KNOCK + _WEIGHT * scene.bodies[name].mass * gripping
+        force = PUSH if keyframe.travel else KNOCK + _WEIGHT * scene.bodies[name].mass * gripping
         if keyframe.squeezes != squeezing:
             label = f"{'grip' if keyframe.squeezes else 'release'} {name}"
         elif keyframe.carries:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from hwm.collision.solids import Solids
+from hwm.collision.tolerances import LOOSE_MARGIN, STEP
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.sampling.ways import UP, Room, distance_out
+from hwm.skills.meaning import GENTLY
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE
@@ -19,14 +23,24 @@ from hwm.world.scene import Belief, Scene, bounds, cavity_frame
 from hwm.world.subgoal import Move
 
 _TILTS = np.radians([0, 40, 75, 105, 138])  # On the way out. Even what does not roll slides at the last.
-_HEIGHTS = (0.01, 0.03, 0.055)  # [m] of the lip over the target's rim, once the vessel is on its side.
-_HEADINGS = 12
-_UNDER = 0.5  # If the fingers end up pointing higher than this, the hand is where things fall.
+_HEIGHTS = (0.01, 0.03, 0.055)  # [m] of the lip over the target's rim. From low down, less bounces out.
+_BOUNCE = 100  # [1/m]: how fast a score falls with that height.
+_HEADINGS = 12  # Directions to pour in, which is enough for the arm to find one that it can.
+_UNDER = 0.5  # If the fingers end up pointing higher than this sine, the hand is where things fall.
+_PAST_THE_WRIST = 0.3  # The cosine with the wrist's direction, from which things would roll onto the hand.
 _DIP = 0.04  # [m] that the tipped vessel or the hand may reach below the lip.
-_GAP, _SLOWLY = 0.008, 0.07  # [m], [m/s]
+_HIGHEST = 0.15  # [m] that a vessel is raised by, at most, to tilt it clear of the target.
+_SHORT = 0.02  # [m] of the lip before the target's middle, since things leave it with some speed.
+_SHORT_SHARE = 0.2  # The same for a narrow target, as a share of its width.
+_AWAY = np.array([-0.05, 0, 0.03])  # [m] back and up afterwards, which lets the cameras see into the target.
+_SLOWLY = 0.07  # [m/s] while it is tipped, so that things roll out and are not thrown.
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # It spreads points evenly over a disc.
+_SPREAD = 0.7  # Of a thing's width, times the root of its number: how far from the middle it is imagined.
 
 
 class Pour(Skill):
+    """Tips the held vessel over a target, so that its contents fall in or on that."""
+
     name = "pour"
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
@@ -61,29 +75,31 @@ class Pour(Skill):
         mouth, width = _mouth(scene, belief, move)
         for side, heading in product(self._sides(room.pose.inverse() @ grip), range(_HEADINGS)):
             # The lip's frame has x outwards, the way that things leave, and z up.
-            reach = room.size[int(abs(math.sin(side)) > 0.7)] / 2
+            reach = room.size[int(abs(math.sin(side)) > abs(math.cos(side)))] / 2
             lip = room.pose @ Pose.at((0, 0, 0), side) @ Pose.at((reach, 0, room.size[2] / 2))
-            aim = Pose.at(mouth, heading * math.tau / _HEADINGS) @ Pose.at((-min(0.02, width / 5), 0, 0))
+            aim = Pose.at(mouth, heading * math.tau / _HEADINGS) @ Pose.at(
+                (-min(_SHORT, _SHORT_SHARE * width), 0, 0)
+            )
             tipped = Pose.of((0, 0, 0), rotation_about((0, _TILTS[-1], 0))) @ lip.inverse() @ grip
             for height in _HEIGHTS if tipped.rotation[2, 2] < _UNDER else ():
                 if poses := _tipped(aim.shifted((0, 0, height)), lip, cloud, solids):
-                    away, ease = (0, 0, 0.03) - 0.05 * aim.rotation[:, 0], math.exp(-100 * height)
+                    away, score = aim.rotation @ _AWAY, math.exp(-_BOUNCE * height)
                     hands = (pose @ grip for pose in (*poses, poses[0], poses[0].shifted(away)))
-                    yield Candidate(tuple(Keyframe(hand, SQUEEZE, carries=True) for hand in hands), ease)
+                    yield Candidate(tuple(Keyframe(hand, SQUEEZE, carries=True) for hand in hands), score)
                     break
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
         """It is tipped slowly, righted the way that it was tipped, and taken out of the cameras' way."""
-        if len(keyframes) < 6:
+        if len(keyframes) <= len(_TILTS):
             return keyframes
         first, leaning, *tipping, righted, last = keyframes
         # One shake frees what has jammed.
         back = tuple(keyframe.gripper for keyframe in (leaning, *tipping, tipping[-2]))[::-1]
         return (
             replace(first, label="bring it over"),
-            replace(leaning, motion="straight", speed=0.3),
+            replace(leaning, motion="straight", speed=GENTLY),
             *(replace(keyframe, motion="straight", speed=_SLOWLY) for keyframe in tipping),
             replace(righted, via=back, motion="straight", label="right it"),
             replace(last, label="withdraw"),
@@ -95,8 +111,10 @@ class Pour(Skill):
         room, (mouth, _) = state.shape(scene, target).cavity, _mouth(scene, state, move)
         floor = mouth - (0, 0, 0 if room is None else room.size[2])
         for index, name in enumerate(_contents(move)):
-            size, angle = state.shape(scene, name).size, 2.4 * index
-            aside = max(size[:2]) * 0.7 * math.sqrt(index) * np.array([math.cos(angle), math.sin(angle), 0])
+            size, angle = state.shape(scene, name).size, _GOLDEN_ANGLE * index
+            aside = (
+                max(size[:2]) * _SPREAD * math.sqrt(index) * np.array([math.cos(angle), math.sin(angle), 0])
+            )
             poses[name] = Pose.at(floor + aside + (0, 0, size[2] / 2))
         return replace(state, poses=poses)
 
@@ -106,7 +124,9 @@ class Pour(Skill):
         fingers, wrist = hand.rotation[:2, 1], -hand.rotation[:2, 2]
         start = math.atan2(fingers[1], fingers[0])
         sides = [start + turn for turn in quarters]
-        return [side for side in sides if np.array([math.cos(side), math.sin(side)]) @ wrist < 0.3]
+        return [
+            side for side in sides if np.array([math.cos(side), math.sin(side)]) @ wrist < _PAST_THE_WRIST
+        ]
 
 
 def _target(move: Move) -> str:
@@ -124,9 +144,8 @@ def _mouth(scene: Scene, state: Belief, move: Move) -> tuple[Array, float]:
     if (room := state.shape(scene, target).cavity) is None:
         low, high = bounds(scene, state, target)
         return np.array([*(low + high)[:2] / 2, high[2]]), float((high - low)[:2].min())
-    return cavity_frame(scene, state, target).apply(np.array([0, 0, room.size[2] / 2])), float(
-        room.size[:2].min()
-    )
+    middle = cavity_frame(scene, state, target).apply(room.size[2] / 2 * UP)
+    return middle, float(room.size[:2].min())
 
 
 def _tipped(aim: Pose, lip: Pose, cloud: Array, solids: Solids) -> list[Pose] | None:
@@ -136,9 +155,14 @@ def _tipped(aim: Pose, lip: Pose, cloud: Array, solids: Solids) -> list[Pose] | 
         pose = aim @ Pose.of((0, 0, 0), rotation_about((0, tilt, 0))) @ lip.inverse()
         points = pose.apply(cloud)
         least = max(0.0, aim.position[2] - points[:, 2].min() - _DIP * math.sin(tilt))
-        rises = [0.0] if tilt > math.pi / 2 else least + np.arange(0, 0.15, 0.01)
-        rise = next((rise for rise in rises if solids.gap(points + (0, 0, rise), _GAP) > _GAP), None)
+        rises = [0.0] if tilt > math.pi / 2 else least + np.arange(0, _HIGHEST, STEP)
+        rise = distance_out(partial(_room_when_raised, solids, points), rises)
         if rise is None:
             return None
         poses.append(pose.shifted((0, 0, rise)))
     return poses[::-1]
+
+
+def _room_when_raised(solids: Solids, points: Array, rise: float) -> Room:
+    """Nothing blocks it: the vessel does not pass through the lower poses."""
+    return Room.FREE if solids.gap(points + rise * UP, LOOSE_MARGIN) > LOOSE_MARGIN else Room.TIGHT

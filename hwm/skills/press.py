@@ -8,7 +8,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hwm.geometry.pose import Pose
-from hwm.sampling.modes import MODES
+from hwm.sampling.modes import TOP_MODES
+from hwm.sampling.ways import RELAXED
 from hwm.skills.meaning import GENTLY
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
@@ -18,10 +19,13 @@ from hwm.world.relations import LATCH, LATCHED, TOGGLED, Fact
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
 
-_DEPTH = 0.82  # The share of its travel to which a button is pressed.
+_DEPTH = 0.82  # The share of its travel to which a button is pressed: past its latch, short of its stop.
+_HOVER = 0.04  # [m] over the cap, from which the fingers come straight down.
 
 
 class Press(Skill):
+    """Presses a button from above."""
+
     name, stage = "press", 4
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
@@ -35,9 +39,9 @@ class Press(Skill):
         (cap, _), joint = self.anchors(scene, belief, move), belief.shape(scene, move.subject).joint
         assert joint is not None
         depth = scene.robot.gripper.tip - _DEPTH * joint.travel
-        for hand in (cap @ mode.rotation for mode in MODES[:2]):
-            sketch = Sketch(scene, belief, move, cap).add(hand.shifted((0, 0, 0.04)), SQUEEZE)
-            yield sketch.add(hand.shifted((0, 0, depth)), SQUEEZE).leave(0.03).keyframes
+        for hand in (cap @ mode.rotation for mode in TOP_MODES[:2]):
+            sketch = Sketch(scene, belief, move, cap).add(hand.shifted((0, 0, _HOVER)), SQUEEZE)
+            yield sketch.add(hand.shifted((0, 0, depth)), SQUEEZE).leave(RELAXED).keyframes
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]

@@ -12,9 +12,9 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.grasp_modes import SIDE_HEIGHT
 from hwm.sampling.modes import FROM_ABOVE, FROM_THE_SIDE
-from hwm.sampling.ways import way_out
+from hwm.sampling.ways import RELAXED, SHUT, UP, way_out
 from hwm.skills.grasp import graspable
-from hwm.skills.meaning import SHOVE
+from hwm.skills.meaning import PUSH
 from hwm.skills.nudging import nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
@@ -25,9 +25,23 @@ from hwm.world.scene import Belief, Scene, WorldState, bounds
 from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import floors
 
-_SHUT, _PRESS = 0.004, 0.002  # [m] between the fingers, and by which they aim under a floor.
-_SPEED = 0.2  # [m/s]
-_SHORT = 0.005  # [m]
+_PRESS = 0.002  # [m] by which fingertips that draw a thing aim under its surface, for friction.
+_SPEED = 0.2  # [m/s] of a draw. Any faster, and the fingertips skid.
+_SHORT = 0.005  # [m] from its goal, within which a slide counts as made. The servo stops as near.
+_ROLL = 0.25  # [rad] that the hand may lean to either side, to get past what stands over the thing.
+_TURNS = np.radians([0, 90, 45, 135])  # Of the hand about the vertical, square to the way first.
+_BEHIND_THE_MIDDLE = 1 / 3  # Of the way to its rear edge. Pressed there, a thing that is drawn tips later.
+_OVER = 0.02  # [m] over a thing's top, from where the fingertips are let down on it.
+_BEFORE_THE_WALL = 0.008  # [m] from a dish's wall, which the fingertips then run into and push.
+_TIPPING = (
+    0.9  # Of the ratio of width to height at which a thing would tip, to allow for its friction's error.
+)
+_STAND_OFF = 0.03  # [m] of the tool behind a thing, before the servo takes over.
+_HALF_LANE = 0.025  # [m] to either side of the way, within which the fingers could meet the thing's back.
+_LOWEST = 0.02  # [m] of the tool over the floor, from above. A low push does not tip a thing.
+_DEEPEST = 0.028  # [m] of the tool under the thing's top, which keeps the palm over it.
+_TALLEST = 0.09  # [m]. A push from above would be so high on a taller thing that it tips.
+_SIDE_LEVEL = 0.05  # [m] of the tool over the floor, from the side: as low as the wrist allows.
 
 
 class Push(Skill):
@@ -64,33 +78,19 @@ class Push(Skill):
         end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
         for start in (frame @ hand for hand in _behind(surface)):
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), SQUEEZE)
-            yield sketch.add(start, SQUEEZE).add(end, SQUEEZE, True).leave(0.03).keyframes
+            yield sketch.add(start, SQUEEZE).add(end, SQUEEZE, True).leave(RELAXED).keyframes
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
         """With no room behind it, the fingertips press on a thing and draw it: on its top, or on a dish's floor."""
-        (frame, destination), gripper = self.anchors(scene, belief, move), scene.robot.gripper
-        shape, pose = belief.shape(scene, move.subject), belief.poses[move.subject]
-        if destination is None or (shape.cavity is None and _tips_over(scene, belief, move.subject)):
+        frame, destination = self.anchors(scene, belief, move)
+        is_dish = belief.shape(scene, move.subject).cavity is not None
+        if destination is None or (not is_dish and _tips_over(scene, belief, move.subject)):
             return
-
-        def gap(points: Array) -> float:
-            return float(shape.distance(pose.local(points))[0].min())
-
-        way, (low, high) = frame.rotation[:, 0], bounds(scene, belief, move.subject, frame)
-        top = frame.apply(np.array([low[0] / 3, 0, high[2] + 0.02]))  # Behind its middle, it tips later.
-        over = (top if shape.cavity is None else pose.apply(shape.cavity.centre)) + (0, 0, gripper.tip)
         end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
-        for roll, turn in product((0.0, 0.25, -0.25), np.radians([0, 90, 45, 135])):
-            middle = Pose.from_angles(over, roll, 0, frame.yaw + turn) @ FROM_ABOVE
-            middle = middle.shifted((0, 0, -gap(middle.apply(gripper.surface(_SHUT)))))
-            fingers, ahead = middle.apply(gripper.surface(_SHUT)) + (0, 0, _PRESS), 0.0
-            while (
-                shape.cavity is not None and ahead < shape.size.max() / 2 and gap(fingers + ahead * way) > 0
-            ):
-                ahead += 0.002
-            start = middle.shifted(max(0.0, ahead - 0.008) * way - (0, 0, _PRESS))
-            sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), _SHUT)
-            yield sketch.add(start, _SHUT).add(end, _SHUT, True).leave(_SHUT).keyframes
+        for touching in _fingertips_on(scene, belief, move.subject, frame):
+            start = touching.shifted(-_PRESS * UP)
+            sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), SHUT)
+            yield sketch.add(start, SHUT).add(end, SHUT, True).leave(SHUT).keyframes
 
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
         """A slide changes no fact, so only its pose shows whether it is made."""
@@ -115,14 +115,37 @@ class Push(Skill):
         if not keyframes[at].squeezes:
             pressing, led = ({move.subject: depth} for depth in (RESTING + 2 * _PRESS, math.inf))
             return tuple(
-                replace(k, touches=pressing if index < at else led, load_touches=touches, force=SHOVE)
+                replace(k, touches=pressing if index < at else led, load_touches=touches, force=PUSH)
                 for index, k in enumerate(replace(k, speed=_SPEED) if k.carries else k for k in keyframes)
             )
         *first, last = (
-            replace(k, motion="servo", force=SHOVE, load_touches=touches) if k.carries else k
+            replace(k, motion="servo", force=PUSH, load_touches=touches) if k.carries else k
             for k in nudged(keyframes, at, rise, True)
         )
         return *first, last if last.carries else replace(last, motion="relative", force=math.inf)
+
+
+def _fingertips_on(scene: Scene, belief: Belief, name: str, frame: Pose) -> Iterator[Pose]:
+    """Hands that just touch a thing's top, or a dish's floor near its leading wall. It is to go along `frame`'s x."""
+    shape, pose, gripper = belief.shape(scene, name), belief.poses[name], scene.robot.gripper
+    way, fingers = frame.rotation[:, 0], gripper.surface(SHUT)
+
+    def gap(points: Array) -> float:
+        return float(shape.distance(pose.local(points))[0].min())
+
+    if shape.cavity is None:
+        low, high = bounds(scene, belief, name, frame)
+        over = frame.apply(np.array([_BEHIND_THE_MIDDLE * low[0], 0, high[2] + _OVER]))
+    else:
+        over = pose.apply(shape.cavity.centre)
+    for roll, turn in product((0.0, _ROLL, -_ROLL), _TURNS):
+        hand = Pose.from_angles(over + gripper.tip * UP, roll, 0, frame.yaw + turn) @ FROM_ABOVE
+        hand = hand.shifted(-gap(hand.apply(fingers)) * UP)
+        raised, to_the_wall = hand.apply(fingers) + _PRESS * UP, 0.0
+        if shape.cavity is not None:
+            while to_the_wall < shape.size.max() / 2 and gap(raised + to_the_wall * way) > 0:
+                to_the_wall += _PRESS
+        yield hand.shifted(max(0.0, to_the_wall - _BEFORE_THE_WALL) * way)
 
 
 def _slid_to(move: Move) -> Pose | None:
@@ -132,14 +155,14 @@ def _slid_to(move: Move) -> Pose | None:
 def _tips_over(scene: Scene, belief: Belief, name: str) -> bool:
     """Whether drawing it by its top would overturn it before it slides."""
     low, high = bounds(scene, belief, name, upright_frame(belief.shape(scene, name), belief.poses[name]))
-    return bool((high - low)[2] * scene.bodies[name].friction > 0.9 * (high - low)[:2].min())
+    return bool((high - low)[2] * scene.bodies[name].friction > _TIPPING * (high - low)[:2].min())
 
 
 def _behind(surface: Array) -> Iterator[Pose]:
     """The hand behind the object, which is to go along +x."""
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
-    behind = surface[np.abs(surface[:, 1]) < 0.025, 0].min() - 0.03
-    if top - bottom < 0.09:
-        yield FROM_ABOVE.shifted((behind, 0, max(bottom + 0.02, top - 0.028)))
+    behind = surface[np.abs(surface[:, 1]) < _HALF_LANE, 0].min() - _STAND_OFF
+    if top - bottom < _TALLEST:
+        yield FROM_ABOVE.shifted((behind, 0, max(bottom + _LOWEST, top - _DEEPEST)))
     if top - bottom > SIDE_HEIGHT:
-        yield FROM_THE_SIDE.shifted((behind, 0, bottom + 0.05))
+        yield FROM_THE_SIDE.shifted((behind, 0, bottom + _SIDE_LEVEL))

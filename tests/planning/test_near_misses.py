@@ -9,26 +9,28 @@ from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.placement_feasibility import Hold, PlacementCheck
 from hwm.robot.arm import hand_rotation
-from hwm.sampling.grasp_refinement import wriggled
 from hwm.sampling.placements import EndPose
+from hwm.sampling.grasp_refinement import refined_grasp
+from hwm.sampling.grasp_search import GraspSampler
 from hwm.skills.grasp import Grasp
 from hwm.skills.grip import is_sliver
+from hwm.world.keyframe import Candidate
 
 
-def test_wriggling_gains_room_and_keeps_the_pads_where_they_were():
+def test_refinement_gains_room_and_keeps_the_pads_where_they_were():
     hand, pads = hand_rotation(0, 0).shifted((0.5, 0, 0.02)), np.array([0, 0, -0.008])
 
     def room(there):
         return there.apply(np.array([0, 0, -0.1]))[0]
 
-    eased = wriggled(hand, room, None)
-    assert room(eased) > room(hand) + 0.015
-    assert np.linalg.norm(eased.apply(pads) - hand.apply(pads)) < 0.007
-    assert abs(eased.rotation[:, 1] @ hand.rotation[:, 1]) > np.cos(0.11)
-    assert wriggled(hand, lambda there: 0.0, None) is None
+    refined = refined_grasp(hand, room, None)
+    assert room(refined) > room(hand) + 0.015
+    assert np.linalg.norm(refined.apply(pads) - hand.apply(pads)) < 0.007
+    assert abs(refined.rotation[:, 1] @ hand.rotation[:, 1]) > np.cos(0.11)
+    assert refined_grasp(hand, lambda there: 0.0, None) is None
 
 
-def test_a_slot_that_lies_askew_to_a_box_has_a_grasp_only_once_that_is_eased(desk):
+def test_a_slot_that_lies_askew_to_a_box_has_a_grasp_only_once_that_is_refined(desk):
     slot = Pose.at((0.5, 0, 0.05), 0.1)
     place = desk(
         cube=("box", (0.04, 0.04, 0.04), (0.5, 0, 0.02)),
@@ -36,8 +38,9 @@ def test_a_slot_that_lies_askew_to_a_box_has_a_grasp_only_once_that_is_eased(des
     )
     (move,) = place.moves("holding cube")
 
-    def feasible(ease):
-        grasps = Grasp().search(place.scene, place.belief, move, ease)
+    def feasible(refine):
+        holds = GraspSampler(place.scene, place.belief, "cube", place.belief.poses["cube"]).search(refine)
+        grasps = (Candidate(Grasp().keyframes(place.scene, place.belief, move, *hold[:2])) for hold in holds)
         return sum(not isinstance(place.checker.check(place.belief, move, g), Rejection) for g in grasps)
 
     assert feasible(False) == 0 < feasible(True)
