@@ -18,9 +18,8 @@ from hwm.skills.meaning import KNOCK
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
-_SHIFTED = (
-    0.005  # [m] that the subject may have moved since the motion plan was imagined. The fingers allow it.
-)
+# [m] that the subject may have moved since the motion plan was imagined. The fingers allow it.
+_SHIFTED = 0.005
 _CLOSE = 0.12  # [m] from the subject, within which another thing may be in the hand's way.
 _ARRIVED = _CLOSE / 4  # [m] that such a thing must have moved by to count as new there.
 _EARLY = 0.012  # [m] short of a keyframe that ends in contact, within which a stop is that contact.

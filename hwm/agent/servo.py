@@ -20,9 +20,8 @@ from hwm.world.scene import Belief, Scene
 _LOOKS = 5  # Periods between looks. In so few, the model of pushing drifts by only millimetres.
 _PERIODS = 240  # The longest push: more than the width of a table takes.
 _THERE = 0.005  # [m] from the goal, which is about as well as a look and a push can do.
-_NEAR_MISS = (
-    3 * _THERE
-)  # From there, going round the object to do better would more likely knock something over.
+# From there, going round the object to do better would more likely knock something over.
+_NEAR_MISS = 3 * _THERE
 
 
 class Servo:

@@ -14,9 +14,8 @@ from hwm.collision.tolerances import MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
 
-_WRIST_BACK = (
-    0.13  # [m] behind the hand, where the arm goes on. A copy of the hand's middle stands in for it.
-)
+# [m] behind the hand, where the arm goes on. A copy of the hand's middle stands in for it.
+_WRIST_BACK = 0.13
 _WRIST_RADIUS = 0.04  # [m] of that middle, about as thick as an arm's last link.
 
 

@@ -28,9 +28,8 @@ _POSTURE = 0.002  # For straying from the guide's joints. It only settles what t
 _SMOOTH = 0.0005  # For changes of velocity: just enough to keep the problem well conditioned.
 _SLACK = 1e3  # For breaking a constraint, which must outweigh any error of tracking.
 _PULL = 0.25  # [m]: a larger error pulls no harder, which keeps the linearisation honest.
-_NEAR = (
-    0.1  # [m] within which a sphere and a body may get a row. It is more than the hand covers in one period.
-)
+# [m] within which a sphere and a body may get a row. It is more than the hand covers in one period.
+_NEAR = 0.1
 _ROWS_A_KNOT = 6  # The closest such pairs. More would only slow the solver.
 _FAR = 1e9
 

@@ -22,12 +22,10 @@ from hwm.world.breadth import Breadth
 from hwm.world.keyframe import riders
 from hwm.world.scene import TABLE, Belief, Scene
 
-_SEARCHES = (
-    3  # Failed searches from one state, after which only simple paths are tried: the start is to blame.
-)
-_REMEMBERED = (
-    256  # Ways in, which is more than a refinement checks between making a move and leaving its end.
-)
+# Failed searches from one state, after which only simple paths are tried: the start is to blame.
+_SEARCHES = 3
+# Ways in, which is more than a refinement checks between making a move and leaving its end.
+_REMEMBERED = 256
 _SAME_POSTURE = 0.05  # [rad] from where a move was to end, within which the arm is taken to have made it.
 _RETRACED = 120  # States that are checked on the way back, about a centimetre apart.
 _SEARCH_ROOM = 1.2  # Times the margins, at the ends of a search. One that starts on their very edge is stuck.

@@ -32,12 +32,8 @@ _DIRECTION_BINS = 5  # Lines whose directions differ by less than one in so many
 _OPPOSITE = math.cos(math.radians(22))  # Faces this nearly opposite are well within the cone of friction.
 _SKEW = 0.3  # The share of the width by which contacts may be offset, and still be within that cone.
 _TURNS = np.linspace(0, math.tau, 16, endpoint=False)  # About the line. Refinement covers what lies between.
-_DEPTHS = (
-    0.016,
-    0.008,
-    0.001,
-    -0.004,
-)  # [m] of the tool past the contacts: from the pads' roots to their tips.
+# [m] of the tool past the contacts: from the pads' roots to their tips.
+_DEPTHS = (0.016, 0.008, 0.001, -0.004)
 _PAD_LENGTH = 0.03  # [m] of a finger, from its tip, that may touch.
 _FINGER = 0.012  # [m]: how thick a finger is.
 _PALM_SHARE = 0.75  # Of the thickness of the hand, which is rounded off towards the fingers.

@@ -19,13 +19,11 @@ from hwm.sampling.ways import LEAVING, SHUT
 from hwm.world.scene import Belief, Scene
 
 _SPOTS = 5  # Spread over the front, beside the one that is nearest the handle.
-_PITCHES = np.radians(
-    [20, 35, 50, 70, 0]
-)  # From straight down. Upright fingers come last: the palm is wider.
+# From straight down. Upright fingers come last: the palm is wider.
+_PITCHES = np.radians([20, 35, 50, 70, 0])
 _TURNS = np.radians([0, 30, -30, 60, -60])  # About the vertical, to get the hand past what stands beside it.
-_PLAY = (
-    2 * CHECKED_MARGIN
-)  # From the fingertips to the face before the push, so that the check finds them free.
+# From the fingertips to the face before the push, so that the check finds them free.
+_PLAY = 2 * CHECKED_MARGIN
 _RUN_UP = LEAVING / 2  # It is short, to fit into a drawer that is only ajar.
 _SHORTEST_STROKE = 0.1  # [m]. On a shorter one, the play would be too great a share of the travel.
 _FRONT = 0.06  # [m] behind the handle, within which a face belongs to the front.

@@ -17,14 +17,12 @@ from hwm.sampling.ways import FROM_BELOW, GRASP_ROOM
 from hwm.world.scene import Belief, Scene, handle_frame
 
 _PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # Along the bar; 90 is straight on.
-_SWING_SIZES = np.radians(
-    [8, 15, 25, 40, 55, 70, 90]
-)  # About the bar. Small ones often suffice, so are finer.
+# About the bar. Small ones often suffice, so are finer.
+_SWING_SIZES = np.radians([8, 15, 25, 40, 55, 70, 90])
 _SWINGS = (0.0, *(side * size for size in _SWING_SIZES for side in (1, -1)))
 _SHORT = 0.005  # [m] by which the hand may stop short, where the front is close behind the handle.
-_HANDLE_PLAY = (
-    0.012  # [m] that the fingers open further for a handle, whose travel a look tells only roughly.
-)
+# [m] that the fingers open further for a handle, whose travel a look tells only roughly.
+_HANDLE_PLAY = 0.012
 
 
 def handle_width(joint: Joint, hand: Pose) -> float:

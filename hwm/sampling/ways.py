@@ -40,9 +40,8 @@ _SIDE_APPROACH = 0.09  # [m]. From the side, the hand must clear the whole depth
 _FROM_ABOVE = 0.6  # The sine of the least slope at which a hand counts as coming from above.
 _LEANING = 0.3  # The sine of the least lean at which a hand has a level way back.
 _VEER = 0.7  # [rad] to either side of that way, to get past a door or a post behind the hand.
-_UNHOOKING = (
-    0.006  # [m] that a hanging thing is raised by, once or twice, so that it does not scrape its rod.
-)
+# [m] that a hanging thing is raised by, once or twice, so that it does not scrape its rod.
+_UNHOOKING = 0.006
 _BESIDE_A_ROD = 0.03  # [m] from a hole's middle, within which a rod is taken to be the one that goes through.
 _FARTHEST = 0.3  # [m]: as deep as a cupboard, or as long as a peg.
 _LENGTHS = np.arange(STEP, _FARTHEST, STEP)

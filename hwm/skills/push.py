@@ -33,9 +33,8 @@ _TURNS = np.radians([0, 90, 45, 135])  # Of the hand about the vertical, square 
 _BEHIND_THE_MIDDLE = 1 / 3  # Of the way to its rear edge. Pressed there, a thing that is drawn tips later.
 _OVER = 0.02  # [m] over a thing's top, from where the fingertips are let down on it.
 _BEFORE_THE_WALL = 0.008  # [m] from a dish's wall, which the fingertips then run into and push.
-_TIPPING = (
-    0.9  # Of the ratio of width to height at which a thing would tip, to allow for its friction's error.
-)
+# Of the ratio of width to height at which a thing would tip, to allow for its friction's error.
+_TIPPING = 0.9
 _STAND_OFF = 0.03  # [m] of the tool behind a thing, before the servo takes over.
 _HALF_LANE = 0.025  # [m] to either side of the way, within which the fingers could meet the thing's back.
 _LOWEST = 0.02  # [m] of the tool over the floor, from above. A low push does not tip a thing.
