@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.tolerances import POINT_HORIZON
-from hwm.geometry.distance import ROW, least_distance, moved_rows
+from hwm.geometry.distance import ROW, least_distance, moved_rows, union_distance
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.world.scene import Scene, WorldState
@@ -63,6 +63,15 @@ class Solids:
             if len(close):
                 least = shape.gap(pose.local(close), travel, least)
         return float(least)
+
+    def contain(self, points: Array) -> Array:
+        """Which of the points lie inside a body, (N,)."""
+        inside = union_distance(self._rows, points)[0] <= 0
+        for shape, pose, travel, low, high in self._meshes:
+            close = ~inside & ((points > low) & (points < high)).all(axis=1)
+            if close.any():
+                inside[close] = shape.distance(pose.local(points[close]), travel)[0] <= 0
+        return inside
 
 
 def _mesh_body(shape: Shape, pose: Pose, travel: float) -> _MeshBody:

@@ -12,6 +12,7 @@ from hwm.collision.tolerances import STEP
 from hwm.geometry.calipers import least_width
 from hwm.geometry.pose import Array
 from hwm.sampling.footprint import extents
+from hwm.sampling.grasp_search import GraspSampler
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
 from hwm.world.keyframe import riders, upright_frame
@@ -76,13 +77,14 @@ def kept_level(scene: Scene, state: Belief, move: Move) -> Reason | None:
 
 
 def _too_wide(scene: Scene, state: Belief, name: str) -> Reason | None:
-    """It is a proof only for a plain solid that is too wide every way. A plate may be taken over an edge."""
+    """If the thing offers no grasp as it lies. That is a proof only for a plain solid that is too wide every way."""
     shape, gripper = state.shape(scene, name), scene.robot.gripper
     if name not in state.poses:
         return None
-    low, high = bounds(scene, state, name, upright_frame(shape, state.poses[name]))
+    frame = upright_frame(shape, state.poses[name])
+    low, high = bounds(scene, state, name, frame)
     across = float((high - low)[:2].min())
-    if graspable(shape, gripper) or across <= gripper.widest_grasp:
+    if across <= gripper.widest_grasp or any(GraspSampler(scene, state, name, frame).ranked()):
         return None
     narrowest = least_width(shape) or 0.0
     is_proof = narrowest > gripper.widest_grasp

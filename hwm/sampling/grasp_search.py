@@ -11,7 +11,7 @@ import numpy as np
 
 from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import MARGIN, PALM_ROOM
+from hwm.collision.tolerances import MARGIN, PALM_ROOM, STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.turning import is_same_at_any_yaw
 from hwm.robot.arm import Robot
@@ -34,9 +34,9 @@ _PALM_WEIGHT = 0.25  # What room for the palm counts for in refinement, beside t
 _LOW = 0.022  # [m]. Fingers that slant at the middle of what is lower strike its floor.
 _ALIKE = 0.3  # [rad] within which a grasp adds nothing to a better one.
 _RADIANS_A_METRE = 15  # So two grasps are alike within about the width of a pad.
-_SHARPNESS = (
-    3  # A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
-)
+_DIGITS = 6  # That are compared, so that rounding noise does not choose between mirror images.
+# A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
+_SHARPNESS = 3
 _REFINED_SCORE = math.exp(-2)  # For a refined grasp, whose pads no longer lie quite true.
 _CRAMPED_SCORE = _REFINED_SCORE**2  # For one with little room for the palm or the wrist.
 _BLOCKED_SCORE = _REFINED_SCORE * _CRAMPED_SCORE  # For one that the screen finds blocked.
@@ -108,15 +108,16 @@ class GraspSampler:
         """All grasps that what is under the thing allows, the cheapest first, without those like a cheaper one."""
         bottom, top = (corner[2] for corner in bounds(self._scene, self._belief, self._name))
         grasps = self._of_the_shape(bottom, top)
+        grasps = grasps.only(is_from_above(grasps, UP))
         lowest = lowest_points(self._gripper, grasps, UP) - MARGIN * UP
-        possible = is_from_above(grasps, UP) & (lowest[:, 2] > 0)
+        possible = ~self._goes_through_a_fixture(lowest, bottom)
         grasps, dips = grasps.only(possible), lowest[possible, 2] <= bottom
         centre_of_mass = self._pose.apply(self._shape.center_of_mass)
         costs = np.zeros(len(grasps.hands))
         for cost in self._costs:
             costs += cost(grasps, centre_of_mass, self._gripper)
         # One that dips below the thing is free only over an edge, and must not stand for those like it that do not.
-        order = np.lexsort((costs.round(9), dips))
+        order = np.lexsort((costs.round(_DIGITS), dips))
         for index in _varied(grasps.hands, order):
             score = math.exp(-_SHARPNESS * costs[index])
             yield Hold(Pose(grasps.hands[index]), float(grasps.widths[index]), score)
@@ -136,6 +137,22 @@ class GraspSampler:
         if self._gripper.pinches and top - bottom < _LOW:
             return off_the_floor(self._gripper, grasps, UP, -bottom)
         return grasps
+
+    def _goes_through_a_fixture(self, lowest: Array, bottom: float) -> Array:
+        """For each hand, whether a fixture lies over its `lowest` point, and under the level that the thing is on.
+
+        That is so of most hands that dip below a thing, but not where the thing juts out over an edge.
+        """
+        blocked = np.zeros(len(lowest), bool)
+        undecided = np.flatnonzero(lowest[:, 2] <= bottom)
+        level = bottom - MARGIN
+        while len(undecided):
+            probes = lowest[undecided]
+            probes[:, 2] = np.maximum(probes[:, 2], level)
+            blocked[undecided] = self._fixtures.contain(probes)
+            undecided = undecided[~blocked[undecided] & (lowest[undecided, 2] < level)]
+            level -= STEP
+        return blocked
 
     def _open_hand(self, hold: Hold) -> HandCloud:
         return HandCloud.of(self._gripper, hold.width + GRASP_ROOM)
@@ -195,4 +212,4 @@ def _varied(hands: Array, order: Array) -> Iterator[int]:
         closing_cosines = np.abs(others[:, :3, 1] @ best[:3, 1])
         turns = np.arccos(np.clip([approach_cosines, closing_cosines], -1, 1)).sum(axis=0)
         shifts = np.linalg.norm(others[:, :3, 3] - best[:3, 3], axis=1)
-        left = left[turns + _RADIANS_A_METRE * shifts > _ALIKE]
+        left = left[(turns + _RADIANS_A_METRE * shifts).round(_DIGITS) > _ALIKE]
