@@ -16,7 +16,7 @@ import numpy as np
 
 from hwm.collision.solids import Solids
 from hwm.collision.tolerances import GRAZE, IN_THE_OPEN, STEP
-from hwm.geometry.holes import holes_of, rods_of
+from hwm.geometry.holes import Hole, holes_of, rods_of
 from hwm.geometry.pose import Array, Pose
 from hwm.world.keyframe import riders
 from hwm.world.scene import Belief, Scene
@@ -110,9 +110,10 @@ def way_off(scene: Scene, belief: Belief, name: str) -> tuple[Array, ...]:
     solids = Solids(scene, belief, [name, *riders(scene, belief, name), *floors(scene, belief)])
     points = pose.apply(shape.surface)
     for hole in _threaded_holes(scene, belief, name, solids):
-        for lift, direction in _ways_off(scene, belief, hole):
-            length = distance_out(partial(_sliding_room, solids, points + lift * UP, direction))
-            if length is not None:
+        opening = pose.apply(hole.points)
+        for lift, direction in _ways_off(scene, belief, pose @ hole.pose):
+            room_at = partial(_sliding_room, solids, points + lift * UP, opening + lift * UP, direction)
+            if (length := distance_out(room_at)) is not None:
                 end = lift * UP + length * direction
                 return (lift * UP, end) if lift else (end,)
     return ()
@@ -125,10 +126,10 @@ def is_threaded(scene: Scene, state: Belief, name: str) -> bool:
     return bool(_threaded_holes(scene, state, name, Solids(scene, state, [name])))
 
 
-def _threaded_holes(scene: Scene, state: Belief, name: str, solids: Solids) -> list[Pose]:
-    """The frames, in the world, of the thing's holes that one of `solids` goes through."""
+def _threaded_holes(scene: Scene, state: Belief, name: str, solids: Solids) -> list[Hole]:
+    """The thing's holes that one of `solids` goes through."""
     pose, holes = state.poses[name], holes_of(state.shape(scene, name))
-    return [pose @ hole.pose for hole in holes if solids.gap(pose.apply(hole.points)) <= 0]
+    return [hole for hole in holes if solids.gap(pose.apply(hole.points)) <= 0]
 
 
 def _ways_off(scene: Scene, belief: Belief, hole: Pose) -> Iterable[tuple[float, Array]]:
@@ -152,9 +153,10 @@ def _level_rods_at(scene: Scene, belief: Belief, point: Array) -> Iterator[Array
                 yield frame.rotation[:, 2]
 
 
-def _sliding_room(solids: Solids, points: Array, direction: Array, length: float) -> Room:
-    """For a thing that may brush what it slides along."""
-    gap = solids.gap(points + length * direction, -GRAZE)
+def _sliding_room(solids: Solids, surface: Array, opening: Array, direction: Array, length: float) -> Room:
+    """For a thing that may brush what it slides along. However loose, it is not free until its hole is empty."""
+    shift = length * direction
+    gap = solids.gap(surface + shift, -GRAZE)
     if gap < -GRAZE:
         return Room.BLOCKED
-    return Room.FREE if gap > IN_THE_OPEN else Room.TIGHT
+    return Room.FREE if gap > IN_THE_OPEN and solids.gap(opening + shift) > 0 else Room.TIGHT
