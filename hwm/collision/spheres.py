@@ -36,6 +36,8 @@ class Surroundings:
     names: tuple[str, ...]
     load: str | None = None
     """The body that goes with the hand."""
+    opening: float = 0.0
+    """The gap between the fingers that the spheres are placed for, in [m]."""
     horizon: float = HORIZON
     """All larger gaps are reported as this, in [m]."""
 
@@ -96,7 +98,8 @@ class SurroundingsBuilder:
         solids |= self._zones
         owners = np.repeat(np.arange(len(solids)), [len(rows) for rows in solids.values()])
         rows = np.concatenate([np.empty((0, ROW)), *solids.values()])
-        return Surroundings(robot, spheres, links, rows, owners, tuple(solids), load)
+        horizon = HORIZON + self._scene.guardrails.clearance
+        return Surroundings(robot, spheres, links, rows, owners, tuple(solids), load, opening, horizon)
 
     def _rows(self, state: WorldState, name: str) -> Array:
         pose, travel, known = state.poses[name], state.travel.get(name, 0.0), self._solids.get(name)

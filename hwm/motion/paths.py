@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -30,9 +30,10 @@ _FINE_CORNERS = 6  # Pieces for each stretch of a path whose widely rounded corn
 
 
 class PathSearch:
-    """Searches for paths that the spheres find free.
+    """Searches for free paths.
 
-    `least` is how close each sphere may come to each body; `allowed` is any further test of a path.
+    `least` is how close each sphere may come to each body; `allowed` is any further test of a path. `struck` has
+    the last word on a path that passes both: it names the bodies that exact shapes would meet.
     """
 
     def __init__(
@@ -41,7 +42,9 @@ class PathSearch:
         least: Array,
         allowed: Callable[[Array], bool],
         breadth: Breadth = USUAL_BREADTH,
+        struck: Callable[[Array], Collection[str]] = lambda path: (),
     ) -> None:
+        self._struck = struck
         self._most_checks = breadth.widened(_CHECKS)
         self._near, self._robot, self._least, self._allowed = near, near.robot, least, allowed
         self.blockers: list[str] = []
@@ -104,7 +107,11 @@ class PathSearch:
         hit = self._near.blocker(path, self._least)
         if 0 <= hit < len(self._near.names):
             self.blockers.append(self._near.names[hit])
-        return path if hit < 0 and self._allowed(path) else None
+        if hit >= 0 or not self._allowed(path):
+            return None
+        struck = self._struck(path)
+        self.blockers += sorted(struck)
+        return None if struck else path
 
     def _connect(self, start: Array, goal: Array, chart: _Chart) -> Array | None:
         from ompl import base, geometric

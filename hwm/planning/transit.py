@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
-from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, TRANSIT_SLACK
+from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LOAD_MARGIN, TRANSIT_SLACK
 from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.paths import PathSearch
@@ -29,6 +29,7 @@ _REMEMBERED = 256
 _SAME_POSTURE = 0.05  # [rad] from where a move was to end, within which the arm is taken to have made it.
 _RETRACED = 120  # States that are checked on the way back, about a centimetre apart.
 _SEARCH_ROOM = 1.2  # Times the margins, at the ends of a search. One that starts on their very edge is stuck.
+_FINER = 3  # Times as many states are checked in a tight place, where no margin covers the steps.
 _TILT_SHARE = 0.7  # Of the guardrail's tilt, that a path may use. The rest is for tracking and for slip.
 _TILT_PLAY = 0.02  # [rad] that a load which is tilted already may tilt further, or no path could leave.
 
@@ -102,6 +103,7 @@ class _Query:
     ) -> None:
         self._robot, self._world, self._breadth = scene.robot, world, breadth
         self.belief, self._near, self.goal = belief, near, goal
+        self._under_way = replace(belief, opening=near.opening)  # Empty fingers spread as the arm sets out.
         self._margins = world.margins(near)
         self._level = _level_constraint(scene, belief, near.load, goal)
         self.stays_level = self._level is not None
@@ -132,7 +134,22 @@ class _Query:
     def _search(self, start: Array, goal: Array) -> PathSearch:
         at_the_ends = self._near.gaps(np.array([start, goal]))[0]
         least = np.minimum(self._margins, at_the_ends - TRANSIT_SLACK)
-        return PathSearch(self._near, least, self._is_level, self._breadth)
+        return PathSearch(self._near, least, self._is_level, self._breadth, partial(self._struck, least))
+
+    def _struck(self, least: Array, path: Array) -> frozenset[str]:
+        """What the twin finds in the way of a path on which the spheres keep the gaps `least`, (S, B).
+
+        Spheres that overlap a body at an end of the path may do so all along it, and then they prove nothing.
+        """
+        world, near = self._world, self._near
+        margins = world.margins(near, LOAD_MARGIN)
+        if (least >= margins).all():
+            return frozenset()
+        needed = np.array([margins, margins])
+        # What is touched at an end, as by a load that stands on it, cannot be kept clear of.
+        touched = world.check_path(self._under_way, near, path[[0, -1]], needed).blockers
+        needed[:, [name in touched for name in near.names]] = -math.inf
+        return world.check_path(self._under_way, near, resample(path, _FINER * len(path)), needed).blockers
 
     def _is_level(self, path: Array) -> bool:
         if self._level is None:
@@ -159,7 +176,7 @@ class _Query:
         if not (close := self._crowding(joints, wanted)):
             return Room.FREE
         needed = {name: CHECKED_MARGIN + self._world.guarded.get(name, 0.0) for name in close}
-        is_free = self._world.is_free(self.belief, joints, self._near.load, needed)
+        is_free = self._world.is_free(self._under_way, joints, self._near.load, needed)
         return Room.TIGHT if is_free else Room.BLOCKED
 
     def _crowding(self, joints: Array, wanted: Array) -> list[str]:
