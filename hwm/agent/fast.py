@@ -103,6 +103,11 @@ class FastLoop:
             return state, tracker.shift(step, state, segment.opening, limit)
         gripping = segment.opening == SQUEEZE and keyframe.carries and segment.state.opening > 0
         reach = tracker.reach(segment.guide, segment.surroundings)
+        draws = keyframe.carries and not gripping and keyframe.motion == "contact"
+        if (
+            draws and tracker.sense().contact_force > KNOCK
+        ):  # The fingertips press hard enough where they are.
+            reach = reach.raised(tracker.tool().position[2] - reach.targets[0, 2, 3])
         exact = segment.works_fingers or keyframe.motion == "joint"
         trouble = tracker.run(reach, segment.opening, limit, gripping, exact)
         # Touching down a little early is what a release, a press and a shut drawer are for.

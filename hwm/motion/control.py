@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from hwm.collision.spheres import Surroundings
@@ -30,6 +30,10 @@ class Reach:
     @property
     def goal(self) -> Pose:
         return Pose(self.targets[-1])
+
+    def raised(self, rise: float) -> Reach:
+        """The same with the tool a little higher all the way, by `rise` in [m]."""
+        return replace(self, targets=Pose.at((0, 0, rise)).matrix @ self.targets)
 
 
 class Controller(Protocol):

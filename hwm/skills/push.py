@@ -9,12 +9,13 @@ from itertools import product
 
 import numpy as np
 
+from hwm.collision.tolerances import MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.grasp_modes import SIDE_HEIGHT
 from hwm.sampling.modes import FROM_ABOVE, FROM_THE_SIDE
 from hwm.sampling.ways import RELAXED, SHUT, UP, way_out
 from hwm.skills.grasp import graspable
-from hwm.skills.meaning import PUSH
+from hwm.skills.meaning import KNOCK, PUSH
 from hwm.skills.nudging import nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
@@ -26,6 +27,7 @@ from hwm.world.subgoal import Move, Placement
 from hwm.world.supports import floors
 
 _PRESS = 0.002  # [m] by which fingertips that draw a thing aim under its surface, for friction.
+_CREEP = 0.015  # [m/s] as they come down on it. A stiff arm then gains less than `KNOCK` in one period.
 _SPEED = 0.2  # [m/s] of a draw. Any faster, and the fingertips skid.
 _SHORT = 0.005  # [m] from its goal, within which a slide counts as made. The servo stops as near.
 _ROLL = 0.25  # [rad] that the hand may lean to either side, to get past what stands over the thing.
@@ -87,9 +89,9 @@ class Push(Skill):
             return
         end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
         for touching in _fingertips_on(scene, belief, move.subject, frame):
-            start = touching.shifted(-_PRESS * UP)
+            over, start = touching.shifted(MARGIN * UP), touching.shifted(-_PRESS * UP)
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), SHUT)
-            yield sketch.add(start, SHUT).add(end, SHUT, True).leave(SHUT).keyframes
+            yield sketch.add(over, SHUT).add(start, SHUT).add(end, SHUT, True).leave(SHUT).keyframes
 
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
         """A slide changes no fact, so only its pose shows whether it is made."""
@@ -112,16 +114,30 @@ class Push(Skill):
         rise = belief.poses[move.subject].position[2] - keyframes[at].objects[move.subject].position[2]
         touches = dict.fromkeys(scene.bodies, RESTING) | dict.fromkeys(floors(scene, belief), math.inf)
         if not keyframes[at].squeezes:
-            pressing, led = ({move.subject: depth} for depth in (RESTING + 2 * _PRESS, math.inf))
-            return tuple(
-                replace(k, touches=pressing if index < at else led, load_touches=touches, force=PUSH)
-                for index, k in enumerate(replace(k, speed=_SPEED) if k.carries else k for k in keyframes)
-            )
+            return _drawing(move.subject, keyframes, at, touches)
         *first, last = (
             replace(k, motion="servo", force=PUSH, load_touches=touches) if k.carries else k
             for k in nudged(keyframes, at, rise, True)
         )
         return *first, last if last.carries else replace(last, motion="relative", force=math.inf)
+
+
+def _drawing(
+    name: str, keyframes: tuple[Keyframe, ...], at: int, load_touches: dict[str, float]
+) -> tuple[Keyframe, ...]:
+    """What keyframes mean in which the fingertips come down on a thing, and draw it to keyframe `at`."""
+    meant = []
+    for index, keyframe in enumerate(keyframes):
+        depth = RESTING + 2 * _PRESS if index < at else math.inf
+        keyframe = replace(keyframe, touches={name: depth}, load_touches=load_touches, force=PUSH)
+        if keyframe.carries:
+            keyframe = replace(keyframe, speed=_SPEED)
+        elif (
+            index == at - 1
+        ):  # It stops on force: the depth that a soft arm needs is too much for a stiff one.
+            keyframe = replace(keyframe, speed=_CREEP, force=KNOCK)
+        meant.append(keyframe)
+    return tuple(meant)
 
 
 def _fingertips_on(scene: Scene, belief: Belief, name: str, frame: Pose) -> Iterator[Pose]:

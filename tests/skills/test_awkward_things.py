@@ -24,3 +24,8 @@ def troubles(episode):
 def test_a_card_that_juts_out_over_the_tables_edge_is_taken_by_its_faces(predictor):
     episode = run("placing/card-over-edge", predictor=predictor)
     assert episode.success and not troubles(episode)
+
+
+def test_a_bar_is_drawn_out_of_a_row_without_being_pressed_too_hard():
+    episode = run("verdicts/force-row")
+    assert episode.success and not troubles(episode) and not episode.breaches
