@@ -16,26 +16,24 @@ from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
 from hwm.robot.suction import SuctionCup
-from hwm.sampling.grasps import PAD_CENTRE, Grasps
+from hwm.sampling.grasps import PAD_CENTRE, PAD_LENGTH, Grasps
 from hwm.sampling.sealing import perpendicular, seals
 from hwm.sampling.ways import GRASP_ROOM
 
 _SPACING = 0.003  # [m] between the points that stand for a surface: a few to the width of a pad.
 _MOST_ACROSS = 120  # Such points along a large shape, which keeps their number in bounds.
-_ROUGHNESS = 0.004  # [m]. Between such points, a smaller bulge, patch or offset may be mere chance.
 _BURIED = 1e-4  # [m] under the surface, from which a point of one part is inside another.
 _SEEDS = 140  # Points of the surface through which a line is tried.
 _PARTS = 24  # Parts along which lines are tried too. A mesh's further ones are crumbs.
-_LINE_SPACING = 0.02  # [m] between the lines along a part: about the width of a pad.
 _TICK = 0.001  # [m] between the points at which a line is tested for being inside.
+_ROUGHNESS = _SPACING + _TICK  # A smaller bulge, patch or offset may come of sampling alone.
 _DIRECTION_BINS = 5  # Lines whose directions differ by less than one in so many count as parallel.
 _OPPOSITE = math.cos(math.radians(22))  # Faces this nearly opposite are well within the cone of friction.
 _SKEW = 0.3  # The share of the width by which contacts may be offset, and still be within that cone.
-_TURNS = np.linspace(0, math.tau, 16, endpoint=False)  # About the line. Refinement covers what lies between.
+TURN_STEP = math.tau / 16  # Between the turns of the hand about a line. Refinement covers what lies between.
+_TURNS = np.arange(0, math.tau, TURN_STEP)
 # [m] of the tool past the contacts: from the pads' roots to their tips.
-_DEPTHS = (0.016, 0.008, 0.001, -0.004)
-_PAD_LENGTH = 0.03  # [m] of a finger, from its tip, that may touch.
-_FINGER = 0.012  # [m]: how thick a finger is.
+_DEPTHS = (2 * PAD_CENTRE, PAD_CENTRE, 0.0, -PAD_CENTRE / 2)
 _PALM_SHARE = 0.75  # Of the thickness of the hand, which is rounded off towards the fingers.
 _NEAR_POINTS = 900  # The most that the fingers are tested against. More only take longer.
 _FAR_POINTS = 250  # The same for the palm, which is large and blunt.
@@ -105,13 +103,13 @@ def _extremities(gripper: Gripper) -> tuple[Array, Array]:
     return points[ConvexHull(points).vertices], tips[ConvexHull(tips, qhull_options="QJ").vertices]
 
 
-def _lines(shape: Shape, skin: Array) -> Iterator[tuple[Array, Array]]:
+def _lines(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Array, Array]]:
     """A point and a direction for each line to try: through the centre of mass, each part, and the surface."""
     yield from ((shape.center_of_mass, axis) for axis in np.eye(3))
     for part in shape.parts[:_PARTS]:
         longest = int(np.argmax(part.size))
         half = part.size[longest] / 2
-        each_way = int(half / _LINE_SPACING) + 1
+        each_way = int(half / (2 * gripper.pad)) + 1  # They lie about a pad's width apart.
         for along in np.linspace(-half, half, 2 * each_way + 1)[1:-1]:
             point = part.pose.position + along * part.pose.rotation[:, longest]
             yield from ((point, axis) for axis in part.pose.rotation.T)
@@ -124,7 +122,7 @@ def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[_Pinch]:
     """Each wall that a line crosses, and all of them together, if the fingers span it. Near twins are left out."""
     ticks = np.arange(-gripper.max_opening, gripper.max_opening, _TICK)
     seen = set()
-    for point, axis in _lines(shape, skin):
+    for point, axis in _lines(shape, gripper, skin):
         gaps, normals = shape.distance(point + ticks[:, None] * axis)
         edges = np.flatnonzero(np.diff(gaps < 0))
         if not len(edges) or gaps[0] < 0 or gaps[-1] < 0:
@@ -136,7 +134,7 @@ def _pinches(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[_Pinch]:
             centre = point + (ticks[first] + ticks[last]) / 2 * axis
             key = (
                 *np.round(centre / PAD_CENTRE).tolist(),
-                round((last - first) * _TICK / _LINE_SPACING),
+                round((last - first) * _TICK / (2 * gripper.pad)),
                 *(np.round(np.outer(axis, axis) * _DIRECTION_BINS).ravel() + 0.0).tolist(),
             )
             if key not in seen:
@@ -158,14 +156,13 @@ def _about(gripper: Gripper, skin: Array, sparse: Array, pinch: _Pinch) -> Itera
     headroom = _under_the_palm(gripper, (sparse - centre) @ rotations)
     for depth in _DEPTHS:
         swept = (np.abs(x) < gripper.pad + _TICK) & (z - depth < gripper.tip)
-        on_pads = (
-            swept & (z - depth > gripper.tip - _PAD_LENGTH) & (np.abs(y) < half_width + _ROUGHNESS + _TICK)
-        )
+        on_pads = swept & (z - depth > gripper.tip - PAD_LENGTH) & (np.abs(y) < half_width + _ROUGHNESS)
         left, right, patches, skews = _contacts(x, y, z, on_pads)
         with np.errstate(invalid="ignore"):  # At some turns nothing is between the pads.
             widths, shifts = left + right, (left - right) / 2
             beyond_pads = np.abs(y - shifts[:, None]) - widths[:, None] / 2
-            in_the_way = swept & (beyond_pads > _ROUGHNESS) & (beyond_pads < GRASP_ROOM / 2 + _FINGER)
+            # A finger is about half as thick as it is wide.
+            in_the_way = swept & (beyond_pads > _ROUGHNESS) & (beyond_pads < GRASP_ROOM / 2 + gripper.pad)
         fits = (widths > gripper.narrowest_grasp) & (widths <= gripper.widest_grasp)
         holds = (patches > _ROUGHNESS) & (skews < _SKEW * widths + _ROUGHNESS)
         is_clear = ~in_the_way.any(axis=1) & (headroom - depth >= 2 * MARGIN)
@@ -181,7 +178,9 @@ def _near_the_fingers(gripper: Gripper, offsets: Array, axis: Array) -> Array:
     """Those of the points, given from the middle of a pinch, that the fingers could meet at some turn."""
     along = offsets @ axis
     beside = np.linalg.norm(offsets - along[:, None] * axis, axis=1)
-    near = offsets[(beside < gripper.palm + _FINGER) & (np.abs(along) < gripper.max_opening / 2 + _FINGER)]
+    near = offsets[
+        (beside < gripper.palm + gripper.pad) & (np.abs(along) < gripper.max_opening / 2 + gripper.pad)
+    ]
     return near[:: 1 + len(near) // _NEAR_POINTS]
 
 

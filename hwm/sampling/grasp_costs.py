@@ -11,7 +11,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array
 from hwm.robot.gripper import Gripper
-from hwm.sampling.grasps import PAD_CENTRE, Grasps
+from hwm.sampling.grasps import PAD_CENTRE, PAD_LENGTH, Grasps
 
 
 class GraspCost(ABC):
@@ -39,7 +39,7 @@ class OffCentrePads(GraspCost):
     def __call__(self, grasps: Grasps, centre_of_mass: Array, gripper: Gripper) -> Array:
         if not gripper.pinches:
             return np.zeros(len(grasps.hands))
-        pads = grasps.positions - PAD_CENTRE * grasps.approaches - grasps.rises[:, None] * (0, 0, 1)
+        pads = grasps.positions - PAD_CENTRE * grasps.approaches
         return self.weight * np.linalg.norm(pads - centre_of_mass, axis=1)
 
 
@@ -47,10 +47,9 @@ class SmallContact(GraspCost):
     """Penalises pads that touch only a small patch, about which the thing can pivot."""
 
     weight = 12  # [1/m]. A mere point is then as bad as a lever of three centimetres.
-    full = 0.028  # [m]: the length of a pad.
 
     def __call__(self, grasps: Grasps, centre_of_mass: Array, gripper: Gripper) -> Array:
-        return self.weight * np.maximum(0, self.full - grasps.patches)
+        return self.weight * np.maximum(0, PAD_LENGTH - grasps.patches)
 
 
 class SkewedContacts(GraspCost):
@@ -63,13 +62,12 @@ class SkewedContacts(GraspCost):
 
 
 class ShallowGrip(GraspCost):
-    """Penalises holding with the very fingertips, which a small error of the look makes miss."""
+    """Penalises holding with less than the middle of the pads, which a small error of the look makes miss."""
 
     weight = 25  # [1/m]. The most of all, since a few millimetres decide.
-    enough = 0.006  # [m] of depth.
 
     def __call__(self, grasps: Grasps, centre_of_mass: Array, gripper: Gripper) -> Array:
-        return self.weight * (np.maximum(0, self.enough - grasps.depths) + grasps.rises)
+        return self.weight * (np.maximum(0, PAD_CENTRE - grasps.depths) + grasps.rises)
 
 
 class PeeledSeal(GraspCost):

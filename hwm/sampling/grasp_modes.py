@@ -9,24 +9,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hwm.collision.tolerances import PALM_ROOM
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
 from hwm.sampling.modes import RIM_MODES, SIDE_MODES, TOP_MODES
+from hwm.sampling.ways import WIDTH_DOUBT
 
 _DEPTH = 0.015  # [m] of the tool below a thing's top, at which the whole pads are on it.
-_DEEPEST = 0.033  # [m]: any deeper, and the palm would touch the top.
-_LEVELS = 10  # Depths that are tried between the two.
+_LEVELS = 10  # Depths that are tried, from that to where the palm would touch.
 _SLICE = 0.004  # [m] above and below a level, within which the width there is measured.
 _AS_WIDE = 0.96  # Of the greatest width. On a ball or a blob, the pads need go no deeper than that.
 _WALL = 0.014  # [m]: the thickest wall that is taken for a rim.
-_INSIDE = 0.04  # [m] from the wall's outside, within which the inner finger must find nothing else.
-_WALL_PLAY = 0.012  # [m] that the fingers open further for a wall, which may lean or curve.
-_SIDE_DEPTH = 0.027  # [m] of the tool past a thing's near side, which leaves the palm clear of it.
 _BELOW_THE_MIDDLE = 0.01  # [m]. The hand slopes down, so its pads are then level with the middle.
 _LOWEST_SIDE = 0.055  # [m] of the tool over the floor, at which a hand from the side keeps its wrist off it.
 _LEAST_POINTS = 8  # Between the pads. Fewer are only a corner.
 _PAD_EDGE = 0.007  # [m] from the middle of a pad, where its edges begin.
-_TAPER = 0.011  # [m] by which a thing may be narrower at those edges. More is a corner or a wedge.
 
 SIDE_HEIGHT = _LOWEST_SIDE + _DEPTH
 """Lower things cannot be taken from the side, in [m]."""
@@ -47,7 +44,8 @@ def _from_above(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose,
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
     local = rotation.local(surface)
     strip = local[np.abs(local[:, 0]) < gripper.pad]
-    heights = np.maximum(np.linspace(top - _DEPTH, top - _DEEPEST, _LEVELS), bottom + gripper.tip_room)
+    deepest = max(_DEPTH, gripper.palm - PALM_ROOM)
+    heights = np.maximum(np.linspace(top - _DEPTH, top - deepest, _LEVELS), bottom + gripper.tip_room)
     slices = [strip[np.abs(strip[:, 2] + height) < _SLICE, 1] for height in heights]
     widths = np.array([np.ptp(each) if len(each) else 0.0 for each in slices])
     shallowest = int(np.argmax(widths >= _AS_WIDE * widths.max()))
@@ -61,10 +59,11 @@ def _by_the_rim(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose,
     if not len(across):
         return None
     outside = across.max()
-    if ((across < outside - _WALL) & (across > outside - _INSIDE)).any():
+    # The inner finger must find nothing else in its way.
+    if ((across < outside - _WALL) & (across > outside - gripper.max_opening / 2)).any():
         return None
     wall = across[across >= outside - _WALL]
-    return hand @ Pose.at((0, (wall.min() + outside) / 2, 0)), float(np.ptp(wall)) + _WALL_PLAY
+    return hand @ Pose.at((0, (wall.min() + outside) / 2, 0)), float(np.ptp(wall)) + WIDTH_DOUBT
 
 
 def _from_the_side(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose, float] | None:
@@ -72,7 +71,8 @@ def _from_the_side(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Po
     if top - bottom < SIDE_HEIGHT:
         return None
     heading = Pose.at((0, 0, 0), rotation.yaw)
-    ahead = min(0.0, heading.local(surface)[:, 0].min() + _SIDE_DEPTH)
+    deepest = max(_DEPTH, gripper.palm - 2 * PALM_ROOM)  # The hand slopes, so one edge of its palm leads.
+    ahead = min(0.0, heading.local(surface)[:, 0].min() + deepest)
     height = max((bottom + top) / 2 - _BELOW_THE_MIDDLE, bottom + _LOWEST_SIDE)
     return _centred(surface, rotation.shifted(heading.apply(np.array([ahead, 0, height]))), gripper)
 
@@ -83,7 +83,8 @@ def _centred(surface: Array, hand: Pose, gripper: Gripper) -> tuple[Pose, float]
     if len(pads) < _LEAST_POINTS:
         return None
     width = float(np.ptp(pads[:, 1]))
+    # Over a corner or a wedge, the thing is much narrower at one edge of the pads than between them.
     edges = [pads[pads[:, 0] * side > _PAD_EDGE, 1] for side in (1, -1)]
-    if any(not len(edge) or np.ptp(edge) < width - _TAPER for edge in edges):
+    if any(not len(edge) or np.ptp(edge) < width - gripper.pad for edge in edges):
         return None
     return hand @ Pose.at((0, (pads[:, 1].min() + pads[:, 1].max()) / 2, 0)), width

@@ -9,14 +9,15 @@ import numpy as np
 
 from hwm.collision.tolerances import MARGIN
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.sampling.antipodal import TURN_STEP
 from hwm.sampling.grasps import PAD_CENTRE
 
-_PITCH = 0.2  # [rad] about the line between the pads: half the step in which grasps are sampled.
-_TURN = 0.1  # [rad] about the vertical. The fingers square a thing that is so little askew.
-_SLIDE = PAD_CENTRE / 2  # [m] along the pads, or back, which keeps most of the contact.
-_FIRST_STEPS = np.array([0.1, 0.06, 0.003, 0.003])
+_PITCH = TURN_STEP / 2  # About the line between the pads: halfway to the next grasp that was sampled.
+_TURN = _PITCH / 2  # About the vertical. The fingers square a thing that is so little askew.
+_SLIDE = PAD_CENTRE / 2  # Along the pads, or back, which keeps most of the contact.
+_MOST = np.array([_PITCH, _TURN, _SLIDE, _SLIDE])
 _LEAST = np.array([-_PITCH, -_TURN, -_SLIDE, 0.0])
-_MOST = np.array([_PITCH, _TURN, _SLIDE, 0.005])
+_FIRST_STEPS = 0.6 * _MOST  # With its halves, such a step just gets to the limits.
 _FREE_TURN = 4  # Times as far about the vertical, for a thing that is the same at any yaw.
 _ROUNDS = 3  # Each halves the steps. The last are under a millimetre.
 _GAIN = MARGIN / 10  # The least for which a step is taken, so that it does not wander.

@@ -19,7 +19,7 @@ from hwm.sampling.antipodal import antipodal_grasps, is_from_above, lowest_point
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_refinement import refined_grasp
-from hwm.sampling.grasps import Grasps
+from hwm.sampling.grasps import PAD_LENGTH, Grasps
 from hwm.sampling.ways import GRASP_ROOM, LEAVING, UP, way_out
 from hwm.world.scene import Belief, Scene, bounds
 
@@ -28,10 +28,8 @@ _MOST_BLOCKED = 480  # Blocked ones after which it gives up, since each costs a 
 _BLAMED = 3  # Blocked ones that it offers too. Their checks tell the planner what is in the way.
 _ENOUGH = 4  # With fewer roomy grasps than this, near misses are refined.
 _REFINED = 8  # Near misses that are refined. Each costs some twenty screens.
-_NEAR_MISS = -0.012  # [m] of overlap, beyond which refinement cannot free a hand.
+_NEAR_MISS = -PAD_LENGTH / 2  # The overlap beyond which refinement cannot free a hand.
 _AMPLE = 1.5  # Times a margin, beyond which refinement seeks no more room.
-_PALM_WEIGHT = 0.25  # What room for the palm counts for in refinement, beside that for the whole hand.
-_LOW = 0.022  # [m]. Fingers that slant at the middle of what is lower strike its floor.
 _ALIKE = 0.3  # [rad] within which a grasp adds nothing to a better one.
 _RADIANS_A_METRE = 15  # So two grasps are alike within about the width of a pad.
 _DIGITS = 6  # That are compared, so that rounding noise does not choose between mirror images.
@@ -134,7 +132,8 @@ class GraspSampler:
         """In the world. A thing whose yaw no look can tell takes that of the frame."""
         pose = Pose.of(self._pose.position, self._frame.rotation) if self._has_no_yaw else self._pose
         grasps = antipodal_grasps(self._shape, self._gripper).moved(pose)
-        if self._gripper.pinches and top - bottom < _LOW:
+        # Fingers that slant at the middle of a low thing strike its floor.
+        if self._gripper.pinches and (top - bottom) / 2 < self._gripper.tip_room:
             return off_the_floor(self._gripper, grasps, UP, -bottom)
         return grasps
 
@@ -181,7 +180,7 @@ class GraspSampler:
         """What refinement raises. Fingertips are close to the floor in any case, so the palm's room counts too."""
         overall = min(self._room(cloud, hand), _AMPLE * MARGIN)
         palm = min(cloud.palm.room(self._solids, [hand]), _AMPLE * PALM_ROOM)
-        return overall + _PALM_WEIGHT * palm
+        return overall + palm * MARGIN / PALM_ROOM
 
 
 def is_accessible(robot: Robot, solids: Solids, hold: Hold, room: float) -> bool:
@@ -190,7 +189,10 @@ def is_accessible(robot: Robot, solids: Solids, hold: Hold, room: float) -> bool
     Only the fingertips may come closer, at the very end, to what the thing stands on.
     """
     cloud = HandCloud.of(robot.gripper, hold.width + GRASP_ROOM)
-    way = (hold.hand @ Pose.at((0, 0, -back)) for back in (room, LEAVING / 2, LEAVING, 0.1))
+    way = (
+        hold.hand @ Pose.at((0, 0, -back))
+        for back in (room, LEAVING / 2, LEAVING, LEAVING + robot.gripper.palm)
+    )
     if not cloud.fits(solids, way, room) or not cloud.fits(solids, [hold.hand]):
         return False
     hands = (hold.hand @ turn for turn in (Pose(), *robot.gripper.symmetries))

@@ -13,7 +13,7 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import hand_rotation
 from hwm.sampling.articulation import ArticulationPath, HandPath
-from hwm.sampling.ways import FROM_BELOW, GRASP_ROOM
+from hwm.sampling.ways import FROM_BELOW, GRASP_ROOM, WIDTH_DOUBT
 from hwm.world.scene import Belief, Scene, handle_frame
 
 _PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # Along the bar; 90 is straight on.
@@ -21,13 +21,11 @@ _PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # Along the bar
 _SWING_SIZES = np.radians([8, 15, 25, 40, 55, 70, 90])
 _SWINGS = (0.0, *(side * size for size in _SWING_SIZES for side in (1, -1)))
 _SHORT = 0.005  # [m] by which the hand may stop short, where the front is close behind the handle.
-# [m] that the fingers open further for a handle, whose travel a look tells only roughly.
-_HANDLE_PLAY = 0.012
 
 
 def handle_width(joint: Joint, hand: Pose) -> float:
     """The width that the fingers allow for as they come, for a hand in the handle's frame."""
-    return float(np.abs(hand.rotation[:, 1]) @ joint.handle_size) + _HANDLE_PLAY
+    return float(np.abs(hand.rotation[:, 1]) @ joint.handle_size) + WIDTH_DOUBT
 
 
 def handle_grasps(scene: Scene, belief: Belief, name: str, end: float) -> Iterator[HandPath]:

@@ -27,6 +27,8 @@ LEAVING = 0.06
 """How far the hand goes back from what it has let go, or comes down on a thing, in [m]. It clears the fingers."""
 GRASP_ROOM = 0.016
 """How much wider than a thing the fingers open as they come, in [m]. The shipped networks learned this."""
+WIDTH_DOUBT = 0.012
+"""How much wider still they open where a look tells little of the place: for a curved wall or a handle, in [m]."""
 SHUT = 0.004
 """The gap between fingers that push, in [m]. They act as one, and yet do not count as squeezing."""
 RELAXED = 0.03
