@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
+from hwm.collision.tolerances import SAME_PLACE
 from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.planning.timing import paced
@@ -18,8 +19,6 @@ from hwm.skills.meaning import KNOCK
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 
-# [m] that the subject may have moved since the motion plan was imagined. The fingers allow it.
-_SHIFTED = 0.005
 _CLOSE = 0.12  # [m] from the subject, within which another thing may be in the hand's way.
 _ARRIVED = _CLOSE / 4  # [m] that such a thing must have moved by to count as new there.
 _EARLY = 0.012  # [m] short of a keyframe that ends in contact, within which a stop is that contact.
@@ -186,7 +185,7 @@ class FastLoop:
 
     def _has_moved(self, name: str, before: Belief, now: Belief) -> bool:
         """Whether the subject has, or something else has come to lie close to it."""
-        if name not in now.poses or now.poses[name].distance(before.poses[name]) > _SHIFTED:
+        if name not in now.poses or now.poses[name].distance(before.poses[name]) > SAME_PLACE:
             return True
         return any(
             pose.distance(now.poses[name]) < _CLOSE and pose.distance(before.poses[other]) > _ARRIVED

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.agent.tracking import Tracker
-from hwm.collision.tolerances import TRACKING_SLACK
+from hwm.collision.tolerances import SAME_PLACE, TRACKING_SLACK
 from hwm.geometry.pose import Pose
 from hwm.motion.pushing import Pusher
 from hwm.motion.timing import PERIOD
@@ -19,9 +19,8 @@ from hwm.world.scene import Belief, Scene
 
 _LOOKS = 5  # Periods between looks. In so few, the model of pushing drifts by only millimetres.
 _PERIODS = 240  # The longest push: more than the width of a table takes.
-_THERE = 0.005  # [m] from the goal, which is about as well as a look and a push can do.
 # From there, going round the object to do better would more likely knock something over.
-_NEAR_MISS = 3 * _THERE
+_NEAR_MISS = 3 * SAME_PLACE
 
 
 class Servo:
@@ -47,12 +46,12 @@ class Servo:
                     return state, "slip"
                 planar = pusher.state(state.poses[name], tip)
                 miss = math.dist(planar[:2], goal[:2])
-                if miss < _THERE or nearest < min(miss, _NEAR_MISS):
+                if miss < SAME_PLACE or nearest < min(miss, _NEAR_MISS):
                     break
                 nearest = min(nearest, miss)
             left = math.dist(planar[:2], goal[:2])
             passed = (goal[:2] - planar[:2]) @ (planar[:2] - tip) < 0
-            if (left < _THERE and not tracker.reactive) or passed:
+            if (left < SAME_PLACE and not tracker.reactive) or passed:
                 break
             velocity = pusher.velocity(planar)
             aims = [hand.shifted((*(tip + velocity * PERIOD * k - hand.position[:2]), 0)) for k in (1, 3)]

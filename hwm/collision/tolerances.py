@@ -1,4 +1,4 @@
-"""How much room is kept from what, in [m]. Every margin is a multiple of `MARGIN`."""
+"""How much room is kept from what, in [m]. Every margin is a multiple of `MARGIN`; the last few are no margins."""
 
 MARGIN = 0.002
 """The room that the hand keeps from what it may not touch. It covers the error of a look and that of tracking."""
@@ -38,6 +38,9 @@ TRACKING_SLACK = TRANSIT_MARGIN / 4
 
 IN_THE_OPEN = TRANSIT_MARGIN - TRACKING_SLACK
 """With this much room all round, a thing has left a tight place."""
+
+SAME_PLACE = 0.005
+"""Two places that are this close count as one. A look and a motion together do no better."""
 
 STEP = 0.01
 """Between the poses that are tested on a straight way. No part of a hand is thin enough to jump a wall in one."""

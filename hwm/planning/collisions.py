@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
-from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LEEWAY, LOAD_MARGIN
+from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LEEWAY, LOAD_MARGIN, SAME_PLACE
 from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array
 from hwm.planning.motion_plan import Rejection
@@ -25,7 +25,6 @@ from hwm.world.supports import floors
 
 _PANEL_STEP = 0.008  # [m] of a handle's way. In longer steps a door could pass through a corner.
 _LEAST_PANEL_STEPS = 7  # A knob's handle hardly moves, and yet its ends sweep round.
-_ALL_BUT_OPEN = 0.005  # [m] of the fingers' closing that the check of the open hand has covered.
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +123,7 @@ class CollisionChecker:
             name: -max(CHECKED_MARGIN, touches.get(name, 0.0)) for name in after.poses if name != after.held
         }
         caught: set[str] = set()
-        for opening in np.arange(after.opening, sweep.before.opening - _ALL_BUT_OPEN, GRASP_ROOM):
+        for opening in np.arange(after.opening, sweep.before.opening - SAME_PLACE, GRASP_ROOM):
             caught |= self.world.too_close(replace(after, opening=opening), needed)
         return caught
 

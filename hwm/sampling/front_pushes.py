@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.collision.tolerances import CHECKED_MARGIN
+from hwm.collision.tolerances import CHECKED_MARGIN, MARGIN, STEP
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Shape
@@ -30,8 +30,7 @@ _FRONT = 0.06  # [m] behind the handle, within which a face belongs to the front
 _SQUARELY = 0.75  # The least cosine between a push and its face. With less, the fingers glance off.
 _SLOPE = 0.5  # The sine of the steepest push, since the hand's rotations are made for level ones.
 _LEVERAGE = 0.4  # Of the best that there is. Nearer a hinge, a push takes too much force.
-_TIPS = 0.012  # [m] behind the tool frame, up to which the fingers may be what touches.
-_BEFORE_A_FACE = np.array([0.002, 0.01, 0.02, 0.04])  # [m] at which there must be air, for the fingers.
+_BEFORE_A_FACE = np.array([MARGIN, STEP, 2 * STEP, 4 * STEP])  # Where there must be air, for the fingers.
 _INSET = 0.6  # Of the way from the middle of a face to its edge, so that the fingers do not slip over that.
 _GRID = np.array(list(product((-1, -_INSET, 0, _INSET, 1), repeat=3)))
 _FACES = _GRID[(np.abs(_GRID) == 1).sum(axis=1) == 1] / 2  # Points on the faces of a unit box.
@@ -65,7 +64,7 @@ def front_pushes(scene: Scene, belief: Belief, name: str, end: float) -> Iterato
     if end != 0 or shape.joint.closed_at * length < 2 * _PLAY:
         end += sign * _PLAY / max(length, _SHORTEST_STROKE)
     path, points = ArticulationPath(scene, belief, name, end), gripper.surface(SHUT)
-    tips = points[points[:, 2] > -_TIPS]
+    tips = points[points[:, 2] > gripper.tip - 2 * gripper.pad]
     spots = push_spots(shape, shape.joint, belief.travel[name], sign)
     for spot, pitch, turn, follow in product(spots, _PITCHES, _TURNS, path.follows):
         heading = body.rotation @ spot.direction

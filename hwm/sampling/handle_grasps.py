@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from hwm.collision.tolerances import STEP
+from hwm.collision.tolerances import SAME_PLACE, STEP
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import hand_rotation
@@ -20,7 +20,6 @@ _PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # Along the bar
 # About the bar. Small ones often suffice, so are finer.
 _SWING_SIZES = np.radians([8, 15, 25, 40, 55, 70, 90])
 _SWINGS = (0.0, *(side * size for size in _SWING_SIZES for side in (1, -1)))
-_SHORT = 0.005  # [m] by which the hand may stop short, where the front is close behind the handle.
 
 
 def handle_width(joint: Joint, hand: Pose) -> float:
@@ -40,9 +39,10 @@ def handle_grasps(scene: Scene, belief: Belief, name: str, end: float) -> Iterat
         if (frame @ turn).rotation[2, 2] > FROM_BELOW:
             continue
         opening = min(handle_width(joint, turn) + GRASP_ROOM, gripper.max_opening)
+        # Where the front is close behind the handle, the hand may stop a little short.
         starts = (
             frame @ turn.shifted((0, 0, along)) @ Pose.at((0, 0, -short))
-            for along, short in product(places, (0.0, _SHORT))
+            for along, short in product(places, (0.0, SAME_PLACE))
         )
         ways = (path.hand_path(start, frame.position, follow, opening) for start in starts)
         if (way := next(filter(None, ways), None)) is not None:

@@ -15,7 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import GRAZE, IN_THE_OPEN, STEP
+from hwm.collision.tolerances import GRAZE, IN_THE_OPEN, MARGIN, STEP
 from hwm.geometry.holes import Hole, holes_of, rods_of
 from hwm.geometry.pose import Array, Pose
 from hwm.world.keyframe import riders
@@ -31,19 +31,19 @@ WIDTH_DOUBT = 0.012
 """How much wider still they open where a look tells little of the place: for a curved wall or a handle, in [m]."""
 SHUT = 0.004
 """The gap between fingers that push, in [m]. They act as one, and yet do not count as squeezing."""
-RELAXED = 0.03
+RELAXED = 2 * GRASP_ROOM
 """The gap to which empty fingers open after a push, a press or a slip, in [m], so that they hold nothing."""
 FROM_BELOW = 0.3
 """The sine of the most that fingers may point upwards. Beyond it the wrist is under the hand, where floors are."""
+LEANING = 0.3
+"""The sine of the lean from which a hand no longer counts as pointing straight down."""
 STEEP = 0.8
 """The sine of the slope from which a direction counts as vertical, so that going up is the way along it."""
 
 _SIDE_APPROACH = 0.09  # [m]. From the side, the hand must clear the whole depth of what it takes.
 _FROM_ABOVE = 0.6  # The sine of the least slope at which a hand counts as coming from above.
-_LEANING = 0.3  # The sine of the least lean at which a hand has a level way back.
-_VEER = 0.7  # [rad] to either side of that way, to get past a door or a post behind the hand.
-# [m] that a hanging thing is raised by, once or twice, so that it does not scrape its rod.
-_UNHOOKING = 0.006
+_VEER = math.pi / 4  # To either side of the way back, to get past a door or a post behind the hand.
+_UNHOOKING = 3 * MARGIN  # A hanging thing is raised by it, once or twice, so as not to scrape its rod.
 _BESIDE_A_ROD = 0.03  # [m] from a hole's middle, within which a rod is taken to be the one that goes through.
 _FARTHEST = 0.3  # [m]: as deep as a cupboard, or as long as a peg.
 _LENGTHS = np.arange(STEP, _FARTHEST, STEP)
@@ -96,7 +96,7 @@ def retreats(hand: Pose) -> Iterator[Array]:
     yield back
     yield UP
     lean = math.hypot(*back[:2])
-    if lean > _LEANING:
+    if lean > LEANING:
         level = back * (1, 1, 0) / lean
         yield from (Pose.at((0, 0, 0), turn).apply(level) for turn in (0.0, _VEER, -_VEER))
 

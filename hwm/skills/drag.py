@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.collision.tolerances import MARGIN, PALM_ROOM, STEP
+from hwm.collision.tolerances import MARGIN, PALM_ROOM, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.skills.nudging import nudged
 from hwm.skills.skill import Change, Skill
@@ -21,10 +21,10 @@ from hwm.world.supports import floors
 
 _SKIM = 2 * MARGIN  # Of the tool over the floor. It is long, so a slight tilt in the fingers dips its end.
 _BEHIND = 2 * PALM_ROOM  # Of the tool behind the thing, where it comes down.
-_OVER = 0.025  # [m] of the tool over the thing, on its way there and back.
+_OVER = TRANSIT_MARGIN + _SKIM  # Of the tool over the thing, on its way there and back.
 _SPEED = 0.12  # [m/s]: slow enough for the thing to stop when the tool does.
-_UNEVEN = 0.003  # [m] within which points of the tool make one flat face.
 _LANE = STEP / 2  # Between the lanes that are tried, and between the points that stand for the tool.
+_UNEVEN = _LANE / 2  # Within which those points make one flat face.
 _NARROWEST = 0.012  # [m] of a face. A thing rolls off a narrower one.
 _FACES = 6  # That are offered for each turn of the tool. The rest are worse, and much the same.
 _FUSSINESS = 4  # How steeply a score falls for a face that is narrow, or far from the hand's line.

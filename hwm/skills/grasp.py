@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
+from hwm.collision.tolerances import IN_THE_OPEN
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
@@ -15,7 +17,7 @@ from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor, is_from_abo
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_search import GraspSampler
-from hwm.sampling.ways import UP, is_threaded, way_off, way_out
+from hwm.sampling.ways import LEANING, UP, is_threaded, way_off, way_out
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
@@ -26,9 +28,7 @@ from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_fra
 from hwm.world.subgoal import Move
 
 _LOW = 0.03  # [m]. What is taller is taken to have a grasp somewhere, which spares the slow search for one.
-_UPRIGHT = 0.95  # The cosine of the lean within which the fingertips are the hand's lowest points.
 _LEVEL = 0.2  # The sine of the slope under which going straight back would drag a thing along its floor.
-_LIFT = 0.015  # [m] that it is then raised by on the way out.
 
 
 class Grasp(Skill):
@@ -77,9 +77,7 @@ class Grasp(Skill):
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
         at = finger_work(belief, keyframes)
-        if (
-            at is not None and keyframes[at].gripper.rotation[2, 2] < -_UPRIGHT
-        ):  # Keep the tips off the floor.
+        if at is not None and _points_down(keyframes[at].gripper):  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
             keyframes = nudged(keyframes, at, max(0.0, lowest - keyframes[at].gripper.position[2]), False)
         return tuple(
@@ -128,13 +126,18 @@ def with_way_off(
     return (*grasp[: closed + 1], *lifts)
 
 
+def _points_down(hand: Pose) -> bool:
+    """Whether the fingertips are the hand's lowest points."""
+    return bool(hand.rotation[2, 2] < -math.sqrt(1 - LEANING**2))
+
+
 def _lift(
     sketch: Sketch, frame: Pose, hand: Pose, width: float, off: Sequence[Array]
 ) -> tuple[Keyframe, ...]:
     """Take the thing, and go out: by the shifts `off` a peg, or else the way that the hand came."""
     out = way_out(hand)
     if hand.rotation[2, 2] > -_LEVEL:
-        out = out + _LIFT * UP
+        out = out + IN_THE_OPEN * UP
     sketch.take(hand, width)
     for shift in off or [out]:
         sketch.add(frame.shifted(shift), SQUEEZE, True)

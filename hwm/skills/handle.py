@@ -7,6 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from hwm.collision.tolerances import SAME_PLACE
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
@@ -21,8 +22,7 @@ from hwm.world.relations import Fact, on_handle
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move, Placement
 
-_SAME_PLACE = 0.005  # [m] from a grip, within which a hand that is on the handle need not take it anew.
-_SAME_TURN = 0.1  # [rad]: the same for its rotation.
+_SAME_TURN = 0.1  # [rad] from a grip, within which a hand that is on the handle need not take it anew.
 
 
 class HandleSkill(Skill):
@@ -101,4 +101,4 @@ def _is_at(scene: Scene, belief: Belief, grip: Pose) -> bool:
     """Whether the hand has that pose already, either way round."""
     hand = scene.robot.tool(belief.joints)
     turn = min(hand.angle(grip @ each) for each in (Pose(), *scene.robot.gripper.symmetries))
-    return hand.distance(grip) < _SAME_PLACE and turn < _SAME_TURN
+    return hand.distance(grip) < SAME_PLACE and turn < _SAME_TURN

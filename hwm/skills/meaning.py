@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hwm.robot.arm import GRAVITY
 from hwm.skills.grip import is_precarious
 from hwm.world.keyframe import RESTING, Keyframe, Motion, riders
 from hwm.world.scene import Belief, Scene
@@ -18,7 +19,8 @@ PUSH = 100.0
 """The same against what is meant to give, as a drawer is. It is just under the guardrail's default."""
 GENTLY = 0.3
 """The tool's speed, in [m/s], with a load that could slide or slip, and at a handle."""
-_WEIGHT = 20.0  # [N/kg] that a load may add to the contact force: its weight, and as much to speed it up.
+# [N/kg] that a load may add to the contact force: its weight, and as much to speed it up.
+_WEIGHT = 2 * GRAVITY
 
 
 def with_defaults(

@@ -9,11 +9,12 @@ from itertools import product
 
 import numpy as np
 
-from hwm.collision.tolerances import MARGIN
+from hwm.collision.tolerances import LOOSE_MARGIN, MARGIN, SAME_PLACE, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
+from hwm.robot.gripper import Gripper
 from hwm.sampling.grasp_modes import SIDE_HEIGHT
 from hwm.sampling.modes import FROM_ABOVE, FROM_THE_SIDE
-from hwm.sampling.ways import RELAXED, SHUT, UP, way_out
+from hwm.sampling.ways import LEAVING, RELAXED, SHUT, UP, way_out
 from hwm.skills.grasp import graspable
 from hwm.skills.meaning import KNOCK, PUSH
 from hwm.skills.nudging import nudged
@@ -29,18 +30,12 @@ from hwm.world.supports import floors
 _PRESS = 0.002  # [m] by which fingertips that draw a thing aim under its surface, for friction.
 _CREEP = 0.015  # [m/s] as they come down on it. A stiff arm then gains less than `KNOCK` in one period.
 _SPEED = 0.2  # [m/s] of a draw. Any faster, and the fingertips skid.
-_SHORT = 0.005  # [m] from its goal, within which a slide counts as made. The servo stops as near.
 _ROLL = 0.25  # [rad] that the hand may lean to either side, to get past what stands over the thing.
 _TURNS = np.radians([0, 90, 45, 135])  # Of the hand about the vertical, square to the way first.
 _BEHIND_THE_MIDDLE = 1 / 3  # Of the way to its rear edge. Pressed there, a thing that is drawn tips later.
-_OVER = 0.02  # [m] over a thing's top, from where the fingertips are let down on it.
-_BEFORE_THE_WALL = 0.008  # [m] from a dish's wall, which the fingertips then run into and push.
 # Of the ratio of width to height at which a thing would tip, to allow for its friction's error.
 _TIPPING = 0.9
-_STAND_OFF = 0.03  # [m] of the tool behind a thing, before the servo takes over.
-_HALF_LANE = 0.025  # [m] to either side of the way, within which the fingers could meet the thing's back.
-_LOWEST = 0.02  # [m] of the tool over the floor, from above. A low push does not tip a thing.
-_DEEPEST = 0.028  # [m] of the tool under the thing's top, which keeps the palm over it.
+_STAND_OFF = LEAVING / 2  # Of the tool behind a thing, before the servo takes over.
 _TALLEST = 0.09  # [m]. A push from above would be so high on a taller thing that it tips.
 _SIDE_LEVEL = 0.05  # [m] of the tool over the floor, from the side: as low as the wrist allows.
 
@@ -77,7 +72,7 @@ class Push(Skill):
             belief.shape(scene, move.subject).surface
         )
         end = Pose.of((*destination.position[:2], frame.position[2]), frame.rotation)
-        for start in (frame @ hand for hand in _behind(surface)):
+        for start in (frame @ hand for hand in _behind(surface, scene.robot.gripper)):
             sketch = Sketch(scene, belief, move, frame).add(start.shifted(way_out(start)), SQUEEZE)
             yield sketch.add(start, SQUEEZE).add(end, SQUEEZE, True).leave(RELAXED).keyframes
 
@@ -96,7 +91,7 @@ class Push(Skill):
     def fault(self, scene: Scene, end: Belief, move: Move) -> str | None:
         """A slide changes no fact, so only its pose shows whether it is made."""
         goal = _slid_to(move)
-        return "no-effect" if goal and end.poses[move.subject].distance(goal) > _SHORT else None
+        return "no-effect" if goal and end.poses[move.subject].distance(goal) > SAME_PLACE else None
 
     def shortfall(self, scene: Scene, before: Belief, after: Belief, move: Move) -> str | None:
         """The fingers may glide over what they are to slide, and then another way has to be tried."""
@@ -104,7 +99,7 @@ class Push(Skill):
         if goal is None or move.subject not in after.poses:
             return None
         then, now = (state.poses[move.subject].distance(goal) for state in (before, after))
-        return "missed" if now > max(_SHORT, then / 2) else None
+        return "missed" if now > max(SAME_PLACE, then / 2) else None
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
@@ -150,7 +145,7 @@ def _fingertips_on(scene: Scene, belief: Belief, name: str, frame: Pose) -> Iter
 
     if shape.cavity is None:
         low, high = bounds(scene, belief, name, frame)
-        over = frame.apply(np.array([_BEHIND_THE_MIDDLE * low[0], 0, high[2] + _OVER]))
+        over = frame.apply(np.array([_BEHIND_THE_MIDDLE * low[0], 0, high[2] + TRANSIT_MARGIN]))
     else:
         over = pose.apply(shape.cavity.centre)
     for roll, turn in product((0.0, _ROLL, -_ROLL), _TURNS):
@@ -160,7 +155,7 @@ def _fingertips_on(scene: Scene, belief: Belief, name: str, frame: Pose) -> Iter
         if shape.cavity is not None:
             while to_the_wall < shape.size.max() / 2 and gap(raised + to_the_wall * way) > 0:
                 to_the_wall += _PRESS
-        yield hand.shifted(max(0.0, to_the_wall - _BEFORE_THE_WALL) * way)
+        yield hand.shifted(max(0.0, to_the_wall - LOOSE_MARGIN) * way)
 
 
 def _slid_to(move: Move) -> Pose | None:
@@ -173,11 +168,14 @@ def _tips_over(scene: Scene, belief: Belief, name: str) -> bool:
     return bool((high - low)[2] * scene.bodies[name].friction > _TIPPING * (high - low)[:2].min())
 
 
-def _behind(surface: Array) -> Iterator[Pose]:
+def _behind(surface: Array, gripper: Gripper) -> Iterator[Pose]:
     """The hand behind the object, which is to go along +x."""
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
-    behind = surface[np.abs(surface[:, 1]) < _HALF_LANE, 0].min() - _STAND_OFF
+    before_the_fingers = np.abs(surface[:, 1]) < 2 * gripper.pad + SAME_PLACE
+    behind = surface[before_the_fingers, 0].min() - _STAND_OFF
     if top - bottom < _TALLEST:
-        yield FROM_ABOVE.shifted((behind, 0, max(bottom + _LOWEST, top - _DEEPEST)))
+        # Nearly as low as the floor and the palm allow, since a low push does not tip a thing.
+        height = max(bottom + gripper.tip_room, top - gripper.palm) + STEP
+        yield FROM_ABOVE.shifted((behind, 0, height))
     if top - bottom > SIDE_HEIGHT:
         yield FROM_THE_SIDE.shifted((behind, 0, bottom + _SIDE_LEVEL))
