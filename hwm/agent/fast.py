@@ -103,9 +103,8 @@ class FastLoop:
         gripping = segment.opening == SQUEEZE and keyframe.carries and segment.state.opening > 0
         reach = tracker.reach(segment.guide, segment.surroundings)
         draws = keyframe.carries and not gripping and keyframe.motion == "contact"
-        if (
-            draws and tracker.sense().contact_force > KNOCK
-        ):  # The fingertips press hard enough where they are.
+        # Fingertips that press hard enough already go on at the height where they are.
+        if draws and tracker.sense().contact_force > KNOCK:
             reach = reach.raised(tracker.tool().position[2] - reach.targets[0, 2, 3])
         exact = segment.works_fingers or keyframe.motion == "joint"
         trouble = tracker.run(reach, segment.opening, limit, gripping, exact)

@@ -32,9 +32,7 @@ _DIP = 0.04  # [m] that the tipped vessel or the hand may reach below the lip.
 _HIGHEST = 0.15  # [m] that a vessel is raised by, at most, to tilt it clear of the target.
 _SHORT = 0.02  # [m] of the lip before the target's middle, since things leave it with some speed.
 _SHORT_SHARE = 0.2  # The same for a narrow target, as a share of its width.
-_AWAY = LEAVING * np.array(
-    [-1, 0, 1 / 2]
-)  # Back and up afterwards, which lets the cameras see into the target.
+_AWAY = LEAVING * np.array([-1, 0, 1 / 2])  # Back and up afterwards, so that cameras see into the target.
 _SLOWLY = 0.07  # [m/s] while it is tipped, so that things roll out and are not thrown.
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # It spreads points evenly over a disc.
 _SPREAD = 0.7  # Of a thing's width, times the root of its number: how far from the middle it is imagined.

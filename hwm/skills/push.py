@@ -127,9 +127,8 @@ def _drawing(
         keyframe = replace(keyframe, touches={name: depth}, load_touches=load_touches, force=PUSH)
         if keyframe.carries:
             keyframe = replace(keyframe, speed=_SPEED)
-        elif (
-            index == at - 1
-        ):  # It stops on force: the depth that a soft arm needs is too much for a stiff one.
+        elif index == at - 1:
+            # It stops on force: the depth that a soft arm needs is too much for a stiff one.
             keyframe = replace(keyframe, speed=_CREEP, force=KNOCK)
         meant.append(keyframe)
     return tuple(meant)

@@ -11,6 +11,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.world.bearing import bears
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
@@ -160,7 +161,8 @@ def riders(scene: Scene, state: WorldState, name: str) -> list[str]:
     """What lies in a bowl or a drawer, or on what is held, and so goes wherever it goes."""
     shape = state.shape(scene, name)
     if state.held == name and shape.cavity is None:
-        return resting_on(scene, state, name)
+        # What only leans on it, or what it leans on, stays behind.
+        return [x for x in resting_on(scene, state, name) if bears(scene, state, name, x)]
     if shape.cavity is None or (shape.joint is not None and not shape.cavity.moving):
         return []
     return [x for x in scene.movable if x in state.poses and inside(scene, state, x, name)]

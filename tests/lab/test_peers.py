@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from hwm.collision.spheres import HORIZON
+from hwm.collision.tolerances import HORIZON
 from hwm.geometry.pose import Array
 from hwm.lab.studies import peers
 from hwm.lab.studies.__main__ import main

@@ -17,11 +17,11 @@ from hwm.planning.refinement import closed_drawers
 from hwm.planning.repairs import Repairer
 from hwm.planning.timing import paced
 from hwm.robot.robot_file import load_robot
+from hwm.sampling.front_pushes import push_spots
 from hwm.skills.close import Close
 from hwm.skills.grasp import graspable
 from hwm.skills.open import Open
 from hwm.skills.push import Push
-from hwm.skills.shoving import _spots
 from hwm.world.relations import Fact, is_closed, is_open
 from hwm.world.scene import cavity_frame
 from hwm.world.subgoal import Move, Placement, Subgoal
@@ -142,7 +142,7 @@ def test_a_shove_is_aimed_at_a_surface_that_faces_it(tabletop):
     door = scene.bodies["door"].shape
     knob = Part("sphere", (0.05,) * 3, door.joint.handle, moving=True)
     door = replace(door, parts=(*door.parts, knob))
-    spots, ways, _ = map(np.array, zip(*_spots(door, door.joint, 0.0, -1.0), strict=True))
+    spots, ways, _ = map(np.array, zip(*push_spots(door, door.joint, 0.0, -1.0), strict=True))
     depths, normals = door.distance(spots)
     assert np.abs(depths).max() < 1e-6 and (normals * ways).sum(axis=1).max() < -0.7
 
@@ -235,15 +235,15 @@ def test_two_tall_things_both_stand_on_the_level_floor_of_a_bowl(desk):
 
 def test_the_way_in_is_a_way_out_unless_something_has_come_into_it(desk):
     place = desk(post=("box", (0.05, 0.05, 0.05), (0.3, -0.5, 0.025)))
-    robot, collisions = place.scene.robot, place.checker.collisions
+    robot, transits = place.scene.robot, place.checker.collisions.transits
     way = np.linspace(robot.home, robot.swung(0.9), 20)
     there = replace(place.belief, joints=way[-1] + 0.02)
-    assert collisions.retraced(there) is None
-    collisions.note_way(way, way[-1])
-    back = collisions.retraced(there)
+    assert transits.retraced(there) is None
+    transits.note_way(way, way[-1])
+    back = transits.retraced(there)
     assert np.allclose(back[0], there.joints) and np.allclose(back[-1], robot.home)
     post = Pose.at(robot.tool(way[8]).position)
-    assert collisions.retraced(replace(there, poses={**there.poses, "post": post})) is None
+    assert transits.retraced(replace(there, poses={**there.poses, "post": post})) is None
 
 
 def test_a_tall_thing_gets_into_a_cupboard_that_it_is_to_share(desk):

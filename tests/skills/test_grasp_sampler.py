@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_search import GraspSampler
 from hwm.sampling.grasps import Grasps
 from hwm.sampling.ways import GRASP_ROOM
+from hwm.world.subgoal import Move
 
 CENTRE = np.array([0.5, 0, 0.05])
 FROM_ABOVE = hand_rotation(0).shifted(CENTRE)
@@ -92,3 +95,16 @@ def test_the_grasps_move_and_turn_with_the_scene(tabletop):
 
     here, there = found(Pose()), found(Pose.at((0.05, -0.2, 0), 0.9))
     assert len(here) > 10 and here.shape == there.shape and np.allclose(here, there, atol=1e-6)
+
+
+def test_the_cost_that_the_docs_add_lowers_a_grasp(tabletop):
+    page = (Path(__file__).parents[2] / "docs" / "your-own-skill.md").read_text()
+    names = {"np": np}
+    exec(page.split("```python")[-1].split("```")[0], names)
+    scene, state = tabletop(post=("box", (0.04, 0.04, 0.06), (0.5, 0, 0.03)))
+
+    def mean_height(skill):
+        best = islice(skill.search(scene, state, Move("grasp", "post")), 10)
+        return np.mean([candidate.keyframes[1].gripper.position[2] for candidate in best])
+
+    assert mean_height(names["LowGrasp"]()) < mean_height(names["Grasp"]())
