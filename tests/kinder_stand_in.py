@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hwm.bridges.kinder.client import Answer
+from hwm.bridges.kinder.client import ServerReply
 from hwm.files.bundled import bundled_folder
 from hwm.geometry.pose import Pose
 from hwm.robot.robot_file import load_robot
@@ -23,7 +23,7 @@ class StandIn:
     def __init__(self, generous: bool = True, jammed: bool = False) -> None:
         self.robot, self.generous, self.jammed, self.resets = load_robot(ROBOT_FILE), generous, jammed, 0
 
-    def reset(self, task: str, seed: int) -> Answer:
+    def reset(self, task: str, seed: int) -> ServerReply:
         self.resets, self.base, self.joints = self.resets + 1, -0.12, self.robot.home
         self.held: tuple[str, Pose] | None = None
         self.poses = {
@@ -33,7 +33,7 @@ class StandIn:
         }
         return self._answer()
 
-    def step(self, action: Sequence[float]) -> Answer:
+    def step(self, action: Sequence[float]) -> ServerReply:
         assert len(action) == 11 and np.abs(action[:10]).max() <= 0.2
         self.base += action[0]
         self.joints = self.joints if self.jammed else self.joints + action[3:10]
@@ -46,7 +46,7 @@ class StandIn:
         self.held = None if action[10] > 0 else self.held
         return self._answer()
 
-    def _answer(self) -> Answer:
+    def _answer(self) -> ServerReply:
         robot = {"pos_base_x": self.base, "pos_base_y": 0.0, "finger_state": 0.3 if self.held else 0.0}
         objects = {"robot": robot | {f"joint_{k + 1}": q for k, q in enumerate(self.joints)}}
         keys = [f"pose_{k}" for k in ("x", "y", "z", "qx", "qy", "qz", "qw")]
@@ -55,4 +55,6 @@ class StandIn:
             grasped = self.held is not None and self.held[0] == name
             objects[name] = dict(zip(keys, (*pose.as_array(), *HALVES[name], grasped), strict=True))
         there = self.poses["target_block"].distance(Pose.at((0.3, 0.15, 0.11))) < 0.012
-        return Answer(objects, self.generous and there and not self.held, (0.3, 0, -0.175, 0.2, 0.4, 0.25))
+        return ServerReply(
+            objects, self.generous and there and not self.held, (0.3, 0, -0.175, 0.2, 0.4, 0.25)
+        )

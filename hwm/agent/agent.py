@@ -29,9 +29,11 @@ from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.options import Options
 from hwm.planning.refinement import Refiner
 from hwm.skills.library import Skills
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
-from hwm.symbolic.task import Action, Plan, State
+from hwm.symbolic.task import Plan
 from hwm.symbolic.validation import InvalidPlan, validate
 from hwm.world.binding import Binding
 from hwm.world.breadth import USUAL_BREADTH, Breadth

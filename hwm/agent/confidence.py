@@ -18,7 +18,7 @@ from hwm.files.bundled import bundled_folder
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda
 from hwm.planning.motion_plan import MotionPlan
-from hwm.world.scene import TABLE, Scene, bounds, cavity_frame
+from hwm.world.scene import Scene, bounds, cavity_frame
 from hwm.world.subgoal import Move
 from hwm.world.supports import PAD_SLACK
 
@@ -168,7 +168,7 @@ def _manner(move: Move) -> tuple[bool, bool]:
 def _leeway(scene: Scene, motion_plan: MotionPlan) -> float:
     """Return how far off a move's subject may be set down and still count, or stay, in [m]."""
     move, end = motion_plan.move, motion_plan.end
-    if move.target is None or move.target == TABLE:
+    if move.target is None or move.target in scene.grounds:
         return _AMPLE
     target, frame = end.shape(scene, move.target), end.poses[move.target]
     if move.relation == "in" and target.cavity is not None:

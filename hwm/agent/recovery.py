@@ -17,8 +17,8 @@ from hwm.planning.agenda import Entry, actions_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.refinement import DeadEnd
 from hwm.skills.library import Skills
+from hwm.symbolic.logic import State, format_atom
 from hwm.symbolic.order import resume
-from hwm.symbolic.task import State, format_atom
 from hwm.world.binding import Binding
 from hwm.world.scene import Scene
 from hwm.world.subgoal import Subgoal

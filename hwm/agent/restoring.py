@@ -10,11 +10,11 @@ from hwm.geometry.shapes import Shape
 from hwm.skills.decomposition import moves_for
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
-from hwm.symbolic.task import State
+from hwm.symbolic.logic import State
 from hwm.world.binding import Binding
-from hwm.world.keyframe import stands_on_edge
+from hwm.world.frames import stands_on_edge
 from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact, is_closed, is_open, support
-from hwm.world.scene import TABLE, Belief, Scene, shaped
+from hwm.world.scene import Belief, Scene, shaped
 from hwm.world.spatial import TILTS, tilted
 from hwm.world.subgoal import Subgoal
 from hwm.world.supports import resting_on
@@ -42,7 +42,7 @@ class Restorer:
             for fact in binding.facts(binding.task.init)
             if fact.relation in (*LOCATING, "holding")
         }
-        self._sayable |= {Fact("on", (name, TABLE)) for name in scene.movable if name not in placed}
+        self._sayable |= {self._on_the_ground(name) for name in scene.movable if name not in placed}
 
     def note(self, facts: State, belief: Belief | None = None) -> None:
         """Remember each thing's last place that the domain could express, and how it stood there."""
@@ -87,7 +87,7 @@ class Restorer:
         blocking = [
             t
             for n in ready
-            if n in self._homes and self._homes[n].args[1] != TABLE
+            if n in self._homes and self._homes[n].args[1] not in scene.grounds
             for t in self._tops(belief, self._homes[n].args[1])
             if t != n
         ]
@@ -95,7 +95,7 @@ class Restorer:
             n
             for n in ready
             if self._home_is_ready(belief, n, astray)
-            or places[n] != Fact("on", (n, TABLE))
+            or places[n] != self._on_the_ground(n)
             or self._is_askew(belief, n)
         ]
         # Beside its peg, it may be shut in by what goes back there before it.
@@ -126,7 +126,7 @@ class Restorer:
                 continue
             if all(f.args[1] in belief.poses and f.args[1] not in off for f in due[name]):
                 yield self._subgoal(belief, *due[name])
-            if support(scene, belief, name) != Fact("on", (name, TABLE)):
+            if support(scene, belief, name) != self._on_the_ground(name):
                 yield self.aside(belief, name)
         for fact in sorted(f for f in self._binding.facts(facts) if f.relation == "clear" and not f.negated):
             yield from (self.aside(belief, top) for top in self._tops(belief, fact.args[0]) if top not in off)
@@ -173,13 +173,16 @@ class Restorer:
     def put_away(self, belief: Belief, name: str, astray: list[str]) -> Subgoal:
         """To the table if the domain knows that place or it must be tipped over there, and otherwise back home."""
         if stands_on_edge(belief.shape(self._scene, name), belief.poses[name]):
-            return self._subgoal(belief, Fact("on", (name, TABLE)), Fact("lying", (name,), negated=True))
-        if Fact("on", (name, TABLE)) in self._sayable or not self._home_is_ready(belief, name, astray):
+            return self._subgoal(belief, self._on_the_ground(name), Fact("lying", (name,), negated=True))
+        if self._on_the_ground(name) in self._sayable or not self._home_is_ready(belief, name, astray):
             return self.aside(belief, name)
         return self._subgoal(belief, self._homes[name])
 
     def aside(self, belief: Belief, name: str) -> Subgoal:
-        return self._subgoal(belief, Fact("on", (name, TABLE)))
+        return self._subgoal(belief, self._on_the_ground(name))
+
+    def _on_the_ground(self, name: str) -> Fact:
+        return Fact("on", (name, self._scene.grounds[0]))
 
     def _subgoal(self, belief: Belief, *facts: Fact) -> Subgoal:
         change = Change(frozenset(facts), held=belief.held)
@@ -189,7 +192,7 @@ class Restorer:
         return Subgoal(None, change.facts, moves)
 
     def _home_is_ready(self, belief: Belief, name: str, astray: list[str]) -> bool:
-        if Fact("on", (name, TABLE)) in self._sayable:
+        if self._on_the_ground(name) in self._sayable:
             return True
         if name not in self._homes:
             return False

@@ -16,9 +16,11 @@ from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
 from hwm.planning.standing_rules import StandingRules
 from hwm.skills.library import Skills
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction, advance
 from hwm.symbolic.order import reorderings
-from hwm.symbolic.task import Action, Plan, State, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.world.binding import Binding
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
@@ -98,7 +100,7 @@ class SlowLoop:
 
     def revise(
         self,
-        task: Task,
+        task: PddlTask,
         facts: State,
         belief: Belief,
         agenda: Agenda,
@@ -149,7 +151,12 @@ class SlowLoop:
         return None if found.dead_end else found.motion_plans
 
     def _options(
-        self, task: Task, facts: State, belief: Belief, agenda: Agenda, obstructions: Sequence[Obstruction]
+        self,
+        task: PddlTask,
+        facts: State,
+        belief: Belief,
+        agenda: Agenda,
+        obstructions: Sequence[Obstruction],
     ) -> Iterator[tuple[Agenda, list[Candidate]]]:
         yield agenda, []
         first = next(iter(hints_of(agenda)), None)

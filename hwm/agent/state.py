@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from hwm.planning.agenda import Agenda
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction, advance
-from hwm.symbolic.task import Action, State, Task
+from hwm.symbolic.task import PddlTask
 from hwm.world.protocols import Observation
 from hwm.world.scene import Belief, Scene
 
@@ -23,7 +25,7 @@ class Perception(Protocol):
 class AgentState:
     """What the agent believes and intends at present: its task, facts, belief, agenda and obstructions."""
 
-    task: Task
+    task: PddlTask
     """The user's task, less the goals on whatever has been given up."""
     facts: State
     belief: Belief

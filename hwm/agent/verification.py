@@ -12,7 +12,7 @@ from hwm.planning.feedback import Blockage
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.repair import repair
-from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.symbolic.validation import PlanError, validate
 from hwm.world.breadth import Breadth
 
@@ -35,7 +35,7 @@ class Mender:
     plan: Plan
     planner: SymbolicPlanner
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         mended = repair(task, self.plan, self.planner, obstructions)
         if mended is None:
             raise NoPlan("The task has no plan.")
@@ -45,11 +45,11 @@ class Mender:
 class NoAlternative:
     """A planner that always raises `NoPlan`, so that the agent can use only the plan that it was given."""
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         raise NoPlan("Only the given plan may be used.")
 
 
-def verify(agent: Agent, task: Task, plan: Plan, planner: SymbolicPlanner | None = None) -> Verification:
+def verify(agent: Agent, task: PddlTask, plan: Plan, planner: SymbolicPlanner | None = None) -> Verification:
     """Check a plan's logic and then its geometry, by preparing a fresh agent for it.
 
     With a `planner`, a faulty plan is repaired, and the repair refined.

@@ -15,7 +15,7 @@ from hwm.errors import PlannerFailed
 from hwm.records.plan import Plan
 from hwm.symbolic.repair import repair
 from hwm.symbolic.syntax import counted
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 from hwm.symbolic.validation import InvalidPlan, PlanError, validate
 from hwm.tasks.problem import Problem
 
@@ -91,7 +91,7 @@ def check_plan(problem: Problem, settings: Settings, on_event: Callable[[Event],
     return PlanCheck(plan, (), None, confidence.probability, confidence.steps, whole, notes)
 
 
-def check_logic(task: Task, settings: Settings, why: str) -> PlanCheck:
+def check_logic(task: PddlTask, settings: Settings, why: str) -> PlanCheck:
     """Check `settings.plan` against the PDDL alone. `why` says what keeps the geometry from being checked."""
     plan, mended = Plan(settings.plan or ()), None
     if errors := tuple(validate(task, plan)):

@@ -15,9 +15,10 @@ from hwm.bridges.language.proposer import HWM, Answer, Proposer
 from hwm.errors import InputError
 from hwm.files.printing import printable
 from hwm.records.consultation import Consulted
+from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import Formula, format_formula
 from hwm.symbolic.planner import DEFAULT_ENGINE, LLM, SymbolicPlanner, planner_of
-from hwm.symbolic.task import Action, Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 
 
 class Consultation:
@@ -36,7 +37,7 @@ class Consultation:
 
     def goal(
         self,
-        task: Task,
+        task: PddlTask,
         check: Callable[[Formula], object],
         looks: Mapping[str, str] | None = None,
         meanings: Mapping[str, str] | None = None,
@@ -48,7 +49,7 @@ class Consultation:
         self.tell(f"Goal: {format_formula(goal)}{', which holds already' * holds}")
         return goal
 
-    def plan(self, task: Task) -> Plan:
+    def plan(self, task: PddlTask) -> Plan:
         """Return a plan for the task, or for the goal in words.
 
         There is no scene, so only the logic is checked.

@@ -18,7 +18,7 @@ from hwm.records.induced import InducedDomain, check_unused
 from hwm.symbolic.induction.learning import ActionModel, learn
 from hwm.symbolic.induction.signature import Signature, parse_signature, read_signature, signature_of
 from hwm.symbolic.induction.trace_file import read_traces
-from hwm.symbolic.induction.traces import Trace
+from hwm.symbolic.induction.traces import SymbolicTrace
 from hwm.tasks.relational import in_predicates, meanings
 
 File = str | os.PathLike[str]
@@ -29,7 +29,7 @@ class _Material:
     """What was read from the user's files to learn from, with any binding and models that came with it."""
 
     signature: Signature
-    traces: Sequence[Trace]
+    traces: Sequence[SymbolicTrace]
     binding: Tables = field(default_factory=dict)
     models: Mapping[str, bytes] = field(default_factory=dict)
 
@@ -115,7 +115,7 @@ def _of_relations(files: Sequence[Path], names: bool) -> _Material:
     return replace(material, binding={"predicates": meanings(arities)})
 
 
-def _material(signature: Signature, traces: Mapping[Path, Sequence[Trace]]) -> _Material:
+def _material(signature: Signature, traces: Mapping[Path, Sequence[SymbolicTrace]]) -> _Material:
     for file, own in traces.items():
         if not any(trace.actions for trace in own):
             raise InputError("This file holds no steps.", file=file, hint="Record some with `hwm collect`.")

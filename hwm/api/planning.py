@@ -18,7 +18,7 @@ from hwm.symbolic.planner import DEFAULT_ENGINE, Planner, planner_of
 if TYPE_CHECKING:
     from hwm.api.loading import Task
     from hwm.symbolic.planner import SymbolicPlanner
-    from hwm.symbolic.task import Task as SymbolicTask
+    from hwm.symbolic.task import PddlTask
 
 
 def plan(
@@ -37,7 +37,7 @@ def plan(
     checked, and a model's answers have a limit of their own.
     """
 
-    def read() -> SymbolicTask:
+    def read() -> PddlTask:
         if not isinstance(task, str | os.PathLike):
             return task.task
         symbolic = symbolic_task_from(task, problem, needs_goal=goal is None)
@@ -49,13 +49,13 @@ def plan(
 
 
 def read_and_plan(
-    read: Callable[[], SymbolicTask],
+    read: Callable[[], PddlTask],
     planner: str | SymbolicPlanner,
     timeout: float,
     goal: str | None,
     llm: str | LanguageModel | None,
     tell: Callable[[str], None],
-) -> tuple[SymbolicTask, Plan, Consultation | None]:
+) -> tuple[PddlTask, Plan, Consultation | None]:
     """Call `read` and plan for its task. Return the task, the plan, and any language model's consultation.
 
     Reading counts against `timeout` too.

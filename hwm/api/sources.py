@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from hwm.bridges.libero.suites import STEP_LIMITS, names_libero_task
 from hwm.errors import InputError
 from hwm.symbolic.reader import read_task
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 from hwm.tasks.catalogue import locate_problem
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def problem_from(
     return load_bddl(domain)
 
 
-def symbolic_task_from(domain: _Name, problem: _Name | None = None, needs_goal: bool = True) -> Task:
+def symbolic_task_from(domain: _Name, problem: _Name | None = None, needs_goal: bool = True) -> PddlTask:
     """Load only the symbolic task, for which PDDL files need no binding."""
     if names_libero_task(domain):
         return problem_from(domain, problem, needs_goal).task

@@ -15,13 +15,13 @@ from hwm.episode.episode import LiveEpisode
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
 from hwm.planning.agenda import actions_of
-from hwm.records.displays import Look, Way, Ways, scene_html
+from hwm.records.displays import CameraPictures, Way, Ways, scene_html
 from hwm.records.plan import Plan
 from hwm.records.result import Result
 from hwm.records.summary import describe_step
+from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import format_atom
 from hwm.symbolic.plan_file import parse_plan
-from hwm.symbolic.task import Action
 from hwm.symbolic.validation import validate
 
 
@@ -87,11 +87,11 @@ class OpenEpisode:
                 raise live.episode.failure or HwmError("The environment ended the episode.", kind="ended")
             return describe_step(own[-1])
 
-    def observe(self) -> Look:
+    def observe(self) -> CameraPictures:
         """What the robot feels and its cameras see."""
         with self._using() as live:
             seen = live.arena.world.observe()
-            return Look(seen.senses, seen.views, seen.names)
+            return CameraPictures(seen.senses, seen.views, seen.names)
 
     def facts(self) -> frozenset[str]:
         """The atoms that the agent believes to hold, as "(on a b)"."""

@@ -26,7 +26,8 @@ from hwm.records.inputs import robot_copies
 from hwm.records.summary import FORMAT, describe_failure, describe_settings
 from hwm.robot.robot_file import load_robot
 from hwm.symbolic.planner import planner_of
-from hwm.workers.jobs import WorkerDied, run_jobs
+from hwm.workers.jobs import run_jobs
+from hwm.workers.pool import WorkerDied
 
 DEFAULT_TIMEOUT = 300.0
 GRACE = 60.0

@@ -13,7 +13,8 @@ from typer import Argument, Option
 from hwm.cli.export import show_export
 from hwm.cli.options import BindingOption, JsonOption, ProblemArgument, SceneOption
 from hwm.cli.output import print_json, say, tell, warn
-from hwm.episode.settings import MAX_LOOPS, Settings
+from hwm.episode.choices import MAX_LOOPS
+from hwm.episode.settings import Settings
 from hwm.errors import HwmError, InputError
 from hwm.files.locks import locked_file, locked_folder
 from hwm.files.storage import OutputError, check_writable
@@ -74,7 +75,7 @@ def collect(
     as_json: JsonOption = False,
 ) -> None:
     """Record demonstrations for the world model or for a policy, or trials of what works. Resumable."""
-    from hwm.data.demonstrations.collection import FIRST_SEED, Collection, Source
+    from hwm.data.demonstrations.collection import FIRST_SEED, Collection, EpisodeSource
     from hwm.data.exploration.collection import Exploration
 
     first = FIRST_SEED if first_seed is None else first_seed
@@ -99,7 +100,10 @@ def collect(
         raise InputError(
             "--image-size is for a policy's demonstrations.", hint="Add --format, or leave it out."
         )
-    source, seeds = Source(domain, problem, binding, scene, robot, images), range(first, first + episodes)
+    source, seeds = (
+        EpisodeSource(domain, problem, binding, scene, robot, images),
+        range(first, first + episodes),
+    )
     if arrangements and domain is not None:
         raise InputError("--arrangements makes its own tasks.", hint="Leave out either it or the problem.")
     explores = explore or model or arrangements

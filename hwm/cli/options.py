@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 from typer import Argument, Option
 
 from hwm.cli.output import tell, warn
-from hwm.episode.settings import CHOICES, Settings
+from hwm.episode.choices import CHOICES
+from hwm.episode.settings import Settings
 
 if TYPE_CHECKING:
     from hwm.tasks.problem import Problem

@@ -16,7 +16,7 @@ from hwm.episode.settings import Settings
 from hwm.errors import NoPlan, PlannerFailed
 
 if TYPE_CHECKING:
-    from hwm.symbolic.task import Task
+    from hwm.symbolic.task import PddlTask
 
 
 @with_language_model
@@ -39,7 +39,7 @@ def plan(
     from hwm.api.sources import symbolic_task_from
     from hwm.records.summary import describe_failure
 
-    def read() -> Task:
+    def read() -> PddlTask:
         task = symbolic_task_from(domain, problem, needs_goal=goal is None)
         for warning in task.warnings:
             warn(warning)

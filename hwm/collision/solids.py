@@ -14,7 +14,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.world.scene import Scene, WorldState
 
-_FEW = 60  # Points of a cloud that are tried first. Most collisions are deep enough to show in so few.
+_FIRST_TRIED = 60  # Points of a cloud. Most collisions are deep enough to show in so few.
 _NO_FACES = np.empty((0, 13))  # What `least_distance` takes for solids of which none is a hull.
 
 
@@ -50,8 +50,8 @@ class Solids:
 
         A gap that is under `needed` may be returned before the least is found.
         """
-        if len(points) > _FEW and needed > -math.inf:
-            rough = self.gap(points[:: len(points) // _FEW + 1])
+        if len(points) > _FIRST_TRIED and needed > -math.inf:
+            rough = self.gap(points[:: len(points) // _FIRST_TRIED + 1])
             if rough < needed:
                 return rough
         points = np.ascontiguousarray(points, dtype=float)

@@ -1,4 +1,4 @@
-"""How much room is kept from what, in [m]. Every margin is a multiple of `MARGIN`; the last few are no margins."""
+"""How much room is kept from what, in [m]. Each margin is a multiple of `MARGIN`; other lengths follow them."""
 
 MARGIN = 0.002
 """The room that the hand keeps from what it may not touch. It covers the error of a look and that of tracking."""
@@ -9,7 +9,7 @@ CHECKED_MARGIN = 0.75 * MARGIN
 LOAD_MARGIN = MARGIN / 4
 """What the twin demands of a held thing, which has to go into places that fit it closely."""
 
-LEEWAY = MARGIN / 4
+LEEWAY = LOAD_MARGIN
 """What a motion that has passed before may lose of its margin, since each look differs a little from the last."""
 
 GRAZE = MARGIN / 2
@@ -24,7 +24,7 @@ ZONE_MARGIN = 2 * MARGIN
 PALM_ROOM = 3 * MARGIN
 """With less, a palm counts as cramped: its points are so far apart that a thin rod may pass between them."""
 
-LOOSE_MARGIN = 4 * MARGIN
+LOOSE_MARGIN = 2 * ZONE_MARGIN
 """The room that is kept where a pose is only roughly foreseen, as after a slide, or of a vessel that is tipped."""
 
 TRANSIT_MARGIN = 10 * MARGIN
@@ -33,7 +33,7 @@ TRANSIT_MARGIN = 10 * MARGIN
 TRANSIT_SLACK = 2 * CHECKED_MARGIN
 """How much closer than at its ends such a path may come, where those have less than `TRANSIT_MARGIN`."""
 
-TRACKING_SLACK = TRANSIT_MARGIN / 4
+TRACKING_SLACK = MARGIN + PALM_ROOM / 2
 """How much of `TRANSIT_MARGIN` the controller may use up, so that it does not fight the path that it follows."""
 
 IN_THE_OPEN = TRANSIT_MARGIN - TRACKING_SLACK
@@ -41,6 +41,18 @@ IN_THE_OPEN = TRANSIT_MARGIN - TRACKING_SLACK
 
 SAME_PLACE = 0.005
 """Two places that are this close count as one. A look and a motion together do no better."""
+
+SAME_TURN = 0.1
+"""The same for two orientations, in [rad]."""
+
+FINGER = 0.012
+"""About the thickness of a finger. A narrower gap, face or corner is of no use to a hand."""
+
+FARTHEST = 0.3
+"""The longest straight way into or out of a tight place: as deep as a cupboard, or as long as a peg."""
+
+TO_SPARE = 1.2
+"""Times a size that just suffices, where something will not be exactly as it is planned."""
 
 STEP = 0.01
 """Between the poses that are tested on a straight way. No part of a hand is thin enough to jump a wall in one."""

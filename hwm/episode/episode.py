@@ -32,7 +32,7 @@ from hwm.sim.mirror import Mirror
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.symbolic.validation import InvalidPlan
 from hwm.tasks.binding_file import check_skills
 from hwm.tasks.layout.generate import Layout, lay_out
@@ -40,7 +40,7 @@ from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.native import NativeWorld
 from hwm.tasks.problem import Problem
 from hwm.world.hands import hands_used
-from hwm.world.scene import TABLE, Scene, shaped
+from hwm.world.scene import Scene, shaped
 
 # A failure's message has this many of the judge's objections, which fill a few lines.
 _OBJECTIONS_SHOWN = 6
@@ -264,8 +264,8 @@ class LiveEpisode:
         self._on_event(confidence)
         if confidence.probability < (least := episode.settings.min_confidence or 0.0):
             moves = episode.agenda[confidence.weakest].subgoal.moves
-            names = {name for move in moves for name in (move.subject, move.target) if name and name != TABLE}
-            raise LowConfidence(confidence, least, sorted(names))
+            names = {name for move in moves for name in (move.subject, move.target) if name}
+            raise LowConfidence(confidence, least, sorted(names.difference(self.told.grounds)))
 
     def _remember(self, experience: Experience) -> None:
         episode = self.episode

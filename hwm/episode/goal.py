@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hwm.symbolic.logic import And, Formula, Not, Or, format_formula, literals
-from hwm.symbolic.task import Atom, State, format_atom
+from hwm.symbolic.logic import And, Atom, Formula, Not, Or, State, format_atom, format_formula, literals
 from hwm.world.binding import Binding
 from hwm.world.scene import Scene, WorldState
 from hwm.world.supports import has_left_the_table

@@ -16,7 +16,7 @@ from hwm.geometry.shapes import Shape
 from hwm.geometry.stability import stable_ups
 from hwm.sim.disturbances import Strike
 from hwm.world.binding import Binding
-from hwm.world.keyframe import riders
+from hwm.world.keyframe import carried_objects
 from hwm.world.relations import LOCATING, Fact
 from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import Subgoal
@@ -139,7 +139,7 @@ class _Inquiry:
         """
         scene = self._scene
         has_room = state.shape(scene, carrier).cavity is not None
-        found = set(riders(scene, state, carrier)) if has_room else set()
+        found = set(carried_objects(scene, state, carrier)) if has_room else set()
         waiting = list(found)
         while waiting:  # A heap may rise above the rim.
             more = set(resting_on(scene, state, waiting.pop())) - found

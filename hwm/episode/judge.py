@@ -10,7 +10,8 @@ from hwm.sim.executed import Executed
 from hwm.sim.unaided import collapse
 from hwm.skills.decomposition import subgoal_of, unmet
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Action, State
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 from hwm.world.binding import Binding
 from hwm.world.relations import Fact
 from hwm.world.scene import WorldState

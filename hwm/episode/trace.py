@@ -42,7 +42,11 @@ class Trace:
         poses = dict(zip(scene.movable, map(Pose.from_array, self.poses[row]), strict=True))
         travel = dict(zip(scene.jointed, self.travel[row], strict=True))
         return WorldState(
-            self.joints[row], self.opening[row], {**scene.fixtures, **poses}, travel, self.held[row]
+            self.joints[row],
+            self.opening[row],
+            {**scene.fixtures_at(travel), **poses},
+            travel,
+            self.held[row],
         )
 
     def states(self, scene: Scene, first: int) -> list[WorldState]:

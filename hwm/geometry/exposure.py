@@ -37,7 +37,7 @@ class Exposure(NamedTuple):
     """Of the whole thing."""
 
 
-class Surroundings:
+class Occluders:
     """Depth pictures of all that stays where it is, into which a part is drawn at any of its poses."""
 
     def __init__(self, part: Mesh, carrier: Mesh, rest: Mesh, poses: Sequence[Pose]) -> None:

@@ -218,6 +218,11 @@ class Shape:
         return not self.parts and self.cavity is None
 
     @property
+    def is_convex(self) -> bool:
+        """Whether it is known to be so. A mesh may have hollows that its one hull hides."""
+        return len(self.parts) == 1 and self.mesh is None
+
+    @property
     def has_handle(self) -> bool:
         return self.joint is not None and not self.is_button
 

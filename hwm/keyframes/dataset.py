@@ -57,6 +57,8 @@ def write_episode(file: h5py.File, seed: int, records: Sequence[Record], **texts
         network_input = shown.network_input
         group.attrs.update(record.texts, kind=network_input.skill, opening=network_input.opening)
         group.attrs.update(holding=network_input.holding, loose=network_input.loose)
+        if any(network_input.base):
+            group.attrs["base"] = network_input.base
         arrays = {
             "token_frames": network_input.frames,
             "token_points": network_input.points,
@@ -151,7 +153,15 @@ def read_demonstration(group: Any) -> Demonstration:
     # A collection that was resumed holds episodes of both formats.
     skill, opening = str(group.attrs["kind"]), float(group.attrs["opening"])
     flags = group.attrs if "holding" in group.attrs else format1.flags_of(skill)
+    x, y = group.attrs.get("base", (0.0, 0.0))
     network_input = NetworkInput(
-        skill, bool(flags["holding"]), bool(flags["loose"]), opening, frames, points, present
+        skill,
+        bool(flags["holding"]),
+        bool(flags["loose"]),
+        opening,
+        frames,
+        points,
+        present,
+        (float(x), float(y)),
     )
     return Demonstration(network_input, gripper, openings, subject, keyframes)

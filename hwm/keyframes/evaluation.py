@@ -20,7 +20,7 @@ from hwm.robot.kinematics import ROTATION_WEIGHT
 _NO_ANSWER = (1.0, math.pi)  # What a move counts as if nothing is proposed for it.
 
 
-class Proposer(Protocol):
+class KeyframeProposer(Protocol):
     """What can be evaluated against demonstrations: it proposes keyframes for a network's input."""
 
     def propose(self, network_input: NetworkInput) -> list[Proposal]: ...
@@ -53,7 +53,7 @@ def shown_steps(demonstration: Demonstration) -> list[Step]:
 
 
 def errors_by_kind(
-    predictor: Proposer, demonstrations: Iterable[Demonstration]
+    predictor: KeyframeProposer, demonstrations: Iterable[Demonstration]
 ) -> dict[str, dict[str, float]]:
     """A row of figures for each kind of move, and one named `all`."""
     errors, seconds = defaultdict[str, list[tuple[float, float]]](list), defaultdict[str, list[float]](list)

@@ -7,11 +7,11 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from hwm.keyframes.contact.network import ContactConfig, ContactNetwork
-from hwm.keyframes.wielding.network import WieldingConfig, WieldingNetwork
+from hwm.keyframes.tool_use.network import ToolUseConfig, ToolUseNetwork
 
-Extra: TypeAlias = ContactNetwork | WieldingNetwork
+Extra: TypeAlias = ContactNetwork | ToolUseNetwork
 
 EXTRAS: Mapping[str, tuple[Any, Any]] = MappingProxyType(
-    {"contact": (ContactNetwork, ContactConfig), "wielding": (WieldingNetwork, WieldingConfig)}
+    {"contact": (ContactNetwork, ContactConfig), "wielding": (ToolUseNetwork, ToolUseConfig)}
 )
 """Each one's name in a weights file, with its class and that of its configuration."""

@@ -13,8 +13,8 @@ from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
 from hwm.keyframes.sources import with_geometry_at
-from hwm.keyframes.wielding.network import WieldingNetwork
-from hwm.keyframes.wielding.predictor import wielded
+from hwm.keyframes.tool_use.network import ToolUseNetwork
+from hwm.keyframes.tool_use.predictor import tool_use_candidates
 from hwm.sampling.modes import MODES
 from hwm.skills.library import Skills
 from hwm.skills.sketch import Sketch
@@ -56,15 +56,15 @@ class LearnedPredictor:
         loops: int = FULL_LOOPS,
         unlikely: bool = False,
         source: str = "learned",
-        wielding: WieldingNetwork | None = None,
+        tool_use: ToolUseNetwork | None = None,
     ) -> None:
         self._network, self._skills, self._schedule = network, skills, even_schedule(loops)
-        self._unlikely, self.source, self._wielding = unlikely, source, wielding
+        self._unlikely, self.source, self._tool_use = unlikely, source, tool_use
 
     def predict(self, scene: Scene, belief: Belief, move: Move) -> list[Candidate]:
         """Likeliest first. None for a skill that the weights have not learned."""
-        if self._wielding is not None and move.kind in self._wielding.kind.names:
-            return [] if self._unlikely else wielded(self._wielding, scene, belief, move)
+        if self._tool_use is not None and move.kind in self._tool_use.kind.names:
+            return [] if self._unlikely else tool_use_candidates(self._tool_use, scene, belief, move)
         network_input, candidates = network_input_of(scene, self._skills, belief, move), []
         for score, steps in self.propose(network_input, turns=move.spot is None or move.spot.goal is None):
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))

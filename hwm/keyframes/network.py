@@ -66,6 +66,7 @@ class Outputs(NamedTuple):
 def inputs_of(network_inputs: Sequence[NetworkInput], skills: Sequence[str]) -> Inputs:
     frames = np.array([s.frames for s in network_inputs])
     relative = np.linalg.inv(frames[:, SUBJECT : SUBJECT + 1]) @ frames
+    from_the_base = frames[..., :2, 3] - np.array([s.base for s in network_inputs])[:, None]
     # Squashed, so that a scene larger than any in training looks like a large one, and no stranger.
     places = np.concatenate(
         [
@@ -73,7 +74,7 @@ def inputs_of(network_inputs: Sequence[NetworkInput], skills: Sequence[str]) -> 
             relative[..., :2, 0],
             frames[..., 2:3, 2],
             np.tanh(frames[..., 2:3, 3] / 0.08),
-            np.tanh((np.linalg.norm(frames[..., :2, 3], axis=-1, keepdims=True) - 0.5) / 0.15),
+            np.tanh((np.linalg.norm(from_the_base, axis=-1, keepdims=True) - 0.5) / 0.15),
         ],
         axis=-1,
     )

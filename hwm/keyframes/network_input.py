@@ -8,8 +8,8 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.skills.library import Skills
-from hwm.world.keyframe import upright_frame
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.frames import upright_frame_of
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 HAND, SUBJECT, TARGET, PLACEMENT, OTHER = range(5)
@@ -31,6 +31,8 @@ class NetworkInput:
     frames: Array  # (TOKENS, 4, 4), in the world
     points: Array  # (TOKENS, POINTS, 6): x, y, z in the token's frame and r, g, b; zeros where none were seen
     present: Array  # (TOKENS,)
+    base: tuple[float, float] = (0.0, 0.0)
+    """The x and y at which the robot stands."""
 
     @property
     def destination(self) -> int | None:
@@ -47,7 +49,10 @@ class NetworkInput:
 
 def network_input_of(scene: Scene, skills: Skills, belief: Belief, move: Move) -> NetworkInput:
     """No shape, size or mesh goes in: what a thing is like must be read from its points."""
-    frames, points = np.tile(np.eye(4), (TOKENS, 1, 1)), np.zeros((TOKENS, POINTS, 6), np.float32)
+    frames, points = (
+        np.tile(belief.base(scene).matrix, (TOKENS, 1, 1)),
+        np.zeros((TOKENS, POINTS, 6), np.float32),
+    )
     present = np.zeros(TOKENS, bool)
 
     def fill(token: int, frame: Pose, name: str | None = None) -> None:
@@ -58,12 +63,12 @@ def network_input_of(scene: Scene, skills: Skills, belief: Belief, move: Move) -
             points[token, :, :3] = (frame.inverse() @ belief.poses[name]).apply(points[token, :, :3])
 
     def fill_body(token: int, name: str) -> None:
-        fill(token, upright_frame(belief.shape(scene, name), belief.poses[name]), name)
+        fill(token, upright_frame_of(scene, belief, name), name)
 
     subject, destination = skills.of(move).anchors(scene, belief, move)
     fill(HAND, scene.robot.tool(belief.joints))
     fill(SUBJECT, subject, move.handled)
-    if move.target is not None and move.target != TABLE:
+    if move.target is not None and move.target not in scene.grounds:
         fill_body(TARGET, move.target)
     if move.spot is not None and destination is not None:
         fill(PLACEMENT, destination)
@@ -76,5 +81,6 @@ def network_input_of(scene: Scene, skills: Skills, belief: Belief, move: Move) -
     for token, (distance, name) in enumerate(sorted(others)[: TOKENS - OTHER], start=OTHER):
         if distance < _NEAR:
             fill_body(token, name)
+    x, y, _ = belief.base(scene).position
     holding, loose = move.held_before is not None, move.handled in scene.movable
-    return NetworkInput(move.kind, holding, loose, belief.opening, frames, points, present)
+    return NetworkInput(move.kind, holding, loose, belief.opening, frames, points, present, (x, y))

@@ -16,10 +16,10 @@ from hwm.files.hdf5 import numbered
 from hwm.keyframes.annotation import Lexicon
 from hwm.keyframes.dataset import open_dataset
 from hwm.keyframes.robomimic import find_keyframes
-from hwm.symbolic.induction.traces import Trace
+from hwm.symbolic.actions import Action
+from hwm.symbolic.induction.traces import SymbolicTrace
 from hwm.symbolic.logic import Atom, State
 from hwm.symbolic.pasted import canonical
-from hwm.symbolic.task import Action
 
 _WORD = re.compile(r"[^\s(),;?]+")
 _RELATIONS = (
@@ -43,14 +43,14 @@ def read_lexicon(path: Path) -> Lexicon | None:
         return Lexicon.read(file) if annotated else None
 
 
-def read_episodes(path: Path, atoms: bool, names: bool) -> list[Trace]:
+def read_episodes(path: Path, atoms: bool, names: bool) -> list[SymbolicTrace]:
     """With `atoms` the states are those of the PDDL, and otherwise relations. `names` keeps the actions'."""
     with open_dataset(path) as file:
         episodes = numbered(file["episodes"]).values()
         return [_episode(episode, atoms, names) for episode in episodes if numbered(episode)]
 
 
-def read_recordings(path: Path) -> list[Trace]:
+def read_recordings(path: Path) -> list[SymbolicTrace]:
     """Each episode is cut at its keyframes, and has a step wherever the relations differ between two."""
     keyframes, traces = find_keyframes(path), []
     with h5py.File(path, "r") as file:
@@ -64,11 +64,11 @@ def read_recordings(path: Path) -> list[Trace]:
             # The frame after a keyframe is a second reading of its state.
             read = [[_state(found[t]) for t in (k, min(k + 1, length - 1))] for k in (0, *frames) if frames]
             steps = [(a[1], None, b[0]) for a, b in itertools.pairwise(read) if a[1] != b[0]]
-            traces += [Trace.of_steps({}, steps)] * bool(steps)
+            traces += [SymbolicTrace.of_steps({}, steps)] * bool(steps)
     return traces
 
 
-def _episode(episode: h5py.Group, atoms: bool, names: bool) -> Trace:
+def _episode(episode: h5py.Group, atoms: bool, names: bool) -> SymbolicTrace:
     moves: list[Mapping[str, Any]] = [move.attrs for move in numbered(episode).values()]
     key = "atoms" if atoms else "facts"
     if atoms:  # A step that was cut short has no atoms.
@@ -86,7 +86,7 @@ def _episode(episode: h5py.Group, atoms: bool, names: bool) -> Trace:
         words = _words(own[0].get("action", "")) if names else ()
         action = Action(words[0], words[1:]) if words else None
         steps.append((_state(own[0][f"{key}_before"]), action, _state(own[-1][f"{key}_after"])))
-    return Trace.of_steps(json.loads(episode.attrs["objects"]) if atoms else {}, steps)
+    return SymbolicTrace.of_steps(json.loads(episode.attrs["objects"]) if atoms else {}, steps)
 
 
 def _state(text: str | bytes) -> State:

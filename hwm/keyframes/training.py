@@ -25,9 +25,9 @@ from hwm.keyframes.imitation import Examples
 from hwm.keyframes.labels import Demonstration, first_finger_work
 from hwm.keyframes.network import Config
 from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
+from hwm.keyframes.tool_use.frames import Use
+from hwm.keyframes.tool_use.training import UseExamples
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
-from hwm.keyframes.wielding.frames import Use
-from hwm.keyframes.wielding.training import UseExamples
 
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
@@ -145,7 +145,7 @@ class Training:
         self._used = [
             UseExamples(skills, uses, self._extra("wielding", sorted(set(skills))).kind.names, self._device)
         ]
-        return f"{len(skills)} ways to wield a thing"
+        return f"{len(skills)} ways to use a held thing"
 
     def _extra(self, name: str, skills: Sequence[str]) -> Extra:
         """The network of that name, which is then trained; a new one if the weights had none."""

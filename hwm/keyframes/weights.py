@@ -27,7 +27,7 @@ from hwm.keyframes.learned import LearnedPredictor
 from hwm.keyframes.network import FULL_LOOPS, Config
 from hwm.keyframes.objectives import OBJECTIVES, Network
 from hwm.keyframes.optimising import OptimisingPredictor
-from hwm.keyframes.wielding.network import WieldingNetwork
+from hwm.keyframes.tool_use.network import ToolUseNetwork
 from hwm.skills.library import Skills
 from hwm.world.breadth import USUAL_LOOPS
 from hwm.world.keyframe import Predictor
@@ -80,8 +80,8 @@ class Model:
         """`skills` give the anchors; the default is the bundled ones."""
         if isinstance(self.network, DenseNetwork):
             return DensePredictor(self.network, skills or Skills(), loops, unlikely)
-        wielding = extra if isinstance(extra := self.extras.get("wielding"), WieldingNetwork) else None
-        return LearnedPredictor(self.network, skills or Skills(), loops, unlikely, self.kind, wielding)
+        tool_use = extra if isinstance(extra := self.extras.get("wielding"), ToolUseNetwork) else None
+        return LearnedPredictor(self.network, skills or Skills(), loops, unlikely, self.kind, tool_use)
 
 
 def shipped_weights(kind: str = "learned") -> Path:

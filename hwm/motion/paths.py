@@ -91,7 +91,9 @@ class PathSearch:
             for joints, tool in ends:
                 # Backing off goes against the fingers, or towards the base if they point down.
                 away = (
-                    tool.rotation[:2, 2] if abs(tool.rotation[2, 2]) < _POINTING_DOWN else tool.position[:2]
+                    tool.rotation[:2, 2]
+                    if abs(tool.rotation[2, 2]) < _POINTING_DOWN
+                    else tool.position[:2] - self._robot.base
                 )
                 shift = np.array([*(-back * away / np.linalg.norm(away)), highest + rise - tool.position[2]])
                 column = [
@@ -181,7 +183,7 @@ def _level_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
     hands = robot.tool(start), robot.tool(goal)
     first, last = (
         np.array([math.atan2(y, x), math.hypot(x, y) / _METRE, z / _METRE, share])
-        for share, (x, y, z) in enumerate(hand.position for hand in hands)
+        for share, (x, y, z) in enumerate(robot.stance.local(hand.position) for hand in hands)
     )
     turn = (hands[1] @ hands[0].inverse()).yaw - (last[0] - first[0])
     halfway = (robot.tool((start + goal) / 2) @ hands[0].inverse()).yaw - (last[0] - first[0]) / 2
@@ -193,7 +195,7 @@ def _level_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
         seed[0] += bearing - first[0] - share * (last[0] - first[0])
         position = _METRE * np.array([distance * math.cos(bearing), distance * math.sin(bearing), height])
         rotation = Pose.at((0, 0, 0), bearing - first[0] + share * turn).rotation @ hands[0].rotation
-        return robot.follow(Pose.of(position, rotation), seed)
+        return robot.follow(Pose.of(robot.stance.apply(position), rotation), seed)
 
     lower = np.minimum(first, last) - (0.7, 0.35 / _METRE, 0, 0)
     return _Chart(

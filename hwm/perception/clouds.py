@@ -15,9 +15,9 @@ def unproject(view: View, rows: Array, columns: Array) -> Array:
     return view.world_from_camera.apply(np.column_stack([x * depth, y * depth, depth]))
 
 
-def clouds(view: View, masks: Array, skip: int) -> dict[int, Array]:
+def clouds(view: View, masks: Array, skip: int | list[int]) -> dict[int, Array]:
     """Return a point cloud for each label of `masks` but `skip`, as rows of x, y, z and r, g, b in 0..1."""
-    rows, columns = np.nonzero((masks >= 0) & (masks != skip))
+    rows, columns = np.nonzero((masks >= 0) & ~np.isin(masks, skip))
     labels = masks[rows, columns]
     points = np.column_stack([unproject(view, rows, columns), view.color[rows, columns] / 255])
     return {int(label): points[labels == label] for label in np.unique(labels)}

@@ -19,7 +19,7 @@ from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
 from hwm.perception.unknown.following import with_unknown
 from hwm.world.protocols import Observation, Senses, View
-from hwm.world.scene import TABLE, Belief, Scene, WorldState
+from hwm.world.scene import Belief, Scene, WorldState
 
 Segmenter: TypeAlias = Callable[[Scene, Observation, Belief], Sequence[Array]]
 """Gives each view's instance masks, as indices into `Observation.names`, from the expected state."""
@@ -56,7 +56,10 @@ class DepthPerception:
         poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
         lost = set(expected.lost)
         unknown = {}
-        for name, body in scene.bodies.items():
+        for name in sorted(scene.bodies, key=lambda name: len(scene.lineage(name))):
+            body = scene.bodies[name]
+            if body.parent is not None:  # The joints above it have been estimated by now.
+                poses[name] = scene.fixtures_at(travel)[name]
             cloud, shape = seen.get(name, np.empty((0, 6))), expected.shape(scene, name)
             if len(cloud) < (_FEWEST_POINTS if name in poses or not body.known else _FEWEST_POINTS // 2):
                 if not body.fixed and name in poses and self._is_gone(observation, shape, poses[name], noise):
@@ -98,6 +101,7 @@ class DepthPerception:
             points=points,
             lost=frozenset(lost),
             shapes=expected.shapes,
+            physics=expected.physics,
         )
         if unknown:
             belief = with_unknown(
@@ -107,8 +111,8 @@ class DepthPerception:
 
     def _clouds(self, scene: Scene, observation: Observation, expected: Belief) -> dict[str, Array]:
         masks = self._segmenter(scene, observation, expected)
-        table = observation.names.index(TABLE)
-        found = [clouds(view, mask, table) for view, mask in zip(observation.views, masks, strict=True)]
+        grounds = [observation.names.index(name) for name in scene.grounds]
+        found = [clouds(view, mask, grounds) for view, mask in zip(observation.views, masks, strict=True)]
         labels = sorted(set().union(*found))
         return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
 

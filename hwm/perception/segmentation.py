@@ -18,7 +18,7 @@ from hwm.perception.paints import Paints
 from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
 from hwm.robot.arm import Robot
 from hwm.world.protocols import Observation, Senses
-from hwm.world.scene import TABLE, Belief, Scene, shaped
+from hwm.world.scene import Belief, Scene, shaped
 
 _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
@@ -30,7 +30,7 @@ _CELL = 0.03  # [m]: points in neighbouring cells are of one patch.
 def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
     """Return each view's instance masks from colour and depth. This `Segmenter` never reads `View.masks`."""
     names, views, paints = list(scene.bodies), observation.views, Paints(scene)
-    table, pixels, clouds, owners, masks = names.index(TABLE), [], [], [], []
+    table, pixels, clouds, owners, masks = names.index(scene.grounds[0]), [], [], [], []
     for view in views:
         tones, shown_by = paints.match(view.color.reshape(-1, 3))
         shown = (view.depth.ravel() > 0) & (view.depth.ravel() < _RANGE)

@@ -9,7 +9,8 @@ from typing import TypeAlias
 from hwm.planning.motion_plan import MotionPlan
 from hwm.skills.decomposition import subgoal_of
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Plan, State
+from hwm.symbolic.logic import State
+from hwm.symbolic.task import Plan
 from hwm.world.binding import Binding
 from hwm.world.scene import Belief, Scene, shaped
 from hwm.world.subgoal import Move, Subgoal

@@ -7,17 +7,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
+from hwm.collision.tolerances import SAME_PLACE
 from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan
 from hwm.robot.gripper import FLIP
+from hwm.sampling.counts import SEVERAL
+from hwm.sampling.directions import ALIKE, RADIANS_A_METRE
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
-ALIKE = 0.35
-AS_REFINED = 0.04  # Some millimetres further along a thing, a hand may no longer fit where that is to go.
-_STILL = 0.005  # [m] that a thing may seem to have moved between two looks.
+# Some millimetres further along a thing, a hand may no longer fit where that is to go.
+AS_REFINED = ALIKE / SEVERAL
 _FAILURE = 30.0  # [rad] of turning the wrist that one failure is as bad as.
+_SIDEWAYS = (
+    1.5  # The same for a level hand. From above, the arm has the most freedom for whatever comes next.
+)
 
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
 """Orders a move's candidates, lowest first, given where the hand is."""
@@ -26,8 +31,7 @@ Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
 def likely_and_near(hand: Pose, move: Move, candidate: Candidate) -> float:
     first = candidate.keyframes[0]
     turn = hand.angle(first.gripper) if first.carries else _turn(hand, first.gripper)
-    # From above, the arm has the most freedom for whatever comes next.
-    cost = turn + 1.5 * (1 + first.gripper.rotation[2, 2]) - 0.5 * math.log(candidate.score + 1e-6)
+    cost = turn + _SIDEWAYS * (1 + first.gripper.rotation[2, 2]) - math.log(candidate.score + 1e-6) / 2
     return cost + (_FAILURE * (1 - candidate.outcome.chance) if candidate.outcome else 0.0)
 
 
@@ -36,10 +40,10 @@ def _turn(a: Pose, b: Pose) -> float:
 
 
 def unlikeness(a: Candidate, b: Candidate) -> float:
-    """How far apart their contacts are, in [rad], with a decimetre counting as one."""
+    """How far apart their contacts are, as a turn and a shift together, in [rad]."""
     first, second = (c.keyframes[min(1, len(c.keyframes) - 1)] for c in (a, b))
     turn = first.gripper.angle(second.gripper) if first.carries else _turn(first.gripper, second.gripper)
-    return turn + 10 * first.gripper.distance(second.gripper)
+    return turn + RADIANS_A_METRE * first.gripper.distance(second.gripper)
 
 
 def alike(a: Candidate, b: Candidate) -> bool:
@@ -48,15 +52,15 @@ def alike(a: Candidate, b: Candidate) -> bool:
 
 
 def alike_grips(a: Pose, b: Pose) -> bool:
-    return _turn(a, b) + 10 * a.distance(b) < 0.25
+    return _turn(a, b) + RADIANS_A_METRE * a.distance(b) < ALIKE
 
 
 def same(a: Candidate, b: Candidate) -> bool:
     """Whether checking one says all there is to say of the other."""
     return (a.source, len(a.keyframes)) == (b.source, len(b.keyframes)) and all(
-        x.gripper.distance(y.gripper) < 0.001
-        and abs(x.opening - y.opening) < 0.001
-        and x.gripper.angle(y.gripper) < 0.02
+        RADIANS_A_METRE * (x.gripper.distance(y.gripper) + abs(x.opening - y.opening))
+        + x.gripper.angle(y.gripper)
+        < AS_REFINED / 2
         for x, y in zip(a.keyframes, b.keyframes, strict=True)
     )
 
@@ -73,7 +77,7 @@ def regained(scene: Scene, state: Belief, move: Move, hint: MotionPlan | None) -
         return None
     # A turn counts by how far it takes the thing out of the space that it filled, so a can's spin does not.
     turned = shape.distance(before.local(now.apply(shape.corners) - shift))[0].max()
-    if math.hypot(*shift) + 2 * max(turned, 0.0) > _STILL:
+    if math.hypot(*shift) + 2 * max(turned, 0.0) > SAME_PLACE:
         return None
     keyframes = tuple(
         replace(

@@ -9,22 +9,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
-from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LEEWAY, LOAD_MARGIN, SAME_PLACE
+from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LEEWAY, LOAD_MARGIN, SAME_PLACE, STEP
 from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.transit import TransitPlanner
 from hwm.sampling.articulation import stroke
+from hwm.sampling.counts import SEVERAL
 from hwm.sampling.ways import GRASP_ROOM
 from hwm.world.breadth import USUAL_BREADTH, Breadth
-from hwm.world.keyframe import RESTING, Keyframe, displaced, riders
+from hwm.world.keyframe import RESTING, Keyframe, carried_objects, displaced
 from hwm.world.protocols import Twin
 from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move
-from hwm.world.supports import floors
-
-_PANEL_STEP = 0.008  # [m] of a handle's way. In longer steps a door could pass through a corner.
-_LEAST_PANEL_STEPS = 7  # A knob's handle hardly moves, and yet its ends sweep round.
+from hwm.world.surfaces import floors
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,15 +137,20 @@ class CollisionChecker:
 
     def _met_on_the_way(self, before: Belief, name: str, end: float) -> Iterator[str]:
         scene, start = self._scene, before.travel[name]
-        contents = riders(scene, before, name)
+        contents = carried_objects(scene, before, name)
+        mounted = [part for part in contents if part in scene.fixtures]
         exempt = {name, *contents, *floors(scene, before)}
         needed = {other: -RESTING for other in before.poses if other not in exempt}
-        steps = max(_LEAST_PANEL_STEPS, int(stroke(scene, name) * abs(end - start) / _PANEL_STEP))
+        # A knob's handle hardly moves, and yet its ends sweep round.
+        steps = 1 + max(SEVERAL, math.ceil(stroke(scene, name) * abs(end - start) / STEP))
         for share in np.linspace(start, end, steps)[1:]:
             state = displaced(scene, before, {}, {name: share})
-            yield from self.world.too_close(state, needed, name)
+            for part in (name, *mounted):
+                yield from self.world.too_close(state, needed, part)
             if end < start:
-                yield from (thing for thing in contents if self._jams(state, thing, name))
+                yield from (
+                    thing for thing in contents if thing not in mounted and self._jams(state, thing, name)
+                )
 
     def _jams(self, state: Belief, thing: str, drawer: str) -> bool:
         """Whether a thing in a drawer meets the cabinet."""

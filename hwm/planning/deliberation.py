@@ -14,15 +14,18 @@ from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
 from hwm.planning.repairs import Repairer
 from hwm.planning.standing_rules import StandingRules
+from hwm.sampling.counts import MANY
 from hwm.skills.library import Skills
+from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.planner import Planner, SymbolicPlanner
-from hwm.symbolic.task import Plan, State, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.world.binding import Binding
 from hwm.world.breadth import Breadth
 from hwm.world.scene import Belief, Scene
 
-_ROUNDS, _REPEATS = 40, 4  # Plans tried in all, and blockages of one move with nothing movable to blame.
+_ROUNDS = 2 * MANY  # Plans that are tried in all.
+_REPEATS = 4  # Blockages of one move by the same things, after which other plans are taken not to help.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,7 @@ class Deliberator:
 
     def decide(
         self,
-        task: Task,
+        task: PddlTask,
         facts: State,
         belief: Belief,
         obstructions: Sequence[Obstruction] = (),
@@ -71,7 +74,7 @@ class Deliberator:
 
     def _decide(
         self,
-        task: Task,
+        task: PddlTask,
         facts: State,
         belief: Belief,
         obstructions: Sequence[Obstruction],

@@ -14,11 +14,11 @@ from hwm.planning.refinement import DeadEnd, closed_drawers
 from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
+from hwm.symbolic.actions import Action
 from hwm.symbolic.obstructions import Obstruction
-from hwm.symbolic.task import Action
 from hwm.world.binding import Binding
 from hwm.world.relations import Fact, is_open, support
-from hwm.world.scene import TABLE, Belief, Scene, bounds
+from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move, Subgoal
 from hwm.world.supports import inside
 
@@ -36,6 +36,7 @@ CAUSES = {
     "too-heavy": "it is too heavy for the grip",
     "no-keyframes": "the predictor proposes nothing for it",
 }
+_ROOMY = 16  # Times a thing's area: on so large a support it can lie well away from where it was.
 _CERTAIN = ("hand-busy", "too-heavy")  # Causes that are known before anything is tried.
 
 
@@ -61,6 +62,8 @@ class Blockage:
     """What measuring shows, where that explains it."""
     poses_tried: int = 0
     """How many poses were let down and tested, in search of one in which the move could end."""
+    grounds: tuple[str, ...] = ()
+    """The scene's. They are under everything, so they are not named as involved."""
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -71,7 +74,9 @@ class Blockage:
             if self.unclaimed
             else ()
         )
-        return tuple(dict.fromkeys(name for name in (*self.blockers, *names) if name and name != TABLE))
+        return tuple(
+            dict.fromkeys(name for name in (*self.blockers, *names) if name and name not in self.grounds)
+        )
 
     @property
     def is_proved(self) -> bool:
@@ -112,7 +117,7 @@ class Feedback:
 
         def culpable(rejection: Rejection) -> frozenset[str]:
             # The drawer that a thing is to go into, or to leave, is to blame only if nothing else is.
-            others = rejection.blockers - {move.subject, TABLE}
+            others = rejection.blockers - {move.subject, *self._scene.grounds}
             return others - at_work or others - ({move.target} & set(self._scene.movable))
 
         def top(name: str) -> float:
@@ -140,7 +145,18 @@ class Feedback:
         )
         blockers, state = tuple(sorted(culpable(best))), best.state or dead_end.state
         poses = dead_end.poses_tried
-        found = Blockage(step, subgoal, move, best.cause, blockers, tried, state, sources, poses_tried=poses)
+        found = Blockage(
+            step,
+            subgoal,
+            move,
+            best.cause,
+            blockers,
+            tried,
+            state,
+            sources,
+            poses_tried=poses,
+            grounds=self._scene.grounds,
+        )
         reason = measured_reason(self._scene, dead_end.state, move)
         if reason is None and best.cause == "no-pose" and not poses:
             reason = kept_level(self._scene, dead_end.state, move)
@@ -151,8 +167,10 @@ class Feedback:
     def unclaimed(self, step: int, subgoal: Subgoal, state: Belief) -> Blockage | None:
         """What a step stands for that neither one of its moves brings about, nor holds in `state` anyway."""
         fact = unmet(self._binding, self._scene, subgoal, state)
-        return (
-            None if fact is None else Blockage(step, subgoal, None, "no-skill", (), {}, state, unclaimed=fact)
+        if fact is None:
+            return None
+        return Blockage(
+            step, subgoal, None, "no-skill", (), {}, state, unclaimed=fact, grounds=self._scene.grounds
         )
 
     def obstructions(self, blockage: Blockage, then: Belief, now: Belief) -> list[Obstruction]:
@@ -164,7 +182,8 @@ class Feedback:
             return waits
         if move.releases and blockage.cause == "collision" and blockage.blockers == (move.target,):
             # Where it lies, it may allow only a grasp that does not fit there. Set down elsewhere, it allows others.
-            elsewhere = self._where(lambda other: other.outcome == Fact("on", (move.subject, TABLE)))
+            aside = [Fact("on", (move.subject, ground)) for ground in self._scene.grounds]
+            elsewhere = self._where(lambda other: other.outcome in aside)
             if elsewhere - blocked:
                 return [Obstruction(blocked, elsewhere - blocked)]
         latches, closed = [], (*closed_drawers(self._scene, then, move), *self._open_at_work(then, move))
@@ -230,9 +249,9 @@ class Feedback:
     def _latch(self, name: str, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
         moving = self._moving(name)
         if name not in self._scene.movable:  # A drawer or a door.
-            stays = Fact("open" if then.travel[name] > 0.5 else "closed", (name,))
+            stays = Fact("open" if then.travel[name] > 1 / 2 else "closed", (name,))
             back = self._where(lambda move: move.outcome == stays)
-            return Obstruction(blocked, moving, back, abs(then.travel[name] - now.travel[name]) < 0.5)
+            return Obstruction(blocked, moving, back, abs(then.travel[name] - now.travel[name]) < 1 / 2)
         place = support(self._scene, then, name)
         if place is not None and place.relation == "holding":
             back = frozenset(
@@ -249,7 +268,7 @@ class Feedback:
     def _is_roomy(self, belief: Belief, place: Fact) -> bool:
         """Whether a thing set down there again could go somewhere else."""
         thing, under = (belief.shape(self._scene, name).size for name in place.args)
-        return bool(under[0] * under[1] > 16 * thing[0] * thing[1])
+        return bool(under[0] * under[1] > _ROOMY * thing[0] * thing[1])
 
     def _alike(self, move: Move, action: Action | None, then: Belief) -> frozenset[Action]:
         """The actions that would fail the same way."""

@@ -8,14 +8,16 @@ import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan
+from hwm.sampling.directions import SLANT_STEP
 from hwm.skills.library import Skills
-from hwm.world.keyframe import Keyframe, OutcomeModel, displaced, riders
+from hwm.world.bearing import TOUCH
+from hwm.world.keyframe import Keyframe, OutcomeModel, carried_objects, displaced
 from hwm.world.protocols import Scratch
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
-_TOPPLED = 0.5  # [rad]
-_NOTABLE = 0.004  # [m]: a smaller slip is within the forecast's own error.
+_TOPPLED = 2 * SLANT_STEP  # More than a thing turns as it settles, and less than from one face to the next.
+_NOTABLE = TOUCH  # [m]: a smaller slip is within the forecast's own error.
 
 
 class RigidAttachment:
@@ -50,7 +52,7 @@ class RigidAttachment:
         scene, name = self._scene, move.handled
         if move.releases and end.held is None:
             in_hand = replace(end, held=name)  # What stands on it has come along.
-            rest = self._scratch.settled(end, name, riders(scene, in_hand, name))
+            rest = self._scratch.settled(end, name, carried_objects(scene, in_hand, name))
             dropped = move.spot is not None and move.spot.drop > 0
             if rest is None or (not dropped and rest.pose.angle(end.poses[name]) > _TOPPLED):
                 return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,34 +10,35 @@ from itertools import islice
 
 import numpy as np
 
+from hwm.collision.tolerances import SAME_PLACE, STEP
 from hwm.geometry.pose import Array
 from hwm.geometry.stability import stable_ups
 from hwm.planning import exact_poses
 from hwm.planning.best_first import BestFirst
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.placement_feasibility import Hold, PlacementCheck, Release
+from hwm.planning.placement_feasibility import Grip, PlacementCheck, Release
 from hwm.planning.rest_search import RestSearch
 from hwm.planning.sliding import slid_placements
 from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
+from hwm.sampling.counts import FEW, MANY, SEVERAL, SOME
+from hwm.sampling.directions import TURN_STEP
 from hwm.sampling.placements import EndPose
 from hwm.world.breadth import USUAL_BREADTH, Breadth
-from hwm.world.keyframe import Candidate, riders
+from hwm.world.keyframe import Candidate, carried_objects
 from hwm.world.protocols import Twin
 from hwm.world.relations import Relation
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
-_FROM_A_BATCH = 10  # Placements, before the next batch has its turn.
-_ARM_CHECKS = 48  # For one grasp and one batch. Each takes a few milliseconds.
-_REMEMBERED = 32  # Searches: a few moves' worth, with their other grasps.
-_BLAMED = (
-    2  # Poses of each batch that are checked although the hand cannot serve them, to see what is in the way.
-)
-_OVER = 0.02  # [m] above a thing's middle at which the arm's reach is tested.
+_FROM_A_BATCH = SOME  # Placements, before the next batch has its turn.
+_ARM_CHECKS = 2 * MANY  # For one grasp and one batch. Each takes a few milliseconds.
+_REMEMBERED = 2 * MANY  # Searches: a few moves' worth, with their other grasps.
+_BLAMED = FEW  # Poses of each batch that the hand cannot serve, which are checked to see what is in the way.
+_OVER = 2 * STEP  # [m] above a thing's middle at which the arm's reach is tested.
 # Delays in the queue: how many other candidates are looked at before one with such a fault is taken.
-_TIGHT = 6
-_DROPPED = 8
-_PER_METRE_DROPPED = 200
+_TIGHT = SEVERAL
+_DROPPED = 8  # A fall is a little worse than a tight fit.
+_PER_METRE_DROPPED = 1 / SAME_PLACE
 
 
 class GoalPoses:
@@ -60,7 +62,7 @@ class GoalPoses:
         if state.held != move.subject:
             yield from (check.described(rest) for batch in search.batches() for rest in islice(batch, most))
             return
-        hold = Hold(state.poses[move.subject].inverse() @ self._scene.robot.tool(state.joints), state.opening)
+        hold = Grip(state.poses[move.subject].inverse() @ self._scene.robot.tool(state.joints), state.opening)
         is_served = False
         for batch in search.batches():
             for placement, _ in islice(self._served(check, batch, hold), most):
@@ -74,7 +76,8 @@ class GoalPoses:
 
     def why_none(self, state: Belief, move: Move, later: Sequence[Move]) -> Rejection:
         """For a move that has no placement at all."""
-        is_at_large = move.target == TABLE and (move.interim or any(not f.negated for f in move.effects[1:]))
+        has_terms = move.interim or any(not fact.negated for fact in move.effects[1:])
+        is_at_large = move.target in self._scene.grounds and has_terms
         occupants = [] if is_at_large else self._search(state, move, later).occupants()
         occupants = exact_poses.occupants(self._scene, self._relations, state, move) or occupants
         return Rejection("no-room" if occupants or move.container else "no-pose", frozenset(occupants), state)
@@ -100,7 +103,7 @@ class GoalPoses:
             across = gripper.between(grip.local(surface))[:, 1]
             width = 2 * np.abs(across[np.abs(across) < opened / 2]).max(initial=0.0)
             for number, batch in enumerate(search.batches()):
-                for _, release in self._served(check, batch, Hold(grip, width, gripper.symmetries)):
+                for _, release in self._served(check, batch, Grip(grip, width, gripper.symmetries)):
                     return _delay(release) + _DROPPED * number
             return None
 
@@ -116,7 +119,7 @@ class GoalPoses:
         return bool(self._interim_ups(state, moves[0], moves[1:]))
 
     def _served(
-        self, check: PlacementCheck, rests: Iterable[EndPose], hold: Hold
+        self, check: PlacementCheck, rests: Iterable[EndPose], hold: Grip
     ) -> Iterator[tuple[Placement, Release]]:
         """Those of the poses that the hand can bring the thing to. A tight one, or one with a drop, waits."""
         ways = ((rest, release) for rest in rests for release in check.releases(rest, hold))
@@ -140,7 +143,10 @@ class GoalPoses:
 
     def _key(self, state: Belief, move: Move, later: Sequence[Move]) -> tuple[object, ...]:
         """All that a search for poses at rest depends on. How far the thing has been lifted hardly counts."""
-        carried = [move.subject, *riders(self._scene, replace(state, held=move.subject), move.subject)]
+        carried = [
+            move.subject,
+            *carried_objects(self._scene, replace(state, held=move.subject), move.subject),
+        ]
         others = (pose for name, pose in state.poses.items() if name not in carried)
         turn = (state.poses[move.subject].rotation.round(3) + 0.0).tobytes()
         moves = tuple((each, each.effects) for each in (move, *later))
@@ -160,9 +166,9 @@ class GoalPoses:
             poses = (each.pose for each in self._search(state, following, rest).rests())
             ends = {(*pose.rotation[2].round(2), round(pose.position[2], 2)): pose for pose in poses}
             serving = [allowed(pose.rotation[2], pose.position[2]) for pose in ends.values()]
-        is_loaded = riders(scene, replace(state, held=move.subject), move.subject)
+        is_loaded = carried_objects(scene, replace(state, held=move.subject), move.subject)
         stays_level = is_loaded or move.subject in scene.guardrails.upright
-        ups = [up for up in stable_ups(shape) if not stays_level or up @ now > 0.9]
+        ups = [up for up in stable_ups(shape) if not stays_level or up @ now > math.cos(TURN_STEP)]
         counts = [int((allowed(up) & np.any(serving, axis=0)).sum()) if serving else 0 for up in ups]
         return [ups[k] for k in np.argsort(counts, kind="stable")[::-1] if counts[k]]
 

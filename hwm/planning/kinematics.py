@@ -9,13 +9,17 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose, screw
 from hwm.robot.arm import Robot
+from hwm.sampling.counts import FEW
+from hwm.sampling.directions import RADIANS_A_METRE
 from hwm.world.keyframe import Keyframe
 from hwm.world.scene import Belief
 
-_STRIDE = 0.015  # [m] between checked poses on the way to a keyframe: less than a finger and its margins.
-_TURN = 0.12  # [rad] between them, in which the hand's corners move about as far.
+STRIDE = 0.015
+"""Between the checked poses of a straight way, in [m]: less than a finger and its margins."""
+_TURN = STRIDE * RADIANS_A_METRE / 2  # [rad] between them, in which the hand's corners move about as far.
 _JUMP = 0.35  # [rad] of a joint in one such step. More means that the arm has flipped to another posture.
-_POSTURES = 3  # Of the arm that are tried for each way round of the hand. Further ones are contorted.
+POSTURES = FEW
+"""Of the arm that are tried for each way round of the hand. Further ones are contorted."""
 _HOMING = 0.04  # [s/rad^2] for straying from home, where the arm has the most freedom for what follows.
 
 
@@ -33,7 +37,7 @@ def arm_paths(
     turns = robot.gripper.symmetries if belief.held is None else ()
     variants = [keyframes, *(tuple(_turned(keyframe, turn) for keyframe in keyframes) for turn in turns)]
     solvers = [robot.solutions(variant[0].gripper, belief.joints) for variant in variants]
-    for _ in range(_POSTURES):
+    for _ in range(POSTURES):
         starts = [
             (variant, joints)
             for variant, solver in zip(variants, solvers, strict=True)
@@ -48,7 +52,7 @@ def straight(robot: Robot, joints: Array, *goals: Pose) -> Array | None:
     """Joints along screw motions through `goals`."""
     path = [joints]
     for start, goal in zip((robot.tool(joints), *goals), goals, strict=False):
-        count = 1 + int(max(start.distance(goal) / _STRIDE, start.angle(goal) / _TURN))
+        count = 1 + int(max(start.distance(goal) / STRIDE, start.angle(goal) / _TURN))
         for pose in screw(start, goal, count):
             found = robot.follow(pose, path[-1])
             if found is None or np.abs(found - path[-1]).max() > _JUMP:

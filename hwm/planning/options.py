@@ -13,7 +13,6 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.planning.best_first import BestFirst
 from hwm.planning.candidates import (
-    ALIKE,
     AS_REFINED,
     Ranking,
     alike,
@@ -27,6 +26,8 @@ from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
+from hwm.sampling.counts import FEW, MANY, SOME
+from hwm.sampling.directions import ALIKE
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
 from hwm.world.breadth import USUAL_BREADTH, Breadth
@@ -35,10 +36,10 @@ from hwm.world.relations import support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
 
-_PLACEMENTS = 24  # Tried for one move.
-_CHECKS = 20  # Candidates that are checked for each of those, from one predictor.
-_LAST_RESORTS = 10  # Feasible ways of one predictor that are put off, before it is asked for no more.
-_USES_TRIED = 3  # Placements of a tool's move, in the test of a grasp of the tool.
+_PLACEMENTS = MANY  # Tried for one move.
+_CHECKS = MANY  # Candidates that are checked for each of those, from one predictor.
+_LAST_RESORTS = SOME  # Feasible ways of one predictor that are put off, before it is asked for no more.
+_USES_TRIED = FEW  # Placements of a tool's move, in the test of a grasp of the tool.
 _HOPELESS = (math.inf,)  # The rank of a grasp that is not worth checking while there is any other way.
 
 _Queue = BestFirst[Candidate | MotionPlan]

@@ -13,45 +13,42 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.solids import Solids
+from hwm.collision.tolerances import CHECKED_MARGIN, FARTHEST, MARGIN, SAME_PLACE, SAME_TURN, TRANSIT_MARGIN
 from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import rods_of
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
-from hwm.planning.kinematics import straight
+from hwm.planning.candidates import AS_REFINED
+from hwm.planning.kinematics import POSTURES, STRIDE, straight
+from hwm.sampling.counts import FEW, MULTITUDE, SEVERAL, SOME
+from hwm.sampling.directions import ALIKE, DIAGONAL, LEANING, RADIANS_A_METRE, SLANT_STEP, STEEP, UP
 from hwm.sampling.footprint import RELEASE_ROOM
 from hwm.sampling.placements import EndPose
-from hwm.sampling.ways import LEAVING
+from hwm.sampling.ways import FROM_BELOW, LEAVING
 from hwm.skills.place import LOWERING
-from hwm.world.keyframe import riders, upright_frame
+from hwm.world.frames import upright_frame_of
+from hwm.world.keyframe import carried_objects
 from hwm.world.protocols import Twin
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
-from hwm.world.supports import floors
+from hwm.world.surfaces import floors
 
-SPARE = 0.003
+SPARE = 2 * CHECKED_MARGIN
 """Room for the hand beyond the least, in [m]. A thing never lies in the fingers quite as it was imagined."""
-_FROM_BELOW = 0.3  # The most that the fingers may point up.
-_UNDERNEATH = 0.7  # With the line between the fingers any steeper, what is let fall stays on the lower one.
-_GAP = 0.002  # [m] that the hand keeps from other things. The load, which is meant to come close, keeps half.
-_OPEN = 0.022  # [m] from everything, where free space begins: a little more than a path keeps.
-_STRIDE = 0.015  # [m] between the checks of a straight way: less than a finger is wide.
-_FARTHEST = 0.3  # [m] that a straight way may be long: deeper than any cupboard that the arm gets into.
-_LIFTS = (0.006, 0.012)  # [m] at which a thing is slid in from the side.
-_DROPS = (0.0, 0.003, 0.007, 0.012, 0.02, 0.03, 0.045, 0.06, 0.08, 0.1)  # [m], each about half as much again.
+# With the line between the fingers any steeper, what is let fall stays on the lower one.
+_UNDERNEATH = DIAGONAL
+# [m] from everything, where free space begins: a little more than a path keeps.
+_OPEN = TRANSIT_MARGIN + MARGIN
 _SAFE_DROP = 0.012  # [m] from which anything lands as it is let go.
-_SLANTS = (
-    (0.25, 0.0),
-    (0.3, 0.012),
-    (0.5, 0.016),
-)  # [rad] of a way into a drawer, and [m] that it ends above.
-_SLIPPED = 0.015  # [m] in the fingers, beyond which it is another grasp.
-_LOAD_POINTS = 500  # Of the load's surface: about one a centimetre on a box that one hand can hold.
-_LEVEL = 0.1  # [rad]: a thing that is tilted by less on its way is carried as it is held.
-_POSTURES = 3  # Of the arm, for one pose of the hand.
-_UP = np.array([0, 0, 1.0])
+_LONGEST_DROP = 0.1  # [m] into a container. From higher up, things bounce out.
+_DROPS = (0.0, *np.geomspace(SAME_PLACE / 2, _LONGEST_DROP, SOME).tolist())  # Each is about a third more.
+_LIFTS = (_SAFE_DROP / 2, _SAFE_DROP)  # At which a thing is slid in from the side.
+# Of a way into a drawer, each with how far above its place it ends.
+_SLANTS = ((SLANT_STEP, 0.0), (SLANT_STEP, _SAFE_DROP), (2 * SLANT_STEP, _SAFE_DROP + 2 * MARGIN))
+_LOAD_POINTS = MULTITUDE  # Of the load's surface: about one a centimetre on a box that one hand can hold.
 
 
-class Hold(NamedTuple):
+class Grip(NamedTuple):
     """How the hand holds a thing."""
 
     grip: Pose
@@ -75,7 +72,7 @@ class PlacementCheck:
 
     def __init__(self, scene: Scene, twin: Twin, state: Belief, move: Move) -> None:
         self._scene, self._state, self._move, name = scene, state, move, move.subject
-        carried = [name, *riders(scene, replace(state, held=name), name)]
+        carried = [name, *carried_objects(scene, replace(state, held=name), name)]
         self._all = Solids(scene, state, carried)
         self._standing = Solids(scene, state, carried + floors(scene, state))
         self._twin, self._others = twin, [other for other in state.poses if other not in carried]
@@ -83,41 +80,41 @@ class PlacementCheck:
         self._points = _sparse_surface(self._shape)
         self._room = state.shape(scene, move.container).cavity if move.container else None
 
-    def releases(self, rest: EndPose, hold: Hold) -> Iterator[Release]:
+    def releases(self, rest: EndPose, hold: Grip) -> Iterator[Release]:
         """The least drop that leaves the open hand room to spare, and the least that leaves it any. This is quick."""
         hand = rest.pose @ hold.grip
-        if hand.rotation[2, 2] > _FROM_BELOW:
+        if hand.rotation[2, 2] > FROM_BELOW:
             return
         is_on_a_finger = self._scene.robot.gripper.pinches and abs(hand.rotation[2, 1]) > _UNDERNEATH
         can_fall = bool(rest.least_drop) or not is_on_a_finger
         drops = [drop for drop in _DROPS if rest.least_drop <= drop <= self._longest_drop(rest) * can_fall]
         fingers = self._open_hand(hand, hold)
-        tight = self._least_drop(fingers, drops, _GAP)
+        tight = self._least_drop(fingers, drops, MARGIN)
         if tight is None:
             return
-        roomy = self._least_drop(fingers, [drop for drop in drops if drop >= tight], _GAP + SPARE)
+        roomy = self._least_drop(fingers, [drop for drop in drops if drop >= tight], MARGIN + SPARE)
         if roomy is not None:
             yield Release(roomy, SPARE)
         yield Release(tight, 0.0)
 
-    def placement(self, rest: EndPose, hold: Hold, release: Release) -> Placement | None:
+    def placement(self, rest: EndPose, hold: Grip, release: Release) -> Placement | None:
         """With its way in, if the arm can bring the thing there and get away."""
-        robot, (drop, spare), gap = self._scene.robot, release, _GAP + release.spare
-        goal = rest.pose.shifted(drop * _UP)
+        robot, (drop, spare), gap = self._scene.robot, release, MARGIN + release.spare
+        goal = rest.pose.shifted(drop * UP)
         hand = goal @ hold.grip
         load, fingers = goal.apply(self._points), self._open_hand(hand, hold)
         hands = [hand @ turn for turn in (Pose(), *hold.turns)]
         solutions = (
-            joints for each in hands for joints in islice(robot.solutions(each, robot.home), _POSTURES)
+            joints for each in hands for joints in islice(robot.solutions(each, robot.home), POSTURES)
         )
         (postures,) = tee((joints for joints in solutions if self._lets_go(joints, hold.width, gap)), 1)
         # Where things are packed close, the load has no more room than its place gives it.
-        graze = min(_GAP / 2 + spare, math.inf if rest.leeway is None else rest.leeway / 2)
+        graze = min(MARGIN / 2 + spare, math.inf if rest.leeway is None else rest.leeway / 2)
         for way, lift in self._ways(hand):
-            length = self._way_out(load + lift * _UP, fingers + lift * _UP, way, graze, gap)
+            length = self._way_out(load + lift * UP, fingers + lift * UP, way, graze, gap)
             if length is None:
                 continue
-            shifts = [length * way + lift * _UP, *[lift * _UP] * (lift > 0)]
+            shifts = [length * way + lift * UP, *[lift * UP] * (lift > 0)]
             if any(self._passes(joints, shifts[::-1], hold.width, gap) for joints in copy(postures)):
                 return self.described(rest, drop, shifts)
             if next(copy(postures), None) is None:
@@ -128,12 +125,14 @@ class PlacementCheck:
         """`shifts` lead from the thing's goal to each pose on its way in. By default it comes straight down."""
         now, goal, usual = (
             self._state.poses[self._move.subject],
-            rest.pose.shifted(drop * _UP),
-            LOWERING * _UP,
+            rest.pose.shifted(drop * UP),
+            LOWERING * UP,
         )
-        frame = goal @ now.inverse() @ upright_frame(self._shape, now)
+        frame = goal @ now.inverse() @ upright_frame_of(self._scene, self._state, self._move.subject)
         shifts = shifts or [usual]
-        is_usual = (goal @ now.inverse()).tilt < _LEVEL and len(shifts) == 1 and np.allclose(shifts[0], usual)
+        is_usual = (
+            (goal @ now.inverse()).tilt < SAME_TURN and len(shifts) == 1 and np.allclose(shifts[0], usual)
+        )
         floor = Pose.at((*goal.position[:2], goal.apply(self._shape.corners)[:, 2].min()), frame.yaw)
         return Placement(floor, rest.leeway, drop, goal, () if is_usual else tuple(map(goal.shifted, shifts)))
 
@@ -150,12 +149,12 @@ class PlacementCheck:
         needed = -math.inf
         for drop in drops:
             if drop >= needed:  # Raising the hand widens a gap by no more than it is raised.
-                needed = drop + gap - self._all.gap(fingers + drop * _UP, gap)
+                needed = drop + gap - self._all.gap(fingers + drop * UP, gap)
                 if needed < drop:
                     return drop
         return None
 
-    def _open_hand(self, hand: Pose, hold: Hold) -> Array:
+    def _open_hand(self, hand: Pose, hold: Grip) -> Array:
         gripper = self._scene.robot.gripper
         return hand.apply(gripper.surface(min(hold.width + RELEASE_ROOM, gripper.max_opening)))
 
@@ -176,27 +175,33 @@ class PlacementCheck:
 
     def _ways(self, hand: Pose) -> Iterator[tuple[Array, float]]:
         """Directions in which it may come out, each with how far it is lifted first."""
-        yield _UP, 0.0
+        yield UP, 0.0
         room, container = self._room, self._move.container
         if container is not None and room is not None and room.moving:  # Past what juts out over a drawer.
-            outwards = -(self._state.poses[container] @ room.pose).rotation[:, 0]
-            yield from ((math.cos(slant) * _UP + math.sin(slant) * outwards, lift) for slant, lift in _SLANTS)
+            drawn_out = -(self._state.poses[container] @ room.pose).rotation[:, 0]
+            yield from ((math.cos(slant) * UP + math.sin(slant) * drawn_out, lift) for slant, lift in _SLANTS)
             return
         ways = [-hand.rotation[:, 2] * (1, 1, 0)]
         for other in {name for fact in self._move.effects for name in fact.args} & self._state.poses.keys():
             if other != self._move.subject:
                 pose, shape = self._state.poses[other], self._state.shape(self._scene, other)
                 axes = [-room.pose.rotation[:, 0] for room in shape.cavities[:1]]
-                axes += [side * rod.pose.rotation[:, 2] for rod in rods_of(shape)[:6] for side in (1, -1)]
-                ways += [way for axis in axes if abs((way := pose.rotation @ axis)[2]) < 0.8]
-        units = [way / length for way in ways if (length := np.linalg.norm(way)) > 0.3]
+                axes += [
+                    side * rod.pose.rotation[:, 2] for rod in rods_of(shape)[:SEVERAL] for side in (1, -1)
+                ]
+                ways += [way for axis in axes if abs((way := pose.rotation @ axis)[2]) < STEEP]
+        units = [way / length for way in ways if (length := np.linalg.norm(way)) > LEANING]
         units = list({tuple(way.round(2) + 0.0): way for way in units}.values())
-        for way in sorted(units, key=lambda way: (round(float(way @ hand.position), 3), *way.round(3))):
+        base = self._state.base(self._scene)
+        away = outwards(self._scene, self._state, hand.position) + hand.position[2] * UP
+        for way in sorted(
+            units, key=lambda way: (round(float(way @ away), 3), *(way @ base.rotation).round(3))
+        ):
             yield from ((way, lift) for lift in _LIFTS)
 
     def _way_out(self, load: Array, hand: Array, way: Array, graze: float, gap: float) -> float | None:
         """How far it has to go to be in the open, if nothing is in the way."""
-        for length in np.arange(_STRIDE * (way[2] > 0.8), _FARTHEST, _STRIDE):
+        for length in np.arange(STRIDE * (way[2] > STEEP), FARTHEST, STRIDE):
             room = self._standing.gap(load + length * way)
             if room < graze or self._all.gap(hand + length * way) < gap:
                 return None
@@ -216,10 +221,10 @@ def for_the_same_hand(scene: Scene, spot: Placement, then: Belief, now: Belief) 
     if name is None or spot.goal is None or then.held != name:
         return
     before, after = (scene.robot.tool(each.joints).inverse() @ each.poses[name] for each in (then, now))
-    if not 0.001 < before.distance(after) + 0.05 * before.angle(after) < _SLIPPED:
+    if not AS_REFINED / FEW < RADIANS_A_METRE * before.distance(after) + before.angle(after) < ALIKE:
         return
     slip, corners = before.inverse() @ after, now.shape(scene, name).corners
     rise = (spot.goal @ slip).apply(corners)[:, 2].min() - spot.goal.apply(corners)[:, 2].min()
-    goal, *way_in = ((pose @ slip).shifted(max(0.0, -rise) * _UP) for pose in (spot.goal, *spot.way_in))
+    goal, *way_in = ((pose @ slip).shifted(max(0.0, -rise) * UP) for pose in (spot.goal, *spot.way_in))
     floor = spot.pose.shifted(goal.position - spot.goal.position)
     yield replace(spot, pose=floor, drop=spot.drop + max(0.0, rise), goal=goal, way_in=tuple(way_in))

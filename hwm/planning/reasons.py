@@ -8,22 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.collision.tolerances import STEP
+from hwm.collision.tolerances import FARTHEST, STEP
 from hwm.geometry.calipers import least_width
 from hwm.geometry.pose import Array
-from hwm.sampling.footprint import extents
+from hwm.sampling.counts import SEVERAL
 from hwm.sampling.grasp_search import GraspSampler
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
-from hwm.world.keyframe import riders, upright_frame
+from hwm.world.frames import upright_frame_of
+from hwm.world.keyframe import carried_objects
 from hwm.world.relations import Fact
-from hwm.world.scene import TABLE, Belief, Scene, bounds, handle_frame
+from hwm.world.scene import Belief, Scene, bounds, handle_frame
 from hwm.world.spatial import TILTS, tilted
 from hwm.world.subgoal import Move
 
 _FARTHEST = 2  # [m] that a point is brought nearer, in search of the arm's reach. No table is longer.
-_NEARBY = 0.3  # [m] within which that is done to the centimetre, and also outwards.
-_COARSE_STEP = 0.05  # [m] beyond that, where a rough figure will do.
+_NEARBY = FARTHEST  # [m] within which that is done to the centimetre, and also outwards.
+_COARSE_STEP = SEVERAL * STEP  # [m] beyond that, where a rough figure will do.
 
 
 class Reason(NamedTuple):
@@ -47,7 +48,7 @@ def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
     if is_too_heavy(scene, state, name):
         text = (
             f"{name} is too heavy for the grip: it weighs {load_mass(scene, state, name):.3g} kg, and"
-            f" {gripper.force:g} N hold {capacity(scene, name):.2g} kg with its friction"
+            f" {gripper.force:g} N hold {capacity(scene, state, name):.2g} kg with its friction"
         )
         way_out = "Lower its mass, raise its friction, or raise the robot's grip_force."
         return Reason("too-heavy", text, way_out, is_proof=True)
@@ -70,7 +71,7 @@ def kept_level(scene: Scene, state: Belief, move: Move) -> Reason | None:
     if name in scene.guardrails.upright:
         text = f"hwm keeps {name} level, as the guardrail `upright` asks"
         return Reason("no-pose", text, "Change that guardrail, or the goal.", is_proof=True)
-    if load := riders(scene, replace(state, held=name), name):
+    if load := carried_objects(scene, replace(state, held=name), name):
         text = f"hwm keeps {name} level while it carries {', '.join(load)}"
         return Reason("no-pose", text, f"Let the domain turn {name} while it is empty.", is_proof=True)
     return None
@@ -81,7 +82,7 @@ def _too_wide(scene: Scene, state: Belief, name: str) -> Reason | None:
     shape, gripper = state.shape(scene, name), scene.robot.gripper
     if name not in state.poses:
         return None
-    frame = upright_frame(shape, state.poses[name])
+    frame = upright_frame_of(scene, state, name)
     low, high = bounds(scene, state, name, frame)
     across = float((high - low)[:2].min())
     if across <= gripper.widest_grasp or any(GraspSampler(scene, state, name, frame).ranked()):
@@ -101,7 +102,7 @@ def _too_wide(scene: Scene, state: Belief, name: str) -> Reason | None:
 def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
     """Never a proof: a few points of each body are tried, with the hand from above and from the side."""
     names = [move.target] if move.held_before else [move.subject, move.target]
-    for name in (name for name in names if name and name != TABLE and name in state.poses):
+    for name in (name for name in names if name and name not in scene.grounds and name in state.poses):
         lacks = [_lack(scene, point) for point in _visited(scene, state, name)]
         needs_all = state.shape(scene, name).has_handle and name == move.subject
         lack = max(lacks, key=abs) if needs_all else min(lacks, key=abs)
@@ -118,7 +119,7 @@ def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
 def _visited(scene: Scene, state: Belief, name: str) -> list[Array]:
     """A handle's ends, or else the middle of a body's top and its point that is nearest the robot."""
     if (shape := state.shape(scene, name)).has_handle and shape.joint is not None:
-        return [handle_frame(scene, name, share).position for share in (0.0, shape.joint.open_at)]
+        return [handle_frame(scene, state, name, share).position for share in (0.0, shape.joint.open_at)]
     low, high = bounds(scene, state, name)
     return [
         np.array([*place[:2], high[2] + STEP])

@@ -7,22 +7,23 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hwm.collision.tolerances import STEP
 from hwm.geometry.pose import Array
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.options import Options, Query
+from hwm.sampling.counts import FEW, MANY, PLENTY, SEVERAL
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import Candidate
 from hwm.world.relations import is_closed
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 from hwm.world.supports import inside
 
-_BACKTRACKS, _CHECKS = 24, 600  # Spent on getting past one dead end.
-_FEW_CHECKS = 120  # The same where another plan could take away what blocks it.
-_OVER = 0.03  # [m] that the tool stays over a surface on which it sets a thing down.
-_LEVELS = (
-    5  # Heights at which a fixture is tried: the top of a cupboard may be out of reach, and its shelves not.
-)
+_BACKTRACKS = MANY  # Spent on getting past one dead end.
+_CHECKS = MANY * _BACKTRACKS  # Of candidates, for the same.
+_FEW_CHECKS = PLENTY  # The same where another plan could take away what blocks it.
+_OVER = FEW * STEP  # [m] that the tool stays over a surface on which it sets a thing down.
+_LEVELS = SEVERAL  # Heights at which a fixture is tried: its top may be out of reach, and its shelves not.
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +138,7 @@ class Refiner:
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:
         """What can be told of moves that cannot be imagined yet: whether the arm gets to their fixtures at all."""
         for index, move in enumerate(moves[first:], first):
-            if move.target and move.target != TABLE and move.target in self._scene.fixtures:
+            if move.target and move.target in self._scene.fixtures.keys() - self._scene.grounds:
                 points = self._places_at(state, move.target)
                 if not any(self._scene.robot.reaches(point + (0, 0, _OVER)) for point in points):
                     return DeadEnd(index, move, state, (Rejection("unreachable", state=state),) * len(points))
@@ -145,9 +146,9 @@ class Refiner:
 
     def _places_at(self, state: Belief, fixture: str) -> list[Array]:
         """Its middle, and its side that is nearest the robot from top to bottom: also with its drawer pulled out."""
-        pose, shape = self._scene.fixtures[fixture], state.shape(self._scene, fixture)
+        pose, shape = self._scene.fixtures_at(state.travel)[fixture], state.shape(self._scene, fixture)
         half = shape.size / 2
-        x, y, _ = np.clip(pose.local(np.append(self._scene.robot.base, 0.0)), -half, half)
+        x, y, _ = np.clip(pose.local(state.base(self._scene).position), -half, half)
         heights = np.linspace(half[2], -half[2], self.breadth.widened(_LEVELS))
         points = [np.zeros(3), *(np.array([x, y, z]) for z in heights)]
         if shape.joint is not None and any(room.moving for room in shape.cavities):

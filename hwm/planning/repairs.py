@@ -21,8 +21,9 @@ from hwm.skills.decomposition import moves_for, moves_to
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
 from hwm.world.relations import Fact, is_open, support
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
+from hwm.world.surfaces import ground_under
 
 _MOST_REGRASPS = 2  # For one placement. Two turn a thing right over.
 _SHORT = 0.92  # The share of its travel under which a drawer is worth opening further.
@@ -31,9 +32,9 @@ _OF_THE_GRASP = ("collision", "unreachable", "no-path")
 
 
 class Insertion(NamedTuple):
-    """Moves to be made before the agenda's move of this index, within the same step."""
+    """Moves to be made before the agenda's move of the index `before`, within the same step."""
 
-    index: int
+    before: int
     moves: tuple[Move, ...]
 
 
@@ -103,7 +104,9 @@ def regrasp(impasse: Impasse) -> Iterator[Insertion]:
         return
     step = step_of(impasse.agenda, dead_end.index)
     later = moves_of(impasse.agenda[: step + 1])[dead_end.index :]
-    *_, down = moves_to(scene, skills, Fact("on", (move.subject, TABLE)), move.subject)
+    *_, down = moves_to(
+        scene, skills, Fact("on", (move.subject, ground_under(scene, state, move.subject))), move.subject
+    )
     once = replace(down, interim=True), *moves_to(scene, skills, Fact("holding", (move.subject,)))
     for count in range(1, _MOST_REGRASPS + 1):
         if goal_poses.can_regrasp(state, (*once * count, *later)):
@@ -132,7 +135,7 @@ class Repairer:
         impasse = Impasse(self._scene, self._skills, self._refiner, belief, agenda, Refinement(()))
         for insertion in (each for repair in PRECAUTIONS for each in repair(impasse)):
             found = self._remedied(replace(impasse, agenda=_with(agenda, insertion)), (), movable_blockers)
-            if found.refinement.dead_end is None or found.refinement.dead_end.index != insertion.index:
+            if found.refinement.dead_end is None or found.refinement.dead_end.index != insertion.before:
                 return found.agenda, found.refinement
         found = self._remedied(impasse, hints, movable_blockers)
         return found.agenda, found.refinement
@@ -167,7 +170,7 @@ class Repairer:
 
 
 def _with(agenda: Agenda, insertion: Insertion) -> Agenda:
-    step = step_of(agenda, insertion.index)
-    subgoal, at = agenda[step].subgoal, insertion.index - len(moves_of(agenda[:step]))
+    step = step_of(agenda, insertion.before)
+    subgoal, at = agenda[step].subgoal, insertion.before - len(moves_of(agenda[:step]))
     moves = (*subgoal.moves[:at], *insertion.moves, *subgoal.moves[at:])
     return (*agenda[:step], Entry(replace(subgoal, moves=moves)), *agenda[step + 1 :])

@@ -12,25 +12,31 @@ from typing import TypeVar
 
 import numpy as np
 
+from hwm.collision.tolerances import GRAZE
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.planning.placement_feasibility import SPARE
+from hwm.sampling.counts import MANY, SEVERAL
 from hwm.sampling.destination import Destination
+from hwm.sampling.directions import EIGHTH_TURN
 from hwm.sampling.footprint import extents
 from hwm.sampling.placement_costs import is_under_a_roof
 from hwm.sampling.placements import EndPose, PlacementSampler, co_placed
 from hwm.sampling.rests import GoalSearch
 from hwm.world.breadth import Breadth
-from hwm.world.keyframe import RESTING, displaced, riders, stands_on_edge
+from hwm.world.frames import stands_on_edge
+from hwm.world.keyframe import RESTING, carried_objects, displaced
 from hwm.world.protocols import Twin
 from hwm.world.relations import Fact, Relation, holds
-from hwm.world.scene import TABLE, Belief, Scene, cavity_frame
+from hwm.world.scene import Belief, Scene, cavity_frame
 from hwm.world.subgoal import Move
+from hwm.world.surfaces import ground_under
 
 Item = TypeVar("Item")
 
-_SETTLED = 48  # Poses at rest that are sought from the relations' own proposals.
-_TABLE_PLACES = 6  # Good places on the table that those proposals start from.
-_TIPPING = 0.8  # [rad]: from this slant a flat thing falls on its face, and the hand still clears the table.
+_SETTLED = 2 * MANY  # Poses at rest that are sought from the relations' own proposals.
+_TABLE_PLACES = SEVERAL  # Good places on the table that those proposals start from.
+# [rad]: from this slant a flat thing falls on its face, and the hand still clears the table.
+_TIPPING = EIGHTH_TURN
 _ON_A_SURFACE = ("on", "in", "above")
 
 
@@ -93,7 +99,7 @@ class RestSearch:
 
     def _is_full(self, sampler: PlacementSampler) -> bool:
         has_roof = is_under_a_roof(self.scene, self.state, self.move)
-        return self.move.target != TABLE and not has_roof and sampler.is_only_crowded()
+        return self.move.target not in self.scene.grounds and not has_roof and sampler.is_only_crowded()
 
     @cached_property
     def _destination(self) -> Destination | None:
@@ -120,7 +126,8 @@ class RestSearch:
         """No grasp of a disc that stands on its edge can lay it flat on the table."""
         name = self.move.subject
         on_edge = stands_on_edge(self.state.shape(self.scene, name), self.state.poses[name])
-        return on_edge and self.move.target == TABLE and self.move.releases and not self._others_wanted
+        is_at_large = self.move.target in self.scene.grounds
+        return on_edge and is_at_large and self.move.releases and not self._others_wanted
 
     def _tipping(self, rests: Iterable[EndPose]) -> Iterator[EndPose]:
         """The same places with the thing at a slant to either side, from which it falls on its face."""
@@ -148,7 +155,7 @@ class RestSearch:
     def _settled(self) -> Iterator[Pose]:
         """The relations' own proposals, each let down and left to settle."""
         state, move, most = self.state, self.move, self.breadth.widened(_SETTLED)
-        places = self._table_places() if move.target in (None, TABLE) else []
+        places = self._open_places() if move.target in (None, *self.scene.grounds) else []
         rng = np.random.default_rng(0)
         search = GoalSearch(
             self.scene,
@@ -171,9 +178,10 @@ class RestSearch:
             poses = islice(filter(self._lets_shut, islice(search.poses(), 2 * most)), most)
             yield from self._clear_of_the_mouth(poses) if co_placed(move, self.later) else poses
 
-    def _table_places(self) -> list[Array]:
-        on_table = replace(self.move, target=TABLE, relation="on")
-        sampler = PlacementSampler(Destination(self.scene, self.state, on_table, self.later), self.breadth)
+    def _open_places(self) -> list[Array]:
+        ground = self.move.target or ground_under(self.scene, self.state, self.move.subject)
+        aside = replace(self.move, target=ground, relation="on")
+        sampler = PlacementSampler(Destination(self.scene, self.state, aside, self.later), self.breadth)
         places: list[Array] = []
         apart = max(extents(self.scene, self.state, self.move.subject))
         for place in (rest.pose.position for rest in next(sampler.batches())):
@@ -197,10 +205,10 @@ class RestSearch:
         for part in (move.subject for move in moves if move.outcome == Fact("closed", (move.subject,))):
             there = replace(self.state, poses={**self.state.poses, name: pose}, held=None)
             shut = displaced(scene, there, {}, {part: 0.0})
-            if name in riders(scene, there, part):
-                met = self.twin.load_gaps(shut, name, scene.fixtures.keys() - {TABLE}, -RESTING)
+            if name in carried_objects(scene, there, part):
+                met = self.twin.load_gaps(shut, name, scene.fixtures.keys() - scene.grounds, -RESTING)
             else:  # Raised, since a built-in door is one body with the floor that it stands on.
-                raised = replace(shut, poses={**shut.poses, name: pose.shifted((0, 0, SPARE + 0.001))})
+                raised = replace(shut, poses={**shut.poses, name: pose.shifted((0, 0, SPARE + GRAZE))})
                 met = self.twin.load_gaps(raised, name, [part], SPARE)
             if met:
                 return False

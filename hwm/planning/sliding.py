@@ -10,22 +10,23 @@ from itertools import islice
 import numpy as np
 
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import GRAZE, LEEWAY, LOOSE_MARGIN, MARGIN, STEP
+from hwm.collision.tolerances import FARTHEST, FINGER, GRAZE, LEEWAY, LOOSE_MARGIN, MARGIN, STEP
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
+from hwm.sampling.counts import PLENTY, SOME
+from hwm.sampling.directions import TURN_STEP, turns
 from hwm.sampling.grasp_search import GraspSampler, Hold, is_accessible
 from hwm.sampling.ways import Room, nearest_ways_out
 from hwm.skills.grasp import Grasp
 from hwm.world.relations import RELATIONS, holds
-from hwm.world.scene import TABLE, Belief, Scene, bounds
+from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move, Placement
-from hwm.world.supports import floors
+from hwm.world.surfaces import floors
 
-_HEADINGS = 16  # Directions to slide in. They include the thing's own axes, along which it leaves a row.
-_FARTHEST = 0.16  # [m]: most of a hand's width, which frees a thing from any wall beside it.
-_SHORTEST = 0.014  # [m]. A shorter slide is within the error of making it.
-_SIDE_POINTS = 120  # That stand for the thing as it slides.
-_SEARCHED = 12  # Grasps of the search that are tried at each place, beside the usual ones.
+_FARTHEST = FARTHEST / 2  # [m]: most of a hand's width, which frees a thing from any wall beside it.
+_SHORTEST = FINGER  # [m]. A shorter slide is within the error of making it.
+_SIDE_POINTS = PLENTY  # That stand for the thing as it slides.
+_SEARCHED = SOME  # Grasps of the search that are tried at each place, beside the usual ones.
 
 
 def slid_placements(scene: Scene, state: Belief, move: Move) -> Iterator[Placement]:
@@ -56,7 +57,7 @@ def slid_placements(scene: Scene, state: Belief, move: Move) -> Iterator[Placeme
         )
         return Room.FREE if is_free else Room.TIGHT
 
-    headings = [pose.yaw + k * math.tau / _HEADINGS for k in range(_HEADINGS)]
+    headings = (pose.yaw + turns(TURN_STEP)).tolist()  # With its own axes, along which it leaves a row.
     for heading, length in nearest_ways_out(headings, room_at, np.arange(STEP / 2, _FARTHEST, STEP / 2)):
         goal = pose.shifted(_along(heading, length))
         yield Placement(Pose.at((*goal.position[:2], floor), heading), goal=goal)
@@ -69,7 +70,7 @@ def _along(heading: float, length: float) -> Array:
 def _grasps_in_the_open(scene: Scene, state: Belief, name: str) -> list[Hold]:
     """The best grasps that the thing would have if nothing stood around it."""
     skill = Grasp()
-    alone = replace(state, poses={x: pose for x, pose in state.poses.items() if x in (name, TABLE)})
+    alone = replace(state, poses={x: pose for x, pose in state.poses.items() if x in (name, *scene.grounds)})
     frame, _ = skill.anchors(scene, state, Move(skill.name, name))
     searched = GraspSampler(scene, alone, name, frame).search(refine=False)
     return [*GraspSampler(scene, state, name, frame).usual(), *islice(searched, _SEARCHED)]

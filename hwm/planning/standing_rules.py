@@ -10,8 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hwm.errors import NoPlan
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction, advance
-from hwm.symbolic.task import Action, Plan, State
+from hwm.symbolic.task import Plan
 from hwm.world.binding import Binding
 from hwm.world.fixity import is_ruled_out_by_fixing
 from hwm.world.relations import LOCATING, RELATIONS, Fact
@@ -116,7 +118,7 @@ class StandingRules:
             return _Ban("no-skill", reason)
         usual = relations["in"] is RELATIONS["in"]  # A user's `in` may need no room.
         if fact.relation == "in" and usual and place.known and place.shape.cavity is None:
-            if len(place.shape.parts) == 1 and place.shape.mesh is None:  # It is convex.
+            if place.shape.is_convex:
                 return _Ban(_IMPOSSIBLE, f"{place.name} has no room inside")
             return _Ban("no-room", f"room inside {place.name} was not found in its model")
         return None

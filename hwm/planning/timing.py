@@ -6,6 +6,7 @@ import math
 
 from hwm.geometry.pose import Array
 from hwm.motion.timing import pace, slowed
+from hwm.sampling.articulation import KNOB
 from hwm.world.keyframe import Keyframe
 from hwm.world.scene import Scene
 
@@ -14,7 +15,6 @@ _NEAR = 3.0  # [m/s^2] on a straight way among things, where the arm must lag le
 _GENTLE = _NEAR / 2  # For a keyframe that limits the speed, since its load could slide or slip.
 _SWING = 1.2  # [rad/s] of the hand with such a load, which may reach far out from it.
 _TWIST = 0.7  # [rad/s] of a knob. Fingers can give it little torque.
-_KNOB = 0.06  # [m] from a joint's axis, within which the hand twists it rather than leads it.
 
 
 def paced(scene: Scene, path: Array, acceleration: float = _FREE, speed: float = math.inf) -> Array:
@@ -31,5 +31,5 @@ def paced_to(scene: Scene, keyframe: Keyframe, path: Array) -> Array:
     if keyframe.motion == "free":
         return slowed(guide, start.angle(end) / _SWING)
     # The tool's speed does not slow the turning of a knob.
-    is_twist = keyframe.motion == "joint" and start.distance(end) < _KNOB * start.angle(end)
+    is_twist = keyframe.motion == "joint" and start.distance(end) < KNOB * start.angle(end)
     return slowed(guide, start.angle(end) / _TWIST) if is_twist else guide

@@ -11,25 +11,29 @@ from functools import partial
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
-from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LOAD_MARGIN, TRANSIT_SLACK
+from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LOAD_MARGIN, SAME_TURN, TO_SPARE, TRANSIT_SLACK
 from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.paths import PathSearch
 from hwm.motion.timing import resample
 from hwm.planning.motion_plan import Rejection
-from hwm.sampling.ways import UP, Room, distance_out, retreats
+from hwm.sampling.counts import FEW, PLENTY
+from hwm.sampling.directions import UP
+from hwm.sampling.ways import Room, distance_out, retreats
 from hwm.world.breadth import Breadth
-from hwm.world.keyframe import riders
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.keyframe import carried_objects
+from hwm.world.scene import Belief, Scene
 
 # Failed searches from one state, after which only simple paths are tried: the start is to blame.
-_SEARCHES = 3
+_SEARCHES = FEW
 # Ways in, which is more than a refinement checks between making a move and leaving its end.
-_REMEMBERED = 256
-_SAME_POSTURE = 0.05  # [rad] from where a move was to end, within which the arm is taken to have made it.
-_RETRACED = 120  # States that are checked on the way back, about a centimetre apart.
-_SEARCH_ROOM = 1.2  # Times the margins, at the ends of a search. One that starts on their very edge is stuck.
-_FINER = 3  # Times as many states are checked in a tight place, where no margin covers the steps.
+_REMEMBERED = 2 * PLENTY
+# [rad] from where a move was to end, within which the arm is taken to have made it.
+_SAME_POSTURE = SAME_TURN / 2
+_RETRACED = PLENTY  # States that are checked on the way back, about a centimetre apart.
+# Times the margins, at the ends of a search. One that starts on their very edge is stuck.
+_SEARCH_ROOM = TO_SPARE
+_FINER = FEW  # Times as many states are checked in a tight place, where no margin covers the steps.
 _TILT_SHARE = 0.7  # Of the guardrail's tilt, that a path may use. The rest is for tracking and for slip.
 _TILT_PLAY = 0.02  # [rad] that a load which is tilted already may tilt further, or no path could leave.
 
@@ -54,7 +58,7 @@ class TransitPlanner:
             if path is not None:
                 return path
         self._dead_start, self._failures = belief, failures + 1
-        blockers = frozenset(query.direct.blockers[-1:]) - {TABLE}
+        blockers = frozenset(query.direct.blockers[-1:]) - set(self._scene.grounds)
         return Rejection("no-path", blockers, replace(belief, joints=goal))
 
     def note_way(self, way: Array, end: Array) -> None:
@@ -199,6 +203,6 @@ def _level_constraint(
     up_in_hand = scene.robot.tool(belief.joints).rotation.T @ up
     # A vessel may hold what no camera has seen, so it too stays level, unless it is meant to be tipped.
     ends_level = scene.robot.tool(goal).rotation[2] @ up_in_hand >= least_cosine
-    if is_guarded or riders(scene, belief, load) or (is_vessel and ends_level):
+    if is_guarded or carried_objects(scene, belief, load) or (is_vessel and ends_level):
         return up_in_hand, least_cosine
     return None

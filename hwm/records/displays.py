@@ -59,7 +59,7 @@ class Ways(tuple[Way, ...]):
         return "".join(way._repr_html_() for way in self) or none
 
 
-class Look(Observation):
+class CameraPictures(Observation):
     """An `Observation` that shows its cameras' pictures in a notebook."""
 
     def __repr__(self) -> str:

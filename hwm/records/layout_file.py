@@ -22,12 +22,12 @@ from hwm.geometry.shapes import Cavity, Joint, Mesh, Part, Shape, Skin
 from hwm.records.inputs import ROBOT
 from hwm.robot.arm import Robot
 from hwm.robot.robot_file import stored_robot
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.tasks.layout.generate import Layout
 from hwm.tasks.problem import Problem
 from hwm.world.cameras import Camera
 from hwm.world.relations import RELATIONS, Fact
-from hwm.world.scene import Body, Guardrails, Scene, WorldState, Zone
+from hwm.world.scene import Body, Guardrails, HandState, Physical, Scene, WorldState, Zone
 from hwm.world.subgoal import Move, Placement, Subgoal, with_format_1_meaning
 
 FORMAT = 2
@@ -35,7 +35,7 @@ _CLASSES = {
     kind.__name__: kind
     for kind in (
         *(Scene, Body, Guardrails, Zone, Camera, WorldState, Shape, Part, Mesh, Skin, Cavity, Joint),
-        *(Subgoal, Action, Move, Placement),
+        *(HandState, Physical, Subgoal, Action, Move, Placement),
     )
 } | {"Spot": Placement}  # Its name in format 1.
 

@@ -1,7 +1,7 @@
 """A plan as a value that displays itself."""
 
 from hwm.records.pictures.templates import fragment
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 
 
 class Plan(tuple[Action, ...]):

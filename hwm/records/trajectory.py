@@ -30,6 +30,10 @@ def trajectory_of(scene: Scene, trace: Trace) -> Trajectory:
     poses[:, [names.index(name) for name in scene.movable]] = trace.poses[:rows]
     for name in scene.fixtures.keys() - {TABLE}:
         poses[:, names.index(name)] = scene.fixtures[name].as_array()
+    for row in range(rows) if scene.mounted else ():
+        state = trace.state(scene, row)
+        for name in scene.mounted:
+            poses[row, names.index(name)] = state.poses[name].as_array()
     return {
         "format": np.array(FORMAT),
         "time": np.array(trace.time),
@@ -54,11 +58,12 @@ def state_at(scene: Scene, trajectory: Trajectory, time: float) -> WorldState:
     """Return the true state at a simulated time, in [s]. It does not say what is held."""
     row = row_at(trajectory, time)
     poses = map(Pose.from_array, trajectory["object_poses"][row])
+    travel = dict(zip(trajectory["travel_names"].tolist(), trajectory["travel"][row].tolist(), strict=True))
     return WorldState(
         trajectory["joints"][row],
         float(trajectory["opening"][row]),
-        {**dict(zip(trajectory["object_names"].tolist(), poses, strict=True)), **scene.fixtures},
-        dict(zip(trajectory["travel_names"].tolist(), trajectory["travel"][row].tolist(), strict=True)),
+        {**dict(zip(trajectory["object_names"].tolist(), poses, strict=True)), **scene.fixtures_at(travel)},
+        travel,
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,11 +12,21 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose, Vector
 from hwm.robot import kinematics
 from hwm.robot.gripper import Gripper
+from hwm.robot.mounting import placed
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import Urdf
 
 GRAVITY = 9.81  # [m/s^2]
 _NEAR, _FAR = 0.48, 0.67  # [m]: an arm that reaches from the one to the other gets the usual layout.
+# These describe the work of an arm of the Panda's size, in [m] from its base. `Robot.scale` fits them to others.
+_WORKSPACE_MIDDLE = (0.47, 0.0, 0.0)
+_WORKSPACE_HALF = (0.33, 0.57)
+_USUAL_REACH = (0.33, 0.76)
+_WORKING_HEIGHTS = (0.02, 0.12)
+_REACH_STEP = 0.02
+_DIGITS = 3  # Of a base's place, so that a URDF's rounding errors do not shift the layout.
+LEANING_STEPS = 10
+"""How many first steps of inverse kinematics pull a new posture towards home."""
 _LIMIT_MARGIN = 0.06  # [rad] kept from each joint's stop, so that tracking has room.
 
 
@@ -55,6 +65,8 @@ class Robot:
     """How far from home each joint may be planned, in [rad], under a controller that chooses its own posture."""
     easy_up_to: Array | float = math.inf
     """The joint positions above which that controller tracks poorly. A path beyond them is a last resort."""
+    heading: float = 0.0
+    """The direction from its base to the middle of its work, about the vertical, in [rad]."""
 
     # Users' predictors and controllers are handed a robot, and may ask it for these four.
     @property
@@ -98,9 +110,9 @@ class Robot:
         found: list[Array] = []
         turned = self._seeds.copy()
         (waist, way), (x, y) = self.waist, target.position[:2] - self.base
-        turned[:, waist] += math.atan2(y, x) * way
+        turned[:, waist] += math.remainder(math.atan2(y, x) - self.heading, math.tau) * way
         for seed in (start, *turned):
-            joints = self.follow(target, seed, lean=10)
+            joints = self.follow(target, seed, lean=LEANING_STEPS)
             if joints is not None and all(np.abs(joints - other).max() > 0.5 for other in found):
                 found.append(joints)
                 yield joints
@@ -134,7 +146,7 @@ class Robot:
         return np.einsum("sij,sj->si", links[:, :3, :3], local) + links[:, :3, 3]
 
     def points_down_at(self, position: Vector) -> bool:
-        hands = (Pose.at(position) @ hand_rotation(0, yaw) for yaw in (0.0, math.pi))
+        hands = (Pose.at(position, self.heading) @ hand_rotation(0, yaw) for yaw in (0.0, math.pi))
         return any(next(self.solutions(hand, self.home), None) is not None for hand in hands)
 
     def reaches(self, position: Array) -> bool:
@@ -162,18 +174,55 @@ class Robot:
     def base(self) -> Array:
         """The x and y of the first revolute joint in the world, with any rail before it at mid-travel."""
         middle = np.where(self.sliding, (self.lower + self.upper) / 2, 0.0)
-        return self.frames(middle)[self.waist[0], :2, 3].round(3) + 0.0
+        return self.frames(middle)[self.waist[0], :2, 3].round(_DIGITS) + 0.0
+
+    @cached_property
+    def stance(self) -> Pose:
+        """A level frame on the ground under `base`, with x towards the middle of its work."""
+        return Pose.at((*self.base, 0.0), self.heading)
+
+    def base_at(self, joints: Array) -> Pose:
+        """The same frame with any rail before the first revolute joint where `joints` have it."""
+        waist = self.waist[0]
+        return Pose.at((*self.frames(joints)[waist, :2, 3], 0.0), self.heading) if waist else self.stance
+
+    def moved(self, shift: Pose) -> Robot:
+        """The same robot, carried by a motion along the ground and a turn about the vertical."""
+        origins = self.origins.copy()
+        origins[0] = shift.matrix @ origins[0]
+        return replace(
+            self,
+            urdf=placed(self._tree, shift),
+            origins=origins,
+            grounded=self.grounded | {self._tree.root},
+            heading=self.heading + shift.yaw,
+        )
 
     @cached_property
     def reach(self) -> tuple[float, float]:
         """The least and the greatest distance from the base at which the hand points down at the table."""
-        x, y = self.base
         radii = [
             float(radius)
             for radius in np.arange(0.12, 1.0, 0.04)
-            if all(self.points_down_at((x + radius, y, z)) for z in (0.02, min(0.14, radius / 3)))
+            if self._points_down_over(radius, (0.02, min(0.14, radius / 3)))
         ]
         return (radii[0], radii[-1]) if radii else (0.0, 0.0)
+
+    @cached_property
+    def easy_reach(self) -> tuple[float, float]:
+        """The same for where it does so with postures to spare, within its usual `workspace`."""
+        (near, far), step = _USUAL_REACH, _REACH_STEP
+        radii = [
+            float(radius)
+            for radius in np.arange(near, far, step)
+            if self._points_down_over(self.scale * radius, self.scale * np.array(_WORKING_HEIGHTS))
+        ] or [near, far]
+        return self.scale * (radii[0] + step), self.scale * (radii[-1] - 2 * step)
+
+    @cached_property
+    def workspace(self) -> tuple[Pose, Array]:
+        """The middle and the half extents of the ground before it that it works on."""
+        return Pose.at(self.fitted(_WORKSPACE_MIDDLE), self.heading), self.scale * np.array(_WORKSPACE_HALF)
 
     @cached_property
     def scale(self) -> float:
@@ -182,9 +231,12 @@ class Robot:
         return 1.0 if not far else far / _FAR if far < _FAR else max(1.0, min(near / _NEAR, far / _FAR))
 
     def fitted(self, point: Vector) -> Array:
-        """Map a point of the default layout, which is about the origin, into this arm's workspace."""
-        point = np.asarray(point, dtype=float)
-        return self.scale * point + np.append(self.base, 0.0)[: point.shape[-1]]
+        """Map a point, with or without its z, from the default layout's frame into this arm's workspace."""
+        x, y, *height = self.scale * np.asarray(point, dtype=float)
+        return np.array([*self.stance.apply(np.array([x, y, 0.0]))[:2], *height])
+
+    def _points_down_over(self, radius: float, heights: Vector) -> bool:
+        return all(self.points_down_at(self.stance.apply(np.array([radius, 0, z]))) for z in heights)
 
     def _inverse(self, target: Pose, start: Array, lean: int) -> tuple[Array, bool]:
         joints, (low, high) = np.array(start, dtype=float), self._inner_limits

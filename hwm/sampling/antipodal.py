@@ -16,28 +16,28 @@ from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
 from hwm.robot.suction import SuctionCup
+from hwm.sampling.counts import FEW, MANY, MULTITUDE, PLENTY
+from hwm.sampling.directions import LEANING, LEVEL, TURN_STEP, turns
 from hwm.sampling.grasps import PAD_CENTRE, PAD_LENGTH, Grasps
 from hwm.sampling.sealing import perpendicular, seals
 from hwm.sampling.ways import GRASP_ROOM
 
 _SPACING = 0.003  # [m] between the points that stand for a surface: a few to the width of a pad.
-_MOST_ACROSS = 120  # Such points along a large shape, which keeps their number in bounds.
+_MOST_ACROSS = PLENTY  # Such points along a large shape, which keeps their number in bounds.
 _BURIED = 1e-4  # [m] under the surface, from which a point of one part is inside another.
-_SEEDS = 140  # Points of the surface through which a line is tried.
-_PARTS = 24  # Parts along which lines are tried too. A mesh's further ones are crumbs.
-_TICK = 0.001  # [m] between the points at which a line is tested for being inside.
+_SEEDS = PLENTY  # Points of the surface through which a line is tried.
+_PARTS = MANY  # Parts along which lines are tried too. A mesh's further ones are crumbs.
+_TICK = _SPACING / FEW  # [m] between the points at which a line is tested for being inside.
 _ROUGHNESS = _SPACING + _TICK  # A smaller bulge, patch or offset may come of sampling alone.
 _DIRECTION_BINS = 5  # Lines whose directions differ by less than one in so many count as parallel.
-_OPPOSITE = math.cos(math.radians(22))  # Faces this nearly opposite are well within the cone of friction.
-_SKEW = 0.3  # The share of the width by which contacts may be offset, and still be within that cone.
-TURN_STEP = math.tau / 16  # Between the turns of the hand about a line. Refinement covers what lies between.
-_TURNS = np.arange(0, math.tau, TURN_STEP)
+_OPPOSITE = math.cos(TURN_STEP)  # Faces this nearly opposite are well within the cone of friction.
+_SKEW = LEANING  # The share of the width by which contacts may be offset, and still be within that cone.
+_TURNS = turns(TURN_STEP)  # Of the hand about a line. Refinement covers what lies between.
 # [m] of the tool past the contacts: from the pads' roots to their tips.
 _DEPTHS = (2 * PAD_CENTRE, PAD_CENTRE, 0.0, -PAD_CENTRE / 2)
 _PALM_SHARE = 0.75  # Of the thickness of the hand, which is rounded off towards the fingers.
-_NEAR_POINTS = 900  # The most that the fingers are tested against. More only take longer.
-_FAR_POINTS = 250  # The same for the palm, which is large and blunt.
-_LEVEL = 0.1  # The sine of the most that fingers may point upwards over a floor.
+_NEAR_POINTS = 2 * MULTITUDE  # The most that the fingers are tested against. More only take longer.
+_FAR_POINTS = 2 * PLENTY  # The same for the palm, which is large and blunt.
 
 
 class _Pinch(NamedTuple):
@@ -68,7 +68,7 @@ def clear_of_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) ->
 
 def is_from_above(grasps: Grasps, up: Array) -> Array:
     """Which grasps have the fingers pointing down, or about level."""
-    return grasps.approaches @ up < _LEVEL
+    return grasps.approaches @ up < LEVEL
 
 
 def off_the_floor(gripper: Gripper, grasps: Grasps, up: Array, depth: float) -> Grasps:

@@ -5,7 +5,6 @@ A depth-first search fills the floor from one end. What it finds is tight, and `
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,18 +13,23 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from hwm.collision.tolerances import FINGER
 from hwm.geometry.pose import Array, Pose
+from hwm.sampling.counts import FEW
 from hwm.sampling.destination import Destination, Level
+from hwm.sampling.directions import QUARTER_TURN, SLANT_STEP, turns
 from hwm.sampling.footprint import Footprint
 from hwm.sampling.heightmap import grown, touches
 from hwm.sampling.stencils import Stencil, clear_of, cover, row_sums, snuggest
 from hwm.world.bearing import TOUCH
 from hwm.world.breadth import Breadth
 
-QUARTER_TURNS = tuple(k * math.pi / 2 for k in range(4))
-FINE_TURNS = tuple(k * math.pi / 12 for k in range(24))
+QUARTER_TURNS = tuple(turns(QUARTER_TURN).tolist())
+FINE_TURNS = tuple(turns(SLANT_STEP).tolist())
 _EMPTY_CORNERS = 2  # That a thing could have filled. An aisle for the fingers takes one.
-_CORNER = 0.012  # [m]: a smaller step in the edge of the free floor is play, and no corner.
+_CORNER = FINGER  # A smaller step in the edge of the free floor is play, and no corner.
+_BRIEF_SEARCH = 1500  # Options. An arrangement with room to spare is found within so many, or there is none.
+_LONG_SEARCH = 20_000  # About a second, for one that is as tight as a puzzle.
 
 
 class Terms(NamedTuple):
@@ -41,16 +45,16 @@ class Terms(NamedTuple):
 
 
 TERMS = (
-    Terms(TOUCH, True, 1000),
-    Terms(0.0, True, 1500),
-    Terms(0.0, False, 20_000),
-    Terms(0.0, False, 4000, FINE_TURNS),
+    Terms(TOUCH, True, _BRIEF_SEARCH),
+    Terms(0.0, True, _BRIEF_SEARCH),
+    Terms(0.0, False, _LONG_SEARCH),
+    Terms(0.0, False, FEW * _BRIEF_SEARCH, FINE_TURNS),
 )
 """From the most comfortable to the least. The last that is likely to be met gets the longest search."""
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Tile:
     """One thing in one orientation, with one grasp. Its masks have the thing's middle at theirs."""
 
     number: int
@@ -69,7 +73,7 @@ class Piece:
 class _Option(NamedTuple):
     """A piece that is still to be placed, and the cells on which its middle can be."""
 
-    piece: Piece
+    piece: Tile
     places: Array
 
     def without(self, sums: Array, stencil: Stencil | None) -> _Option:
@@ -89,10 +93,10 @@ class Arranger:
         self._cell = destination.map.cell
         self._budget = breadth.widened(terms.budget)
 
-    def arrangements(self, footprints: Sequence[Footprint]) -> Iterator[list[Piece]]:
+    def arrangements(self, footprints: Sequence[Footprint]) -> Iterator[list[Tile]]:
         """Each has every thing placed, in their order."""
         tallest = np.maximum.accumulate([0.0, *(footprint.size[2] for footprint in footprints)])
-        kinds: dict[tuple[Footprint, float], list[Piece]] = {}
+        kinds: dict[tuple[Footprint, float], list[Tile]] = {}
         options = []
         for number, footprint in enumerate(footprints):
             key = footprint, tallest[number]
@@ -103,7 +107,7 @@ class Arranger:
         for spare in range(_EMPTY_CORNERS + 1) if all(options) else ():
             yield from self._completed([], options, spare)
 
-    def _pieces(self, footprint: Footprint, tallest: float) -> Iterator[Piece]:
+    def _pieces(self, footprint: Footprint, tallest: float) -> Iterator[Tile]:
         """Its different orientations. `tallest` is the height of what is set down before it."""
         found: list[tuple[float, Array, Array, Array]] = []
         for yaw in self._terms.yaws:
@@ -123,7 +127,7 @@ class Arranger:
             if key not in seen and (allowed := rises <= least + TOUCH / 2).any():
                 seen.add(key)
                 fingers = None if hand_cells is None else Stencil(hand_cells)
-                yield Piece(0, footprint, yaw, Stencil(outline), fingers, allowed)
+                yield Tile(0, footprint, yaw, Stencil(outline), fingers, allowed)
 
     def _rises(self, hand: Array, cells: Array) -> Array:
         if not self._terms.room_for_hand:
@@ -145,7 +149,7 @@ class Arranger:
                 )
         return mask.view(bool)
 
-    def _completed(self, placed: list[Piece], options: _Options, spare: int) -> Iterator[list[Piece]]:
+    def _completed(self, placed: list[Tile], options: _Options, spare: int) -> Iterator[list[Tile]]:
         """Fill the first free corner in each way, and then leave it empty, as `spare` more corners may be."""
         if not options:
             yield sorted(placed, key=lambda piece: piece.number)
@@ -178,7 +182,7 @@ class Arranger:
         row = first + int(np.argmax(near[:, column]))
         return min(row + inset, len(usable) - 1), min(column + inset, usable.shape[1] - 1)
 
-    def _covering(self, corner: tuple[int, int], options: _Options) -> list[Piece]:
+    def _covering(self, corner: tuple[int, int], options: _Options) -> list[Tile]:
         """Each thing in each orientation that covers a cell, as far into the corner as it goes."""
         found = []
         for piece, places in _distinct(options):
@@ -187,7 +191,7 @@ class Arranger:
                 found.append(replace(piece, cell=(row, column)))
         return sorted(found, key=lambda piece: (piece.number, piece.cell[0] + len(piece.outline.mask) // 2))
 
-    def _beside(self, piece: Piece, options: _Options) -> _Options:
+    def _beside(self, piece: Tile, options: _Options) -> _Options:
         """What is left to the others once a piece is placed. A hand keeps off what is there before its thing."""
         body = self._sums(piece.outline, piece.cell)
         hand = None if piece.hand is None else self._sums(piece.hand, piece.cell)

@@ -12,16 +12,19 @@ from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.geometry.shapes import Joint
+from hwm.robot.arm import LEANING_STEPS
+from hwm.sampling.counts import SEVERAL
+from hwm.sampling.directions import SLANT_STEP
 from hwm.world.keyframe import displaced
 from hwm.world.scene import Belief, Scene, handle_frame
 
-_STATIONS = 7  # Along the way, at which the hand is screened. The twin checks between them.
+_STATIONS = 1 + SEVERAL  # Along the way, at which the hand is screened. The twin checks between them.
 _BLOCKED = 1e-3  # The score of a way that only loose things block. Its check tells the planner what to move.
 _OUT_OF_REACH = _BLOCKED**2  # It is tried even after those, since a quick test of reach may be wrong.
-_DOOR = 0.1  # [m] from a hinge, beyond which a handle is no knob.
-_WIDE_SWING = 0.5  # [rad] of a door, beyond which few arms can turn the hand along with it.
+KNOB = 0.06
+"""The distance from a joint's axis, in [m], within which the hand twists a handle rather than leads it."""
+_WIDE_SWING = 2 * SLANT_STEP  # [rad] of a door, beyond which few arms can turn the hand along with it.
 _PIVOTING = 0.3  # The share of such a swing that the hand makes, if the fingers pivot on the handle.
-_LEAN = 10  # Steps of inverse kinematics that lean towards home, as `Robot.solutions` takes.
 _INFINITESIMAL = 1e-6  # A share of the travel over which an arc is as good as straight.
 
 
@@ -52,7 +55,7 @@ class ArticulationPath:
     def __init__(self, scene: Scene, belief: Belief, name: str, end: float) -> None:
         shares = np.linspace(belief.travel[name], end, _STATIONS).tolist()
         states = [displaced(scene, belief, {}, {name: max(0.0, share)}) for share in shares]
-        frames = [handle_frame(scene, name, share) for share in shares]
+        frames = [handle_frame(scene, belief, name, share) for share in shares]
         self._robot = scene.robot
         self._shifts = [frame @ frames[0].inverse() for frame in frames]
         self._fixed = [Solids(scene, state, scene.movable) for state in states]
@@ -61,7 +64,7 @@ class ArticulationPath:
         if end < 0:  # Past the stop, the hand is meant to touch.
             self._screened.remove(_STATIONS - 1)
         swing = frames[0].angle(frames[-1])
-        is_door = swing > _WIDE_SWING and frames[0].distance(frames[-1]) > _DOOR * swing
+        is_door = swing > _WIDE_SWING and frames[0].distance(frames[-1]) > KNOB * swing
         self.follows = (1.0, _PIVOTING) if is_door else (1.0,)
         """The shares of the part's turn that the hand may make."""
         turns = [rotation_vector(shift.rotation) for shift in self._shifts]
@@ -97,7 +100,7 @@ class ArticulationPath:
     def _is_in_reach(self, hands: Sequence[Pose]) -> bool:
         robot = self._robot
         for turn in (Pose(), *robot.gripper.symmetries):
-            joints: Array | None = robot.follow(hands[0] @ turn, robot.home, lean=_LEAN)
+            joints: Array | None = robot.follow(hands[0] @ turn, robot.home, lean=LEANING_STEPS)
             for hand in hands[1:]:
                 joints = None if joints is None else robot.follow(hand @ turn, joints)
             if joints is not None:

@@ -10,31 +10,23 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Cavity
+from hwm.collision.tolerances import FINGER
+from hwm.geometry.pose import Array
+from hwm.sampling.counts import FEW
 from hwm.sampling.heightmap import NOBODY, HeightMap, distances_to, grown
 from hwm.world.bearing import TOUCH
-from hwm.world.keyframe import riders, upright_frame
-from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
+from hwm.world.keyframe import carried_objects
+from hwm.world.scene import Scene, WorldState, cavity_frame
 from hwm.world.subgoal import Move
+from hwm.world.surfaces import Surface, surface_of
 
-_CELLS = (
-    60  # Along the side of a square of the destination's area. The work of a search goes with the 4th power.
-)
+_CELLS = 60  # Along the side of a square of its area. A search's work goes with the 4th power of that.
 _FINEST = 0.002  # [m]: the arm sets things down no more exactly than this.
-_FLOOR_PERCENTILE = 20  # Of the heights in a container. Its level floor is at least this much of its mouth.
-_BRIDGED = 0.012  # [m]: half of the widest gap in a layer that the next layer lies across.
-_OVERHANG = 0.006  # [m] by which a thing may stick out over the layer under it.
-_WORKSPACE = (
-    (0.47, 0.0),
-    (0.33, 0.57),
-)  # [m]: the middle and the half extents of the table in front of the robot.
-_SWING = (
-    0.0,
-    0.33,
-    0.66,
-    1.0,
-)  # Shares of its travel at which a door or a drawer is drawn, to keep its way free.
+_FLOOR_SHARE = 0.2  # A container's level floor is at least this much of its mouth.
+_BRIDGED = FINGER  # [m]: half of the widest gap in a layer that the next layer lies across.
+_OVERHANG = _BRIDGED / 2  # [m] by which a thing may stick out over the layer under it.
+# Shares of its travel at which a door is drawn, to keep its way free.
+_SWING = np.linspace(0, 1, 1 + FEW).tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,20 +57,20 @@ class Destination:
 
     @property
     def is_open(self) -> bool:
-        """Whether it is the table at large, where there is no need to save room."""
-        return self.target == TABLE
+        """Whether it is a ground, where there is no need to save room."""
+        return self.target in self.scene.grounds
 
     @cached_property
     def map(self) -> HeightMap:
         """Of the destination itself, with a border of one cell."""
-        frame, half = self._area
+        frame, half = self._surface.frame, self._surface.half
         cell = max(_FINEST, 2 * math.sqrt(half[0] * half[1]) / _CELLS) / self.fineness
         return self._drawn(HeightMap(frame, half + cell, cell), self._names)
 
     @cached_property
     def surroundings(self) -> HeightMap:
         """A coarser map, as far round it as the hand reaches from there. Each wall is a cell wider in it."""
-        frame, half = self._area
+        frame, half = self._surface.frame, self._surface.half
         cell = max(2 * _FINEST, self.map.cell)
         wide = self._drawn(HeightMap(frame, half + self.hand_radius, cell), self._names)
         wide.heights = cv2.dilate(wide.heights.astype(np.float32), np.ones((3, 3), np.uint8)).astype(float)
@@ -135,46 +127,28 @@ class Destination:
     def _names(self) -> list[str]:
         """The bodies that the maps show. Of two that are equally high, as a flush mat and the table, the later."""
         scene, state, subject = self.scene, self.state, self.move.subject
-        carried = riders(scene, replace(state, held=subject), subject) if subject in state.poses else []
+        carried = (
+            carried_objects(scene, replace(state, held=subject), subject) if subject in state.poses else []
+        )
         names = [x for x in state.poses if x != subject and x not in carried and state.shape(scene, x).parts]
-        return sorted(names, key=lambda name: name != TABLE)
+        return sorted(names, key=lambda name: name not in scene.grounds)
 
     @cached_property
-    def _cavity(self) -> Cavity | None:
-        """The room that the thing goes into. On a cabinet or a shelf unit, `on` means its top."""
-        shape = self.state.shape(self.scene, self.target)
-        if shape.cavity is not None and self.move.relation != "in" and (shape.joint or shape.cavity.covered):
-            return None
-        return shape.cavity
-
-    @cached_property
-    def _area(self) -> tuple[Pose, Array]:
-        """A level frame at height 0 under its middle, with x along its longer side; and its half size."""
-        scene, state, robot = self.scene, self.state, self.scene.robot
-        if self.is_open:
-            return Pose.at((*robot.fitted(_WORKSPACE[0]), 0)), robot.scale * np.array(_WORKSPACE[1])
-        if self._cavity is not None:
-            frame, half = cavity_frame(scene, state, self.target, self._cavity), self._cavity.size[:2] / 2
-        else:
-            frame = upright_frame(state.shape(scene, self.target), state.poses[self.target])
-            low, high = bounds(scene, state, self.target, frame)
-            frame, half = frame @ Pose.at((low + high) / 2), (high - low)[:2] / 2
-        across = bool(half[1] > half[0])
-        level = Pose.at((*frame.position[:2], 0), frame.yaw + across * math.pi / 2)
-        return level, half[::-1] if across else half
+    def _surface(self) -> Surface:
+        return surface_of(self.scene, self.state, self.target, self.move.relation)
 
     @cached_property
     def _within(self) -> Array:
-        (x, y), half = self.map.axes(), self._area[1]
+        (x, y), half = self.map.axes(), self._surface.half
         return (np.abs(x) <= half[0]) & (np.abs(y) <= half[1])
 
     @cached_property
     def _rim(self) -> float:
         """The height up to which things may be piled."""
-        if self._cavity is None or self.move.relation != "in":
+        if self._surface.cavity is None or self.move.relation != "in":
             return math.inf
-        frame = cavity_frame(self.scene, self.state, self.target, self._cavity)
-        return float(frame.position[2] + self._cavity.size[2] / 2)
+        frame = cavity_frame(self.scene, self.state, self.target, self._surface.cavity)
+        return float(frame.position[2] + self._surface.cavity.size[2] / 2)
 
     @cached_property
     def _ground(self) -> list[str]:
@@ -189,18 +163,16 @@ class Destination:
     def _bare(self) -> tuple[float, Array]:
         """The floor's height, and the cells at which the ground is that high."""
         bare = self._drawn(
-            HeightMap(self.map.frame, self._area[1] + self.map.cell, self.map.cell), self._ground
+            HeightMap(self.map.frame, self._surface.half + self.map.cell, self.map.cell), self._ground
         )
         heights = bare.heights[self._within & np.isfinite(bare.heights)]
-        if self._cavity is not None:  # A roof is no floor.
+        if self._surface.cavity is not None:  # A roof is no floor.
             heights = heights[
-                heights < cavity_frame(self.scene, self.state, self.target, self._cavity).position[2]
+                heights < cavity_frame(self.scene, self.state, self.target, self._surface.cavity).position[2]
             ]
         if not len(heights):
             return 0.0, np.zeros_like(self._within)
-        height = np.percentile(
-            heights, 100 - _FLOOR_PERCENTILE if self._cavity is None else _FLOOR_PERCENTILE
-        )
+        height = np.quantile(heights, 1 - _FLOOR_SHARE if self._surface.cavity is None else _FLOOR_SHARE)
         return float(height), self._within & (np.abs(bare.heights - height) <= TOUCH / 2)
 
     @cached_property

@@ -13,13 +13,13 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.arm import hand_rotation
 from hwm.robot.gripper import Gripper
+from hwm.sampling.grasp_modes import GRASP_DEPTH
 from hwm.sampling.heightmap import HeightMap
-from hwm.world.keyframe import upright_frame
+from hwm.world.frames import upright_frame_of
 from hwm.world.scene import Scene, WorldState
 
 RELEASE_ROOM = 0.009
 """How far the fingers open to let go, in [m]: enough to clear a thing that lies a little askew."""
-_GRASP_DEPTH = 0.015  # [m] from a thing's top down to the tool, in the usual grasp.
 _PINCH_CELLS = 4  # Across a finger's pad, in the search for a place to pinch.
 
 
@@ -48,7 +48,7 @@ class Footprint:
     def hands(self) -> list[Array]:
         """Points of the hand as it lets go, for each of the likeliest grasps from above."""
         gripper = self.gripper
-        height = max(self.size[2] - _GRASP_DEPTH * gripper.pinches, gripper.tip_room)
+        height = max(self.size[2] - GRASP_DEPTH * gripper.pinches, gripper.tip_room)
         return [
             (Pose.at((*place, height), yaw) @ hand_rotation(0)).apply(
                 gripper.surface(min(width + RELEASE_ROOM, gripper.max_opening))
@@ -85,10 +85,11 @@ class Footprint:
 
 
 def footprint_of(scene: Scene, state: WorldState, name: str) -> Footprint:
-    """With the side up that is up now, and x along that of its `upright_frame`. An unseen thing stands upright."""
-    shape, pose = state.shape(scene, name), state.poses.get(name, Pose())
-    rotation = (upright_frame(shape, pose).inverse() @ pose).rotation
-    return _footprint(shape, scene.robot.gripper, tuple(rotation.round(9).ravel()))
+    """With the side up that is up now, and x along that of its upright frame. An unseen thing stands upright."""
+    rotation = np.eye(3)
+    if name in state.poses:
+        rotation = (upright_frame_of(scene, state, name).inverse() @ state.poses[name]).rotation
+    return _footprint(state.shape(scene, name), scene.robot.gripper, tuple(rotation.round(9).ravel()))
 
 
 def extents(scene: Scene, state: WorldState, name: str) -> Array:

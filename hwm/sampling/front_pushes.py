@@ -15,22 +15,27 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Shape
 from hwm.robot.arm import hand_rotation
 from hwm.sampling.articulation import ArticulationPath, HandPath, joint_velocities, stroke
+from hwm.sampling.counts import FEW, SEVERAL
+from hwm.sampling.directions import DIAGONAL, SLANT_STEP, TURN_STEP, to_either_side
 from hwm.sampling.ways import LEAVING, SHUT
 from hwm.world.scene import Belief, Scene
 
-_SPOTS = 5  # Spread over the front, beside the one that is nearest the handle.
+_SPOTS = SEVERAL - 1  # Spread over the front, beside the one that is nearest the handle.
 # From straight down. Upright fingers come last: the palm is wider.
-_PITCHES = np.radians([20, 35, 50, 70, 0])
-_TURNS = np.radians([0, 30, -30, 60, -60])  # About the vertical, to get the hand past what stands beside it.
+_PITCHES = (*(TURN_STEP + SLANT_STEP * np.arange(1 + FEW)), 0.0)
+# About the vertical, to get the hand past what stands beside it.
+_TURNS = to_either_side(2 * SLANT_STEP * np.array([1, 2]))
 # From the fingertips to the face before the push, so that the check finds them free.
 _PLAY = 2 * CHECKED_MARGIN
 _RUN_UP = LEAVING / 2  # It is short, to fit into a drawer that is only ajar.
 _SHORTEST_STROKE = 0.1  # [m]. On a shorter one, the play would be too great a share of the travel.
-_FRONT = 0.06  # [m] behind the handle, within which a face belongs to the front.
-_SQUARELY = 0.75  # The least cosine between a push and its face. With less, the fingers glance off.
-_SLOPE = 0.5  # The sine of the steepest push, since the hand's rotations are made for level ones.
+_FRONT = LEAVING  # [m] behind the handle, within which a face belongs to the front.
+_SQUARELY = DIAGONAL  # The least cosine between a push and its face. With less, the fingers glance off.
+# The sine of the steepest push, since the hand's rotations are made for level ones.
+_SLOPE = math.sin(2 * SLANT_STEP)
 _LEVERAGE = 0.4  # Of the best that there is. Nearer a hinge, a push takes too much force.
-_BEFORE_A_FACE = np.array([MARGIN, STEP, 2 * STEP, 4 * STEP])  # Where there must be air, for the fingers.
+# Where there must be air, for the fingers.
+_BEFORE_A_FACE = np.array([MARGIN, STEP, 2 * STEP, 2 * LEAVING / FEW])
 _INSET = 0.6  # Of the way from the middle of a face to its edge, so that the fingers do not slip over that.
 _GRID = np.array(list(product((-1, -_INSET, 0, _INSET, 1), repeat=3)))
 _FACES = _GRID[(np.abs(_GRID) == 1).sum(axis=1) == 1] / 2  # Points on the faces of a unit box.

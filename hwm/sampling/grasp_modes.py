@@ -9,23 +9,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hwm.collision.tolerances import PALM_ROOM
+from hwm.collision.tolerances import PALM_ROOM, STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
 from hwm.sampling.modes import RIM_MODES, SIDE_MODES, TOP_MODES
 from hwm.sampling.ways import WIDTH_DOUBT
 
-_DEPTH = 0.015  # [m] of the tool below a thing's top, at which the whole pads are on it.
+GRASP_DEPTH = 0.015
+"""How far the tool is below a thing's top when the whole pads are on it, in [m]."""
 _LEVELS = 10  # Depths that are tried, from that to where the palm would touch.
 _SLICE = 0.004  # [m] above and below a level, within which the width there is measured.
 _AS_WIDE = 0.96  # Of the greatest width. On a ball or a blob, the pads need go no deeper than that.
 _WALL = 0.014  # [m]: the thickest wall that is taken for a rim.
-_BELOW_THE_MIDDLE = 0.01  # [m]. The hand slopes down, so its pads are then level with the middle.
-_LOWEST_SIDE = 0.055  # [m] of the tool over the floor, at which a hand from the side keeps its wrist off it.
+_BELOW_THE_MIDDLE = STEP  # [m]. The hand slopes down, so its pads are then level with the middle.
+LOWEST_SIDE = 0.055
+"""The height of the tool, in [m], at which a hand from the side keeps its wrist off the floor."""
 _LEAST_POINTS = 8  # Between the pads. Fewer are only a corner.
 _PAD_EDGE = 0.007  # [m] from the middle of a pad, where its edges begin.
 
-SIDE_HEIGHT = _LOWEST_SIDE + _DEPTH
+SIDE_HEIGHT = LOWEST_SIDE + GRASP_DEPTH
 """Lower things cannot be taken from the side, in [m]."""
 
 
@@ -44,8 +46,8 @@ def _from_above(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose,
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
     local = rotation.local(surface)
     strip = local[np.abs(local[:, 0]) < gripper.pad]
-    deepest = max(_DEPTH, gripper.palm - PALM_ROOM)
-    heights = np.maximum(np.linspace(top - _DEPTH, top - deepest, _LEVELS), bottom + gripper.tip_room)
+    deepest = max(GRASP_DEPTH, gripper.palm - PALM_ROOM)
+    heights = np.maximum(np.linspace(top - GRASP_DEPTH, top - deepest, _LEVELS), bottom + gripper.tip_room)
     slices = [strip[np.abs(strip[:, 2] + height) < _SLICE, 1] for height in heights]
     widths = np.array([np.ptp(each) if len(each) else 0.0 for each in slices])
     shallowest = int(np.argmax(widths >= _AS_WIDE * widths.max()))
@@ -54,7 +56,7 @@ def _from_above(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose,
 
 def _by_the_rim(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Pose, float] | None:
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
-    hand = rotation.shifted((0, 0, max(top - _DEPTH, bottom + _DEPTH)))
+    hand = rotation.shifted((0, 0, max(top - GRASP_DEPTH, bottom + GRASP_DEPTH)))
     across = gripper.between(hand.local(surface))[:, 1]
     if not len(across):
         return None
@@ -71,9 +73,11 @@ def _from_the_side(surface: Array, rotation: Pose, gripper: Gripper) -> tuple[Po
     if top - bottom < SIDE_HEIGHT:
         return None
     heading = Pose.at((0, 0, 0), rotation.yaw)
-    deepest = max(_DEPTH, gripper.palm - 2 * PALM_ROOM)  # The hand slopes, so one edge of its palm leads.
+    deepest = max(
+        GRASP_DEPTH, gripper.palm - 2 * PALM_ROOM
+    )  # The hand slopes, so one edge of its palm leads.
     ahead = min(0.0, heading.local(surface)[:, 0].min() + deepest)
-    height = max((bottom + top) / 2 - _BELOW_THE_MIDDLE, bottom + _LOWEST_SIDE)
+    height = max((bottom + top) / 2 - _BELOW_THE_MIDDLE, bottom + LOWEST_SIDE)
     return _centred(surface, rotation.shifted(heading.apply(np.array([ahead, 0, height]))), gripper)
 
 

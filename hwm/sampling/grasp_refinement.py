@@ -7,9 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from hwm.collision.tolerances import MARGIN
+from hwm.collision.tolerances import LEEWAY
 from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.sampling.antipodal import TURN_STEP
+from hwm.sampling.counts import FEW
+from hwm.sampling.directions import TURN_STEP
 from hwm.sampling.grasps import PAD_CENTRE
 
 _PITCH = TURN_STEP / 2  # About the line between the pads: halfway to the next grasp that was sampled.
@@ -19,8 +20,8 @@ _MOST = np.array([_PITCH, _TURN, _SLIDE, _SLIDE])
 _LEAST = np.array([-_PITCH, -_TURN, -_SLIDE, 0.0])
 _FIRST_STEPS = 0.6 * _MOST  # With its halves, such a step just gets to the limits.
 _FREE_TURN = 4  # Times as far about the vertical, for a thing that is the same at any yaw.
-_ROUNDS = 3  # Each halves the steps. The last are under a millimetre.
-_GAIN = MARGIN / 10  # The least for which a step is taken, so that it does not wander.
+_ROUNDS = FEW  # Each halves the steps. The last are under a millimetre.
+_GAIN = LEEWAY / 2  # The least for which a step is taken, so that it does not wander.
 _PADS = Pose.at((0, 0, -PAD_CENTRE))
 
 

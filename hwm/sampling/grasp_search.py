@@ -16,23 +16,22 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.turning import is_same_at_any_yaw
 from hwm.robot.arm import Robot
 from hwm.sampling.antipodal import antipodal_grasps, is_from_above, lowest_points, off_the_floor
+from hwm.sampling.counts import FEW, MULTITUDE, SOME
+from hwm.sampling.directions import ALIKE, RADIANS_A_METRE, UP
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_refinement import refined_grasp
 from hwm.sampling.grasps import PAD_LENGTH, Grasps
-from hwm.sampling.ways import GRASP_ROOM, LEAVING, UP, way_out
+from hwm.sampling.ways import GRASP_ROOM, LEAVING, way_out
 from hwm.world.scene import Belief, Scene, bounds
 
 _MOST_FREE = 160  # Free grasps that a search offers. The move that follows may have use for only a few.
-_MOST_BLOCKED = 480  # Blocked ones after which it gives up, since each costs a screen.
-_BLAMED = 3  # Blocked ones that it offers too. Their checks tell the planner what is in the way.
-_ENOUGH = 4  # With fewer roomy grasps than this, near misses are refined.
-_REFINED = 8  # Near misses that are refined. Each costs some twenty screens.
+_MOST_BLOCKED = MULTITUDE  # Blocked ones after which it gives up, since each costs a screen.
+_BLAMED = FEW  # Blocked ones that it offers too. Their checks tell the planner what is in the way.
+_ENOUGH = FEW  # With fewer roomy grasps than this, near misses are refined.
+_REFINED = SOME  # Near misses that are refined. Each costs some twenty screens.
 _NEAR_MISS = -PAD_LENGTH / 2  # The overlap beyond which refinement cannot free a hand.
 _AMPLE = 1.5  # Times a margin, beyond which refinement seeks no more room.
-_ALIKE = 0.3  # [rad] within which a grasp adds nothing to a better one.
-_RADIANS_A_METRE = 15  # So two grasps are alike within about the width of a pad.
-_DIGITS = 6  # That are compared, so that rounding noise does not choose between mirror images.
 # A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
 _SHARPNESS = 3
 _REFINED_SCORE = math.exp(-2)  # For a refined grasp, whose pads no longer lie quite true.
@@ -110,12 +109,12 @@ class GraspSampler:
         lowest = lowest_points(self._gripper, grasps, UP) - MARGIN * UP
         possible = ~self._goes_through_a_fixture(lowest, bottom)
         grasps, dips = grasps.only(possible), lowest[possible, 2] <= bottom
-        centre_of_mass = self._pose.apply(self._shape.center_of_mass)
+        centre_of_mass = self._pose.apply(self._belief.physical(self._scene, self._name).center_of_mass)
         costs = np.zeros(len(grasps.hands))
         for cost in self._costs:
             costs += cost(grasps, centre_of_mass, self._gripper)
         # One that dips below the thing is free only over an edge, and must not stand for those like it that do not.
-        order = np.lexsort((costs.round(_DIGITS), dips))
+        order = np.lexsort((costs.round(6), dips))  # Rounding noise is not to choose between mirror images.
         for index in _varied(grasps.hands, order):
             score = math.exp(-_SHARPNESS * costs[index])
             yield Hold(Pose(grasps.hands[index]), float(grasps.widths[index]), score)
@@ -214,4 +213,4 @@ def _varied(hands: Array, order: Array) -> Iterator[int]:
         closing_cosines = np.abs(others[:, :3, 1] @ best[:3, 1])
         turns = np.arccos(np.clip([approach_cosines, closing_cosines], -1, 1)).sum(axis=0)
         shifts = np.linalg.norm(others[:, :3, 3] - best[:3, 3], axis=1)
-        left = left[(turns + _RADIANS_A_METRE * shifts).round(_DIGITS) > _ALIKE]
+        left = left[(turns + RADIANS_A_METRE * shifts).round(6) > ALIKE]

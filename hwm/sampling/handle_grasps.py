@@ -13,13 +13,14 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import hand_rotation
 from hwm.sampling.articulation import ArticulationPath, HandPath
+from hwm.sampling.directions import QUARTER_TURN, SLANT_STEP, to_either_side, turns
 from hwm.sampling.ways import FROM_BELOW, GRASP_ROOM, WIDTH_DOUBT
 from hwm.world.scene import Belief, Scene, handle_frame
 
-_PITCHES = np.radians([90, 60, 45, 30, 15, 105, 120, 135, 150])  # Along the bar; 90 is straight on.
-# About the bar. Small ones often suffice, so are finer.
-_SWING_SIZES = np.radians([8, 15, 25, 40, 55, 70, 90])
-_SWINGS = (0.0, *(side * size for size in _SWING_SIZES for side in (1, -1)))
+# Along the bar, from straight on.
+_PITCHES = QUARTER_TURN + to_either_side(-turns(SLANT_STEP, QUARTER_TURN)[1:])
+# About the bar. A small one often suffices, so the first is finer.
+_SWINGS = to_either_side(np.array([SLANT_STEP / 2, *(SLANT_STEP + turns(SLANT_STEP, QUARTER_TURN))]))
 
 
 def handle_width(joint: Joint, hand: Pose) -> float:
@@ -31,7 +32,7 @@ def handle_grasps(scene: Scene, belief: Belief, name: str, end: float) -> Iterat
     """At any slant along the bar and any swing about it, to bring the joint to the share `end` of its travel."""
     gripper, joint = scene.robot.gripper, belief.shape(scene, name).joint
     assert joint is not None
-    frame, path = handle_frame(scene, name, belief.travel[name]), ArticulationPath(scene, belief, name, end)
+    frame, path = handle_frame(scene, belief, name), ArticulationPath(scene, belief, name, end)
     spare = joint.handle_size[2] / 2 - 2 * gripper.pad
     places = (0.0, spare, -spare) if spare > STEP else (0.0,)
     for swing, pitch, follow in product(_SWINGS, _PITCHES, path.follows):

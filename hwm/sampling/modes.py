@@ -12,10 +12,8 @@ import numpy as np
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
 from hwm.robot.gripper import FLIP
-from hwm.sampling.ways import STEEP
+from hwm.sampling.directions import EIGHTH_TURN, QUARTER_TURN, STEEP
 
-_QUARTER = math.pi / 2
-_EIGHTH = _QUARTER / 2
 _OFF_CENTRE = 0.028  # [m] along the closing axis, past which a grasp is on a rim.
 
 
@@ -28,12 +26,13 @@ class Mode:
     """Of the hand in the subject's frame; for a turn, of the subject in its destination's."""
 
 
-TOP_MODES = tuple(Mode("top", hand_rotation(0, yaw)) for yaw in (0, _QUARTER, _EIGHTH, -_EIGHTH))
-RIM_MODES = tuple(Mode("rim", hand_rotation(0, yaw)) for yaw in (0, _QUARTER, math.pi, -_QUARTER))
+TOP_MODES = tuple(Mode("top", hand_rotation(0, yaw)) for yaw in (0, QUARTER_TURN, EIGHTH_TURN, -EIGHTH_TURN))
+RIM_MODES = tuple(Mode("rim", hand_rotation(0, yaw)) for yaw in (0, QUARTER_TURN, math.pi, -QUARTER_TURN))
 SIDE_MODES = tuple(
-    Mode("side", hand_rotation(SIDE_PITCH, yaw)) for yaw in (0, _EIGHTH, -_EIGHTH, _QUARTER, -_QUARTER)
+    Mode("side", hand_rotation(SIDE_PITCH, yaw))
+    for yaw in (0, EIGHTH_TURN, -EIGHTH_TURN, QUARTER_TURN, -QUARTER_TURN)
 )
-TURN_MODES = tuple(Mode("turn", Pose.at((0, 0, 0), yaw)) for yaw in (0, _QUARTER, math.pi, -_QUARTER))
+TURN_MODES = tuple(Mode("turn", Pose.at((0, 0, 0), yaw)) for yaw in (0, QUARTER_TURN, math.pi, -QUARTER_TURN))
 MODES = (*TOP_MODES, *RIM_MODES, *SIDE_MODES, *TURN_MODES)
 """In the order of the network's outputs, which weights files depend on."""
 FROM_ABOVE, FROM_THE_SIDE = hand_rotation(0), hand_rotation(SIDE_PITCH)

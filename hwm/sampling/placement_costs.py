@@ -9,35 +9,30 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
+from hwm.collision.tolerances import STEP
 from hwm.geometry.distance import BOX, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose
-from hwm.robot.arm import Robot
+from hwm.sampling.counts import SEVERAL
 from hwm.sampling.destination import Destination
 from hwm.sampling.footprint import Footprint, extents
 from hwm.sampling.heightmap import distances_to
 from hwm.world.bearing import TOUCH
-from hwm.world.keyframe import upright_frame
-from hwm.world.scene import TABLE, Scene, WorldState, handle_frame
+from hwm.world.frames import upright_frame_of
+from hwm.world.scene import Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
 
-_STEEP = 20.0  # For each metre by which a place lacks room that a later move cannot do without.
-_ELBOW_ROOM = 0.02  # [m] that is kept beyond the least, wherever there is a choice.
-_EDGE_COST = (
-    0.4  # Of a place that touches an edge or a neighbour. It falls to a third with each `_ELBOW_ROOM`.
-)
+_LACKING = 20.0  # For each metre by which a place lacks room that a later move cannot do without.
+_ELBOW_ROOM = 2 * STEP  # [m] that is kept beyond the least, wherever there is a choice.
+_EDGE_COST = 0.4  # Of touching an edge or a neighbour. It falls to a third with each `_ELBOW_ROOM`.
 _TURN_COST = 0.03  # For a radian of the wrist, which turns while the arm moves anyway.
 _FOREARM = 0.35  # [m] back from the fingertips, over which a level hand sweeps the table.
 _TOWER = 0.12  # [m]: the hand cannot reach over what is higher to take something low.
-_BACK_COST = 6.0  # For each metre that a tower is from the back: more than any carrying.
+_CROWDED = 5.0  # For each metre by which it lacks room that would only make a later move easier.
 _SHADOW_COST = 0.5  # For standing behind a tower: as much as the longest way that a thing is carried.
-_REACH = (
-    0.33,
-    0.76,
-)  # [m] from the base of an arm of the Panda's size, outside which nothing is set down by choice.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +66,7 @@ class Sites:
     @cached_property
     def present(self) -> Pose:
         """Where the thing is now."""
-        name = self.destination.move.subject
-        return upright_frame(self.footprint.shape, self.state.poses[name])
+        return upright_frame_of(self.scene, self.state, self.destination.move.subject)
 
     @cached_property
     def distances(self) -> Array:
@@ -88,7 +82,7 @@ class Sites:
         towers, bases = {subject: tops[subject]}, {name: name for name in tops}
         for move in (move for move in self.destination.later if move.releases):
             bases.pop(move.subject, None)
-            if move.target in bases and move.target != TABLE:
+            if move.target in bases and move.target not in scene.grounds:
                 base = bases[move.subject] = bases[move.target]
                 tops[move.subject] = tops[move.target] + state.shape(scene, move.subject).size[2]
                 towers[base] = max(towers.get(base, 0.0), tops[move.subject])
@@ -151,8 +145,8 @@ def near_an_edge(sites: Sites) -> Array:
 @cost
 def out_of_reach(sites: Sites) -> Array:
     """Near the ends of its reach, the arm has few postures to choose from."""
-    near, far = _easy_reach(sites.scene.robot)
-    return _STEEP * np.maximum(0, np.maximum(near - sites.distances, sites.distances - far))
+    near, far = sites.scene.robot.easy_reach
+    return _LACKING * np.maximum(0, np.maximum(near - sites.distances, sites.distances - far))
 
 
 @cost
@@ -166,7 +160,7 @@ def no_room_for_the_hand(sites: Sites) -> Array:
             rises[own] = np.minimum(
                 rises[own], sites.destination.surroundings.least_rises(points, sites.places[own])
             )
-    return _STEEP * rises
+    return _LACKING * rises
 
 
 @cost
@@ -182,7 +176,7 @@ def crowding(sites: Sites) -> Array:
         (is_there & (step > _TOWER), destination.hand_radius + _ELBOW_ROOM),
     )
     lacks = (np.maximum(0, room + sites.footprint.radius - sites.gaps_to(mask)) for mask, room in wanted)
-    return _STEEP / 4 * sum(lacks, np.zeros(len(sites.places)))
+    return _CROWDED * sum(lacks, np.zeros(len(sites.places)))
 
 
 @cost
@@ -195,7 +189,7 @@ def in_a_lane(sites: Sites) -> Array:
         gaps = (
             np.linalg.norm(points - start - shares[:, None] * along, axis=1) - width - sites.footprint.radius
         )
-        total += _STEEP * np.maximum(0, 2 * _ELBOW_ROOM - gaps)
+        total += _LACKING * np.maximum(0, 2 * _ELBOW_ROOM - gaps)
     return total
 
 
@@ -204,7 +198,7 @@ def near_a_keep_out_zone(sites: Sites) -> Array:
     total, wanted = np.zeros(len(sites.places)), sites.destination.hand_radius + _ELBOW_ROOM
     for zone in sites.scene.guardrails.keep_out:
         level = sites.points * (1, 1, 0) + (0, 0, zone.pose.position[2])
-        total += _STEEP * np.maximum(
+        total += _LACKING * np.maximum(
             0, wanted - union_distance(solid_row(BOX, zone.size, zone.pose)[None], level)[0]
         )
     return total
@@ -215,7 +209,9 @@ def tower_in_front(sites: Sites) -> Array | float:
     """A tower shuts off whatever is behind it, so it goes to the back."""
     if not sites.destination.is_open or sites.towers[sites.destination.move.subject] <= _TOWER:
         return 0.0
-    return _BACK_COST * np.abs(sites.distances - (_easy_reach(sites.scene.robot)[1] - 4 * _ELBOW_ROOM))
+    return _CROWDED * np.abs(
+        sites.distances - (sites.scene.robot.easy_reach[1] - sites.destination.hand_radius)
+    )
 
 
 @cost
@@ -234,8 +230,8 @@ def no_room_for_the_forearm(sites: Sites) -> Array | float:
     if then is None or not is_under_a_roof(sites.scene, sites.state, then):
         return 0.0
     room = _room_towards_the_robot(sites, sites.tops > sites.height + TOUCH)
-    too_near = np.maximum(0, _easy_reach(sites.scene.robot)[1] - _FOREARM / 3 - sites.distances)
-    return _STEEP * np.maximum(0, sites.destination.hand_radius + _ELBOW_ROOM - room) + _BACK_COST * too_near
+    too_near = np.maximum(0, sites.scene.robot.easy_reach[1] - _FOREARM / 3 - sites.distances)
+    return _LACKING * np.maximum(0, sites.destination.hand_radius + _ELBOW_ROOM - room) + _CROWDED * too_near
 
 
 def is_under_a_roof(scene: Scene, state: WorldState, move: Move) -> bool:
@@ -244,24 +240,11 @@ def is_under_a_roof(scene: Scene, state: WorldState, move: Move) -> bool:
     return room is not None and not room.moving and (room.covered or move.target in scene.jointed)
 
 
-@lru_cache(maxsize=8)
-def _easy_reach(robot: Robot) -> tuple[float, float]:
-    """The distances from the base between which the hand points down with ease, on the table and over it."""
-    radii = [
-        float(radius)
-        for radius in np.arange(*_REACH, _ELBOW_ROOM)
-        if all(robot.points_down_at(robot.fitted((radius, 0, z))) for z in (_ELBOW_ROOM, _TOWER))
-    ] or list(_REACH)
-    return robot.scale * (radii[0] + _ELBOW_ROOM), robot.scale * (radii[-1] - 2 * _ELBOW_ROOM)
-
-
 def _room_towards_the_robot(sites: Sites, mask: Array) -> Array:
     """The least gap to a mask of the surroundings, along a forearm's length from each place."""
     inwards = sites.destination.map.frame.local(np.append(sites.scene.robot.base, 0))[:2] - sites.places
     inwards /= np.maximum(sites.distances, TOUCH)[:, None]
-    return sites.gaps_to(mask, np.linspace(_FOREARM / 5, _FOREARM * 0.8, 5)[:, None, None] * inwards).min(
-        axis=0
-    )
+    return sites.gaps_to(mask, np.linspace(0, _FOREARM, SEVERAL)[1:-1][:, None, None] * inwards).min(axis=0)
 
 
 def _lanes(sites: Sites) -> Iterator[tuple[Array, Array, float]]:
@@ -270,7 +253,7 @@ def _lanes(sites: Sites) -> Iterator[tuple[Array, Array, float]]:
     top = sites.height + sites.footprint.size[2]
     for move in destination.later:
         if move.subject in scene.jointed and state.shape(scene, move.subject).has_handle:
-            for handle in (handle_frame(scene, move.subject, share) for share in (0.0, 0.5, 1.0)):
+            for handle in (handle_frame(scene, state, move.subject, share) for share in (0.0, 1 / 2, 1.0)):
                 if (
                     move.subject != destination.target
                     and handle.position[2] < top + destination.hand_radius / 2
@@ -280,7 +263,7 @@ def _lanes(sites: Sites) -> Iterator[tuple[Array, Array, float]]:
         elif (
             move.relocates and move.subject != destination.move.subject and move.target != destination.target
         ):
-            if move.target in (None, TABLE) or not {move.subject, move.target} <= state.poses.keys():
+            if move.target in (None, *scene.grounds) or not {move.subject, move.target} <= state.poses.keys():
                 continue
             start, end = (state.poses[str(name)].position[:2] for name in (move.subject, move.target))
             width = float(extents(scene, state, move.subject)[:2].max()) / 2

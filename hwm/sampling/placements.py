@@ -11,7 +11,8 @@ from itertools import islice
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose
-from hwm.sampling.arrangement import FINE_TURNS, QUARTER_TURNS, TERMS, Arranger, Piece
+from hwm.sampling.arrangement import FINE_TURNS, QUARTER_TURNS, TERMS, Arranger, Tile
+from hwm.sampling.counts import FEW, MANY, MULTITUDE, SOME
 from hwm.sampling.destination import Destination, Level
 from hwm.sampling.footprint import Footprint, footprint_of
 from hwm.sampling.heightmap import distances_to, touches
@@ -19,15 +20,15 @@ from hwm.sampling.placement_costs import Sites, total_cost
 from hwm.sampling.spreading import FINENESS, spread
 from hwm.world.bearing import TOUCH
 from hwm.world.breadth import Breadth
-from hwm.world.keyframe import upright_frame
+from hwm.world.frames import upright_frame_of
 from hwm.world.subgoal import Move
 
-_SCORED = 400  # Places that are scored for each yaw.
-_OFFERED = 32  # Poses that are offered on each level.
-_ARRANGEMENTS = 3  # With the thing itself in different places.
-_MOST_TOGETHER = 12  # Things in one arrangement. With more, each only takes the snuggest place.
+_SCORED = MULTITUDE  # Places that are scored for each yaw.
+_OFFERED = MANY  # Poses that are offered on each level.
+_ARRANGEMENTS = FEW  # With the thing itself in different places.
+_MOST_TOGETHER = SOME  # Things in one arrangement. With more, each only takes the snuggest place.
 _DENSEST = 0.92  # The share of a floor that things cover at the very most.
-_FEWER = 3  # Smaller groups that are tried, where not all fit on one level.
+_FEWER = FEW  # Smaller groups that are tried, where not all fit on one level.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class PlacementSampler:
     def _yaws(self) -> tuple[float, ...]:
         """In line with the destination's sides, or on the open table as the thing is now."""
         destination = self._destination
-        present = upright_frame(self._footprint.shape, destination.state.poses[destination.move.subject])
+        present = upright_frame_of(destination.scene, destination.state, destination.move.subject)
         now = present.yaw - destination.map.frame.yaw
         if not self._is_carried:
             return (now,)
@@ -111,7 +112,7 @@ class PlacementSampler:
         """By their costs, and no two alike."""
         grid, columns = self._destination.map, []
         for yaw, room in self._fitting_yaws(level).items():
-            cells, clearances = _thinned(room), distances_to(~room) - 0.5
+            cells, clearances = _thinned(room), distances_to(~room) - 1 / 2
             columns.append(
                 (grid.places(cells), np.full(len(cells), yaw), clearances[tuple(cells.T)] * grid.cell)
             )
@@ -158,7 +159,7 @@ class PlacementSampler:
         yield footprints[:1]
 
     def _spread(
-        self, pieces: list[Piece], fine: Destination, level: Level, is_snug: bool
+        self, pieces: list[Tile], fine: Destination, level: Level, is_snug: bool
     ) -> tuple[Array, Array]:
         """A thing that is to save room for others is only eased off its neighbours."""
         if is_snug:
@@ -168,7 +169,7 @@ class PlacementSampler:
             pieces = [replace(pieces[0], allowed=allowed)]
         return spread(pieces, self._destination.map, fine.map, level.free)
 
-    def _alike(self, piece: Piece) -> Iterator[float]:
+    def _alike(self, piece: Tile) -> Iterator[float]:
         """The yaws that give the same outline. The grasp decides which of them the hand can make."""
         for turn in QUARTER_TURNS:
             outline = self._footprint.outline(piece.yaw + turn, self._destination.map.cell)

@@ -13,19 +13,27 @@ from itertools import chain, islice, product, zip_longest
 
 import numpy as np
 
+from hwm.collision.tolerances import SAME_PLACE, SAME_TURN
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups, turned_up
+from hwm.geometry.turning import is_same_at_any_yaw
+from hwm.sampling.counts import MANY, SOME
+from hwm.sampling.directions import EIGHTH_TURN, STEEP, turns
 from hwm.symbolic.deadline import check_time
 from hwm.world import proposals
+from hwm.world.bearing import TOUCH
 from hwm.world.breadth import USUAL_BREADTH, Breadth
-from hwm.world.keyframe import riders
+from hwm.world.frames import outwards
+from hwm.world.keyframe import carried_objects
 from hwm.world.protocols import Rest, Scratch
 from hwm.world.relations import PLACES, Fact, Relation, holds
-from hwm.world.scene import TABLE, Scene, WorldState, bounds
+from hwm.world.scene import Scene, WorldState, bounds
+from hwm.world.surfaces import ground_under, top_of
 
-_ROUNDS, _TRIES = 24, 300  # Proposals for each orientation, and in all for one choice of sides up.
-_SLACK = 0.004  # [m] that a blind hit must be off by, and still be one.
-_ASIDE = 0.006  # [m]
+_ROUNDS = MANY  # Proposals for each orientation.
+_TRIES = SOME * _ROUNDS  # The same in all, for one choice of sides up.
+_SLACK = TOUCH  # [m] that a blind hit must be off by, and still be one.
+_ASIDE = SAME_PLACE  # By which what spans two supports is tried to each side of their middle.
 _BLIND = (proposals.on_top, proposals.within, proposals.beside, proposals.threaded, proposals.hooked)
 
 
@@ -65,7 +73,9 @@ class GoalSearch:
                 check_time()
                 self.tried.append(proposal)
                 pose = self.tested(proposal)
-                if pose is not None and all(pose.distance(p) > 0.004 or pose.angle(p) > 0.1 for p in found):
+                if pose is not None and all(
+                    pose.distance(p) > TOUCH or pose.angle(p) > SAME_TURN for p in found
+                ):
                     found.append(pose)
                     yield pose
             if found:
@@ -73,10 +83,10 @@ class GoalSearch:
 
     def tested(self, proposal: Pose) -> Pose | None:
         """Where a proposal comes to rest, if the facts hold there."""
-        lowered = self.scratch.lowered(self._at(proposal), self.name, self._riders)
+        lowered = self.scratch.lowered(self._at(proposal), self.name, self._carried)
         if lowered is None or not self._hold(lowered):
             return None
-        rest = self.scratch.settled(self._at(lowered), self.name, self._riders)
+        rest = self.scratch.settled(self._at(lowered), self.name, self._carried)
         if (
             rest is None
             or not self._is_welcome(rest)
@@ -91,14 +101,20 @@ class GoalSearch:
         return rest.pose if all(self._hold(pose, blind) for pose in shifts) else None
 
     @cached_property
-    def _riders(self) -> list[str]:
-        return riders(self.scene, replace(self.state, held=self.name), self.name)
+    def _carried(self) -> list[str]:
+        return carried_objects(self.scene, replace(self.state, held=self.name), self.name)
+
+    @cached_property
+    def _ground_level(self) -> float:
+        """The height of the ground that the facts name, or else of that which the thing is over."""
+        named = (name for fact in self.facts for name in fact.args if name in self.scene.grounds)
+        return top_of(self.scene, self.state, next(named, ground_under(self.scene, self.state, self.name)))
 
     @cached_property
     def _others(self) -> list[str]:
         """What the facts want it to be with."""
         named = (name for fact in self.facts if not fact.negated for name in fact.args)
-        return [name for name in dict.fromkeys(named) if name not in (self.name, TABLE)]
+        return [name for name in dict.fromkeys(named) if name not in (self.name, *self.scene.grounds)]
 
     @cached_property
     def _exact(self) -> list[Fact]:
@@ -108,7 +124,7 @@ class GoalSearch:
 
     def _at(self, pose: Pose) -> WorldState:
         shift = pose @ self.state.poses[self.name].inverse()
-        carried = {rider: shift @ self.state.poses[rider] for rider in self._riders}
+        carried = {rider: shift @ self.state.poses[rider] for rider in self._carried}
         return replace(
             self.state, poses={**self.state.poses, **carried, self.name: pose}, held=None, contacts=None
         )
@@ -134,10 +150,12 @@ class GoalSearch:
         pose, stable = self.state.poses[self.name], stable_ups(self.state.shape(self.scene, self.name))
         now = pose.rotation[2]
         nearest, *others = sorted(stable, key=lambda up: -up @ now) or [now]
-        same = [nearest] if nearest @ now > 0.997 else [now, nearest]
-        if self._riders or self.name in self.scene.guardrails.upright:
+        same = [nearest] if nearest @ now > math.cos(SAME_TURN) else [now, nearest]
+        if self._carried or self.name in self.scene.guardrails.upright:
             is_vessel = self.state.shape(self.scene, self.name).cavity is not None
-            others = [up for up in others if is_vessel and up[2] > 0.997]  # Righted, it spills nothing.
+            others = [
+                up for up in others if is_vessel and up[2] > math.cos(SAME_TURN)
+            ]  # Righted, it spills nothing.
         own = [f for f in self.facts if f.args == (self.name,) and self.relations[f.relation].accidental]
         return [[up for up in ups if self._hold(turned_up(pose, up), own)] for ups in (same, others)]
 
@@ -159,26 +177,30 @@ class GoalSearch:
         A wider search goes on to the turns between those.
         """
         scene, state = self.scene, self.state
-        level = np.abs(pose.rotation[2]) < 0.8
+        level = np.abs(pose.rotation[2]) < STEEP
         own = _heading(pose.rotation[:, np.argmax(state.shape(scene, self.name).size * level)])
         spans = len(supports := self._supports()) > 1
         if spans:
             line = _heading(state.poses[supports[1]].position - state.poses[supports[0]].position)
         elif self._others:
             frame = state.poses[self._others[0]]
-            in_line = supports and not state.shape(scene, supports[0]).round
-            line = _heading(frame.rotation[:, np.argmin(np.abs(frame.rotation[2]))]) if in_line else 0.0
+            has_sides = supports and not is_same_at_any_yaw(
+                state.shape(scene, supports[0]), state.poses[supports[0]]
+            )
+            line = _heading(_level_axis(frame)) if has_sides else state.base(scene).yaw
         else:
-            line = _heading(pose.position)
-        turns = {k: math.remainder(line - own + k * math.pi / 4, math.tau) for k in range(8)}
-        order = sorted(turns, key=lambda k: (k % 2, k % 4 * spans, abs(turns[k])))
-        finer = np.linspace(0.0, math.pi / 4, self.breadth.widened(1), endpoint=False)
-        yaws = (turns[k] + more for more in finer for k in order)
+            line = _heading(outwards(scene, state, pose.position))
+        wanted = [math.remainder(line - own + turn, math.tau) for turn in turns(EIGHTH_TURN)]
+        order = sorted(
+            range(len(wanted)), key=lambda k: (k % 2, spans and k // 2 % 2, round(abs(wanted[k]), 6))
+        )
+        finer = np.linspace(0.0, EIGHTH_TURN, self.breadth.widened(1), endpoint=False)
+        yaws = (wanted[k] + more for more in finer for k in order)
         return [Pose.of(pose.position, Pose.at((0, 0, 0), yaw).rotation @ pose.rotation) for yaw in yaws]
 
     def _supports(self) -> list[str]:
         about = (f for f in self.facts if f.relation in PLACES and not f.negated and f.args[0] == self.name)
-        return [fact.args[1] for fact in about if fact.args[1] != TABLE]
+        return [fact.args[1] for fact in about if fact.args[1] not in self.scene.grounds]
 
     def _astride(self, state: WorldState) -> Iterator[Pose]:
         """Over the middle of its supports, and a little to each side of that."""
@@ -187,7 +209,11 @@ class GoalSearch:
         top = max(bounds(self.scene, state, each)[1][2] for each in supports)
         pose = proposals.balanced(self.scene, state, self.name, middle, top)
         yield pose
-        yield from (pose.shifted(side * _ASIDE * axis) for axis in np.eye(3)[:2] for side in (1, -1))
+        yield from (
+            pose.shifted(side * _ASIDE * axis)
+            for axis in state.base(self.scene).rotation.T[:2]
+            for side in (1, -1)
+        )
 
     def _places(self, state: WorldState) -> Iterator[Pose]:
         scene, name, rng, sources = self.scene, self.name, self.rng, list[Iterable[Pose]]()
@@ -200,7 +226,7 @@ class GoalSearch:
         if not supports and not self._exact:
             sources.append(
                 chain(
-                    (proposals.standing(scene, state, name, p, 0.0) for p in self.places),
+                    (proposals.standing(scene, state, name, p, self._ground_level) for p in self.places),
                     self._anywhere(state),
                 )
             )
@@ -212,10 +238,17 @@ class GoalSearch:
         return chain(islice(_in_turn(sources[:-1]), _ROUNDS // 2), _in_turn(sources))
 
     def _anywhere(self, state: WorldState) -> Iterator[Pose]:
+        near, far = self.scene.robot.easy_reach
         while True:
-            distance, bearing = self.rng.uniform((0.35, -1.0), (0.7, 1.0))
-            place = self.scene.robot.fitted((distance * math.cos(bearing), distance * math.sin(bearing)))
-            yield proposals.standing(self.scene, state, self.name, place, 0.0)
+            distance, bearing = self.rng.uniform((near, -1.0), (far, 1.0))  # A radian to either side.
+            place = state.base(self.scene).apply(
+                distance * np.array([math.cos(bearing), math.sin(bearing), 0])
+            )
+            yield proposals.standing(self.scene, state, self.name, place, self._ground_level)
+
+
+def _level_axis(frame: Pose) -> Array:
+    return frame.rotation[:, np.argmin(np.abs(frame.rotation[2]).round(3))]
 
 
 def _heading(vector: Array) -> float:

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hwm.collision.tolerances import MARGIN
+from hwm.collision.tolerances import MARGIN, TO_SPARE
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.suction import GIVE, SEALED, UNEVEN, SuctionCup
+from hwm.sampling.counts import PLENTY
 from hwm.sampling.grasps import Grasps
 
 HOVER = GIVE / 2
 """From the surface to the lip, in [m]. A look may then be wrong by as much either way."""
-_PLACES = 80  # Spread over the surface. On a thing that a cup can lift, they are about a lip apart.
-_WIDER = 1.2  # Times the lip's size must be flat, since it does not land just where it is meant to.
-_RAY_POINTS = 200  # Along a ray from outside to the centre of mass, enough to find a thin wall.
+_PLACES = PLENTY  # Spread over the surface. On a thing that a cup can lift, they are about a lip apart.
+_WIDER = TO_SPARE  # Times the lip's size must be flat, since it does not land just where it is meant to.
+_RAY_POINTS = 2 * PLENTY  # Along a ray from outside to the centre of mass, enough to find a thin wall.
 
 
 def seals(shape: Shape, cup: SuctionCup) -> Grasps:

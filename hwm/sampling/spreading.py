@@ -9,20 +9,22 @@ import cv2
 import numpy as np
 from numba import njit
 
+from hwm.collision.tolerances import STEP
 from hwm.geometry.pose import Array
-from hwm.sampling.arrangement import Piece
+from hwm.sampling.arrangement import Tile
+from hwm.sampling.counts import FEW, MANY, SOME
 from hwm.sampling.heightmap import HeightMap, distances_to
 
-FINENESS = 3
+FINENESS = FEW
 """How many times finer than the arrangement's the map must be, so that gaps are known to within a millimetre."""
-AMPLE = 0.03
+AMPLE = FEW * STEP
 """The gap, in [m], beyond which more is of no use."""
 _SOFTNESS = 0.003  # [m]: a gap that is wider by this counts e times less.
-_STEPS = np.geomspace(0.008, 0.0002, 40)  # [m] by which a thing is shifted in each round.
+_STEPS = np.geomspace(STEP, _SOFTNESS / SOME, 2 * MANY)  # [m] by which a thing is shifted in each round.
 _POINT_SPACING = 4  # Fine cells between the points of an outline that are held against the others.
 
 
-def spread(pieces: Sequence[Piece], coarse: HeightMap, fine: HeightMap, free: Array) -> tuple[Array, Array]:
+def spread(pieces: Sequence[Tile], coarse: HeightMap, fine: HeightMap, free: Array) -> tuple[Array, Array]:
     """The new place of each piece, and its least gap to a wall or another piece. `free` is of the `fine` map."""
     outlines = [piece.footprint.outline(piece.yaw, fine.cell, AMPLE) for piece in pieces]
     fields = np.full((len(pieces), *np.max([outline.shape for outline in outlines], axis=0)), AMPLE)

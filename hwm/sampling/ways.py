@@ -15,38 +15,36 @@ from typing import TypeVar
 import numpy as np
 
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import GRAZE, IN_THE_OPEN, MARGIN, STEP
+from hwm.collision.tolerances import FARTHEST, FINGER, GRAZE, IN_THE_OPEN, PALM_ROOM, STEP
 from hwm.geometry.holes import Hole, holes_of, rods_of
 from hwm.geometry.pose import Array, Pose
-from hwm.world.keyframe import riders
+from hwm.sampling.counts import FEW
+from hwm.sampling.directions import EIGHTH_TURN, LEANING, STEEP, UP
+from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
-from hwm.world.supports import floors
+from hwm.world.surfaces import floors
 
-UP = np.array([0, 0, 1.0])
 LEAVING = 0.06
 """How far the hand goes back from what it has let go, or comes down on a thing, in [m]. It clears the fingers."""
 GRASP_ROOM = 0.016
 """How much wider than a thing the fingers open as they come, in [m]. The shipped networks learned this."""
-WIDTH_DOUBT = 0.012
+WIDTH_DOUBT = FINGER
 """How much wider still they open where a look tells little of the place: for a curved wall or a handle, in [m]."""
 SHUT = 0.004
 """The gap between fingers that push, in [m]. They act as one, and yet do not count as squeezing."""
 RELAXED = 2 * GRASP_ROOM
 """The gap to which empty fingers open after a push, a press or a slip, in [m], so that they hold nothing."""
-FROM_BELOW = 0.3
+FROM_BELOW = LEANING
 """The sine of the most that fingers may point upwards. Beyond it the wrist is under the hand, where floors are."""
-LEANING = 0.3
-"""The sine of the lean from which a hand no longer counts as pointing straight down."""
-STEEP = 0.8
-"""The sine of the slope from which a direction counts as vertical, so that going up is the way along it."""
 
 _SIDE_APPROACH = 0.09  # [m]. From the side, the hand must clear the whole depth of what it takes.
-_FROM_ABOVE = 0.6  # The sine of the least slope at which a hand counts as coming from above.
-_VEER = math.pi / 4  # To either side of the way back, to get past a door or a post behind the hand.
-_UNHOOKING = 3 * MARGIN  # A hanging thing is raised by it, once or twice, so as not to scrape its rod.
-_BESIDE_A_ROD = 0.03  # [m] from a hole's middle, within which a rod is taken to be the one that goes through.
-_FARTHEST = 0.3  # [m]: as deep as a cupboard, or as long as a peg.
-_LENGTHS = np.arange(STEP, _FARTHEST, STEP)
+# The sine of the least slope at which a hand counts as coming from above.
+_FROM_ABOVE = math.sqrt(1 - STEEP**2)
+_VEER = EIGHTH_TURN  # To either side of the way back, to get past a door or a post behind the hand.
+_UNHOOKING = PALM_ROOM  # A hanging thing is raised by it, once or twice, so as not to scrape its rod.
+# [m] from a hole's middle, within which a rod is taken to be the one that goes through.
+_BESIDE_A_ROD = FEW * STEP
+_LENGTHS = np.arange(STEP, FARTHEST, STEP)
 
 _Way = TypeVar("_Way")
 
@@ -109,7 +107,7 @@ def way_off(scene: Scene, belief: Belief, name: str) -> tuple[Array, ...]:
     shape, pose = belief.shape(scene, name), belief.poses[name]
     if not holes_of(shape):
         return ()
-    solids = Solids(scene, belief, [name, *riders(scene, belief, name), *floors(scene, belief)])
+    solids = Solids(scene, belief, [name, *carried_objects(scene, belief, name), *floors(scene, belief)])
     points = pose.apply(shape.surface)
     for hole in _threaded_holes(scene, belief, name, solids):
         opening = pose.apply(hole.points)

@@ -11,7 +11,6 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.sim.simulator import Simulator
 from hwm.world.relations import support
-from hwm.world.scene import TABLE
 from hwm.world.subgoal import Subgoal
 
 _MIDDLE = np.array([0.48, 0.0])  # Of the workspace: towers fall roughly towards it, and so stay in reach.
@@ -150,7 +149,7 @@ class Disturber:
         stage = self._simulator.stage
         number = stage.ids[name]
         before = stage.engine.getBasePositionAndOrientation(number)
-        others = [other for other in stage.ids if other not in (name, TABLE)]
+        others = [other for other in stage.ids if other not in (name, *self._scene.grounds)]
         for pose in places:
             stage.put(name, pose)
             if stage.gap(stage.robot, name, 0.002) is None and all(

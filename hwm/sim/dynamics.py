@@ -14,6 +14,7 @@ from hwm.sim.stage import Stage
 from hwm.world.scene import Body
 
 _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer, a door and a button.
+_BOLT = 5000.0  # [N] that hold a part on another: far more than any arm exerts.
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
 _ROLLING = 0.001  # [m]
 _STILL, _STILL_TURN = 0.005, 0.1  # [m/s], [rad/s]
@@ -29,6 +30,8 @@ def set_up_bodies(stage: Stage) -> None:
             _as_in_physics_1(stage, body)
         if body.shape.joint is not None:
             _jointed(stage, body)
+        if body.parent is not None:
+            _mount(stage, body.name, body.parent)
     for a, b in itertools.combinations(stage.scene.bodies.values(), 2):
         for links in itertools.product(*map(_links, (a, b))) if a.whole == b.whole else ():
             stage.engine.setCollisionFilterPair(stage.ids[a.name], stage.ids[b.name], *links, False)
@@ -113,6 +116,18 @@ def _jointed(stage: Stage, body: Body) -> None:
     if joint.kind != "button":
         force = joint_force(stage, body.name)
         engine.setJointMotorControl2(number, 0, engine.VELOCITY_CONTROL, targetVelocity=0, force=force)
+
+
+def _mount(stage: Stage, name: str, parent: str) -> None:
+    """Join a part to the moving link that carries it in their model. Each is a body of its own to the engine."""
+    engine, fixtures, joint = stage.engine, stage.scene.fixtures, stage.scene.bodies[parent].shape.joint
+    assert joint is not None
+    mount = (fixtures[parent] @ Pose.at(joint.origin)).inverse() @ fixtures[name]
+    bolt = engine.createConstraint(
+        *(stage.ids[parent], 0, stage.ids[name], -1, engine.JOINT_FIXED, (0, 0, 0)),
+        *(mount.position, (0, 0, 0), mount.quaternion),
+    )
+    engine.changeConstraint(bolt, maxForce=_BOLT)
 
 
 def _links(body: Body) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ _SPEED = 0.12  # [m/s]
 _GEAR = 50.0  # [N], or [N m] for joints that turn.
 
 
-class Fingers:
+class SimulatedFingers:
     """Simulates a parallel gripper: it drives the fingers' motors, and reads the contacts on their pads."""
 
     def __init__(self, stage: Stage) -> None:

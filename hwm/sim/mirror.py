@@ -14,7 +14,7 @@ from hwm.sim.stage import Stage
 from hwm.sim.twin import take_views
 from hwm.world.environment import World
 from hwm.world.protocols import Command, Observation, Senses
-from hwm.world.scene import TABLE, Scene, WorldState, shaped
+from hwm.world.scene import Scene, WorldState, shaped
 from hwm.world.subgoal import Subgoal
 
 _PERIOD = 0.05  # [s]
@@ -28,11 +28,9 @@ class Mirror:
         self.physics_s = self.render_s = 0.0
         if not (0 < self.tick <= _PERIOD and math.isclose(_PERIOD / self.tick, round(_PERIOD / self.tick))):
             raise _fault(f"has a tick of {self.tick} s", "It must be 0.05, or a whole fraction of that.")
-        if TABLE not in scene.fixtures:
-            raise _fault(
-                f"has a scene without the fixture '{TABLE}'",
-                "Give the surface that things stand on that name.",
-            )
+        for ground in scene.grounds - scene.fixtures.keys():
+            hint = "Give the surface that things stand on that name."
+            raise _fault(f"has a scene without the fixture '{ground}'", hint)
         self._read(world.sense())
         self.stage = Stage(shaped(scene, self._truth), drawn=False)
         self.stage.pose(self._truth)
@@ -57,9 +55,10 @@ class Mirror:
         started = time.perf_counter()
         observation = self.source.observe() or self._drawn()
         self.render_s += time.perf_counter() - started
-        if TABLE not in observation.names or not observation.views:
+        if not set(self.scene.grounds) <= set(observation.names) or not observation.views:
+            grounds = ", ".join(map(repr, self.scene.grounds))
             raise _fault(
-                f"sees {observation!r:.60}", f"An observation has a view, and '{TABLE}' among its `names`."
+                f"sees {observation!r:.60}", f"An observation has a view, and {grounds} among its `names`."
             )
         return replace(observation, senses=self._senses)
 
@@ -118,7 +117,7 @@ class Mirror:
         self._truth = replace(
             truth,
             joints=np.array(truth.joints, dtype=float),
-            poses={**scene.fixtures, **poses},
+            poses={**scene.fixtures_at(truth.travel), **poses},
             travel=dict(truth.travel),
         )
 

@@ -19,6 +19,9 @@ from hwm.robot.arm import Robot
 from hwm.world.scene import Body
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
+_MOUNT_MASS = (
+    0.05  # [kg], of the link by which one part rides on another. The solver lets a lighter one wobble.
+)
 _NO_MASS = 1e-4  # [kg]
 _UNDER = 0.0005  # [m]
 _NATIVE = (".obj", ".stl", ".dae")  # The mesh files that PyBullet reads.
@@ -75,7 +78,9 @@ def _give_mass(robot: Robot, link: xml.Element) -> None:
 def write_body(body: Body, folder: Path, physics: int, drawn: bool = True) -> Path:
     """`physics` is the scene's. A scanned model's looks take far longer to load than its solids."""
     joint = body.shape.joint
-    weight = _inertial(0.0 if body.fixed else body.mass, mass_offset(body, physics))
+    weight = _inertial(
+        _MOUNT_MASS if body.parent else 0.0 if body.fixed else body.mass, mass_offset(body, physics)
+    )
     text = f'<link name="base">{weight}{_surfaces(body, False, Pose(), folder, physics, drawn)}</link>'
     if joint is not None:
         pivot = Pose.at(joint.origin)

@@ -45,7 +45,7 @@ def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) 
         )
     stage = Stage(scene, drawn=False)
     with closing(stage.engine) as engine:
-        stage.pose(state)
+        stage.pose(replace(state, poses={**state.poses, **scene.fixtures_at(state.travel)}))
         engine.removeBody(stage.robot)
         engine.setGravity(0, 0, -GRAVITY)
         engine.setPhysicsEngineParameter(fixedTimeStep=1 / scene.physics_hz)

@@ -15,7 +15,7 @@ from hwm.robot.arm import GRAVITY
 from hwm.robot.suction import SuctionCup
 from hwm.sim.cup import Cup
 from hwm.sim.dynamics import Friction, joint_force, set_up_bodies
-from hwm.sim.fingers import Fingers
+from hwm.sim.fingers import SimulatedFingers
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
 from hwm.sim.twin import take_views
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
@@ -59,7 +59,9 @@ class Simulator:
         self._set_up_physics()
         self._friction = Friction(self.stage)
         gripper = scene.robot.gripper
-        self._hand = Cup(self.stage, gripper) if isinstance(gripper, SuctionCup) else Fingers(self.stage)
+        self._hand = (
+            Cup(self.stage, gripper) if isinstance(gripper, SuctionCup) else SimulatedFingers(self.stage)
+        )
         self._hand.drive(SQUEEZE if start.held else start.opening)
         self._senses = self._read_senses()
 
@@ -147,11 +149,12 @@ class Simulator:
     def truth(self) -> WorldState:
         """The true state: for the judge, the recorder and the demonstrator, never for the agent."""
         poses = dict(zip(self.scene.movable, map(Pose.from_array, self.true_poses()), strict=True))
+        travel = {name: self.true_travel(name) for name in self.scene.jointed}
         return WorldState(
             self._senses.joints,
             self._senses.opening,
-            {**self.scene.fixtures, **poses},
-            {name: self.true_travel(name) for name in self.scene.jointed},
+            {**self.scene.fixtures_at(travel), **poses},
+            travel,
             self.truly_held(),
             self.stage.contacts() if self.ticks else None,
         )

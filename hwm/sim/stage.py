@@ -134,7 +134,8 @@ class Stage:
 
     def _load(self, body: Body, folder: Path) -> int:
         engine, file = self.engine, str(write_body(body, folder, self.scene.physics, self.drawn))
-        number: int = engine.loadURDF(file, useFixedBase=body.fixed, flags=engine.URDF_USE_IMPLICIT_CYLINDER)
+        is_bolted = body.fixed and body.parent is None
+        number: int = engine.loadURDF(file, useFixedBase=is_bolted, flags=engine.URDF_USE_IMPLICIT_CYLINDER)
         if body.shape.mesh is not None:  # Hulls come with a skin of 1 mm, on which they would hover.
             for link in range(-1, engine.getNumJoints(number)):
                 engine.changeDynamics(number, link, collisionMargin=0.0002)

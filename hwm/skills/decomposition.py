@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
-from hwm.symbolic.task import Action, State
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 from hwm.world.binding import Binding
 from hwm.world.relations import INCIDENTAL, LOCATING, NOT_OF_A_POSE, PLACES, Fact
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import Move, Subgoal
 
 
@@ -47,10 +48,15 @@ def unmet(binding: Binding, scene: Scene, subgoal: Subgoal, state: WorldState) -
         (
             fact
             for fact in subgoal.unclaimed
-            if fact == named or (fact != Fact("clear", (TABLE,)) and not binding.holds(scene, state, fact))
+            if fact == named or (not _is_clear_ground(scene, fact) and not binding.holds(scene, state, fact))
         ),
         None,
     )
+
+
+def _is_clear_ground(scene: Scene, fact: Fact) -> bool:
+    """A domain's "clear" of the table only says that there is always room on it."""
+    return fact.relation == "clear" and not fact.negated and fact.args[0] in scene.grounds
 
 
 def changes(binding: Binding, added: State, deleted: State) -> frozenset[Fact]:
@@ -100,8 +106,8 @@ def _completed(scene: Scene, change: Change) -> tuple[Change, list[Fact]]:
     for name, own in goals.items():
         if not any(fact.relation in LOCATING and not fact.negated for fact in own):
             kept = _places(scene, sorted(change.after)).get(name)
-            table = [] if any(not fact.negated for fact in own) else [Fact("on", (name, TABLE))]
-            own[:0] = [kept] if kept else table
+            ground = [] if any(not fact.negated for fact in own) else [Fact("on", (name, scene.grounds[0]))]
+            own[:0] = [kept] if kept else ground
         own.sort(key=lambda fact: (fact.negated, fact.relation not in LOCATING))
     wanted = [own[0] for own in goals.values()]
     wanted += [
@@ -115,7 +121,7 @@ def _completed(scene: Scene, change: Change) -> tuple[Change, list[Fact]]:
 def _also_on(scene: Scene, facts: list[Fact], place: Fact) -> list[Fact]:
     """The other bodies that carry a thing together with the one of `place`."""
     bearing = [f for f in facts if f.relation == "on" and not f.negated and f.args[0] == place.args[0]]
-    bearing = [f for f in bearing if f.args[1] != TABLE and not scene.bodies[f.args[1]].paint]
+    bearing = [f for f in bearing if f.args[1] not in scene.grounds and not scene.bodies[f.args[1]].paint]
     return [fact for fact in bearing if fact != place] if place in bearing else []
 
 
@@ -179,13 +185,13 @@ def _with_handling(scene: Scene, skills: Skills, change: Change, moves: list[Mov
 
 
 def _home(scene: Scene, change: Change, name: str) -> Fact:
-    return _places(scene, sorted(change.after)).get(name) or Fact("on", (name, TABLE))
+    return _places(scene, sorted(change.after)).get(name) or Fact("on", (name, scene.grounds[0]))
 
 
 def _places(scene: Scene, facts: Iterable[Fact]) -> dict[str, Fact]:
     """The new place of each object. On a thing that can move says more than in or on a fixture."""
     found = [f for f in facts if f.relation in PLACES and not f.negated and f.args[1] in scene.bodies]
-    found.sort(key=lambda f: (f.args[1] != TABLE, not scene.bodies[f.args[1]].fixed))
+    found.sort(key=lambda f: (f.args[1] not in scene.grounds, not scene.bodies[f.args[1]].fixed))
     return {fact.args[0]: fact for fact in found}
 
 

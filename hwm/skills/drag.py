@@ -8,16 +8,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.collision.tolerances import MARGIN, PALM_ROOM, STEP, TRANSIT_MARGIN
+from hwm.collision.tolerances import FINGER, MARGIN, PALM_ROOM, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
+from hwm.sampling.counts import SEVERAL
+from hwm.sampling.directions import QUARTER_TURN, turns
 from hwm.skills.nudging import nudged
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import Candidate, Keyframe, upright_frame
+from hwm.world.frames import upright_frame_of
+from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move, Placement
-from hwm.world.supports import floors
+from hwm.world.surfaces import floors
 
 _SKIM = 2 * MARGIN  # Of the tool over the floor. It is long, so a slight tilt in the fingers dips its end.
 _BEHIND = 2 * PALM_ROOM  # Of the tool behind the thing, where it comes down.
@@ -25,10 +28,10 @@ _OVER = TRANSIT_MARGIN + _SKIM  # Of the tool over the thing, on its way there a
 _SPEED = 0.12  # [m/s]: slow enough for the thing to stop when the tool does.
 _LANE = STEP / 2  # Between the lanes that are tried, and between the points that stand for the tool.
 _UNEVEN = _LANE / 2  # Within which those points make one flat face.
-_NARROWEST = 0.012  # [m] of a face. A thing rolls off a narrower one.
-_FACES = 6  # That are offered for each turn of the tool. The rest are worse, and much the same.
+_NARROWEST = FINGER  # [m] of a face. A thing rolls off a narrower one.
+_FACES = SEVERAL  # That are offered for each turn of the tool. The rest are worse, and much the same.
 _FUSSINESS = 4  # How steeply a score falls for a face that is narrow, or far from the hand's line.
-_TURNS = np.linspace(0, math.tau, 4, endpoint=False)  # Each side of the tool may lead.
+_TURNS = turns(QUARTER_TURN)  # Each side of the tool may lead.
 
 
 class Drag(Skill):
@@ -54,7 +57,7 @@ class Drag(Skill):
         shift = (move.spot.pose.position - thing.position) * (1, 1, 0)
         way = Pose.at(thing.position * (1, 1, 0), math.atan2(shift[1], shift[0]))  # Its x is the way to go.
         low, high = bounds(scene, belief, name, way)
-        level = upright_frame(belief.shape(scene, move.handled), tool)
+        level = upright_frame_of(scene, belief, move.handled)
         points = (level.inverse() @ tool).apply(belief.shape(scene, move.handled).sampled(_LANE))
         grip = level.inverse() @ scene.robot.tool(belief.joints)
         # The fingertips too must stay off the floor.

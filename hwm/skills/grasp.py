@@ -14,21 +14,24 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
 from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor, is_from_above
+from hwm.sampling.directions import LEANING, LEVEL, UP
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_search import GraspSampler
-from hwm.sampling.ways import LEANING, UP, is_threaded, way_off, way_out
+from hwm.sampling.ways import is_threaded, way_off, way_out
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import RESTING, Candidate, Keyframe, upright_frame
+from hwm.world.frames import outwards, upright_frame, upright_frame_of
+from hwm.world.keyframe import RESTING, Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
-from hwm.world.scene import TABLE, Belief, Scene, WorldState, bounds, cavity_frame
+from hwm.world.scene import Belief, Scene, WorldState, bounds, cavity_frame
 from hwm.world.subgoal import Move
 
 _LOW = 0.03  # [m]. What is taller is taken to have a grasp somewhere, which spares the slow search for one.
-_LEVEL = 0.2  # The sine of the slope under which going straight back would drag a thing along its floor.
+# The sine of the slope under which going straight back would drag a thing along its floor.
+_LEVEL = 2 * LEVEL
 
 
 class Grasp(Skill):
@@ -45,13 +48,14 @@ class Grasp(Skill):
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
         shape, pose = state.shape(scene, move.subject), state.poses[move.subject]
         # A round thing has no sides, so it borrows those of the shelf or bin that the hand must get into.
-        for name, place in scene.fixtures.items() if shape.round else ():
+        for name, place in scene.fixtures_at(state.travel).items() if shape.round else ():
             around = state.shape(scene, name)
             centre = cavity_frame(scene, state, name) if around.cavity and name in state.poses else place
             within = (np.abs(centre.local(pose.position)[:2]) < around.size[:2] / 2).all()
-            if within and name != TABLE and not around.flat and not around.round:
-                return upright_frame(shape, pose, upright_frame(around, place).rotation[:, 0]), None
-        return upright_frame(shape, pose), None
+            if within and name not in scene.grounds and not around.flat and not around.round:
+                sides = upright_frame(around, place, outwards(scene, state, place.position))
+                return upright_frame(shape, pose, sides.rotation[:, 0]), None
+        return upright_frame_of(scene, state, move.subject), None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
         frame = self.anchors(scene, belief, move)[0]
@@ -105,7 +109,7 @@ def graspable(shape: Shape, gripper: Gripper) -> bool:
         return bool(is_from_above(antipodal_grasps(shape, gripper), UP).any())
     if min(shape.size[:2]) <= gripper.widest_grasp:
         return True
-    if len(shape.parts) == 1 and shape.mesh is None:  # It has no rim or neck.
+    if shape.is_convex:  # It has no rim or neck.
         return False
     if shape.size[2] > _LOW or next(usual_grasps(shape.surface, gripper), None) is not None:
         return True

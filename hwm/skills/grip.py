@@ -6,36 +6,40 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.collision.tolerances import SAME_PLACE
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import GRAVITY
-from hwm.world.keyframe import riders
+from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
 
 _RESERVE = 0.85  # Of the friction that a grip has; the rest is for getting the load to move.
 _AMPLE = 3.0  # Times its weight: a grip with less cannot carry a thing at full speed.
-_NIP = 0.005  # [m] of the fingertips. What is held by less slips out at the first jolt.
+_NIP = SAME_PLACE  # [m] of the fingertips. What is held by less slips out at the first jolt.
 _SLIVER = 0.65  # Of the width of the pads, or of the thing. A narrower contact is only a corner.
 
 
 def load_mass(scene: Scene, state: Belief, name: str) -> float:
     """With all that is in it and on it, in [kg]."""
-    return sum(scene.bodies[x].mass for x in (name, *riders(scene, replace(state, held=name), name)))
+    return sum(
+        state.physical(scene, x).mass
+        for x in (name, *carried_objects(scene, replace(state, held=name), name))
+    )
 
 
-def capacity(scene: Scene, name: str) -> float:
+def capacity(scene: Scene, state: Belief, name: str) -> float:
     """The mass that the grip lifts, with this thing's friction, in [kg]."""
-    return _RESERVE * scene.robot.gripper.grip(scene.bodies[name].friction) / GRAVITY
+    return _RESERVE * scene.robot.gripper.grip(state.physical(scene, name).friction) / GRAVITY
 
 
 def is_too_heavy(scene: Scene, state: Belief, name: str) -> bool:
-    return load_mass(scene, state, name) > capacity(scene, name)
+    return load_mass(scene, state, name) > capacity(scene, state, name)
 
 
 def is_precarious(scene: Scene, state: Belief) -> bool:
     """Whether what is held has little friction to spare, or only a sliver of it is between the pads."""
     if (name := state.held) is None or name not in state.poses:
         return False
-    slides = _AMPLE * load_mass(scene, state, name) > capacity(scene, name)
+    slides = _AMPLE * load_mass(scene, state, name) > capacity(scene, state, name)
     return slides or is_sliver(scene, state, name, scene.robot.tool(state.joints))
 
 

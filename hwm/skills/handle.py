@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from hwm.collision.tolerances import SAME_PLACE
+from hwm.collision.tolerances import SAME_PLACE, SAME_TURN
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import SIDE_PITCH, hand_rotation
@@ -17,12 +17,10 @@ from hwm.sampling.ways import GRASP_ROOM, SHUT
 from hwm.skills.nudging import finger_work
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import RESTING, Candidate, Keyframe, riders
+from hwm.world.keyframe import RESTING, Candidate, Keyframe, carried_objects
 from hwm.world.relations import Fact, on_handle
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move, Placement
-
-_SAME_TURN = 0.1  # [rad] from a grip, within which a hand that is on the handle need not take it anew.
 
 
 class HandleSkill(Skill):
@@ -52,10 +50,10 @@ class HandleSkill(Skill):
     ) -> Iterable[Placement | None]:
         joint = belief.shape(scene, move.subject).joint
         assert joint is not None
-        return [Placement(handle_frame(scene, move.subject, self.aim(joint)))]
+        return [Placement(handle_frame(scene, belief, move.subject, self.aim(joint)))]
 
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
-        handle = handle_frame(scene, move.subject, state.travel[move.subject])
+        handle = handle_frame(scene, state, move.subject)
         return handle, move.spot.pose if move.spot else None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
@@ -71,7 +69,7 @@ class HandleSkill(Skill):
             yield Candidate(self._pull(scene, belief, move, hands), score)
         for before, (hands, score), end in front_pushes(scene, belief, name, self.aim(joint)):
             sketch = Sketch(scene, belief, move, frame).add(before, SHUT).add(hands[0], SHUT)
-            sketch.lead(handle_frame(scene, name, end), SHUT, hands[1:]).leave(SHUT)
+            sketch.lead(handle_frame(scene, belief, name, end), SHUT, hands[1:]).leave(SHUT)
             yield Candidate(sketch.keyframes, score)
 
     def _pull(self, scene: Scene, belief: Belief, move: Move, hands: Sequence[Pose]) -> tuple[Keyframe, ...]:
@@ -88,7 +86,7 @@ class HandleSkill(Skill):
         """On its way to the handle, the open hand is to touch nothing."""
         at = finger_work(belief, keyframes) or 0
         # While they are led along, it and what is in it are not where the check would look for them.
-        led = dict.fromkeys([move.subject, *riders(scene, belief, move.subject)], math.inf)
+        led = dict.fromkeys([move.subject, *carried_objects(scene, belief, move.subject)], math.inf)
         depth = RESTING if on_handle(scene, belief, move.subject) else 0.0
         meant = [replace(keyframe, touches={move.subject: depth}) for keyframe in keyframes[: at + 1]]
         if move.outcome != Fact("holding", (move.subject,)):  # For that, the hand stays where it has gripped.
@@ -101,4 +99,4 @@ def _is_at(scene: Scene, belief: Belief, grip: Pose) -> bool:
     """Whether the hand has that pose already, either way round."""
     hand = scene.robot.tool(belief.joints)
     turn = min(hand.angle(grip @ each) for each in (Pose(), *scene.robot.gripper.symmetries))
-    return hand.distance(grip) < SAME_PLACE and turn < _SAME_TURN
+    return hand.distance(grip) < SAME_PLACE and turn < SAME_TURN

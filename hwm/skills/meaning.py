@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from hwm.robot.arm import GRAVITY
 from hwm.skills.grip import is_precarious
-from hwm.world.keyframe import RESTING, Keyframe, Motion, riders
+from hwm.world.keyframe import RESTING, Keyframe, Motion, carried_objects
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
-from hwm.world.supports import floors
+from hwm.world.surfaces import floors
 
 KNOCK = 35.0
 """The contact force at which the hand stops for something in its way, in [N]. Setting a thing down takes less."""
@@ -29,7 +29,7 @@ def with_defaults(
     """The keyframes with what is attached, what may be touched, the motion, force, speed and label filled in."""
     name, squeezing = move.handled, belief.held is not None
     # What the hand is at work on is no obstacle to it.
-    along = riders(scene, replace(belief, held=move.held_after or belief.held), name)
+    along = carried_objects(scene, replace(belief, held=move.held_after or belief.held), name)
     at_work = dict.fromkeys([name, *(x for x in along if not scene.bodies[x].obstacle)], math.inf)
     balanced = bool(along) and belief.shape(scene, name).cavity is None  # What stands on it could slide off.
     careful = balanced or is_precarious(scene, belief)
@@ -38,7 +38,7 @@ def with_defaults(
         gripping = squeezing and keyframe.carries
         led = index > 0 and keyframe.carries and keyframe.travel
         motion: Motion = "joint" if led else "contact" if index else "free"
-        force = PUSH if keyframe.travel else KNOCK + _WEIGHT * scene.bodies[name].mass * gripping
+        force = PUSH if keyframe.travel else KNOCK + _WEIGHT * belief.physical(scene, name).mass * gripping
         if keyframe.squeezes != squeezing:
             label = f"{'grip' if keyframe.squeezes else 'release'} {name}"
         elif keyframe.carries:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from hwm.collision.tolerances import STEP
 from hwm.world.keyframe import Keyframe
 from hwm.world.scene import Belief
 
-NUDGE = 0.01
+NUDGE = STEP
 """The most that a keyframe is moved, in [m]."""
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.collision.tolerances import GRAZE
 from hwm.geometry.pose import Pose
 from hwm.sampling.footprint import RELEASE_ROOM
 from hwm.sampling.modes import MODES
@@ -63,7 +64,7 @@ class Place(Skill):
             belief.shape(scene, move.subject).surface
         )
         floor = 0.0 if move.spot else bounds(scene, belief, move.target, destination)[1][2]
-        level = destination @ Pose.at((0, 0, floor - surface[:, 2].min() + 0.001))
+        level = destination @ Pose.at((0, 0, floor - surface[:, 2].min() + _RELEASE_GAP))
         for rest in (level @ mode.rotation for mode in MODES if mode.kind == "turn"):
             sketch = Sketch(scene, belief, move, frame).add(rest.shifted((0, 0, LOWERING)), SQUEEZE, True)
             yield sketch.add(rest, opening, True).leave(opening).keyframes
@@ -107,7 +108,7 @@ class Place(Skill):
         if (pad := end.shape(scene, move.target)).flat and move.relation == "on":
             # The 5 mm that `on` allows are for errors of execution, not for a plan to spend.
             low, high = bounds(scene, end, move.subject, end.poses[move.target])
-            if (high - low > pad.size + 0.001)[:2].any() and could_fit(scene, end, move.subject, move.target):
+            if (high - low > pad.size + GRAZE)[:2].any() and could_fit(scene, end, move.subject, move.target):
                 return "no-room"
         return None
 

@@ -11,9 +11,11 @@ from itertools import product
 import numpy as np
 
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import LOOSE_MARGIN, STEP
+from hwm.collision.tolerances import FARTHEST, LOOSE_MARGIN, STEP
 from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.sampling.ways import LEAVING, UP, Room, distance_out
+from hwm.sampling.counts import FEW, SOME
+from hwm.sampling.directions import LEANING, QUARTER_TURN, SLANT_STEP, UP, turns
+from hwm.sampling.ways import LEAVING, Room, distance_out
 from hwm.skills.meaning import GENTLY
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe
@@ -22,19 +24,23 @@ from hwm.world.relations import PLACES, Fact
 from hwm.world.scene import Belief, Scene, bounds, cavity_frame
 from hwm.world.subgoal import Move
 
-_TILTS = np.radians([0, 40, 75, 105, 138])  # On the way out. Even what does not roll slides at the last.
-_HEIGHTS = (0.01, 0.03, 0.055)  # [m] of the lip over the target's rim. From low down, less bounces out.
-_BOUNCE = 100  # [1/m]: how fast a score falls with that height.
-_HEADINGS = 12  # Directions to pour in, which is enough for the arm to find one that it can.
-_UNDER = 0.5  # If the fingers end up pointing higher than this sine, the hand is where things fall.
-_PAST_THE_WRIST = 0.3  # The cosine with the wrist's direction, from which things would roll onto the hand.
+_EMPTYING = math.radians(138)  # The tilt at which even what does not roll slides out.
+_TILTS = np.linspace(0, _EMPTYING, 5)  # Between so many, the lip stays within its margin of its place.
+# [m] of the lip over the target's rim. From low down, less bounces out.
+_HEIGHTS = STEP * (1 + 2 * np.arange(FEW))
+_BOUNCE = 1 / STEP  # [1/m]: how fast a score falls with that height.
+_HEADINGS = SOME  # Directions to pour in, which is enough for the arm to find one that it can.
+# If the fingers end up pointing higher than this sine, the hand is where things fall.
+_UNDER = math.sin(2 * SLANT_STEP)
+# The cosine with the wrist's direction, from which things would roll onto the hand.
+_PAST_THE_WRIST = LEANING
 _DIP = 0.04  # [m] that the tipped vessel or the hand may reach below the lip.
-_HIGHEST = 0.15  # [m] that a vessel is raised by, at most, to tilt it clear of the target.
-_SHORT = 0.02  # [m] of the lip before the target's middle, since things leave it with some speed.
+_HIGHEST = FARTHEST / 2  # [m] that a vessel is raised by, at most, to tilt it clear of the target.
+_SHORT = 2 * STEP  # [m] of the lip before the target's middle, since things leave it with some speed.
 _SHORT_SHARE = 0.2  # The same for a narrow target, as a share of its width.
 _AWAY = LEAVING * np.array([-1, 0, 1 / 2])  # Back and up afterwards, so that cameras see into the target.
 _SLOWLY = 0.07  # [m/s] while it is tipped, so that things roll out and are not thrown.
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # It spreads points evenly over a disc.
+_GOLDEN_ANGLE = math.radians(137.5)  # It spreads points evenly over a disc.
 _SPREAD = 0.7  # Of a thing's width, times the root of its number: how far from the middle it is imagined.
 
 
@@ -77,7 +83,7 @@ class Pour(Skill):
             # The lip's frame has x outwards, the way that things leave, and z up.
             reach = room.size[int(abs(math.sin(side)) > abs(math.cos(side)))] / 2
             lip = room.pose @ Pose.at((0, 0, 0), side) @ Pose.at((reach, 0, room.size[2] / 2))
-            aim = Pose.at(mouth, heading * math.tau / _HEADINGS) @ Pose.at(
+            aim = Pose.at(mouth, belief.base(scene).yaw + heading * math.tau / _HEADINGS) @ Pose.at(
                 (-min(_SHORT, _SHORT_SHARE * width), 0, 0)
             )
             tipped = Pose.of((0, 0, 0), rotation_about((0, _TILTS[-1], 0))) @ lip.inverse() @ grip
@@ -111,7 +117,7 @@ class Pour(Skill):
         room, (mouth, _) = state.shape(scene, target).cavity, _mouth(scene, state, move)
         floor = mouth - (0, 0, 0 if room is None else room.size[2])
         for index, name in enumerate(_contents(move)):
-            size, angle = state.shape(scene, name).size, _GOLDEN_ANGLE * index
+            size, angle = state.shape(scene, name).size, state.base(scene).yaw + _GOLDEN_ANGLE * index
             aside = (
                 max(size[:2]) * _SPREAD * math.sqrt(index) * np.array([math.cos(angle), math.sin(angle), 0])
             )
@@ -120,7 +126,7 @@ class Pour(Skill):
 
     def _sides(self, hand: Pose) -> list[float]:
         """Headings, in the vessel's own frame, that lead anywhere but past the wrist."""
-        quarters = [k * math.pi / 2 for k in range(4)]
+        quarters = turns(QUARTER_TURN).tolist()
         fingers, wrist = hand.rotation[:2, 1], -hand.rotation[:2, 2]
         start = math.atan2(fingers[1], fingers[0])
         sides = [start + turn for turn in quarters]

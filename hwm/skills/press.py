@@ -8,11 +8,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from hwm.geometry.pose import Pose
+from hwm.sampling.counts import FEW
 from hwm.sampling.modes import TOP_MODES
-from hwm.sampling.ways import RELAXED
+from hwm.sampling.ways import LEAVING, RELAXED
 from hwm.skills.meaning import GENTLY
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
+from hwm.world.frames import outwards
 from hwm.world.keyframe import Keyframe, displaced
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import LATCH, LATCHED, TOGGLED, Fact
@@ -20,7 +22,7 @@ from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
 
 _DEPTH = 0.82  # The share of its travel to which a button is pressed: past its latch, short of its stop.
-_HOVER = 0.04  # [m] over the cap, from which the fingers come straight down.
+_HOVER = 2 * LEAVING / FEW  # [m] over the cap, from which the fingers come straight down.
 
 
 class Press(Skill):
@@ -32,8 +34,8 @@ class Press(Skill):
         return Move(self.name, fact.args[0]) if fact.relation in ("pressed", self.name) else None
 
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
-        outwards = math.atan2(*state.poses[move.subject].position[1::-1])
-        return Pose.at(handle_frame(scene, move.subject, 0.0).position, outwards), None
+        x, y, _ = outwards(scene, state, state.poses[move.subject].position)
+        return Pose.at(handle_frame(scene, state, move.subject, 0.0).position, math.atan2(y, x)), None
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Sequence[Keyframe]]:
         (cap, _), joint = self.anchors(scene, belief, move), belief.shape(scene, move.subject).joint

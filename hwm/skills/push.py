@@ -12,32 +12,34 @@ import numpy as np
 from hwm.collision.tolerances import LOOSE_MARGIN, MARGIN, SAME_PLACE, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
-from hwm.sampling.grasp_modes import SIDE_HEIGHT
+from hwm.sampling.directions import EIGHTH_TURN, QUARTER_TURN, SLANT_STEP, UP
+from hwm.sampling.grasp_modes import LOWEST_SIDE, SIDE_HEIGHT
 from hwm.sampling.modes import FROM_ABOVE, FROM_THE_SIDE
-from hwm.sampling.ways import LEAVING, RELAXED, SHUT, UP, way_out
+from hwm.sampling.ways import LEAVING, RELAXED, SHUT, way_out
 from hwm.skills.grasp import graspable
 from hwm.skills.meaning import KNOCK, PUSH
 from hwm.skills.nudging import nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
-from hwm.world.keyframe import RESTING, Keyframe, upright_frame
+from hwm.world.frames import upright_frame_of
+from hwm.world.keyframe import RESTING, Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState, bounds
 from hwm.world.subgoal import Move, Placement
-from hwm.world.supports import floors
+from hwm.world.surfaces import floors
 
 _PRESS = 0.002  # [m] by which fingertips that draw a thing aim under its surface, for friction.
 _CREEP = 0.015  # [m/s] as they come down on it. A stiff arm then gains less than `KNOCK` in one period.
 _SPEED = 0.2  # [m/s] of a draw. Any faster, and the fingertips skid.
-_ROLL = 0.25  # [rad] that the hand may lean to either side, to get past what stands over the thing.
-_TURNS = np.radians([0, 90, 45, 135])  # Of the hand about the vertical, square to the way first.
+_ROLL = SLANT_STEP  # [rad] that the hand may lean to either side, to get past what stands over the thing.
+# Of the hand about the vertical, square to the way first.
+_TURNS = (0.0, QUARTER_TURN, EIGHTH_TURN, QUARTER_TURN + EIGHTH_TURN)
 _BEHIND_THE_MIDDLE = 1 / 3  # Of the way to its rear edge. Pressed there, a thing that is drawn tips later.
 # Of the ratio of width to height at which a thing would tip, to allow for its friction's error.
 _TIPPING = 0.9
 _STAND_OFF = LEAVING / 2  # Of the tool behind a thing, before the servo takes over.
 _TALLEST = 0.09  # [m]. A push from above would be so high on a taller thing that it tips.
-_SIDE_LEVEL = 0.05  # [m] of the tool over the floor, from the side: as low as the wrist allows.
 
 
 class Push(Skill):
@@ -163,8 +165,8 @@ def _slid_to(move: Move) -> Pose | None:
 
 def _tips_over(scene: Scene, belief: Belief, name: str) -> bool:
     """Whether drawing it by its top would overturn it before it slides."""
-    low, high = bounds(scene, belief, name, upright_frame(belief.shape(scene, name), belief.poses[name]))
-    return bool((high - low)[2] * scene.bodies[name].friction > _TIPPING * (high - low)[:2].min())
+    low, high = bounds(scene, belief, name, upright_frame_of(scene, belief, name))
+    return bool((high - low)[2] * belief.physical(scene, name).friction > _TIPPING * (high - low)[:2].min())
 
 
 def _behind(surface: Array, gripper: Gripper) -> Iterator[Pose]:
@@ -177,4 +179,4 @@ def _behind(surface: Array, gripper: Gripper) -> Iterator[Pose]:
         height = max(bottom + gripper.tip_room, top - gripper.palm) + STEP
         yield FROM_ABOVE.shifted((behind, 0, height))
     if top - bottom > SIDE_HEIGHT:
-        yield FROM_THE_SIDE.shifted((behind, 0, bottom + _SIDE_LEVEL))
+        yield FROM_THE_SIDE.shifted((behind, 0, bottom + LOWEST_SIDE))

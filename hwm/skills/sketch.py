@@ -57,7 +57,7 @@ class Sketch:
     def _travel(self) -> float:
         joint = self._state.shape(self._scene, self._name).joint
         assert joint is not None
-        handle = self._scene.fixtures[self._name].inverse() @ self._frame
+        handle = self._state.poses[self._name].inverse() @ self._frame
         moved = (
             rotation_vector(handle.rotation @ joint.handle.rotation.T)
             if joint.kind == "hinge"

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hwm.geometry.pose import Pose
-from hwm.world.keyframe import Candidate, Keyframe, upright_frame
+from hwm.world.frames import upright_frame_of
+from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState
 from hwm.world.subgoal import Move, Placement
@@ -82,7 +83,7 @@ class Skill(ABC):
         """The frames that a network gives keyframes in: of what the hand is on, and of where that is to go."""
 
         def frame(name: str) -> Pose:
-            return upright_frame(state.shape(scene, name), state.poses[name])
+            return upright_frame_of(scene, state, name)
 
         if move.spot is not None:
             return frame(move.handled), move.spot.pose

@@ -13,7 +13,7 @@ from unified_planning.exceptions import UPException
 from hwm.errors import HwmError, InputError, PlannerFailed
 from hwm.symbolic.deadline import out_of_time
 from hwm.symbolic.sandbox import failure, gave_up, run_confined
-from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.symbolic.translation import Translation
 
 _WORKER = (
@@ -27,7 +27,7 @@ def installed_engines() -> list[str]:
     return [name for name in factory.engines if "[" not in name and factory.engine(name).is_oneshot_planner()]
 
 
-def search(task: Task, engine: str, folder: Path, timeout: float, memory: int) -> Plan | None:
+def search(task: PddlTask, engine: str, folder: Path, timeout: float, memory: int) -> Plan | None:
     """Run a unified-planning engine in `folder`. Return its plan, or None if it proves that there is none.
 
     It runs in a second interpreter, because some engines run in-process and ignore their time limit.
@@ -55,7 +55,7 @@ def answer_query() -> None:
     Path("answer.pickle").write_bytes(pickle.dumps(answer))
 
 
-def _solve(task: Task, engine: str, timeout: float, memory: int) -> Plan | None:
+def _solve(task: PddlTask, engine: str, timeout: float, memory: int) -> Plan | None:
     # Some engines work only in the global environment, which this process has to itself.
     environment = get_environment()
     environment.credits_stream = None

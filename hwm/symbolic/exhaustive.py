@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from typing import NamedTuple
 
-from hwm.symbolic.space import Operator, Path, Space
+from hwm.symbolic.space import PackedOperator, Path, Space
 
 MAX_OPERATORS = 1000
 _STEPS = 20_000  # Successors that are tried. Six blocks have 18,552.
@@ -24,7 +24,7 @@ def settle(space: Space) -> Settled | None:
     The choice among equals is the engine's, so that a plan does not depend on which of the two found it.
     """
     queue, budget = [(0, space.start)], _STEPS
-    costs, tied, last = {space.start: 0}, set[int](), dict[int, tuple[int, Operator]]()
+    costs, tied, last = {space.start: 0}, set[int](), dict[int, tuple[int, PackedOperator]]()
     while queue:
         cost, state = heapq.heappop(queue)
         if cost > costs[state]:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from hwm.symbolic.actions import Action, Schema
 from hwm.symbolic.logic import EQUALS, And, Atom, Exists, Formula, Not, Or, Parameter, conjuncts
 from hwm.symbolic.sandbox import failure, gave_up, run_confined
-from hwm.symbolic.task import Action, Plan, Schema, Task
+from hwm.symbolic.task import PddlTask, Plan
 
 _UNSOLVABLE_CODES = (
     10,
@@ -18,7 +19,7 @@ _UNSOLVABLE_CODES = (
 _GAVE_UP_CODES = (12, 13)  # The search ended, but it may have left out states that lead to the goal.
 
 
-def search(task: Task, folder: Path, timeout: float, memory: int) -> Plan | None:
+def search(task: PddlTask, folder: Path, timeout: float, memory: int) -> Plan | None:
     """Run Fast Downward in `folder`. Return its plan, or None if it proves that there is none."""
     text = _PlainPddl(task)
     (folder / "domain.pddl").write_text(text.domain)
@@ -52,7 +53,7 @@ class _PlainPddl:
     Types become static predicates. Costs are left out, as the search ignores them.
     """
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: PddlTask) -> None:
         self._task, self._objects = task, {name: f"o{index}" for index, name in enumerate(task.objects)}
         self._predicates = {
             name: (f"p{k}", len(types)) for k, (name, types) in enumerate(task.predicates.items())

@@ -10,7 +10,7 @@ from hwm.symbolic.parsing import parse_lists
 from hwm.symbolic.reader import declarations, read_goal
 from hwm.symbolic.sections import read_definition
 from hwm.symbolic.syntax import Node
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 
 _FORM = "Write one formula, such as (and (predicate object object) (not (predicate object)))."
 
@@ -18,7 +18,7 @@ _FORM = "Write one formula, such as (and (predicate object object) (not (predica
 class GoalText:
     """Reads a goal from free text in the vocabulary of a task's files, and writes it into the problem's text."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: PddlTask) -> None:
         self._task, domain = task, read_definition(task.domain_file, "domain", [])
         self._problem = read_definition(task.problem_file, "problem", [])
         self._reader = declarations(domain, self._problem, [])

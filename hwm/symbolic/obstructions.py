@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from hwm.symbolic.actions import AtomEffect
-from hwm.symbolic.logic import Not, conjunction
-from hwm.symbolic.task import Action, Atom, Task
+from hwm.symbolic.actions import Action, AtomEffect
+from hwm.symbolic.logic import Atom, Not, conjunction
+from hwm.symbolic.task import PddlTask
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class ObstructedTask:
     confines to them. Generated names contain a space, so they cannot clash with a user's.
     """
 
-    def __init__(self, task: Task, obstructions: Sequence[Obstruction], strips: bool = False) -> None:
+    def __init__(self, task: PddlTask, obstructions: Sequence[Obstruction], strips: bool = False) -> None:
         """Compile the obstructions into `self.task`. With `strips`, no negative precondition is added."""
         self.task = task
         self._names: dict[Action, str] = {}

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.editing import fewest_edits
-from hwm.symbolic.logic import And, literals
+from hwm.symbolic.logic import And, Atom, State, literals
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.shortening import eliminate, follow
 from hwm.symbolic.space import Space, weight
-from hwm.symbolic.task import Action, Atom, Plan, State, Task
+from hwm.symbolic.task import PddlTask, Plan
 
 if TYPE_CHECKING:
     import networkx
@@ -20,7 +21,7 @@ _RESUME_EXPANSIONS = 5000
 _LONGEST_CHUNK = 8
 
 
-def dependency_graph(task: Task, plan: Sequence[Action]) -> networkx.DiGraph:
+def dependency_graph(task: PddlTask, plan: Sequence[Action]) -> networkx.DiGraph:
     """Return the orderings that a plan, valid from `task.init`, needs: any topological order is valid too.
 
     Nodes are step indices. An edge is a causal link or protects one; implied edges are left out.
@@ -33,7 +34,7 @@ def dependency_graph(task: Task, plan: Sequence[Action]) -> networkx.DiGraph:
     return networkx.transitive_reduction(graph)
 
 
-def _orderings(task: Task, plan: Sequence[Action]) -> Iterator[tuple[int, int]]:
+def _orderings(task: PddlTask, plan: Sequence[Action]) -> Iterator[tuple[int, int]]:
     state = task.init
     producer: dict[Atom, int] = {}
     setters: defaultdict[tuple[Atom, bool], list[int]] = defaultdict(list)
@@ -67,7 +68,7 @@ def _orderings(task: Task, plan: Sequence[Action]) -> Iterator[tuple[int, int]]:
 
 
 def resume(
-    task: Task, state: State, plan: Sequence[Action], done: int, obstructions: Sequence[Obstruction] = ()
+    task: PddlTask, state: State, plan: Sequence[Action], done: int, obstructions: Sequence[Obstruction] = ()
 ) -> Plan | None:
     """Return a valid plan from the observed `state` that uses only steps of `plan`, or None if none is near.
 
@@ -92,7 +93,7 @@ def resume(
     return None if best is None else tuple(operator.action for operator in eliminate(space, best))
 
 
-def _worth_redoing(task: Task, state: State, plan: Sequence[Action], done: int) -> list[Action]:
+def _worth_redoing(task: PddlTask, state: State, plan: Sequence[Action], done: int) -> list[Action]:
     """Return the executed steps whose results are lost, and those before and after them in the graph."""
     import networkx
 
@@ -106,7 +107,7 @@ def _worth_redoing(task: Task, state: State, plan: Sequence[Action], done: int) 
 
 
 def reorderings(
-    task: Task, state: State, plan: Sequence[Action], limit: int, obstructions: Sequence[Obstruction] = ()
+    task: PddlTask, state: State, plan: Sequence[Action], limit: int, obstructions: Sequence[Obstruction] = ()
 ) -> list[Plan]:
     """Return up to `limit` other orders of the same steps that are valid from `state`.
 

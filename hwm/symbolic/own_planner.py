@@ -12,7 +12,7 @@ from typing import Any
 from hwm.errors import HwmError, InputError, PlannerFailed
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.plan_file import parse_answer, parse_plan
-from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.symbolic.validation import InvalidPlan, validate
 
 _FORMS = "Give module:object: a class or an object with `solve(task, obstructions)`, or such a function."
@@ -26,7 +26,7 @@ class Validated:
     answers: list[Plan | None] = field(default_factory=list, compare=False)
     """The plan from each call of `solve`; None for a call that gave no valid one."""
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         self.answers.append(None)
         answer: object = self.planner.solve(task, obstructions)
         if isinstance(answer, str) or not isinstance(answer, Iterable):
@@ -48,9 +48,9 @@ class Imported:
     """
 
     name: str
-    answer: Callable[[Task, Sequence[Obstruction]], Any]
+    answer: Callable[[PddlTask, Sequence[Obstruction]], Any]
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         try:
             answer = self.answer(task, obstructions)
             text = answer if isinstance(answer, str) else "\n".join(map(str, answer or ()))

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 from hwm.errors import InputError
 from hwm.files.text import normalise_line_ends, read_text
+from hwm.symbolic.actions import Action
 from hwm.symbolic.pasted import canonical, fenced_blocks
-from hwm.symbolic.task import Action, Plan
+from hwm.symbolic.task import Plan
 from hwm.symbolic.validation import PlanError
 
 MAX_STEPS = 10_000

@@ -17,7 +17,7 @@ from hwm.symbolic.own_planner import Validated, import_planner
 from hwm.symbolic.sandbox import MEMORY_LIMIT
 from hwm.symbolic.shortening import shorten
 from hwm.symbolic.space import Path, Space
-from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.symbolic.unsolvable import conflicting_goals, hopeless_goals, no_plan
 from hwm.symbolic.validation import validate
 
@@ -33,7 +33,7 @@ _QUICKEST = 0.5  # [s] that any search counts as.
 class SymbolicPlanner(Protocol):
     """What the agent needs of a task planner. Pass an object with this method as `planner`."""
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         """Return a plan that respects the obstructions. Raise `NoPlan` if there is none."""
 
 
@@ -97,9 +97,9 @@ class Planner:
                 )
         self.engine, self.timeout, self.memory = engine, checked_limit(timeout), memory
         self._longest = 0.0
-        self._answers: dict[tuple[Task, tuple[Obstruction, ...]], Plan] = {}
+        self._answers: dict[tuple[PddlTask, tuple[Obstruction, ...]], Plan] = {}
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         """Return a plan that respects the obstructions.
 
         Raises `NoPlan` if there is provably none, and `PlannerFailed` if the engine could not tell.
@@ -116,7 +116,7 @@ class Planner:
             self._answers[replace(task), query[1]] = plan
         return self._answers[query]
 
-    def _solve(self, task: Task, obstructions: Sequence[Obstruction]) -> Plan:
+    def _solve(self, task: PddlTask, obstructions: Sequence[Obstruction]) -> Plan:
         obstructed = ObstructedTask(task, obstructions, strips=self.engine != DEFAULT_ENGINE)
         if hopeless := hopeless_goals(obstructed.task):
             raise no_plan(task, hopeless, together=False, obstructed=bool(obstructions))
@@ -149,7 +149,7 @@ class Planner:
             raise PlannerFailed(f"the planner '{self.engine}' returned a plan that is not valid")
         return shorten(space, path)
 
-    def _search(self, task: Task, limit: float) -> Plan | None:
+    def _search(self, task: PddlTask, limit: float) -> Plan | None:
         with temporary_folder("hwm-planner-") as folder:
             if self.engine == DEFAULT_ENGINE:
                 return fast_downward.search(task, folder, limit, self.memory)

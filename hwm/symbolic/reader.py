@@ -1,4 +1,4 @@
-"""The one front door for PDDL: files in, a checked `Task` out."""
+"""The one front door for PDDL: files in, a checked `PddlTask` out."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hwm.errors import did_you_mean
+from hwm.symbolic.actions import Schema
 from hwm.symbolic.conditions import ConditionReader
 from hwm.symbolic.logic import TRUE, And, Atom, Formula, Not, Or, Parameter, conjunction, format_atom
 from hwm.symbolic.schemas import read_cost, read_schema
 from hwm.symbolic.sections import Definition, read_definition
 from hwm.symbolic.syntax import Node
-from hwm.symbolic.task import Schema, Task
+from hwm.symbolic.task import PddlTask
 from hwm.symbolic.unsupported import numeric_fluent
 from hwm.symbolic.vocabulary import Vocabulary
 
@@ -23,7 +24,7 @@ MAX_EXPANSION = 200_000
 
 def read_task(
     domain_path: str | os.PathLike[str], problem_path: str | os.PathLike[str], needs_goal: bool = True
-) -> Task:
+) -> PddlTask:
     """Read a domain and a problem. Whatever is wrong or unsupported raises an `InputError`."""
     warnings: list[str] = []
     domain = read_definition(domain_path, "domain", warnings)
@@ -48,13 +49,13 @@ def read_task(
     )
 
 
-def read_domain(domain_path: str | os.PathLike[str]) -> Task:
+def read_domain(domain_path: str | os.PathLike[str]) -> PddlTask:
     """Read a domain alone, as a task with only its constants, no facts and no goal."""
     warnings: list[str] = []
     return domain_of(read_definition(domain_path, "domain", warnings), warnings)[0]
 
 
-def domain_of(domain: Definition, warnings: list[str]) -> tuple[Task, ConditionReader]:
+def domain_of(domain: Definition, warnings: list[str]) -> tuple[PddlTask, ConditionReader]:
     """Return the task of a parsed domain, as `read_domain` does, and the reader that knows its vocabulary."""
     reader = declarations(domain, None, warnings)
     # With no :metric to name it, a lone function without arguments is taken for the cost.
@@ -76,7 +77,7 @@ def declarations(domain: Definition, problem: Definition | None, warnings: list[
     return ConditionReader(vocabulary, domain.sections[":derived"], has_problem=problem is not None)
 
 
-def _domain(domain: Definition, reader: ConditionReader, cost_function: str) -> Task:
+def _domain(domain: Definition, reader: ConditionReader, cost_function: str) -> PddlTask:
     schemas: dict[str, Schema] = {}
     places: dict[str, Node] = {}
     for node in domain.sections[":action"]:
@@ -87,7 +88,7 @@ def _domain(domain: Definition, reader: ConditionReader, cost_function: str) -> 
                 f"the action '{schema.name}' is already defined on line {first.line}", "Rename one of them."
             )
     vocabulary, derived = reader.vocabulary, reader.derived
-    task = Task(
+    task = PddlTask(
         name=domain.name,
         domain_name=domain.name,
         supertypes=vocabulary.supertypes,
@@ -119,7 +120,7 @@ def _cost_function(problem: Definition) -> str:
 
 
 def _init(
-    nodes: Sequence[Node], reader: ConditionReader, task: Task
+    nodes: Sequence[Node], reader: ConditionReader, task: PddlTask
 ) -> tuple[dict[Atom, int], dict[Atom, float]]:
     """Return the line of each true atom, and the values of the functions that costs refer to."""
     lines: dict[Atom, int] = {}
@@ -160,7 +161,7 @@ def _flattened(nodes: Sequence[Node]) -> Iterator[Node]:
             yield node
 
 
-def _goal(problem: Definition, reader: ConditionReader, task: Task) -> Formula:
+def _goal(problem: Definition, reader: ConditionReader, task: PddlTask) -> Formula:
     sections = problem.sections[":goal"]
     if not sections:
         raise problem.node.error("the problem has no :goal", "Add one, such as (:goal (and (on a b))).")
@@ -169,17 +170,17 @@ def _goal(problem: Definition, reader: ConditionReader, task: Task) -> Formula:
     return read_goal(task, reader, sections[0].tail, sections[0])
 
 
-def read_goal(task: Task, reader: ConditionReader, parts: Sequence[Node], whole: Node) -> Formula:
+def read_goal(task: PddlTask, reader: ConditionReader, parts: Sequence[Node], whole: Node) -> Formula:
     goal = conjunction([reader.condition(part, {}) for part in parts])
     _check_expansion(_expansion(task, goal), whole)
     return goal
 
 
-def _cases(task: Task, variables: Sequence[Parameter]) -> int:
+def _cases(task: PddlTask, variables: Sequence[Parameter]) -> int:
     return math.prod(len(task.grounder.members(variable.type)) for variable in variables)
 
 
-def _expansion(task: Task, formula: Formula) -> int:
+def _expansion(task: PddlTask, formula: Formula) -> int:
     if isinstance(formula, tuple):
         return 1
     if isinstance(formula, And | Or):

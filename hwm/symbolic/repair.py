@@ -6,19 +6,20 @@ import difflib
 from collections.abc import Sequence
 
 from hwm.errors import NoPlan
+from hwm.symbolic.actions import Action
 from hwm.symbolic.editing import fewest_edits
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction, advance
 from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.shortening import follow
 from hwm.symbolic.space import Path, Space
-from hwm.symbolic.task import Action, Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 
 _EDIT_EXPANSIONS = 20_000
 _BRIDGE_EXPANSIONS = 300
 
 
 def repair(
-    task: Task, plan: Sequence[Action], planner: SymbolicPlanner, obstructions: Sequence[Obstruction] = ()
+    task: PddlTask, plan: Sequence[Action], planner: SymbolicPlanner, obstructions: Sequence[Obstruction] = ()
 ) -> Plan | None:
     """Return a whole valid plan that keeps as much of `plan` as it can, or None if the task has no plan.
 
@@ -46,7 +47,7 @@ def repair(
             kept = kept[: len(kept) // 2]  # Some step led into a dead end.
 
 
-def _respelled(task: Task, action: Action) -> Action:
+def _respelled(task: PddlTask, action: Action) -> Action:
     """Read "pickup" or "pick_up" as "pick-up"."""
     if action.name in task.schemas:
         return action

@@ -13,7 +13,7 @@ import random
 from collections import deque
 
 from hwm.symbolic.deadline import check_time
-from hwm.symbolic.space import Operator, Path, Space, weight
+from hwm.symbolic.space import PackedOperator, Path, Space, weight
 
 _EXPANSIONS = 3000
 """Of the neighbourhood search. A task with fewer states than this gets an optimal plan."""
@@ -58,7 +58,7 @@ def follow(state: int, path: Path) -> tuple[int, Path]:
 def _search_neighbourhood(space: Space, path: Path) -> tuple[Path, bool]:
     """Return the cheapest plan through the states near the given one, and whether those are all there are."""
     states = space.states(path)
-    edges: dict[int, list[tuple[Operator, int]]] = {}
+    edges: dict[int, list[tuple[PackedOperator, int]]] = {}
     frontier = deque(states)
     while frontier and len(edges) < _EXPANSIONS + len(states):
         if (state := frontier.popleft()) not in edges:
@@ -92,7 +92,7 @@ class _Rewriter:
         self._space = space
         self._budget = _REWRITE_STEPS
         self._random = random.Random(0)
-        self._similar: dict[Operator, Path] = {}
+        self._similar: dict[PackedOperator, Path] = {}
         self._adopt(path)
 
     def improve(self) -> Path:
@@ -153,7 +153,7 @@ class _Rewriter:
                 taken.append(operator)
         return taken if self._space.goal.passes(state) else None
 
-    def _stand_ins(self, operator: Operator) -> Path:
+    def _stand_ins(self, operator: PackedOperator) -> Path:
         """Return the operators that share at least half of this one's effects, the most alike first."""
         if operator not in self._similar:
             adds, deletes = operator.adds, operator.deletes

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.deadline import check_time
 from hwm.symbolic.logic import And, Atom, Formula, Not, Or, conjunction, conjuncts
 from hwm.symbolic.obstructions import ObstructedTask
-from hwm.symbolic.task import Action, Effects
+from hwm.symbolic.task import Effects
 
 _COST_UNITS = 10**9
 """Weight of a cost of 1. Each step adds one more, so that among plans of equal cost the shorter wins."""
@@ -31,7 +32,7 @@ class Test:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Operator:
+class PackedOperator:
     """A ground action over bit sets: its precondition, its effects and its weight in a search."""
 
     action: Action
@@ -56,10 +57,10 @@ class Operator:
         return state & ~changes[False] | changes[True]
 
 
-Path = list[Operator]
+Path = list[PackedOperator]
 
 
-def weight(path: Iterable[Operator]) -> int:
+def weight(path: Iterable[PackedOperator]) -> int:
     return sum(operator.weight for operator in path)
 
 
@@ -99,7 +100,7 @@ class Space:
             self._filed[min(bits(operator.test.true), key=frequency.__getitem__, default=0)].append(operator)
         self._keys = sum(self._filed)
 
-    def successors(self, state: int) -> list[tuple[Operator, int]]:
+    def successors(self, state: int) -> list[tuple[PackedOperator, int]]:
         """Return each operator that is applicable in `state`, with the state that it leads to."""
         check_time()
         found = []
@@ -110,7 +111,7 @@ class Space:
                     found.append((operator, after))
         return found
 
-    def states(self, path: Iterable[Operator]) -> list[int]:
+    def states(self, path: Iterable[PackedOperator]) -> list[int]:
         """Return the start and the state after each step, up to the first step that is not applicable."""
         states = [self.start]
         for operator in path:
@@ -138,7 +139,7 @@ class Space:
             choices = [()]
         return Test(self._mask(true), self._mask(false), tuple(choices))
 
-    def _operator(self, action: Action, effects: Effects) -> Operator:
+    def _operator(self, action: Action, effects: Effects) -> PackedOperator:
         check_time()
         rest = () if effects.rest is None else (effects.rest,)
         test = self._test(And((*effects.preconditions, *map(Not, effects.forbidden), *rest)))
@@ -146,4 +147,4 @@ class Space:
             (self._test(c.condition), self._mask([c.atom]), c.value) for c in effects.conditional
         )
         adds, deletes = self._mask(effects.adds), self._mask(effects.deletes)
-        return Operator(action, test, adds, deletes, conditional, round(effects.cost * _COST_UNITS) + 1)
+        return PackedOperator(action, test, adds, deletes, conditional, round(effects.cost * _COST_UNITS) + 1)

@@ -25,11 +25,11 @@ from hwm.symbolic.logic import (
     substitute,
 )
 
-__all__ = ["Action", "Atom", "Effects", "Parameter", "Plan", "Schema", "State", "Task", "format_atom"]
+__all__ = ["Action", "Atom", "Effects", "Parameter", "Plan", "Schema", "State", "PddlTask", "format_atom"]
 
 
 @dataclass(frozen=True, repr=False)
-class Task:
+class PddlTask:
     """A symbolic planning task: the objects, action schemas, initial state and goal of a PDDL domain and problem.
 
     `hwm.Task` holds one of these as its `task`, beside the binding and the scene.
@@ -130,13 +130,13 @@ class Task:
         parts = dict.fromkeys(part for goal in self.ground_goals for part in conjuncts(goal))
         return tuple(next(literals(part)) for part in parts if isinstance(part, tuple | Not))
 
-    def with_init(self, state: Iterable[Atom]) -> Task:
+    def with_init(self, state: Iterable[Atom]) -> PddlTask:
         return self._changed(init=frozenset(state))
 
-    def with_goal(self, goal: Formula) -> Task:
+    def with_goal(self, goal: Formula) -> PddlTask:
         return self._changed(goal=goal)
 
-    def without_goals_on(self, objects: Iterable[str]) -> Task:
+    def without_goals_on(self, objects: Iterable[str]) -> PddlTask:
         """Drop the goal's conjuncts that mention any of the objects; a `forall` keeps its other cases."""
         gone = frozenset(objects)
 
@@ -164,7 +164,7 @@ class Task:
     def _reachable(self) -> Mapping[Action, Effects]:
         return self.grounder.reachable(self.init, self.static_predicates)
 
-    def _changed(self, **changes: Any) -> Task:
+    def _changed(self, **changes: Any) -> PddlTask:
         task = replace(self, **changes)
         task.__dict__["grounder"] = self.grounder  # Its caches depend on neither the start nor the goal.
         return task

@@ -9,8 +9,9 @@ from typing import Any
 from unified_planning import model
 from unified_planning.environment import Environment
 
+from hwm.symbolic.actions import Action, Schema
 from hwm.symbolic.logic import EQUALS, TRUE, And, Atom, Exists, Formula, Not, Or, Parameter, conjuncts
-from hwm.symbolic.task import Action, Schema, Task
+from hwm.symbolic.task import PddlTask
 
 _Scope = Mapping[str, Any]
 
@@ -21,7 +22,7 @@ class Translation:
     Types become static predicates over one type, which covers `either` and multiple inheritance.
     """
 
-    def __init__(self, task: Task, environment: Environment) -> None:
+    def __init__(self, task: PddlTask, environment: Environment) -> None:
         self._task, self._environment = task, environment
         self._build = environment.expression_manager
         self._thing = environment.type_manager.UserType("thing")

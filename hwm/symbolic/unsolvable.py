@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from hwm.errors import NoPlan
+from hwm.symbolic.actions import Action
 from hwm.symbolic.grounding import may_hold
-from hwm.symbolic.logic import EQUALS, Formula, Not, bind, conjuncts, format_atom, format_formula
+from hwm.symbolic.logic import EQUALS, Atom, Formula, Not, bind, conjuncts, format_atom, format_formula
 from hwm.symbolic.space import Space
-from hwm.symbolic.task import Action, Atom, Task
+from hwm.symbolic.task import PddlTask
 
 _EXPANSIONS = 20_000
 _SHOWN = 8
 
 
-def hopeless_goals(task: Task) -> list[Formula]:
+def hopeless_goals(task: PddlTask) -> list[Formula]:
     """Return the goal's conjuncts that no sequence of actions reaches even if nothing is ever undone."""
     actions = task.ground_actions().values()
     reached = task.init.union(*(effects.adds for effects in actions))
@@ -31,7 +32,7 @@ def hopeless_goals(task: Task) -> list[Formula]:
     ]
 
 
-def missing_facts(task: Task, goals: Sequence[Formula]) -> list[tuple[Atom, Action]]:
+def missing_facts(task: PddlTask, goals: Sequence[Formula]) -> list[tuple[Atom, Action]]:
     """Return the facts that the hopeless `goals` need, `:init` lacks and no action adds.
 
     Each comes with an action that has it as a precondition.
@@ -64,7 +65,7 @@ def missing_facts(task: Task, goals: Sequence[Formula]) -> list[tuple[Atom, Acti
     return list(dict(pairs).items())
 
 
-def _adders(task: Task, atom: Atom) -> Iterator[Action]:
+def _adders(task: PddlTask, atom: Atom) -> Iterator[Action]:
     for schema in task.schemas.values():
         for added in (each for each in schema.adds if each[0] == atom[0]):
             values = {term: value for term, value in zip(added[1:], atom[1:], strict=True) if term[0] == "?"}
@@ -76,7 +77,7 @@ def _adders(task: Task, atom: Atom) -> Iterator[Action]:
                         yield action
 
 
-def conflicting_goals(task: Task, space: Space) -> list[Formula]:
+def conflicting_goals(task: PddlTask, space: Space) -> list[Formula]:
     """Return conjuncts of an unsolvable goal that never hold together; the fewest, if the space is small."""
     goals = conjuncts(task.goal)
     seen, states = {space.start}, [space.start]
@@ -96,7 +97,7 @@ def conflicting_goals(task: Task, space: Space) -> list[Formula]:
     return [goals[index] for index in sorted(conflict)]
 
 
-def no_plan(task: Task, goals: Sequence[Formula], together: bool, obstructed: bool) -> NoPlan:
+def no_plan(task: PddlTask, goals: Sequence[Formula], together: bool, obstructed: bool) -> NoPlan:
     """Return the error that says which `goals` cannot be reached.
 
     `together` means that they conflict with each other, and `obstructed` that some actions were ruled out.

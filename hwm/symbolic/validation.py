@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hwm.errors import HwmError, did_you_mean
+from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import format_atom, format_formula
 from hwm.symbolic.syntax import counted
-from hwm.symbolic.task import Action, Task
+from hwm.symbolic.task import PddlTask
 
 _MOST_FAULTS = 5  # In one message.
 
@@ -39,7 +40,7 @@ class InvalidPlan(HwmError):
         self.plan = tuple(plan)
 
 
-def validate(task: Task, plan: Sequence[Action]) -> list[PlanError]:
+def validate(task: PddlTask, plan: Sequence[Action]) -> list[PlanError]:
     """Return the plan's faults in order; none if it is valid.
 
     A step whose precondition fails is still applied, so that one slip does not make every later step fail.
@@ -70,7 +71,7 @@ def _which(failing: Sequence[object]) -> str:
     return "which does" if len(failing) == 1 else "which do"
 
 
-def _misnamed(task: Task, step: int, action: Action) -> PlanError:
+def _misnamed(task: PddlTask, step: int, action: Action) -> PlanError:
     schema = task.schemas.get(action.name)
     if schema is None:
         message = f"the domain has no action '{action.name}'. {did_you_mean(action.name, task.schemas)}"

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 
 from hwm.files.toml_file import Source, choose, fold
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 from hwm.tasks.tables import BindingFile
 from hwm.world.binding import Binding, Rule
 from hwm.world.relations import Fact, Relation
@@ -17,7 +17,7 @@ _EXAMPLE = 'Write it as "(sits ?x ?y)" = "on ?x ?y".'
 
 
 def read_rules(
-    task: Task,
+    task: PddlTask,
     content: BindingFile,
     source: Source,
     relations: Mapping[str, Relation],
@@ -96,7 +96,7 @@ def _words(text: str, place: Source) -> list[str]:
 
 
 def _parameters(
-    task: Task, words: list[str], place: Source
+    task: PddlTask, words: list[str], place: Source
 ) -> tuple[tuple[str, ...], tuple[str | None, ...]]:
     """Unlike in PDDL, a type belongs only to the one variable before it."""
     parameters: list[str] = []
@@ -145,7 +145,7 @@ def _meaning(
     return Fact(relation, tuple(args), negated)
 
 
-def _narrowness(task: Task, rule: Rule) -> int:
+def _narrowness(task: PddlTask, rule: Rule) -> int:
     named = sum(word[0] != "?" for word in rule.parameters)
     return named * len(task.supertypes) + sum(len(task.supertypes[kind]) - 1 for kind in rule.types if kind)
 

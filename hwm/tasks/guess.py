@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 from hwm.world.binding import Rule
 from hwm.world.relations import Fact
 from hwm.world.scene import TABLE
@@ -17,7 +17,7 @@ _ON = r"on|ontop|ontopof|onblock|ondis[ck]|onpeg|stacked|stackedon"
 _SIZE = r"(smaller|narrower|larger|bigger|wider)(than)?"
 
 
-def guess_rules(task: Task) -> tuple[Rule, ...]:
+def guess_rules(task: PddlTask) -> tuple[Rule, ...]:
     """A rule for each predicate whose name and arity are familiar."""
     rules = [rule for name in task.predicates if (rule := _guess(task, name))]
     stacks = [rule.name for rule in rules if Fact("on", ("?x", "?y")) in rule.meanings]
@@ -28,7 +28,7 @@ def guess_rules(task: Task) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def _guess(task: Task, name: str) -> Rule | None:
+def _guess(task: PddlTask, name: str) -> Rule | None:
     word, arity = _plain(name), len(task.predicates[name])
 
     def rule(parameters: tuple[str, ...], relation: str, *args: str, negated: bool = False) -> Rule:
@@ -59,7 +59,7 @@ def _plain(name: str) -> str:
     return re.sub(r"^is[-_]|[-_]", "", name)
 
 
-def _hand_comes_first(task: Task, name: str) -> bool:
+def _hand_comes_first(task: PddlTask, name: str) -> bool:
     """By the names of the types, else because there are fewer hands than things."""
     first, second = (bool(re.search(f"{_HAND}|agent", kind)) for kind in task.predicates[name])
     if first != second:
@@ -68,7 +68,7 @@ def _hand_comes_first(task: Task, name: str) -> bool:
     return len({atom[1] for atom in atoms}) < len({atom[2] for atom in atoms})
 
 
-def _wider_comes_first(task: Task, name: str, stacks: list[str]) -> bool:
+def _wider_comes_first(task: PddlTask, name: str, stacks: list[str]) -> bool:
     """Hanoi files disagree on what (smaller a b) says, but in all of them the wider disc lies below."""
     evidence = [(schema.adds, schema.preconditions) for schema in task.schemas.values()]
     for placed, sized in (*evidence, (tuple(sorted(task.init)), tuple(task.init))):

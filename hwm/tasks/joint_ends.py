@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.geometry.exposure import Exposure, Surroundings
+from hwm.geometry.exposure import Exposure, Occluders
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Joint, Mesh
 from hwm.robot.urdf import UrdfJoint
@@ -33,7 +33,7 @@ _THROUGH = 0.25  # The share of a part that must run into walls, for that way to
 
 
 @dataclass(frozen=True)
-class Use:
+class JointUse:
     """What the task and the scene file say of a link that is a part."""
 
     closed_at: float | None = None
@@ -75,14 +75,14 @@ def usual_ends(joint: UrdfJoint) -> Ends:
     return Ends(*sorted((joint.lower, joint.upper), key=abs))
 
 
-def find_ends(joint: UrdfJoint, use: Use, part: Mesh, carrier: Mesh, rest: Mesh) -> Ends | None:
+def find_ends(joint: UrdfJoint, use: JointUse, part: Mesh, carrier: Mesh, rest: Mesh) -> Ends | None:
     """None if the geometry does not tell.
 
-    The meshes are in the joint's frame, with the joint at 0, and are as `Surroundings` takes them.
+    The meshes are in the joint's frame, with the joint at 0, and are as `Occluders` takes them.
     """
     low, high = (-math.pi, math.pi) if joint.kind == "continuous" else limits(joint)
     stations = np.linspace(low, high, _STATIONS).tolist()
-    around = Surroundings(part, carrier, rest, [displacement(joint, position) for position in stations])
+    around = Occluders(part, carrier, rest, [displacement(joint, position) for position in stations])
     usual = usual_ends(joint)
 
     @cache
@@ -123,7 +123,7 @@ def _most_shut(openness: Callable[[float], float], exact: list[float], stations:
     return None if shut[:2] == exact[:2] else shut[0]
 
 
-def _open_end(joint: UrdfJoint, closed: float, around: Surroundings) -> float:
+def _open_end(joint: UrdfJoint, closed: float, around: Occluders) -> float:
     """The limit farther from `closed`. Where the part goes far either way, the one that takes it outwards."""
     if joint.kind == "continuous":
         far, near = closed + _FREE_TURN, closed - _FREE_TURN

@@ -17,7 +17,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Mesh, Part, corners_of
 from hwm.robot.packages import locate
 from hwm.robot.urdf import Urdf, UrdfGeometry, UrdfJoint, read_urdf
-from hwm.tasks.joint_ends import Ends, Use, displacement, find_ends, limits, moves, usual_ends
+from hwm.tasks.joint_ends import Ends, JointUse, displacement, find_ends, limits, moves, usual_ends
 from hwm.tasks.tables import MAX_SIZE, MIN_SIZE
 
 
@@ -39,7 +39,7 @@ class Link:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ModelFile:
     """Its frame has the file's axes, and lies at the centre of its extents."""
 
     kind: str
@@ -56,8 +56,8 @@ class Model:
 
 
 def read_model(
-    file: Path, kind: str, size: Array | None = None, working: Mapping[str, Use] | None = None
-) -> Model:
+    file: Path, kind: str, size: Array | None = None, working: Mapping[str, JointUse] | None = None
+) -> ModelFile:
     """`kind` is "mesh" or "urdf". The joints that move the `working` links are closed, and the rest at zero."""
     reader = _Reader(file)
     if kind == "urdf":
@@ -95,7 +95,7 @@ class _Reader:
         patches = [replace(patch, mesh=patch.mesh.moved(found.upright)) for patch in found.patches]
         self._links[""], self._solids[""] = Link(patches=patches), [patch.mesh for patch in patches]
 
-    def read_urdf(self, urdf: Urdf, working: Mapping[str, Use]) -> None:
+    def read_urdf(self, urdf: Urdf, working: Mapping[str, JointUse]) -> None:
         for name in urdf.links:
             self._read_link(urdf, name)
         ends: dict[str, Ends] = {}
@@ -133,7 +133,7 @@ class _Reader:
             patches = []
         link.patches = patches or [patch for geometry in solid for patch in self._looks(urdf, geometry)]
 
-    def _ends(self, urdf: Urdf, joint: UrdfJoint, use: Use, closed: Mapping[str, Ends]) -> Ends | None:
+    def _ends(self, urdf: Urdf, joint: UrdfJoint, use: JointUse, closed: Mapping[str, Ends]) -> Ends | None:
         """What the geometry tells of a joint, with some others `closed`. The links are still in their own frames."""
         at_zero = {**closed, joint.name: Ends(0.0, 0.0)}
         into, bearer = _link_pose(urdf, joint.child, at_zero).inverse(), moving_joint(urdf, joint.parent)
@@ -152,7 +152,7 @@ class _Reader:
             return None
         return find_ends(joint, use, Mesh.joined(part), Mesh.joined(carrier or rest), Mesh.joined(rest))
 
-    def finish(self, kind: str, wanted: Array | None) -> Model:
+    def finish(self, kind: str, wanted: Array | None) -> ModelFile:
         points = [mesh.vertices[mesh.faces.ravel()] for meshes in self._solids.values() for mesh in meshes]
         points += [corners_of(link.parts) for link in self._links.values() if link.parts]
         if not points:
@@ -173,7 +173,7 @@ class _Reader:
             link.patches = [replace(p, mesh=p.mesh.moved(shift).stretched(scale)) for p in link.patches]
             link.center_of_mass = shift.apply(link.center_of_mass) * scale
             link.joint = link.joint and _stretched_joint(link.joint, shift, scale)
-        return Model(kind, size, self._links, list(dict.fromkeys(self._warnings)))
+        return ModelFile(kind, size, self._links, list(dict.fromkeys(self._warnings)))
 
     def _check_size(self, own: Array, size: Array) -> None:
         if not np.isfinite(own).all() or own.min() <= 1e-6 * own.max():

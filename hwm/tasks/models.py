@@ -16,7 +16,7 @@ from hwm.geometry.meshes import Patch, as_texture
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Cavity, Color, Joint, Mesh, Shape, Skin
 from hwm.geometry.symmetry import is_round
-from hwm.tasks.model_file import Link, Model
+from hwm.tasks.model_file import Link, ModelFile
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,8 @@ class Piece:
     """The colour that most of it has."""
     offset: Array = field(default_factory=lambda: np.zeros(3))
     """Its centre in the model's frame. Its axes are the model's."""
+    parent: str | None = None
+    """The nearest part above it that moves."""
 
 
 class PartError(InputError):
@@ -44,7 +46,7 @@ class ClosedAtError(PartError):
     key = "closed_at"
 
 
-def pieces_of(model: Model, parts: Mapping[str, str], tilt: Array, fixed: bool) -> dict[str, Piece]:
+def pieces_of(model: ModelFile, parts: Mapping[str, str], tilt: Array, fixed: bool) -> dict[str, Piece]:
     """A piece for each of `parts`, which names their links, and under "" the rest.
 
     `tilt` is the rotation in which the model starts, which says where its floors are.
@@ -61,6 +63,11 @@ def pieces_of(model: Model, parts: Mapping[str, str], tilt: Array, fixed: bool) 
             hint = "Name a link that has a <collision>, and leave at least one such link unnamed."
             raise PartError(message, hint=hint, objects=[name or next(iter(parts))])
     pieces = {name: _part(model, model.links[root], members[name], tilt) for root, name in roots.items()}
+    for root, name in roots.items():
+        carriers = (
+            roots[above] for above in model.lineage(root)[1:] if above in roots and model.links[above].joint
+        )
+        pieces[name] = replace(pieces[name], parent=next(carriers, None))
     rest = _piece(model.kind, members[""], model.size, np.zeros(3), None)
     rooms = _cavities(rest.shape, tilt, fixed or bool(parts))
     # The space that a drawer runs in is no room.
@@ -86,7 +93,7 @@ def rooms_behind(door: Piece, rooms: Sequence[Cavity]) -> list[Cavity]:
     return found
 
 
-def _roots(model: Model, parts: Mapping[str, str]) -> dict[str, str]:
+def _roots(model: ModelFile, parts: Mapping[str, str]) -> dict[str, str]:
     """The part that begins at each link. A link that is bolted to a moving one stands for that."""
     roots: dict[str, str] = {}
     for name, link in parts.items():
@@ -95,19 +102,10 @@ def _roots(model: Model, parts: Mapping[str, str]) -> dict[str, str]:
             message = f"'{name}' and '{roots[root]}' are the same part, which begins at the link '{root}'"
             raise PartError(message, hint="Give each a link of its own.", objects=[name])
         roots[root] = name
-    for root, name in roots.items():
-        for above in model.lineage(root)[1:]:
-            if above in roots and model.links[above].joint:
-                message = (
-                    f"'{name}' rides on '{roots[above]}', and a part of a moving part cannot move itself"
-                )
-                raise PartError(
-                    message, hint="Name only one of the two; the other is then rigid.", objects=[name]
-                )
     return roots
 
 
-def _part(model: Model, root: Link, links: list[Link], tilt: Array) -> Piece:
+def _part(model: ModelFile, root: Link, links: list[Link], tilt: Array) -> Piece:
     own = [part for link in links for part in link.parts]
     low, high = extents(own)
     centre, joint = (low + high) / 2, root.joint

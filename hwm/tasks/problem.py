@@ -11,7 +11,7 @@ from hwm.errors import InputError
 from hwm.files.toml_file import Source, fold, read_toml
 from hwm.geometry.catalog import SHAPES, ShapeBuilder
 from hwm.symbolic.reader import read_task
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 from hwm.tasks.binding_file import format_rule, read_rules
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.guess import guess_rules
@@ -30,7 +30,7 @@ class Problem:
     """A loaded task: its PDDL, what its predicates mean, and its scene as the files have it."""
 
     name: str
-    task: Task
+    task: PddlTask
     binding: Binding
     spec: SceneSpec
     files: Mapping[str, Path]
@@ -48,7 +48,7 @@ class Problem:
 class Unbound(InputError):
     """The PDDL is sound, but no binding is given and none can be guessed."""
 
-    task: Task
+    task: PddlTask
 
 
 def load_problem(
@@ -146,7 +146,7 @@ def _check_held(binding: Binding) -> None:
         )
 
 
-def _unrecognised(task: Task, files: Mapping[str, Path]) -> InputError:
+def _unrecognised(task: PddlTask, files: Mapping[str, Path]) -> InputError:
     message = "hwm cannot tell what this domain's predicates mean physically"
     if "binding" in files:
         hint = 'Add [predicates], with lines such as "(sits ?x ?y)" = "on ?x ?y".'

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hwm.symbolic.induction.signature import variables
-from hwm.symbolic.induction.traces import Trace, steps_of
+from hwm.symbolic.induction.traces import SymbolicTrace, steps_of
 from hwm.symbolic.logic import Atom, State, format_atom
 from hwm.world.relations import RELATIONS
 from hwm.world.scene import TABLE
@@ -15,7 +15,7 @@ from hwm.world.scene import TABLE
 _ON_TABLE = "on-table"
 
 
-def in_predicates(traces: Mapping[Path, Sequence[Trace]]) -> dict[Path, list[Trace]]:
+def in_predicates(traces: Mapping[Path, Sequence[SymbolicTrace]]) -> dict[Path, list[SymbolicTrace]]:
     """The table gets a predicate of its own, and what follows from the relations is spelled out.
 
     An operator can then ask for an empty hand or a free top without a quantifier.
@@ -36,7 +36,7 @@ def meanings(arities: Mapping[str, int]) -> dict[str, str]:
     return found
 
 
-def _completed(trace: Trace, stacks: bool) -> Trace:
+def _completed(trace: SymbolicTrace, stacks: bool) -> SymbolicTrace:
     facts = set().union(*trace.states)
     things = {name for fact in facts for name in fact[1:]} - {TABLE}
     things.update(arg for _, action in steps_of([trace]) if action for arg in action.args)

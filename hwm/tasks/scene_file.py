@@ -18,8 +18,8 @@ from hwm.geometry.shapes import centroid
 from hwm.robot.arm import Robot
 from hwm.robot.urdf import Urdf, UrdfJoint, read_urdf
 from hwm.symbolic.grounding import alternatives
-from hwm.symbolic.task import Task
-from hwm.tasks.joint_ends import Use, limits
+from hwm.symbolic.task import PddlTask
+from hwm.tasks.joint_ends import JointUse, limits
 from hwm.tasks.model_file import moving_joint, read_model
 from hwm.tasks.models import ClosedAtError, PartError, Piece, pieces_of
 from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, SceneFile, TableTop
@@ -50,7 +50,7 @@ Layer = tuple[BodyTable, Source]
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ObjectEntry:
     """All that the files say about one object: its own table over those of its types."""
 
     keys: BodyTable = field(default_factory=BodyTable)
@@ -68,7 +68,7 @@ class Entry:
 class SceneSpec:
     """A scene as its files describe it, before a seed has filled in what they leave open."""
 
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, ObjectEntry]
     """Every object of the task but the table, then those that only the scene names."""
     shapes: Mapping[str, ShapeBuilder]
     table: TableTop
@@ -95,7 +95,7 @@ class SceneSpec:
 
 
 def merge_scene(
-    task: Task,
+    task: PddlTask,
     shared_types: Mapping[str, Layer],
     content: SceneFile,
     source: Source,
@@ -120,7 +120,7 @@ def merge_scene(
     if len(objects) > MAX_BODIES:
         raise source.at("objects").error(f"{len(objects)} objects are over the limit of {MAX_BODIES}")
 
-    entries: dict[str, Entry] = {}
+    entries: dict[str, ObjectEntry] = {}
     for name in dict.fromkeys([*task.objects, *objects]):
         if name != TABLE:
             layers = [
@@ -142,7 +142,7 @@ def merge_scene(
     )
 
 
-def _lineage(task: Task, name: str) -> list[str]:
+def _lineage(task: PddlTask, name: str) -> list[str]:
     """An object's types, from the most general to its own."""
     if name not in task.objects:
         return []
@@ -150,7 +150,7 @@ def _lineage(task: Task, name: str) -> list[str]:
     return sorted(kinds, key=lambda kind: (len(task.supertypes[kind]), kind))
 
 
-def _entry(layers: list[Layer], own: Layer | None) -> Entry:
+def _entry(layers: list[Layer], own: Layer | None) -> ObjectEntry:
     values: dict[str, Any] = {}
     sources = {"": own[1]} if own else {}
     for table, place in (*layers, own) if own else layers:
@@ -171,13 +171,13 @@ def _entry(layers: list[Layer], own: Layer | None) -> Entry:
         return _pose_entry(values, sources, own)
     keys = BodyTable.model_construct(**values)
     if keys.shape not in _FROM_FILE:
-        return Entry(keys, sources)
+        return ObjectEntry(keys, sources)
     if keys.file is None:
         raise sources["shape"].error(f"a {keys.shape} needs a file", 'Add a line such as file = "mug.obj".')
-    return Entry(keys, sources, file=sources["file"].file.parent / keys.file.replace("\\", "/"))
+    return ObjectEntry(keys, sources, file=sources["file"].file.parent / keys.file.replace("\\", "/"))
 
 
-def _pose_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> Entry:
+def _pose_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> ObjectEntry:
     """A pose has no body, whatever its types say of their other objects."""
     for key in own[0].model_dump(exclude_none=True) if own else ():
         if key in _NOT_OF_A_POSE:
@@ -186,10 +186,10 @@ def _pose_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer |
     if own is None or own[0].fixed is None:
         values.pop("fixed", None)
     kept = {key: value for key, value in values.items() if key not in _NOT_OF_A_POSE}
-    return Entry(BodyTable.model_construct(**kept), sources)
+    return ObjectEntry(BodyTable.model_construct(**kept), sources)
 
 
-def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> Entry:
+def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> ObjectEntry:
     """A part takes its geometry and its place from the whole, whatever its type says."""
     for given, lacking, example in (("part_of", "link", "drawer_top"), ("link", "part_of", "cabinet")):
         if lacking not in values:
@@ -200,14 +200,14 @@ def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer |
         if key not in _OF_A_PART:
             hint = f"Remove it, or give it to '{values['part_of']}'."
             raise sources[key].error(f"a part has no {key} of its own", hint)
-    return Entry(
+    return ObjectEntry(
         BodyTable.model_construct(**{key: values[key] for key in _OF_A_PART if key in values}), sources
     )
 
 
 def _with_models(
-    entries: Mapping[str, Entry], pressed: Collection[str], warnings: list[str]
-) -> dict[str, Entry]:
+    entries: Mapping[str, ObjectEntry], pressed: Collection[str], warnings: list[str]
+) -> dict[str, ObjectEntry]:
     """Read each model once, and share it out among the objects that it stands for."""
     done, known = dict(entries), {}
     for name, entry in entries.items():
@@ -246,7 +246,11 @@ def _plausible(name: str, keys: BodyTable, piece: Piece, warnings: list[str]) ->
 
 
 def _pieces(
-    entry: Entry, file: Path, parts: Mapping[str, Entry], pressed: Collection[str], warnings: list[str]
+    entry: ObjectEntry,
+    file: Path,
+    parts: Mapping[str, ObjectEntry],
+    pressed: Collection[str],
+    warnings: list[str],
 ) -> dict[str, Piece]:
     keys, place = entry.keys, entry.sources["file"]
     try:
@@ -270,7 +274,7 @@ def _pieces(
         raise place.error(f"{file} encloses no volume", "Export a closed, triangulated solid.") from None
 
 
-def _uses(urdf: Urdf, parts: Mapping[str, Entry], pressed: Collection[str]) -> dict[str, Use]:
+def _uses(urdf: Urdf, parts: Mapping[str, ObjectEntry], pressed: Collection[str]) -> dict[str, JointUse]:
     """What is said of each link that is a part, checked against the file."""
     uses = {}
     for name, part in parts.items():
@@ -281,7 +285,7 @@ def _uses(urdf: Urdf, parts: Mapping[str, Entry], pressed: Collection[str]) -> d
         closed_at = part.keys.closed_at
         if closed_at is not None:
             closed_at = _within_limits(name, link, moving_joint(urdf, link), closed_at)
-        uses[link] = Use(closed_at, name in pressed)
+        uses[link] = JointUse(closed_at, name in pressed)
     return uses
 
 
@@ -304,7 +308,7 @@ def _within_limits(name: str, link: str, joint: UrdfJoint | None, closed_at: flo
     return min(max(closed_at, low), high)
 
 
-def _check_entry(task: Task, name: str, entry: Entry, entries: Mapping[str, Entry]) -> None:
+def _check_entry(task: PddlTask, name: str, entry: ObjectEntry, entries: Mapping[str, ObjectEntry]) -> None:
     keys, sources = entry.keys, entry.sources
     if name not in task.objects and keys.shape is None and keys.size is None and keys.part_of is None:
         # Without this, a misspelt name would quietly add a box to the scene.
@@ -354,7 +358,7 @@ def _cameras(content: SceneFile, source: Source) -> Iterator[tuple[Camera, Sourc
         )
 
 
-def _guardrails(task: Task, content: SceneFile, source: Source, names: Iterable[str]) -> Guardrails:
+def _guardrails(task: PddlTask, content: SceneFile, source: Source, names: Iterable[str]) -> Guardrails:
     if len(content.keep_out) > MAX_ZONES:
         raise source.at("keep_out").error(f"{len(content.keep_out)} zones are over the limit of {MAX_ZONES}")
     zones = []

@@ -13,7 +13,7 @@ from hwm.files.storage import FULL, OutputError
 from hwm.files.toml_file import FORMAT, toml_key
 from hwm.geometry.catalog import SHAPES
 from hwm.symbolic.reader import read_domain, read_task
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 from hwm.tasks.binding_file import format_rule
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.guess import guess_rules
@@ -107,7 +107,7 @@ def write_starters(
     return [file for file, text in texts.items() if _create(file, text)]
 
 
-def _binding(task: Task) -> str:
+def _binding(task: PddlTask) -> str:
     guessed = {rule.name: rule for rule in guess_rules(task)}
     actions = (
         f'# {_head(name, [p.name for p in schema.parameters])} = "press {schema.parameters[-1].name}"'
@@ -130,7 +130,7 @@ def _binding(task: Task) -> str:
     )
 
 
-def _unbound(name: str, task: Task) -> str:
+def _unbound(name: str, task: PddlTask) -> str:
     types = task.predicates[name]
     variables = ["?x", "?y", "?z", *(f"?x{n + 1}" for n in range(3, len(types)))][: len(types)]
     meaning = ("hand-empty", "holding ?x", "on ?x ?y")[min(len(types), 2)]
@@ -139,12 +139,12 @@ def _unbound(name: str, task: Task) -> str:
     return f'# {_head(name, variables)} = "{meaning}"' + (f"  # {'; '.join(remarks)}" if remarks else "")
 
 
-def _scene(task: Task) -> str:
+def _scene(task: PddlTask) -> str:
     objects = "\n\n".join(_objects(task))
     return _SCENE.format(problem=task.name, format=FORMAT, shapes=", ".join(SHAPES), objects=objects)
 
 
-def _objects(task: Task) -> Iterator[str]:
+def _objects(task: PddlTask) -> Iterator[str]:
     for index, name in enumerate(name for name in task.objects if name != TABLE):
         row, column = divmod(index, 7)
         position = [round(0.44 + 0.12 * (row % 3), 2), round(0.14 * (column - 3), 2)]

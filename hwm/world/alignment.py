@@ -11,7 +11,7 @@ from numpy.random import Generator
 from hwm.geometry.pose import Pose
 from hwm.geometry.symmetry import symmetry_of
 from hwm.world.margins import FAR, PER_RADIAN, all_of, once_let_go
-from hwm.world.scene import TABLE, Scene, WorldState, bounds
+from hwm.world.scene import Scene, WorldState, bounds
 
 _SPENT = 0.5  # The share of a tolerance that a proposal may use. The rest is left to the hand.
 _ASIDE = 8  # Directions in which a pose is shifted, for when a neighbour stands a little in the way.
@@ -77,6 +77,6 @@ def _at_each_height(scene: Scene, state: WorldState, x: str, y: str, goal: Pose)
     for name in state.poses:
         if name != x and not state.shape(scene, name).is_region:
             other_low, other_high = bounds(scene, state, name)
-            if name == TABLE or ((other_low < high) & (low < other_high))[:2].all():
+            if name in scene.grounds or ((other_low < high) & (low < other_high))[:2].all():
                 tops.add(float(other_high[2]))
     yield from (goal.shifted((0, 0, top - low[2])) for top in sorted(tops))

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from hwm.geometry.pose import Array
-from hwm.world.scene import TABLE, Scene, WorldState, bounds
+from hwm.world.scene import Scene, WorldState, bounds
 
 TOUCH = 0.004  # [m]: estimated bodies this close are taken to touch.
 _FACING = 0.3  # The least vertical part of the normal of a surface that takes weight. Steeper ones are walls.
@@ -39,7 +39,7 @@ def neighbours(scene: Scene, state: WorldState, x: str) -> list[str]:
 
 
 def centre_of_mass(scene: Scene, state: WorldState, x: str) -> Array:
-    return state.poses[x].apply(state.shape(scene, x).center_of_mass)
+    return state.poses[x].apply(state.physical(scene, x).center_of_mass)
 
 
 def footholds(scene: Scene, state: WorldState, x: str, y: str) -> Array:
@@ -107,7 +107,7 @@ def shares(scene: Scene, state: WorldState, y: str, x: str) -> bool:
         return False
     touched = [z for z in neighbours(scene, state, x) if z != y]
     others = {z: points for z in touched if len(points := footholds(scene, state, x, z))}
-    if not others or TABLE in others:
+    if not others or not others.keys().isdisjoint(scene.grounds):
         return False
     if any(surrounds(points, centre) for points in (own, *others.values())):
         return False

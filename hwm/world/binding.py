@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from hwm.files.toml_file import Source
-from hwm.symbolic.logic import literals
-from hwm.symbolic.task import Action, Atom, State, Task
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import Atom, State, literals
+from hwm.symbolic.task import PddlTask
 from hwm.world.relations import LOCATING, RELATIONS, Fact, Relation, holds
 from hwm.world.scene import TABLE, Scene, WorldState
 
@@ -26,7 +27,7 @@ class Rule:
     """All of them must hold. Their arguments are variables or the names of bodies."""
     source: Source | None = field(default=None, compare=False, repr=False)
 
-    def match(self, task: Task, name: str, args: tuple[str, ...]) -> tuple[Fact, ...]:
+    def match(self, task: PddlTask, name: str, args: tuple[str, ...]) -> tuple[Fact, ...]:
         """The facts that an atom or an action stands for; none if the rule is not for it."""
         if name != self.name or len(args) != len(self.parameters):
             return ()
@@ -43,7 +44,7 @@ class Rule:
 class Binding:
     """A task's rules. The first rule that matches an atom gives its meaning."""
 
-    task: Task
+    task: PddlTask
     predicates: tuple[Rule, ...]
     actions: tuple[Rule, ...] = ()
     relations: Mapping[str, Relation] = field(default_factory=lambda: RELATIONS)

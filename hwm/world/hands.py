@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from hwm.symbolic.task import Action, Atom
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import Atom
 from hwm.world.binding import Binding
 
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, Protocol, TypeAlias
 
-import numpy as np
-
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Shape
 from hwm.world.bearing import bears
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene, WorldState, handle_frame
@@ -127,38 +123,13 @@ def contact_index(belief: Belief, keyframes: Sequence[Keyframe]) -> int:
     return next((k for k, keyframe in enumerate(keyframes) if not keyframe.squeezes), len(keyframes) // 2)
 
 
-def upright_frame(shape: Shape, pose: Pose, heading: Array | None = None) -> Pose:
-    """A body's own axes, renamed so that z is nearest up, and x nearest `heading` (away from the robot)."""
-    axes, (x, y, _) = pose.rotation.T, pose.position if heading is None else heading
-    outwards, up = np.array([x, y, 0.0]) + 1e-9, int(np.argmax(np.abs(pose.rotation[2])))
-    top = axes[up] * math.copysign(1, axes[up, 2])
-    if shape.round and shape.parts[0].kind == "sphere":
-        return Pose.at(pose.position, math.atan2(y, x))
-    if (
-        shape.mesh is not None and top[2] < 0.98
-    ):  # A lump may rest any way up, and none of its axes mean much.
-        top, front = np.array([0, 0, 1.0]), outwards * (1, 1, 0)
-    elif shape.round and up == 2:
-        front = outwards - top * (outwards @ top)
-    elif shape.round:  # It lies on its side, and has no one top.
-        front = axes[2] * math.copysign(1, axes[2] @ outwards)
-        top = np.array([0, 0, 1.0]) - front * front[2]
-    else:
-        front = max((axes[k] * sign for k in range(3) if k != up for sign in (1, -1)), key=outwards.dot)
-    (a, b, c), (d, e, f) = top / np.linalg.norm(top), front / np.linalg.norm(front)
-    return Pose.of(
-        pose.position, np.array([[d, b * f - c * e, a], [e, c * d - a * f, b], [f, a * e - b * d, c]])
-    )
+def carried_objects(scene: Scene, state: WorldState, name: str) -> list[str]:
+    """What goes wherever a body goes: what lies in a bowl or a drawer or on what is held, and its own parts."""
+    mounted = [x for x in scene.mounted if name in scene.lineage(x)[1:]]
+    return [x for carrier in (name, *mounted) for x in _lying_in_or_on(scene, state, carrier)] + mounted
 
 
-def stands_on_edge(shape: Shape, pose: Pose) -> bool:
-    """Whether a disc or a flat block rests on its narrow side, and so is no base to build on."""
-    flat = len(shape.parts) == 1 and shape.size[2] < 0.75 * min(shape.size[:2])
-    return bool(flat and abs(pose.rotation[2, 2]) < 0.5)
-
-
-def riders(scene: Scene, state: WorldState, name: str) -> list[str]:
-    """What lies in a bowl or a drawer, or on what is held, and so goes wherever it goes."""
+def _lying_in_or_on(scene: Scene, state: WorldState, name: str) -> list[str]:
     shape = state.shape(scene, name)
     if state.held == name and shape.cavity is None:
         # What only leans on it, or what it leans on, stays behind.
@@ -174,10 +145,10 @@ def displaced(
     """The belief with objects and joints moved, and their contents with them."""
     shifts = {name: pose @ belief.poses[name].inverse() for name, pose in objects.items()}
     for name, share in travel.items():
-        shifts[name] = (
-            handle_frame(scene, name, share) @ handle_frame(scene, name, belief.travel[name]).inverse()
-        )
+        shifts[name] = handle_frame(scene, belief, name, share) @ handle_frame(scene, belief, name).inverse()
     carried = {
-        x: shift @ belief.poses[x] for name, shift in shifts.items() for x in riders(scene, belief, name)
+        x: shift @ belief.poses[x]
+        for name, shift in shifts.items()
+        for x in carried_objects(scene, belief, name)
     }
     return replace(belief, poses={**belief.poses, **carried, **objects}, travel={**belief.travel, **travel})

@@ -30,7 +30,7 @@ def all_of(*margins: float) -> float:
 
 def once_let_go(state: WorldState, x: str, margin: float) -> float:
     """The margin of a relation that also needs `x` out of the hand."""
-    return max(margin, 0.0) + LETTING_GO if state.held == x else margin
+    return max(margin, 0.0) + LETTING_GO if state.is_in_a_hand(x) else margin
 
 
 def outside_box(points: Array, half: Array) -> Array:

@@ -15,7 +15,8 @@ from numpy.random import Generator
 from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import holes_of, rods_of
 from hwm.geometry.pose import Pose, Vector, rotation_about
-from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
+from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
+from hwm.world.surfaces import ground_under, top_of
 
 _AIR = 0.004  # [m] under a proposal.
 _GAPS = (0.035, 0.05, 0.02, 0.07)  # [m] beside a neighbour: close by, with room for a finger.
@@ -30,11 +31,13 @@ def standing(scene: Scene, state: WorldState, x: str, place: Vector, floor: floa
 def balanced(scene: Scene, state: WorldState, x: str, place: Vector, floor: float) -> Pose:
     """The same with its centre of mass there."""
     pose = standing(scene, state, x, place, floor)
-    return pose.shifted((*(np.asarray(place)[:2] - pose.apply(state.shape(scene, x).center_of_mass)[:2]), 0))
+    return pose.shifted(
+        (*(np.asarray(place)[:2] - pose.apply(state.physical(scene, x).center_of_mass)[:2]), 0)
+    )
 
 
 def on_top(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
-    if y == TABLE:  # Anywhere will do, so other facts or the caller decide.
+    if y in scene.grounds:  # Anywhere will do, so other facts or the caller decide.
         return
     shape, (low, high) = state.shape(scene, y), bounds(scene, state, y)
     if shape.flat:
@@ -70,7 +73,7 @@ def within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> I
         elif (
             shape.is_region and lap % 3 == 1
         ):  # It may well be a shelf, so the side towards the robot is tried more.
-            place = np.clip(place / 2 + frame.local(np.zeros(3))[:2] / 8, -play, play)
+            place = np.clip(place / 2 + frame.local(state.base(scene).position)[:2] / 8, -play, play)
         # A region may have a ceiling or none, and its floor may lie in something.
         level = -1 if roofed or (shape.is_region and lap % 3 < 2) else 1
         there = frame.apply(np.array([*place, level * room.size[2] / 2]))
@@ -113,7 +116,7 @@ def hooked(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> I
         frame = state.poses[y] @ rod.pose
         if rod.radius < hole.radius and abs(frame.rotation[2, 2]) < 0.8:
             frame = frame @ Pose.of((0, 0, along * rod.length), rotation_about((flip, 0, 0)))
-            weight, down = hole.pose.local(shape.center_of_mass), -frame.rotation[2]
+            weight, down = hole.pose.local(state.physical(scene, x).center_of_mass), -frame.rotation[2]
             turn = math.atan2(down[1], down[0]) - math.atan2(weight[1], weight[0])
             yield frame @ Pose.at((0, 0, 0), turn) @ hole.pose.inverse()
 
@@ -123,4 +126,6 @@ def _next_to(scene: Scene, state: WorldState, x: str, y: str, heading: float, ga
     frame = Pose.at(state.poses[y].position * (1, 1, 0), heading)
     (low, high), (bottom, far) = (bounds(scene, state, name, frame) for name in (x, y))
     place = frame.apply(np.array([far[0] + gap + (high - low)[0] / 2, 0, 0]))
-    return standing(scene, state, x, place, max(bottom[2], 0.0))
+    return standing(
+        scene, state, x, place, max(bottom[2], top_of(scene, state, ground_under(scene, state, y)))
+    )

@@ -21,7 +21,7 @@ from hwm.geometry.pose import Pose
 from hwm.world import alignment, proposals, spatial, supports
 from hwm.world.margins import FAR, LETTING_GO, gap_to, joint_length
 from hwm.world.probing import probed_distance
-from hwm.world.scene import TABLE, Scene, WorldState, handle_frame
+from hwm.world.scene import Scene, WorldState, handle_frame
 from hwm.world.supports import inside, on
 
 LATCH = 0.4  # The share of its travel at which a button rests while it is latched.
@@ -148,12 +148,12 @@ def _probed(relations: Mapping[str, Relation], scene: Scene, state: WorldState, 
 
 def support(scene: Scene, state: WorldState, x: str) -> Fact | None:
     """Where `x` is: in the hand, in or on something, or None if it leans, lies askew or is unseen."""
-    if state.held == x:
+    if state.is_in_a_hand(x):
         return Fact("holding", (x,))
     if x not in state.poses:
         return None
     solid = (y for y in state.poses if not state.shape(scene, y).is_region)
-    others = sorted(solid, key=lambda y: (y == TABLE, scene.bodies[y].fixed))
+    others = sorted(solid, key=lambda y: (y in scene.grounds, scene.bodies[y].fixed))
     for y in others:
         if inside(scene, state, x, y):
             return Fact("in", (x, y))
@@ -167,7 +167,7 @@ def on_handle(scene: Scene, state: WorldState, x: str) -> bool:
     shape = state.shape(scene, x)
     if shape.joint is None or not shape.has_handle or state.held is not None:
         return False
-    size, frame = np.array(shape.joint.handle_size), handle_frame(scene, x, state.travel.get(x, 0.0))
+    size, frame = np.array(shape.joint.handle_size), handle_frame(scene, state, x)
     hand = frame.inverse() @ scene.robot.tool(state.joints)
     width = np.abs(hand.rotation[:, 1]) @ size
     around = (np.abs(hand.position) < size / 2 + _ABOUT).all()
@@ -175,7 +175,7 @@ def on_handle(scene: Scene, state: WorldState, x: str) -> bool:
 
 
 def is_held(scene: Scene, state: WorldState, x: str) -> bool:
-    return state.held == x or on_handle(scene, state, x)
+    return state.is_in_a_hand(x) or on_handle(scene, state, x)
 
 
 def _held_margin(scene: Scene, state: WorldState, x: str) -> float:
@@ -184,7 +184,7 @@ def _held_margin(scene: Scene, state: WorldState, x: str) -> float:
         return -LETTING_GO
     tool = scene.robot.tool(state.joints).position
     if state.shape(scene, x).has_handle:
-        way = math.dist(tool, handle_frame(scene, x, state.travel.get(x, 0.0)).position)
+        way = math.dist(tool, handle_frame(scene, state, x).position)
     else:
         way = max(gap_to(scene, state, tool[None], x), 0.0)
     return way + LETTING_GO * (1 if state.held is None else 2)

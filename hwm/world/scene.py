@@ -15,13 +15,29 @@ from hwm.robot.arm import Robot
 from hwm.world.cameras import Camera, default_cameras
 
 TABLE = "table"
+"""The name that files and bindings give the ground. Code that plans or acts asks `Scene.grounds` instead."""
+HAND = "hand"
+"""The name of a robot's only hand."""
 PHYSICS = 2
 _MARKING = 0.003  # [m]
 
 
 @dataclass(frozen=True, eq=False)
+class Physical:
+    """The properties of a body that no camera shows."""
+
+    mass: float
+    friction: float
+    center_of_mass: Array
+    """In the body's own frame."""
+
+
+@dataclass(frozen=True, eq=False)
 class Body:
-    """One named thing in a scene, with all about it that never changes."""
+    """One named rigid thing in a scene, with all about it that never changes.
+
+    A model with joints is a tree of bodies: the whole is its root, and each part is a link with the joint above it.
+    """
 
     name: str
     shape: Shape
@@ -43,6 +59,12 @@ class Body:
     """The same for the turn between the two, in [rad]."""
     any_height: bool = False
     """It is a pose that was given no height, so what is `at` it may be at any."""
+    parent: str | None = None
+    """The moving part that carries this one, as a door carries its lever. With None, it is on the whole itself."""
+
+    @cached_property
+    def physical(self) -> Physical:
+        return Physical(self.mass, self.friction, self.shape.center_of_mass)
 
     @property
     def colors(self) -> list[Color]:
@@ -89,9 +111,9 @@ class Scene:
 
     robot: Robot
     bodies: Mapping[str, Body]
-    """Every body, the one named `TABLE` included."""
+    """Every body, the grounds included."""
     fixtures: Mapping[str, Pose]
-    """The poses of the fixed bodies."""
+    """The poses of the fixed bodies. That of a part with a `parent` is with the joints above it at zero."""
     guardrails: Guardrails = Guardrails()
     physics_hz: int = 240
     """A multiple of 120."""
@@ -99,6 +121,8 @@ class Scene:
     """The version of the simulator's settings. A stored run keeps its own, so that it replays."""
     cameras: tuple[Camera, ...] = ()
     """Those of the scene file, which take the place of the default two."""
+    grounds: tuple[str, ...] = (TABLE,)
+    """The fixtures that are open surfaces, on which a thing may lie anywhere. What has no place goes on the first."""
 
     @cached_property
     def sensors(self) -> tuple[Camera, ...]:
@@ -112,10 +136,44 @@ class Scene:
     def jointed(self) -> tuple[str, ...]:
         return tuple(name for name, body in self.bodies.items() if body.shape.joint)
 
+    @cached_property
+    def mounted(self) -> tuple[str, ...]:
+        """The parts that have a `parent`, each after its own."""
+        return tuple(
+            sorted((x for x in self.bodies if self.bodies[x].parent), key=lambda x: len(self.lineage(x)))
+        )
+
+    def lineage(self, name: str) -> list[str]:
+        """A body, and then each moving part that carries it."""
+        parent = self.bodies[name].parent
+        return [name] if parent is None else [name, *self.lineage(parent)]
+
+    def fixtures_at(self, travel: Mapping[str, float]) -> Mapping[str, Pose]:
+        """The poses of the fixed bodies with their joints at these shares of their travel."""
+        if not self.mounted:
+            return self.fixtures
+        poses = dict(self.fixtures)
+        for name in self.mounted:
+            parent = self.lineage(name)[1]
+            joint = self.bodies[parent].shape.joint
+            assert joint is not None
+            mount = self.fixtures[parent].inverse() @ self.fixtures[name]
+            poses[name] = poses[parent] @ joint.motion(travel.get(parent, 0.0)) @ mount
+        return poses
+
+
+@dataclass(frozen=True)
+class HandState:
+    """What one hand is doing."""
+
+    opening: float
+    """The gap between its fingers, in [m]."""
+    held: str | None = None
+
 
 @dataclass(frozen=True, eq=False)
 class WorldState:
-    """One moment: true, believed or imagined."""
+    """One moment: true, believed or imagined. `opening` and `held` are those of the hand that is at work."""
 
     joints: Array
     opening: float
@@ -132,6 +190,34 @@ class WorldState:
     """
     shapes: Mapping[str, Shape] = field(default_factory=dict, kw_only=True)
     """Shapes that take the place of the scene's, as those do that perception has worked out."""
+    physics: Mapping[str, Physical] = field(default_factory=dict, kw_only=True)
+    """The same for masses, frictions and centres of mass."""
+    hand: str = field(default=HAND, kw_only=True)
+    """The name of the hand that is at work."""
+    idle_hands: Mapping[str, HandState] = field(default_factory=dict, kw_only=True)
+    """The robot's other hands, by their names."""
+
+    @property
+    def hands(self) -> dict[str, HandState]:
+        return {self.hand: HandState(self.opening, self.held), **self.idle_hands}
+
+    def is_in_a_hand(self, name: str) -> bool:
+        return self.held == name or any(hand.held == name for hand in self.idle_hands.values())
+
+    def base(self, scene: Scene) -> Pose:
+        """A level frame on the ground under the robot, with x the way that it faces. It follows from the joints."""
+        return scene.robot.base_at(self.joints)
+
+    def physical(self, scene: Scene, name: str) -> Physical:
+        """A body's mass, friction and centre of mass in this state. As with `shape`, the scene is not to be asked."""
+        if name in self.physics:
+            return self.physics[name]
+        body = scene.bodies[name]
+        return (
+            Physical(body.mass, body.friction, self.shapes[name].center_of_mass)
+            if name in self.shapes
+            else body.physical
+        )
 
     def shape(self, scene: Scene, name: str) -> Shape:
         """What a body is like in this state. Whatever plans or acts asks this, and not the scene."""
@@ -186,7 +272,12 @@ def cavity_frame(scene: Scene, state: WorldState, name: str, cavity: Cavity | No
     return pose @ cavity.pose
 
 
-def handle_frame(scene: Scene, name: str, travel: float) -> Pose:
+def handle_frame(scene: Scene, state: WorldState, name: str, travel: float | None = None) -> Pose:
+    """Where a part's handle is, or where it would be at another share of its travel."""
     joint = scene.bodies[name].shape.joint
     assert joint is not None
-    return scene.fixtures[name] @ joint.motion(travel) @ joint.handle
+    return (
+        state.poses[name]
+        @ joint.motion(state.travel.get(name, 0.0) if travel is None else travel)
+        @ joint.handle
+    )

@@ -27,7 +27,11 @@ _ROD_SLOPE = 0.8  # The vertical part of a rod's direction, above which nothing 
 
 def towards(way: tuple[float, float], scene: Scene, state: WorldState, x: str, y: str) -> bool:
     dx, dy, _ = state.poses[x].position - state.poses[y].position
-    return x != y and state.held != x and bool(dx * way[0] + dy * way[1] > abs(dx * way[1] - dy * way[0]))
+    return (
+        x != y
+        and not state.is_in_a_hand(x)
+        and bool(dx * way[0] + dy * way[1] > abs(dx * way[1] - dy * way[0]))
+    )
 
 
 def towards_margin(way: tuple[float, float], scene: Scene, state: WorldState, x: str, y: str) -> float:
@@ -41,7 +45,7 @@ def towards_margin(way: tuple[float, float], scene: Scene, state: WorldState, x:
 def near(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     first, second = state.shape(scene, x), state.shape(scene, y)
     span = (np.linalg.norm(first.size) + np.linalg.norm(second.size)) / 2 * (2 if second.joint else 1)
-    if x == y or state.held == x or state.poses[x].distance(state.poses[y]) > span + NEAR:
+    if x == y or state.is_in_a_hand(x) or state.poses[x].distance(state.poses[y]) > span + NEAR:
         return False
     return surface_gap(scene, state, x, y) <= NEAR
 
@@ -71,7 +75,7 @@ def level_margin(scene: Scene, state: WorldState, x: str) -> float:
 
 
 def around(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if x == y or state.held == x:
+    if x == y or state.is_in_a_hand(x):
         return False
     shape, into = state.shape(scene, y), state.poses[y].inverse() @ state.poses[x]
     return any(
@@ -98,7 +102,7 @@ def around_margin(scene: Scene, state: WorldState, x: str, y: str) -> float:
 
 
 def hangs(scene: Scene, state: WorldState, x: str, y: str) -> bool:
-    if x == y or state.held == x or not touching(scene, state, x, y):
+    if x == y or state.is_in_a_hand(x) or not touching(scene, state, x, y):
         return False
     if any(touching(scene, state, x, other) for other in state.poses if other not in (x, y)):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from hwm.geometry.pose import Pose
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.world.relations import PLACES, Fact
 
 

@@ -20,7 +20,8 @@ from hwm.world.bearing import (
     touching,
 )
 from hwm.world.margins import FAR, all_of, beside, once_let_go, outside_box, surface_gap
-from hwm.world.scene import TABLE, Scene, WorldState, bounds, cavity_frame
+from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
+from hwm.world.surfaces import top_of
 
 PAD_SLACK = 0.005  # [m] that a thing may overhang a pad and still be on it.
 _PAD_CENTRED = 0.01
@@ -31,10 +32,10 @@ _FALLEN = 0.02  # [m] beneath the table's top: deeper than the centre of anythin
 
 def on(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     """Whether `y` bears `x`. What only leans on it, hangs from it or lies deep in it is not on it."""
-    if x == y or state.held == x or _is_cargo(scene, state, y, x):
+    if x == y or state.is_in_a_hand(x) or _is_cargo(scene, state, y, x):
         return False
-    if y == TABLE:
-        return _on_table(scene, state, x)
+    if y in scene.grounds:
+        return _on_the_ground(scene, state, x, y)
     if state.shape(scene, y).flat:
         return _on_pad(scene, state, x, y) or (not scene.bodies[y].paint and _spans(scene, state, x, y))
     if not touching(scene, state, x, y):
@@ -56,14 +57,14 @@ def on_margin(scene: Scene, state: WorldState, x: str, y: str) -> float:
     top = bounds(scene, state, y)[1][2]
     climb = (min(levels, default=top) if aside < 0 and shape.joint is None else top) - bottom - TOUCH
     margin = all_of(aside, climb, surface_gap(scene, state, x, y) - TOUCH)
-    if y == TABLE:  # It must also get off whatever lies between.
+    if y in scene.grounds:  # It must also get off whatever lies between.
         margin = all_of(margin, *(-each for each in _margins_on_others(scene, state, x)))
     return once_let_go(state, x, margin if margin > 0 else aside)
 
 
 def _margins_on_others(scene: Scene, state: WorldState, x: str) -> list[float]:
-    """The margins of `x` on what it is on, the table aside."""
-    others = (y for y in state.poses if y != TABLE and not state.shape(scene, y).is_region)
+    """The margins of `x` on what it is on, the grounds aside."""
+    others = (y for y in state.poses if y not in scene.grounds and not state.shape(scene, y).is_region)
     return [on_margin(scene, state, x, y) for y in others if on(scene, state, x, y)]
 
 
@@ -93,30 +94,25 @@ def above_margin(scene: Scene, state: WorldState, x: str, y: str) -> float:
     return min(on_margin(scene, state, x, z) for z in pile)
 
 
-def floors(scene: Scene, belief: WorldState) -> list[str]:
-    """The table, and what lies flat on it."""
-    return [name for name in scene.bodies if name == TABLE or belief.shape(scene, name).flat]
-
-
 def has_left_the_table(scene: Scene, state: WorldState, x: str) -> bool:
     """Whether `x` is down beside the table, and neither in the hand nor on or in a fixture that stands there."""
-    top = bounds(scene, state, TABLE)[1][2]
-    if state.held == x or state.poses[x].position[2] > top - _FALLEN:
+    top = min(top_of(scene, state, ground) for ground in scene.grounds)
+    if state.is_in_a_hand(x) or state.poses[x].position[2] > top - _FALLEN:
         return False
     return not any(
         inside(scene, state, x, fixture) or above(scene, state, x, fixture) for fixture in scene.fixtures
     )
 
 
-def _on_table(scene: Scene, state: WorldState, x: str) -> bool:
-    lowest = bounds(scene, state, x)[0][2]
-    if lowest > TOUCH or state.poses[x].position[2] <= state.poses[TABLE].position[2]:
+def _on_the_ground(scene: Scene, state: WorldState, x: str, ground: str) -> bool:
+    lowest = bounds(scene, state, x)[0][2] - top_of(scene, state, ground)
+    if lowest > TOUCH or state.poses[x].position[2] <= state.poses[ground].position[2]:
         return False
     is_raised = lowest > _OFF_THE_TABLE
-    if (is_raised or not is_over(scene, state, x, TABLE)) and not touching(scene, state, x, TABLE):
+    if (is_raised or not is_over(scene, state, x, ground)) and not touching(scene, state, x, ground):
         return False
     for name in state.poses:
-        if name in (x, TABLE):
+        if name in (x, ground):
             continue
         if state.shape(scene, name).flat:
             if _on_pad(scene, state, x, name) or inside(scene, state, x, name):
@@ -152,7 +148,7 @@ def could_fit(scene: Scene, state: WorldState, x: str, pad: str) -> bool:
 
 def inside(scene: Scene, state: WorldState, x: str, y: str) -> bool:
     """Whether `x` lies in one of the cavities of `y`, and does not just perch on its rim."""
-    if x == y or state.held == x:
+    if x == y or state.is_in_a_hand(x):
         return False
     shape = state.shape(scene, y)
     cavities = _cavities_round(scene, state, x, y)
@@ -228,7 +224,7 @@ def resting_on(scene: Scene, state: WorldState, y: str) -> list[str]:
         return [x for x in scene.movable if x in state.poses and at(scene, state, x, y)]
     low, high = bounds(scene, state, y)
     for x in scene.movable:
-        if x == y or x == state.held or x not in state.poses or _is_cargo(scene, state, y, x):
+        if x == y or state.is_in_a_hand(x) or x not in state.poses or _is_cargo(scene, state, y, x):
             continue
         position, reach = state.poses[x].position, max(state.shape(scene, x).size)
         if shape.cavity is not None and inside(scene, state, x, y):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hwm as api
-from hwm.data.demonstrations.collection import Collection, Source
+from hwm.data.demonstrations.collection import Collection, EpisodeSource
 from hwm.files.bundled import bundled_folder
 
 FROZEN = Path(__file__).parents[1] / "keyframes"
@@ -35,7 +35,7 @@ def stores(tmp_path_factory):
     (folder / "binding.toml").write_text(BINDING)
     shutil.copy(DOMAINS / "household/meshes/carton.obj", folder / "tin.obj")
     (folder / "one.pddl").write_text(problem("t"))
-    source = Source(str(folder / "domain.pddl"), str(folder / "one.pddl"), images=False)
+    source = EpisodeSource(str(folder / "domain.pddl"), str(folder / "one.pddl"), images=False)
     assert list(Collection(source, out, range(1)).run()) == [(0, 2)]
     shutil.rmtree(folder)
     return out

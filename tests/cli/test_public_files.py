@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import literals
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.planner import Planner
 from hwm.symbolic.reader import read_task
-from hwm.symbolic.task import Action
 
 DOMAIN = """(define (domain d) (:types slot lid) (:predicates (full ?s - slot) (shut ?s - slot ?l - lid))
   (:action fill :parameters (?s - slot) :effect (full ?s))

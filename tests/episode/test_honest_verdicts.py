@@ -19,7 +19,7 @@ from hwm.geometry.pose import Pose
 from hwm.motion import mpc
 from hwm.planning.collisions import CollisionChecker
 from hwm.records.summary import summarise
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.tasks.layout.generate import Layout
 from hwm.world.hands import hands_used
 

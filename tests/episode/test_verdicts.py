@@ -9,7 +9,7 @@ import hwm
 from hwm.cli.app import main
 from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.settings import Settings
-from hwm.sim.fingers import Fingers
+from hwm.sim.fingers import SimulatedFingers
 from hwm.world.protocols import SQUEEZE
 from hwm.world.subgoal import Subgoal
 
@@ -120,13 +120,13 @@ def test_goal_atoms_that_nothing_checks_are_named(tmp_path, capsys):
 
 @pytest.mark.parametrize(("stuck_at", "trouble"), [(SQUEEZE, "not-released"), (0.07, "not-grasped")])
 def test_fingers_that_do_not_do_as_they_are_told_are_felt(monkeypatch, stuck_at, trouble):
-    drive = Fingers.drive
+    drive = SimulatedFingers.drive
 
     def jammed(self, opening):
         stuck = self._told == SQUEEZE if stuck_at == SQUEEZE else opening == SQUEEZE
         drive(self, stuck_at if stuck else opening)
 
-    monkeypatch.setattr(Fingers, "drive", jammed)
+    monkeypatch.setattr(SimulatedFingers, "drive", jammed)
     result = hwm.run(load("invalid-planner"), predictor="sampled")
     first = next(step for step in result.steps if step["troubles"])
     assert not result.success and not first["ok"] and first["troubles"][0] == trouble

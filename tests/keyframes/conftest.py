@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from hwm.data.demonstrations.collection import Collection, Source
+from hwm.data.demonstrations.collection import Collection, EpisodeSource
 
 
 @pytest.fixture(scope="session")
@@ -15,5 +15,5 @@ def frozen():
 def held_out(tmp_path_factory):
     """Two towers of three, with pictures."""
     out = tmp_path_factory.mktemp("data") / "towers.h5"
-    assert sorted(Collection(Source("blocks/tower-3"), out, range(2)).run()) == [(0, 4), (1, 4)]
+    assert sorted(Collection(EpisodeSource("blocks/tower-3"), out, range(2)).run()) == [(0, 4), (1, 4)]
     return out

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hwm.cli.app import main
-from hwm.data.demonstrations.collection import Collection, Source
+from hwm.data.demonstrations.collection import Collection, EpisodeSource
 from hwm.errors import InputError
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.extraction import extract_keyframes
@@ -53,7 +53,7 @@ def test_facts_actions_and_pictures_are_aligned(held_out):
 
 
 def test_an_interrupted_collection_goes_on_to_the_same_data(held_out, tmp_path):
-    source, out = Source("blocks/tower-3"), tmp_path / "data.h5"
+    source, out = EpisodeSource("blocks/tower-3"), tmp_path / "data.h5"
     episodes = Collection(source, out, range(2)).run()
     next(episodes)
     episodes.close()
@@ -62,7 +62,7 @@ def test_an_interrupted_collection_goes_on_to_the_same_data(held_out, tmp_path):
     ours, theirs = (read_demonstrations(file) for file in (out, held_out))
     assert all(np.array_equal(ours[seed][-1].gripper, theirs[seed][-1].gripper) for seed in (0, 1))
     with pytest.raises(InputError, match="is of tower-3"):
-        Collection(Source(), out, range(2))
+        Collection(EpisodeSource(), out, range(2))
 
 
 def test_the_data_set_of_format_1_opens(frozen):

@@ -17,8 +17,8 @@ import pytest
 
 from hwm.errors import InputError
 from hwm.workers import private_ray
-from hwm.workers.jobs import WorkerDied, WorkerHung, run_jobs
-from hwm.workers.pool import WorkerUnfit
+from hwm.workers.jobs import run_jobs
+from hwm.workers.pool import WorkerDied, WorkerHung, WorkerUnfit
 
 
 def work(job: int | str) -> object:

@@ -12,7 +12,7 @@ import h5py
 import pytest
 
 from hwm.cli.app import main
-from hwm.data.demonstrations.collection import Collection, Source
+from hwm.data.demonstrations.collection import Collection, EpisodeSource
 from hwm.data.exploration.collection import Exploration
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
@@ -45,7 +45,7 @@ def change(file, old, new):
 
 
 def source(folder, problem="problem.pddl"):
-    return Source(str(folder / "domain.pddl"), str(folder / problem), images=False)
+    return EpisodeSource(str(folder / "domain.pddl"), str(folder / problem), images=False)
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hwm.episode.settings import MAX_LOOPS, Settings
+from hwm.episode.choices import MAX_LOOPS
+from hwm.episode.settings import Settings
 from hwm.keyframes.sampler import samplers
 from hwm.planning.options import Options
 from hwm.planning.refinement import Refiner

@@ -10,8 +10,8 @@ from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Feedback
 from hwm.robot.robot_file import load_robot
 from hwm.skills.library import Skills
+from hwm.symbolic.actions import Action
 from hwm.symbolic.planner import planner_of
-from hwm.symbolic.task import Action
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
 

@@ -7,11 +7,11 @@ import pytest
 
 from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.placement_feasibility import Hold, PlacementCheck
+from hwm.planning.placement_feasibility import Grip, PlacementCheck
 from hwm.robot.arm import hand_rotation
-from hwm.sampling.placements import EndPose
 from hwm.sampling.grasp_refinement import refined_grasp
 from hwm.sampling.grasp_search import GraspSampler
+from hwm.sampling.placements import EndPose
 from hwm.skills.grasp import Grasp
 from hwm.skills.grip import is_sliver
 from hwm.world.keyframe import Candidate
@@ -71,7 +71,7 @@ def test_nothing_is_let_fall_onto_the_lower_finger(desk, roll, falls):
     check = PlacementCheck(place.scene, place.checker.collisions.twin, place.belief, move)
     grip = hand_rotation(1.1, 0) @ Pose.at((0, 0, 0), roll)
     low, high = (
-        list(check.releases(EndPose(Pose.at((0.65, 0, z))), Hold(grip, 0.03))) for z in (0.008, 0.15)
+        list(check.releases(EndPose(Pose.at((0.65, 0, z))), Grip(grip, 0.03))) for z in (0.008, 0.15)
     )
     assert bool(low) == falls and all(release.drop for release in low) and high[0].drop == 0
 

@@ -11,7 +11,7 @@ from hwm.sim.monitor import Monitor
 from hwm.sim.simulator import Simulator
 from hwm.skills.decomposition import subgoal_of
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.tasks.problem import load_problem
 from hwm.world.protocols import SQUEEZE, Command
 from hwm.world.scene import Guardrails, Zone

@@ -8,7 +8,7 @@ from hwm.lab.studies.misreading import misread
 from hwm.symbolic.induction.learning import learn
 from hwm.symbolic.induction.signature import read_signature, signature_of
 from hwm.symbolic.induction.trace_file import format_trace
-from hwm.symbolic.induction.traces import Trace
+from hwm.symbolic.induction.traces import SymbolicTrace
 from hwm.symbolic.induction.writing import format_domain
 from hwm.symbolic.logic import Not
 from hwm.symbolic.reader import read_task
@@ -34,7 +34,7 @@ def walk(task, rng, length=30, failing=0.0):
         options = [a for a in task.ground_actions() if task.applicable(states[-1], a)]
         actions.append(options[rng.integers(len(options))])
         states.append(states[-1] if rng.random() < failing else task.apply(states[-1], actions[-1]))
-    return Trace(task.objects, tuple(states), tuple(actions))
+    return SymbolicTrace(task.objects, tuple(states), tuple(actions))
 
 
 def walks(files, count, failing=0.0, seed=0):
@@ -89,7 +89,9 @@ def test_operators_are_invented_for_steps_without_names(noise, tmp_path):
     files, rng = locate_problem("blocks/tower-4"), np.random.default_rng(3)
     signature, traces = read_signature(files[0]).with_actions({}), []
     for trace in walks(files, 20, failing=0.03):
-        twice = Trace.of_steps(trace.objects, ((a, None, b) for a, b in itertools.pairwise(trace.states)))
+        twice = SymbolicTrace.of_steps(
+            trace.objects, ((a, None, b) for a, b in itertools.pairwise(trace.states))
+        )
         traces.append(misread(signature, twice, noise, rng))
     model = learn(signature, traces)
     assert {each.name for each in model.operators} == {"pick-on", "pick-on-table", "put-on", "put-on-table"}
@@ -108,7 +110,9 @@ def test_what_cannot_be_told_is_said(doors):
 def test_an_action_that_wipes_is_kept_from_what_it_never_met():
     def wiping(*present):
         before = frozenset([("gem", "b"), *((name, "a") for name in present)])
-        return Trace({}, (before, frozenset([("gem", "b"), ("bare", "a")])), (hwm.Action("blast", ("a",)),))
+        return SymbolicTrace(
+            {}, (before, frozenset([("gem", "b"), ("bare", "a")])), (hwm.Action("blast", ("a",)),)
+        )
 
     traces = [wiping("rock"), wiping("sand")]
     (blast,) = learn(signature_of({"made up": traces}), traces).operators

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from hwm.errors import InputError, NoPlan
+from hwm.symbolic.actions import Action
 from hwm.symbolic.reader import read_task
-from hwm.symbolic.task import Action
 
 FORMS = Path(__file__).parent / "forms"
 EXPECTED = dict(line.split() for line in (FORMS / "expected.tsv").read_text().splitlines())

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hwm.errors import HwmError, InputError, NoPlan, PlannerFailed
 from hwm.files.text import MAX_FILE_BYTES, read_text
+from hwm.symbolic.actions import Action
 from hwm.symbolic.reader import read_domain
-from hwm.symbolic.task import Action
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 

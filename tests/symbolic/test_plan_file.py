@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hwm.errors import InputError
+from hwm.symbolic.actions import Action
 from hwm.symbolic.plan_file import format_plan, parse_plan, read_plan
-from hwm.symbolic.task import Action
 
 PLAN = (Action("pick-up", ("a",)), Action("stack", ("a", "b")))
 

@@ -5,11 +5,11 @@ import random
 import networkx
 import pytest
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.obstructions import Obstruction
 from hwm.symbolic.order import dependency_graph, reorderings, resume
 from hwm.symbolic.plan_file import parse_plan as steps
 from hwm.symbolic.repair import repair
-from hwm.symbolic.task import Action
 from hwm.symbolic.validation import validate
 
 PAIRS = steps("(lift b) (put b a) (lift d) (put d c) (lift f) (put f e)")

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.plan_file import parse_plan
-from hwm.symbolic.task import Action
 from hwm.symbolic.validation import validate
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from hwm.errors import InputError
 from hwm.robot.robot_file import load_robot
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem

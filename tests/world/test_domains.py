@@ -92,7 +92,9 @@ def test_the_shortest_symbolic_plan(name, steps):
 def test_handles_stay_where_the_hand_works_well(name):
     for layout in laid_out(name)[1]:
         for body, share in itertools.product({"cupboard", "cabinet"} & set(layout.scene.bodies), (0, 0.5, 1)):
-            assert 0.33 <= np.hypot(*handle_frame(layout.scene, body, share).position[:2]) <= 0.72
+            assert (
+                0.33 <= np.hypot(*handle_frame(layout.scene, layout.start, body, share).position[:2]) <= 0.72
+            )
 
 
 def test_blocks_lie_on_both_sides_of_the_wall():

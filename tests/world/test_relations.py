@@ -5,7 +5,7 @@ from hwm.geometry.pose import Pose, rotation_about
 from hwm.robot.robot_file import load_robot
 from hwm.skills.decomposition import subgoal_of
 from hwm.skills.library import Skills
-from hwm.symbolic.task import Action
+from hwm.symbolic.actions import Action
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem
 from hwm.world.bearing import touching

@@ -6,9 +6,9 @@ from collections import Counter
 
 from hwm.agent.memory.matching import Setting
 from hwm.agent.memory.store import Memory, Record
+from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import And, Not
 from hwm.symbolic.planner import Example
-from hwm.symbolic.task import Action
 
 _CONSIDERED, _OFFERED = 200, 2
 

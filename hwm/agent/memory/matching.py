@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from hwm.symbolic.task import Atom, Task
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.symbolic.logic import Atom
+from hwm.symbolic.task import PddlTask
+from hwm.world.scene import Belief, Scene
 
 _ROUNDS = 4  # Of colour refinement. What it cannot tell apart, the search for a renaming does.
 _BUDGET = 2000  # Pairs tried in one search.
@@ -40,9 +41,11 @@ class Setting:
     """Those of the start and of the goal, told apart by a prefix of the predicate."""
 
     @staticmethod
-    def of(task: Task, scene: Scene, belief: Belief) -> Setting:
+    def of(task: PddlTask, scene: Scene, belief: Belief) -> Setting:
         things = {}
-        for name in dict.fromkeys([*task.objects, *(name for name in scene.bodies if name != TABLE)]):
+        for name in dict.fromkeys(
+            [*task.objects, *(name for name in scene.bodies if name not in scene.grounds)]
+        ):
             kind, body, pose = (
                 task.objects.get(name, "obstacle"),
                 scene.bodies.get(name),
@@ -185,7 +188,7 @@ def _rounded(values: Collection[float]) -> tuple[float, ...]:
     return tuple(round(float(value), 4) for value in values)
 
 
-def _domain_digest(task: Task) -> str:
+def _domain_digest(task: PddlTask) -> str:
     """Return the digest of a task's action schemas, under which memories store their episodes.
 
     It is taken of the schemas' `repr`, so their class and field names are part of the stored format. In that

@@ -8,7 +8,7 @@ from hwm.agent.memory.store import Pattern
 from hwm.geometry.pose import Pose
 from hwm.planning.candidates import Ranking
 from hwm.world.keyframe import Candidate
-from hwm.world.scene import TABLE, Scene
+from hwm.world.scene import Scene
 from hwm.world.subgoal import Move
 
 # In a ranking's radians of turn: a motion that always fails loses to any turn of the wrist.
@@ -49,4 +49,4 @@ def wary_ranking(scene: Callable[[], Scene], ranking: Ranking, patterns: Iterabl
 def _described(scene: Scene, name: str) -> str:
     shape = scene.bodies[name].shape
     size = "x".join(f"{100 * extent:.0f}" for extent in shape.size[: 2 if shape.flat else 3])
-    return TABLE if name == TABLE else f"{shape.kind} {size} cm"
+    return name if name in scene.grounds else f"{shape.kind} {size} cm"

@@ -13,12 +13,13 @@ from hwm.agent.memory.patterns import motion_of
 from hwm.agent.memory.store import Memory, Record
 from hwm.errors import NoPlan
 from hwm.planning.agenda import Agenda
+from hwm.symbolic.actions import Action
 from hwm.symbolic.editing import fewest_edits
 from hwm.symbolic.obstructions import ObstructedTask, Obstruction
 from hwm.symbolic.planner import SymbolicPlanner, pupil_of
 from hwm.symbolic.shortening import eliminate
 from hwm.symbolic.space import Space
-from hwm.symbolic.task import Action, Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.world.scene import Scene, shaped
 
 _CONSIDERED = 6  # Episodes of a task among which the most alike is sought.
@@ -44,7 +45,7 @@ class _Adapter:
     plan: Plan
     planner: SymbolicPlanner
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         space = Space(ObstructedTask(task, obstructions))
         path = [space.operators[action] for action in self.plan if action in space.operators]
         space.index_by(space.states(path))
@@ -57,7 +58,7 @@ class _Adapter:
 class Experience:
     """Connects one episode's agent to the memory: it recalls before planning, and records afterwards."""
 
-    def __init__(self, memory: Memory, task: Task, scene: Scene, agent: Agent) -> None:
+    def __init__(self, memory: Memory, task: PddlTask, scene: Scene, agent: Agent) -> None:
         self._memory, self._scene, self._agent = memory, scene, agent
         self._setting = Setting.of(task, scene, agent.survey())
         self._constraints: dict[Obstruction, tuple[str, ...]] = {}

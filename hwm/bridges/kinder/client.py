@@ -13,7 +13,7 @@ _HINT = "`make exam` installs KinDER in a virtual environment of its own."
 
 
 @dataclass(frozen=True)
-class Answer:
+class ServerReply:
     """KinDER's reply to a reset or a step."""
 
     objects: Mapping[str, Mapping[str, float]]
@@ -26,9 +26,9 @@ class Answer:
 class Examiner(Protocol):
     """What hwm needs of KinDER: the real one's client, or a stand-in in tests."""
 
-    def reset(self, task: str, seed: int) -> Answer: ...
+    def reset(self, task: str, seed: int) -> ServerReply: ...
 
-    def step(self, action: Sequence[float]) -> Answer:
+    def step(self, action: Sequence[float]) -> ServerReply:
         """An action is three deltas of the base, seven of the arm, and -1 to close or 1 to open."""
 
 
@@ -38,8 +38,8 @@ class KinderClient(ServerProcess):
     def __init__(self, python: Path) -> None:
         super().__init__("KinDER", python, ["-I", str(Path(__file__).with_name("server.py"))], _HINT)
 
-    def reset(self, task: str, seed: int) -> Answer:
-        return Answer(**self.ask({"reset": task, "seed": seed}))
+    def reset(self, task: str, seed: int) -> ServerReply:
+        return ServerReply(**self.ask({"reset": task, "seed": seed}))
 
-    def step(self, action: Sequence[float]) -> Answer:
-        return Answer(**self.ask({"step": list(action)}))
+    def step(self, action: Sequence[float]) -> ServerReply:
+        return ServerReply(**self.ask({"step": list(action)}))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.bridges.kinder.client import Examiner
-from hwm.bridges.kinder.translation import Translation
+from hwm.bridges.kinder.translation import KinderTranslation
 from hwm.geometry.pose import Array
 from hwm.world.environment import World
 from hwm.world.protocols import SQUEEZE, Command, Senses
@@ -29,7 +29,7 @@ class KinderEnvironment(World):
         self._examiner = examiner
         table = np.array(examiner.reset(task, seed).table)
         parked = examiner.step([-_PARKING, *[0.0] * 10])
-        self._translation = Translation(table, parked)
+        self._translation = KinderTranslation(table, parked)
         self.scene, self.state = self._translation.scene, self._translation.state(parked)
         self._terminated = False
         self.steps = self._ticks = 1

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.bridges.kinder.client import Answer
+from hwm.bridges.kinder.client import ServerReply
 from hwm.bridges.kinder.shapes import RACK, REGION, shape_of
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import temporary_folder
@@ -23,13 +23,13 @@ _MOUNT = 0.1199  # [m] from the mobile base's centre forward to the arm.
 _ANGLES, _GAPS = (0.0, 0.2, 0.4, 0.6, 0.8), (0.086, 0.0674, 0.0466, 0.0244, 0.0014)
 
 
-class Translation:
+class KinderTranslation:
     """Builds hwm's scene from a KinDER observation, and converts later observations to states.
 
     hwm's origin is on the arm's first axis, level with the table top. The base must not move again.
     """
 
-    def __init__(self, table: Array, first: Answer) -> None:
+    def __init__(self, table: Array, first: ServerReply) -> None:
         """`table` is its centre and half extents, in KinDER's frame."""
         base = first.objects[ROBOT]
         self._origin = np.array([base["pos_base_x"] + _MOUNT, base["pos_base_y"], table[2] + table[5]])
@@ -44,7 +44,7 @@ class Translation:
         fixtures[TABLE] = Pose.at(table[:3] - self._origin)
         self.scene = Scene(load_robot(bundled_folder("assets") / "exam" / "gen3.toml"), bodies, fixtures)
 
-    def state(self, answer: Answer) -> WorldState:
+    def state(self, answer: ServerReply) -> WorldState:
         poses = {name: self._pose(name, answer) for name in self.scene.movable}
         held = next((name for name in poses if answer.objects[name]["grasp_active"]), None)
         robot = answer.objects[ROBOT]
@@ -52,7 +52,7 @@ class Translation:
         opening = float(np.interp(robot["finger_state"], _ANGLES, _GAPS))
         return WorldState(joints, opening, {**self.scene.fixtures, **poses}, held=held)
 
-    def _pose(self, name: str, answer: Answer) -> Pose:
+    def _pose(self, name: str, answer: ServerReply) -> Pose:
         values = [answer.objects[name][f"pose_{key}"] for key in ("x", "y", "z", "qx", "qy", "qz", "qw")]
         return Pose.from_array(values).shifted(-self._origin) @ self._frames[name]
 

@@ -12,7 +12,7 @@ from hwm.errors import HwmError, InputError, NoPlan, PlannerFailed
 from hwm.symbolic.goal_text import GoalText
 from hwm.symbolic.logic import Formula, format_formula
 from hwm.symbolic.syntax import counted
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 
 # The reply begins with the word, or has it alone on a line or after a colon.
 _DECLINES = re.compile(
@@ -23,7 +23,7 @@ _HOLDS = "it is true already, so the robot would do nothing. If that is what was
 
 def ask_for_goal(
     chat: Chat,
-    task: Task,
+    task: PddlTask,
     words: str,
     check: Callable[[Formula], object],
     looks: Mapping[str, str],

@@ -11,7 +11,7 @@ from hwm.symbolic.actions import AtomEffect, Schema
 from hwm.symbolic.logic import TRUE, Atom, Parameter, conjuncts, format_atom, format_formula
 from hwm.symbolic.plan_file import format_plan
 from hwm.symbolic.planner import Example
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 
 CANNOT = "cannot"
 
@@ -24,7 +24,9 @@ You plan for a robot. Answer with the steps that lead from the start to the goal
 Write one step on each line: in parentheses, an action's name and then its objects. These are the actions:"""
 
 
-def goal_prompt(task: Task, predicates: Sequence[str], looks: Mapping[str, str], words: str) -> list[Message]:
+def goal_prompt(
+    task: PddlTask, predicates: Sequence[str], looks: Mapping[str, str], words: str
+) -> list[Message]:
     seen = [f"{name} is {look}" for name, look in looks.items()]
     world = [f"True now: {_atoms(task.init)}", *[f"Looks: {'; '.join(seen)}"] * bool(seen)]
     messages = [
@@ -39,7 +41,7 @@ def goal_feedback(error: str, words: str) -> Message:
     return said("user", f"That goal was rejected: {error}\nCorrect it, but keep to the request:\n{words}")
 
 
-def plan_prompt(task: Task, examples: Sequence[Example]) -> list[Message]:
+def plan_prompt(task: PddlTask, examples: Sequence[Example]) -> list[Message]:
     """Return the messages that ask for a plan: the domain's actions, worked examples, and then the task.
 
     The first of `examples` is put nearest to the question. Generated ones stand in for those that are
@@ -50,7 +52,7 @@ def plan_prompt(task: Task, examples: Sequence[Example]) -> list[Message]:
     rules += [f"Each {kind} is also a {' and a '.join(above)}." for kind, above in kinds.items() if above]
     messages = [said("system", "\n".join(rules))]
     shown = [*sample_plans(task)[len(examples) :], *reversed(examples)]
-    problems: list[Example | Task] = [*shown, task]
+    problems: list[Example | PddlTask] = [*shown, task]
     for before, each in zip([None, *shown], problems, strict=True):
         is_new = before is None or (before.objects, before.init) != (each.objects, each.init)
         start = f"{_objects(each.objects)}\nStart: {_atoms(each.init)}" if is_new else "From the same start."

@@ -16,7 +16,7 @@ from hwm.symbolic.repair import repair
 from hwm.symbolic.shortening import eliminate
 from hwm.symbolic.space import Space
 from hwm.symbolic.syntax import counted
-from hwm.symbolic.task import Plan, Task
+from hwm.symbolic.task import PddlTask, Plan
 from hwm.symbolic.validation import PlanError, validate
 
 MODEL, HWM = "model", "hwm"
@@ -40,7 +40,7 @@ class _Dialogue:
     It goes on when geometry rules out a plan whose logic was sound.
     """
 
-    task: Task
+    task: PddlTask
     messages: list[Message]
     proposals: list[Plan] = field(default_factory=list)
     is_open: bool = False
@@ -62,7 +62,7 @@ class Proposer:
     def study(self, examples: Sequence[Example]) -> None:
         self.examples = examples
 
-    def solve(self, task: Task, obstructions: Sequence[Obstruction] = ()) -> Plan:
+    def solve(self, task: PddlTask, obstructions: Sequence[Obstruction] = ()) -> Plan:
         if task.satisfied(task.init):
             return ()
         if self._dialogue is None or self._dialogue.task != task:
@@ -100,7 +100,9 @@ class Proposer:
         dialogue.messages.append(plan_feedback(fault))
         dialogue.is_open = False
 
-    def _repaired(self, task: Task, proposals: Sequence[Plan], obstructions: Sequence[Obstruction]) -> Answer:
+    def _repaired(
+        self, task: PddlTask, proposals: Sequence[Plan], obstructions: Sequence[Obstruction]
+    ) -> Answer:
         """Repair the proposal that got farthest before its first error, and of several such the latest."""
 
         def progress(plan: Plan) -> tuple[int, bool]:
@@ -123,7 +125,7 @@ class Proposer:
         return Answer(plan, tuple(authors), len(proposals), True)
 
 
-def _first_error(task: Task, plan: Plan, obstructions: Sequence[Obstruction]) -> PlanError | None:
+def _first_error(task: PddlTask, plan: Plan, obstructions: Sequence[Obstruction]) -> PlanError | None:
     errors = validate(task, plan)
     for step, action in enumerate(plan[: errors[0].step - 1] if errors else plan, 1):
         for each in (each for each in obstructions if each.active and action in each.blocked):

@@ -6,13 +6,13 @@ import random
 
 from hwm.symbolic.logic import And, Atom, Formula, conjunction
 from hwm.symbolic.planner import Example
-from hwm.symbolic.task import Task
+from hwm.symbolic.task import PddlTask
 
 _MOST_GOALS = 8
 _WALKS, _LENGTHS = 20, (2, 4)
 
 
-def sample_goals(task: Task) -> list[tuple[str, Formula]]:
+def sample_goals(task: PddlTask) -> list[tuple[str, Formula]]:
     """Return example requests with their goals: one for each predicate that actions add, and one for two atoms."""
     rng = random.Random(0)
     atoms = sorted({atom for effects in task.ground_actions().values() for atom in effects.adds if atom[1:]})
@@ -27,7 +27,7 @@ def sample_goals(task: Task) -> list[tuple[str, Formula]]:
     return [(f"Get {' and '.join(map(_worded, group))}.", conjunction(group)) for group in groups]
 
 
-def sample_plans(task: Task) -> list[Example]:
+def sample_plans(task: PddlTask) -> list[Example]:
     """Return example plans: short random walks from the start, each with the goal that it happens to reach.
 
     None of them reaches the task's own goal.
@@ -37,7 +37,7 @@ def sample_plans(task: Task) -> list[Example]:
     return list(filter(None, found))
 
 
-def _walk(task: Task, length: int, rng: random.Random) -> Example | None:
+def _walk(task: PddlTask, length: int, rng: random.Random) -> Example | None:
     states, plan = [task.init], []
     for _ in range(length):
         steps = [

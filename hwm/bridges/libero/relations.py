@@ -15,7 +15,7 @@ import numpy as np
 
 from hwm.bridges.libero.inventory import Inventory
 from hwm.bridges.libero.things import LENIENCE
-from hwm.bridges.libero.translation import Translation
+from hwm.bridges.libero.translation import LiberoTranslation
 from hwm.geometry.pose import Array, Pose
 from hwm.world import proposals
 from hwm.world.bearing import TOUCH, touching
@@ -41,7 +41,7 @@ def room_of(word: str, pose: Pose, half: Array) -> tuple[Pose, Array]:
 class Meanings:
     """LIBERO's relations for the pairs that the goal names. Any other has hwm's usual meaning."""
 
-    def __init__(self, inventory: Inventory, translation: Translation) -> None:
+    def __init__(self, inventory: Inventory, translation: LiberoTranslation) -> None:
         self._inventory, self._aims, self._shut = inventory, translation.aims, translation.shut
 
     def relations(self) -> dict[str, Relation]:

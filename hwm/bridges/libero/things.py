@@ -13,7 +13,7 @@ from hwm.geometry.meshes import Patch
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import CLOSED, OPEN, Joint, Mesh, Part, corners_of
 from hwm.geometry.stability import turned_up
-from hwm.tasks.model_file import Link, Model
+from hwm.tasks.model_file import Link, ModelFile
 from hwm.tasks.models import Piece, pieces_of
 
 # LIBERO starts drawers only just open or shut, and a look may be off by this share of a travel.
@@ -48,7 +48,9 @@ def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
     solids = [moved_part(solid_of(geom), upright) for link in links.values() for geom in link["solids"]]
     low, high = extents(solids)
     into = upright.shifted(-(low + high) / 2)
-    model = Model("mesh", high - low, {name: _link(link, into, fixed) for name, link in links.items()}, [])
+    model = ModelFile(
+        "mesh", high - low, {name: _link(link, into, fixed) for name, link in links.items()}, []
+    )
     movers = {
         name: Mover(link["joint"]["name"], tuple(link["joint"]["ends"]))
         for name, link in links.items()

@@ -13,7 +13,7 @@ from hwm.world.scene import TABLE
 
 
 @dataclass(frozen=True, eq=False)
-class Translation:
+class LiberoTranslation:
     """A BDDL task as the text of a PDDL problem, with what its relations need to know of LIBERO's goal."""
 
     text: str
@@ -25,7 +25,7 @@ class Translation:
     """The drawers, doors and knobs that the goal wants closed."""
 
 
-def translate(bddl: Bddl, inventory: Inventory) -> Translation:
+def translate(bddl: Bddl, inventory: Inventory) -> LiberoTranslation:
     regions: dict[str, str] = {}
     aims: dict[tuple[str, str], tuple[str, str | None]] = {}
     init, goal = list[str](), list[str]()
@@ -64,7 +64,7 @@ def translate(bddl: Bddl, inventory: Inventory) -> Translation:
         f"  (:objects\n    {objects})\n  (:init\n    {start})\n  (:goal (and\n    {end})))\n"
     )
     closing = (atom.tail[0].word for atom in bddl.goal if atom.head in ("close", "turnoff"))
-    return Translation(
+    return LiberoTranslation(
         text, regions, aims, frozenset(x for name in closing for x in inventory.movers_of(name))
     )
 

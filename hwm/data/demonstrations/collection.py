@@ -37,7 +37,7 @@ FIRST_SEED = 1_000_000
 
 
 @dataclass(frozen=True)
-class Source:
+class EpisodeSource:
     """What is demonstrated: a problem, or with no domain, the procedural curriculum."""
 
     domain: str | None = None
@@ -68,11 +68,11 @@ class Source:
         task = [name for name in (self.domain, self.problem) if name]
         return pack(task, self.binding, self.scene, self.robot, *plain)
 
-    def with_inputs(self, inputs: UnpackedInputs) -> Source:
+    def with_inputs(self, inputs: UnpackedInputs) -> EpisodeSource:
         """Return the same source, with its paths pointing to a bundle's unpacked files."""
         names = (self.domain, self.problem, self.binding, self.scene)
         domain, problem, binding, scene = (inputs.path(name) for name in names)
-        return Source(domain, problem, binding, scene, inputs.path(self.robot), self.images)
+        return EpisodeSource(domain, problem, binding, scene, inputs.path(self.robot), self.images)
 
     def __str__(self) -> str:
         names = [Path(file).name for file in (self.domain, self.problem, self.binding, self.scene) if file]
@@ -82,7 +82,7 @@ class Source:
 class Collection(Shards[Recording]):
     """A data set of the demonstrator's moves."""
 
-    def __init__(self, source: Source, out: Path, seeds: range) -> None:
+    def __init__(self, source: EpisodeSource, out: Path, seeds: range) -> None:
         self._problem = problem = source.load()
         self._source, self._lexicon = source, None if problem is None else lexicon_of(problem)
         super().__init__(out, str(source), source.fingerprint(), seeds, start_file, open_dataset)
@@ -120,7 +120,7 @@ class Collection(Shards[Recording]):
         return bool(ends) and not any(map(task.satisfied, ends))
 
 
-def _demonstrate(source: Source, bundle: InputBundle, seed: int) -> Recording:
+def _demonstrate(source: EpisodeSource, bundle: InputBundle, seed: int) -> Recording:
     source = source.with_inputs(bundle.unpack())
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)
     layout = practice_scene(robot, rng) if problem is None else lay_out(problem, robot, rng)

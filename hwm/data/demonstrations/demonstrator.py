@@ -113,7 +113,9 @@ class Demonstrator:
             subject = poses[:, scene.movable.index(move.handled), :3]
         else:  # A button stays where it is, however far its cap goes in.
             shares = travel[:, scene.jointed.index(move.subject)] * bool(move.effects)
-            subject = np.array([handle_frame(scene, move.subject, share).position for share in shares])
+            subject = np.array(
+                [handle_frame(scene, before, move.subject, share).position for share in shares]
+            )
         keyframes = np.array(extract_keyframes(gripper[:, :3], gripper[:, 3:], commands[:, -1] == SQUEEZE))
         arrays = {
             "time": np.array([row[0].time for row in self._rows]),

@@ -13,14 +13,14 @@ import h5py
 import numpy as np
 from numpy.random import Generator
 
-from hwm.data.demonstrations.collection import Source
+from hwm.data.demonstrations.collection import EpisodeSource
 from hwm.data.exploration.explorer import Explorer
 from hwm.data.procedural.arrangements import KINDS, arrangement
 from hwm.data.procedural.things import TRAINED, huddle, unevenly_heavy
 from hwm.data.shards import Shards
 from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
 from hwm.keyframes.sampler import samplers
-from hwm.keyframes.wielding.frames import Use
+from hwm.keyframes.tool_use.frames import Use
 from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.options import Options
@@ -48,7 +48,7 @@ class Exploration(Shards[Found]):
     """
 
     def __init__(
-        self, source: Source, model: str | None, out: Path, seeds: range, arrangements: bool = False
+        self, source: EpisodeSource, model: str | None, out: Path, seeds: range, arrangements: bool = False
     ) -> None:
         fingerprint = source.fingerprint() | {"choice of scenes": "arrangements" if arrangements else "usual"}
         _predictor(model)
@@ -87,7 +87,9 @@ def _is_tool_use(seed: int) -> bool:
     return np.random.default_rng([seed, 1]).random() < _TOOL_USE_SHARE
 
 
-def _explore(source: Source, model: str | None, bundle: InputBundle, arrangements: bool, seed: int) -> Found:
+def _explore(
+    source: EpisodeSource, model: str | None, bundle: InputBundle, arrangements: bool, seed: int
+) -> Found:
     inputs = bundle.unpack()
     source, model = source.with_inputs(inputs), inputs.path(model)
     problem, robot, rng = source.load(), load_robot(source.robot), np.random.default_rng(seed)

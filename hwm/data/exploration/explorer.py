@@ -15,10 +15,10 @@ from hwm.data.exploration.guesses import jolted, pinch, roughness
 from hwm.data.exploration.rig import Rig, TrialResult
 from hwm.episode.briefing import briefing
 from hwm.geometry.pose import Array, Pose
-from hwm.keyframes.contact.situation import Situation, contact_of, situation_of
+from hwm.keyframes.contact.contact_input import ContactInput, contact_input_of, contact_of
 from hwm.keyframes.contact.trials import Trial
 from hwm.keyframes.sampler import Sampler
-from hwm.keyframes.wielding.frames import Use, Wielding
+from hwm.keyframes.tool_use.frames import ToolUse, Use
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.feasibility import FeasibilityChecker
@@ -102,7 +102,7 @@ class Explorer:
                 continue
             opening, poses = grasps[index].keyframes[0].opening - GRASP_ROOM, {**belief.poses, **last.objects}
             holding = replace(there, poses=poses, opening=opening, held=grasp.subject)
-            if tool_use := Wielding.of(self.scene, holding, move):
+            if tool_use := ToolUse.of(self.scene, holding, move):
                 ways = sorted(
                     sampler.predict(self.scene, holding, move),
                     key=lambda way: -way.score * rng.uniform(0.7, 1),
@@ -125,19 +125,19 @@ class Explorer:
         self, truth: WorldState, belief: Belief, move: Move, candidates: Iterable[Candidate], count: int
     ) -> list[TrialResult]:
         """Execute up to `count` of the candidates that pass their check, and return their results."""
-        results, situation = list[TrialResult](), None
+        results, contact_input = list[TrialResult](), None
         for candidate in islice(candidates, _CHECKS * count):
             contact = contact_of(self.scene, belief, move, candidate.keyframes)
             focus = (contact.hand if move.handled in self.scene.jointed else contact.body)[:3, 3]
-            situation = situation or situation_of(self.scene, belief, move, focus)
-            if (found := self._attempt(truth, belief, move, candidate, situation)) is not None:
+            contact_input = contact_input or contact_input_of(self.scene, belief, move, focus)
+            if (found := self._attempt(truth, belief, move, candidate, contact_input)) is not None:
                 results.append(found)
             if len(results) == count:
                 break
         return results
 
     def _attempt(
-        self, truth: WorldState, belief: Belief, move: Move, candidate: Candidate, situation: Situation
+        self, truth: WorldState, belief: Belief, move: Move, candidate: Candidate, contact_input: ContactInput
     ) -> TrialResult | None:
         contact = contact_of(self.scene, belief, move, candidate.keyframes)
         if (there := self._at_first_keyframe(belief, candidate.keyframes[0].gripper)) is None:
@@ -146,7 +146,7 @@ class Explorer:
         if isinstance(motion_plan, Rejection):
             # The network does not see the arm, so reach and paths are not for it to learn.
             if motion_plan.cause not in ("unreachable", "no-path"):
-                self.trials.append(Trial(move.kind, situation, contact, free=False))
+                self.trials.append(Trial(move.kind, contact_input, contact, free=False))
             return None
         if belief.held is None:  # It may have been turned round, or be reached in another posture.
             there = replace(there, joints=motion_plan.segments[0].guide[-1])
@@ -156,7 +156,7 @@ class Explorer:
         motion_plan = replace(motion_plan, segments=(first, *motion_plan.segments[1:]))
         result = self._rig.attempt(truth, there, motion_plan)
         self.trials.append(
-            Trial(move.kind, situation, contact, True, result.works, result.width, result.slip)
+            Trial(move.kind, contact_input, contact, True, result.works, result.width, result.slip)
         )
         self.tried.append((there, motion_plan, result))
         return result

@@ -18,7 +18,7 @@ from hwm.planning.kinematics import straight
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.timing import paced
 from hwm.sim.simulator import Simulator
-from hwm.world.keyframe import contact_index, riders
+from hwm.world.keyframe import carried_objects, contact_index
 from hwm.world.protocols import SQUEEZE, Command
 from hwm.world.relations import Relation, holds
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
@@ -171,7 +171,7 @@ class Rig:
         return (set(self._scene.movable) & motion_plan.end.poses.keys()) - near
 
     def _load(self, truth: WorldState) -> list[str]:
-        return [truth.held, *riders(self._scene, truth, truth.held)] if truth.held else []
+        return [truth.held, *carried_objects(self._scene, truth, truth.held)] if truth.held else []
 
     def _hoist(self, motion_plan: MotionPlan) -> str | None:
         """Lift what was just grasped, if the way up is free, to test the grip. Return any trouble."""

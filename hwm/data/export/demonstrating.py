@@ -43,7 +43,7 @@ _SETTLING = 100  # Periods that the last action may be held for, until all is at
 
 
 @dataclass(frozen=True, eq=False)
-class Demonstration:
+class DemonstratedEpisode:
     """One successful episode for a policy to learn from. Row t of each array is what was seen before action t."""
 
     seed: int
@@ -62,7 +62,7 @@ class Demonstration:
     """The seconds spent on physics and rendering."""
 
 
-def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demonstration:
+def demonstrate(problem: Problem, settings: Settings, size: int | None) -> DemonstratedEpisode:
     """Run the agent once, and return its demonstration, with pictures of `size` pixels a side.
 
     Raises the episode's failure, if it has one.
@@ -106,7 +106,7 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
     raise HwmError("Its actions did not reach the goal when they were played again.", kind="demonstration")
 
 
-def _in_libero(problem: Problem, libero: Libero, settings: Settings, size: int) -> Demonstration:
+def _in_libero(problem: Problem, libero: Libero, settings: Settings, size: int) -> DemonstratedEpisode:
     if libero.states is not None and settings.seed >= len(libero.states):
         libero = replace(libero, states=None)  # The seed then draws a start.
     libero = replace(libero, sustained_grip=True)
@@ -136,7 +136,7 @@ def _marked(
     seen: Mapping[str, Array],
     states: Array,
     camera: Camera | None = None,
-) -> Demonstration:
+) -> DemonstratedEpisode:
     """Return the demonstration, with each row marked by the step, the subgoal and the keyframe that it leads to.
 
     With a `camera`, the marks include its picture of each imagined keyframe.
@@ -158,7 +158,7 @@ def _marked(
     marks["keyframe"] = pose_near(marks["keyframe"], seen["robot0_eef_quat"])
     steps = [str(attempt.subgoal) for attempt in episode.journal.attempts]
     keyframes = np.unique(np.minimum(np.array(reached, np.int64), count - 1))
-    return Demonstration(
+    return DemonstratedEpisode(
         episode.settings.seed, words, actions, {**seen, **marks}, states, steps, step, keyframes, {}, spent
     )
 

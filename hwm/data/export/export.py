@@ -12,7 +12,7 @@ from typing import Any
 
 from hwm.api.kernels import announced_compilation
 from hwm.bench.episode_spec import EpisodeSpec
-from hwm.data.export.demonstrating import Demonstration, demonstrate
+from hwm.data.export.demonstrating import DemonstratedEpisode, demonstrate
 from hwm.data.export.lerobot import LeRobotFolder
 from hwm.data.export.robomimic import RobomimicFile
 from hwm.data.export.subject import Subject
@@ -64,7 +64,9 @@ class Export:
     def done(self) -> int:
         return len(self._data.seeds)
 
-    def run(self, jobs: int = 1, ray: str | None = None) -> Iterator[tuple[int, Demonstration | Exception]]:
+    def run(
+        self, jobs: int = 1, ray: str | None = None
+    ) -> Iterator[tuple[int, DemonstratedEpisode | Exception]]:
         """Yields each seed that was tried, with its demonstration, by then saved, or what went wrong."""
         seeds = (s for s in itertools.count(self._spec.settings.seed) if s not in self._data.seeds)
         bundle = self._spec.input_bundle() if ray else InputBundle()
@@ -85,7 +87,7 @@ class Export:
                         yield seed, outcome
 
 
-def _demonstrate(spec: EpisodeSpec, bundle: InputBundle, size: int | None, seed: int) -> Demonstration:
+def _demonstrate(spec: EpisodeSpec, bundle: InputBundle, size: int | None, seed: int) -> DemonstratedEpisode:
     spec = spec.with_inputs(bundle)
     with announced_compilation():
         return demonstrate(spec.load(), replace(spec.settings, seed=seed), size)

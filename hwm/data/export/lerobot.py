@@ -20,7 +20,7 @@ import numpy as np
 from hwm.bridges.hand_state import STATE
 from hwm.data.export import lerobot_layout as layout
 from hwm.data.export import lerobot_statistics as statistics
-from hwm.data.export.demonstrating import Demonstration
+from hwm.data.export.demonstrating import DemonstratedEpisode
 from hwm.data.export.lerobot_upgrade import Upgrade
 from hwm.data.export.subject import FORMAT, NO_EXPORT, Subject
 from hwm.data.fingerprint import ANOTHER_OUT
@@ -59,7 +59,7 @@ class LeRobotFolder:
         elif out.is_file() or any(file.is_file() for file in out.rglob("*")):
             raise InputError(NO_EXPORT, file=out, hint=ANOTHER_OUT)
 
-    def add(self, demo: Demonstration) -> None:
+    def add(self, demo: DemonstratedEpisode) -> None:
         number, first = self._info.get("total_episodes", 0), self._info.get("total_frames", 0)
         words, task_index = self._task(demo.words)
         columns, films = _columns(demo, number, first, task_index), self._films(demo)
@@ -155,7 +155,7 @@ class LeRobotFolder:
                 words = {number: text for text, number in tasks.items()}[index]
         return words, int(tasks[words])
 
-    def _films(self, demo: Demonstration) -> dict[str, Array]:
+    def _films(self, demo: DemonstratedEpisode) -> dict[str, Array]:
         in_libero = self._subject.bddl is not None
         films = {
             layout.camera_feature(key.removesuffix("_image"), in_libero): layout.as_evaluated(
@@ -222,7 +222,7 @@ def _write_only_task(draft: Path, words: str) -> None:
     layout.write_tasks(draft, pandas.DataFrame({"task_index": [0]}, [words]))
 
 
-def _columns(demo: Demonstration, number: int, first: int, task_index: int) -> dict[str, Array]:
+def _columns(demo: DemonstratedEpisode, number: int, first: int, task_index: int) -> dict[str, Array]:
     """The table of episode `number`, whose frames are counted from `first`."""
     seen, rows = demo.observations, np.arange(len(demo.actions))
     floats = {
@@ -246,7 +246,7 @@ def _columns(demo: Demonstration, number: int, first: int, task_index: int) -> d
 
 
 def _row(
-    demo: Demonstration,
+    demo: DemonstratedEpisode,
     first: int,
     place: Mapping[str, int],
     columns: Mapping[str, Array],

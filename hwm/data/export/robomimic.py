@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from hwm.data.export.demonstrating import Demonstration
+from hwm.data.export.demonstrating import DemonstratedEpisode
 from hwm.data.export.subject import FORMAT, NO_EXPORT, Subject
 from hwm.data.export.upgrade import check_upgradable, upgrade_demo, upgrade_description
 from hwm.data.fingerprint import ANOTHER_OUT
@@ -40,7 +40,7 @@ class RobomimicFile:
             except (OSError, KeyError, ValueError):
                 raise InputError(NO_EXPORT, file=path, hint=ANOTHER_OUT) from None
 
-    def add(self, demonstration: Demonstration) -> None:
+    def add(self, demonstration: DemonstratedEpisode) -> None:
         self._file.add(demonstration.seed, partial(self._fill_part, demonstration))
         self.seeds.add(demonstration.seed)
 
@@ -59,7 +59,7 @@ class RobomimicFile:
             self._is_old = True
             check_upgradable(_own_demos(file), path)
 
-    def _fill_part(self, demonstration: Demonstration, file: h5py.File) -> None:
+    def _fill_part(self, demonstration: DemonstratedEpisode, file: h5py.File) -> None:
         self._label(file)
         _write(file.create_group("data/demo_0"), demonstration)
 
@@ -136,7 +136,7 @@ def _extend_splits(file: h5py.File, numbers: Sequence[int]) -> None:
             file.create_dataset(path, data=np.array(names, "S")).attrs.update(attributes)
 
 
-def _write(group: h5py.Group, demo: Demonstration) -> None:
+def _write(group: h5py.Group, demo: DemonstratedEpisode) -> None:
     count = len(demo.actions)
     last = np.arange(count) == count - 1
     group.attrs.update(demo.attributes, seed=demo.seed, num_samples=count, steps=json.dumps(demo.steps))

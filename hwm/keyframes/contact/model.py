@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.keyframes.contact.contact_input import AROUND, contact_input_of, contact_of
 from hwm.keyframes.contact.network import ContactNetwork, Scenes, rigid
-from hwm.keyframes.contact.situation import AROUND, contact_of, situation_of
 from hwm.sampling.ways import GRASP_ROOM
 from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate, Keyframe, Outcome, contact_index
@@ -76,7 +76,9 @@ class ContactModel:
             return []
         pose, rng = belief.poses[move.subject], np.random.default_rng(seeds)
         scenes, body = self._scenes(scene, belief, move, pose.position), _tensor(pose.matrix)[None]
-        hands = _tensor(_guesses(pose.apply(belief.points[move.subject][:, :3]), seeds, rng))
+        hands = _tensor(
+            _guesses(pose.apply(belief.points[move.subject][:, :3]), belief.base(scene), seeds, rng)
+        )
         for roughness in _ROUGHNESS[: self.loops]:
             state = self.network.encode(scenes, hands, body.expand(len(hands), 4, 4))
             hands = hands @ rigid(self.network.correct(state, torch.full((len(hands),), roughness)).step)
@@ -113,20 +115,23 @@ class ContactModel:
 
 @lru_cache(maxsize=4)
 def _scenes(scene: Scene, belief: Belief, move: Move, focus: tuple[float, ...]) -> Scenes:
-    situation = situation_of(scene, belief, move, np.array(focus))
-    return Scenes(*(_tensor(array)[None] for array in (situation.own, situation.around, situation.measures)))
+    contact_input = contact_input_of(scene, belief, move, np.array(focus))
+    return Scenes(
+        *(_tensor(array)[None] for array in (contact_input.own, contact_input.around, contact_input.measures))
+    )
 
 
 def _tensor(array: Array) -> Tensor:
     return torch.from_numpy(np.asarray(array, np.float32))
 
 
-def _guesses(points: Array, count: int, rng: np.random.Generator) -> Array:
+def _guesses(points: Array, base: Pose, count: int, rng: np.random.Generator) -> Array:
     """Hands at observed points, at any yaw. Most point down, and the others lean by up to a quarter turn."""
-    middle, hands = (points.min(axis=0) + points.max(axis=0)) / 2, []
+    local, hands = base.local(points), []
+    middle = base.apply((local.min(axis=0) + local.max(axis=0)) / 2)
     leans = np.where(np.arange(count) % 3 < 2, 0.0, rng.uniform(0.2, 1.5, count))
     for point, lean in zip(points[rng.integers(len(points), size=count)], leans, strict=True):
-        turn = Pose.from_angles((0, 0, 0), math.pi, lean, rng.uniform(-math.pi, math.pi))
+        turn = Pose.from_angles((0, 0, 0), math.pi, lean, base.yaw + rng.uniform(-math.pi, math.pi))
         hands.append(turn.shifted(point + rng.uniform(0, 0.6) * (middle - point)).matrix)
     return np.array(hands)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from hwm.keyframes.contact.situation import MEASURES
+from hwm.keyframes.contact.contact_input import MEASURES
 from hwm.keyframes.network import UNIT, SkillEmbedding, mlp
 
 _CLOSE, _WHOLE, _BESIDE = 80, 24, 24  # Points: about the fingers, all over the body, and of other bodies.

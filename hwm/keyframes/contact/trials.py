@@ -14,8 +14,8 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.files.hdf5 import numbered, read_hdf5
 from hwm.geometry.pose import Array
-from hwm.keyframes.contact.situation import AROUND, MEASURES, OWN, Contact, Situation
-from hwm.keyframes.wielding.frames import ANCHORS, POINTS, SLOTS, Use
+from hwm.keyframes.contact.contact_input import AROUND, MEASURES, OWN, Contact, ContactInput
+from hwm.keyframes.tool_use.frames import ANCHORS, POINTS, SLOTS, Use
 
 FORMAT = 1
 KIND = "hwm-trials"
@@ -27,7 +27,7 @@ class Trial:
     """One contact that was tried in physics, and what came of it."""
 
     skill: str
-    situation: Situation
+    situation: ContactInput
     contact: Contact
     free: bool
     """Whether it passed its check. Only then was it tried."""
@@ -99,7 +99,7 @@ def start_file(file: h5py.File) -> None:
 def write_episode(
     file: h5py.File, seed: int, trials: Sequence[Trial], uses: Sequence[tuple[str, Use]] = ()
 ) -> None:
-    """`uses` are ways to wield a thing, each with its skill."""
+    """`uses` are ways to use a held thing, each with its skill."""
     group = file["episodes"].create_group(f"{seed:09d}")
     for name, array in as_arrays(trials)._asdict().items() if trials else ():
         group.create_dataset(name, data=array, fletcher32=name != "skill")

@@ -19,7 +19,8 @@ from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.lab.studies.harness import Study
-from hwm.symbolic.task import Action, Plan
+from hwm.symbolic.actions import Action
+from hwm.symbolic.task import Plan
 from hwm.tasks.problem import Problem, load_problem
 
 KINDS = ("dropped", "swapped", "misnamed", "arguments", "geometric")

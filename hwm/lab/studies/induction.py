@@ -11,7 +11,7 @@ from pathlib import Path
 from hwm.api.inducing import induce
 from hwm.bench.suites import find_cases
 from hwm.bench.tables import Record, markdown_table
-from hwm.data.demonstrations.collection import FIRST_SEED, Collection, Source
+from hwm.data.demonstrations.collection import FIRST_SEED, Collection, EpisodeSource
 from hwm.episode.settings import Settings
 from hwm.files.storage import file_name
 from hwm.lab.studies.harness import Study, rate
@@ -78,7 +78,7 @@ def _row(study: Study, lesson: _Lesson) -> dict[str, str]:
 
 def _collected(study: Study, problem: str, count: int) -> Path:
     file = study.out / f"{file_name(problem)}.h5"
-    collection = Collection(Source(problem, images=False), file, range(FIRST_SEED, FIRST_SEED + count))
+    collection = Collection(EpisodeSource(problem, images=False), file, range(FIRST_SEED, FIRST_SEED + count))
     for seed, moves in collection.run(study.jobs, study.ray) if collection.todo else ():
         print(f"{problem} {seed}: {moves}{' moves' * isinstance(moves, int)}", file=sys.stderr)
     return file

@@ -10,8 +10,9 @@ import pybullet_data
 
 from hwm.bench.tables import Record, markdown_table
 from hwm.data.procedural.workshop import Workshop
+from hwm.episode.choices import MAX_LOOPS
 from hwm.episode.episode import run_episode
-from hwm.episode.settings import MAX_LOOPS, Settings
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.keyframes.weights import load_model
 from hwm.lab.studies.harness import Study, rate

@@ -8,10 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.symbolic.induction.signature import Signature
-from hwm.symbolic.induction.traces import Trace
+from hwm.symbolic.induction.traces import SymbolicTrace
 
 
-def misread(signature: Signature, trace: Trace, share: float, rng: np.random.Generator) -> Trace:
+def misread(
+    signature: Signature, trace: SymbolicTrace, share: float, rng: np.random.Generator
+) -> SymbolicTrace:
     """Return a trace in whose states each well-typed atom, true or false, is flipped with probability `share`."""
     members = signature.grounder(trace).members
     atoms = sorted(

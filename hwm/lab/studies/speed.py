@@ -24,7 +24,7 @@ from hwm.lab.studies.harness import Study
 from hwm.symbolic import fast_downward
 from hwm.tasks.catalogue import locate_problem
 from hwm.tasks.problem import Problem, load_problem
-from hwm.workers.jobs import ONE_THREAD
+from hwm.workers.local_pool import ONE_THREAD
 
 _IMPORTS = "import torch, pybullet, numba, pydantic, daqp"
 _TASK = "blocks/tower-6"

@@ -15,7 +15,7 @@ from hwm.files.hdf5 import numbered
 from hwm.files.storage import write_file
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.dataset import open_dataset, read_demonstration, read_views
-from hwm.keyframes.evaluation import Proposer, nearest, shown_steps
+from hwm.keyframes.evaluation import KeyframeProposer, nearest, shown_steps
 from hwm.keyframes.labels import Demonstration, Step
 from hwm.keyframes.network_input import HAND, SUBJECT
 from hwm.perception.clouds import unproject
@@ -27,7 +27,7 @@ _HAND, _HANDLE = 0.15, 0.06  # [m] around the tool and a handle, within which pi
 _SUFFIXES = (".png", ".jpg", ".jpeg")
 
 
-def draw_sheet(predictor: Proposer, data: Path, out: Path) -> None:
+def draw_sheet(predictor: KeyframeProposer, data: Path, out: Path) -> None:
     """Write a picture with a row for each of a few moves: as seen, as imagined, and as it really ended."""
     if out.suffix.lower() not in _SUFFIXES:
         raise InputError("A sheet is a picture.", file=out, hint=f"End its name in {' or '.join(_SUFFIXES)}.")
@@ -49,7 +49,7 @@ def draw_sheet(predictor: Proposer, data: Path, out: Path) -> None:
     write_file(out, cv2.imencode(out.suffix, np.vstack(rows)[:, :, ::-1])[1].tobytes())
 
 
-def _row(predictor: Proposer, group: Any) -> Array:
+def _row(predictor: KeyframeProposer, group: Any) -> Array:
     shown, views = read_demonstration(group), read_views(group)
     best = nearest(predictor.propose(shown.network_input), shown_steps(shown))
     canvas = _Canvas(views, shown, group.attrs["body_names"].split("\n"), group.attrs["move"].split())

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.induction.signature import Signature
 from hwm.symbolic.induction.timelines import FLAWLESS, Timelines
-from hwm.symbolic.induction.traces import PAUSE, Place, Trace, steps_of
+from hwm.symbolic.induction.traces import PAUSE, Place, SymbolicTrace, steps_of
 from hwm.symbolic.logic import Atom, bind
-from hwm.symbolic.task import Action
 
 # More than one misreading costs at a rate of a few percent, so that one alone is never taken for an effect.
 _PRICE = 4.5
@@ -35,7 +35,7 @@ class Explanation:
     timelines: Timelines
 
 
-def explain(signature: Signature, traces: Sequence[Trace]) -> Explanation:
+def explain(signature: Signature, traces: Sequence[SymbolicTrace]) -> Explanation:
     """Infer each action's add and delete effects from noisy traces.
 
     It starts from a majority vote, and then improves the effects and the estimate of the noise in turn.
@@ -102,7 +102,7 @@ class _Search:
 
 
 def _changes(
-    signature: Signature, traces: Sequence[Trace], steps: Mapping[Place, Action]
+    signature: Signature, traces: Sequence[SymbolicTrace], steps: Mapping[Place, Action]
 ) -> set[tuple[Candidate, bool]]:
     """Return each lifted atom that was seen to change at a step, with its new value.
 
@@ -116,7 +116,7 @@ def _changes(
     return seen
 
 
-def _shows_noise(signature: Signature, traces: Sequence[Trace]) -> bool:
+def _shows_noise(signature: Signature, traces: Sequence[SymbolicTrace]) -> bool:
     """Whether anything changed in a pause, or of an object that the step had nothing to do with."""
     for trace in traces:
         for action, (before, after) in zip(trace.actions, itertools.pairwise(trace.states), strict=True):
@@ -128,7 +128,7 @@ def _shows_noise(signature: Signature, traces: Sequence[Trace]) -> bool:
     return False
 
 
-def _wins_vote(traces: Sequence[Trace], cases: Sequence[tuple[Place, Atom]], value: bool) -> bool:
+def _wins_vote(traces: Sequence[SymbolicTrace], cases: Sequence[tuple[Place, Atom]], value: bool) -> bool:
     """Return whether the effect happened in most steps that changed anything and in which it would have shown."""
     votes = Counter[bool]()
     for (number, at), atom in cases:
@@ -138,7 +138,7 @@ def _wins_vote(traces: Sequence[Trace], cases: Sequence[tuple[Place, Atom]], val
     return votes[True] > votes[False]
 
 
-def _failed(traces: Sequence[Trace], cases: Cases, effects: Effects) -> frozenset[Place]:
+def _failed(traces: Sequence[SymbolicTrace], cases: Cases, effects: Effects) -> frozenset[Place]:
     """Return the steps after which two or more expected effects are missing, or the only one is."""
     expected: defaultdict[Place, dict[Atom, bool]] = defaultdict(dict)
     for candidate, value in sorted(

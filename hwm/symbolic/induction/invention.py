@@ -8,12 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.induction.effects import explain
 from hwm.symbolic.induction.signature import Signature, variables
 from hwm.symbolic.induction.timelines import Timelines
-from hwm.symbolic.induction.traces import Place, Trace, steps_of
+from hwm.symbolic.induction.traces import Place, SymbolicTrace, steps_of
 from hwm.symbolic.logic import Atom, Parameter, bind
-from hwm.symbolic.task import Action
 
 HOLDING = "holding"
 """Where a predicate has this name, the operators that change it are called after picking and putting."""
@@ -26,7 +26,9 @@ StateChange = frozenset[tuple[Atom, bool]]
 """What became true or false, over objects or over variables."""
 
 
-def name_steps(signature: Signature, traces: Sequence[Trace]) -> tuple[Signature, list[Trace]]:
+def name_steps(
+    signature: Signature, traces: Sequence[SymbolicTrace]
+) -> tuple[Signature, list[SymbolicTrace]]:
     """Invent operators for the unnamed steps. Return the extended signature, and the traces labelled with it.
 
     A step that fits no operator stays unnamed.
@@ -42,8 +44,8 @@ def name_steps(signature: Signature, traces: Sequence[Trace]) -> tuple[Signature
 
 
 def _named(
-    signature: Signature, traces: Sequence[Trace], timelines: Timelines, share: float
-) -> tuple[Signature, list[Trace]]:
+    signature: Signature, traces: Sequence[SymbolicTrace], timelines: Timelines, share: float
+) -> tuple[Signature, list[SymbolicTrace]]:
     """Do as `name_steps` does, for the kinds of change that are at least `share` as frequent as the commonest."""
     states, places = timelines.states(), defaultdict[StateChange, list[Place]](list)
     for number, at in (place for place, action in steps_of(traces) if action is None):

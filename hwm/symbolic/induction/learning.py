@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.induction.effects import Explanation, explain
 from hwm.symbolic.induction.invention import name_steps
 from hwm.symbolic.induction.preconditions import Preconditions
 from hwm.symbolic.induction.signature import Signature
-from hwm.symbolic.induction.traces import Place, Trace, steps_of, without_echoes
+from hwm.symbolic.induction.traces import Place, SymbolicTrace, steps_of, without_echoes
 from hwm.symbolic.logic import Formula, Not, Parameter, State, format_formula
 from hwm.symbolic.syntax import counted
-from hwm.symbolic.task import Action
 
 _LONGEST = 128  # Steps of one piece of a trace. The time goes with the longest one.
 _FEW = 0.2
@@ -56,7 +56,7 @@ class ActionModel:
     """The number of readings of an atom that were judged to be wrong."""
 
 
-def learn(given: Signature, whole: Sequence[Trace]) -> ActionModel:
+def learn(given: Signature, whole: Sequence[SymbolicTrace]) -> ActionModel:
     """Learn the preconditions and effects of the `given` actions from traces, and invent any that have no name."""
     signature, traces = name_steps(
         given, [piece for trace in without_echoes(whole) for piece in trace.pieces(_LONGEST)]

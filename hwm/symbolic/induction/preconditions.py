@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from hwm.symbolic.actions import Action
 from hwm.symbolic.induction.signature import Signature
 from hwm.symbolic.induction.timelines import Timelines
-from hwm.symbolic.induction.traces import Place, Trace
+from hwm.symbolic.induction.traces import Place, SymbolicTrace
 from hwm.symbolic.logic import EQUALS, And, Atom, Formula, Not, Parameter, State, bind, holds
-from hwm.symbolic.task import Action
 
 _LUCK = (
     0.01  # What the demonstrator always avoided is forbidden if chance would do that less often than this.
@@ -27,7 +27,7 @@ _ENDED = 20.0  # The odds beforehand that an action needs what it makes false.
 class Preconditions:
     """Learns an action's preconditions from the denoised states in which it was taken."""
 
-    def __init__(self, signature: Signature, traces: Sequence[Trace], timelines: Timelines) -> None:
+    def __init__(self, signature: Signature, traces: Sequence[SymbolicTrace], timelines: Timelines) -> None:
         self._signature, self._timelines = signature, timelines
         self._one_reading = -math.log(max(timelines.rates.missed, timelines.rates.imagined))
         self._grounders = [signature.grounder(trace) for trace in traces]

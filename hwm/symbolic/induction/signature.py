@@ -10,14 +10,13 @@ from pathlib import Path
 
 from hwm.errors import InputError, did_you_mean
 from hwm.files.text import read_text
-from hwm.symbolic.actions import Schema
+from hwm.symbolic.actions import Action, Schema
 from hwm.symbolic.grounding import Grounder
-from hwm.symbolic.induction.traces import Trace, steps_of
+from hwm.symbolic.induction.traces import SymbolicTrace, steps_of
 from hwm.symbolic.logic import TRUE, Atom, Formula, Parameter, State, format_atom
 from hwm.symbolic.reader import domain_of
 from hwm.symbolic.sections import parse_definition
 from hwm.symbolic.syntax import counted
-from hwm.symbolic.task import Action
 from hwm.symbolic.vocabulary import Vocabulary
 
 
@@ -46,7 +45,7 @@ class Signature:
     def with_actions(self, actions: Mapping[str, tuple[Parameter, ...]]) -> Signature:
         return replace(self, actions=actions)
 
-    def check(self, traces: Sequence[Trace], file: Path) -> None:
+    def check(self, traces: Sequence[SymbolicTrace], file: Path) -> None:
         """Refuse traces that use other names, or the same ones with other numbers of arguments."""
         for what, uses, known in (
             ("predicate", sorted(_predicates_in(traces)), self.vocabulary.predicates),
@@ -61,7 +60,7 @@ class Signature:
                     message = f"'{name}' has {counted(arity, 'argument')}, and elsewhere {len(known[name])}"
                     raise InputError(message, file=file, hint="Learn from one domain at a time.")
 
-    def grounder(self, trace: Trace) -> Grounder:
+    def grounder(self, trace: SymbolicTrace) -> Grounder:
         return Grounder(self.vocabulary.supertypes, {**self.vocabulary.objects, **trace.objects}, {}, {})
 
     def schema(self, name: str, condition: Formula = TRUE) -> Schema:
@@ -106,7 +105,7 @@ def parse_signature(text: str, file: str) -> Signature:
     return Signature(domain.name, tuple(lines), vocabulary, reader.definitions, actions)
 
 
-def signature_of(traces: Mapping[Path, Sequence[Trace]]) -> Signature:
+def signature_of(traces: Mapping[Path, Sequence[SymbolicTrace]]) -> Signature:
     """Return an untyped signature with the predicates and actions that the traces use."""
     every = [trace for own in traces.values() for trace in own]
     predicates = dict(sorted(_predicates_in(every)))
@@ -116,11 +115,11 @@ def signature_of(traces: Mapping[Path, Sequence[Trace]]) -> Signature:
     return parse_signature(text, str(next(iter(traces)))).with_actions(actions)
 
 
-def _predicates_in(traces: Sequence[Trace]) -> set[tuple[str, int]]:
+def _predicates_in(traces: Sequence[SymbolicTrace]) -> set[tuple[str, int]]:
     return {(atom[0], len(atom) - 1) for trace in traces for atom in set().union(*trace.states)}
 
 
-def _actions_in(traces: Sequence[Trace]) -> list[tuple[str, int]]:
+def _actions_in(traces: Sequence[SymbolicTrace]) -> list[tuple[str, int]]:
     return [(action.name, len(action.args)) for _, action in steps_of(traces) if action]
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hwm.symbolic.induction.traces import Place, Trace
+from hwm.symbolic.induction.traces import Place, SymbolicTrace
 from hwm.symbolic.logic import Atom, State
 
 _NEVER = 1e-9  # The rate of what was not once seen to happen.
@@ -43,7 +43,7 @@ class Timelines:
     The caller enters the effects that it expects in `adds` and `deletes`, as counts by row and step.
     """
 
-    def __init__(self, traces: Sequence[Trace], unseen: Iterable[tuple[int, Atom]] = ()) -> None:
+    def __init__(self, traces: Sequence[SymbolicTrace], unseen: Iterable[tuple[int, Atom]] = ()) -> None:
         """`unseen` are atoms that need a row in a trace even if they are never read there."""
         read = {(number, atom) for number, trace in enumerate(traces) for atom in set().union(*trace.states)}
         self.rows = {key: row for row, key in enumerate(sorted(read.union(unseen)))}

@@ -7,18 +7,18 @@ from collections.abc import Iterable, Mapping
 
 from hwm.errors import did_you_mean
 from hwm.files.text import read_text
+from hwm.symbolic.actions import Action
 from hwm.symbolic.induction.signature import Signature
-from hwm.symbolic.induction.traces import Trace
+from hwm.symbolic.induction.traces import SymbolicTrace
 from hwm.symbolic.logic import Atom, State, format_atom
 from hwm.symbolic.parsing import parse_lists
 from hwm.symbolic.syntax import Node, counted
-from hwm.symbolic.task import Action
 from hwm.symbolic.vocabulary import name_of
 
 _FORM = "Write (:trajectory (:state (on a b) ...) (:action (lift a)) (:state ...) ...)."
 
 
-def read_traces(path: str | os.PathLike[str], signature: Signature | None) -> list[Trace]:
+def read_traces(path: str | os.PathLike[str], signature: Signature | None) -> list[SymbolicTrace]:
     """Read the traces in a text file, and check their names against `signature` if one is given.
 
     Two states with no action between them are an unnamed step. Objects get the types that their uses need.
@@ -32,7 +32,7 @@ def read_traces(path: str | os.PathLike[str], signature: Signature | None) -> li
     return [reader.trace(node) for node in lists]
 
 
-def format_trace(trace: Trace) -> str:
+def format_trace(trace: SymbolicTrace) -> str:
     """Return a trace as the text that `read_traces` takes. It must have no pauses."""
     lines = ["(:trajectory"]
     for state, action in zip(trace.states, (*trace.actions, None), strict=True):
@@ -53,7 +53,7 @@ class _Reader:
                 {n: tuple(p.type for p in ps) for n, ps in signature.actions.items()}
             )
 
-    def trace(self, node: Node) -> Trace:
+    def trace(self, node: Node) -> SymbolicTrace:
         self._objects = {}
         states, actions = list[State](), list[Action | None]()
         for item in node.tail:
@@ -71,7 +71,7 @@ class _Reader:
                 actions.append(Action(name, tuple(args)))
         if len(states) == len(actions):
             raise (node.tail or [node])[-1].error("a trace must end with a state", _FORM)
-        return Trace(self._objects, tuple(states), tuple(actions))
+        return SymbolicTrace(self._objects, tuple(states), tuple(actions))
 
     def _atoms(self, nodes: Iterable[Node]) -> Iterable[Atom]:
         """Read a state's true atoms. Negations, numbers and derived predicates are skipped."""

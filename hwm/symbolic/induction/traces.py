@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from hwm.symbolic.task import Action, State
+from hwm.symbolic.actions import Action
+from hwm.symbolic.logic import State
 
 PAUSE = Action("")
 """Nothing was done, so the readings on both sides of it are of one state."""
@@ -16,7 +17,7 @@ Place = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Trace:
+class SymbolicTrace:
     """One demonstration: a sequence of observed states, and the action between each two."""
 
     objects: Mapping[str, str]
@@ -27,22 +28,24 @@ class Trace:
     """None where something was done that has no name."""
 
     @staticmethod
-    def of_steps(objects: Mapping[str, str], steps: Iterable[tuple[State, Action | None, State]]) -> Trace:
+    def of_steps(
+        objects: Mapping[str, str], steps: Iterable[tuple[State, Action | None, State]]
+    ) -> SymbolicTrace:
         """Build a trace from (before, action, after) triples, with a `PAUSE` between one step and the next."""
         states, actions = list[State](), list[Action | None]()
         for before, action, after in steps:
             states += [before, after]
             actions += [PAUSE, action]
-        return Trace(objects, tuple(states), tuple(actions[1:]))
+        return SymbolicTrace(objects, tuple(states), tuple(actions[1:]))
 
-    def pieces(self, length: int) -> Iterator[Trace]:
+    def pieces(self, length: int) -> Iterator[SymbolicTrace]:
         """Parts of at most `length` actions, each of which begins where the last one ended."""
         for start in range(0, len(self.actions), length):
             end = start + length
             yield replace(self, states=self.states[start : end + 1], actions=self.actions[start:end])
 
 
-def without_echoes(traces: Sequence[Trace]) -> Sequence[Trace]:
+def without_echoes(traces: Sequence[SymbolicTrace]) -> Sequence[SymbolicTrace]:
     """Return the traces without their pauses, if the readings on both sides of a pause never differ.
 
     Such readings are most likely one that was written down twice, and so no independent evidence.
@@ -51,16 +54,16 @@ def without_echoes(traces: Sequence[Trace]) -> Sequence[Trace]:
     if any(trace.states[at] != trace.states[at + 1] for trace, at in pauses):
         return traces
 
-    def closed_up(trace: Trace) -> Trace:
+    def closed_up(trace: SymbolicTrace) -> SymbolicTrace:
         kept = [action != PAUSE for action in trace.actions]
-        return Trace(
+        return SymbolicTrace(
             trace.objects, tuple(compress(trace.states, [True, *kept])), tuple(compress(trace.actions, kept))
         )
 
     return list(map(closed_up, traces))
 
 
-def steps_of(traces: Iterable[Trace]) -> Iterator[tuple[Place, Action | None]]:
+def steps_of(traces: Iterable[SymbolicTrace]) -> Iterator[tuple[Place, Action | None]]:
     """Yield the place and the action of every step that is no pause."""
     for number, trace in enumerate(traces):
         yield from (((number, at), action) for at, action in enumerate(trace.actions) if action != PAUSE)

@@ -72,6 +72,7 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
             tolerance=keys.tolerance or Body.tolerance,
             angle_tolerance=keys.angle_tolerance or Body.angle_tolerance,
             any_height=shape.is_pose and len(keys.position or ()) < 3,
+            parent=model.parent if model else None,
         )
         if not known:
             _check_perceivable(problem, name, shape)

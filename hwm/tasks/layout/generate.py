@@ -128,7 +128,8 @@ def _checked(draft: Draft) -> Layout:
     # Both go in the order of the scene's bodies, so that the order of posing leaves no trace.
     poses = {name: draft.state.poses[name] for name in draft.scene.bodies}
     fixtures = {name: poses[name] for name, body in draft.scene.bodies.items() if body.fixed}
-    scene, start = replace(draft.scene, fixtures=fixtures), replace(draft.state, poses=poses)
+    scene = replace(draft.scene, fixtures=fixtures)
+    start = replace(draft.state, poses={**poses, **scene.fixtures_at(draft.state.travel)})
     check_start(draft.problem, draft.roles, scene, start)
     return Layout(scene, start, warnings)
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
 from hwm.errors import InputError
-from hwm.symbolic.logic import literals
-from hwm.symbolic.task import Atom, format_atom
+from hwm.symbolic.logic import Atom, format_atom, literals
 from hwm.tasks.problem import Problem, pressed_names
 from hwm.tasks.scene_file import MAX_BODIES
 from hwm.world.relations import NOT_OF_A_POSE, PLACES, RELATIONS, Fact

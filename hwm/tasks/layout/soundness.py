@@ -9,7 +9,7 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
 from hwm.symbolic.deadline import check_time
-from hwm.symbolic.task import Atom, format_atom
+from hwm.symbolic.logic import Atom, format_atom
 from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.roles import Roles, init_error
 from hwm.tasks.problem import Problem
@@ -88,7 +88,7 @@ def reach_warnings(names: Iterable[str], scene: Scene, start: WorldState) -> Ite
         if body.obstacle or body.shape.is_region or name == start.held:
             continue
         if body.shape.joint is not None:
-            handles = (handle_frame(scene, name, share).position for share in _HANDLE_SHARES)
+            handles = (handle_frame(scene, start, name, share).position for share in _HANDLE_SHARES)
             if not all(map(scene.robot.reaches, handles)):
                 yield f"the robot cannot reach the handle of '{name}' over all of its travel"
             continue

@@ -1,4 +1,4 @@
-"""The wielding network: for each mode, a score and the keyframes."""
+"""The tool_use network: for each mode, a score and the keyframes."""
 
 from __future__ import annotations
 
@@ -10,23 +10,23 @@ import torch
 from torch import Tensor, nn
 
 from hwm.keyframes.network import UNIT, SkillEmbedding, mlp
-from hwm.keyframes.wielding.frames import SLOTS
+from hwm.keyframes.tool_use.frames import SLOTS
 
 _NEAR = 0.06  # [m] from the anchor, beyond which points only outline the thing.
 
 
 @dataclass(frozen=True)
-class WieldingConfig:
+class ToolUseConfig:
     """The widths of the layers of the network for tool use."""
 
     point_width: int = 48
     width: int = 160
 
 
-class WieldingNetwork(nn.Module):
+class ToolUseNetwork(nn.Module):
     """Predicts the keyframes of a move that is made with what is held."""
 
-    def __init__(self, config: WieldingConfig, skills: Sequence[str]) -> None:
+    def __init__(self, config: ToolUseConfig, skills: Sequence[str]) -> None:
         super().__init__()
         self.config, self.kind, width = config, SkillEmbedding(skills, 8), config.width
         self.held, self.other = mlp(3, 16, config.point_width), mlp(3, 16, 16)

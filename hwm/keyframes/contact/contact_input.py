@@ -13,8 +13,8 @@ import numpy as np
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Part, Shape
-from hwm.world.keyframe import Keyframe, contact_index, riders
-from hwm.world.scene import TABLE, Belief, Scene
+from hwm.world.keyframe import Keyframe, carried_objects, contact_index
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 OWN, AROUND, MEASURES = 512, 192, 10
@@ -24,7 +24,7 @@ _NEAR, _NOWHERE = 0.13, 9.0  # [m]
 
 
 @dataclass(frozen=True, eq=False)
-class Situation:
+class ContactInput:
     """Points come spread out, so that any first few of them outline the whole."""
 
     own: Array  # (OWN, 7), in the body's frame: position, normal, and whether a camera saw it
@@ -51,14 +51,15 @@ def contact_of(scene: Scene, belief: Belief, move: Move, keyframes: Sequence[Key
     return Contact(hand.matrix, body.matrix, np.array(way))
 
 
-def situation_of(scene: Scene, belief: Belief, move: Move, focus: Array) -> Situation:
+def contact_input_of(scene: Scene, belief: Belief, move: Move, focus: Array) -> ContactInput:
     """`focus` is about where the hand will be."""
     name, gripper = move.handled, scene.robot.gripper
     body, shape, travel = scene.bodies[name], belief.shape(scene, name), belief.travel.get(name, 0.0)
     seen = np.asarray(belief.points.get(name, np.empty((0, 6)))[:, :3], float)
-    mass = np.array([1, *shape.center_of_mass, math.log(body.mass / 0.15)]) * body.known
+    physical = belief.physical(scene, name)
+    mass = np.array([1, *physical.center_of_mass, math.log(physical.mass / 0.15)]) * body.known
     hand = gripper.max_opening, gripper.pad, gripper.tip, gripper.palm, gripper.force / 1000
-    return Situation(
+    return ContactInput(
         _own(shape, travel, seen.tobytes()), _around(scene, belief, name, focus), np.array([*mass, *hand])
     )
 
@@ -75,7 +76,7 @@ def _own(shape: Shape, travel: float, observed: bytes) -> Array:
 
 def _around(scene: Scene, belief: Belief, name: str, focus: Array) -> Array:
     """The table and what lies flat on it are left out, since the hand's height tells of them."""
-    apart = {name, TABLE, *(riders(scene, belief, name) if belief.held == name else ())}
+    apart = {name, *scene.grounds, *(carried_objects(scene, belief, name) if belief.held == name else ())}
     reach = _NEAR + min(0.1, max(belief.shape(scene, name).size) / 2)
     clouds = [zone.pose.apply(_box(*zone.size)) for zone in scene.guardrails.keep_out]
     for other, pose in belief.poses.items():

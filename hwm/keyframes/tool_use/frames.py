@@ -14,7 +14,8 @@ import numpy as np
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
-from hwm.world.keyframe import Keyframe, contact_index, upright_frame
+from hwm.world.frames import upright_frame
+from hwm.world.keyframe import Keyframe, contact_index
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -25,7 +26,7 @@ _QUARTER = math.pi / 2
 
 
 class Use(NamedTuple):
-    """One way to wield a thing, as the network learns it."""
+    """One way to use a held thing, as the network learns it."""
 
     held: Array  # (POINTS, 3), in its level frame. The first ANCHORS may be anchors.
     hand: Array  # (9,): the hand's position, and its y and z, in that frame
@@ -36,7 +37,7 @@ class Use(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Wielding:
+class ToolUse:
     """A move's frames and points."""
 
     name: str
@@ -49,9 +50,11 @@ class Wielding:
     held: Array
     other: Array
     """In the world."""
+    facing: float
+    """The robot's heading."""
 
     @staticmethod
-    def of(scene: Scene, belief: Belief, move: Move) -> Wielding | None:
+    def of(scene: Scene, belief: Belief, move: Move) -> ToolUse | None:
         """None unless the hand keeps one thing throughout, and that and the other have both been seen."""
         name = move.target if move.subject == move.handled else move.subject
         if name is None or belief.held is None or belief.held != move.held_after:
@@ -65,7 +68,15 @@ class Wielding:
         goes = move.spot is not None and name == move.subject
         travel = (move.spot.pose.position - pose.position) * (1, 1, 0) if move.spot and goes else np.zeros(3)
         held = level.local(_points(scene, belief, belief.held))
-        return Wielding(name, pose, travel, level.inverse() @ hand, held, _points(scene, belief, name))
+        return ToolUse(
+            name,
+            pose,
+            travel,
+            level.inverse() @ hand,
+            held,
+            _points(scene, belief, name),
+            belief.base(scene).yaw,
+        )
 
     @property
     def hand(self) -> Array:
@@ -75,7 +86,7 @@ class Wielding:
         """The way that the other is to go. If it stays, it may be come at from any side."""
         if self.travel.any():
             return [math.atan2(self.travel[1], self.travel[0])]
-        return [math.tau * k / _HEADINGS for k in range(_HEADINGS)]
+        return [self.facing + math.tau * k / _HEADINGS for k in range(_HEADINGS)]
 
     def start(self, heading: float) -> Pose:
         return Pose.at(self.pose.position, heading)

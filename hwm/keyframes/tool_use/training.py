@@ -1,4 +1,4 @@
-"""Training the wielding network on the sampler's ways."""
+"""Training the tool_use network on the sampler's ways."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from hwm.geometry.pose import Array
 from hwm.keyframes.network import UNIT
-from hwm.keyframes.wielding.frames import ANCHORS, Use
-from hwm.keyframes.wielding.network import WieldingNetwork
+from hwm.keyframes.tool_use.frames import ANCHORS, Use
+from hwm.keyframes.tool_use.network import ToolUseNetwork
 
 _BATCH, _RIVALS = 24, 7  # Uses, and the other modes that each is told from.
 
@@ -26,7 +26,7 @@ class UseExamples:
         self._columns = [torch.from_numpy(column).to(device) for column in uses]
         self._weights = 1 / torch.from_numpy(np.bincount(numbers)[numbers])
 
-    def loss(self, network: WieldingNetwork, generator: torch.Generator) -> Tensor:
+    def loss(self, network: ToolUseNetwork, generator: torch.Generator) -> Tensor:
         rows = torch.multinomial(self._weights, _BATCH, True, generator=generator).to(self._skill.device)
         held, hand, other, mode, offsets, flags = (column[rows] for column in self._columns)
         rivals = torch.randint(4 * ANCHORS, (_BATCH, _RIVALS), generator=generator).to(mode)

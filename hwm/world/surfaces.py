@@ -1,0 +1,69 @@
+"""Surfaces: the level places on which things lie. A table's top, a shelf and a bin's bottom are each one."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Cavity
+from hwm.world.frames import upright_frame_of
+from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A rectangle, seen from above, within which things can be set down on or in one body."""
+
+    frame: Pose
+    """Level, at height 0 under its middle, with x along its longer side."""
+    half: Array
+    """Its half extents, (2,)."""
+    cavity: Cavity | None = None
+    """The room whose floor it is. With None, it is the body's top."""
+
+
+def surface_of(scene: Scene, state: WorldState, name: str, relation: str | None) -> Surface:
+    """Where things go that are to be `on` or `in` a body. Of a ground, that is the part that the robot works on."""
+    if name in scene.grounds:
+        return Surface(*scene.robot.workspace)
+    shape = state.shape(scene, name)
+    cavity = shape.cavity
+    # On a cabinet or a shelf unit is on its top, and on a tray or a plate is in its hollow.
+    if cavity is not None and relation != "in" and (shape.joint or cavity.covered):
+        cavity = None
+    if cavity is not None:
+        frame, half = cavity_frame(scene, state, name, cavity), cavity.size[:2] / 2
+    else:
+        frame = upright_frame_of(scene, state, name)
+        low, high = bounds(scene, state, name, frame)
+        frame, half = frame @ Pose.at((low + high) / 2), (high - low)[:2] / 2
+    is_across = bool(half[1] > half[0] + 1e-9)
+    level = Pose.at((*frame.position[:2], 0), frame.yaw + is_across * math.pi / 2)
+    return Surface(level, half[::-1] if is_across else half, cavity)
+
+
+def top_of(scene: Scene, state: WorldState, ground: str) -> float:
+    """The height of a ground."""
+    return float(state.poses[ground].position[2] + state.shape(scene, ground).size[2] / 2)
+
+
+def ground_under(scene: Scene, state: WorldState, name: str) -> str:
+    """The ground that a thing would come down on: the highest that is beneath it, or else the first."""
+    if len(scene.grounds) == 1 or name not in state.poses:
+        return scene.grounds[0]
+    position = state.poses[name].position
+    beneath = [
+        ground
+        for ground in scene.grounds
+        if (np.abs(state.poses[ground].local(position)) < state.shape(scene, ground).size / 2)[:2].all()
+        and top_of(scene, state, ground) <= position[2]
+    ]
+    return max(beneath, key=lambda ground: top_of(scene, state, ground), default=scene.grounds[0])
+
+
+def floors(scene: Scene, state: WorldState) -> list[str]:
+    """The grounds, and what lies flat on them."""
+    return [name for name in scene.bodies if name in scene.grounds or state.shape(scene, name).flat]
