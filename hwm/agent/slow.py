@@ -26,6 +26,9 @@ from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 
 _OTHER_ORDERS = 2
+_WEAK = (
+    0.02  # The risk of a move from which other futures are imagined. Under it, they save only a little time.
+)
 _BACKTRACKS = 2  # A future that is hard to make feasible is not worth the arm's waiting for.
 
 
@@ -81,7 +84,7 @@ class SlowLoop:
         """Begin to revise the agenda, if that is due, from the state that `action` should `end` in."""
         due = self._foresight.lookahead and not (state.done + 1) % self._foresight.plan_every
         # With something in the hand, the next step was chosen together with its grasp.
-        if not (due and action and state.agenda) or end.held:
+        if not (due and action and state.agenda) or end.held or not self._is_worth_it(state.agenda):
             return None
         facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
         obstructions = (*self._rules.at(facts), *obstructions)
@@ -136,6 +139,13 @@ class SlowLoop:
                 if further is not None:
                     best, most = with_motion_plans(option, further, done), value
         return best
+
+    def _is_worth_it(self, agenda: Agenda) -> bool:
+        """Whether a move of the next steps is risky. A user's own utility may care for more, and is always asked."""
+        if self._foresight.utility is not default_utility:
+            return True
+        ahead = (plan for entry in agenda[: self._foresight.lookahead] for plan in entry.motion_plans)
+        return any(self._foresight.risk(motion_plan) > _WEAK for motion_plan in ahead)
 
     def _followed_through(
         self, belief: Belief, option: Agenda, first: tuple[MotionPlan, ...], agenda: Agenda

@@ -20,9 +20,7 @@ from hwm.world.subgoal import Move
 # Some millimetres further along a thing, a hand may no longer fit where that is to go.
 AS_REFINED = ALIKE / SEVERAL
 _FAILURE = 30.0  # [rad] of turning the wrist that one failure is as bad as.
-_SIDEWAYS = (
-    1.5  # The same for a level hand. From above, the arm has the most freedom for whatever comes next.
-)
+_SIDEWAYS = 1.5  # The same for a level hand. From above, the arm is freest for what comes next.
 
 Ranking: TypeAlias = Callable[[Pose, Move, Candidate], float]
 """Orders a move's candidates, lowest first, given where the hand is."""

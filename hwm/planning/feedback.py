@@ -234,7 +234,7 @@ class Feedback:
         return waits
 
     def _ban(self, move: Move, blocked: frozenset[Action], then: Belief) -> Obstruction:
-        """Nothing that can be moved is in the way, so only moving the target itself could help."""
+        """With nothing movable in the way, only moving the target, or a part that carries it, could help."""
         if move.target in self._scene.movable and move.target in then.poses:
             base = move.target
             while (
@@ -244,7 +244,8 @@ class Feedback:
             ):
                 base = fact.args[-1]
             return Obstruction(blocked, self._moving(base))
-        return Obstruction(blocked, frozenset())
+        carriers = (x for name in (move.subject, move.target) if name for x in self._scene.lineage(name)[1:])
+        return Obstruction(blocked, frozenset[Action]().union(*map(self._moving, carriers)))
 
     def _latch(self, name: str, blocked: frozenset[Action], then: Belief, now: Belief) -> Obstruction:
         moving = self._moving(name)

@@ -122,9 +122,8 @@ class GoalPoses:
         self, check: PlacementCheck, rests: Iterable[EndPose], hold: Grip
     ) -> Iterator[tuple[Placement, Release]]:
         """Those of the poses that the hand can bring the thing to. A tight one, or one with a drop, waits."""
-        ways = ((rest, release) for rest in rests for release in check.releases(rest, hold))
         queue, served = BestFirst[tuple[EndPose, Release]](), set[EndPose]()
-        in_turn = queue.sorting((way, _delay(way[1]), ()) for way in ways)
+        in_turn = queue.sorting((way, _delay(way[1]), ()) for way in _releases(check, rests, hold))
         for rest, release in islice(in_turn, self._breadth.widened(_ARM_CHECKS)):
             if rest not in served and (placement := check.placement(rest, hold, release)) is not None:
                 served.add(rest)
@@ -171,6 +170,22 @@ class GoalPoses:
         ups = [up for up in stable_ups(shape) if not stays_level or up @ now > math.cos(TURN_STEP)]
         counts = [int((allowed(up) & np.any(serving, axis=0)).sum()) if serving else 0 for up in ups]
         return [ups[k] for k in np.argsort(counts, kind="stable")[::-1] if counts[k]]
+
+
+def _releases(
+    check: PlacementCheck, rests: Iterable[EndPose], hold: Grip
+) -> Iterator[tuple[EndPose, Release]]:
+    """Each pose with how to let go there. Where the hand gets to none, the first few are tried leaning."""
+    refused: list[EndPose] = []
+    is_served = False
+    for rest in rests:
+        releases = list(check.releases(rest, hold))
+        refused += [] if releases else [rest]
+        is_served |= bool(releases)
+        yield from ((rest, release) for release in releases)
+    for rest in () if is_served else refused[:SOME]:
+        for leaning in check.leaning(rest, hold):
+            yield from ((leaning, release) for release in check.releases(leaning, hold))
 
 
 def _delay(release: Release) -> float:

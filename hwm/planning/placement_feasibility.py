@@ -13,20 +13,38 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import CHECKED_MARGIN, FARTHEST, MARGIN, SAME_PLACE, SAME_TURN, TRANSIT_MARGIN
+from hwm.collision.tolerances import (
+    CHECKED_MARGIN,
+    FARTHEST,
+    GRAZE,
+    MARGIN,
+    SAME_PLACE,
+    SAME_TURN,
+    TRANSIT_MARGIN,
+)
 from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import rods_of
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.geometry.shapes import Shape
 from hwm.planning.candidates import AS_REFINED
 from hwm.planning.kinematics import POSTURES, STRIDE, straight
 from hwm.sampling.counts import FEW, MULTITUDE, SEVERAL, SOME
-from hwm.sampling.directions import ALIKE, DIAGONAL, LEANING, RADIANS_A_METRE, SLANT_STEP, STEEP, UP
+from hwm.sampling.directions import (
+    ALIKE,
+    DIAGONAL,
+    LEANING,
+    QUARTER_TURN,
+    RADIANS_A_METRE,
+    SLANT_STEP,
+    STEEP,
+    UP,
+    turns,
+)
 from hwm.sampling.footprint import RELEASE_ROOM
 from hwm.sampling.placements import EndPose
 from hwm.sampling.ways import FROM_BELOW, LEAVING
 from hwm.skills.place import LOWERING
-from hwm.world.frames import upright_frame_of
+from hwm.world.frames import outwards, upright_frame_of
 from hwm.world.keyframe import carried_objects
 from hwm.world.protocols import Twin
 from hwm.world.scene import Belief, Scene
@@ -39,6 +57,7 @@ SPARE = 2 * CHECKED_MARGIN
 _UNDERNEATH = DIAGONAL
 # [m] from everything, where free space begins: a little more than a path keeps.
 _OPEN = TRANSIT_MARGIN + MARGIN
+_SAFE_LEAN = 1 - LEANING  # Of the slant past which a thing would fall over the other way.
 _SAFE_DROP = 0.012  # [m] from which anything lands as it is let go.
 _LONGEST_DROP = 0.1  # [m] into a container. From higher up, things bounce out.
 _DROPS = (0.0, *np.geomspace(SAME_PLACE / 2, _LONGEST_DROP, SOME).tolist())  # Each is about a third more.
@@ -76,6 +95,7 @@ class PlacementCheck:
         self._all = Solids(scene, state, carried)
         self._standing = Solids(scene, state, carried + floors(scene, state))
         self._twin, self._others = twin, [other for other in state.poses if other not in carried]
+        self._is_loaded = len(carried) > 1 or name in scene.guardrails.upright
         self._shape = state.shape(scene, name)
         self._points = _sparse_surface(self._shape)
         self._room = state.shape(scene, move.container).cavity if move.container else None
@@ -96,6 +116,23 @@ class PlacementCheck:
         if roomy is not None:
             yield Release(roomy, SPARE)
         yield Release(tight, 0.0)
+
+    def leaning(self, rest: EndPose, hold: Grip) -> Iterator[EndPose]:
+        """The pose tipped about its lower edge furthest from the hand, which raises that. Let go, it falls back."""
+        hand, corners = rest.pose @ hold.grip, rest.pose.apply(self._shape.corners)
+        ahead = hand.rotation[:, 2] * (1, 1, 0)
+        if np.linalg.norm(ahead) < STEEP or rest.least_drop or self._is_loaded:
+            return
+        ahead /= np.linalg.norm(ahead)
+        bottom = corners[corners[:, 2] < corners[:, 2].min() + GRAZE]
+        edge = bottom[np.argmax(bottom @ ahead)]
+        lever = edge - rest.pose.apply(self._state.physical(self._scene, self._move.subject).center_of_mass)
+        falls_back_from = math.atan2(lever @ ahead, -lever[2])
+        for slant in turns(SLANT_STEP, QUARTER_TURN)[1:]:
+            if slant > falls_back_from * _SAFE_LEAN:
+                return
+            turn = Pose.of(edge, rotation_about(slant * np.cross(UP, ahead))) @ Pose.at(-edge)
+            yield EndPose(turn @ rest.pose, least_drop=GRAZE)
 
     def placement(self, rest: EndPose, hold: Grip, release: Release) -> Placement | None:
         """With its way in, if the arm can bring the thing there and get away."""

@@ -37,7 +37,7 @@ _LEVERAGE = 0.4  # Of the best that there is. Nearer a hinge, a push takes too m
 # Where there must be air, for the fingers.
 _BEFORE_A_FACE = np.array([MARGIN, STEP, 2 * STEP, 2 * LEAVING / FEW])
 _INSET = 0.6  # Of the way from the middle of a face to its edge, so that the fingers do not slip over that.
-_GRID = np.array(list(product((-1, -_INSET, 0, _INSET, 1), repeat=3)))
+_GRID = np.array(list(product((-1, -_INSET, 0, _INSET, 1), repeat=3)))  # In a box of side 2.
 _FACES = _GRID[(np.abs(_GRID) == 1).sum(axis=1) == 1] / 2  # Points on the faces of a unit box.
 
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import MARGIN, PALM_ROOM, STEP
+from hwm.collision.tolerances import GRAZE, MARGIN, PALM_ROOM, SAME_PLACE, STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.turning import is_same_at_any_yaw
 from hwm.robot.arm import Robot
 from hwm.sampling.antipodal import antipodal_grasps, is_from_above, lowest_points, off_the_floor
-from hwm.sampling.counts import FEW, MULTITUDE, SOME
+from hwm.sampling.counts import FEW, MANY, MULTITUDE, SOME
 from hwm.sampling.directions import ALIKE, RADIANS_A_METRE, UP
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
@@ -30,6 +31,7 @@ _MOST_BLOCKED = MULTITUDE  # Blocked ones after which it gives up, since each co
 _BLAMED = FEW  # Blocked ones that it offers too. Their checks tell the planner what is in the way.
 _ENOUGH = FEW  # With fewer roomy grasps than this, near misses are refined.
 _REFINED = SOME  # Near misses that are refined. Each costs some twenty screens.
+_LEAST_BITE = SAME_PLACE + GRAZE  # Of the fingertips on a thing. What is held by less slips out.
 _NEAR_MISS = -PAD_LENGTH / 2  # The overlap beyond which refinement cannot free a hand.
 _AMPLE = 1.5  # Times a margin, beyond which refinement seeks no more room.
 # A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
@@ -99,6 +101,7 @@ class GraspSampler:
                 break
         # A vessel hangs by its rim, which fingers hold only if they lie true on it.
         if refine and roomy < _ENOUGH and self._gripper.pinches and self._shape.cavity is None:
+            yield from self._shallower(misses)
             yield from self._refined(misses)
 
     def ranked(self) -> Iterator[Hold]:
@@ -158,6 +161,21 @@ class GraspSampler:
     def _is_cramped(self, cloud: HandCloud, hand: Pose) -> bool:
         has_room = cloud.palm.fits(self._solids, [hand], PALM_ROOM) and cloud.wrist.fits(self._solids, [hand])
         return not has_room
+
+    def _shallower(self, misses: list[Hold]) -> Iterator[Hold]:
+        """The best misses with the hand drawn back until it fits, as over a rim, if the pads still hold enough."""
+        surface = self._pose.apply(self._shape.surface)
+        for hold in misses[:MANY]:
+            patch = self._gripper.between(hold.hand.local(surface))
+            most = self._gripper.tip - patch[:, 2].min(initial=self._gripper.tip) - _LEAST_BITE
+            cloud = self._open_hand(hold)
+            hands = [hold.hand @ Pose.at((0, 0, -back)) for back in np.arange(most, 0, -MARGIN)]
+            fitting = list(
+                takewhile(lambda hand, cloud=cloud: cloud.fits(self._solids, _way_in(hand)), hands)
+            )
+            if fitting:
+                # The hand's points may lie on either side of a thin rim, so the deepest is not to be trusted.
+                yield Hold(fitting[max(0, len(fitting) - 2)], hold.width, hold.score * _CRAMPED_SCORE)
 
     def _refined(self, misses: list[Hold]) -> Iterator[Hold]:
         """The nearest misses, where a small motion gives them room. Grasps are sampled only in coarse steps."""

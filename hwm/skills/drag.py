@@ -31,6 +31,7 @@ _UNEVEN = _LANE / 2  # Within which those points make one flat face.
 _NARROWEST = FINGER  # [m] of a face. A thing rolls off a narrower one.
 _FACES = SEVERAL  # That are offered for each turn of the tool. The rest are worse, and much the same.
 _FUSSINESS = 4  # How steeply a score falls for a face that is narrow, or far from the hand's line.
+_PHASES = ("over", "behind", "there", "away")
 _TURNS = turns(QUARTER_TURN)  # Each side of the tool may lead.
 
 
@@ -85,7 +86,7 @@ class Drag(Skill):
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
-        if len(keyframes) != 4:
+        if len(keyframes) != len(_PHASES):
             return keyframes
         tool, floor = move.handled, bounds(scene, belief, move.subject)[0][2]
         held = (scene.robot.tool(belief.joints).inverse() @ belief.poses[tool]).apply(

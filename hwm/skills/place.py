@@ -27,6 +27,8 @@ LOWERING = 0.045
 
 
 class Place(Skill):
+    """Sets down what is in the hand, at a pose in which the move's effects hold."""
+
     name, miss = "place", "unstable"
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:

@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from hwm.episode.episode import run_episode
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.world.relations import support
 
@@ -195,3 +197,23 @@ def test_a_wrong_part_is_refused_at_its_line(shop, scene, line, words):
     with pytest.raises(InputError, match=words) as caught:
         shop.layout(scene, *SHUT)
     assert caught.value.line == line
+
+
+def test_a_part_rides_on_a_moving_part_and_works_there(shop):
+    bolt = shop.link("bolt", (ROD(0.015, 0.016), (0, 0, 0.008)))
+    drawer = [*DRAWER, *handle("fin", (-0.085, 0, 0.05)), ((0.05, 0.05, 0.03), (-0.02, 0, 0.02))]
+    shop.urdf(
+        "thing.urdf",
+        shop.link("body", *CARCASS),
+        shop.link("mover", *drawer),
+        bolt,
+        shop.joint("mover", "prismatic", (0, 0, 0.135), (-1, 0, 0), (0, 0.15)),
+        shop.joint("bolt", "prismatic", (-0.02, 0, 0.05), (0, 0, 1), (-0.012, 0), parent="mover"),
+    )
+    scene = PLACED + "[objects.key]\npart_of = 'whole'\nlink = 'bolt'\n"
+    task = "part key", "(opens part) (closed part) (switch key)", "(open part) (lit key)"
+    episode = run_episode(shop.problem(scene, *task), Settings(predictor="sampled"))
+    start, end = episode.layout.start, episode.final
+    assert episode.success, episode.failure
+    assert episode.layout.scene.bodies["key"].parent == "part"
+    assert start.poses["key"].distance(end.poses["key"]) == pytest.approx(0.15 * end.travel["part"])
