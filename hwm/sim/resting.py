@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from hwm.geometry.pose import Pose
+from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import GRAVITY
 from hwm.sim.dynamics import Friction, set_up_bodies
 from hwm.sim.stage import FLOOR_HEIGHT, Stage
@@ -32,6 +32,7 @@ class Resting:
     """The last pose of each, or None if it fell off the table."""
     restless: list[str]
     """Those that were still moving."""
+    contacts: dict[tuple[str, str], Array]
 
 
 def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) -> Resting:
@@ -65,7 +66,10 @@ def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) 
                 calm_ticks, calm_poses = 0, poses
             if calm_ticks == round(_CALM / _TICK) or any(map(_has_fallen, poses.values())):
                 break
-    return Resting({name: None if _has_fallen(pose) else pose for name, pose in poses.items()}, moving)
+        contacts = stage.contacts()
+    return Resting(
+        {name: None if _has_fallen(pose) else pose for name, pose in poses.items()}, moving, contacts
+    )
 
 
 def _is_still(before: Pose, after: Pose) -> bool:

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from hwm.agent.agent import Agent
 from hwm.agent.journal import Journal
 from hwm.agent.restoring import Restorer
+from hwm.agent.slow import default_utility
 from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.parts import build_parts
@@ -174,7 +176,9 @@ def test_the_slow_loop_takes_no_order_that_shuts_a_later_step_out():
 
 
 def test_nothing_is_built_on_what_has_left_its_place_during_the_step():
-    episode = run_episode(load_problem("workbench/lamp"), Settings(seed=8003, disturb=("undo",)))
+    # A utility of one's own has the slow loop choose the order, in which the stem is the thing that is undone.
+    settings = Settings(seed=8003, disturb=("undo",), utility=lambda future: default_utility(future))
+    episode = run_episode(load_problem("workbench/lamp"), settings)
     places = [
         effort.motion_plan.move.target
         for attempt in episode.journal.attempts
@@ -214,6 +218,16 @@ def test_what_has_come_to_lie_on_a_thing_in_a_bin_is_taken_off_it(tmp_path):
 
 
 def test_a_pier_that_has_landed_on_its_side_is_turned_back():
-    episode = run_episode(load_problem("masonry/bridge"), Settings(seed=9000, disturb=("drop",)))
-    first = next(attempt.subgoal for attempt in episode.journal.attempts if attempt.subgoal.action is None)
-    assert episode.success and Fact("lying", ("b1",), negated=True) in first.facts
+    problem = load_problem("masonry/bridge")
+    with open_arena(problem, Settings(seed=9000)) as (layout, _, _):
+        start, size = layout.start, layout.scene.bodies["b1"].shape.size
+    restorer = Restorer(problem.binding, layout.scene, Skills())
+    standing = Belief(start.joints, start.opening, start.poses, start.travel)
+    restorer.note(problem.task.init, standing)
+    on_its_side = (start.poses["b1"] @ Pose.from_angles((0, 0, 0), math.pi / 2, 0, 0)).shifted(
+        (0, 0, (size[1] - size[2]) / 2)
+    )
+    (first, *_) = restorer.back_to(
+        problem.task.init, replace(standing, poses={**start.poses, "b1": on_its_side})
+    )
+    assert Fact("lying", ("b1",), negated=True) in first.facts

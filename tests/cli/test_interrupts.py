@@ -62,7 +62,7 @@ def test_the_slow_loop_ends_wherever_the_interrupt_comes():
     task, rules = SimpleNamespace(apply=lambda *_: frozenset()), SimpleNamespace(at=lambda _: ())
     state = SimpleNamespace(task=task, facts=frozenset(), agenda=("next",), obstructions=(), done=0)
     for point in itertools.count():
-        slow = SlowLoop(None, None, None, None, rules, Foresight(risk=None))
+        slow = SlowLoop(None, None, None, None, rules, Foresight(risk=None, utility=len))
         slow.revise = lambda *_: ("revised",)
         end = SimpleNamespace(held=None)
         was_cut = interrupted(point, lambda slow=slow, end=end: slow.finish(slow.start(state, "action", end)))

@@ -39,8 +39,10 @@ def test_a_case_reaches_its_goal(case):
     assert not result.violations
 
 
-def test_a_regrasp_is_shown_in_the_steps():
-    result = hwm.run(load(CASES / "flip-box"), seed=101)
+def test_a_regrasp_is_shown_in_the_steps(tmp_path):
+    folder = shutil.copytree(CASES / "flip-box", tmp_path / "low-box")
+    (folder / "problem.toml").write_text("[objects.box]\nsize = [0.05, 0.05, 0.035]\n")
+    result = hwm.run(load(folder), seed=101)
     assert "place box on table to regrasp it" in result.steps[1]["moves"]
 
 

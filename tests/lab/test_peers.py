@@ -29,7 +29,9 @@ def test_the_peer_has_our_kinematics_and_our_distances(problem: ReachProblem) ->
     assert frames[:, -1].numpy() == pytest.approx(robot.tools(path)[:, :3], abs=1e-5)
     ours = near.gaps(path)[1].min(axis=(1, 2))
     assert ours.min() < 0 < ours.max()
-    assert np.minimum(cost.room(frames).amin(1).numpy() + MARGIN, HORIZON) == pytest.approx(ours, abs=1e-5)
+    assert np.minimum(cost.clearance(frames).amin(1).numpy() + MARGIN, HORIZON) == pytest.approx(
+        ours, abs=1e-5
+    )
 
 
 def test_the_mpc_gets_round_a_box_with_only_the_goal_to_go_by(problem: ReachProblem) -> None:

@@ -89,8 +89,8 @@ def test_liberos_table_has_a_line_for_each_suite_and_counts_a_retry_as_no_first_
 
 def test_each_everyday_task_is_laid_out_from_its_own_seed(tmp_path):
     cases = find_cases([str(everyday.write_tasks(tmp_path / "tasks", [4, 6]))])
-    trials = Bench(cases, [4, 6], Settings(), tmp_path / "out", one_each=True).trials
-    assert [(trial.case.name[-2:], trial.settings.seed) for trial in trials] == [("-4", 4), ("-6", 6)]
+    specs = Bench(cases, [4, 6], Settings(), tmp_path / "out", one_each=True).specs
+    assert [(spec.case.name[-2:], spec.settings.seed) for spec in specs] == [("-4", 4), ("-6", 6)]
 
 
 def test_a_step_that_is_given_up_before_it_moves_is_no_first_try():

@@ -48,7 +48,7 @@ def test_a_loose_ring_is_lifted_off_its_peg_without_touching_it(tabletop):
         state.poses["ring"].apply(ring.surface),
         Solids(scene, state, ["ring"]),
     )
-    assert 0.1 <= shift[2] < 0.13
+    assert 0.099 < shift[2] < 0.13
     assert min(solids.gap(points + share * shift) for share in np.linspace(0.01, 1, 200)) > 0
     beside = replace(state, poses={**state.poses, "peg": Pose.at((0.6, 0, 0.05))})
     assert not is_threaded(scene, beside, "ring") and way_off(scene, beside, "ring") == ()

@@ -30,7 +30,7 @@ def test_a_screw_motion_follows_a_hinge():
         assert np.allclose(along.matrix, real.matrix)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in catalog.SHAPES if kind != "region"])
+@pytest.mark.parametrize("kind", [kind for kind in catalog.SHAPES if kind not in ("region", "pose")])
 def test_distances_are_to_the_surface_and_normals_are_their_gradient(kind):
     shape = catalog.SHAPES[kind](np.array([0.1, 0.1, 0.1]))
     points = np.random.default_rng(0).uniform(-0.15, 0.15, (200, 3))

@@ -15,6 +15,7 @@ from itertools import product
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
 from hwm.sim.resting import come_to_rest
 from hwm.sim.scratch import BulletScratch
@@ -120,10 +121,11 @@ def _has_own_relations(problem: Problem) -> bool:
 
 def _checked(draft: Draft) -> Layout:
     """A draft as a start that is at rest. Raises an `InputError` if it is not as the files and `:init` say."""
+    contacts = None
     if draft.needs_trial:
         check_overlaps(draft.problem, draft.roles, draft.scene, draft.state)
         written.set_down_exactly(draft)
-        _run_trial(draft)
+        contacts = _run_trial(draft)
     warnings = tuple(written.turn_warnings(draft))
     # Both go in the order of the scene's bodies, so that the order of posing leaves no trace.
     poses = {name: draft.state.poses[name] for name in draft.scene.bodies}
@@ -131,11 +133,14 @@ def _checked(draft: Draft) -> Layout:
     scene = replace(draft.scene, fixtures=fixtures)
     start = replace(draft.state, poses={**poses, **scene.fixtures_at(draft.state.travel)})
     check_start(draft.problem, draft.roles, scene, start)
+    # At the top of a heap, only the very contacts tell `in` from perching, as they will for the judge.
+    if draft.fallen:
+        check_start(draft.problem, draft.roles, scene, replace(start, contacts=contacts))
     return Layout(scene, start, warnings)
 
 
-def _run_trial(draft: Draft) -> None:
-    """Let all loose things go at once, in the simulator's own physics, and bring the draft up to date."""
+def _run_trial(draft: Draft) -> dict[tuple[str, str], Array]:
+    """Let all loose things go at once in the simulator's physics, and update the draft. Returns what touches."""
     outcome = come_to_rest(draft.scene, draft.state, draft.fallen)
     poses = {name: written.after_trial(draft, name, end) for name, end in outcome.poses.items()}
     for name in outcome.restless:
@@ -143,6 +148,7 @@ def _run_trial(draft: Draft) -> None:
         raise entry_error(draft.problem, name, "position", f"'{name}' does not come to rest", hint)
     for name, pose in poses.items():
         draft.add(name, pose)
+    return outcome.contacts
 
 
 def _with_shelves_in_use(scene: Scene) -> Scene:
