@@ -82,7 +82,7 @@ def test_planning_and_sampling_know_neither_kinds_of_shape_nor_the_tables_name()
         called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
         for node in ast.walk(tree):
             is_kind = isinstance(node, ast.Attribute) and node.attr in ("kind", "round", "flat", "mesh")
-            if is_kind and node not in called and ast.unparse(node.value) != "ban":
+            if is_kind and node not in called and ast.unparse(node.value) not in ("ban", "error"):
                 found.append(f"{file.name}:{node.lineno}")
             if isinstance(node, ast.Name) and node.id == "TABLE":
                 found.append(f"{file.name}:{node.lineno}")

@@ -13,11 +13,13 @@ from hwm.agent.deciding import decide
 from hwm.agent.execution import Executor
 from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort, Journal
+from hwm.agent.learning import Learner
 from hwm.agent.recovery import Recovery
 from hwm.agent.slow import Foresight, SlowLoop
 from hwm.agent.state import AgentState, Perception
 from hwm.agent.tracking import Tracker
 from hwm.errors import HwmError
+from hwm.imagination.particles import with_first_particles
 from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
 from hwm.planning.agenda import Agenda, Entry, actions_of, agenda_for, hints_of, moves_of
@@ -63,6 +65,9 @@ class Parts:
     visits: float = 5
     """Tries of one step from one state, before the agent admits that it is going round in circles."""
     breadth: Breadth = USUAL_BREADTH
+    invents: bool = True
+    learns: bool = True
+    """Whether it corrects its belief about physics."""
 
 
 class Agent:
@@ -78,26 +83,39 @@ class Agent:
         rng: np.random.Generator,
         journal: Journal,
         check_in: Callable[[], None] = lambda: None,
+        facts: State | None = None,
     ) -> None:
-        """`check_in` is called often while thinking, and may raise to abort."""
+        """It starts from `facts`, or else `:init`. `check_in` is called often while thinking, and may raise."""
 
         def look(expected: Belief) -> Belief:
             return parts.perception.update(scene, environment.observe(), expected)
 
         self._scene, self._environment, self._parts, self.journal = scene, environment, parts, journal
         self._state = state = AgentState(
-            binding.task, binding.task.init, first_belief(scene, environment.sense())
+            binding.task,
+            binding.task.init if facts is None else facts,
+            with_first_particles(scene, first_belief(scene, environment.sense()), rng),
         )
         skills, breadth = parts.skills, parts.breadth
         collisions = CollisionChecker(scene, twin, parts.geometric_feedback, breadth)
         checker = FeasibilityChecker(scene, skills, collisions, binding.relations, outcomes=parts.outcomes)
         options = Options(scene, skills, checker, parts.predictors, parts.ranking, check_in, breadth)
         refiner = Refiner(scene, options, breadth)
-        self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner)
+        self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner, parts.invents)
         self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)
         self.fast = parts.fast(scene, self.tracker, look, rng)
         self._slow = SlowLoop(binding, scene, skills, refiner, self.deliberator.rules, parts.foresight)
-        self._executor = Executor(binding, scene, skills, state, refiner, self.fast, self._slow)
+        self._executor = Executor(
+            binding,
+            scene,
+            skills,
+            state,
+            refiner,
+            self.fast,
+            self._slow,
+            journal,
+            Learner(scene, self.tracker, rng) if parts.learns else None,
+        )
         self._recovery = Recovery(binding, scene, skills, state, self.deliberator, self.fast, journal)
         self._visits: Counter[tuple[State, str]] = Counter()
         self._binding, self._has_looked = binding, False
@@ -133,6 +151,8 @@ class Agent:
         """Find a plan that geometry agrees with, by `planner` if one is given. Nothing moves. Raises `NoPlan`."""
         state = self._state
         state.belief, state.obstructions = self.survey(), tuple(obstructions)
+        if not all(body.located for body in self._scene.bodies.values()):
+            state.facts = self._binding.reconcile(self._scene, state.facts, state.belief)
         try:
             decide(self.deliberator, state, self.journal, plan, planner)
         except InvalidPlan as error:
@@ -181,6 +201,8 @@ class Agent:
 
     def _step(self) -> None:
         state = self._state
+        if self._recovery.seeks(state.agenda[0]):
+            return
         entry, state.agenda = state.agenda[0], state.agenda[1:]
         self._count_visit(entry)
         with self._attempting(entry) as attempt:
@@ -189,6 +211,8 @@ class Agent:
             state.complete(entry.subgoal.action)
         elif entry.subgoal.action is not None:
             state.agenda = (entry, *state.agenda)
+        if attempt.ok and state.agenda and _has_done(entry, state.agenda[0]):
+            return
         self._recovery.review(attempt)
         if not state.agenda and is_free(self._scene, state.belief):  # Take the hand away, and look again.
             state.belief = self.fast.look(self.fast.go_home(state.belief))
@@ -249,3 +273,11 @@ class Agent:
                 attempt.ok, state.done = True, state.done + 1
         if state.done and state.belief.held is None:
             self.fast.go_home(state.belief)
+
+
+def _has_done(entry: Entry, following: Entry) -> bool:
+    """Whether a step has done the next one's work too. The state between the two then never comes about."""
+    done = {fact for move in entry.subgoal.moves if move.is_invented for fact in move.effects}
+    return not done.isdisjoint(following.subgoal.facts) and not any(
+        m.relocates for m in following.subgoal.moves
+    )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import resource
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hwm.agent.journal import Journal
 from hwm.agent.state import AgentState
@@ -25,8 +27,7 @@ def decide(
 
     If the agenda is `settled`, its motion plans are tried first.
     """
-    started, cpu = time.perf_counter(), cpu_seconds()
-    try:
+    with planning(journal):
         decision = deliberator.decide(
             state.task,
             state.facts,
@@ -37,11 +38,19 @@ def decide(
             planner,
             hints_of(state.agenda) if settled else (),
         )
+    state.agenda, state.obstructions = decision.agenda, decision.obstructions
+    state.origin, state.taken = state.facts, []
+
+
+@contextmanager
+def planning(journal: Journal) -> Iterator[None]:
+    """Count the time that is spent within as planning."""
+    started, cpu = time.perf_counter(), cpu_seconds()
+    try:
+        yield
     finally:
         journal.planning_s += time.perf_counter() - started
         journal.planning_cpu_s += cpu_seconds() - cpu
-    state.agenda, state.obstructions = decision.agenda, decision.obstructions
-    state.origin, state.taken = state.facts, []
 
 
 def cpu_seconds() -> float:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from hwm.agent.deciding import planning
 from hwm.agent.fast import FastLoop
-from hwm.agent.journal import Attempt, Effort
+from hwm.agent.journal import Attempt, Effort, Journal
+from hwm.agent.learning import Learner, as_grasped, is_lopsided
 from hwm.agent.slow import SlowLoop
 from hwm.agent.state import AgentState
 from hwm.planning.agenda import hints_of, moves_of
@@ -21,6 +24,9 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _TRIES = 3  # For one move.
+_PROBES = 2  # One shows to which side a thing's weight lies, and the next just where.
+_STROKES = 24  # For one invented move.
+_SETTLING = 0.5  # [s]
 _GONE = 0.02  # [m]
 _ASKEW = 0.2  # Of its width: a stacked thing further from its keyframe is no base to build on.
 
@@ -37,7 +43,10 @@ class Executor:
         refiner: Refiner,
         fast: FastLoop,
         slow: SlowLoop,
+        journal: Journal,
+        learner: Learner | None = None,
     ) -> None:
+        self._journal, self._learner = journal, learner
         self._binding, self._scene, self._skills, self._state = binding, scene, skills, state
         self._refiner, self._fast, self._slow = refiner, fast, slow
         self._tabu: dict[Move, list[Candidate]] = {}
@@ -48,9 +57,11 @@ class Executor:
         for k, move in enumerate(moves):
             if self._has_left(start, move.target, moves) or not self._make(attempt, moves[k:], hints[k:]):
                 return False
+            if move.takes and not self._weigh_up(attempt, moves[k:]):
+                return False
         if unmet(self._binding, self._scene, attempt.subgoal, self._state.belief) is not None:
             return False
-        if not moves or not self._is_askew(attempt.efforts[-1]):
+        if not moves or not attempt.efforts or not self._is_askew(attempt.efforts[-1]):
             return True
         again = *moves_to(self._scene, self._skills, Fact("holding", (moves[-1].subject,))), moves[-1]
         return all(self._make(attempt, again[k:], [None] * len(again[k:])) for k in range(len(again)))
@@ -58,13 +69,16 @@ class Executor:
     def _make(self, attempt: Attempt, moves: Sequence[Move], hints: Sequence[MotionPlan | None]) -> bool:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
         state, move = self._state, moves[0]
+        if move.is_invented:
+            return self._stroke(attempt, moves, hints[0])
         tabu = self._tabu.setdefault(move, [])
         for _ in range(_TRIES):
             if unseen := [x for x in (move.subject, move.target) if x and x not in state.belief.poses]:
                 state.belief = self._fast.look_around(state.belief, unseen)
-            motion_plan = self._imagine(
-                [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], tabu
-            )
+            with planning(self._journal):
+                motion_plan = self._imagine(
+                    [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], tabu
+                )
             if motion_plan is None:
                 return False
             before = state.belief
@@ -80,6 +94,52 @@ class Executor:
                 return False
         return False
 
+    def _weigh_up(self, attempt: Attempt, moves: Sequence[Move]) -> bool:
+        """A lift is a probe. If it shows the weight far from the fingers, the thing is taken anew, nearer it."""
+        scene, state, name = self._scene, self._state, moves[0].subject
+        for _ in range(_PROBES if self._learner is not None and name in state.belief.particles else 0):
+            lift = attempt.efforts[-1].motion_plan
+            if not is_lopsided(scene, state.belief, lift) or not (
+                place := support(scene, lift.segments[0].state, name)
+            ):
+                break
+            # Set down, it comes level again as it touches.
+            state.belief = replace(
+                state.belief, poses={**state.belief.poses, name: as_grasped(scene, state.belief, lift)}
+            )
+            back = replace(moves_to(scene, self._skills, place, name)[-1], purpose="weigh")
+            if not (self._make(attempt, [back], [None]) and self._make(attempt, moves, [None] * len(moves))):
+                return False
+        return True
+
+    def _stroke(self, attempt: Attempt, moves: Sequence[Move], hint: MotionPlan | None) -> bool:
+        """Make an invented move stroke by stroke, with a look after each, until it has done its work."""
+        state, move, inventor = self._state, moves[0], self._refiner.options.inventor
+        start, later, troubles = state.belief, [*moves[1:], *moves_of(state.agenda)], 0
+        names = [move.subject, *(name for fact in move.effects for name in fact.args)]
+        for made in range(_STROKES):
+            if unseen := [name for name in names if name not in state.belief.poses]:
+                state.belief = self._fast.look_around(state.belief, unseen)
+            if any(name not in state.belief.poses for name in names):
+                return False
+            inventor.renew()
+            with planning(self._journal):
+                if (made or move.effects) and inventor.is_met(start, state.belief, move, later):
+                    return True
+                if state.belief.held != move.held_before or troubles == _TRIES:
+                    break
+                motion_plan = inventor.way(state.belief, move, later, hint)
+            if not isinstance(motion_plan, MotionPlan):
+                break
+            effort = self._track(attempt, motion_plan, is_last=False)
+            troubles += effort.trouble is not None
+            if move.subject in state.belief.poses:
+                effort.miss = state.belief.poses[move.subject].distance(motion_plan.end.poses[move.subject])
+            # The strokes that were imagined to follow are where the next search begins.
+            again = motion_plan.strokes[: effort.miss < _GONE]  # So may this one, if it went as foreseen.
+            hint = replace(motion_plan, strokes=(*motion_plan.strokes[1:], *again))
+        return False
+
     def _imagine(
         self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], tabu: Sequence[Candidate]
     ) -> MotionPlan | None:
@@ -89,6 +149,7 @@ class Executor:
         if (
             motion_plans
             and moves[0].takes
+            and not any(move.is_invented for move in moves[1:2])
             and not (hints[0] and unlikeness(motion_plans[0].candidate, hints[0].candidate) < AS_REFINED)
         ):
             refinement = self._refiner.refine(belief, moves, 2, hints, tabu)
@@ -98,7 +159,8 @@ class Executor:
     def _track(self, attempt: Attempt, motion_plan: MotionPlan, is_last: bool) -> Effort:
         state = self._state
         revision = self._slow.start(state, attempt.subgoal.action, motion_plan.end) if is_last else None
-        expected, trouble = self._fast.track(motion_plan, state.belief)
+        before = state.belief
+        expected, trouble = self._fast.track(motion_plan, before)
         effort = Effort(motion_plan, self._fast.arrivals, trouble)
         attempt.efforts.append(effort)
         # The hand-over is at the end of the move, however long the thinking took, so a seed gives one run.
@@ -106,7 +168,12 @@ class Executor:
             new, old = (next(iter(hints_of(each)), None) for each in (agenda, state.agenda))
             attempt.rewrote = bool(new and old and not alike(new.candidate, old.candidate))
             state.agenda = agenda
+        if motion_plan.move.is_invented:  # Things may still be falling or sliding.
+            self._fast.tracker.wait(expected, _SETTLING)
         state.belief = self._fast.look(expected)
+        if self._learner is not None and trouble is None:
+            with planning(self._journal):
+                state.belief = self._learner.after(motion_plan, before, state.belief)
         return effort
 
     def _shortfall(self, effort: Effort, before: Belief) -> str | None:
@@ -147,7 +214,7 @@ class Executor:
     def _is_askew(self, effort: Effort) -> bool:
         move = effort.motion_plan.move
         width = min(self._state.belief.shape(self._scene, move.subject).size[:2])
-        return move.releases and move.spot is None and effort.miss > _ASKEW * width
+        return move.releases and move.relocates and move.spot is None and effort.miss > _ASKEW * width
 
     def _has_changed(self, before: Belief) -> bool:
         then, now = (

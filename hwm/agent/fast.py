@@ -17,6 +17,7 @@ from hwm.planning.timing import paced
 from hwm.sampling.ways import RELAXED
 from hwm.skills.meaning import KNOCK
 from hwm.world.protocols import SQUEEZE
+from hwm.world.rollouts import release_period
 from hwm.world.scene import Belief, Scene
 
 _CLOSE = 0.12  # [m] from the subject, within which another thing may be in the hand's way.
@@ -102,10 +103,17 @@ class FastLoop:
             return state, tracker.shift(step, state, segment.opening, limit)
         gripping = segment.opening == SQUEEZE and keyframe.carries and segment.state.opening > 0
         reach = tracker.reach(segment.guide, segment.surroundings)
+        if keyframe.motion == "timed":
+            let_go = release_period(keyframe.release, len(segment.guide) - 1)
+            openings = [
+                segment.opening if tick < let_go else keyframe.opening
+                for tick in range(len(segment.guide) - 1)
+            ]
+            return state, tracker.run_timed(reach, openings, limit, keyframe.presses)
         draws = keyframe.carries and not gripping and keyframe.motion == "contact"
         # Fingertips that press hard enough already go on at the height where they are.
         if draws and tracker.sense().contact_force > KNOCK:
-            reach = reach.raised(tracker.tool().position[2] - reach.targets[0, 2, 3])
+            reach = reach.shifted((0, 0, tracker.tool().position[2] - reach.targets[0, 2, 3]))
         exact = segment.works_fingers or keyframe.motion == "joint"
         trouble = tracker.run(reach, segment.opening, limit, gripping, exact)
         # Touching down a little early is what a release, a press and a shut drawer are for.

@@ -82,7 +82,7 @@ class Journal:
     attempts: list[Attempt] = field(default_factory=list)
     replans: list[Replan] = field(default_factory=list)
     planning_s: float = 0.0
-    """Seconds spent finding and refining plans, the planner's own process included."""
+    """Seconds spent finding and refining plans and imagining moves, the planner's own process included."""
     planning_cpu_s: float = 0.0
     on_event: Callable[[Attempt | Replan], None] = lambda event: None
 

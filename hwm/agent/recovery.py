@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice
 
 from hwm.agent.deciding import decide
@@ -14,16 +15,19 @@ from hwm.agent.searching import Whereabouts
 from hwm.agent.state import AgentState
 from hwm.errors import HwmError, NoPlan
 from hwm.planning.agenda import Entry, actions_of
+from hwm.planning.clearing import moves_aside
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.refinement import DeadEnd
 from hwm.skills.library import Skills
 from hwm.symbolic.logic import State, format_atom
 from hwm.symbolic.order import resume
 from hwm.world.binding import Binding
-from hwm.world.scene import Scene
-from hwm.world.subgoal import Subgoal
+from hwm.world.scene import Scene, shaped
+from hwm.world.subgoal import INVENTED, Move, Subgoal
 
 _MOST_RESTORING_TRIED = 12
+_FAR_AHEAD = 16  # Steps. While so many are refined, what comes into view can wait to be planned for.
+_MOST_FAILURES = 6  # Of one move: two attempts, with all their retries.
 
 
 class Recovery:
@@ -42,9 +46,10 @@ class Recovery:
         self._binding, self._scene, self._state = binding, scene, state
         self._fast, self._journal, self._deliberator = fast, journal, deliberator
         self._refiner, self._feedback = deliberator.refiner, deliberator.feedback
-        self._restorer = Restorer(binding, scene, skills)
+        self._skills, self._restorer = skills, Restorer(binding, scene, skills)
         self._whereabouts, self._sought = Whereabouts(scene), set[str]()
         self._seen: set[str] = set()
+        self._failures: Counter[Move] = Counter()
         self._dead_ends: Counter[State] = Counter()
         self._sound: State = state.facts
         """The last state, with an empty hand, that a plan led on from. It may only have been expected."""
@@ -74,10 +79,15 @@ class Recovery:
             and not self._missing(attempt)
         ):
             self._restorer.note(expected, state.belief)
-            if sighted := sorted(state.belief.points.keys() - self._seen):
+            refined = sum(len(e.motion_plans) == len(e.subgoal.moves) for e in state.agenda[:_FAR_AHEAD])
+            if refined < _FAR_AHEAD and (sighted := sorted(state.belief.points.keys() - self._seen)):
                 self._seen.update(sighted)
                 self._replan(f"{', '.join(sighted)} came into view", if_changed=True)
+            elif attempt and state.agenda and any(move.is_invented for move in attempt.subgoal.moves):
+                self._replan(f"{attempt.subgoal} took an invented move", if_changed=True)
             return
+        if failed and attempt is not None:
+            self._note_failures(attempt)
         if failed or not restored:  # Let things come to rest first.
             self._fast.tracker.wait(state.belief, 0.4)
             state.belief = self._fast.look(state.belief)
@@ -94,6 +104,27 @@ class Recovery:
         if not self._restore(reason):
             self._restorer.note(state.facts, state.belief)
             self._replan(reason)
+
+    def seeks(self, entry: Entry) -> bool:
+        """Look for what a step is to begin with, if that has not been seen. True if the agenda has changed."""
+        state, subgoal = self._state, entry.subgoal
+        names = [name for move in subgoal.moves[:1] for name in (move.subject, move.target) if name]
+        names += [
+            fact.args[0] for fact in subgoal.unclaimed if fact.relation == "visible" and not fact.negated
+        ]
+        unseen = [
+            x
+            for x in names
+            if x in self._scene.movable and x not in state.belief.poses and x not in self.given_up
+        ]
+        if subgoal.action is None or not unseen:
+            return False
+        state.belief = self._fast.look_around(state.belief, unseen)
+        if all(name in state.belief.poses for name in unseen):
+            return False
+        self._sought.update(unseen)
+        self.review(None)
+        return True
 
     def _missing(self, attempt: Attempt | None) -> list[str]:
         """What the task needs, and has vanished or was not found where a step looked for it."""
@@ -125,10 +156,43 @@ class Recovery:
                     self._note("restore", f"{name} is out of sight, and may be in {place}")
                     return True
                 self._whereabouts.give_up_on(name, place)
+            covers = self._whereabouts.covers(state.belief, name, self._told_to_be_in(name))
+            for cover in covers if state.belief.held is None else ():
+                if self._uncover(cover):
+                    self._note("restore", f"{name} is out of sight, and {cover} may hide it")
+                    return True
             self._give_up(
                 [name], "cannot be found: it has left the table, or something hides it from every camera"
             )
         return False
+
+    def _told_to_be_in(self, name: str) -> str | None:
+        """The container that `:init` gives a thing that has never been seen."""
+        if name in self._state.belief.points or not self._scene.bodies[name].located:
+            return None
+        facts = sorted(self._binding.facts(self._binding.task.init))
+        return next(
+            (f.args[1] for f in facts if f.relation == "in" and f.args[0] == name and not f.negated), None
+        )
+
+    def _uncover(self, cover: str) -> bool:
+        """Put a step at the head of the agenda that sets a thing aside, or else shifts it to show what it hides."""
+        belief = self._state.belief
+        aside = moves_aside(shaped(self._scene, belief), self._skills, belief, cover)
+        ways = [aside, *[(Move(INVENTED, cover, purpose="see"),)] * self._deliberator.repairer.invents]
+        self._refiner.options.inventor.renew()
+        return any(self._insert(Subgoal(None, frozenset(moves[-1].effects), moves)) is None for moves in ways)
+
+    def _note_failures(self, attempt: Attempt) -> None:
+        """A move that a skill keeps missing is left to the optimiser. A placement has many other ways."""
+        for move in (e.motion_plan.move for e in attempt.efforts if e.trouble not in (None, "moved")):
+            if move.effects and not (move.releases or move.is_invented or move.interim):
+                self._failures[replace(move, spot=None)] += 1
+        self._refiner.options.exhausted = {
+            move
+            for move, count in self._failures.items()
+            if count >= _MOST_FAILURES and self._deliberator.repairer.invents
+        }
 
     def _step_back(self) -> None:
         """Get the arm out of the cameras' way, and look again."""

@@ -144,7 +144,12 @@ class Restorer:
         scene = self._scene
         for name, was_shut in self._shut.items():
             ajar = not is_open(scene, belief, name) and not is_closed(scene, belief, name)
-            if ajar and belief.shape(scene, name).has_handle and not scene.bodies[name].obstacle:
+            if (
+                ajar
+                and belief.shape(scene, name).has_handle
+                and not belief.shape(scene, name).moves_freely
+                and not scene.bodies[name].obstacle
+            ):
                 ends = ("open", "closed") if was_shut else ("closed", "open")
                 yield from (self._subgoal(belief, Fact(end, (name,))) for end in ends)
 

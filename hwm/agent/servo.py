@@ -12,9 +12,9 @@ from hwm.agent.tracking import Tracker
 from hwm.collision.tolerances import SAME_PLACE, TRACKING_SLACK
 from hwm.geometry.pose import Pose
 from hwm.motion.pushing import Pusher
-from hwm.motion.timing import PERIOD
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import Belief, Scene
 
 _LOOKS = 5  # Periods between looks. In so few, the model of pushing drifts by only millimetres.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from hwm.collision.spheres import Surroundings
 from hwm.collision.tolerances import IN_THE_OPEN, MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.control import Controller, Reach
-from hwm.motion.timing import PERIOD
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.kinematics import straight
 from hwm.planning.timing import paced
-from hwm.world.protocols import SQUEEZE, Command, Environment
+from hwm.world.protocols import SQUEEZE, Command, Environment, Senses
+from hwm.world.rollouts import PERIOD, Compliance
 from hwm.world.scene import Belief, Scene
 
 _ARRIVED = 0.0007  # [m] from a keyframe at which the fingers work: well within the margins.
@@ -27,6 +28,7 @@ _SETTLING = 2  # Periods past a path's end in which to get exact. Under noise, m
 _PATIENCE = 20  # Periods past its end in which to get near enough, before it is a stall.
 _SPEED_SHARE = 0.95  # Of the tool's speed limit, since the arm overshoots its commands a little.
 _SHIFTING = 2.0  # [m/s^2] on a way that has not been checked.
+_SAME_WIDTH = 0.05  # The share by which the gap between the fingers may change while they hold one thing.
 _LEAST_OPENING = 0.01  # [m] between empty fingers, so that they feel no squeeze.
 
 
@@ -50,6 +52,8 @@ class Tracker:
         """The time, and the tool's distance from where it was meant to be."""
         self.incidents: list[Incident] = []
         self._failure: str | None = None
+        self._compliance = Compliance()
+        """It lasts from one timed way to the next."""
 
     def tool(self) -> Pose:
         return self._robot.tool(self.sense().joints)
@@ -64,13 +68,14 @@ class Tracker:
         self, reach: Reach, opening: float, limit: float, gripping: bool = False, exact: bool = False
     ) -> str | None:
         """Go to the end of `reach`, or stop with the trouble: a slip, a contact of over `limit`, or a stall."""
-        last, slack, tick = len(reach.guide) - 1, 0, 0
+        self._compliance = Compliance()
+        last, slack, tick, width = len(reach.guide) - 1, 0, 0, self.sense().opening
         for _ in range(last + _PATIENCE):
             self.advance(reach, tick, opening)
             senses, aim = self.sense(), reach.targets[min(tick + 1, last), :3, 3]
             error = math.dist(self.tool().position, aim)
             self.errors.append((senses.time, error))
-            slack = slack + 1 if gripping and not self._robot.gripper.touches(senses.finger_force) else 0
+            slack = slack + 1 if gripping and self._has_let_go(senses, width) else 0
             if self.reactive and (slack > 1 or senses.contact_force > limit or error > _ASTRAY):
                 self._velocity[:] = 0
                 return "slip" if slack > 1 else "contact" if senses.contact_force > limit else "stall"
@@ -80,6 +85,27 @@ class Tracker:
             # An arm that is at its top speed can never catch up, so the path waits for it.
             tick += error < _BEHIND or not tick or not self.reactive
         return "stall" if self.reactive else None
+
+    def run_timed(self, reach: Reach, openings: Sequence[float], limit: float, presses: float) -> str | None:
+        """Follow `reach` in its own time, with an opening for each period. Beyond `presses`, the hand gives way."""
+        tick, compliance = 0, self._compliance
+        while tick < len(openings):
+            aside = reach.shifted(compliance.offset)
+            self.advance(aside, tick, openings[tick])
+            senses = self.sense()
+            error = math.dist(self.tool().position, aside.targets[tick + 1, :3, 3])
+            self.errors.append((senses.time, error))
+            if self.reactive and (senses.contact_force > limit or error > _ASTRAY):
+                self._velocity[:] = 0
+                return "contact" if senses.contact_force > limit else "stall"
+            tick += senses.wrench is None or compliance.goes_on(senses.wrench[:3], presses)
+        return None
+
+    def _has_let_go(self, senses: Senses, width: float) -> bool:
+        """A load to one side takes all force off the other pad. The fingers then still stay `width` apart."""
+        gripper = self._robot.gripper
+        is_wedged = gripper.pinches and abs(senses.opening - width) < _SAME_WIDTH * width
+        return not gripper.touches(senses.finger_force) and not is_wedged
 
     def advance(self, reach: Reach, tick: int, opening: float) -> None:
         """One solve, and one period of motion along it."""

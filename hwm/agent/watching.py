@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from hwm.agent.fast import FastLoop
 from hwm.geometry.pose import Pose
-from hwm.motion.timing import PERIOD
 from hwm.planning.motion_plan import MotionPlan, Segment
 from hwm.world.keyframe import Keyframe
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import Belief, WorldState
 from hwm.world.subgoal import Move
 

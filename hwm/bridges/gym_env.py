@@ -15,12 +15,12 @@ from hwm.bridges.rollout import object_names
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
-from hwm.motion.timing import PERIOD
 from hwm.records.pictures.painter import ScenePainter
 from hwm.robot.robot_file import load_robot
 from hwm.skills.library import Skills
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import Problem
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import Scene, WorldState
 
 FAR = 10.0  # [m] and [rad]: a bound on observations that nothing comes near.

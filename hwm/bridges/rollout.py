@@ -19,13 +19,13 @@ from hwm.episode.episode import LiveEpisode, open_arena
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Array
 from hwm.motion.hand_control import command_of
-from hwm.motion.timing import PERIOD
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import Problem
 from hwm.world.cameras import Camera, policy_cameras
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE, Command, Senses
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import TABLE, Scene
 from hwm.world.subgoal import Move
 

@@ -64,6 +64,9 @@ _SETTINGS = {
     "geometric_feedback": _option(
         bool, "--geometric-feedback/--no-geometric-feedback", None, "Check plans against geometry (default)."
     ),
+    "invention": _option(
+        bool, "--invention/--no-invention", None, "Invent moves where no skill serves (default)."
+    ),
     "lookahead": _option(int, "--lookahead", "N", "Steps that the slow loop looks ahead; 0 turns it off."),
     "plan_every": _option(int, "--plan-every", "N", "Steps between two turns of the slow loop."),
     "depth_noise": _option(float, "--depth-noise", "M", "Standard deviation on each depth pixel."),

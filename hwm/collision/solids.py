@@ -66,12 +66,16 @@ class Solids:
 
     def contain(self, points: Array) -> Array:
         """Which of the points lie inside a body, (N,)."""
-        inside = union_distance(self._rows, points)[0] <= 0
+        return self.gaps(points) <= 0
+
+    def gaps(self, points: Array) -> Array:
+        """The signed distance from each of the points to the nearest body, (N,). Large ones are only rough."""
+        gaps = union_distance(self._rows, points)[0]
         for shape, pose, travel, low, high in self._meshes:
-            close = ~inside & ((points > low) & (points < high)).all(axis=1)
+            close = ((points > low) & (points < high)).all(axis=1)
             if close.any():
-                inside[close] = shape.distance(pose.local(points[close]), travel)[0] <= 0
-        return inside
+                gaps[close] = np.minimum(gaps[close], shape.distance(pose.local(points[close]), travel)[0])
+        return gaps
 
 
 def _mesh_body(shape: Shape, pose: Pose, travel: float) -> _MeshBody:

@@ -28,6 +28,8 @@ _AT_REST_SPEED = 0.005  # [m/s]
 _PERIOD = 0.05  # [s]
 # Things must be still for this long, so that the top of a swing is not taken for rest.
 _REST = 1.0  # [s]
+# What falls within this time of a disturbance breaches no guardrail.
+_AFTERMATH = 2.0  # [s]
 # The judge waits this long for that. What still moves then is not going to stop soon.
 _PATIENCE = 5.0  # [s]
 
@@ -108,6 +110,7 @@ class Arena:
         senses = self.world.step(command)
         self._record(senses)
         if self.world.ticks % round(_PERIOD / self.world.tick) == 0:
+            self.monitor.excused_until = self.strikes[-1].time + _AFTERMATH if self.strikes else 0.0
             self.monitor.watch()
             if self._disturber:
                 self._disturber.tick()

@@ -18,7 +18,7 @@ from hwm.agent.memory.store import Memory
 from hwm.agent.naming import Naming
 from hwm.agent.verification import verify
 from hwm.episode.arena import Arena, Over, Port
-from hwm.episode.briefing import briefing
+from hwm.episode.briefing import briefing, told_task
 from hwm.episode.calibration import assessor_for
 from hwm.episode.deadline import deadline_for
 from hwm.episode.judge import Verdict
@@ -123,12 +123,22 @@ class LiveEpisode:
             layout, arena, rng = stack.enter_context(open_arena(problem, settings, layout))
             self.told = told = briefing(layout.scene, settings.shapes == "unknown")
             twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
+            self._twin, (binding, facts) = twin, told_task(problem.binding, told)
             for warning in layout.warnings:
                 on_event(warning)
             with arena.deadline.with_grace().phase("loading the agent's parts"):
                 parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
             if settings.perception == "rgbd":
-                naming = Naming(parts.perception, problem.binding, problem.spec.places, on_event)
+                naming = Naming(
+                    parts.perception,
+                    binding,
+                    {
+                        x: place
+                        for x, place in problem.spec.places.items()
+                        if x not in told.bodies or told.bodies[x].located
+                    },
+                    on_event,
+                )
                 parts = replace(parts, perception=naming)
             parts = ablate(parts)
             if self._memory is not None:
@@ -141,7 +151,7 @@ class LiveEpisode:
                 problem, settings, layout, journal, arena.trace, layout.start, model_hash=model_hash
             )
             self.agent = agent = Agent(
-                problem.binding,
+                binding,
                 told,
                 rig(arena.port(), told),
                 twin,
@@ -149,6 +159,7 @@ class LiveEpisode:
                 rng,
                 journal,
                 arena.check_deadline,
+                facts,
             )
             stack.callback(agent.close)
             self.close = stack.pop_all().close
@@ -242,6 +253,7 @@ class LiveEpisode:
             "first_motion_s": (arena.first_motion or now) - self._wall,
             "planning_s": episode.journal.planning_s,
             "planning_cpu_s": episode.journal.planning_cpu_s,
+            "rollouts": self._twin.rollouts,
             "execute_s": now - (arena.first_motion or now),
             "physics_s": world.physics_s,
             "render_s": world.render_s - arena.render_s_before_motion if arena.first_motion else 0.0,

@@ -20,7 +20,7 @@ from hwm.world.keyframe import carried_objects
 from hwm.world.relations import LOCATING, Fact
 from hwm.world.scene import Scene, WorldState
 from hwm.world.subgoal import Subgoal
-from hwm.world.supports import resting_on
+from hwm.world.supports import has_left_the_table, resting_on
 
 KINDS = ("moved", "toppled", "fell")
 """From the least to the worst."""
@@ -67,6 +67,8 @@ class _Step:
     cargo: dict[str, str]
     """What is meant to go along, each with what carries it."""
     facts: frozenset[Fact]
+    pushed: frozenset[str] = frozenset()
+    """What an invented move is meant to push about, topple or let fall."""
 
 
 def find_harm(
@@ -113,7 +115,13 @@ class _Inquiry:
                 if first == 0 or self._disturbed[first]:
                     since = first
                 kinds: list[str | None]
-                if name in step.wanted:
+                if name in step.pushed:
+                    has_left = [
+                        has_left_the_table(self._scene, self._trace.state(self._scene, row), name)
+                        for row in (first, last)
+                    ]
+                    kinds, since = ["fell" if has_left == [False, True] else None], last
+                elif name in step.wanted:
                     kinds, since = list(self._while_handled(name, step, first, last)), last
                 elif name in step.cargo:
                     kinds, since = [self._while_carried(name, step, first, last)], last
@@ -130,7 +138,8 @@ class _Inquiry:
         for move in moves:
             for name in {fact.args[0] for fact in move.effects if fact.args and fact.relation != "holding"}:
                 wanted[name] = [fact for fact in move.effects if fact.args[:1] == (name,)]
-        return _Step(number, first, last, wanted, cargo, intent.facts)
+        pushed = frozenset(name for move in moves if move.is_invented for name in (move.subject, *move.along))
+        return _Step(number, first, last, wanted, cargo, intent.facts, pushed)
 
     def _cargo(self, state: WorldState, carrier: str, facts: frozenset[Fact]) -> set[str]:
         """Return what is meant to move with `carrier`: its contents, and what `facts` put on it or in it.

@@ -45,6 +45,7 @@ def build_parts(
         skills,
         open_loop=settings.open_loop,
         geometric_feedback=settings.geometric_feedback,
+        invents=settings.invention,
         outcomes=outcomes,
         breadth=settings.breadth,
     )

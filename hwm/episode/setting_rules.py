@@ -97,6 +97,7 @@ _RULES: dict[str, tuple[Any, str]] = {
     "utility": (Callable, "a function from a `Future` to a number"),
     "open_loop": _SWITCH,
     "geometric_feedback": _SWITCH,
+    "invention": _SWITCH,
     "depth_noise": (Annotated[_Real, Field(ge=0, le=0.1)], "a number from 0 to 0.1"),
     "action_noise": (Annotated[_Real, Field(ge=0, le=0.5)], "a number from 0 to 0.5"),
     "control_hz": (

@@ -67,6 +67,8 @@ class Settings:
     """A world to act in, in place of hwm's simulator."""
     shapes: str = "known"
     """With "unknown", it is as if the scene said `known = false` for every movable object."""
+    invention: bool = True
+    """Whether it may clear the way by itself and invent moves, where the skills and the domain have no answer."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -165,6 +165,12 @@ class Joint:
     open_at: float = OPEN
     """The share of its travel past which it counts as open."""
     closed_at: float = CLOSED
+    free: bool = False
+    """Nothing holds it where it is left: it moves under any load, as a seesaw does."""
+    damping: float = 0.0
+    """Of a free one, in [N s/m] or [N m s]."""
+    least: float = 0.0
+    """The share of its travel at its other stop, which for a free one may be under 0."""
 
     def motion(self, share: float) -> Pose:
         """How the moving parts are displaced, in the shape's frame."""
@@ -225,6 +231,14 @@ class Shape:
     @property
     def has_handle(self) -> bool:
         return self.joint is not None and not self.is_button
+
+    @property
+    def swings_freely(self) -> bool:
+        return self.joint is not None and self.joint.free and self.joint.kind == "hinge"
+
+    @property
+    def moves_freely(self) -> bool:
+        return self.joint is not None and self.joint.free
 
     @property
     def is_button(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from hwm.collision.spheres import Surroundings
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose, Vector
 from hwm.robot.arm import Robot
 
 
@@ -31,9 +31,9 @@ class Reach:
     def goal(self) -> Pose:
         return Pose(self.targets[-1])
 
-    def raised(self, rise: float) -> Reach:
-        """The same with the tool a little higher all the way, by `rise` in [m]."""
-        return replace(self, targets=Pose.at((0, 0, rise)).matrix @ self.targets)
+    def shifted(self, offset: Vector) -> Reach:
+        """The same with the tool a little aside all the way, by `offset` in [m]."""
+        return replace(self, targets=Pose.at(offset).matrix @ self.targets)
 
 
 class Controller(Protocol):

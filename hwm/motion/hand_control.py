@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
-from hwm.motion.timing import PERIOD
 from hwm.robot.arm import Robot
 from hwm.world.protocols import SQUEEZE, Command
+from hwm.world.rollouts import PERIOD
 
 FULL = np.array([0.05] * 3 + [0.5] * 3)
 """What an action of 1 stands for in one period, in [m] and [rad], along the world's axes."""

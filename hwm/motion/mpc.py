@@ -18,8 +18,8 @@ from hwm.collision.spheres import place_spheres
 from hwm.geometry.distance import ball_gap, solid_distance
 from hwm.geometry.pose import Array
 from hwm.motion.control import Reach
-from hwm.motion.timing import PERIOD
 from hwm.robot.kinematics import forward, point_jacobian, pose_error
+from hwm.world.rollouts import PERIOD
 
 KNOTS = np.array([1, 2, 4, 7, 10])  # In periods from now: fine at first, where the command is taken from.
 STEPS = np.diff(KNOTS, prepend=0) * PERIOD

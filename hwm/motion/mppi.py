@@ -7,8 +7,8 @@ import numpy as np
 from hwm.geometry.pose import Array
 from hwm.motion.control import Reach
 from hwm.motion.mpc import KNOTS, STEPS
-from hwm.motion.timing import PERIOD
 from hwm.robot.kinematics import ROTATION_WEIGHT
+from hwm.world.rollouts import PERIOD
 
 _SAMPLES = 96  # Plans in each round, which a period leaves time for.
 _ROUNDS = 2  # A coarse one and a fine one.

@@ -12,7 +12,7 @@ from numba import njit
 
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.mppi import softmin
-from hwm.motion.timing import PERIOD
+from hwm.world.rollouts import PERIOD
 
 SPEED = 0.1  # [m/s]: slow enough for inertia not to matter.
 _TIP = 0.018  # [m]: the radius of a circle round both shut fingers.

@@ -9,9 +9,8 @@ from numba import njit
 
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
+from hwm.world.rollouts import HEADROOM, PERIOD
 
-PERIOD = 0.05  # [s] between solves of the MPC.
-_HEADROOM = 0.85  # Of each limit; the rest is for correcting errors.
 _POINTS = 48
 
 
@@ -30,12 +29,12 @@ def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float)
     turns = np.arccos(np.clip((np.einsum("nij,nij->n", rotations[:-1], rotations[1:]) - 1) / 2, -1, 1))
     columns = np.column_stack([points, np.append(0, np.cumsum(turns))])
     limits = (
-        np.append(robot.velocity, robot.turn_speed) * _HEADROOM,
-        np.append(robot.acceleration, np.inf) * _HEADROOM,
+        np.append(robot.velocity, robot.turn_speed) * HEADROOM,
+        np.append(robot.acceleration, np.inf) * HEADROOM,
     )
     return _at(
         points,
-        _profile(columns, tools, *limits, min(tool_speed, robot.tool_speed) * _HEADROOM, tool_acceleration),
+        _profile(columns, tools, *limits, min(tool_speed, robot.tool_speed) * HEADROOM, tool_acceleration),
     )
 
 

@@ -102,6 +102,7 @@ class DepthPerception:
             lost=frozenset(lost),
             shapes=expected.shapes,
             physics=expected.physics,
+            particles=expected.particles,
         )
         if unknown:
             belief = with_unknown(

@@ -97,20 +97,20 @@ def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float
 
 def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) -> float:
     """The share of its travel at which a joint best explains `points`, given in the body's frame."""
-    cap = 3 * noise + 0.01
+    cap, least = 3 * noise + 0.01, shape.joint.least if shape.joint else 0.0
 
     def cost(travel: float) -> float:
         # The last term settles ties, as when the moving part is hidden.
         return _error(shape.visible_distance(points, travel)[0], cap) + 2e-5 * abs(travel - expected)
 
     # Of a drawer that is nearly shut, the side shows only its front's thin edge, which a coarse grid would miss.
-    nearby = np.clip(expected + np.array([-0.06, -0.03, 0.03, 0.06]), 0, 1)
-    costs = {share: cost(share) for share in dict.fromkeys((expected, *nearby, *np.linspace(0, 1, 13)))}
+    nearby = np.clip(expected + np.array([-0.06, -0.03, 0.03, 0.06]), least, 1)
+    costs = {share: cost(share) for share in dict.fromkeys((expected, *nearby, *np.linspace(least, 1, 13)))}
     if max(costs.values()) < min(costs.values()) + 1e-4:  # It looks the same all along, as a round knob does.
         return expected
     best = min(costs, key=costs.__getitem__)
     for step in (0.04, 0.02, 0.01, 0.005, 0.002):
-        best = min((best, max(0.0, best - step), min(1.0, best + step)), key=cost)
+        best = min((best, max(least, best - step), min(1.0, best + step)), key=cost)
     # Seen from the side, a drawer looks much the same over a stretch of its travel.
     return expected if cost(best) > 0.9 * costs[expected] and abs(best - expected) > 0.02 else float(best)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import chain, permutations, product
 
 import numpy as np
 
@@ -37,12 +37,18 @@ def by_outline(shape: Shape, pose: Pose, points: Array, views: Sequence[View], n
         return pose
     only_top = pose.tilt < 0.02 and (points[:, 2] < points[:, 2].max() - 2 * slack).sum() < _SIDE_POINTS
     turns = np.arange(_YAWS if only_top else 1) * math.tau / _YAWS
-    fitting = (
+    fitting: Iterator[Pose] = (
         there
         for turn in turns
         for there in _cornered(shape, pose @ Pose.at((0, 0, 0), turn), points)
         if np.abs(shape.visible_distance(there.local(points))[0]).max() < slack
     )
+    if len(shape.parts) == 1 and shape.parts[0].kind == "box" and not only_top:
+        exchanged = _exchanged(shape, pose, points)
+        fitting = chain(
+            fitting,
+            (each for each in exchanged if np.abs(shape.distance(each.local(points))[0]).max() < slack),
+        )
     best = min(fitting, key=missing, default=pose)
     return best if missing(best) < share / 2 else pose
 
@@ -63,3 +69,13 @@ def _cornered(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:
             for middle, play, up in zip((low + high) / 2, plays, frame.rotation[2], strict=True)
         )
         yield from (frame @ Pose.at(shift) for shift in product(*(sorted(s, key=abs) for s in shifts)))
+
+
+def _exchanged(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:
+    """Yield a box with its axes exchanged, and the points at either end of each. Two faces do not tell them apart."""
+    for order in map(list, permutations(range(3))):
+        rotation = frame.rotation[:, order]
+        turned = Pose.of(frame.position, rotation * (np.linalg.det(rotation), 1, 1))
+        local = turned.local(points)
+        ends = zip(local.min(axis=0) + shape.size / 2, local.max(axis=0) - shape.size / 2, strict=True)
+        yield from (turned @ Pose.at(shift) for shift in product(*ends))

@@ -66,7 +66,7 @@ class CollisionChecker:
         blockers: set[str] = set()
         room, shown = HORIZON, None
         for index, sweep in enumerate(sweeps):
-            needed = self._needed(sweep, margin, sunk)
+            needed = self._needed(move, sweep, margin, sunk)
             needed[:, [name in blockers for name in sweep.near.names]] = -math.inf  # Those are known.
             # A load starts where the sweep before has left it, among what it was allowed to touch there.
             skip = 1 if index and sweep.near.load else 0
@@ -99,12 +99,15 @@ class CollisionChecker:
             return {}
         return {name: -min(gap, 0.0) for name, gap in self.twin.gaps(state, [state.held], 0.0).items()}
 
-    def _needed(self, sweep: Sweep, margin: float, sunk: dict[str, float]) -> Array:
+    def _needed(self, move: Move, sweep: Sweep, margin: float, sunk: dict[str, float]) -> Array:
         """The room that the robot, and its load, must keep from each body on the way to a keyframe, (2, B)."""
-        keyframe, guarded = sweep.keyframe, self.world.guarded
+        keyframe, meant = sweep.keyframe, (move.subject, move.handled, *move.along)
+        guarded = {name: room for name, room in self.world.guarded.items() if name not in meant}
+        # An obstacle that is itself being moved may start among others.
+        is_load_guarded = sweep.near.load not in self.world.guarded
         needed = np.empty((2, len(sweep.near.names)))
         for index, name in enumerate(sweep.near.names):
-            if name in guarded:
+            if name in guarded and (is_load_guarded or name in self.world.zones):
                 needed[:, index] = guarded[name] + CHECKED_MARGIN
             else:
                 needed[0, index] = -keyframe.touches.get(name, -margin)

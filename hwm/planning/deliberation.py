@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,11 +10,12 @@ from hwm.errors import NoPlan, PlannerFailed
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
 from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Blockage, Feedback
+from hwm.planning.invention import Inventor
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
 from hwm.planning.repairs import Repairer
 from hwm.planning.standing_rules import StandingRules
-from hwm.sampling.counts import MANY
+from hwm.sampling.counts import MANY, MULTITUDE
 from hwm.skills.library import Skills
 from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction
@@ -22,10 +23,14 @@ from hwm.symbolic.planner import Planner, SymbolicPlanner
 from hwm.symbolic.task import PddlTask, Plan
 from hwm.world.binding import Binding
 from hwm.world.breadth import Breadth
+from hwm.world.relations import RELATIONS
 from hwm.world.scene import Belief, Scene
 
 _ROUNDS = 2 * MANY  # Plans that are tried in all.
 _REPEATS = 4  # Blockages of one move by the same things, after which other plans are taken not to help.
+_PATIENCE = 2 * MULTITUDE  # Checks, after which the search goes on with moves of hwm's own allowed.
+# Whether hwm may add moves that clear the way or are invented, and whether it may do harm that is not grave.
+_STAGES = ((False, False), (True, False), (True, True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +46,17 @@ class Deliberator:
     """Asks the planner, refines its plan, and asks again with what blocked that."""
 
     def __init__(
-        self, binding: Binding, scene: Scene, skills: Skills, planner: SymbolicPlanner, refiner: Refiner
+        self,
+        binding: Binding,
+        scene: Scene,
+        skills: Skills,
+        planner: SymbolicPlanner,
+        refiner: Refiner,
+        invents: bool = True,
     ) -> None:
         self._binding, self._scene, self._planner, self.refiner = binding, scene, planner, refiner
         self._skills, self.feedback = skills, Feedback(binding, scene, skills)
-        self.repairer, self.rules = Repairer(scene, skills, refiner), StandingRules(binding, scene)
+        self.repairer, self.rules = Repairer(scene, skills, refiner, invents), StandingRules(binding, scene)
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
         self._exited_early = False
@@ -63,6 +74,31 @@ class Deliberator:
     ) -> Decision:
         """`plan` is tried before the planner is asked, and `earlier` motion plans first. Raises `NoPlan`."""
         attempt = partial(self._decide, task, facts, belief, obstructions, plan, done, planner, earlier)
+        options, met = self.refiner.options, len(self.blockages)
+        options.inventor.renew()
+        errors: list[NoPlan] = []
+        try:
+            for improvises, bears_harm in _STAGES:
+                found = self.blockages[met:]
+                if errors and not (found and options.checker.collisions.enabled):
+                    break
+                if bears_harm and not any(blockage.cause == "harm" for blockage in found):
+                    break
+                if improvises and not (self.repairer.invents or bears_harm):
+                    continue
+                self.repairer.improvises, options.bears_harm = (
+                    improvises and self.repairer.invents,
+                    bears_harm,
+                )
+                try:
+                    return self._with_and_without_moving_blockers(attempt)
+                except NoPlan as error:
+                    errors.append(error)
+        finally:
+            self.repairer.improvises, options.bears_harm = False, True
+        raise _with_what_was_imagined(errors[0], options.inventor)
+
+    def _with_and_without_moving_blockers(self, attempt: Callable[[Collection[str]], Decision]) -> Decision:
         self._exited_early = False
         try:
             return attempt(self.feedback.movable_blockers)
@@ -88,7 +124,8 @@ class Deliberator:
         start = task if facts == task.init else task.with_init(facts)
         planner, rules, undecided = planner or self._planner, self.rules.at(facts), ""
 
-        breadth = self.refiner.breadth
+        breadth, options = self.refiner.breadth, self.refiner.options
+        impatient = options.checks + breadth.widened(_PATIENCE)
 
         def solve(more: Sequence[Obstruction] = ()) -> Plan:
             return planner.solve(start, [*rules, *known, *more])
@@ -125,6 +162,12 @@ class Deliberator:
             agenda, refinement = self.repairer.refine(belief, agenda, hints, movable_blockers)
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
+            if blockage is not None and blockage.unclaimed is not None:
+                step = blockage.step - done - 1
+                if mended := self.repairer.with_moves_for(
+                    belief, refined, step, blockage.unclaimed, blockage.state
+                ):
+                    return Decision(mended, (*known, *wishes))
             if blockage is None and (dead_end := refinement.dead_end) is not None:
                 step, then = step_of(agenda, dead_end.index), dead_end.state
                 self._exited_early |= dead_end.is_left_to_the_planner(movable_blockers)
@@ -139,7 +182,9 @@ class Deliberator:
                 for b in found
                 if (b.move, b.blockers, b.unclaimed) == (blockage.move, blockage.blockers, blockage.unclaimed)
             ]
-            if not self.refiner.options.checker.collisions.enabled or len(same) >= breadth.widened(_REPEATS):
+            if not options.checker.collisions.enabled or len(same) >= breadth.widened(_REPEATS):
+                break
+            if options.checks > impatient and not self.repairer.improvises:
                 break
             # If the planner found a way round what it was told, and that failed too, the action itself goes.
             action = blockage.subgoal.action
@@ -159,6 +204,16 @@ class Deliberator:
         return None
 
 
+def _with_what_was_imagined(error: NoPlan, inventor: Inventor) -> NoPlan:
+    """The error, and that no move could be invented either, with the chief fault of those that would have done."""
+    if not inventor.rollouts:
+        return error
+    note = f"No move was invented either, in {inventor.rollouts} rollouts."
+    for fault, _ in inventor.faults.most_common(1):
+        note += f" A stroke would do, but {fault}."
+    return NoPlan(f"{error.message}\n  {note}", kind=error.kind, objects=error.objects)
+
+
 def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str, breadth: Breadth) -> NoPlan:
     """The error after every plan that was tried has met one of the blockages `found`."""
     # If nothing was in the way of the first plan, the others were only tries to get round its fault.
@@ -175,6 +230,10 @@ def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str, bread
     elif chief.move is None:
         way_out = (
             "Let the action also move the thing, give a skill that does it (`skills=`), or leave it unbound."
+        )
+    elif chief.cause == "no-pose" and (own := [f for f in chief.move.effects if f.relation not in RELATIONS]):
+        way_out = (
+            f"If few poses pass '{own[0].relation}', give it better ones with `hwm.Relation(..., propose=f)`."
         )
     elif chief.blockers and chief.blockers != (chief.move.target,):
         way_out = "Move what is in the way, or give the domain an action that does."

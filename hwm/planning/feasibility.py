@@ -55,7 +55,7 @@ class FeasibilityChecker:
             sweeps = list(self._sweeps(belief, move, variant, paths))
             room = self.collisions.clearance(move, sweeps, again)
             if not isinstance(room, Rejection):
-                end = self._outcome(move, sweeps[-1].after)
+                end = sweeps[-1].after if move.is_invented else self._outcome(move, sweeps[-1].after)
                 if isinstance(end, Rejection):
                     return end
                 if isinstance(way := self._way(belief, sweeps[0], hint), Rejection):
@@ -63,7 +63,9 @@ class FeasibilityChecker:
                 sweeps[-1] = replace(sweeps[-1], after=end)
                 self.collisions.transits.note_way(way, end.joints)
                 found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
-                return foreseen(self._scene, belief, found, self._outcomes) if self._outcomes else found
+                if self._outcomes is None or move.is_invented:
+                    return found
+                return foreseen(self._scene, belief, found, self._outcomes)
             rejection = room
             # Another posture of the arm seldom gets past what two have met, unless the hand is known to fit.
             if tried >= 1 and not (move.spot and move.spot.way_in):

@@ -35,6 +35,9 @@ CAUSES = {
     "no-effect": "the keyframes that were tried would not bring it about",
     "too-heavy": "it is too heavy for the grip",
     "no-keyframes": "the predictor proposes nothing for it",
+    "harm": "what was tried would do harm",
+    "failed": "it has failed too often",
+    "not-invented": "no stroke that was imagined brings it about",
 }
 _ROOMY = 16  # Times a thing's area: on so large a support it can lie well away from where it was.
 _CERTAIN = ("hand-busy", "too-heavy")  # Causes that are known before anything is tried.
@@ -138,7 +141,11 @@ class Feedback:
                 len(rejection.blockers),
             )
 
-        best = min(dead_end.rejections, key=hopeless)
+        # A way that only does harm has come nearest to working.
+        best = min(
+            [each for each in dead_end.rejections if each.cause == "harm"] or dead_end.rejections,
+            key=hopeless,
+        )
         tried = Counter(str(rejection.cause) for rejection in dead_end.rejections)
         sources = tuple(
             dict.fromkeys(rejection.source for rejection in dead_end.rejections if rejection.source)
@@ -157,6 +164,9 @@ class Feedback:
             poses_tried=poses,
             grounds=self._scene.grounds,
         )
+        if best.cause == "harm":
+            way_out = "Move that out of the way, or give the domain an action that does."
+            return replace(found, reason=Reason("harm", best.detail, way_out))
         reason = measured_reason(self._scene, dead_end.state, move)
         if reason is None and best.cause == "no-pose" and not poses:
             reason = kept_level(self._scene, dead_end.state, move)
@@ -167,7 +177,9 @@ class Feedback:
     def unclaimed(self, step: int, subgoal: Subgoal, state: Belief) -> Blockage | None:
         """What a step stands for that neither one of its moves brings about, nor holds in `state` anyway."""
         fact = unmet(self._binding, self._scene, subgoal, state)
-        if fact is None:
+        if fact is None or (
+            fact.relation == "visible" and fact.args[0] not in state.poses
+        ):  # It is searched for.
             return None
         return Blockage(
             step, subgoal, None, "no-skill", (), {}, state, unclaimed=fact, grounds=self._scene.grounds
@@ -186,6 +198,8 @@ class Feedback:
             elsewhere = self._where(lambda other: other.outcome in aside)
             if elsewhere - blocked:
                 return [Obstruction(blocked, elsewhere - blocked)]
+        if move.takes and not blockage.blockers and (shifting := self._shifting(move.subject) - blocked):
+            return [Obstruction(blocked, shifting)]  # Out of reach, say, until a hook has drawn it nearer.
         latches, closed = [], (*closed_drawers(self._scene, then, move), *self._open_at_work(then, move))
         for name in blockage.blockers:
             if not self._moving(name) or name in closed:
@@ -288,6 +302,10 @@ class Feedback:
             }
             alike = frozenset(a for a in alike if not sources[a] or place in sources[a])
         return alike | ({action} if action else frozenset())
+
+    def _shifting(self, name: str) -> frozenset[Action]:
+        """The actions that move a thing without its being in the hand."""
+        return self._where(lambda move: move.subject == name and move.relocates and move.held_before != name)
 
     def _moving(self, name: str) -> frozenset[Action]:
         return self._movers.get(name, frozenset())

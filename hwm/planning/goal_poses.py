@@ -149,15 +149,18 @@ class GoalPoses:
         others = (pose for name, pose in state.poses.items() if name not in carried)
         turn = (state.poses[move.subject].rotation.round(3) + 0.0).tobytes()
         moves = tuple((each, each.effects) for each in (move, *later))
-        return moves, turn, *others, *state.travel.values()
+        return moves, turn, *others, *state.travel.values(), *state.particles.values()
 
     def _interim_ups(self, state: Belief, move: Move, later: Sequence[Move]) -> list[Array]:
         """The sides up that allow a grasp which serves the next placement, those that allow the most first."""
-        scene, shape, (_, following, *rest) = self._scene, state.shape(self._scene, move.subject), later
+        scene, shape = self._scene, state.shape(self._scene, move.subject)
+        following, rest = later[1], later[2:]  # The first of `later` takes it anew.
         grasps, now = antipodal_grasps(shape, scene.robot.gripper), state.poses[move.subject].rotation[2]
 
         def allowed(up: Array, height: float | None = None) -> Array:
-            return clear_of_floor(scene.robot.gripper, grasps, up, height or -(shape.corners @ up).min())
+            """Which grasps clear the floor with this side up, and its middle at a height or else lying there."""
+            depth = -(shape.corners @ up).min() if height is None else height
+            return clear_of_floor(scene.robot.gripper, grasps, up, depth)
 
         if following.interim:
             serving = [allowed(up) for up in self._interim_ups(state, following, rest)]

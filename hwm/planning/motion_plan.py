@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from hwm.collision.spheres import Surroundings
 from hwm.geometry.pose import Array
-from hwm.motion.timing import PERIOD
+from hwm.imagination.harm import ForeseenHarm
+from hwm.imagination.strokes import Stroke
 from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
 
@@ -43,6 +45,12 @@ class MotionPlan:
     """The least room, in [m], between the robot and anything but the subject, near the keyframes."""
     chance: float | None = None
     """That it works at the first try, if a model has forecast that."""
+    works: bool = True
+    """Whether its rollout in physics brings the move's effects about, within the guardrails."""
+    harm: tuple[ForeseenHarm, ...] = ()
+    """What that rollout does to other things."""
+    strokes: tuple[Stroke, ...] = ()
+    """For an invented move: its stroke, and those that are imagined to follow."""
 
     @property
     def end(self) -> Belief:
@@ -65,3 +73,5 @@ class Rejection:
     """The imagined state that shows it."""
     source: str = ""
     """Where the candidate came from."""
+    detail: str = ""
+    """What was foreseen, in words, where the cause does not say it all."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -10,6 +11,7 @@ from itertools import islice
 
 import numpy as np
 
+from hwm.collision.tolerances import MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.planning.best_first import BestFirst
 from hwm.planning.candidates import (
@@ -24,9 +26,11 @@ from hwm.planning.candidates import (
 )
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
+from hwm.planning.invention import Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
-from hwm.sampling.counts import FEW, MANY, SOME
+from hwm.planning.rehearsal import Rehearsal
+from hwm.sampling.counts import FEW, MANY, PLENTY, SOME
 from hwm.sampling.directions import ALIKE
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
@@ -39,6 +43,7 @@ from hwm.world.subgoal import Move, Placement
 _PLACEMENTS = MANY  # Tried for one move.
 _CHECKS = MANY  # Candidates that are checked for each of those, from one predictor.
 _LAST_RESORTS = SOME  # Feasible ways of one predictor that are put off, before it is asked for no more.
+_REJECTIONS = PLENTY  # After so many, further placements fare no better.
 _USES_TRIED = FEW  # Placements of a tool's move, in the test of a grasp of the tool.
 _HOPELESS = (math.inf,)  # The rank of a grasp that is not worth checking while there is any other way.
 
@@ -88,6 +93,14 @@ class Options:
         self._breadth = breadth
         self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin, breadth)
         self._failed: list[tuple[str, Pose]] = []
+        self._rehearsal = Rehearsal(scene, skills, checker.relations, checker.collisions.twin)
+        self.inventor = Inventor(scene, checker, self._rehearsal, self._can_be_made, check_in, breadth)
+        self.checks = 0
+        """How many candidates have been checked so far."""
+        self.bears_harm = True
+        """Whether a way with harm that is not grave is a last resort. If not, it is no way."""
+        self.exhausted: set[Move] = set()
+        """Moves for which no skill is to be asked, since that has failed too often."""
 
     def note_failure(self, state: Belief, motion_plan: MotionPlan) -> None:
         """A grasp that has failed is tried again, for the rest of the run, only if there is no other."""
@@ -105,6 +118,16 @@ class Options:
         state, move, found = query.state, query.move, False
         if state.held != move.held_before:
             query.rejections.append(Rejection("hand-busy", frozenset(filter(None, [state.held])), state))
+            return
+        if move.is_invented:
+            way = self.inventor.way(state, move, query.later, query.hint)
+            if isinstance(way, Rejection):
+                query.rejections.append(way)
+            else:
+                yield way
+            return
+        if move in self.exhausted:
+            query.rejections.append(Rejection("failed", state=state))
             return
         if move.takes and self.checker.collisions.enabled and is_too_heavy(self._scene, state, move.subject):
             query.rejections.append(Rejection("too-heavy", state=state))
@@ -130,14 +153,19 @@ class Options:
                     if put_off == most:
                         break
                 # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
-                if is_served and not move.takes:
+                if (is_served and not move.takes) or _is_harmful_anyway(query):
                     break
-            if put_off >= 2 * _LAST_RESORTS:
+            is_spent = len(query.rejections) > self._breadth.widened(_REJECTIONS)
+            if put_off >= 2 * _LAST_RESORTS or is_spent or _is_harmful_anyway(query):
                 break
         yield from self._last_resorts(query, queue, found)
         if not found and not query.rejections and not query.proposed:
             query.rejections.append(self.goal_poses.why_none(state, move, query.later))
         query.poses_tried = self.goal_poses.tried(state, move, query.later)
+
+    def _can_be_made(self, state: Belief, moves: Sequence[Move]) -> bool:
+        way = next(self.of(Query(state, moves[0], moves[1:])), None)
+        return way is not None and way.works and not way.harm
 
     def _last_resorts(self, query: Query, queue: _Queue, found: bool) -> Iterator[MotionPlan]:
         """The feasible ways that were put off. With none at all, one hopeless grasp lets the next move say why."""
@@ -161,17 +189,25 @@ class Options:
         )
         return any(rejection.blockers and rejection.blockers <= loose for rejection in query.rejections)
 
-    def _doubt(self, query: Query, motion_plan: MotionPlan) -> tuple[bool, float]:
-        """Whether it is like a tabu way, and how much it strains the arm. Such a one waits for all others."""
+    def _doubt(self, query: Query, motion_plan: MotionPlan) -> tuple[bool, int, bool, float]:
+        """Whether it fails in physics, harms, is like a tabu way or strains the arm. It then waits for all others."""
         ends = np.array([segment.guide[-1] for segment in motion_plan.segments])
         # What was chosen for want of a better way is not weighed again.
         settled = query.hint is not None and alike(motion_plan.candidate, query.hint.candidate)
         strain = 0.0 if settled else round(self._scene.robot.strain(ends), 1)
-        return any(alike(motion_plan.candidate, other) for other in query.tabu), strain
+        is_tabu = any(alike(motion_plan.candidate, other) for other in query.tabu)
+        if _was_settled_for(query, motion_plan):
+            return False, 0, is_tabu, strain
+        return not motion_plan.works, len(motion_plan.harm), is_tabu, strain
 
     def _placements(self, query: Query) -> Iterator[Placement | None]:
         state, move, hint = query.state, query.move, query.hint
-        if hint and (spot := hint.move.spot) and hint.move == replace(move, spot=spot):
+        if (
+            hint
+            and (spot := hint.move.spot)
+            and hint.move == replace(move, spot=spot)
+            and _weighs_as(state, hint)
+        ):
             anchor = move.target or move.subject
             if anchor in self._scene.fixtures or (move.target is None and spot.goal is not None):
                 yield spot
@@ -201,6 +237,8 @@ class Options:
         delays = ((each, self._delay(query, predictor, each, grasp_test), _HOPELESS) for each in candidates)
         for way in islice(queue.sorting(delays), self._breadth.widened(_CHECKS)):
             assert isinstance(way, Candidate)
+            if _is_harmful_anyway(query):
+                return
             if (motion_plan := self._checked(query, move, way)) is not None:
                 yield motion_plan
                 if (
@@ -240,6 +278,8 @@ class Options:
         return not self.goal_poses.is_stacking(query.state, following, query.later[1:])
 
     def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> _GraspTest:
+        if later[0].is_invented:
+            return self.inventor.delay_of_grasps(state, later)
         if _sets_down(later[0]):
             return self.goal_poses.delay_of_grasps(state, later)
         move, skill, robot = later[0], self._skills.of(later[0]), self._scene.robot
@@ -278,11 +318,21 @@ class Options:
     def _checked(self, query: Query, move: Move, candidate: Candidate) -> MotionPlan | None:
         self._check_in()
         query.checked.append(candidate)
+        self.checks += 1
         result = self.checker.check(query.state, move, candidate, query.hint)
+        if isinstance(result, MotionPlan) and self.checker.collisions.enabled:
+            result = self._unless_harmful(self._rehearsal.rehearsed(query.state, result))
         if isinstance(result, Rejection):
             query.rejections.append(replace(result, source=candidate.source))
             return None
         return result
+
+    def _unless_harmful(self, motion_plan: MotionPlan) -> MotionPlan | Rejection:
+        harm = motion_plan.harm
+        if not any(each.is_grave or not self.bears_harm for each in harm):
+            return motion_plan
+        names = frozenset(each.name for each in harm)
+        return Rejection("harm", names, motion_plan.end, detail=" and ".join(map(str, harm)))
 
     def _candidates(self, query: Query, predictor: Predictor, move: Move) -> Iterator[Candidate]:
         """Best first, without those that an earlier predictor has offered."""
@@ -308,6 +358,26 @@ class Options:
             )
         earlier = () if is_first else tuple(query.proposed)
         return (each for each in candidates if not any(same(each, other) for other in earlier))
+
+
+def _weighs_as(state: Belief, hint: MotionPlan) -> bool:
+    """Whether a thing's centre of mass is still believed where it was when a way was chosen for it."""
+    now, then = (each.physics.get(hint.move.subject) for each in (state, hint.end))
+    return now is None or then is None or math.dist(now.center_of_mass, then.center_of_mass) < MARGIN
+
+
+def _was_settled_for(query: Query, motion_plan: MotionPlan) -> bool:
+    """Whether it is the way that was chosen before, with no more faults than it had then."""
+    hint = query.hint
+    if hint is None or not alike(motion_plan.candidate, hint.candidate):
+        return False
+    return motion_plan.works >= hint.works and len(motion_plan.harm) <= len(hint.harm)
+
+
+def _is_harmful_anyway(query: Query) -> bool:
+    """Whether so many ways have harmed one same thing that the rest will too. Places differ more than grasps do."""
+    counts = Counter(name for each in query.rejections if each.cause == "harm" for name in each.blockers)
+    return max(counts.values(), default=0) >= (FEW if query.move.takes else SOME)
 
 
 def _finds_tight_grasps(predictor: Predictor) -> bool:

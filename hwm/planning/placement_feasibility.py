@@ -103,7 +103,7 @@ class PlacementCheck:
     def releases(self, rest: EndPose, hold: Grip) -> Iterator[Release]:
         """The least drop that leaves the open hand room to spare, and the least that leaves it any. This is quick."""
         hand = rest.pose @ hold.grip
-        if hand.rotation[2, 2] > FROM_BELOW:
+        if hand.rotation[2, 2] > FROM_BELOW or not self._scene.robot.may_reach(hand):
             return
         is_on_a_finger = self._scene.robot.gripper.pinches and abs(hand.rotation[2, 1]) > _UNDERNEATH
         can_fall = bool(rest.least_drop) or not is_on_a_finger

@@ -118,7 +118,7 @@ def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
 
 def _visited(scene: Scene, state: Belief, name: str) -> list[Array]:
     """A handle's ends, or else the middle of a body's top and its point that is nearest the robot."""
-    if (shape := state.shape(scene, name)).has_handle and shape.joint is not None:
+    if (shape := state.shape(scene, name)).joint is not None and any(shape.joint.handle_size):
         return [handle_frame(scene, state, name, share).position for share in (0.0, shape.joint.open_at)]
     low, high = bounds(scene, state, name)
     return [

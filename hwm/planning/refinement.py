@@ -22,6 +22,7 @@ from hwm.world.supports import inside
 _BACKTRACKS = MANY  # Spent on getting past one dead end.
 _CHECKS = MANY * _BACKTRACKS  # Of candidates, for the same.
 _FEW_CHECKS = PLENTY  # The same where another plan could take away what blocks it.
+_HARMFUL = MANY  # Checks that a harmful way counts as. It took a rollout, and earlier choices seldom matter.
 _OVER = FEW * STEP  # [m] that the tool stays over a surface on which it sets a thing down.
 _LEVELS = SEVERAL  # Heights at which a fixture is tried: its top may be out of reach, and its shelves not.
 
@@ -96,9 +97,11 @@ class Refiner:
         while len(choices) < min(len(moves), horizon or len(moves)):
             index = len(choices)
             state = choices[-1].motion_plan.end if choices and choices[-1].motion_plan else belief
-            if not self._is_known(state, moves[index]):
+            # What an invented move leaves behind is too uncertain to build on before it has been seen.
+            if not self._is_known(state, moves[index]) or (index and moves[index - 1].is_invented):
                 motion_plans = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
-                return Refinement(motion_plans, None if horizon else self._beyond_reach(state, moves, index))
+                is_cut = horizon or any(move.is_invented for move in moves[:index])
+                return Refinement(motion_plans, None if is_cut else self._beyond_reach(state, moves, index))
             hint = hints[index] if index < len(hints) else None
             query = Query(
                 state, moves[index], moves[index + 1 :], hint, () if index else tabu, movable_blockers
@@ -120,7 +123,8 @@ class Refiner:
                         exited_early=dead_end.exited_early or failed.query.exited_early,
                     )
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
-                checks -= len(failed.query.checked)
+                harmful = sum(rejection.cause == "harm" for rejection in failed.query.rejections)
+                checks -= len(failed.query.checked) + _HARMFUL * harmful
                 if not culprits or patience < 0 or checks < 0:
                     return Refinement(reached, dead_end)
                 del choices[max(culprits) + 1 :]

@@ -1,16 +1,17 @@
 """Repairing a plan by moves that hwm adds by itself, and that the domain has no action for.
 
 A repair is a function that looks at an `Impasse` and proposes `Insertion`s. It is kept only if the refinement then
-gets through it. To add one, write such a function here and list it in `PRECAUTIONS` or `REMEDIES`.
+gets through it. To add one, write such a function and list it in `PRECAUTIONS`, `REMEDIES` or `IMPROVISATIONS`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
-from hwm.planning.agenda import Agenda, Entry, moves_of, step_of
+from hwm.planning import clearing, improvising
+from hwm.planning.agenda import Agenda, Entry, hints_of, moves_of, step_of, with_motion_plans
+from hwm.planning.impasse import Impasse, Insertion, Repair
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.reasons import measured_reason
 from hwm.planning.refinement import Refinement, Refiner
@@ -22,36 +23,12 @@ from hwm.skills.library import Skills
 from hwm.skills.skill import Change
 from hwm.world.relations import Fact, is_open, support
 from hwm.world.scene import Belief, Scene
-from hwm.world.subgoal import Move
 from hwm.world.surfaces import ground_under
 
 _MOST_REGRASPS = 2  # For one placement. Two turn a thing right over.
 _SHORT = 0.92  # The share of its travel under which a drawer is worth opening further.
 _OF_THE_PLACE = ("no-grasp", "no-keyframes", "unreachable", "no-path")
 _OF_THE_GRASP = ("collision", "unreachable", "no-path")
-
-
-class Insertion(NamedTuple):
-    """Moves to be made before the agenda's move of the index `before`, within the same step."""
-
-    before: int
-    moves: tuple[Move, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Impasse:
-    """A plan as far as it has been refined, and what a repair needs to think about it."""
-
-    scene: Scene
-    skills: Skills
-    refiner: Refiner
-    belief: Belief
-    agenda: Agenda
-    refinement: Refinement
-    """For a precaution, it is empty."""
-
-
-Repair = Callable[[Impasse], Iterator[Insertion]]
 
 
 def open_further(impasse: Impasse) -> Iterator[Insertion]:
@@ -75,8 +52,7 @@ def open_further(impasse: Impasse) -> Iterator[Insertion]:
 
 def slide(impasse: Impasse) -> Iterator[Insertion]:
     """Where no grasp of a thing is free, it may be slid to where one is."""
-    scene, dead_end = impasse.scene, impasse.refinement.dead_end
-    assert dead_end is not None
+    scene, dead_end = impasse.scene, impasse.dead_end
     move, state = dead_end.move, dead_end.state
     if not move.takes or any(rejection.cause not in _OF_THE_PLACE for rejection in dead_end.rejections):
         return
@@ -92,8 +68,7 @@ def regrasp(impasse: Impasse) -> Iterator[Insertion]:
 
     That does not help if the fault lies with the place, or with something that could be moved out of the way.
     """
-    scene, skills, dead_end = impasse.scene, impasse.skills, impasse.refinement.dead_end
-    assert dead_end is not None
+    scene, skills, dead_end = impasse.scene, impasse.skills, impasse.dead_end
     move, state, goal_poses = dead_end.move, dead_end.state, impasse.refiner.options.goal_poses
     if not move.releases or state.held != move.subject or move.interim:
         return
@@ -117,13 +92,26 @@ PRECAUTIONS: tuple[Repair, ...] = (open_further,)
 """Repairs that are asked before the refinement, since what they mend would be feasible, and risky."""
 REMEDIES: tuple[Repair, ...] = (slide, regrasp)
 """Repairs that are asked at a dead end."""
+IMPROVISATIONS: tuple[Repair, ...] = (
+    clearing.weigh_it_down,
+    clearing.set_aside,
+    improvising.invent,
+    improvising.move_its_carrier,
+    improvising.leave_a_weight,
+    improvising.bring_the_target,
+    improvising.use_a_tool,
+    improvising.pass_the_push_on,
+)
+"""Repairs that are asked at a dead end once the domain's own actions have turned out not to help."""
 
 
 class Repairer:
     """Refines an agenda, with the repairs that get it further."""
 
-    def __init__(self, scene: Scene, skills: Skills, refiner: Refiner) -> None:
+    def __init__(self, scene: Scene, skills: Skills, refiner: Refiner, invents: bool = True) -> None:
         self._scene, self._skills, self._refiner = scene, skills, refiner
+        self.invents, self.improvises = invents, False
+        """Whether it ever may use `IMPROVISATIONS`, and whether it is to now."""
 
     def refine(
         self,
@@ -133,12 +121,31 @@ class Repairer:
         movable_blockers: Collection[str] = (),
     ) -> tuple[Agenda, Refinement]:
         impasse = Impasse(self._scene, self._skills, self._refiner, belief, agenda, Refinement(()))
-        for insertion in (each for repair in PRECAUTIONS for each in repair(impasse)):
+        precautions = (*PRECAUTIONS, *[improvising.all_at_once] * self.invents)
+        for insertion in (each for repair in precautions for each in repair(impasse)):
             found = self._remedied(replace(impasse, agenda=_with(agenda, insertion)), (), movable_blockers)
             if found.refinement.dead_end is None or found.refinement.dead_end.index != insertion.before:
                 return found.agenda, found.refinement
         found = self._remedied(impasse, hints, movable_blockers)
         return found.agenda, found.refinement
+
+    def with_moves_for(
+        self, belief: Belief, agenda: Agenda, step: int, fact: Fact, then: Belief
+    ) -> Agenda | None:
+        """The agenda with moves at the end of a step, from the state `then`, for a fact that no skill has claimed."""
+        subgoal = agenda[step].subgoal
+        for moves in (
+            clearing.for_an_unclaimed(self._scene, self._skills, then, fact) if self.improvises else ()
+        ):
+            longer = (
+                *agenda[:step],
+                Entry(replace(subgoal, moves=(*subgoal.moves, *moves))),
+                *agenda[step + 1 :],
+            )
+            found, refinement = self.refine(belief, longer, hints_of(agenda[: step + 1]))
+            if refinement.dead_end is None:
+                return with_motion_plans(found, refinement.motion_plans, 0)
+        return None
 
     def _remedied(
         self, impasse: Impasse, hints: Sequence[MotionPlan | None], movable_blockers: Collection[str]
@@ -151,26 +158,47 @@ class Repairer:
         while (dead_end := impasse.refinement.dead_end) and not dead_end.is_left_to_the_planner(
             movable_blockers
         ):
-            if (further := self._past_the_dead_end(impasse)) is None:
+            repairs = (*REMEDIES, *IMPROVISATIONS) if self.improvises else REMEDIES
+            if (further := self._past_the_dead_end(impasse, repairs)) is None:
                 break
             impasse = further
         return impasse
 
-    def _past_the_dead_end(self, impasse: Impasse) -> Impasse | None:
+    def _past_the_dead_end(self, impasse: Impasse, repairs: Sequence[Repair]) -> Impasse | None:
+        """A move that a repair adds may itself need a remedy, but nothing more."""
         dead_end = impasse.refinement.dead_end
         if dead_end is None or not self._refiner.options.checker.collisions.enabled:
             return None
-        kept = impasse.refinement.motion_plans[: max(0, dead_end.index - dead_end.move.releases)]
-        for insertion in (each for repair in REMEDIES for each in repair(impasse)):
+        for repair, insertion in ((way, each) for way in repairs for each in way(impasse)):
+            sound = min(insertion.before, dead_end.index - (dead_end.move.held_before is not None))
+            kept = impasse.refinement.motion_plans[: max(0, sound)]
             longer = _with(impasse.agenda, insertion)
-            found = self._refiner.refine(impasse.belief, moves_of(longer), hints=kept)
-            if found.dead_end is None or found.dead_end.index > dead_end.index + len(insertion.moves):
-                return replace(impasse, agenda=longer, refinement=found)
+            found = replace(
+                impasse,
+                agenda=longer,
+                refinement=self._refiner.refine(impasse.belief, moves_of(longer), hints=kept),
+            )
+            stop = found.refinement.dead_end
+            if repair not in REMEDIES and stop and 0 <= stop.index - insertion.before < len(insertion.moves):
+                found = self._past_the_dead_end(found, REMEDIES) or found
+            stop, added = (
+                found.refinement.dead_end,
+                len(moves_of(found.agenda)) - len(moves_of(impasse.agenda)),
+            )
+            if stop is None or stop.index > max(
+                dead_end.index + added, insertion.before + len(insertion.moves) - 1
+            ):
+                return found
         return None
 
 
 def _with(agenda: Agenda, insertion: Insertion) -> Agenda:
     step = step_of(agenda, insertion.before)
     subgoal, at = agenda[step].subgoal, insertion.before - len(moves_of(agenda[:step]))
-    moves = (*subgoal.moves[:at], *insertion.moves, *subgoal.moves[at:])
-    return (*agenda[:step], Entry(replace(subgoal, moves=moves)), *agenda[step + 1 :])
+    moves = (*subgoal.moves[:at], *insertion.moves, *subgoal.moves[at + insertion.replaces :])
+    rest, beyond = list(agenda[step + 1 :]), at + insertion.replaces - len(subgoal.moves)
+    for number, entry in enumerate(rest):  # What it replaces may go on into the next steps.
+        if beyond > 0:
+            rest[number] = Entry(replace(entry.subgoal, moves=entry.subgoal.moves[beyond:]))
+        beyond -= len(entry.subgoal.moves)
+    return (*agenda[:step], Entry(replace(subgoal, moves=moves)), *rest)

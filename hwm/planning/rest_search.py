@@ -175,7 +175,7 @@ class RestSearch:
         elif move.subject not in (state.held, move.held_before):  # It is slid there.
             yield from islice(search.poses([state.poses[move.subject].rotation[2]]), most)
         else:
-            poses = islice(filter(self._lets_shut, islice(search.poses(), 2 * most)), most)
+            poses = islice(replace(search, accepts=self._lets_shut).poses(), most)
             yield from self._clear_of_the_mouth(poses) if co_placed(move, self.later) else poses
 
     def _open_places(self) -> list[Array]:

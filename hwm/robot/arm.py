@@ -25,6 +25,8 @@ _USUAL_REACH = (0.33, 0.76)
 _WORKING_HEIGHTS = (0.02, 0.12)
 _REACH_STEP = 0.02
 _DIGITS = 3  # Of a base's place, so that a URDF's rounding errors do not shift the layout.
+_SPAN_SAMPLES = 4000  # Random postures, of which the longest is within a few percent of the longest of all.
+_SPAN_SPARE = 1.05
 LEANING_STEPS = 10
 """How many first steps of inverse kinematics pull a new posture towards home."""
 _LIMIT_MARGIN = 0.06  # [rad] kept from each joint's stop, so that tracking has room.
@@ -107,6 +109,8 @@ class Robot:
 
     def solutions(self, target: Pose, start: Array) -> Iterator[Array]:
         """Yield distinct inverse-kinematics solutions for `target`, from `start` first and then from fixed seeds."""
+        if not self.may_reach(target):
+            return
         found: list[Array] = []
         turned = self._seeds.copy()
         (waist, way), (x, y) = self.waist, target.position[:2] - self.base
@@ -116,6 +120,11 @@ class Robot:
             if joints is not None and all(np.abs(joints - other).max() > 0.5 for other in found):
                 found.append(joints)
                 yield joints
+
+    def may_reach(self, target: Pose) -> bool:
+        """A quick screen: whether the last joint would be no further out than it ever gets."""
+        mount, span = self._wrist
+        return math.dist(target.apply(mount)[:2], self.base) < span
 
     def strain(self, path: Array) -> float:
         """The most by which a joint goes above `easy_up_to` along a path, in [rad]."""
@@ -244,6 +253,16 @@ class Robot:
             self.origins, self.screws, low, high, self.home, target.matrix, joints, lean
         )
         return joints, found
+
+    @cached_property
+    def _wrist(self) -> tuple[Array, float]:
+        """The last joint's place in the tool's frame, and how far from the base it gets, with some to spare."""
+        mount = Pose(self.origins[-1]).inverse().position
+        tools = self.tools(
+            np.random.default_rng(0).uniform(self.lower, self.upper, (_SPAN_SAMPLES, len(self.home)))
+        )
+        places = tools[:, :2, :3] @ mount + tools[:, :2, 3]
+        return mount, _SPAN_SPARE * float(np.linalg.norm(places - self.base, axis=1).max())
 
     @cached_property
     def _tree(self) -> Tree:

@@ -44,6 +44,7 @@ class UrdfJoint:
     effort: float
     mimic: tuple[str, float, float] | None = None
     """The joint that it follows, a factor and an offset."""
+    damping: float = 0.0
 
     def motion(self, value: float) -> Pose:
         """Return the child link's frame in the parent's, with the joint at `value`."""
@@ -184,6 +185,7 @@ class Urdf:
                 self._number(mimic, "multiplier", "1"),
                 self._number(mimic, "offset", "0"),
             ),
+            self._number(element.find("dynamics"), "damping", "0"),
         )
 
     def _origin(self, element: xml.Element | None) -> Pose:

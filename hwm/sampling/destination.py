@@ -120,7 +120,7 @@ class Destination:
         return [self._names[owner] for owner in owners]
 
     def owner_of(self, name: str) -> int:
-        """The number that a body has in the maps."""
+        """The number that a body has in the maps. One that they do not show gets a number that no cell has."""
         return self._names.index(name) if name in self._names else NOBODY - 1
 
     @cached_property

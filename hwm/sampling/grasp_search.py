@@ -170,9 +170,8 @@ class GraspSampler:
             most = self._gripper.tip - patch[:, 2].min(initial=self._gripper.tip) - _LEAST_BITE
             cloud = self._open_hand(hold)
             hands = [hold.hand @ Pose.at((0, 0, -back)) for back in np.arange(most, 0, -MARGIN)]
-            fitting = list(
-                takewhile(lambda hand, cloud=cloud: cloud.fits(self._solids, _way_in(hand)), hands)
-            )
+            fits = (cloud.fits(self._solids, _way_in(hand)) for hand in hands)
+            fitting = hands[: sum(takewhile(bool, fits))]
             if fitting:
                 # The hand's points may lie on either side of a thin rim, so the deepest is not to be trusted.
                 yield Hold(fitting[max(0, len(fitting) - 2)], hold.width, hold.score * _CRAMPED_SCORE)

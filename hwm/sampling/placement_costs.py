@@ -1,7 +1,9 @@
 """What makes one place better than another.
 
 A cost takes a batch of `Sites` and gives a number for each, in metres of carrying that it would be worth to avoid it.
-To add one, write such a function here and mark it with `@cost`.
+To add one, write such a function here and mark it with `@cost`. Points are in the world; the robot's left is +y.
+Costs only order the places that a height map offers. They forbid none, and have no say in stacking one thing
+squarely on another, in an arrangement of several, or in a relation's own proposals.
 """
 
 from __future__ import annotations
@@ -117,7 +119,10 @@ def cost(function: Cost) -> Cost:
 def total_cost(sites: Sites) -> Array:
     total = np.zeros(len(sites.places))
     for each in COSTS:
-        total += each(sites)
+        costs = each(sites)
+        if np.shape(costs) not in ((), total.shape) or not np.isfinite(costs).all():
+            raise ValueError(f"The cost `{each.__name__}` must give one finite number, or one for each site.")
+        total += costs
     return total
 
 
@@ -126,6 +131,17 @@ def carrying(sites: Sites) -> Array:
     """On the open table, near is quick. In a place of its own, the middle leaves the most to errors."""
     start = sites.present if sites.destination.is_open else sites.destination.map.frame
     return np.linalg.norm(sites.points[:, :2] - start.position[:2], axis=1)
+
+
+@cost
+def still_in_the_way(sites: Sites) -> Array | float:
+    """What is set aside has to go further than the hand needs round its old place."""
+    if sites.destination.move.purpose != "aside":
+        return 0.0
+    wanted = sites.destination.hand_radius + 2 * sites.footprint.radius + _ELBOW_ROOM
+    return _CROWDED * np.maximum(
+        0, wanted - np.linalg.norm((sites.points - sites.present.position)[:, :2], axis=1)
+    )
 
 
 @cost

@@ -12,12 +12,14 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.arrangement import FINE_TURNS, QUARTER_TURNS, TERMS, Arranger, Tile
+from hwm.sampling.balance import Load, balanced_choices, could_tip, footings
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, SOME
 from hwm.sampling.destination import Destination, Level
 from hwm.sampling.footprint import Footprint, footprint_of
 from hwm.sampling.heightmap import distances_to, touches
 from hwm.sampling.placement_costs import Sites, total_cost
 from hwm.sampling.spreading import FINENESS, spread
+from hwm.symbolic.deadline import check_time
 from hwm.world.bearing import TOUCH
 from hwm.world.breadth import Breadth
 from hwm.world.frames import upright_frame_of
@@ -27,6 +29,7 @@ _SCORED = MULTITUDE  # Places that are scored for each yaw.
 _OFFERED = MANY  # Poses that are offered on each level.
 _ARRANGEMENTS = FEW  # With the thing itself in different places.
 _MOST_TOGETHER = SOME  # Things in one arrangement. With more, each only takes the snuggest place.
+_PAIRS = MULTITUDE  # Of things, over the arrangements that are spread. If those have no play, few others do.
 _DENSEST = 0.92  # The share of a floor that things cover at the very most.
 _FEWER = FEW  # Smaller groups that are tried, where not all fit on one level.
 
@@ -54,6 +57,8 @@ class PlacementSampler:
         others = co_placed(self._destination.move, self._destination.later)
         if self._destination.is_open:
             others = []
+        if balanced := list(islice(self._balanced(others), self._breadth.widened(SOME))):
+            yield iter(balanced)
         for number, level in enumerate(self._levels(self._destination)):
             if others and self._fits(level):
                 yield from islice(self._arranged(number, level, others), self._breadth.widened(_ARRANGEMENTS))
@@ -129,6 +134,33 @@ class PlacementSampler:
             apart = np.clip(clearance, TOUCH, 2 * self._footprint.radius)
             costs[(sites.yaws == yaw) & (np.linalg.norm(sites.places - place, axis=1) < apart)] = np.inf
 
+    def _balanced(self, others: Sequence[str]) -> Iterator[EndPose]:
+        """If the destination could tip, the poses from which it and `others` leave that the most steady."""
+        destination = self._destination
+        scene, state, subject = destination.scene, destination.state, destination.move.subject
+        under = footings(scene, state, destination.target, subject) if self._is_carried else []
+        if not under or not (rooms := self._fitting_yaws(destination.floor)):
+            return
+        yaw = next(iter(rooms))
+        loads = [self._load(name, yaw) for name in (subject, *others[:_MOST_TOGETHER]) if name in state.poses]
+        loads = [load for load in loads if len(load.places)]
+        for choice in balanced_choices(under, loads) if loads and could_tip(under, loads) else ():
+            for turn in QUARTER_TURNS:
+                if yaw + turn in rooms or not turn:
+                    yield self._rest(loads[0].places[choice], yaw + turn, TOUCH)
+
+    def _load(self, name: str, yaw: float) -> Load:
+        """With its places on the floor, away from the edges where there is a choice."""
+        scene, state, grid = self._destination.scene, self._destination.state, self._destination.map
+        footprint = footprint_of(scene, state, name)
+        outline = footprint.outline(yaw, grid.cell)
+        clearances = distances_to(touches(~self._destination.floor.free, outline)) * grid.cell
+        places = grid.places(np.argwhere((clearances > 0) & (clearances >= min(2 * TOUCH, clearances.max()))))
+        physical = state.physical(scene, name)
+        offset = (Pose.at((0, 0, 0), yaw) @ footprint.pose).apply(physical.center_of_mass)
+        weights = grid.frame.apply(np.column_stack([places, np.zeros(len(places))]) + offset)[:, :2]
+        return Load(physical.mass, places, weights, np.array(outline.shape) * grid.cell / 2)
+
     def _arranged(self, number: int, level: Level, others: Sequence[str]) -> Iterator[Iterator[EndPose]]:
         """For each arrangement with `others`, on the level of this number, the thing's own poses in it."""
         destination, seen = self._destination, set[tuple[float, tuple[int, int]]]()
@@ -138,7 +170,10 @@ class PlacementSampler:
             return
         for footprints in self._groups(level, others):
             for terms in TERMS:
-                for pieces in Arranger(destination, level, terms, self._breadth).arrangements(footprints):
+                found = Arranger(destination, level, terms, self._breadth).arrangements(footprints)
+                most = min(MANY, _PAIRS // len(footprints) ** 2)
+                for pieces in islice(found, self._breadth.widened(most)):
+                    check_time()
                     if (key := (pieces[0].yaw, pieces[0].cell)) in seen:
                         continue
                     places, gaps = self._spread(pieces, fine, fine_level, is_snug=len(footprints) == 1)
@@ -186,7 +221,8 @@ class PlacementSampler:
             grid.cells(place + (np.argwhere(outline) - np.array(outline.shape) // 2) * grid.cell)
         ]
         # At its very edge, an outline may cover a cell of the wall that it lies beside.
-        height = np.sort(under)[-min(len(under), max(outline.shape) * 2 * bool(clearance < grid.cell) + 1)]
+        on_a_wall = 2 * max(outline.shape) if clearance < grid.cell else 0
+        height = np.sort(under)[max(0, len(under) - 1 - on_a_wall)]
         return EndPose(grid.frame @ Pose.at((*place, height), yaw) @ self._footprint.pose, float(clearance))
 
 

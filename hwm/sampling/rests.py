@@ -56,6 +56,9 @@ class GoalSearch:
     leaving: frozenset[str] = frozenset()
     """What is going to be moved, and so may carry the thing only if the facts name it."""
 
+    accepts: Callable[[Pose], bool] = lambda pose: True
+    """What else a pose has to pass."""
+
     def poses(self, ups: Sequence[Array] | None = None) -> Iterator[Pose]:
         """Poses at rest in which the facts hold. Another side goes up only if none is found as it is.
 
@@ -84,7 +87,7 @@ class GoalSearch:
     def tested(self, proposal: Pose) -> Pose | None:
         """Where a proposal comes to rest, if the facts hold there."""
         lowered = self.scratch.lowered(self._at(proposal), self.name, self._carried)
-        if lowered is None or not self._hold(lowered):
+        if lowered is None or not self._hold(lowered) or not self.accepts(lowered):
             return None
         rest = self.scratch.settled(self._at(lowered), self.name, self._carried)
         if (
@@ -191,9 +194,12 @@ class GoalSearch:
         else:
             line = _heading(outwards(scene, state, pose.position))
         wanted = [math.remainder(line - own + turn, math.tau) for turn in turns(EIGHTH_TURN)]
-        order = sorted(
-            range(len(wanted)), key=lambda k: (k % 2, spans and k // 2 % 2, round(abs(wanted[k]), 6))
-        )
+
+        def rank(eighths: int) -> tuple[bool, bool, float]:
+            is_oblique, is_across = eighths % 2 == 1, eighths // 2 % 2 == 1
+            return is_oblique, spans and is_across, round(abs(wanted[eighths]), 6)
+
+        order = sorted(range(len(wanted)), key=rank)
         finer = np.linspace(0.0, EIGHTH_TURN, self.breadth.widened(1), endpoint=False)
         yaws = (wanted[k] + more for more in finer for k in order)
         return [Pose.of(pose.position, Pose.at((0, 0, 0), yaw).rotation @ pose.rotation) for yaw in yaws]

@@ -25,8 +25,7 @@ class Cup:
         self._told, self._seal = cup.max_opening, -1
         self._sealed: str | None = None
         self._loads: list[Sequence[float]] = []
-        joints = [state[0] for state in stage.engine.getJointStates(stage.robot, stage.arm)]
-        self._offset = self._link_pose().inverse() @ stage.scene.robot.tool(np.array(joints))
+        self._offset = self._link_pose().inverse() @ stage.tool()
 
     def drive(self, opening: float) -> None:
         """Apply a commanded opening, and make or break the seal. Call it every tick."""

@@ -25,16 +25,20 @@ _STANDING, _UPRIGHT = 0.97, 0.99995
 def set_up_bodies(stage: Stage) -> None:
     """Give a stage's bodies their friction and their joints' resistance, and turn off collisions within a whole."""
     for body in stage.scene.bodies.values():
-        stage.engine.changeDynamics(stage.ids[body.name], -1, lateralFriction=body.friction)
-        if stage.scene.physics < 2:
-            _as_in_physics_1(stage, body)
-        if body.shape.joint is not None:
-            _jointed(stage, body)
-        if body.parent is not None:
-            _mount(stage, body.name, body.parent)
+        set_up_body(stage, body)
     for a, b in itertools.combinations(stage.scene.bodies.values(), 2):
         for links in itertools.product(*map(_links, (a, b))) if a.whole == b.whole else ():
             stage.engine.setCollisionFilterPair(stage.ids[a.name], stage.ids[b.name], *links, False)
+
+
+def set_up_body(stage: Stage, body: Body) -> None:
+    stage.engine.changeDynamics(stage.ids[body.name], -1, lateralFriction=body.friction)
+    if stage.scene.physics < 2:
+        _as_in_physics_1(stage, body)
+    if body.shape.joint is not None:
+        _jointed(stage, body)
+    if body.parent is not None:
+        _mount(stage, body.name, body.parent)
 
 
 def joint_force(stage: Stage, name: str) -> float:
@@ -47,6 +51,8 @@ def joint_force(stage: Stage, name: str) -> float:
     usual = {"slide": _PULL, "hinge": _TORQUE, "button": _SPRING}[joint.kind]
     if scene.physics < 2:
         return usual
+    if joint.free:
+        return 0.0
     if joint.kind == "hinge":  # Its mass lies on its axis, as if it were counterbalanced.
         lever = float(np.linalg.norm(np.cross(joint.handle.position - joint.origin, joint.axis)))
         return min(usual, _PULL * max(lever, _KNOB))
@@ -72,6 +78,16 @@ class Friction:
     def brakes_rolling(self) -> bool:
         """Whether any body has rolling friction now."""
         return bool(self._rolling)
+
+    def renew(self, name: str) -> None:
+        """Take note that a body has been loaded anew, and so has neither."""
+        stage = self._stage
+        self._loose = {stage.ids[each] for each in stage.scene.movable}
+        self._anchored = (self._anchored & self._loose) - {stage.ids[name]}
+        self._rolling.discard(name)
+        self._axes.pop(name, None)
+        if name in stage.scene.movable and len(axes := _flat_sides(stage.scene.bodies[name])):
+            self._axes[name] = axes
 
     def update(self) -> None:
         """Switch each loose body's friction anchor and rolling friction on or off. Call it every tick."""
@@ -113,6 +129,8 @@ def _jointed(stage: Stage, body: Body) -> None:
         engine.setCollisionFilterPair(
             number, stage.ids[other], 0, -1, joint.kind != "button" and other != body.name
         )
+    if joint.free:
+        engine.changeDynamics(number, 0, jointDamping=joint.damping)
     if joint.kind != "button":
         force = joint_force(stage, body.name)
         engine.setJointMotorControl2(number, 0, engine.VELOCITY_CONTROL, targetVelocity=0, force=force)

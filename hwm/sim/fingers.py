@@ -53,7 +53,7 @@ class SimulatedFingers:
         if opening == self._told:
             return
         if self._stage.scene.physics > 1 and (opening == SQUEEZE) != (self._told == SQUEEZE):
-            self._anchor(opening == SQUEEZE)
+            self._anchor(bool(opening == SQUEEZE))
         self._told, engine = opening, self._stage.engine
         linkage, rates = (
             self._linkage,

@@ -8,6 +8,7 @@ import math
 import xml.etree.ElementTree as xml
 from collections.abc import Iterable
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Color, Joint, Mesh, Part, Skin
 from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.arm import Robot
+from hwm.robot.tree import Tree
 from hwm.world.scene import Body
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
@@ -28,16 +30,18 @@ _NATIVE = (".obj", ".stl", ".dae")  # The mesh files that PyBullet reads.
 _WHITE = (1.0, 1.0, 1.0)
 
 
-def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int) -> Path:
+def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int, armless: bool = False) -> Path:
     """Without detail, the collision meshes are what is drawn: a picture then costs a third."""
     root = copy.deepcopy(robot.urdf.root)
+    if armless:
+        _cut_off_the_arm(robot, root)
     for joint in root.findall("joint") if physics >= 2 else ():
         for friction in joint.findall("dynamics"):  # An arm's own controller makes up for it.
             joint.remove(friction)
         if joint.get("name") in robot.gripper.joints:
             _let_follow(robot, joint)
     for link in root.findall("link"):
-        if physics >= 2:
+        if physics >= 2 and link.attrib["name"] in robot.urdf.links:
             _give_mass(robot, link)
         if link.find("inertial") is None:  # PyBullet would give it a kilogram.
             link.append(xml.fromstring(_inertial(0.0)))
@@ -53,6 +57,18 @@ def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int) -> Pat
             found = read_mesh(file)
             mesh.attrib |= xml.fromstring(_mesh(Mesh(found.vertices, found.faces), folder)).attrib
     return _write(folder, ".urdf", xml.tostring(root, encoding="unicode"))
+
+
+def _cut_off_the_arm(robot: Robot, root: xml.Element) -> None:
+    """Leave what the last joint carries, bolted to a new root link at the tool's frame."""
+    wrist = robot.urdf.joints[robot.arm_joints[-1]].child
+    joints = Tree(robot.urdf).below(wrist)
+    kept = {("link", wrist), *(("link", j.child) for j in joints), *(("joint", j.name) for j in joints)}
+    root[:] = [each for each in root if each.tag == "material" or (each.tag, each.get("name")) in kept]
+    name, mount = f"{wrist}_carrier", _origin(Pose(robot.origins[-1]).inverse())
+    root.append(xml.fromstring(f"<link name={quoteattr(name)}>{_inertial(1.0)}</link>"))
+    ends = f"<parent link={quoteattr(name)}/><child link={quoteattr(wrist)}/>"
+    root.append(xml.fromstring(f'<joint name={quoteattr(name)} type="fixed">{ends}{mount}</joint>'))
 
 
 def _let_follow(robot: Robot, joint: xml.Element) -> None:
@@ -84,12 +100,16 @@ def write_body(body: Body, folder: Path, physics: int, drawn: bool = True) -> Pa
     text = f'<link name="base">{weight}{_surfaces(body, False, Pose(), folder, physics, drawn)}</link>'
     if joint is not None:
         pivot = Pose.at(joint.origin)
-        weight = _inertial(moving_mass(joint))
+        # A door is taken to be counterbalanced. What moves freely has its weight where it is.
+        weight = _inertial(
+            moving_mass(joint), body.shape.center_of_mass - joint.origin if joint.free else None
+        )
         text += (
             f'<link name="moving">{weight}{_surfaces(body, True, pivot, folder, physics, drawn)}</link>'
             f'<joint name="joint" type="{"revolute" if joint.kind == "hinge" else "prismatic"}">'
             f'<parent link="base"/><child link="moving"/>{_origin(pivot)}<axis xyz="{_words(joint.axis)}"/>'
-            f'<limit lower="0" upper="{joint.travel}" effort="100" velocity="5"/></joint>'
+            f'<limit lower="{joint.least * joint.travel:g}" upper="{joint.travel}"'
+            ' effort="100" velocity="5"/></joint>'
         )
     return _write(folder, ".urdf", f'<robot name="body">{text}</robot>')
 

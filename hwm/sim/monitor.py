@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.sim.executed import Executed
+from hwm.world.rollouts import impact_speeds
 from hwm.world.subgoal import Subgoal
 from hwm.world.supports import resting_on
 
@@ -46,6 +47,11 @@ class Monitor:
         self._obstacles = [name for name, body in self._scene.bodies.items() if body.obstacle]
         self._positions = world.true_poses()[:, :3]
         self._handled: set[str] = set()
+        self._held: str | None = None
+        self._lay_against: list[str] = []
+        self._recent = deque([self._positions] * 3, maxlen=3)
+        self.excused_until = 0.0
+        """The time until which what things do is put down to a disturbance."""
         self._shifts: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
 
     def watch(self) -> None:
@@ -64,7 +70,7 @@ class Monitor:
     def begin(self, subgoal: Subgoal) -> None:
         """Note that a step begins: only its subjects, their tools and what they carry are now meant to move."""
         self._account()
-        self._handled = {name for move in subgoal.moves for name in (move.subject, move.handled)}
+        self._handled = {name for move in subgoal.moves for name in (move.subject, move.handled, *move.along)}
         truth = self._world.truth()
         for name in [name for name in self._handled if self._scene.bodies[name].shape.cavity]:
             self._handled.update(resting_on(self._scene, truth, name))
@@ -81,6 +87,13 @@ class Monitor:
                 self._shifts[name] += shift
         self._positions = positions
 
+    def _note_load(self, held: str | None) -> None:
+        """A thing that lies against an obstacle cannot be taken from any further off, so that is no breach."""
+        stage, room = self._world.stage, self._scene.guardrails.clearance + _PRESSING
+        names = self._lay_against if held == self._held else self._obstacles
+        self._held = held
+        self._lay_against = [x for x in names if held and stage.gap(stage.ids[held], x, room) is not None]
+
     def _measure(self) -> Iterator[Breach]:
         world, stage, rails = self._world, self._world.stage, self._scene.guardrails
         senses, held = world.sense(), world.truly_held()
@@ -92,15 +105,25 @@ class Monitor:
         if senses.contact_force > rails.contact_force:
             touched = tuple(x for x in self._scene.bodies if stage.gap(stage.robot, x, _PRESSING) is not None)
             yield Breach("contact-force", world.time, touched, senses.contact_force, rails.contact_force)
+        self._note_load(held)
         limits = [("keep-out", zone.name, 0.0) for zone in rails.keep_out]
-        limits += [("clearance", name, rails.clearance) for name in self._obstacles]
+        limits += [
+            ("clearance", name, rails.clearance) for name in self._obstacles if name not in self._handled
+        ]
         for kind, name, least in limits:
-            movers = [stage.robot] if held in (None, name) else [stage.robot, stage.ids[str(held)]]
+            is_exempt = held in (None, name) or name in self._lay_against
+            movers = [stage.robot] if is_exempt else [stage.robot, stage.ids[str(held)]]
             gap = min(
                 (g for mover in movers if (g := stage.gap(mover, name, least)) is not None), default=math.inf
             )
             if gap < least:
                 yield Breach(kind, world.time, (name,), gap, least)
+        self._recent.append(world.true_poses()[:, :3])
+        for index in np.flatnonzero(
+            (impacts := impact_speeds(np.array(self._recent))[0]) > rails.impact_speed
+        ):
+            if (name := self._scene.movable[index]) != held and world.time > self.excused_until:
+                yield Breach("impact-speed", world.time, (name,), float(impacts[index]), rails.impact_speed)
         if rails.upright:
             for name, values in zip(self._scene.movable, world.true_poses(), strict=True):
                 if name in rails.upright and (tilt := Pose.from_array(values).tilt) > rails.max_tilt:

@@ -33,6 +33,8 @@ class Resting:
     restless: list[str]
     """Those that were still moving."""
     contacts: dict[tuple[str, str], Array]
+    travel: dict[str, float]
+    """Of each joint that moves freely."""
 
 
 def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) -> Resting:
@@ -53,6 +55,7 @@ def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) 
         set_up_bodies(stage)
         friction = Friction(stage)
         poses = {name: state.poses[name] for name in scene.movable}
+        travel = {name: state.travel[name] for name in scene.jointed if scene.bodies[name].shape.moves_freely}
         calm_ticks, calm_poses = 0, poses
         for _ in range(round(_PATIENCE / _TICK)):
             check_time()
@@ -61,14 +64,16 @@ def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) 
             friction.update()
             before, poses = poses, {name: Pose.from_array(stage.where(name)) for name in poses}
             moving = [name for name in poses if not _is_still(before[name], poses[name])]
+            former, travel = travel, {name: stage.travel(name) for name in travel}
+            swings = any(abs(travel[x] - former[x]) * stage.full_travel(x) > _STILL_TURN / 10 for x in travel)
             calm_ticks += 1
-            if moving or not all(_is_still(calm_poses[name], poses[name]) for name in heaped):
+            if moving or swings or not all(_is_still(calm_poses[name], poses[name]) for name in heaped):
                 calm_ticks, calm_poses = 0, poses
             if calm_ticks == round(_CALM / _TICK) or any(map(_has_fallen, poses.values())):
                 break
         contacts = stage.contacts()
     return Resting(
-        {name: None if _has_fallen(pose) else pose for name, pose in poses.items()}, moving, contacts
+        {name: None if _has_fallen(pose) else pose for name, pose in poses.items()}, moving, contacts, travel
     )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-from collections import Counter
 from dataclasses import replace
 from typing import Self
 
@@ -13,17 +12,17 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import GRAVITY
 from hwm.robot.suction import SuctionCup
+from hwm.sim.buttons import Buttons
 from hwm.sim.cup import Cup
-from hwm.sim.dynamics import Friction, joint_force, set_up_bodies
+from hwm.sim.dynamics import Friction, set_up_bodies
 from hwm.sim.fingers import SimulatedFingers
-from hwm.sim.stage import FLOOR_HEIGHT, Stage
+from hwm.sim.stage import Stage
 from hwm.sim.twin import take_views
+from hwm.sim.wrist import Wrist
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
-from hwm.world.relations import LATCH, LATCHED, TOGGLED
 from hwm.world.scene import Scene, WorldState
 
 NOISE_PERIOD = 0.05  # [s]: action noise is drawn anew this often, whatever the control rate.
-_REARM = 0.5  # A button is ready again above this share of its travel.
 
 
 class Simulator:
@@ -44,7 +43,6 @@ class Simulator:
         self.scene, self.stage = scene, Stage(scene, detailed=gui, gui=gui)
         self.tick, self.ticks = 1 / control_hz, 0
         self.physics_s = self.render_s = 0.0
-        self.presses: Counter[str] = Counter()
         self.fingers_forced_open = False
         """Set by the `drop` disturbance."""
         self._depth_noise, self._action_noise, self._gui = depth_noise, action_noise, gui
@@ -52,11 +50,11 @@ class Simulator:
         self._drift = np.zeros(len(start.joints))
         stated = [scene.robot.urdf.joints[name].effort for name in scene.robot.arm_joints]
         self._efforts = scene.robot.efforts.tolist() if scene.physics >= 2 else stated
-        self._buttons = [name for name, body in scene.bodies.items() if body.shape.is_button]
-        self._latched = {name for name in self._buttons if start.travel.get(name, 0.0) > LATCHED}
-        self._down: set[str] = set()
         self.stage.pose(start)
         self._set_up_physics()
+        self._buttons = Buttons(self.stage, start.travel)
+        self.presses = self._buttons.presses
+        self._wrist = Wrist(self.stage)
         self._friction = Friction(self.stage)
         gripper = scene.robot.gripper
         self._hand = (
@@ -97,8 +95,7 @@ class Simulator:
             time.sleep(max(0.0, self.tick - (time.perf_counter() - started)))
         self.ticks += 1
         self._friction.update()
-        for name in self._buttons:
-            self._work_latch(name)
+        self._buttons.update()
         self._senses = self._read_senses()
         return self._senses
 
@@ -136,7 +133,7 @@ class Simulator:
         return np.array([self.stage.where(name) for name in self.scene.movable]).reshape(-1, 7)
 
     def true_travel(self, name: str) -> float:
-        return self.stage.engine.getJointState(self.stage.ids[name], 0)[0] / self.stage.full_travel(name)
+        return self.stage.travel(name)
 
     def truly_held(self) -> str | None:
         """The movable body that both fingers press on."""
@@ -172,43 +169,16 @@ class Simulator:
         engine, stage = self.stage.engine, self.stage
         engine.setGravity(0, 0, -GRAVITY)
         engine.setPhysicsEngineParameter(fixedTimeStep=1 / self.scene.physics_hz)
-        floor = engine.createCollisionShape(engine.GEOM_BOX, halfExtents=(20, 20, 0.5))
-        unseen = engine.createVisualShape(engine.GEOM_BOX, halfExtents=(1e-4, 1e-4, 1e-4))
-        engine.createMultiBody(0, floor, unseen, (0, 0, FLOOR_HEIGHT - 0.5))
+        stage.add_floor()
         set_up_bodies(stage)
-        for name in self._buttons:
-            self._spring(name)
         if self._gui:
             engine.configureDebugVisualizer(engine.COV_ENABLE_GUI, 0)
             engine.resetDebugVisualizerCamera(1.3, 55, -30, (0.42, 0, 0.14))
 
-    def _work_latch(self, name: str) -> None:
-        """Toggle a button's latch when it is pushed far enough, once for each press."""
-        travel = self.true_travel(name)
-        if travel > TOGGLED and name not in self._down:
-            self._down.add(name)
-            self._latched ^= {name}
-            self.presses[name] += 1
-            self._spring(name)
-        elif travel < _REARM:
-            self._down.discard(name)
-
-    def _spring(self, name: str) -> None:
-        engine, rest = self.stage.engine, LATCH * (name in self._latched) * self.stage.full_travel(name)
-        engine.setJointMotorControl2(
-            self.stage.ids[name],
-            0,
-            engine.POSITION_CONTROL,
-            targetPosition=rest,
-            force=joint_force(self.stage, name),
-        )
-
     def _read_senses(self) -> Senses:
         engine, stage = self.stage.engine, self.stage
         joints = np.array([state[0] for state in engine.getJointStates(stage.robot, stage.arm)])
-        contacts = [
-            p for p in engine.getContactPoints(stage.robot) if p[9] > 0 and p[3] not in stage.grounded
-        ]
-        net = [sum(p[9] * p[7][k] + p[10] * p[11][k] + p[12] * p[13][k] for p in contacts) for k in range(3)]
+        contacts = stage.pressing()
+        wrench = self._wrist.wrench(contacts, joints)
         squeeze = self._hand.feel(contacts)
-        return Senses(self.time, joints, self._hand.opening(), squeeze, math.hypot(*net))
+        return Senses(self.time, joints, self._hand.opening(), squeeze, math.hypot(*wrench[:3]), wrench)

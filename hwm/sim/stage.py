@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,16 +25,22 @@ class Stage:
     """Callers outside `hwm.sim` use names, never the engine's ids."""
 
     def __init__(
-        self, scene: Scene, *, detailed: bool = False, gui: bool = False, drawn: bool = True
+        self,
+        scene: Scene,
+        *,
+        detailed: bool = False,
+        gui: bool = False,
+        drawn: bool = True,
+        armless: bool = False,
     ) -> None:
+        """If it is `armless`, the robot is only its hand, which floats, and has the tool's frame as its own."""
         self.scene, self.engine, self.drawn = scene, Engine(gui), drawn
         engine = self.engine
         engine.setPhysicsEngineParameter(enableFileCaching=0, deterministicOverlappingPairs=1)
         with temporary_folder() as folder, silenced():
             try:
-                self.robot: int = engine.loadURDF(
-                    str(write_robot(scene.robot, folder, detailed, scene.physics)), useFixedBase=True
-                )
+                file = write_robot(scene.robot, folder, detailed, scene.physics, armless)
+                self.robot: int = engine.loadURDF(str(file), useFixedBase=not armless)
             except engine.error:
                 engine.close()
                 raise InputError("PyBullet cannot load this robot.", file=scene.robot.urdf.file) from None
@@ -41,7 +48,7 @@ class Stage:
         self.names = {number: name for name, number in self.ids.items()}
         infos = [engine.getJointInfo(self.robot, j) for j in range(engine.getNumJoints(self.robot))]
         joints, links = ({info[field].decode(): info[0] for info in infos} for field in (1, 12))
-        self.arm = [joints[name] for name in scene.robot.arm_joints]
+        self.arm = [] if armless else [joints[name] for name in scene.robot.arm_joints]
         self.fingers = [joints[name] for name in scene.robot.gripper.joints]
         self.sides = [sorted(links[name] for name in side) for side in scene.robot.gripper.linkage.sides]
         """The links of each finger, or of the suction cup."""
@@ -71,7 +78,7 @@ class Stage:
     def pose(self, state: WorldState) -> None:
         """Put everything where `state` has it, and what it lacks out of sight."""
         engine = self.engine
-        for joint, value in zip(self.arm, state.joints, strict=True):
+        for joint, value in zip(self.arm, state.joints, strict=bool(self.arm)):
             engine.resetJointState(self.robot, joint, value)
         for joint, value in zip(
             self.fingers, self.scene.robot.gripper.linkage.at(state.opening), strict=True
@@ -96,6 +103,28 @@ class Stage:
         if (offset := self._offsets[name]) is not None:
             position = Pose.from_quaternion(position, quaternion).apply(-offset)
         return (*position, *quaternion)
+
+    def tool(self) -> Pose:
+        if not self.arm:
+            return Pose.from_quaternion(*self.engine.getBasePositionAndOrientation(self.robot))
+        return self.scene.robot.tool(
+            np.array([state[0] for state in self.engine.getJointStates(self.robot, self.arm)])
+        )
+
+    def pressing(self) -> list[Any]:
+        """The engine's points of contact at which something presses on the robot, but for its base."""
+        return [p for p in self.engine.getContactPoints(self.robot) if p[9] > 0 and p[3] not in self.grounded]
+
+    def add_floor(self) -> None:
+        """For what falls off the table. No camera sees it."""
+        engine = self.engine
+        floor = engine.createCollisionShape(engine.GEOM_BOX, halfExtents=(20, 20, 0.5))
+        unseen = engine.createVisualShape(engine.GEOM_BOX, halfExtents=(1e-4, 1e-4, 1e-4))
+        engine.createMultiBody(0, floor, unseen, (0, 0, FLOOR_HEIGHT - 0.5))
+
+    def travel(self, name: str) -> float:
+        """The share of its travel at which a joint is."""
+        return self.engine.getJointState(self.ids[name], 0)[0] / self.full_travel(name)
 
     def full_travel(self, name: str) -> float:
         joint = self.scene.bodies[name].shape.joint

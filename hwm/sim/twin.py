@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Self
 
@@ -10,11 +11,13 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.sim.rendering import render
+from hwm.sim.sandbox import Sandbox
 from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
 from hwm.world.cameras import SPECTATOR, Camera
 from hwm.world.protocols import Observation, Rest, Senses, View
-from hwm.world.scene import Scene, WorldState
+from hwm.world.rollouts import HandMotion, Rollout
+from hwm.world.scene import Belief, Physical, Scene, WorldState
 
 
 class BulletTwin:
@@ -27,6 +30,10 @@ class BulletTwin:
         self._scene = scene
         self._stage = Stage(scene, drawn=False)
         self._scratch: BulletScratch | None = None
+        self._scratch_physics: Mapping[str, Physical] = {}
+        self._sandbox: Sandbox | None = None
+        self.rollouts = 0
+        """How many it has made."""
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
         return self._gaps(state, None, names, within)
@@ -41,6 +48,11 @@ class BulletTwin:
 
     def settled(self, state: WorldState, name: str, ignore: Collection[str] = ()) -> Rest | None:
         return self._scratch_for(state).settled(state, name, ignore)
+
+    def rolled_out(self, state: Belief, motion: HandMotion, most_force: float = math.inf) -> Rollout:
+        self._sandbox = self._sandbox or Sandbox(self._scene)
+        self.rollouts += 1
+        return self._sandbox.rolled_out(state, motion, most_force)
 
     def picture(
         self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera | None = None
@@ -58,6 +70,8 @@ class BulletTwin:
     def close(self) -> None:
         self._stage.engine.close()
         self._drop_scratch()
+        if self._sandbox is not None:
+            self._sandbox.close()
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +98,14 @@ class BulletTwin:
 
     def _scratch_for(self, state: WorldState) -> BulletScratch:
         self._reshape(state)
-        self._scratch = self._scratch or BulletScratch(self._stage.scene)
+        if self._scratch is not None and state.physics != self._scratch_physics:
+            self._drop_scratch()
+        if self._scratch is None:
+            bodies = {name: state.body(self._scene, name) for name in self._scene.bodies}
+            self._scratch, self._scratch_physics = (
+                BulletScratch(replace(self._scene, bodies=bodies)),
+                state.physics,
+            )
         return self._scratch
 
     def _reshape(self, state: WorldState) -> None:

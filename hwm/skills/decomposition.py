@@ -25,8 +25,17 @@ def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, act
     held = next((f.args[0] for f in sorted(before) if f.relation == "holding" and not f.negated), None)
     held = held if held in scene.movable else None
     change = Change(facts, before, binding.facts(after), held, binding.event(action))
-    moves = moves_for(scene, skills, change)
+    moves = tuple(_with_cargo(move, change.after) for move in moves_for(scene, skills, change))
     return Subgoal(action, facts, moves, tuple(_unclaimed(scene, change, moves)))
+
+
+def _with_cargo(move: Move, facts: frozenset[Fact]) -> Move:
+    """What the task still has on or in a thing after a step is meant to go along with it."""
+    places = sorted(fact.args for fact in facts if fact.relation in LOCATING and not fact.negated)
+    carriers = [move.handled, move.subject]
+    for carrier in carriers:  # It grows as it is gone through.
+        carriers += [thing for thing, place in places if place == carrier and thing not in carriers]
+    return replace(move, along=tuple(carriers[2:])) if carriers[2:] else move
 
 
 def _unclaimed(scene: Scene, change: Change, moves: tuple[Move, ...]) -> Iterator[Fact]:
@@ -37,7 +46,8 @@ def _unclaimed(scene: Scene, change: Change, moves: tuple[Move, ...]) -> Iterato
     claimed = {fact for move in moves for fact in move.effects}
     for fact in sorted(change.facts - claimed):
         # Domains also use "not clear" and "not hand-empty" as locks.
-        if not (fact.relation in INCIDENTAL and (moves or fact.negated)) and moved.isdisjoint(fact.args):
+        is_a_lock = fact.negated and fact.relation in ("clear", "hand-empty")
+        if not (is_a_lock or (fact.relation in INCIDENTAL and moves)) and moved.isdisjoint(fact.args):
             yield from [fact] * all(name in scene.bodies for name in fact.args)
 
 
@@ -119,10 +129,14 @@ def _completed(scene: Scene, change: Change) -> tuple[Change, list[Fact]]:
 
 
 def _also_on(scene: Scene, facts: list[Fact], place: Fact) -> list[Fact]:
-    """The other bodies that carry a thing together with the one of `place`."""
+    """The other bodies that carry a thing together with the one of `place`, and the regions that it is to be in."""
+    own = [
+        f for f in facts if f.relation == "in" and not f.negated and f.args[0] == place.args[0] and f != place
+    ]
+    regions = [fact for fact in own if scene.bodies[fact.args[1]].shape.is_region]
     bearing = [f for f in facts if f.relation == "on" and not f.negated and f.args[0] == place.args[0]]
     bearing = [f for f in bearing if f.args[1] not in scene.grounds and not scene.bodies[f.args[1]].paint]
-    return [fact for fact in bearing if fact != place] if place in bearing else []
+    return [fact for fact in bearing if fact != place and place in bearing] + regions
 
 
 def _add_pose_facts(
@@ -191,7 +205,12 @@ def _home(scene: Scene, change: Change, name: str) -> Fact:
 def _places(scene: Scene, facts: Iterable[Fact]) -> dict[str, Fact]:
     """The new place of each object. On a thing that can move says more than in or on a fixture."""
     found = [f for f in facts if f.relation in PLACES and not f.negated and f.args[1] in scene.bodies]
-    found.sort(key=lambda f: (f.args[1] not in scene.grounds, not scene.bodies[f.args[1]].fixed))
+
+    def rank(fact: Fact) -> tuple[bool, bool, bool]:
+        body = scene.bodies[fact.args[1]]
+        return body.name not in scene.grounds, not body.fixed, not body.shape.is_region
+
+    found.sort(key=rank)
     return {fact.args[0]: fact for fact in found}
 
 

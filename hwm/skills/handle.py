@@ -50,7 +50,8 @@ class HandleSkill(Skill):
     ) -> Iterable[Placement | None]:
         joint = belief.shape(scene, move.subject).joint
         assert joint is not None
-        return [Placement(handle_frame(scene, belief, move.subject, self.aim(joint)))]
+        end = Placement(handle_frame(scene, belief, move.subject, self.aim(joint)))
+        return [end] if any(joint.handle_size) else []
 
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
         handle = handle_frame(scene, state, move.subject)

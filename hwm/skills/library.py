@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from hwm.errors import InputError, did_you_mean
 from hwm.skills.close import Close
@@ -13,14 +13,32 @@ from hwm.skills.place import Place
 from hwm.skills.pour import Pour
 from hwm.skills.press import Press
 from hwm.skills.push import Push
-from hwm.skills.skill import Skill
-from hwm.world.subgoal import Move
+from hwm.skills.skill import Change, Skill
+from hwm.world.keyframe import Candidate
+from hwm.world.relations import Fact
+from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import INVENTED, Move
 
 BUNDLED: tuple[Skill, ...] = (Grasp(), Place(), Push(), Open(), Close(), Press(), Drag(), Pour())
 """Gymnasium's observations number them in this order, so a new one goes last.
 
 Later ones are asked first: a skill for a special case then comes before the general one.
 """
+
+
+class _NoSkill(Skill):
+    """Stands in for an invented move, whose keyframes come from the optimiser and say themselves what they mean."""
+
+    name = INVENTED
+
+    def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
+        return None
+
+    def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+        return ()
+
+
+_NO_SKILL = _NoSkill()
 
 
 class Skills:
@@ -38,6 +56,8 @@ class Skills:
         return tuple(self._by_name)
 
     def of(self, move: Move) -> Skill:
+        if move.is_invented:
+            return _NO_SKILL
         if move.kind not in self._by_name:
             hint = f"A move's kind is the `name` of its skill. {did_you_mean(move.kind, self.names)}"
             raise InputError(f"There is no skill '{move.kind}', for the move '{move}'.", hint=hint)

@@ -40,6 +40,8 @@ class JointUse:
     """The joint's position when shut, if it is given."""
     pressed: bool = False
     """It is a button, whose "closed" end is the one at which it rests."""
+    free: bool = False
+    """Nothing holds it, so it has no closed end. It starts as the file draws it."""
 
 
 class Ends(NamedTuple):
@@ -47,6 +49,8 @@ class Ends(NamedTuple):
 
     closed: float
     opened: float
+    behind: float | None = None
+    """For a free joint, its other limit, beyond `closed`."""
 
 
 def moves(joint: UrdfJoint) -> bool:
@@ -66,6 +70,13 @@ def displacement(joint: UrdfJoint, position: float) -> Pose:
         return Joint("slide", np.zeros(3), joint.axis, position, Pose()).motion(1.0)
     angle = position if joint.kind in ("revolute", "continuous") else 0.0
     return Joint("hinge", np.zeros(3), joint.axis, angle, Pose()).motion(1.0)
+
+
+def free_ends(joint: UrdfJoint, start: float | None) -> Ends:
+    """Those of a free joint that starts at `start`, or else as near to 0 as it can."""
+    start = min(max(start or 0.0, min(joint.lower, joint.upper)), max(joint.lower, joint.upper))
+    behind, opened = sorted((joint.lower, joint.upper), key=lambda limit: abs(limit - start))
+    return Ends(start, opened, behind)
 
 
 def usual_ends(joint: UrdfJoint) -> Ends:
@@ -101,7 +112,7 @@ def find_ends(joint: UrdfJoint, use: JointUse, part: Mesh, carrier: Mesh, rest: 
     if let_in < _SEALS and (outline < _FOLDS or not (stowed or around.relative_size > _LID)):
         return None
     # A limit, or the pose that was drawn, is exact where a search is not.
-    exact = [*usual, *([0.0] if low < 0 < high else [])]
+    exact = [usual.closed, usual.opened, *([0.0] if low < 0 < high else [])]
     closed = _most_shut(lambda position: sum(seen(position)), exact, stations)
     return None if closed is None else Ends(closed, _open_end(joint, closed, around))
 

@@ -17,7 +17,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Mesh, Part, corners_of
 from hwm.robot.packages import locate
 from hwm.robot.urdf import Urdf, UrdfGeometry, UrdfJoint, read_urdf
-from hwm.tasks.joint_ends import Ends, JointUse, displacement, find_ends, limits, moves, usual_ends
+from hwm.tasks.joint_ends import Ends, JointUse, displacement, find_ends, free_ends, limits, moves, usual_ends
 from hwm.tasks.tables import MAX_SIZE, MIN_SIZE
 
 
@@ -100,7 +100,9 @@ class _Reader:
             self._read_link(urdf, name)
         ends: dict[str, Ends] = {}
         for name, use in working.items():
-            if (joint := moving_joint(urdf, name)) is not None:
+            if (joint := moving_joint(urdf, name)) is not None and use.free:
+                ends[joint.name] = free_ends(joint, use.closed_at)
+            elif joint is not None:
                 # A box's inner flap closes nothing once the outer ones are shut, so they are then left as drawn.
                 among = (ends, {}) if ends else ({},)
                 found = (self._ends(urdf, joint, use, closed) for closed in among)
@@ -271,7 +273,12 @@ def _joint(joint: UrdfJoint, frame: Pose, ends: Ends) -> Joint | None:
         return None
     travel = ends.opened - ends.closed
     axis = frame.rotation @ joint.axis * math.copysign(1, travel)
-    return Joint("slide" if joint.kind == "prismatic" else "hinge", frame.position, axis, abs(travel), Pose())
+    found = Joint(
+        "slide" if joint.kind == "prismatic" else "hinge", frame.position, axis, abs(travel), Pose()
+    )
+    if ends.behind is None:
+        return found
+    return replace(found, free=True, damping=joint.damping, least=(ends.behind - ends.closed) / travel)
 
 
 def _stretched_joint(joint: Joint, shift: Pose, scale: Array) -> Joint:

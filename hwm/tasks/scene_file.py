@@ -38,10 +38,11 @@ _OF_A_PART = (
     "friction",
     "fixed",
     "closed_at",
+    "free",
     "tolerance",
     "angle_tolerance",
 )
-_NOT_OF_A_POSE = ("size", "mass", "center_of_mass", "friction", "known")
+_NOT_OF_A_POSE = ("size", "mass", "center_of_mass", "friction", "known", "located")
 _ROUNDING = (
     0.002  # The share of its travel by which a written limit may be off, as 1.571 is for a quarter turn.
 )
@@ -154,7 +155,7 @@ def _entry(layers: list[Layer], own: Layer | None) -> ObjectEntry:
     values: dict[str, Any] = {}
     sources = {"": own[1]} if own else {}
     for table, place in (*layers, own) if own else layers:
-        given = table.model_dump(exclude_none=True)
+        given = table.given
         if table.file is not None and table.shape is None:
             given["shape"] = "urdf" if table.file.lower().endswith(".urdf") else "mesh"
         if given.get("shape", "mesh") not in _FROM_FILE:
@@ -179,7 +180,7 @@ def _entry(layers: list[Layer], own: Layer | None) -> ObjectEntry:
 
 def _pose_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer | None) -> ObjectEntry:
     """A pose has no body, whatever its types say of their other objects."""
-    for key in own[0].model_dump(exclude_none=True) if own else ():
+    for key in own[0].given if own else ():
         if key in _NOT_OF_A_POSE:
             hint = "Remove this key. How near to it a thing must be is set by tolerance and angle_tolerance."
             raise sources[key].error(f"a pose has no body, and so no {key}", hint)
@@ -196,7 +197,7 @@ def _part_entry(values: dict[str, Any], sources: dict[str, Source], own: Layer |
             raise sources[given].error(
                 f"{given} needs {lacking}", f'Add a line such as {lacking} = "{example}".'
             )
-    for key in own[0].model_dump(exclude_none=True) if own else ():
+    for key in own[0].given if own else ():
         if key not in _OF_A_PART:
             hint = f"Remove it, or give it to '{values['part_of']}'."
             raise sources[key].error(f"a part has no {key} of its own", hint)
@@ -285,7 +286,12 @@ def _uses(urdf: Urdf, parts: Mapping[str, ObjectEntry], pressed: Collection[str]
         closed_at = part.keys.closed_at
         if closed_at is not None:
             closed_at = _within_limits(name, link, moving_joint(urdf, link), closed_at)
-        uses[link] = JointUse(closed_at, name in pressed)
+        if part.keys.free and moving_joint(urdf, link) is None:
+            message = f"'{name}' is free, but no joint moves the link '{link}'"
+            raise PartError(
+                message, hint="Name a link with a prismatic, revolute or continuous joint.", objects=[name]
+            )
+        uses[link] = JointUse(closed_at, name in pressed, bool(part.keys.free))
     return uses
 
 
@@ -322,6 +328,9 @@ def _check_entry(task: PddlTask, name: str, entry: ObjectEntry, entries: Mapping
             f"there is no object '{keys.relative_to}' to go by", choose(keys.relative_to, entries)
         )
     if keys.part_of is None:
+        if keys.free is not None:
+            hint = "It belongs to a part: an object with part_of and link. For a loose thing, write fixed = false."
+            raise sources["free"].error(f"'{name}' has free, but no joint of a URDF", hint)
         if keys.closed_at is not None:
             hint = "It belongs to a part: an object with part_of and link. A drawer or a door of hwm's needs none."
             raise sources["closed_at"].error(f"'{name}' has closed_at, but no joint of a URDF", hint)

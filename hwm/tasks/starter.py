@@ -30,7 +30,8 @@ _BINDING = """\
 #   wider x y    x is the wider; it orders sizes        above x y    x is somewhere up a stack on y
 #   around x y   y rises through a hole in x            hangs x y    x hangs from y
 #   at x y       x is placed and turned as the pose y   level x      x's own z is within 3 degrees of up
-#   near x y, left-of x y, right-of x y, behind x y, in-front-of x y, upright x, upside-down x, lying x
+#   near x y, left-of x y, right-of x y, behind x y, in-front-of x y, upright x, upside-down x, lying x,
+#   visible x
 #
 # A list means all of its relations: "(spans ?x ?a ?b)" = ["on ?x ?a", "on ?x ?b"].
 # `not` may precede a relation, and an argument may be ignored. One predicate may mean different things

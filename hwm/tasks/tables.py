@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, BeforeValidator, Field
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
 
 from hwm.files.toml_file import Number, Table, fold
 from hwm.geometry.pose import Pose
@@ -67,6 +68,32 @@ def _color(text: str) -> str:
     return text
 
 
+class Range(NamedTuple):
+    """What the seed draws a number, or each of three, from."""
+
+    least: Any
+    most: Any
+
+
+def _or_range(value: Any, check: Callable[[Any], Any]) -> Any:
+    if not isinstance(value, dict):
+        return check(value)
+    if set(value) != {"min", "max"}:
+        raise ValueError(
+            f"a range has min and max, but this has {', '.join(value) or 'nothing'}",
+            "Write { min = ..., max = ... }.",
+        )
+    least, most = check(value["min"]), check(value["max"])
+    if np.any(np.greater(least, most)):
+        raise ValueError(f"min, {value['min']}, is greater than max, {value['max']}", "Swap them.")
+    return Range(least, most)
+
+
+def ends(value: Any) -> Range:
+    """A key's range. That of a plain value has no width."""
+    return value if isinstance(value, Range) else Range(value, value)
+
+
 def _tolerance(value: float) -> float:
     if value > _MOST_TOLERANCE:
         raise ValueError(
@@ -101,9 +128,12 @@ class BodyTable(Table):
     size: Size | None = None
     file: str | None = None
     color: ColorText | None = None
-    mass: Annotated[Number, _between(MIN_MASS, MAX_MASS, "kilograms")] | None = None
-    center_of_mass: Offset | None = None
-    friction: Annotated[Number, _between(0.0, 5.0, "")] | None = None
+    mass: Annotated[Number, _between(MIN_MASS, MAX_MASS, "kilograms"), WrapValidator(_or_range)] | None = None
+    center_of_mass: Annotated[Offset, WrapValidator(_or_range)] | None = None
+    friction: Annotated[Number, _between(0.0, 5.0, ""), WrapValidator(_or_range)] | None = None
+    """Each of these three may also be a `Range`."""
+    located: bool | None = None
+    free: bool | None = None
     fixed: bool | None = None
     known: bool | None = None
     dropped: bool | None = None
@@ -119,6 +149,10 @@ class BodyTable(Table):
     closed_at: Number | None = None
     tolerance: Annotated[Number, AfterValidator(_tolerance)] | None = None
     angle_tolerance: Annotated[Number, _between(_LEAST_ANGLE, _TURN, "radians")] | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {key: value for key, value in self if value is not None}
 
     @property
     def tilt(self) -> Pose:
@@ -151,6 +185,7 @@ class GuardrailTable(Table):
     max_tilt: Annotated[Number, _between(0.01, math.pi, "radians")] | None = None
     tool_speed: Annotated[Number, _between(0.01, 5.0, "metres a second")] | None = None
     contact_force: Annotated[Number, _between(1.0, 1000.0, "newtons")] | None = None
+    impact_speed: Annotated[Number, _between(0.1, 20.0, "metres a second")] | None = None
 
 
 class CameraTable(Table):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, Protocol, TypeAlias
@@ -13,7 +14,7 @@ from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
 from hwm.world.supports import inside, resting_on
 
-Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "relative"]
+Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "relative", "timed"]
 """How the hand gets to a keyframe.
 
 - `free`: by any path that touches nothing. That is the way to a move's first keyframe.
@@ -22,6 +23,7 @@ Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "re
 - `joint`: as a drawer or a door leads it, up to the stop.
 - `servo`: steered by looks, until the move's subject is where the keyframe has it.
 - `relative`: by the step from the keyframe before, from wherever a `servo` has left it.
+- `timed`: through `via` without a stop, at `speed`, and giving way where it presses too hard.
 """
 RESTING = 0.003
 """How deep one body may seem to sink into another that it rests on or presses, in [m]."""
@@ -45,7 +47,7 @@ class Keyframe:
     carries: bool = False
     """Whether what the hand is on goes with it on the way here."""
     via: tuple[Pose, ...] = ()
-    """Hand poses to pass through on the way, without stopping. Only a dense predictor gives any."""
+    """Hand poses to pass through on the way, without stopping."""
     _: KW_ONLY
     # What the keyframe means. Whatever is left out here is filled in by the move's skill.
     attached: str | None = None
@@ -61,6 +63,10 @@ class Keyframe:
     """The most that the tool may have on the way, in [m/s], where it must go gently."""
     label: str | None = None
     """A word or two for pictures."""
+    release: float | None = None
+    """The share of the way's time at which the fingers open, if they do not wait for its end."""
+    presses: float = math.inf
+    """The force beyond which the hand gives way on a timed way, in [N]."""
     source: str | None = None
     """Where it came from, if its candidate's keyframes did not all come from one place."""
 

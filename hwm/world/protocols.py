@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 from hwm.geometry.pose import Array, Pose
-from hwm.world.scene import WorldState
+from hwm.world.rollouts import HandMotion, Rollout
+from hwm.world.scene import Belief, WorldState
 from hwm.world.subgoal import Subgoal
 
 SQUEEZE = 0.0
@@ -33,6 +35,8 @@ class Senses:
     """The squeeze on the finger that feels less, in [N]."""
     contact_force: float
     """The net force of everything that touches the robot, in [N]."""
+    wrench: Array | None = None
+    """That force, and its torque about the tool, along the world's axes, (6,). None without such a sensor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +109,9 @@ class Twin(Scratch, Protocol):
         self, state: WorldState, load: str, names: Collection[str], within: float
     ) -> Mapping[str, float]:
         """The same from the body `load`."""
+
+    def rolled_out(self, state: Belief, motion: HandMotion, most_force: float = math.inf) -> Rollout:
+        """What a motion of the hand does to the bodies of `state`. It is broken off at a force over `most_force`."""
 
     def picture(self, state: WorldState, size: tuple[int, int] = (320, 240)) -> Array:
         """An RGB picture of a state, (height, width, 3)."""

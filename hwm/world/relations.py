@@ -1,7 +1,7 @@
 """The physical relations that a binding can name: for each, a test on a `WorldState` and a distance from holding.
 
-To add one, write its test, its margin and its proposals in one file, as `alignment.py` does, and give it a line in
-`RELATIONS`. The groups of names below that table follow from it.
+To add one, write its test, its margin and any proposals here, and give it a line in `RELATIONS`. The groups of names
+below that table follow from it. Long ones have a module of their own, as `alignment.py` shows.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
-from hwm.world import alignment, proposals, spatial, supports
+from hwm.world import alignment, proposals, spatial, supports, visibility
 from hwm.world.margins import FAR, LETTING_GO, gap_to, joint_length
 from hwm.world.probing import probed_distance
 from hwm.world.scene import Scene, WorldState, handle_frame
@@ -63,9 +63,9 @@ class Relation:
     arity: int
     holds: Callable[..., bool]
     """Called as `holds(scene, state, *names)`."""
+    _: KW_ONLY
     static: bool = False
     """It shapes a generated scene, and is not observed afterwards."""
-    _: KW_ONLY
     distance: Callable[..., float] | None = None
     """Called as `holds` is: how far the state is from one in which it holds, in [m], and 0 if it does."""
     depth: Callable[..., float] | None = None
@@ -269,6 +269,7 @@ RELATIONS: Mapping[str, Relation] = MappingProxyType(
         **{name: _tilt(angle) for name, angle in spatial.TILTS.items()},
         "level": _of(1, spatial.level, spatial.level_margin, accidental=True),
         "clear": _of(1, supports.clear, supports.clear_margin, role="incidental"),
+        "visible": _of(1, visibility.visible, visibility.visible_margin, accidental=True, role="incidental"),
         "holding": _of(1, is_held, _held_margin, role="state"),
         "hand-empty": _of(0, is_free, _free_margin, role="incidental"),
         "open": _of(1, is_open, _open_margin, role="state"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -30,6 +30,24 @@ class Physical:
     friction: float
     center_of_mass: Array
     """In the body's own frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Particles:
+    """Equally likely guesses at a body's physics: rows of its mass, its friction and its centre of mass, (N, 5)."""
+
+    values: Array
+
+    def __getitem__(self, row: int) -> Physical:
+        return _physical(self.values[row % len(self.values)])
+
+    @cached_property
+    def mean(self) -> Physical:
+        return _physical(self.values.mean(axis=0))
+
+
+def _physical(row: Array) -> Physical:
+    return Physical(float(row[0]), float(row[1]), row[2:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +79,11 @@ class Body:
     """It is a pose that was given no height, so what is `at` it may be at any."""
     parent: str | None = None
     """The moving part that carries this one, as a door carries its lever. With None, it is on the whole itself."""
+    least: Physical | None = None
+    most: Physical | None = None
+    """The ends of the ranges that its physics were drawn from. The agent is told only these."""
+    located: bool = True
+    """If not, the agent is not told what `:init` says of where it is."""
 
     @cached_property
     def physical(self) -> Physical:
@@ -103,6 +126,8 @@ class Guardrails:
     max_tilt: float = 0.26  # [rad]
     tool_speed: float = 1.5  # [m/s]
     contact_force: float = 120.0  # [N]
+    impact_speed: float = 2.0
+    """The most with which a thing may land or be struck, in [m/s]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,6 +244,14 @@ class WorldState:
             else body.physical
         )
 
+    def body(self, scene: Scene, name: str) -> Body:
+        """The scene's, with the shape and the physics that it has in this state."""
+        if name not in self.shapes and name not in self.physics:
+            return scene.bodies[name]
+        physical = self.physical(scene, name)
+        shape = _with_center_of_mass(self.shape(scene, name), tuple(physical.center_of_mass))
+        return replace(scene.bodies[name], shape=shape, mass=physical.mass, friction=physical.friction)
+
     def shape(self, scene: Scene, name: str) -> Shape:
         """What a body is like in this state. Whatever plans or acts asks this, and not the scene."""
         return self.shapes.get(name) or scene.bodies[name].shape
@@ -232,6 +265,14 @@ class Belief(WorldState):
     """What the cameras saw of each body: rows of x, y, z in its own frame, and r, g, b in 0..1."""
     lost: frozenset[str] = frozenset()
     """Objects that were seen to have left the table."""
+    particles: Mapping[str, Particles] = field(default_factory=dict, kw_only=True)
+    """For each body whose physics are uncertain. `physics` has their means."""
+
+
+@lru_cache(maxsize=64)
+def _with_center_of_mass(shape: Shape, centre: tuple[float, ...]) -> Shape:
+    """The same object each time, since what is worked out about a shape is kept by its identity."""
+    return shape if centre == tuple(shape.center_of_mass) else replace(shape, center_of_mass=np.array(centre))
 
 
 def contacts_of(points: Iterable[tuple[tuple[str, str], Sequence[float]]]) -> dict[tuple[str, str], Array]:

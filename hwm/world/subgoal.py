@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
 
 from hwm.geometry.pose import Pose
 from hwm.symbolic.actions import Action
 from hwm.world.relations import PLACES, Fact
+
+INVENTED = "invented"
+"""The kind of a move, and the source of its keyframes, that the optimiser finds and no skill describes."""
+Purpose: TypeAlias = Literal["grasp", "reach", "aside", "see", "weigh"]
+_AIMS = {
+    "grasp": "{} can be grasped",
+    "reach": "{} is in reach",
+    "aside": "{} is out of the way",
+    "see": "what {} hides can be seen",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +57,17 @@ class Move:
     held_after: str | None = field(default=None, kw_only=True, compare=False)
     interim: bool = field(default=False, kw_only=True)
     """It only sets the subject down, or slides it, so that it can be taken another way."""
+    along: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
+    """What else is meant to move: what the task says is on the thing in the hand, or all that is pushed about."""
+    purpose: Purpose | None = field(default=None, kw_only=True)
+    """What a move of hwm's own is for, which the task has no word for."""
+
+    through: str | None = field(default=None, kw_only=True)
+    """What an invented move acts on, if that is not its subject."""
+
+    @property
+    def is_invented(self) -> bool:
+        return self.kind == INVENTED
 
     @property
     def outcome(self) -> Fact | None:
@@ -80,7 +102,24 @@ class Move:
         """What the hand itself is on."""
         return self.held_before or self.subject
 
+    def is_like(self, other: Move) -> bool:
+        """Whether the same skill makes both, with the same thing in the hand afterwards."""
+        return (self.kind, self.held_after) == (other.kind, other.held_after)
+
     def __str__(self) -> str:
+        if self.is_invented:
+            tool = f" with {self.held_before}" if self.held_before not in (None, self.subject) else ""
+            tool += f" by way of {self.through}" * (self.through is not None)
+            aims = (
+                ", ".join(map(str, self.effects))
+                if self.purpose is None
+                else _AIMS[self.purpose].format(self.subject)
+            )
+            return f"invent a move{tool}: {aims}"
+        if self.purpose == "weigh":
+            return f"{self.kind} {self.subject} back, to grasp it nearer its weight"
+        if self.purpose is not None:
+            return f"{self.kind} {self.subject} out of the way"
         if self.relocates and self.effects:
             chief, *others = (fact for fact in self.effects if not fact.negated or fact == self.effects[0])
             lacks_target = chief.negated or (self.target is None and len(chief.args) > 1)
@@ -112,4 +151,7 @@ class Subgoal:
     """What it stands for that none of its moves can bring about. It can be done only if that holds already."""
 
     def __str__(self) -> str:
-        return str(self.action) if self.action else f"(restore {self.moves[-1].outcome})"
+        if self.action is not None:
+            return str(self.action)
+        last = self.moves[-1]
+        return f"(restore {last.outcome})" if last.outcome else f"({last})"

@@ -26,7 +26,7 @@ JUGGLING = """(define (domain juggle) (:predicates (lies ?b) (spare ?h) (carry ?
 )
 def test_a_measure_says_why(own_problem, keys, reason):
     problem = own_problem("blocks", "a b - block", INIT, "(on a b)", f"[objects.a]\n{keys}")
-    episode = run_episode(problem, Settings())
+    episode = run_episode(problem, Settings(invention=False))
     assert reason in str(episode.failure) and "--predictor" not in str(episode.failure)
     assert not episode.journal.attempts
 

@@ -90,7 +90,7 @@ def test_a_hopeless_step_ends_with_a_reason(own_problem):
         own_problem("blocks", "a b - block", init, "(on a b)", "[objects.a]\nmass = 15\nknown = false"),
         Settings(),
     )
-    assert (episode.exit_code, episode.failure.kind, episode.failure.objects) == (1, "circles", ("a",))
+    assert (episode.exit_code, episode.failure.kind, episode.failure.objects) == (1, "failed", ("a",))
 
 
 def test_another_utility_gives_another_agenda():

@@ -41,7 +41,20 @@ def test_a_case_reaches_its_goal(case):
 
 def test_a_regrasp_is_shown_in_the_steps(tmp_path):
     folder = shutil.copytree(CASES / "flip-box", tmp_path / "low-box")
-    (folder / "problem.toml").write_text("[objects.box]\nsize = [0.05, 0.05, 0.035]\n")
+    # A fence all round leaves only grasps from above.
+    walls = {
+        "0.42, 0": "0.01, 0.2",
+        "0.58, 0": "0.01, 0.2",
+        "0.5, 0.12": "0.15, 0.01",
+        "0.5, -0.12": "0.15, 0.01",
+    }
+    fence = "".join(
+        f"objects.wall{k} = {{ fixed = true, position = [{place}], size = [{size}, 0.07] }}\n"
+        for k, (place, size) in enumerate(walls.items())
+    )
+    (folder / "problem.toml").write_text(
+        f"objects.box = {{ size = [0.05, 0.05, 0.05], position = [0.5, 0] }}\n{fence}"
+    )
     result = hwm.run(load(folder), seed=101)
     assert "place box on table to regrasp it" in result.steps[1]["moves"]
 
@@ -71,7 +84,8 @@ def test_a_relation_of_ones_own_steers_the_placement_and_may_propose():
 )
 def test_what_is_impossible_ends_with_a_reason_and_a_picture(tmp_path, case, file, old, new, cause, named):
     folder, out = changed(tmp_path, case, file, old, new), tmp_path / "run"
-    code = main(["run", str(folder / "domain.pddl"), str(folder / "problem.pddl"), "--out", str(out)])
+    files = [str(folder / name) for name in ("domain.pddl", "problem.pddl")]
+    code = main(["run", *files, "--out", str(out), *["--no-invention"] * (cause != "no-pose")])
     failure = json.loads((out / "result.json").read_text())["failure"]
     assert (code, failure["kind"]) == (3, cause) and named in failure["objects"]
     assert "with the culprits in red" in (out / "report.html").read_text()

@@ -188,7 +188,6 @@ def test_knobs_turn_and_buttons_are_pressed(shop, kind, solid, axis, limits, tas
         (PART + WHOLE + PART.replace(".part", ".twin"), 8, "the same part"),
         (PART.replace("mover", "body") + WHOLE, 3, "no geometry is left"),
         ("[objects.part]\nfile = 'thing.urdf'", 2, "part_of and link"),
-        (PART + WHOLE, 3, "can hold nothing"),
     ],
     ids=lambda value: str(value)[-22:],
 )

@@ -10,9 +10,10 @@ from hwm.geometry.pose import Pose
 from hwm.motion.control import Reach
 from hwm.motion.mpc import QpController
 from hwm.motion.paths import PathSearch
-from hwm.motion.timing import PERIOD, pace
+from hwm.motion.timing import pace
 from hwm.robot.arm import hand_rotation
 from hwm.sim.twin import BulletTwin
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import WorldState
 
 

@@ -31,7 +31,7 @@ def deliver(own_problem, scene):
     ],
 )
 def test_an_impossible_task_is_explained_and_nothing_moves(own_problem, scene, kind, named):
-    episode = run_episode(deliver(own_problem, scene), Settings())
+    episode = run_episode(deliver(own_problem, scene), Settings(invention=False))
     assert (episode.exit_code, episode.failure.kind) == (3, kind)
     assert named in episode.failure.objects and "(place a goal)" in episode.failure.message
     assert np.ptp(episode.trace.joints, axis=0).max() < 1e-3

@@ -16,7 +16,7 @@ from hwm.tasks.problem import load_problem
 from hwm.world.breadth import Breadth
 
 CASES = Path(__file__).parents[1] / "cases" / "verdicts"
-QUICK = Settings(predictor="sampled", perception="state")
+QUICK = Settings(predictor="sampled", perception="state", invention=False)
 ON_TABLE = "(on-table a) (on-table b) (on-table c)"
 FENCE = "".join(
     f'<collision><origin xyz="{x} {y} 0.01"/><geometry><box size="{dx} {dy} 0.02"/></geometry></collision>'
@@ -241,7 +241,7 @@ def test_a_full_place_is_not_found_with_what_was_tried_and_how_to_search_longer(
     failure = run_episode(problem, QUICK).failure
     assert failure.kind == "no-room" and "a way to place a on p was not found" in failure.message
     assert "tried: 1 no-room" in failure.message and "`--loops 4` or more searches longer" in failure.message
-    longer = run_episode(problem, Settings(predictor="sampled", loops=4)).failure
+    longer = run_episode(problem, Settings(predictor="sampled", loops=4, invention=False)).failure
     assert "poses tried for it to rest in" in longer.message and "`--loops 5`" in longer.message
     checked = run_episode(
         problem,

@@ -134,7 +134,7 @@ def test_a_cup_stacks_boxes_that_no_fingers_take_and_breaks_under_too_much(tmp_p
         hwm.load(folder / "domain.pddl", folder / "tower-4.pddl"),
         written(tmp_path / "arm.toml", keys),
     )
-    assert "wider than the gripper opens" in hwm.run(task).failure["message"]
+    assert "wider than the gripper opens" in hwm.run(task, invention=False).failure["message"]
     assert hwm.run(task, robot=robot).success
     scene = written(tmp_path / "heavy.toml", "[objects.b]\nmass = 12\nknown = false")
     heavy = hwm.run(hwm.load(folder / "domain.pddl", folder / "tower-4.pddl", scene=scene), robot=robot)

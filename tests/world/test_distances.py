@@ -35,6 +35,7 @@ OF_A_POSE = [
 OTHERS = [
     *("clear block", "clear bin", "clear mark", "holding a", "holding chest", "hand-empty", "wider block a"),
     *("wider a block", "open chest", "closed chest", "open cupboard", "closed cupboard", "pressed knob"),
+    "visible a",
 ]
 LIBERO = ["on a block", "on a zone", "in a zone", "in a bin", "closed chest"]
 

@@ -12,7 +12,6 @@ from hwm.agent.fast import FastLoop
 from hwm.agent.tracking import Tracker
 from hwm.geometry.pose import Array, Pose, rotation_vector
 from hwm.motion.control import Reach
-from hwm.motion.timing import PERIOD
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.kinematics import straight
 from hwm.planning.motion_plan import MotionPlan
@@ -21,6 +20,7 @@ from hwm.sim.simulator import Simulator
 from hwm.world.keyframe import carried_objects, contact_index
 from hwm.world.protocols import SQUEEZE, Command
 from hwm.world.relations import Relation, holds
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
 from hwm.world.subgoal import Subgoal
 

@@ -28,13 +28,13 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Array
 from hwm.motion.hand_control import action_of, command_of
-from hwm.motion.timing import PERIOD
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import Problem
 from hwm.world.cameras import Camera
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import Command, Senses
+from hwm.world.rollouts import PERIOD
 from hwm.world.scene import Scene
 
 PIXELS = 128

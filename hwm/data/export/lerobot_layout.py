@@ -13,7 +13,7 @@ from hwm.errors import InputError
 from hwm.files.storage import replacing
 from hwm.files.video import write_h264
 from hwm.geometry.pose import Array
-from hwm.motion.timing import PERIOD
+from hwm.world.rollouts import PERIOD
 
 if TYPE_CHECKING:
     from pyarrow import Schema, Table

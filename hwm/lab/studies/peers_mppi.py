@@ -13,8 +13,8 @@ from torch import Tensor
 from hwm.geometry.pose import Array
 from hwm.motion.control import Reach
 from hwm.motion.mpc import KNOTS
-from hwm.motion.timing import PERIOD
 from hwm.robot.kinematics import ROTATION_WEIGHT
+from hwm.world.rollouts import PERIOD
 
 _SCOUTS, _NEAR = 6, 0.04  # Pairs that no one of so many rollouts brings this near, in [m], are skipped.
 _BREACH, _SPEEDING = 30.0, 0.2  # The cost of a metre into the margin, and of a m/s too fast.

@@ -12,8 +12,9 @@ from hwm.collision.spheres import Surroundings
 from hwm.geometry.distance import BOX, solid_row
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.control import Controller, Reach
-from hwm.motion.timing import PERIOD, resample
+from hwm.motion.timing import resample
 from hwm.robot.arm import Robot, hand_rotation
+from hwm.world.rollouts import PERIOD
 
 TICKS = 60
 MARGIN = 0.015  # [m] that a controller is asked to keep.

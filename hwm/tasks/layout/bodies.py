@@ -19,7 +19,8 @@ from hwm.tasks.layout.palette import distinct_colors
 from hwm.tasks.layout.roles import Roles, beneath
 from hwm.tasks.models import rooms_behind, with_cavities
 from hwm.tasks.problem import Problem
-from hwm.world.scene import TABLE, Body
+from hwm.tasks.tables import Range, ends
+from hwm.world.scene import TABLE, Body, Physical
 
 _TABLE_THICKNESS = 0.04
 _DENSITY = 780.0  # [kg/m^3]: a wooden cube of 4 cm weighs 50 g.
@@ -27,6 +28,7 @@ _CUBE = (0.04, 0.04, 0.04)
 # Many blocks make tall towers, which stand, and stay within reach, only if the blocks are flat.
 _MOST_CUBES, _FLAT_BLOCK = 9, (0.048, 0.048, 0.022)
 _NARROWEST, _WIDEST, _WIDTH_STEP, _DISC_HEIGHT = 0.03, 0.07, 0.012, 0.018
+_RANGED = ("mass", "friction", "center_of_mass")
 _PEG = 0.09
 _ON_A_TRAY = 4
 _SIZES = {
@@ -55,8 +57,9 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
         if (shape.joint is not None or shape.is_region) and not fixed:
             raise entry_error(problem, name, "fixed", f"a {shape.kind} is always fixed", "Remove this key.")
         wood = float(np.clip(_DENSITY * shape.size.prod(), 0.02, 0.25))
-        mass = keys.mass or (model and model.mass) or wood
-        friction = Body.friction if keys.friction is None else keys.friction
+        masses = ends(keys.mass or (model and model.mass) or wood)
+        frictions = ends(Body.friction if keys.friction is None else keys.friction)
+        mass, friction = sum(masses) / 2, sum(frictions) / 2
         unused = name not in roles.used
         known = keys.known is not False
         bodies[name] = Body(
@@ -73,11 +76,36 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
             angle_tolerance=keys.angle_tolerance or Body.angle_tolerance,
             any_height=shape.is_pose and len(keys.position or ()) < 3,
             parent=model.parent if model else None,
+            located=keys.located is not False,
         )
+        if ranged := [key for key in _RANGED if isinstance(getattr(keys, key), Range)]:
+            if fixed:
+                message = f"'{name}' is fixed, and only a loose thing's {ranged[0]} can be a range"
+                raise entry_error(
+                    problem, name, ranged[0], message, "Give one value, or write fixed = false."
+                )
+            centres = ends(keys.center_of_mass or shape.center_of_mass)
+            least, most = (
+                Physical(masses[k], frictions[k], np.array(centres[k], dtype=float)) for k in (0, 1)
+            )
+            bodies[name] = replace(bodies[name], least=least, most=most)
+        if fixed and keys.located is False:
+            message = f"'{name}' is fixed, and the agent is always told where fixtures are"
+            raise entry_error(problem, name, "located", message, "Remove this key, or write fixed = false.")
         if not known:
             _check_perceivable(problem, name, shape)
     _check_fitness(problem, roles, bodies)
     return bodies
+
+
+def with_drawn_physics(body: Body, rng: np.random.Generator) -> Body:
+    """With a mass, a friction and a centre of mass from its ranges, if it has any."""
+    least, most = body.least, body.most
+    if least is None or most is None:
+        return body
+    mass, friction = rng.uniform((least.mass, least.friction), (most.mass, most.friction)).tolist()
+    shape = replace(body.shape, center_of_mass=rng.uniform(least.center_of_mass, most.center_of_mass))
+    return replace(body, shape=shape, mass=mass, friction=friction)
 
 
 def table_pose(problem: Problem) -> Pose:
@@ -193,13 +221,12 @@ def _adapted(problem: Problem, roles: Roles, name: str, shape: Shape) -> Shape:
         shape = shape.unpainted()
     if keys.center_of_mass is not None:
         if (np.abs(keys.center_of_mass) > shape.size / 2).any():
-            message = (
-                f"{keys.center_of_mass} lies outside '{name}', which measures {shape.size.round(4).tolist()}"
-            )
+            farthest = max(ends(keys.center_of_mass), key=lambda end: (np.abs(end) / shape.size).max())
+            message = f"{farthest} lies outside '{name}', which measures {shape.size.round(4).tolist()}"
             raise entry_error(
                 problem, name, "center_of_mass", message, "Measure it from the centre of the extents."
             )
-        shape = replace(shape, center_of_mass=np.array(keys.center_of_mass))
+        shape = replace(shape, center_of_mass=np.mean(ends(keys.center_of_mass), axis=0))
     filled = [problem.spec.entries[x] for x in roles.containers & problem.spec.entries.keys()]
     doors = [e.model for e in filled if e.keys.part_of == name and e.model and not e.model.shape.cavity]
     if doors and name not in roles.containers:  # What is in a door's room is then in that alone.
@@ -207,7 +234,7 @@ def _adapted(problem: Problem, roles: Roles, name: str, shape: Shape) -> Shape:
         shape = with_cavities(shape, own)
     if keys.part_of is None or model is None or shape.joint is None:
         return shape
-    joint = replace(shape.joint, mass=keys.mass or model.mass)
+    joint = replace(shape.joint, mass=ends(keys.mass).least or model.mass)
     if name in roles.pressed and joint.kind == "slide":
         joint = replace(
             joint, kind="button", handle=cap_frame(shape.parts, joint.axis), handle_size=(0.0, 0.0, 0.0)
@@ -328,7 +355,3 @@ def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -
                 raise entry_error(
                     problem, name, key, message, remedy if entry.model else f"Choose from: {kinds}."
                 )
-        if name in roles.opened and entry.model and shape.joint and not any(shape.joint.handle_size):
-            message = f"in this task '{name}' is opened or closed, but two fingers can hold nothing on it"
-            hint = "Give the link's <collision> a bar or a knob, at most 6 cm wide, that stands out by 1 cm or more."
-            raise entry_error(problem, name, "link", message, hint)

@@ -20,7 +20,7 @@ from hwm.robot.arm import Robot
 from hwm.sim.resting import come_to_rest
 from hwm.sim.scratch import BulletScratch
 from hwm.tasks.layout import written
-from hwm.tasks.layout.bodies import entry_error, make_bodies, physics_rate
+from hwm.tasks.layout.bodies import entry_error, make_bodies, physics_rate, with_drawn_physics
 from hwm.tasks.layout.draft import Draft
 from hwm.tasks.layout.in_hand import held_width
 from hwm.tasks.layout.joints import starting_travel
@@ -67,7 +67,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknow
     `all_unknown` says that the agent will be told no movable body's shape, so more may need a marked top.
     """
     roles = find_roles(problem)
-    bodies = make_bodies(problem, roles)
+    bodies = {name: with_drawn_physics(body, rng) for name, body in make_bodies(problem, roles).items()}
     rate, cameras = physics_rate(roles, bodies), problem.spec.cameras_on(robot)
     scene = Scene(robot, bodies, {}, problem.spec.guardrails, rate, cameras=cameras)
     best = _best_draw(problem, roles, scene, rng)
@@ -122,7 +122,7 @@ def _has_own_relations(problem: Problem) -> bool:
 def _checked(draft: Draft) -> Layout:
     """A draft as a start that is at rest. Raises an `InputError` if it is not as the files and `:init` say."""
     contacts = None
-    if draft.needs_trial:
+    if draft.needs_trial or any(body.shape.moves_freely for body in draft.scene.bodies.values()):
         check_overlaps(draft.problem, draft.roles, draft.scene, draft.state)
         written.set_down_exactly(draft)
         contacts = _run_trial(draft)
@@ -142,6 +142,9 @@ def _checked(draft: Draft) -> Layout:
 def _run_trial(draft: Draft) -> dict[tuple[str, str], Array]:
     """Let all loose things go at once in the simulator's physics, and update the draft. Returns what touches."""
     outcome = come_to_rest(draft.scene, draft.state, draft.fallen)
+    # A free joint starts where its load leaves it, and what lies on it goes along.
+    draft.state = replace(draft.state, travel={**draft.state.travel, **outcome.travel})
+    draft.fallen.update(x for x, y in outcome.contacts if y in outcome.travel and x in outcome.poses)
     poses = {name: written.after_trial(draft, name, end) for name, end in outcome.poses.items()}
     for name in outcome.restless:
         hint = "Give it a place where it cannot roll or slide away."

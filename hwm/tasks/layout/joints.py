@@ -23,7 +23,9 @@ def starting_travel(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) 
         if body.shape.joint is None:
             continue
         is_open, is_closed = truths.get(("open", name)), truths.get(("closed", name))
-        if body.shape.is_button:
+        if body.shape.joint.free:
+            travel[name] = 0.0
+        elif body.shape.is_button:
             travel[name] = LATCH if truths.get(("pressed", name)) else 0.0
         elif is_open is None and is_closed is None:
             # No action will open it, so it is of use as a container only if it is open already.

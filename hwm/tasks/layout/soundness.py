@@ -89,7 +89,8 @@ def reach_warnings(names: Iterable[str], scene: Scene, start: WorldState) -> Ite
             continue
         if body.shape.joint is not None:
             handles = (handle_frame(scene, start, name, share).position for share in _HANDLE_SHARES)
-            if not all(map(scene.robot.reaches, handles)):
+            is_held = body.shape.is_button or any(body.shape.joint.handle_size)
+            if is_held and not all(map(scene.robot.reaches, handles)):
                 yield f"the robot cannot reach the handle of '{name}' over all of its travel"
             continue
         rise = max(_OVER_CENTRE, body.shape.size[2] / 2 - _BELOW_TOP)

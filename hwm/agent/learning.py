@@ -1,0 +1,70 @@
+"""Correcting the belief about physics after each move: by weighing what was taken, or by what was seen to happen."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from hwm.agent.tracking import Tracker
+from hwm.geometry.pose import Pose
+from hwm.imagination.particles import after_a_look, weighed
+from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.rehearsal import after_the_transit
+from hwm.world.bearing import centre_of_mass, neighbours
+from hwm.world.keyframe import carried_objects
+from hwm.world.rollouts import PERIOD
+from hwm.world.scene import Belief, Scene
+
+_SETTLING = 0.3  # [s] for the arm and its load to stop swinging.
+_SWUNG = 0.05  # [rad] by which a thing has turned in the fingers, if its weight has done that.
+_OFF_THE_PADS = 0.02  # [m] from the fingers to the weight, within which another grasp would be no better.
+_TWISTING = 0.002  # [kg m]: the mass times that lever which a grip bears with ease, as the arm speeds up too.
+_READINGS = 4  # Of the wrench, a period apart, whose mean is taken.
+
+
+class Learner:
+    """Learns masses, frictions and centres of mass, for the bodies whose particles the belief has."""
+
+    def __init__(self, scene: Scene, tracker: Tracker, rng: np.random.Generator) -> None:
+        self._scene, self._tracker, self._rng = scene, tracker, rng
+
+    def after(self, motion_plan: MotionPlan, before: Belief, seen: Belief) -> Belief:
+        """`seen`, which is the look after a motion that was made to its end, with its particles corrected."""
+        scene = self._scene
+        if not seen.particles:
+            return seen
+        # What still touches something hangs only in part from the wrist.
+        if not motion_plan.move.takes or (
+            seen.held in seen.particles and neighbours(scene, seen, str(seen.held))
+        ):
+            start, motion = after_the_transit(scene, before, motion_plan)
+            is_steered = any(segment.keyframe.motion == "servo" for segment in motion_plan.segments)
+            twin = self._tracker.collisions.twin
+            return seen if is_steered else after_a_look(scene, twin, start, motion, seen, self._rng)
+        if seen.held not in seen.particles or carried_objects(scene, seen, str(seen.held)):
+            return seen
+        self._tracker.wait(seen, _SETTLING)
+        readings = []
+        for _ in range(_READINGS):
+            self._tracker.wait(seen, PERIOD)
+            readings.append(self._tracker.sense().wrench)
+        wrenches = [each for each in readings if each is not None]
+        return weighed(scene, seen, np.mean(wrenches, axis=0), self._rng) if wrenches else seen
+
+
+def as_grasped(scene: Scene, belief: Belief, lift: MotionPlan) -> Pose:
+    """Where the held thing would be if it had not moved in the fingers since `lift` closed them."""
+    grip = next(segment for segment in lift.segments if segment.works_fingers).keyframe.gripper
+    return scene.robot.tool(belief.joints) @ grip.inverse() @ lift.segments[0].state.poses[lift.move.subject]
+
+
+def is_lopsided(scene: Scene, belief: Belief, lift: MotionPlan) -> bool:
+    """Whether the weight of what was lifted is now believed further from the fingers than it was, and twists it."""
+    name, hand = lift.move.subject, scene.robot.tool(belief.joints).position
+    if belief.held != name:
+        return False
+    weight = centre_of_mass(scene, belief, name)
+    expected = belief.poses[name].apply(lift.end.physical(scene, name).center_of_mass)
+    lever, former = (float(np.linalg.norm((each - hand)[:2])) for each in (weight, expected))
+    has_swung = belief.poses[name].angle(as_grasped(scene, belief, lift)) > _SWUNG
+    twists = lever * belief.physical(scene, name).mass > _TWISTING
+    return lever > former + _OFF_THE_PADS and (has_swung or twists)

@@ -1,0 +1,1 @@
+(define (problem p) (:domain ss) (:objects block - item d1 d2 - drawer stove - surface) (:init (handempty) (closed d1) (closed d2) (in block d2)) (:goal (and (on block stove) (closed d1) (closed d2))))
