@@ -47,7 +47,10 @@ def test_a_bundled_problem_starts_as_init_says_and_varies_with_the_seed(name):
     assert problem.name == name and not problem.notes and not problem.warnings
     assert (problem.files["domain"].parent / "README.md").is_file()
     check_goal(problem, first)
-    assert all(len(layout.warnings) == name.startswith("tools/fetch") for layout in layouts)
+    assert all(
+        len(layout.warnings) == name.startswith(("tools/fetch", "puzzles/rake", "puzzles/toss"))
+        for layout in layouts
+    )
     for layout in layouts[:3]:
         assert problem.binding.reconcile(layout.scene, init, layout.start) == init
     for body in list(first.scene.bodies.values())[1:]:
@@ -55,7 +58,7 @@ def test_a_bundled_problem_starts_as_init_says_and_varies_with_the_seed(name):
         shift = max(a.distance(b) for a, b in itertools.combinations(poses, 2))
         turn = max(a.angle(b) for a, b in itertools.combinations(poses, 2))
         placed = body.fixed or name.startswith(
-            ("rings", "tools/fetch", "pantry/swap")
+            ("rings", "tools/fetch", "pantry/swap", "puzzles")
         )  # Little room to vary.
         assert shift >= (0.03 if placed else 0.1), body.name
         assert turn >= np.radians(10 if placed else 120), body.name

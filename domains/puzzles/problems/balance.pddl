@@ -1,0 +1,5 @@
+(define (problem balance)
+  (:domain puzzles)
+  (:objects bar - item post - surface)
+  (:init (hand-empty) (on-table bar))
+  (:goal (and (on bar post))))

@@ -1,0 +1,5 @@
+(define (problem card)
+  (:domain puzzles)
+  (:objects card - item block - surface)
+  (:init (hand-empty) (on card block))
+  (:goal (and (holding card))))

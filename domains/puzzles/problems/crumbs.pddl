@@ -1,0 +1,7 @@
+(define (problem crumbs)
+  (:domain puzzles)
+  (:objects broom - broom c1 c2 c3 c4 c5 c6 c7 c8 c9 - crumb mat - surface)
+  (:init (hand-empty) (on-table broom)
+    (on-table c1) (on-table c2) (on-table c3) (on-table c4) (on-table c5)
+    (on-table c6) (on-table c7) (on-table c8) (on-table c9))
+  (:goal (and (on c1 mat) (on c2 mat) (on c3 mat) (on c4 mat) (on c5 mat) (on c6 mat) (on c7 mat) (on c8 mat) (on c9 mat))))

@@ -1,0 +1,5 @@
+(define (problem cups)
+  (:domain puzzles)
+  (:objects die cup1 cup2 cup3 - item mat - surface)
+  (:init (hand-empty) (on-table die) (on-table cup1) (on-table cup2) (on-table cup3))
+  (:goal (and (on die mat))))

@@ -1,0 +1,5 @@
+(define (problem rake)
+  (:domain puzzles)
+  (:objects cube - item mat - surface)
+  (:init (hand-empty) (on-table cube))
+  (:goal (and (on cube mat))))

@@ -1,0 +1,5 @@
+(define (problem toss)
+  (:domain puzzles)
+  (:objects cube - item bin - bin)
+  (:init (hand-empty) (on-table cube))
+  (:goal (and (in cube bin))))

@@ -1,0 +1,5 @@
+(define (problem wall)
+  (:domain puzzles)
+  (:objects box - item)
+  (:init (hand-empty) (on-table box))
+  (:goal (and (holding box))))

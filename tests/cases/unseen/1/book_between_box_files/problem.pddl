@@ -1,0 +1,5 @@
+(define (problem book-between-box-files)
+  (:domain library)
+  (:objects book - item bag - container shelf - origin)
+  (:init (handempty) (shelved book shelf))
+  (:goal (borrowed book bag)))

@@ -1,0 +1,5 @@
+(define (problem caddy-too-heavy-when-full)
+  (:domain vault)
+  (:objects caddy - carrier ingot1 ingot2 - metal shelf - ledge)
+  (:init (holds caddy ingot1) (holds caddy ingot2))
+  (:goal (and (shelved caddy shelf) (holds caddy ingot1) (holds caddy ingot2))))

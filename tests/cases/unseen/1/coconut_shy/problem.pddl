@@ -1,0 +1,5 @@
+(define (problem coconut-shy)
+  (:domain fairground)
+  (:objects coconut - target basket - catcher cane - tool)
+  (:init (empty) (lying-about cane))
+  (:goal (won coconut basket)))

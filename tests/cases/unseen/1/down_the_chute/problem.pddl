@@ -1,0 +1,5 @@
+(define (problem down-the-chute)
+  (:domain delivery)
+  (:objects ball - movable bucket - container)
+  (:init (gripper-empty) (on-desk ball))
+  (:goal (in ball bucket)))

@@ -1,0 +1,5 @@
+(define (problem drawer-that-will-not-shut)
+  (:domain bathroom)
+  (:objects spray - toiletry drawer - storage)
+  (:init (is-open drawer) (inside spray drawer))
+  (:goal (and (is-closed drawer) (inside spray drawer))))

@@ -1,0 +1,5 @@
+(define (problem flute-on-the-diagonal)
+  (:domain music-room)
+  (:objects flute - instrument case - luggage)
+  (:init )
+  (:goal (packed flute case)))

@@ -1,0 +1,5 @@
+(define (problem fork-the-crate)
+  (:domain forklift)
+  (:objects crate - load dock - platform fork - tool)
+  (:init (empty) (lying-about fork))
+  (:goal (and (docked crate dock) (empty))))

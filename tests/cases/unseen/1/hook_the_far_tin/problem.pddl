@@ -1,0 +1,5 @@
+(define (problem hook-the-far-tin)
+  (:domain hook-world)
+  (:objects tin - goods hook - tool basket - container workspace - zone)
+  (:init (handempty) (down tin) (down hook))
+  (:goal (packed tin basket)))

@@ -1,0 +1,5 @@
+(define (problem keys-under-the-cabinet)
+  (:domain hallway)
+  (:objects keys - item dish - container)
+  (:init (handempty) (ontable keys))
+  (:goal (inside keys dish)))

@@ -1,0 +1,5 @@
+(define (problem lay-the-carton-down)
+  (:domain packing)
+  (:objects carton - package mat - place)
+  (:init )
+  (:goal (laid carton mat)))

@@ -1,0 +1,5 @@
+(define (problem loaf-into-the-hot-zone)
+  (:domain bakery)
+  (:objects loaf - dough hotplate - heater)
+  (:init )
+  (:goal (baking loaf hotplate)))

@@ -1,0 +1,5 @@
+(define (problem make-room-on-the-shelf)
+  (:domain larder)
+  (:objects honey flour sugar - item shelf - surface)
+  (:init (handempty) (ontable honey) (on flour shelf) (on sugar shelf))
+  (:goal (and (on honey shelf) (on flour shelf) (on sugar shelf))))

@@ -1,0 +1,5 @@
+(define (problem matchbox-slide)
+  (:domain matchbox)
+  (:objects cell - movable mat - surface tray - origin)
+  (:init (gripper-empty) (boxed cell tray))
+  (:goal (on cell mat)))

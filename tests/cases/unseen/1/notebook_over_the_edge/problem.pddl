@@ -1,0 +1,5 @@
+(define (problem notebook-over-the-edge)
+  (:domain study)
+  (:objects notebook - item stand - surface)
+  (:init (handempty) (ontable notebook))
+  (:goal (on notebook stand)))

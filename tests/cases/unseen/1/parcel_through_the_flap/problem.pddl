@@ -1,0 +1,5 @@
+(define (problem parcel-through-the-flap)
+  (:domain courier)
+  (:objects parcel - mail indoors - room)
+  (:init )
+  (:goal (delivered parcel indoors)))

@@ -1,0 +1,5 @@
+(define (problem pull-the-serving-board)
+  (:domain cafe)
+  (:objects cup - thing coaster - surface board - origin)
+  (:init (hand-free) (stands-on cup board))
+  (:goal (set-on cup coaster)))

@@ -1,0 +1,5 @@
+(define (problem shuffleboard)
+  (:domain shuffleboard)
+  (:objects puck - disc zone - target)
+  (:init )
+  (:goal (scored puck zone)))

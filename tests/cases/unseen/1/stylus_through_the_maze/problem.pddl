@@ -1,0 +1,5 @@
+(define (problem stylus-through-the-maze)
+  (:domain labyrinth)
+  (:objects puck - token finish - field stylus - tool)
+  (:init (empty) (lying-about stylus))
+  (:goal (home puck finish)))

@@ -1,0 +1,5 @@
+(define (problem the-block-that-holds-the-egg)
+  (:domain henhouse)
+  (:objects block - wedge egg - fragile mat - spot drain - hazard)
+  (:init )
+  (:goal (and (placed block mat) (not (lost egg drain)))))

@@ -1,0 +1,5 @@
+(define (problem up-the-loading-ramp)
+  (:domain depot)
+  (:objects crate - movable dock - surface)
+  (:init (gripper-empty) (on-desk crate))
+  (:goal (on crate dock)))

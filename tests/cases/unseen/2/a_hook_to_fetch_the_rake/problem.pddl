@@ -1,0 +1,5 @@
+(define (problem a-hook-to-fetch-the-rake)
+  (:domain crow)
+  (:objects toy - prize mat - spot)
+  (:init )
+  (:goal (brought toy mat)))

@@ -1,0 +1,5 @@
+(define (problem balance-the-loaded-bar)
+  (:domain balancing)
+  (:objects bar - beam pillar - support)
+  (:init )
+  (:goal (balanced bar pillar)))

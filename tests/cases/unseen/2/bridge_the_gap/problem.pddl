@@ -1,0 +1,5 @@
+(define (problem bridge-the-gap)
+  (:domain crossing)
+  (:objects safe - load plank - board near-bench far-bench - bank)
+  (:init (on-bank safe near-bench) (facing near-bench far-bench))
+  (:goal (on-bank safe far-bench)))

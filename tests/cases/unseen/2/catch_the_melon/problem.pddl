@@ -1,0 +1,5 @@
+(define (problem catch-the-melon)
+  (:domain market)
+  (:objects melon - thing basket - container ledge - origin)
+  (:init (hand-free) (displayed melon ledge))
+  (:goal (bagged melon basket)))

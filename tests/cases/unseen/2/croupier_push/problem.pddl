@@ -1,0 +1,5 @@
+(define (problem croupier-push)
+  (:domain casino)
+  (:objects chips - stake square - field pusher - tool)
+  (:init (empty) (lying-about pusher))
+  (:goal (and (bet chips square) (empty))))

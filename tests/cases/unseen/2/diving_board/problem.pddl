@@ -1,0 +1,5 @@
+(define (problem diving-board)
+  (:domain pool)
+  (:objects diver - person board - plank tower - base tip - spot)
+  (:init (mounted board tower))
+  (:goal (and (poised diver board tip) (mounted board tower))))

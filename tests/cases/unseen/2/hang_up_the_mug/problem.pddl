@@ -1,0 +1,5 @@
+(define (problem hang-up-the-mug)
+  (:domain mug-tree)
+  (:objects mug - cup peg - hook)
+  (:init (arm-free))
+  (:goal (hung mug peg)))

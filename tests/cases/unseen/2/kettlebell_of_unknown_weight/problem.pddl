@@ -1,0 +1,5 @@
+(define (problem kettlebell-of-unknown-weight)
+  (:domain gym)
+  (:objects kettlebell - item mat - surface)
+  (:init (handempty) (ontable kettlebell))
+  (:goal (racked kettlebell mat)))

@@ -1,0 +1,5 @@
+(define (problem lazy-susan)
+  (:domain breakfast)
+  (:objects jam - movable plate - surface platter - origin)
+  (:init (gripper-empty) (rides jam platter))
+  (:goal (served jam plate)))

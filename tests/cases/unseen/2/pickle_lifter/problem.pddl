@@ -1,0 +1,5 @@
+(define (problem pickle-lifter)
+  (:domain deli)
+  (:objects pickle - food plate - dish)
+  (:init )
+  (:goal (plated pickle plate)))

@@ -1,0 +1,5 @@
+(define (problem post-the-packet)
+  (:domain post)
+  (:objects packet - thing postbox - container)
+  (:init (hand-free) (on-table packet))
+  (:goal (posted packet postbox)))

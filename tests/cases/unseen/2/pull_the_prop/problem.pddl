@@ -1,0 +1,5 @@
+(define (problem pull-the-prop)
+  (:domain sluice)
+  (:objects shutter - gate)
+  (:init )
+  (:goal (lowered shutter)))

@@ -1,0 +1,5 @@
+(define (problem raise-the-webcam)
+  (:domain video-call)
+  (:objects webcam - device eye-level - place)
+  (:init )
+  (:goal (mounted webcam eye-level)))

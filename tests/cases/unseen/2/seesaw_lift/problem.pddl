@@ -1,0 +1,5 @@
+(define (problem seesaw-lift)
+  (:domain playground)
+  (:objects doll - rider plank - board up-high - height)
+  (:init (seated doll plank) (hands-off))
+  (:goal (and (aloft doll up-high) (seated doll plank) (hands-off))))

@@ -1,0 +1,5 @@
+(define (problem shell-game)
+  (:domain street-game)
+  (:objects die - thing dish - container)
+  (:init (hand-free) (on-table die))
+  (:goal (in die dish)))

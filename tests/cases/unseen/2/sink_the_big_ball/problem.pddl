@@ -1,0 +1,5 @@
+(define (problem sink-the-big-ball)
+  (:domain crazy-golf)
+  (:objects ball - sphere hole - cup)
+  (:init )
+  (:goal (holed ball hole)))

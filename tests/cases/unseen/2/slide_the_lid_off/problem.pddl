@@ -1,0 +1,5 @@
+(define (problem slide-the-lid-off)
+  (:domain treasure)
+  (:objects case - thing cushion - surface chest - origin)
+  (:init (hand-free) (stored case chest))
+  (:goal (shown case cushion)))

@@ -1,0 +1,5 @@
+(define (problem tumbler-upside-down)
+  (:domain washing-up)
+  (:objects tumbler - glass drying-mat - mat)
+  (:init (free))
+  (:goal (draining tumbler drying-mat)))

@@ -1,0 +1,5 @@
+(define (problem unblock-the-security-camera)
+  (:domain inspection)
+  (:objects meter - instrument)
+  (:init )
+  (:goal (readable meter)))

@@ -1,0 +1,5 @@
+(define (problem vase-off-before-stowing)
+  (:domain bedroom)
+  (:objects storage-box - box under-bench - space)
+  (:init )
+  (:goal (stowed storage-box under-bench)))

@@ -1,0 +1,5 @@
+(define (problem beanbag-toss)
+  (:domain cornhole)
+  (:objects beanbag box)
+  (:init (ready) (bag beanbag) (target box))
+  (:goal (landed beanbag box)))

@@ -1,0 +1,5 @@
+(define (problem board-from-under-the-pot)
+  (:domain kitchen)
+  (:objects board - movable rack - surface)
+  (:init (gripper-empty) (on-desk board))
+  (:goal (put-away board rack)))

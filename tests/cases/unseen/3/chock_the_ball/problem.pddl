@@ -1,0 +1,5 @@
+(define (problem chock-the-ball)
+  (:domain hill)
+  (:objects ball - roller slope - hill upper-half - stretch)
+  (:init )
+  (:goal (parked ball slope upper-half)))

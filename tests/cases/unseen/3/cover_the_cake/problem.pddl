@@ -1,0 +1,5 @@
+(define (problem cover-the-cake)
+  (:domain surprise)
+  (:objects cake - treat doily - spot)
+  (:init (in-view cake) (sits cake doily))
+  (:goal (and (not (in-view cake)) (sits cake doily))))

@@ -1,0 +1,5 @@
+(define (problem dice-from-the-shaker)
+  (:domain dice-game)
+  (:objects die1 die2 - die shaker - cup tray - arena coaster - mat)
+  (:init (loaded die1 shaker) (loaded die2 shaker) (parked shaker coaster))
+  (:goal (and (cast die1 tray) (cast die2 tray) (parked shaker coaster))))

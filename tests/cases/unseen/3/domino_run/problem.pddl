@@ -1,0 +1,5 @@
+(define (problem domino-run)
+  (:domain dominoes)
+  (:objects d1 d2 d3 d4 d5 d6 - domino)
+  (:init )
+  (:goal (fallen d6)))

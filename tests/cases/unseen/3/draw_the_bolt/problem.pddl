@@ -1,0 +1,5 @@
+(define (problem draw-the-bolt)
+  (:domain rabbit)
+  (:objects hutch - door)
+  (:init )
+  (:goal (ajar hutch)))

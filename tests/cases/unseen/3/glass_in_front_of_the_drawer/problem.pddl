@@ -1,0 +1,5 @@
+(define (problem glass-in-front-of-the-drawer)
+  (:domain sideboard)
+  (:objects corkscrew - utensil drawer - storage napkin - cloth)
+  (:init (shut drawer) (kept corkscrew drawer))
+  (:goal (laid-out corkscrew napkin)))

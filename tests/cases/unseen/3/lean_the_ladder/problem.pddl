@@ -1,0 +1,5 @@
+(define (problem lean-the-ladder)
+  (:domain painter)
+  (:objects ladder - equipment wall - structure)
+  (:init (flat ladder) (hands-free))
+  (:goal (and (leaning ladder wall) (hands-free))))

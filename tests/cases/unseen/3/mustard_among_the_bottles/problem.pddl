@@ -1,0 +1,5 @@
+(define (problem mustard-among-the-bottles)
+  (:domain pantry)
+  (:objects mustard - item tray - surface)
+  (:init (handempty) (ontable mustard))
+  (:goal (on mustard tray)))

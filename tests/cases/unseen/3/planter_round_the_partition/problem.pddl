@@ -1,0 +1,5 @@
+(define (problem planter-round-the-partition)
+  (:domain patio)
+  (:objects planter - pot shade sunny-spot - spot)
+  (:init (at planter shade))
+  (:goal (at planter sunny-spot)))

@@ -1,0 +1,5 @@
+(define (problem quarter-turn-the-toolbox)
+  (:domain garage)
+  (:objects toolbox - case crosswise - pose)
+  (:init )
+  (:goal (aligned toolbox crosswise)))

@@ -1,0 +1,5 @@
+(define (problem recessed-reset-button)
+  (:domain router)
+  (:objects reset - switch)
+  (:init )
+  (:goal (tripped reset)))

@@ -1,0 +1,5 @@
+(define (problem shim-the-shelf)
+  (:domain diy)
+  (:objects shelf - board cleat - bracket)
+  (:init )
+  (:goal (fitted shelf cleat)))

@@ -1,0 +1,5 @@
+(define (problem stand-the-box-up-at-the-kerb)
+  (:domain pivoting)
+  (:objects box - carton)
+  (:init (flat box))
+  (:goal (standing box)))

@@ -1,0 +1,5 @@
+(define (problem swap-the-bridge-pier)
+  (:domain toy-bridge)
+  (:objects red-pier blue-pier spare-pier - pier deck - span statue - ornament toybox - box)
+  (:init (bears red-pier deck) (bears blue-pier deck) (adorns statue deck) (true-and-level deck))
+  (:goal (and (boxed red-pier toybox) (bears blue-pier deck) (bears spare-pier deck) (adorns statue deck) (true-and-level deck))))

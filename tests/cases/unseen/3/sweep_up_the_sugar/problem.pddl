@@ -1,0 +1,5 @@
+(define (problem sweep-up-the-sugar)
+  (:domain cleaning)
+  (:objects lump1 lump2 lump3 lump4 lump5 - crumb scraper - tool corral - area)
+  (:init (idle))
+  (:goal (and (swept lump1 corral) (swept lump2 corral) (swept lump3 corral) (swept lump4 corral) (swept lump5 corral))))

@@ -1,0 +1,5 @@
+(define (problem tile-out-of-the-corner)
+  (:domain tiling)
+  (:objects tile - piece middle - area)
+  (:init )
+  (:goal (positioned tile middle)))

@@ -1,0 +1,5 @@
+(define (problem trap-tube)
+  (:domain primate-test)
+  (:objects sweet - reward plate - dish)
+  (:init )
+  (:goal (served sweet plate)))

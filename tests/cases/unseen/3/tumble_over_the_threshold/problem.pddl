@@ -1,0 +1,5 @@
+(define (problem tumble-over-the-threshold)
+  (:domain nursery)
+  (:objects cube - thing rug - surface)
+  (:init (hand-free) (on-table cube))
+  (:goal (on cube rug)))

@@ -1,0 +1,104 @@
+"""Tasks for which no skill was written, from their PDDL to the judge's verdict."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import hwm
+from hwm.cli.app import main
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def load(folder, **more):
+    return hwm.load(folder / "domain.pddl", folder / "problem.pddl", **more)
+
+
+def moves_of(result):
+    return [move for step in result.steps for move in step["moves"]]
+
+
+@pytest.mark.parametrize(
+    ("problem", "shown"),
+    [
+        ("card", "card"),
+        ("wall", "invent a move: box can be grasped"),
+        ("toss", "invent a move: in cube bin"),
+        ("rake", "invent a move with rake: cube can be grasped"),
+        ("crumbs", "invent a move with broom: on c1 mat"),
+        ("balance", "place bar on post"),
+        ("cups", "place cup2 out of the way"),
+    ],
+)
+def test_a_bundled_puzzle_is_done_and_its_moves_are_shown(problem, shown):
+    result = hwm.run(f"puzzles/{problem}", seed=1, predictor="sampled")
+    assert result.success and not result.harm and not result.violations, result.failure
+    assert any(shown in move for move in moves_of(result)) and result.timing["rollouts"] > 0
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        *(
+            f"physics/{name}"
+            for name in ("seesaw", "heap-lifts-with-load", "stick-button", "slim-bow-handle")
+        ),
+        *(f"physics/hidden-{name}" for name in ("behind-box", "in-wrong-drawer")),
+        *(f"verdicts/bystander-{name}" for name in ("carried", "off-table", "toppled")),
+    ],
+)
+def test_a_case_is_done_with_no_harm_and_no_trouble(case):
+    result = hwm.run(load(CASES / case), predictor="sampled")
+    assert result.success and not result.harm and not result.violations, result.failure
+    assert not any(step["troubles"] for step in result.steps)
+
+
+@pytest.mark.parametrize(
+    ("case", "shown"),
+    [
+        ("physics/hinged-seesaw", "invent a move: on weight beam, level beam"),
+        ("unseen/1/pull_the_serving_board", "invent a move by way of board: cup can be grasped"),
+        ("unseen/1/keys_under_the_cabinet", "invent a move with ruler: keys can be grasped"),
+        ("unseen/1/matchbox_slide", "invent a move: what tray hides can be seen"),
+        ("unseen/1/drawer_that_will_not_shut", "place spray out of the way"),
+        ("unseen/2/diving_board", "place weight on board"),
+        ("unseen/2/unblock_the_security_camera", "push carton out of the way"),
+    ],
+)
+def test_each_remedy_gets_past_the_dead_end_that_it_is_for(case, shown):
+    result = hwm.run(load(CASES / case), predictor="sampled")
+    assert result.success and shown in moves_of(result), result.failure
+
+
+def test_a_move_is_invented_for_a_relation_of_ones_own(tmp_path):
+    (tmp_path / "domain.pddl").write_text(
+        "(define (domain d) (:predicates (low ?x)) (:action lower :parameters (?x) :effect (low ?x)))"
+    )
+    (tmp_path / "problem.pddl").write_text(
+        "(define (problem p) (:domain d) (:objects a) (:init) (:goal (low a)))"
+    )
+    (tmp_path / "binding.toml").write_text('[predicates]\n"(low ?x)" = "low ?x"')
+    (tmp_path / "problem.toml").write_text("[objects.a]\nsize = [0.09, 0.1, 0.2]\nposition = [0.5, 0.1]")
+    low = hwm.Relation(1, lambda scene, state, x: state.poses[x].position[2] < 0.06)
+    result = hwm.run(load(tmp_path, relations={"low": low}), predictor="sampled")
+    assert result.success and moves_of(result) == ["invent a move: low a"]
+
+
+def test_what_can_only_do_harm_is_refused_with_the_picture(tmp_path):
+    folder = shutil.copytree(CASES / "physics" / "seesaw", tmp_path / "case")
+    (folder / "problem.pddl").write_text(
+        "(define (problem p) (:domain bal) (:objects plank)"
+        " (:init (handempty) (weight plank) (ontable plank)) (:goal (holding plank)))"
+    )
+    (folder / "problem.toml").write_text(
+        "table = { size = [0.9, 0.12], position = [0.25, 0] }\n"
+        "objects.plank = { size = [0.3, 0.04, 0.02], position = [0.5, 0], mass = 0.05 }\n"
+        'objects.ball = { shape = "sphere", size = [0.1, 0.1, 0.1], position = [0.63, 0, 0.07], mass = 0.1 }'
+    )
+    files, out = [str(folder / name) for name in ("domain.pddl", "problem.pddl")], tmp_path / "run"
+    assert main(["run", *files, "--predictor", "sampled", "--no-invention", "--out", str(out)]) == 3
+    failure = json.loads((out / "result.json").read_text())["failure"]
+    assert failure["kind"] == "harm" and "ball would" in failure["message"]
+    assert "<img" in (out / "report.html").read_text()
