@@ -28,8 +28,8 @@ bench = $(PYTHON) -m hwm bench $(3) --seeds $(or $(COUNT),$(2)) --first-seed $(S
 	> /dev/null && { printf '\n\# %s\n\n' $(1); cat $(OUT)/$@/$(1)/summary.md; } >> $(OUT)/$@.md
 
 PLAIN := bundled goals everyday disturbances noise drift accuracy meshes faults calibration recall induction imitation \
-	export endurance judge kits packing
-TABLES := $(PLAIN) literature predictors unknown feedback toppling lookahead training robots exam libero picking \
+	export endurance judge kits packing invention
+TABLES := $(PLAIN) placing physics unseen literature predictors unknown feedback toppling lookahead training robots exam libero picking \
 	forecast ablation speed peers amlgym $(if $(IPC),ipc) $(if $(LLM),language)
 
 .PHONY: all $(TABLES)
@@ -51,6 +51,17 @@ speed:
 
 literature:
 	$(call bench,cases,10,tests/goals/cases/*)
+
+placing:
+	$(call bench,cases,10,$(addprefix tests/cases/placing/,card-* ell tetris stack-in-bin heap-*))
+	$(call bench,pallet,10,tests/cases/placing/pallet --robot tests/cases/placing/pallet/robot.toml)
+
+physics:
+	$(call bench,cases,10,tests/cases/physics/* tests/cases/verdicts/bystander-* --predictor sampled)
+
+unseen:
+	$(PYTHON) -m hwm.lab.studies invention --tasks tests/cases/unseen/*/*/ --out $(OUT)/$@ --jobs $(JOBS) \
+		--first-seed $(SEED) > $(OUT)/$@.md
 
 ipc:
 	$(call bench,blocks,1,"$(IPC)" --limit 35)

@@ -9,9 +9,10 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning
 from hwm.files.bundled import bundled_folder
 from hwm.keyframes.weights import load_model
+from hwm.lab.forecasts import reliability
 from hwm.lab.studies import ablation, everyday, libero
 from hwm.lab.studies.__main__ import main
-from hwm.lab.studies.calibration import fit, reliability
+from hwm.lab.studies.calibration import fit
 from hwm.lab.studies.harness import Study
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move

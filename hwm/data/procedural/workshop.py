@@ -56,6 +56,8 @@ class Workshop:
     objects: dict[str, dict[str, Any]] = field(default_factory=dict)
     obstacles: dict[str, dict[str, Any]] = field(default_factory=dict)
     keep_out: list[dict[str, Any]] = field(default_factory=list)
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The scene's other tables, such as `guardrails`."""
     init: list[str] = field(default_factory=lambda: ["(idle)"])
     goal: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
@@ -84,6 +86,7 @@ class Workshop:
         """Write all its files into `folder`, and return the paths of the domain and the problem."""
         tables = [(f"[objects.{name}]", keys) for name, keys in (self.objects | self.obstacles).items()]
         tables += [("[[keep_out]]", keys) for keys in self.keep_out]
+        tables += [(f"[{head}]", keys) for head, keys in self.tables.items()]
         files = {
             **self.models,
             "domain.pddl": self.domain,

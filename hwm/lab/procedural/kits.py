@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.data.procedural.workshop import Workshop
 from hwm.geometry.pose import Pose
+from hwm.lab.procedural.models import Box, urdf_of
 
 TOLERANCE = 0.003  # [m]
 ANGLE_TOLERANCE = 0.1  # [rad]
@@ -44,8 +45,6 @@ _BINDING = """[predicates]
 "(idle)" = "hand-empty"
 "(at ?x ?p)" = "at ?x ?p"
 """
-
-_Box = tuple[tuple[float, float, float], Pose]
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def _add_part(shop: Workshop, rng: np.random.Generator, kinds: tuple[str, ...]) 
         keys = shop.model(f"{kind}.obj", text)
     else:
         size = (length, width, height)
-        keys = shop.model(f"{kind}.urdf", _urdf(_two_bars(size, centred=kind == "tee")))
+        keys = shop.model(f"{kind}.urdf", urdf_of(_two_bars(size, centred=kind == "tee")))
     name = f"{kind}{sum(fact.startswith('(bare') for fact in shop.init)}"
     shop.add(name, "down bare", **keys)
     return _Piece(name, size)
@@ -104,7 +103,7 @@ def _add_tray(shop: Workshop, rng: np.random.Generator, pieces: list[_Piece], si
     depth, columns = rng.uniform(*_POCKET_DEPTH), min(len(pieces), 2)
     grid = np.array([columns, math.ceil(len(pieces) / columns)])
     length, width = grid * _POCKET_PITCH + 2 * _WALL
-    boxes: list[_Box] = [((length, width, _WALL), Pose.at((0, 0, _WALL / 2)))]
+    boxes: list[Box] = [((length, width, _WALL), Pose.at((0, 0, _WALL / 2)))]
     for index, piece in enumerate(pieces):
         x, y = (np.array(divmod(index, columns)[::-1]) - (grid - 1) / 2) * _POCKET_PITCH
         pocket = Pose.at((x, y, _WALL + depth / 2), rng.uniform(-math.pi, math.pi))
@@ -116,7 +115,7 @@ def _add_tray(shop: Workshop, rng: np.random.Generator, pieces: list[_Piece], si
         height = _WALL + piece.size[2] / 2 - (_WALL + depth) / 2  # From the centre of the tray's extents.
         _add_pose(shop, piece, "ground", relative_to="tray", position=[x, y, height], yaw=pocket.yaw)
     position = [rng.uniform(0.47, 0.55), side * rng.uniform(0.24, 0.3)]
-    model = shop.model("tray.urdf", _urdf(boxes))
+    model = shop.model("tray.urdf", urdf_of(boxes))
     shop.obstacles["tray"] = {**model, "fixed": True, "position": position, "yaw": rng.uniform(-0.4, 0.4)}
 
 
@@ -142,7 +141,7 @@ def _add_upper(shop: Workshop, rng: np.random.Generator, piece: _Piece, carrier:
     shop.init.append(f"(over {piece.name}-pose {below})")
 
 
-def _two_bars(size: tuple[float, float, float], centred: bool) -> list[_Box]:
+def _two_bars(size: tuple[float, float, float], centred: bool) -> list[Box]:
     """An L, or if the cross bar meets the long one at its middle, a T."""
     x, y, z = size
     thickness = 0.55 * y  # Over half, so that the centre of mass of either lies well within it.
@@ -165,12 +164,3 @@ def _prism(sides: int, width: float, height: float) -> tuple[tuple[float, float,
     for k in range(2, sides):
         lines += [f"f 1 {k + 1} {k}", f"f {sides + 1} {sides + k} {sides + k + 1}"]
     return (float(np.ptp(ring[:, 0])), width, height), "\n".join(lines) + "\n"
-
-
-def _urdf(boxes: list[_Box]) -> str:
-    solids = "".join(
-        f'<collision><origin xyz="{" ".join(f"{value:.6f}" for value in pose.position)}" rpy="0 0 {pose.yaw:.6f}"/>'
-        f'<geometry><box size="{" ".join(f"{value:.6f}" for value in size)}"/></geometry></collision>\n'
-        for size, pose in boxes
-    )
-    return f'<robot name="part"><link name="base">\n{solids}</link></robot>\n'

@@ -15,14 +15,15 @@ from hwm.lab.studies.harness import Study
 
 NAMES = (
     "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "everyday",
-    "export", "faults", "forecast", "goals", "imitation", "induction", "judge", "kits", "language", "libero",
-    "meshes", "noise", "packing", "peers", "picking", "recall", "speed",
+    "export", "faults", "forecast", "goals", "imitation", "induction", "invention", "judge", "kits", "language",
+    "libero", "meshes", "noise", "packing", "peers", "picking", "recall", "speed",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),
     "llm": ("language",),
     "meshes": ("ablation", "forecast", "picking"),
     "model": ("forecast",),
+    "tasks": ("invention",),
     "variants": ("libero",),
 }
 
@@ -45,6 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--llm", metavar="URL", help="For language: an OpenAI-compatible endpoint.")
     parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
     parser.add_argument("--model", type=Path, help="For forecast: weights to score beside the shipped ones.")
+    parser.add_argument("--tasks", type=Path, nargs="+", help="For invention: folders, each with one task.")
     parser.add_argument("--variants", type=Path, nargs="+", help="For libero: more folders of BDDL files.")
     options = parser.parse_args(arguments)
     if (options.count is not None and options.count < 1) or options.first_seed < 0:

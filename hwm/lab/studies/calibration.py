@@ -30,11 +30,12 @@ from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.files.storage import write_json
 from hwm.geometry.pose import Array
+from hwm.lab.forecasts import calibration_error, reliability
 from hwm.lab.studies.harness import Study
 from hwm.tasks.problem import load_problem
 
 _FITTING_SEEDS = 500_000  # Added to the seeds that are tested on.
-_RIDGE, _BINS = 0.05, 10
+_RIDGE = 0.05
 
 
 def _draw_settings(rng: np.random.Generator, seed: int) -> Settings:
@@ -127,14 +128,8 @@ def fit(records: Sequence[Record]) -> Calibration:
     return Calibration(bias, {name: weight for name, weight in zip(names, weights, strict=True) if weight})
 
 
-def reliability(forecasts: Array, won: Array) -> list[tuple[float, float, int]]:
-    """For each tenth of probability that has any: the mean forecast, the success rate, and the count."""
-    bins = np.minimum((forecasts * _BINS).astype(int), _BINS - 1)
-    return [(forecasts[bins == k].mean(), won[bins == k].mean(), (bins == k).sum()) for k in np.unique(bins)]
-
-
 def _scores(title: str, forecasts: Array, won: Array) -> dict[str, str]:
-    error = sum(abs(said - seen) * count for said, seen, count in reliability(forecasts, won)) / len(won)
+    error = calibration_error(forecasts, won)
     brier, base = np.square(forecasts - won).mean(), won.var()
     return {
         "Model": title,

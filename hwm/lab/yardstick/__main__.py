@@ -20,6 +20,7 @@ from hwm.lab.yardstick.running import code_hash, run_starts
 from hwm.lab.yardstick.starts import FORMAT, Start, find_starts
 
 _FOLDER = bundled_folder("assets").parent / "tests" / "yardstick"
+_NOT_STORED = ("format", "pose_errors")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -87,7 +88,10 @@ def _runnable(starts: list[Start]) -> list[Start]:
 
 def _as_baseline(records: Mapping[str, Record], commit: str) -> str:
     """JSON with an episode a line, so that a new baseline makes a readable diff."""
-    kept = {name: {key: record[key] for key in record if key != "format"} for name, record in records.items()}
+    kept = {
+        name: {key: record[key] for key in record if key not in _NOT_STORED}
+        for name, record in records.items()
+    }
     lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(record)}" for name, record in kept.items())
     return f'{{"format": {FORMAT}, "commit": {json.dumps(commit)}, "episodes": {{\n{lines}\n}}}}\n'
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from statistics import median
 
 from hwm.bench.tables import Record, markdown_table
+from hwm.lab.forecasts import forecast_row
 
 _COUNTS = {"Succeeded": "success", "First try": "first_try", "Harm": "harm", "Breaches": "breaches"}
 _LEGEND = (
@@ -19,6 +19,7 @@ def compare(now: Mapping[str, Record], baseline: Mapping[str, Record]) -> str:
     groups = {group: [x for x in now if _group(x) == group] for group in sorted(set(map(_group, now)))}
     groups["all"] = list(now)
     parts = [markdown_table([_row(title, names, now, baseline) for title, names in groups.items()]), _LEGEND]
+    parts.append(markdown_table([forecast_row(list(now.values()))]))
     changed = [name for name in now if name in baseline and _grade(now[name]) != _grade(baseline[name])]
     worse = [name for name in changed if _grade(now[name]) < _grade(baseline[name])]
     better = [name for name in changed if name not in worse]
@@ -56,7 +57,7 @@ def _cpu(records: Sequence[Record]) -> float:
 
 
 def _work(records: Sequence[Record]) -> float:
-    return _cpu(records) / median(record["pace_s"] for record in records) if records else 0.0
+    return sum(record["cpu_s"] / record["pace_s"] for record in records)
 
 
 def _grade(record: Record) -> tuple[bool, bool, int, int]:

@@ -19,6 +19,7 @@ from hwm.episode.episode import run_episode
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import read_json, write_json
+from hwm.lab.forecasts import forecasts_of
 from hwm.lab.yardstick.starts import FORMAT, Start
 from hwm.records.summary import summarise
 from hwm.workers.jobs import run_jobs
@@ -44,7 +45,8 @@ def run_starts(starts: Sequence[Start], out: Path, jobs: int) -> dict[str, Recor
 def run_start(start: Start) -> Record:
     problem, settings, layout = start.load()
     pace = _pace()
-    result = summarise(run_episode(problem, replace(settings, timeout=DEFAULT_TIMEOUT), layout=layout))
+    episode = run_episode(problem, replace(settings, timeout=DEFAULT_TIMEOUT), layout=layout)
+    result = summarise(episode)
     return {
         "success": result["success"],
         "first_try": at_first_try(result),
@@ -52,7 +54,8 @@ def run_start(start: Start) -> Record:
         "breaches": result["violations"],
         "cpu_s": round(result["timing"]["cpu_s"], 2),
         "pace_s": round((pace + _pace()) / 2, 4),
-        "remarks": _remarks(result),
+        "remarks": remarks_on(result),
+        **forecasts_of(episode),
     }
 
 
@@ -74,7 +77,7 @@ def _pace() -> float:
     return time.process_time() - started
 
 
-def _remarks(result: Record) -> str:
+def remarks_on(result: Record) -> str:
     """All that kept an episode from being a first try."""
     failure = result["failure"]
     remarks = [f"{failure['kind']}: {failure['message'].splitlines()[0]}"] if failure else []
