@@ -56,6 +56,8 @@ class Contacts:
         if self._is_led and not self._arcs and rng.random() < _STRUCK[int(beyond)]:
             speed = self._striking()
         way = self._legs(contact, follows=rng.uniform(0, 1 / 2) * (rng.random() < _TWISTED))
+        if self._arcs and not self._is_stopped and not self._could_tip(contact):
+            return None
         if self._is_stopped:  # A thing that is caught between the hand and a fixture does not give.
             speed = rng.uniform(1.5 * SLOWEST, _SPEEDS[0])
         return self._stroke(contact, -UP if is_on_top else self._way, way, speed, _PRESS * is_on_top)
@@ -87,6 +89,14 @@ class Contacts:
         ]
         towards = -UP if is_drawn else self._way
         return self._stroke(points[chosen], towards, way, rng.uniform(*_SPEEDS), 2 * _PRESS * is_drawn)
+
+    def _could_tip(self, contact: Array) -> bool:
+        """Whether a push there might turn the thing over its foot, with the help of the hand's friction."""
+        scene, state, points = self._scene, self._state, self._room.outline(self._name)
+        ahead = ((points - centre_of_mass(scene, state, self._name)) @ self._way).max()
+        return bool(
+            2 * state.physical(scene, self._name).friction * (contact[2] - points[:, 2].min()) > ahead
+        )
 
     def _striking(self) -> float:
         """The speed from which it slides the rest of its way after a short stroke, which this makes it."""
@@ -186,7 +196,7 @@ class Contacts:
         lever = edge - centre_of_mass(self._scene, self._state, name)
         angle = math.atan2(lever @ way, -lever[2]) * rng.uniform(1, 1.2) + rng.uniform(0, 0.25)
         slide, press = room.travel(points, way, _TO_A_STOP) or 0.0, rng.uniform(_FIRMLY / 4, _FIRMLY)
-        angle = min(angle, QUARTER_TURN) if slide else angle
+        angle, press = (min(angle, QUARTER_TURN), press) if slide else (angle, _PRESS)
         rows, place, self._is_stopped = [], contact, slide > 0
         for share in np.linspace(0, 1, _TURNING_LEGS + 1):
             turn = Pose.of(edge + slide * way, rotation_about(share * angle * np.cross(UP, way))) @ Pose.at(
@@ -198,7 +208,8 @@ class Contacts:
                 [*(there - place), *(follows * angle / _TURNING_LEGS * np.cross(UP, way) * (share > 0))]
             )
             place = there
-        return np.array(rows)
+        # The thing lags behind the hand, so that follows through.
+        return np.array([*rows, [*(way * self._size * rng.uniform(0.02, 0.2)), 0, 0, 0]])
 
     def _effector(self, towards: Array) -> tuple[Array, Array] | None:
         """A rotation of the hand, and the point of it or its tool that then faces `towards` the thing."""

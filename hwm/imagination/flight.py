@@ -31,6 +31,7 @@ _STEEPEST = 0.8  # [rad] of its way at that moment. A steeper one carries less f
 _MOST_PITCH = 2.0  # [rad] of the hand from straight down. Pointing outwards, it gets furthest out.
 _LAUNCHES = 60  # That are tried for one draw, at most. Thirty take as long as a rollout.
 _EASY = 0.8  # Of the arm's speed. A launch that needs no more is not improved on.
+_REWEIGHTINGS = 3  # Each takes some work off the joints that have the most.
 _NUDGE = 1e-4  # [rad] of a joint, to see how it moves the thing.
 
 
@@ -57,7 +58,11 @@ def letting_go(room: Room, goal: Array, rng: Generator) -> Stroke | None:
     goal = goal + rng.normal(0, rng.choice([MARGIN, 2 * STEP]), 3) * (1, 1, 0)
     if rng.random() < math.exp(-np.linalg.norm(into_reach(scene, state, goal)) / (20 * STEP)) * 0.9:
         return _dropping(room, goal, rng)
-    return _swinging(room, goal, launch) if (launch := _easy_launch(room, goal, rng)) else None
+    return (
+        _swinging(room, goal, launch, PERIOD * rng.uniform(1, 2.5))
+        if (launch := _easy_launch(room, goal, rng))
+        else None
+    )
 
 
 def best_release(stroke: Stroke, motion: HandMotion) -> tuple[float, Stroke]:
@@ -109,15 +114,27 @@ def _launch(room: Room, goal: Array, out: float, up: float, steep: float, pitche
         return None
     nudged = robot.tools(np.vstack([joints, joints + _NUDGE * np.eye(len(joints))])) @ (*point, 1)
     jacobian = (nudged[1:] - nudged[0])[:, :3].T / _NUDGE * robot.velocity
-    shares = np.linalg.lstsq(jacobian, speed * (math.cos(rise) * ahead + math.sin(rise) * UP))[0]
+    shares = _evenly(jacobian, speed * (math.cos(rise) * ahead + math.sin(rise) * UP))
     strain = float(max(np.abs(shares).max(), speed / room.fastest)) / HEADROOM
     return _Launch(joints, shares * robot.velocity / max(1.0, strain), speed / max(1.0, strain), strain)
 
 
-def _swinging(room: Room, goal: Array, launch: _Launch) -> Stroke:
-    """The joints go evenly through the launch's posture, from far enough before it to get up to speed."""
+def _evenly(jacobian: Array, velocity: Array) -> Array:
+    """The joints' shares of their top speeds that give a velocity, with the greatest about as small as it gets."""
+    weights = np.ones(jacobian.shape[1])
+    for _ in range(_REWEIGHTINGS):
+        shares = weights * np.linalg.lstsq(jacobian * weights, velocity)[0]
+        weights /= np.sqrt(np.abs(shares) / np.abs(shares).max() + _EASY / 8)
+    return np.asarray(shares)
+
+
+def _swinging(room: Room, goal: Array, launch: _Launch, cruise: float) -> Stroke:
+    """The joints go evenly through the launch's posture, from far enough before it to get up to speed.
+
+    They keep that for the time `cruise` to either side.
+    """
     robot, point, (joints, rates, speed, _) = room.scene.robot, _held_point(room), launch
-    run_up = max(speed / ACCELERATION, (np.abs(rates) / robot.acceleration).max() / HEADROOM) / 2 + PERIOD
+    run_up = max(speed / ACCELERATION, (np.abs(rates) / robot.acceleration).max() / HEADROOM) / 2 + cruise
     path = np.clip(joints + np.linspace(-run_up, run_up, LEGS + 1)[:, None] * rates, robot.lower, robot.upper)
     hands = [Pose(each) for each in robot.tools(path)]
     way = [

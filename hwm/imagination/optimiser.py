@@ -30,7 +30,7 @@ _STILL_BLIND = 0.3  # The share of later ones that are blind too, since the best
 _PARENTS = 5  # The best, of which the better are varied more often.
 _SCALES = (0.25, 1.0, 2.0)  # Of a variation: to finish, to improve, and to get over a ridge.
 _DRAWS = 20  # For each rollout, at most. Most draws are cheap, and have no room or are out of reach.
-_FIRST_DRAWS = 800  # If none of so many can be made, none can.
+_FIRST_DRAWS = 600  # If none of so many can be made, none can.
 _NEAR_ENOUGH = 0.04  # [m] within which a parabola cannot tell which is better.
 _REPEATS = 3  # Rollouts under noise that a stroke must pass as well.
 _SPEED_ERRORS = (-0.03, 0.03, -0.01)  # In each, as shares of the speed.
@@ -40,7 +40,7 @@ _PATIENCE = (
 )
 _POLISHING = 16  # Rollouts in which a gentler stroke is sought, after one that works but is hard or fast.
 _BRISK = 0.3  # [m/s] from which things go on by themselves when the hand stops.
-_STALLED = 0.3  # The share of its budget without a gain, after which a search is given up.
+_STALLED = 0.4  # The share of its budget without a gain, after which a search is given up.
 _WORTH = 0.003  # [m] that a stroke must gain at least.
 _OVERSHOOT = 0.45  # Of the guardrail's force, by which a force may pass that at which the hand gives way.
 _CAUTION = 0.8  # Of that force, which no rollout may pass. A look is not exact.
@@ -106,7 +106,8 @@ class Optimiser:
         self._draws, self._nearest = Draws(self.room, objective, rng, lets_go), math.inf
         limit = scene.guardrails.contact_force
         self._most_force = min(self.room.presses + _OVERSHOOT * limit, _CAUTION * limit)
-        self._before = objective.cost(state)
+        # An objective may seem to be met in a state that will not do. Another such state is then sought.
+        self._before = max(objective.cost(state), UNMET)
         self._meant = {*objective.things, *filter(None, [state.held])}
         self._tried: list[Attempted] = []
         self.rollouts = 0

@@ -87,11 +87,13 @@ class Room:
         return all(self.solids.gap(points + k * STEP * UP, MARGIN) >= MARGIN for k in (2, 4, 6))
 
     def travel(self, points: Array, way: Array, most: float) -> float | None:
-        """How far a thing's points slide along a level way before they meet a fixture. None if not within `most`."""
-        points, lengths = points[points[:, 2] > points[:, 2].min() + MARGIN], np.arange(GRAZE, most, GRAZE)
-        if self._fixed.gap(points + most * way) > 0 and self._fixed.gap(points + most / 2 * way) > 0:
-            return None
-        return next((float(k) for k in lengths if self._fixed.gap(points + k * way, 0.0) < 0), None)
+        """How far a thing's points slide along a level way before a fixture stops them. None if not within `most`."""
+        points, length = points[points[:, 2] > points[:, 2].min() + 2 * MARGIN], GRAZE
+        while length < most and (gap := self._fixed.gap(points + length * way)) >= 0:
+            length += max(gap, GRAZE)
+        # One that it only brushes does not stop it.
+        is_square = length < most and self._fixed.gap(points + (length + 2 * MARGIN) * way) < -1.8 * MARGIN
+        return length if is_square else None
 
     def retreat(self, points: Array, way: Array, floor: float) -> float:
         """How far those of the points that are off the floor have to go along a way to be out of all fixtures."""

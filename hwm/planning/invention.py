@@ -29,6 +29,7 @@ from hwm.world.subgoal import INVENTED, Move
 
 _ROLLOUTS = MULTITUDE  # For one stroke.
 _ALLOWANCE = FEW * _ROLLOUTS  # For all that are invented in one decision, or for one try at a move.
+_SERIES = 2  # Of strokes, that are begun for one move.
 _STROKES = SOME  # That are imagined for one move.
 
 
@@ -46,7 +47,7 @@ class Inventor:
     ) -> None:
         self._scene, self._checker, self._rehearsal = scene, checker, rehearsal
         self._can_be_made, self._check_in, self._breadth = can_be_made, check_in, breadth
-        self._searches = 0
+        self._searches = self._strokes = 0
         self.renew()
 
     def renew(self) -> None:
@@ -69,11 +70,17 @@ class Inventor:
             *(pose.matrix.round(3).tobytes() for pose in state.poses.values()),
         )
         if key not in self._hopeless:
-            found = self._first_of_a_series(
-                state, move, later, hint if hint and hint.move.is_invented else None
-            )
-            if found is not None:
-                return found
+            for _ in range(_SERIES):
+                strokes = self._strokes
+                found = self._first_of_a_series(
+                    state, move, later, hint if hint and hint.move.is_invented else None
+                )
+                if found is not None:
+                    return found
+                if (
+                    self._strokes == strokes
+                ):  # Another try is of use only where a first stroke has led nowhere.
+                    break
             self._hopeless[key] = Rejection("not-invented", state=state, source=INVENTED)
         return self._hopeless[key]
 
@@ -147,7 +154,7 @@ class Inventor:
                 return None
             motion_plan = self._rehearsal.rehearsed(state, replace(motion_plan, chance=found.chance))
             plans.append(replace(motion_plan, strokes=(found.stroke,)))
-            state = motion_plan.end
+            state, self._strokes = motion_plan.end, self._strokes + 1
             if hint or found.may_be_done or (move.effects and objective.distance(state) == 0):
                 return replace(plans[0], strokes=(*(each.strokes[0] for each in plans), *seeds[1:]))
         return None
