@@ -1,7 +1,6 @@
 """Tasks for which no skill was written, from their PDDL to the judge's verdict."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -87,18 +86,9 @@ def test_a_move_is_invented_for_a_relation_of_ones_own(tmp_path):
 
 
 def test_what_can_only_do_harm_is_refused_with_the_picture(tmp_path):
-    folder = shutil.copytree(CASES / "physics" / "seesaw", tmp_path / "case")
-    (folder / "problem.pddl").write_text(
-        "(define (problem p) (:domain bal) (:objects plank)"
-        " (:init (handempty) (weight plank) (ontable plank)) (:goal (holding plank)))"
-    )
-    (folder / "problem.toml").write_text(
-        "table = { size = [0.9, 0.12], position = [0.25, 0] }\n"
-        "objects.plank = { size = [0.3, 0.04, 0.02], position = [0.5, 0], mass = 0.05 }\n"
-        'objects.ball = { shape = "sphere", size = [0.1, 0.1, 0.1], position = [0.63, 0, 0.07], mass = 0.1 }'
-    )
+    folder = CASES / "verdicts" / "bystander-toppled"
     files, out = [str(folder / name) for name in ("domain.pddl", "problem.pddl")], tmp_path / "run"
     assert main(["run", *files, "--predictor", "sampled", "--no-invention", "--out", str(out)]) == 3
     failure = json.loads((out / "result.json").read_text())["failure"]
-    assert failure["kind"] == "harm" and "ball would" in failure["message"]
+    assert failure["kind"] == "harm" and "picture would" in failure["message"]
     assert "<img" in (out / "report.html").read_text()
