@@ -170,7 +170,7 @@ def test_things_that_are_dropped_at_one_place_pile_up(task):
 def test_a_heap_that_is_written_out_is_kept(task):
     problem = case("heap-start")
     poses = lay(problem).start.poses
-    scene = "objects.src = {size = [0.16, 0.14, 0.07], position = [0.5, -0.2]}\n"
+    scene = "objects.src = {size = [0.16, 0.14, 0.08], position = [0.5, -0.2]}\n"
     for name in "abcdef":
         angles = "roll = {:.4f}, pitch = {:.4f}, yaw = {:.4f}".format(*poses[name].angles)
         position = poses[name].position.round(4).tolist()
