@@ -25,7 +25,7 @@ class ForeseenHarm(NamedTuple):
     """What would happen to one thing."""
 
     name: str
-    kind: Literal["be moved", "be carried off", "tip", "topple", "fall", "fall off the table"]
+    kind: Literal["be moved", "be carried off", "slip", "tip", "topple", "fall", "fall off the table"]
     is_grave: bool
     """If not, it is only pushed, or shifts in the container that it lies in. That is borne if every way has it."""
 

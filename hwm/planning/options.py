@@ -377,6 +377,8 @@ def _was_settled_for(query: Query, motion_plan: MotionPlan) -> bool:
 def _is_harmful_anyway(query: Query) -> bool:
     """Whether so many ways have harmed one same thing that the rest will too. Places differ more than grasps do."""
     counts = Counter(name for each in query.rejections if each.cause == "harm" for name in each.blockers)
+    if query.move.takes:  # That one grasp slips says little about the next.
+        del counts[query.move.subject]
     return max(counts.values(), default=0) >= (FEW if query.move.takes else SOME)
 
 

@@ -90,8 +90,11 @@ class Rehearsal:
             return replace(imagined, harm=harm)
         if motion_plan.move.releases and _falls(motion_plan, rollout):
             harm += (ForeseenHarm(motion_plan.move.subject, "fall", False),)
+        shown = imagined if harm else motion_plan
+        if motion_plan.move.takes and rollout.end.held is None:
+            harm += (ForeseenHarm(motion_plan.move.subject, "slip", False),)
         chance = min(_FAILING, motion_plan.chance or 1.0)
-        return replace(imagined if harm else motion_plan, harm=harm, works=False, chance=chance)
+        return replace(shown, harm=harm, works=False, chance=chance)
 
     def _works(self, belief: Belief, imagined: MotionPlan, rollout: Rollout) -> bool:
         scene, move, end, rails = self._scene, imagined.move, imagined.end, self._scene.guardrails
