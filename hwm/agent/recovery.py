@@ -57,10 +57,23 @@ class Recovery:
         """The objects whose goals were dropped, and what happened to each."""
 
     def begin(self) -> None:
-        """Take note of how things are before anything has moved."""
+        """Take note of how things are before anything is touched."""
         self._restorer.note(self._state.facts, self._state.belief)
         self._whereabouts.note(self._state.belief)
         self._seen.update(self._state.belief.points, self._scene.fixtures)
+        self._look_behind_the_arm()
+
+    def _look_behind_the_arm(self) -> None:
+        """A thing that should lie in the open, and has not been seen, is in no rollout and may be run into."""
+        scene, state = self._scene, self._state
+        unseen = [x for x in scene.movable if x not in state.belief.poses and scene.bodies[x].located]
+        if not state.agenda or not (unseen := [x for x in unseen if self._told_to_be_in(x) is None]):
+            return
+        state.belief = self._fast.look_around(state.belief, unseen)
+        if sighted := sorted(state.belief.points.keys() - self._seen):
+            self._seen.update(sighted)
+            self._restorer.note(state.facts, state.belief)
+            self._replan(f"{', '.join(sighted)} came into view", if_changed=True)
 
     def review(self, attempt: Attempt | None) -> None:
         """Hold the expected facts against the last look, after an attempt or once all is thought done."""
