@@ -171,7 +171,10 @@ class Executor:
         if motion_plan.move.is_invented:  # Things may still be falling or sliding.
             self._fast.tracker.wait(expected, _SETTLING)
         state.belief = self._fast.look(expected)
-        if self._learner is not None and trouble is None:
+        move = motion_plan.move
+        # Learning takes many rollouts, which is of no use once the work is done.
+        is_over = not state.agenda and move in attempt.subgoal.moves[-1:] and move.effects
+        if self._learner is not None and trouble is None and not (is_over and not self._untrue(move)):
             with planning(self._journal):
                 state.belief = self._learner.after(motion_plan, before, state.belief)
         return effort
