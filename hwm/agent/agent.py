@@ -27,6 +27,7 @@ from hwm.planning.candidates import Ranking, alike, likely_and_near
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.feasibility import FeasibilityChecker
+from hwm.planning.invention import BLIND, Invention
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.options import Options
 from hwm.planning.refinement import Refiner
@@ -66,6 +67,7 @@ class Parts:
     """Tries of one step from one state, before the agent admits that it is going round in circles."""
     breadth: Breadth = USUAL_BREADTH
     invents: bool = True
+    invention: Invention = BLIND
     learns: bool = True
     """Whether it corrects its belief about physics."""
 
@@ -99,7 +101,9 @@ class Agent:
         skills, breadth = parts.skills, parts.breadth
         collisions = CollisionChecker(scene, twin, parts.geometric_feedback, breadth)
         checker = FeasibilityChecker(scene, skills, collisions, binding.relations, outcomes=parts.outcomes)
-        options = Options(scene, skills, checker, parts.predictors, parts.ranking, check_in, breadth)
+        options = Options(
+            scene, skills, checker, parts.predictors, parts.ranking, check_in, breadth, parts.invention
+        )
         refiner = Refiner(scene, options, breadth)
         self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner, parts.invents)
         self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)

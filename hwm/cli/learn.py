@@ -58,6 +58,9 @@ def collect(
     arrangements: Annotated[
         bool, Option("--arrangements", help="Explore generated tasks: lids, pegs, shelves, tools and so on.")
     ] = False,
+    exercises: Annotated[
+        bool, Option("--exercises", help="Explore generated tasks that need an invented move.")
+    ] = False,
     layout: Annotated[
         str | None,
         Option(
@@ -76,7 +79,7 @@ def collect(
 ) -> None:
     """Record demonstrations for the world model or for a policy, or trials of what works. Resumable."""
     from hwm.data.demonstrations.collection import FIRST_SEED, Collection, EpisodeSource
-    from hwm.data.exploration.collection import Exploration
+    from hwm.data.exploration.collection import Exploration, Scenes
 
     first = FIRST_SEED if first_seed is None else first_seed
     if imagined and layout != "lerobot":
@@ -87,8 +90,8 @@ def collect(
         from hwm.bench.suites import case_of
         from hwm.data.export.export import Export
 
-        if domain is None or explore or arrangements or not images:
-            hint = "Give a problem, and leave out --explore, --arrangements and --no-images."
+        if domain is None or explore or arrangements or exercises or not images:
+            hint = "Give a problem, and leave out --explore, --arrangements, --exercises and --no-images."
             raise InputError("--format records whole episodes of one task.", hint=hint)
         settings = Settings(seed=first, robot=robot, model=None if model == "shipped" else model)
         spec = EpisodeSpec(case_of(domain, problem), settings, binding, scene)
@@ -104,14 +107,17 @@ def collect(
         EpisodeSource(domain, problem, binding, scene, robot, images),
         range(first, first + episodes),
     )
-    if arrangements and domain is not None:
-        raise InputError("--arrangements makes its own tasks.", hint="Leave out either it or the problem.")
-    explores = explore or model or arrangements
+    scenes: Scenes = "arrangements" if arrangements else "exercises" if exercises else "usual"
+    if arrangements and exercises:
+        raise InputError(
+            "--arrangements and --exercises make different tasks.", hint="Give each its own --out."
+        )
+    if scenes != "usual" and domain is not None:
+        raise InputError(f"--{scenes} makes its own tasks.", hint="Leave out either it or the problem.")
+    explores = explore or model or scenes != "usual"
     with locked_file(out):
         collection = (
-            Exploration(source, model, out, seeds, arrangements)
-            if explores
-            else Collection(source, out, seeds)
+            Exploration(source, model, out, seeds, scenes) if explores else Collection(source, out, seeds)
         )
         _show_collection(collection, out, episodes, jobs, ray, as_json)
 
@@ -214,6 +220,10 @@ def train(
                 scores.append(f"{point.position_mm_p50:.2f} mm median, {point.position_mm_p95:.2f} mm p95")
             if point.auroc is not None:
                 scores.append(f"AUROC {point.auroc:.3f}, calibration error {point.calibration_error:.3f}")
+            if point.stroke_auroc is not None:
+                scores.append(f"strokes' AUROC {point.stroke_auroc:.3f}")
+            if point.stroke_pose_mm is not None:
+                scores.append(f"poses {point.stroke_pose_mm:.1f} mm off")
             tell(
                 f"step {point.step}/{steps}  loss {point.loss:.3f}  validation {', '.join(scores)}; {left:.0f} s left"
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,12 +18,16 @@ from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
 from hwm.motion.mppi import MppiController
 from hwm.perception.estimator import DepthPerception, StatePerception
+from hwm.planning.invention import Invention
 from hwm.skills.library import Skills
 from hwm.skills.skill import Skill
 from hwm.symbolic.planner import SymbolicPlanner, planner_of
 from hwm.world.keyframe import Candidate, Keyframe, Outcome, OutcomeModel, Predictor
 from hwm.world.scene import Belief, Scene, WorldState
 from hwm.world.subgoal import Move
+
+if TYPE_CHECKING:
+    from hwm.keyframes.weights import Model
 
 
 def build_parts(
@@ -34,7 +38,8 @@ def build_parts(
     Only `perception="state"` is given `truth`.
     """
     skills = Skills(settings.skills)
-    predictors, outcomes, model_hash = _predictors(settings, skills)
+    model = _model(settings)
+    predictors, outcomes = _predictors(settings, skills, model)
     risk = assessor_for(scene, settings).risk
     parts = Parts(
         planner_for(settings),
@@ -46,10 +51,11 @@ def build_parts(
         open_loop=settings.open_loop,
         geometric_feedback=settings.geometric_feedback,
         invents=settings.invention,
+        invention=Invention(model.strokes(settings.loops) if model else None),
         outcomes=outcomes,
         breadth=settings.breadth,
     )
-    return parts, model_hash
+    return parts, model.hash if model else None
 
 
 def planner_for(settings: Settings) -> SymbolicPlanner:
@@ -86,32 +92,34 @@ class _NotFor:
         return Skills(self.own).of(move) not in self.own
 
 
-def _predictors(
-    settings: Settings, skills: Skills
-) -> tuple[list[Predictor], OutcomeModel | None, str | None]:
-    """Return the predictors in the order in which they are asked, the outcome model, and the weights' hash.
-
-    With the sampler or a user's predictor, the last two are None unless `settings.model` is given.
-    """
+def _model(settings: Settings) -> Model | None:
+    """The sampler and a user's predictor have none, unless `settings.model` is given."""
     choice = settings.predictor
-    own: list[Predictor] = (
-        [choice] if not isinstance(choice, str) else [*samplers(skills)] if choice == "sampled" else []
-    )
-    if own and settings.model is None:
-        return own, None, None
+    is_own = not isinstance(choice, str) or choice == "sampled"
+    if is_own and settings.model is None:
+        return None
     # Importing torch takes longer than many a run.
     from hwm.keyframes.weights import load_model
 
-    model = load_model(settings.model, None if own else "learned" if choice == "auto" else str(choice))
-    if own:
-        return own, model.contact, model.hash
+    return load_model(settings.model, None if is_own else "learned" if choice == "auto" else str(choice))
+
+
+def _predictors(
+    settings: Settings, skills: Skills, model: Model | None
+) -> tuple[list[Predictor], OutcomeModel | None]:
+    """Return the predictors in the order in which they are asked, and the outcome model."""
+    choice = settings.predictor
+    if not isinstance(choice, str):
+        return [choice], model.contact if model else None
+    if model is None or choice == "sampled":
+        return [*samplers(skills)], model.contact if model else None
     # Geometry is a better last resort than what the network doubts.
     predictors = model.predictors(settings.loops, skills, doubted=choice != "auto")
     outcomes: OutcomeModel | None = model.contact
     if settings.model is None and settings.skills:
         predictors = [_NotFor(each, settings.skills) for each in predictors]
         outcomes = None if outcomes is None else _NotFor(outcomes, settings.skills)
-    return [*predictors, *(samplers(skills) if choice == "auto" else ())], outcomes, model.hash
+    return [*predictors, *(samplers(skills) if choice == "auto" else ())], outcomes
 
 
 def _controller(choice: str | Controller, rng: np.random.Generator) -> Controller:

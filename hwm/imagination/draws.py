@@ -21,17 +21,18 @@ class Draws:
     """Draws strokes for an objective from one state, with the bare hand or with what that holds."""
 
     def __init__(self, room: Room, objective: Objective, rng: np.random.Generator, lets_go: bool) -> None:
-        self._room, self._rng, self._lets_go, state = room, rng, lets_go, room.state
+        self._room, self._rng, self.lets_go, state = room, rng, lets_go, room.state
         names = [name for name in objective.things if name in state.poses]
         asked = names * max(1, _LEANS // (len(names) or 1))
-        self._leans = [(x, lean) for x in asked if (lean := objective.lean(state, x, rng)) is not None]
+        self.leans = [(x, lean) for x in asked if (lean := objective.lean(state, x, rng)) is not None]
+        """Things that are to move, each with a shift that may help."""
 
     @cached_property
     def lead_out_of_reach(self) -> bool:
         """Whether every place that a thing is to go to is well beyond where the arm works with ease."""
         scene, state = self._room.scene, self._room.state
         places = [
-            state.poses[x].position + lean for x, lean in self._leans if x in scene.movable and lean.any()
+            state.poses[x].position + lean for x, lean in self.leans if x in scene.movable and lean.any()
         ]
         return bool(places) and all(
             np.linalg.norm(into_reach(scene, state, place)) > _BEYOND for place in places
@@ -39,13 +40,18 @@ class Draws:
 
     def draw(self) -> Stroke | None:
         """None if this draw has no room. Another may well have."""
+        stroke = self.rough()
+        return stroke and self._room.freed(stroke)
+
+    def rough(self) -> Stroke | None:
+        """A draw that has not yet been fitted in among the bodies."""
         room, rng, state = self._room, self._rng, self._room.state
-        if not self._leans:
+        if not self.leans:
             return None
-        name, lean = self._leans[rng.integers(len(self._leans))]
+        name, lean = self.leans[rng.integers(len(self.leans))]
         if name == state.held:
             stroke = letting_go(room, state.poses[name].position + lean, rng)
-        elif self._lets_go:
+        elif self.lets_go:
             stroke = letting_go(room, rng.choice(room.surface(name)[0]), rng)
         elif name in room.scene.jointed:
             stroke = Contacts(room, name, lean, rng).along_the_joint()
@@ -53,4 +59,4 @@ class Draws:
             stroke = Contacts(room, name, lean, rng).pinching()
         else:
             stroke = Contacts(room, name, lean, rng).touching()
-        return stroke and room.freed(stroke)
+        return stroke

@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 from bisect import insort
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
-from typing import Protocol
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.imagination.candidates import Arm, Candidates, Progress, Timed
 from hwm.imagination.draws import Draws
 from hwm.imagination.flight import best_release
+from hwm.imagination.guidance import StrokeModel
 from hwm.imagination.harm import foreseen_harm
 from hwm.imagination.objectives import UNMET, Objective, into_reach
 from hwm.imagination.particles import POSE_ERROR, perturbed
@@ -25,20 +28,22 @@ from hwm.world.protocols import Twin
 from hwm.world.rollouts import HandMotion, Rollout
 from hwm.world.scene import Belief, Scene
 
-_BLIND = 16  # Rollouts of blind draws, before any is varied.
-_STILL_BLIND = 0.3  # The share of later ones that are blind too, since the best so far may be a dead end.
+
+class _Pace(NamedTuple):
+    """How many rollouts a search spends in the hope of something better than it has."""
+
+    patience: int
+    """After so many, a stroke that does most of the work is taken. It takes more to take less."""
+    polishing: int
+    """In so many, a gentler stroke is sought after one that works but is hard or fast."""
+
+
+_UNAIDED = _Pace(40, 16)
+_GUIDED = _Pace(6, 0)  # The guide has looked at a thousand for each, and puts the gentler first.
 _PARENTS = 5  # The best, of which the better are varied more often.
-_SCALES = (0.25, 1.0, 2.0)  # Of a variation: to finish, to improve, and to get over a ridge.
-_DRAWS = 20  # For each rollout, at most. Most draws are cheap, and have no room or are out of reach.
-_FIRST_DRAWS = 600  # If none of so many can be made, none can.
-_NEAR_ENOUGH = 0.04  # [m] within which a parabola cannot tell which is better.
 _REPEATS = 3  # Rollouts under noise that a stroke must pass as well.
 _SPEED_ERRORS = (-0.03, 0.03, -0.01)  # In each, as shares of the speed.
 _CONTACT_SHARE = 0.2  # Of those, for a stroke that lets nothing fly: a millimetre in a usual one.
-_PATIENCE = (
-    40  # Rollouts after which a stroke that does most of the work is taken. It takes more to take less.
-)
-_POLISHING = 16  # Rollouts in which a gentler stroke is sought, after one that works but is hard or fast.
 _BRISK = 0.3  # [m/s] from which things go on by themselves when the hand stops.
 _STALLED = 0.4  # The share of its budget without a gain, after which a search is given up.
 _WORTH = 0.003  # [m] that a stroke must gain at least.
@@ -53,14 +58,19 @@ _EFFORT = 0.002  # For each m/s and each metre, so that of two strokes that work
 _FIRM = 20.0  # [N] that count as much.
 
 
-class Arm(Protocol):
-    """What tells the optimiser whether the robot can make a stroke."""
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What a stroke is sought for, and what it is tried with."""
 
-    def motion(self, room: Room, stroke: Stroke) -> HandMotion | None:
-        """The hand's motion, timed within the arm's limits. None if it is out of reach. This is quick."""
-
-    def checked(self, room: Room, stroke: Stroke) -> HandMotion | None:
-        """The same if the whole arm has room for it, and a path to its start."""
+    scene: Scene
+    twin: Twin
+    arm: Arm
+    state: Belief
+    objective: Objective
+    lets_go: bool = False
+    """Whether what is held is to be let go."""
+    will_do: Callable[[Belief], bool] = lambda end: True
+    """It has the last word on a state in which the objective is met."""
 
 
 @dataclass(eq=False)
@@ -81,6 +91,8 @@ class Attempted:
     """It does so in some of its rollouts, as where that hangs on what is not known."""
     chance: float | None = None
     """The share of its rollouts under noise that did as well, once those have been made."""
+    drawn: Stroke | None = None
+    """The stroke as it was first thought of, before it was fitted in among the bodies."""
 
 
 class Optimiser:
@@ -88,44 +100,41 @@ class Optimiser:
 
     def __init__(
         self,
-        scene: Scene,
-        twin: Twin,
-        arm: Arm,
-        state: Belief,
-        objective: Objective,
+        search: Search,
         rng: np.random.Generator,
-        lets_go: bool = False,
-        will_do: Callable[[Belief], bool] = lambda end: True,
+        model: StrokeModel | None = None,
         check_in: Callable[[], None] = lambda: None,
     ) -> None:
-        """`will_do` has the last word on a state in which the objective is met. `check_in` may raise to abort."""
-        self._lets_go, self._will_do, self._check_in = lets_go, will_do, check_in
-        self._scene, self._twin, self._arm, self._state = scene, twin, arm, state
-        self._objective, self._rng = objective, rng
+        """Without a `model` the search is blind. `check_in` may raise to abort."""
+        scene, state, objective = search.scene, search.state, search.objective
+        self.search, self._rng = search, rng
+        self._scene, self._state, self._objective = scene, state, objective
         self.room = Room(scene, state, objective.things)
-        self._draws, self._nearest = Draws(self.room, objective, rng, lets_go), math.inf
+        self.draws = Draws(self.room, objective, rng, search.lets_go)
+        guide = None if model is None else partial(model.guide, self.room, objective, self.draws, rng)
+        self.candidates = Candidates(self.room, search.arm, self.draws, rng, self._progress, guide, check_in)
+        self._pace = _UNAIDED if model is None else _GUIDED
         limit = scene.guardrails.contact_force
         self._most_force = min(self.room.presses + _OVERSHOOT * limit, _CAUTION * limit)
         # An objective may seem to be met in a state that will not do. Another such state is then sought.
-        self._before = max(objective.cost(state), UNMET)
+        self.before = max(objective.cost(state), UNMET)
         self._meant = {*objective.things, *filter(None, [state.held])}
-        self._tried: list[Attempted] = []
+        self.tried: list[Attempted] = []
+        """The most promising first."""
         self.rollouts = 0
         self.faults: Counter[str] = Counter()
         """Why strokes that would have met the objective could not be taken."""
 
     def best(self, budget: int, seeds: Sequence[Stroke] = ()) -> Attempted | None:
         """A stroke that meets the objective, or else one that gains on it. `seeds` are tried first."""
-        polished, least, gained = None, self._before, 0
-        for stroke, motion in self._candidates(seeds):
-            attempted = self._attempt(stroke, motion)
-            insort(self._tried, attempted, key=lambda each: each.cost)
+        polished, least, gained = None, self.before, 0
+        for attempted in map(self._try, self.candidates.after(seeds)):
             # A seed was found with more patience than there is now.
-            patience = _PATIENCE if len(self._tried) > len(seeds) else 0
-            if patience and self._draws.lead_out_of_reach:  # No second stroke could follow.
+            patience = self._pace.patience if len(self.tried) > len(seeds) else 0
+            if patience and self.draws.lead_out_of_reach:  # No second stroke could follow.
                 patience = budget // 2
-            if attempted.is_done and patience and polished is None and not self._is_gentle(attempted):
-                polished = self.rollouts + _POLISHING
+            if attempted.is_done and patience and polished is None and not self.is_gentle(attempted):
+                polished = self.rollouts + self._pace.polishing
             if polished is not None and self.rollouts < min(polished, budget):
                 continue
             if (found := self._confirmed(self._enough(patience, budget))) is not None:
@@ -136,47 +145,37 @@ class Optimiser:
                 break
         return self._confirmed(self._enough(0, 0))
 
-    def _is_gentle(self, attempted: Attempted) -> bool:
+    def explore(self, count: int) -> None:
+        """Roll strokes out until `count` have been tried, whatever comes of them."""
+        for timed in islice(self.candidates.after(()), max(0, count - len(self.tried))):
+            self._try(timed)
+
+    def is_gentle(self, attempted: Attempted) -> bool:
         presses = attempted.rollout.force > (self.room.presses + self._most_force) / 2
         return not presses and attempted.stroke.speed < _BRISK
 
     def _enough(self, patience: int, budget: int) -> float:
         """The cost at which a stroke that does not finish the work is taken. It rises as the search goes on."""
-        if self._lets_go or self.rollouts < patience:
+        if self.search.lets_go or self.rollouts < patience:
             return -math.inf
         spent = min(1.0, (self.rollouts - patience) / max(1, budget - patience))
-        return min(self._before * (0.6 + 0.4 * math.sqrt(spent)), self._before - _WORTH)
+        return min(self.before * (0.6 + 0.4 * math.sqrt(spent)), self.before - _WORTH)
 
-    def _candidates(self, seeds: Sequence[Stroke]) -> Iterator[tuple[Stroke, HandMotion]]:
-        yield from filter(None, (self._timed(self.room.freed(seed)) for seed in seeds))
-        for number in count():
-            self._check_in()
-            if number > _FIRST_DRAWS + _DRAWS * self.rollouts:
-                return
-            yield from filter(None, [self._timed(self._next(bool(seeds)))])
+    def _progress(self) -> Progress:
+        parents = [each.stroke for each in self.tried[:_PARENTS] if each.cost < self.before - _WORTH / 10]
+        return Progress(self.rollouts, [each.stroke for each in self.tried], parents)
 
-    def _timed(self, stroke: Stroke | None) -> tuple[Stroke, HandMotion] | None:
-        """Where a thing is to fly, a parabola tells when to let go, and whether that is worth a rollout."""
-        motion = None if stroke is None else self._arm.motion(self.room, stroke)
-        if stroke is not None and motion is not None and stroke.aim is not None:
-            miss, stroke = best_release(stroke, motion)
-            self._nearest = min(self._nearest, miss)
-            motion = self._arm.motion(self.room, stroke) if miss <= self._nearest + _NEAR_ENOUGH else None
-        return None if stroke is None or motion is None else (stroke, motion)
-
-    def _next(self, is_seeded: bool) -> Stroke | None:
-        rng = self._rng
-        parents = [each for each in self._tried[:_PARENTS] if each.cost < self._before - _WORTH / 10]
-        if not parents or (len(self._tried) < _BLIND and not is_seeded) or rng.random() < _STILL_BLIND:
-            return self._draws.draw()
-        parent = parents[int(len(parents) * rng.random() ** 2)]
-        return self.room.freed(parent.stroke.varied(rng, rng.choice(_SCALES)))
+    def _try(self, timed: Timed) -> Attempted:
+        attempted = self.attempt(timed.stroke, timed.motion)
+        attempted.drawn = timed.drawn
+        insort(self.tried, attempted, key=lambda each: each.cost)
+        return attempted
 
     def _confirmed(self, enough: float) -> Attempted | None:
         """The best so far if it is done or has a cost under `enough`, and stands up to every further test."""
         while True:
-            self._tried.sort(key=lambda each: each.cost)
-            usable = (each for each in self._tried if each.is_sound and (each.is_done or each.left < enough))
+            self.tried.sort(key=lambda each: each.cost)
+            usable = (each for each in self.tried if each.is_sound and (each.is_done or each.left < enough))
             if (best := min(usable, key=lambda each: (not each.is_done, each.cost), default=None)) is None:
                 return None
             if best.chance is not None:
@@ -186,35 +185,36 @@ class Optimiser:
     def _examine(self, attempted: Attempted) -> None:
         """Correct its cost by what the arm, noise and the next move make of it."""
         attempted.chance = 0.0
-        motion = self._arm.checked(self.room, attempted.stroke)
+        motion = self.search.arm.checked(self.room, attempted.stroke)
         if motion is None:
             self.faults["the arm would collide"] += attempted.is_done
             attempted.cost, attempted.is_sound = math.inf, False
             return
-        if attempted.is_done and not self._will_do(attempted.rollout.end):
-            attempted.cost = attempted.left = max(attempted.cost + UNMET, self._before - _WORTH / 2)
+        if attempted.is_done and not self.search.will_do(attempted.rollout.end):
+            attempted.cost = attempted.left = max(attempted.cost + UNMET, self.before - _WORTH / 2)
             attempted.is_done = False
             return
         repeats = [attempted]
         for number in range(_REPEATS):
             state = perturbed(self._scene, self._state, self._objective.things, number, self._rng)
-            repeats.append(self._attempt(attempted.stroke, _strayed(attempted.stroke, motion, number), state))
+            repeats.append(self.attempt(attempted.stroke, _strayed(attempted.stroke, motion, number), state))
         attempted.cost = float(np.mean([each.cost for each in repeats]))
         attempted.left = float(np.mean([each.left for each in repeats]))
         attempted.is_sound = all(each.is_sound for each in repeats)
-        as_good = [each.is_done if attempted.is_done else each.left < self._before for each in repeats]
+        as_good = [each.is_done if attempted.is_done else each.left < self.before for each in repeats]
         attempted.chance = (sum(as_good) + 1 / 2) / (len(repeats) + 1)
         attempted.may_be_done = any(each.is_done for each in repeats)
         attempted.is_done = all(each.is_done for each in repeats)
 
-    def _attempt(self, stroke: Stroke, motion: HandMotion, state: Belief | None = None) -> Attempted:
+    def attempt(self, stroke: Stroke, motion: HandMotion, state: Belief | None = None) -> Attempted:
+        """Roll a stroke out and score it, from the search's own state unless another is given."""
         scene, objective = self._scene, self._objective
         start = _at_the_start(scene, state or self._state, stroke, motion)
-        rollout = self._twin.rolled_out(start, motion, self._most_force)
+        rollout = self.search.twin.rolled_out(start, motion, self._most_force)
         self.rollouts += 1
         end = rollout.end
         cost = left = objective.cost(end)
-        is_met = cost < self._before and objective.distance(end) == 0
+        is_met = cost < self.before and objective.distance(end) == 0
         if not is_met and len(objective.things) == 1:
             cost += _ON_THE_WAY * min(0.0, min(map(objective.cost, rollout.marked)) - cost)
         if not is_met and stroke.aim is not None:  # A wall may stop a near miss and a far one alike.
@@ -229,7 +229,7 @@ class Optimiser:
         if not is_met:  # What is pushed out of reach cannot be pushed again.
             lost = sum(max(0.0, self._beyond(end, x) - self._beyond(start, x)) for x in self._unfinished(end))
             # What is struck and does not arrive may end anywhere, so that counts as no gain.
-            cost, left = cost + lost, max(left + lost, self._before * (stroke.speed > _BRISK))
+            cost, left = cost + lost, max(left + lost, self.before * (stroke.speed > _BRISK))
         return Attempted(
             stroke, rollout, cost, left, not faults, is_met and not faults and rollout.is_at_rest
         )

@@ -20,6 +20,8 @@ ACCELERATION = 8.0
 """Of the tool on a stroke, in [m/s^2]. A grip bears that beside gravity. The joints may allow less."""
 SLOWEST = 0.03
 """The least speed of a stroke, in [m/s]. At it, a stiff hand can still give way in time."""
+SCALES = (0.25, 1.0, 2.0)
+"""Of a variation: to finish, to improve, and to get over a ridge."""
 # The sizes of a variation, at a scale of 1.
 _SHIFT = 0.012  # [m] of the start.
 _TURN = 0.15  # [rad]

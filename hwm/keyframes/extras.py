@@ -7,11 +7,16 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from hwm.keyframes.contact.network import ContactConfig, ContactNetwork
+from hwm.keyframes.stroke.network import StrokeConfig, StrokeNetwork
 from hwm.keyframes.tool_use.network import ToolUseConfig, ToolUseNetwork
 
-Extra: TypeAlias = ContactNetwork | ToolUseNetwork
+Extra: TypeAlias = ContactNetwork | ToolUseNetwork | StrokeNetwork
 
 EXTRAS: Mapping[str, tuple[Any, Any]] = MappingProxyType(
-    {"contact": (ContactNetwork, ContactConfig), "wielding": (ToolUseNetwork, ToolUseConfig)}
+    {
+        "contact": (ContactNetwork, ContactConfig),
+        "wielding": (ToolUseNetwork, ToolUseConfig),
+        "strokes": (StrokeNetwork, StrokeConfig),
+    }
 )
 """Each one's name in a weights file, with its class and that of its configuration."""

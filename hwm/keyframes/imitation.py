@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from hwm.errors import InputError
 from hwm.keyframes.labels import Demonstration
-from hwm.keyframes.network import FULL_LOOPS, Encoding, Inputs, even_schedule, inputs_of
+from hwm.keyframes.network import FULL_LOOPS, Encoding, Inputs, even_schedule, inputs_of, random_schedule
 from hwm.keyframes.network_input import OTHER, POINTS
 from hwm.keyframes.objectives import Network, Objective, Thought
 
@@ -104,10 +104,8 @@ def _think(
 def _loss(
     network: Network, objective: Objective, inputs: Inputs, targets: Any, generator: torch.Generator
 ) -> Tensor:
-    loops = int(torch.randint(1, FULL_LOOPS, (), generator=generator))
-    cuts = sorted((torch.randperm(FULL_LOOPS - 1, generator=generator)[: loops - 1] + 1).tolist())
     encoding, losses, tokens = network.encode(inputs), [], []
-    for schedule in (even_schedule(FULL_LOOPS), (np.diff([0, *cuts, FULL_LOOPS]) / FULL_LOOPS).tolist()):
+    for schedule in (even_schedule(FULL_LOOPS), random_schedule(FULL_LOOPS, generator)):
         thought, logits = _think(network, encoding, inputs.present, targets.mode, schedule)
         choice = functional.cross_entropy(logits, targets.mode)
         losses.append(objective.loss(network, thought, targets, generator) + 0.3 * choice)

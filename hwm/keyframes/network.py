@@ -113,7 +113,7 @@ class SkillEmbedding(nn.Embedding):
         return torch.tensor([self.names.index(name) for name in names])
 
 
-class _PointEncoder(nn.Module):
+class PointEncoder(nn.Module):
     """One vector for a set of points, whatever their order."""
 
     def __init__(self, channels: int, width: int) -> None:
@@ -124,12 +124,12 @@ class _PointEncoder(nn.Module):
         return self.second(self.first(points).relu()).max(dim=-2).values
 
 
-class _LoopedBlock(nn.Module):
+class LoopedBlock(nn.Module):
     """The transformer block that is applied again and again, told each time how far it has got."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads, width = config.heads, config.width
+        self.heads = heads
         self.attend, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.mlp, self.condition = mlp(width, 2 * width, width), mlp(16, width, 4 * width)
 
@@ -164,10 +164,10 @@ class Backbone(nn.Module):
     def __init__(self, config: Config, skills: Sequence[str]) -> None:
         super().__init__()
         self.config, width = config, config.width
-        self.points, self.views = _PointEncoder(6, config.point_width), _PointEncoder(3, config.point_width)
+        self.points, self.views = PointEncoder(6, config.point_width), PointEncoder(3, config.point_width)
         self.token = nn.Linear(config.point_width + 8, width)
         self.role, self.kind = nn.Embedding(OTHER + 1, width), SkillEmbedding(skills, width)
-        self.block = _LoopedBlock(config)
+        self.block = LoopedBlock(width, config.heads)
         self.context, self.view = (
             nn.Linear(3 * width, config.head_width),
             nn.Linear(config.point_width + 16, config.head_width),
@@ -241,3 +241,10 @@ class KeyframeNetwork(Backbone):
 
 def even_schedule(loops: int) -> list[float]:
     return [1 / loops] * loops
+
+
+def random_schedule(full: int, generator: torch.Generator) -> list[float]:
+    """Fewer than `full` steps, each of some of the full schedule's."""
+    loops = int(torch.randint(1, full, (), generator=generator))
+    cuts = sorted((torch.randperm(full - 1, generator=generator)[: loops - 1] + 1).tolist())
+    return (np.diff([0, *cuts, full]) / full).tolist()

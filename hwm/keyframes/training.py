@@ -1,4 +1,4 @@
-"""Training: the keyframe network on demonstrations, and the other two on what exploring has found."""
+"""Training: the keyframe network on demonstrations, and the others on what exploring has found."""
 
 from __future__ import annotations
 
@@ -20,16 +20,20 @@ from hwm.geometry.pose import Array
 from hwm.keyframes.contact.training import TrialExamples
 from hwm.keyframes.contact.trials import Trials, holds_trials, joined, of_skills, read_trials, read_uses
 from hwm.keyframes.dataset import read_demonstrations
-from hwm.keyframes.extras import EXTRAS, Extra
+from hwm.keyframes.extras import EXTRAS
 from hwm.keyframes.imitation import Examples
 from hwm.keyframes.labels import Demonstration, first_finger_work
 from hwm.keyframes.network import Config
 from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
+from hwm.keyframes.stroke.lessons import FRAMES, Lesson, read_lessons
+from hwm.keyframes.stroke.network import KEYFRAMES, StrokeConfig, StrokeNetwork
+from hwm.keyframes.stroke.training import SearchExamples
 from hwm.keyframes.tool_use.frames import Use
 from hwm.keyframes.tool_use.training import UseExamples
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
 
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
+_STROKE_RATE = 2e-3
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
 # Of a skill, for its outcomes to be forecast. With fewer, a good candidate only gets the rough ones' rate.
 _FEWEST_TRIALS = 500
@@ -47,6 +51,8 @@ class Point(NamedTuple):
     position_mm_p95: float | None = None
     auroc: float | None = None
     calibration_error: float | None = None
+    stroke_auroc: float | None = None
+    stroke_pose_mm: float | None = None
 
 
 class Training:
@@ -74,7 +80,8 @@ class Training:
         tried = [path for path in data if holds_trials(path)]
         shown = [m for path in data if path not in tried for m in read_demonstrations(path).values() if m]
         trials = [episode for path in tried for episode in read_trials(path)]
-        if trials and (kind != "learned" or not (shown or start)):
+        lessons = [episode for path in tried for episode in read_lessons(path)]
+        if tried and not (shown or start) or kind != "learned" and (trials or lessons and kind != "dense"):
             hint = "Add demonstrations or `--from shipped`, and leave --predictor at learned."
             raise InputError(
                 "Trials teach only the forecast of a learned predictor.", file=tried[0], hint=hint
@@ -88,6 +95,7 @@ class Training:
             torch.manual_seed(seed)
             summaries = [self._take_demonstrations(shown, model), self._take_trials(trials)]
             summaries.append(self._take_uses([part for path in tried for part in read_uses(path)]))
+            summaries.append(self._take_lessons(lessons))
         if not any(summaries):
             message = f"No skill has the {_FEWEST_TRIALS} trials that it takes to forecast its outcomes."
             raise InputError(message, hint="Collect more episodes.")
@@ -96,6 +104,7 @@ class Training:
         recipe: dict[str, Any] = {"moves": len(self._shown[0]) if self._shown else 0, "steps": steps}
         recipe |= {"from": start and Path(start).name, "seed": seed}
         recipe |= {"trials": self._tried[0].count} if self._tried else {}
+        recipe |= {"strokes": self._searched[0].count} if self._searched else {}
         self._recipe = json.dumps(recipe | {"predictor": kind})
         self._checkpoint = out.with_name(f"{out.name}.checkpoint")
         self.curve: list[Point] = []
@@ -147,7 +156,19 @@ class Training:
         ]
         return f"{len(skills)} ways to use a held thing"
 
-    def _extra(self, name: str, skills: Sequence[str]) -> Extra:
+    def _take_lessons(self, episodes: list[list[Lesson]]) -> str:
+        self._searched = list[SearchExamples]()
+        if not episodes:
+            return ""
+        rate = _FINE_RATE if "strokes" in self._extras else _STROKE_RATE
+        fresh = StrokeNetwork(StrokeConfig(frames=FRAMES if self._kind == "dense" else KEYFRAMES))
+        self._learn(self._extras.setdefault("strokes", fresh), rate)
+        splits = ([lesson for lessons in split for lesson in lessons] for split in _split(episodes))
+        self._searched = [SearchExamples(lessons, self._device) for lessons in splits]
+        held_back = self._searched[1].count if self._searched[1:] else "none"
+        return f"{self._searched[0].count} strokes ({held_back} held back)"
+
+    def _extra(self, name: str, skills: Sequence[str]) -> Any:
         """The network of that name, which is then trained; a new one if the weights had none."""
         (build, configure), rate = EXTRAS[name], 2 * _FINE_RATE if name in self._extras else _RATE
         network = self._extras.setdefault(name, build(configure(), skills))
@@ -175,6 +196,7 @@ class Training:
             parts = [examples.loss(self._network, generator) for examples in self._shown[:1]]
             parts += [each.loss(self._extras["contact"], generator) for each in self._tried[:1]]
             parts += [each.loss(self._extras["wielding"], generator) for each in self._used]
+            parts += [each.loss(self._extras["strokes"], generator) for each in self._searched[:1]]
             loss = torch.stack(parts).sum()
             if not loss.isfinite():
                 raise HwmError(f"Training diverged at step {step}. Try another --seed.", kind="diverged")
@@ -203,7 +225,12 @@ class Training:
 
     def _validate(self) -> tuple[float | None, ...]:
         misses = self._shown[-1].misses(self._network) if self._shown else (None, None)
-        return *misses, *(self._tried[-1].scores(self._extras["contact"]) if self._tried else ())
+        contacts = self._tried[-1].scores(self._extras["contact"]) if self._tried else (None, None)
+        return (
+            *misses,
+            *contacts,
+            *(self._searched[-1].scores(self._extras["strokes"]) if self._searched else ()),
+        )
 
     def _resume(self) -> None:
         tensors, metadata = read_tensors(self._checkpoint)

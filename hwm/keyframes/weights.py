@@ -27,6 +27,8 @@ from hwm.keyframes.learned import LearnedPredictor
 from hwm.keyframes.network import FULL_LOOPS, Config
 from hwm.keyframes.objectives import OBJECTIVES, Network
 from hwm.keyframes.optimising import OptimisingPredictor
+from hwm.keyframes.stroke.network import StrokeNetwork
+from hwm.keyframes.stroke.sifting import LearnedStrokes
 from hwm.keyframes.tool_use.network import ToolUseNetwork
 from hwm.skills.library import Skills
 from hwm.world.breadth import USUAL_LOOPS
@@ -54,6 +56,11 @@ class Model:
     def contact(self) -> ContactModel | None:
         network = self.extras.get("contact")
         return ContactModel(network) if isinstance(network, ContactNetwork) else None
+
+    def strokes(self, loops: int | None = None) -> LearnedStrokes | None:
+        """What guides the optimiser. Without one its search is blind."""
+        network = self.extras.get("strokes")
+        return LearnedStrokes(network, loops or USUAL_LOOPS) if isinstance(network, StrokeNetwork) else None
 
     def predictors(
         self, loops: int | None = None, skills: Skills | None = None, doubted: bool = True
@@ -124,7 +131,8 @@ def _load(file: Path, digest: str) -> Model:
 
 def _extra(name: str, metadata: Mapping[str, str]) -> Extra:
     build, configure = EXTRAS[name]
-    return build(_config(configure, metadata[f"{name}_config"]), json.loads(metadata[f"{name}_skills"]))
+    config = _config(configure, metadata[f"{name}_config"])
+    return build(config) if build is StrokeNetwork else build(config, json.loads(metadata[f"{name}_skills"]))
 
 
 def _config(kind: Any, text: str) -> Any:
@@ -168,10 +176,9 @@ def save_model(
     state = {**network.state_dict(), **(more or {})}
     for name, extra in (extras or {}).items():
         state |= extra.state_dict(prefix=f"{name}/")
-        metadata |= {
-            f"{name}_config": json.dumps(asdict(extra.config)),
-            f"{name}_skills": json.dumps(extra.kind.names),
-        }
+        metadata[f"{name}_config"] = json.dumps(asdict(extra.config))
+        if not isinstance(extra, StrokeNetwork):  # That knows no skills.
+            metadata[f"{name}_skills"] = json.dumps(extra.kind.names)
     tensors = {name: t.detach().cpu().contiguous() for name, t in state.items()}
     write_file(file, save(tensors, {**notes, **metadata, "checksum": _checksum(tensors)}))
 

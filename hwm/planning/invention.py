@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
 
 import numpy as np
@@ -12,9 +12,10 @@ from numpy.random import Generator
 
 from hwm.imagination.draws import Draws
 from hwm.imagination.graspability import Graspable
+from hwm.imagination.guidance import StrokeModel
 from hwm.imagination.indirect import Routed, Through
 from hwm.imagination.objectives import Aside, Facts, InReach, Objective
-from hwm.imagination.optimiser import Optimiser
+from hwm.imagination.optimiser import Optimiser, Search
 from hwm.imagination.revealing import Revealed
 from hwm.imagination.room import Room
 from hwm.planning.feasibility import FeasibilityChecker
@@ -27,10 +28,24 @@ from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import INVENTED, Move
 
-_ROLLOUTS = MULTITUDE  # For one stroke.
-_ALLOWANCE = FEW * _ROLLOUTS  # For all that are invented in one decision, or for one try at a move.
+_ALLOWANCE = FEW  # Whole searches for a stroke that one decision may pay for, or one try at a move.
 _SERIES = 2  # Of strokes, that are begun for one move.
 _STROKES = SOME  # That are imagined for one move.
+
+
+@dataclass(frozen=True)
+class Invention:
+    """How strokes are searched for."""
+
+    model: StrokeModel | None = None
+    """What guides the search. Without one it is blind."""
+    rollouts: int = MULTITUDE
+    """For one stroke."""
+    on_search: Callable[[Optimiser], None] = lambda optimiser: None
+    """It is shown each search as that begins."""
+
+
+BLIND = Invention()
 
 
 class Inventor:
@@ -44,15 +59,17 @@ class Inventor:
         can_be_made: Callable[[Belief, Sequence[Move]], bool],
         check_in: Callable[[], None],
         breadth: Breadth,
+        invention: Invention,
     ) -> None:
+        self._invention, self._budget = invention, breadth.widened(invention.rollouts)
         self._scene, self._checker, self._rehearsal = scene, checker, rehearsal
-        self._can_be_made, self._check_in, self._breadth = can_be_made, check_in, breadth
+        self._can_be_made, self._check_in = can_be_made, check_in
         self._searches = self._strokes = 0
         self.renew()
 
     def renew(self) -> None:
         """Give it its whole allowance of rollouts again, and forget what it has found no way for."""
-        self._left = self._breadth.widened(_ALLOWANCE)
+        self._left = _ALLOWANCE * self._budget
         self._hopeless: dict[tuple[object, ...], Rejection] = {}
         self.faults: Counter[str] = Counter()
         """Why strokes that would have done could not be taken."""
@@ -134,18 +151,11 @@ class Inventor:
         for _ in range(_STROKES):
             if self._left <= 0:
                 return None
-            optimiser = Optimiser(
-                self._scene,
-                self._checker.collisions.twin,
-                arm,
-                state,
-                objective,
-                rng,
-                move.releases,
-                will_do,
-                self._check_in,
-            )
-            found = optimiser.best(min(self._left, self._breadth.widened(_ROLLOUTS)), seeds)
+            twin = self._checker.collisions.twin
+            search = Search(self._scene, twin, arm, state, objective, move.releases, will_do)
+            optimiser = Optimiser(search, rng, self._invention.model, self._check_in)
+            self._invention.on_search(optimiser)
+            found = optimiser.best(min(self._left, self._budget), seeds)
             self._left -= optimiser.rollouts + 1
             self.rollouts += optimiser.rollouts
             self.faults += optimiser.faults

@@ -26,7 +26,7 @@ from hwm.planning.candidates import (
 )
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
-from hwm.planning.invention import Inventor
+from hwm.planning.invention import BLIND, Invention, Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
 from hwm.planning.rehearsal import Rehearsal
@@ -86,6 +86,7 @@ class Options:
         ranking: Ranking = likely_and_near,
         check_in: Callable[[], None] = lambda: None,
         breadth: Breadth = USUAL_BREADTH,
+        invention: Invention = BLIND,
     ) -> None:
         """`check_in` is called between checks, and may raise to abort."""
         self._scene, self._skills, self.checker, self._predictors = scene, skills, checker, predictors
@@ -94,7 +95,9 @@ class Options:
         self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin, breadth)
         self._failed: list[tuple[str, Pose]] = []
         self._rehearsal = Rehearsal(scene, skills, checker.relations, checker.collisions.twin)
-        self.inventor = Inventor(scene, checker, self._rehearsal, self._can_be_made, check_in, breadth)
+        self.inventor = Inventor(
+            scene, checker, self._rehearsal, self._can_be_made, check_in, breadth, invention
+        )
         self.checks = 0
         """How many candidates have been checked so far."""
         self.bears_harm = True

@@ -70,7 +70,7 @@ class Sandbox:
         )
         for _ in range(_GRIPPING if state.held else 0):
             self._advance(motion.poses[0], SQUEEZE, buttons)
-        marked = [state] * motion.marks.count(0)
+        marked, periods = [state] * motion.marks.count(0), [0] * motion.marks.count(0)
         track, touched, peak, compliance = [self._places(loose)], set[int](), 0.0, Compliance()
         target, opening, period = motion.poses[0], SQUEEZE if state.held else state.opening, 0
         while period < len(motion.openings) and peak <= most_force:
@@ -83,18 +83,23 @@ class Sandbox:
             if compliance.goes_on(force, motion.presses[period]):
                 period += 1
                 marked += [self._state(state, loose) for _ in range(motion.marks.count(period))]
+                periods += [len(track) - 1] * motion.marks.count(period)
         calm = 0
         for _ in range(_PATIENCE if peak <= most_force else 0):
-            calm = calm + 1 if len(track) > 1 and np.abs(track[-1] - track[-2]).max(initial=0) < _STILL else 0
+            is_still = len(track) > 1 and np.abs(track[-1] - track[-2])[:, :3].max(initial=0) < _STILL
+            calm = calm + 1 if is_still else 0
             if calm == _CALM:
                 break
             self._advance(target, opening, buttons)
             track.append(self._places(loose))
         end = self._state(state, loose)
-        impacts = impact_speeds(np.array(track)[:, : len(loose)])
+        poses = np.array(track)[:, : len(loose)]
+        impact = float(impact_speeds(poses[..., :3]).max(initial=0))
         names = frozenset(self._stage.names[number] for number in touched if number in self._stage.names)
         marked += [end] * (len(motion.marks) - len(marked))
-        return Rollout(tuple(marked), end, calm == _CALM, peak, float(impacts.max(initial=0)), names)
+        periods += [len(track) - 1] * (len(motion.marks) - len(periods))
+        tracks = dict(zip(loose, poses.swapaxes(0, 1), strict=True))
+        return Rollout(tuple(marked), end, calm == _CALM, peak, impact, names, tracks, tuple(periods))
 
     def close(self) -> None:
         self._stage.engine.close()
@@ -142,11 +147,13 @@ class Sandbox:
         buttons.update()
 
     def _places(self, loose: list[str]) -> Array:
-        """Of the loose bodies, and then each joint's position as if it were one: all that shows a motion."""
+        """All that shows a motion: the poses of the loose bodies, and each joint's position as if it were one."""
         stage = self._stage
-        places = [stage.engine.getBasePositionAndOrientation(stage.ids[name])[0] for name in loose]
-        places += [(stage.travel(name) * stage.full_travel(name), 0, 0) for name in self._scene.jointed]
-        return np.array(places).reshape(-1, 3)
+        places = [sum(stage.engine.getBasePositionAndOrientation(stage.ids[name]), ()) for name in loose]
+        places += [
+            (stage.travel(name) * stage.full_travel(name), 0, 0, 0, 0, 0, 1) for name in self._scene.jointed
+        ]
+        return np.array(places).reshape(-1, 7)
 
     def _state(self, start: Belief, loose: list[str]) -> Belief:
         """The arm's joints are left as they were."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,10 @@ class Rollout:
     """The greatest speed at which a thing landed or was struck, in [m/s]."""
     touched: frozenset[str]
     """What the hand has pressed on."""
+    tracks: Mapping[str, Array]
+    """For each loose body, the place of its centre of mass and its quaternion in each period, (T, 7)."""
+    periods: tuple[int, ...]
+    """The rows of those at which the marks were reached. A hand that presses too hard is late."""
 
 
 def impact_speeds(positions: Array, period: float = PERIOD) -> Array:

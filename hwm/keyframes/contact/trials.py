@@ -98,8 +98,8 @@ def start_file(file: h5py.File) -> None:
 
 def write_episode(
     file: h5py.File, seed: int, trials: Sequence[Trial], uses: Sequence[tuple[str, Use]] = ()
-) -> None:
-    """`uses` are ways to use a held thing, each with its skill."""
+) -> h5py.Group:
+    """`uses` are ways to use a held thing, each with its skill. It returns the episode's group."""
     group = file["episodes"].create_group(f"{seed:09d}")
     for name, array in as_arrays(trials)._asdict().items() if trials else ():
         group.create_dataset(name, data=array, fletcher32=name != "skill")
@@ -108,6 +108,7 @@ def write_episode(
         for name, column in zip(Use._fields, zip(*(use for _, use in uses), strict=True), strict=True):
             array = np.array(column, int if name == "mode" else np.float32)
             group.create_dataset(f"uses/{name}", data=array, compression="gzip", fletcher32=True)
+    return group
 
 
 def holds_trials(path: Path) -> bool:
@@ -131,8 +132,10 @@ def open_trials(path: Path) -> Iterator[h5py.File]:
 def read_trials(path: Path) -> list[Trials]:
     """Each episode's, in the order of the seeds."""
     with open_trials(path) as file:
-        episodes = [_read(group) for group in numbered(file["episodes"]).values() if "hand" in group]
-    if not episodes:
+        groups = numbered(file["episodes"]).values()
+        episodes = [_read(group) for group in groups if "hand" in group]
+        has_searches = any("searches" in group for group in groups)
+    if not episodes and not has_searches:
         raise InputError("The data set holds no trials.", file=path, hint=_RECORD)
     return episodes
 

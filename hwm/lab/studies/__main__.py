@@ -11,18 +11,20 @@ from pathlib import Path
 from hwm.errors import HwmError
 from hwm.files.locks import locked_folder
 from hwm.files.storage import check_writable, write_file
+from hwm.lab.procedural.puzzles import KINDS, UNPRACTISED
 from hwm.lab.studies.harness import Study
 
 NAMES = (
     "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "everyday",
-    "export", "faults", "forecast", "goals", "imitation", "induction", "invention", "judge", "kits", "language",
-    "libero", "meshes", "noise", "packing", "peers", "picking", "recall", "speed",
+    "export", "faults", "forecast", "goals", "guidance", "imitation", "induction", "invention", "judge", "kits",
+    "language", "libero", "meshes", "noise", "packing", "peers", "picking", "piles", "recall", "speed",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),
     "llm": ("language",),
     "meshes": ("ablation", "forecast", "picking"),
-    "model": ("forecast",),
+    "kinds": ("guidance",),
+    "model": ("forecast", "guidance", "piles"),
     "tasks": ("invention",),
     "variants": ("libero",),
 }
@@ -45,7 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--python", type=Path, help="For amlgym: the interpreter that has it.")
     parser.add_argument("--llm", metavar="URL", help="For language: an OpenAI-compatible endpoint.")
     parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
-    parser.add_argument("--model", type=Path, help="For forecast: weights to score beside the shipped ones.")
+    parser.add_argument("--model", type=Path, help="For forecast, guidance and piles: other weights.")
+    parser.add_argument(
+        "--kinds", nargs="+", choices=[*KINDS, *UNPRACTISED], help="For guidance: only these."
+    )
     parser.add_argument("--tasks", type=Path, nargs="+", help="For invention: folders, each with one task.")
     parser.add_argument("--variants", type=Path, nargs="+", help="For libero: more folders of BDDL files.")
     options = parser.parse_args(arguments)

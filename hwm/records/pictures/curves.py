@@ -20,11 +20,13 @@ def draw_curves(curve: Sequence[Point], weights: Path) -> Path:
             for row in (Point._fields, *curve)
         ),
     )
-    steps, losses, medians, tails, aurocs, errors = zip(*curve, strict=True)
+    steps, losses, medians, tails, aurocs, errors, stroke_aurocs, poses = zip(*curve, strict=True)
     panels = {
         "training loss": {"": losses},
         "validation error [mm]": {"median": medians, "95th percentile": tails},
         "forecast on validation": {"AUROC": aurocs, "calibration error": errors},
+        "strokes on validation": {"AUROC": stroke_aurocs},
+        "their poses' error [mm]": {"median": poses},
     }
     panels = {
         title: lines

@@ -1,0 +1,72 @@
+"""Recording the optimiser's searches: those that planning makes, and more from where their strokes lead."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from hwm.errors import HwmError
+from hwm.imagination.guidance import StrokeModel
+from hwm.imagination.optimiser import Attempted, Optimiser
+from hwm.keyframes.stroke.lessons import Lesson, lesson_of
+from hwm.planning.invention import Invention
+
+_PLANNING = 70  # Rollouts in an episode, after which planning is broken off. A new scene teaches more.
+_STROKES = (24, 12)  # That each search is filled up to: a blind one, and one that a model guides.
+_ONWARD = 2  # Further searches in an episode, each from where some stroke has left things.
+_MOVED = 0.01  # [m], or as many tenths of a radian, by which a thing must lie otherwise for that.
+_HEAP = 6  # Things, from which on a rollout is so dear that there is no further search.
+
+
+class Enough(HwmError):
+    """Planning has made as many rollouts as one episode is worth."""
+
+
+class SearchRecorder:
+    """Give its `invention` and `check_in` to the planning, and then ask for the `lessons`."""
+
+    def __init__(self, model: StrokeModel | None, rng: Generator) -> None:
+        self._model, self._rng, self._searches = model, rng, list[Optimiser]()
+        self.invention = Invention(model, on_search=self._searches.append)
+
+    def check_in(self) -> None:
+        if sum(search.rollouts for search in self._searches) >= _PLANNING:
+            raise Enough("The searches of this episode have been recorded.", kind="enough")
+
+    def lessons(self) -> list[Lesson]:
+        # The list is emptied, so that `check_in` lets the searches go on.
+        searches, self._searches[:] = self._searches[:], []
+        count, fruitful = _STROKES[self._model is not None], [each for each in searches if each.tried]
+        for optimiser in fruitful[:_ONWARD]:
+            optimiser.explore(count)
+        onward = [
+            (optimiser, attempted)
+            for optimiser in fruitful
+            for attempted in optimiser.tried
+            if _leads_on(optimiser, attempted)
+        ]
+        for index in self._rng.permutation(len(onward))[:_ONWARD]:
+            searches.append(self._from_the_end_of(*onward[index]))
+            searches[-1].explore(count)
+        return [lesson_of(each) for each in searches if each.tried or each.candidates.refused]
+
+    def _from_the_end_of(self, optimiser: Optimiser, attempted: Attempted) -> Optimiser:
+        """The hand, and what it holds, are where they were before."""
+        start, end = optimiser.search.state, attempted.rollout.end
+        poses = {**end.poses, **({} if start.held is None else {start.held: start.poses[start.held]})}
+        state = replace(start, poses=poses, travel=end.travel)
+        return Optimiser(replace(optimiser.search, state=state), self._rng, self._model)
+
+
+def _leads_on(optimiser: Optimiser, attempted: Attempted) -> bool:
+    search, end = optimiser.search, attempted.rollout.end
+    pairs = [(search.state.poses[x], end.poses[x]) for x in search.objective.things if x in end.poses]
+    return (
+        attempted.is_sound
+        and attempted.rollout.is_at_rest
+        and not search.lets_go
+        and len(pairs) < _HEAP
+        and any(a.distance(b) > _MOVED or a.angle(b) > 10 * _MOVED for a, b in pairs)
+        and search.objective.distance(end) > 0
+    )
