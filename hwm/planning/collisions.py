@@ -113,7 +113,16 @@ class CollisionChecker:
                 needed[0, index] = -keyframe.touches.get(name, -margin)
                 needed[1, index] = -keyframe.load_touches.get(name, -LOAD_MARGIN)
             needed[0, index] -= sunk.get(name, 0.0)
+            if name in guarded and self._is_taken_from_beside(move, sweep, name, needed[1, index]):
+                needed[1, index] = -keyframe.load_touches[name]
         return needed
+
+    def _is_taken_from_beside(self, move: Move, sweep: Sweep, name: str, room: float) -> bool:
+        """Whether a thing that is being lifted lay nearer an obstacle than a load may otherwise come."""
+        load = sweep.near.load
+        if not move.takes or load is None or name not in sweep.keyframe.load_touches:
+            return False
+        return bool(self.twin.load_gaps(sweep.before, load, [name], room))
 
     def _caught_by_fingers(self, sweep: Sweep) -> set[str]:
         """What the fingers would meet as they close on a thing, beside that thing."""
