@@ -146,9 +146,12 @@ class Optimiser:
         return self._confirmed(self._enough(0, 0))
 
     def explore(self, count: int) -> None:
-        """Roll strokes out until `count` have been tried, whatever comes of them."""
+        """Roll strokes out until `count` have been tried, whatever comes of them, and vet those that work."""
         for timed in islice(self.candidates.after(()), max(0, count - len(self.tried))):
             self._try(timed)
+        for attempted in self.tried:
+            if attempted.is_done and attempted.chance is None:
+                self._vetted(attempted)
 
     def is_gentle(self, attempted: Attempted) -> bool:
         presses = attempted.rollout.force > (self.room.presses + self._most_force) / 2
@@ -182,17 +185,23 @@ class Optimiser:
                 return best
             self._examine(best)
 
-    def _examine(self, attempted: Attempted) -> None:
-        """Correct its cost by what the arm, noise and the next move make of it."""
-        attempted.chance = 0.0
+    def _vetted(self, attempted: Attempted) -> HandMotion | None:
+        """Its checked motion, unless the arm or the next move speaks against it. Its cost is then corrected."""
         motion = self.search.arm.checked(self.room, attempted.stroke)
         if motion is None:
             self.faults["the arm would collide"] += attempted.is_done
             attempted.cost, attempted.is_sound = math.inf, False
-            return
+            return None
         if attempted.is_done and not self.search.will_do(attempted.rollout.end):
             attempted.cost = attempted.left = max(attempted.cost + UNMET, self.before - _WORTH / 2)
             attempted.is_done = False
+            return None
+        return motion
+
+    def _examine(self, attempted: Attempted) -> None:
+        """Correct its cost by what the arm, noise and the next move make of it."""
+        attempted.chance = 0.0
+        if (motion := self._vetted(attempted)) is None:
             return
         repeats = [attempted]
         for number in range(_REPEATS):

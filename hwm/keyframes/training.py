@@ -33,7 +33,10 @@ from hwm.keyframes.tool_use.training import UseExamples
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
 
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
-_STROKE_RATE = 2e-3
+_DECAY, _STROKE_DECAY = 0.02, 0.2  # Of the weights. Searches are dear, and so are few.
+_PLENTY = (
+    30_000  # Strokes. With fewer, a stroke network is fine-tuned gently, so that it keeps what it knows.
+)
 _HELD_BACK = 20  # Every so-manyth episode is for validation.
 # Of a skill, for its outcomes to be forecast. With fewer, a good candidate only gets the rough ones' rate.
 _FEWEST_TRIALS = 500
@@ -99,7 +102,7 @@ class Training:
         if not any(summaries):
             message = f"No skill has the {_FEWEST_TRIALS} trials that it takes to forecast its outcomes."
             raise InputError(message, hint="Collect more episodes.")
-        self._optimizer = torch.optim.AdamW(self._groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+        self._optimizer = torch.optim.AdamW(self._groups, betas=(0.9, 0.98), fused=True)
         self.summary = f"{' and '.join(filter(None, summaries))} on {self._device}"
         recipe: dict[str, Any] = {"moves": len(self._shown[0]) if self._shown else 0, "steps": steps}
         recipe |= {"from": start and Path(start).name, "seed": seed}
@@ -160,11 +163,11 @@ class Training:
         self._searched = list[SearchExamples]()
         if not episodes:
             return ""
-        rate = _FINE_RATE if "strokes" in self._extras else _STROKE_RATE
-        fresh = StrokeNetwork(StrokeConfig(frames=FRAMES if self._kind == "dense" else KEYFRAMES))
-        self._learn(self._extras.setdefault("strokes", fresh), rate)
         splits = ([lesson for lessons in split for lesson in lessons] for split in _split(episodes))
         self._searched = [SearchExamples(lessons, self._device) for lessons in splits]
+        is_few = "strokes" in self._extras and self._searched[0].count < _PLENTY
+        fresh = StrokeNetwork(StrokeConfig(frames=FRAMES if self._kind == "dense" else KEYFRAMES))
+        self._learn(self._extras.setdefault("strokes", fresh), _FINE_RATE if is_few else _RATE, _STROKE_DECAY)
         held_back = self._searched[1].count if self._searched[1:] else "none"
         return f"{self._searched[0].count} strokes ({held_back} held back)"
 
@@ -176,9 +179,9 @@ class Training:
         self._learn(network, rate)
         return network
 
-    def _learn(self, network: torch.nn.Module, rate: float) -> None:
+    def _learn(self, network: torch.nn.Module, rate: float, decay: float = _DECAY) -> None:
         parameters = list(network.requires_grad_(True).to(self._device).parameters())
-        self._groups.append({"params": parameters, "lr": rate, "top": rate})
+        self._groups.append({"params": parameters, "lr": rate, "top": rate, "weight_decay": decay})
 
     @property
     def step(self) -> int:

@@ -34,7 +34,7 @@ from hwm.skills.library import Skills
 from hwm.world.breadth import USUAL_LOOPS
 from hwm.world.keyframe import Predictor
 
-FORMAT = 3
+FORMAT = 4
 _SEEDS = 36
 _KIND = "hwm-keyframes"
 _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped weights."
@@ -152,7 +152,7 @@ def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
         raise InputError(message, file=file, hint=_RETRAIN) from None
     if metadata.get("kind") != _KIND:
         raise InputError("These are not the weights of an hwm keyframe predictor.", file=file, hint=_RETRAIN)
-    if metadata.get("format") not in ("1", "2", str(FORMAT)):
+    if metadata.get("format") not in ("1", "2", "3", str(FORMAT)):
         message = f"The weights have format {metadata.get('format')}, and this hwm reads up to {FORMAT}."
         raise InputError(message, file=file, hint="Upgrade hwm.")
     # A file made without a checksum, by a script of the user's, is taken as it is.

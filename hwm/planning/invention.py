@@ -79,6 +79,8 @@ class Inventor:
         self, state: Belief, move: Move, later: Sequence[Move], hint: MotionPlan | None
     ) -> MotionPlan | Rejection:
         """The next stroke. Without a `hint`, it is offered only if strokes after it are seen to finish the work."""
+        if hint is not None and hint.move == move and hint.strokes and _starts_in(hint, state):
+            return hint
         key = (
             move,
             move.effects,
@@ -203,3 +205,14 @@ class Inventor:
         ready = replace(state, poses=poses, held=None, joints=self._scene.robot.home)
         rest = list(dropwhile(lambda each: not each.takes or each.subject != move.subject, later))
         return move.subject in poses and self._can_be_made(ready, rest)
+
+
+def _starts_in(motion_plan: MotionPlan, state: Belief) -> bool:
+    """Whether nothing has been moved or seen since it was found, so that its rollouts still hold."""
+    first = motion_plan.segments[0]
+    return (
+        first.state.poses == state.poses
+        and first.state.travel == state.travel
+        and first.state.physics == state.physics
+        and np.array_equal(first.guide[0], state.joints)
+    )

@@ -3,10 +3,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hwm
 from hwm.cli.app import main
+from hwm.data.procedural.puzzle_shop import puzzle_shop
+from hwm.lab.procedural.puzzles import UNPRACTISED
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -42,7 +45,7 @@ def test_a_bundled_puzzle_is_done_and_its_moves_are_shown(problem, shown):
     [
         *(
             f"physics/{name}"
-            for name in ("seesaw", "heap-lifts-with-load", "stick-button", "slim-bow-handle")
+            for name in ("seesaw", "force-heap", "heap-lifts-with-load", "stick-button", "slim-bow-handle")
         ),
         *(f"physics/hidden-{name}" for name in ("behind-box", "in-wrong-drawer")),
         *(f"verdicts/bystander-{name}" for name in ("carried", "off-table", "toppled")),
@@ -92,3 +95,19 @@ def test_what_can_only_do_harm_is_refused_with_the_picture(tmp_path):
     failure = json.loads((out / "result.json").read_text())["failure"]
     assert failure["kind"] == "harm" and "picture would" in failure["message"]
     assert "<img" in (out / "report.html").read_text()
+
+
+def test_a_box_a_little_wider_than_the_hand_is_pushed_and_never_grasped():
+    shop = UNPRACTISED["ledge"](np.random.default_rng(1))
+    shop.objects["thing"]["size"] = [0.092, 0.0825, 0.095]
+    result = hwm.run(shop.load(), seed=1, predictor="sampled")
+    assert result.success and not result.harm and not any(step["troubles"] for step in result.steps)
+
+
+def test_a_thing_that_touches_an_obstacle_is_lifted_with_no_invented_move():
+    shop = puzzle_shop()
+    shop.obstacles["wall"] = {"shape": "box", "fixed": True, "size": [0.04, 0.4, 0.05], "position": [0.6, 0]}
+    shop.add("thing", "item down", size=[0.04, 0.13, 0.12], position=[0.5599, 0], yaw=0)
+    shop.goal = ["(held thing)"]
+    result = hwm.run(shop.load(), predictor="sampled", invention=False)
+    assert result.success and not result.violations, result.failure

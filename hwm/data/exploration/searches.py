@@ -38,8 +38,8 @@ class SearchRecorder:
         # The list is emptied, so that `check_in` lets the searches go on.
         searches, self._searches[:] = self._searches[:], []
         count, fruitful = _STROKES[self._model is not None], [each for each in searches if each.tried]
-        for optimiser in fruitful[:_ONWARD]:
-            optimiser.explore(count)
+        for number, optimiser in enumerate(fruitful):
+            optimiser.explore(count * (number < _ONWARD))
         onward = [
             (optimiser, attempted)
             for optimiser in fruitful

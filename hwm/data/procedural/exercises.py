@@ -113,11 +113,11 @@ def _far_thing(rng: Generator) -> Workshop:
 
 _SHARES: dict[Callable[[Generator], Workshop], float] = {
     _by_a_wall: 4,
-    _tall: 3,
-    _bulky: 1.5,
+    _tall: 1,
+    _bulky: 0.7,
     _heap: 2,
-    _far_bin: 3,
-    _far_thing: 2,
+    _far_bin: 4,
+    _far_thing: 1.3,
 }
 
 

@@ -17,7 +17,7 @@ from hwm.geometry.pose import Array
 from hwm.keyframes.contact.contact_input import AROUND, MEASURES, OWN, Contact, ContactInput
 from hwm.keyframes.tool_use.frames import ANCHORS, POINTS, SLOTS, Use
 
-FORMAT = 1
+FORMAT = 2
 KIND = "hwm-trials"
 _RECORD = "Record one with `hwm collect --explore`."
 
@@ -123,7 +123,7 @@ def open_trials(path: Path) -> Iterator[h5py.File]:
     with read_hdf5(path, _RECORD) as file:
         if file.attrs.get("kind") != KIND:
             raise InputError("This HDF5 file holds no trials.", file=path, hint=_RECORD)
-        if file.attrs["format"] != FORMAT:
+        if file.attrs["format"] not in (1, FORMAT):
             message = f"The trials have format {file.attrs['format']}, and this hwm reads up to {FORMAT}."
             raise InputError(message, file=path, hint="Upgrade hwm.")
         yield file

@@ -48,7 +48,12 @@ def lesson_of(optimiser: Optimiser) -> Lesson:
         np.array([row_of(room, each) for each in group], np.float32).reshape(-1, WIDTH) for group in strokes
     )
     outcomes = [
-        (each.is_sound, each.is_done, optimiser.is_gentle(each), optimiser.before - min(each.left, 9))
+        (
+            each.is_sound,
+            each.is_done and each.is_sound,
+            optimiser.is_gentle(each),
+            optimiser.before - min(each.left, 9),
+        )
         for each in tried
     ]
     return Lesson(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -126,3 +127,8 @@ class StrokeNetwork(nn.Module):
         for layer in self.layers:
             hidden = hidden + layer(nn.functional.rms_norm(hidden, hidden.shape[-1:]) + context)
         return self.clean(hidden)
+
+
+def schedule_of(loops: int) -> list[float]:
+    """Steps that are as even as those can be that it was trained on."""
+    return (np.diff(np.linspace(0, DEEPEST, min(loops, DEEPEST) + 1).round()) / DEEPEST).tolist()

@@ -17,10 +17,9 @@ from hwm.imagination.draws import Draws
 from hwm.imagination.objectives import Objective
 from hwm.imagination.room import Room
 from hwm.imagination.strokes import SCALES, Stroke
-from hwm.keyframes.network import even_schedule
 from hwm.keyframes.stroke import rows as row
 from hwm.keyframes.stroke.framing import CODE, axes_of, framed, rows_of, situations_of
-from hwm.keyframes.stroke.network import DEEPEST, NOISE, Forecast, StrokeNetwork
+from hwm.keyframes.stroke.network import NOISE, Forecast, StrokeNetwork, schedule_of
 from hwm.keyframes.stroke.situation import situation_of
 from hwm.sampling.directions import QUARTER_TURN
 from hwm.world.breadth import USUAL_LOOPS
@@ -29,6 +28,7 @@ from hwm.world.frames import outwards
 # For each loop, in one sifting.
 _HEADINGS, _PROPOSALS = 12, 20  # That the network proposes for, and what it proposes for each.
 _DRAWS = 20  # Blind ones. Each takes as long as ten forecasts.
+_FLIGHTS = 8  # The same where they let go. Each tries dozens of postures, so the first sifting has none.
 _VARIATIONS = 24  # Of the best so far, in each of the rounds.
 _ELITE = 8  # That are varied.
 _ROUNDS = (1, 3)  # Of varying: for a few things, and for a heap, whose rollouts are far dearer.
@@ -68,9 +68,10 @@ class Sifter:
     ) -> None:
         self._network, self._loops, self._room, self._draws, self._rng = network, loops, room, draws, rng
         self._schedule, self._rounds = (
-            even_schedule(min(loops, DEEPEST)),
+            schedule_of(loops),
             _ROUNDS[len(objective.things) >= _HEAP],
         )
+        self._is_first = True
         if draws.leans:
             self._situation, self.bodies = situation_of(room, objective, draws)
             self._situations = situations_of([self._situation])
@@ -81,8 +82,11 @@ class Sifter:
         pool = _Pool(self._room, self._draws.lets_go)
         proposed, anchors = self.proposed(_HEADINGS * self._loops)
         pool.add(proposed, anchors, self.worth(proposed))
-        # A draw that lets go tries dozens of postures, so it is left to the blind search.
-        drawn = [] if self._draws.lets_go else [self._draws.rough() for _ in range(_DRAWS * self._loops)]
+        count, self._is_first = (
+            _DRAWS if not self._draws.lets_go else 0 if self._is_first else _FLIGHTS,
+            False,
+        )
+        drawn = [self._draws.rough() for _ in range(count * self._loops)]
         self._add(pool, [*filter(None, drawn), *self._varied(parents)])
         for _ in range(self._rounds):
             self._add(pool, self._varied(list(islice(pool.best_first(), _ELITE))))
@@ -99,11 +103,10 @@ class Sifter:
         return Forecast(*map(torch.cat, zip(*parts, strict=True)))
 
     def worth(self, rows: Array) -> Array:
-        """One that has no room is soon found out, so that counts for less than its other chances."""
         forecast = self.forecast(rows)
         free, sound, done, gentle = (logit.sigmoid() for logit in forecast[:4])
         good = done + sound * _PARTLY * forecast.gain.clamp(0, 1)
-        return (free.sqrt() * good * (1 - _HARSH * (1 - gentle))).nan_to_num().numpy()
+        return (free * good * (1 - _HARSH * (1 - gentle))).nan_to_num().numpy()
 
     @torch.inference_mode()
     def proposed(self, headings: int) -> tuple[Array, list[str]]:

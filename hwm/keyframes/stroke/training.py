@@ -20,9 +20,14 @@ from hwm.keyframes.stroke.lessons import DONE, FRAMES, GAIN, GENTLE, OUTCOMES, S
 from hwm.keyframes.stroke.network import DEEPEST, NOISE, SCALE, Forecast, StrokeNetwork
 from hwm.keyframes.stroke.situation import IS_HELD, IS_LOOSE, IS_THING
 
-_FORECAST, _PROPOSED = 160, 64  # Strokes in a batch.
-_NOISES = 4  # Noisy copies of each that is to be proposed.
-_TOKENS = (0, 4, 8, math.inf)  # Situations between two of these are batched together, and filled up to one size.
+_FORECAST, _PROPOSED = 64, 40  # Strokes in a batch.
+_NOISES = 3  # Noisy copies of each that is to be proposed.
+_TOKENS = (
+    0,
+    4,
+    8,
+    math.inf,
+)  # Situations between two of these are batched together, and filled up to one size.
 _NEARLY = 0.8  # Of the best gain of its search, that makes a stroke one to propose.
 _LEAST_GAIN = 0.2  # Of the cost, likewise.
 _SHORTCUT = 0.3  # The weight of the shorter schedule, whose state is also to agree with the full one's.
@@ -65,16 +70,17 @@ class SearchExamples:
             [each for each in lessons if fewest < len(each.situation.traits) <= most]
             for fewest, most in pairwise(_TOKENS)
         ]
-        self._groups = [(_Group(group, device), len(group) / len(lessons)) for group in groups if group]
+        self._groups = [_Group(group, device) for group in groups if group]
+        self._shares = torch.tensor([float(len(group)) for group in groups if group])
 
     def loss(self, network: StrokeNetwork, generator: torch.Generator) -> Tensor:
-        short = random_schedule(DEEPEST, generator)
-        losses = [share * group.loss(network, share, short, generator) for group, share in self._groups]
-        return torch.stack(losses).sum()
+        """A batch is of one group, since many small ones take far longer."""
+        group = self._groups[int(torch.multinomial(self._shares, 1, generator=generator))]
+        return group.loss(network, generator)
 
     @torch.no_grad()
     def scores(self, network: StrokeNetwork) -> Scores:
-        parts = [part for group, _ in self._groups for part in group.forecasts(network)]
+        parts = [part for group in self._groups for part in group.forecasts(network)]
         if not parts:
             return Scores(None, None)
         chances, done, misses = (torch.cat(column).cpu().numpy() for column in zip(*parts, strict=True))
@@ -97,15 +103,11 @@ class _Group:
         self._weights = torch.from_numpy(np.concatenate([each / math.sqrt(len(each)) for each in weights]))
         self._merits = torch.from_numpy(np.concatenate([_merits(each) for each in lessons]))
 
-    def loss(
-        self, network: StrokeNetwork, share: float, short: Sequence[float], generator: torch.Generator
-    ) -> Tensor:
-        count = math.ceil(share * _FORECAST)
+    def loss(self, network: StrokeNetwork, generator: torch.Generator) -> Tensor:
+        count, short = _FORECAST, random_schedule(DEEPEST, generator)
         chosen = [torch.multinomial(self._weights, count, True, generator=generator)]
         if self._merits.any():
-            chosen.append(
-                torch.multinomial(self._merits, math.ceil(share * _PROPOSED), True, generator=generator)
-            )
+            chosen.append(torch.multinomial(self._merits, _PROPOSED, True, generator=generator))
         is_blank = (torch.arange(sum(map(len, chosen))) >= count).to(self._strokes.free.device)
         batch = self._batch(torch.cat(chosen), is_blank, generator)
         tokens, losses, states = network.encode(batch.framed, is_blank), [], []

@@ -14,6 +14,7 @@ from hwm.agent.agent import Parts
 from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
+from hwm.errors import InputError
 from hwm.imagination.optimiser import Optimiser
 from hwm.keyframes.stroke.network import DEEPEST
 from hwm.keyframes.weights import load_model
@@ -63,11 +64,13 @@ def run(study: Study, model: Path | None = None, kinds: Sequence[str] = ()) -> s
     found = _episodes(study, SEARCHED, usual, model)
     held = _episodes(study, SEARCHED, [way._replace(rollouts=_FEW) for way in usual], model)
     unpractised = _episodes(study, list(UNPRACTISED), usual, model)
-    others = [*(Way(loops=loops) for loops in range(1, DEEPEST + 1)), Way("dense")]
+    has_dense = load_model(None, "dense").strokes() is not None
+    others = [*(Way(loops=loops) for loops in range(1, DEEPEST + 1)), *[Way("dense")] * has_dense]
     curves = grouped(_episodes(study, SEARCHED, [usual[0], *others], model), lambda record: record["way"])
     _plot(study, curves)
     tables = [_rows(found), _rows(held), _rows(unpractised), [_row("All", each) for each in curves.values()]]
-    return "\n\n".join(map(markdown_table, tables))
+    missing = ["The shipped dense weights have no stroke network, so there is no such row."] * (not has_dense)
+    return "\n\n".join([*map(markdown_table, tables), *missing])
 
 
 def episode(job: Job) -> Record:
@@ -76,7 +79,10 @@ def episode(job: Job) -> Record:
     settings = Settings(seed=job.seed, timeout=_TIMEOUT)
     settings = replace(settings, predictor="sampled") if is_blind else replace(settings, model=weights)
     source = None if is_blind else load_model(None, "dense") if way.guide == "dense" else load_model(weights)
-    invention = Invention(source.strokes(way.loops) if source else None, way.rollouts, searches.append)
+    guide = None if source is None else source.strokes(way.loops)
+    if guide is None and not is_blind:
+        raise InputError("These weights have no stroke network.", file=weights)
+    invention = Invention(guide, way.rollouts, searches.append)
 
     def ablate(parts: Parts) -> Parts:
         return replace(parts, invention=invention)
