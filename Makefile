@@ -22,7 +22,7 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test quick yardstick lint exam peers amlgym libero benchmarks
+.PHONY: demo test quick yardstick lint exam peers amlgym libero benchmarks weights
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -45,6 +45,9 @@ lint: .venv/.installed-dev
 
 benchmarks: .venv/.installed
 	$(MAKE) --keep-going --file benchmarks.mk $(ONLY)
+
+weights: .venv/.installed
+	$(MAKE) --file weights.mk
 
 # KinDER needs another numpy and another pybullet than hwm, so it gets an environment of its own.
 exam: .venv/.installed .venv-exam/.installed

@@ -97,17 +97,17 @@ def test_what_can_only_do_harm_is_refused_with_the_picture(tmp_path):
     assert "<img" in (out / "report.html").read_text()
 
 
-def test_a_box_a_little_wider_than_the_hand_is_pushed_and_never_grasped():
+def test_a_box_a_little_wider_than_the_hand_is_pushed_and_never_grasped(tmp_path):
     shop = UNPRACTISED["ledge"](np.random.default_rng(1))
     shop.objects["thing"]["size"] = [0.092, 0.0825, 0.095]
-    result = hwm.run(shop.load(), seed=1, predictor="sampled")
+    result = hwm.run(hwm.load(*shop.write(tmp_path)), seed=1, predictor="sampled")
     assert result.success and not result.harm and not any(step["troubles"] for step in result.steps)
 
 
-def test_a_thing_that_touches_an_obstacle_is_lifted_with_no_invented_move():
+def test_a_thing_that_touches_an_obstacle_is_lifted_with_no_invented_move(tmp_path):
     shop = puzzle_shop()
     shop.obstacles["wall"] = {"shape": "box", "fixed": True, "size": [0.04, 0.4, 0.05], "position": [0.6, 0]}
     shop.add("thing", "item down", size=[0.04, 0.13, 0.12], position=[0.5599, 0], yaw=0)
     shop.goal = ["(held thing)"]
-    result = hwm.run(shop.load(), predictor="sampled", invention=False)
+    result = hwm.run(hwm.load(*shop.write(tmp_path)), predictor="sampled", invention=False)
     assert result.success and not result.violations, result.failure
