@@ -46,6 +46,7 @@ _SPEED_ERRORS = (-0.03, 0.03, -0.01)  # In each, as shares of the speed.
 _CONTACT_SHARE = 0.2  # Of those, for a stroke that lets nothing fly: a millimetre in a usual one.
 _BRISK = 0.3  # [m/s] from which things go on by themselves when the hand stops.
 _STALLED = 0.4  # The share of its budget without a gain, after which a search is given up.
+_REFUSALS = 6  # States that meet the objective and will not do, after which the fault is taken to lie elsewhere.
 _WORTH = 0.003  # [m] that a stroke must gain at least.
 _OVERSHOOT = 0.45  # Of the guardrail's force, by which a force may pass that at which the hand gives way.
 _CAUTION = 0.8  # Of that force, which no rollout may pass. A look is not exact.
@@ -121,7 +122,7 @@ class Optimiser:
         self._meant = {*objective.things, *filter(None, [state.held])}
         self.tried: list[Attempted] = []
         """The most promising first."""
-        self.rollouts = 0
+        self.rollouts = self._refusals = 0
         self.faults: Counter[str] = Counter()
         """Why strokes that would have met the objective could not be taken."""
 
@@ -141,7 +142,7 @@ class Optimiser:
                 return found
             if attempted.cost < least - _WORTH:
                 least, gained = attempted.cost, self.rollouts
-            if self.rollouts >= min(budget, gained + budget * _STALLED):
+            if self.rollouts >= min(budget, gained + budget * _STALLED) or self._refusals >= _REFUSALS:
                 break
         return self._confirmed(self._enough(0, 0))
 
@@ -183,6 +184,8 @@ class Optimiser:
                 return None
             if best.chance is not None:
                 return best
+            if self._refusals >= _REFUSALS:
+                return None
             self._examine(best)
 
     def _vetted(self, attempted: Attempted) -> HandMotion | None:
@@ -194,7 +197,7 @@ class Optimiser:
             return None
         if attempted.is_done and not self.search.will_do(attempted.rollout.end):
             attempted.cost = attempted.left = max(attempted.cost + UNMET, self.before - _WORTH / 2)
-            attempted.is_done = False
+            attempted.is_done, self._refusals = False, self._refusals + 1
             return None
         return motion
 

@@ -52,6 +52,8 @@ class Situation(NamedTuple):
 
 
 class _Token(NamedTuple):
+    """A whole body, or one convex piece of the body of that name."""
+
     name: str
     outline: Array
     pose: Pose

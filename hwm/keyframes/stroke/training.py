@@ -55,6 +55,8 @@ class _Strokes(NamedTuple):
 
 
 class _Batch(NamedTuple):
+    """Some strokes, with the network's input and its targets."""
+
     strokes: _Strokes
     framed: Framed
     motions: Tensor
@@ -140,7 +142,8 @@ class _Group:
         strokes = _Strokes(*(column[chosen.to(column.device)] for column in self._strokes))
         situations = Situations(*(column[strokes.situation] for column in self._situations))
         tokens = int(situations.present.sum(1).max())
-        situations = Situations(*(column[:, :tokens] for column in situations[:-2]), *situations[-2:])
+        trimmed = {name: getattr(situations, name)[:, :tokens] for name in Situations._fields[:-2]}
+        situations = situations._replace(**trimmed)
         rows, mirrored = strokes.made, None
         if generator is not None:
             mirrored, is_rough = (torch.rand(2, len(rows), generator=generator) < 1 / 2).to(rows.device)

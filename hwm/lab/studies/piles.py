@@ -82,7 +82,7 @@ def run(study: Study, model: Path | None = None) -> str:
         }
         for way, other in (("network", "geometry"), ("geometry", "network"))
     ]
-    return "\n\n".join(map(markdown_table, (costs, counts)))
+    return f"{markdown_table(costs)}\n\n{markdown_table(counts)}"
 
 
 def cost(model: Path | None, job: Job) -> Record:
