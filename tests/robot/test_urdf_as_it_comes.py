@@ -137,5 +137,6 @@ def test_a_cup_stacks_boxes_that_no_fingers_take_and_breaks_under_too_much(tmp_p
     assert "wider than the gripper opens" in hwm.run(task, invention=False).failure["message"]
     assert hwm.run(task, robot=robot).success
     scene = written(tmp_path / "heavy.toml", "[objects.b]\nmass = 12\nknown = false")
-    heavy = hwm.run(hwm.load(folder / "domain.pddl", folder / "tower-4.pddl", scene=scene), robot=robot)
+    task = hwm.load(folder / "domain.pddl", folder / "tower-4.pddl", scene=scene)
+    heavy = hwm.run(task, robot=robot, invention=False)
     assert not heavy.success and heavy.steps[0]["troubles"] and heavy.objects["b"]["position"][2] < 0.03
