@@ -104,9 +104,15 @@ class Candidates:
         self._check_in()
         _, tried, parents = self._progress()
         strokes = list(islice(self._guide.sifted(tried, parents), _LOOKED_AT))
-        aimed = filter(None, (self._timed(stroke) for stroke in strokes if stroke.aim is not None))
-        for _ in islice(aimed, _AIMED):  # Only those that fly nearly as well as the best are then offered.
-            pass
+        compared = 0
+        for stroke in [each for each in strokes if each.aim is not None]:
+            if compared == _AIMED:
+                break
+            if self._timed(stroke) is None:
+                strokes.remove(stroke)
+            else:
+                compared += 1
+        # Of those that were compared, only the ones that fly nearly as well as the best pass again.
         yield from filter(None, map(self._timed, strokes))
 
     def _blind(self, is_seeded: bool) -> Iterator[Timed]:

@@ -46,9 +46,8 @@ _SPEED_ERRORS = (-0.03, 0.03, -0.01)  # In each, as shares of the speed.
 _CONTACT_SHARE = 0.2  # Of those, for a stroke that lets nothing fly: a millimetre in a usual one.
 _BRISK = 0.3  # [m/s] from which things go on by themselves when the hand stops.
 _STALLED = 0.4  # The share of its budget without a gain, after which a search is given up.
-_REFUSALS = (
-    6  # States that meet the objective and will not do, after which the fault is taken to lie elsewhere.
-)
+# States that meet the objective and will not do, after which the fault is taken to lie elsewhere.
+_REFUSALS = 6
 _WORTH = 0.003  # [m] that a stroke must gain at least.
 _OVERSHOOT = 0.45  # Of the guardrail's force, by which a force may pass that at which the hand gives way.
 _CAUTION = 0.8  # Of that force, which no rollout may pass. A look is not exact.

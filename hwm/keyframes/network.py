@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hwm.geometry.pose import Array
 from hwm.keyframes.labels import SLOTS
 from hwm.keyframes.network_input import HAND, OTHER, SUBJECT, TARGET, TOKENS, NetworkInput
 from hwm.sampling.modes import MODES
@@ -87,6 +88,10 @@ def inputs_of(network_inputs: Sequence[NetworkInput], skills: Sequence[str]) -> 
         torch.tensor(np.array([s.points for s in network_inputs]), dtype=torch.float32),
         torch.tensor(np.array([s.present for s in network_inputs])),
     )
+
+
+def tensor_of(array: Array) -> Tensor:
+    return torch.from_numpy(np.asarray(array, np.float32))
 
 
 def mlp(*widths: int) -> nn.Sequential:

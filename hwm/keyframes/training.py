@@ -84,7 +84,8 @@ class Training:
         shown = [m for path in data if path not in tried for m in read_demonstrations(path).values() if m]
         trials = [episode for path in tried for episode in read_trials(path)]
         lessons = [episode for path in tried for episode in read_lessons(path)]
-        if tried and not (shown or start) or kind != "learned" and (trials or lessons and kind != "dense"):
+        is_of_no_use = (trials and kind != "learned") or (lessons and kind not in ("learned", "dense"))
+        if is_of_no_use or (tried and not (shown or start)):
             hint = "Add demonstrations or `--from shipped`, and leave --predictor at learned."
             raise InputError(
                 "Trials teach only the forecast of a learned predictor.", file=tried[0], hint=hint

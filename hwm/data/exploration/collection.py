@@ -185,9 +185,9 @@ def _along_the_plan(problem: Problem, robot: Robot, rng: Generator, model: Model
             if any(segment.keyframe.motion == "servo" for segment in refined[0].segments):
                 break  # That needs looks, which trials do without.
             following = hints[index + 1] if moves[index + 1 :] else None
-            is_used = following is not None and not following.move.is_invented
-            if move.takes and is_used and following and following.move.held_after == move.subject:
-                explorer.record_tool_uses(belief, move, following.move)
+            use = None if following is None or following.move.is_invented else following.move
+            if move.takes and use is not None and use.held_after == move.subject:
+                explorer.record_tool_uses(belief, move, use)
             explorer.explore(truth, belief, move, explorer.variants(belief, move, [candidate]), _EACH_MOVE)
             if (
                 not (results := explorer.explore(truth, belief, move, [candidate], 1))

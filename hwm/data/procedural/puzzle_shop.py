@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from hwm.data.procedural.workshop import Workshop
+from hwm.data.procedural.workshop import COMMON_BINDING, Workshop
 
 _DOMAIN = """(define (domain workshop) (:requirements :adl)
   (:predicates (down ?x) (on ?x ?y) (in ?x ?y) (held ?x) (idle) (lying ?x)
@@ -25,14 +25,7 @@ _DOMAIN = """(define (domain workshop) (:requirements :adl)
   (:action gather :parameters (?b ?y) :precondition (and (broom ?b) (held ?b) (surface ?y))
     :effect (forall (?x) (when (bit ?x) (and (on ?x ?y) (not (down ?x)))))))
 """
-_BINDING = """[predicates]
-"(down ?x)" = "on ?x table"
-"(on ?x ?y)" = "on ?x ?y"
-"(in ?x ?y)" = "in ?x ?y"
-"(held ?x)" = "holding ?x"
-"(idle)" = "hand-empty"
-"(lying ?x)" = "lying ?x"
-"""
+_BINDING = COMMON_BINDING + '"(lying ?x)" = "lying ?x"\n'
 WIDE_TABLE = {"size": [2.2, 2.0], "position": [0.6, 0.0]}
 """No edge of it is in reach."""
 

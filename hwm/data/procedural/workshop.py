@@ -36,15 +36,15 @@ _DOMAIN = """(define (domain workshop)
   (:action pull :parameters (?x) :precondition (and (sliding ?x) (idle)) :effect (opened ?x))
   (:action press :parameters (?x) :precondition (and (switch ?x) (idle)) :effect (lit ?x)))
 """
-_BINDING = """[predicates]
+COMMON_BINDING = """[predicates]
 "(down ?x)" = "on ?x table"
 "(on ?x ?y)" = "on ?x ?y"
 "(in ?x ?y)" = "in ?x ?y"
 "(held ?x)" = "holding ?x"
 "(idle)" = "hand-empty"
-"(opened ?x)" = "open ?x"
-"(lit ?x)" = "pressed ?x"
 """
+"""Of the predicates that say where things are and what the hand holds."""
+_BINDING = COMMON_BINDING + '"(opened ?x)" = "open ?x"\n"(lit ?x)" = "pressed ?x"\n'
 
 
 @dataclass

@@ -15,6 +15,7 @@ from torch import Tensor
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.keyframes.contact.contact_input import AROUND, contact_input_of, contact_of
 from hwm.keyframes.contact.network import ContactNetwork, Scenes, rigid
+from hwm.keyframes.network import tensor_of
 from hwm.sampling.ways import GRASP_ROOM
 from hwm.skills.sketch import Sketch
 from hwm.world.keyframe import Candidate, Keyframe, Outcome, contact_index
@@ -62,7 +63,7 @@ class ContactModel:
         if not scene.robot.gripper.pinches:
             return None
         contacts = [contact_of(scene, belief, move, keyframes) for keyframes in ways]
-        hands, bodies, paths = (_tensor(np.array(column)) for column in zip(*contacts, strict=True))
+        hands, bodies, paths = (tensor_of(np.array(column)) for column in zip(*contacts, strict=True))
         focus = (contacts[0].hand if move.handled in scene.jointed else contacts[0].body)[:3, 3]
         state = self.network.encode(self._scenes(scene, belief, move, focus), hands, bodies)
         forecast = self.network.forecast(state, self._skill(move, len(ways)), paths)
@@ -75,8 +76,8 @@ class ContactModel:
         if move.kind not in self.network.kind.names or not len(belief.points.get(move.subject, ())):
             return []
         pose, rng = belief.poses[move.subject], np.random.default_rng(seeds)
-        scenes, body = self._scenes(scene, belief, move, pose.position), _tensor(pose.matrix)[None]
-        hands = _tensor(
+        scenes, body = self._scenes(scene, belief, move, pose.position), tensor_of(pose.matrix)[None]
+        hands = tensor_of(
             _guesses(pose.apply(belief.points[move.subject][:, :3]), belief.base(scene), seeds, rng)
         )
         for roughness in _ROUGHNESS[: self.loops]:
@@ -85,7 +86,7 @@ class ContactModel:
         found = self._judged(scene, move, scenes, hands, body)
         for turn in range(rounds):
             elite = found.rows(_distinct(found, _ELITE))
-            steps = _tensor(rng.normal(0, _STEP, (len(elite.hands) * _BROOD, 6)) * 0.8**turn)
+            steps = tensor_of(rng.normal(0, _STEP, (len(elite.hands) * _BROOD, 6)) * 0.8**turn)
             brood = self._judged(scene, move, scenes, elite.hands.repeat(_BROOD, 1, 1) @ rigid(steps), body)
             found = _Grasps(*map(torch.cat, zip(found, brood, strict=True)))
         best = found.rows(_distinct(found, seeds // 2))
@@ -117,12 +118,11 @@ class ContactModel:
 def _scenes(scene: Scene, belief: Belief, move: Move, focus: tuple[float, ...]) -> Scenes:
     contact_input = contact_input_of(scene, belief, move, np.array(focus))
     return Scenes(
-        *(_tensor(array)[None] for array in (contact_input.own, contact_input.around, contact_input.measures))
+        *(
+            tensor_of(array)[None]
+            for array in (contact_input.own, contact_input.around, contact_input.measures)
+        )
     )
-
-
-def _tensor(array: Array) -> Tensor:
-    return torch.from_numpy(np.asarray(array, np.float32))
 
 
 def _guesses(points: Array, base: Pose, count: int, rng: np.random.Generator) -> Array:

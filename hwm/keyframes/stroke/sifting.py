@@ -10,17 +10,17 @@ from itertools import islice, pairwise
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor
 
 from hwm.geometry.pose import Array
 from hwm.imagination.draws import Draws
 from hwm.imagination.objectives import Objective
 from hwm.imagination.room import Room
 from hwm.imagination.strokes import SCALES, Stroke
+from hwm.keyframes.network import tensor_of
 from hwm.keyframes.stroke import rows as row
 from hwm.keyframes.stroke.framing import CODE, axes_of, framed, rows_of, situations_of
 from hwm.keyframes.stroke.network import NOISE, Forecast, StrokeNetwork, schedule_of
-from hwm.keyframes.stroke.situation import situation_of
+from hwm.keyframes.stroke.situation import level_axis, situation_of
 from hwm.sampling.directions import QUARTER_TURN
 from hwm.world.breadth import USUAL_LOOPS
 from hwm.world.frames import outwards
@@ -67,14 +67,11 @@ class Sifter:
         rng: Generator,
     ) -> None:
         self._network, self._loops, self._room, self._draws, self._rng = network, loops, room, draws, rng
-        self._schedule, self._rounds = (
-            schedule_of(loops),
-            _ROUNDS[len(objective.things) >= _HEAP],
-        )
-        self._is_first = True
+        self._schedule = schedule_of(loops)
+        self._rounds = _ROUNDS[len(objective.things) >= _HEAP]
+        self._next_draws = 0 if draws.lets_go else _DRAWS
         if draws.leans:
-            self._situation, self.bodies = situation_of(room, objective, draws)
-            self._situations = situations_of([self._situation])
+            self._situations = situations_of([situation_of(room, objective, draws)[0]])
 
     def sifted(self, tried: Sequence[Stroke], parents: Sequence[Stroke]) -> Iterator[Stroke]:
         if not self._draws.leans:
@@ -82,11 +79,8 @@ class Sifter:
         pool = _Pool(self._room, self._draws.lets_go)
         proposed, anchors = self.proposed(_HEADINGS * self._loops)
         pool.add(proposed, anchors, self.worth(proposed))
-        count, self._is_first = (
-            _DRAWS if not self._draws.lets_go else 0 if self._is_first else _FLIGHTS,
-            False,
-        )
-        drawn = [self._draws.rough() for _ in range(count * self._loops)]
+        drawn = [self._draws.rough() for _ in range(self._next_draws * self._loops)]
+        self._next_draws = _FLIGHTS if self._draws.lets_go else _DRAWS
         self._add(pool, [*filter(None, drawn), *self._varied(parents)])
         for _ in range(self._rounds):
             self._add(pool, self._varied(list(islice(pool.best_first(), _ELITE))))
@@ -94,9 +88,9 @@ class Sifter:
 
     @torch.inference_mode()
     def forecast(self, rows: Array, is_blank: bool = False) -> Forecast:
-        """For rows of strokes. Its motions are of `bodies` and then of other tokens, along each stroke's axes."""
+        """For rows of strokes. Its motions are of the situation's tokens, along each stroke's axes."""
         parts, situations = [], self._situations
-        for batch in _tensor(rows).split(max(1, _TOKENS // (1 + len(self._situation.traits)))):
+        for batch in tensor_of(rows).split(max(1, _TOKENS // (1 + situations.present.shape[1]))):
             blank = torch.full((len(batch),), is_blank)
             seen = framed(situations, batch, axes_of(batch, situations.base), blank)
             parts.append(self._network.forecast(seen, self._network.encode(seen, blank), self._schedule))
@@ -112,18 +106,18 @@ class Sifter:
     def proposed(self, headings: int) -> tuple[Array, list[str]]:
         """Rows of strokes that the network has made from noise, and the thing that each is about."""
         names, blanks = zip(*(self._blank() for _ in range(headings)), strict=True)
-        rows = _tensor(np.array(blanks))
+        rows = tensor_of(np.array(blanks))
         state, axes = self.forecast(np.array(blanks), True).state, axes_of(rows, self._situations.base)
         state, rows, axes = (each.repeat_interleave(_PROPOSALS, 0) for each in (state, rows, axes))
         levels = np.geomspace(NOISE[1], 8 * NOISE[0], _STEPS).tolist()
-        code = _tensor(self._rng.standard_normal((len(rows), CODE))) * levels[0]
+        code = tensor_of(self._rng.standard_normal((len(rows), CODE))) * levels[0]
         for level, following in pairwise([*levels, 0.0]):
             clean = self._network.denoised(state, code, torch.full((1, 1), level).expand(len(code), 1))
             code = clean + (code - clean) * (following / level)
         return rows_of(code, rows[:, row.ORIGIN], axes).numpy(), np.repeat(names, _PROPOSALS).tolist()
 
     def _blank(self) -> tuple[str, Array]:
-        """A thing, and a row with only an origin and a heading: along a lean, square to a side, or anywhere."""
+        """A thing, and a row with only an origin and a heading: outwards, along a lean, or square to a side."""
         rng, room = self._rng, self._room
         name, lean = self._draws.leans[rng.integers(len(self._draws.leans))]
         pose, blank = room.state.poses[name], np.zeros(row.WIDTH)
@@ -134,7 +128,7 @@ class Sifter:
         elif lean[:2].any() and name in room.scene.movable and rng.random() < 0.8:
             heading = math.atan2(lean[1], lean[0])
         else:
-            side = pose.rotation[:, np.argmin(np.abs(pose.rotation[2]))]
+            side = level_axis(pose)
             heading = math.atan2(side[1], side[0]) + QUARTER_TURN * rng.integers(4)
         heading += rng.normal(0, _VEER[int(rng.random() < 1 / 3)])
         blank[row.WAY.start : row.WAY.start + 2] = math.cos(heading), math.sin(heading)
@@ -183,7 +177,3 @@ def _ends(rows: Array) -> Array:
     start = rows[:, row.ORIGIN] + rows[:, row.START]
     gone = rows[:, row.WAY].reshape(-1, row.LEGS, 6)[..., :3].sum(axis=1)
     return np.hstack([start, start + gone, _ALIKE * rows[:, row.ROTATION][:, 2::3]])
-
-
-def _tensor(array: Array) -> Tensor:
-    return torch.from_numpy(np.asarray(array, np.float32))

@@ -73,7 +73,7 @@ def situation_of(room: Room, objective: Objective, draws: Draws) -> tuple[Situat
             token.outline,
             _seen(room, token),
             _centre(room, token),
-            _facing(token.pose),
+            level_axis(token.pose),
             np.resize(leans.get(token.name) or np.zeros(3), (LEANS, 3)) * token.is_whole,
             _turns(room, objective, token, cost, is_probed and token.is_whole and token.name in things),
             _traits(scene, state, token, token.name in things, bool(leans.get(token.name))),
@@ -177,7 +177,8 @@ def _centre(room: Room, token: _Token) -> Array:
     return token.outline.mean(axis=0)
 
 
-def _facing(pose: Pose) -> Array:
+def level_axis(pose: Pose) -> Array:
+    """The most level of a frame's own axes, laid flat."""
     axis = pose.rotation[:, np.argmin(np.abs(pose.rotation[2]))] * (1, 1, 0)
     return axis / np.linalg.norm(axis)
 
@@ -187,7 +188,7 @@ def _turns(room: Room, objective: Objective, token: _Token, cost: float, is_prob
     state, name = room.state, token.name
     if not is_probed or name not in room.scene.movable or name == state.held:
         return np.zeros((TURNS, 3))
-    ahead, pose, rows = _facing(token.pose), token.pose, []
+    ahead, pose, rows = level_axis(token.pose), token.pose, []
     axes = [(sign * axis, angle) for axis, angle in _axes(ahead) for sign in (1, -1)]
     for axis, angle in axes:
         turned = Pose.of(pose.position, rotation_about(angle * axis) @ pose.rotation)
