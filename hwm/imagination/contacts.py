@@ -21,7 +21,8 @@ from hwm.sampling.ways import GRASP_ROOM, SHUT
 from hwm.world.bearing import centre_of_mass
 from hwm.world.rollouts import HEADROOM
 
-_SPEEDS = (0.08, 0.25)  # [m/s] of most strokes. In these, a pushed thing stops about when the hand does.
+SPEEDS = (0.08, 0.25)
+"""Of most strokes, in [m/s]. In these, a pushed thing stops about when the hand does."""
 _PRESS = 0.001  # [m] by which a stroke that goes along a thing's top aims under it.
 _GLIDE = 0.03  # [m] that it goes along as it comes down.
 _TO_A_STOP = 0.12  # [m] that a thing may first be slid by, to a fixture that it can then be turned against.
@@ -51,7 +52,7 @@ class Contacts:
         rng, is_on_top = self._rng, self._rng.random() < _ON_TOP
         if (contact := self._contact(is_on_top)) is None:
             return None
-        speed = rng.uniform(*_SPEEDS) if rng.random() > _FAST else rng.uniform(SLOWEST, self._room.fastest)
+        speed = rng.uniform(*SPEEDS) if rng.random() > _FAST else rng.uniform(SLOWEST, self._room.fastest)
         beyond = into_reach(self._scene, self._state, contact + self._lean).any()
         if self._is_led and not self._arcs and rng.random() < _STRUCK[int(beyond)]:
             speed = self._striking()
@@ -59,7 +60,7 @@ class Contacts:
         if self._arcs and not self._is_stopped and not self._could_tip(contact):
             return None
         if self._is_stopped:  # A thing that is caught between the hand and a fixture does not give.
-            speed = rng.uniform(1.5 * SLOWEST, _SPEEDS[0])
+            speed = rng.uniform(1.5 * SLOWEST, SPEEDS[0])
         return self._stroke(contact, -UP if is_on_top else self._way, way, speed, _PRESS * is_on_top)
 
     def along_the_joint(self) -> Stroke | None:
@@ -88,7 +89,7 @@ class Contacts:
             : rng.integers(2, 2 * _TURNING_LEGS)
         ]
         towards = -UP if is_drawn else self._way
-        return self._stroke(points[chosen], towards, way, rng.uniform(*_SPEEDS), 2 * _PRESS * is_drawn)
+        return self._stroke(points[chosen], towards, way, rng.uniform(*SPEEDS), 2 * _PRESS * is_drawn)
 
     def _could_tip(self, contact: Array) -> bool:
         """Whether a push there might turn the thing over its foot, with the help of the hand's friction."""
@@ -142,7 +143,7 @@ class Contacts:
         if not self._arcs and rng.random() < _TWISTED * (not self._is_led):
             weight = centre_of_mass(self._scene, self._state, self._name)
             way = legs.arc(hand.position, weight, rng.uniform(-1, 1) * QUARTER_TURN * UP)
-        start, speed = hand.position - pose.position, rng.uniform(*_SPEEDS)
+        start, speed = hand.position - pose.position, rng.uniform(*SPEEDS)
         return Stroke(self._name, start, hand.rotation, np.zeros(3), way, speed, float(opening), pinches=True)
 
     def _led_way(self, lean: Array) -> tuple[Array, float]:

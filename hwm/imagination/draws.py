@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from hwm.geometry.pose import Array
 from hwm.imagination.contacts import Contacts
 from hwm.imagination.flight import letting_go
+from hwm.imagination.lanes import along_a_lane
 from hwm.imagination.objectives import Objective, into_reach
 from hwm.imagination.room import Room
 from hwm.imagination.strokes import Stroke
@@ -15,6 +17,7 @@ from hwm.imagination.strokes import Stroke
 _LEANS = 16  # That are asked for, over all the things. Each thing has at least one.
 _BEYOND = 0.15  # [m] past its easy reach, where even a stretched arm no longer gets behind a thing.
 _PINCHING = 0.4  # The share of an empty hand's draws. Few of them have room.
+_IN_A_LANE = 0.5  # The share of a tool's draws that are for several things at once, where there are several.
 
 
 class Draws:
@@ -38,6 +41,12 @@ class Draws:
             np.linalg.norm(into_reach(scene, state, place)) > _BEYOND for place in places
         )
 
+    @cached_property
+    def _several(self) -> list[tuple[str, Array]]:
+        """The leans of loose things that have a way to go, if the objective is of more than one such thing."""
+        leans = [(x, lean) for x, lean in self.leans if x in self._room.scene.movable and lean[:2].any()]
+        return leans if len({name for name, _ in leans}) > 1 else []
+
     def draw(self) -> Stroke | None:
         """None if this draw has no room. Another may well have."""
         stroke = self.rough()
@@ -55,6 +64,8 @@ class Draws:
             stroke = letting_go(room, rng.choice(room.surface(name)[0]), rng)
         elif name in room.scene.jointed:
             stroke = Contacts(room, name, lean, rng).along_the_joint()
+        elif state.held is not None and self._several and rng.random() < _IN_A_LANE:
+            stroke = along_a_lane(room, self._several, rng)
         elif state.held is None and rng.random() < _PINCHING:
             stroke = Contacts(room, name, lean, rng).pinching()
         else:

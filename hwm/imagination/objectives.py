@@ -15,6 +15,9 @@ from hwm.world.scene import Belief, Scene
 
 UNMET = 0.01
 """What it adds to a distance that it is not zero, in [m], so that finishing one thing beats nearing two."""
+_ANOTHER = (
+    0.05  # [m] that each further unmet fact costs: however near it is, it may take a stroke of its own.
+)
 _LATER = 0.5  # The weight of a fact that only a later step needs.
 _STATIONS = 21  # Shares of a joint's travel that are tried.
 _PROBE = 0.005  # [m] by which a thing is moved to see which way a distance falls.
@@ -67,7 +70,8 @@ class Facts(Objective):
         return self._sum(state, self._facts)
 
     def cost(self, state: Belief) -> float:
-        return self._sum(state, self._facts) + _LATER * self._sum(state, self._later)
+        now, later = (self._lengths(state, facts) for facts in (self._facts, self._later))
+        return sum(now) + _LATER * sum(later) + _ANOTHER * max(0, len(now) + len(later) - 1)
 
     def lean(self, state: Belief, name: str, rng: np.random.Generator) -> Array | None:
         unmet = [f for f in (*self._facts, *self._later) if name in f.args and self._sum(state, [f]) > 0]
@@ -87,8 +91,12 @@ class Facts(Objective):
         return self._slopes[name][1]
 
     def _sum(self, state: Belief, facts: Sequence[Fact]) -> float:
+        return sum(self._lengths(state, facts))
+
+    def _lengths(self, state: Belief, facts: Sequence[Fact]) -> list[float]:
+        """Of those that do not hold."""
         lengths = (distance(self._relations, self._scene, state, fact) for fact in facts)
-        return sum(length + UNMET for length in lengths if length > 0)
+        return [length + UNMET for length in lengths if length > 0]
 
     def _downhill(self, state: Belief, name: str, facts: Sequence[Fact]) -> Array:
         """The level shift that would use up the distance, if that fell as it does here."""
