@@ -14,10 +14,10 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.files.hdf5 import numbered, read_hdf5
 from hwm.geometry.pose import Array, Pose
-from hwm.keyframes import format1
 from hwm.keyframes.contact import trials
 from hwm.keyframes.labels import Demonstration
 from hwm.keyframes.network_input import POINTS, TOKENS, NetworkInput
+from hwm.keyframes.older import format1
 from hwm.world.protocols import View
 
 FORMAT = 2

@@ -7,8 +7,8 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from hwm.keyframes.contact.network import ContactConfig, ContactNetwork
+from hwm.keyframes.older.tool_use_network import ToolUseConfig, ToolUseNetwork
 from hwm.keyframes.stroke.network import StrokeConfig, StrokeNetwork
-from hwm.keyframes.tool_use.network import ToolUseConfig, ToolUseNetwork
 
 Extra: TypeAlias = ContactNetwork | ToolUseNetwork | StrokeNetwork
 

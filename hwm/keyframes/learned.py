@@ -12,9 +12,10 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Step, steps_of
 from hwm.keyframes.network import FULL_LOOPS, KeyframeNetwork, even_schedule, inputs_of
 from hwm.keyframes.network_input import SUBJECT, NetworkInput, network_input_of
+from hwm.keyframes.older.tool_use_network import ToolUseNetwork
+from hwm.keyframes.older.tool_use_predictor import tool_use_candidates
+from hwm.keyframes.sampler import Sampler
 from hwm.keyframes.sources import with_geometry_at
-from hwm.keyframes.tool_use.network import ToolUseNetwork
-from hwm.keyframes.tool_use.predictor import tool_use_candidates
 from hwm.sampling.modes import MODES
 from hwm.skills.library import Skills
 from hwm.skills.sketch import Sketch
@@ -65,6 +66,9 @@ class LearnedPredictor:
         """Likeliest first. None for a skill that the weights have not learned."""
         if self._tool_use is not None and move.kind in self._tool_use.kind.names:
             return [] if self._unlikely else tool_use_candidates(self._tool_use, scene, belief, move)
+        if move.held_before is not None and move.held_after == move.held_before:
+            # A tool's way is geometry's, and is labelled so. Where that has none, strokes are invented.
+            return [] if self._unlikely else Sampler(self._skills).predict(scene, belief, move)
         network_input, candidates = network_input_of(scene, self._skills, belief, move), []
         for score, steps in self.propose(network_input, turns=move.spot is None or move.spot.goal is None):
             sketch = Sketch(scene, belief, move, Pose(network_input.frames[SUBJECT]))

@@ -16,11 +16,10 @@ import torch
 from torch import Tensor
 
 from hwm.errors import HwmError, HwmWarning, InputError, did_you_mean
-from hwm.geometry.pose import Array
+from hwm.keyframes.contact.network import ContactConfig, ContactNetwork
 from hwm.keyframes.contact.training import TrialExamples
-from hwm.keyframes.contact.trials import Trials, holds_trials, joined, of_skills, read_trials, read_uses
+from hwm.keyframes.contact.trials import Trials, holds_trials, joined, of_skills, read_trials
 from hwm.keyframes.dataset import read_demonstrations
-from hwm.keyframes.extras import EXTRAS
 from hwm.keyframes.imitation import Examples
 from hwm.keyframes.labels import Demonstration, first_finger_work
 from hwm.keyframes.network import Config
@@ -28,8 +27,6 @@ from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
 from hwm.keyframes.stroke.lessons import FRAMES, Lesson, read_lessons
 from hwm.keyframes.stroke.network import KEYFRAMES, StrokeConfig, StrokeNetwork
 from hwm.keyframes.stroke.training import SearchExamples
-from hwm.keyframes.tool_use.frames import Use
-from hwm.keyframes.tool_use.training import UseExamples
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
 
 _RATE, _FINE_RATE, _WARM_UP = 3e-3, 5e-4, 150
@@ -98,7 +95,6 @@ class Training:
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             summaries = [self._take_demonstrations(shown, model), self._take_trials(trials)]
-            summaries.append(self._take_uses([part for path in tried for part in read_uses(path)]))
             summaries.append(self._take_lessons(lessons))
         if not any(summaries):
             message = f"No skill has the {_FEWEST_TRIALS} trials that it takes to forecast its outcomes."
@@ -128,7 +124,7 @@ class Training:
         if left := Counter(m.network_input.skill for m in holding if first_finger_work(m) is None):
             moves = ", ".join(f"{count} {skill}" for skill, count in sorted(left.items()))
             message = f"moves in which the hand keeps its hold are left out: {moves}"
-            warnings.warn(f"{message}. `hwm collect --explore` teaches those.", HwmWarning, stacklevel=1)
+            warnings.warn(f"{message}. Geometry gives their keyframes.", HwmWarning, stacklevel=1)
         self._network.kind.add(skills)
         self._learn(self._network, _RATE if model is None else _FINE_RATE)
         splits = ([move for moves in split for move in moves] for split in _split(episodes))
@@ -143,22 +139,15 @@ class Training:
         skills = sorted(skill for skill, count in counts.items() if count >= _FEWEST_TRIALS)
         if not skills and "contact" not in self._extras:
             return ""
-        names = self._extra("contact", skills).kind.names
+        rate = 2 * _FINE_RATE if "contact" in self._extras else _RATE
+        network = self._extras.setdefault("contact", ContactNetwork(ContactConfig(), skills))
+        network.kind.add(skills)
+        self._learn(network, rate)
+        names = network.kind.names
         splits = [of_skills(joined(split), names) for split in _split(episodes)]
         self._tried = [TrialExamples(each, names, self._device) for each in splits if each.free.any()]
         held_back = self._tried[1].count if self._tried[1:] else "none"
         return f"{self._tried[0].count} trials ({held_back} held back)" if self._tried else ""
-
-    def _take_uses(self, parts: list[tuple[Array, Use]]) -> str:
-        self._used = list[UseExamples]()
-        if not parts:
-            return ""
-        skills = np.concatenate([names for names, _ in parts])
-        uses = Use(*map(np.concatenate, zip(*(use for _, use in parts), strict=True)))
-        self._used = [
-            UseExamples(skills, uses, self._extra("wielding", sorted(set(skills))).kind.names, self._device)
-        ]
-        return f"{len(skills)} ways to use a held thing"
 
     def _take_lessons(self, episodes: list[list[Lesson]]) -> str:
         self._searched = list[SearchExamples]()
@@ -171,14 +160,6 @@ class Training:
         self._learn(self._extras.setdefault("strokes", fresh), _FINE_RATE if is_few else _RATE, _STROKE_DECAY)
         held_back = self._searched[1].count if self._searched[1:] else "none"
         return f"{self._searched[0].count} strokes ({held_back} held back)"
-
-    def _extra(self, name: str, skills: Sequence[str]) -> Any:
-        """The network of that name, which is then trained; a new one if the weights had none."""
-        (build, configure), rate = EXTRAS[name], 2 * _FINE_RATE if name in self._extras else _RATE
-        network = self._extras.setdefault(name, build(configure(), skills))
-        network.kind.add(skills)
-        self._learn(network, rate)
-        return network
 
     def _learn(self, network: torch.nn.Module, rate: float, decay: float = _DECAY) -> None:
         parameters = list(network.requires_grad_(True).to(self._device).parameters())
@@ -199,7 +180,6 @@ class Training:
                 )
             parts = [examples.loss(self._network, generator) for examples in self._shown[:1]]
             parts += [each.loss(self._extras["contact"], generator) for each in self._tried[:1]]
-            parts += [each.loss(self._extras["wielding"], generator) for each in self._used]
             parts += [each.loss(self._extras["strokes"], generator) for each in self._searched[:1]]
             loss = torch.stack(parts).sum()
             if not loss.isfinite():

@@ -17,7 +17,6 @@ from safetensors.torch import save
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import write_file
-from hwm.keyframes import format1
 from hwm.keyframes.contact.model import ContactModel
 from hwm.keyframes.contact.network import ContactNetwork
 from hwm.keyframes.dense import DensePredictor
@@ -26,15 +25,16 @@ from hwm.keyframes.extras import EXTRAS, Extra
 from hwm.keyframes.learned import LearnedPredictor
 from hwm.keyframes.network import FULL_LOOPS, Config
 from hwm.keyframes.objectives import OBJECTIVES, Network
+from hwm.keyframes.older import format1, format4
+from hwm.keyframes.older.tool_use_network import ToolUseNetwork
 from hwm.keyframes.optimising import OptimisingPredictor
 from hwm.keyframes.stroke.network import StrokeNetwork
 from hwm.keyframes.stroke.sifting import LearnedStrokes
-from hwm.keyframes.tool_use.network import ToolUseNetwork
 from hwm.skills.library import Skills
 from hwm.world.breadth import USUAL_LOOPS
 from hwm.world.keyframe import Predictor
 
-FORMAT = 4
+FORMAT = 5
 _SEEDS = 36
 _KIND = "hwm-keyframes"
 _RETRAIN = "Train one with `hwm train`, or leave --model out for the shipped weights."
@@ -60,7 +60,10 @@ class Model:
     def strokes(self, loops: int | None = None) -> LearnedStrokes | None:
         """What guides the optimiser. Without one its search is blind."""
         network = self.extras.get("strokes")
-        return LearnedStrokes(network, loops or USUAL_LOOPS) if isinstance(network, StrokeNetwork) else None
+        if not isinstance(network, StrokeNetwork):
+            return None
+        loops = loops or USUAL_LOOPS
+        return LearnedStrokes(network, loops, max(1, loops - 1))
 
     def predictors(
         self, loops: int | None = None, skills: Skills | None = None, doubted: bool = True
@@ -98,6 +101,9 @@ def shipped_weights(kind: str = "learned") -> Path:
 def load_model(path: str | Path | None = None, kind: str | None = None) -> Model:
     """A model to predict with, of any kind unless one is named. It is shared, so do not train it in place."""
     file = shipped_weights(kind or "learned") if path is None else Path(path)
+    if path is None and kind == "uniform":
+        hint = "Train some with `hwm train --predictor uniform`, and give them with --model."
+        raise InputError("No weights are shipped for the baseline `uniform`.", hint=hint)
     if not file.is_file():
         raise InputError("There is no such weights file.", file=file, hint=_RETRAIN)
     model = _load(file.resolve(), hashlib.sha256(file.read_bytes()).hexdigest())
@@ -110,6 +116,8 @@ def load_model(path: str | Path | None = None, kind: str | None = None) -> Model
 @lru_cache(maxsize=4)
 def _load(file: Path, digest: str) -> Model:
     tensors, metadata = read_tensors(file)
+    if metadata["format"] == "4":
+        tensors = format4.upgraded(tensors)
     try:
         kind = metadata.get("predictor", "learned")
         config = _config(Config, metadata["config"])
@@ -152,7 +160,7 @@ def read_tensors(file: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
         raise InputError(message, file=file, hint=_RETRAIN) from None
     if metadata.get("kind") != _KIND:
         raise InputError("These are not the weights of an hwm keyframe predictor.", file=file, hint=_RETRAIN)
-    if metadata.get("format") not in ("1", "2", "3", str(FORMAT)):
+    if metadata.get("format") not in ("1", "2", "3", "4", str(FORMAT)):
         message = f"The weights have format {metadata.get('format')}, and this hwm reads up to {FORMAT}."
         raise InputError(message, file=file, hint="Upgrade hwm.")
     # A file made without a checksum, by a script of the user's, is taken as it is.

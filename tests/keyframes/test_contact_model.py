@@ -18,7 +18,7 @@ from hwm.errors import InputError
 from hwm.geometry.pose import Pose
 from hwm.keyframes.contact.network import Scenes, rigid, steps_of
 from hwm.keyframes.contact.training import TrialExamples, scores_of
-from hwm.keyframes.contact.trials import joined, of_skills, read_trials, read_uses
+from hwm.keyframes.contact.trials import joined, of_skills, read_trials
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.robomimic import find_keyframes
 from hwm.keyframes.sampler import Sampler
@@ -184,12 +184,12 @@ def test_scores_of_a_small_example():
     assert scores == pytest.approx((2.5 / 4, (0.9 + 0.45 + 0.15) / 4))
 
 
-def test_generated_tasks_are_explored_by_kind_and_give_ways_to_wield(tmp_path, capsys):
+def test_generated_tasks_are_explored_by_kind(tmp_path, capsys):
     seed, out = 2200000 + sorted(KINDS.keys() - {"mesh"}).index("drag"), tmp_path / "drag.h5"
     command = ["collect", "--arrangements", "--episodes", "1", "--first-seed", str(seed), "--out", str(out)]
     assert main(command) == 0
-    ((skills, uses),) = read_uses(out)
-    assert set(skills) == {"drag"} and len(uses.mode) > 3
+    (trials,) = read_trials(out)
+    assert {"grasp", "drag"} <= set(trials.skill)
     assert main([*command, "blocks/tower-3"]) == 2 and "its own tasks" in capsys.readouterr().err
 
 

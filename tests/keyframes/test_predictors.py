@@ -48,12 +48,18 @@ def test_keyframes_follow_the_points_and_turn_with_the_scene(held_out):
     )
 
 
-@pytest.mark.parametrize("kind", ["dense", "uniform"])
-def test_a_baseline_drives_the_same_arm_under_its_own_name(kind):
-    result = hwm.run("blocks/tower-3", seed=100, predictor=kind)
-    assert result.success and {step["source"] for step in result.steps} == {kind}
-    with pytest.raises(InputError, match=f"--predictor {kind}"):
-        hwm.run("blocks/tower-3", model=shipped_weights(kind))
+def test_the_dense_baseline_drives_the_same_arm_under_its_own_name():
+    result = hwm.run("blocks/tower-3", seed=100, predictor="dense")
+    assert result.success and {step["source"] for step in result.steps} == {"dense"}
+    with pytest.raises(InputError, match="--predictor dense"):
+        hwm.run("blocks/tower-3", model=shipped_weights("dense"))
+
+
+def test_the_uniform_baseline_says_how_to_get_weights_and_runs_with_them(held_out, tmp_path):
+    with pytest.raises(InputError, match="hwm train --predictor uniform"):
+        hwm.run("blocks/tower-3", predictor="uniform")
+    list(Training([held_out], tmp_path / "own.safetensors", 2, kind="uniform").run())
+    assert load_model(tmp_path / "own.safetensors", "uniform").predictors()[0].source == "uniform"
 
 
 @pytest.mark.parametrize("kind", ["learned", "dense"])

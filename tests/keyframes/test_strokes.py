@@ -129,7 +129,7 @@ def test_a_network_that_is_wrong_only_delays_the_search(toppling, factor):
     network = copy.deepcopy(load_model().strokes().network)
     for parameter in (*network.chances[-1].parameters(), *network.clean.parameters()):
         parameter *= factor
-    assert Optimiser(toppling, np.random.default_rng(0), LearnedStrokes(network)).best(480).is_done
+    assert Optimiser(toppling, np.random.default_rng(0), LearnedStrokes(network, 3, 2)).best(480).is_done
 
 
 def test_more_loops_are_deeper_and_then_only_wider():

@@ -26,7 +26,6 @@ from hwm.imagination.particles import with_first_particles
 from hwm.keyframes.contact.trials import Trial, open_trials, start_file, write_episode
 from hwm.keyframes.sampler import samplers
 from hwm.keyframes.stroke.lessons import Lesson, write_lessons
-from hwm.keyframes.tool_use.frames import Use
 from hwm.planning.agenda import Agenda, hints_of, moves_of
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.options import Options
@@ -43,7 +42,6 @@ if TYPE_CHECKING:
     from hwm.keyframes.weights import Model
 
 _UNKNOWN, _ARRANGED = 0.65, 0.08  # Shares of the procedural scenes: with unknown shapes, and with a task.
-_TOOL_USE_SHARE = 0.1  # The share in which one thing is worked on with another.
 _EACH_MOVE = 4
 
 Scenes: TypeAlias = Literal["usual", "arrangements", "exercises"]
@@ -54,7 +52,6 @@ class Found(NamedTuple):
     """What one episode has found."""
 
     trials: Sequence[Trial] = ()
-    uses: Sequence[tuple[str, Use]] = ()
     lessons: Sequence[Lesson] = ()
 
 
@@ -87,7 +84,7 @@ class Exploration(Shards[Found]):
         return partial(_explore, self._source, self._model, bundle, self._scenes)
 
     def _write(self, file: h5py.File, seed: int, episode: Found) -> None:
-        write_lessons(write_episode(file, seed, episode.trials, episode.uses), episode.lessons)
+        write_lessons(write_episode(file, seed, episode.trials), episode.lessons)
 
     def _moves(self, episode: Found) -> int:
         return sum(trial.free for trial in episode.trials) + sum(len(each.made) for each in episode.lessons)
@@ -99,10 +96,6 @@ def _model(model: str | None) -> Model | None:
     from hwm.keyframes.weights import load_model
 
     return load_model(None if model == "shipped" else model, "learned")
-
-
-def _is_tool_use(seed: int) -> bool:
-    return np.random.default_rng([seed, 1]).random() < _TOOL_USE_SHARE
 
 
 def _explore(
@@ -117,8 +110,6 @@ def _explore(
         return _exercise(robot, rng, weights)
     if scenes == "arrangements":
         problem = arrangement(kinds[seed % len(kinds)], rng).load()
-    elif problem is None and _is_tool_use(seed):
-        problem = arrangement(str(rng.choice(["pour", "drag"])), rng).load()
     elif problem is None and rng.random() < _ARRANGED:
         problem = arrangement(str(rng.choice(kinds)), rng).load()
     if problem is not None:
@@ -131,7 +122,7 @@ def _explore(
     ) as explorer:
         for name in scene.movable:
             explorer.pick_and_place(name)
-        return Found(explorer.trials, explorer.uses)
+        return Found(explorer.trials)
 
 
 def _exercise(robot: Robot, rng: Generator, model: Model | None) -> Found:
@@ -184,10 +175,6 @@ def _along_the_plan(problem: Problem, robot: Robot, rng: Generator, model: Model
             move, candidate = refined[0].move, refined[0].candidate
             if any(segment.keyframe.motion == "servo" for segment in refined[0].segments):
                 break  # That needs looks, which trials do without.
-            following = hints[index + 1] if moves[index + 1 :] else None
-            use = None if following is None or following.move.is_invented else following.move
-            if move.takes and use is not None and use.held_after == move.subject:
-                explorer.record_tool_uses(belief, move, use)
             explorer.explore(truth, belief, move, explorer.variants(belief, move, [candidate]), _EACH_MOVE)
             if (
                 not (results := explorer.explore(truth, belief, move, [candidate], 1))
@@ -195,4 +182,4 @@ def _along_the_plan(problem: Problem, robot: Robot, rng: Generator, model: Model
             ):
                 break
             truth, belief = results[0].truth, replace(results[0].belief, contacts=None)
-        return Found(explorer.trials, explorer.uses, lessons)
+        return Found(explorer.trials, lessons)

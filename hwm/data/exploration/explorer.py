@@ -18,12 +18,10 @@ from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.contact.contact_input import ContactInput, contact_input_of, contact_of
 from hwm.keyframes.contact.trials import Trial
 from hwm.keyframes.sampler import Sampler
-from hwm.keyframes.tool_use.frames import ToolUse, Use
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.motion_plan import MotionPlan, Rejection
-from hwm.sampling.ways import GRASP_ROOM
 from hwm.sim.twin import BulletTwin
 from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
@@ -32,7 +30,6 @@ from hwm.world.relations import RELATIONS, Fact, Relation
 from hwm.world.scene import TABLE, Belief, Scene, WorldState
 from hwm.world.subgoal import Move, Placement
 
-_TOOL_GRASPS = 12  # Grasps.
 _GRASPS, _PLACES, _CHECKS = 10, 2, 3  # Tried for each object, and checked for each one that is to be tried.
 
 
@@ -62,7 +59,6 @@ class Explorer:
             self.belief = DepthPerception().update(self.scene, rig.world.observe(), expected)
             self._close = stack.pop_all().close
         self.trials: list[Trial] = []
-        self.uses: list[tuple[str, Use]] = []
         self.tried: list[tuple[Belief, MotionPlan, TrialResult]] = []
 
     def __enter__(self) -> Self:
@@ -84,31 +80,6 @@ class Explorer:
         result = held[self._rng.integers(len(held))]
         for move in islice(self._places(result.belief, name), _PLACES):
             self.explore(result.truth, result.belief, move, self.variants(result.belief, move), 1)
-
-    def record_tool_uses(self, belief: Belief, grasp: Move, move: Move) -> None:
-        """Add to `uses` the sampler's ways to make `move` with a held tool, for many grasps of it.
-
-        None is executed.
-        """
-        rng, sampler = self._rng, Sampler(self.skills)
-        grasps = [
-            c
-            for each in (sampler, Sampler(self.skills, True))
-            for c in each.predict(self.scene, belief, grasp)
-        ]
-        for index in rng.permutation(min(len(grasps), 60))[:_TOOL_GRASPS].tolist():
-            last = jolted(belief, grasp, grasps[index], 0.15, rng).keyframes[-1]
-            if (there := self._at_first_keyframe(belief, last.gripper)) is None:
-                continue
-            opening, poses = grasps[index].keyframes[0].opening - GRASP_ROOM, {**belief.poses, **last.objects}
-            holding = replace(there, poses=poses, opening=opening, held=grasp.subject)
-            if tool_use := ToolUse.of(self.scene, holding, move):
-                ways = sorted(
-                    sampler.predict(self.scene, holding, move),
-                    key=lambda way: -way.score * rng.uniform(0.7, 1),
-                )
-                good = [way for way in ways[:8] if way.score > 0.5 * ways[0].score]
-                self.uses += [(move.kind, tool_use.use(holding, way.keyframes)) for way in good]
 
     def variants(self, belief: Belief, move: Move, usual: Sequence[Candidate] = ()) -> Iterator[Candidate]:
         """Yield random candidates without end, most of them perturbed.

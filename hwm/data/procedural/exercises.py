@@ -71,11 +71,12 @@ def _heap(rng: Generator) -> Workshop:
     ]
     where = {"position": [0.42, -0.39 * side], "yaw": rng.uniform(-0.7, 0.7)}
     shop.add("broom", "item broom down", **shop.model("broom.urdf", models.urdf(parts)), **where)
-    count, zone = int(3 + 17 * rng.random() ** 2.5), rng.uniform(0.14, 0.22)
+    count, zone = int(4 + 52 * rng.random() ** 2.5), rng.uniform(0.14, 0.22)
     pile = np.array([rng.uniform(0.48, 0.62), rng.uniform(-0.06, 0.12) * side])
     position = pile + _level(side * rng.uniform(1.2, 3.3)) * (zone / 2 + rng.uniform(0.1, 0.16))
     shop.add("zone", "surface", shape="pad", size=[zone, zone, 0.002], position=position.tolist())
-    where = {"position": pile.tolist(), "jitter": rng.uniform(0.045, 0.08), "yaw_jitter": 3.14}
+    jitter = max(rng.uniform(0.045, 0.08), 0.0115 * math.sqrt(count))  # They lie side by side.
+    where = {"position": pile.tolist(), "jitter": jitter, "yaw_jitter": 3.14}
     for number in range(count):
         shop.add(f"bit{number}", "bit down", size=rng.uniform(0.01, 0.02, 3).tolist(), **where)
         shop.goal.append(f"(on bit{number} zone)")
@@ -115,8 +116,8 @@ _SHARES: dict[Callable[[Generator], Workshop], float] = {
     _by_a_wall: 4,
     _tall: 1,
     _bulky: 0.7,
-    _heap: 2,
-    _far_bin: 4,
+    _heap: 2.5,
+    _far_bin: 3.5,
     _far_thing: 1.3,
 }
 

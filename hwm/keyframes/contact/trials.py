@@ -15,7 +15,6 @@ from hwm.errors import InputError
 from hwm.files.hdf5 import numbered, read_hdf5
 from hwm.geometry.pose import Array
 from hwm.keyframes.contact.contact_input import AROUND, MEASURES, OWN, Contact, ContactInput
-from hwm.keyframes.tool_use.frames import ANCHORS, POINTS, SLOTS, Use
 
 FORMAT = 2
 KIND = "hwm-trials"
@@ -56,7 +55,6 @@ class Trials(NamedTuple):
 
 
 _SHAPES = (OWN, 7), (AROUND, 3), (MEASURES,), (), (), (4, 4), (4, 4), (8,), (), (), (), (6,)
-_USE = (POINTS, 3), (9,), (POINTS, 3), (), (SLOTS, 6), (SLOTS, 2)
 
 
 def as_arrays(trials: Sequence[Trial]) -> Trials:
@@ -96,18 +94,11 @@ def start_file(file: h5py.File) -> None:
     file.require_group("episodes")
 
 
-def write_episode(
-    file: h5py.File, seed: int, trials: Sequence[Trial], uses: Sequence[tuple[str, Use]] = ()
-) -> h5py.Group:
-    """`uses` are ways to use a held thing, each with its skill. It returns the episode's group."""
+def write_episode(file: h5py.File, seed: int, trials: Sequence[Trial]) -> h5py.Group:
+    """It returns the episode's group."""
     group = file["episodes"].create_group(f"{seed:09d}")
     for name, array in as_arrays(trials)._asdict().items() if trials else ():
         group.create_dataset(name, data=array, fletcher32=name != "skill")
-    if uses:
-        group["uses/skill"] = np.array([skill for skill, _ in uses], object)
-        for name, column in zip(Use._fields, zip(*(use for _, use in uses), strict=True), strict=True):
-            array = np.array(column, int if name == "mode" else np.float32)
-            group.create_dataset(f"uses/{name}", data=array, compression="gzip", fletcher32=True)
     return group
 
 
@@ -138,20 +129,6 @@ def read_trials(path: Path) -> list[Trials]:
     if not episodes and not has_searches:
         raise InputError("The data set holds no trials.", file=path, hint=_RECORD)
     return episodes
-
-
-def read_uses(path: Path) -> list[tuple[Array, Use]]:
-    """The skills and the uses of each episode that has any."""
-    with open_trials(path) as file:
-        groups = [group["uses"] for group in numbered(file["episodes"]).values() if "uses" in group]
-        parts = [(g["skill"].asstr()[()], Use(*(g[name][()] for name in Use._fields))) for g in groups]
-        for skills, use in parts:
-            sound = all(
-                a.shape == (len(skills), *s) and np.isfinite(a).all() for a, s in zip(use, _USE, strict=True)
-            )
-            if not sound or use.mode.min() < 0 or use.mode.max() >= 4 * ANCHORS:
-                raise ValueError("the uses have the wrong shape, or are not finite")
-    return parts
 
 
 def _read(group: h5py.Group) -> Trials:

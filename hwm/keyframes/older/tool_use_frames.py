@@ -6,16 +6,14 @@ That point is a cup's lip, or the face of a rake. A *mode* is a choice of it, wi
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from hwm.geometry.distance import spread_out
-from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
+from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.world.frames import upright_frame
-from hwm.world.keyframe import Keyframe, contact_index
+from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -23,17 +21,6 @@ from hwm.world.subgoal import Move
 POINTS, ANCHORS, SLOTS = 96, 48, 8
 _HEADINGS = 12
 _QUARTER = math.pi / 2
-
-
-class Use(NamedTuple):
-    """One way to use a held thing, as the network learns it."""
-
-    held: Array  # (POINTS, 3), in its level frame. The first ANCHORS may be anchors.
-    hand: Array  # (9,): the hand's position, and its y and z, in that frame
-    other: Array  # (POINTS, 3), in the start frame
-    mode: Array  # (): anchor * 4 + quarter
-    offsets: Array  # (SLOTS, 6): a position and a rotation vector, in the start or the end frame
-    flags: Array  # (SLOTS, 2): used, and in the end frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,27 +87,6 @@ class ToolUse:
                 moved = {self.name: self.pose.shifted(self.travel)} if at_end else {}
                 keyframes.append(Keyframe(hand, SQUEEZE, moved, carries=True))
         return tuple(keyframes)
-
-    def use(self, belief: Belief, keyframes: Sequence[Keyframe]) -> Use:
-        """The inverse of `keyframes`."""
-        levels, ends = (
-            [k.gripper @ self.grip.inverse() for k in keyframes],
-            [self.name in k.objects for k in keyframes],
-        )
-        at = contact_index(belief, keyframes)
-        centre = self.pose.position + self.travel * ends[at]
-        # A thing that is tipped at the other heads the way that its top leans.
-        lean = levels[at].rotation[:, 2]
-        heading = self.headings()[0] if self.travel.any() else math.atan2(lean[1], lean[0])
-        anchor = int(np.linalg.norm(levels[at].apply(self.held[:ANCHORS]) - centre, axis=1).argmin())
-        mode = 4 * anchor + round((heading - levels[0].yaw) / _QUARTER) % 4
-        offsets, flags = np.zeros((SLOTS, 6)), np.zeros((SLOTS, 2))
-        for slot, (level, at_end) in enumerate(zip(levels[:SLOTS], ends, strict=False)):
-            local = self.start(heading).shifted(self.travel * at_end).inverse() @ level @ self._anchor(mode)
-            offsets[slot], flags[slot] = (*local.position, *rotation_vector(local.rotation)), (1, at_end)
-        return Use(
-            self.held, self.hand, self.start(heading).local(self.other), np.array(mode), offsets, flags
-        )
 
     def _anchor(self, mode: int) -> Pose:
         return Pose.at(self.held[mode // 4], mode % 4 * _QUARTER)

@@ -1,4 +1,4 @@
-"""The tool_use network: for each mode, a score and the keyframes."""
+"""The tool-use network of format 3: for each mode, a score and the keyframes."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from hwm.keyframes.network import UNIT, SkillEmbedding, mlp
-from hwm.keyframes.tool_use.frames import SLOTS
+from hwm.keyframes.older.tool_use_frames import SLOTS
 
 _NEAR = 0.06  # [m] from the anchor, beyond which points only outline the thing.
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import torch
 
-from hwm.keyframes.tool_use.frames import ANCHORS, ToolUse
-from hwm.keyframes.tool_use.network import ToolUseNetwork
+from hwm.keyframes.older.tool_use_frames import ANCHORS, ToolUse
+from hwm.keyframes.older.tool_use_network import ToolUseNetwork
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move

@@ -16,6 +16,7 @@ from torch import Tensor
 
 from hwm.geometry.pose import Array
 from hwm.keyframes.stroke import rows as row
+from hwm.keyframes.stroke.meetings import meetings
 from hwm.keyframes.stroke.situation import IS_HELD, MEASURES, TRAITS, Situation
 
 UNIT = 0.03
@@ -64,6 +65,7 @@ class Framed(NamedTuple):
     legs: Tensor  # (B, LEGS, 3), in [m]
     traits: Tensor  # (B, T, TRAITS)
     present: Tensor  # (B, T)
+    met: Tensor  # (B, T, MET)
 
 
 def situations_of(situations: Sequence[Situation]) -> Situations:
@@ -154,6 +156,7 @@ def framed(situations: Situations, rows: Tensor, axes: Tensor, is_blank: Tensor)
         legs,
         s.traits,
         s.present,
+        meetings(*outline.aminmax(dim=2), s.traits, gone[:, 0, 0], lean, UNIT) * told,
     )
 
 

@@ -52,7 +52,7 @@ def lesson_of(optimiser: Optimiser) -> Lesson:
             each.is_sound,
             each.is_done and each.is_sound,
             optimiser.is_gentle(each),
-            optimiser.before - min(each.left, 9),
+            optimiser.before - min(each.left, 2 * optimiser.before + 1),
         )
         for each in tried
     ]

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from hwm.keyframes.network import LoopedBlock, PointEncoder, even_schedule, mlp
 from hwm.keyframes.stroke.framing import CODE, OF_A_TOKEN, OF_THE_WHOLE, UNIT, Framed
 from hwm.keyframes.stroke.lessons import FRAMES
+from hwm.keyframes.stroke.meetings import MET
 from hwm.keyframes.stroke.situation import IS_THING
 
 DEEPEST = 4
@@ -60,7 +61,7 @@ class StrokeNetwork(nn.Module):
         if config.frames not in (KEYFRAMES, FRAMES):
             raise ValueError(f"a stroke network has {KEYFRAMES} or {FRAMES} frames")
         self.points = PointEncoder(4, config.point_width)
-        self.token = nn.Linear(OF_A_TOKEN + config.point_width, width)
+        self.token = nn.Linear(OF_A_TOKEN + config.point_width + MET, width)
         self.stroke = mlp(CODE + OF_THE_WHOLE + 1, 2 * width, 2 * width)
         self.mixing = nn.Linear(width, width)
         self.block = LoopedBlock(width, config.heads)
@@ -81,7 +82,9 @@ class StrokeNetwork(nn.Module):
         own, shared = self.stroke(torch.cat([framed.code * (1 - blank), framed.whole, blank], -1)).chunk(
             2, -1
         )
-        bodies = self.token(torch.cat([framed.tokens, self.points(framed.seen)], -1)) + shared[:, None]
+        bodies = (
+            self.token(torch.cat([framed.tokens, self.points(framed.seen), framed.met], -1)) + shared[:, None]
+        )
         return torch.cat([own[:, None], bodies + self.mixing(nn.functional.silu(bodies))], 1)
 
     def forecast(self, framed: Framed, tokens: Tensor, schedule: Sequence[float]) -> Forecast:

@@ -20,9 +20,8 @@ from hwm.keyframes.network import tensor_of
 from hwm.keyframes.stroke import rows as row
 from hwm.keyframes.stroke.framing import CODE, axes_of, framed, rows_of, situations_of
 from hwm.keyframes.stroke.network import NOISE, Forecast, StrokeNetwork, schedule_of
-from hwm.keyframes.stroke.situation import level_axis, situation_of
+from hwm.keyframes.stroke.situation import HEAP, level_axis, situation_of
 from hwm.sampling.directions import QUARTER_TURN
-from hwm.world.breadth import USUAL_LOOPS
 from hwm.world.frames import outwards
 
 # For each loop, in one sifting.
@@ -32,7 +31,6 @@ _FLIGHTS = 8  # The same where they let go. Each tries dozens of postures, so th
 _VARIATIONS = 24  # Of the best so far, in each of the rounds.
 _ELITE = 8  # That are varied.
 _ROUNDS = (1, 3)  # Of varying: for a few things, and for a heap, whose rollouts are far dearer.
-_HEAP = 6  # Things.
 _STEPS = 5  # In which the proposer takes the noise off.
 _TOKENS = 4096  # In one batch. More no longer fit a processor's cache.
 _VEER = (0.02, 0.25)  # [rad] by which a heading departs from a lean or a side: hardly, or well.
@@ -45,13 +43,16 @@ _REMEMBERED = 48  # Of the strokes that have been tried.
 
 @dataclass(frozen=True, eq=False)
 class LearnedStrokes:
-    """A `StrokeModel`. Each of its `loops` buys a pass of the looped block, up to the deepest, and more strokes."""
+    """A `StrokeModel`."""
 
     network: StrokeNetwork
-    loops: int = USUAL_LOOPS
+    loops: int
+    """Each buys as many strokes again for a sifting."""
+    depth: int
+    """Passes of the looped block. No more are made than it was trained for."""
 
     def guide(self, room: Room, objective: Objective, draws: Draws, rng: Generator) -> Sifter:
-        return Sifter(self.network, self.loops, room, objective, draws, rng)
+        return Sifter(self, room, objective, draws, rng)
 
 
 class Sifter:
@@ -59,16 +60,15 @@ class Sifter:
 
     def __init__(
         self,
-        network: StrokeNetwork,
-        loops: int,
+        model: LearnedStrokes,
         room: Room,
         objective: Objective,
         draws: Draws,
         rng: Generator,
     ) -> None:
-        self._network, self._loops, self._room, self._draws, self._rng = network, loops, room, draws, rng
-        self._schedule = schedule_of(loops)
-        self._rounds = _ROUNDS[len(objective.things) >= _HEAP]
+        self._network, self._loops, self._schedule = model.network, model.loops, schedule_of(model.depth)
+        self._room, self._draws, self._rng = room, draws, rng
+        self._rounds = _ROUNDS[len(objective.things) >= HEAP]
         self._next_draws = 0 if draws.lets_go else _DRAWS
         if draws.leans:
             self._situations = situations_of([situation_of(room, objective, draws)[0]])

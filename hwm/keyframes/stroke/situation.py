@@ -29,7 +29,9 @@ IS_THING, IS_LOOSE, IS_HELD = 0, 1, 2
 """Columns of the traits: it is meant to move, it has a pose to forecast, and it goes with the hand."""
 _BYSTANDERS, _PIECES, _HELD_PIECES = 4, 6, 3  # The nearest or largest, that are shown beside the things.
 _FAR = 0.3  # [m] from every thing and from where it is to go, beyond which a body plays no part.
-_PROBED = 2  # With more things than so many, they are a heap, and how each lies does not count.
+HEAP = 6
+"""From so many things on, a rollout is far dearer than a sifting."""
+_PROBED = 2  # With more things than so many, how each lies does not count.
 _TWIST = 0.3  # [rad] about the vertical, by which a thing is turned to see whether that helps.
 _DIRECTIONS = np.array([(math.cos(a), math.sin(a), z) for a, z in product(turns(EIGHTH_TURN), (-1, 1))])
 

@@ -22,12 +22,9 @@ from hwm.keyframes.stroke.situation import IS_HELD, IS_LOOSE, IS_THING
 
 _FORECAST, _PROPOSED = 64, 40  # Strokes in a batch.
 _NOISES = 3  # Noisy copies of each that is to be proposed.
-_TOKENS = (
-    0,
-    4,
-    8,
-    math.inf,
-)  # Situations between two of these are batched together, and filled up to one size.
+# Situations between two of these numbers of tokens are batched together, and filled up to one size.
+_TOKENS = (0, 4, 8, 14, 28, math.inf)
+_ROOMY = 12  # Tokens, beyond which a batch has fewer strokes. Each body is an example of its own.
 _NEARLY = 0.8  # Of the best gain of its search, that makes a stroke one to propose.
 _LEAST_GAIN = 0.2  # Of the cost, likewise.
 _SHORTCUT = 0.3  # The weight of the shorter schedule, whose state is also to agree with the full one's.
@@ -106,10 +103,13 @@ class _Group:
         self._merits = torch.from_numpy(np.concatenate([_merits(each) for each in lessons]))
 
     def loss(self, network: StrokeNetwork, generator: torch.Generator) -> Tensor:
-        count, short = _FORECAST, random_schedule(DEEPEST, generator)
+        share = min(1.0, _ROOMY / self._situations.present.shape[1])
+        count, short = round(share * _FORECAST), random_schedule(DEEPEST, generator)
         chosen = [torch.multinomial(self._weights, count, True, generator=generator)]
         if self._merits.any():
-            chosen.append(torch.multinomial(self._merits, _PROPOSED, True, generator=generator))
+            chosen.append(
+                torch.multinomial(self._merits, round(share * _PROPOSED), True, generator=generator)
+            )
         is_blank = (torch.arange(sum(map(len, chosen))) >= count).to(self._strokes.free.device)
         batch = self._batch(torch.cat(chosen), is_blank, generator)
         tokens, losses, states = network.encode(batch.framed, is_blank), [], []

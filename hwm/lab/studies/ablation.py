@@ -72,7 +72,7 @@ ROWS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
         "sampled": {"predictor": "sampled"},
         "antipodal": {"predictor": _Antipodal()},
         _ALONE: {},
-        **{name: {"predictor": name} for name in ("dense", "uniform")},
+        "dense": {"predictor": "dense"},
     }
 )
 _LEGEND = (

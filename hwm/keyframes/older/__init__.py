@@ -1,0 +1,1 @@
+"""What only the weights and data sets of earlier formats need."""
