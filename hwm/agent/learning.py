@@ -6,7 +6,7 @@ import numpy as np
 
 from hwm.agent.tracking import Tracker
 from hwm.geometry.pose import Pose
-from hwm.imagination.particles import after_a_look, weighed
+from hwm.imagination.particles import after_a_look, is_as_foreseen, weighed
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.rehearsal import after_the_transit
 from hwm.world.bearing import centre_of_mass, neighbours
@@ -36,10 +36,12 @@ class Learner:
         if not motion_plan.move.takes or (
             seen.held in seen.particles and neighbours(scene, seen, str(seen.held))
         ):
-            start, motion = after_the_transit(scene, before, motion_plan)
             is_steered = any(segment.keyframe.motion == "servo" for segment in motion_plan.segments)
-            twin = self._tracker.collisions.twin
-            return seen if is_steered else after_a_look(scene, twin, start, motion, seen, self._rng)
+            # A correction takes a rollout for each particle, and without a surprise it would move none far.
+            if is_steered or is_as_foreseen(before, motion_plan.end, seen):
+                return seen
+            start, motion = after_the_transit(scene, before, motion_plan)
+            return after_a_look(scene, self._tracker.collisions.twin, start, motion, seen, self._rng)
         if seen.held not in seen.particles or carried_objects(scene, seen, str(seen.held)):
             return seen
         self._tracker.wait(seen, _SETTLING)

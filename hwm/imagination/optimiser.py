@@ -42,6 +42,8 @@ _UNAIDED = _Pace(40, 16)
 _GUIDED = _Pace(6, 0)  # The guide has looked at a thousand for each, and puts the gentler first.
 _PARENTS = 5  # The best, of which the better are varied more often.
 _REPEATS = 3  # Rollouts under noise that a stroke must pass as well.
+SURE = (_REPEATS + 3 / 2) / (_REPEATS + 2)
+"""The chance of a stroke that has passed them all."""
 _SPEED_ERRORS = (-0.03, 0.03, -0.01)  # In each, as shares of the speed.
 _CONTACT_SHARE = 0.2  # Of those, for a stroke that lets nothing fly: a millimetre in a usual one.
 _BRISK = 0.3  # [m/s] from which things go on by themselves when the hand stops.
@@ -73,6 +75,8 @@ class Search:
     """Whether what is held is to be let go."""
     will_do: Callable[[Belief], bool] = lambda end: True
     """It has the last word on a state in which the objective is met."""
+    proven: Stroke | None = None
+    """One that has met it in every rollout under noise, from a state as good as this. One more rollout will do."""
 
 
 @dataclass(eq=False)
@@ -206,6 +210,9 @@ class Optimiser:
         """Correct its cost by what the arm, noise and the next move make of it."""
         attempted.chance = 0.0
         if (motion := self._vetted(attempted)) is None:
+            return
+        if attempted.is_done and attempted.drawn is self.search.proven:
+            attempted.chance, attempted.may_be_done = SURE, True
             return
         repeats = [attempted]
         for number in range(_REPEATS):

@@ -83,9 +83,21 @@ def after_a_look(
         physics = {name: particles[number] for name, particles in seen.particles.items()}
         end = twin.rolled_out(replace(start, physics=physics), motion).end
         foreseen.append(np.concatenate([_offset(seen.poses[name], end.poses[name]) for name in names]))
-    gone = np.repeat([start.poses[name].distance(seen.poses[name]) for name in names], 6)
-    errors = _FORECAST_ERROR * (1 + 10 * gone)
+    errors = np.repeat([_error(start, seen, name) for name in names], 6)
     return _corrected(scene, seen, names, np.array(foreseen), np.zeros(len(errors)), errors, rng)
+
+
+def is_as_foreseen(start: Belief, foreseen: Belief, seen: Belief) -> bool:
+    """Whether every uncertain body is seen where one rollout had it, as nearly as a rollout can tell."""
+    return all(
+        np.linalg.norm(_offset(seen.poses[name], foreseen.poses[name])) < _error(start, seen, name)
+        for name in start.particles
+        if all(name in each.poses for each in (start, foreseen, seen))
+    )
+
+
+def _error(start: Belief, seen: Belief, name: str) -> float:
+    return _FORECAST_ERROR * (1 + 10 * start.poses[name].distance(seen.poses[name]))
 
 
 def _extreme(particles: Particles, number: int) -> int:

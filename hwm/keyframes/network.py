@@ -149,12 +149,8 @@ class LoopedBlock(nn.Module):
             gate, scale, mlp_gate, mlp_scale = (1 + condition).chunk(4)
             mixed = self.attend(functional.rms_norm(tokens, shape) * scale).unflatten(-1, (3, self.heads, -1))
             query, key, value = mixed.permute(2, 0, 3, 1, 4)
-            weights = (
-                (query @ key.transpose(-1, -2) / math.sqrt(key.shape[-1]))
-                .masked_fill(~mask, -1e4)
-                .softmax(-1)
-            )
-            tokens = tokens + step * gate * self.merge((weights @ value).transpose(1, 2).flatten(2))
+            heard = functional.scaled_dot_product_attention(query, key, value, mask)
+            tokens = tokens + step * gate * self.merge(heard.transpose(1, 2).flatten(2))
             tokens = tokens + step * mlp_gate * self.mlp(functional.rms_norm(tokens, shape) * mlp_scale)
         return functional.rms_norm(tokens, shape)
 

@@ -10,12 +10,13 @@ from itertools import dropwhile, islice
 import numpy as np
 from numpy.random import Generator
 
+from hwm.collision.tolerances import MARGIN
 from hwm.imagination.draws import Draws
 from hwm.imagination.graspability import Graspable
 from hwm.imagination.guidance import StrokeModel
 from hwm.imagination.indirect import Routed, Through
 from hwm.imagination.objectives import Aside, Facts, InReach, Objective
-from hwm.imagination.optimiser import Optimiser, Search
+from hwm.imagination.optimiser import SURE, Optimiser, Search
 from hwm.imagination.revealing import Revealed
 from hwm.imagination.room import Room
 from hwm.planning.feasibility import FeasibilityChecker
@@ -28,7 +29,6 @@ from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import INVENTED, Move
 
-_ALLOWANCE = FEW  # Whole searches for a stroke that one decision may pay for, or one try at a move.
 _SERIES = 2  # Of strokes, that are begun for one move.
 _STROKES = SOME  # That are imagined for one move.
 
@@ -41,6 +41,8 @@ class Invention:
     """What guides the search. Without one it is blind."""
     rollouts: int = MULTITUDE
     """For one stroke."""
+    allowance: int = FEW
+    """How many times that one decision may spend, or one try at a move."""
     on_search: Callable[[Optimiser], None] = lambda optimiser: None
     """It is shown each search as that begins."""
 
@@ -69,7 +71,7 @@ class Inventor:
 
     def renew(self) -> None:
         """Give it its whole allowance of rollouts again, and forget what it has found no way for."""
-        self._left = _ALLOWANCE * self._budget
+        self._left = self._invention.allowance * self._budget
         self._hopeless: dict[tuple[object, ...], Rejection] = {}
         self.faults: Counter[str] = Counter()
         """Why strokes that would have done could not be taken."""
@@ -146,6 +148,8 @@ class Inventor:
             return None
         arm = StrokingArm(self._scene, self._checker, move, objective.things)
         seeds = hint.strokes if hint else ()
+        is_proven = hint is not None and hint.chance == SURE and _starts_about(self._scene, hint, state)
+        proven = seeds[0] if seeds and is_proven else None
 
         def will_do(end: Belief) -> bool:
             return move.purpose != "grasp" or self._lets_grasp(end, move, later)
@@ -154,7 +158,7 @@ class Inventor:
             if self._left <= 0:
                 return None
             twin = self._checker.collisions.twin
-            search = Search(self._scene, twin, arm, state, objective, move.releases, will_do)
+            search = Search(self._scene, twin, arm, state, objective, move.releases, will_do, proven)
             optimiser = Optimiser(search, rng, self._invention.model, self._check_in)
             self._invention.on_search(optimiser)
             found = optimiser.best(min(self._left, self._budget), seeds)
@@ -205,6 +209,21 @@ class Inventor:
         ready = replace(state, poses=poses, held=None, joints=self._scene.robot.home)
         rest = list(dropwhile(lambda each: not each.takes or each.subject != move.subject, later))
         return move.subject in poses and self._can_be_made(ready, rest)
+
+
+def _starts_about(scene: Scene, motion_plan: MotionPlan, state: Belief) -> bool:
+    """Whether all lies as it did when that was found, in the hand too, but for the error of a look."""
+    then = motion_plan.segments[0].state
+    if (then.held, then.travel, then.poses.keys()) != (state.held, state.travel, state.poses.keys()):
+        return False
+    poses = dict(then.poses)
+    if state.held is not None:
+        grip = scene.robot.tool(then.joints).inverse() @ poses[state.held]
+        poses[state.held] = scene.robot.tool(state.joints) @ grip
+    corners = ((name, state.shape(scene, name).corners) for name in scene.movable if name in poses)
+    return all(
+        np.abs(poses[x].apply(each) - state.poses[x].apply(each)).max() < MARGIN for x, each in corners
+    )
 
 
 def _starts_in(motion_plan: MotionPlan, state: Belief) -> bool:

@@ -21,14 +21,14 @@ from hwm.keyframes.weights import load_model
 from hwm.lab.procedural.puzzles import KINDS, UNPRACTISED
 from hwm.lab.studies.harness import Study, grouped, rate
 from hwm.lab.yardstick.running import remarks_on
-from hwm.planning.invention import BLIND, Invention
+from hwm.planning.invention import Invention
 from hwm.records.summary import summarise
 from hwm.world.breadth import USUAL_LOOPS
 
 SEARCHED = ("pivot", "topple", "sweep", "throw", "rake")
 """The generated kinds that the skills do not solve alone."""
 _TIMEOUT = 120.0  # [s] for an episode.
-_FEW = 20  # Rollouts for a stroke, that both searches are held to.
+_FEW = 20  # Rollouts for a move, that both searches are held to.
 
 
 class Way(NamedTuple):
@@ -36,12 +36,16 @@ class Way(NamedTuple):
 
     guide: str = "sparse"
     """Or "dense", or "blind" for none."""
-    loops: int = USUAL_LOOPS
-    rollouts: int = BLIND.rollouts
+    depth: int = USUAL_LOOPS - 1
+    is_held: bool = False
+    """To a few rollouts for a move."""
 
     def __str__(self) -> str:
-        loops = f", {self.loops} loop{'s' * (self.loops > 1)}" * (self.guide == "sparse")
-        return self.guide + loops + f", {self.rollouts} rollouts" * (self.rollouts != BLIND.rollouts)
+        return (
+            self.guide
+            + f", depth {self.depth}" * (self.guide == "sparse")
+            + f", {_FEW} rollouts" * self.is_held
+        )
 
 
 class Job(NamedTuple):
@@ -62,15 +66,13 @@ def run(study: Study, model: Path | None = None, kinds: Sequence[str] = ()) -> s
     if kinds:
         return markdown_table(_rows(_episodes(study, kinds, usual, model)))
     found = _episodes(study, SEARCHED, usual, model)
-    held = _episodes(study, SEARCHED, [way._replace(rollouts=_FEW) for way in usual], model)
+    held = _episodes(study, SEARCHED, [way._replace(is_held=True) for way in usual], model)
     unpractised = _episodes(study, list(UNPRACTISED), usual, model)
-    has_dense = load_model(None, "dense").strokes() is not None
-    others = [*(Way(loops=loops) for loops in range(1, DEEPEST + 1)), *[Way("dense")] * has_dense]
+    others = [*(Way(depth=depth) for depth in range(1, DEEPEST + 1)), Way("dense")]
     curves = grouped(_episodes(study, SEARCHED, [usual[0], *others], model), lambda record: record["way"])
     _plot(study, curves)
     tables = [_rows(found), _rows(held), _rows(unpractised), [_row("All", each) for each in curves.values()]]
-    missing = ["The shipped dense weights have no stroke network, so there is no such row."] * (not has_dense)
-    return "\n\n".join([*map(markdown_table, tables), *missing])
+    return "\n\n".join(map(markdown_table, tables))
 
 
 def episode(job: Job) -> Record:
@@ -79,10 +81,12 @@ def episode(job: Job) -> Record:
     settings = Settings(seed=job.seed, timeout=_TIMEOUT)
     settings = replace(settings, predictor="sampled") if is_blind else replace(settings, model=weights)
     source = None if is_blind else load_model(None, "dense") if way.guide == "dense" else load_model(weights)
-    guide = None if source is None else source.strokes(way.loops)
+    guide = None if source is None else source.strokes()
     if guide is None and not is_blind:
         raise InputError("These weights have no stroke network.", file=weights)
-    invention = Invention(guide, way.rollouts, searches.append)
+    invention = Invention(guide and replace(guide, depth=way.depth), on_search=searches.append)
+    if way.is_held:
+        invention = replace(invention, rollouts=_FEW, allowance=1)
 
     def ablate(parts: Parts) -> Parts:
         return replace(parts, invention=invention)
