@@ -7,10 +7,10 @@ do pictures, unless the shape has a mesh to show.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, Literal, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -21,17 +21,15 @@ from hwm.geometry.distance import (
     SPHERE,
     least_distance,
     moved_rows,
-    parts_distance,
     solid_row,
     union_distance,
 )
+from hwm.geometry.fields import ConvexParts, Field, convex_parts, points_on, surface_field
 from hwm.geometry.pose import Array, Pose, Vector, rotation_about
 
 Color: TypeAlias = tuple[float, float, float]
-_Field: TypeAlias = Callable[[Array], tuple[Array, Array]]
 OPEN, CLOSED = 0.8, 0.05  # Shares of a joint's travel, unless the joint has its own.
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
-_BOX_CORNERS = np.array([(x, y, z) for y in (-1, 1) for x in (-1, 1) for z in (-1, 1)])
 _FILLS = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6}
 ROUND_FLOOR = 0.7
 """The share of a round cavity's width that is taken to be its level floor."""
@@ -302,7 +300,7 @@ class Shape:
 
     def sampled(self, spacing: float) -> Array:
         """The same, about `spacing` apart."""
-        points = [part.pose.apply(_surface(part, spacing)) for part in self.parts]
+        points = [part.pose.apply(points_on(part, spacing)) for part in self.parts]
         if self._hulls:
             hulls = Mesh.joined(self._hulls)
             count = max(min(6000, 2400 + 100 * len(self._hulls)), int(hulls.normals()[1].sum() / spacing**2))
@@ -325,26 +323,28 @@ class Shape:
         return [part.mesh.moved(part.pose) for part in self.parts if part.mesh is not None]
 
     @cached_property
-    def _solids(self) -> dict[bool, _Solids]:
+    def _solids(self) -> dict[bool, ConvexParts]:
         moving = np.array([part.moving for part in self.parts])
         return {
-            side: _solids_of([part for part in self.parts if part.moving == side], self._rows[moving == side])
+            side: convex_parts(
+                [part for part in self.parts if part.moving == side], self._rows[moving == side]
+            )
             for side in sorted(set(moving.tolist()))
         }
 
     @cached_property
-    def _sights(self) -> dict[bool, _Field]:
+    def _sights(self) -> dict[bool, Field]:
         assert self.mesh is not None
         moving = np.zeros(len(self.mesh.faces), bool)
         for skin in self.skins:
             moving[skin.start : skin.stop] = skin.moving
         slack = min(0.006, 0.03 * float(self.size.max()))
         return {
-            side: _surface_field(self.mesh.subset(moving == side), slack)
+            side: surface_field(self.mesh.subset(moving == side), slack)
             for side in sorted(set(moving.tolist()))
         }
 
-    def _nearest(self, fields: dict[bool, _Field], points: Array, travel: float) -> tuple[Array, Array]:
+    def _nearest(self, fields: dict[bool, Field], points: Array, travel: float) -> tuple[Array, Array]:
         distances, normals = np.full(len(points), np.inf), np.zeros((len(points), 3))
         for moving, measure in fields.items():
             pose = self.joint.motion(travel) if moving and self.joint else Pose()
@@ -355,7 +355,7 @@ class Shape:
 
 
 def corners_of(parts: Iterable[Part]) -> Array:
-    return np.concatenate([part.pose.apply(_surface(part, math.inf)) for part in parts])
+    return np.concatenate([part.pose.apply(points_on(part, math.inf)) for part in parts])
 
 
 def centroid(parts: Iterable[Part]) -> Array:
@@ -363,62 +363,3 @@ def centroid(parts: Iterable[Part]) -> Array:
     bulks = [part.bulk() for part in parts]
     total = sum(volume for volume, _ in bulks)
     return sum((volume / total * centre for volume, centre in bulks if total), np.zeros(3))
-
-
-class _Solids(NamedTuple):
-    """Convex parts, as the arrays that the compiled distance functions take."""
-
-    rows: Array
-    faces: Array
-    starts: Array
-
-    def field(self, points: Array) -> tuple[Array, Array]:
-        return parts_distance(*self, np.ascontiguousarray(points, dtype=float))
-
-
-def _solids_of(parts: list[Part], rows: Array) -> _Solids:
-    faces = [np.empty((0, 13)) if p.mesh is None else _face_rows(p.mesh.moved(p.pose)) for p in parts]
-    return _Solids(rows, np.concatenate(faces), np.cumsum([0, *map(len, faces)]))
-
-
-def _face_rows(hull: Mesh) -> Array:
-    (normals, areas), corners = hull.normals(), hull.vertices[hull.faces]
-    rows = np.column_stack([normals, -np.einsum("nd,nd->n", normals, corners[:, 0]), corners.reshape(-1, 9)])
-    return rows[areas > 1e-14]  # A sliver's normal is noise.
-
-
-def _surface_field(mesh: Mesh, slack: float) -> _Field:
-    from scipy.spatial import cKDTree
-
-    surface, normals = mesh.sample(int(np.clip(mesh.normals()[1].sum() / 0.002**2, 5000, 60_000)))
-    tree = cKDTree(
-        surface, balanced_tree=False, compact_nodes=False
-    )  # Far quicker for points off the surface.
-    return partial(_to_samples, tree, normals, slack)
-
-
-def _to_samples(tree: Any, normals: Array, slack: float, points: Array) -> tuple[Array, Array]:
-    gaps, nearest = tree.query(points)
-    along = np.einsum("nd,nd->n", points - tree.data[nearest], normals[nearest])
-    # The tangent plane is exact close by, but says nothing about a point far off to its side.
-    return np.where(gaps - slack > np.abs(along), gaps - slack, along), normals[nearest]
-
-
-def _surface(part: Part, spacing: float) -> Array:
-    if part.mesh is not None:
-        return part.mesh.vertices
-    half = np.asarray(part.size, dtype=float) / 2
-    if part.kind == "box" and spacing == math.inf:
-        return _BOX_CORNERS * half
-    ticks = [np.linspace(-h, h, max(2, math.ceil(2 * h / spacing) + 1)) for h in half]
-    if part.kind == "box":
-        grid = np.stack(np.meshgrid(*ticks), axis=-1).reshape(-1, 3)
-        return grid[(np.abs(grid) >= half - 1e-9).any(axis=1)]
-    if part.kind == "sphere":
-        rings = [(math.sin(a) * half[0], math.cos(a) * half[0]) for a in np.linspace(0, math.pi, 25)]
-    else:
-        rings = [(half[0], z) for z in ticks[2]]
-        rings += [(r, z) for r in np.arange(0, half[0], min(spacing, 1.0)) for z in (-half[2], half[2])]
-    angles = np.linspace(0, 2 * math.pi, 32, endpoint=False)
-    circle = np.stack([np.cos(angles), np.sin(angles), np.zeros(32)], axis=1)
-    return np.concatenate([circle * radius + (0, 0, z) for radius, z in rings])

@@ -36,7 +36,7 @@ class Terms(NamedTuple):
     """What an arrangement is asked to have."""
 
     gap: float
-    """Between any two things, in [m]."""
+    """Between any two things, in [m]. With less than none, each outline is taken a cell narrower."""
     room_for_hand: bool
     """If not, a thing whose neighbours leave the fingers no room is let fall from above those."""
     budget: int
@@ -47,7 +47,8 @@ class Terms(NamedTuple):
 TERMS = (
     Terms(TOUCH, True, _BRIEF_SEARCH),
     Terms(0.0, True, _BRIEF_SEARCH),
-    Terms(0.0, False, _LONG_SEARCH),
+    Terms(0.0, False, _BRIEF_SEARCH),
+    Terms(-TOUCH, False, _LONG_SEARCH),
     Terms(0.0, False, FEW * _BRIEF_SEARCH, FINE_TURNS),
 )
 """From the most comfortable to the least. The last that is likely to be met gets the longest search."""
@@ -112,6 +113,8 @@ class Arranger:
         found: list[tuple[float, Array, Array, Array]] = []
         for yaw in self._terms.yaws:
             outline = footprint.outline(yaw, self._cell)
+            if self._terms.gap < 0:
+                outline = _within(outline)
             cells = np.argwhere(~touches(~self._level.free, outline))
             for hand in footprint.hands if len(cells) else ():
                 points = Pose.at((0, 0, self._level.height), yaw).apply(hand)
@@ -210,7 +213,13 @@ class Arranger:
         place, taken = np.zeros_like(self._level.free), np.zeros_like(self._level.free)
         place[cell] = True
         cover(taken, place, stencil.runs)
-        return row_sums(grown(taken, self._terms.gap / self._cell) if self._terms.gap else taken)
+        return row_sums(grown(taken, self._terms.gap / self._cell) if self._terms.gap > 0 else taken)
+
+
+def _within(outline: Array) -> Array:
+    """A cell narrower, unless nothing is left. Things that mesh, each rounded up, leave no room for each other."""
+    narrower = cv2.erode(outline.view(np.uint8), np.ones((2, 2), np.uint8), borderValue=0).view(bool)
+    return narrower if narrower.any() else outline
 
 
 def _distinct(options: _Options) -> Iterator[_Option]:

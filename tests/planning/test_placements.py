@@ -68,7 +68,7 @@ def test_stencils_agree_with_dilation(seed):
     ).all()
 
 
-@pytest.mark.parametrize("seed", [1, 4, 6])
+@pytest.mark.parametrize("seed", [0, 1, 10010])
 def test_polyominoes_are_planned_into_their_frame_without_touching(seed):
     episode = run_episode(
         packing(np.random.default_rng(seed)).load(), Settings(predictor="sampled"), execute=False
