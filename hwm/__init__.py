@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from hwm.api.stepping import OpenEpisode as OpenEpisode
     from hwm.api.stepping import start as start
     from hwm.bridges.language.model import LanguageModel as LanguageModel
+    from hwm.geometry.parts import Part as Part
     from hwm.geometry.pose import Pose as Pose
-    from hwm.geometry.shapes import Part as Part
     from hwm.geometry.shapes import Shape as Shape
     from hwm.motion.control import Controller as Controller
     from hwm.motion.control import Reach as Reach
@@ -85,7 +85,8 @@ _EXPORTS = {
     "world.protocols": ("Command", "Environment", "Observation", "Senses", "View"),
     "world.relations": ("Fact", "Relation"),
     "world.scene": ("Belief", "Body", "Scene", "WorldState"),
-    "geometry.shapes": ("Part", "Shape"),
+    "geometry.parts": ("Part",),
+    "geometry.shapes": ("Shape",),
     "world.subgoal": ("Move", "Placement"),
 }
 _WITHOUT_KERNELS = (

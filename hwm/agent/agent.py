@@ -5,33 +5,28 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from hwm.agent.deciding import decide
 from hwm.agent.execution import Executor
-from hwm.agent.fast import FastLoop
 from hwm.agent.journal import Attempt, Effort, Journal
 from hwm.agent.learning import Learner
+from hwm.agent.parts import Parts, fast_loop_of, options_of
 from hwm.agent.recovery import Recovery
-from hwm.agent.slow import Foresight, SlowLoop
-from hwm.agent.state import AgentState, Perception
-from hwm.agent.tracking import Tracker
+from hwm.agent.several_arms import SeveralArms
+from hwm.agent.slow import SlowLoop
+from hwm.agent.state import AgentState
+from hwm.agent.teamwork import Teamwork
 from hwm.errors import HwmError
 from hwm.imagination.particles import with_first_particles
-from hwm.motion.control import Controller
 from hwm.perception.estimator import first_belief
 from hwm.planning.agenda import Agenda, Entry, actions_of, agenda_for, hints_of, moves_of
-from hwm.planning.candidates import Ranking, alike, likely_and_near
-from hwm.planning.collisions import CollisionChecker
+from hwm.planning.candidates import alike
 from hwm.planning.deliberation import Deliberator
-from hwm.planning.feasibility import FeasibilityChecker
-from hwm.planning.invention import BLIND, Invention
 from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.options import Options
 from hwm.planning.refinement import Refiner
-from hwm.skills.library import Skills
 from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction
@@ -39,37 +34,11 @@ from hwm.symbolic.planner import SymbolicPlanner
 from hwm.symbolic.task import Plan
 from hwm.symbolic.validation import InvalidPlan, validate
 from hwm.world.binding import Binding
-from hwm.world.breadth import USUAL_BREADTH, Breadth
-from hwm.world.keyframe import OutcomeModel, Predictor
 from hwm.world.protocols import Environment, Twin
-from hwm.world.relations import is_free
+from hwm.world.relations import PLACES, Fact, is_free
 from hwm.world.scene import Belief, Scene
 
 _RECENT = 5  # Attempts whose troubles say why the agent goes round in circles.
-
-
-@dataclass(frozen=True, eq=False)
-class Parts:
-    """What an agent is made of. Swapping one is how to extend hwm, or to run an ablation."""
-
-    planner: SymbolicPlanner
-    predictors: Sequence[Predictor]
-    controller: Controller
-    perception: Perception
-    foresight: Foresight
-    skills: Skills
-    ranking: Ranking = likely_and_near
-    open_loop: bool = False
-    geometric_feedback: bool = True
-    outcomes: OutcomeModel | None = None
-    fast: type[FastLoop] = FastLoop
-    visits: float = 5
-    """Tries of one step from one state, before the agent admits that it is going round in circles."""
-    breadth: Breadth = USUAL_BREADTH
-    invents: bool = True
-    invention: Invention = BLIND
-    learns: bool = True
-    """Whether it corrects its belief about physics."""
 
 
 class Agent:
@@ -89,9 +58,6 @@ class Agent:
     ) -> None:
         """It starts from `facts`, or else `:init`. `check_in` is called often while thinking, and may raise."""
 
-        def look(expected: Belief) -> Belief:
-            return parts.perception.update(scene, environment.observe(), expected)
-
         self._scene, self._environment, self._parts, self.journal = scene, environment, parts, journal
         self._state = state = AgentState(
             binding.task,
@@ -99,27 +65,20 @@ class Agent:
             with_first_particles(scene, first_belief(scene, environment.sense()), rng),
         )
         skills, breadth = parts.skills, parts.breadth
-        collisions = CollisionChecker(scene, twin, parts.geometric_feedback, breadth)
-        checker = FeasibilityChecker(scene, skills, collisions, binding.relations, outcomes=parts.outcomes)
-        options = Options(
-            scene, skills, checker, parts.predictors, parts.ranking, check_in, breadth, parts.invention
-        )
+        options = options_of(binding, scene, twin, parts, check_in)
         refiner = Refiner(scene, options, breadth)
         self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner, parts.invents)
-        self.tracker = Tracker(scene, environment, parts.controller, collisions, not parts.open_loop)
-        self.fast = parts.fast(scene, self.tracker, look, rng)
+        self.fast = fast_loop_of(scene, environment, parts, options, rng, self._told_place)
+        self.tracker, learner = self.fast.tracker, Learner(scene, rng) if parts.learns else None
         self._slow = SlowLoop(binding, scene, skills, refiner, self.deliberator.rules, parts.foresight)
         self._executor = Executor(
-            binding,
-            scene,
-            skills,
-            state,
-            refiner,
-            self.fast,
-            self._slow,
-            journal,
-            Learner(scene, self.tracker, rng) if parts.learns else None,
+            binding, scene, skills, state, refiner, self.fast, self._slow, journal, learner
         )
+        self._teamwork = None
+        if isinstance(self.fast, SeveralArms) and parts.works_at_once and not scene.robot.shared:
+            self._teamwork = Teamwork(
+                binding, scene, skills, refiner, self.fast, journal, learner, self._attempting
+            )
         self._recovery = Recovery(binding, scene, skills, state, self.deliberator, self.fast, journal)
         self._visits: Counter[tuple[State, str]] = Counter()
         self._binding, self._has_looked = binding, False
@@ -143,7 +102,14 @@ class Agent:
     def survey(self) -> Belief:
         """The first look, which is taken only once."""
         if not self._has_looked:
-            self._state.belief, self._has_looked = self.fast.look(self._state.belief), True
+            seen, self._has_looked = self.fast.look(self._state.belief), True
+            told = self._binding.facts(self._state.facts)
+            unseen = {
+                x: 1.0 for x in self._scene.jointed if x not in seen.points and Fact("open", (x,)) in told
+            }
+            self._state.belief = replace(seen, travel={**seen.travel, **unseen})
+            if isinstance(self.fast, SeveralArms):
+                self.fast.switchboard.keep_hold(seen)
         return self._state.belief
 
     def prepare(
@@ -195,7 +161,10 @@ class Agent:
             self._step()
             self._restore()
         while state.agenda and action is None:
-            self._step()
+            if self._teamwork is not None and (attempts := self._teamwork.work(state, self._count_visit)):
+                self._review(min(attempts[::-1], key=lambda attempt: attempt.ok))
+            else:
+                self._step()
         if not state.agenda and (given_up := self._recovery.given_up):
             reasons = "; ".join(f"{name} {why}" for name, why in given_up.items())
             raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
@@ -217,10 +186,29 @@ class Agent:
             state.agenda = (entry, *state.agenda)
         if attempt.ok and state.agenda and _has_done(entry, state.agenda[0]):
             return
+        self._review(attempt)
+
+    def _review(self, attempt: Attempt) -> None:
+        state = self._state
         self._recovery.review(attempt)
-        if not state.agenda and is_free(self._scene, state.belief):  # Take the hand away, and look again.
-            state.belief = self.fast.look(self.fast.go_home(state.belief))
+        for hand in () if state.agenda else list(state.belief.hands):
+            own = state.belief.with_hand(self._scene, hand)
+            if is_free(self._scene, replace(own, idle_hands={})):  # Take the hand away, and look again.
+                state.belief = self.fast.for_hand(hand).go_home(own)
+        if not state.agenda and state.belief.holders(None):
+            state.belief = self.fast.look(state.belief)
             self._recovery.review(None)
+
+    def _told_place(self, name: str) -> Fact | None:
+        """Where the task has a thing. A body says more than a region, and that more than the ground."""
+        scene, facts = self._scene, sorted(self._binding.facts(self._state.facts))
+        places = [f for f in facts if f.relation in PLACES and not f.negated and f.args[0] == name]
+        places = [fact for fact in places if fact.args[1] in scene.bodies and scene.bodies[name].located]
+        return min(
+            places,
+            key=lambda f: (f.args[1] in scene.grounds, scene.bodies[f.args[1]].shape.is_region),
+            default=None,
+        )
 
     def _restore(self) -> None:
         """Make the moves that are due and that no action stands for."""
@@ -270,12 +258,12 @@ class Agent:
                 message = f"{unseen} was hidden at the only look that an open loop takes."
                 raise HwmError(message, kind="unseen", objects=[unseen])
             with self._attempting(entry) as attempt:
-                for motion_plan in entry.motion_plans:
+                for motion_plan in (each for own in entry.motion_plans for each in own.in_order):
                     self.fast.track(motion_plan, state.belief)
                     attempt.efforts.append(Effort(motion_plan, self.fast.arrivals, None))
                     state.belief = motion_plan.end
                 attempt.ok, state.done = True, state.done + 1
-        if state.done and state.belief.held is None:
+        if state.done and not state.belief.in_hands:
             self.fast.go_home(state.belief)
 
 

@@ -24,6 +24,9 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _TRIES = 3  # For one move.
+_PRELUDES = (
+    8  # For one try. A drive may be broken off by what comes into view, or show that another is needed.
+)
 _PROBES = 2  # One shows to which side a thing's weight lies, and the next just where.
 _STROKES = 24  # For one invented move.
 _SETTLING = 0.5  # [s]
@@ -42,7 +45,7 @@ class Executor:
         state: AgentState,
         refiner: Refiner,
         fast: FastLoop,
-        slow: SlowLoop,
+        slow: SlowLoop | None,
         journal: Journal,
         learner: Learner | None = None,
     ) -> None:
@@ -70,16 +73,15 @@ class Executor:
         """Make the first of a step's remaining moves, with the remedies that need no new plan."""
         state, move = self._state, moves[0]
         if move.is_invented:
-            return self._stroke(attempt, moves, hints[0])
+            is_plain = not (self._scene.robot.shared or self._scene.robot.arms)
+            hint = hints[0] if is_plain else self._after_its_preludes(attempt, moves, hints, ())
+            state.belief = state.belief.with_hand(self._scene, hint.end.hand if hint else state.belief.hand)
+            return self._stroke(attempt, moves, hint)
         tabu = self._tabu.setdefault(move, [])
         for _ in range(_TRIES):
             if unseen := [x for x in (move.subject, move.target) if x and x not in state.belief.poses]:
                 state.belief = self._fast.look_around(state.belief, unseen)
-            with planning(self._journal):
-                motion_plan = self._imagine(
-                    [*moves, *moves_of(state.agenda)], [*hints, *hints_of(state.agenda)], tabu
-                )
-            if motion_plan is None:
+            if (motion_plan := self._after_its_preludes(attempt, moves, hints, tabu)) is None:
                 return False
             before = state.belief
             effort = self._track(attempt, motion_plan, is_last=len(moves) == 1)
@@ -90,17 +92,43 @@ class Executor:
             if effort.trouble != "moved":  # That is no fault of the candidate's.
                 self._refiner.options.note_failure(before, motion_plan)
                 tabu.append(motion_plan.candidate)
-            if self._has_changed(before) or move.held_before not in (None, state.belief.held):
+            if self._has_changed(before) or (
+                move.held_before and not state.belief.is_in_a_hand(move.held_before)
+            ):
                 return False
         return False
+
+    def _after_its_preludes(
+        self,
+        attempt: Attempt,
+        moves: Sequence[Move],
+        hints: Sequence[MotionPlan | None],
+        tabu: Sequence[Candidate],
+    ) -> MotionPlan | None:
+        """A motion plan that needs no prelude. After each that is made for it, the move is imagined anew."""
+        agenda, first = self._state.agenda, hints[0]
+        for _ in range(_PRELUDES):
+            found = self._when_free([*moves, *moves_of(agenda)], [first, *hints[1:], *hints_of(agenda)], tabu)
+            if found is None or found.prelude is None:
+                return found
+            self._track(attempt, found.in_order[0], is_last=False)
+            belief = self._state.belief
+            if moves[0].subject not in belief.poses or not (
+                moves[0].is_drive or belief.holders(moves[0].held_before)
+            ):
+                return None
+            first = replace(found, prelude=None)
+        return None
 
     def _weigh_up(self, attempt: Attempt, moves: Sequence[Move]) -> bool:
         """A lift is a probe. If it shows the weight far from the fingers, the thing is taken anew, nearer it."""
         scene, state, name = self._scene, self._state, moves[0].subject
         for _ in range(_PROBES if self._learner is not None and name in state.belief.particles else 0):
             lift = attempt.efforts[-1].motion_plan
-            if not is_lopsided(scene, state.belief, lift) or not (
-                place := support(scene, lift.segments[0].state, name)
+            if (
+                len(state.belief.holders(name)) > 1
+                or not is_lopsided(scene, state.belief, lift)
+                or not (place := support(scene, lift.segments[0].state, name))
             ):
                 break
             # Set down, it comes level again as it touches.
@@ -114,7 +142,8 @@ class Executor:
 
     def _stroke(self, attempt: Attempt, moves: Sequence[Move], hint: MotionPlan | None) -> bool:
         """Make an invented move stroke by stroke, with a look after each, until it has done its work."""
-        state, move, inventor = self._state, moves[0], self._refiner.options.inventor
+        state, move = self._state, moves[0]
+        inventor = self._refiner.options.for_hand(hand := state.belief.hand).inventor
         start, later, troubles = state.belief, [*moves[1:], *moves_of(state.agenda)], 0
         names = [move.subject, *(name for fact in move.effects for name in fact.args)]
         for made in range(_STROKES):
@@ -123,6 +152,7 @@ class Executor:
             if any(name not in state.belief.poses for name in names):
                 return False
             inventor.renew()
+            state.belief = state.belief.with_hand(self._scene, hand)
             with planning(self._journal):
                 if (made or move.effects) and inventor.is_met(start, state.belief, move, later):
                     return True
@@ -139,6 +169,13 @@ class Executor:
             again = motion_plan.strokes[: effort.miss < _GONE]  # So may this one, if it went as foreseen.
             hint = replace(motion_plan, strokes=(*motion_plan.strokes[1:], *again))
         return False
+
+    def _when_free(
+        self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], tabu: Sequence[Candidate]
+    ) -> MotionPlan | None:
+        """The way of the first of some moves. Alone, an arm has nothing to wait for."""
+        with planning(self._journal):
+            return self._imagine(moves, hints, tabu)
 
     def _imagine(
         self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], tabu: Sequence[Candidate]
@@ -158,25 +195,30 @@ class Executor:
 
     def _track(self, attempt: Attempt, motion_plan: MotionPlan, is_last: bool) -> Effort:
         state = self._state
-        revision = self._slow.start(state, attempt.subgoal.action, motion_plan.end) if is_last else None
+        # A drive looks as it goes, and plans with what it sees.
+        thinks = is_last and not motion_plan.move.is_passage
+        slow = self._slow if thinks else None
+        revision = slow.start(state, attempt.subgoal.action, motion_plan.end) if slow else None
         before = state.belief
         expected, trouble = self._fast.track(motion_plan, before)
         effort = Effort(motion_plan, self._fast.arrivals, trouble)
         attempt.efforts.append(effort)
         # The hand-over is at the end of the move, however long the thinking took, so a seed gives one run.
-        if revision is not None and (agenda := self._slow.finish(revision)) and trouble is None:
+        if slow and revision is not None and (agenda := slow.finish(revision)) and trouble is None:
             new, old = (next(iter(hints_of(each)), None) for each in (agenda, state.agenda))
             attempt.rewrote = bool(new and old and not alike(new.candidate, old.candidate))
             state.agenda = agenda
+        tracker = self._fast.for_hand(expected.hand).tracker
         if motion_plan.move.is_invented:  # Things may still be falling or sliding.
-            self._fast.tracker.wait(expected, _SETTLING)
+            tracker.wait(expected, _SETTLING)
         state.belief = self._fast.look(expected)
         move = motion_plan.move
         # Learning takes many rollouts, which is of no use once the work is done.
         is_over = not state.agenda and move in attempt.subgoal.moves[-1:] and move.effects
-        if self._learner is not None and trouble is None and not (is_over and not self._untrue(move)):
+        may_teach = trouble is None and not move.is_passage and not (is_over and not self._untrue(move))
+        if self._learner is not None and may_teach:
             with planning(self._journal):
-                state.belief = self._learner.after(motion_plan, before, state.belief)
+                state.belief = self._learner.after(tracker, motion_plan, before, state.belief)
         return effort
 
     def _shortfall(self, effort: Effort, before: Belief) -> str | None:
@@ -186,7 +228,8 @@ class Executor:
         if trouble is not None or not move.effects:
             return trouble
         if self._untrue(move):
-            self._fast.tracker.wait(state.belief, 0.3)  # It may still be falling into place.
+            # It may still be falling into place.
+            self._fast.for_hand(state.belief.hand).tracker.wait(state.belief, 0.3)
             state.belief = self._fast.look(state.belief)
             if unseen := [x for fact in move.effects for x in fact.args if x not in state.belief.poses]:
                 state.belief = self._fast.look_around(state.belief, unseen)

@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from hwm.agent.scouting import Scout
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
 from hwm.collision.tolerances import SAME_PLACE
-from hwm.geometry.pose import Pose
 from hwm.planning.motion_plan import MotionPlan, Segment
+from hwm.planning.passages import resting_posture
 from hwm.planning.timing import paced
 from hwm.sampling.ways import RELAXED
 from hwm.skills.meaning import KNOCK
+from hwm.world.arms import with_joints
 from hwm.world.protocols import SQUEEZE
 from hwm.world.rollouts import release_period
 from hwm.world.scene import Belief, Scene
@@ -32,6 +35,7 @@ _EASING = 0.1  # [N] less in a period shows that their squeeze is still being le
 _SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap, and still have let go.
 _RETREAT = 0.05  # [m] that the hand goes back by after a trouble, to free itself and the view.
 _BRAKING = 0.1  # [s] for the arm to stop before that.
+_BETWEEN_LOOKS = 20  # Periods of a drive, in which the base covers a third of what its cameras see ahead.
 _SETTLING = 0.5  # [s] for things to come to rest after it.
 
 
@@ -48,28 +52,55 @@ class FastLoop:
         self._servo = Servo(scene, tracker, look, rng)
         self.arrivals: list[float] = []
         """When each keyframe of the last motion plan was reached."""
+        self.scout: Scout | None = None
+        """For a robot that drives."""
+        self.gate: Callable[[MotionPlan, int], MotionPlan | str] | None = None
+        """Beside another arm, it is asked before each segment. It waits, and gives what is left, or a trouble."""
+
+    def for_hand(self, hand: str) -> FastLoop:
+        """That of one arm, if there are several."""
+        return self
 
     def track(self, motion_plan: MotionPlan, belief: Belief) -> tuple[Belief, str | None]:
         """Returns what to expect now, and what went wrong, if anything did."""
         self.arrivals, state, subject = [], belief, motion_plan.move.subject
+        if motion_plan.move.is_passage:
+            return self._pass(motion_plan, belief)
         for index, segment in enumerate(motion_plan.segments):
-            state, trouble = self._go(motion_plan, index, state)
+            left = motion_plan if self.gate is None else self.gate(motion_plan, index)
+            state, trouble = (state, left) if isinstance(left, str) else self._go(left, index, state)
             if trouble is None and segment.works_fingers:
                 self._work_fingers(segment)
                 trouble = self._finger_trouble(segment) if self.tracker.reactive else None
             if trouble is None:
                 self.arrivals.append(self.tracker.sense().time)
                 state = self._expected(state, segment.state, motion_plan)
-                approached = index == 0 and not segment.keyframe.carries and subject in self._scene.movable
+                approached = (
+                    index == 0
+                    and state.held is None
+                    and not segment.works_fingers
+                    and not segment.keyframe.carries
+                    and subject in self._scene.movable
+                )
                 if self.tracker.reactive and approached:
                     state = self.look(state)
                     trouble = "moved" if self._has_moved(subject, belief, state) else None
             if trouble is not None:
-                return self._withdraw(self._carried(state), trouble), trouble
+                state = self._carried(state)
+                # What another hand holds too would be torn from it.
+                is_shared = motion_plan.move.held_before is not None and len(belief.holders(subject)) > 1
+                return (
+                    state if is_shared or self.tracker.is_halted else self._withdraw(state, trouble)
+                ), trouble
         return state, None
 
     def look_around(self, belief: Belief, names: Collection[str]) -> Belief:
-        """Take the arm out of the cameras' way, to one side after another, until all of `names` have been seen."""
+        """Take the arm out of the cameras' way, to one side after another, until all of `names` have been seen.
+
+        A robot that drives goes to look instead.
+        """
+        if self.scout is not None:
+            return self.scout.tour(self.look(belief), names, lambda *drive: self.look(self.track(*drive)[0]))
         for swing in _SWINGS:
             belief = self.look(self.go_home(belief, swing))
             if all(name in belief.poses or name in belief.lost for name in names):
@@ -80,11 +111,7 @@ class FastLoop:
         """`swing` is a turn from there about the base, in [rad]."""
         collisions = self.tracker.collisions
         near = collisions.world.surroundings(belief, belief.opening, belief.held)
-        home = self._robot.swung(swing)
-        if belief.held is not None:  # What is held stays the way up that it is.
-            level = Pose.of(self._robot.tool(home).position, self.tracker.tool().rotation)
-            home = next(self._robot.solutions(level, belief.joints), belief.joints)
-        path = collisions.transit(belief, near, home)
+        path = collisions.transit(belief, near, resting_posture(self._scene, belief, swing))
         if not isinstance(path, np.ndarray):
             self.tracker.note("home-skipped", "no free way home was found, so the arm stayed where it was")
             return self._carried(belief)
@@ -92,6 +119,43 @@ class FastLoop:
         if trouble := self.tracker.run(reach, resting_opening(belief), KNOCK):
             self.tracker.note("home-skipped", f"the way home was broken off at a {trouble}")
         return self._carried(belief)
+
+    def let_go(self, state: Belief) -> Belief:
+        """Open the fingers, and draw back."""
+        state = replace(state, held=None, opening=min(state.opening + RELAXED, self._robot.max_opening))
+        self.tracker.wait(state, _SETTLING)
+        return self._withdraw(self._carried(state), "let-go")
+
+    def _pass(self, motion_plan: MotionPlan, state: Belief) -> tuple[Belief, str | None]:
+        """A drive looks as it goes, and stops if something turns out to be in the way."""
+        tracker, guides = self.tracker, [segment.guide for segment in motion_plan.segments]
+
+        def is_clear(index: int, tick: int) -> bool:
+            nonlocal state
+            if self.scout is None or not tracker.reactive or tick % _BETWEEN_LOOKS != _BETWEEN_LOOKS - 1:
+                return True
+            state = self.look(self._carried(state))
+            return not self.scout.finds_blocked(
+                state, np.concatenate([guides[index][tick:], *guides[index + 1 :]])
+            )
+
+        for index, segment in enumerate(motion_plan.segments):
+            if isinstance(left := motion_plan if self.gate is None else self.gate(motion_plan, index), str):
+                return self._carried(state), left
+            keyframe, reach = (
+                segment.keyframe,
+                tracker.reach(left.segments[index].guide, segment.surroundings),
+            )
+            is_driving = keyframe.motion == "drive"
+            watch = partial(is_clear, index) if is_driving else None
+            trouble = tracker.run(
+                reach, segment.opening, keyframe.force or KNOCK, keyframe.carries, is_driving, watch
+            )
+            if trouble is not None:
+                tracker.brake(reach, segment.opening)
+                return self._carried(state), trouble
+            self.arrivals.append(tracker.sense().time)
+        return self._carried(state), None
 
     def _go(self, motion_plan: MotionPlan, index: int, state: Belief) -> tuple[Belief, str | None]:
         tracker, segment = self.tracker, motion_plan.segments[index]
@@ -183,12 +247,8 @@ class FastLoop:
 
     def _carried(self, state: Belief) -> Belief:
         """The state with the arm where it is now, and its load with it."""
-        senses, poses = self.tracker.sense(), dict(state.poses)
-        if state.held is not None:
-            poses[state.held] = (
-                self.tracker.tool() @ self._robot.tool(state.joints).inverse() @ poses[state.held]
-            )
-        return replace(state, joints=senses.joints, opening=senses.opening, poses=poses)
+        senses = self.tracker.sense()
+        return replace(with_joints(self._scene, state, senses.joints), opening=senses.opening)
 
     def _has_moved(self, name: str, before: Belief, now: Belief) -> bool:
         """Whether the subject has, or something else has come to lie close to it."""

@@ -45,7 +45,9 @@ class Attempt:
 
         One sampled move makes the whole step a sampled one. Any other mixture is `MIXED`.
         """
-        sources = {effort.motion_plan.candidate.source for effort in self.efforts}
+        plans = [effort.motion_plan for effort in self.efforts]
+        # A drive or a withdrawal has no keyframes that a predictor could have given.
+        sources = {each.candidate.source for each in [x for x in plans if not x.move.is_passage] or plans}
         if not sources:
             return "none"
         if SAMPLED in sources:

@@ -24,13 +24,14 @@ _READINGS = 4  # Of the wrench, a period apart, whose mean is taken.
 class Learner:
     """Learns masses, frictions and centres of mass, for the bodies whose particles the belief has."""
 
-    def __init__(self, scene: Scene, tracker: Tracker, rng: np.random.Generator) -> None:
-        self._scene, self._tracker, self._rng = scene, tracker, rng
+    def __init__(self, scene: Scene, rng: np.random.Generator) -> None:
+        self._scene, self._rng = scene, rng
 
-    def after(self, motion_plan: MotionPlan, before: Belief, seen: Belief) -> Belief:
+    def after(self, tracker: Tracker, motion_plan: MotionPlan, before: Belief, seen: Belief) -> Belief:
         """`seen`, which is the look after a motion that was made to its end, with its particles corrected."""
-        scene = self._scene
-        if not seen.particles:
+        scene, before = self._scene.for_hand(seen.hand), before.with_hand(self._scene, seen.hand)
+        # Neither one wrist nor a rollout of one hand shows what two do.
+        if not seen.particles or motion_plan.partner or motion_plan.move.is_between_hands:
             return seen
         # What still touches something hangs only in part from the wrist.
         if not motion_plan.move.takes or (
@@ -41,14 +42,14 @@ class Learner:
             if is_steered or is_as_foreseen(before, motion_plan.end, seen):
                 return seen
             start, motion = after_the_transit(scene, before, motion_plan)
-            return after_a_look(scene, self._tracker.collisions.twin, start, motion, seen, self._rng)
+            return after_a_look(scene, tracker.collisions.twin, start, motion, seen, self._rng)
         if seen.held not in seen.particles or carried_objects(scene, seen, str(seen.held)):
             return seen
-        self._tracker.wait(seen, _SETTLING)
+        tracker.wait(seen, _SETTLING)
         readings = []
         for _ in range(_READINGS):
-            self._tracker.wait(seen, PERIOD)
-            readings.append(self._tracker.sense().wrench)
+            tracker.wait(seen, PERIOD)
+            readings.append(tracker.sense().wrench)
         wrenches = [each for each in readings if each is not None]
         return weighed(scene, seen, np.mean(wrenches, axis=0), self._rng) if wrenches else seen
 
@@ -56,12 +57,12 @@ class Learner:
 def as_grasped(scene: Scene, belief: Belief, lift: MotionPlan) -> Pose:
     """Where the held thing would be if it had not moved in the fingers since `lift` closed them."""
     grip = next(segment for segment in lift.segments if segment.works_fingers).keyframe.gripper
-    return scene.robot.tool(belief.joints) @ grip.inverse() @ lift.segments[0].state.poses[lift.move.subject]
+    return belief.tool(scene) @ grip.inverse() @ lift.segments[0].state.poses[lift.move.subject]
 
 
 def is_lopsided(scene: Scene, belief: Belief, lift: MotionPlan) -> bool:
     """Whether the weight of what was lifted is now believed further from the fingers than it was, and twists it."""
-    name, hand = lift.move.subject, scene.robot.tool(belief.joints).position
+    name, hand = lift.move.subject, belief.tool(scene).position
     if belief.held != name:
         return False
     weight = centre_of_mass(scene, belief, name)

@@ -13,6 +13,7 @@ from hwm.agent.journal import Attempt, Journal, Replan
 from hwm.agent.restoring import Restorer
 from hwm.agent.searching import Whereabouts
 from hwm.agent.state import AgentState
+from hwm.collision.access import can_get_to
 from hwm.errors import HwmError, NoPlan
 from hwm.planning.agenda import Entry, actions_of
 from hwm.planning.clearing import moves_aside
@@ -67,6 +68,8 @@ class Recovery:
         """A thing that should lie in the open, and has not been seen, is in no rollout and may be run into."""
         scene, state = self._scene, self._state
         unseen = [x for x in scene.movable if x not in state.belief.poses and scene.bodies[x].located]
+        if self._fast.scout is not None:  # It looks as it drives, and for each thing when its turn comes.
+            return
         if not state.agenda or not (unseen := [x for x in unseen if self._told_to_be_in(x) is None]):
             return
         state.belief = self._fast.look_around(state.belief, unseen)
@@ -102,7 +105,7 @@ class Recovery:
         if failed and attempt is not None:
             self._note_failures(attempt)
         if failed or not restored:  # Let things come to rest first.
-            self._fast.tracker.wait(state.belief, 0.4)
+            self._fast.for_hand(state.belief.hand).tracker.wait(state.belief, 0.4)
             state.belief = self._fast.look(state.belief)
         if (missing := self._missing(attempt)) and self._search(missing):
             return
@@ -170,7 +173,7 @@ class Recovery:
                     return True
                 self._whereabouts.give_up_on(name, place)
             covers = self._whereabouts.covers(state.belief, name, self._told_to_be_in(name))
-            for cover in covers if state.belief.held is None else ():
+            for cover in covers if state.belief.holders(None) else ():
                 if self._uncover(cover):
                     self._note("restore", f"{name} is out of sight, and {cover} may hide it")
                     return True
@@ -193,13 +196,13 @@ class Recovery:
         belief = self._state.belief
         aside = moves_aside(shaped(self._scene, belief), self._skills, belief, cover)
         ways = [aside, *[(Move(INVENTED, cover, purpose="see"),)] * self._deliberator.repairer.invents]
-        self._refiner.options.inventor.renew()
+        self._refiner.options.renew()
         return any(self._insert(Subgoal(None, frozenset(moves[-1].effects), moves)) is None for moves in ways)
 
     def _note_failures(self, attempt: Attempt) -> None:
         """A move that a skill keeps missing is left to the optimiser. A placement has many other ways."""
         for move in (e.motion_plan.move for e in attempt.efforts if e.trouble not in (None, "moved")):
-            if move.effects and not (move.releases or move.is_invented or move.interim):
+            if move.effects and not (move.is_passage or move.releases or move.is_invented or move.interim):
                 self._failures[replace(move, spot=None)] += 1
         self._refiner.options.exhausted = {
             move
@@ -262,7 +265,7 @@ class Recovery:
                 self._note("resume" if plan == actions_of(state.agenda) else "replan", reason)
 
     def _get_unstuck(self, reason: str, error: NoPlan) -> None:
-        state, robot = self._state, self._scene.robot
+        state = self._state
         self._dead_ends[state.facts] += 1
         placed = [
             n
@@ -272,7 +275,7 @@ class Recovery:
         if stray := [
             n
             for n in placed
-            if not robot.reaches(state.belief.poses[n].position + (0, 0, 0.05))
+            if not can_get_to(self._scene, state.belief, state.belief.poses[n].position[None] + (0, 0, 0.05))
             or (error.objects == (n,) and error.kind == "unreachable" and self._dead_ends[state.facts] > 1)
         ]:
             self._give_up(stray, "ended up out of reach")
@@ -281,11 +284,11 @@ class Recovery:
                 return
             message = f"The run cannot go on: {reason}.\n  {error.message}"
             raise HwmError(message, kind=error.kind, objects=error.objects)
-        elif state.belief.held is not None:  # Another grasp may do, or the domain has no word for holding.
+        elif held := state.belief.in_hands:  # Another grasp may do, or the domain has no word for holding.
             self._note("restore", reason)
-            subgoal = self._restorer.put_away(state.belief, state.belief.held, [])
+            subgoal = self._restorer.put_away(state.belief, held[0], [])
             if self._refiner.refine(state.belief, subgoal.moves).dead_end is not None:
-                subgoal = self._restorer.aside(state.belief, state.belief.held)
+                subgoal = self._restorer.aside(state.belief, held[0])
             state.agenda = (Entry(subgoal), *state.agenda)
             return
         else:
@@ -301,7 +304,7 @@ class Recovery:
     def _rewind(self, reason: str) -> bool:
         """The domain may have no action that undoes an accident. True if a restoring move is to do so."""
         belief = self._state.belief
-        subgoals = self._restorer.back_to(self._sound, belief) if belief.held is None else ()
+        subgoals = self._restorer.back_to(self._sound, belief) if not belief.in_hands else ()
         for subgoal in islice(subgoals, _MOST_RESTORING_TRIED):
             if subgoal.moves[0].subject not in self.given_up and self._insert(subgoal) is None:
                 self._note("restore", f"{reason}; no plan leads on from there")

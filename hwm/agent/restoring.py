@@ -52,7 +52,7 @@ class Restorer:
             assert belief is not None
             if is_open(scene, belief, name) or (name in scene.jointed and is_closed(scene, belief, name)):
                 self._shut[name] = is_closed(scene, belief, name)
-            elif name in scene.movable and name != belief.held:
+            elif name in scene.movable and not belief.is_in_a_hand(name):
                 self._heights[name] = belief.poses[name].position[2]
                 lies = tilted(TILTS["lying"], scene, belief, name)
                 self._first_lying.setdefault(name, lies)
@@ -69,14 +69,14 @@ class Restorer:
         things = [
             n
             for n in scene.movable
-            if n in belief.poses and n != belief.held and not scene.bodies[n].obstacle
+            if n in belief.poses and not belief.is_in_a_hand(n) and not scene.bodies[n].obstacle
         ]
         places = {name: support(scene, belief, name) for name in things}
         astray = [name for name in things if self._is_astray(belief, name, places)]
         if not astray:
             return [*self._for_joints(belief), *self._for_toppled(belief, places), *self._for_turned(belief)]
-        if belief.held is not None:
-            return [self.put_away(belief, belief.held, astray)]
+        if not belief.holders(None):
+            return [self.put_away(belief, belief.in_hands[0], astray)]
         ready = [
             name for name in astray if not resting_on(scene, belief, name) or belief.shape(scene, name).cavity
         ]
@@ -190,9 +190,10 @@ class Restorer:
         return Fact("on", (name, self._scene.grounds[0]))
 
     def _subgoal(self, belief: Belief, *facts: Fact) -> Subgoal:
-        change = Change(frozenset(facts), held=belief.held)
+        own = (fact.args[0] for fact in facts if fact.args and belief.is_in_a_hand(fact.args[0]))
+        change = Change(frozenset(facts), held=next(own, None if belief.holders(None) else belief.held))
         moves = moves_for(shaped(self._scene, belief), self._skills, change)
-        if belief.held is not None and moves[0].held_before is None:  # It needs the hand.
+        if belief.held is not None and not belief.holders(moves[0].held_before):  # It needs the hand.
             moves = (*self.aside(belief, belief.held).moves, *moves)
         return Subgoal(None, change.facts, moves)
 
@@ -202,7 +203,7 @@ class Restorer:
         if name not in self._homes:
             return False
         under = self._homes[name].args[1]
-        if under in astray or under not in belief.poses or under == belief.held:
+        if under in astray or under not in belief.poses or belief.is_in_a_hand(under):
             return False
         if self._homes[name].relation not in PLACES:  # A peg or a hook has room for more.
             return not self._waits(name, astray)

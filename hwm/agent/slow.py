@@ -84,7 +84,7 @@ class SlowLoop:
         """Begin to revise the agenda, if that is due, from the state that `action` should `end` in."""
         due = self._foresight.lookahead and not (state.done + 1) % self._foresight.plan_every
         # With something in the hand, the next step was chosen together with its grasp.
-        if not (due and action and state.agenda) or end.held or not self._is_worth_it(state.agenda):
+        if not (due and action and state.agenda) or end.in_hands or not self._is_worth_it(state.agenda):
             return None
         facts, obstructions = state.task.apply(state.facts, action), advance(state.obstructions, action)
         obstructions = (*self._rules.at(facts), *obstructions)
@@ -172,7 +172,7 @@ class SlowLoop:
         first = next(iter(hints_of(agenda)), None)
         if first is not None:
             yield agenda, [first.candidate]
-        if belief.held is None:
+        if not belief.in_hands:
             motion_plans = {entry.subgoal: entry for entry in agenda}
             # Of what is still hidden, no refinement would show that a new order has buried it.
             physical = self._binding.facts(facts)

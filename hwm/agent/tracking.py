@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -42,15 +42,19 @@ class Tracker:
         controller: Controller,
         collisions: CollisionChecker,
         reactive: bool = True,
+        beside: Tracker | None = None,
     ) -> None:
+        """It keeps one record with the tracker of another arm, which it works `beside`."""
         self._scene, self._robot, self._environment = scene, scene.robot, environment
         self._controller, self.collisions, self.reactive = controller, collisions, reactive
         self.sense = environment.sense
         self._velocity = np.zeros(len(scene.robot.home))
-        self.solve_times: list[float] = []
-        self.errors: list[tuple[float, float]] = []
+        self.solve_times: list[float] = beside.solve_times if beside else []
+        self.errors: list[tuple[float, float]] = beside.errors if beside else []
         """The time, and the tool's distance from where it was meant to be."""
-        self.incidents: list[Incident] = []
+        self.incidents: list[Incident] = beside.incidents if beside else []
+        self.is_halted: Callable[[], bool] | None = None
+        """While it moves as one with another arm: whether that has had to stop."""
         self._failure: str | None = None
         self._compliance = Compliance()
         """It lasts from one timed way to the next."""
@@ -65,9 +69,18 @@ class Tracker:
         return Reach(guide, self._robot.tools(guide), near, least, _SPEED_SHARE * speed)
 
     def run(
-        self, reach: Reach, opening: float, limit: float, gripping: bool = False, exact: bool = False
+        self,
+        reach: Reach,
+        opening: float,
+        limit: float,
+        gripping: bool = False,
+        exact: bool = False,
+        is_clear: Callable[[int], bool] | None = None,
     ) -> str | None:
-        """Go to the end of `reach`, or stop with the trouble: a slip, a contact of over `limit`, or a stall."""
+        """Go to the end of `reach`, or stop with the trouble: a slip, a contact of over `limit`, or a stall.
+
+        `is_clear` is asked in each period, with the row that the path has got to, whether to go on.
+        """
         self._compliance = Compliance()
         last, slack, tick, width = len(reach.guide) - 1, 0, 0, self.sense().opening
         for _ in range(last + _PATIENCE):
@@ -82,6 +95,10 @@ class Tracker:
             tolerance = _ARRIVED if exact and tick + 1 < last + _SETTLING else _NEAR_ENOUGH
             if tick + 1 >= last and error < tolerance:
                 return None
+            if (is_clear is not None and not is_clear(tick)) or (
+                self.is_halted is not None and self.is_halted()
+            ):
+                return "blocked"
             # An arm that is at its top speed can never catch up, so the path waits for it.
             tick += error < _BEHIND or not tick or not self.reactive
         return "stall" if self.reactive else None
@@ -117,6 +134,17 @@ class Tracker:
         before, self._failure = self._failure, getattr(self._controller, "failure", None)
         if self._failure and not before:  # Failures in a row are one incident.
             self.note("qp-failed", self._failure)
+        self._send(joints, opening)
+
+    def brake(self, reach: Reach, opening: float) -> None:
+        """Come to rest as quickly as the limits allow."""
+        while (periods := np.abs(self._velocity / reach.robot.acceleration).max() / PERIOD) > 1:
+            self._velocity = self._velocity * (1 - 1 / periods)
+            self._send(self.sense().joints, opening)
+        self._velocity = 0 * self._velocity
+        self._send(self.sense().joints, opening)
+
+    def _send(self, joints: Array, opening: float) -> None:
         steps = round(PERIOD / self._environment.tick)
         for step in range(1, steps + 1):
             self._environment.step(Command(joints + self._velocity * PERIOD * step / steps, opening))

@@ -46,7 +46,7 @@ class Watcher(FastLoop):
         return state, None
 
     def go_home(self, belief: Belief, swing: float = 0.0) -> Belief:
-        home = self._robot.swung(swing)
+        home = self._robot.at(belief.joints).swung(swing)
         keyframe = Keyframe(self._robot.tool(home), 0.0 if belief.held else self._robot.max_opening)
         self._await(Aim(None, keyframe, replace(belief, joints=home)), belief)
         return self._carried(belief)

@@ -7,7 +7,6 @@ from typing import Any
 
 from hwm.episode.record import Episode
 from hwm.records.trajectory import Trajectory, state_at
-from hwm.world.scene import TABLE
 
 
 def measure_drift(episode: Episode, trajectory: Trajectory) -> dict[str, list[dict[str, Any]]]:
@@ -22,7 +21,12 @@ def measure_drift(episode: Episode, trajectory: Trajectory) -> dict[str, list[di
         poses, common = state_at(scene, trajectory, attempt.end).poses, {"step": step, "ok": attempt.ok}
         tried = {str(effort.motion_plan.move) for effort in attempt.efforts}
         for move in attempt.subgoal.moves:
-            if move.relation == "on" and move.target and move.target != TABLE and str(move) in tried:
+            if (
+                move.relation == "on"
+                and move.target
+                and move.target not in scene.grounds
+                and str(move) in tried
+            ):
                 offset = math.dist(poses[move.subject].position[:2], poses[move.target].position[:2])
                 placements.append(
                     common | {"object": move.subject, "support": move.target, "offset": round(offset, 6)}

@@ -56,7 +56,8 @@ class Bench:
         """Each case runs on every seed, or with `one_each` on a seed of its own."""
         self.folder = folder
         self._settings = settings = replace(settings, timeout=settings.timeout or DEFAULT_TIMEOUT)
-        load_robot(settings.robot)
+        if settings.robot is not None:
+            load_robot(settings.robot)
         planner_of(settings.planner)
         if plans is not None and settings.planner != Settings.planner:
             raise InputError("With --plans, no planner is asked.", hint="Leave out either it or --planner.")

@@ -50,7 +50,10 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
             raise InputError(f"render_mode cannot be {render_mode!r}.", hint="Choose 'rgb_array' or None.")
         self._task, self._settings, self.render_mode, self._own = task, settings, render_mode, own
         scene = settings.environment.scene if settings.environment is not None else None
-        self._scene = scene or lay_out(task, load_robot(settings.robot), np.random.default_rng(0)).scene
+        self._scene = (
+            scene
+            or lay_out(task, load_robot(settings.robot or task.spec.robot), np.random.default_rng(0)).scene
+        )
         self.object_names = object_names(self._scene)
         """In `subgoal`, object k is k + 1, and 0 is none or the table."""
         self.skill_names = Skills(settings.skills).names

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.agent.agent import Parts
+from hwm.agent.parts import Parts
 from hwm.agent.watching import Aim, Watcher
 from hwm.bridges.hand_state import STATE, hand_state, nearest_sign, pose_near
 from hwm.bridges.turns import Turns
@@ -26,7 +26,7 @@ from hwm.world.cameras import Camera, policy_cameras
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE, Command, Senses
 from hwm.world.rollouts import PERIOD
-from hwm.world.scene import TABLE, Scene
+from hwm.world.scene import Scene
 from hwm.world.subgoal import Move
 
 
@@ -145,7 +145,7 @@ def _watching(parts: Parts) -> Parts:
 
 
 def object_names(scene: Scene) -> tuple[str, ...]:
-    return tuple(name for name in scene.bodies if name != TABLE)
+    return tuple(name for name in scene.bodies if name not in scene.grounds)
 
 
 def subgoal_numbers(names: Sequence[str], skills: Sequence[str], move: Move | None) -> Array:

@@ -100,8 +100,8 @@ def _check_files(
         return
     for kind, file in files.items():
         say(f"{kind:<8} {file}")
-    bodies = layout.scene.bodies
-    say(f"{'bodies':<8} " + ", ".join(f"{n} ({b.shape.kind})" for n, b in bodies.items() if n != "table"))
+    bodies = {name: body for name, body in layout.scene.bodies.items() if name not in layout.scene.grounds}
+    say(f"{'bodies':<8} " + ", ".join(f"{n} ({b.shape.kind})" for n, b in bodies.items()))
     say(f"The files are sound, and the scene of seed {settings.seed} can be laid out.", "bold green")
 
 

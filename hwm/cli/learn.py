@@ -46,7 +46,7 @@ def collect(
     images: Annotated[
         bool, Option("--images/--no-images", help="Keep the pictures. Training needs only points.")
     ] = True,
-    robot: Annotated[str, Option("--robot", metavar="NAME|FILE")] = "panda",
+    robot: Annotated[str | None, Option("--robot", metavar="NAME|FILE")] = None,
     binding: BindingOption = None,
     scene: SceneOption = None,
     explore: Annotated[
@@ -104,7 +104,7 @@ def collect(
             "--image-size is for a policy's demonstrations.", hint="Add --format, or leave it out."
         )
     source, seeds = (
-        EpisodeSource(domain, problem, binding, scene, robot, images),
+        EpisodeSource(domain, problem, binding, scene, robot or "panda", images),
         range(first, first + episodes),
     )
     scenes: Scenes = "arrangements" if arrangements else "exercises" if exercises else "usual"

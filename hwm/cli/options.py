@@ -51,7 +51,12 @@ _SETTINGS = {
     "planner": _option(
         str, "--planner", "NAME", "A unified-planning engine, module:object, or with --llm, llm."
     ),
-    "robot": _option(str, "--robot", "NAME|FILE", "A bundled robot, a URDF, or a robot's TOML file."),
+    "robot": _option(
+        str | None,
+        "--robot",
+        "NAME|FILE",
+        "A bundled robot, a URDF, or a robot's TOML file. [default: the task's]",
+    ),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
     "loops": _option(int | None, "--loops", "N", "How long to think. Over 3, every search goes on longer."),

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
 
+from hwm.collision.idle_arms import idle_arms, sphere_rows
 from hwm.collision.tolerances import HORIZON
 from hwm.geometry.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.arm import Robot
 from hwm.robot.kinematics import forward
-from hwm.world.scene import Scene, WorldState
+from hwm.robot.mobile import PLANAR, MobileRobot, planar_pose
+from hwm.world.scene import Belief, Scene, WorldState
 
 _SELF_APART = 5  # Links this many joints apart are checked against each other. Nearer ones always overlap.
 _SELF_OVERLAP = 0.02  # [m] by which two links' spheres may overlap, since both stand proud of their links.
@@ -40,6 +42,8 @@ class Surroundings:
     """The gap between the fingers that the spheres are placed for, in [m]."""
     horizon: float = HORIZON
     """All larger gaps are reported as this, in [m]."""
+    own: Surroundings | None = None
+    """For an arm on a base: the same in the base's frame, with the chassis as the only body."""
 
     def gaps(self, path: Array) -> tuple[Array, Array]:
         """Least gaps along a path: by sphere and body, (S, B); by step, robot or load, and body, (N, 2, B)."""
@@ -60,9 +64,23 @@ class Surroundings:
     def blocker(self, path: Array, least: Array) -> int:
         """The first body that a path comes closer to than `least`, (S, B): -1 for none, B for the robot."""
         robot = self.robot
-        return _blocker(
+        hit = _blocker(
             robot.origins, robot.screws, self.spheres, self.links, self.rows, self.owners, least, path
         )
+        return len(self.names) if hit < 0 and self.strikes_its_base(path) else hit
+
+    def swept(self, path: Array) -> Array:
+        """The spheres in the world at each row of a path, (N, S, 4)."""
+        swept = np.tile(self.spheres, (len(path), 1, 1))
+        for row, joints in zip(swept, path, strict=True):
+            place_spheres(self.robot.frames(joints), self.spheres, self.links, row)
+        return swept
+
+    def strikes_its_base(self, path: Array) -> bool:
+        """Whether the arm, or its load, meets the chassis that it rides on."""
+        if self.own is None:
+            return False
+        return bool(self.own.gaps(np.ascontiguousarray(path[:, PLANAR:]))[0].min() < -_SELF_OVERLAP / 4)
 
     def folds(self, joints: Array) -> bool:
         """Whether the arm, or its load, meets the arm."""
@@ -81,14 +99,11 @@ class SurroundingsBuilder:
     def build(
         self, state: WorldState, opening: float, load: str | None = None, ignore: Collection[str] = ()
     ) -> Surroundings:
-        robot = self._scene.robot
+        robot = self._scene.robot.at(state.joints)
         spheres, links = robot.spheres.copy(), robot.sphere_links
         spheres[:, :3] += robot.sphere_slides * opening
         if load is not None:
-            shape = state.shape(self._scene, load)
-            if shape not in self._load_spheres:
-                self._load_spheres[shape] = _cover(shape)
-            carried = self._load_spheres[shape].copy()
+            carried = self._covered(state.shape(self._scene, load)).copy()
             carried[:, :3] = (robot.tool(state.joints).inverse() @ state.poses[load]).apply(carried[:, :3])
             spheres = np.concatenate([spheres, carried])
             links = np.append(links, [len(robot.home)] * len(carried))
@@ -96,10 +111,35 @@ class SurroundingsBuilder:
             name: self._rows(state, name) for name in state.poses if name != load and name not in ignore
         }
         solids |= self._zones
+        solids |= {x: sphere_rows(own) for x, own in idle_arms(self._scene, state).items() if x not in ignore}
         owners = np.repeat(np.arange(len(solids)), [len(rows) for rows in solids.values()])
         rows = np.concatenate([np.empty((0, ROW)), *solids.values()])
         horizon = HORIZON + self._scene.guardrails.clearance
-        return Surroundings(robot, spheres, links, rows, owners, tuple(solids), load, opening, horizon)
+        own = _of_the_chassis(robot, spheres, links) if isinstance(robot, MobileRobot) else None
+        return Surroundings(robot, spheres, links, rows, owners, tuple(solids), load, opening, horizon, own)
+
+    def riding(self, state: Belief, opening: float, loads: Collection[str]) -> Surroundings:
+        """For a drive: the idle arms and all `loads` go with the base, and are no obstacles."""
+        scene, arms = self._scene, idle_arms(self._scene, state)
+        near = self.build(state, opening, state.held, [*loads, *arms])
+        covers = [
+            (state.poses[x], self._covered(state.shape(scene, x))) for x in state.in_hands if x != state.held
+        ]
+        riders = np.concatenate(
+            [
+                np.empty((0, 4)),
+                *arms.values(),
+                *(np.column_stack([p.apply(c[:, :3]), c[:, 3]]) for p, c in covers),
+            ]
+        )
+        riders[:, :3] = planar_pose(state.joints).local(riders[:, :3])
+        links = np.append(near.links, np.full(len(riders), PLANAR - 1))
+        return replace(near, spheres=np.concatenate([near.spheres, riders]), links=links)
+
+    def _covered(self, shape: Shape) -> Array:
+        if shape not in self._load_spheres:
+            self._load_spheres[shape] = _cover(shape)
+        return self._load_spheres[shape]
 
     def _rows(self, state: WorldState, name: str) -> Array:
         pose, travel, known = state.poses[name], state.travel.get(name, 0.0), self._solids.get(name)
@@ -107,6 +147,13 @@ class SurroundingsBuilder:
         if known is None or known[:3] != (pose, travel, shape):
             known = self._solids[name] = pose, travel, shape, moved_rows(shape.rows(travel), pose)
         return known[3]
+
+
+def _of_the_chassis(robot: MobileRobot, spheres: Array, links: Array) -> Surroundings:
+    """Without the spheres of the shoulder, which are in or on the chassis whatever the arm does."""
+    rows, is_apart = robot.chassis.solids, links > robot.waist[0] + 1
+    owners = np.zeros(len(rows), int)
+    return Surroundings(robot.arm, spheres[is_apart], links[is_apart] - PLANAR, rows, owners, ("base",))
 
 
 def _cover(shape: Shape) -> Array:
@@ -122,6 +169,28 @@ def _cover(shape: Shape) -> Array:
         np.linalg.norm(points - centre, axis=1).max() for points, centre in zip(members, centres, strict=True)
     ]
     return np.column_stack([centres, radii])
+
+
+@njit(cache=True)
+def last_meetings(own: Array, other: Array, room: float) -> Array:
+    """For each row of one arm's swept spheres, the last of another's that comes within `room` of it, or else -1."""
+    found = np.full(len(own), -1)
+    for n in range(len(own)):
+        for m in range(len(other) - 1, -1, -1):
+            if _meet(own[n], other[m], room):
+                found[n] = m
+                break
+    return found
+
+
+@njit(cache=True)
+def _meet(own: Array, other: Array, room: float) -> bool:
+    for s in range(len(own)):
+        for t in range(len(other)):
+            x, y, z = own[s, 0] - other[t, 0], own[s, 1] - other[t, 1], own[s, 2] - other[t, 2]
+            if x * x + y * y + z * z < (own[s, 3] + other[t, 3] + room) ** 2:
+                return True
+    return False
 
 
 @njit(cache=True)

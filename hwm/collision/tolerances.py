@@ -39,6 +39,9 @@ TRACKING_SLACK = MARGIN + PALM_ROOM / 2
 IN_THE_OPEN = TRANSIT_MARGIN - TRACKING_SLACK
 """With this much room all round, a thing has left a tight place."""
 
+BASE_MARGIN = TRANSIT_MARGIN + PALM_ROOM
+"""The room that a chassis keeps from everything, even where it stands to work."""
+
 SAME_PLACE = 0.005
 """Two places that are this close count as one. A look and a motion together do no better."""
 

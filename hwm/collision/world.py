@@ -44,6 +44,10 @@ class CollisionWorld:
         """The spheres of the robot and its load, and the bodies that they are screened against."""
         return self._builder.build(state, opening, load, ignore)
 
+    def riding(self, state: Belief, opening: float, loads: Collection[str]) -> Surroundings:
+        """The same for a drive, in which all arms and their `loads` go along."""
+        return self._builder.riding(state, opening, loads)
+
     def margins(self, near: Surroundings, margin: float = TRANSIT_MARGIN) -> Array:
         """The room to be kept from each body, (B,): `margin`, and what a guardrail adds to it."""
         return np.array([margin + self.guarded.get(name, 0.0) for name in near.names])

@@ -19,7 +19,8 @@ from hwm.bridges.libero.bddl import Bddl
 from hwm.errors import InputError
 from hwm.files.toml_file import read_toml
 from hwm.geometry.meshes import companions
-from hwm.robot.robot_file import RobotFile, bundled_robots, is_urdf, load_robot
+from hwm.robot.robot_file import bundled_robots, is_urdf, load_robot
+from hwm.robot.robot_keys import RobotFile
 from hwm.robot.urdf import Urdf, read_urdf
 from hwm.symbolic.sections import read_definition
 from hwm.tasks.binding_file import format_rule

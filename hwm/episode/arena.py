@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from hwm.sim.mirror import Mirror
 from hwm.sim.monitor import Monitor
 from hwm.sim.simulator import Simulator
 from hwm.skills.library import Skills
+from hwm.world.arms import by_hand, led_by
 from hwm.world.binding import Binding
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.subgoal import Subgoal
@@ -77,7 +78,11 @@ class Arena:
         """The moment of `time.perf_counter` at which the first command came."""
         self.render_s_before_motion = 0.0
         senses = world.sense()
-        self._last = Command(senses.joints, senses.opening)
+        self._open: list[Subgoal] = []
+        """The steps that have begun and not ended. Each of several arms may be at one."""
+        self._last = self._standing_still(
+            {x: own.opening for x, own in by_hand(world.scene.robot, senses).items()}
+        )
         self._record(senses)
 
     @property
@@ -121,8 +126,10 @@ class Arena:
     def begin(self, subgoal: Subgoal) -> None:
         self.trace.announcements.append((self.world.ticks, "begin", subgoal))
         self.judge.begin(subgoal)
-        self._intents.append(Intent(self.world.ticks, subgoal, self.judge.stated()))
-        self.monitor.begin(subgoal)
+        self._open.append(subgoal)
+        meant = replace(subgoal, moves=tuple(move for each in self._open for move in each.moves))
+        self._intents.append(Intent(self.world.ticks, meant, self.judge.stated()))
+        self.monitor.begin(meant)
         if self._own:
             self._own.begin(subgoal)
         if self._disturber:
@@ -130,16 +137,17 @@ class Arena:
 
     def end(self, subgoal: Subgoal) -> None:
         self.trace.announcements.append((self.world.ticks, "end", subgoal))
-        self.judge.end()
+        self._open = [each for each in self._open if each != subgoal]
+        self.judge.end(subgoal)
         if self._own:
             self._own.end(subgoal)
         if self._disturber:
             self._disturber.end(subgoal, self._task.satisfied(self.judge.facts()))
 
-    def verdict(self, holding: bool = False) -> Verdict:
+    def verdict(self, holding: Collection[str] = ()) -> Verdict:
         """Hold the arm still until everything has been at rest for a second, then judge.
 
-        A world with a verdict of its own is taken at its word.
+        A world with a verdict of its own is taken at its word. `holding` are the hands that start with something.
         """
         self.deadline = Deadline()  # A run that was stopped is judged too.
         restless: tuple[str, ...] = ()
@@ -162,11 +170,12 @@ class Arena:
             verdict, success=False, objections=("the environment's own verdict is no", *verdict.objections)
         )
 
-    def _settle(self, holding: bool) -> tuple[str, ...]:
+    def _settle(self, holding: Collection[str]) -> tuple[str, ...]:
         """What has still not come to rest when the judge's patience ends."""
         world = self.world
-        opening = SQUEEZE if holding and not world.ticks else self._last.opening
-        still, since = Command(world.sense().joints, opening), world.ticks
+        openings = {hand: own.opening for hand, own in by_hand(world.scene.robot, self._last).items()}
+        openings |= dict.fromkeys(() if world.ticks else holding, SQUEEZE)
+        still, since = self._standing_still(openings), world.ticks
         for _ in range(round(_PATIENCE / _PERIOD)):
             for _ in range(round(_PERIOD / world.tick)):
                 self.step(still)
@@ -174,20 +183,28 @@ class Arena:
                 break
         return self._restless(since)
 
+    def _standing_still(self, openings: Mapping[str, float]) -> Command:
+        robot = self.world.scene.robot
+        felt = by_hand(robot, self.world.sense())
+        return led_by(robot.hand, {hand: Command(own.joints, openings[hand]) for hand, own in felt.items()})
+
     def _restless(self, since: int) -> tuple[str, ...]:
         """What has not been still, or in the hand, for a whole second after the tick `since`."""
         world, trace, period = self.world, self.trace, round(_PERIOD / self.world.tick)
         if (first := world.ticks - period * round(_REST / _PERIOD)) < since:
             return tuple(world.scene.movable)
         steps = np.linalg.norm(np.diff(np.array(trace.poses[first::period])[:, :, :3], axis=0), axis=2)
-        held = trace.held[first + period :: period]
+        rows = range(first + period, len(trace.time), period)
         return tuple(
             name
             for name, own in zip(world.scene.movable, steps.T / _PERIOD, strict=True)
-            if any(speed >= _AT_REST_SPEED and name != x for speed, x in zip(own, held, strict=True))
+            if any(
+                speed >= _AT_REST_SPEED and not trace.is_in_a_hand(name, row)
+                for speed, row in zip(own, rows, strict=True)
+            )
         )
 
     def _record(self, senses: Senses) -> None:
-        world, command = self.world, np.append(self._last.joints, self._last.opening)
+        world = self.world
         travel = [world.true_travel(name) for name in world.scene.jointed]
-        self.trace.add(senses, command, world.true_poses(), travel, world.truly_held())
+        self.trace.add(world.scene.robot, senses, self._last, world.true_poses(), travel, world.truly_held())

@@ -7,11 +7,12 @@ from itertools import product
 
 import numpy as np
 
-from hwm.geometry.shapes import Part, Shape, Skin
+from hwm.geometry.parts import Part
+from hwm.geometry.shapes import Shape, Skin
 from hwm.symbolic.logic import Atom, State
 from hwm.world.binding import Binding
 from hwm.world.relations import PLACES, Fact
-from hwm.world.scene import TABLE, Body, Scene
+from hwm.world.scene import Body, Scene
 
 _SIZE = 0.04  # [m]: it only stands in for a thing in plans, until that has been seen.
 _MASS = 0.15  # [kg]
@@ -86,7 +87,12 @@ def _places(binding: Binding, name: str) -> list[Atom]:
     places = {atom: fact for atom in atoms if (fact := place(atom))}
     return sorted(
         places,
-        key=lambda atom: (atom in goal, places[atom].relation != "in", places[atom].args[1] != TABLE, atom),
+        key=lambda atom: (
+            atom in goal,
+            places[atom].relation != "in",
+            places[atom].args[1] != binding.ground,
+            atom,
+        ),
     )
 
 

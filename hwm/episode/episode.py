@@ -9,13 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.agent.agent import Agent, Parts
+from hwm.agent.agent import Agent
 from hwm.agent.confidence import LowConfidence
 from hwm.agent.journal import Journal
 from hwm.agent.memory.patterns import wary_ranking
 from hwm.agent.memory.recall import Experience
 from hwm.agent.memory.store import Memory
 from hwm.agent.naming import Naming
+from hwm.agent.parts import Parts
 from hwm.agent.verification import verify
 from hwm.episode.arena import Arena, Over, Port
 from hwm.episode.briefing import briefing, told_task
@@ -72,11 +73,18 @@ def open_arena(
         else:
             if layout is None:
                 with deadline.with_grace().phase("laying out the scene"):
-                    robot = load_robot(settings.robot)
+                    robot = load_robot(settings.robot or problem.spec.robot)
                     layout = lay_out(problem, robot, layout_rng, settings.shapes == "unknown")
             world = _built(layout, settings, noise_rng)
         stack.callback(world.close)
-        arena = Arena(world, problem.binding, skills, disturb_rng, settings.disturb, deadline)
+        arena = Arena(
+            world,
+            problem.for_robot(layout.scene.robot).binding,
+            skills,
+            disturb_rng,
+            settings.disturb,
+            deadline,
+        )
         yield layout, arena, agent_rng
 
 
@@ -115,17 +123,22 @@ class LiveEpisode:
         layout: Layout | None = None,
     ) -> None:
         """`rig` may put something between the agent and the world. `layout` takes the place of the seed's own."""
+        settings = settings.for_task(problem)
         self._wall, self._cpu, self._on_event = time.perf_counter(), time.process_time(), on_event
         self._memory = None if settings.memory is None else Memory(settings.memory)
         self._experience: Experience | None = None
         self._cut_short = False
         with ExitStack() as stack:
             layout, arena, rng = stack.enter_context(open_arena(problem, settings, layout))
+            problem = problem.for_robot(layout.scene.robot)
             self.told = told = briefing(layout.scene, settings.shapes == "unknown")
             twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
             self._twin, (binding, facts) = twin, told_task(problem.binding, told)
             for warning in layout.warnings:
                 on_event(warning)
+            for name, hand in binding.hands.items():
+                if name != hand:
+                    on_event(f"{name} is taken to be the {hand} hand")
             with arena.deadline.with_grace().phase("loading the agent's parts"):
                 parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
             if settings.perception == "rgbd":
@@ -215,7 +228,9 @@ class LiveEpisode:
         """Wait for all to be at rest, and let the true state decide whether the episode has failed."""
         episode, attempts = self.episode, self.episode.journal.attempts
         with phase("judging"):
-            episode.verdict = verdict = self.arena.verdict(holding=episode.layout.start.held is not None)
+            episode.verdict = verdict = self.arena.verdict(
+                [x for x, own in episode.layout.start.hands.items() if own.held]
+            )
         if self._cut_short and attempts and not attempts[-1].end:  # The agent had no time to look.
             attempts[-1].end, attempts[-1].ok = self.arena.world.time, verdict.success
         # A plan that is not valid is a failure even if the goal held at the start.

@@ -6,6 +6,7 @@ import bisect
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -131,8 +132,8 @@ class _Inquiry:
 
     def _step(self, number: int, intent: Intent, first: int, last: int) -> _Step:
         moves, state = intent.subgoal.moves, self._trace.state(self._scene, first)
-        handled = [state.held, *(name for move in moves for name in (move.subject, move.handled))]
-        wanted: dict[str, list[Fact]] = {name: [] for name in handled if name is not None}
+        handled = [*state.in_hands, *(name for move in moves for name in (move.subject, move.handled))]
+        wanted: dict[str, list[Fact]] = {name: [] for name in handled}
         cargo = {name: carrier for carrier in wanted for name in self._cargo(state, carrier, intent.facts)}
         # A later move of a thing undoes what an earlier one brought about.
         for move in moves:
@@ -207,8 +208,8 @@ class _Inquiry:
 
     def _out_of_hand(self, name: str, first: int, last: int) -> Iterator[tuple[int, int]]:
         """Yield the first and last row of each time that an object is not held, from its last row in the hand."""
-        held, time = self._trace.held, self._trace.time
-        for in_hand, group in groupby(range(first + 1, last + 1), lambda row: held[row] == name):
+        time = self._trace.time
+        for in_hand, group in groupby(range(first + 1, last + 1), partial(self._trace.is_in_a_hand, name)):
             rows = list(group)
             if not in_hand and time[rows[-1]] - time[rows[0]] >= _FLICKER:
                 yield rows[0] - 1, rows[-1]

@@ -40,8 +40,9 @@ class Judge:
     def __init__(self, binding: Binding, skills: Skills, world: Executed, trace: Trace) -> None:
         self._binding, self._task, self._world = binding, binding.task, world
         self._state: State = binding.task.init
-        self._action: Action | None = None
-        self._skills, self._trace, self._began = skills, trace, 0
+        self._skills, self._trace = skills, trace
+        self._begun: dict[Action, int] = {}
+        """The tick at which each action began that is under way, and whose preconditions held."""
 
     def facts(self) -> State:
         """Return the atoms that are true now.
@@ -61,23 +62,26 @@ class Judge:
         if self._world.ticks:
             self._state = self._binding.reconcile(self._world.scene, self._state, self._world.truth())
             states = [self._state, self.facts()]  # A precondition may count on an accident, or overlook it.
-        action = subgoal.action
-        allowed = action is not None and any(self._task.applicable(state, action) for state in states)
-        self._action, self._began = subgoal.action if allowed else None, self._world.ticks
+        if len(held := self._world.truly_held()) > 1 and None in held.values():
+            states += [self._binding.with_a_free_hand(state) for state in states]
+        if (action := subgoal.action) is not None:
+            self._begun.pop(action, None)
+            if any(self._task.applicable(state, action) for state in states):
+                self._begun[action] = self._world.ticks
 
-    def end(self) -> None:
+    def end(self, subgoal: Subgoal) -> None:
         """Apply the action that was begun if its preconditions held, and all that it stands for truly happened.
 
         Of an announcement, only the action's name is used. What it stands for is worked out here.
         """
-        action, self._action = self._action, None
-        if action is not None and self._was_done(action):
+        action = subgoal.action
+        if action is not None and action in self._begun and self._was_done(action, self._begun.pop(action)):
             self._state = self._task.apply(self._state, action)
 
-    def _was_done(self, action: Action) -> bool:
+    def _was_done(self, action: Action, began: int) -> bool:
         binding, scene, truth = self._binding, self._world.scene, self._world.truth()
         subgoal = subgoal_of(binding, scene, self._skills, self._state, action)
-        history = self._trace.states(scene, self._began)
+        history = self._trace.states(scene, began)
         # A later move on the same thing, as a place after a grasp, undoes the effects of an earlier one.
         last = {
             move.handled if move.releases or move.takes else move: move for move in subgoal.moves
@@ -97,8 +101,8 @@ class Judge:
         goal = Goal(self._binding, self._world.scene, self._state, truth)
         objections, objects = list(goal.objections()), list(goal.culprits())
         objections += [f"{name} is not at rest" for name in restless]
-        if truth.held is None:
-            near = [n for n in stage.scene.movable if stage.gap(stage.robot, n, _HAND_AWAY) is not None]
+        for limb in (stage.limbs[hand] for hand, held in self._world.truly_held().items() if held is None):
+            near = [n for n in stage.scene.movable if stage.gap(stage.robot, n, _HAND_AWAY, limb) is not None]
             objections += [f"the hand is still at {name}" for name in near]
             objects += near
         if not objections and self._world.leans_on_aids():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hwm.agent.agent import Parts
+from hwm.agent.parts import Parts
 from hwm.agent.slow import Foresight, default_utility
 from hwm.agent.state import Perception
 from hwm.episode.calibration import assessor_for

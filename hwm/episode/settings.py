@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hwm.skills.skill import Skill
     from hwm.symbolic.planner import SymbolicPlanner
     from hwm.symbolic.task import Plan
+    from hwm.tasks.problem import Problem
     from hwm.world.environment import World
     from hwm.world.keyframe import Predictor
 
@@ -32,7 +33,8 @@ class Settings:
     """
 
     seed: int = 0
-    robot: str | Path = "panda"
+    robot: str | Path | None = None
+    """None is the task's own: the Panda, unless its scene names another or is a room."""
     planner: str | SymbolicPlanner = "fast-downward"
     predictor: str | Predictor = "auto"
     controller: str | Controller = "qp"
@@ -86,10 +88,14 @@ class Settings:
     def check_for_native(self, simulator: str) -> None:
         """Refuse the settings that a task's own simulator cannot honour: it brings its robot, cameras and physics."""
         keys = (*_OF_THE_SIMULATOR, "robot", "environment")
-        given = [key for key in keys if getattr(self, key) != getattr(Settings, key)]
+        given = [key for key in keys if getattr(self, key) not in (getattr(Settings, key), "panda")]
         if given := given + ["perception rgbd"] * (self.perception == "rgbd"):
             message = f"{', '.join(given)} cannot be given for a task that runs in {simulator}."
             raise InputError(message, hint=f"Leave it out: {simulator} is run as it comes.")
+
+    def for_task(self, problem: Problem) -> Settings:
+        """With the robot settled. A task that comes with a simulator has that one's."""
+        return self if self.robot or problem.native else replace(self, robot=problem.spec.robot)
 
     @property
     def breadth(self) -> Breadth:

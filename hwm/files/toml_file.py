@@ -92,7 +92,7 @@ def read_toml(path: str | os.PathLike[str], kind: str, model: type[T]) -> tuple[
             f"there is no format {_short(repr(version))}", f"Write format = {FORMAT}."
         )
     try:
-        return model.model_validate(data), source
+        return model.model_validate(data, context=data), source
     except ValidationError as failure:
         # A misspelt key also shows as a missing one, and the misspelling is the news.
         first = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")

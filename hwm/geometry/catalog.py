@@ -1,6 +1,6 @@
 """The shapes that a scene file can name, each built from its outer extents.
 
-Drawers and doors have their front towards -x, so at yaw 0 they face the robot. Their handle sticks out
+Drawers, doors and shelves have their front towards -x, so at yaw 0 they face the robot. Their handle sticks out
 of the extents by `HANDLE_REACH`.
 """
 
@@ -12,14 +12,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose, Vector, rotation_about
-from hwm.geometry.shapes import Cavity, Joint, Part, Shape
+from hwm.geometry.shapes import Cavity, Joint, Shape
 
 ShapeBuilder: TypeAlias = Callable[[Array], Shape]
 
 HANDLE_REACH = 0.07
 _HANDLE = (0.03, 0.016, 0.03)
 _WALL = 0.006
+_TOP, _LEG = 0.03, 0.05  # [m]: the thickness of a table's top, and of its legs.
 _STEEL = (0.72, 0.74, 0.77)
 _LINING = (0.87, 0.8, 0.68)
 _DARK = (0.2, 0.2, 0.22)
@@ -151,6 +153,30 @@ def door(size: Array) -> Shape:
     return Shape("door", size, (*frame, panel, *grip_parts), cavity, joint, fixed=True)
 
 
+def table(size: Array) -> Shape:
+    """A top on four legs."""
+    x, y, z = size / 2
+    thickness, leg = min(_TOP, z), min(_LEG, x / 2, y / 2)
+    corners = [(a * (x - leg), b * (y - leg)) for a in (1, -1) for b in (1, -1)]
+    legs = [
+        _slab((a - leg / 2, b - leg / 2, -z), (a + leg / 2, b + leg / 2, z - thickness)) for a, b in corners
+    ]
+    return Shape("table", size, (_slab((-x, -y, z - thickness), (x, y, z)), *legs), fixed=True)
+
+
+def counter(size: Array) -> Shape:
+    return Shape("counter", size, (Part("box", size),), fixed=True)
+
+
+def shelf(size: Array) -> Shape:
+    """One compartment, which is open to the front."""
+    x, y, z = size / 2
+    floor = -z + min(_TOP, z / 4)
+    low, high = np.array([-x, -y + _WALL, floor]), np.array([x - _WALL, y - _WALL, z - _WALL])
+    cavity = Cavity((low + high) / 2, high - low, covered=True)
+    return Shape("shelf", size, tuple(_carcass(size, -x, floor)), cavity, fixed=True)
+
+
 def button(size: Array) -> Shape:
     top = size[2] / 2
     travel = min(0.016, 0.8 * size[2])
@@ -183,5 +209,8 @@ SHAPES: Mapping[str, ShapeBuilder] = MappingProxyType(
         "button": button,
         "region": region,
         "pose": pose,
+        "table": table,
+        "counter": counter,
+        "shelf": shelf,
     }
 )

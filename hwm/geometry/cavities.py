@@ -12,8 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwm.geometry.convex import crossings, extents, moved_part
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Cavity, Part
+from hwm.geometry.shapes import Cavity
 
 _CELLS = 48
 _NARROWEST, _SHALLOWEST, _SHELF = 0.012, 0.004, 0.025  # [m]; under a ceiling, the last is the narrowest.

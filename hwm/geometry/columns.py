@@ -11,8 +11,9 @@ from numba import njit
 from scipy.spatial import ConvexHull
 
 from hwm.geometry.distance import spread_out
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Part, Shape, corners_of
+from hwm.geometry.shapes import Shape, corners_of
 
 _MOST_CORNERS = 100  # Of one convex part. With so many, a ball comes out within 4% of its radius.
 

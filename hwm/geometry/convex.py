@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Mesh, Part, Shape, corners_of
+from hwm.geometry.shapes import Shape, corners_of
 
 THINNEST = 0.001  # [m]: what a flat piece is thickened to.
 _MOST_CORNERS = 400

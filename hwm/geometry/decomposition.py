@@ -18,8 +18,8 @@ from hwm.errors import HwmWarning, InputError
 from hwm.files.progress import phase
 from hwm.files.storage import OutputError, replacing, temporary_folder
 from hwm.geometry.convex import THINNEST, convex_hull, hull_part, principal_axes, thickened
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Array
-from hwm.geometry.shapes import Mesh, Part
 from hwm.symbolic.sandbox import MEMORY_LIMIT, run_confined
 
 MAX_PIECES = 256

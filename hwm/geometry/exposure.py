@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.geometry.convex import convex_hull, thickened
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Mesh
 
 _DIRECTIONS = 14
 _PIXELS = 900  # On the part's hull: enough to count a twentieth of it, and quick.

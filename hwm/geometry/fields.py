@@ -5,15 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from hwm.geometry.distance import parts_distance
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Array
-
-if TYPE_CHECKING:
-    from hwm.geometry.shapes import Mesh, Part
 
 Field: TypeAlias = Callable[[Array], tuple[Array, Array]]
 """From points to their signed distances and outward normals."""

@@ -13,8 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwm.geometry.convex import crossings, extents, moved_part
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.geometry.shapes import Joint, Part, centroid, corners_of
+from hwm.geometry.shapes import Joint, centroid, corners_of
 
 _PIXEL = 0.002  # [m], as are all of these.
 _DEPTHS = (0.024, 0.016, 0.011, 0.007)  # How far the fingers get past a handle's front, best first.

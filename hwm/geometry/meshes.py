@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Color, Mesh
 
 MAX_BYTES, MAX_FACES = 50_000_000, 500_000
 _TEXTURE_SIDE, _TONES = 512, 12

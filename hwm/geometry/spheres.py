@@ -3,8 +3,8 @@
 import numpy as np
 
 from hwm.geometry.distance import spread_out
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Array
-from hwm.geometry.shapes import Mesh
 
 
 def cover(points: Array, slack: float) -> Array:

@@ -11,8 +11,9 @@ from itertools import permutations, product
 import numpy as np
 
 from hwm.geometry.distance import spread_out
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.geometry.shapes import Mesh, Shape
+from hwm.geometry.shapes import Shape
 
 _POINTS = 4000
 # Shares: of the width, by which a point may be off the profile, and of the points.

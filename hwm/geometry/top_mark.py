@@ -10,8 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.geometry.convex import convex_hull
+from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array
-from hwm.geometry.shapes import Color, Mesh, Shape, Skin, corners_of
+from hwm.geometry.shapes import Shape, Skin, corners_of
 
 # The share of a body's height that the cap covers. With less, that of a ball on its head is out of sight.
 _CAP = 1 / 3

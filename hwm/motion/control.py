@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 from hwm.collision.spheres import Surroundings
@@ -26,6 +27,11 @@ class Reach:
     @property
     def robot(self) -> Robot:
         return self.surroundings.robot
+
+    @cached_property
+    def speeds(self) -> Array:
+        """The most for each joint. A parked base has none, and neither has an arm that only rides along."""
+        return self.robot.speeds_along(self.guide)
 
     @property
     def goal(self) -> Pose:

@@ -47,7 +47,7 @@ class QpController:
         ahead = np.minimum(tick + KNOTS, len(reach.guide) - 1)
         if tick == 0:  # Going on at the last velocity could lead into a body, where distances mislead.
             self._plan = np.diff(reach.guide[[0, *ahead]], axis=0) / STEPS[:, None]
-        limits = np.array([robot.lower, robot.upper, robot.velocity, robot.acceleration])
+        limits = np.array([robot.lower, robot.upper, reach.speeds, robot.acceleration])
         problem = _assemble(
             robot.origins, robot.screws, limits, reach.tool_speed, reach.guide[ahead], reach.targets[ahead],
             near.spheres, near.links, near.rows, near.owners, reach.least_gaps, joints, last_velocity, self._plan,
@@ -89,7 +89,9 @@ def _assemble(
             upper[v], lower[v] = limits[2, j], -limits[2, j]
             hessian[v, v] += _SMOOTH
             if k == 0:
-                upper[v], lower[v] = min(upper[v], last[j] + change), max(lower[v], last[j] - change)
+                # A joint that is too fast for its limit brakes as hard as it can.
+                upper[v] = max(min(upper[v], last[j] + change), last[j] - change)
+                lower[v] = min(max(lower[v], last[j] - change), last[j] + change)
                 gradient[v] -= _SMOOTH * last[j]
             else:
                 hessian[v - n, v - n] += _SMOOTH

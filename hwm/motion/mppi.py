@@ -37,7 +37,7 @@ class MppiController:
             for k, step in enumerate(STEPS):
                 most = robot.acceleration * max(step, PERIOD)
                 before = plans[:, k] = np.clip(
-                    plans[:, k].clip(before - most, before + most), -robot.velocity, robot.velocity
+                    plans[:, k].clip(before - most, before + most), -reach.speeds, reach.speeds
                 )
             paths = (joints + np.cumsum(plans * STEPS[:, None], axis=1)).clip(robot.lower, robot.upper)
             miss = (

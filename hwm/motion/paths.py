@@ -173,8 +173,9 @@ class _Chart(NamedTuple):
 
 
 def _joint_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
-    lower = np.maximum(robot.lower, np.minimum(start, goal) - 1.0)
-    upper = np.minimum(robot.upper, np.maximum(start, goal) + 1.0)
+    leeway = np.where(robot.planned, 1.0, 1e-6)
+    lower = np.maximum(robot.lower, np.minimum(start, goal) - leeway)
+    upper = np.minimum(robot.upper, np.maximum(start, goal) + leeway)
     return _Chart(start, goal, lower, upper, lambda joints: joints, 1)
 
 
@@ -192,7 +193,7 @@ def _level_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
     def joints(point: Array) -> Array | None:
         bearing, distance, height, share = point
         seed = start + share * (goal - start)
-        seed[0] += bearing - first[0] - share * (last[0] - first[0])
+        seed[robot.waist[0]] += bearing - first[0] - share * (last[0] - first[0])
         position = _METRE * np.array([distance * math.cos(bearing), distance * math.sin(bearing), height])
         rotation = Pose.at((0, 0, 0), bearing - first[0] + share * turn).rotation @ hands[0].rotation
         return robot.follow(Pose.of(robot.stance.apply(position), rotation), seed)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numba import njit
@@ -12,6 +13,8 @@ from hwm.robot.arm import Robot
 from hwm.world.rollouts import HEADROOM, PERIOD
 
 _POINTS = 48
+_EASED = 1.3  # Times as long as the quickest pace, in which a smooth one is about as fast at its height.
+_STRIDE = 0.04  # [m] of a base between two of them, at most.
 
 
 def resample(path: Array, count: int) -> Array:
@@ -22,7 +25,8 @@ def resample(path: Array, count: int) -> Array:
 
 def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float) -> Array:
     """Where the joints should be at each period, (T + 1, n), the first row being the start."""
-    points = resample(path, _POINTS)
+    driven = float(np.linalg.norm(np.diff(path[:, ~robot.planned], axis=0), axis=1).sum())
+    points = resample(path, max(_POINTS, math.ceil(driven / _STRIDE)))
     frames = robot.tools(points)
     tools, rotations = np.ascontiguousarray(frames[:, :3, 3]), frames[:, :3, :3]
     # The angle that the hand has turned through is limited as one more joint would be.
@@ -41,6 +45,12 @@ def pace(robot: Robot, path: Array, tool_speed: float, tool_acceleration: float)
 def slowed(guide: Array, seconds: float) -> Array:
     """The same motion, so that it takes at least this long."""
     return _at(guide, np.linspace(0, len(guide) - 1, max(len(guide), math.ceil(seconds / PERIOD) + 1)))
+
+
+def in_step(paths: Sequence[Array], periods: int) -> list[Array]:
+    """Paths whose rows belong together, at one pace. Each could be gone alone in so many periods."""
+    shares = np.linspace(0, 1, math.ceil(_EASED * periods))
+    return [_at(path, (len(path) - 1) * (3 * shares**2 - 2 * shares**3)) for path in paths]
 
 
 def _at(path: Array, places: Array) -> Array:

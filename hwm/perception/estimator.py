@@ -14,10 +14,13 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.fitting import estimate_pose, estimate_travel
+from hwm.perception.glimpses import glimpses_in, with_glimpses, within_sight
 from hwm.perception.hiding import hidden_pose
 from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
 from hwm.perception.unknown.following import with_unknown
+from hwm.robot.mobile import MobileRobot
+from hwm.world.arms import idle_hands
 from hwm.world.protocols import Observation, Senses, View
 from hwm.world.scene import Belief, Scene, WorldState
 
@@ -38,7 +41,10 @@ def given_masks(scene: Scene, observation: Observation, expected: Belief) -> lis
 
 def first_belief(scene: Scene, senses: Senses) -> Belief:
     """Return the belief before any look: the robot's senses, the fixtures' poses, and every travel at 0."""
-    return Belief(senses.joints, senses.opening, scene.fixtures, dict.fromkeys(scene.jointed, 0.0))
+    travel, idle = dict.fromkeys(scene.jointed, 0.0), idle_hands(scene.robot, senses, {})
+    return Belief(
+        senses.joints, senses.opening, scene.fixtures, travel, hand=scene.robot.hand, idle_hands=idle
+    )
 
 
 class DepthPerception:
@@ -51,12 +57,18 @@ class DepthPerception:
         self._segmenter = segmenter
 
     def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
-        senses, seen = observation.senses, self._clouds(scene, observation, expected)
+        if drives := isinstance(scene.robot, MobileRobot):
+            observation = replace(observation, views=tuple(map(within_sight, observation.views)))
+        masks = self._segmenter(scene, observation, expected)
+        senses, seen = observation.senses, _clouds(scene, observation, masks)
+        glimpses = glimpses_in(scene, observation, masks, seen, expected) if drives else {}
         noise = max(depth_noise(view) for view in observation.views)
         poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
         lost = set(expected.lost)
         unknown = {}
-        for name in sorted(scene.bodies, key=lambda name: len(scene.lineage(name))):
+        for name in sorted(
+            (x for x in scene.bodies if x not in glimpses), key=lambda x: len(scene.lineage(x))
+        ):
             body = scene.bodies[name]
             if body.parent is not None:  # The joints above it have been estimated by now.
                 poses[name] = scene.fixtures_at(travel)[name]
@@ -80,7 +92,7 @@ class DepthPerception:
             if shape.joint is not None:
                 travel[name] = estimate_travel(shape, poses[name].local(cloud[:, :3]), travel[name], noise)
             elif not body.fixed:
-                held, views = name == expected.held, observation.views
+                held, views = expected.is_in_a_hand(name), observation.views
                 poses[name] = _located(shape, cloud, poses.get(name), held, views, noise)
                 if (turn := turn_to_mark(body, shape, poses[name], seen[name], views)) is not None:
                     # The sides may differ a little, so it is fitted again. Its kept points are of the old frame.
@@ -103,19 +115,16 @@ class DepthPerception:
             shapes=expected.shapes,
             physics=expected.physics,
             particles=expected.particles,
+            glimpses=expected.glimpses,
+            hand=expected.hand,
+            idle_hands=expected.idle_hands,
         )
+        belief = with_glimpses(scene, belief, glimpses) if drives else belief
         if unknown:
             belief = with_unknown(
                 scene, replace(belief, held=expected.held), unknown, observation.views, noise
             )
-        return replace(belief, held=held_object(scene, belief, senses, expected.held))
-
-    def _clouds(self, scene: Scene, observation: Observation, expected: Belief) -> dict[str, Array]:
-        masks = self._segmenter(scene, observation, expected)
-        grounds = [observation.names.index(name) for name in scene.grounds]
-        found = [clouds(view, mask, grounds) for view, mask in zip(observation.views, masks, strict=True)]
-        labels = sorted(set().union(*found))
-        return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
+        return _with_what_is_held(scene, belief, senses, expected)
 
     def _is_gone(self, observation: Observation, shape: Shape, pose: Pose, noise: float) -> bool:
         """Return whether a camera sees through the place where a body is expected."""
@@ -138,19 +147,28 @@ class StatePerception:
         truth = self._truth()
         lost = frozenset(name for name in scene.movable if truth.poses[name].position[2] < -0.02)
         there = {name: pose for name, pose in truth.poses.items() if name not in lost}
-        held = truth.held or expected.held
+        held = truth.with_hand(scene, expected.hand).held or expected.held
         known = replace(expected, poses=self._poses(scene, there), travel=truth.travel, held=held)
         seen = self._depth.update(scene, observation, known)
         for name, shape in seen.shapes.items():
             if shape is not expected.shapes.get(name) and name in seen.poses:
                 self._offsets[name] = truth.poses[name].inverse() @ seen.poses[name]
         belief = replace(seen, poses=self._poses(scene, there), travel=truth.travel, lost=lost)
-        return replace(belief, held=held_object(scene, belief, observation.senses, known.held))
+        return _with_what_is_held(scene, belief, observation.senses, known)
 
     def _poses(self, scene: Scene, true: dict[str, Pose]) -> dict[str, Pose]:
         """Return the true poses in the belief's frames. An unknown body has none until it has been seen."""
         known = {name: pose for name, pose in true.items() if scene.bodies[name].known}
         return known | {name: true[name] @ offset for name, offset in self._offsets.items() if name in true}
+
+
+def _with_what_is_held(scene: Scene, belief: Belief, senses: Senses, expected: Belief) -> Belief:
+    others = {
+        hand: held_object(scene.for_hand(hand), belief, own, expected.idle_hands[hand].held)
+        for hand, own in senses.others.items()
+    }
+    held = held_object(scene, belief, senses, expected.held)
+    return replace(belief, held=held, idle_hands=idle_hands(scene.robot, senses, others))
 
 
 def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | None) -> str | None:
@@ -168,6 +186,13 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
     }
     nearest = min(distances, key=distances.__getitem__, default=None)
     return nearest if nearest is not None and distances[nearest] < 0.008 else None
+
+
+def _clouds(scene: Scene, observation: Observation, masks: Sequence[Array]) -> dict[str, Array]:
+    grounds = [observation.names.index(name) for name in scene.grounds]
+    found = [clouds(view, mask, grounds) for view, mask in zip(observation.views, masks, strict=True)]
+    labels = sorted(set().union(*found))
+    return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
 
 
 def _located(

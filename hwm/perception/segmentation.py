@@ -9,14 +9,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from hwm.collision.idle_arms import sphere_rows
 from hwm.errors import InputError
-from hwm.geometry.distance import ROW, SPHERE, moved_rows, union_distance
+from hwm.geometry.distance import moved_rows, union_distance
 from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import depth_noise, unproject
 from hwm.perception.paints import Paints
 from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
 from hwm.robot.arm import Robot
+from hwm.robot.mobile import MobileRobot, planar_pose
+from hwm.world.arms import by_hand
 from hwm.world.protocols import Observation, Senses
 from hwm.world.scene import Belief, Scene, shaped
 
@@ -195,8 +198,12 @@ def _swept_rows(shape: Shape) -> Array:
 
 
 def _robot_rows(robot: Robot, senses: Senses) -> Array:
-    rows = np.zeros((len(robot.spheres) + 1, ROW))
-    rows[:, 0], rows[:, [4, 9, 14]] = SPHERE, 1
-    rows[:, [1, 2, 3, 16]] = np.append(robot.spheres[:, 3], _BASE)[:, None]
-    rows[:, [7, 11, 15]] = np.vstack([robot.centres(senses.joints, senses.opening), (*robot.base, 0.0)])
-    return rows
+    rows = []
+    for hand, own in by_hand(robot, senses).items():
+        arm = robot.arm_of(hand)
+        spheres = np.column_stack([arm.centres(own.joints, own.opening), arm.spheres[:, 3]])
+        if isinstance(arm, MobileRobot):
+            rows += [sphere_rows(spheres), moved_rows(arm.chassis.solids, planar_pose(own.joints))]
+        else:
+            rows += [sphere_rows(np.vstack([spheres, (*arm.base, 0.0, _BASE)]))]
+    return np.concatenate(rows)

@@ -33,15 +33,24 @@ Agenda: TypeAlias = tuple[Entry, ...]
 def agenda_for(
     binding: Binding, scene: Scene, skills: Skills, facts: State, belief: Belief, plan: Plan
 ) -> Agenda:
-    entries, held, scene = [], belief.held, shaped(scene, belief)
+    entries, scene = [], shaped(scene, belief)
+    grips = {(hand, own.held) for hand, own in belief.hands.items() if own.held is not None}
     for action in plan:
         subgoal = subgoal_of(binding, scene, skills, facts, action)
-        moves = []
+        moves: list[Move] = []
         for move in subgoal.moves:
             # A domain without a word for holding does not know what is in the hand.
-            if not move.takes or move.held_after != held:
+            holders = {hand for hand, name in grips if name == move.held_after}
+            if not (move.takes and holders and holders >= set(move.hands)):
                 moves.append(move)
-            held = move.held_after
+            elif moves and moves[-1].is_holding_out:
+                moves.pop()
+            if move.takes:
+                grips |= {(hand, move.subject) for hand in move.hands or [""]}
+            elif move.releases:
+                grips = {
+                    (x, name) for x, name in grips if name != move.held_before or x not in (move.hands or [x])
+                }
         entries.append(Entry(replace(subgoal, moves=tuple(moves))))
         facts = binding.task.apply(facts, action)
     return tuple(entries)

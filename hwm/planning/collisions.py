@@ -82,6 +82,8 @@ class CollisionChecker:
             )
         if sweeps[-1].near.folds(sweeps[-1].path[-1]):  # No path would lead away from there.
             return Rejection("unreachable", state=sweeps[-1].after)
+        if any(sweep.near.strikes_its_base(sweep.path) for sweep in sweeps):
+            return Rejection("unreachable", state=sweeps[-1].after)
         return float(room)
 
     def transit(

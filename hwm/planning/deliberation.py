@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -75,7 +76,7 @@ class Deliberator:
         """`plan` is tried before the planner is asked, and `earlier` motion plans first. Raises `NoPlan`."""
         attempt = partial(self._decide, task, facts, belief, obstructions, plan, done, planner, earlier)
         options, met = self.refiner.options, len(self.blockages)
-        options.inventor.renew()
+        options.renew()
         errors: list[NoPlan] = []
         try:
             for improvises, bears_harm in _STAGES:
@@ -96,7 +97,7 @@ class Deliberator:
                     errors.append(error)
         finally:
             self.repairer.improvises, options.bears_harm = False, True
-        raise _with_what_was_imagined(errors[0], options.inventor)
+        raise _with_what_was_imagined(errors[0], [options.for_hand(hand).inventor for hand in belief.hands])
 
     def _with_and_without_moving_blockers(self, attempt: Callable[[Collection[str]], Decision]) -> Decision:
         self._exited_early = False
@@ -204,12 +205,12 @@ class Deliberator:
         return None
 
 
-def _with_what_was_imagined(error: NoPlan, inventor: Inventor) -> NoPlan:
+def _with_what_was_imagined(error: NoPlan, inventors: Sequence[Inventor]) -> NoPlan:
     """The error, and that no move could be invented either, with the chief fault of those that would have done."""
-    if not inventor.rollouts:
+    if not (rollouts := sum(inventor.rollouts for inventor in inventors)):
         return error
-    note = f"No move was invented either, in {inventor.rollouts} rollouts."
-    for fault, _ in inventor.faults.most_common(1):
+    note = f"No move was invented either, in {rollouts} rollouts."
+    for fault, _ in sum((inventor.faults for inventor in inventors), Counter[str]()).most_common(1):
         note += f" A stroke would do, but {fault}."
     return NoPlan(f"{error.message}\n  {note}", kind=error.kind, objects=error.objects)
 

@@ -44,7 +44,9 @@ class FeasibilityChecker:
         self, belief: Belief, move: Move, candidate: Candidate, hint: MotionPlan | None = None
     ) -> MotionPlan | Rejection:
         """The free path of a `hint` is taken again if it still serves."""
-        meant = self._skills.of(move).interpret(self._scene, belief, move, tuple(candidate.keyframes))
+        meant = self._skills.of(move).interpret(
+            self._scene.at(belief), belief, move, tuple(candidate.keyframes)
+        )
         keyframes = tuple(with_defaults(self._scene, belief, move, meant))
         pulls = any(before.squeezes and k.carries and k.travel for before, k in pairwise(keyframes))
         if pulls and not self._scene.robot.gripper.pinches:
@@ -60,6 +62,7 @@ class FeasibilityChecker:
                     return end
                 if isinstance(way := self._way(belief, sweeps[0], hint), Rejection):
                     return way
+                end = end if move.spot is None else replace(end, reserved=move.spot.reserves)
                 sweeps[-1] = replace(sweeps[-1], after=end)
                 self.collisions.transits.note_way(way, end.joints)
                 found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)

@@ -30,8 +30,12 @@ CAUSES = {
     "unstable": "it would not stay where it was tried",
     "no-pose": "that holds in no pose at rest that was tried",
     "no-path": "the search for a path gave up",
+    "no-route": "the base has no way there",
+    "no-base": "the robot has no base to drive",
     "guardrail": "what was tried would breach a guardrail",
     "hand-busy": "the hand is not free for it",
+    "other-hand": "only another hand gets there",
+    "both-hands": "both hands hold it, and they can only set it down or let go",
     "no-effect": "the keyframes that were tried would not bring it about",
     "too-heavy": "it is too heavy for the grip",
     "no-keyframes": "the predictor proposes nothing for it",
@@ -40,7 +44,7 @@ CAUSES = {
     "not-invented": "no stroke that was imagined brings it about",
 }
 _ROOMY = 16  # Times a thing's area: on so large a support it can lie well away from where it was.
-_CERTAIN = ("hand-busy", "too-heavy")  # Causes that are known before anything is tried.
+_CERTAIN = ("hand-busy", "too-heavy", "no-base")  # Causes that are known before anything is tried.
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +171,17 @@ class Feedback:
         if best.cause == "harm":
             way_out = "Move that out of the way, or give the domain an action that does."
             return replace(found, reason=Reason("harm", best.detail, way_out))
-        reason = measured_reason(self._scene, dead_end.state, move)
+        reasons = [
+            measured_reason(self._scene.at(own), own, move)
+            for own in dead_end.state.for_each_hand(self._scene)
+        ]
+        # With several arms, a measure speaks against a move only if it does for each that may make it.
+        reasons = [
+            r
+            for r, arm in zip(reasons, self._scene.robot.every_arm, strict=True)
+            if arm.hand in (move.hands or [arm.hand])
+        ]
+        reason = reasons[0] if all(reasons) and best.cause not in ("other-hand", "both-hands") else None
         if reason is None and best.cause == "no-pose" and not poses:
             reason = kept_level(self._scene, dead_end.state, move)
         if reason and (reason.cause != "unreachable" or best.cause in ("unreachable", "no-keyframes")):
@@ -274,7 +288,7 @@ class Feedback:
                 for a, moves in self._moves.items()
                 if moves and moves[-1].takes and moves[-1].held_after == name
             )
-            return Obstruction(blocked, moving, back, now.held == name)
+            return Obstruction(blocked, moving, back, now.is_in_a_hand(name))
         there = name in now.poses and support(self._scene, now, name) == place
         roomy = there and place is not None and self._is_roomy(now, place)
         back = frozenset() if roomy or place is None else self._where(lambda move: move.outcome == place)

@@ -50,7 +50,7 @@ class RigidAttachment:
     def at_rest(self, end: Belief, move: Move) -> Belief | None:
         """What the last of those states becomes by itself. None if what was let go topples, or never rests."""
         scene, name = self._scene, move.handled
-        if move.releases and end.held is None:
+        if move.releases and not end.is_in_a_hand(name):
             in_hand = replace(end, held=name)  # What stands on it has come along.
             rest = self._scratch.settled(end, name, carried_objects(scene, in_hand, name))
             dropped = move.spot is not None and move.spot.drop > 0

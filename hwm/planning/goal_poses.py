@@ -23,6 +23,7 @@ from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor
 from hwm.sampling.counts import FEW, MANY, SEVERAL, SOME
 from hwm.sampling.directions import TURN_STEP
 from hwm.sampling.placements import EndPose
+from hwm.world.arms import let_go_by_the_others
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import Candidate, carried_objects
 from hwm.world.protocols import Twin
@@ -53,12 +54,12 @@ class GoalPoses:
     def placements(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[Placement | None]:
         """Best first. None stands for squarely on top of the target."""
         if move.interim and move.held_before is None:
-            yield from slid_placements(self._scene, state, move)
+            yield from slid_placements(self._scene.at(state), state, move)
             return
         search, most = self._search(state, move, later), self._breadth.widened(_FROM_A_BATCH)
         if search.is_stacking:
             yield None
-        check = PlacementCheck(self._scene, self._twin, state, move)
+        check = PlacementCheck(self._scene.at(state), self._twin, state, move)
         if state.held != move.subject:
             yield from (check.described(rest) for batch in search.batches() for rest in islice(batch, most))
             return
@@ -90,7 +91,7 @@ class GoalPoses:
         """For a grasp, how poor the next move's best placement is with it; None if there is none."""
         move, gripper = later[0], self._scene.robot.gripper
         check, search = (
-            PlacementCheck(self._scene, self._twin, state, move),
+            PlacementCheck(self._scene.at(state), self._twin, state, move),
             self._search(state, move, later[1:]),
         )
         surface = state.shape(self._scene, move.subject).surface
@@ -112,7 +113,7 @@ class GoalPoses:
     def is_in_reach(self, state: Belief, move: Move) -> bool:
         """Whether the arm gets to any of the first few poses in which the move could end."""
         rests = islice(self._search(state, move, ()).rests(), _FROM_A_BATCH)
-        return any(self._scene.robot.reaches(rest.pose.position + (0, 0, _OVER)) for rest in rests)
+        return any(self._scene.at(state).robot.reaches(rest.pose.position + (0, 0, _OVER)) for rest in rests)
 
     def can_regrasp(self, state: Belief, moves: Sequence[Move]) -> bool:
         """Whether some way to lie on the table leads on to what `moves`, which begin with an interim one, end in."""
@@ -134,9 +135,10 @@ class GoalPoses:
         if key not in self._searches:
             if len(self._searches) == _REMEMBERED:
                 del self._searches[next(iter(self._searches))]
+            state = let_go_by_the_others(state, move.subject)
             ups = partial(self._interim_ups, state, move, later)
             self._searches[key] = RestSearch(
-                self._scene, self._relations, self._twin, self._breadth, state, move, later, ups
+                self._scene.at(state), self._relations, self._twin, self._breadth, state, move, later, ups
             )
         return self._searches[key]
 
@@ -149,7 +151,16 @@ class GoalPoses:
         others = (pose for name, pose in state.poses.items() if name not in carried)
         turn = (state.poses[move.subject].rotation.round(3) + 0.0).tobytes()
         moves = tuple((each, each.effects) for each in (move, *later))
-        return moves, turn, *others, *state.travel.values(), *state.particles.values()
+        stance = state.joints[~self._scene.robot.planned].tobytes()
+        return (
+            moves,
+            turn,
+            stance,
+            state.reserved.get(move.subject),
+            *others,
+            *state.travel.values(),
+            *state.particles.values(),
+        )
 
     def _interim_ups(self, state: Belief, move: Move, later: Sequence[Move]) -> list[Array]:
         """The sides up that allow a grasp which serves the next placement, those that allow the most first."""

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hwm.collision.access import can_get_to
 from hwm.sampling.counts import FEW
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import is_too_heavy
@@ -42,7 +43,7 @@ def neighbours_in_reach(scene: Scene, state: Belief, move: Move) -> list[str]:
     for name in row:  # It grows as it is gone through.
         near = (x for x in others if x not in row and gap(name, x) < 2 * _length(scene, state, x))
         row += sorted(near, key=partial(gap, name))
-    return [name for name in row[1:] if scene.robot.reaches(state.poses[name].position)][:FEW]
+    return [name for name in row[1:] if can_get_to(scene, state, state.poses[name].position[None])][:FEW]
 
 
 def between(scene: Scene, state: Belief, first: str, last: str) -> list[str]:

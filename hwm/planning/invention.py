@@ -87,6 +87,7 @@ class Inventor:
             move,
             move.effects,
             move.along,
+            state.joints[~self._scene.robot.planned].round(2).tobytes(),
             *state.travel.values(),
             *(pose.matrix.round(3).tobytes() for pose in state.poses.values()),
         )
@@ -115,7 +116,7 @@ class Inventor:
 
     def delay_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], float | None]:
         """For a grasp of a tool: how seldom the arm reaches a stroke with it. None if it never does."""
-        move, robot = later[0], self._scene.robot
+        move, robot = later[0], self._scene.at(state).robot
         if move.releases:
             return lambda grasp: 0.0
         objective = self._searched(
@@ -123,7 +124,7 @@ class Inventor:
         )
         if objective is None:
             return lambda grasp: None
-        arm = StrokingArm(self._scene, self._checker, move, objective.things)
+        arm = StrokingArm(self._scene.at(state), self._checker, move, objective.things)
 
         def delay(grasp: Candidate) -> float | None:
             last = grasp.keyframes[-1]
@@ -131,7 +132,7 @@ class Inventor:
                 return None
             poses, opening = {**state.poses, **last.objects}, grasp.keyframes[0].opening
             holding = replace(state, joints=joints, poses=poses, opening=opening, held=move.held_before)
-            room = Room(self._scene, holding, objective.things)
+            room = Room(self._scene.at(state), holding, objective.things)
             draws = Draws(room, objective, np.random.default_rng(0), move.releases)
             strokes = filter(None, (draws.draw() for _ in range(2 * MANY)))
             reached = len(list(islice((s for s in strokes if arm.motion(room, s) is not None), FEW)))
@@ -146,9 +147,11 @@ class Inventor:
         rng, plans = np.random.default_rng(self._searches), list[MotionPlan]()
         if (objective := self._searched(state, move, later, rng)) is None:
             return None
-        arm = StrokingArm(self._scene, self._checker, move, objective.things)
+        arm = StrokingArm(self._scene.at(state), self._checker, move, objective.things)
         seeds = hint.strokes if hint else ()
-        is_proven = hint is not None and hint.chance == SURE and _starts_about(self._scene, hint, state)
+        is_proven = (
+            hint is not None and hint.chance == SURE and _starts_about(self._scene.at(state), hint, state)
+        )
         proven = seeds[0] if seeds and is_proven else None
 
         def will_do(end: Belief) -> bool:
@@ -158,7 +161,9 @@ class Inventor:
             if self._left <= 0:
                 return None
             twin = self._checker.collisions.twin
-            search = Search(self._scene, twin, arm, state, objective, move.releases, will_do, proven)
+            search = Search(
+                self._scene.at(state), twin, arm, state, objective, move.releases, will_do, proven
+            )
             optimiser = Optimiser(search, rng, self._invention.model, self._check_in)
             self._invention.on_search(optimiser)
             found = optimiser.best(min(self._left, self._budget), seeds)
@@ -180,15 +185,17 @@ class Inventor:
         objective = self._objective(state, move, later)
         # A joint that carries a thing may well lift it.
         if move.effects and not move.releases and move.through not in self._scene.jointed:
-            objective = Routed(self._scene, state, objective, rng)
+            objective = Routed(self._scene.at(state), state, objective, rng)
         if not objective.things or not objective.is_conceivable:
             return None
         if move.through is None:
             return objective
-        return Through(self._scene, objective, move.through, move.along[move.along.index(move.through) + 1 :])
+        return Through(
+            self._scene.at(state), objective, move.through, move.along[move.along.index(move.through) + 1 :]
+        )
 
     def _objective(self, state: Belief, move: Move, later: Sequence[Move]) -> Objective:
-        scene, name = self._scene, move.subject
+        scene, name = self._scene.at(state), move.subject
         if move.purpose == "grasp":
             return Graspable(scene, state, name, move.along)
         if move.purpose == "reach":
@@ -206,7 +213,7 @@ class Inventor:
     def _lets_grasp(self, state: Belief, move: Move, later: Sequence[Move]) -> bool:
         """As if the hand were at home, and any tool put away."""
         poses = {name: pose for name, pose in state.poses.items() if name != state.held}
-        ready = replace(state, poses=poses, held=None, joints=self._scene.robot.home)
+        ready = replace(state, poses=poses, held=None, joints=self._scene.at(state).robot.home)
         rest = list(dropwhile(lambda each: not each.takes or each.subject != move.subject, later))
         return move.subject in poses and self._can_be_made(ready, rest)
 

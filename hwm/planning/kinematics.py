@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -50,14 +50,20 @@ def arm_paths(
 
 def straight(robot: Robot, joints: Array, *goals: Pose) -> Array | None:
     """Joints along screw motions through `goals`."""
-    path = [joints]
+    poses: list[Pose] = []
     for start, goal in zip((robot.tool(joints), *goals), goals, strict=False):
-        count = 1 + int(max(start.distance(goal) / STRIDE, start.angle(goal) / _TURN))
-        for pose in screw(start, goal, count):
-            found = robot.follow(pose, path[-1])
-            if found is None or np.abs(found - path[-1]).max() > _JUMP:
-                return None
-            path.append(found)
+        poses += screw(start, goal, 1 + int(max(start.distance(goal) / STRIDE, start.angle(goal) / _TURN)))
+    return following(robot, joints, poses)
+
+
+def following(robot: Robot, joints: Array, poses: Iterable[Pose]) -> Array | None:
+    """These joints, and then those for each of some poses of the hand, which lie close together."""
+    path = [joints]
+    for pose in poses:
+        found = robot.follow(pose, path[-1])
+        if found is None or np.abs(found - path[-1]).max() > _JUMP:
+            return None
+        path.append(found)
     return np.array(path)
 
 

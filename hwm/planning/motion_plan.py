@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hwm.collision.spheres import Surroundings
 from hwm.geometry.pose import Array
@@ -51,6 +51,10 @@ class MotionPlan:
     """What that rollout does to other things."""
     strokes: tuple[Stroke, ...] = ()
     """For an invented move: its stroke, and those that are imagined to follow."""
+    prelude: MotionPlan | None = None
+    """What has to come first: a drive to where the segments begin, or another arm's getting out of the way."""
+    partner: MotionPlan | None = None
+    """The part of a second hand, with as many segments, if two make the move together."""
 
     @property
     def end(self) -> Belief:
@@ -58,7 +62,26 @@ class MotionPlan:
 
     @property
     def seconds(self) -> float:
-        return PERIOD * sum(len(segment.guide) - 1 for segment in self.segments)
+        own = PERIOD * sum(len(segment.guide) - 1 for segment in self.segments)
+        return own if self.prelude is None else own + self.prelude.seconds
+
+    @property
+    def words(self) -> str:
+        """Its move, and by which of several hands."""
+        text = str(replace(self.move, spot=None))
+        if self.partner is not None:
+            return f"{text} (both hands)"
+        says_so = self.move.is_between_hands or self.move.is_passage
+        return f"{text} ({self.end.hand} hand)" if self.end.idle_hands and not says_so else text
+
+    @property
+    def in_order(self) -> list[MotionPlan]:
+        """Its preludes, and then itself."""
+        return [self] if self.prelude is None else [*self.prelude.in_order, self]
+
+    def after(self, prelude: MotionPlan) -> MotionPlan:
+        """The same with one more prelude, before any that it has."""
+        return replace(self, prelude=prelude if self.prelude is None else self.prelude.after(prelude))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ import numpy as np
 
 from hwm.collision.tolerances import MARGIN
 from hwm.geometry.pose import Array, Pose
+from hwm.keyframes.sampler import Sampler
 from hwm.planning.best_first import BestFirst
 from hwm.planning.candidates import (
     AS_REFINED,
@@ -30,10 +31,13 @@ from hwm.planning.invention import BLIND, Invention, Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
 from hwm.planning.rehearsal import Rehearsal
+from hwm.planning.standing import Stances
+from hwm.robot.mobile import MobileRobot
 from hwm.sampling.counts import FEW, MANY, PLENTY, SOME
 from hwm.sampling.directions import ALIKE
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
+from hwm.world.arms import as_if_withdrawn, let_go_by_the_others
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import SAMPLED, Candidate, Predictor
 from hwm.world.relations import support
@@ -87,9 +91,15 @@ class Options:
         check_in: Callable[[], None] = lambda: None,
         breadth: Breadth = USUAL_BREADTH,
         invention: Invention = BLIND,
+        regions: Sequence[str] = (),
+        lead: Options | None = None,
     ) -> None:
-        """`check_in` is called between checks, and may raise to abort."""
-        self._scene, self._skills, self.checker, self._predictors = scene, skills, checker, predictors
+        """`check_in` is called between checks, and may raise to abort. A base stays in any of `regions` if it can.
+
+        Those of one of several arms go by the `checks`, `bears_harm` and `exhausted` of their `lead`.
+        """
+        self._lead = lead or self
+        self._scene, self._skills, self.checker, self.predictors = scene, skills, checker, predictors
         self._ranking, self._check_in = ranking, check_in
         self._breadth = breadth
         self.goal_poses = GoalPoses(scene, checker.relations, checker.collisions.twin, breadth)
@@ -98,12 +108,24 @@ class Options:
         self.inventor = Inventor(
             scene, checker, self._rehearsal, self._can_be_made, check_in, breadth, invention
         )
+        self.stances = None
+        """For a robot that drives."""
+        if isinstance(scene.robot, MobileRobot):
+            self.stances = Stances(scene, checker.collisions, checker.relations, breadth, regions)
         self.checks = 0
         """How many candidates have been checked so far."""
         self.bears_harm = True
         """Whether a way with harm that is not grave is a last resort. If not, it is no way."""
         self.exhausted: set[Move] = set()
         """Moves for which no skill is to be asked, since that has failed too often."""
+
+    def for_hand(self, hand: str) -> Options:
+        """Those of one arm, if there are several."""
+        return self
+
+    def renew(self) -> None:
+        """Let moves be invented again, with the whole allowance."""
+        self.inventor.renew()
 
     def note_failure(self, state: Belief, motion_plan: MotionPlan) -> None:
         """A grasp that has failed is tried again, for the rest of the run, only if there is no other."""
@@ -114,14 +136,49 @@ class Options:
 
     @property
     def has_sampler(self) -> bool:
-        return any(getattr(predictor, "source", "") == SAMPLED for predictor in self._predictors)
+        return any(getattr(predictor, "source", "") == SAMPLED for predictor in self.predictors)
 
     def of(self, query: Query) -> Iterator[MotionPlan]:
         """Whatever fails on the way is added to `query.rejections`."""
-        state, move, found = query.state, query.move, False
+        state, move = query.state, query.move
         if state.held != move.held_before:
             query.rejections.append(Rejection("hand-busy", frozenset(filter(None, [state.held])), state))
-            return
+        elif self.stances is not None:
+            yield from self._from_anywhere(query, self.stances)
+        elif move.is_drive:
+            query.rejections.append(Rejection("no-base", state=state))
+        else:
+            yield from self._from_here(query)
+
+    def _from_anywhere(self, query: Query, stances: Stances) -> Iterator[MotionPlan]:
+        """From one stance after another, each with the drive there."""
+        state, move, later = query.state, query.move, query.later
+        drives = (
+            stances.drives(state, move, later)
+            if move.is_drive
+            else stances.approaches(state, move, later, query.hint)
+        )
+        for drive in drives:
+            self._check_in()
+            if isinstance(drive, Rejection):
+                query.rejections.append(drive)
+            elif move.is_drive and drive is not None:
+                yield drive
+            else:
+                there = replace(
+                    query, state=drive.end if drive else state, proposed=[], checked=[], rejections=[]
+                )
+                yield from (
+                    replace(way, prelude=drive) for way in self._from_here(there) if stances.has_room(way.end)
+                )
+                query.checked += there.checked
+                query.rejections += there.rejections
+                query.exited_early, query.poses_tried = there.exited_early, there.poses_tried
+        if not query.rejections:
+            query.rejections.append(Rejection("unreachable", state=state))
+
+    def _from_here(self, query: Query) -> Iterator[MotionPlan]:
+        state, move, found = query.state, query.move, False
         if move.is_invented:
             way = self.inventor.way(state, move, query.later, query.hint)
             if isinstance(way, Rejection):
@@ -129,7 +186,7 @@ class Options:
             else:
                 yield way
             return
-        if move in self.exhausted:
+        if move in self._lead.exhausted:
             query.rejections.append(Rejection("failed", state=state))
             return
         if move.takes and self.checker.collisions.enabled and is_too_heavy(self._scene, state, move.subject):
@@ -141,7 +198,8 @@ class Options:
         grasp_test = cache(partial(self._test_of_grasps, state, query.later))
         for placement in self._placements(query):
             is_served = False
-            for predictor in self._predictors:
+            # No network has learned what passes between hands.
+            for predictor in [Sampler(self._skills)] if move.is_between_hands else self.predictors:
                 if not found and _finds_tight_grasps(predictor) and self._can_be_cleared(query):
                     query.exited_early = True
                     break
@@ -222,7 +280,7 @@ class Options:
             ):
                 yield spot.moved(state.poses[anchor] @ hint.end.poses[anchor].inverse())
         placements = self._skills.of(move).placements(
-            self._scene, state, move, lambda: self.goal_poses.placements(state, move, query.later)
+            self._scene.at(state), state, move, lambda: self.goal_poses.placements(state, move, query.later)
         )
         yield from islice(placements, self._breadth.widened(_PLACEMENTS))
 
@@ -281,11 +339,17 @@ class Options:
         return not self.goal_poses.is_stacking(query.state, following, query.later[1:])
 
     def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> _GraspTest:
+        if state.idle_hands:  # They will have let go, and made room.
+            state = let_go_by_the_others(state, str(later[0].held_before))
+            state = as_if_withdrawn(self._scene, state, [later[0].target])
+        there = state if self.stances is None else self.stances.standing_for(state, later)
+        if _sets_down(later[0]) and not later[0].is_invented:
+            return self.goal_poses.delay_of_grasps(there, later)
+        if there is not state or later[0].is_drive:
+            return lambda grasp: 0.0
         if later[0].is_invented:
             return self.inventor.delay_of_grasps(state, later)
-        if _sets_down(later[0]):
-            return self.goal_poses.delay_of_grasps(state, later)
-        move, skill, robot = later[0], self._skills.of(later[0]), self._scene.robot
+        move, skill, robot = later[0], self._skills.of(later[0]), self._scene.at(state).robot
         goal_poses = partial(
             self.goal_poses.placements, replace(state, held=move.held_before), move, later[1:]
         )
@@ -306,7 +370,7 @@ class Options:
             ways = (
                 way
                 for spot in placements
-                for way in skill.sample(self._scene, holding, replace(move, spot=spot))
+                for way in skill.sample(self._scene.at(state), holding, replace(move, spot=spot))
             )
             return any(
                 all(
@@ -321,18 +385,21 @@ class Options:
     def _checked(self, query: Query, move: Move, candidate: Candidate) -> MotionPlan | None:
         self._check_in()
         query.checked.append(candidate)
-        self.checks += 1
+        self._lead.checks += 1
         result = self.checker.check(query.state, move, candidate, query.hint)
-        if isinstance(result, MotionPlan) and self.checker.collisions.enabled:
-            result = self._unless_harmful(self._rehearsal.rehearsed(query.state, result))
+        if isinstance(result, MotionPlan):
+            result = self.rehearsed(query.state, result)
         if isinstance(result, Rejection):
             query.rejections.append(replace(result, source=candidate.source))
             return None
         return result
 
-    def _unless_harmful(self, motion_plan: MotionPlan) -> MotionPlan | Rejection:
-        harm = motion_plan.harm
-        if not any(each.is_grave or not self.bears_harm for each in harm):
+    def rehearsed(self, state: Belief, motion_plan: MotionPlan) -> MotionPlan | Rejection:
+        """As its rollout has it, unless that does harm which cannot be borne."""
+        if not self.checker.collisions.enabled:
+            return motion_plan
+        harm = (motion_plan := self._rehearsal.rehearsed(state, motion_plan)).harm
+        if not any(each.is_grave or not self._lead.bears_harm for each in harm):
             return motion_plan
         names = frozenset(each.name for each in harm)
         return Rejection("harm", names, motion_plan.end, detail=" and ".join(map(str, harm)))
@@ -349,8 +416,8 @@ class Options:
             )
 
         candidates, is_first = (
-            list(predictor.predict(self._scene, query.state, move)),
-            predictor is self._predictors[0],
+            list(predictor.predict(self._scene.at(query.state), query.state, move)),
+            predictor is self.predictors[0],
         )
         if is_first and (again := regained(self._scene, query.state, move, query.hint)) is not None:
             candidates += [again] * all(unlikeness(again, each) > AS_REFINED for each in candidates)

@@ -171,7 +171,8 @@ class PlacementCheck:
             (goal @ now.inverse()).tilt < SAME_TURN and len(shifts) == 1 and np.allclose(shifts[0], usual)
         )
         floor = Pose.at((*goal.position[:2], goal.apply(self._shape.corners)[:, 2].min()), frame.yaw)
-        return Placement(floor, rest.leeway, drop, goal, () if is_usual else tuple(map(goal.shifted, shifts)))
+        way_in = () if is_usual else tuple(map(goal.shifted, shifts))
+        return Placement(floor, rest.leeway, drop, goal, way_in, rest.reserves)
 
     def _longest_drop(self, rest: EndPose) -> float:
         """Walls or a peg guide a thing. On a level place of its own, a wide one lands flat from higher up."""

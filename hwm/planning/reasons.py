@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hwm.collision.access import can_get_to
 from hwm.collision.tolerances import FARTHEST, STEP
 from hwm.geometry.calipers import least_width
 from hwm.geometry.pose import Array
+from hwm.robot.mobile import MobileRobot
 from hwm.sampling.counts import SEVERAL
 from hwm.sampling.grasp_search import GraspSampler
+from hwm.sampling.stances import worksite_of
 from hwm.skills.grasp import graspable
 from hwm.skills.grip import capacity, is_too_heavy, load_mass
 from hwm.world.frames import upright_frame_of
@@ -50,8 +53,10 @@ def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
             f"{name} is too heavy for the grip: it weighs {load_mass(scene, state, name):.3g} kg, and"
             f" {gripper.force:g} N hold {capacity(scene, state, name):.2g} kg with its friction"
         )
+        text += " in each hand" * bool(state.idle_hands)
         way_out = "Lower its mass, raise its friction, or raise the robot's grip_force."
-        return Reason("too-heavy", text, way_out, is_proof=True)
+        is_proof = load_mass(scene, state, name) > len(state.hands) * capacity(scene, state, name)
+        return Reason("too-heavy", text, way_out, is_proof)
     shape = state.shape(scene, name)
     if not gripper.pinches and not graspable(shape, gripper):
         text = f"{name} shows no flat face of {_mm(2 * gripper.pad)} for the suction cup to seal on"
@@ -103,6 +108,14 @@ def _beyond_reach(scene: Scene, state: Belief, move: Move) -> Reason | None:
     """Never a proof: a few points of each body are tried, with the hand from above and from the side."""
     names = [move.target] if move.held_before else [move.subject, move.target]
     for name in (name for name in names if name and name not in scene.grounds and name in state.poses):
+        if isinstance(scene.robot, MobileRobot):
+            site = worksite_of(scene, state, move)
+            if site is None or can_get_to(scene, state, site.spots):
+                return None
+            text = f"{name} seems out of reach from wherever the base can stand"
+            return Reason(
+                "unreachable", text, f"Move {name} nearer an edge or lower, or leave more room round it."
+            )
         lacks = [_lack(scene, point) for point in _visited(scene, state, name)]
         needs_all = state.shape(scene, name).has_handle and name == move.subject
         lack = max(lacks, key=abs) if needs_all else min(lacks, key=abs)

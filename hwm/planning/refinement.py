@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hwm.collision.access import can_get_to
 from hwm.collision.tolerances import STEP
 from hwm.geometry.pose import Array
 from hwm.planning.motion_plan import MotionPlan, Rejection
@@ -144,7 +145,7 @@ class Refiner:
         for index, move in enumerate(moves[first:], first):
             if move.target and move.target in self._scene.fixtures.keys() - self._scene.grounds:
                 points = self._places_at(state, move.target)
-                if not any(self._scene.robot.reaches(point + (0, 0, _OVER)) for point in points):
+                if not can_get_to(self._scene, state, np.array(points) + (0, 0, _OVER)):
                     return DeadEnd(index, move, state, (Rejection("unreachable", state=state),) * len(points))
         return None
 
@@ -161,7 +162,7 @@ class Refiner:
 
     def _is_known(self, state: Belief, move: Move) -> bool:
         return (
-            move.subject in state.points
+            (move.subject in state.points or (move.is_drive and move.subject in self._scene.fixtures))
             and move.subject in state.poses
             and (move.target is None or move.target in state.poses)
         )
@@ -187,8 +188,14 @@ def _culprits(moves: Sequence[Move], choices: Sequence[_Choice], failed: _Choice
     if (
         move.held_before
         and choices
-        and any(r.cause != "no-room" or not r.blockers for r in failed.query.rejections)
+        and any(
+            r.cause != "other-hand" and (r.cause != "no-room" or not r.blockers)
+            for r in failed.query.rejections
+        )
     ):
+        grips = [index for index in range(len(choices)) if moves[index].held_after == move.held_before]
+        culprits.update(grips[-1:])
+    if choices and moves[len(choices) - 1].partner is not None:
         culprits.add(len(choices) - 1)
     if choices and any(r.cause == "no-path" for r in failed.query.rejections):
         culprits.add(len(choices) - 1)  # It may have left the arm where it cannot get out.

@@ -56,7 +56,8 @@ def hand_motion(scene: Scene, legs: Iterable[Leg]) -> HandMotion:
 def after_the_transit(scene: Scene, belief: Belief, motion_plan: MotionPlan) -> tuple[Belief, HandMotion]:
     """The state at the first keyframe, and the motion from there. The free path before it touches nothing."""
     segments = motion_plan.segments
-    first = 0 if segments[0].works_fingers or len(segments) == 1 or segments[0].keyframe.via else 1
+    is_transit = not (segments[0].works_fingers or segments[0].keyframe.via or motion_plan.partner)
+    first = int(is_transit and len(segments) > 1)
     states = [belief, *(segment.state for segment in segments)][first:]
     legs = (
         Leg(each.keyframe, each.guide, each.opening, max(0.0, before.opening - each.state.opening))
@@ -111,7 +112,9 @@ class Rehearsal:
         if end.held is None or set(neighbours(scene, end, end.held)).intersection(scene.movable) <= meant:
             return end
         rest = replace(end, poses={x: pose for x, pose in end.poses.items() if x not in meant}, held=None)
-        away = _standing_still(scene.robot.tool(scene.robot.home).matrix, scene.robot.gripper.max_opening)
+        away = _standing_still(
+            scene.robot.tool(scene.at(end).robot.home).matrix, scene.robot.gripper.max_opening
+        )
         return replace(end, poses={**end.poses, **self._twin.rolled_out(rest, away).end.poses})
 
     def _harm(self, start: Belief, end: Belief, motion: HandMotion, meant: set[str]) -> list[ForeseenHarm]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from hwm.planning import clearing, improvising
+from hwm.planning import clearing, improvising, passing
 from hwm.planning.agenda import Agenda, Entry, hints_of, moves_of, step_of, with_motion_plans
 from hwm.planning.impasse import Impasse, Insertion, Repair
 from hwm.planning.motion_plan import MotionPlan
@@ -69,8 +69,12 @@ def regrasp(impasse: Impasse) -> Iterator[Insertion]:
     That does not help if the fault lies with the place, or with something that could be moved out of the way.
     """
     scene, skills, dead_end = impasse.scene, impasse.skills, impasse.dead_end
-    move, state, goal_poses = dead_end.move, dead_end.state, impasse.refiner.options.goal_poses
-    if not move.releases or state.held != move.subject or move.interim:
+    move, state, goal_poses = (
+        dead_end.move,
+        dead_end.state,
+        impasse.refiner.options.for_hand(dead_end.state.hand).goal_poses,
+    )
+    if not move.releases or state.holders(move.subject) != [state.hand] or move.interim or move.partner:
         return
     own, loose = {name for fact in move.effects for name in fact.args}, set(scene.movable)
     if not any(each.cause in _OF_THE_GRASP and own >= each.blockers & loose for each in dead_end.rejections):
@@ -90,7 +94,7 @@ def regrasp(impasse: Impasse) -> Iterator[Insertion]:
 
 PRECAUTIONS: tuple[Repair, ...] = (open_further,)
 """Repairs that are asked before the refinement, since what they mend would be feasible, and risky."""
-REMEDIES: tuple[Repair, ...] = (slide, regrasp)
+REMEDIES: tuple[Repair, ...] = (passing.hold_out, passing.hand_over, slide, regrasp)
 """Repairs that are asked at a dead end."""
 IMPROVISATIONS: tuple[Repair, ...] = (
     clearing.weigh_it_down,

@@ -46,12 +46,20 @@ class StandingRules:
     def _one_hand(self) -> Obstruction | None:
         """A domain for several hands or hoists is planned with at most one thing held."""
         holdings, actions = self._binding.holdings.keys(), self._binding.task.ground_actions()
+        if all(
+            fact.hand
+            for atom in holdings
+            for fact in self._binding.meanings(atom)
+            if fact.relation == "holding"
+        ):
+            return None
         takes = {a: e for a, e in actions.items() if e.adds & holdings and not e.deletes & holdings}
         locks = [(e.preconditions & e.deletes) | (e.forbidden & e.adds) for e in takes.values()]
         if not takes or frozenset.intersection(*locks):  # The domain sees to it itself.
             return None
         frees = frozenset(a for a, e in actions.items() if e.deletes & holdings and not e.adds & holdings)
-        reason = "another thing is held, and the robot has one hand"
+        lack = "the task does not say by which hand" if self._scene.robot.arms else "the robot has one hand"
+        reason = f"another thing is held, and {lack}"
         return Obstruction(frozenset(takes), frees, frozenset(takes), reason=reason)
 
     def refusal(self, facts: State, solve: Callable[[Sequence[Obstruction]], Plan]) -> NoPlan | None:

@@ -10,13 +10,16 @@ import re
 import xml.etree.ElementTree as xml
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from hwm.files.storage import file_name
 from hwm.files.text import read_text
-from hwm.files.toml_file import read_toml
+from hwm.files.toml_file import fold, read_toml
 from hwm.geometry.meshes import companions
 from hwm.robot.description import robot_text
-from hwm.robot.robot_file import RobotFile, bundled_robots, is_urdf, load_robot
+from hwm.robot.mobile import MobileRobot
+from hwm.robot.robot_file import bundled_robots, is_urdf, load_robot
+from hwm.robot.robot_keys import RobotFile
 from hwm.robot.urdf import Urdf, read_urdf
 from hwm.tasks.model_file import texture_file
 from hwm.tasks.problem import BINDING_FILE, Problem
@@ -24,6 +27,7 @@ from hwm.tasks.problem import BINDING_FILE, Problem
 NAMES = {"domain": "domain.pddl", "problem": "problem.pddl", "binding": BINDING_FILE, "scene": "problem.toml"}
 ROBOT = "robot.toml"
 _MESHES = "meshes/"
+_UNSHOWN = {"tool_frame", "acceleration"}
 
 
 def problem_copies(problem: Problem) -> dict[str, bytes]:
@@ -40,19 +44,33 @@ def problem_copies(problem: Problem) -> dict[str, bytes]:
     return copies | dict(problem.native.copies() if problem.native else {})
 
 
-def robot_copies(robot: str | Path) -> dict[str, bytes]:
+def robot_copies(robot: str | Path | None) -> dict[str, bytes]:
     """Return copies of a robot's files, as contents by their paths within one folder; none for a bundled robot."""
-    if str(robot) in bundled_robots():
+    if robot is None or str(robot) in bundled_robots():
         return {}
     copies: dict[str, bytes] = {}
-    urdf = _add_urdf((loaded := load_robot(robot)).urdf, copies)
-    spec = RobotFile(urdf=urdf) if is_urdf(robot) else read_toml(robot, "robot", RobotFile)[0]
+    loaded = load_robot(robot)
+    spec = RobotFile(urdf=str(robot)) if is_urdf(robot) else read_toml(robot, "robot", RobotFile)[0]
+    urdf = _add_urdf(loaded.chassis.source if isinstance(loaded, MobileRobot) else loaded.urdf, copies)
     if is_urdf(robot) or spec.changes_urdf:  # That URDF has the gripper and the mount in it already.
-        kept = spec.model_dump(include={"tool_frame", "acceleration"}, exclude_none=True)
+        kept = spec.model_dump(include={"base"}, exclude_none=True) | _of_the_arms(spec)
         copies[ROBOT] = robot_text(loaded, {"urdf": urdf, **kept}).encode()
     else:
         copies[ROBOT] = _relinked(Path(robot), "urdf", {None: urdf})
     return copies
+
+
+def _of_the_arms(spec: RobotFile) -> dict[str, Any]:
+    """The keys that a robot does not show once it is built, with the names that its one URDF has."""
+    common = spec.model_dump(include=_UNSHOWN, exclude_none=True)
+    arms = {
+        fold(x): common | keys.model_dump(include=_UNSHOWN, exclude_none=True)
+        for x, keys in spec.arms.items()
+    }
+    for hand, keys in arms.items():
+        if "tool_frame" in keys and any(each.is_a_body for each in spec.arms.values()):
+            keys["tool_frame"] = f"{hand}_{keys['tool_frame']}"
+    return {"arms": arms} if arms else common
 
 
 def _add_model(file: Path, copies: dict[str, bytes]) -> str:

@@ -17,8 +17,9 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.files.storage import read_json, write_json
 from hwm.geometry.catalog import SHAPES
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Cavity, Joint, Mesh, Part, Shape, Skin
+from hwm.geometry.shapes import Cavity, Joint, Shape, Skin
 from hwm.records.inputs import ROBOT
 from hwm.robot.arm import Robot
 from hwm.robot.robot_file import stored_robot

@@ -11,6 +11,8 @@ _HARM = {"fell": "fell", "toppled": "toppled", "moved": "was moved"}
 _BREACHES = {
     "contact-force": ("{value:.0f} N on {objects}", "N", 1),
     "tool-speed": ("the hand went at {value:.2f} m/s", "m/s", 1),
+    "base-contact": ("the base ran into {objects} with {value:.0f} N", "N", 1),
+    "arm-contact": ("the arms met with {value:.0f} N", "N", 1),
     "impact-speed": ("{objects} landed or was struck at {value:.2f} m/s", "m/s", 1),
     "keep-out": ("{depth:.1f} mm into the keep-out zone {objects}", "mm", 1000),
     "clearance": ("{value:.1f} mm from {objects}", "mm", 1000),

@@ -22,7 +22,7 @@ from hwm.records.pictures.drawing import Studio
 from hwm.records.run_folder import INPUTS
 from hwm.records.trajectory import Trajectory, read_trajectory, trajectory_of
 from hwm.tasks.problem import Problem, load_problem
-from hwm.world.protocols import Command
+from hwm.world.arms import all_joints, command_from
 from hwm.world.relations import Relation
 from hwm.world.scene import Scene
 
@@ -83,7 +83,10 @@ def replay(folder: Path, gui: bool = False) -> Replay:
             control_hz=round(1 / time[1]) if len(time) > 1 else None,
             gui=gui,
         )
-        fits = recorded["commands"].shape[1] == len(scene.robot.home) + 1
+        arms = scene.robot.every_arm
+        fits = recorded["commands"].shape[1] == len(
+            all_joints(scene.robot, [arm.home for arm in arms])
+        ) + len(arms)
         if not fits or recorded["object_poses"].shape[1] != len(scene.bodies) - 1:
             raise KeyError
     except (KeyError, TypeError, IndexError, AttributeError):
@@ -95,7 +98,7 @@ def replay(folder: Path, gui: bool = False) -> Replay:
         for row, command in enumerate(recorded["commands"][1:]):
             for announce, what in due[row]:
                 announce(what)
-            arena.step(Command(command[:-1], float(command[-1])))
+            arena.step(command_from(scene.robot, command))
         return Replay(result, scene, recorded, trajectory_of(scene, arena.trace))
 
 

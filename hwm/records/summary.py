@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import platform
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -55,7 +55,7 @@ def summarise(episode: Episode) -> dict[str, Any]:
                 **({"travel": episode.final.travel[name]} if name in scene.jointed else {}),
             }
             for name in scene.bodies
-            if name != "table"
+            if name not in scene.grounds
         },
         "timing": _plain(dict.fromkeys(_TIMINGS, 0.0) | episode.timing),
         "probability": episode.confidence and _plain(episode.confidence.probability),
@@ -82,11 +82,24 @@ def describe_step(attempt: Attempt) -> dict[str, Any]:
         "ok": attempt.ok,
         "keyframes": sum(len(effort.motion_plan.segments) for effort in last_efforts.values()),
         "source": attempt.source,
-        "moves": [str(move) for move in attempt.subgoal.moves],
+        "moves": _moves(attempt),
         "start": _plain(attempt.start),
         "end": _plain(max(attempt.start, attempt.end)),
         "troubles": [effort.trouble for effort in attempt.efforts if effort.trouble],
     }
+
+
+def _moves(attempt: Attempt) -> list[str]:
+    """The step's own, each with the hands that made it if there are several, and after what hwm has added for it."""
+    own, texts, preludes = attempt.subgoal.moves, dict[int, list[str]](), list[str]()
+    for motion_plan in (effort.motion_plan for effort in attempt.efforts):
+        if (move := replace(motion_plan.move, spot=None)) in own:
+            index = own.index(move)
+            texts[index] = [*dict.fromkeys([*texts.get(index, [])[:-1], *preludes]), motion_plan.words]
+            preludes = []
+        elif move.is_passage:
+            preludes.append(str(move))
+    return [text for index, move in enumerate(own) for text in texts.get(index, [str(move)])]
 
 
 def describe_failure(error: HwmError) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from hwm.episode.trace import Trace
 from hwm.errors import InputError
 from hwm.files.storage import replacing
 from hwm.geometry.pose import Array, Pose
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.arms import all_joints, joints_by_hand
+from hwm.world.scene import HandState, Scene, WorldState
 
 FORMAT = 1
 Trajectory: TypeAlias = Mapping[str, Array]
@@ -24,11 +25,23 @@ _BY_ROW = ("time", "joints", "opening", "commands", "object_poses", "travel")
 def trajectory_of(scene: Scene, trace: Trace) -> Trajectory:
     """Return a trace as the arrays of `trajectory.npz`."""
     rows = len(trace.time)  # An interrupted row may be in the other lists.
-    names = [name for name in scene.bodies if name != TABLE]
-    joints = np.array(trace.joints[:rows])
+    names = [name for name in scene.bodies if name not in scene.grounds]
+    robot, joints, openings = scene.robot, [np.array(trace.joints[:rows])], [trace.opening[:rows]]
+    for arm in robot.every_arm[1:]:
+        own = [hands[arm.hand] for hands in trace.idle_hands[:rows]]
+        joints.append(np.column_stack([joints[0][:, : robot.shared], [each.joints for each in own]]))
+        openings.append([each.opening for each in own])
+    tools = [
+        [Pose(x).as_array() for x in arm.tools(own)] for arm, own in zip(robot.every_arm, joints, strict=True)
+    ]
+    hands = {
+        "hand_names": np.array(list(robot.arms), dtype=str),
+        "hand_poses": np.swapaxes(tools, 0, 1),
+        "hand_openings": np.transpose(openings),
+    }
     poses = np.empty((rows, len(names), 7))
     poses[:, [names.index(name) for name in scene.movable]] = trace.poses[:rows]
-    for name in scene.fixtures.keys() - {TABLE}:
+    for name in scene.fixtures.keys() - set(scene.grounds):
         poses[:, names.index(name)] = scene.fixtures[name].as_array()
     for row in range(rows) if scene.mounted else ():
         state = trace.state(scene, row)
@@ -37,14 +50,16 @@ def trajectory_of(scene: Scene, trace: Trace) -> Trajectory:
     return {
         "format": np.array(FORMAT),
         "time": np.array(trace.time),
-        "joints": joints,
+        "joints": all_joints(robot, joints),
         "opening": np.array(trace.opening[:rows]),
         "commands": np.array(trace.commands[:rows]),
-        "gripper_pose": np.array([Pose(matrix).as_array() for matrix in scene.robot.tools(joints)]),
+        "gripper_pose": np.array(tools[0]),
         "object_names": np.array(names, dtype=str),
         "object_poses": poses,
         "travel_names": np.array(scene.jointed, dtype=str),
         "travel": np.array(trace.travel[:rows], dtype=float).reshape(rows, len(scene.jointed)),
+        **({"base_pose": joints[0][:, : robot.shared]} if robot.shared else {}),
+        **(hands if robot.arms else {}),
         **trace.native,
     }
 
@@ -59,11 +74,19 @@ def state_at(scene: Scene, trajectory: Trajectory, time: float) -> WorldState:
     row = row_at(trajectory, time)
     poses = map(Pose.from_array, trajectory["object_poses"][row])
     travel = dict(zip(trajectory["travel_names"].tolist(), trajectory["travel"][row].tolist(), strict=True))
+    robot = scene.robot
+    (first, joints), *others = joints_by_hand(robot, trajectory["joints"][row]).items()
+    idle = {
+        hand: HandState(float(trajectory["hand_openings"][row, number]), None, own[robot.shared :])
+        for number, (hand, own) in enumerate(others, 1)
+    }
     return WorldState(
-        trajectory["joints"][row],
+        joints,
         float(trajectory["opening"][row]),
         {**dict(zip(trajectory["object_names"].tolist(), poses, strict=True)), **scene.fixtures_at(travel)},
         travel,
+        hand=first,
+        idle_hands=idle,
     )
 
 

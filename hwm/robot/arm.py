@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,8 @@ from hwm.robot.tree import Tree
 from hwm.robot.urdf import Urdf
 
 GRAVITY = 9.81  # [m/s^2]
+HAND = "hand"
+"""The name of a robot's only hand."""
 _NEAR, _FAR = 0.48, 0.67  # [m]: an arm that reaches from the one to the other gets the usual layout.
 # These describe the work of an arm of the Panda's size, in [m] from its base. `Robot.scale` fits them to others.
 _WORKSPACE_MIDDLE = (0.47, 0.0, 0.0)
@@ -59,7 +61,7 @@ class Robot:
     efforts: Array
     """The most that each joint exerts, in [N m] or [N]."""
     grounded: frozenset[str] = frozenset()
-    """The links that no arm joint moves, or that slide or turn right on the table."""
+    """The links that none of this arm's joints move, or that slide or turn right on the table."""
     tool_speed: float = math.inf
     turn_speed: float = math.inf
     """How fast its controller can move and turn the hand, in [m/s] and [rad/s], if the joints allow more."""
@@ -69,6 +71,9 @@ class Robot:
     """The joint positions above which that controller tracks poorly. A path beyond them is a last resort."""
     heading: float = 0.0
     """The direction from its base to the middle of its work, about the vertical, in [rad]."""
+    hand: str = HAND
+    arms: Mapping[str, Robot] = field(default_factory=dict, repr=False)
+    """For a robot with several: each arm, this one too, by its hand's name. They all have the whole robot's URDF."""
 
     # Users' predictors and controllers are handed a robot, and may ask it for these four.
     @property
@@ -86,6 +91,26 @@ class Robot:
     @property
     def widest_grasp(self) -> float:
         return self.gripper.widest_grasp
+
+    @property
+    def every_arm(self) -> tuple[Robot, ...]:
+        return tuple(self.arms.values()) or (self,)
+
+    @property
+    def shared(self) -> int:
+        """How many of its first joints are a base's, which all arms have in common."""
+        return len(self.home) - int(self.planned.sum())
+
+    def arm_of(self, hand: str) -> Robot:
+        return self if hand == self.hand else self.arms.get(hand, self)
+
+    def arm_with(self, link: str) -> Robot:
+        """The arm that moves a link, or else this one."""
+        return next((arm for arm in self.arms.values() if link not in arm.grounded), self)
+
+    def at(self, joints: Array) -> Robot:
+        """The same robot, parked where these joints have its base. One that cannot drive is returned as it is."""
+        return self
 
     def tool(self, joints: Array) -> Pose:
         """Return the tool frame's pose in the world at a joint configuration (forward kinematics)."""
@@ -195,8 +220,24 @@ class Robot:
         waist = self.waist[0]
         return Pose.at((*self.frames(joints)[waist, :2, 3], 0.0), self.heading) if waist else self.stance
 
+    def centre_at(self, joints: Array) -> Array:
+        """The x and y of the middle of what it stands on."""
+        return self.base_at(joints).position[:2]
+
+    def speeds_along(self, path: Array) -> Array:
+        """The most that a controller may give each joint to follow a path: nothing for one that is to stand still."""
+        return self.velocity
+
+    @cached_property
+    def planned(self) -> Array:
+        """Which joints a search for a path of the hand may move."""
+        return np.ones(len(self.home), bool)
+
     def moved(self, shift: Pose) -> Robot:
         """The same robot, carried by a motion along the ground and a turn about the vertical."""
+        return as_one({arm.hand: arm._moved(shift) for arm in self.every_arm}).arm_of(self.hand)
+
+    def _moved(self, shift: Pose) -> Robot:
         origins = self.origins.copy()
         origins[0] = shift.matrix @ origins[0]
         return replace(
@@ -206,6 +247,18 @@ class Robot:
             grounded=self.grounded | {self._tree.root},
             heading=self.heading + shift.yaw,
         )
+
+    @cached_property
+    def midway(self) -> Robot:
+        """One arm that stands for all, with its work in the middle of theirs. Starts and cameras are fitted to it."""
+        if not self.arms:
+            return self
+        first = self.every_arm[0]
+        middle = np.mean([arm.workspace[0].position for arm in self.every_arm], axis=0)
+        x, y, _ = np.mean([arm.stance.rotation[:, 0] for arm in self.every_arm], axis=0)
+        heading = math.atan2(y, x) if math.hypot(x, y) > 1 / 2 else first.heading
+        shift = Pose.at(middle, heading) @ first.workspace[0].inverse()
+        return replace(first._moved(shift), arms={})
 
     @cached_property
     def reach(self) -> tuple[float, float]:
@@ -284,6 +337,15 @@ class Robot:
         offsets[1:3, -1] = (-2, 2)
         offsets[3:, -3:] *= 1.6
         return np.clip(self.home + offsets, *self._inner_limits)
+
+
+def as_one(arms: Mapping[str, Robot]) -> Robot:
+    """The first of some arms of one URDF, which then know each other by these names."""
+    if len(arms) == 1:
+        return next(iter(arms.values()))
+    known: dict[str, Robot] = {}
+    known |= {hand: replace(arm, hand=hand, arms=known) for hand, arm in arms.items()}
+    return next(iter(known.values()))
 
 
 SIDE_PITCH = math.radians(75)

@@ -10,7 +10,9 @@ from typing import Any
 from hwm.files.storage import write_file
 from hwm.files.toml_file import FORMAT, Source
 from hwm.robot.arm import Robot
-from hwm.robot.robot_file import GRIPPERS, KeyNeeded, RobotFile, robot_of
+from hwm.robot.mobile import MobileRobot
+from hwm.robot.robot_file import GRIPPERS, KeyNeeded, robot_of
+from hwm.robot.robot_keys import RobotFile
 
 
 def summary(robot: Robot) -> str:
@@ -18,7 +20,7 @@ def summary(robot: Robot) -> str:
     gripper, (near, far) = robot.gripper, robot.reach
     x, y, z = robot.origins[-1, :3, 3].round(3) + 0.0
     hand = (
-        f"{' and '.join(gripper.joints[:2])}, which open to {1000 * gripper.max_opening:.0f} mm and press with"
+        f"{' and '.join(gripper.driven)}, which open to {1000 * gripper.max_opening:.0f} mm and press with"
         if gripper.pinches
         else f"a suction cup, {2000 * gripper.pad:.0f} mm wide, which holds with"
     )
@@ -36,16 +38,23 @@ def summary(robot: Robot) -> str:
 
 def robot_text(robot: Robot, keys: dict[str, Any]) -> str:
     """Return the text of a robot file with `keys`, and with the joints, home and force that hwm found."""
-    gripper = robot.gripper
-    found = {"arm_joints": list(robot.arm_joints)}
-    if "gripper" not in keys:
-        cup = {} if gripper.pinches else {"suction_cup": min(gripper.linkage.sides[0])}
-        keys, found = keys | cup, found | ({} if cup else {"finger_joints": list(gripper.joints[:2])})
-    numbers = {
-        "home": robot.home.tolist(),
-        "grip_force": gripper.force,
+    if not robot.arms:
+        return _lines({"format": FORMAT, **keys, **_found(robot, "gripper" not in keys)})
+    arms = {
+        hand: {**keys.get("arms", {}).get(hand, {}), **_found(arm, True)} for hand, arm in robot.arms.items()
     }
-    return _lines({"format": FORMAT, **keys, **found, **numbers})
+    return _lines({"format": FORMAT, **keys, "arms": arms})
+
+
+def _found(robot: Robot, with_the_gripper: bool) -> dict[str, Any]:
+    robot = robot.arm if isinstance(robot, MobileRobot) else robot
+    gripper, found = robot.gripper, dict[str, Any](arm_joints=list(robot.arm_joints))
+    if with_the_gripper and gripper.pinches:
+        found["finger_joints"] = list(gripper.driven)
+    elif with_the_gripper:
+        found["suction_cup"] = min(gripper.linkage.sides[0])
+    found |= {"home": robot.home.tolist(), "grip_force": gripper.force}
+    return found | ({"heading": robot.heading} if robot.heading else {})
 
 
 def write_robot_file(urdf: Path) -> Path | None:
@@ -77,9 +86,17 @@ _MORE = """
 # Every key but urdf may be left out. Others that you can set:
 #   position = [0, 0, 0], with roll, pitch and yaw: where the URDF's root is; the table's top is at z = 0
 #   gripper: one to mount, in place of any that the arm has: {grippers}, or a URDF
+#   base: "holonomic" or "differential", to let it drive
 #   tool_frame: a link between the fingertips
+#   [arms.left] and [arms.right], each with its own flange or position: to use several arms
 """
 
 
 def _lines(keys: dict[str, Any]) -> str:
-    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())
+    lines = (
+        _lines({f"{key}.{part}": each for part, each in value.items()})
+        if isinstance(value, dict)
+        else f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+        for key, value in keys.items()
+    )
+    return "".join(lines)

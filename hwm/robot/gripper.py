@@ -106,6 +106,11 @@ class Gripper:
         return self.linkage.joints
 
     @property
+    def driven(self) -> tuple[str, ...]:
+        """Those of them that have a motor."""
+        return self.joints[: len(self.linkage.levers) or 2]
+
+    @property
     def narrowest_grasp(self) -> float:
         """The least width that it can hold, in [m]. Some grippers' fingers do not meet."""
         return float(self.linkage.gaps[0]) + 0.002

@@ -34,7 +34,7 @@ def find_home(robot: Robot) -> Array | None:
     best: tuple[float, Array | None] = (-math.inf, None)
     centred = replace(robot, home=(low + high) / 2)
     for (out, up), yaw in product(_ABOVE, (0.0, math.pi)):
-        hand, found = Pose.at((robot.base[0] + out, robot.base[1], up)) @ hand_rotation(0, yaw), list[Array]()
+        hand, found = robot.stance @ Pose.at((out, 0, up)) @ hand_rotation(0, yaw), list[Array]()
         for joints in (centred.follow(hand, seed, lean=25) for seed in seeds):
             if joints is not None and all(np.abs(joints - other).max() > 0.4 for other in found):
                 found.append(joints)
@@ -53,9 +53,9 @@ def _merit(robot: Robot, out: float) -> float:
         return -math.inf
     reached = []
     for share, bearing, yaw in product((0.9, 1.25, 1.6), (-0.9, 0.0, 0.9), (-0.8, 0.8)):
-        turn = Pose.at((*robot.base, 0), bearing)
+        turn = robot.stance @ Pose.at((0, 0, 0), bearing)
         hand = (turn @ Pose.at((share * out, 0, 0.03), yaw)).matrix.copy()
-        hand[:3, :3] = hand[:3, :3] @ robot.tool(robot.home).rotation
+        hand[:3, :3] = hand[:3, :3] @ (robot.stance.inverse() @ robot.tool(robot.home)).rotation
         joints = robot.follow(Pose(hand), robot.swung(bearing))
         wrist = (robot.sphere_links > 1) & (robot.sphere_links < len(robot.home))
         height = -1.0 if joints is None else robot.centres(joints)[wrist, 2].min(initial=1.0)
@@ -64,7 +64,7 @@ def _merit(robot: Robot, out: float) -> float:
         )  # A wrist that stays high passes over more.
     spans = np.minimum(robot.upper - robot.lower, 2 * math.pi)
     room = (np.minimum(robot.home - robot.lower, robot.upper - robot.home) / spans).clip(max=0.4)
-    upright = centres[:, 2].mean() - np.abs(centres[:, 1] - robot.base[1]).mean()
+    upright = centres[:, 2].mean() - np.abs(robot.stance.local(centres)[:, 1]).mean()
     return float(
         np.mean(reached)
         + 0.1 * room.min()

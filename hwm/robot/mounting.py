@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import xml.etree.ElementTree as xml
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -37,14 +37,7 @@ def with_gripper(tree: Tree, arm: Sequence[UrdfJoint], hand: Hand, tool: Pose) -
     taken = {element.get("name") for element in root if element.tag != "material"}
     added = [copy.deepcopy(each) for each in hand.tree.urdf.root if _is_part_of(each, hand)]
     prefix = "gripper_" * any(each.get("name") in taken for each in added if each.tag != "material")
-    for element in added:
-        for each, key in (
-            (element, "name"),
-            *((x, "link") for x in element),
-            *((x, "joint") for x in element),
-        ):
-            if key in each.attrib and element.tag != "material":
-                each.set(key, prefix + each.attrib[key])
+    _rename(added, prefix)
     root.extend(added)
 
     back = float(tool.local(hand.points(hand.links))[:, 2].min())
@@ -58,6 +51,36 @@ def placed(tree: Tree, pose: Pose) -> Urdf:
     root, name = copy.deepcopy(tree.urdf.root), f"{tree.root}_place"
     root.extend([xml.Element("link", name=name), _fixed(f"{name}_joint", name, tree.root, pose)])
     return urdf_of(root, tree.urdf.file, {})
+
+
+def side_by_side(trees: Mapping[str, Tree]) -> Urdf:
+    """Return one URDF of several robots, each with its key before the names of its links and joints."""
+    root, ground = xml.Element("robot", name="arms"), "ground"
+    xml.SubElement(root, "link", name=ground)
+    for prefix, tree in trees.items():
+        parts = [copy.deepcopy(each) for each in tree.urdf.root if each.tag in ("link", "joint", "material")]
+        _rename(parts, prefix)
+        taken = {each.get("name") for each in root.findall("material")}
+        root.extend(each for each in parts if each.tag != "material" or each.get("name") not in taken)
+        root.append(_fixed(f"{prefix}ground", ground, prefix + tree.root, Pose()))
+    return urdf_of(root, next(iter(trees.values())).urdf.file, {})
+
+
+def held_still(tree: Tree, joints: Collection[UrdfJoint]) -> Urdf:
+    """Return the URDF with these joints fixed, each as near to zero as it goes."""
+    root, by_name = copy.deepcopy(tree.urdf.root), {joint.name: joint for joint in joints}
+    for index, element in enumerate(root):
+        if element.tag == "joint" and (joint := by_name.get(element.attrib["name"])):
+            pose = joint.motion(min(max(0.0, joint.lower), joint.upper))
+            root[index] = _fixed(joint.name, joint.parent, joint.child, pose)
+    return urdf_of(root, tree.urdf.file, {})
+
+
+def _rename(elements: Sequence[xml.Element], prefix: str) -> None:
+    for element in (element for element in elements if element.tag != "material"):
+        for each, key in ((element, "name"), *((x, key) for key in ("link", "joint") for x in element)):
+            if key in each.attrib:
+                each.set(key, prefix + each.attrib[key])
 
 
 def _flange(tree: Tree, arm: Sequence[UrdfJoint], links: Sequence[str]) -> Pose:

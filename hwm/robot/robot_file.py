@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import combinations
 from pathlib import Path
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
-from hwm.files.toml_file import Number, Source, Table, choose, read_toml
+from hwm.files.toml_file import Source, choose, fold, read_toml
 from hwm.geometry.pose import Pose
-from hwm.robot.arm import Robot
+from hwm.robot.arm import HAND, Robot, as_one
 from hwm.robot.assembly import ACCELERATION, assembled
+from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels
 from hwm.robot.chain import FEWEST_JOINTS, arms_of
 from hwm.robot.gripper import Gripper
 from hwm.robot.hand import Fingers, Hand, NoGripper, suction_cup
 from hwm.robot.home import find_home
-from hwm.robot.mounting import hand_in, placed, with_gripper
+from hwm.robot.mounting import hand_in, held_still, placed, side_by_side, with_gripper
 from hwm.robot.packages import locate
+from hwm.robot.robot_keys import ArmTable, RobotFile
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint, read_urdf
 
@@ -31,39 +34,10 @@ GRIPPERS = {
     "linkage": "package://pybullet_data/xarm/xarm6_with_gripper.urdf",
     "suction": str(bundled_folder("assets") / "robots" / "suction.urdf"),
 }
+USUAL_ROBOT = "panda"
 GRIP_FORCE = 20.0  # [N]
+_TABLE_HEIGHT = 0.6  # [m]
 _OFF_CENTRE, _OFF_TIP, _ASKEW = 0.012, 0.03, 0.2  # [m], [m], [rad] that a given tool frame may be.
-_Angle = Annotated[Number, Field(ge=-math.tau, le=math.tau)]
-
-
-class RobotFile(Table):
-    """The keys of a robot's TOML file. Whatever is left out, hwm works out from the URDF."""
-
-    urdf: str
-    xacro_args: dict[str, str | bool | Number] = {}
-    position: (
-        Annotated[list[Annotated[Number, Field(ge=-5, le=5)]], Field(min_length=3, max_length=3)] | None
-    ) = None
-    roll: _Angle = 0.0
-    pitch: _Angle = 0.0
-    yaw: _Angle = 0.0
-    flange: str | None = None
-    gripper: str | None = None
-    arm_joints: list[str] | None = None
-    finger_joints: list[str] | None = None
-    suction_cup: str | None = None
-    tool_frame: str | None = None
-    home: list[Number] | None = None
-    acceleration: Annotated[Number, Field(gt=0)] | None = None
-    grip_force: Annotated[Number, Field(gt=0)] | None = None
-
-    @property
-    def is_placed(self) -> bool:
-        return bool(self.position or self.roll or self.pitch or self.yaw)
-
-    @property
-    def changes_urdf(self) -> bool:
-        return self.is_placed or self.gripper is not None
 
 
 class KeyNeeded(InputError):
@@ -81,7 +55,7 @@ def is_urdf(file: str | Path) -> bool:
     return Path(file).suffix.lower() in (".urdf", ".xacro")
 
 
-def load_robot(name: str | Path = "panda") -> Robot:
+def load_robot(name: str | Path = USUAL_ROBOT) -> Robot:
     """Load a bundled robot by its name, or the one that a TOML file, a URDF or a xacro file describes."""
     return stored_robot(name, format_1=False)
 
@@ -105,34 +79,113 @@ def _read(file: Path, modified: int, format_1: bool) -> Robot:
     return robot_of(*read_toml(file, "robot", RobotFile), format_1)
 
 
+class _Arm(NamedTuple):
+    """One arm's keys, and where in the file they are."""
+
+    keys: ArmTable
+    source: Source
+
+
 def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
     """Build the robot that a robot file's keys describe. `source` places errors in that file."""
+    tree, arms = _whole(spec, source)
+    name = source.file.name.partition(".")[0] if is_urdf(source.file) else source.file.stem
+    if spec.base is None:
+        return as_one({hand: _standing(name, tree, tree, arm, 0.0, format_1) for hand, arm in arms.items()})
+    base, is_built = spec.base, not has_wheels(tree)
+    drive = Drive(base.drive == "holonomic", base.diameter, base.height, base.speed)
+    whole = Tree(on_a_chassis(tree, drive) if is_built else on_its_wheels(tree))
+    # A home is sought as for an arm on a table: that is the chassis's top, or else a table before the robot.
+    table = base.height if is_built else _TABLE_HEIGHT
+    parked = {hand: _standing(name, tree, whole, arm, table, format_1) for hand, arm in arms.items()}
+    still = frozenset.intersection(*(arm.grounded for arm in parked.values()))
+    return as_one({hand: mobile(arm, still, drive, is_built, tree.urdf) for hand, arm in parked.items()})
+
+
+def _whole(spec: RobotFile, source: Source) -> tuple[Tree, dict[str, _Arm]]:
+    """The URDF of all arms with their grippers, but for a base, and each arm's keys with the names in it."""
+    if not spec.arms:
+        return _equipped(_body(spec, source), spec, source), {HAND: _Arm(spec, source)}
+    if len(spec.arms) == 1:
+        raise source.at("arms").error("there is only one", "Add another, or move its keys to the top.")
+    common = spec.model_dump(exclude={"arms", "base"}, exclude_unset=True)
+    arms = {
+        fold(hand): _Arm(ArmTable(**common | keys.model_dump(exclude_unset=True)), source.at("arms", hand))
+        for hand, keys in spec.arms.items()
+    }
+    if any(keys.is_a_body for keys in spec.arms.values()):
+        return _side_by_side(arms)
+    tree = _body(spec, source)
+    for arm in arms.values():
+        tree = _equipped(tree, *arm)
+    chains = [_chain(tree, *arm) for arm in arms.values()]
+    if len({chain[-1] for chain in chains}) < len(chains):
+        hint = "Give each its own flange, or its own position if they are copies of one arm."
+        raise source.at("arms").error("two of them are the same arm", hint)
+    # A torso would move one arm as the other works.
+    shared = {joint for first, second in combinations(chains, 2) for joint in first if joint in second}
+    for hand, chain in zip(arms, chains, strict=True):
+        own = [joint.name for joint in chain if joint not in shared]
+        arms[hand] = arms[hand]._replace(keys=arms[hand].keys.model_copy(update={"arm_joints": own}))
+    return Tree(held_still(tree, shared)), arms
+
+
+def _side_by_side(arms: Mapping[str, _Arm]) -> tuple[Tree, dict[str, _Arm]]:
+    trees, renamed = dict[str, Tree](), dict[str, _Arm]()
+    for hand, (keys, source) in arms.items():
+        if any(keys.position == other.keys.position for other in renamed.values()):
+            raise source.at("position").error("another arm stands there", "Give each its own position.")
+        tree = trees[prefix := f"{hand}_"] = _equipped(_body(keys, source), keys, source)
+        update = {
+            "arm_joints": [prefix + joint.name for joint in _chain(tree, keys, source)],
+            "finger_joints": keys.finger_joints and [prefix + name for name in keys.finger_joints],
+            "flange": None,
+            "suction_cup": keys.suction_cup and prefix + keys.suction_cup,
+            "tool_frame": keys.tool_frame and prefix + keys.tool_frame,
+            "heading": keys.yaw if keys.heading is None else keys.heading,
+        }
+        renamed[hand] = _Arm(keys.model_copy(update=update), source)
+    return Tree(side_by_side(trees)), renamed
+
+
+def _body(keys: ArmTable, source: Source) -> Tree:
+    """The URDF that the keys name, where they put it."""
+    if keys.urdf is None:
+        raise source.at("urdf").error("this key is missing", 'Write urdf = "arm.urdf".')
     arguments = {
         key: str(value).lower() if isinstance(value, bool) else str(value)
-        for key, value in spec.xacro_args.items()
+        for key, value in keys.xacro_args.items()
     }
-    tree = Tree(read_urdf(_located(spec.urdf, source.at("urdf")), arguments))
-    if spec.is_placed:
-        tree = Tree(
-            placed(tree, Pose.from_angles(spec.position or (0, 0, 0), spec.roll, spec.pitch, spec.yaw))
-        )
-    _check_names(tree, spec, source, ("arm_joints", "flange"))
-    if spec.gripper is not None:
-        tree = _mounted(tree, _arm(tree, spec, source, ()), spec, source)
-    _check_names(tree, spec, source, ("finger_joints", "suction_cup", "tool_frame"))
+    tree = Tree(read_urdf(_located(keys.urdf, source.at("urdf")), arguments))
+    if not keys.is_placed:
+        return tree
+    return Tree(placed(tree, Pose.from_angles(keys.position or (0, 0, 0), keys.roll, keys.pitch, keys.yaw)))
 
-    fingers = [tree.urdf.joints[name].child for name in spec.finger_joints or ()]
-    arm = _arm(tree, spec, source, (spec.tool_frame, spec.suction_cup, *fingers))
-    gripper, tool = _gripper(Hand(tree, arm[-1].child), spec, source, format_1)
-    robot = assembled(
-        source.file.name.partition(".")[0] if is_urdf(source.file) else source.file.stem,
-        tree,
-        arm,
-        gripper,
-        tool,
-        spec.acceleration or (ACCELERATION if spec.tool_frame else None),
-    )
-    return replace(robot, home=_home(robot, spec, source, format_1))
+
+def _equipped(tree: Tree, keys: ArmTable, source: Source) -> Tree:
+    """With the gripper that the keys name. All the names that they give are checked."""
+    _check_names(tree, keys, source, ("arm_joints", "flange"))
+    if keys.gripper is not None:
+        tree = _mounted(tree, _arm(tree, keys, source, ()), keys, source)
+    _check_names(tree, keys, source, ("finger_joints", "suction_cup", "tool_frame"))
+    return tree
+
+
+def _chain(tree: Tree, keys: ArmTable, source: Source) -> list[UrdfJoint]:
+    fingers = [tree.urdf.joints[name].child for name in keys.finger_joints or ()]
+    return _arm(tree, keys, source, (keys.tool_frame, keys.suction_cup, *fingers))
+
+
+def _standing(name: str, tree: Tree, whole: Tree, arm: _Arm, table: float, format_1: bool) -> Robot:
+    """One arm of `tree`, which `whole` has on its base if there is one. Its home is over a table of that height."""
+    keys, source = arm
+    chain = _chain(tree, keys, source)
+    gripper, tool = _gripper(Hand(tree, chain[-1].child), keys, source, format_1)
+    acceleration = keys.acceleration or (ACCELERATION if keys.tool_frame else None)
+    robot = assembled(name, whole, [whole.urdf.joints[j.name] for j in chain], gripper, tool, acceleration)
+    robot, lowered = replace(robot, heading=keys.heading or 0.0), robot.origins.copy()
+    lowered[0, 2, 3] -= table * (keys.home is None)
+    return replace(robot, home=_home(replace(robot, origins=lowered), keys, source, format_1))
 
 
 def _located(name: str, place: Source) -> Path:
@@ -142,7 +195,7 @@ def _located(name: str, place: Source) -> Path:
         raise place.error(error.message, error.hint) from None
 
 
-def _check_names(tree: Tree, spec: RobotFile, source: Source, keys: tuple[str, ...]) -> None:
+def _check_names(tree: Tree, spec: ArmTable, source: Source, keys: tuple[str, ...]) -> None:
     for key in keys:
         known, value = tree.urdf.joints if key.endswith("joints") else tree.urdf.links, getattr(spec, key)
         for name in [value] if isinstance(value, str) else value or ():
@@ -162,7 +215,7 @@ def _needed(source: Source, key: str, choices: list[str], message: str) -> KeyNe
     return error
 
 
-def _arm(tree: Tree, spec: RobotFile, source: Source, beyond: tuple[str | None, ...]) -> list[UrdfJoint]:
+def _arm(tree: Tree, spec: ArmTable, source: Source, beyond: tuple[str | None, ...]) -> list[UrdfJoint]:
     """Return the arm's joints: those that the file names, or else the one chain that leads to the links `beyond`."""
     if spec.arm_joints is not None or spec.flange is not None:
         key = "flange" if spec.arm_joints is None else "arm_joints"
@@ -200,7 +253,7 @@ def _arm(tree: Tree, spec: RobotFile, source: Source, beyond: tuple[str | None, 
     return arm
 
 
-def _mounted(tree: Tree, arm: list[UrdfJoint], spec: RobotFile, source: Source) -> Tree:
+def _mounted(tree: Tree, arm: list[UrdfJoint], spec: ArmTable, source: Source) -> Tree:
     """Return the tree with the gripper that the file names mounted on the arm."""
     name, place = str(spec.gripper), source.at("gripper")
     if name not in GRIPPERS and not is_urdf(name):
@@ -216,7 +269,7 @@ def _mounted(tree: Tree, arm: list[UrdfJoint], spec: RobotFile, source: Source) 
     return Tree(with_gripper(tree, arm, hand, tool))
 
 
-def _gripper(hand: Hand, spec: RobotFile, source: Source, format_1: bool) -> tuple[Gripper, Pose]:
+def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tuple[Gripper, Pose]:
     """Return the gripper or suction cup in a hand, and its tool frame in the last arm joint's."""
     cup = spec.suction_cup or (None if hand.joints else hand.named_cup())
     key = "suction_cup" if spec.suction_cup else "finger_joints" if spec.finger_joints is not None else None
@@ -241,7 +294,7 @@ def _gripper(hand: Hand, spec: RobotFile, source: Source, format_1: bool) -> tup
         raise _needed(source, "gripper", list(GRIPPERS), why) from None
 
 
-def _tool(hand: Hand, found: Pose, spec: RobotFile, source: Source, format_1: bool) -> Pose:
+def _tool(hand: Hand, found: Pose, spec: ArmTable, source: Source, format_1: bool) -> Pose:
     """Return the tool frame: the file's `tool_frame` if it names one, else the one that was `found`.
 
     The given frame must lie between the fingertips. Its axes are used only if they follow hwm's convention.
@@ -262,7 +315,7 @@ def _tool(hand: Hand, found: Pose, spec: RobotFile, source: Source, format_1: bo
     return given if square else Pose.of(given.position, found.rotation)
 
 
-def _home(robot: Robot, spec: RobotFile, source: Source, format_1: bool) -> np.ndarray:
+def _home(robot: Robot, spec: ArmTable, source: Source, format_1: bool) -> np.ndarray:
     place = source.at("home")
     if spec.home is None:
         if (home := find_home(robot)) is None:

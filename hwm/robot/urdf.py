@@ -19,8 +19,8 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.files.text import read_text
 from hwm.geometry.meshes import read_mesh
+from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.geometry.shapes import Color, Mesh
 from hwm.robot.macros import expanded
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.packages import SCHEME, locate

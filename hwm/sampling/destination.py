@@ -18,7 +18,7 @@ from hwm.world.bearing import TOUCH
 from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Scene, WorldState, cavity_frame
 from hwm.world.subgoal import Move
-from hwm.world.surfaces import Surface, surface_of
+from hwm.world.surfaces import Surface, passing_surface, surface_of
 
 _CELLS = 60  # Along the side of a square of its area. A search's work goes with the 4th power of that.
 _FINEST = 0.002  # [m]: the arm sets things down no more exactly than this.
@@ -57,8 +57,8 @@ class Destination:
 
     @property
     def is_open(self) -> bool:
-        """Whether it is a ground, where there is no need to save room."""
-        return self.target in self.scene.grounds
+        """Whether it is a ground or as large, where there is no need to save room."""
+        return self._surface.is_open
 
     @cached_property
     def map(self) -> HeightMap:
@@ -135,6 +135,8 @@ class Destination:
 
     @cached_property
     def _surface(self) -> Surface:
+        if self.move.partner is not None and self.target in self.scene.grounds:
+            return passing_surface(self.scene, self.state, self.move.partner)
         return surface_of(self.scene, self.state, self.target, self.move.relation)
 
     @cached_property

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
+from hwm.collision.tolerances import SAME_TURN
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.arrangement import FINE_TURNS, QUARTER_TURNS, TERMS, Arranger, Tile
 from hwm.sampling.balance import Load, balanced_choices, could_tip, footings
@@ -23,6 +24,7 @@ from hwm.symbolic.deadline import check_time
 from hwm.world.bearing import TOUCH
 from hwm.world.breadth import Breadth
 from hwm.world.frames import upright_frame_of
+from hwm.world.scene import Belief, Reservations
 from hwm.world.subgoal import Move
 
 _SCORED = MULTITUDE  # Places that are scored for each yaw.
@@ -43,6 +45,8 @@ class EndPose:
     """How far from it the thing may be and still leave the others their room, in [m]."""
     least_drop: float = 0.0
     """How far above it the thing is to be let go at least, if it is meant to fall."""
+    reserves: Reservations = field(default_factory=dict)
+    """The places of the things that it has been arranged with."""
 
 
 class PlacementSampler:
@@ -59,6 +63,8 @@ class PlacementSampler:
             others = []
         if balanced := list(islice(self._balanced(others), self._breadth.widened(SOME))):
             yield iter(balanced)
+        if reserved := list(self._reserved()):
+            yield iter(reserved)
         for number, level in enumerate(self._levels(self._destination)):
             if others and self._fits(level):
                 yield from islice(self._arranged(number, level, others), self._breadth.widened(_ARRANGEMENTS))
@@ -179,9 +185,27 @@ class PlacementSampler:
                     places, gaps = self._spread(pieces, fine, fine_level, is_snug=len(footprints) == 1)
                     if gaps.min() > 0:
                         seen.add(key)
-                        yield iter([self._rest(places[0], yaw, gaps[0]) for yaw in self._alike(pieces[0])])
+                        reserves = {
+                            name: (self._pose(piece.footprint, place, piece.yaw, level.height), float(gap))
+                            for name, piece, place, gap in zip(
+                                others, pieces[1:], places[1:], gaps[1:], strict=False
+                            )
+                        }
+                        rests = (self._rest(places[0], yaw, gaps[0]) for yaw in self._alike(pieces[0].yaw))
+                        yield iter([replace(rest, reserves=reserves) for rest in rests])
                 if seen:
                     return
+
+    def _reserved(self) -> Iterator[EndPose]:
+        """The place that an arrangement has kept for the thing. A search may not find so tight a fit twice."""
+        destination, name = self._destination, self._destination.move.subject
+        reserved = dict(destination.state.reserved) if isinstance(destination.state, Belief) else {}
+        if name not in reserved:
+            return
+        pose, gap = reserved.pop(name)
+        frame = destination.map.frame.inverse() @ pose @ self._footprint.pose.inverse()
+        for yaw in self._alike(frame.yaw) if frame.tilt < SAME_TURN else ():
+            yield replace(self._rest(frame.position[:2], yaw, gap), reserves=reserved)
 
     def _groups(self, level: Level, others: Sequence[str]) -> Iterator[list[Footprint]]:
         """The thing with as many of those that follow as the level has the area for, and then with fewer."""
@@ -204,14 +228,14 @@ class PlacementSampler:
             pieces = [replace(pieces[0], allowed=allowed)]
         return spread(pieces, self._destination.map, fine.map, level.free)
 
-    def _alike(self, piece: Tile) -> Iterator[float]:
+    def _alike(self, yaw: float) -> Iterator[float]:
         """The yaws that give the same outline. The grasp decides which of them the hand can make."""
-        for turn in QUARTER_TURNS:
-            outline = self._footprint.outline(piece.yaw + turn, self._destination.map.cell)
-            if outline.shape == piece.outline.mask.shape and (
-                outline != piece.outline.mask
-            ).sum() <= math.sqrt(outline.sum()):
-                yield piece.yaw + turn
+        outlines = [self._footprint.outline(yaw + turn, self._destination.map.cell) for turn in QUARTER_TURNS]
+        for turn, outline in zip(QUARTER_TURNS, outlines, strict=True):
+            if outline.shape == outlines[0].shape and (outline != outlines[0]).sum() <= math.sqrt(
+                outline.sum()
+            ):
+                yield yaw + turn
 
     def _rest(self, place: Array, yaw: float, clearance: float) -> EndPose:
         """On the highest point under it."""
@@ -223,7 +247,10 @@ class PlacementSampler:
         # At its very edge, an outline may cover a cell of the wall that it lies beside.
         on_a_wall = 2 * max(outline.shape) if clearance < grid.cell else 0
         height = np.sort(under)[max(0, len(under) - 1 - on_a_wall)]
-        return EndPose(grid.frame @ Pose.at((*place, height), yaw) @ self._footprint.pose, float(clearance))
+        return EndPose(self._pose(self._footprint, place, yaw, height), float(clearance))
+
+    def _pose(self, footprint: Footprint, place: Array, yaw: float, height: float) -> Pose:
+        return self._destination.map.frame @ Pose.at((*place, height), yaw) @ footprint.pose
 
 
 def co_placed(move: Move, later: Sequence[Move]) -> list[str]:

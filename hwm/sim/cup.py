@@ -13,6 +13,8 @@ import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.robot.suction import GIVE, SEALED, UNEVEN, SuctionCup
+from hwm.sim.fingers import SimulatedFingers
+from hwm.sim.limbs import Limb
 from hwm.sim.stage import Stage
 from hwm.world.protocols import SQUEEZE
 
@@ -20,12 +22,12 @@ from hwm.world.protocols import SQUEEZE
 class Cup:
     """Simulates a suction cup, as a constraint of limited force. It has the same methods as `Fingers`."""
 
-    def __init__(self, stage: Stage, cup: SuctionCup) -> None:
-        self._stage, self._cup, ((self._link,),) = stage, cup, stage.sides
+    def __init__(self, stage: Stage, limb: Limb, cup: SuctionCup) -> None:
+        self._stage, self._cup, ((self._link,),) = stage, cup, limb.sides
         self._told, self._seal = cup.max_opening, -1
         self._sealed: str | None = None
         self._loads: list[Sequence[float]] = []
-        self._offset = self._link_pose().inverse() @ stage.tool()
+        self._offset = self._link_pose().inverse() @ stage.tool(limb)
 
     def drive(self, opening: float) -> None:
         """Apply a commanded opening, and make or break the seal. Call it every tick."""
@@ -74,3 +76,8 @@ class Cup:
         )
         distances = self._stage.scene.bodies[name].shape.distance(lip)[0]
         return bool(np.abs(distances).max() < GIVE and np.ptp(distances) < UNEVEN)
+
+
+def simulated_hand(stage: Stage, limb: Limb) -> Cup | SimulatedFingers:
+    gripper = limb.robot.gripper
+    return Cup(stage, limb, gripper) if isinstance(gripper, SuctionCup) else SimulatedFingers(stage, limb)

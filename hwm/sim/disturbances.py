@@ -45,7 +45,7 @@ class Disturber:
             if (
                 move.held_before is None
                 and move.subject in self._scene.movable
-                and self._simulator.truly_held() != move.subject
+                and not self._holders(move.subject)
             ):
                 self._sources[move.subject] = self._simulator.truth().poses[move.subject]
                 self._chance("shove", move.subject, 0.25)
@@ -67,10 +67,11 @@ class Disturber:
     def tick(self) -> None:
         """Apply the disturbances that are due. Call it every tick."""
         now = self._simulator.time
-        self._simulator.fingers_forced_open = now < self._released_until
+        if now >= self._released_until:
+            self._simulator.forced_open = ()
         if not (self._waiting or self._due):
             return
-        held = self._simulator.truly_held()
+        held = next(filter(None, self._simulator.truly_held().values()), None)
         if held is not None and held != self._carried:
             self._carried = held
             self._chance("drop", held, float(self._rng.uniform(0.35, 0.7)))
@@ -100,11 +101,14 @@ class Disturber:
             self._waiting.remove(entry)
             self._due.append((self._simulator.time + delay, kind, name))
 
+    def _holders(self, name: str) -> list[str]:
+        return [hand for hand, held in self._simulator.truly_held().items() if held == name]
+
     def _drop(self, name: str) -> tuple[str, ...]:
-        if self._simulator.truly_held() != name:
+        if not self._holders(name):
             return ()
         self._released_until = self._simulator.time + 0.25
-        self._simulator.fingers_forced_open = True
+        self._simulator.forced_open = self._holders(name)
         return (name,)
 
     def _shove(self, name: str) -> tuple[str, ...]:
@@ -114,11 +118,11 @@ class Disturber:
         return self._put(name, (pose.shifted(shift) for shift in shifts))
 
     def _undo(self, name: str) -> tuple[str, ...]:
-        if self._simulator.truly_held() == name:
+        if self._holders(name):
             return ()
         height = self._scene.bodies[name].shape.size[2] / 2 + 0.003
         places = [
-            Pose.at((*self._scene.robot.fitted(self._rng.uniform((0.38, -0.35), (0.6, 0.35))), height))
+            Pose.at((*self._scene.robot.midway.fitted(self._rng.uniform((0.38, -0.35), (0.6, 0.35))), height))
             for _ in range(40)
         ]
         source = [self._sources[name].shifted((0, 0, 0.002))] if name in self._sources else []
@@ -128,7 +132,7 @@ class Disturber:
         tower, poses = self._tower(name), self._simulator.truth().poses
         if len(tower) < 2:
             return ()
-        towards = self._scene.robot.fitted(_MIDDLE) - poses[name].position[:2]
+        towards = self._scene.robot.midway.fitted(_MIDDLE) - poses[name].position[:2]
         angle = math.atan2(towards[1], towards[0]) + self._rng.uniform(-1, 1)
         push: Array = np.array([math.cos(angle), math.sin(angle), 0.0]) * self._rng.uniform(0.6, 0.75)
         for level, block in enumerate(reversed(tower)):

@@ -37,7 +37,8 @@ class Executed(Protocol):
 
     def true_travel(self, name: str) -> float: ...
 
-    def truly_held(self) -> str | None: ...
+    def truly_held(self) -> dict[str, str | None]:
+        """For each hand, the movable body that it squeezes."""
 
     def leans_on_aids(self) -> bool:
         """Whether something may be at rest only because hwm's own simulator helps it to be."""

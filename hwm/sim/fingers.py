@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hwm.sim.limbs import Limb
 from hwm.sim.stage import Stage
 from hwm.world.protocols import SQUEEZE
 
@@ -18,12 +19,12 @@ _GEAR = 50.0  # [N], or [N m] for joints that turn.
 class SimulatedFingers:
     """Simulates a parallel gripper: it drives the fingers' motors, and reads the contacts on their pads."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._gripper, engine = stage, stage.scene.robot.gripper, stage.engine
+    def __init__(self, stage: Stage, limb: Limb) -> None:
+        self._stage, self._limb, self._gripper, engine = stage, limb, limb.robot.gripper, stage.engine
         self._told, self._linkage = math.nan, self._gripper.linkage
         self._touched: list[set[int]] = [set(), set()]
-        self._links = [link for side in stage.sides for link in side]
-        (left, right, *self._followers), (shut, wide) = stage.fingers, self._linkage.positions[[0, -1]]
+        self._links = [link for side in limb.sides for link in side]
+        (left, right, *self._followers), (shut, wide) = limb.fingers, self._linkage.positions[[0, -1]]
         travel = wide - shut
         self._ratios, self._offsets = travel / travel[0], shut - travel / travel[0] * shut[0]
         # Without the gear they drift to one side. Bullet corrects a drift as if the ratio were 1 or -1.
@@ -60,7 +61,7 @@ class SimulatedFingers:
             np.ptp(self._linkage.positions, axis=0) / np.ptp(self._linkage.gaps) * 2,
         )
         for finger, position, lever, rate in zip(
-            self._stage.fingers, linkage.at(opening), linkage.levers, rates, strict=False
+            self._limb.fingers, linkage.at(opening), linkage.levers, rates, strict=False
         ):
             engine.setJointMotorControl2(
                 self._stage.robot,
@@ -79,7 +80,7 @@ class SimulatedFingers:
         """
         if self._followers:
             robot, engine = self._stage.robot, self._stage.engine
-            position, velocity, *_ = engine.getJointState(robot, self._stage.fingers[0])
+            position, velocity, *_ = engine.getJointState(robot, self._limb.fingers[0])
             engine.setJointMotorControlArray(
                 robot,
                 self._followers,
@@ -91,12 +92,12 @@ class SimulatedFingers:
             )
 
     def opening(self) -> float:
-        states = self._stage.engine.getJointStates(self._stage.robot, self._stage.fingers[:2])
+        states = self._stage.engine.getJointStates(self._stage.robot, self._limb.fingers[:2])
         return self._linkage.opening([state[0] for state in states])
 
     def feel(self, contacts: Sequence[Any]) -> float:
         """Return the lesser of the two fingers' normal forces, in [N], from the robot's contact points."""
-        sides = [[point for point in contacts if point[3] in links] for links in self._stage.sides]
+        sides = [[point for point in contacts if point[3] in links] for links in self._limb.sides]
         self._touched = [{point[2] for point in side} for side in sides]
         return min(sum((point[9] for point in side), 0.0) for side in sides)
 

@@ -12,6 +12,7 @@ from hwm.errors import InputError
 from hwm.geometry.pose import Array
 from hwm.sim.stage import Stage
 from hwm.sim.twin import take_views
+from hwm.world.arms import by_hand, led_by
 from hwm.world.environment import World
 from hwm.world.protocols import Command, Observation, Senses
 from hwm.world.scene import Scene, WorldState, shaped
@@ -71,8 +72,8 @@ class Mirror:
     def true_travel(self, name: str) -> float:
         return self._truth.travel[name]
 
-    def truly_held(self) -> str | None:
-        return self._truth.held
+    def truly_held(self) -> dict[str, str | None]:
+        return {hand: own.held for hand, own in self._truth.hands.items()}
 
     def leans_on_aids(self) -> bool:
         return False
@@ -106,16 +107,25 @@ class Mirror:
         if not isinstance(senses, Senses) or np.shape(senses.joints) != scene.robot.home.shape:
             hint = f"`sense` and `step` return a hwm.Senses with {len(scene.robot.home)} joints."
             raise _fault(f"feels {senses!r:.60}", hint)
+        others = scene.robot.arms.keys() - {scene.robot.hand}
         if not isinstance(truth, WorldState):
             raise _fault(f"gives {truth!r:.60} as its truth", "`truth` returns a hwm.WorldState.")
+        if senses.others.keys() != others or truth.idle_hands.keys() != others:
+            hint = "They go in the `others` of its senses, and in the `idle_hands` of its truth."
+            raise _fault(f"does not give just the hands {', '.join(sorted(others))} beside the first", hint)
         missing = [f"pose of {name}" for name in scene.movable if name not in truth.poses]
         if missing := missing + [f"travel of {name}" for name in scene.jointed if name not in truth.travel]:
             raise _fault(f"gives no {', '.join(missing)}", "`truth` covers everything that can move.")
         poses = {name: truth.poses[name].shifted((0, 0, 0)) for name in scene.movable}
         # An episode's clock starts at 0, whatever the world's says.
-        self._senses = replace(senses, time=self.time, joints=np.array(senses.joints, dtype=float))
+        felt = by_hand(scene.robot, senses).items()
+        own = {
+            x: replace(each, time=self.time, joints=np.array(each.joints, dtype=float)) for x, each in felt
+        }
+        self._senses = led_by(scene.robot.hand, own)
         self._truth = replace(
             truth,
+            hand=scene.robot.hand,
             joints=np.array(truth.joints, dtype=float),
             poses={**scene.fixtures_at(truth.travel), **poses},
             travel=dict(truth.travel),

@@ -13,8 +13,9 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 
 from hwm.geometry.meshes import read_mesh
+from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Color, Joint, Mesh, Part, Skin
+from hwm.geometry.shapes import Joint, Skin
 from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.arm import Robot
 from hwm.robot.tree import Tree

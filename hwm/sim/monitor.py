@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hwm.geometry.pose import Pose
 from hwm.sim.executed import Executed
+from hwm.world.arms import by_hand
+from hwm.world.protocols import Senses
 from hwm.world.rollouts import impact_speeds
 from hwm.world.subgoal import Subgoal
 from hwm.world.supports import resting_on
@@ -42,13 +44,13 @@ class Monitor:
         self.breaches: list[Breach] = []
         self._lasting: dict[tuple[str, tuple[str, ...]], int] = {}
         """The index of each breach that is still going on."""
-        self._tool = self._scene.robot.tool(world.sense().joints)
+        self._tools = self._hands(world.sense())
         self._time = world.time
         self._obstacles = [name for name, body in self._scene.bodies.items() if body.obstacle]
         self._positions = world.true_poses()[:, :3]
         self._handled: set[str] = set()
-        self._held: str | None = None
-        self._lay_against: list[str] = []
+        self._lay_against: dict[str, list[str]] = {}
+        """For each thing that is held, the obstacles that it has not left since it was taken."""
         self._recent = deque([self._positions] * 3, maxlen=3)
         self.excused_until = 0.0
         """The time until which what things do is put down to a disturbance."""
@@ -87,32 +89,46 @@ class Monitor:
                 self._shifts[name] += shift
         self._positions = positions
 
-    def _note_load(self, held: str | None) -> None:
+    def _hands(self, senses: Senses) -> list[Pose]:
+        robot = self._scene.robot
+        return [robot.arm_of(hand).tool(own.joints) for hand, own in by_hand(robot, senses).items()]
+
+    def _note_loads(self, loads: Collection[str]) -> None:
         """A thing that lies against an obstacle cannot be taken from any further off, so that is no breach."""
         stage, room = self._world.stage, self._scene.guardrails.clearance + _PRESSING
-        names = self._lay_against if held == self._held else self._obstacles
-        self._held = held
-        self._lay_against = [x for x in names if held and stage.gap(stage.ids[held], x, room) is not None]
+        self._lay_against = {
+            load: [
+                x
+                for x in self._lay_against.get(load, self._obstacles)
+                if stage.gap(stage.ids[load], x, room) is not None
+            ]
+            for load in loads
+        }
 
     def _measure(self) -> Iterator[Breach]:
         world, stage, rails = self._world, self._world.stage, self._scene.guardrails
-        senses, held = world.sense(), world.truly_held()
-        tool = self._scene.robot.tool(senses.joints)
-        speed = tool.distance(self._tool) / max(senses.time - self._time, 1e-9)
-        self._tool, self._time = tool, senses.time
+        senses, loads = world.sense(), set(filter(None, world.truly_held().values()))
+        tools = self._hands(senses)
+        speed = max(map(Pose.distance, tools, self._tools)) / max(senses.time - self._time, 1e-9)
+        self._tools, self._time = tools, senses.time
         if speed > rails.tool_speed:
             yield Breach("tool-speed", world.time, (), speed, rails.tool_speed)
-        if senses.contact_force > rails.contact_force:
+        if (
+            force := max(own.contact_force for own in (senses, *senses.others.values()))
+        ) > rails.contact_force:
             touched = tuple(x for x in self._scene.bodies if stage.gap(stage.robot, x, _PRESSING) is not None)
-            yield Breach("contact-force", world.time, touched, senses.contact_force, rails.contact_force)
-        self._note_load(held)
+            yield Breach("contact-force", world.time, touched, force, rails.contact_force)
+        for name, force in stage.met_by_the_chassis().items() if stage.chassis else ():
+            yield Breach("base-contact", world.time, (name,), force, 0.0)
+        if senses.others and (force := stage.between_the_arms()) > 0:
+            yield Breach("arm-contact", world.time, (), force, 0.0)
+        self._note_loads(loads)
         limits = [("keep-out", zone.name, 0.0) for zone in rails.keep_out]
         limits += [
             ("clearance", name, rails.clearance) for name in self._obstacles if name not in self._handled
         ]
         for kind, name, least in limits:
-            is_exempt = held in (None, name) or name in self._lay_against
-            movers = [stage.robot] if is_exempt else [stage.robot, stage.ids[str(held)]]
+            movers = [stage.robot, *(stage.ids[x] for x in loads if name not in (x, *self._lay_against[x]))]
             gap = min(
                 (g for mover in movers if (g := stage.gap(mover, name, least)) is not None), default=math.inf
             )
@@ -122,7 +138,7 @@ class Monitor:
         for index in np.flatnonzero(
             (impacts := impact_speeds(np.array(self._recent))[0]) > rails.impact_speed
         ):
-            if (name := self._scene.movable[index]) != held and world.time > self.excused_until:
+            if (name := self._scene.movable[index]) not in loads and world.time > self.excused_until:
                 yield Breach("impact-speed", world.time, (name,), float(impacts[index]), rails.impact_speed)
         if rails.upright:
             for name, values in zip(self._scene.movable, world.true_poses(), strict=True):

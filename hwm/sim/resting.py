@@ -42,10 +42,8 @@ def come_to_rest(scene: Scene, state: WorldState, heaped: Collection[str] = ()) 
 
     A heap may creep for a while and then give way, so the `heaped` bodies are waited for until they stop altogether.
     """
-    if state.held is not None:
-        scene = replace(
-            scene, bodies={**scene.bodies, state.held: replace(scene.bodies[state.held], fixed=True)}
-        )
+    held = {name: replace(scene.bodies[name], fixed=True) for name in state.in_hands}
+    scene = replace(scene, bodies={**scene.bodies, **held})
     stage = Stage(scene, drawn=False)
     with closing(stage.engine) as engine:
         stage.pose(replace(state, poses={**state.poses, **scene.fixtures_at(state.travel)}))

@@ -9,11 +9,9 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose, rotation_vector
 from hwm.robot.arm import GRAVITY
-from hwm.robot.suction import SuctionCup
 from hwm.sim.buttons import Buttons
-from hwm.sim.cup import Cup
+from hwm.sim.cup import simulated_hand
 from hwm.sim.dynamics import Friction, set_up_bodies, set_up_body
-from hwm.sim.fingers import SimulatedFingers
 from hwm.sim.stage import Stage
 from hwm.sim.wrist import net_force
 from hwm.world.protocols import SQUEEZE
@@ -43,7 +41,7 @@ class Sandbox:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._stage = stage = Stage(scene, drawn=False, armless=True)
-        engine, gripper = stage.engine, scene.robot.gripper
+        engine = stage.engine
         engine.setGravity(0, 0, -GRAVITY)
         engine.setPhysicsEngineParameter(fixedTimeStep=1 / scene.physics_hz, numSolverIterations=_ITERATIONS)
         engine.changeDynamics(
@@ -60,10 +58,32 @@ class Sandbox:
         set_up_bodies(stage)
         self._friction = Friction(stage)
         self._frictions = {name: body.friction for name, body in scene.bodies.items()}
-        self._hand = Cup(stage, gripper) if isinstance(gripper, SuctionCup) else SimulatedFingers(stage)
+        self._hand = simulated_hand(stage, stage.limb)
 
     def rolled_out(self, state: Belief, motion: HandMotion, most_force: float = math.inf) -> Rollout:
+        """What another hand holds stays put until this one has taken it too. What both carry goes with this one."""
         self._set_up(state, Pose(motion.poses[0]))
+        shared = state.held if motion.openings[0] == SQUEEZE else None
+        held = (
+            own.held for own in state.idle_hands.values() if own.held is not None and own.held in state.poses
+        )
+        pins = {name: self._pinned(name, to_the_hand=name == shared) for name in held}
+        try:
+            return self._rolled_out(state, motion, most_force, pins)
+        finally:
+            for pin in pins.values():
+                self._stage.engine.removeConstraint(pin)
+
+    def _pinned(self, name: str, to_the_hand: bool) -> int:
+        stage, engine = self._stage, self._stage.engine
+        pose = Pose.from_quaternion(*engine.getBasePositionAndOrientation(stage.ids[name]))
+        carrier, pose = (stage.robot, stage.tool(stage.limb).inverse() @ pose) if to_the_hand else (-1, pose)
+        places = (0, 0, 0), (0, 0, 0), pose.position, (0, 0, 0, 1), pose.quaternion
+        return int(engine.createConstraint(stage.ids[name], -1, carrier, -1, engine.JOINT_FIXED, *places))
+
+    def _rolled_out(
+        self, state: Belief, motion: HandMotion, most_force: float, pins: dict[str, int]
+    ) -> Rollout:
         buttons, loose = (
             Buttons(self._stage, state.travel),
             [x for x in self._scene.movable if x in state.poses],
@@ -75,8 +95,10 @@ class Sandbox:
         target, opening, period = motion.poses[0], SQUEEZE if state.held else state.opening, 0
         while period < len(motion.openings) and peak <= most_force:
             target = Pose(motion.poses[period + 1]).shifted(compliance.offset).matrix
+            if state.held in pins and motion.openings[0] == SQUEEZE != motion.openings[period]:
+                self._stage.engine.removeConstraint(pins.pop(state.held))
             self._advance(target, opening := float(motion.openings[period]), buttons)
-            force = net_force(contacts := self._stage.pressing())
+            force = net_force(contacts := self._stage.pressing(self._stage.limb))
             peak = max(peak, math.hypot(*force))
             touched.update(point[2] for point in contacts)
             track.append(self._places(loose))
@@ -84,6 +106,8 @@ class Sandbox:
                 period += 1
                 marked += [self._state(state, loose) for _ in range(motion.marks.count(period))]
                 periods += [len(track) - 1] * motion.marks.count(period)
+        if pins and state.held is None and (taken := self._state(state, loose).held) in pins:
+            self._stage.engine.removeConstraint(pins.pop(taken))
         calm = 0
         for _ in range(_PATIENCE if peak <= most_force else 0):
             is_still = len(track) > 1 and np.abs(track[-1] - track[-2])[:, :3].max(initial=0) < _STILL
@@ -134,7 +158,7 @@ class Sandbox:
 
     def _advance(self, target: Array, opening: float, buttons: Buttons) -> None:
         """One period, at the end of which the hand is to be at `target`."""
-        stage, engine, hand = self._stage, self._stage.engine, self._stage.tool()
+        stage, engine, hand = self._stage, self._stage.engine, self._stage.tool(self._stage.limb)
         turn = rotation_vector(target[:3, :3] @ hand.rotation.T)
         engine.resetBaseVelocity(stage.robot, (target[:3, 3] - hand.position) / PERIOD, turn / PERIOD)
         self._hand.drive(opening)
@@ -167,7 +191,7 @@ class Sandbox:
                 travel[name] = share
         if self._scene.mounted:
             poses |= {name: self._scene.fixtures_at(travel)[name] for name in self._scene.mounted}
-        self._hand.feel(stage.pressing())
+        self._hand.feel(stage.pressing(stage.limb))
         held = next((name for name in loose if stage.ids[name] in self._hand.holding()), None)
         return replace(
             start, poses=poses, travel=travel, held=held, opening=self._hand.opening(), contacts=None

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import time
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Self
 
@@ -11,14 +11,12 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import GRAVITY
-from hwm.robot.suction import SuctionCup
 from hwm.sim.buttons import Buttons
-from hwm.sim.cup import Cup
+from hwm.sim.driven_arm import DrivenArm
 from hwm.sim.dynamics import Friction, set_up_bodies
-from hwm.sim.fingers import SimulatedFingers
 from hwm.sim.stage import Stage
 from hwm.sim.twin import take_views
-from hwm.sim.wrist import Wrist
+from hwm.world.arms import all_joints, by_hand, idle_hands, joints_by_hand, led_by
 from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
 from hwm.world.scene import Scene, WorldState
 
@@ -43,24 +41,19 @@ class Simulator:
         self.scene, self.stage = scene, Stage(scene, detailed=gui, gui=gui)
         self.tick, self.ticks = 1 / control_hz, 0
         self.physics_s = self.render_s = 0.0
-        self.fingers_forced_open = False
-        """Set by the `drop` disturbance."""
+        self.forced_open: Collection[str] = ()
+        """The hands that the `drop` disturbance opens."""
         self._depth_noise, self._action_noise, self._gui = depth_noise, action_noise, gui
         self._depth_rng, self._action_rng = rng.spawn(2)
-        self._drift = np.zeros(len(start.joints))
-        stated = [scene.robot.urdf.joints[name].effort for name in scene.robot.arm_joints]
-        self._efforts = scene.robot.efforts.tolist() if scene.physics >= 2 else stated
+        self._drift = np.zeros(len(all_joints(scene.robot, [arm.home for arm in scene.robot.every_arm])))
         self.stage.pose(start)
         self._set_up_physics()
         self._buttons = Buttons(self.stage, start.travel)
         self.presses = self._buttons.presses
-        self._wrist = Wrist(self.stage)
         self._friction = Friction(self.stage)
-        gripper = scene.robot.gripper
-        self._hand = (
-            Cup(self.stage, gripper) if isinstance(gripper, SuctionCup) else SimulatedFingers(self.stage)
-        )
-        self._hand.drive(SQUEEZE if start.held else start.opening)
+        self._arms = {hand: DrivenArm(self.stage, limb) for hand, limb in self.stage.limbs.items()}
+        for own in start.for_each_hand(scene):
+            self._arm(own).hand.drive(SQUEEZE if own.held else own.opening)
         self._senses = self._read_senses()
 
     @property
@@ -72,23 +65,22 @@ class Simulator:
 
     def step(self, command: Command) -> Senses:
         """Apply a command for one control tick, and return what the robot then feels."""
-        engine, stage, robot = self.stage.engine, self.stage, self.scene.robot
+        engine, robot = self.stage.engine, self.scene.robot
         if self._action_noise and self.ticks % round(NOISE_PERIOD / self.tick) == 0:
             self._drift = self._action_rng.normal(0, self._action_noise, len(self._drift)) / NOISE_PERIOD
-        velocity = np.clip(
-            (command.joints - self._senses.joints) / self.tick, -robot.velocity, robot.velocity
+        commands, senses, drifts = (
+            by_hand(robot, command),
+            by_hand(robot, self._senses),
+            joints_by_hand(robot, self._drift),
         )
-        engine.setJointMotorControlArray(
-            stage.robot,
-            stage.arm,
-            engine.VELOCITY_CONTROL,
-            targetVelocities=(velocity + self._drift).tolist(),
-            forces=self._efforts,
-        )
-        self._hand.drive(robot.gripper.max_opening if self.fingers_forced_open else command.opening)
+        for hand, arm in self._arms.items():
+            arm.drive(senses[hand].joints, commands[hand].joints, self.tick, drifts[hand])
+            arm.hand.drive(arm.robot.max_opening if hand in self.forced_open else commands[hand].opening)
+        hands = [arm.hand for arm in self._arms.values()]
         started = time.perf_counter()
         for _ in range(round(self.scene.physics_hz * self.tick)):
-            self._hand.substep()
+            for fingers in hands:
+                fingers.substep()
             engine.stepSimulation()
         self.physics_s += time.perf_counter() - started
         if self._gui:
@@ -122,11 +114,14 @@ class Simulator:
         stage.pose(replace(state, poses={name: Pose(pose.matrix) for name, pose in state.poses.items()}))
         for name in self.scene.movable:
             stage.engine.resetBaseVelocity(stage.ids[name], (0, 0, 0), (0, 0, 0))
-        self._hand.drive(state.opening or 0.001)
-        self._hand.drive(SQUEEZE if state.held else state.opening)
+        commands = {}
+        for own in state.for_each_hand(self.scene):
+            self._arm(own).hand.drive(own.opening or 0.001)
+            self._arm(own).hand.drive(SQUEEZE if own.held else own.opening)
+            commands[self._arm(own).robot.hand] = Command(own.joints, SQUEEZE if own.held else own.opening)
         self._senses = self._read_senses()
-        for _ in range(2 * bool(state.held)):  # Until the grip has built up.
-            self.step(Command(state.joints, SQUEEZE))
+        for _ in range(2 * bool(state.in_hands)):  # Until the grip has built up.
+            self.step(led_by(self.scene.robot.hand, commands))
 
     def true_poses(self) -> Array:
         """Position and quaternion of each movable body, (N, 7)."""
@@ -135,10 +130,8 @@ class Simulator:
     def true_travel(self, name: str) -> float:
         return self.stage.travel(name)
 
-    def truly_held(self) -> str | None:
-        """The movable body that both fingers press on."""
-        both = self._hand.holding()
-        return next((name for name in self.scene.movable if self.stage.ids[name] in both), None)
+    def truly_held(self) -> dict[str, str | None]:
+        return {hand: arm.held() for hand, arm in self._arms.items()}
 
     def leans_on_aids(self) -> bool:
         return self._friction.brakes_rolling
@@ -147,13 +140,16 @@ class Simulator:
         """The true state: for the judge, the recorder and the demonstrator, never for the agent."""
         poses = dict(zip(self.scene.movable, map(Pose.from_array, self.true_poses()), strict=True))
         travel = {name: self.true_travel(name) for name in self.scene.jointed}
+        robot, held = self.scene.robot, self.truly_held()
         return WorldState(
             self._senses.joints,
             self._senses.opening,
             {**self.scene.fixtures_at(travel), **poses},
             travel,
-            self.truly_held(),
+            held[robot.hand],
             self.stage.contacts() if self.ticks else None,
+            hand=robot.hand,
+            idle_hands=idle_hands(robot, self._senses, held),
         )
 
     def close(self) -> None:
@@ -175,10 +171,8 @@ class Simulator:
             engine.configureDebugVisualizer(engine.COV_ENABLE_GUI, 0)
             engine.resetDebugVisualizerCamera(1.3, 55, -30, (0.42, 0, 0.14))
 
+    def _arm(self, state: WorldState) -> DrivenArm:
+        return self._arms[self.scene.robot.arm_of(state.hand).hand]
+
     def _read_senses(self) -> Senses:
-        engine, stage = self.stage.engine, self.stage
-        joints = np.array([state[0] for state in engine.getJointStates(stage.robot, stage.arm)])
-        contacts = stage.pressing()
-        wrench = self._wrist.wrench(contacts, joints)
-        squeeze = self._hand.feel(contacts)
-        return Senses(self.time, joints, self._hand.opening(), squeeze, math.hypot(*wrench[:3]), wrench)
+        return led_by(self.scene.robot.hand, {hand: arm.sense(self.time) for hand, arm in self._arms.items()})

@@ -11,10 +11,13 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.files.storage import temporary_folder
+from hwm.geometry.parts import Color
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Color
+from hwm.robot.mobile import MobileRobot
 from hwm.sim.engine import Engine, silenced
+from hwm.sim.limbs import Limb, let_only_arms_meet, limbs_of
 from hwm.sim.models import mass_offset, write_body, write_robot
+from hwm.world.arms import arm_name
 from hwm.world.scene import Body, Scene, WorldState, Zone, contacts_of
 
 FLOOR_HEIGHT = -0.75
@@ -40,19 +43,25 @@ class Stage:
         with temporary_folder() as folder, silenced():
             try:
                 file = write_robot(scene.robot, folder, detailed, scene.physics, armless)
-                self.robot: int = engine.loadURDF(str(file), useFixedBase=not armless)
+                flags = engine.URDF_USE_SELF_COLLISION if scene.robot.arms and not armless else 0
+                self.robot: int = engine.loadURDF(str(file), useFixedBase=not armless, flags=flags)
             except engine.error:
                 engine.close()
                 raise InputError("PyBullet cannot load this robot.", file=scene.robot.urdf.file) from None
             self.ids = {body.name: self._load(body, folder) for body in scene.bodies.values()}
         self.names = {number: name for name, number in self.ids.items()}
-        infos = [engine.getJointInfo(self.robot, j) for j in range(engine.getNumJoints(self.robot))]
-        joints, links = ({info[field].decode(): info[0] for info in infos} for field in (1, 12))
-        self.arm = [] if armless else [joints[name] for name in scene.robot.arm_joints]
-        self.fingers = [joints[name] for name in scene.robot.gripper.joints]
-        self.sides = [sorted(links[name] for name in side) for side in scene.robot.gripper.linkage.sides]
-        """The links of each finger, or of the suction cup."""
-        self.grounded = {-1, *(links[name] for name in scene.robot.grounded if name in links)}
+        self.limbs, links = limbs_of(engine, self.robot, scene.robot, armless)
+        self.limb = self.limbs[scene.robot.hand]
+        """That of the scene's `robot`."""
+        self._idle = {arm_name(hand): limb for hand, limb in self.limbs.items()}
+        if flags:
+            let_only_arms_meet(engine, self.robot, self.limbs)
+        self.grounded = {-1, *links.values()}.difference(*(limb.links for limb in self.limbs.values()))
+        self.chassis = self.grounded - {-1} if isinstance(scene.robot, MobileRobot) and not armless else set()
+        """The links of a base that drives. Its wheels are not simulated, so they never meet the ground."""
+        for link, name in itertools.product(self.chassis, scene.bodies):
+            if name in scene.grounds or scene.bodies[name].paint:
+                engine.setCollisionFilterPair(self.robot, self.ids[name], link, -1, False)
         self._zones = {
             zone.name: (engine.createCollisionShape(engine.GEOM_BOX, halfExtents=zone.size / 2), zone.pose)
             for zone in scene.guardrails.keep_out
@@ -78,12 +87,12 @@ class Stage:
     def pose(self, state: WorldState) -> None:
         """Put everything where `state` has it, and what it lacks out of sight."""
         engine = self.engine
-        for joint, value in zip(self.arm, state.joints, strict=bool(self.arm)):
-            engine.resetJointState(self.robot, joint, value)
-        for joint, value in zip(
-            self.fingers, self.scene.robot.gripper.linkage.at(state.opening), strict=True
-        ):
-            engine.resetJointState(self.robot, joint, value)
+        for hand, limb in self.limbs.items():
+            own = state.with_hand(self.scene, hand)
+            for joint, value in zip(limb.joints, own.joints, strict=bool(limb.joints)):
+                engine.resetJointState(self.robot, joint, value)
+            for joint, value in zip(limb.fingers, limb.robot.gripper.linkage.at(own.opening), strict=True):
+                engine.resetJointState(self.robot, joint, value)
         for name in self.ids:
             pose = state.poses.get(name)
             if name not in self._posed or self._posed[name] is not pose:
@@ -104,16 +113,30 @@ class Stage:
             position = Pose.from_quaternion(position, quaternion).apply(-offset)
         return (*position, *quaternion)
 
-    def tool(self) -> Pose:
-        if not self.arm:
-            return Pose.from_quaternion(*self.engine.getBasePositionAndOrientation(self.robot))
-        return self.scene.robot.tool(
-            np.array([state[0] for state in self.engine.getJointStates(self.robot, self.arm)])
-        )
+    def joints(self, limb: Limb) -> Array:
+        return np.array([state[0] for state in self.engine.getJointStates(self.robot, limb.joints)])
 
-    def pressing(self) -> list[Any]:
-        """The engine's points of contact at which something presses on the robot, but for its base."""
-        return [p for p in self.engine.getContactPoints(self.robot) if p[9] > 0 and p[3] not in self.grounded]
+    def tool(self, limb: Limb) -> Pose:
+        if not limb.joints:
+            return Pose.from_quaternion(*self.engine.getBasePositionAndOrientation(self.robot))
+        return limb.robot.tool(self.joints(limb))
+
+    def pressing(self, limb: Limb) -> list[Any]:
+        """The engine's points of contact at which something presses on an arm, or on a base that drives."""
+        points = [point for point in self.engine.getContactPoints(self.robot) if point[9] > 0]
+        points += [_from_the_other_side(point) for point in points if point[2] == self.robot]
+        return [point for point in points if point[3] in limb.links or point[3] in self.chassis]
+
+    def between_the_arms(self) -> float:
+        """The greatest force with which one arm presses on another, in [N]."""
+        return max((point[9] for point in self.engine.getContactPoints(self.robot, self.robot)), default=0.0)
+
+    def met_by_the_chassis(self) -> dict[str, float]:
+        """What presses on a base that drives, with the greatest force of each, in [N]."""
+        points = sorted(
+            (p for p in self.pressing(self.limb) if p[3] in self.chassis), key=lambda point: point[9]
+        )
+        return {self.names[point[2]]: point[9] for point in points if point[2] in self.names}
 
     def add_floor(self) -> None:
         """For what falls off the table. No camera sees it."""
@@ -131,9 +154,19 @@ class Stage:
         assert joint is not None
         return joint.travel
 
-    def gap(self, mover: int, name: str, within: float) -> float | None:
-        """The distance from the robot (but for its base) or a body to a body or zone, if under `within`."""
-        if name in self._zones:
+    def gap(self, mover: int, name: str, within: float, limb: Limb | None = None) -> float | None:
+        """The distance from the robot (but for its base) or a body to a body, zone or arm, if under `within`.
+
+        With a `limb`, the robot is only that arm.
+        """
+        if name in self._idle:
+            points = [
+                point
+                for link in self._idle[name].links
+                for own in (limb.links if limb and mover == self.robot else [-1])
+                for point in self.engine.getClosestPoints(mover, self.robot, within, own, link)
+            ]
+        elif name in self._zones:
             shape, pose = self._zones[name]
             points = self.engine.getClosestPoints(
                 mover,
@@ -150,7 +183,9 @@ class Stage:
             return None
         else:
             points = self.engine.getClosestPoints(mover, self.ids[name], within)
-        gaps = [point[8] for point in points if mover != self.robot or point[3] not in self.grounded]
+        if mover == self.robot:
+            points = [p for p in points if (p[3] in limb.links if limb else p[3] not in self.grounded)]
+        gaps = [point[8] for point in points]
         return min(gaps) if gaps and min(gaps) < within else None
 
     def contacts(self) -> dict[tuple[str, str], Array]:
@@ -179,3 +214,10 @@ class Stage:
                 self.engine.GEOM_BOX, halfExtents=half, rgbaColor=(*color, 1)
             )
             self.engine.createMultiBody(0, -1, edge, centre, zone.pose.quaternion)
+
+
+def _from_the_other_side(point: Any) -> tuple[Any, ...]:
+    """A point of contact as its second body has it."""
+    flag, a, b, link_a, link_b, on_a, on_b, normal, gap, force, along, way, across, other_way = point
+    normal, way, other_way = (tuple(-x for x in each) for each in (normal, way, other_way))
+    return flag, b, a, link_b, link_a, on_b, on_a, normal, gap, force, along, way, across, other_way

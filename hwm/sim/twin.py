@@ -14,6 +14,7 @@ from hwm.sim.rendering import render
 from hwm.sim.sandbox import Sandbox
 from hwm.sim.scratch import BulletScratch
 from hwm.sim.stage import Stage
+from hwm.world.arms import by_hand
 from hwm.world.cameras import SPECTATOR, Camera
 from hwm.world.protocols import Observation, Rest, Senses, View
 from hwm.world.rollouts import HandMotion, Rollout
@@ -31,7 +32,7 @@ class BulletTwin:
         self._stage = Stage(scene, drawn=False)
         self._scratch: BulletScratch | None = None
         self._scratch_physics: Mapping[str, Physical] = {}
-        self._sandbox: Sandbox | None = None
+        self._sandboxes: dict[str, Sandbox] = {}
         self.rollouts = 0
         """How many it has made."""
 
@@ -50,16 +51,16 @@ class BulletTwin:
         return self._scratch_for(state).settled(state, name, ignore)
 
     def rolled_out(self, state: Belief, motion: HandMotion, most_force: float = math.inf) -> Rollout:
-        self._sandbox = self._sandbox or Sandbox(self._scene)
+        if state.hand not in self._sandboxes:
+            self._sandboxes[state.hand] = Sandbox(self._scene.for_hand(state.hand))
         self.rollouts += 1
-        return self._sandbox.rolled_out(state, motion, most_force)
+        return self._sandboxes[state.hand].rolled_out(state, motion, most_force)
 
     def picture(
         self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera | None = None
     ) -> Array:
         self._show(state)
-        robot = self._scene.robot
-        camera = (camera or SPECTATOR.fitted(robot)).placed(robot, state.joints, state.opening)
+        camera = state.placed(self._scene, camera or SPECTATOR.fitted(self._scene.robot))
         return render(self._stage.engine, replace(camera, size=size))[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
@@ -70,8 +71,8 @@ class BulletTwin:
     def close(self) -> None:
         self._stage.engine.close()
         self._drop_scratch()
-        if self._sandbox is not None:
-            self._sandbox.close()
+        for sandbox in self._sandboxes.values():
+            sandbox.close()
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +85,10 @@ class BulletTwin:
     ) -> dict[str, float]:
         self._pose(state)
         mover = self._stage.robot if load is None else self._stage.ids[load]
-        return {name: gap for name in names if (gap := self._stage.gap(mover, name, within)) is not None}
+        limb = self._stage.limbs.get(state.hand)
+        return {
+            name: gap for name in names if (gap := self._stage.gap(mover, name, within, limb)) is not None
+        }
 
     def _show(self, state: WorldState) -> None:
         if not self._stage.drawn:  # Most twins are never asked for a picture.
@@ -124,10 +128,10 @@ def take_views(stage: Stage, senses: Senses) -> Observation:
     """Render each of the scene's sensors on a stage as it is posed now."""
     index = np.full(stage.engine.getNumBodies() + 1, -1, dtype=np.int16)
     index[list(stage.ids.values())] = range(len(stage.ids))
-    views = []
-    for camera in (
-        each.placed(stage.scene.robot, senses.joints, senses.opening) for each in stage.scene.sensors
-    ):
+    views, felt = [], by_hand(stage.scene.robot, senses)
+    for sensor in stage.scene.sensors:
+        arm = stage.scene.robot.arm_with(sensor.link or "")
+        camera = sensor.placed(arm, felt[arm.hand].joints, felt[arm.hand].opening)
         color, depth, ids = render(stage.engine, camera)
         views.append(View(color, depth, index[ids], camera.pose, camera.focal, camera.principal))
     return Observation(senses, tuple(views), tuple(stage.ids))

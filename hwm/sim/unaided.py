@@ -25,7 +25,8 @@ def collapse(scene: Scene, state: WorldState) -> tuple[list[str], WorldState]:
     is.
     """
     bodies = {
-        name: replace(body, fixed=body.fixed or name == state.held) for name, body in scene.bodies.items()
+        name: replace(body, fixed=body.fixed or state.is_in_a_hand(name))
+        for name, body in scene.bodies.items()
     }
     scene = replace(scene, bodies=bodies)
     stage, rng = Stage(scene, drawn=False), np.random.default_rng(0)

@@ -9,6 +9,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array
 from hwm.robot.kinematics import ROTATION_WEIGHT, point_jacobian
+from hwm.sim.limbs import Limb
 from hwm.sim.stage import Stage
 
 _SINGULAR = 1e-9  # It keeps the torque finite where the joints' axes do not span all three directions.
@@ -27,17 +28,17 @@ class Wrist:
     The engine's points of contact leave out how the pads resist twisting, so they give only the force.
     """
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage, engine = stage, stage.engine
+    def __init__(self, stage: Stage, limb: Limb) -> None:
+        self._stage, self._robot, engine = stage, limb.robot, stage.engine
         joints = range(engine.getNumJoints(stage.robot))
         self._moving = [k for k in joints if engine.getJointInfo(stage.robot, k)[2] != engine.JOINT_FIXED]
-        self._arm = [self._moving.index(joint) for joint in stage.arm]
+        self._arm = [self._moving.index(joint) for joint in limb.joints]
 
     def wrench(self, contacts: Sequence[Any], joints: Array) -> Array:
         """As `Senses.wrench` has it. While the arm speeds up, the torque includes that of its inertia."""
         if not contacts:
             return np.zeros(6)
-        stage, robot, still = self._stage, self._stage.scene.robot, [0.0] * len(self._moving)
+        stage, robot, still = self._stage, self._robot, [0.0] * len(self._moving)
         states = stage.engine.getJointStates(stage.robot, self._moving)
         weight = stage.engine.calculateInverseDynamics(
             stage.robot, [state[0] for state in states], still, still

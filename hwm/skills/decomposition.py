@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from hwm.skills.library import Skills
+from hwm.skills.named_hands import by_named_hands
 from hwm.skills.skill import Change
 from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import State
@@ -22,8 +24,12 @@ def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, act
     # A move from table to table deletes and adds the same atom.
     renewed = effects.adds & effects.deletes & after if effects else frozenset()
     facts, before = changes(binding, (after - state) | renewed, state - after), binding.facts(state)
-    held = next((f.args[0] for f in sorted(before) if f.relation == "holding" and not f.negated), None)
-    held = held if held in scene.movable else None
+    holdings = [fact for fact in sorted(before) if fact.relation == "holding" and not fact.negated]
+    if scene.robot.arms:  # What another hand holds is no part of this action.
+        own = [fact for fact in holdings if fact.args[0] in action.args]
+        own.sort(key=lambda fact: fact._replace(negated=True) not in facts)
+        holdings = own or [fact for fact in holdings[:1] if not (fact.hand or holdings[1:])]
+    held = next((fact.args[0] for fact in holdings[:1] if fact.args[0] in scene.movable), None)
     change = Change(facts, before, binding.facts(after), held, binding.event(action))
     moves = tuple(_with_cargo(move, change.after) for move in moves_for(scene, skills, change))
     return Subgoal(action, facts, moves, tuple(_unclaimed(scene, change, moves)))
@@ -45,8 +51,8 @@ def _unclaimed(scene: Scene, change: Change, moves: tuple[Move, ...]) -> Iterato
     moved = {name for move in moves for name in (move.subject, move.handled)}
     claimed = {fact for move in moves for fact in move.effects}
     for fact in sorted(change.facts - claimed):
-        # Domains also use "not clear" and "not hand-empty" as locks.
-        is_a_lock = fact.negated and fact.relation in ("clear", "hand-empty")
+        # Domains also use "not clear" and "not hand-empty" as locks, and have a base near one thing at a time.
+        is_a_lock = fact.negated and fact.relation in ("clear", "hand-empty", "base-near")
         if not (is_a_lock or (fact.relation in INCIDENTAL and moves)) and moved.isdisjoint(fact.args):
             yield from [fact] * all(name in scene.bodies for name in fact.args)
 
@@ -87,6 +93,8 @@ def moves_to(scene: Scene, skills: Skills, fact: Fact, held: str | None = None) 
 
 def moves_for(scene: Scene, skills: Skills, change: Change) -> tuple[Move, ...]:
     """A grasp of what is already in the hand is left in; the agent skips it when it gets there."""
+    if any(fact.hand for fact in change.facts):
+        return by_named_hands(change, partial(moves_for, scene, skills))
     change, wanted = _completed(scene, change)
     places = {name: facts[0] for name, facts in change.goals.items() if facts[0].args[1:]}
 

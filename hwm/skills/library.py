@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from hwm.errors import InputError, did_you_mean
 from hwm.skills.close import Close
 from hwm.skills.drag import Drag
+from hwm.skills.drive import Drive
 from hwm.skills.grasp import Grasp
+from hwm.skills.handover import HoldOut, LetGo, Offer, TakeOver
 from hwm.skills.open import Open
 from hwm.skills.place import Place
 from hwm.skills.pour import Pour
@@ -38,7 +40,9 @@ class _NoSkill(Skill):
         return ()
 
 
-_NO_SKILL = _NoSkill()
+_DRIVE = Drive()
+_ADDED = {skill.name: skill for skill in (_NoSkill(), _DRIVE, Offer(), TakeOver(), LetGo(), HoldOut())}
+"""Those of the moves that hwm adds by itself."""
 
 
 class Skills:
@@ -56,8 +60,8 @@ class Skills:
         return tuple(self._by_name)
 
     def of(self, move: Move) -> Skill:
-        if move.is_invented:
-            return _NO_SKILL
+        if move.is_invented or move.is_passage or move.is_between_hands:
+            return _ADDED.get(move.kind, _ADDED[INVENTED])
         if move.kind not in self._by_name:
             hint = f"A move's kind is the `name` of its skill. {did_you_mean(move.kind, self.names)}"
             raise InputError(f"There is no skill '{move.kind}', for the move '{move}'.", hint=hint)
@@ -65,4 +69,4 @@ class Skills:
 
     def __iter__(self) -> Iterator[Skill]:
         """In the order in which they are asked."""
-        return iter(self._asked)
+        return iter((*self._asked, _DRIVE))

@@ -10,7 +10,7 @@ from hwm.skills.library import Skills
 from hwm.symbolic.task import PddlTask
 from hwm.tasks.tables import BindingFile
 from hwm.world.binding import Binding, Rule
-from hwm.world.relations import Fact, Relation
+from hwm.world.relations import OF_A_HAND, Fact, Relation
 from hwm.world.scene import TABLE
 
 _EXAMPLE = 'Write it as "(sits ?x ?y)" = "on ?x ?y".'
@@ -23,9 +23,10 @@ def read_rules(
     relations: Mapping[str, Relation],
     scene_objects: Collection[str],
     warnings: list[str],
+    ground: str = TABLE,
 ) -> Binding:
-    """A rule may name the task's objects, the table, and `scene_objects`."""
-    bodies = list(dict.fromkeys([TABLE, *task.objects, *scene_objects]))
+    """A rule may name the task's objects, the ground, and `scene_objects`."""
+    bodies = list(dict.fromkeys([ground, *task.objects, *scene_objects]))
     predicates = {name: len(types) for name, types in task.predicates.items()}
     actions = {name: len(schema.parameters) for name, schema in task.schemas.items()}
     arities = {name: relation.arity for name, relation in relations.items()}
@@ -61,7 +62,7 @@ def read_rules(
             found[kind][pattern] = Rule(name, parameters, types, facts, place)
     # The first match wins, so a general rule must not hide a narrower one that follows it.
     rules = {kind: sorted(found[kind].values(), key=lambda rule: -_narrowness(task, rule)) for kind in found}
-    return Binding(task, tuple(rules["predicate"]), tuple(rules["action"]), relations)
+    return Binding(task, tuple(rules["predicate"]), tuple(rules["action"]), relations, ground)
 
 
 def check_skills(binding: Binding, skills: Skills) -> None:
@@ -129,12 +130,13 @@ def _meaning(
     relation, *args = words[negated:]
     if relation not in arities:
         raise place.error(f"there is no relation '{relation}'", choose(relation, arities))
+    hand = args.pop() if relation in OF_A_HAND and len(args) == arities[relation] + 1 else ""
     if len(args) != arities[relation]:
         usual = " ".join((relation, *("?x", "?y", "?z")[: arities[relation]]))
         message = f"the relation '{relation}' takes {_count(arities[relation])}, not {len(args)}"
         raise place.error(message, f'Write "{usual}".')
     variables = [word for word in parameters if word[0] == "?"]
-    for arg in args:
+    for arg in (*args, *[hand] * hand.startswith("?")):
         if arg[0] == "?" and arg not in variables:
             raise place.error(
                 f"the variable {arg} is not on the left side", choose(arg, variables) or _EXAMPLE
@@ -142,7 +144,7 @@ def _meaning(
         if arg[0] != "?" and arg not in bodies:
             message = f"neither the task nor the scene has an object '{arg}'"
             raise place.error(message, choose(arg, [*variables, *bodies]))
-    return Fact(relation, tuple(args), negated)
+    return Fact(relation, tuple(args), negated, hand)
 
 
 def _narrowness(task: PddlTask, rule: Rule) -> int:

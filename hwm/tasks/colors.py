@@ -6,7 +6,7 @@ import re
 from types import MappingProxyType
 
 from hwm.files.toml_file import choose
-from hwm.geometry.shapes import Color
+from hwm.geometry.parts import Color
 
 NAMED = MappingProxyType(
     {

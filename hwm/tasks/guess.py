@@ -17,9 +17,9 @@ _ON = r"on|ontop|ontopof|onblock|ondis[ck]|onpeg|stacked|stackedon"
 _SIZE = r"(smaller|narrower|larger|bigger|wider)(than)?"
 
 
-def guess_rules(task: PddlTask) -> tuple[Rule, ...]:
+def guess_rules(task: PddlTask, ground: str = TABLE) -> tuple[Rule, ...]:
     """A rule for each predicate whose name and arity are familiar."""
-    rules = [rule for name in task.predicates if (rule := _guess(task, name))]
+    rules = [rule for name in task.predicates if (rule := _guess(task, name, ground))]
     stacks = [rule.name for rule in rules if Fact("on", ("?x", "?y")) in rule.meanings]
     for name, types in task.predicates.items():
         if len(types) == 2 and name in task.static_predicates and re.fullmatch(_SIZE, _plain(name)):
@@ -28,7 +28,7 @@ def guess_rules(task: PddlTask) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def _guess(task: PddlTask, name: str) -> Rule | None:
+def _guess(task: PddlTask, name: str, ground: str) -> Rule | None:
     word, arity = _plain(name), len(task.predicates[name])
 
     def rule(parameters: tuple[str, ...], relation: str, *args: str, negated: bool = False) -> Rule:
@@ -40,7 +40,7 @@ def _guess(task: PddlTask, name: str) -> Rule | None:
     if arity == 2 and re.fullmatch(_ON, word):
         return rule(("?x", "?y"), "on", "?x", "?y")
     if arity == 1 and re.fullmatch(r"on(the)?(table|floor|ground)", word):
-        return rule(("?x",), "on", "?x", TABLE)
+        return rule(("?x",), "on", "?x", ground)
     if arity == 1 and re.fullmatch(r"clear|cleartop|topclear", word):
         return rule(("?x",), "clear", "?x")
     if arity <= 1 and (re.fullmatch(_EMPTY, word) or (arity == 0 and word in ("empty", "free"))):

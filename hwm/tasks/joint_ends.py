@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.geometry.exposure import Exposure, Occluders
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Joint, Mesh
+from hwm.geometry.shapes import Joint
 from hwm.robot.urdf import UrdfJoint
 
 _FREE_TURN = math.pi / 2  # What counts as the travel of a joint with no limits.

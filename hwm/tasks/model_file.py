@@ -13,8 +13,9 @@ from hwm.errors import InputError
 from hwm.geometry.convex import THINNEST, convex_hull, extents, hull_part, moved_part, stretched_part
 from hwm.geometry.decomposition import convex_parts, enclosed
 from hwm.geometry.meshes import Patch, read_image, read_mesh_file
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Joint, Mesh, Part, corners_of
+from hwm.geometry.shapes import Joint, corners_of
 from hwm.robot.packages import locate
 from hwm.robot.urdf import Urdf, UrdfGeometry, UrdfJoint, read_urdf
 from hwm.tasks.joint_ends import Ends, JointUse, displacement, find_ends, free_ends, limits, moves, usual_ends

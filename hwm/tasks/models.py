@@ -13,8 +13,9 @@ from hwm.geometry.convex import extents, moved_part
 from hwm.geometry.decomposition import faces_outwards
 from hwm.geometry.handles import find_handle
 from hwm.geometry.meshes import Patch, as_texture
+from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Cavity, Color, Joint, Mesh, Shape, Skin
+from hwm.geometry.shapes import Cavity, Joint, Shape, Skin
 from hwm.geometry.symmetry import is_round
 from hwm.tasks.model_file import Link, ModelFile
 

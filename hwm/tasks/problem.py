@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hwm.errors import InputError
-from hwm.files.toml_file import Source, fold, read_toml
+from hwm.files.toml_file import Source, choose, fold, read_toml
 from hwm.geometry.catalog import SHAPES, ShapeBuilder
+from hwm.robot.arm import Robot
 from hwm.symbolic.reader import read_task
 from hwm.symbolic.task import PddlTask
 from hwm.tasks.binding_file import format_rule, read_rules
@@ -19,8 +20,8 @@ from hwm.tasks.native import NativeSimulator
 from hwm.tasks.scene_file import SceneSpec, merge_scene
 from hwm.tasks.tables import BindingFile, SceneFile
 from hwm.world.binding import Binding
+from hwm.world.hands import with_hands
 from hwm.world.relations import RELATIONS, Relation
-from hwm.world.scene import TABLE
 
 BINDING_FILE = "binding.toml"
 
@@ -40,6 +41,15 @@ class Problem:
     warnings: tuple[str, ...] = ()
     native: NativeSimulator | None = field(default=None, kw_only=True)
     """The simulator that it comes with, if it is not run in hwm's."""
+
+    def for_robot(self, robot: Robot) -> Problem:
+        """With its hands as this robot's. Raises an `InputError` if the binding names one that it lacks."""
+        binding = with_hands(self.binding, list(robot.arms))
+        for rule in binding.predicates if robot.arms else ():
+            for hand in (f.hand for f in rule.meanings if f.hand[:1] not in ("", "?")):
+                if hand not in binding.hands and rule.source is not None:
+                    raise rule.source.error(f"the robot has no hand '{hand}'", choose(hand, robot.arms))
+        return self if binding is self.binding else replace(self, binding=binding)
 
     def __repr__(self) -> str:
         return f"<Problem {self.name}: {len(self.task.objects)} objects>"
@@ -89,9 +99,9 @@ def load_problem(
     notes: list[str] = []
     warnings = list(task.warnings)
     all_relations = {**RELATIONS, **{fold(name): value for name, value in (relations or {}).items()}}
-    bound = read_rules(task, rules, rules_at, all_relations, layout.objects, warnings)
+    bound = read_rules(task, rules, rules_at, all_relations, layout.objects, warnings, layout.ground)
     if rules.predicates is None and not bound.actions:
-        bound = replace(bound, predicates=guess_rules(task))
+        bound = replace(bound, predicates=guess_rules(task, layout.ground))
         notes.append(_announce(bound))
         if not _is_convincing(bound):
             raise _unrecognised(task, files)
@@ -131,14 +141,14 @@ def _unbound(binding: Binding) -> list[str]:
 def _is_convincing(guess: Binding) -> bool:
     """It must know where things are: on each other, or on the table if nothing else is left open."""
     supports = {fact.args[1] for rule in guess.predicates for fact in rule.meanings if fact.relation == "on"}
-    return bool(supports - {TABLE} or (supports and not _unbound(guess)))
+    return bool(supports - {guess.ground} or (supports and not _unbound(guess)))
 
 
 def _check_held(binding: Binding) -> None:
     task, atoms = binding.task, binding.task.init & binding.holdings.keys()
     if len(things := sorted({binding.holdings[atom] for atom in atoms})) > 1:
         raise InputError(
-            f":init has {' and '.join(things)} in the hand at once, and the robot has one hand",
+            f":init has {' and '.join(things)} in the hand at once, and a start has at most one thing held",
             file=task.problem_file,
             line=max(task.init_lines.get(atom, 0) for atom in atoms) or None,
             hint="Put all but one of them down.",

@@ -16,15 +16,17 @@ from hwm.geometry.catalog import ShapeBuilder
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import centroid
 from hwm.robot.arm import Robot
+from hwm.robot.robot_file import USUAL_ROBOT, bundled_robots
 from hwm.robot.urdf import Urdf, UrdfJoint, read_urdf
 from hwm.symbolic.grounding import alternatives
 from hwm.symbolic.task import PddlTask
 from hwm.tasks.joint_ends import JointUse, limits
 from hwm.tasks.model_file import moving_joint, read_model
 from hwm.tasks.models import ClosedAtError, PartError, Piece, pieces_of
+from hwm.tasks.room import floor_of, walls_of
 from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, SceneFile, TableTop
 from hwm.world.cameras import Camera
-from hwm.world.scene import TABLE, Guardrails, Zone
+from hwm.world.scene import Guardrails, Zone
 
 MAX_BODIES, MAX_ZONES, MAX_CAMERAS = 200, 50, 8
 _NEAR = 0.03  # [m]: what is closer to a camera is not drawn.
@@ -70,12 +72,15 @@ class SceneSpec:
     """A scene as its files describe it, before a seed has filled in what they leave open."""
 
     entries: Mapping[str, ObjectEntry]
-    """Every object of the task but the table, then those that only the scene names."""
+    """Every object of the task but the ground, then those that only the scene names."""
     shapes: Mapping[str, ShapeBuilder]
     table: TableTop
+    """The ground: in a room, its floor."""
     guardrails: Guardrails
     warnings: tuple[str, ...] = ()
     cameras: tuple[tuple[Camera, Source], ...] = ()
+    robot: str = USUAL_ROBOT
+    """The bundled one that is taken unless another is asked for."""
 
     def cameras_on(self, robot: Robot) -> tuple[Camera, ...]:
         for camera, place in self.cameras:
@@ -116,14 +121,24 @@ def merge_scene(
         if table.shape is not None and table.shape not in (*shapes, *_FROM_FILE):
             hint = choose(table.shape, (*shapes, *_FROM_FILE))
             raise place.at("shape").error(f"there is no shape '{table.shape}'", hint)
-    if TABLE in objects:
-        raise objects[TABLE][1].error("the table is always there", "Set its size and colour under [table].")
+    ground, room = content.ground, content.room
+    if ground in objects:
+        hint = f"Set its size and colour under [{'table' if room is None else 'room'}]."
+        raise objects[ground][1].error(f"the {ground} is always there", hint)
+    if content.robot not in (None, *bundled_robots()):
+        hint = f"{choose(str(content.robot), bundled_robots())} Give a robot of your own with --robot."
+        raise source.at("robot").error(f"there is no bundled robot '{content.robot}'", hint)
+    if room is not None:
+        if "table" in content.model_fields_set:
+            hint = 'In a room, a table is an object with shape = "table".'
+            raise source.at("table").error("a scene has a [room] in place of the [table]", hint)
+        objects = {name: (wall, source.at("room")) for name, wall in walls_of(room).items()} | objects
     if len(objects) > MAX_BODIES:
         raise source.at("objects").error(f"{len(objects)} objects are over the limit of {MAX_BODIES}")
 
     entries: dict[str, ObjectEntry] = {}
     for name in dict.fromkeys([*task.objects, *objects]):
-        if name != TABLE:
+        if name != ground:
             layers = [
                 by[kind] for kind in _lineage(task, name) for by in (shared_types, own_types) if kind in by
             ]
@@ -136,10 +151,11 @@ def merge_scene(
     return SceneSpec(
         entries,
         shapes,
-        content.table,
+        content.table if room is None else floor_of(room),
         guardrails,
         tuple(dict.fromkeys(warnings)),
         tuple(_cameras(content, source)),
+        content.robot or (USUAL_ROBOT if room is None else f"mobile-{USUAL_ROBOT}"),
     )
 
 

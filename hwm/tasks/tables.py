@@ -7,20 +7,23 @@ from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WrapValidator
 
 from hwm.files.toml_file import Number, Table, fold
 from hwm.geometry.pose import Pose
 from hwm.tasks.colors import parse_color
+from hwm.world.scene import FLOOR, TABLE
 
 MIN_SIZE, MAX_SIZE, MAX_DISTANCE = 0.0005, 3.0, 5.0  # [m]
+MAX_ROOM = 20.0  # [m]. In a room, that is the limit of sizes and positions too.
 MIN_MASS, MAX_MASS = 0.001, 20.0  # [kg]
 _MOST_TOLERANCE = 0.4  # [m]: more is half a table, and is likelier to be meant as millimetres.
 _LEAST_ANGLE = 0.005  # [rad] of tolerance. No look tells a turn more finely.
 
 
-def _lengths(counts: tuple[int, ...], form: str, least: float, most: float) -> AfterValidator:
-    def check(values: list[float]) -> list[float]:
+def _lengths(counts: tuple[int, ...], form: str, least: float, limit: float) -> AfterValidator:
+    def check(values: list[float], info: ValidationInfo) -> list[float]:
+        most = MAX_ROOM if limit >= MAX_SIZE and "room" in (info.context or ()) else limit
         if len(values) not in counts:
             wanted = " or ".join(map(str, counts))
             raise ValueError(
@@ -110,7 +113,7 @@ _TURN = 2 * math.pi + 0.02  # Lets 6.3 pass for a full turn.
 Name = Annotated[str, AfterValidator(fold)]
 ColorText = Annotated[str, AfterValidator(_color)]
 Size = Annotated[list[Number], _lengths((3,), "the full extents [x, y, z]", MIN_SIZE, MAX_SIZE)]
-Position = Annotated[list[Number], _lengths((2, 3), "[x, y] or [x, y, z]", -MAX_DISTANCE, MAX_DISTANCE)]
+Position = Annotated[list[Number], _lengths((2, 3), "[x, y] or [x, y, z]", -math.inf, MAX_DISTANCE)]
 Jitter = Annotated[
     list[Number],
     _lengths((2,), "one number or [x, y]", 0.0, 1.0),
@@ -168,6 +171,13 @@ class TableTop(Table):
     color: ColorText = "#d1b88f"
 
 
+class RoomTable(Table):
+    """A scene file's `[room]`."""
+
+    size: Annotated[list[Number], _lengths((2,), "the extents [x, y]", 1.0, MAX_ROOM)] = [6.0, 5.0]
+    color: ColorText = "#c9c4b8"
+
+
 class ZoneTable(Table):
     """One `[[keep_out]]` of a scene file."""
 
@@ -208,9 +218,15 @@ class SceneFile(Table):
     types: dict[str, BodyTable] = {}
     objects: dict[str, BodyTable] = {}
     table: TableTop = Field(default_factory=TableTop)
+    room: RoomTable | None = None
+    robot: Name | None = None
     keep_out: list[ZoneTable] = []
     camera: list[CameraTable] = []
     guardrails: GuardrailTable = Field(default_factory=GuardrailTable)
+
+    @property
+    def ground(self) -> str:
+        return TABLE if self.room is None else FLOOR
 
 
 class BindingFile(Table):

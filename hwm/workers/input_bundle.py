@@ -66,7 +66,11 @@ class InputBundle:
 
 
 def pack(
-    task: Sequence[str], binding: str | None, scene: str | None, robot: str | Path, *plain: str | Path | None
+    task: Sequence[str],
+    binding: str | None,
+    scene: str | None,
+    robot: str | Path | None,
+    *plain: str | Path | None,
 ) -> InputBundle:
     """Bundle a task's files, a robot's, and the models that they refer to.
 
@@ -96,7 +100,7 @@ def pack(
         for name, kind, folder in zip(task, ("domain", "problem"), ("binding", "scene"), strict=False):
             if Path(name) in own:
                 add(name, folder, copies[NAMES[kind]])
-    if copies := robot_copies(robot):
+    if robot is not None and (copies := robot_copies(robot)):
         add(robot, "robot", copies.pop(ROBOT), ".toml")
         files |= {f"robot/{name}": content for name, content in copies.items()}
     for number, each in enumerate(filter(None, plain)):

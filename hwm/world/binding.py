@@ -10,7 +10,7 @@ from hwm.files.toml_file import Source
 from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import Atom, State, literals
 from hwm.symbolic.task import PddlTask
-from hwm.world.relations import LOCATING, RELATIONS, Fact, Relation, holds
+from hwm.world.relations import LOCATING, OF_A_HAND, RELATIONS, Fact, Relation, holds
 from hwm.world.scene import TABLE, Scene, WorldState
 
 
@@ -36,7 +36,10 @@ class Rule:
                 return ()
         values = dict(zip(self.parameters, args, strict=True))
         return tuple(
-            fact._replace(args=tuple(values.get(arg, arg) for arg in fact.args)) for fact in self.meanings
+            fact._replace(
+                args=tuple(values.get(x, x) for x in fact.args), hand=values.get(fact.hand, fact.hand)
+            )
+            for fact in self.meanings
         )
 
 
@@ -48,11 +51,16 @@ class Binding:
     predicates: tuple[Rule, ...]
     actions: tuple[Rule, ...] = ()
     relations: Mapping[str, Relation] = field(default_factory=lambda: RELATIONS)
+    ground: str = TABLE
+    """The name of what everything stands on."""
+    hands: Mapping[str, str] = field(default_factory=dict)
+    """For a robot with several hands: which of them each of the task's hands is."""
 
     def meanings(self, atom: Atom) -> tuple[Fact, ...]:
         """The atom holds if all of these do. A purely symbolic one has none."""
         if atom not in self._meanings:
-            self._meanings[atom] = self._first(self.predicates, atom[0], atom[1:])
+            facts = self._first(self.predicates, atom[0], atom[1:])
+            self._meanings[atom] = tuple(self._with_its_hand(fact, atom) for fact in facts)
         return self._meanings[atom]
 
     def event(self, action: Action) -> Fact | None:
@@ -81,6 +89,18 @@ class Binding:
         return {atom: f.args[0] for atom, f in facts if f.relation == "holding" and not f.negated}
 
     @cached_property
+    def about_any_hand(self) -> Mapping[Atom, bool]:
+        """The atoms that say whether "the" hand is empty, each with its truth if it is."""
+        facts = ((atom, own[0]) for atom, own in self.observable.items() if len(own) == 1)
+        return {atom: not f.negated for atom, f in facts if f.relation == "hand-empty" and not f.hand}
+
+    def with_a_free_hand(self, state: State) -> State:
+        """As a domain that knows of one hand would have it for a second, which is empty."""
+        return (state - self.about_any_hand.keys()).union(
+            a for a, true in self.about_any_hand.items() if true
+        )
+
+    @cached_property
     def symbolic_goals(self) -> tuple[Atom, ...]:
         """The goal's atoms that no relation checks. A static one counts only if the goal needs it in every case."""
         task = self.task
@@ -106,6 +126,8 @@ class Binding:
         What holds only by accident is left out, unless `accidents` asks for it or the goal forbids it.
         """
         truths = {atom: self._truth(scene, state, world, atom) for atom in self.observable}
+        if world.in_hands and world.holders(None) and not accidents:  # It depends on which hand is meant.
+            truths |= dict.fromkeys(self.about_any_hand)
         kept = frozenset(atom for atom in state if truths.get(atom) is not False)
         # A bowl that is nested on another is also in it, and what is in a bowl on a tray is also in the tray.
         placed = {fact.args[0] for fact in self.facts(kept) if fact.relation in LOCATING and not fact.negated}
@@ -119,8 +141,9 @@ class Binding:
             )
 
         new = [atom for atom, truth in truths.items() if truth and atom not in kept]
-        # Of several hands, only one holds it.
+        # Of several hands that one stands for, only one holds it.
         grips = [atom for atom in (*kept, *new) if atom in self.holdings and truths.get(atom)]
+        grips = [atom for atom in grips if not any(fact.hand for fact in self.observable[atom])]
         new = [a for a in new if (accidents or not is_accident(a)) and a not in grips[1:]]
         freed = (self._locks(atom) for atom in state - kept)
         return kept.union(new, *freed).difference(*(self._locks(a) for a in new if a in self.holdings))
@@ -138,7 +161,7 @@ class Binding:
             truth = self.holds(scene, world, fact)
             if truth and fact.relation in LOCATING and scene.bodies[fact.args[0]].fixed and atom not in state:
                 truth = None  # A domain need not say where a fixture stands.
-            if truth is not None and world.held is not None and fact.args[:1] == (world.held,):
+            if truth is not None and fact.args and world.is_in_a_hand(fact.args[0]):
                 truth = self._while_held(atom, fact, state, truth)
             truths.append(truth)
         return False if False in truths else None if None in truths or not truths else True
@@ -151,7 +174,7 @@ class Binding:
 
     def _is_physical(self, atom: Atom, fact: Fact) -> bool:
         # `(clear table)`, or a `clear` that no action changes, means only "may be used".
-        return fact.relation != "clear" or (fact.args != (TABLE,) and atom in self._changing)
+        return fact.relation != "clear" or (fact.args != (self.ground,) and atom in self._changing)
 
     def _while_held(self, atom: Atom, fact: Fact, state: State, truth: bool) -> bool:
         """Domains differ on whether a held block is `clear`, or still `at` its place: ask their effects."""
@@ -162,6 +185,13 @@ class Binding:
         if any(atom in deletes for deletes in grasps):
             return False
         return truth if fact.relation == "clear" else atom in state
+
+    def _with_its_hand(self, fact: Fact, atom: Atom) -> Fact:
+        """The hand is the one that the rule names, or else the one among the atom's objects."""
+        if fact.relation not in OF_A_HAND:
+            return fact
+        names = [fact.hand] if fact.hand else [name for name in atom[1:] if name not in fact.args]
+        return fact._replace(hand=next((self.hands[name] for name in names if name in self.hands), ""))
 
     def _first(self, rules: tuple[Rule, ...], name: str, args: tuple[str, ...]) -> tuple[Fact, ...]:
         return next((facts for rule in rules if (facts := rule.match(self.task, name, args))), ())

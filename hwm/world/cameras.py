@@ -11,8 +11,11 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose, Vector
 from hwm.robot.arm import Robot
+from hwm.robot.mobile import MobileRobot
 
 FAR = 4.0  # [m]
+SIGHT = 2.6
+"""How far a camera on a base makes things out, in [m]. Further off, a pixel is a centimetre wide."""
 Point = tuple[float, float, float]
 
 
@@ -70,34 +73,53 @@ class Camera:
 
     def fitted(self, robot: Robot) -> Camera:
         """One that is given for the usual layout, moved and scaled with that for this robot."""
-        return replace(self, eye=_point(robot.fitted(self.eye)), target=_point(robot.fitted(self.target)))
+        eye, target = (_point(robot.midway.fitted(point)) for point in (self.eye, self.target))
+        return replace(self, eye=eye, target=target)
 
 
 _SENSORS = (
     Camera((1.15, 0.75, 1.0), (0.46, 0.04, 0.05), name="front"),
     Camera((0.0, -0.95, 1.0), (0.46, -0.05, 0.05), name="side"),
 )
+# Several arms work on more of the table, and hide more of it.
+_BETWEEN_ARMS = (
+    Camera((1.3, 0.75, 1.0), (0.45, 0.15, 0.05), 48.0, (360, 270), "left"),
+    Camera((1.3, -0.75, 1.0), (0.45, -0.15, 0.05), 48.0, (360, 270), "right"),
+    Camera((-0.2, 0.0, 1.15), (0.45, 0.0, 0.05), 54.0, (360, 270), "back"),
+)
 _AGENT_VIEW = Camera((1.3, 0.0, 0.8), (0.5, 0.0, 0.08), 52.0, (128, 128), "agentview")
+# From a mast, this takes in the floor just before the base, and the top of a counter two metres off.
+_AHEAD, _WIDE, _FINE = (1.2, 0.0, 0.2), 60.0, (400, 300)
 SPECTATOR = Camera((1.38, -0.66, 0.8), (0.42, 0.0, 0.14), 38.0)
 
 
 def default_cameras(robot: Robot) -> tuple[Camera, ...]:
-    """Nearly opposite each other, so that between them they see every side of a thing."""
-    return tuple(camera.fitted(robot) for camera in _SENSORS)
+    """Nearly opposite each other, so that between them they see every side of a thing; or else on the base."""
+    if isinstance(robot, MobileRobot):
+        return tuple(
+            Camera(_point(eye), _AHEAD, _WIDE, _FINE, name, robot.chassis.link, near=0.1)
+            for name, eye in zip(("left", "right"), robot.chassis.eyes, strict=True)
+        )
+    return tuple(camera.fitted(robot) for camera in (_BETWEEN_ARMS if robot.arms else _SENSORS))
 
 
 def policy_cameras(given: Sequence[Camera], robot: Robot, size: int | None = None) -> tuple[Camera, ...]:
-    """A scene's own, or else two as robosuite names them: one that faces the robot, and one on the hand."""
-    cameras = given or (_AGENT_VIEW.fitted(robot), _on_the_hand(robot))
+    """A scene's own, or else two as robosuite names them: one that faces the robot, and one on each hand."""
+    overall = _AGENT_VIEW.fitted(robot)
+    if isinstance(robot, MobileRobot):
+        overall = replace(default_cameras(robot)[0], name=overall.name, size=overall.size)
+    cameras = given or (overall, *(_on_the_hand(arm, number) for number, arm in enumerate(robot.every_arm)))
     return tuple(replace(camera, size=(size, size)) if size else camera for camera in cameras)
 
 
-def _on_the_hand(robot: Robot) -> Camera:
+def _on_the_hand(robot: Robot, number: int) -> Camera:
     """It sits beside the palm, and looks past the fingertips."""
     tool, hand = Pose(robot.origins[-1]), robot.spheres[robot.sphere_links == len(robot.home)]
     eye, target = tool.apply(np.array([[(hand[:, 0] + hand[:, 3]).max() + 0.01, 0, -0.09], [0, 0, 0.08]]))
     link, up = robot.urdf.joints[robot.arm_joints[-1]].child, _point(tool.rotation[:, 0])
-    return Camera(_point(eye), _point(target), 75.0, (128, 128), "robot0_eye_in_hand", link, up, near=0.02)
+    return Camera(
+        _point(eye), _point(target), 75.0, (128, 128), f"robot{number}_eye_in_hand", link, up, near=0.02
+    )
 
 
 def _point(values: Vector) -> Point:

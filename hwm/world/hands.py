@@ -1,21 +1,37 @@
-"""The hands that a domain speaks of. The robot has one, which stands for them all."""
+"""The hands that a domain speaks of, and which of the robot's they are. A single one stands for them all."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from hwm.symbolic.actions import Action
 from hwm.symbolic.logic import Atom
 from hwm.world.binding import Binding
 
 
+def with_hands(binding: Binding, hands: Sequence[str]) -> Binding:
+    """The binding for a robot with these hands. The task's others are paired with those that it does not name."""
+    if len(hands) < 2 or binding.hands:
+        return binding
+    written = {fact.hand for rule in binding.predicates for fact in rule.meanings}
+    spoken_of = (_hands(binding) & binding.task.objects.keys()) | {x for x in written if x and x[0] != "?"}
+    others, unnamed = sorted(spoken_of.difference(hands)), [hand for hand in hands if hand not in spoken_of]
+    paired = dict(zip(others, unnamed, strict=False)) if len(others) <= len(unnamed) else {}
+    return replace(binding, hands={hand: hand for hand in hands} | paired)
+
+
 def hands_used(binding: Binding, actions: Iterable[Action]) -> list[str]:
-    """The names of the domain's hands that hold something at the start or by these actions, if it has several."""
+    """The names of the domain's hands that hold something at the start or by these actions, if it has several.
+
+    Those that are hands of the robot's are left out.
+    """
     task, hands = binding.task, _hands(binding)
     effects = (task.effects(action) for action in actions)
     atoms = task.init.union(*(each.adds for each in effects if each is not None))
-    return sorted({_name(binding, atom) for atom in atoms & binding.holdings.keys()} & hands)
+    merged = (x for x in atoms & binding.holdings.keys() if not any(f.hand for f in binding.meanings(x)))
+    return sorted({_name(binding, atom) for atom in merged} & hands)
 
 
 def _hands(binding: Binding) -> set[str]:

@@ -14,7 +14,7 @@ from hwm.world.scene import Belief, Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
 from hwm.world.supports import inside, resting_on
 
-Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "relative", "timed"]
+Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "relative", "timed", "drive"]
 """How the hand gets to a keyframe.
 
 - `free`: by any path that touches nothing. That is the way to a move's first keyframe.
@@ -24,6 +24,7 @@ Motion: TypeAlias = Literal["free", "straight", "contact", "joint", "servo", "re
 - `servo`: steered by looks, until the move's subject is where the keyframe has it.
 - `relative`: by the step from the keyframe before, from wherever a `servo` has left it.
 - `timed`: through `via` without a stop, at `speed`, and giving way where it presses too hard.
+- `drive`: with the base, while the arm stands still.
 """
 RESTING = 0.003
 """How deep one body may seem to sink into another that it rests on or presses, in [m]."""
@@ -137,7 +138,7 @@ def carried_objects(scene: Scene, state: WorldState, name: str) -> list[str]:
 
 def _lying_in_or_on(scene: Scene, state: WorldState, name: str) -> list[str]:
     shape = state.shape(scene, name)
-    if state.held == name and shape.cavity is None:
+    if state.is_in_a_hand(name) and shape.cavity is None:
         # What only leans on it, or what it leans on, stays behind.
         return [x for x in resting_on(scene, state, name) if bears(scene, state, name, x)]
     if shape.cavity is None or (shape.joint is not None and not shape.cavity.moving):

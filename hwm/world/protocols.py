@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from hwm.geometry.pose import Array, Pose
@@ -22,6 +22,8 @@ class Command:
 
     joints: Array
     opening: float
+    others: Mapping[str, Command] = field(default_factory=dict)
+    """With several arms, the fields above are for the first, and these for the rest, by their hands' names."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Senses:
     """The net force of everything that touches the robot, in [N]."""
     wrench: Array | None = None
     """That force, and its torque about the tool, along the world's axes, (6,). None without such a sensor."""
+    others: Mapping[str, Senses] = field(default_factory=dict)
+    """With several arms, the fields above are of the first, and these of the rest, by their hands' names."""
 
 
 @dataclass(frozen=True, eq=False)

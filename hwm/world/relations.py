@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from itertools import islice
 from types import MappingProxyType
@@ -18,7 +18,7 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
-from hwm.world import alignment, proposals, spatial, supports, visibility
+from hwm.world import alignment, proposals, reaching, spatial, supports, visibility
 from hwm.world.margins import FAR, LETTING_GO, gap_to, joint_length
 from hwm.world.probing import probed_distance
 from hwm.world.scene import Scene, WorldState, handle_frame
@@ -40,7 +40,7 @@ Role: TypeAlias = Literal["pose", "location", "place", "state", "incidental"]
 - `pose`: it comes about by putting its first body somewhere.
 - `location`: the same, and it says where that body is, so the body needs no other place.
 - `place`: a location on or in the second body.
-- `state`: it is about the hand or a joint, and has a skill of its own.
+- `state`: it is about the hand, the base or a joint, and has a skill of its own.
 - `incidental`: no move aims at it. It follows from where things go.
 """
 
@@ -51,9 +51,13 @@ class Fact(NamedTuple):
     relation: str
     args: tuple[str, ...] = ()
     negated: bool = False
+    hand: str = ""
+    """For `holding` and `hand-empty`: which of several hands. Without, any holds, and all are empty."""
 
     def __str__(self) -> str:
-        return " ".join(("not",) * self.negated + (self.relation, *self.args))
+        return " ".join(
+            ("not",) * self.negated + (self.relation, *self.args) + (self.hand,) * bool(self.hand)
+        )
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,13 @@ def holds(relations: Mapping[str, Relation], scene: Scene, state: WorldState, fa
     """Whether a fact is true, or None where one of its bodies has no known pose."""
     if any(name not in state.poses for name in fact.args):
         return None
+    state = _of_its_hand(scene, state, fact)
     return bool(relations[fact.relation].holds(scene, state, *fact.args)) != fact.negated
+
+
+def _of_its_hand(scene: Scene, state: WorldState, fact: Fact) -> WorldState:
+    """A fact about one hand is tested as if the robot had no other."""
+    return replace(state.with_hand(scene, fact.hand), idle_hands={}) if fact.hand else state
 
 
 def distance(relations: Mapping[str, Relation], scene: Scene, state: WorldState, fact: Fact) -> float:
@@ -115,7 +125,7 @@ def distance(relations: Mapping[str, Relation], scene: Scene, state: WorldState,
         return math.inf
     if truth:
         return 0.0
-    relation = relations[fact.relation]
+    relation, state = relations[fact.relation], _of_its_hand(scene, state, fact)
     measure = relation.depth if fact.negated else relation.distance
     length = _probed(relations, scene, state, fact) if measure is None else measure(scene, state, *fact.args)
     if not isinstance(length, int | float | np.number) or math.isnan(length):
@@ -168,21 +178,21 @@ def on_handle(scene: Scene, state: WorldState, x: str) -> bool:
     if shape.joint is None or not shape.has_handle or state.held is not None:
         return False
     size, frame = np.array(shape.joint.handle_size), handle_frame(scene, state, x)
-    hand = frame.inverse() @ scene.robot.tool(state.joints)
+    hand = frame.inverse() @ state.tool(scene)
     width = np.abs(hand.rotation[:, 1]) @ size
     around = (np.abs(hand.position) < size / 2 + _ABOUT).all()
     return bool(around and size.min() / 2 < state.opening < width + 0.002)
 
 
 def is_held(scene: Scene, state: WorldState, x: str) -> bool:
-    return state.is_in_a_hand(x) or on_handle(scene, state, x)
+    return state.is_in_a_hand(x) or any(on_handle(scene, own, x) for own in state.for_each_hand(scene))
 
 
 def _held_margin(scene: Scene, state: WorldState, x: str) -> float:
     """From the tool to the thing or its handle, with the fingers' work: letting another go, and taking this."""
     if is_held(scene, state, x):
         return -LETTING_GO
-    tool = scene.robot.tool(state.joints).position
+    tool = state.tool(scene).position
     if state.shape(scene, x).has_handle:
         way = math.dist(tool, handle_frame(scene, state, x).position)
     else:
@@ -191,7 +201,7 @@ def _held_margin(scene: Scene, state: WorldState, x: str) -> float:
 
 
 def is_free(scene: Scene, state: WorldState) -> bool:
-    return state.held is None and not any(on_handle(scene, state, name) for name in scene.jointed)
+    return not state.in_hands and not any(is_held(scene, state, name) for name in scene.jointed)
 
 
 def _free_margin(scene: Scene, state: WorldState) -> float:
@@ -275,6 +285,8 @@ RELATIONS: Mapping[str, Relation] = MappingProxyType(
         "open": _of(1, is_open, _open_margin, role="state"),
         "closed": _of(1, is_closed, closed_margin, role="state"),
         "pressed": _of(1, _is_pressed, _pressed_margin, role="state"),
+        "base-in": _of(1, reaching.base_in, reaching.base_in_margin, accidental=True, role="state"),
+        "base-near": _of(1, reaching.base_near, reaching.base_near_margin, accidental=True, role="state"),
         "wider": _of(2, _wider, _wider_margin, static=True),
     }
 )
@@ -284,6 +296,8 @@ def _names_with(*roles: Role) -> tuple[str, ...]:
     return tuple(name for name, relation in RELATIONS.items() if relation.role in roles)
 
 
+OF_A_HAND = ("holding", "hand-empty")
+OF_THE_BASE = ("base-in", "base-near")
 INCIDENTAL = _names_with("incidental")
 PLACES = _names_with("place")
 LOCATING = _names_with("place", "location")

@@ -6,19 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import Self, TypeAlias
 
 import numpy as np
 
+from hwm.geometry.parts import Color
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Cavity, Color, Shape
-from hwm.robot.arm import Robot
+from hwm.geometry.shapes import Cavity, Shape
+from hwm.robot.arm import HAND, Robot
 from hwm.world.cameras import Camera, default_cameras
 
 TABLE = "table"
-"""The name that files and bindings give the ground. Code that plans or acts asks `Scene.grounds` instead."""
-HAND = "hand"
-"""The name of a robot's only hand."""
+FLOOR = "floor"
+"""The names that files and bindings give the ground: the second in a room. Code asks `Scene.grounds` instead."""
 PHYSICS = 2
+Reservations: TypeAlias = Mapping[str, tuple[Pose, float]]
+"""For each thing that is yet to be set down: its pose in an arrangement, and its least gap there, in [m]."""
 _MARKING = 0.003  # [m]
 
 
@@ -149,6 +152,20 @@ class Scene:
     grounds: tuple[str, ...] = (TABLE,)
     """The fixtures that are open surfaces, on which a thing may lie anywhere. What has no place goes on the first."""
 
+    def at(self, state: WorldState) -> Scene:
+        """The same with the arm that is at work in a state, parked where that has it."""
+        scene = self.for_hand(state.hand)
+        robot = scene.robot.at(state.joints)
+        return scene if robot is scene.robot else replace(scene, robot=robot)
+
+    def for_hand(self, hand: str) -> Scene:
+        """The same with one of several arms as its `robot`."""
+        return self if self.robot.arm_of(hand) is self.robot else self._by_hand[hand]
+
+    @cached_property
+    def _by_hand(self) -> dict[str, Scene]:
+        return {hand: replace(self, robot=arm) for hand, arm in self.robot.arms.items()}
+
     @cached_property
     def sensors(self) -> tuple[Camera, ...]:
         return self.cameras or default_cameras(self.robot)
@@ -194,11 +211,13 @@ class HandState:
     opening: float
     """The gap between its fingers, in [m]."""
     held: str | None = None
+    joints: Array = field(default_factory=lambda: np.empty(0), compare=False)
+    """Those of its arm, without a base's."""
 
 
 @dataclass(frozen=True, eq=False)
 class WorldState:
-    """One moment: true, believed or imagined. `opening` and `held` are those of the hand that is at work."""
+    """One moment: true, believed or imagined. `joints`, `opening` and `held` are of the hand that is at work."""
 
     joints: Array
     opening: float
@@ -229,9 +248,49 @@ class WorldState:
     def is_in_a_hand(self, name: str) -> bool:
         return self.held == name or any(hand.held == name for hand in self.idle_hands.values())
 
+    @property
+    def in_hands(self) -> list[str]:
+        """All that is held."""
+        return list(dict.fromkeys(hand.held for hand in self.hands.values() if hand.held is not None))
+
+    def holders(self, name: str | None) -> list[str]:
+        """The hands that hold a thing, or with None those that are empty."""
+        return [hand for hand, own in self.hands.items() if own.held == name]
+
+    def with_hand(self, scene: Scene, hand: str) -> Self:
+        """The same moment, with another hand as the one that is at work."""
+        if hand not in self.idle_hands:
+            return self
+        shared, idle = scene.robot.shared, dict(self.idle_hands)
+        chosen = idle.pop(hand)
+        idle[self.hand] = HandState(self.opening, self.held, self.joints[shared:])
+        joints = np.concatenate([self.joints[:shared], chosen.joints])
+        return replace(
+            self, hand=hand, joints=joints, opening=chosen.opening, held=chosen.held, idle_hands=idle
+        )
+
+    def for_each_hand(self, scene: Scene) -> list[Self]:
+        """The same moment for each hand in turn, in the robot's order."""
+        return [self.with_hand(scene, arm.hand) for arm in scene.robot.every_arm]
+
+    def tool(self, scene: Scene) -> Pose:
+        """The pose of the hand that is at work."""
+        return scene.robot.arm_of(self.hand).tool(self.joints)
+
+    def link_pose(self, scene: Scene, link: str) -> Pose:
+        arm = scene.robot.arm_with(link)
+        own = self.with_hand(scene, arm.hand)
+        return arm.link_pose(link, own.joints, own.opening)
+
+    def placed(self, scene: Scene, camera: Camera) -> Camera:
+        """A camera in the world, if it rides on the robot."""
+        arm = scene.robot.arm_with(camera.link or "")
+        own = self.with_hand(scene, arm.hand)
+        return camera.placed(arm, own.joints, own.opening)
+
     def base(self, scene: Scene) -> Pose:
         """A level frame on the ground under the robot, with x the way that it faces. It follows from the joints."""
-        return scene.robot.base_at(self.joints)
+        return scene.robot.arm_of(self.hand).base_at(self.joints)
 
     def physical(self, scene: Scene, name: str) -> Physical:
         """A body's mass, friction and centre of mass in this state. As with `shape`, the scene is not to be asked."""
@@ -267,6 +326,10 @@ class Belief(WorldState):
     """Objects that were seen to have left the table."""
     particles: Mapping[str, Particles] = field(default_factory=dict, kw_only=True)
     """For each body whose physics are uncertain. `physics` has their means."""
+    glimpses: Mapping[str, Pose] = field(default_factory=dict, kw_only=True)
+    """About where those things are that have no pose, but have been caught sight of."""
+    reserved: Reservations = field(default_factory=dict, kw_only=True)
+    """What the last placement has left room for. A look forgets it."""
 
 
 @lru_cache(maxsize=64)

@@ -8,9 +8,26 @@ from typing import Literal, TypeAlias
 from hwm.geometry.pose import Pose
 from hwm.symbolic.actions import Action
 from hwm.world.relations import PLACES, Fact
+from hwm.world.scene import Reservations
 
 INVENTED = "invented"
 """The kind of a move, and the source of its keyframes, that the optimiser finds and no skill describes."""
+DRIVE = "base-drive"
+"""The kind of a move of the base. Its subject is what it goes to."""
+WITHDRAW = "arm-withdraw"
+"""The kind of a move that takes an idle arm out of another's way. Its subject is that arm's name."""
+OFFER, TAKE_OVER, LET_GO = "offer", "take-over", "let-go"
+"""The kinds of the three moves of a handover in the air."""
+HOLD_OUT = "hold-out"
+"""The kind of a move that brings what one hand holds to where another can work on it."""
+_WORDS = {
+    DRIVE: "drive to {subject}",
+    WITHDRAW: "withdraw {subject}",
+    OFFER: "offer {subject} to the {partner} hand",
+    TAKE_OVER: "take {subject} over with the {hand} hand",
+    LET_GO: "let go of {subject} with the {hand} hand",
+    HOLD_OUT: "hold {subject} out for the {partner} hand",
+}
 Purpose: TypeAlias = Literal["grasp", "reach", "aside", "see", "weigh"]
 _AIMS = {
     "grasp": "{} can be grasped",
@@ -33,10 +50,12 @@ class Placement:
     """The very pose in which to let the object go. With None, any quarter turn of it as it stands will do."""
     way_in: tuple[Pose, ...] = ()
     """The object's poses on the way to `goal`, unless it only has to come straight down."""
+    reserves: Reservations = field(default_factory=dict)
+    """The places of those that are to follow, if it has been arranged with them."""
 
     def moved(self, shift: Pose) -> Placement:
         goal, way_in = self.goal and shift @ self.goal, tuple(shift @ pose for pose in self.way_in)
-        return replace(self, pose=shift @ self.pose, goal=goal, way_in=way_in)
+        return replace(self, pose=shift @ self.pose, goal=goal, way_in=way_in, reserves={})
 
 
 @dataclass(frozen=True)
@@ -64,10 +83,37 @@ class Move:
 
     through: str | None = field(default=None, kw_only=True)
     """What an invented move acts on, if that is not its subject."""
+    hands: tuple[str, ...] = field(default=(), kw_only=True)
+    """Which of several hands make it, together. If it names none, hwm chooses."""
+    partner: str | None = field(default=None, kw_only=True)
+    """The hand that is to go on with the subject, and so has to reach it where this move leaves it."""
 
     @property
     def is_invented(self) -> bool:
         return self.kind == INVENTED
+
+    @property
+    def is_drive(self) -> bool:
+        return self.kind == DRIVE
+
+    @property
+    def is_passage(self) -> bool:
+        """Whether it only takes the robot somewhere, and handles nothing."""
+        return self.kind in (DRIVE, WITHDRAW)
+
+    @property
+    def is_between_hands(self) -> bool:
+        return self.kind in (OFFER, TAKE_OVER, LET_GO, HOLD_OUT)
+
+    @property
+    def is_letting_go(self) -> bool:
+        """Whether a hand leaves a thing to another, which has it already."""
+        return self.kind == LET_GO
+
+    @property
+    def is_holding_out(self) -> bool:
+        """Whether it brings a thing to where another hand is to take it, or to work on it."""
+        return self.kind in (OFFER, HOLD_OUT)
 
     @property
     def outcome(self) -> Fact | None:
@@ -116,6 +162,12 @@ class Move:
                 else _AIMS[self.purpose].format(self.subject)
             )
             return f"invent a move{tool}: {aims}"
+        if self.kind in _WORDS:
+            return _WORDS[self.kind].format(
+                subject=self.subject, partner=self.partner, hand="".join(self.hands)
+            )
+        if self.partner is not None:
+            return f"{self.kind} {self.subject} for the {self.partner} hand"
         if self.purpose == "weigh":
             return f"{self.kind} {self.subject} back, to grasp it nearer its weight"
         if self.purpose is not None:

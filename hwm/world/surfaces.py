@@ -9,8 +9,12 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Cavity
+from hwm.robot.mobile import MobileRobot
 from hwm.world.frames import upright_frame_of
 from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
+
+_PASSING = np.array([0.16, 0.13])  # [m]: half the extents of where two arms both work with ease.
+_LARGER = 1.3  # Times the part that an arm works on, from which a surface is cut down to that.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +27,49 @@ class Surface:
     """Its half extents, (2,)."""
     cavity: Cavity | None = None
     """The room whose floor it is. With None, it is the body's top."""
+    is_open: bool = False
+    """Whether it goes on beyond the rectangle, so that there is no need to save room."""
 
 
 def surface_of(scene: Scene, state: WorldState, name: str, relation: str | None) -> Surface:
     """Where things go that are to be `on` or `in` a body. Of a ground, that is the part that the robot works on."""
     if name in scene.grounds:
-        return Surface(*scene.robot.workspace)
+        return Surface(*scene.robot.at(state.joints).workspace, is_open=True)
+    whole = whole_surface(scene, state, name, relation)
+    return _before_the_base(scene, state, whole) if isinstance(scene.robot, MobileRobot) else whole
+
+
+def meeting_place(scene: Scene, state: WorldState, partner: str) -> Pose:
+    """A level frame on the ground, where the state's hand and another both work, with x away from them."""
+    arms = [scene.at(state.with_hand(scene, hand)).robot for hand in (state.hand, partner)]
+    bases, middles = (
+        np.array(each) for each in zip(*((a.base, a.workspace[0].position) for a in arms), strict=True)
+    )
+    x, y = middles.mean(axis=0)[:2] - bases.mean(axis=0)
+    # The further apart they stand, the less far out do both reach.
+    half_apart, out = math.dist(*bases) / 2, math.hypot(x, y)
+    most = math.sqrt(max(min(arm.easy_reach[1] for arm in arms) ** 2 - half_apart**2, 0.0)) - _PASSING[0]
+    shrunk = float(np.clip(most, 0, out)) / max(out, 1e-6)
+    return Pose.at((*bases.mean(axis=0) + shrunk * np.array([x, y]), 0), math.atan2(y, x))
+
+
+def passing_surface(scene: Scene, state: WorldState, partner: str) -> Surface:
+    """The part of the ground on which one hand can leave a thing for another."""
+    return Surface(meeting_place(scene, state, partner), scene.robot.scale * _PASSING, is_open=True)
+
+
+def _before_the_base(scene: Scene, state: WorldState, surface: Surface) -> Surface:
+    """Of a large one, only as much as the arm works on without driving."""
+    middle, (depth, _) = scene.robot.at(state.joints).workspace
+    half = np.minimum(surface.half, depth)
+    if (surface.half < _LARGER * depth).all():
+        return surface
+    shift = np.clip(surface.frame.local(middle.position)[:2], half - surface.half, surface.half - half)
+    return Surface(surface.frame @ Pose.at((*shift, 0)), half, surface.cavity, is_open=True)
+
+
+def whole_surface(scene: Scene, state: WorldState, name: str, relation: str | None) -> Surface:
+    """The same wherever the robot is."""
     shape = state.shape(scene, name)
     cavity = shape.cavity
     # On a cabinet or a shelf unit is on its top, and on a tray or a plate is in its hollow.

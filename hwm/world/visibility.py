@@ -23,7 +23,7 @@ def hidden_by(scene: Scene, state: WorldState, points: Array, names: Sequence[st
     """For each camera, point and body, whether the body is in the way. A last column is for out of the picture."""
     hidden = np.zeros((len(scene.sensors), len(points), len(names) + 1), bool)
     for rows, camera in zip(hidden, scene.sensors, strict=True):
-        camera = camera.placed(scene.robot, state.joints, state.opening)
+        camera = state.placed(scene, camera)
         rows[:, -1] = [not camera.shows(point) for point in points]
         for column, name in enumerate(names):
             rows[:, column] = _blocks(scene, state, name, points, np.array(camera.eye))

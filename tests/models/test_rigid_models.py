@@ -10,8 +10,8 @@ import trimesh
 from hwm.errors import HwmWarning, InputError
 from hwm.geometry import decomposition
 from hwm.geometry.convex import convex_hull, shape_of
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Mesh
 from hwm.world.supports import inside
 
 TRAY = [

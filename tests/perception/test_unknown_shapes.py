@@ -9,8 +9,9 @@ from hwm.episode.briefing import briefing
 from hwm.errors import InputError
 from hwm.geometry.catalog import SHAPES
 from hwm.geometry.convex import extents, moved_part
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose, rotation_about
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import clouds
 from hwm.perception.estimator import DepthPerception, first_belief, given_masks
 from hwm.perception.segmentation import segment

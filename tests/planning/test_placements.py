@@ -12,8 +12,9 @@ import hwm
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.geometry import catalog
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Mesh, Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.lab.procedural.packings import packing
 from hwm.planning.best_first import BestFirst
 from hwm.sampling import placement_costs as costs
@@ -68,7 +69,7 @@ def test_stencils_agree_with_dilation(seed):
     ).all()
 
 
-@pytest.mark.parametrize("seed", [0, 1, 10010])
+@pytest.mark.parametrize("seed", [1, 4, 6, 10010])
 def test_polyominoes_are_planned_into_their_frame_without_touching(seed):
     episode = run_episode(
         packing(np.random.default_rng(seed)).load(), Settings(predictor="sampled"), execute=False

@@ -9,8 +9,9 @@ from hwm.collision.solids import Solids
 from hwm.geometry import catalog
 from hwm.geometry.cavities import find_cavities
 from hwm.geometry.convex import convex_hull
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Mesh, Part, corners_of
+from hwm.geometry.shapes import corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
 from hwm.planning.refinement import closed_drawers

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from hwm.collision.solids import Solids
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Part
 from hwm.robot.arm import hand_rotation
 from hwm.sampling.ways import Room, distance_out, is_threaded, nearest_ways_out, retreats, way_off
 

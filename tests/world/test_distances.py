@@ -11,8 +11,9 @@ import pytest
 
 from hwm.bridges.libero.relations import Meanings
 from hwm.errors import InputError
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose, rotation_about
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.world.margins import FAR, LETTING_GO, PER_RADIAN
 from hwm.world.relations import LEAST_DISTANCE, RELATIONS, Fact, Relation, distance, holds
 

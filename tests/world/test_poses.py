@@ -10,8 +10,9 @@ import hwm
 from hwm.errors import InputError, NoPlan
 from hwm.geometry import catalog
 from hwm.geometry.convex import convex_hull
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.geometry.symmetry import symmetry_of
 from hwm.lab.procedural.kits import kit
 from hwm.records.layout_file import read_layout, write_layout

@@ -7,7 +7,8 @@ import pytest
 
 from hwm.errors import InputError
 from hwm.geometry.catalog import SHAPES
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.parts import Part
+from hwm.geometry.shapes import Shape
 from hwm.robot.robot_file import load_robot
 from hwm.tasks.layout.generate import lay_out
 from hwm.tasks.problem import load_problem

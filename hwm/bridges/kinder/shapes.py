@@ -9,8 +9,9 @@ import numpy as np
 
 from hwm.geometry.catalog import box, pad
 from hwm.geometry.convex import extents, hull_part, moved_part
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Cavity, Part, Shape
+from hwm.geometry.shapes import Cavity, Shape
 
 REGION, RACK = "target_region", "rack"
 # Its observations leave these out, in [m].

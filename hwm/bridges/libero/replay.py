@@ -16,6 +16,7 @@ from hwm.records import summary
 from hwm.records.replay import Replay
 from hwm.records.run_folder import INPUTS
 from hwm.records.trajectory import read_trajectory, trajectory_of
+from hwm.world.arms import command_from
 
 
 def is_its_run(folder: Path) -> bool:
@@ -40,7 +41,8 @@ def replay(folder: Path, gui: bool = False) -> Replay:
                 world.act(recorded["native_actions"][row - 1])
             truth = world.truth()
             poses = np.array([truth.poses[name].as_array() for name in scene.movable]).reshape(-1, 7)
-            trace.add(world.sense(), command, poses, [truth.travel[x] for x in scene.jointed], truth.held)
+            told, travel = command_from(scene.robot, command), [truth.travel[x] for x in scene.jointed]
+            trace.add(scene.robot, world.sense(), told, poses, travel, {scene.robot.hand: truth.held})
     return Replay(
         result, scene, recorded, trajectory_of(scene, trace), partial(libero.painter, result["seed"])
     )

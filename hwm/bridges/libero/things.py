@@ -10,8 +10,9 @@ import numpy as np
 
 from hwm.geometry.convex import convex_hull, extents, hull_part, moved_part
 from hwm.geometry.meshes import Patch
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import CLOSED, OPEN, Joint, Mesh, Part, corners_of
+from hwm.geometry.shapes import CLOSED, OPEN, Joint, corners_of
 from hwm.geometry.stability import turned_up
 from hwm.tasks.model_file import Link, ModelFile
 from hwm.tasks.models import Piece, pieces_of

@@ -9,8 +9,9 @@ import numpy as np
 
 from hwm.geometry import catalog
 from hwm.geometry.convex import convex_hull, shape_of
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Mesh, Shape
+from hwm.geometry.shapes import Shape
 from hwm.robot.arm import Robot
 from hwm.skills.decomposition import moves_to
 from hwm.skills.grasp import graspable

@@ -90,7 +90,7 @@ class Rig:
 
     def rest(self, seconds: float) -> WorldState:
         """Hold the robot still for `seconds`, and return the true state."""
-        senses, held = self.world.sense(), self.world.truly_held()
+        senses, held = self.world.sense(), self.world.truth().held
         for _ in range(round(seconds / self.world.tick)):
             self.world.step(Command(senses.joints, SQUEEZE if held else senses.opening))
         return self.world.truth()

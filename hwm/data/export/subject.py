@@ -14,9 +14,8 @@ from hwm.bridges.libero.bddl import Bddl, read_bddl
 from hwm.data import fingerprint
 from hwm.data.export.demonstrating import PIXELS
 from hwm.data.fingerprint import Fingerprint
-from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.robot.robot_file import bundled_robots
+from hwm.robot.robot_file import USUAL_ROBOT, bundled_robots
 
 FORMAT = 2
 """Of both layouts. `upgrade.py` says how format 1 differs."""
@@ -44,19 +43,20 @@ class Subject:
     @staticmethod
     def of(spec: EpisodeSpec, size: int | None) -> Subject:
         """Describe the export of `spec` at a picture `size`. Raises `InputError` for a file that is wrong."""
-        robot = fingerprint.of_robot(spec.settings.robot)
         files = list(spec.checked_files([0]))
         if spec.case.is_native:
             bddl = read_bddl(files[0])
             task, has_cameras = fingerprint.of_bddl(bddl), False
+            name = spec.settings.robot or USUAL_ROBOT
         else:
             bddl, problem = None, spec.load()
             task, has_cameras = fingerprint.of_problem(problem), bool(problem.spec.cameras)
-        usual_size, robot_name = None if has_cameras else PIXELS, Path(spec.settings.robot).stem
+            name = spec.settings.robot or problem.spec.robot
+        usual_size, robot_name = None if has_cameras else PIXELS, Path(name).stem
         pixels = f" at {size} pixels" if size else ""
         return Subject(
             title=f"{Path(spec.case.name).name} with {robot_name}{pixels}",
-            fingerprint=task | robot | {"image size": size or usual_size},
+            fingerprint=task | fingerprint.of_robot(name) | {"image size": size or usual_size},
             environment=_environment(spec, size),
             robot=robot_name,
             files=files,
@@ -94,7 +94,7 @@ def _byte_digests(files: Collection[Path]) -> Iterator[str]:
 
 
 def _environment(spec: EpisodeSpec, size: int | None) -> dict[str, Any]:
-    source, robot = spec.case.source, str(spec.settings.robot)
+    source, robot = spec.case.source, spec.settings.robot
     keys: dict[str, Any]
     if spec.case.is_native:
         keys = {
@@ -107,6 +107,6 @@ def _environment(spec: EpisodeSpec, size: int | None) -> dict[str, Any]:
     for key, file in (("binding", spec.binding), ("scene", spec.scene)):
         if file is not None:
             keys[key] = str(Path(file).absolute())
-    if robot != Settings.robot:
-        keys["robot"] = robot if robot in bundled_robots() else str(Path(robot).absolute())
+    if robot is not None:
+        keys["robot"] = robot if str(robot) in bundled_robots() else str(Path(robot).absolute())
     return {"env_name": "hwm.gym:hwm/Manipulation-v0", "type": _GYM, "env_kwargs": keys}

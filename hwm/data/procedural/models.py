@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose, Vector
-from hwm.geometry.shapes import Part
 
 _FLAT = (0.0, 0.0, 0.0)
 

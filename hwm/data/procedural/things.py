@@ -17,8 +17,9 @@ from hwm.data.procedural import models
 from hwm.data.procedural.models import box, cylinder
 from hwm.geometry import catalog
 from hwm.geometry.convex import convex_hull, extents, moved_part, shape_of
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.geometry.stability import stable_ups, turned_up
 from hwm.robot.arm import Robot
 from hwm.world.scene import TABLE, Body, Scene, WorldState

@@ -62,6 +62,9 @@ class Workshop:
     goal: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
     models: dict[str, str] = field(default_factory=dict)
+    bodiless: list[str] = field(default_factory=list)
+    """Objects of the PDDL alone, such as hands."""
+    robot: str | None = None
 
     @property
     def plan(self) -> Plan:
@@ -87,13 +90,15 @@ class Workshop:
         tables = [(f"[objects.{name}]", keys) for name, keys in (self.objects | self.obstacles).items()]
         tables += [("[[keep_out]]", keys) for keys in self.keep_out]
         tables += [(f"[{head}]", keys) for head, keys in self.tables.items()]
+        objects = " ".join([*self.objects, *self.bodiless])
         files = {
             **self.models,
             "domain.pddl": self.domain,
             "binding.toml": self.binding,
-            f"{name}.pddl": f"(define (problem job) (:domain workshop) (:objects {' '.join(self.objects)})\n"
+            f"{name}.pddl": f"(define (problem job) (:domain workshop) (:objects {objects})\n"
             f"  (:init {' '.join(self.init)})\n  (:goal (and {' '.join(self.goal)})))\n",
-            f"{name}.toml": "".join(
+            f"{name}.toml": f'robot = "{self.robot}"\n' * bool(self.robot)
+            + "".join(
                 f"{head}\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
                 for head, keys in tables
             ),

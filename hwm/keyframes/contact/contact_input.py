@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.geometry.distance import spread_out
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.world.keyframe import Keyframe, carried_objects, contact_index
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move

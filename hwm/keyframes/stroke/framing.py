@@ -156,7 +156,7 @@ def framed(situations: Situations, rows: Tensor, axes: Tensor, is_blank: Tensor)
         legs,
         s.traits,
         s.present,
-        meetings(*outline.aminmax(dim=2), s.traits, gone[:, 0, 0], lean, UNIT) * told,
+        meetings(outline.amin(dim=2), outline.amax(dim=2), s.traits, gone[:, 0, 0], lean, UNIT) * told,
     )
 
 

@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.geometry.distance import spread_out
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose, rotation_about
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.imagination.draws import Draws
 from hwm.imagination.objectives import UNMET, Objective
 from hwm.imagination.room import Room

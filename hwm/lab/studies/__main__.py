@@ -15,9 +15,10 @@ from hwm.lab.procedural.puzzles import KINDS, UNPRACTISED
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "everyday",
-    "export", "faults", "forecast", "goals", "guidance", "imitation", "induction", "invention", "judge", "kits",
-    "language", "libero", "meshes", "noise", "packing", "peers", "picking", "piles", "recall", "speed",
+    "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "errands",
+    "everyday", "export", "faults", "forecast", "goals", "guidance", "imitation", "induction", "invention",
+    "judge", "kits", "language", "libero", "meshes", "noise", "packing", "peers", "picking", "piles",
+    "recall", "speed", "two_arms",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from hwm.agent.agent import Parts
+from hwm.agent.parts import Parts
 from hwm.bench.tables import Record, markdown_table, wilson
 from hwm.episode.settings import Settings
 from hwm.files.storage import write_json

@@ -33,6 +33,7 @@ def _row(records: Sequence[Record]) -> Record:
         "Success": rate([record["success"] for record in records]),
         "First try": sum(map(at_first_try, records)),
         "Harm": sum(len(record.get("harm", ())) for record in records),
+        "Breaches": sum(record.get("violations", 0) for record in records),
         "Planning CPU s, median": f"{median(times):.1f}" if times else "",
     }
 

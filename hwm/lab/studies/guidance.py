@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.agent.agent import Parts
+from hwm.agent.parts import Parts
 from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings

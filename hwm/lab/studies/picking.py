@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hwm.agent.agent import Parts
+from hwm.agent.parts import Parts
 from hwm.bench.episode_spec import record_of
 from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.episode.episode import run_episode

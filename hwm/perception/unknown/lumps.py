@@ -10,8 +10,9 @@ import numpy as np
 
 from hwm.geometry.cavities import find_cavities
 from hwm.geometry.convex import convex_hull, extents, hull_part, moved_part
+from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Mesh, Part, Shape, corners_of
+from hwm.geometry.shapes import Shape, corners_of
 from hwm.perception.unknown.evidence import Evidence, Guess
 from hwm.perception.unknown.outlines import rectangle
 from hwm.perception.unknown.primitives import THINNEST

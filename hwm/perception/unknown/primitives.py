@@ -8,8 +8,9 @@ import numpy as np
 
 from hwm.geometry import catalog
 from hwm.geometry.distance import BOX, CYLINDER, SPHERE, solid_row, union_distance
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.perception.unknown.evidence import Evidence, Guess
 from hwm.perception.unknown.outlines import circle, rectangle
 

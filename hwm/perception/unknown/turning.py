@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hwm.geometry.convex import moved_part
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.geometry.symmetry import SIDES_UP, hidden_turns
 from hwm.perception.marks import likeliest_turn
 from hwm.perception.unknown.building import Built

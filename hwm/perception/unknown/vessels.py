@@ -13,8 +13,9 @@ from itertools import pairwise, product
 import numpy as np
 
 from hwm.geometry.convex import hull_part, moved_part
+from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Cavity, Part
+from hwm.geometry.shapes import Cavity
 from hwm.perception.unknown.evidence import Evidence, Guess
 from hwm.perception.unknown.lumps import assembled, pieces
 from hwm.perception.unknown.outlines import circle, polygon, rectangle

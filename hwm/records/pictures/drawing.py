@@ -17,8 +17,9 @@ from hwm.geometry.pose import Array
 from hwm.records.pictures.framing import frame, project
 from hwm.records.pictures.painter import ScenePainter
 from hwm.sim.rendering import Painter
+from hwm.tasks.room import WALLS
 from hwm.world.cameras import Camera
-from hwm.world.scene import TABLE, Body, Scene, WorldState
+from hwm.world.scene import Body, Scene, WorldState
 
 Rgb = tuple[int, int, int]
 INK, FAINT, PAPER = (32, 37, 45), (112, 120, 132), (255, 255, 255)
@@ -62,10 +63,13 @@ def portrait(
 ) -> Array:
     """Draw one state, with labels on the `named` objects, or on all. `culprits` are red among pale others."""
     places = {**{zone.name: zone.pose for zone in scene.guardrails.keep_out}, **state.poses}
-    shown = [name for name in places if name != TABLE]
+    shown = [name for name in places if name not in (*scene.grounds, *WALLS)]
     camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
     if not set(culprits).isdisjoint(shown):
-        scene = replace(scene, bodies={n: _marked(b, n in culprits) for n, b in scene.bodies.items()})
+        names = [name for name in scene.bodies if name not in scene.grounds]
+        scene = replace(
+            scene, bodies={**scene.bodies, **{n: _marked(scene.bodies[n], n in culprits) for n in names}}
+        )
     with painter_for(scene, studio, bool(state.shapes)) as painter:  # The renderer has no anti-aliasing.
         large = render(painter, state, camera, (2 * size[0], 2 * size[1]))
     picture, taken = cv2.resize(large, size, interpolation=cv2.INTER_AREA), list[tuple[int, int, int]]()
@@ -113,8 +117,6 @@ def _backdrop(shape: tuple[int, ...]) -> Array:
 
 
 def _marked(body: Body, guilty: bool) -> Body:
-    if body.name == TABLE:
-        return body
     red, green, blue = (0.9, 0.16, 0.14) if guilty else (0.5 + 0.2 * value for value in body.color)
     return replace(body, color=(red, green, blue), shape=body.shape.unpainted())
 

@@ -65,7 +65,7 @@ def draw_figure(
         def picture(state: WorldState | None) -> Array:
             if state is None:
                 return np.full((*size[::-1], 3), PAPER, np.uint8)
-            placed = view.placed(run.scene.robot, state.joints, state.opening)
+            placed = state.placed(run.scene, view)
             large = painter.picture(state, (2 * size[0], 2 * size[1]), placed)  # It has no anti-aliasing.
             return cv2.resize(large, size, interpolation=cv2.INTER_AREA)
 

@@ -36,8 +36,7 @@ class ScenePainter:
                 self._zones.append(outline(Zone(name, scene.fixtures[name], body.shape.size), body.color))
 
     def picture(self, state: WorldState, size: tuple[int, int], camera: Camera | None = None) -> Array:
-        robot = self._scene.robot
-        camera = (camera or SPECTATOR.fitted(robot)).placed(robot, state.joints, state.opening)
+        camera = state.placed(self._scene, camera or SPECTATOR.fitted(self._scene.robot))
         camera = replace(camera, size=size)
         color, nearness = self._view(state, camera)
         return self._shadowed(state, camera, color, nearness) if self._shadows else color
@@ -58,7 +57,7 @@ class ScenePainter:
     def _placed(self, state: WorldState) -> Iterator[tuple[Pose, Surface]]:
         scene = self._scene
         for link, surfaces in link_surfaces(scene.robot.urdf).items():
-            pose = scene.robot.link_pose(link, state.joints, state.opening)
+            pose = state.link_pose(scene, link)
             yield from ((pose, surface) for surface in surfaces)
         for name, body in scene.bodies.items():
             if name not in state.poses:

@@ -81,7 +81,7 @@ def executed_moments(scene: Scene, attempts: Sequence[Attempt], trajectory: Traj
                 times.append(attempt.end or float(trajectory["time"][-1]))  # Where it was left.
             for index, time in enumerate(times):
                 trouble = effort.trouble if index == len(times) - 1 else None
-                reached = state_at(scene, trajectory, time)
+                reached = state_at(scene, trajectory, time).with_hand(scene, effort.motion_plan.end.hand)
                 yield Moment(step, str(attempt.subgoal), effort.motion_plan, index, time, reached, trouble)
 
 
@@ -108,7 +108,7 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], studio: Studio | None =
                 imagined, reached, gap = render(mind, moment.segment.state, camera, _SIZE), None, None
                 if moment.reached is not None:
                     reached = render(world, moment.reached, camera, _SIZE)
-                    gap = scene.robot.tool(moment.reached.joints).distance(moment.segment.keyframe.gripper)
+                    gap = moment.reached.tool(scene).distance(moment.segment.keyframe.gripper)
                 panels.append(Panel(moment, imagined, reached, gap))
     return sorted(panels, key=lambda panel: chosen.index(panel.moment))
 

@@ -15,8 +15,9 @@ import numpy as np
 
 from hwm.errors import HwmWarning, InputError
 from hwm.geometry.meshes import as_texture, read_mesh_file
+from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Color, Mesh, Part, Shape
+from hwm.geometry.shapes import Shape
 from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.urdf import Urdf, UrdfGeometry

@@ -12,15 +12,16 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.geometry.catalog import box
 from hwm.geometry.handles import cap_frame
+from hwm.geometry.parts import Color
 from hwm.geometry.pose import Pose, Vector
-from hwm.geometry.shapes import Color, Shape
+from hwm.geometry.shapes import Shape
 from hwm.tasks.colors import color_in_name, parse_color
 from hwm.tasks.layout.palette import distinct_colors
-from hwm.tasks.layout.roles import Roles, beneath
+from hwm.tasks.layout.roles import Roles
 from hwm.tasks.models import rooms_behind, with_cavities
 from hwm.tasks.problem import Problem
 from hwm.tasks.tables import Range, ends
-from hwm.world.scene import TABLE, Body, Physical
+from hwm.world.scene import FLOOR, Body, Physical
 
 _TABLE_THICKNESS = 0.04
 _DENSITY = 780.0  # [kg/m^3]: a wooden cube of 4 cm weighs 50 g.
@@ -40,7 +41,11 @@ _SIZES = {
     "door": (0.14, 0.22, 0.22),
     "region": (0.2, 0.2, 0.1),
     "button": (0.045, 0.045, 0.03),
+    "table": (0.6, 0.9, 0.7),
+    "counter": (0.5, 1.2, 0.9),
+    "shelf": (0.3, 0.5, 0.36),
 }
+_AREA = (1.8, 1.8, 1.2)  # Of a region that the base drives into.
 _ROUND = {"cylinder": 2, "bottle": 2, "bowl": 2, "sphere": 3}  # How many extents must be equal.
 
 
@@ -49,7 +54,7 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
     entries, top = problem.spec.entries, problem.spec.table
     shapes, colors = _shapes(problem, roles), _colors(problem, roles)
     slab = box(np.array([*top.size, _TABLE_THICKNESS]))
-    bodies = {TABLE: Body(TABLE, slab, parse_color(top.color), fixed=True)}
+    bodies = {roles.ground: Body(roles.ground, slab, parse_color(top.color), fixed=True)}
     for name in roles.names:
         keys, model = entries[name].keys, entries[name].model
         shape = _adapted(problem, roles, name, shapes[name])
@@ -117,10 +122,13 @@ def default_kind(roles: Roles, name: str) -> str:
         return "button"
     if name in roles.opened:
         return "drawer"
+    if name in roles.areas:
+        return "region"
     if name in roles.containers:
         return "bowl" if name in roles.moved else "bin"
-    if name in roles.loads and name not in roles.moved:
-        return "pad"
+    if name in (*roles.loads, *roles.stops) and name not in roles.moved:
+        is_furniture = roles.ground == FLOOR and len(roles.beneath(roles.start, name)) == 1
+        return "table" if is_furniture else "pad"
     if name in roles.trays:
         return "tray"
     return "cylinder" if any(name in pair for pair in roles.wider) else "box"
@@ -129,7 +137,7 @@ def default_kind(roles: Roles, name: str) -> str:
 def physics_rate(roles: Roles, bodies: Mapping[str, Body]) -> int:
     """The slowest rate at which the tallest tower stands."""
     towers = [
-        [bodies[part].shape.size[2] for part in beneath(places, name) if not bodies[part].fixed]
+        [bodies[part].shape.size[2] for part in roles.beneath(places, name) if not bodies[part].fixed]
         for places in (roles.start, roles.goal)
         for name in places
     ]
@@ -170,6 +178,7 @@ def _shapes(problem: Problem, roles: Roles) -> dict[str, Shape]:
     shapes = {name: model.shape for name in roles.names if (model := entries[name].model)}
     sizes: dict[str, Vector] = {name: given for name in roles.names if (given := entries[name].keys.size)}
     sizes |= {name: shape.size for name, shape in shapes.items()}
+    sizes |= {name: _AREA for name in roles.areas if name not in sizes and kinds[name] == "region"}
     holders = [
         name
         for name in roles.names
@@ -318,9 +327,11 @@ def _check_fitness(problem: Problem, roles: Roles, bodies: Mapping[str, Body]) -
     """Each shape must be able to do what the binding asks of it."""
     filled = {f.args[1] for f in (*roles.start.values(), *roles.goal.values()) if f.relation == "in"}
     carrying = {f.args[1] for f in (*roles.start.values(), *roles.goal.values()) if f.relation == "on"}
-    if TABLE in filled | roles.opened | roles.pressed:
-        message = "the binding has the table opened, pressed or filled, but things can only be on it"
-        raise InputError(message, file=problem.files.get("binding"), hint='Write "on ?x table".')
+    if roles.ground in filled | roles.opened | roles.pressed:
+        message = (
+            f"the binding has the {roles.ground} opened, pressed or filled, but things can only be on it"
+        )
+        raise InputError(message, file=problem.files.get("binding"), hint=f'Write "on ?x {roles.ground}".')
     for name in roles.names:
         shape = bodies[name].shape
         if shape.is_pose and name in filled | carrying:

@@ -19,7 +19,7 @@ from hwm.tasks.layout.tilting import level_frame
 from hwm.tasks.problem import Problem
 from hwm.world.protocols import Scratch
 from hwm.world.relations import Fact
-from hwm.world.scene import TABLE, Scene, WorldState, bounds
+from hwm.world.scene import Scene, WorldState, bounds
 
 # Poses that differ by less than this distance and this angle are the same but for the skin of a hull.
 _SAME_PLACE = 0.0005  # [m]
@@ -64,7 +64,7 @@ class Draft:
     def frame(self, name: str) -> Pose:
         """The level frame of a body that has a pose."""
         pose = self.state.poses[name]
-        return pose if name == TABLE else level_frame(pose, self.specs[name].tilt)
+        return pose if name == self.roles.ground else level_frame(pose, self.specs[name].tilt)
 
     def bottom(self, name: str, pose: Pose) -> float:
         """The height of a body's lowest point at a pose."""

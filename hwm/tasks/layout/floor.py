@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -151,6 +152,7 @@ class NoRoom(Exception):
         self.name = name
 
 
+@lru_cache(maxsize=4)
 def reach_band(robot: Robot) -> Band:
     """The distances from the base at which the hand gets to the table and above it, with a margin."""
     good = [
@@ -174,7 +176,8 @@ class Floor:
         self, table: Array, zones: Array, scene: Scene, reach: Band, rng: np.random.Generator
     ) -> None:
         """`table` is a rectangle, and `zones` are those in which nothing may stand."""
-        self._base, self._scale = scene.robot.base, scene.robot.scale
+        self._base, self._scale = scene.robot.midway.base, scene.robot.midway.scale
+        self._arms = (np.array([arm.base for arm in scene.robot.every_arm]) - self._base) / self._scale
         self._reach, self._rng = reach, rng
         self._table, self._zones = self._about_base(table), self._about_base(zones)
         eyes = [camera.eye[:2] for camera in scene.sensors if camera.link is None] or [(0.0, 0.0)]
@@ -184,7 +187,7 @@ class Floor:
         """Each group's frame in the world. Raises `NoRoom` if no effort fits them all in."""
         ordered = sorted(map(self._fitted, groups), key=lambda group: group.rank)
         for effort in _EFFORTS:
-            taken = _Taken(np.concatenate([self._zones, _BASE]))
+            taken = _Taken(np.concatenate([self._zones, _BASE + np.pad(self._arms, ((0, 0), (0, 3)))]))
             stuck = next((group for group in ordered if not self._place(group, taken, effort)), None)
             if stuck is None:
                 return {name: self._in_world(frame) for name, frame in taken.frames.items()}
@@ -278,7 +281,8 @@ class Floor:
         fits = self._is_on_table(solids) & _clear(solids, taken.reserved) & _all(between > _LEAST_GAP)
         if len(group.swept):
             fits &= _clear(moved(group.swept, frames), taken.solids)
-        reached = self._is_reached(group, frames)
+        by_each_arm = self._is_reached(group, frames)
+        reached = np.asarray(by_each_arm.any(axis=0))
         clear_of_tall = _all(between >= _gaps_for_height(np.maximum(group.heights[:, None], taken.heights)))
         unshadowed = _clear(solids, taken.shadows)
         for_tower = _tower_wishes(points, taken) if group.tower else []
@@ -307,7 +311,11 @@ class Floor:
             wishes.append(_far(points, taken.pads, _PADS_APART))
         if group.is_roofed:
             wishes.append(_faces_a_camera(frames, self._eyes))
-        return allowed, [*wishes, reached, clear_of_tall, unshadowed, *for_tower]
+        # What things are brought to serves all arms, if there is room where they all reach.
+        shared = [np.asarray(by_each_arm.all(axis=0))] * (
+            len(self._arms) > 1 and (group.is_fixed or group.tower > 0)
+        )
+        return allowed, [*wishes, reached, *shared, clear_of_tall, unshadowed, *for_tower]
 
     def _is_on_table(self, solids: Array) -> Array:
         farthest = np.abs(solids[..., :2] - self._table[:2]) + half_spans(solids)
@@ -318,8 +326,11 @@ class Floor:
         return is_ahead & _within(points, _overlap(self._reach, _MIDDLE_BAND))
 
     def _is_reached(self, group: Group, frames: Array) -> Array:
+        """By each arm, at each frame."""
         points = moved(np.pad(group.visited, ((0, 0), (0, 3))), frames)[..., :2]
-        return _all(_within(points, _overlap(self._reach, _VISITED_BAND)))
+        return np.array(
+            [_all(_within(points - base, _overlap(self._reach, _VISITED_BAND))) for base in self._arms]
+        )
 
     def _lane_wishes(self, group: Group, points: Array, taken: _Taken) -> list[Array]:
         """For what has to slide to its goal: a clear lane, and one that is within reach."""

@@ -17,6 +17,7 @@ import numpy as np
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
+from hwm.robot.mobile import MobileRobot
 from hwm.sim.resting import come_to_rest
 from hwm.sim.scratch import BulletScratch
 from hwm.tasks.layout import written
@@ -25,6 +26,7 @@ from hwm.tasks.layout.draft import Draft
 from hwm.tasks.layout.in_hand import held_width
 from hwm.tasks.layout.joints import starting_travel
 from hwm.tasks.layout.marking import with_marked_tops
+from hwm.tasks.layout.parking import parked
 from hwm.tasks.layout.posing import Poser
 from hwm.tasks.layout.roles import Roles, find_roles
 from hwm.tasks.layout.soundness import check_overlaps, check_start, reach_warnings
@@ -33,8 +35,10 @@ from hwm.tasks.layout.stated import Stated
 from hwm.tasks.layout.targets import with_holders_in_use
 from hwm.tasks.layout.tilting import tilted
 from hwm.tasks.problem import Problem
+from hwm.tasks.room import floor_of
+from hwm.tasks.tables import RoomTable
 from hwm.world.relations import RELATIONS
-from hwm.world.scene import Scene, WorldState
+from hwm.world.scene import TABLE, HandState, Scene, WorldState
 
 # Unsound draws after which the files are taken to be at fault. A jitter or a fall may go wrong by chance.
 _UNSOUND_DRAWS = 8
@@ -66,10 +70,14 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknow
 
     `all_unknown` says that the agent will be told no movable body's shape, so more may need a marked top.
     """
-    roles = find_roles(problem)
+    if (
+        isinstance(robot, MobileRobot) and problem.binding.ground == TABLE
+    ):  # It drives on what is called the table.
+        problem = replace(problem, spec=replace(problem.spec, table=floor_of(RoomTable())))
+    roles = find_roles(problem := problem.for_robot(robot))
     bodies = {name: with_drawn_physics(body, rng) for name, body in make_bodies(problem, roles).items()}
     rate, cameras = physics_rate(roles, bodies), problem.spec.cameras_on(robot)
-    scene = Scene(robot, bodies, {}, problem.spec.guardrails, rate, cameras=cameras)
+    scene = Scene(robot, bodies, {}, problem.spec.guardrails, rate, cameras=cameras, grounds=(roles.ground,))
     best = _best_draw(problem, roles, scene, rng)
     scene = with_holders_in_use(roles, _with_shelves_in_use(best.scene), best.start)
     scene = with_marked_tops(problem.binding, scene, best.start, all_unknown)
@@ -109,9 +117,13 @@ def _best_draw(problem: Problem, roles: Roles, scene: Scene, rng: np.random.Gene
 
 def _empty_state(problem: Problem, roles: Roles, scene: Scene, specs: Mapping[str, PoseSpec]) -> WorldState:
     """The robot and the joints as they start, before any body has a pose."""
-    robot, held = scene.robot, roles.held
+    hands = (fact.hand for fact in problem.binding.facts(problem.task.init) if fact.relation == "holding")
+    robot, held = scene.robot.arm_of(min(hands, default="")), roles.held
+    others = (arm for arm in robot.every_arm if arm.hand != robot.hand)
+    idle = {arm.hand: HandState(arm.max_opening, None, arm.home[arm.shared :]) for arm in others}
     opening = held_width(tilted(scene.bodies[held].shape, specs[held].tilt)) if held else robot.max_opening
-    return WorldState(robot.home.copy(), opening, {}, starting_travel(problem, roles, scene.bodies), held)
+    travel = starting_travel(problem, roles, scene.bodies)
+    return WorldState(robot.home.copy(), opening, {}, travel, held, hand=robot.hand, idle_hands=idle)
 
 
 def _has_own_relations(problem: Problem) -> bool:
@@ -121,7 +133,7 @@ def _has_own_relations(problem: Problem) -> bool:
 
 def _checked(draft: Draft) -> Layout:
     """A draft as a start that is at rest. Raises an `InputError` if it is not as the files and `:init` say."""
-    contacts = None
+    contacts, draft.state = None, parked(draft)
     if draft.needs_trial or any(body.shape.moves_freely for body in draft.scene.bodies.values()):
         check_overlaps(draft.problem, draft.roles, draft.scene, draft.state)
         written.set_down_exactly(draft)

@@ -21,7 +21,7 @@ from hwm.tasks.problem import Problem
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.fixity import is_ruled_out_by_fixing
 from hwm.world.relations import PLACES, RELATIONS, Fact
-from hwm.world.scene import TABLE, bounds
+from hwm.world.scene import bounds
 
 _SLACK = 0.01  # [m]: more than `on` and `in` allow for a gap, or for an overhang.
 _LEVEL = 0.01  # [rad] of tilt, within which a place is level.
@@ -38,7 +38,7 @@ def check_goal(problem: Problem, layout: Layout, breadth: Breadth = USUAL_BREADT
     denied = [(fact._replace(negated=False), fact) for fact in wanted if fact.negated]
     clashes = [pair for pair in denied if pair[0] in wanted]
     for first, second in (*clashes, *_exclusive_pairs(layout, own)):
-        names = (name for name in (*first.args, *second.args) if name != TABLE)
+        names = (name for name in (*first.args, *second.args) if name not in layout.scene.grounds)
         raise _impossible(f"needs both '{first}' and '{second}'", *dict.fromkeys(names))
 
     unmet = [fact for fact in own if not problem.binding.holds(layout.scene, layout.start, fact)]
@@ -83,7 +83,7 @@ def _is_on_and_off_the_table(layout: Layout, first: Fact, second: Fact) -> bool:
     """On the table means on the bare table, and so on no other solid. It may still be in a fence, or under a cup."""
     supports = [fact.args[1] for fact in (first, second) if fact.relation == "on"]
     solid = [name for name in supports if not layout.scene.bodies[name].shape.is_region]
-    return len(solid) == 2 and TABLE in solid
+    return len(solid) == 2 and layout.scene.grounds[0] in solid
 
 
 def _are_too_far_apart(layout: Layout, first: Fact, second: Fact) -> bool:

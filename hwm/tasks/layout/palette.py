@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from hwm.geometry.parts import Color
 from hwm.geometry.pose import Array
-from hwm.geometry.shapes import Color
 from hwm.tasks.colors import NAMED
 
 _FAVOURITES = ("red", "blue", "green", "yellow", "purple", "cyan", "orange", "magenta", "lime", "teal")

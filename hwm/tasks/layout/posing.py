@@ -24,7 +24,7 @@ from hwm.tasks.layout.supported import Crowded, on_support, place_key, square_on
 from hwm.tasks.layout.table_plan import TablePlan
 from hwm.tasks.problem import Problem
 from hwm.world.protocols import Scratch
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 
 
 class Poser:
@@ -66,7 +66,7 @@ class Poser:
                 self._scene,
                 empty,
             )
-            draft.add(TABLE, table_pose(self._problem))
+            draft.add(self._roles.ground, table_pose(self._problem))
             try:
                 for name in self._order:
                     check_time()
@@ -108,7 +108,12 @@ def _pose(draft: Draft, name: str, frame: Array | None) -> Pose:
     """`frame` is the body's x, y and yaw in the plan of the table, if it has any."""
     spec = draft.specs[name]
     if name == draft.roles.held:
-        return pose_in_hand(draft.problem, draft.scene, name, draft.level_shapes[name]) @ spec.tilt
+        return (
+            pose_in_hand(
+                draft.problem, draft.scene.for_hand(draft.state.hand), name, draft.level_shapes[name]
+            )
+            @ spec.tilt
+        )
     if spec.is_dropped:
         return _dropped(draft, name, frame)
     if frame is None:

@@ -39,6 +39,18 @@ class Roles:
     """What is moved, and may carry several things side by side."""
     targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each object that things may be `at`, those things: the ones of the start and the goal, if there are any."""
+    ground: str = TABLE
+    areas: frozenset[str] = frozenset()
+    """What the base may be in."""
+    stops: frozenset[str] = frozenset()
+    """What the base may be near."""
+
+    def beneath(self, places: Mapping[str, Fact], name: str) -> list[str]:
+        """An object and what carries it, down to the one that stands on the ground."""
+        chain = [name]
+        while (fact := places.get(chain[-1])) and fact.args[1] not in (self.ground, *chain):
+            chain.append(fact.args[1])
+        return chain
 
     def on(self, places: Mapping[str, Fact], support: str) -> list[str]:
         return [name for name, fact in places.items() if fact.args[1] == support]
@@ -46,7 +58,7 @@ class Roles:
 
 def find_roles(problem: Problem) -> Roles:
     task, binding = problem.task, problem.binding
-    facts = binding.observable_facts
+    facts, ground = binding.observable_facts, binding.ground
     events = [binding.event(action) for action in task.ground_actions()] if binding.actions else []
     related = {name for fact in (*facts, *events) if fact for name in fact.args}
     keys = {name: entry.keys for name, entry in problem.spec.entries.items()}
@@ -58,31 +70,31 @@ def find_roles(problem: Problem) -> Roles:
         for name, entry in problem.spec.entries.items()
         if name in related - nowhere or name in anchors or "" in entry.sources or entry.keys.part_of
     ]
-    facts = tuple(fact for fact in facts if all(name in (TABLE, *names) for name in fact.args))
+    facts = tuple(fact for fact in facts if all(name in (ground, *names) for name in fact.args))
     if len(names) > MAX_BODIES:
         message = f"the task has {len(names)} physical objects, over the limit of {MAX_BODIES}"
         raise InputError(message, file=task.problem_file, hint="Split it into smaller problems.")
 
     initial = _grounded(fact for atom in sorted(task.init) for fact in binding.meanings(atom))
     wanted = _grounded(goal_facts(problem))
-    places = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
+    places = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != ground]
     # A domain that lets everything be in everything says nothing of what is a container.
     given = {fact.args[1] for fact in (*initial, *wanted) if fact.relation == "in"}
     mutual = {f.args[1] for f in places if f.relation == "in" and f._replace(args=f.args[::-1]) in places}
     places = [fact for fact in places if fact.relation != "in" or fact.args[1] not in mutual - given]
-    places += [f._replace(relation="on") for f in facts if f.relation == "above" and f.args[1] != TABLE]
+    places += [f._replace(relation="on") for f in facts if f.relation == "above" and f.args[1] != ground]
     loads: dict[str, list[str]] = {}
     for fact in places:
         loads.setdefault(fact.args[1], []).append(fact.args[0])
     # Standing on the table from start to end is no reason to be movable.
-    moved = {fact.args[0] for fact in places if fact.args[1] != TABLE or fact not in initial}
+    moved = {fact.args[0] for fact in places if fact.args[1] != ground or fact not in initial}
     moved.update(fact.args[0] for fact in facts if fact.relation == "holding")
     moved.update(
         fact.args[0] for fact in wanted if fact.args and fact.relation not in (*NOT_OF_A_POSE, *PLACES)
     )
-    spans = (*_spans(initial), *_spans(wanted))
+    spans = (*_spans(initial, ground), *_spans(wanted, ground))
     held = next((fact.args[0] for fact in initial if fact.relation == "holding"), None)
-    start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved)
+    start = _places([fact for fact in initial if fact.args[:1] != (held,)], moved, ground)
     sizes = [fact.args for fact in initial if fact.relation == "wider"]
     targets = _targets(problem, facts) | _targets(problem, [*initial, *wanted])
     # What a pose is given relative to is what the thing there goes on or into.
@@ -106,9 +118,12 @@ def find_roles(problem: Problem) -> Roles:
             if name not in things and not any(thing in loads for thing in things)
         ),
         start=start,
-        goal=_places(wanted, moved),
+        goal=_places(wanted, moved, ground),
         spans=spans,
         targets=targets,
+        ground=ground,
+        areas=frozenset(fact.args[0] for fact in facts if fact.relation == "base-in"),
+        stops=frozenset(fact.args[0] for fact in facts if fact.relation == "base-near"),
     )
     _check_start(problem, roles)
     return roles
@@ -124,14 +139,6 @@ def goal_facts(problem: Problem) -> list[Fact]:
         if value or not facts[1:]
         for f in facts
     ]
-
-
-def beneath(places: Mapping[str, Fact], name: str) -> list[str]:
-    """An object and what carries it, down to the one that stands on the table."""
-    chain = [name]
-    while (fact := places.get(chain[-1])) and fact.args[1] != TABLE and fact.args[1] not in chain:
-        chain.append(fact.args[1])
-    return chain
 
 
 def cycle_in(edges: Iterable[tuple[str, ...]]) -> list[str]:
@@ -166,7 +173,9 @@ def _bodiless(problem: Problem) -> set[str]:
     stated = binding.facts(task.init).union(
         *(binding.meanings(a) for g in task.ground_goals for a, _ in literals(g))
     )
-    placeable = {f.args[0] for f in binding.observable_facts if f.relation == "on" and f.args[1] == TABLE}
+    placeable = {
+        f.args[0] for f in binding.observable_facts if f.relation == "on" and f.args[1] == binding.ground
+    }
     untyped = {
         x for x in placeable if task.objects.get(x) == "object" and not problem.spec.entries[x].sources
     }
@@ -181,10 +190,10 @@ def _grounded(facts: Iterable[Fact]) -> list[Fact]:
     return true + [f._replace(relation="on") for f in over if sum(o.args[1] == f.args[1] for o in over) == 1]
 
 
-def _places(facts: Iterable[Fact], moved: set[str]) -> dict[str, Fact]:
+def _places(facts: Iterable[Fact], moved: set[str], ground: str) -> dict[str, Fact]:
     """One place for each object. In a bowl says more than in the tray that the bowl is in."""
-    found = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != TABLE]
-    found.sort(key=lambda fact: (fact.args[1] != TABLE, fact.args[1] in moved))
+    found = [fact for fact in facts if fact.relation in PLACES and fact.args[0] != ground]
+    found.sort(key=lambda fact: (fact.args[1] != ground, fact.args[1] in moved))
     return {fact.args[0]: fact for fact in found}
 
 
@@ -192,15 +201,15 @@ def _targets(problem: Problem, facts: Iterable[Fact]) -> dict[str, tuple[str, ..
     things: dict[str, list[str]] = {}
     for fact in facts:
         is_own = problem.binding.relations[fact.relation] is RELATIONS["at"]
-        if is_own and TABLE not in fact.args and fact.args[0] != fact.args[1]:
+        if is_own and problem.binding.ground not in fact.args and fact.args[0] != fact.args[1]:
             things.setdefault(fact.args[1], []).append(fact.args[0])
     return {name: tuple(own) for name, own in things.items()}
 
 
-def _spans(facts: Iterable[Fact]) -> list[tuple[str, tuple[str, ...]]]:
+def _spans(facts: Iterable[Fact], ground: str) -> list[tuple[str, tuple[str, ...]]]:
     supports: dict[str, dict[str, None]] = {}
     for fact in facts:
-        if fact.relation == "on" and fact.args[1] != TABLE:
+        if fact.relation == "on" and fact.args[1] != ground:
             supports.setdefault(fact.args[0], {})[fact.args[1]] = None
     return [(name, tuple(under)) for name, under in supports.items() if len(under) > 1]
 

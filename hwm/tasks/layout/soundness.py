@@ -6,15 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from hwm.collision.access import can_get_to
+from hwm.collision.floor_map import FloorMap
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
+from hwm.robot.mobile import MobileRobot
 from hwm.symbolic.deadline import check_time
 from hwm.symbolic.logic import Atom, format_atom
 from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.roles import Roles, init_error
 from hwm.tasks.problem import Problem
 from hwm.world.relations import Fact, support
-from hwm.world.scene import TABLE, Body, Scene, WorldState, handle_frame
+from hwm.world.scene import Body, Scene, WorldState, handle_frame
 from hwm.world.spatial import TILTS
 from hwm.world.supports import resting_on
 
@@ -30,6 +33,8 @@ _BASE_RADIUS = 0.08  # [m]
 # A thing is within reach if the tool gets this near to its top, or to just over its centre if it is thin.
 _BELOW_TOP = 0.005  # [m]
 _OVER_CENTRE = 0.01  # [m]
+# Points of a piece of furniture, of which a robot that drives has to reach one.
+_SPOTS = 60
 # The shares of its travel at which a handle must be within reach.
 _HANDLE_SHARES = np.linspace(0, 0.95, 5)
 
@@ -70,7 +75,8 @@ def check_overlaps(problem: Problem, roles: Roles, scene: Scene, start: WorldSta
         depth = max(_depth(scene, start, points[a], a, b), _depth(scene, start, points[b], b, a))
         if depth > _OVERLAP:
             raise _overlap(problem, roles, a, b, depth)
-    _check_robot(problem, scene, start)
+    for own in start.for_each_hand(scene):
+        _check_robot(problem, scene.at(own), own)
 
 
 def no_room(problem: Problem, relation: str, below: str, names: Sequence[str]) -> InputError:
@@ -90,11 +96,18 @@ def reach_warnings(names: Iterable[str], scene: Scene, start: WorldState) -> Ite
         if body.shape.joint is not None:
             handles = (handle_frame(scene, start, name, share).position for share in _HANDLE_SHARES)
             is_held = body.shape.is_button or any(body.shape.joint.handle_size)
-            if is_held and not all(map(scene.robot.reaches, handles)):
+            if is_held and not all(can_get_to(scene, start, handle[None]) for handle in handles):
                 yield f"the robot cannot reach the handle of '{name}' over all of its travel"
             continue
         rise = max(_OVER_CENTRE, body.shape.size[2] / 2 - _BELOW_TOP)
-        if not scene.robot.reaches(pose.position + (0, 0, rise)):
+        points = pose.position[None] + (0, 0, rise)
+        if body.fixed and isinstance(scene.robot, MobileRobot):  # It is enough to get to some of a table.
+            points = pose.apply(body.shape.surface[:: 1 + len(body.shape.surface) // _SPOTS]) + (
+                0,
+                0,
+                _OVER_CENTRE,
+            )
+        if not can_get_to(scene, start, points):
             yield f"'{name}' at {shown(pose.position)} is out of the robot's reach"
 
 
@@ -125,9 +138,10 @@ def _depth(scene: Scene, state: WorldState, points: Array, name: str, other: str
 def _check_above_table(problem: Problem, body: Body, start: WorldState, bottom: float, top: float) -> None:
     may_sink = body.fixed and (body.obstacle or (body.shape.flat and top > 0))
     if bottom < -_OVERLAP and not may_sink:
+        ground = problem.binding.ground
         resting = round(start.poses[body.name].position[2] - bottom, 4)
-        message = f"'{body.name}' is {millimetres(-bottom)} deep in the table"
-        hint = f"A position is the centre: z = {resting:g} rests on the table. Or give only [x, y]."
+        message = f"'{body.name}' is {millimetres(-bottom)} deep in the {ground}"
+        hint = f"A position is the centre: z = {resting:g} rests on the {ground}. Or give only [x, y]."
         raise entry_error(problem, body.name, "position", message, hint)
 
 
@@ -142,7 +156,7 @@ def _may_overlap(first: Body, second: Body) -> bool:
 def _overlap(problem: Problem, roles: Roles, first: str, second: str, depth: float) -> InputError:
     placed = [name for name in (first, second) if problem.spec.entries[name].keys.position]
     place, other = roles.start.get(first), roles.start.get(second)
-    if not placed and place and other and place.args[1] == other.args[1] != TABLE:
+    if not placed and place and other and place.args[1] == other.args[1] != roles.ground:
         return no_room(problem, place.relation, place.args[1], [first, second])
     if second in placed:
         first, second = second, first
@@ -155,8 +169,20 @@ def _check_robot(problem: Problem, scene: Scene, start: WorldState) -> None:
     robot = scene.robot
     centres = np.vstack([robot.centres(start.joints), (*robot.base, _BASE_HEIGHT)])
     radii = np.append(np.maximum(robot.spheres[:, 3] - _SPHERE_PADDING, 0.0), _BASE_RADIUS)
+    if isinstance(robot, MobileRobot):
+        floor = FloorMap(scene)
+        for name in floor.names(start, start.in_hands):
+            gaps = floor.gaps(start, robot.chassis.profile, [name])
+            if name in problem.spec.entries and floor.at(gaps, start.joints[None])[0] < 0:
+                width = 2 * robot.chassis.profile[:, 2].max()
+                hint = f"Its base is {width:.2f} m wide, and starts at {shown(start.joints[:2])}."
+                raise entry_error(problem, name, "position", f"'{name}' overlaps the robot", hint)
     for name, body in scene.bodies.items():
-        if name in (TABLE, start.held) or body.shape.flat or problem.spec.entries[name].keys.position is None:
+        if (
+            name in (*scene.grounds, *start.in_hands)
+            or body.shape.flat
+            or problem.spec.entries[name].keys.position is None
+        ):
             continue
         if (_distances(scene, start, centres, name) < radii).any():
             tool = shown(robot.tool(start.joints).position)
@@ -174,7 +200,7 @@ def _contradiction(problem: Problem, scene: Scene, start: WorldState, atom: Atom
         message = (
             f":init leaves out {format_atom(atom)}, which makes it false, but {_instead(scene, start, fact)}"
         )
-    involved = [name for name in fact.args if name != TABLE]
+    involved = [name for name in fact.args if name not in scene.grounds]
     if fact.relation == "clear":
         involved += resting_on(scene, start, fact.args[0])
     if fact.relation in TILTS:

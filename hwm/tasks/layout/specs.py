@@ -11,9 +11,9 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.tasks.layout.bodies import entry_error
-from hwm.tasks.layout.roles import Roles, beneath, cycle_in
+from hwm.tasks.layout.roles import Roles, cycle_in
 from hwm.tasks.problem import Problem
-from hwm.world.scene import TABLE, Body
+from hwm.world.scene import Body
 
 # Piers that are drawn in a row stand at least this far apart, so that they do not touch.
 _PIER_GAP = 0.006  # [m]
@@ -98,7 +98,7 @@ def _as_written(problem: Problem, roles: Roles, body: Body) -> PoseSpec:
     if body.fixed:
         _refuse_own_keys(problem, body.name, ("dropped",), f"'{body.name}' is fixed")
     fact = roles.start.get(body.name)
-    support = fact.args[1] if fact and fact.args[1] != TABLE else None
+    support = fact.args[1] if fact and fact.args[1] != roles.ground else None
     if body.part_of and entry.model:
         tilt = entries[body.part_of].keys.tilt
         offset = tilt.apply(entry.model.offset)
@@ -145,7 +145,7 @@ def _put_piers_in_rows(specs: dict[str, PoseSpec], roles: Roles, bodies: Mapping
 
 def _put_supports_under_loads(specs: dict[str, PoseSpec], roles: Roles) -> None:
     """A support without a position goes under what the scene has placed on it."""
-    top_down = sorted(specs, key=lambda name: -len(beneath(roles.start, name)))
+    top_down = sorted(specs, key=lambda name: -len(roles.beneath(roles.start, name)))
     for support in top_down:
         if specs[support].place is not None or support == roles.held:
             continue

@@ -15,7 +15,6 @@ from hwm.tasks.layout.footprints import frame_of, gaps, outline, pose_of
 from hwm.tasks.layout.searching import searched
 from hwm.tasks.layout.tilting import is_slanted
 from hwm.world.relations import LOCATING, PLACES
-from hwm.world.scene import TABLE
 
 # The seed picks among this many of the search's first poses.
 _CHOICES = 4
@@ -117,7 +116,9 @@ def _face_under(draft: Draft, name: str, frame: Array) -> Face | None:
         return None
     footprint = outline(shapes[name], pose_of(frame))
     for pad, pose in draft.state.poses.items():
-        is_on_table = pad != TABLE and shapes[pad].flat and pose.position[2] < shapes[pad].size[2]
+        is_on_table = (
+            pad != draft.roles.ground and shapes[pad].flat and pose.position[2] < shapes[pad].size[2]
+        )
         if is_on_table and gaps(footprint, outline(shapes[pad], draft.frame(pad))[None]) < 0:
             return face_of(draft, pad, "on")
     return None

@@ -9,7 +9,7 @@ from hwm.tasks.layout.roles import goal_facts
 from hwm.tasks.layout.specs import PoseSpec
 from hwm.tasks.problem import Problem
 from hwm.world.relations import NOT_OF_A_POSE, PLACES, Fact
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 
 
 class Stated:
@@ -52,7 +52,7 @@ class Stated:
     def is_pinned(self, name: str) -> bool:
         """Whether `:init` says more of where it is than what one body carries it, as it does of a lintel."""
         related = [fact for fact in self._about[name] if len(fact.args) > 1]
-        supports = {fact.args[1] for fact in related if fact.relation == "on"} - {TABLE}
+        supports = {fact.args[1] for fact in related if fact.relation == "on"} - {self._binding.ground}
         return len(supports) > 1 or any(fact.relation not in (*PLACES, "above") for fact in related)
 
     def accidents(self, scene: Scene, start: WorldState) -> int:

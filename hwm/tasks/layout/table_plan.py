@@ -9,14 +9,18 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.robot.mobile import MobileRobot
 from hwm.tasks.layout.bodies import entry_error, table_pose
 from hwm.tasks.layout.floor import Floor, NoRoom, reach_band
 from hwm.tasks.layout.footprints import Group, frame_of, handle_path, moved, outline, pose_of, sweep
-from hwm.tasks.layout.roles import Roles, beneath
+from hwm.tasks.layout.furnishing import furnished
+from hwm.tasks.layout.roles import Roles
 from hwm.tasks.layout.specs import PoseSpec, dependencies, in_order
 from hwm.tasks.layout.tilting import front_heading, tilted
 from hwm.tasks.problem import Problem
-from hwm.world.scene import TABLE, Scene
+from hwm.tasks.room import WALL, WALLS
+from hwm.world.relations import Fact
+from hwm.world.scene import Scene
 
 # A stack that is taller than this is in the forearm's way, and counts as a tower.
 _TOWER_HEIGHT = 0.1  # [m]
@@ -33,7 +37,6 @@ class TablePlan:
 
     def __init__(self, problem: Problem, roles: Roles, specs: Mapping[str, PoseSpec], scene: Scene) -> None:
         self._problem, self._roles, self._specs, self._scene = problem, roles, specs, scene
-        self._reach = reach_band(scene.robot)
         self.shapes = {name: tilted(scene.bodies[name].shape, spec.tilt) for name, spec in specs.items()}
         """Each body's shape after its roll and pitch."""
         self._order = in_order(dependencies(specs), self._priority)
@@ -48,15 +51,28 @@ class TablePlan:
             for name in self._order
             if self._specs[name].place is not None and not self._is_root(name)
         }
-        table = outline(self._scene.bodies[TABLE].shape, table_pose(self._problem))
-        floor = Floor(table, self._zones(), self._scene, self._reach, rng)
         try:
-            roots = floor.arrange(self._groups(frames))
+            roots = self._arranged(self._groups(frames), rng)
         except NoRoom as full:
-            message = f"no room was found on the table for '{full.name}' among {len(self._order)} objects"
+            ground, count = self._roles.ground, len(self._order)
+            message = f"no room was found on the {ground} for '{full.name}' among {count} objects"
             hint = "Use fewer or smaller objects, or give their positions in a scene file."
             raise entry_error(self._problem, full.name, "size", message, hint) from None
         return frames | {name: frame + (0, 0, self._facing(name)) for name, frame in roots.items()}
+
+    def _arranged(self, groups: list[Group], rng: np.random.Generator) -> dict[str, Array]:
+        scene, roles = self._scene, self._roles
+        ground = outline(scene.bodies[roles.ground].shape, table_pose(self._problem))
+        if not isinstance(scene.robot, MobileRobot):
+            return Floor(ground, self._zones(), scene, reach_band(scene.robot.midway), rng).arrange(groups)
+        init = self._problem.binding.facts(self._problem.task.init)
+        regions = (group.name for group in groups if self.shapes[group.name].is_region)
+        areas = sorted(
+            (x for x in regions if x in roles.areas), key=lambda x: Fact("base-in", (x,)) not in init
+        )
+        walls = {g.name: np.append(g.place, 0.0) for g in groups if g.name in WALLS and g.place is not None}
+        others = [group for group in groups if group.name not in walls]
+        return walls | furnished(others, ground[3:] - WALL, self._zones(), areas, rng)
 
     def _priority(self, name: str) -> tuple[bool, bool]:
         spec = self._specs[name]
@@ -116,14 +132,18 @@ class TablePlan:
         towers: dict[str, float] = {}
         for places in (roles.start, roles.goal):
             for name in places:
-                chain = beneath(places, name)
+                chain = roles.beneath(places, name)
                 heights = [self.shapes[x].size[2] for x in chain if not self._scene.bodies[x].fixed]
                 is_stack = len(heights) > 1 and not any(self.shapes[x].cavity for x in chain[1:])
                 if is_stack and (places is roles.goal or sum(heights) > _TOWER_HEIGHT):
                     towers[chain[-1]] = max(towers.get(chain[-1], 0.0), float(sum(heights)))
         # A spare peg carries towers along the way.
         for name, loads in roles.loads.items():
-            if name != TABLE and self.shapes[name].flat and any(load in roles.loads for load in loads):
+            if (
+                name != self._roles.ground
+                and self.shapes[name].flat
+                and any(load in roles.loads for load in loads)
+            ):
                 towers.setdefault(name, _TOWER_HEIGHT)
         return towers
 
@@ -158,7 +178,7 @@ class TablePlan:
         solids: dict[str, Array] = {}
         heights: dict[str, float] = {}
         for name, pose in members.items():
-            chain = beneath(self._roles.start, name)
+            chain = self._roles.beneath(self._roles.start, name)
             base = chain[-1] if chain[-1] in members else name
             rectangle = outline(self.shapes[name], pose)
             # What is no wider than its base adds only height.

@@ -15,7 +15,7 @@ from hwm.world.alignment import at_proposals
 from hwm.world.bearing import TOUCH
 from hwm.world.margins import gap_to
 from hwm.world.relations import Fact
-from hwm.world.scene import TABLE, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 
 _POSES_TRIED = 4  # Of a thing's proposals. They fill the same space, but for one at each height.
 _GIVE = 0.002  # [m]: more than one solid sinks into another in the simulator.
@@ -71,7 +71,7 @@ def _buried(scene: Scene, start: WorldState, thing: str, target: str) -> Iterato
             continue
         depth = core - gap_to(scene, start, start.poses[target].position[None], name)
         if depth > leeway + _GIVE:
-            solid = "the table" if name == TABLE else f"'{name}'"
+            solid = f"the {name}" if name in scene.grounds else f"'{name}'"
             yield (
                 f"needs the centre of '{thing}' at that of '{target}', where it would be"
                 f" {1000 * depth:.0f} mm or more deep in {solid}"

@@ -12,7 +12,7 @@ from hwm.errors import NoPlan
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import SIDE_PITCH, Robot, hand_rotation
 from hwm.tasks.layout.generate import Layout
-from hwm.tasks.layout.roles import beneath, find_roles, goal_facts
+from hwm.tasks.layout.roles import Roles, find_roles, goal_facts
 from hwm.tasks.problem import Problem
 from hwm.world.breadth import Breadth
 from hwm.world.relations import PLACES, Fact
@@ -39,21 +39,21 @@ def check_towers(problem: Problem, layout: Layout, to_move: Collection[str], bre
     roles, scene = find_roles(problem), layout.scene
     goal = goal_facts(problem)
     upright = {fact.args[0] for fact in goal if fact == Fact("upright", fact.args)}
-    for tower in _towers(roles.goal, scene.bodies, to_move):
+    for tower in _towers(roles, roles.goal, scene.bodies, to_move):
         rises = [_least_rise(scene.bodies[name], name in upright) for name in tower]
         _check_top(problem, scene.robot, "the goal's tower", tower, (sum(rises[1:]), sum(rises)), breadth)
-    for tower in _towers(roles.start, scene.bodies, to_move):
+    for tower in _towers(roles, roles.start, scene.bodies, to_move):
         low, high = bounds(scene, layout.start, tower[0])
         _check_top(problem, scene.robot, "the tower at the start", tower, (low[2], high[2]), breadth)
 
 
 def _towers(
-    places: Mapping[str, Fact], bodies: Mapping[str, Body], to_move: Collection[str]
+    roles: Roles, places: Mapping[str, Fact], bodies: Mapping[str, Body], to_move: Collection[str]
 ) -> list[list[str]]:
     """The stacks of loose things, each from its top down, in which something has to be moved."""
     stacked = {name: fact for name, fact in places.items() if fact.relation == "on"}
     covered = {fact.args[1] for fact in stacked.values()}
-    chains = (beneath(stacked, name) for name in stacked if name not in covered)
+    chains = (roles.beneath(stacked, name) for name in stacked if name not in covered)
     towers = ([name for name in chain if not bodies[name].fixed] for chain in chains)
     return [tower for tower in towers if len(tower) >= _FEWEST and any(name in to_move for name in tower)]
 
@@ -76,7 +76,11 @@ def _check_top(
 ) -> None:
     """`heights` are those of the bottom and the top of the highest thing, in [m]."""
     bottom, top = heights
-    if bottom < _LOW * robot.scale or _gets_up_to(robot, bottom) or _may_move_loaded(problem, tower):
+    if (
+        bottom < _LOW * robot.scale
+        or any(_gets_up_to(arm, bottom) for arm in robot.every_arm)
+        or _may_move_loaded(problem, tower)
+    ):
         return
     message = (
         f"{title}, {len(tower)} objects from '{tower[-1]}' up to '{tower[0]}', is at least {top:.2f} m tall,"

@@ -13,7 +13,6 @@ from hwm.tasks.layout.bodies import entry_error
 from hwm.tasks.layout.draft import Draft
 from hwm.tasks.layout.soundness import millimetres, shown
 from hwm.tasks.layout.tilting import is_slanted
-from hwm.world.scene import TABLE
 
 SLACK = 0.003
 """By how much a written position may miss one at rest, in [m]: that of a file with rounded numbers."""
@@ -108,7 +107,10 @@ def _lean(asked: Pose, found: Pose) -> float:
 
 
 def _off_the_table(draft: Draft, name: str) -> InputError:
-    centre, half = draft.state.poses[TABLE].position, draft.scene.bodies[TABLE].shape.size / 2
+    centre, half = (
+        draft.state.poses[draft.roles.ground].position,
+        draft.scene.bodies[draft.roles.ground].shape.size / 2,
+    )
     low, high = centre - half, centre + half
     message = f"'{name}' at {shown(draft.state.poses[name].position)} falls off the table"
     hint = f"The table covers x {low[0]:g}..{high[0]:g}, y {low[1]:g}..{high[1]:g}."

@@ -1,0 +1,109 @@
+"""The floor from above: at each point, how much room a robot has that stands there and turns about."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from hwm.collision.tolerances import GRAZE, STEP, TRANSIT_MARGIN, ZONE_MARGIN
+from hwm.geometry.parts import Part
+from hwm.geometry.pose import Array, Pose
+from hwm.geometry.shapes import Shape, corners_of
+from hwm.world.scene import Scene, WorldState
+
+CELL = 0.05
+"""Between the map's points, in [m]. Distances are exact at each, so this only bounds how finely a route bends."""
+AMPLE = 0.3
+"""The room, in [m], beyond which more is of no use."""
+_WINDOW = 1.3  # [m] round a body in which distances are worked out: the widest robot, and ample room.
+
+
+class _Piece(NamedTuple):
+    """A convex part of a body: the heights that it lies between, and its distance from the points near it."""
+
+    bottom: float
+    top: float
+    window: tuple[slice, slice]
+    distances: Array
+
+
+class FloorMap:
+    """Of a scene's first ground. It remembers each body for as long as that stays where it is."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene, ground = scene, scene.grounds[0]
+        middle, half = scene.fixtures[ground].position, scene.bodies[ground].shape.size / 2
+        self.height = float(middle[2] + half[2])
+        x, y = (middle[k] + CELL * np.arange(-(half[k] // CELL), half[k] // CELL + 1) for k in (0, 1))
+        self.points = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+        """Their x and y, (X, Y, 2)."""
+        self._known: dict[str, tuple[tuple[object, ...], list[_Piece]]] = {}
+        self._zones = {
+            zone.name: [self._piece(zone.pose.apply(corners_of([Part("box", zone.size + 2 * ZONE_MARGIN)])))]
+            for zone in scene.guardrails.keep_out
+        }
+
+    def gaps(self, state: WorldState, profile: Array, names: Collection[str]) -> Array:
+        """The room at each point, (X, Y), from the named bodies and keep-out zones, and at most `AMPLE`.
+
+        The robot is taken as upright cylinders about one axis: `profile` has rows of a bottom, a top and a radius.
+        """
+        gaps = np.full(self.points.shape[:2], AMPLE)
+        bottoms, tops, radii = profile.T
+        bottoms = np.where(bottoms == bottoms.min(), -np.inf, bottoms)  # Nothing passes under its wheels.
+        for name in names:
+            is_guarded = name in self._zones or self._scene.bodies[name].obstacle
+            for piece in self._pieces(state, name):
+                meets = (bottoms < piece.top + TRANSIT_MARGIN) & (tops > piece.bottom - TRANSIT_MARGIN)
+                if meets.any() and piece.top > self.height + GRAZE:
+                    radius = radii[meets].max() + self._scene.guardrails.clearance * is_guarded
+                    gaps[piece.window] = np.minimum(gaps[piece.window], piece.distances - radius)
+        return gaps
+
+    def names(self, state: WorldState, ignore: Collection[str] = ()) -> list[str]:
+        """What a base has to keep clear of."""
+        scene = self._scene
+        bodies = (x for x in state.poses if x not in scene.grounds and not scene.bodies[x].paint)
+        return [*(x for x in bodies if state.shape(scene, x).parts and x not in ignore), *self._zones]
+
+    def at(self, values: Array, places: Array) -> Array:
+        """A map's values between its points, at rows that begin with x and y. Off the floor there is no room."""
+        return map_coordinates(values, self.cells(places).T, order=1, cval=-STEP)
+
+    def cells(self, places: Array) -> Array:
+        """The fractional indices of such places."""
+        return (places[..., :2] - self.points[0, 0]) / CELL
+
+    def _pieces(self, state: WorldState, name: str) -> list[_Piece]:
+        if name in self._zones:
+            return self._zones[name]
+        key = state.shape(self._scene, name), state.poses[name], state.travel.get(name, 0.0)
+        if (known := self._known.get(name)) is None or known[0] != key:
+            corners = _convex_parts(*key, self._scene.bodies[name].fixed)
+            known = self._known[name] = key, [self._piece(each) for each in corners]
+        return known[1]
+
+    def _piece(self, corners: Array) -> _Piece:
+        low, high = (
+            self.cells(each).astype(int) for each in (corners.min(0) - _WINDOW, corners.max(0) + _WINDOW)
+        )
+        window = slice(max(low[0], 0), max(high[0], 0)), slice(max(low[1], 0), max(high[1], 0))
+        hull = cv2.convexHull(corners[:, :2].astype(np.float32))[:, 0].astype(float)
+        edges, offsets = np.roll(hull, -1, axis=0) - hull, self.points[window][..., None, :] - hull
+        shares = np.clip((offsets * edges).sum(-1) / np.maximum((edges * edges).sum(-1), GRAZE**2), 0, 1)
+        distances = np.linalg.norm(offsets - shares[..., None] * edges, axis=-1).min(axis=-1)
+        is_inside = (edges[:, 0] * offsets[..., 1] > edges[:, 1] * offsets[..., 0]).all(axis=-1)
+        return _Piece(corners[:, 2].min(), corners[:, 2].max(), window, np.where(is_inside, 0.0, distances))
+
+
+def _convex_parts(shape: Shape, pose: Pose, travel: float, is_fixed: bool) -> Iterator[Array]:
+    """The corners of each, in the world. A loose thing is taken whole, since no base gets into its hollows."""
+    if not is_fixed:
+        yield pose.apply(shape.corners)
+        return
+    moved = pose if shape.joint is None else pose @ shape.joint.motion(travel)
+    yield from ((moved if part.moving else pose).apply(corners_of([part])) for part in shape.parts)

@@ -1,0 +1,160 @@
+"""Where a base stands for each move: where it is, where it was to be, or at the best of some new stances."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from hwm.collision.floor_map import AMPLE, FloorMap
+from hwm.collision.tolerances import BASE_MARGIN, STEP
+from hwm.geometry.pose import Array
+from hwm.planning.collisions import CollisionChecker
+from hwm.planning.driving import Departure
+from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.robot.mobile import PLANAR, MobileRobot
+from hwm.sampling.counts import FEW, SOME
+from hwm.sampling.stances import StanceSampler, Worksite, misfits, worksite_of
+from hwm.world.breadth import Breadth
+from hwm.world.relations import Fact, Relation, holds
+from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import DRIVE, Move
+
+_STANCES = 1 + FEW  # That a move is tried from.
+_ROUTES = SOME  # Stances to which a route is sought for that.
+_THERE = 2 * STEP  # [m] and [rad] from a stance, within which the base is taken to be at it.
+_LEAVING = 20.0  # [m] of driving that it is worth to stay in the region that the domain has the base in.
+_WELL_INSIDE = 0.5  # [m] from a region's edge, at which a drive into it ends if it can.
+_ASTRAY = 10.0  # [m] of driving for each metre by which a stance falls short of that, or of ample room.
+
+
+class Stances:
+    """Chooses stances, and finds the drives to them."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        collisions: CollisionChecker,
+        relations: Mapping[str, Relation],
+        breadth: Breadth,
+        regions: Sequence[str] = (),
+    ) -> None:
+        """`regions` are those of which the domain says whether the base is in them."""
+        assert isinstance(scene.robot, MobileRobot)
+        self._scene, self._robot, self._collisions = scene, scene.robot, collisions
+        self._relations, self._breadth, self._regions = relations, breadth, regions
+        self.floor = FloorMap(scene)
+        self._last: Departure | None = None
+
+    def departure(self, state: Belief) -> Departure:
+        if (last := self._last) is None or last.state is not state:
+            last = self._last = Departure(self._scene, self._collisions, self.floor, state)
+        return last
+
+    def approaches(
+        self, state: Belief, move: Move, later: Sequence[Move], hint: MotionPlan | None
+    ) -> Iterator[MotionPlan | Rejection | None]:
+        """Drives after which a move may be made, the best first, and why others fail. None is to stay."""
+        if (site := worksite_of(self._scene, state, move)) is None:
+            yield None
+            return
+        departure, drive = self.departure(state), _drive_for(self._scene, state, move)
+        former = None if hint is None else hint.segments[0].state.joints
+        is_elsewhere = former is not None and not _is_at(state, former)
+        if former is not None and is_elsewhere and self._serves(former, site):
+            yield departure.to(former[:PLANAR], drive)
+        if self._serves(state.joints, site) or (former is not None and not is_elsewhere):
+            yield None
+        stances = (each for each in self._sampled(departure, site, move, later) if not _is_at(state, each))
+        found = 0
+        for stance in islice(stances, self._breadth.widened(_ROUTES)):
+            yield (way := departure.to(stance, drive))
+            found += isinstance(way, MotionPlan)
+            if found == self._breadth.widened(_STANCES):
+                return
+
+    def drives(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[MotionPlan | Rejection]:
+        """The ways of a drive that the domain asks for. It ends where the next move can be made, if that will do."""
+        departure, following = (
+            self.departure(state),
+            next((each for each in later if not each.is_drive), None),
+        )
+        sites = [worksite_of(self._scene, state, each) for each in (following, move) if each is not None]
+        sampled = [self._sampled(departure, site, move, (), False) for site in sites if site is not None]
+        stances = [each for own in sampled for each in islice(own, FEW)]
+        if move.effects[0].relation == "base-in":
+            stances[-FEW:] = islice(self._inside(departure, move.subject), FEW)
+        for stance in stances:
+            there = replace(state, joints=np.append(stance, state.joints[PLANAR:]))
+            if all(holds(self._relations, self._scene, there, fact) for fact in move.effects):
+                yield departure.to(stance, move)
+
+    def standing_for(self, state: Belief, moves: Sequence[Move]) -> Belief:
+        """The state with the base put where it is likely to stand for the first of some moves."""
+        site = worksite_of(self._scene, state, moves[0])
+        if site is None or self._serves(state.joints, site):
+            return state
+        stance = next(self._sampled(self.departure(state), site, moves[0], moves[1:]), None)
+        return state if stance is None else replace(state, joints=np.append(stance, state.joints[PLANAR:]))
+
+    def travel(self, departure: Departure, stances: Array) -> Array:
+        """What it costs to get to each, with leaving a region that the domain has the base in."""
+        state, costs = departure.state, departure.travel(stances)
+        for region in self._regions:
+            if holds(self._relations, self._scene, state, Fact("base-in", (region,))):
+                costs += _LEAVING * (self._depths(state, region, stances) < STEP)
+        return costs
+
+    def has_room(self, state: Belief) -> bool:
+        """Whether the chassis is clear of everything, as it may not be once a door has swung."""
+        return bool(self.floor.at(self.departure(state).gaps, state.joints[None])[0] > 0)
+
+    def _serves(self, joints: Array, site: Worksite) -> bool:
+        return bool(
+            np.isfinite(misfits(self._robot, self._robot.base_at(joints).position[None, :2], site)[0])
+        )
+
+    def _sampled(
+        self, departure: Departure, site: Worksite, move: Move, later: Sequence[Move], stays: bool = True
+    ) -> Iterator[Array]:
+        scene, state, gaps = self._scene, departure.state, departure.gaps
+        if move.subject in scene.jointed:  # It keeps out of the way of what it opens.
+            for share in np.linspace(0, 1, SOME):
+                swung = replace(state, travel={**state.travel, move.subject: share})
+                gaps = np.minimum(gaps, self.floor.gaps(swung, self._robot.chassis.profile, [move.subject]))
+        following = [
+            each for each in (worksite_of(scene, state, each) for each in later[:1]) if each is not None
+        ]
+        travel = partial(self.travel, departure) if stays else departure.travel
+        return StanceSampler(scene, state, self.floor, gaps).stances(site, following, travel)
+
+    def _inside(self, departure: Departure, region: str) -> Iterator[Array]:
+        """Stances in a region that face its middle."""
+        state, is_free = departure.state, departure.gaps > BASE_MARGIN + STEP
+        places, gaps = self.floor.points[is_free], departure.gaps[is_free]
+        x, y = (state.poses[region].position[:2] - state.joints[:2]).T
+        stances = np.column_stack([places, np.full(len(places), np.arctan2(y, x))])
+        depths = self._depths(state, region, stances)
+        lacks = np.maximum(0, _WELL_INSIDE - depths) + AMPLE - gaps
+        costs = np.where(depths > STEP, departure.travel(stances) + _ASTRAY * lacks, np.inf)
+        while len(costs) and np.isfinite(costs[best := int(np.argmin(costs))]):
+            yield stances[best]
+            costs[np.linalg.norm(places - places[best], axis=1) < _WELL_INSIDE] = np.inf
+
+    def _depths(self, state: Belief, region: str, stances: Array) -> Array:
+        """How far each is within a region's edge."""
+        local = state.poses[region].local(np.pad(stances[:, :2], ((0, 0), (0, 1))))
+        return (state.shape(self._scene, region).size / 2 - np.abs(local))[:, :2].min(axis=1)
+
+
+def _drive_for(scene: Scene, state: Belief, move: Move) -> Move:
+    place = move.subject if move.held_before != move.subject else move.target or scene.grounds[0]
+    return Move(DRIVE, place, held_before=state.held, held_after=state.held)
+
+
+def _is_at(state: Belief, stance: Array) -> bool:
+    offset = state.joints[:PLANAR] - stance[:PLANAR]
+    return bool(np.abs([*offset[:2], np.sin(offset[2] / 2) * 2]).max() < _THERE)

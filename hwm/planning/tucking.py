@@ -1,0 +1,55 @@
+"""How an arm holds itself, and its load, while the base drives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from hwm.collision.spheres import Surroundings
+from hwm.collision.tolerances import TRANSIT_MARGIN
+from hwm.geometry.pose import Array, Pose
+from hwm.robot.arm import LEANING_STEPS
+from hwm.robot.mobile import PLANAR, MobileRobot
+from hwm.sampling.directions import EIGHTH_TURN, QUARTER_TURN, turns
+
+_OUT = (0.6, 1.0, 1.5)  # Shares of how far from the arm's axis the hand is at home.
+_UP = (-0.15, 0.0, 0.2)  # [m] from its height there.
+_BEARINGS = (0.0, EIGHTH_TURN, -EIGHTH_TURN)  # [rad] from straight ahead.
+_EFFORT = 0.02  # [m] of width that a radian less of a joint's motion is worth.
+_FREE_WIDTH = TRANSIT_MARGIN  # Beyond the chassis's radius, that costs nothing: the spheres stand so proud.
+
+
+def profile_of(near: Surroundings, joints: Array) -> Array:
+    """What the chassis, the arm and its load sweep as the base turns: rows of a bottom, a top and a radius."""
+    robot = near.robot
+    assert isinstance(robot, MobileRobot)
+    x, y, z, radii = near.swept(np.append(np.zeros(PLANAR), joints[PLANAR:])[None])[0].T
+    return np.vstack([robot.chassis.profile, np.column_stack([z - radii, z + radii, np.hypot(x, y) + radii])])
+
+
+def tucks(near: Surroundings, joints: Array) -> list[Array]:
+    """Postures to drive in, the narrowest and nearest first. A load stays the way up that it is."""
+    robot = near.robot
+    assert isinstance(robot, MobileRobot)
+    narrow = robot.chassis.profile[:, 2].max() + _FREE_WIDTH
+
+    def cost(posture: Array) -> float:
+        width = max(narrow, profile_of(near, posture)[:, 2].max())
+        return float(width + _EFFORT * np.abs(posture - joints).max())
+
+    postures = [joints, *([robot.home] if near.load is None else ()), *_drawn_in(robot, joints, near.load)]
+    return [posture for posture in sorted(postures, key=cost) if not near.folds(posture)]
+
+
+def _drawn_in(robot: MobileRobot, joints: Array, load: str | None) -> Iterator[Array]:
+    home = robot.stance.inverse() @ robot.tool(robot.home)
+    now = robot.stance.inverse() @ robot.tool(joints)
+    out, _, height = home.position
+    rotation = (home if load is None else now).rotation
+    for share, up, bearing, turn in product(_OUT, _UP, _BEARINGS, turns(QUARTER_TURN)):
+        place = Pose.at((0, 0, 0), bearing).apply(np.array([share * out, 0, height + up]))
+        hand = robot.stance @ Pose.at(place, bearing + turn) @ Pose.of((0, 0, 0), rotation)
+        if (posture := robot.follow(hand, robot.swung(bearing), LEANING_STEPS)) is not None:
+            yield posture
