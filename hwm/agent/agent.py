@@ -194,7 +194,7 @@ class Agent:
         for hand in () if state.agenda else list(state.belief.hands):
             own = state.belief.with_hand(self._scene, hand)
             if is_free(self._scene, replace(own, idle_hands={})):  # Take the hand away, and look again.
-                state.belief = self.fast.for_hand(hand).go_home(own)
+                state.belief = self.fast.for_hand(hand).step_away(own)
         if not state.agenda and state.belief.holders(None):
             state.belief = self.fast.look(state.belief)
             self._recovery.review(None)

@@ -34,6 +34,7 @@ _STILL = 0.001  # [m] in a period, under which the fingers have stopped.
 _EASING = 0.1  # [N] less in a period shows that their squeeze is still being let off.
 _SHORT = 0.004  # [m] that opened fingers may lack of the keyframe's gap, and still have let go.
 _RETREAT = 0.05  # [m] that the hand goes back by after a trouble, to free itself and the view.
+_AWAY = 0.03  # [m] from all loose things, at which an arm has left them.
 _BRAKING = 0.1  # [s] for the arm to stop before that.
 _BETWEEN_LOOKS = 20  # Periods of a drive, in which the base covers a third of what its cameras see ahead.
 _SETTLING = 0.5  # [s] for things to come to rest after it.
@@ -120,6 +121,15 @@ class FastLoop:
             self.tracker.note("home-skipped", f"the way home was broken off at a {trouble}")
         return self._carried(belief)
 
+    def step_away(self, belief: Belief) -> Belief:
+        """Go home, or to one side if something stands there, as it may for a small arm."""
+        near = self.tracker.collisions.world.surroundings(belief, belief.opening, ignore=self._scene.fixtures)
+        postures = ((swing, resting_posture(self._scene, belief, swing)) for swing in _SWINGS)
+        roomy = (
+            swing for swing, joints in postures if near.gaps(joints[None])[0].min(initial=_AWAY) >= _AWAY
+        )
+        return self.go_home(belief, next(roomy, 0.0))
+
     def let_go(self, state: Belief) -> Belief:
         """Open the fingers, and draw back."""
         state = replace(state, held=None, opening=min(state.opening + RELAXED, self._robot.max_opening))
@@ -136,7 +146,8 @@ class FastLoop:
                 return True
             state = self.look(self._carried(state))
             return not self.scout.finds_blocked(
-                state, np.concatenate([guides[index][tick:], *guides[index + 1 :]])
+                state,
+                np.concatenate([guides[index][min(tick, len(guides[index]) - 1) :], *guides[index + 1 :]]),
             )
 
         for index, segment in enumerate(motion_plan.segments):
@@ -161,7 +172,8 @@ class FastLoop:
         tracker, segment = self.tracker, motion_plan.segments[index]
         keyframe, limit = segment.keyframe, segment.keyframe.force or math.inf
         if keyframe.motion == "servo":
-            return self._servo.run(motion_plan.move.subject, keyframe, state)
+            drives = not np.allclose(*segment.guide[[0, -1], : self._robot.shared])
+            return self._servo.run(motion_plan.move.subject, keyframe, state, drives)
         if keyframe.motion == "relative":
             step = keyframe.gripper.position - motion_plan.segments[index - 1].keyframe.gripper.position
             return state, tracker.shift(step, state, segment.opening, limit)

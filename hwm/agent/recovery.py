@@ -137,7 +137,12 @@ class Recovery:
             return False
         state.belief = self._fast.look_around(state.belief, unseen)
         if all(name in state.belief.poses for name in unseen):
-            return False
+            if self._fast.scout is None:
+                return False
+            # It has driven about, and no way for the step has been imagined yet.
+            self._seen.update(state.belief.points)
+            self._replan(f"{', '.join(unseen)} came into view", if_changed=True)
+            return True
         self._sought.update(unseen)
         self.review(None)
         return True

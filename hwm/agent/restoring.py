@@ -13,7 +13,16 @@ from hwm.skills.skill import Change
 from hwm.symbolic.logic import State
 from hwm.world.binding import Binding
 from hwm.world.frames import stands_on_edge
-from hwm.world.relations import LOCATING, NOT_OF_A_POSE, PLACES, Fact, is_closed, is_open, support
+from hwm.world.relations import (
+    LOCATING,
+    NOT_OF_A_POSE,
+    OF_THE_BASE,
+    PLACES,
+    Fact,
+    is_closed,
+    is_open,
+    support,
+)
 from hwm.world.scene import Belief, Scene, shaped
 from hwm.world.spatial import TILTS, tilted
 from hwm.world.subgoal import Subgoal
@@ -34,6 +43,7 @@ class Restorer:
         self._shut: dict[str, bool] = {}
         self._standing: set[str] = set()
         self._set_aside: set[str] = set()
+        self._stances: list[Fact] = []
         self._first_lying: dict[str, bool] = {}
         self.note(binding.task.init)
         # A domain that gives a thing no place at the start takes "no place" to mean the table.
@@ -61,6 +71,8 @@ class Restorer:
         self._stated = self._binding.facts(facts) | self._binding.facts(
             frozenset(a for a, true in self._binding.task.goal_literals if true)
         )
+        stances = sorted(f for f in self._binding.facts(facts) if f.relation in OF_THE_BASE and not f.negated)
+        self._stances = stances or self._stances
         self._homes |= {f.args[0]: f for f in sorted(self._binding.facts(facts)) if f in self._sayable}
 
     def subgoals(self, belief: Belief) -> list[Subgoal]:
@@ -74,7 +86,8 @@ class Restorer:
         places = {name: support(scene, belief, name) for name in things}
         astray = [name for name in things if self._is_astray(belief, name, places)]
         if not astray:
-            return [*self._for_joints(belief), *self._for_toppled(belief, places), *self._for_turned(belief)]
+            others = self._for_joints(belief), self._for_toppled(belief, places), self._for_turned(belief)
+            return [*self._for_the_base(belief), *(subgoal for own in others for subgoal in own)]
         if not belief.holders(None):
             return [self.put_away(belief, belief.in_hands[0], astray)]
         ready = [
@@ -138,6 +151,17 @@ class Restorer:
 
     def opening(self, belief: Belief, name: str) -> Subgoal:
         return self._subgoal(belief, Fact("open", (name,)))
+
+    def _for_the_base(self, belief: Belief) -> Iterator[Subgoal]:
+        """If it has ended up at none of the domain's places, it drives back to where it was last."""
+        scene, binding = self._scene, self._binding
+        places = [
+            fact for fact in binding.observable_facts if fact.relation in OF_THE_BASE and not fact.negated
+        ]
+        if not any(binding.holds(scene, belief, fact) for fact in places):
+            for fact in self._stances:
+                moves = moves_for(scene, self._skills, Change(frozenset([fact]), held=belief.held))
+                yield Subgoal(None, frozenset([fact]), moves)
 
     def _for_joints(self, belief: Belief) -> Iterator[Subgoal]:
         """What has come to stand ajar goes on to the other end, or else back."""

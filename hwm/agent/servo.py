@@ -12,6 +12,7 @@ from hwm.agent.tracking import Tracker
 from hwm.collision.tolerances import SAME_PLACE, TRACKING_SLACK
 from hwm.geometry.pose import Pose
 from hwm.motion.pushing import Pusher
+from hwm.planning.kinematics import following
 from hwm.world.keyframe import Keyframe
 from hwm.world.protocols import SQUEEZE
 from hwm.world.rollouts import PERIOD
@@ -31,8 +32,11 @@ class Servo:
     ) -> None:
         self._scene, self._tracker, self._look, self._rng = scene, tracker, look, rng
 
-    def run(self, name: str, keyframe: Keyframe, state: Belief) -> tuple[Belief, str | None]:
-        """Bring `name` to where the keyframe has it. Returns what to expect now, and the trouble if any."""
+    def run(self, name: str, keyframe: Keyframe, state: Belief, drives: bool) -> tuple[Belief, str | None]:
+        """Bring `name` to where the keyframe has it. Returns what to expect now, and the trouble if any.
+
+        If it `drives`, the base goes along with the hand.
+        """
         tracker, hand = self._tracker, self._tracker.tool()
         shape, goal = state.shape(self._scene, name), keyframe.objects[name].position
         pusher = Pusher(shape.size / 2, shape.round, goal, self._rng)
@@ -56,7 +60,10 @@ class Servo:
             velocity = pusher.velocity(planar)
             aims = [hand.shifted((*(tip + velocity * PERIOD * k - hand.position[:2]), 0)) for k in (1, 3)]
             joints = tracker.sense().joints
-            soon, later = (self._scene.robot.follow(aim, joints) for aim in aims)
+            soon, later = (
+                following(self._scene.robot, joints, [aim], 0.0 if drives else None) for aim in aims
+            )
+            soon, later = (None if each is None else each[-1] for each in (soon, later))
             if (
                 soon is None
                 or later is None

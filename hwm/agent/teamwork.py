@@ -104,7 +104,8 @@ class Lane(FastLoop):
 
     def may_take(self, chore: Chore) -> bool:
         team, belief = self._team, self._state.belief
-        if chore in self._refused or not chore.hands <= {self._hand} or not team.done.issuperset(chore.after):
+        is_own = chore.is_for_one_hand and chore.hands <= {self._hand} and chore not in self._refused
+        if not is_own or not team.done.issuperset(chore.after):
             return False
         return all(gets_to(self._scene, belief, move, self._hand) for move in chore.moves)
 

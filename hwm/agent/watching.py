@@ -35,6 +35,8 @@ class Watcher(FastLoop):
     """
 
     aim: Aim | None = None
+    since = -1.0
+    """The time at which it was set."""
 
     def track(self, motion_plan: MotionPlan, belief: Belief) -> tuple[Belief, str | None]:
         self.arrivals, state = [], belief
@@ -53,7 +55,7 @@ class Watcher(FastLoop):
 
     def _await(self, aim: Aim, state: Belief, segment: Segment | None = None) -> bool:
         """Wait until the hand reaches `aim`. Return False if it stops making progress first."""
-        self.aim, least, waited = aim, math.inf, 0.0
+        self.aim, self.since, least, waited = aim, self.tracker.sense().time, math.inf, 0.0
         while waited < _PATIENCE:
             hand, goal = self.tracker.tool(), aim.keyframe.gripper
             distance, turn = hand.distance(goal), self._turn(hand, goal)

@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from hwm.bridges.rollout import object_names
+from hwm.bridges.rollout import object_names, skill_names
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
@@ -56,8 +56,9 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         )
         self.object_names = object_names(self._scene)
         """In `subgoal`, object k is k + 1, and 0 is none or the table."""
-        self.skill_names = Skills(settings.skills).names
+        self.skill_names = skill_names(Skills(settings.skills), self._scene.robot)
         """In `subgoal`, skill k is k + 1."""
+        self._far = FAR if not self._scene.robot.shared else float(self._scene.robot.upper.max())
         self._episode: _Episode | None = None
         self._painter: ScenePainter | None = None
 
@@ -102,7 +103,7 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         return np.clip(shares, -1, 1)
 
     def _box(self, *shape: int) -> spaces.Box:
-        return spaces.Box(-FAR, FAR, shape)
+        return spaces.Box(-self._far, self._far, shape)
 
     def _subgoals(self) -> spaces.MultiDiscrete:
         return spaces.MultiDiscrete([len(self.skill_names) + 1, *[len(self.object_names) + 1] * 2])

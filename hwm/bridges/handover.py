@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hwm.agent.parts import Parts
 from hwm.bridges.turns import Turns
 from hwm.episode.episode import LiveEpisode
 from hwm.episode.judge import Verdict
@@ -14,7 +15,9 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.control import Reach
+from hwm.robot.arm import HAND
 from hwm.tasks.problem import Problem
+from hwm.world.arms import by_hand
 from hwm.world.protocols import Senses
 from hwm.world.scene import Belief
 from hwm.world.subgoal import Move
@@ -34,8 +37,15 @@ class Turn:
     action: str = ""
     move: Move | None = None
     """None between steps, as when the arm goes home."""
+    hand: str = HAND
+    """The one whose arm is to be moved. Several take turns."""
     verdict: Verdict | None = None
     failure: HwmError | None = None
+
+
+def _in_turn(parts: Parts) -> Parts:
+    """A policy is shown one step at a time."""
+    return replace(parts, works_at_once=False)
 
 
 class Handover:
@@ -47,13 +57,17 @@ class Handover:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._turns = Turns[Turn, Array]()
         with contextlib.ExitStack() as stack:
-            self._live = live = LiveEpisode(problem, replace(settings, controller=self))
+            self._live = live = LiveEpisode(problem, replace(settings, controller=self), ablate=_in_turn)
             stack.callback(live.close)
             self.scene, self.truth = live.episode.layout.scene, live.arena.world.truth
             live.prepare()
             stack.callback(self._turns.close)
             self.turn = self._turns.start(self._play)
             self.close = stack.pop_all().close
+
+    def __copy__(self) -> Handover:
+        """As a controller it remembers nothing, so all arms can have the same."""
+        return self
 
     def advance(self, velocity: Array) -> Turn:
         """Answer the present turn, and run up to the next."""
@@ -64,9 +78,10 @@ class Handover:
     def velocity(self, reach: Reach, tick: int, joints: Array, last_velocity: Array) -> Array:
         """Act as the agent's `Controller`: hand the caller a turn, and wait for its velocity."""
         waypoint = reach.guide[min(tick + 1, len(reach.guide) - 1)]
-        senses, belief = self._live.arena.world.sense(), self._live.agent.belief
+        hand, belief = reach.robot.hand, self._live.agent.belief
+        senses = by_hand(self.scene.robot, self._live.arena.world.sense())[hand]
         return self._turns.ask(
-            Turn(senses, belief, last_velocity.copy(), reach.goal, waypoint, *self._doing())
+            Turn(senses, belief, last_velocity.copy(), reach.goal, waypoint, *self._doing(), hand)
         )
 
     def _doing(self) -> tuple[str, Move | None]:
@@ -82,5 +97,10 @@ class Handover:
         verdict, senses = self._live.judge(), self._live.arena.world.sense()
         still = np.zeros_like(senses.joints), self.scene.robot.tool(senses.joints), senses.joints
         return Turn(
-            senses, self._live.agent.belief, *still, verdict=verdict, failure=self._live.episode.failure
+            senses,
+            self._live.agent.belief,
+            *still,
+            hand=self.scene.robot.hand,
+            verdict=verdict,
+            failure=self._live.episode.failure,
         )

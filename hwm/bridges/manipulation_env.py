@@ -15,6 +15,7 @@ from hwm.bridges.rollout import Rollout
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
+from hwm.motion.hand_control import action_names
 from hwm.tasks.problem import Problem
 from hwm.world.cameras import policy_cameras
 from hwm.world.scene import Scene, WorldState
@@ -23,7 +24,8 @@ from hwm.world.scene import Scene, WorldState
 class ManipulationEnv(EpisodeEnv[Rollout]):
     """`Manipulation-v0`: the policy sees pictures and proprioception, and works the arm and the gripper at 20 Hz.
 
-    An action is the hand's displacement, its turn and the gripper, in -1..1. The reward is 1, and the episode
+    An action is each hand's displacement, turn and gripper, and then any base's velocity, in -1..1.
+    The reward is 1, and the episode
     ends, once the judge finds the goal reached. With `guide`, hwm adds its subgoal and its next imagined
     keyframe.
     """
@@ -46,19 +48,19 @@ class ManipulationEnv(EpisodeEnv[Rollout]):
             raise InputError("This environment takes neither open_loop nor timeout.", hint=hint)
         super().__init__(task, settings, render_mode, guide=guide, image_size=image_size)
         self._guide, self._size = guide, image_size
-        joints, cameras = (
-            len(self._scene.robot.home),
-            policy_cameras(self._scene.cameras, self._scene.robot, image_size),
-        )
-        sizes = {"eef_pos": 3, "eef_quat": 4, "gripper_qpos": 2, "joint_pos": joints, "joint_vel": joints}
-        parts: dict[str, Any] = {f"robot0_{key}": self._box(size) for key, size in sizes.items()}
-        parts[STATE] = self._box(8)
+        robot, parts = self._scene.robot, dict[str, Any]()
+        cameras = policy_cameras(self._scene.cameras, robot, image_size)
+        for number, joints in enumerate(len(arm.home) for arm in robot.every_arm):
+            sizes = {"eef_pos": 3, "eef_quat": 4, "gripper_qpos": 2, "joint_pos": joints, "joint_vel": joints}
+            parts |= {f"robot{number}_{key}": self._box(size) for key, size in sizes.items()}
+        parts[STATE] = self._box(8 * len(robot.every_arm) + robot.shared)
         parts |= {f"{c.name}_image": spaces.Box(0, 255, (*c.size[::-1], 3), np.uint8) for c in cameras}
         if guide:
             picture = parts[f"{cameras[0].name}_image"]
             parts |= {"subgoal": self._subgoals(), "keyframe": self._box(8), "keyframe_image": picture}
+            parts |= {"hand": spaces.MultiDiscrete([len(robot.arms)])} if robot.arms else {}
         self.observation_space = cast(Any, spaces.Dict(parts))
-        self.action_space = spaces.Box(-1.0, 1.0, (7,), np.float32)
+        self.action_space = spaces.Box(-1.0, 1.0, (len(action_names(robot)),), np.float32)
 
     def step(self, action: Array) -> tuple[dict[str, Array], float, bool, bool, dict[str, Any]]:
         if self._episode is None:

@@ -9,11 +9,12 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from hwm.bridges.gym_env import FAR, EpisodeEnv
+from hwm.bridges.gym_env import EpisodeEnv
 from hwm.bridges.hand_state import pose_near
 from hwm.bridges.handover import Handover, Turn
 from hwm.bridges.rollout import subgoal_numbers
 from hwm.episode.settings import Settings
+from hwm.errors import InputError
 from hwm.geometry.pose import Array
 from hwm.tasks.problem import Problem
 from hwm.world.scene import Scene, WorldState
@@ -31,7 +32,10 @@ class TaskEnv(EpisodeEnv[Handover]):
         super().__init__(task, settings, render_mode)
         self.max_velocity = self._scene.robot.velocity.copy()
         """What an action of 1 stands for, in [rad/s]."""
-        joints = len(self.max_velocity)
+        joints, arms = len(self.max_velocity), self._scene.robot.arms
+        if any(not np.array_equal(arm.velocity, self.max_velocity) for arm in arms.values()):
+            hint = "Use hwm/Manipulation-v0, whose actions are of the hands."
+            raise InputError("This environment needs all arms to have the same joints.", hint=hint)
         shapes = {
             **dict.fromkeys(("joints", "joint_velocities", "waypoint"), (joints,)),
             **dict.fromkeys(("gripper_pose", "keyframe"), (7,)),
@@ -40,6 +44,7 @@ class TaskEnv(EpisodeEnv[Handover]):
         }
         self.action_space = spaces.Box(-1.0, 1.0, (joints,), np.float32)
         parts: dict[str, Any] = {key: self._box(*shape) for key, shape in shapes.items()}
+        parts |= {"hand": spaces.MultiDiscrete([len(arms)])} if arms else {}
         self.observation_space = cast(Any, spaces.Dict(parts | {"subgoal": self._subgoals()}))
         self._over = False
         self._quaternions: dict[str, Array] = {}
@@ -69,7 +74,7 @@ class TaskEnv(EpisodeEnv[Handover]):
             "joints": senses.joints,
             "joint_velocities": turn.velocity,
             "waypoint": turn.waypoint,
-            "gripper_pose": self._scene.robot.tool(senses.joints).as_array(),
+            "gripper_pose": self._scene.robot.arm_of(turn.hand).tool(senses.joints).as_array(),
             "keyframe": turn.keyframe.as_array(),
             "opening": [senses.opening],
             "object_poses": np.reshape(
@@ -81,7 +86,12 @@ class TaskEnv(EpisodeEnv[Handover]):
             values[key] = pose_near(values[key], self._quaternions.get(key))
             self._quaternions[key] = values[key][..., 3:]
         values["keyframe"] = pose_near(values["keyframe"], self._quaternions["gripper_pose"])
-        boxes = {key: np.clip(value, -FAR, FAR).astype(np.float32) for key, value in values.items()}
+        boxes = {
+            key: np.clip(value, -self._far, self._far).astype(np.float32) for key, value in values.items()
+        }
+        boxes |= (
+            {"hand": np.array([hands.index(turn.hand)])} if (hands := list(self._scene.robot.arms)) else {}
+        )
         return boxes | {"subgoal": subgoal_numbers(self.object_names, self.skill_names, turn.move)}
 
     def _describe(self, turn: Turn) -> dict[str, Any]:

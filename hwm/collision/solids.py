@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.idle_arms import idle_arms, sphere_rows
-from hwm.collision.tolerances import POINT_HORIZON
+from hwm.collision.tolerances import PALM_ROOM, POINT_HORIZON
 from hwm.geometry.distance import ROW, least_distance, moved_rows, union_distance
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
@@ -43,7 +43,11 @@ class Solids:
                 rows.append(moved_rows(shape.rows(travel), pose))
             else:
                 self._meshes.append(_mesh_body(shape, pose, travel))
-        rows += [sphere_rows(own) for name, own in idle_arms(scene, state).items() if name not in ignore]
+        # Spheres stand proud of an arm by more than this, and would rule out much that the twin lets pass.
+        arms = (
+            own - (0, 0, 0, PALM_ROOM) for name, own in idle_arms(scene, state).items() if name not in ignore
+        )
+        rows += map(sphere_rows, arms)
         self._rows = np.concatenate(rows)
         self._face_starts = np.zeros(len(self._rows) + 1, np.int64)
 

@@ -13,7 +13,7 @@ from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
 from hwm.world.relations import RELATIONS, Fact, holds, support
 from hwm.world.scene import Belief, Scene
-from hwm.world.subgoal import INVENTED, Move
+from hwm.world.subgoal import INVENTED, Move, Purpose
 from hwm.world.supports import resting_on
 from hwm.world.surfaces import ground_under
 
@@ -24,6 +24,9 @@ def set_aside(impasse: Impasse) -> Iterator[Insertion]:
     if state.held is not None:
         return
     groups = _blockers(scene, impasse.dead_end)[:FEW]
+    purpose: Purpose = (
+        "route" if all(each.cause == "no-route" for each in impasse.dead_end.rejections) else "aside"
+    )
     for group in (group for group in groups if set(group) <= set(scene.movable)):
         loaded = {x for name in group for x in _with_its_load(scene, state, name)}
         names = sorted(loaded, key=lambda x: (-state.poses[x].position[2], x))
@@ -32,10 +35,13 @@ def set_aside(impasse: Impasse) -> Iterator[Insertion]:
         place = support(scene, state, names[0])
         if len(names) == 1 and place is not None and place.args[-1] not in scene.grounds:
             yield Insertion(index, moves_aside(scene, skills, state, names[0], place))
-        yield Insertion(index, tuple(move for x in names for move in moves_aside(scene, skills, state, x)))
+        yield Insertion(
+            index,
+            tuple(move for x in names for move in moves_aside(scene, skills, state, x, purpose=purpose)),
+        )
     for (name,) in (group for group in groups if len(group) == 1):
         if name in scene.movable:
-            yield Insertion(index, (Move(INVENTED, name, purpose="aside"),))
+            yield Insertion(index, (Move(INVENTED, name, purpose=purpose),))
         else:
             other_end = Fact("closed" if state.travel[name] > 1 / 2 else "open", (name,))
             if state.shape(scene, name).has_handle:
@@ -75,11 +81,16 @@ def for_an_unclaimed(scene: Scene, skills: Skills, state: Belief, fact: Fact) ->
 
 
 def moves_aside(
-    scene: Scene, skills: Skills, state: Belief, name: str, place: Fact | None = None
+    scene: Scene,
+    skills: Skills,
+    state: Belief,
+    name: str,
+    place: Fact | None = None,
+    purpose: Purpose = "aside",
 ) -> tuple[Move, ...]:
     """The moves that take a thing well away from where it is, by default to the ground."""
     moves = moves_to(scene, skills, place or Fact("on", (name, ground_under(scene, state, name))))
-    return tuple(replace(move, purpose="aside") if move.relocates else move for move in moves)
+    return tuple(replace(move, purpose=purpose) if move.relocates else move for move in moves)
 
 
 def _blockers(scene: Scene, dead_end: DeadEnd) -> list[tuple[str, ...]]:

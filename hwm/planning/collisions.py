@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from hwm.collision.floor_map import FloorMap
 from hwm.collision.spheres import Surroundings
 from hwm.collision.tolerances import CHECKED_MARGIN, HORIZON, LEEWAY, LOAD_MARGIN, SAME_PLACE, STEP
 from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.transit import TransitPlanner
+from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.articulation import stroke
-from hwm.sampling.counts import SEVERAL
+from hwm.sampling.counts import SEVERAL, SOME
 from hwm.sampling.ways import GRASP_ROOM
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import RESTING, Keyframe, carried_objects, displaced
@@ -73,7 +76,11 @@ class CollisionChecker:
             found = self.world.check_path(sweep.before, sweep.near, sweep.path, needed, skip)
             others = [name != move.subject for name in sweep.near.names]
             room = min(room, found.gaps[others].min(initial=HORIZON))
-            met = self._caught_by_fingers(sweep) | self._swept_by_joint(move.subject, sweep)
+            met = (
+                self._caught_by_fingers(sweep)
+                | self._swept_by_joint(move.subject, sweep)
+                | self._met_by_the_base(sweep)
+            )
             blockers |= found.blockers | met
             shown = sweep.after if met else found.state or shown
         if blockers:
@@ -138,6 +145,34 @@ class CollisionChecker:
         for opening in np.arange(after.opening, sweep.before.opening - SAME_PLACE, GRASP_ROOM):
             caught |= self.world.too_close(replace(after, opening=opening), needed)
         return caught
+
+    def _met_by_the_base(self, sweep: Sweep) -> set[str]:
+        """What the chassis runs into, if it goes along with the hand. What that moves is met where it then is."""
+        robot, path, before = self._scene.robot, sweep.path, sweep.before
+        if not isinstance(robot, MobileRobot) or np.allclose(path[0, :PLANAR], path[-1, :PLANAR]):
+            return set()
+        met = set()
+        for rows in np.array_split(np.arange(len(path)), min(SOME, len(path))):
+            share, state = (
+                rows.mean() / len(path),
+                self.world.posed(before, path[rows[len(rows) // 2]], sweep.near.load),
+            )
+            travel = {
+                x: before.travel[x] + share * (end - before.travel[x])
+                for x, end in sweep.keyframe.travel.items()
+            }
+            state = displaced(self._scene, state, {}, travel)
+            for name in self._floor.names(state, before.in_hands):
+                if (
+                    self._floor.at(self._floor.gaps(state, robot.chassis.profile, [name]), path[rows]).min()
+                    < STEP
+                ):
+                    met.add(name)
+        return met
+
+    @cached_property
+    def _floor(self) -> FloorMap:
+        return FloorMap(self._scene)
 
     def _swept_by_joint(self, name: str, sweep: Sweep) -> frozenset[str]:
         """What a drawer or a door would run into, and what in a drawer is too tall for it to shut."""

@@ -13,6 +13,7 @@ from hwm.planning.forecast import RigidAttachment, foreseen
 from hwm.planning.kinematics import arm_paths
 from hwm.planning.motion_plan import MotionPlan, Rejection, Segment
 from hwm.planning.timing import paced_to
+from hwm.sampling.counts import FEW
 from hwm.skills.library import Skills
 from hwm.skills.meaning import with_defaults
 from hwm.world.keyframe import Candidate, Keyframe, OutcomeModel
@@ -53,7 +54,7 @@ class FeasibilityChecker:
             return Rejection("no-grasp", state=belief)
         rejection = Rejection("unreachable", state=belief)
         again = hint is not None and unlikeness(candidate, hint.candidate) < AS_REFINED
-        for tried, (variant, paths) in enumerate(arm_paths(self._scene.robot, belief, keyframes)):
+        for tried, (variant, paths) in enumerate(arm_paths(self._scene, belief, keyframes, move.is_invented)):
             sweeps = list(self._sweeps(belief, move, variant, paths))
             room = self.collisions.clearance(move, sweeps, again)
             if not isinstance(room, Rejection):
@@ -71,7 +72,7 @@ class FeasibilityChecker:
                 return foreseen(self._scene, belief, found, self._outcomes)
             rejection = room
             # Another posture of the arm seldom gets past what two have met, unless the hand is known to fit.
-            if tried >= 1 and not (move.spot and move.spot.way_in):
+            if tried >= 1 + FEW * bool(self._scene.robot.shared) and not (move.spot and move.spot.way_in):
                 break
         return rejection
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, takewhile
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from hwm.planning.options import Options, Query
 from hwm.planning.passages import resting_posture, withdrawal
 from hwm.planning.two_handed import TwoHanded
 from hwm.sampling.counts import FEW, SEVERAL
-from hwm.sampling.directions import ALIKE
+from hwm.sampling.directions import ALIKE, DIAGONAL, LEVEL, STEEP
 from hwm.sampling.stances import misfits, worksite_of
 from hwm.skills.library import Skills
 from hwm.world.arms import arm_name
+from hwm.world.keyframe import Candidate
 from hwm.world.relations import support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -169,6 +170,8 @@ class HandChoice(Options):
             start, preludes = self._withdrawn(state, leaving)
             own = replace(query, state=start, later=later, proposed=[], checked=[], rejections=[])
             own.hint = query.hint if query.hint is not None and query.hint.end.hand == hand else None
+            if move.takes and _is_met_halfway(move, query.later, hand):
+                own.grasp_test = _leans
             found = False
             for way in self._arms[hand].of(own):
                 for prelude in preludes[::-1]:
@@ -202,6 +205,17 @@ def _ahead(move: Move, later: Sequence[Move]) -> list[Move]:
     if not move.takes:
         return list(later)
     return list(dropwhile(lambda each: each.held_before != move.held_after or each.is_letting_go, later))
+
+
+def _is_met_halfway(grasp: Move, later: Sequence[Move], hand: str) -> bool:
+    """Whether another hand is going to hold out what the grasped thing is for."""
+    between = takewhile(lambda each: each.held_before != grasp.held_after, later)
+    return any(each.is_holding_out and each.partner == hand for each in between)
+
+
+def _leans(grasp: Candidate) -> float | None:
+    """A hand that leans can be turned away from the other's, wherever that holds on."""
+    return 0.0 if DIAGONAL - LEVEL < -grasp.keyframes[0].gripper.rotation[2, 2] < STEEP else None
 
 
 def _worked_on(scene: Scene, state: Belief, move: Move) -> list[str]:

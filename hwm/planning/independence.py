@@ -19,7 +19,7 @@ from hwm.world.subgoal import Move
 
 @dataclass(eq=False)
 class Chore:
-    """The steps from an empty hand to an empty hand. Those of other hands may lie between them."""
+    """The steps from an empty hand to an empty hand. Steps of other chores may lie between them."""
 
     entries: list[Entry]
     after: list[Chore] = field(default_factory=list)
@@ -30,6 +30,12 @@ class Chore:
         return moves_of(tuple(self.entries))
 
     @property
+    def is_for_one_hand(self) -> bool:
+        moves, plans = self.moves, (each for entry in self.entries for each in entry.motion_plans)
+        needs_more = any(move.is_invented or move.is_between_hands or move.partner for move in moves)
+        return not needs_more and not any(each.partner for each in plans)
+
+    @property
     def hands(self) -> set[str]:
         """The one that the task names, if any."""
         return {hand for move in self.moves for hand in move.hands}
@@ -38,12 +44,12 @@ class Chore:
 def chores_of(
     binding: Binding, scene: Scene, belief: Belief, agenda: Agenda, obstructions: Sequence[Obstruction]
 ) -> list[Chore]:
-    """Those at the head of an agenda, up to the first step that is not one hand's own work."""
+    """Those at the head of an agenda, as far as it has been imagined and its steps' effects are plain."""
     chores: list[Chore] = []
     holding: dict[str, Chore] = {}
     whole = 0
     for entry in agenda if not belief.in_hands else ():
-        if not _is_for_one_hand(binding, belief, entry):
+        if not _is_plain(binding, entry):
             break
         first, last = entry.subgoal.moves[0], entry.subgoal.moves[-1]
         if first.held_before is None:
@@ -53,8 +59,9 @@ def chores_of(
         else:
             break
         chore.entries.append(entry)
-        if last.held_after is not None:
-            holding[last.held_after] = chore
+        # After a handover, the last move is the giver's.
+        if (kept := last.subject if last.is_letting_go else last.held_after) is not None:
+            holding[kept] = chore
         if not holding:
             whole, ends = len(chores), [len(each.entries) for each in chores]
     if not whole:
@@ -74,15 +81,12 @@ def chores_of(
     return chores if all(is_sound) else []
 
 
-def _is_for_one_hand(binding: Binding, belief: Belief, entry: Entry) -> bool:
+def _is_plain(binding: Binding, entry: Entry) -> bool:
     subgoal, moves = entry.subgoal, entry.subgoal.moves
     if subgoal.action is None or not moves or len(entry.motion_plans) < len(moves):
         return False
-    if any(move.is_invented or move.is_drive or move.is_between_hands or move.partner for move in moves):
-        return False
     effects = binding.task.ground_actions().get(subgoal.action)
-    is_plain = effects is not None and not effects.conditional and not binding.task.derived_predicates
-    return is_plain and not any(each.partner for each in entry.motion_plans)
+    return effects is not None and not effects.conditional and not binding.task.derived_predicates
 
 
 def _interfere(binding: Binding, first: Chore, second: Chore, obstructions: Sequence[Obstruction]) -> bool:

@@ -24,6 +24,7 @@ from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.rehearsal import Rehearsal
 from hwm.planning.stroking import StrokingArm
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, SEVERAL, SOME
+from hwm.sampling.stances import OFF_THE_ROUTE
 from hwm.world.breadth import Breadth
 from hwm.world.keyframe import Candidate
 from hwm.world.scene import Belief, Scene
@@ -202,6 +203,8 @@ class Inventor:
             return InReach(scene, name)
         if move.purpose == "see":
             return Revealed(scene, state, name)
+        if move.purpose == "route":
+            return Aside(state, name, OFF_THE_ROUTE / 2)
         if move.purpose == "aside":
             return Aside(state, name, float(np.linalg.norm(state.shape(scene, name).size[:2])))
         also = [

@@ -69,6 +69,8 @@ class Query:
     """What resembles one of these is tried last."""
     movable_blockers: Collection[str] = ()
     """What another plan could take out of the way."""
+    grasp_test: _GraspTest | None = None
+    """It takes the place of asking what the next move can do with a grasp."""
     exited_early: bool = False
     """Whether a search was left out, since such a plan would do better."""
     proposed: list[Candidate] = field(default_factory=list)
@@ -195,7 +197,7 @@ class Options:
         queue: _Queue = BestFirst()
         put_off = 0
         # Most moves never need it, and it takes some milliseconds to set up.
-        grasp_test = cache(partial(self._test_of_grasps, state, query.later))
+        grasp_test = cache(lambda: query.grasp_test or self._test_of_grasps(state, query.later))
         for placement in self._placements(query):
             is_served = False
             # No network has learned what passes between hands.
@@ -321,7 +323,7 @@ class Options:
         if is_sliver(self._scene, state, move.subject, state.poses[move.subject] @ grip):
             return math.inf
         is_refined = query.hint is not None and unlikeness(candidate, query.hint.candidate) < AS_REFINED
-        if is_refined or not self._needs_foresight(query, predictor):
+        if is_refined or not (query.grasp_test or self._needs_foresight(query, predictor)):
             return 0.0
         self._check_in()
         delay = grasp_test()(candidate)

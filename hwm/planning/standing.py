@@ -62,19 +62,23 @@ class Stances:
             yield None
             return
         departure, drive = self.departure(state), _drive_for(self._scene, state, move)
+        sites = [site] if site.start is None else [site, site.start]
         former = None if hint is None else hint.segments[0].state.joints
         is_elsewhere = former is not None and not _is_at(state, former)
-        if former is not None and is_elsewhere and self._serves(former, site):
+        if former is not None and is_elsewhere and self._serves(former, sites[-1]):
             yield departure.to(former[:PLANAR], drive)
         if self._serves(state.joints, site) or (former is not None and not is_elsewhere):
             yield None
-        stances = (each for each in self._sampled(departure, site, move, later) if not _is_at(state, each))
-        found = 0
-        for stance in islice(stances, self._breadth.widened(_ROUTES)):
-            yield (way := departure.to(stance, drive))
-            found += isinstance(way, MotionPlan)
-            if found == self._breadth.widened(_STANCES):
-                return
+        for own in sites:
+            sampled = self._sampled(departure, own, move, later, keeps_clear=own is site)
+            found = 0
+            for stance in islice(
+                (x for x in sampled if not _is_at(state, x)), self._breadth.widened(_ROUTES)
+            ):
+                yield (way := departure.to(stance, drive))
+                found += isinstance(way, MotionPlan)
+                if found == self._breadth.widened(_STANCES):
+                    break
 
     def drives(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[MotionPlan | Rejection]:
         """The ways of a drive that the domain asks for. It ends where the next move can be made, if that will do."""
@@ -118,10 +122,16 @@ class Stances:
         )
 
     def _sampled(
-        self, departure: Departure, site: Worksite, move: Move, later: Sequence[Move], stays: bool = True
+        self,
+        departure: Departure,
+        site: Worksite,
+        move: Move,
+        later: Sequence[Move],
+        stays: bool = True,
+        keeps_clear: bool = True,
     ) -> Iterator[Array]:
         scene, state, gaps = self._scene, departure.state, departure.gaps
-        if move.subject in scene.jointed:  # It keeps out of the way of what it opens.
+        if move.subject in scene.jointed and keeps_clear:  # Of the way of what it opens.
             for share in np.linspace(0, 1, SOME):
                 swung = replace(state, travel={**state.travel, move.subject: share})
                 gaps = np.minimum(gaps, self.floor.gaps(swung, self._robot.chassis.profile, [move.subject]))

@@ -37,7 +37,10 @@ class StrokingArm:
         if not all(map(scene.robot.may_reach, stroke.hands(state))):
             return None
         keyframes = self._keyframes(room, stroke)
-        if keyframes is None or (found := next(arm_paths(scene.robot, state, keyframes), None)) is None:
+        if (
+            keyframes is None
+            or (found := next(arm_paths(scene, state, keyframes, as_given=True), None)) is None
+        ):
             return None
         legs, opening = [], keyframes[0].opening
         for keyframe, path in list(zip(*found, strict=True))[1:]:

@@ -28,6 +28,7 @@ from hwm.skills.library import Skills
 from hwm.skills.meaning import GENTLY, PUSH
 from hwm.skills.place import LOWERING
 from hwm.world.arms import let_go_by_the_others
+from hwm.world.bearing import centre_of_mass
 from hwm.world.frames import upright_frame_of
 from hwm.world.keyframe import RESTING, SAMPLED, Candidate, Keyframe, Motion, carried_objects, displaced
 from hwm.world.protocols import SQUEEZE
@@ -88,7 +89,7 @@ class TwoHanded:
                 ]
                 carried = self._carried(move, state, (first, second), stops)
                 way = carried if isinstance(carried, Rejection) else self._let_go(move, carried)
-                way = self._arms[first].rehearsed(state, way) if isinstance(way, MotionPlan) else way
+                way = self._rehearsed(state, way) if isinstance(way, MotionPlan) else way
                 if isinstance(way, MotionPlan):
                     yield way
                     break
@@ -102,7 +103,11 @@ class TwoHanded:
         """Pairs of points near opposite ends of a thing, the first for the first hand. Those far apart come first."""
         scene, frame = self._scene, upright_frame_of(self._scene, state, name)
         low, high = bounds(scene, state, name, frame)
-        weight = frame.local(state.poses[name].apply(state.physical(scene, name).center_of_mass))
+        load = [name, *carried_objects(scene, replace(state, held=name), name)]
+        masses = [state.physical(scene, each).mass for each in load]
+        weight = frame.local(
+            np.average([centre_of_mass(scene, state, x) for x in load], axis=0, weights=masses)
+        )
         reaches = np.minimum(high - weight, weight - low) - FEW * STEP
         first, second = (state.with_hand(scene, hand).base(scene).position for hand in hands)
         aims = []
@@ -151,12 +156,17 @@ class TwoHanded:
         if isinstance(lifts, Rejection):
             query.rejections.append(lifts)
             return None
-        lift = self._arms[hands[0]].rehearsed(state, replace(first, move=move, segments=tuple(lifts[0])))
+        lift = self._rehearsed(state, replace(first, move=move, segments=tuple(lifts[0])))
         if isinstance(lift, Rejection):
             query.rejections.append(lift)
             return None
         partner = replace(second, move=move, segments=(*second.segments, *lifts[1]))
         return replace(lift, segments=(*first.segments, *lift.segments), partner=partner)
+
+    def _rehearsed(self, state: Belief, motion_plan: MotionPlan) -> MotionPlan | Rejection:
+        """So heavy a thing is not risked on a way whose rollout fails."""
+        way = self._arms[state.hand].rehearsed(state, motion_plan)
+        return Rejection("unstable", state=way.end) if isinstance(way, MotionPlan) and not way.works else way
 
     def _goals(self, query: Query, state: Belief) -> Iterator[Pose]:
         scene, move, now = self._scene, query.move, state.poses[query.move.subject]

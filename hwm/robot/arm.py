@@ -6,11 +6,13 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from hwm.geometry.pose import Array, Pose, Vector
 from hwm.robot import kinematics
+from hwm.robot.chain import FULL
 from hwm.robot.gripper import Gripper
 from hwm.robot.mounting import placed
 from hwm.robot.tree import Tree
@@ -31,6 +33,7 @@ _SPAN_SAMPLES = 4000  # Random postures, of which the longest is within a few pe
 _SPAN_SPARE = 1.05
 LEANING_STEPS = 10
 """How many first steps of inverse kinematics pull a new posture towards home."""
+_SLACK = 0.26  # [rad] for each joint that an arm lacks. A thing that is let go at that slant falls back flat.
 _LIMIT_MARGIN = 0.06  # [rad] kept from each joint's stop, so that tracking has room.
 
 
@@ -120,10 +123,15 @@ class Robot:
         """Return the tool frame's matrix at each configuration of a path, (N, 4, 4)."""
         return kinematics.tool_frames(self.origins, self.screws, path)
 
+    @cached_property
+    def slack(self) -> float:
+        """How far an arm of too few joints may leave its hand turned from where the fingers are to work, in [rad]."""
+        return _SLACK * max(0, FULL - int(self.planned.sum()))
+
     def follow(self, target: Pose, start: Array, lean: int = 0) -> Array | None:
         """Return joints that put the tool at `target`, by inverse kinematics from `start`; None if that fails.
 
-        The first `lean` iterations also pull the posture towards `home`.
+        The first `lean` iterations also pull the posture towards `home`. The hand may be turned by twice the `slack`.
         """
         joints, found = self._inverse(target, start, lean)
         return joints if found else None
@@ -132,8 +140,11 @@ class Robot:
         """Return the joints at which inverse kinematics from `start` ends, whether or not they reach `target`."""
         return self._inverse(target, start, 0)[0]
 
-    def solutions(self, target: Pose, start: Array) -> Iterator[Array]:
-        """Yield distinct inverse-kinematics solutions for `target`, from `start` first and then from fixed seeds."""
+    def solutions(self, target: Pose, start: Array, in_passing: bool = False) -> Iterator[Array]:
+        """Yield distinct inverse-kinematics solutions for `target`, from `start` first and then from fixed seeds.
+
+        They are within the `slack` of it, or `in_passing` within twice that.
+        """
         if not self.may_reach(target):
             return
         found: list[Array] = []
@@ -142,14 +153,18 @@ class Robot:
         turned[:, waist] += math.remainder(math.atan2(y, x) - self.heading, math.tau) * way
         for seed in (start, *turned):
             joints = self.follow(target, seed, lean=LEANING_STEPS)
-            if joints is not None and all(np.abs(joints - other).max() > 0.5 for other in found):
+            if joints is None or (
+                self.slack and not in_passing and self.tool(joints).angle(target) > self.slack
+            ):
+                continue
+            if all(np.abs(joints - other).max() > 0.5 for other in found):
                 found.append(joints)
                 yield joints
 
     def may_reach(self, target: Pose) -> bool:
         """A quick screen: whether the last joint would be no further out than it ever gets."""
         mount, span = self._wrist
-        return math.dist(target.apply(mount)[:2], self.base) < span
+        return math.dist(target.apply(mount)[:2], self.base) < span + 2 * self.slack * math.hypot(*mount)
 
     def strain(self, path: Array) -> float:
         """The most by which a joint goes above `easy_up_to` along a path, in [rad]."""
@@ -181,7 +196,8 @@ class Robot:
 
     def points_down_at(self, position: Vector) -> bool:
         hands = (Pose.at(position, self.heading) @ hand_rotation(0, yaw) for yaw in (0.0, math.pi))
-        return any(next(self.solutions(hand, self.home), None) is not None for hand in hands)
+        ways = (joints for hand in hands for joints in islice(self.solutions(hand, self.home), 1))
+        return any(self.tool(joints).rotation[2, 2] < -math.cos(_SLACK / 2) for joints in ways)
 
     def reaches(self, position: Array) -> bool:
         """Whether the tool gets to a point, pointing down or outwards."""
@@ -303,7 +319,7 @@ class Robot:
     def _inverse(self, target: Pose, start: Array, lean: int) -> tuple[Array, bool]:
         joints, (low, high) = np.array(start, dtype=float), self._inner_limits
         found = kinematics.inverse(
-            self.origins, self.screws, low, high, self.home, target.matrix, joints, lean
+            self.origins, self.screws, low, high, self.home, target.matrix, joints, lean, 2 * self.slack
         )
         return joints, found
 

@@ -95,9 +95,9 @@ def mobile(arm: Robot, still: Collection[str], drive: Drive, is_built: bool, sou
     tree = Tree(arm.urdf)
     pieces = [tree.mount(x, ())[1].apply(piece) for x in sorted(still) for piece in tree.pieces(x)]
     profile = [(piece[:, 2].min(), piece[:, 2].max(), np.hypot(*piece[:, :2].T).max()) for piece in pieces]
-    eyes = _on_the_masts(drive) if is_built else _on_the_head(np.concatenate(pieces))
+    eyes, head = (_on_the_masts(drive), tree.root) if is_built else _on_the_head(arm, tree, still)
     solids = np.array([_solid(piece) for piece in pieces])
-    chassis = Chassis(tree.root, drive.is_holonomic, solids, np.array(profile), eyes, source)
+    chassis = Chassis(drive.is_holonomic, solids, np.array(profile), eyes, head, source)
     force = _FORCE * sum(arm.urdf.inertial(link)[0] for link in arm.urdf.links)
     speeds, efforts = drive.speed * np.array([1, 1, _TURNING]), force * np.array([1, 1, _LEVER])
     urdf = _with_planar_joints(tree, speeds, efforts)
@@ -126,11 +126,17 @@ def _on_the_masts(drive: Drive) -> Array:
     return np.array([(x + _EYE_AHEAD, side * y, _EYE_HEIGHT) for side in (1, -1)])
 
 
-def _on_the_head(points: Array) -> Array:
-    """Just before the highest part."""
-    top = points[:, 2].max()
+def _on_the_head(arm: Robot, tree: Tree, still: Collection[str]) -> tuple[Array, str]:
+    """Just before the highest part that the arm does not swing about, and that link."""
+    torso = set(arm.arm_joints[: arm.waist[0]])
+    links = [x for x in tree.urdf.links if x in still or tree.mount(x, arm.arm_joints)[0] in torso]
+    clouds = {
+        x: arm.link_pose(x, arm.home).apply(np.concatenate(tree.pieces(x))) for x in links if tree.pieces(x)
+    }
+    points = np.concatenate(list(clouds.values()))
+    top, head = points[:, 2].max(), max(clouds, key=lambda link: clouds[link][:, 2].max())
     front = points[points[:, 2] > top - _HEAD, 0].max()
-    return np.array([(front + _EYE_AHEAD / 2, side * _EYES_APART / 2, top) for side in (1, -1)])
+    return np.array([(front + _EYE_AHEAD / 2, side * _EYES_APART / 2, top) for side in (1, -1)]), head
 
 
 def _solid(piece: Array) -> Array:

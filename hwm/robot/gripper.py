@@ -6,7 +6,7 @@ Measures are in the tool frame, which lies between the fingertips, with z along 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
@@ -31,7 +31,7 @@ class Linkage:
     """How the fingers' joints follow from the gap between the pads."""
 
     joints: tuple[str, ...]
-    """The first two are driven, one for each finger, and the rest follow the first."""
+    """The first two, or the only one, are driven, one for each side, and the rest follow the first."""
     gaps: Array  # (K,), rising
     positions: Array  # (K, J)
     sides: tuple[frozenset[str], ...]
@@ -44,7 +44,10 @@ class Linkage:
         return [float(np.interp(opening, self.gaps, column)) for column in self.positions.T]
 
     def opening(self, driven: Sequence[float]) -> float:
-        """Return the gap between the pads, in [m], from the positions of the two driven joints."""
+        """Return the gap between the pads, in [m], from the positions of the driven joints."""
+        if len(driven) == 1:
+            way = np.sign(self.positions[-1, 0] - self.positions[0, 0])
+            return float(np.interp(way * driven[0], way * self.positions[:, 0], self.gaps))
         travel = self.positions[-1, :2] - self.positions[0, :2]
         if len(self.gaps) == 2:
             return float(
@@ -78,6 +81,8 @@ class Gripper:
     """The other ways to hold the hand that give the same grasp."""
     friction: float = 1.2
     """Of the pads. A contact has the product of this and the thing's own."""
+    solids: Mapping[str, Sequence[Array]] = field(default_factory=dict, repr=False)
+    """For each link whose own meshes would fill the gap: the corners of the convex pieces that stand for them."""
 
     pinches: ClassVar[bool] = True
 
@@ -159,6 +164,15 @@ class Gripper:
         if len(across) < 4 or np.ptp(across) < self.narrowest_grasp:
             return None
         return float(np.ptp(across)), float(-(across.min() + across.max()) / 2)
+
+    def shift_for(self, opening: float, grasps: bool) -> float:
+        """How far along y the tool has to be from where two fingers, this far apart, would have their middle."""
+        return 0.0
+
+    @property
+    def parting(self) -> float:
+        """How far along y it has to go to come clear of what it has let go."""
+        return 0.0
 
     def grip(self, friction: float) -> float:
         """The force with which a squeeze keeps a thing of this friction from sliding, in [N]."""

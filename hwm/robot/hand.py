@@ -17,10 +17,9 @@ from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint
 
 # [m]: from the tool frame to the fingertips, and of a finger that is taken to grip.
-_TIP, _PAD = 0.0075, 0.016
+TIP, _PAD = 0.0075, 0.016
 _SHUT = 0.003  # [m]: pads that come this near each other meet.
-_SKEW = 0.2  # [rad] by which a pad may turn over the fingers' travel.
-_MOST_FREE, _STEPS = 4, 17
+_MOST_FREE, STEPS = 6, 17
 _CUP = re.compile(r"suction|vacuum|cup", re.IGNORECASE)
 
 
@@ -95,7 +94,7 @@ class Fingers:
         middle = (
             x,
             (pads[0][:, 1].min() + pads[1][:, 1].max()) / 2,
-            max(pad[:, 2].max() for pad in pads) - _TIP,
+            max(pad[:, 2].max() for pad in pads) - TIP,
         )
         return self._axes @ Pose.at(middle)
 
@@ -134,7 +133,7 @@ class Fingers:
         if len(free) > _MOST_FREE or any(j.kind == "continuous" or j.lower == j.upper for j in free):
             names = ", ".join(joint.name for joint in free)
             raise NoGripper(
-                f"its free joints ({names}) are not those of two fingers: too many, or without a range"
+                f"its free joints ({names}) are not those of two or three fingers: too many, or without a range"
             )
 
         def spread(ends: Sequence[float]) -> float:
@@ -149,7 +148,7 @@ class Fingers:
         hand, (shut, wide) = self._hand, (self._centres(self.values(share)) for share in (0.5, 1.0))
         shifts = np.vstack([wide - shut, np.zeros(3)]) if len(shut) < 2 else wide - shut
         frame = hand.pose(self._joints[0].parent).rotation
-        across = _snapped(np.linalg.svd(shifts - shifts.mean(axis=0))[2][0], frame)
+        across = snapped(np.linalg.svd(shifts - shifts.mean(axis=0))[2][0], frame)
         # The fingers point away from the rest of the hand, or if that has no geometry, from their joints.
         rest = hand.points([link for link in hand.links if link not in self._links])
         start = (
@@ -158,7 +157,7 @@ class Fingers:
             else hand.pose(self._joints[0].parent).position
         )
         ahead = wide.mean(axis=0) - start
-        ahead = _snapped(ahead - across * (ahead @ across), frame)
+        ahead = snapped(ahead - across * (ahead @ across), frame)
         across *= np.sign((wide - shut)[0] @ across) or 1.0
         return Pose.of((0, 0, 0), np.column_stack([np.cross(across, ahead), across, ahead]))
 
@@ -169,13 +168,7 @@ class Fingers:
         ways = {hand.moved_by(link)[0]: shift > 0 for link, shift in zip(self._solid, shifts, strict=True)}
         sides = [[x for x in self._links if ways.get(hand.moved_by(x)[0]) == way] for way in (True, False)]
         if not all(sides):
-            raise NoGripper("only one jaw moves, and hwm needs two that close towards each other")
-        for side in sides:
-            turn = hand.pose(pad := self._pad_link(side), wide).angle(hand.pose(pad, self.values(0.0)))
-            if turn > _SKEW:
-                raise NoGripper(
-                    f"its pads do not stay parallel: {pad} turns by {np.degrees(turn):.0f} degrees"
-                )
+            raise NoGripper("its fingers all move the same way")
         return sides
 
     def _pad_link(self, side: Sequence[str]) -> str:
@@ -205,7 +198,7 @@ class Fingers:
         """
         if self._gap(0.0) > -_SHUT:
             return 0.0
-        shares = np.linspace(0, 1, 4 * _STEPS)
+        shares = np.linspace(0, 1, 4 * STEPS)
         return float(np.interp(0.0, np.maximum.accumulate([self._gap(share) for share in shares]), shares))
 
     def _linkage(self, from_zero: bool) -> Linkage:
@@ -214,7 +207,7 @@ class Fingers:
         order = sorted(driven, key=list(hand.tree.urdf.joints.values()).index)
         joints = [*order, *(joint for joint in self._joints if joint not in driven)]
         slides = all(joint.kind == "prismatic" for joint in joints)
-        shares = np.linspace(0.0 if from_zero else self._shut_share(), 1, 2 if slides else _STEPS)
+        shares = np.linspace(0.0 if from_zero else self._shut_share(), 1, 2 if slides else STEPS)
         positions = np.array([[self.values(share)[joint.name] for joint in joints] for share in shares])
         gaps = np.array([self._gap(share) for share in shares])
         gaps -= gaps[0] * (from_zero or gaps[0] < _SHUT)
@@ -242,7 +235,7 @@ def suction_cup(hand: Hand, link: str, force: float | None) -> tuple[SuctionCup,
         raise NoGripper(f"{link} has no <collision> geometry")
     start = (rest.min(axis=0) + rest.max(axis=0)) / 2 if len(rest) else np.zeros(3)
     axes = hand.pose(link).rotation
-    ahead = _snapped((cup.min(axis=0) + cup.max(axis=0)) / 2 - start, axes, always=True)
+    ahead = snapped((cup.min(axis=0) + cup.max(axis=0)) / 2 - start, axes, always=True)
     across = axes[:, np.argmin(np.abs(ahead @ axes))]
     frame = Pose.of((0, 0, 0), np.column_stack([across, np.cross(ahead, across), ahead]))
     lip = (local := frame.local(cup))[local[:, 2] > local[:, 2].max() - 0.001]
@@ -254,7 +247,7 @@ def suction_cup(hand: Hand, link: str, force: float | None) -> tuple[SuctionCup,
     return SuctionCup.of(link, radius, force, -float(max(wide, default=-0.1)), pieces), tool
 
 
-def _snapped(way: Array, axes: Array, always: bool = False) -> Array:
+def snapped(way: Array, axes: Array, always: bool = False) -> Array:
     """Return `way` as a unit vector, snapped to the nearest column of `axes` if it is close, or `always`."""
     way = way / max(float(np.linalg.norm(way)), 1e-9)
     nearest = axes[:, np.argmax(np.abs(way @ axes))]

@@ -12,6 +12,10 @@ from numba import njit
 from hwm.geometry.pose import Array
 
 ROTATION_WEIGHT = 0.2  # [m/rad]: what a turn of the tool counts for beside a shift.
+_YIELDING = (
+    0.06  # Times that, for an arm that cannot have both: the position is then missed by under `_PLACED`.
+)
+_PLACED = 0.001  # [m]
 
 
 @njit(cache=True)
@@ -105,7 +109,7 @@ def _solve_in_place(matrix: Array, vector: Array) -> None:
         vector[i] /= matrix[i, i]
 
 
-@njit("b1(f8[:, :, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[:, :], f8[::1], i8)", cache=True)
+@njit("b1(f8[:, :, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[:, :], f8[::1], i8, f8)", cache=True)
 def inverse(
     origins: Array,
     axes: Array,
@@ -115,20 +119,33 @@ def inverse(
     target: Array,
     joints: Array,
     lean: int,
+    slack: float,
 ) -> bool:
-    """Move `joints` to put the tool at `target`, within the limits. The first `lean` steps lean to `rest`."""
+    """Move `joints` to put the tool at `target`, within the limits. The first `lean` steps lean to `rest`.
+
+    With `slack`, the position comes first, and the tool may be left turned from the target by that angle.
+    """
     count = len(joints)
     frames, jacobian, error = np.empty(origins.shape), np.empty((6, count)), np.empty(6)
     normal, step = np.empty((count, count)), np.zeros(count)
     for iteration in range(lean + 40):
         forward(origins, axes, joints, frames)
         pose_error(frames[-1], target, error)
-        miss = 0.0
+        miss = turn = stride = 0.0
         for k in range(6):
             miss += error[k] ** 2
+            turn += error[k] ** 2 if k > 2 else 0.0
         if miss < 1e-9 and iteration >= lean:
             return True
         point_jacobian(frames, axes, count, frames[-1, 0, 3], frames[-1, 1, 3], frames[-1, 2, 3], jacobian)
+        if slack and iteration >= lean:
+            for r in range(count):
+                stride = max(stride, abs(step[r]))
+            if iteration == lean + 39 or (iteration > lean and stride < 1e-4):
+                return miss - turn < _PLACED**2 and turn < (slack * ROTATION_WEIGHT) ** 2
+            miss -= turn
+            error[3:] *= _YIELDING
+            jacobian[3:] *= _YIELDING
         damping = 2e-5 + 0.1 * miss
         pull = 4e-4 if iteration < lean else 0.0
         for r in range(count):

@@ -21,8 +21,6 @@ _PARKED = 0.005  # [m] or [rad]. Joints that go no further along a path are to s
 class Chassis:
     """All of a mobile robot that no joint of its arm moves. It turns about the z axis of its own frame."""
 
-    link: str
-    """The one whose frame that is."""
     is_holonomic: bool
     """If not, it cannot go sideways."""
     solids: Array
@@ -30,7 +28,9 @@ class Chassis:
     profile: Array
     """What it sweeps as it turns: rows of a bottom, a top and a radius, in [m]."""
     eyes: Array
-    """Where its two cameras are, (2, 3)."""
+    """Where its two cameras are with the robot at home, (2, 3)."""
+    head: str
+    """The link that carries them. A torso may lift it."""
     source: Urdf
     """The robot before it was given a base."""
 
@@ -49,8 +49,8 @@ class MobileRobot(Robot):
         home = np.concatenate([joints[:PLANAR], self.arm.home])
         return replace(self, home=home, heading=self.arm.heading + float(joints[2]))
 
-    def solutions(self, target: Pose, start: Array) -> Iterator[Array]:
-        for joints in self.arm.solutions(planar_pose(start).inverse() @ target, start[PLANAR:]):
+    def solutions(self, target: Pose, start: Array, in_passing: bool = False) -> Iterator[Array]:
+        for joints in self.arm.solutions(planar_pose(start).inverse() @ target, start[PLANAR:], in_passing):
             yield np.concatenate([start[:PLANAR], joints])
 
     def may_reach(self, target: Pose) -> bool:
@@ -70,6 +70,20 @@ class MobileRobot(Robot):
         drives = moves[:PLANAR].any()
         is_free = np.repeat([drives, moves[PLANAR:].any() or not drives], [PLANAR, len(self.arm.home)])
         return self.velocity * is_free
+
+    def drawn_along(self, joints: Array, target: Pose, turning: float) -> Array:
+        """The joints with the base moved as the tool is to be, and turned by that share of the tool's turn."""
+        hand = self.tool(joints)
+        turn = turning * (target @ hand.inverse()).yaw
+        shift = (
+            target.position
+            + Pose.at((0, 0, 0), turn).apply(np.append(joints[:2], 0) - hand.position)
+            - np.append(joints[:2], 0)
+        )
+        if not self.chassis.is_holonomic:
+            ahead = np.array([np.cos(joints[2] + turn / 2), np.sin(joints[2] + turn / 2), 0])
+            shift = ahead * (ahead @ shift)
+        return joints + np.concatenate([shift[:2], [turn], np.zeros(len(self.arm.home))])
 
     def _moved(self, shift: Pose) -> Robot:
         pose = shift @ planar_pose(self.home)

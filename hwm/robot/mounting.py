@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from hwm.geometry.pose import Pose
-from hwm.robot.chain import FEWEST_JOINTS, arms_of
+from hwm.robot.chain import FULL, arms_of
 from hwm.robot.hand import Hand
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import Urdf, UrdfJoint, urdf_of
@@ -18,8 +18,10 @@ from hwm.robot.urdf import Urdf, UrdfJoint, urdf_of
 def hand_in(tree: Tree) -> Hand:
     """Return the hand of a URDF: all of it for a gripper alone, or what follows the arm for a whole robot."""
     arm = arms_of(tree)[0]
-    if len(arm) < FEWEST_JOINTS:
-        return Hand(tree, tree.root)
+    return Hand(tree, tree.root) if len(arm) < FULL else _hand_on(tree, arm)
+
+
+def _hand_on(tree: Tree, arm: list[UrdfJoint]) -> Hand:
     fixed = (joint.child for joint in tree.below(arm[-1].child) if joint.kind == "fixed")
     solid = [link for link in fixed if tree.pieces(link) and tree.chain(link) == arm]
     return Hand(tree, next(iter(solid), arm[-1].child))
@@ -28,7 +30,7 @@ def hand_in(tree: Tree) -> Hand:
 def with_gripper(tree: Tree, arm: Sequence[UrdfJoint], hand: Hand, tool: Pose) -> Urdf:
     """Return the arm's URDF with `hand` mounted on its last link, in place of any fingers of its own."""
     root, last, own = copy.deepcopy(tree.urdf.root), arm[-1].child, Hand(tree, arm[-1].child)
-    top = hand_in(tree).top if own.joints and arms_of(tree)[0] == list(arm) else last
+    top = _hand_on(tree, list(arm)).top if own.joints and arms_of(tree)[0] == list(arm) else last
     gone = set(Hand(tree, top).links if top != last else (x for x in own.links if own.moved_by(x)))
     for element in list(root):
         if (element.tag == "link" and element.get("name") in gone) or _link(element, "child") in gone:

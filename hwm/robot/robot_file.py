@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
@@ -19,10 +19,11 @@ from hwm.geometry.pose import Pose
 from hwm.robot.arm import HAND, Robot, as_one
 from hwm.robot.assembly import ACCELERATION, assembled
 from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels
-from hwm.robot.chain import FEWEST_JOINTS, arms_of
+from hwm.robot.chain import FEWEST_JOINTS, FULL, arms_of
 from hwm.robot.gripper import Gripper
 from hwm.robot.hand import Fingers, Hand, NoGripper, suction_cup
 from hwm.robot.home import find_home
+from hwm.robot.jaw import Jaw
 from hwm.robot.mounting import hand_in, held_still, placed, side_by_side, with_gripper
 from hwm.robot.packages import locate
 from hwm.robot.robot_keys import ArmTable, RobotFile
@@ -223,15 +224,18 @@ def _arm(tree: Tree, spec: ArmTable, source: Source, beyond: tuple[str | None, .
         arm = tree.chain(last)
         if len(arm) < FEWEST_JOINTS or spec.arm_joints not in (None, [joint.name for joint in arm]):
             found = ", ".join(joint.name for joint in arms_of(tree)[0]) or "none"
-            message = "expected the end of six or more" if key == "flange" else "expected the six or more"
+            message = "expected the end of four or more" if key == "flange" else "expected the four or more"
             raise source.at(key).error(
                 f"{message} joints from the base to the hand, in order", f"The URDF has: {found}."
             )
     else:
-        arms = [arm for arm in arms_of(tree) if len(arm) >= FEWEST_JOINTS]
+        arms = arms_of(tree)
+        arms = [arm for arm in arms if len(arm) >= FULL] or [arm for arm in arms if len(arm) >= FEWEST_JOINTS]
         if not arms:
             count = len(arms_of(tree)[0])
-            message = f"This arm has {count} joints, and hwm needs six or more to hold its hand in any pose."
+            message = (
+                f"This arm has {count} joints, and hwm needs four or more to place its hand and turn it."
+            )
             raise InputError(message, file=tree.urdf.file)
         arms = [arm for arm in arms if any(x and tree.chain(x)[: len(arm)] == arm for x in beyond)] or arms
         if arms[1:]:
@@ -261,7 +265,7 @@ def _mounted(tree: Tree, arm: list[UrdfJoint], spec: ArmTable, source: Source) -
     hand = hand_in(Tree(read_urdf(_located(GRIPPERS.get(name, name), place))))
     cup = spec.suction_cup if spec.suction_cup in hand.links else None if hand.joints else hand.named_cup()
     try:
-        tool = suction_cup(hand, cup, None)[1] if cup else Fingers(hand).tool()
+        tool = suction_cup(hand, cup, None)[1] if cup else _fingers_of(hand).tool()
     except NoGripper as fault:
         raise place.error(
             f"hwm cannot use this gripper: {fault}", "For a cup, name its link as suction_cup."
@@ -282,7 +286,7 @@ def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tupl
     try:
         if cup:
             return suction_cup(hand, cup, spec.grip_force)
-        fingers = Fingers(hand, spec.finger_joints or ())
+        fingers = _fingers_of(hand, spec.finger_joints or ())
         tool = _tool(hand, fingers.tool(), spec, source, format_1)
         return fingers.gripper(tool, spec.grip_force or GRIP_FORCE, from_zero=format_1), tool
     except NoGripper as fault:
@@ -292,6 +296,11 @@ def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tupl
             ) from None
         why = f"hwm cannot use this arm's gripper: {fault}" if hand.joints else "this arm has none"
         raise _needed(source, "gripper", list(GRIPPERS), why) from None
+
+
+def _fingers_of(hand: Hand, driven: Sequence[str] = ()) -> Fingers | Jaw:
+    joints = [joint for joint in hand.joints if not driven or hand.tree.leader(joint.name)[0].name in driven]
+    return Jaw(hand, joints[0]) if len(joints) == 1 and len(driven) < 2 else Fingers(hand, driven)
 
 
 def _tool(hand: Hand, found: Pose, spec: ArmTable, source: Source, format_1: bool) -> Pose:

@@ -10,7 +10,7 @@ import numpy as np
 
 from hwm.collision.floor_map import AMPLE, FloorMap
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import BASE_MARGIN, FINGER, STEP, TRANSIT_MARGIN
+from hwm.collision.tolerances import BASE_MARGIN, FARTHEST, FINGER, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
 from hwm.robot.mobile import MobileRobot
@@ -28,6 +28,8 @@ _APART = 0.3  # [m] between two stances, within which one fails if the other doe
 _LINE = np.linspace(0, 1, SOME)[
     1:-1
 ]  # Shares of the way from a spot to the shoulder, at which a line is tested.
+OFF_THE_ROUTE = 1.5
+"""How far what has stood in a base's way is taken, in [m]: more than the base is wide, and than the arm reaches."""
 # What a stance costs, in [m] of driving.
 _ASTRAY = 8.0  # For each metre by which the spot is nearer or further than is ideal.
 _CRAMPED = 0.6  # With no room to spare.
@@ -44,6 +46,8 @@ class Worksite(NamedTuple):
     """If not, any one of them will do."""
     front: Array | None = None
     """The level direction from which they are best come at, if there is one."""
+    start: Worksite | None = None
+    """Where it begins, if its way is so long that a base may have to go along."""
 
 
 def worksite_of(scene: Scene, state: WorldState, move: Move) -> Worksite | None:
@@ -58,11 +62,17 @@ def worksite_of(scene: Scene, state: WorldState, move: Move) -> Worksite | None:
     if move.held_before != name and (target is None or not move.relocates):
         return _at_a_thing(scene, state, name)
     site = site_on(scene, state, target or scene.grounds[0], move.relation, name)
+    if move.purpose == "route":
+        return site._replace(
+            spots=site.spots[np.linalg.norm(site.spots - state.poses[name].position, axis=1) > OFF_THE_ROUTE]
+        )
     if move.held_before == name:
         return site
     # What is pushed or dragged has to be in reach from here to the nearest of its places.
     here = state.poses[name].position
-    return Worksite(np.array([here, site.spots[np.linalg.norm(site.spots - here, axis=1).argmin()]]))
+    there = site.spots[np.linalg.norm(site.spots - here, axis=1).argmin()]
+    behind = Worksite(here[None], front=_level(here - there))
+    return Worksite(np.array([here, there]), start=behind if math.dist(here, there) > FARTHEST else None)
 
 
 def site_on(scene: Scene, state: WorldState, name: str, relation: str | None, apart: str = "") -> Worksite:
@@ -88,8 +98,19 @@ def _at_a_thing(scene: Scene, state: WorldState, name: str) -> Worksite:
 
 def _of_a_handle(scene: Scene, state: WorldState, name: str) -> Worksite:
     spots = np.array([handle_frame(scene, state, name, share).position for share in np.linspace(0, 1, FEW)])
-    out = (spots[1] - spots[0]) * (1, 1, 0)
-    return Worksite(spots, True, out / np.linalg.norm(out) if np.linalg.norm(out) > STEP else None)
+    now, ahead = (
+        handle_frame(scene, state, name, state.travel[name] + more).position for more in (0, 1 / FEW)
+    )
+    start = (
+        Worksite(now[None], front=_level(ahead - now)) if math.dist(spots[0], spots[-1]) > FARTHEST else None
+    )
+    return Worksite(spots, True, _level(spots[1] - spots[0]), start)
+
+
+def _level(way: Array) -> Array | None:
+    """As a direction along the ground, if it has one."""
+    length = math.hypot(*way[:2])
+    return way * (1, 1, 0) / length if length > STEP else None
 
 
 def misfits(robot: Robot, shoulders: Array, site: Worksite) -> Array:

@@ -24,20 +24,11 @@ class SimulatedFingers:
         self._told, self._linkage = math.nan, self._gripper.linkage
         self._touched: list[set[int]] = [set(), set()]
         self._links = [link for side in limb.sides for link in side]
-        (left, right, *self._followers), (shut, wide) = limb.fingers, self._linkage.positions[[0, -1]]
+        self._followers, (shut, wide) = limb.fingers[2:], self._linkage.positions[[0, -1]]
         travel = wide - shut
         self._ratios, self._offsets = travel / travel[0], shut - travel / travel[0] * shut[0]
-        # Without the gear they drift to one side. Bullet corrects a drift as if the ratio were 1 or -1.
-        gear = engine.createConstraint(
-            stage.robot, left, stage.robot, right, engine.JOINT_GEAR, (1, 0, 0), (0, 0, 0), (0, 0, 0)
-        )
-        engine.changeConstraint(
-            gear,
-            gearRatio=-1 / self._ratios[1],
-            erp=0.1 * math.isclose(abs(self._ratios[1]), 1, abs_tol=0.01),
-            maxForce=_GEAR,
-            relativePositionTarget=self._offsets[1],
-        )
+        if limb.fingers[1:]:
+            self._gear(*limb.fingers[:2])
         for link in self._links:
             engine.changeDynamics(
                 stage.robot,
@@ -104,6 +95,20 @@ class SimulatedFingers:
     def holding(self) -> set[int]:
         """The bodies that both fingers were last felt to squeeze."""
         return set.intersection(*self._touched) if self._told == SQUEEZE else set()
+
+    def _gear(self, left: int, right: int) -> None:
+        """Without it they drift to one side. Bullet corrects a drift as if the ratio were 1 or -1."""
+        robot, engine = self._stage.robot, self._stage.engine
+        gear = engine.createConstraint(
+            robot, left, robot, right, engine.JOINT_GEAR, (1, 0, 0), (0, 0, 0), (0, 0, 0)
+        )
+        engine.changeConstraint(
+            gear,
+            gearRatio=-1 / self._ratios[1],
+            erp=0.1 * math.isclose(abs(self._ratios[1]), 1, abs_tol=0.01),
+            maxForce=_GEAR,
+            relativePositionTarget=self._offsets[1],
+        )
 
     def _anchor(self, on: bool) -> None:
         """Switch the pads' friction anchors.

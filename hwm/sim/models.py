@@ -12,6 +12,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
+from hwm.geometry.convex import convex_hull
 from hwm.geometry.meshes import read_mesh
 from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
@@ -39,13 +40,20 @@ def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int, armles
     for joint in root.findall("joint") if physics >= 2 else ():
         for friction in joint.findall("dynamics"):  # An arm's own controller makes up for it.
             joint.remove(friction)
-        if joint.get("name") in robot.gripper.joints:
-            _let_follow(robot, joint)
+        for arm in (arm for arm in robot.every_arm if joint.get("name") in arm.gripper.joints):
+            _let_follow(arm, joint)
+    solids = {name: pieces for arm in robot.every_arm for name, pieces in arm.gripper.solids.items()}
     for link in root.findall("link"):
         if physics >= 2 and link.attrib["name"] in robot.urdf.links:
             _give_mass(robot, link)
         if link.find("inertial") is None:  # PyBullet would give it a kilogram.
             link.append(xml.fromstring(_inertial(0.0)))
+        if pieces := solids.get(link.attrib["name"]):
+            link[:] = [child for child in link if child.tag != "collision"]
+            hulls = (_hull(convex_hull(piece), folder) for piece in pieces)
+            link.extend(
+                xml.fromstring(f"<collision><geometry>{hull}</geometry></collision>") for hull in hulls
+            )
         if not detailed:
             for visual in link.findall("visual"):
                 link.remove(visual)

@@ -186,8 +186,9 @@ def _leaves_room_above(scene: Scene, partner: Belief, name: str) -> bool:
         Solids(scene, partner, partner.poses),
         HandCloud.of(scene.robot.arm_of(partner.hand).gripper, LEAVING),
     )
-    hands = (over @ hand_rotation(0, yaw) for yaw in turns(EIGHTH_TURN, math.pi))
-    return any(cloud.fits(solids, [hand]) and cloud.wrist.fits(solids, [hand]) for hand in hands)
+    hands = (over @ hand_rotation(slant, yaw) for slant in (0, EIGHTH_TURN) for yaw in turns(EIGHTH_TURN))
+    # A single way leaves the arm no choice of posture, and the thing none of its place.
+    return sum(cloud.fits(solids, [hand]) and cloud.wrist.fits(solids, [hand]) for hand in hands) >= FEW
 
 
 def _free_grips(scene: Scene, taker: Belief, name: str) -> list[Pose]:

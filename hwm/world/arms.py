@@ -91,3 +91,9 @@ _State = TypeVar("_State", bound=WorldState)
 def let_go_by_the_others(state: _State, name: str) -> _State:
     idle = {x: replace(own, held=None) if own.held == name else own for x, own in state.idle_hands.items()}
     return replace(state, idle_hands=idle)
+
+
+def idle_at_home(robot: Robot) -> dict[str, HandState]:
+    """The hands other than this arm's, as they start: open, empty, and at home."""
+    others = (arm for arm in robot.every_arm if arm.hand != robot.hand)
+    return {arm.hand: HandState(arm.max_opening, None, arm.home[arm.shared :]) for arm in others}

@@ -96,9 +96,11 @@ SPECTATOR = Camera((1.38, -0.66, 0.8), (0.42, 0.0, 0.14), 38.0)
 def default_cameras(robot: Robot) -> tuple[Camera, ...]:
     """Nearly opposite each other, so that between them they see every side of a thing; or else on the base."""
     if isinstance(robot, MobileRobot):
+        head, eyes = robot.arm.link_pose(robot.chassis.head, robot.arm.home), robot.chassis.eyes
+        ahead, up = _point(head.local(np.array(_AHEAD))), _point(head.rotation[2])
         return tuple(
-            Camera(_point(eye), _AHEAD, _WIDE, _FINE, name, robot.chassis.link, near=0.1)
-            for name, eye in zip(("left", "right"), robot.chassis.eyes, strict=True)
+            Camera(_point(head.local(eye)), ahead, _WIDE, _FINE, name, robot.chassis.head, up, near=0.1)
+            for name, eye in zip(("left", "right"), eyes, strict=True)
         )
     return tuple(camera.fitted(robot) for camera in (_BETWEEN_ARMS if robot.arms else _SENSORS))
 

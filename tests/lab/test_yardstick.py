@@ -34,9 +34,10 @@ def small(tmp_path):
 
 def test_every_start_loads_and_is_as_its_init_says():
     starts = [start for start in find_starts(FOLDER) if not start.is_native]
-    assert len(starts) == 200 and sum(start.name.startswith("blind/") for start in starts) == 100
+    assert len(starts) == 212 and sum(start.name.startswith("blind/") for start in starts) == 100
     for start in starts:
         problem, _, layout = start.load()
+        problem = problem.for_robot(layout.scene.robot)
         check_start(problem, find_roles(problem), layout.scene, layout.start)
 
 
@@ -57,6 +58,12 @@ def test_a_run_is_stored_goes_on_and_is_compared(small, capsys):
     shown = capsys.readouterr()
     assert not shown.err and "The baseline is of abc1234." in shown.out and "No episode changed." in shown.out
     assert main([*options, "--match", "nothing"]) == 2
+    shutil.copy(small / "starts" / "blind" / "blocks-tower-3.json", small / "starts" / "blind" / "new.json")
+    assert main([*options, "--match", "*tower*", "--store", "def5678"]) == 2
+    assert main([*options, "--match", "*new", "--store", "def5678"]) == 0
+    stored = json.loads((small / "baseline.json").read_text())
+    assert stored["commit"] == "abc1234"
+    assert [each.get("commit") for each in stored["episodes"].values()] == [None, "def5678"]
 
 
 def test_the_episodes_that_changed_are_listed_and_cpu_is_corrected_for_the_machine():

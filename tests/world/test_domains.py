@@ -26,7 +26,8 @@ def of(domain):
 @cache
 def laid_out(name):
     problem = load_problem(name)
-    return problem, [lay_out(problem, load_robot(), np.random.default_rng(seed)) for seed in range(12)]
+    robot = load_robot(problem.spec.robot)
+    return problem, [lay_out(problem, robot, np.random.default_rng(seed)) for seed in range(12)]
 
 
 def shortest_plan(task):
@@ -43,6 +44,7 @@ def shortest_plan(task):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_bundled_problem_starts_as_init_says_and_varies_with_the_seed(name):
     problem, layouts = laid_out(name)
+    problem = problem.for_robot(layouts[0].scene.robot)
     init, first = problem.task.init, layouts[0]
     assert problem.name == name and not problem.notes and not problem.warnings
     assert (problem.files["domain"].parent / "README.md").is_file()
@@ -53,12 +55,13 @@ def test_a_bundled_problem_starts_as_init_says_and_varies_with_the_seed(name):
     )
     for layout in layouts[:3]:
         assert problem.binding.reconcile(layout.scene, init, layout.start) == init
-    for body in list(first.scene.bodies.values())[1:]:
+    is_furnished = problem.spec.robot != "panda"  # Furniture stands where its file says.
+    for body in (x for x in list(first.scene.bodies.values())[1:] if not (is_furnished and x.fixed)):
         poses = [layout.start.poses[body.name] for layout in layouts]
         shift = max(a.distance(b) for a, b in itertools.combinations(poses, 2))
         turn = max(a.angle(b) for a, b in itertools.combinations(poses, 2))
         placed = body.fixed or name.startswith(
-            ("rings", "tools/fetch", "pantry/swap", "puzzles")
+            ("rings", "tools/fetch", "pantry/swap", "puzzles", "trays")
         )  # Little room to vary.
         assert shift >= (0.03 if placed else 0.1), body.name
         assert turn >= np.radians(10 if placed else 120), body.name

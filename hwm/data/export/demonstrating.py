@@ -27,7 +27,7 @@ from hwm.episode.record import Episode
 from hwm.episode.settings import Settings
 from hwm.errors import HwmError
 from hwm.geometry.pose import Array
-from hwm.motion.hand_control import action_of, command_of
+from hwm.motion.hand_control import OF_A_HAND, action_names, action_of, command_of, holding_still
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
 from hwm.tasks.problem import Problem
@@ -60,6 +60,7 @@ class DemonstratedEpisode:
     attributes: Mapping[str, Any] = field(default_factory=dict)
     simulator_s: float = 0.0
     """The seconds spent on physics and rendering."""
+    action_names: Sequence[str] = OF_A_HAND
 
 
 def demonstrate(problem: Problem, settings: Settings, size: int | None) -> DemonstratedEpisode:
@@ -73,14 +74,13 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
 
     def rig(port: Port, scene: Scene) -> Port:
         def step(command: Command) -> Senses:
-            joints = port.sense().joints
-            actions.append(action_of(scene.robot, command, joints))
-            return port.step(command_of(scene.robot, actions[-1].astype(float), joints, command.opening))
+            actions.append(action_of(scene.robot, command, port.sense()))
+            return port.step(command_of(scene.robot, actions[-1].astype(float), port.sense(), command))
 
         return replace(port, step=step)
 
     episode = _succeeded(LiveEpisode(problem, settings, rig=rig))
-    still = np.append(np.zeros(6), actions[-1][6] if actions else 0.0).astype(np.float32)
+    still = holding_still(episode.layout.scene.robot, actions[-1] if actions else None)
     last_step = max((attempt.start for attempt in episode.journal.attempts), default=0.0)
     played, rows, states = list[Array](), list[dict[str, Array]](), list[Array]()
     with closing(Rollout(problem, replace(settings, timeout=None), guide=False, size=size)) as rollout:
@@ -88,8 +88,9 @@ def demonstrate(problem: Problem, settings: Settings, size: int | None) -> Demon
             played.append(action)
             rows.append(rollout.observe())
             trace = rollout.arena.trace
+            others = [np.append(own.joints, own.opening) for own in trace.idle_hands[-1].values()]
             states.append(
-                np.r_[trace.joints[-1], trace.opening[-1], trace.poses[-1].ravel(), trace.travel[-1]]
+                np.r_[trace.joints[-1], trace.opening[-1], *others, trace.poses[-1].ravel(), trace.travel[-1]]
             )
             rollout.step(action.astype(float))
             if len(played) * PERIOD >= last_step and rollout.arena.verdict_now().success:
@@ -141,12 +142,12 @@ def _marked(
 
     With a `camera`, the marks include its picture of each imagined keyframe.
     """
-    scene, skills, count = episode.layout.scene, Skills(episode.settings.skills).names, len(actions)
+    scene, skills, count = episode.layout.scene, Skills(episode.settings.skills), len(actions)
     marks, step, reached = dict[str, Array](), np.full(count, -1), list[int]()
     spent = episode.timing["physics_s"] + episode.timing["render_s"]
     with BulletTwin(scene) as twin:
         for number, first, last, aim in _aims(episode):
-            own = dict(marks_of(scene, skills, aim.move, aim.keyframe))
+            own = dict(marks_of(scene, skills, aim))
             if camera is not None:
                 started = time.perf_counter()
                 own["keyframe_image"] = twin.picture(aim.state, camera.size, camera)
@@ -155,11 +156,24 @@ def _marked(
                 marks.setdefault(key, np.repeat(value[None], count, axis=0))[first:last] = value
             step[first:last] = number
             reached += [last] * (aim.move is not None)
-    marks["keyframe"] = pose_near(marks["keyframe"], seen["robot0_eef_quat"])
+    hands = np.array([seen[f"robot{number}_eef_quat"] for number in range(len(scene.robot.every_arm))])
+    at_work = marks["hand"][:, 0] if "hand" in marks else np.zeros(count, int)
+    marks["keyframe"] = pose_near(marks["keyframe"], hands[at_work, np.arange(count)])
     steps = [str(attempt.subgoal) for attempt in episode.journal.attempts]
     keyframes = np.unique(np.minimum(np.array(reached, np.int64), count - 1))
+    names = action_names(scene.robot)
     return DemonstratedEpisode(
-        episode.settings.seed, words, actions, {**seen, **marks}, states, steps, step, keyframes, {}, spent
+        episode.settings.seed,
+        words,
+        actions,
+        {**seen, **marks},
+        states,
+        steps,
+        step,
+        keyframes,
+        {},
+        spent,
+        names,
     )
 
 

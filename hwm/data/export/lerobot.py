@@ -64,7 +64,9 @@ class LeRobotFolder:
         words, task_index = self._task(demo.words)
         columns, films = _columns(demo, number, first, task_index), self._films(demo)
         counts = {name: statistics.colour_counts(frames) for name, frames in films.items()}
-        info, about = (self._info, self._about) if self._tables else self._described(words, columns, films)
+        info, about = (
+            (self._info, self._about) if self._tables else self._described(demo, words, columns, films)
+        )
         info = layout.grown_info(info, number + 1, first + len(demo.actions))
         colours = {name: (own + about["colours"].get(name, 0)).tolist() for name, own in counts.items()}
         about = about | {"colours": about["colours"] | colours}
@@ -169,11 +171,13 @@ class LeRobotFolder:
         return {name: frames for name, frames in films.items() if name in self._info.get("features", films)}
 
     def _described(
-        self, words: str, columns: Mapping[str, Array], films: Mapping[str, Array]
+        self, demo: DemonstratedEpisode, words: str, columns: Mapping[str, Array], films: Mapping[str, Array]
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """`info.json` and `hwm.json` of an empty data set, for episodes such as this one."""
         subject = self._subject
-        features = {name: layout.column_feature(name, values) for name, values in columns.items()}
+        features = {
+            name: layout.column_feature(name, values, demo.action_names) for name, values in columns.items()
+        }
         features |= {name: layout.video_feature(frames) for name, frames in films.items()}
         about = {"format": FORMAT, "source": subject.title, "fingerprint": subject.fingerprint}
         about |= {"environment": subject.environment, "words": words, "columns": list(columns), "colours": {}}
@@ -228,12 +232,13 @@ def _columns(demo: DemonstratedEpisode, number: int, first: int, task_index: int
     floats = {
         "action": demo.actions,
         "observation.state": seen[STATE],
-        "joints": seen["robot0_joint_pos"],
+        "joints": np.hstack([own for key, own in seen.items() if key.endswith("_joint_pos")]),
         "keyframe": seen["keyframe"],
         "timestamp": rows / layout.FPS,
     }
     counts = {
         "subgoal": seen["subgoal"],
+        **({"hand": seen["hand"][:, 0]} if "hand" in seen else {}),
         "step": demo.step,
         "is_keyframe": np.isin(rows, demo.keyframes),
         "frame_index": rows,

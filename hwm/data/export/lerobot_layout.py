@@ -29,10 +29,11 @@ IMAGINED = f"{IMAGES}keyframe"
 RESTORE = "Restore it from a copy, or choose another --out."
 
 _LIBERO_CAMERAS = {"agentview": "image", "robot0_eye_in_hand": "image2"}
-_NAMES = {
-    "action": ["dx", "dy", "dz", "droll", "dpitch", "dyaw", "gripper"],
-    "observation.state": ["x", "y", "z", "rx", "ry", "rz", "left_finger", "right_finger"],
+_STATE_OF = {
+    "dx": ("x", "y", "z", "rx", "ry", "rz", "left_finger", "right_finger"),
+    "forward": ("x", "y", "yaw"),
 }
+"""What `observation.state` has of a hand and of a base, by the first of their actions."""
 
 
 def camera_feature(camera: str, in_libero: bool) -> str:
@@ -45,9 +46,17 @@ def as_evaluated(frames: Array, in_libero: bool) -> Array:
     return frames[:, ::-1, ::-1] if in_libero else frames
 
 
-def column_feature(name: str, values: Array) -> dict[str, Any]:
-    """The entry of `info.json` for a column with a row for each frame."""
-    return {"dtype": str(values.dtype), "shape": values.shape[1:] or (1,), "names": _NAMES.get(name)}
+def column_feature(name: str, values: Array, actions: Sequence[str]) -> dict[str, Any]:
+    """The entry of `info.json` for a column with a row for each frame. `actions` are the names of those."""
+    state = [
+        action.removesuffix(first) + each
+        for action in actions
+        for first, own in _STATE_OF.items()
+        for each in own
+        if action.endswith(first)
+    ]
+    names = {"action": list(actions), "observation.state": state}.get(name)
+    return {"dtype": str(values.dtype), "shape": values.shape[1:] or (1,), "names": names}
 
 
 def video_feature(frames: Array) -> dict[str, Any]:

@@ -38,7 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help="It gets a folder for each state of the code.",
     )
     add("--folder", type=Path, default=_FOLDER, help="Where the starts and the baseline are.")
-    add("--store", metavar="COMMIT", help="Make this run the baseline, as measured at that commit.")
+    add(
+        "--store",
+        metavar="COMMIT",
+        help="Make this run the baseline, as measured at that commit. A run of new starts alone is added to it.",
+    )
     options = parser.parse_args(arguments)
     if options.every < 1:
         parser.error("--every must be 1 or more")
@@ -59,11 +63,10 @@ def _measure(options: argparse.Namespace) -> None:
     starts = starts[:: options.every]
     if not starts:
         raise InputError(f"No start matches '{options.match}'.", hint=f"One is named {every[0].name}.")
-    if options.store and starts != every:
-        raise InputError(
-            "A baseline is of every start.", hint="Give no --match or --every, and set up LIBERO."
-        )
     baseline: Record = read_json(file, FORMAT) if file.exists() else {"commit": "none", "episodes": {}}
+    if options.store and starts != every and any(start.name in baseline["episodes"] for start in starts):
+        hint = "Give no --match or --every, and set up LIBERO. Or match only starts that it lacks."
+        raise InputError("A baseline is of every start.", hint=hint)
     out = options.out / code_hash()
     check_writable(out)
     with locked_folder(out):
@@ -71,8 +74,11 @@ def _measure(options: argparse.Namespace) -> None:
     text = f"The baseline is of {baseline['commit']}.\n\n{compare(records, baseline['episodes'])}"
     write_file(out / "yardstick.md", text + "\n")
     print(text)
-    if options.store:
+    if options.store and starts == every:
         write_file(file, _as_baseline(records, options.store))
+    elif options.store:
+        added = {name: record | {"commit": options.store} for name, record in records.items()}
+        write_file(file, _as_baseline(baseline["episodes"] | added, baseline["commit"]))
 
 
 def _runnable(starts: list[Start]) -> list[Start]:

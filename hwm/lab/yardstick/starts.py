@@ -24,6 +24,7 @@ from hwm.tasks.layout.generate import Layout
 from hwm.tasks.layout.marking import with_marked_tops
 from hwm.tasks.layout.roles import find_roles
 from hwm.tasks.problem import Problem
+from hwm.world.arms import idle_at_home
 from hwm.world.scene import Body, Scene, WorldState
 
 FORMAT = 1
@@ -61,7 +62,8 @@ class Start:
 
     def _layout(self, problem: Problem, frozen: dict[str, Any]) -> Layout:
         robot, stored = load_robot(frozen["robot"]), frozen["bodies"]
-        bodies = make_bodies(problem, find_roles(problem))
+        roles = find_roles(problem := problem.for_robot(robot))
+        bodies = make_bodies(problem, roles)
         self._check_unchanged(bodies, stored)
         bodies = {name: replace(body, obstacle=stored[name]["obstacle"]) for name, body in bodies.items()}
         poses = {name: Pose.from_array(stored[name]["pose"]) for name in bodies}
@@ -72,8 +74,17 @@ class Start:
             problem.spec.guardrails,
             frozen["physics_hz"],
             cameras=problem.spec.cameras_on(robot),
+            grounds=(roles.ground,),
         )
-        state = WorldState(robot.home.copy(), frozen["opening"], poses, frozen["travel"], frozen["held"])
+        state = WorldState(
+            np.array(frozen.get("joints", robot.home)),
+            frozen["opening"],
+            poses,
+            frozen["travel"],
+            frozen["held"],
+            hand=robot.hand,
+            idle_hands=idle_at_home(robot),
+        )
         return Layout(with_marked_tops(problem.binding, scene, state, all_unknown=False), state)
 
     def _check_unchanged(self, bodies: dict[str, Body], stored: dict[str, Any]) -> None:

@@ -37,8 +37,9 @@ from hwm.tasks.layout.tilting import tilted
 from hwm.tasks.problem import Problem
 from hwm.tasks.room import floor_of
 from hwm.tasks.tables import RoomTable
+from hwm.world.arms import idle_at_home
 from hwm.world.relations import RELATIONS
-from hwm.world.scene import TABLE, HandState, Scene, WorldState
+from hwm.world.scene import TABLE, Scene, WorldState
 
 # Unsound draws after which the files are taken to be at fault. A jitter or a fall may go wrong by chance.
 _UNSOUND_DRAWS = 8
@@ -119,8 +120,7 @@ def _empty_state(problem: Problem, roles: Roles, scene: Scene, specs: Mapping[st
     """The robot and the joints as they start, before any body has a pose."""
     hands = (fact.hand for fact in problem.binding.facts(problem.task.init) if fact.relation == "holding")
     robot, held = scene.robot.arm_of(min(hands, default="")), roles.held
-    others = (arm for arm in robot.every_arm if arm.hand != robot.hand)
-    idle = {arm.hand: HandState(arm.max_opening, None, arm.home[arm.shared :]) for arm in others}
+    idle = idle_at_home(robot)
     opening = held_width(tilted(scene.bodies[held].shape, specs[held].tilt)) if held else robot.max_opening
     travel = starting_travel(problem, roles, scene.bodies)
     return WorldState(robot.home.copy(), opening, {}, travel, held, hand=robot.hand, idle_hands=idle)
