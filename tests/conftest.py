@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hwm.api.loading import Task
 from hwm.files.bundled import bundled_folder
 from hwm.geometry import catalog
 from hwm.geometry.pose import Pose
@@ -42,7 +43,7 @@ def own_problem(tmp_path):
             f"(define (problem own) (:domain {domain}) (:objects {objects}) (:init {init}) (:goal (and {goal})))"
         )
         problem.with_suffix(".toml").write_text(scene)
-        return load_problem(bundled_folder("domains") / domain / "domain.pddl", problem)
+        return Task.of(load_problem(bundled_folder("domains") / domain / "domain.pddl", problem))
 
     return load
 

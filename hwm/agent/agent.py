@@ -123,6 +123,8 @@ class Agent:
         state.belief, state.obstructions = self.survey(), tuple(obstructions)
         if not all(body.located for body in self._scene.bodies.values()):
             state.facts = self._binding.reconcile(self._scene, state.facts, state.belief)
+        # What was only caught sight of rules out no plan before the robot has gone to look at it.
+        seen, state.belief = state.belief, replace(state.belief, glimpses={})
         try:
             decide(self.deliberator, state, self.journal, plan, planner)
         except InvalidPlan as error:
@@ -131,6 +133,8 @@ class Agent:
         except HwmError:
             self.journal.plan = self.deliberator.first_tried or ()
             raise
+        finally:
+            state.belief = seen
         self.journal.plan = actions_of(state.agenda)
         return state.agenda
 

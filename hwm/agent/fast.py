@@ -14,7 +14,7 @@ from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
 from hwm.collision.tolerances import SAME_PLACE
 from hwm.planning.motion_plan import MotionPlan, Segment
-from hwm.planning.passages import resting_posture
+from hwm.planning.passages import resting_posture, way_to_rest
 from hwm.planning.timing import paced
 from hwm.sampling.ways import RELAXED
 from hwm.skills.meaning import KNOCK
@@ -109,10 +109,13 @@ class FastLoop:
         return belief
 
     def go_home(self, belief: Belief, swing: float = 0.0) -> Belief:
-        """`swing` is a turn from there about the base, in [rad]."""
+        """`swing` is a turn from there about the base, in [rad]. Where that place is taken, another will do."""
         collisions = self.tracker.collisions
         near = collisions.world.surroundings(belief, belief.opening, belief.held)
-        path = collisions.transit(belief, near, resting_posture(self._scene, belief, swing))
+        for turn in dict.fromkeys((swing, *_SWINGS)):
+            path = way_to_rest(self._scene, collisions, belief, near, turn)
+            if isinstance(path, np.ndarray) or path.cause != "collision":
+                break
         if not isinstance(path, np.ndarray):
             self.tracker.note("home-skipped", "no free way home was found, so the arm stayed where it was")
             return self._carried(belief)

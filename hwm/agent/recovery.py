@@ -50,6 +50,7 @@ class Recovery:
         self._skills, self._restorer = skills, Restorer(binding, scene, skills)
         self._whereabouts, self._sought = Whereabouts(scene), set[str]()
         self._seen: set[str] = set()
+        self._inspected: set[str] = set()
         self._failures: Counter[Move] = Counter()
         self._dead_ends: Counter[State] = Counter()
         self._sound: State = state.facts
@@ -271,6 +272,13 @@ class Recovery:
 
     def _get_unstuck(self, reason: str, error: NoPlan) -> None:
         state = self._state
+        if glimpsed := sorted((state.belief.glimpses.keys() & set(error.objects)) - self._inspected):
+            self._inspected.update(glimpsed)  # It cannot be moved before it has been seen from near by.
+            state.belief = self._fast.look_around(state.belief, glimpsed)
+            state.facts = self._observed(state.facts)
+            if not self._restore(reason):
+                self._replan(reason, if_changed=True)
+            return
         self._dead_ends[state.facts] += 1
         placed = [
             n

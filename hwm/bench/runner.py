@@ -24,7 +24,7 @@ from hwm.files.bundled import bundled_folder
 from hwm.files.storage import check_writable, file_name, read_json, write_file, write_json
 from hwm.records.inputs import robot_copies
 from hwm.records.summary import FORMAT, describe_failure, describe_settings
-from hwm.robot.robot_file import load_robot
+from hwm.robot.robot_file import USUAL_ROBOT, load_robot
 from hwm.symbolic.planner import planner_of
 from hwm.workers.jobs import run_jobs
 from hwm.workers.pool import WorkerDied
@@ -146,6 +146,8 @@ class Bench:
         # A setting that the folder predates was at its default.
         theirs = describe_settings(Settings()) | stored.get("settings", {})
         changed = [key for key, value in ours.items() if theirs.get(key) != value]
+        if "robot" in changed and self._is_every_tasks_own(ours["robot"], theirs["robot"]):
+            changed.remove("robot")
         if changed and (model or changed != ["weights"]):
             differences = (f"{key} was {theirs.get(key)}, not {ours[key]}" for key in changed)
             message = f"this folder holds episodes with other settings: {'; '.join(differences)}"
@@ -154,6 +156,12 @@ class Bench:
             message = "the robot's files have changed since the episodes here were run"
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
         return bool(changed)
+
+    def _is_every_tasks_own(self, *robots: str | None) -> bool:
+        """Whether it makes no difference which of these is given. None leaves the robot to each task."""
+        tasks = {spec.case: spec for spec in self.specs}.values()
+        own = {USUAL_ROBOT if spec.case.is_native else spec.load().spec.robot for spec in tasks}
+        return len(own.union(filter(None, robots))) == 1
 
     def _file(self, spec: EpisodeSpec) -> Path:
         name = spec.case.name

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -103,10 +104,10 @@ def collect(
         raise InputError(
             "--image-size is for a policy's demonstrations.", hint="Add --format, or leave it out."
         )
-    source, seeds = (
-        EpisodeSource(domain, problem, binding, scene, robot or "panda", images),
-        range(first, first + episodes),
-    )
+    source = EpisodeSource(domain, problem, binding, scene, images=images)
+    task = source.load()
+    source = replace(source, robot=robot or (source.robot if task is None else task.spec.robot))
+    seeds = range(first, first + episodes)
     scenes: Scenes = "arrangements" if arrangements else "exercises" if exercises else "usual"
     if arrangements and exercises:
         raise InputError(

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from hwm.collision.spheres import Surroundings
 from hwm.collision.tolerances import HORIZON
@@ -62,11 +65,23 @@ def resting_posture(scene: Scene, state: Belief, swing: float = 0.0) -> Array:
     return next(robot.solutions(level, state.joints), state.joints)
 
 
+def way_to_rest(
+    scene: Scene, collisions: CollisionChecker, state: Belief, near: Surroundings, swing: float = 0.0
+) -> Array | Rejection:
+    """The path to the resting posture, unless something stands there, as a counter may before a base."""
+    posture, needed = resting_posture(scene, state, swing), np.zeros((2, len(near.names)))
+    if collisions.enabled:
+        spread = replace(state, opening=near.opening)
+        if blockers := collisions.world.check_path(spread, near, posture[None], needed).blockers:
+            return Rejection("collision", blockers, replace(state, joints=posture))
+    return collisions.transit(state, near, posture)
+
+
 def withdrawal(scene: Scene, collisions: CollisionChecker, state: Belief) -> MotionPlan | Rejection:
     """The way of the state's hand to its resting posture."""
     load = [] if state.held is None else carried_objects(scene, state, state.held)
     near = collisions.world.surroundings(state, state.opening, state.held, load)
-    if isinstance(path := collisions.transit(state, near, resting_posture(scene, state)), Rejection):
+    if isinstance(path := way_to_rest(scene, collisions, state, near), Rejection):
         return path
     move = Move(WITHDRAW, arm_name(state.hand), held_before=state.held, held_after=state.held)
     return passage(scene, state, move, [Stretch(path, "free", str(move), near)])

@@ -202,7 +202,12 @@ class Robot:
     def reaches(self, position: Array) -> bool:
         """Whether the tool gets to a point, pointing down or outwards."""
         outwards = Pose.at(position, math.atan2(*(position[:2] - self.base)[::-1]))
-        hands = (outwards @ hand_rotation(pitch) for pitch in (0.0, SIDE_PITCH))
+        yaws = (0.0, math.pi) if self.slack else (0.0,)  # A small arm may not turn its hand all round.
+        hands = (
+            outwards @ hand_rotation(pitch) @ Pose.at((0, 0, 0), yaw)
+            for yaw in yaws
+            for pitch in (0.0, SIDE_PITCH)
+        )
         return any(next(self.solutions(hand, self.home), None) is not None for hand in hands)
 
     @cached_property

@@ -141,7 +141,12 @@ class Fingers:
             return float(np.linalg.norm(centres[:, None] - centres, axis=2).sum())
 
         widest = max(product(*((joint.lower, joint.upper) for joint in free)), key=spread)
-        return {j.name: (j.lower + j.upper - end, end) for j, end in zip(free, widest, strict=True)}
+        # A finger pinches with its tip. It stays straight where it could curl past its first joint.
+        outer = {j.name for j in free if set(self._hand.moved_by(j.child)[:-1]) & set(free)}
+        return {
+            j.name: (end if j.name in outer else j.lower + j.upper - end, end)
+            for j, end in zip(free, widest, strict=True)
+        }
 
     def _find_axes(self) -> Pose:
         """Return the tool frame's orientation: y along the fingers' travel, and z the way that they point."""
@@ -196,10 +201,12 @@ class Fingers:
 
         It is above 0 if the URDF lets them pass through each other.
         """
-        if self._gap(0.0) > -_SHUT:
+        if min(map(self._gap, (0.0, 0.25))) > -_SHUT:
             return 0.0
         shares = np.linspace(0, 1, 4 * STEPS)
-        return float(np.interp(0.0, np.maximum.accumulate([self._gap(share) for share in shares]), shares))
+        gaps = np.array([self._gap(share) for share in shares])
+        crossed = np.flatnonzero(gaps < 0)[-1]
+        return float(np.interp(0.0, np.maximum.accumulate(gaps[crossed:]), shares[crossed:]))
 
     def _linkage(self, from_zero: bool) -> Linkage:
         hand = self._hand

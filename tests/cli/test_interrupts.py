@@ -64,7 +64,7 @@ def test_the_slow_loop_ends_wherever_the_interrupt_comes():
     for point in itertools.count():
         slow = SlowLoop(None, None, None, None, rules, Foresight(risk=None, utility=len))
         slow.revise = lambda *_: ("revised",)
-        end = SimpleNamespace(held=None)
+        end = SimpleNamespace(in_hands=[])
         was_cut = interrupted(point, lambda slow=slow, end=end: slow.finish(slow.start(state, "action", end)))
         slow.close()
         if not was_cut:

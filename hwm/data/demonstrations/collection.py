@@ -16,7 +16,7 @@ from hwm.data.demonstrations.curriculum import practice_scene
 from hwm.data.demonstrations.demonstrator import Demonstrator
 from hwm.data.demonstrations.lexicon import lexicon_of
 from hwm.data.shards import Shards
-from hwm.errors import HwmError
+from hwm.errors import HwmError, InputError
 from hwm.files.hdf5 import numbered
 from hwm.keyframes.annotation import StillStep, atom_lines, episode_texts
 from hwm.keyframes.dataset import Record, Recording, open_dataset, start_file, write_episode
@@ -59,7 +59,12 @@ class EpisodeSource:
 
         Raises `InputError` for a file that is wrong.
         """
-        problem = self.load()
+        problem, robot = self.load(), load_robot(self.robot)
+        if robot.shared or robot.arms:
+            hint = "What it learns with --robot panda at a table serves this robot too. For whole episodes, add --format."
+            raise InputError(
+                f"The world model learns from one fixed arm, and {robot.name} is none.", hint=hint
+            )
         task = {"problem": "curriculum"} if problem is None else fingerprint.of_problem(problem)
         return task | fingerprint.of_robot(self.robot)
 

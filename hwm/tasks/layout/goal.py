@@ -29,6 +29,7 @@ _LEVEL = 0.01  # [rad] of tilt, within which a place is level.
 
 def check_goal(problem: Problem, layout: Layout, breadth: Breadth = USUAL_BREADTH) -> None:
     """Raise `NoPlan` of kind "impossible-goal" if the goal cannot hold, or "out-of-reach" for too tall a tower."""
+    problem = problem.for_robot(layout.scene.robot)
     wanted = list(dict.fromkeys(goal_facts(problem)))
     relations = problem.binding.relations
     own = [f for f in wanted if not f.negated and relations[f.relation] is RELATIONS.get(f.relation)]
@@ -60,11 +61,15 @@ def _exclusive_pairs(layout: Layout, facts: Sequence[Fact]) -> Iterator[tuple[Fa
     """The pairs among these facts, none of them negated, that cannot hold together."""
     bodies, present = layout.scene.bodies, set(facts)
     held = [fact for fact in facts if fact.relation == "holding"]
-    yield from combinations(held, 2)
+    has_too_few = len({fact.args for fact in held}) > len(layout.scene.robot.every_arm)
+    for first, second in combinations(held, 2):
+        if first.args != second.args and (has_too_few or (first.hand and first.hand == second.hand)):
+            yield first, second
     places: dict[str, list[Fact]] = {}
     for fact in facts:
-        if fact.relation == "holding" and Fact("hand-empty") in present:
-            yield fact, Fact("hand-empty")
+        if fact.relation == "holding":
+            empty = {Fact("hand-empty"), Fact("hand-empty", hand=fact.hand)}
+            yield from ((fact, each) for each in sorted(empty & present))
         if fact.relation == "open" and Fact("closed", fact.args) in present:
             yield fact, Fact("closed", fact.args)
         if fact.relation in PLACES and not bodies[fact.args[0]].fixed:
