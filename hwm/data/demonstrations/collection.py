@@ -61,7 +61,7 @@ class EpisodeSource:
         """
         problem, robot = self.load(), load_robot(self.robot)
         if robot.shared or robot.arms:
-            hint = "What it learns with --robot panda at a table serves this robot too. For whole episodes, add --format."
+            hint = "What it learns with a Panda at a table serves this robot too. For whole episodes, add --format."
             raise InputError(
                 f"The world model learns from one fixed arm, and {robot.name} is none.", hint=hint
             )
