@@ -231,8 +231,10 @@ class Lane(FastLoop):
         for number, (planned, entry) in enumerate(zip(chore.entries, entries, strict=True), 1):
             state.agenda = (*entries[number:], *(each for other in team.waiting for each in other.entries))
             with team.attempting(entry) as attempt:
-                team.attempts[planned], attempt.left = attempt, len(state.agenda)
+                team.attempts[planned] = attempt
                 attempt.ok = executor.carry_out(attempt, entry.subgoal.moves, hints_of((entry,)))
+                # The agenda keeps all of the team's steps until it is through.
+                attempt.left -= sum(each.ok for each in team.attempts.values())
             if not attempt.ok:
                 break
         else:

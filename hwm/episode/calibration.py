@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hwm.agent.confidence import Assessor, Calibration, Conditions
 from hwm.episode.settings import Settings
+from hwm.robot.robot_file import USUAL_ROBOT
 from hwm.world.scene import Scene
 
 MOST_ACTION_NOISE, MOST_DEPTH_NOISE = 0.06, 0.05  # [rad], [m]: the strongest in the fitted episodes.
@@ -30,9 +31,8 @@ def _caveats(scene: Scene, settings: Settings) -> list[str]:
         or settings.depth_noise > MOST_DEPTH_NOISE,
         "plans that geometry has not checked": not settings.geometric_feedback,
         "this predictor": settings.predictor not in ("auto", "learned") or settings.model is not None,
-        **{
-            f"this {key}": getattr(settings, key) != getattr(usual, key)
-            for key in ("robot", "controller", "perception")
-        },
+        "this robot": settings.robot not in (None, USUAL_ROBOT),
+        "this controller": settings.controller != usual.controller,
+        "this perception": settings.perception != usual.perception,
     }
     return [text for text, present in unusual.items() if present]

@@ -98,6 +98,9 @@ def load_problem(
 
     notes: list[str] = []
     warnings = list(task.warnings)
+    for key, relation in (relations or {}).items():
+        if not isinstance(relation, Relation):
+            raise InputError(f"relations['{key}'] is no Relation.", hint="Give hwm.Relation(arity, test).")
     all_relations = {**RELATIONS, **{fold(name): value for name, value in (relations or {}).items()}}
     bound = read_rules(task, rules, rules_at, all_relations, layout.objects, warnings, layout.ground)
     if rules.predicates is None and not bound.actions:
