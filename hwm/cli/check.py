@@ -114,7 +114,7 @@ def init(
 ) -> None:
     """Write a commented starter binding and scene, or for a URDF a robot file. Never overwrites."""
     from hwm.robot.description import write_robot_file
-    from hwm.robot.robot_file import is_urdf
+    from hwm.robot.urdf import is_urdf
     from hwm.tasks.starter import write_starters
 
     check = f"{domain} {problem or 'PROBLEM'}"

@@ -55,7 +55,7 @@ _SETTINGS = {
         str | None,
         "--robot",
         "NAME|FILE",
-        "A bundled robot, a URDF, or a robot's TOML file. [default: the task's]",
+        "A bundled robot, a URDF, an MJCF file, or a robot's TOML file. [default: the task's]",
     ),
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
@@ -127,7 +127,8 @@ def _settings(values: dict[str, Any]) -> Settings:
         values["plan"] = read_plan(values["plan"])
     if values.get("robot", Settings.robot) != Settings.robot:
         from hwm.robot.description import summary
-        from hwm.robot.robot_file import is_urdf, load_robot
+        from hwm.robot.robot_file import load_robot
+        from hwm.robot.urdf import is_urdf
 
         if is_urdf(values["robot"]):
             tell(summary(load_robot(values["robot"])))

@@ -19,9 +19,9 @@ from hwm.bridges.libero.bddl import Bddl
 from hwm.errors import InputError
 from hwm.files.toml_file import read_toml
 from hwm.geometry.meshes import companions
-from hwm.robot.robot_file import bundled_robots, is_urdf, load_robot
+from hwm.robot.robot_file import bundled_robots, load_robot
 from hwm.robot.robot_keys import RobotFile
-from hwm.robot.urdf import Urdf, read_urdf
+from hwm.robot.urdf import Urdf, is_urdf, read_urdf
 from hwm.symbolic.sections import read_definition
 from hwm.tasks.binding_file import format_rule
 from hwm.tasks.model_file import texture_file
@@ -100,7 +100,7 @@ def _without_paths(tables: Any) -> Any:
 
 
 def _model(file: Path) -> str:
-    if file.suffix.lower() == ".urdf":
+    if is_urdf(file):
         return _urdf(read_urdf(file))
     return _digest([_content(each) for each in (file, *companions(file))])
 

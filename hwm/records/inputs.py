@@ -18,9 +18,9 @@ from hwm.files.toml_file import fold, read_toml
 from hwm.geometry.meshes import companions
 from hwm.robot.description import robot_text
 from hwm.robot.mobile import MobileRobot
-from hwm.robot.robot_file import bundled_robots, is_urdf, load_robot
+from hwm.robot.robot_file import bundled_robots, load_robot
 from hwm.robot.robot_keys import RobotFile
-from hwm.robot.urdf import Urdf, read_urdf
+from hwm.robot.urdf import Urdf, is_urdf, read_urdf
 from hwm.tasks.model_file import texture_file
 from hwm.tasks.problem import BINDING_FILE, Problem
 
@@ -74,7 +74,7 @@ def _of_the_arms(spec: RobotFile) -> dict[str, Any]:
 
 
 def _add_model(file: Path, copies: dict[str, bytes]) -> str:
-    if file.suffix.lower() == ".urdf":
+    if is_urdf(file):
         return _add_urdf(read_urdf(file), copies)
     return _add_mesh(file, copies)
 

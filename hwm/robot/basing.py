@@ -17,7 +17,7 @@ from hwm.robot.arm import Robot
 from hwm.robot.mobile import PLANAR, Chassis, MobileRobot
 from hwm.robot.mounting import placed
 from hwm.robot.tree import Tree
-from hwm.robot.urdf import Urdf, urdf_of
+from hwm.robot.urdf import Urdf, UrdfJoint, urdf_of
 
 _JOINTS = ("base_x", "base_y", "base_yaw")
 _TRAVEL = (50.0, 50.0, 200.0)  # [m], [m], [rad] either way: more than any run needs.
@@ -36,6 +36,8 @@ _EYE_AHEAD = 0.05  # [m] of what carries the camera.
 _HEAD = 0.3  # [m] from the top of a robot's own chassis, that count as its head.
 _EYES_APART = 0.16  # [m] on that.
 _ON_THE_FLOOR = 0.03  # [m] above the robot's lowest point, within which a wheel has its own.
+_ROAMING = 8.0  # [m] of travel, over which a slide is a base's and no gantry's.
+_LOW = 0.8  # [m]. From a lower chassis, no camera would see onto a table.
 _ROUND = 1.08  # A piece whose corners stick out no more than this beyond its sides is a cylinder.
 
 
@@ -60,6 +62,14 @@ def has_wheels(tree: Tree) -> bool:
         and bottoms.get(joint.child, math.inf) < min(bottoms.values()) + _ON_THE_FLOOR
     )
     return len(list(wheels)) > 1
+
+
+def planar_joints(tree: Tree) -> list[UrdfJoint]:
+    """The two long slides and the turn by which a file may model a base in place of wheels, or else nothing."""
+    joints = max(map(tree.chain, tree.urdf.links), key=len)[:PLANAR]
+    rises = [abs(tree.mount(joint.child, ())[1].rotation[2] @ joint.axis) for joint in joints]
+    slides = [joint.kind == "prismatic" and joint.upper - joint.lower > _ROAMING for joint in joints]
+    return joints if slides == [True, True, False] and np.allclose(rises, (0, 0, 1)) else []
 
 
 def on_its_wheels(tree: Tree) -> Urdf:
@@ -96,6 +106,8 @@ def mobile(arm: Robot, still: Collection[str], drive: Drive, is_built: bool, sou
     pieces = [tree.mount(x, ())[1].apply(piece) for x in sorted(still) for piece in tree.pieces(x)]
     profile = [(piece[:, 2].min(), piece[:, 2].max(), np.hypot(*piece[:, :2].T).max()) for piece in pieces]
     eyes, head = (_on_the_masts(drive), tree.root) if is_built else _on_the_head(arm, tree, still)
+    if eyes[0, 2] < _LOW:
+        eyes = _on_the_masts(drive)
     solids = np.array([_solid(piece) for piece in pieces])
     chassis = Chassis(drive.is_holonomic, solids, np.array(profile), eyes, head, source)
     force = _FORCE * sum(arm.urdf.inertial(link)[0] for link in arm.urdf.links)

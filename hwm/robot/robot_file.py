@@ -18,7 +18,7 @@ from hwm.files.toml_file import Source, choose, fold, read_toml
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import HAND, Robot, as_one
 from hwm.robot.assembly import ACCELERATION, assembled
-from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels
+from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels, planar_joints
 from hwm.robot.chain import FEWEST_JOINTS, FULL, arms_of
 from hwm.robot.gripper import Gripper
 from hwm.robot.hand import Fingers, Hand, NoGripper, suction_cup
@@ -26,9 +26,9 @@ from hwm.robot.home import find_home
 from hwm.robot.jaw import Jaw
 from hwm.robot.mounting import hand_in, held_still, placed, side_by_side, with_gripper
 from hwm.robot.packages import locate
-from hwm.robot.robot_keys import ArmTable, RobotFile
+from hwm.robot.robot_keys import ArmTable, BaseTable, RobotFile
 from hwm.robot.tree import Tree
-from hwm.robot.urdf import UrdfJoint, read_urdf
+from hwm.robot.urdf import UrdfJoint, is_urdf, read_urdf
 
 GRIPPERS = {
     "parallel": "package://pybullet_data/franka_panda/panda.urdf",
@@ -52,12 +52,8 @@ def bundled_robots() -> dict[str, Path]:
     return {file.stem: file for file in sorted((bundled_folder("assets") / "robots").glob("*.toml"))}
 
 
-def is_urdf(file: str | Path) -> bool:
-    return Path(file).suffix.lower() in (".urdf", ".xacro")
-
-
 def load_robot(name: str | Path = USUAL_ROBOT) -> Robot:
-    """Load a bundled robot by its name, or the one that a TOML file, a URDF or a xacro file describes."""
+    """Load a bundled robot by its name, or the one that a TOML, URDF, xacro or MJCF file describes."""
     return stored_robot(name, format_1=False)
 
 
@@ -91,16 +87,20 @@ def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
     """Build the robot that a robot file's keys describe. `source` places errors in that file."""
     tree, arms = _whole(spec, source)
     name = source.file.name.partition(".")[0] if is_urdf(source.file) else source.file.stem
-    if spec.base is None:
+    planar, original = planar_joints(tree), tree.urdf
+    if spec.base is None and not planar:
         return as_one({hand: _standing(name, tree, tree, arm, 0.0, format_1) for hand, arm in arms.items()})
-    base, is_built = spec.base, not has_wheels(tree)
+    base, is_built = spec.base or BaseTable(), not (planar or has_wheels(tree))
     drive = Drive(base.drive == "holonomic", base.diameter, base.height, base.speed)
-    whole = Tree(on_a_chassis(tree, drive) if is_built else on_its_wheels(tree))
+    if planar:
+        whole = tree = Tree(held_still(tree, planar))
+    else:
+        whole = Tree(on_a_chassis(tree, drive) if is_built else on_its_wheels(tree))
     # A home is sought as for an arm on a table: that is the chassis's top, or else a table before the robot.
     table = base.height if is_built else _TABLE_HEIGHT
     parked = {hand: _standing(name, tree, whole, arm, table, format_1) for hand, arm in arms.items()}
     still = frozenset.intersection(*(arm.grounded for arm in parked.values()))
-    return as_one({hand: mobile(arm, still, drive, is_built, tree.urdf) for hand, arm in parked.items()})
+    return as_one({hand: mobile(arm, still, drive, is_built, original) for hand, arm in parked.items()})
 
 
 def _whole(spec: RobotFile, source: Source) -> tuple[Tree, dict[str, _Arm]]:
@@ -128,7 +128,7 @@ def _whole(spec: RobotFile, source: Source) -> tuple[Tree, dict[str, _Arm]]:
     for hand, chain in zip(arms, chains, strict=True):
         own = [joint.name for joint in chain if joint not in shared]
         arms[hand] = arms[hand]._replace(keys=arms[hand].keys.model_copy(update={"arm_joints": own}))
-    return Tree(held_still(tree, shared)), arms
+    return Tree(held_still(tree, shared - set(planar_joints(tree)))), arms
 
 
 def _side_by_side(arms: Mapping[str, _Arm]) -> tuple[Tree, dict[str, _Arm]]:

@@ -21,6 +21,7 @@ from hwm.files.text import read_text
 from hwm.geometry.meshes import read_mesh
 from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.mjcf.as_urdf import read_mjcf
 from hwm.robot.macros import expanded
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.packages import SCHEME, locate
@@ -222,9 +223,16 @@ class Urdf:
         return values
 
 
+def is_urdf(file: str | Path) -> bool:
+    """Whether `read_urdf` reads it, by its name: a URDF, a xacro file or MuJoCo's MJCF."""
+    return Path(file).suffix.lower() in (".urdf", ".xacro", ".xml")
+
+
 def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None) -> Urdf:
-    """Read a URDF or a xacro file, and locate the meshes that it names. Raises `InputError`."""
+    """Read a URDF, a xacro file or an MJCF file, and locate the meshes that it names. Raises `InputError`."""
     root, lines = _parse(read_text(file, "URDF"), file)
+    if root.tag == "mujoco":
+        return urdf_of(read_mjcf(file), file, {})
     if any(element.tag.startswith("xacro:") for element in root.iter()):
         root, lines = _parse(expanded(file, xacro_args or {}), file)[0], {}
     urdf = urdf_of(root, file, lines)

@@ -17,7 +17,7 @@ from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import centroid
 from hwm.robot.arm import Robot
 from hwm.robot.robot_file import USUAL_ROBOT, bundled_robots
-from hwm.robot.urdf import Urdf, UrdfJoint, read_urdf
+from hwm.robot.urdf import Urdf, UrdfJoint, is_urdf, read_urdf
 from hwm.symbolic.grounding import alternatives
 from hwm.symbolic.task import PddlTask
 from hwm.tasks.joint_ends import JointUse, limits
@@ -173,7 +173,7 @@ def _entry(layers: list[Layer], own: Layer | None) -> ObjectEntry:
     for table, place in (*layers, own) if own else layers:
         given = table.given
         if table.file is not None and table.shape is None:
-            given["shape"] = "urdf" if table.file.lower().endswith(".urdf") else "mesh"
+            given["shape"] = "urdf" if is_urdf(table.file) else "mesh"
         if given.get("shape", "mesh") not in _FROM_FILE:
             if table.file is not None:
                 raise place.at("file").error(

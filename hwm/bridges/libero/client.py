@@ -14,15 +14,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import hwm.mjcf
 from hwm.bridges.libero.suites import HINT, interpreter
-from hwm.bridges.libero.things import Kind
 from hwm.bridges.process import ServerProcess
+from hwm.bridges.things import Kind
 from hwm.errors import InputError
 
 _LINGER = 20.0  # [s]
 # The server is imported as a package of its own, since importing `hwm` would fail there. A plain
 # name such as `server` could be shadowed by a package of LIBERO's environment.
-_START = "import runpy, sys; sys.path.append(sys.argv.pop(1)); runpy.run_module('libero_server', run_name='__main__')"
+_START = (
+    "import runpy, sys; sys.path += sys.argv[1:3]; del sys.argv[1:3]; "
+    "runpy.run_module('libero_server', run_name='__main__')"
+)
 _SOFTWARE_GL = "On Linux, LIBERO draws with OSMesa: `apt install libosmesa6`."
 
 
@@ -41,7 +45,14 @@ class LiberoClient(ServerProcess):
         """Of each kind of request, in LIBERO's process."""
         usual = {"LP_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         usual |= {"MUJOCO_GL": "osmesa"} if sys.platform == "linux" else {}
-        arguments = ["-I", "-c", _START, str(Path(__file__).parent), self._folder.name]
+        arguments = [
+            "-I",
+            "-c",
+            _START,
+            str(Path(__file__).parent),
+            str(Path(hwm.mjcf.__file__).parent),
+            self._folder.name,
+        ]
         super().__init__("LIBERO", python, arguments, f"{HINT} {_SOFTWARE_GL}", usual | dict(os.environ))
 
     def call(self, method: str, *arguments: object) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from hwm.bridges.libero.bddl import Bddl
 from hwm.bridges.libero.client import LiberoClient, Refusal
-from hwm.bridges.libero.things import Kind, Mover, kind_of
+from hwm.bridges.things import Kind, Mover, kind_of
 from hwm.errors import InputError, did_you_mean
 from hwm.geometry.pose import Array, Pose
 from hwm.world.scene import TABLE

@@ -14,8 +14,8 @@ from itertools import count, islice
 import numpy as np
 
 from hwm.bridges.libero.inventory import Inventory
-from hwm.bridges.libero.things import LENIENCE
 from hwm.bridges.libero.translation import LiberoTranslation
+from hwm.bridges.things import LENIENCE
 from hwm.geometry.pose import Array, Pose
 from hwm.world import proposals
 from hwm.world.bearing import TOUCH, touching

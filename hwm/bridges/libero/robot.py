@@ -12,11 +12,11 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from hwm.bridges.libero.osc import TOP_SPEED, TOP_TURN
-from hwm.bridges.libero.things import solid_of
 from hwm.files.storage import write_file
 from hwm.geometry.convex import convex_hull
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import corners_of
+from hwm.mjcf.solids import solid_of
 from hwm.robot.arm import Robot
 from hwm.robot.robot_file import load_robot
 

@@ -8,8 +8,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
-
-from .models import matrix
+from mujoco_links import matrix
 
 CAMERAS = ("agentview", "robot0_eye_in_hand")
 

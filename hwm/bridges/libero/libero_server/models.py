@@ -7,21 +7,11 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from mujoco_links import frame_of, links_of
 
-_SHAPES = {2: "sphere", 3: "capsule", 4: "ellipsoid", 5: "cylinder", 6: "box", 7: "mesh"}
 _VISUAL = 1  # The group of geoms that robosuite draws.
 _TABLE_SLACK = 0.06  # [m] between an arena's nominal height and its true top.
 _SHARES = np.linspace(0, 1, 1001)
-
-
-def matrix(position: Any, rotation: Any) -> Any:
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = np.reshape(rotation, (3, 3)), position
-    return pose
-
-
-def frame_of(element: Any) -> Any:
-    return matrix(element.xpos, element.xmat)
 
 
 def upright_axes(env: Any) -> dict[str, Any]:
@@ -59,7 +49,7 @@ def describe(env: Any, up_axes: Mapping[str, Any], known: Sequence[str]) -> dict
             "bodies": {_own(model.body(b), name): b for b in bodies},
         }
         if kind not in known and kind not in new:
-            links = {_own(model.body(b), name): _link(model, data, b, root, name) for b in bodies}
+            links = _links(model, data, bodies, name)
             for joint in (link["joint"] for link in links.values() if link["joint"] and fixed):
                 joint |= _thresholds(env.get_object(name), joint)
             new[kind] = {"up": up_axes[name], "links": links}
@@ -83,49 +73,13 @@ def _ends(joint: Any) -> list[float]:
     return sorted(joint.range.tolist(), key=abs)
 
 
-def _exact(values: Any) -> Any:
-    """Round off the errors that come from where a model stands in this task, since it is kept for later ones."""
-    return values.round(10) + 0.0
-
-
-def _link(model: Any, data: Any, number: int, root: int, owner: str) -> dict[str, Any]:
-    """Describe the body `number`: its joint, mass and geometry, all in the frame of the body `root`."""
-    back, body, joint = np.linalg.inv(frame_of(data.body(root))), model.body(number), None
-    if body.jntnum[0] and (first := model.joint(body.jntadr[0])).type[0] > 1:
-        joint = {
-            "name": _own(first, owner),
-            "kind": "slide" if first.type[0] == mujoco.mjtJoint.mjJNT_SLIDE else "hinge",
-            "origin": _exact(back @ [*data.xanchor[first.id], 1])[:3],
-            "axis": _exact(back[:3, :3] @ data.xaxis[first.id]),
-            "ends": _ends(first),
-        }
-    geoms = [g for g in np.flatnonzero(model.geom_bodyid == number).tolist() if model.geom_type[g] in _SHAPES]
-    solid, seen = (model.geom_contype | model.geom_conaffinity) != 0, model.geom_group == _VISUAL
-    return {
-        "parent": None if number == root else _own(model.body(body.parentid[0]), owner),
-        "pose": _exact(back @ frame_of(data.body(number))),
-        "joint": joint,
-        "mass": float(body.mass[0]),
-        "center_of_mass": _exact(back @ [*data.xipos[number], 1])[:3],
-        "solids": [_geom(model, data, g, back) for g in geoms if solid[g]],
-        "looks": [_geom(model, data, g, back) for g in geoms if seen[g] and model.geom_rgba[g, 3] > 0],
-    }
-
-
-def _geom(model: Any, data: Any, number: int, back: Any) -> dict[str, Any]:
-    kind, material = _SHAPES[model.geom_type[number]], model.geom_matid[number]
-    color = model.mat_rgba[material] if material >= 0 else model.geom_rgba[number]
-    geom = {
-        "kind": kind,
-        "half": model.geom_aabb[number, 3:].copy(),
-        "pose": _exact(back @ frame_of(data.geom(number))),
-        "color": tuple(color[:3].tolist()),
-    }
-    if kind == "mesh":
-        mesh = model.mesh(model.geom_dataid[number])
-        geom["vertices"] = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]].astype(float)
-        geom["faces"] = model.mesh_face[mesh.faceadr[0] :][: model.mesh_facenum[mesh.id]].astype(int)
-    return geom
+def _links(model: Any, data: Any, bodies: Sequence[int], owner: str) -> dict[str, Any]:
+    """Each has its first joint, if any, as `joint`."""
+    links = links_of(model, data, bodies, named=lambda element: _own(element, owner), shown=[_VISUAL])
+    for link in links.values():
+        joints = (joint | {"ends": sorted(joint["range"] or (0.0, 0.0), key=abs)} for joint in link["joints"])
+        link["joint"] = next(joints, None)
+    return dict(links)
 
 
 def _thresholds(thing: Any, joint: Mapping[str, Any]) -> dict[str, float]:
@@ -171,11 +125,7 @@ def _table(env: Any, model: Any, data: Any) -> dict[str, Any]:
 def _robot(env: Any, model: Any, data: Any) -> dict[str, Any]:
     robot = env.robots[0]
     root = model.body(robot.robot_model.root_body).id
-    links = {
-        _own(model.body(b), ""): _link(model, data, b, root, "")
-        for b in range(model.nbody)
-        if model.body_rootid[b] == root
-    }
+    links = _links(model, data, np.flatnonzero(model.body_rootid == root).tolist(), "")
     base, site = frame_of(data.body(root)), robot.gripper.important_sites["grip_site"]
     return {
         "base": base[:3, 3],

@@ -1,4 +1,4 @@
-"""One of LIBERO's models as hwm's shapes. Its cavities and handles are found as those of a user's URDF are."""
+"""A model that MuJoCo has compiled, as hwm's shapes. Its cavities and handles are found as a URDF's are."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from hwm.geometry.convex import convex_hull, extents, hull_part, moved_part
+from hwm.geometry.convex import extents, moved_part
 from hwm.geometry.meshes import Patch
-from hwm.geometry.parts import Mesh, Part
-from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import CLOSED, OPEN, Joint, corners_of
+from hwm.geometry.pose import Pose
+from hwm.geometry.shapes import CLOSED, OPEN, Joint
 from hwm.geometry.stability import turned_up
+from hwm.mjcf.solids import solid_of, surface_of
 from hwm.tasks.model_file import Link, ModelFile
 from hwm.tasks.models import Piece, pieces_of
 
@@ -32,10 +32,10 @@ class Mover:
 
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """One of LIBERO's models, split into hwm's shapes: one for each moving link, and one for the rest."""
+    """A model, split into hwm's shapes: one for each moving link, and one for the rest."""
 
     frame: Pose
-    """hwm's frame of the model, which has the side that it stands with up, in that of LIBERO's root body."""
+    """hwm's frame of the model, which has the side that it stands with up, in that of its root body."""
     pieces: Mapping[str, Piece]
     """One for each of `movers`, and under "" the rest."""
     movers: Mapping[str, Mover]
@@ -44,7 +44,10 @@ class Kind:
 
 
 def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
-    """Build a `Kind` from the server's description of a model. Only a `fixed` one has moving links."""
+    """Build a `Kind` from the server's description of a model. Only a `fixed` one has moving links.
+
+    Those are the ones to which the server has given a `joint`, with its `ends`.
+    """
     links, upright = described["links"], turned_up(Pose(), described["up"])
     solids = [moved_part(solid_of(geom), upright) for link in links.values() for geom in link["solids"]]
     low, high = extents(solids)
@@ -61,38 +64,18 @@ def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
     return Kind(into.inverse(), pieces_of(model, {x: x for x in movers}, np.eye(3), fixed), movers, carriers)
 
 
-def solid_of(geom: Mapping[str, Any]) -> Part:
-    pose, size = Pose(geom["pose"]), 2 * geom["half"]
-    if geom["kind"] in ("box", "cylinder", "sphere"):
-        return Part(geom["kind"], size, pose)
-    return hull_part(pose.apply(geom["vertices"] if geom["kind"] == "mesh" else _rounded(geom["kind"], size)))
-
-
-def _rounded(kind: str, size: Array) -> Array:
-    ball = corners_of([Part("sphere", np.ones(3))])
-    if kind == "ellipsoid":
-        return ball * size
-    return ball * size[0] + np.sign(ball) * (0, 0, (size[2] - size[0]) / 2)
-
-
 def _link(link: Mapping[str, Any], into: Pose, fixed: bool) -> Link:
     parts = [moved_part(solid_of(geom), into) for geom in link["solids"]]
     return Link(
         link["parent"],
-        _joint(link["joint"], into) if fixed and link["joint"] else None,
+        _joint(link["joint"], into) if fixed and link.get("joint") else None,
         (into @ Pose(link["pose"])).rotation,
         parts,
-        [Patch(_surface(geom).moved(into), geom["color"]) for geom in link["looks"]],
+        [Patch(surface_of(geom).moved(into), geom["color"]) for geom in link["looks"]],
         link["mass"],
         into.apply(link["center_of_mass"]),
         [part.bulk() for part in parts],
     )
-
-
-def _surface(geom: Mapping[str, Any]) -> Mesh:
-    if geom["kind"] == "mesh":
-        return Mesh(geom["vertices"], geom["faces"]).moved(Pose(geom["pose"]))
-    return convex_hull(corners_of([solid_of(geom)]))
 
 
 def _joint(joint: Mapping[str, Any], into: Pose) -> Joint:
