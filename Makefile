@@ -24,7 +24,7 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test quick yardstick lint exam peers amlgym libero benchmarks weights
+.PHONY: demo test quick yardstick lint kinder peers amlgym libero benchmarks weights
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -52,8 +52,8 @@ weights: .venv/.installed
 	$(MAKE) --jobs $(JOBS) --file weights.mk
 
 # KinDER needs another numpy and another pybullet than hwm, so it gets an environment of its own.
-exam: .venv/.installed .venv-exam/.installed
-	OMP_NUM_THREADS=1 $(BIN)/python -m hwm.lab.exam
+kinder: .venv/.installed .venv-kinder/.installed
+	$(BIN)/hwm check kinder/Shelf3D-o1
 
 peers: .venv/.installed .venv-peers/.installed
 	OMP_NUM_THREADS=1 PYTHONPATH=.venv-peers $(BIN)/python -m hwm.lab.studies peers
@@ -78,9 +78,9 @@ libero: .venv/.installed .venv-libero/.installed
 	.venv-amlgym/bin/python -m pip install --quiet --disable-pip-version-check $(TORCH) amlgym==1.0.13
 	@touch $@
 
-.venv-exam/.installed: assets/exam/requirements.txt
-	$(PYTHON) -m venv .venv-exam
-	.venv-exam/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $<
+.venv-kinder/.installed: assets/kinder/requirements.txt
+	$(PYTHON) -m venv .venv-kinder
+	.venv-kinder/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $<
 	@touch $@
 
 .venv-peers/.installed: | .venv/.installed

@@ -29,7 +29,7 @@ bench = $(PYTHON) -m hwm bench $(3) --seeds $(or $(COUNT),$(2)) --first-seed $(S
 
 PLAIN := bundled goals everyday disturbances noise drift accuracy meshes faults calibration recall induction imitation \
 	export endurance judge kits packing errands two_arms invention guidance piles
-TABLES := $(PLAIN) placing physics unseen literature predictors unknown feedback toppling lookahead training robots exam libero picking \
+TABLES := $(PLAIN) placing physics unseen literature predictors unknown feedback toppling lookahead training robots kinder libero picking \
 	forecast ablation speed peers amlgym $(if $(IPC),ipc) $(if $(LLM),language)
 
 .PHONY: all $(TABLES)
@@ -132,10 +132,9 @@ libero: $(DATA)/.installed
 	$(MAKE) libero
 	$(call study,--variants $(PRO))
 
-exam:
-	$(MAKE) .venv-exam/.installed
-	$(PYTHON) -m hwm.lab.exam --parts 1 2 3 --obstructions 0 2 4 --predictor auto --seeds $(or $(COUNT),30) \
-		--first-seed $(SEED) --out $(OUT)/exam > $(OUT)/$@.md
+kinder:
+	$(MAKE) kinder
+	$(call study)
 
 peers:
 	$(MAKE) .venv-peers/.installed

@@ -197,11 +197,16 @@ class Agent:
         self._recovery.review(attempt)
         for hand in () if state.agenda else list(state.belief.hands):
             own = state.belief.with_hand(self._scene, hand)
-            if is_free(self._scene, replace(own, idle_hands={})):  # Take the hand away, and look again.
+            # Take the hand away, and look again. On a base, a lone hand draws its load in too.
+            if is_free(self._scene, replace(own, idle_hands={})) or (own.held and self._carries_alone):
                 state.belief = self.fast.for_hand(hand).step_away(own)
         if not state.agenda and state.belief.holders(None):
             state.belief = self.fast.look(state.belief)
             self._recovery.review(None)
+
+    @property
+    def _carries_alone(self) -> bool:
+        return bool(self._scene.robot.shared) and not self._scene.robot.arms
 
     def _told_place(self, name: str) -> Fact | None:
         """Where the task has a thing. A body says more than a region, and that more than the ground."""

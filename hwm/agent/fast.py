@@ -13,7 +13,7 @@ from hwm.agent.scouting import Scout
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
 from hwm.collision.tolerances import SAME_PLACE
-from hwm.planning.motion_plan import MotionPlan, Segment
+from hwm.planning.motion_plan import MotionPlan, Rejection, Segment
 from hwm.planning.passages import resting_posture, way_to_rest
 from hwm.planning.timing import paced
 from hwm.sampling.ways import RELAXED
@@ -114,7 +114,7 @@ class FastLoop:
         near = collisions.world.surroundings(belief, belief.opening, belief.held)
         for turn in dict.fromkeys((swing, *_SWINGS)):
             path = way_to_rest(self._scene, collisions, belief, near, turn)
-            if isinstance(path, np.ndarray) or path.cause != "collision":
+            if not isinstance(path, Rejection) or path.cause != "collision":
                 break
         if not isinstance(path, np.ndarray):
             self.tracker.note("home-skipped", "no free way home was found, so the arm stayed where it was")

@@ -14,6 +14,7 @@ from hwm.api.sources import problem_from
 from hwm.bench.drift import measure_drift
 from hwm.bench.scoring import score_plan, score_planner
 from hwm.bench.suites import Case
+from hwm.bridges.kinder.suite import names_kinder_task
 from hwm.bridges.libero.bddl import read_bddl
 from hwm.bridges.libero.simulator import Libero
 from hwm.bridges.libero.states import check_seed, stored_states
@@ -64,10 +65,13 @@ class EpisodeSpec:
     def checked_files(self, seeds: Sequence[int]) -> Iterable[Path]:
         """Check its input files, and return their paths.
 
-        Building a task in LIBERO takes seconds, so that is left to the worker.
+        Building a task in LIBERO or KinDER takes seconds, so that is left to the worker.
         """
         if not self.case.is_native or self.binding or self.scene:
             return self.load().files.values()
+        if names_kinder_task(self.case.source[0]):
+            self.settings.check_for_native("KinDER")
+            return []
         self.settings.check_for_native(Libero.name)
         file = Path(self.case.source[0])
         interpreter()  # A missing set-up is no result of an episode.

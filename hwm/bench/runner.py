@@ -146,8 +146,7 @@ class Bench:
         # A setting that the folder predates was at its default.
         theirs = describe_settings(Settings()) | stored.get("settings", {})
         changed = [key for key, value in ours.items() if theirs.get(key) != value]
-        if "robot" in changed and self._is_every_tasks_own(ours["robot"], theirs["robot"]):
-            changed.remove("robot")
+        changed = [key for key in changed if not self._is_every_tasks_own(key, ours[key], theirs.get(key))]
         if changed and (model or changed != ["weights"]):
             differences = (f"{key} was {theirs.get(key)}, not {ours[key]}" for key in changed)
             message = f"this folder holds episodes with other settings: {'; '.join(differences)}"
@@ -157,11 +156,13 @@ class Bench:
             raise InputError(message, file=self.folder, hint=_FRESH_FOLDER)
         return bool(changed)
 
-    def _is_every_tasks_own(self, *robots: str | None) -> bool:
-        """Whether it makes no difference which of these is given. None leaves the robot to each task."""
+    def _is_every_tasks_own(self, key: str, *values: object) -> bool:
+        """Whether it makes no difference which of these values a setting has. None leaves it to each task."""
+        if key not in ("robot", "perception") or None not in values:
+            return False
         tasks = {spec.case: spec for spec in self.specs}.values()
-        own = {USUAL_ROBOT if spec.case.is_native else spec.load().spec.robot for spec in tasks}
-        return len(own.union(filter(None, robots))) == 1
+        own = {getattr(Settings().for_task(spec.load()), key) or USUAL_ROBOT for spec in tasks}
+        return len(own.union(filter(None, values))) == 1
 
     def _file(self, spec: EpisodeSpec) -> Path:
         name = spec.case.name

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hwm.bridges.kinder import suite as kinder
 from hwm.bridges.libero.suites import STEP_LIMITS, locate_task, names_libero_task, suite_files
 from hwm.errors import InputError, did_you_mean
 from hwm.files.bundled import bundled_folder
@@ -27,7 +28,7 @@ class Case:
     @property
     def is_native(self) -> bool:
         """Whether it runs in a simulator of its own, as a BDDL task does in LIBERO."""
-        return names_libero_task(self.source[0])
+        return names_libero_task(self.source[0]) or kinder.names_kinder_task(self.source[0])
 
 
 def named_suites() -> dict[str, list[str]]:
@@ -65,6 +66,10 @@ def _fits(name: str, pattern: str) -> bool:
 def _expand(suite: str) -> list[Case]:
     if (Path(suite) / "domain.pddl").is_file():
         return _from_folder(Path(suite).resolve())
+    if suite.lower().rstrip("/") == kinder.SUITE or kinder.names_kinder_task(suite):
+        from hwm.bridges.kinder.simulator import names_in
+
+        return [Case(name, (name,)) for name in names_in(suite)]
     if files := _bddl_files(suite):
         return [Case(f"{file.parent.name}/{file.stem}", (str(file),)) for file in map(Path.absolute, files)]
     domains, suites, key = bundled_problems(), named_suites(), suite.lower().rstrip("/")

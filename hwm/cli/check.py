@@ -66,12 +66,15 @@ def check(
 
 
 def _is_whole_task(name: str) -> bool:
+    from hwm.bridges.kinder.suite import names_kinder_task
     from hwm.bridges.libero.suites import names_libero_task
     from hwm.tasks.catalogue import bundled_problems
 
     domain, _, title = name.lower().partition("/")
-    return names_libero_task(name) or (
-        not Path(name).is_file() and title in bundled_problems().get(domain, ())
+    return (
+        names_libero_task(name)
+        or names_kinder_task(name)
+        or (not Path(name).is_file() and title in bundled_problems().get(domain, ()))
     )
 
 

@@ -60,7 +60,9 @@ _SETTINGS = {
     "predictor": _choice("predictor", "Where keyframes come from; auto falls back on the sampler."),
     "model": _option(str | None, "--model", "F", "Weights to use instead of the shipped ones."),
     "loops": _option(int | None, "--loops", "N", "How long to think. Over 3, every search goes on longer."),
-    "perception": _choice("perception", "How the state is estimated; state is the true one, for ablations."),
+    "perception": _choice(
+        "perception", "How the state is estimated. [default: masks; in KinDER, state]", str | None
+    ),
     "shapes": _choice(
         "shapes", "With unknown, the agent builds the shapes of movable objects from its looks."
     ),

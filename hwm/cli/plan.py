@@ -91,5 +91,6 @@ def list_bundled(as_json: JsonOption = False) -> None:
     for name, members in suites.items():
         say(f"  {name:<12} {'  '.join(members)}")
     say(f"  {'  '.join(STEP_LIMITS)}  (after `make libero`)")
+    say("  kinder  (after `make kinder`)")
     say("\nRobots, for --robot", "bold")
     say("  " + "  ".join(robots))

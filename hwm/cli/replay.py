@@ -57,7 +57,10 @@ def replay(
 
 
 def replayed(folder: Path, gui: bool = False) -> Replay:
+    from hwm.bridges.kinder import replay as in_kinder
     from hwm.bridges.libero import replay as in_libero
     from hwm.records.replay import replay as simulate_again
 
+    if in_kinder.is_its_run(folder):
+        return in_kinder.replay(folder, gui)
     return in_libero.replay(folder, gui) if in_libero.is_its_run(folder) else simulate_again(folder, gui)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from hwm.collision.tolerances import GRAZE, STEP, TRANSIT_MARGIN, ZONE_MARGIN
+from hwm.collision.tolerances import BASE_WIDTH, GRAZE, STEP, TRANSIT_MARGIN, ZONE_MARGIN
 from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape, corners_of
@@ -17,18 +17,35 @@ from hwm.world.scene import Scene, WorldState
 
 CELL = 0.05
 """Between the map's points, in [m]. Distances are exact at each, so this only bounds how finely a route bends."""
-AMPLE = 0.3
+AMPLE = BASE_WIDTH / 2
 """The room, in [m], beyond which more is of no use."""
-_WINDOW = 1.3  # [m] round a body in which distances are worked out: the widest robot, and ample room.
+_WINDOW = 2 * (
+    BASE_WIDTH + CELL
+)  # [m] round a body in which distances are worked out: the widest robot, and ample room.
 
 
-class _Piece(NamedTuple):
-    """A convex part of a body: the heights that it lies between, and its distance from the points near it."""
+class _Piece:
+    """A convex part of a body: the heights that it lies between, and its outline from above."""
 
-    bottom: float
-    top: float
-    window: tuple[slice, slice]
-    distances: Array
+    def __init__(self, floor: FloorMap, corners: Array) -> None:
+        self._floor, self.bottom, self.top = floor, corners[:, 2].min(), corners[:, 2].max()
+        self._outline = cv2.convexHull(corners[:, :2].astype(np.float32))[:, 0].astype(float)
+
+    @cached_property
+    def nearby(self) -> tuple[tuple[slice, slice], Array]:
+        """The points of the map that are near it, and its distance from each."""
+        ends = self._outline.min(axis=0) - _WINDOW, self._outline.max(axis=0) + _WINDOW
+        low, high = (np.maximum(self._floor.cells(each).astype(int), 0) for each in ends)
+        window = slice(low[0], high[0]), slice(low[1], high[1])
+        return window, self.distances(self._floor.points[window])
+
+    def distances(self, points: Array) -> Array:
+        hull = self._outline
+        edges, offsets = np.roll(hull, -1, axis=0) - hull, points[..., None, :] - hull
+        shares = np.clip((offsets * edges).sum(-1) / np.maximum((edges * edges).sum(-1), GRAZE**2), 0, 1)
+        distances = np.linalg.norm(offsets - shares[..., None] * edges, axis=-1).min(axis=-1)
+        is_inside = (edges[:, 0] * offsets[..., 1] > edges[:, 1] * offsets[..., 0]).all(axis=-1)
+        return np.where(is_inside, 0.0, distances)
 
 
 class FloorMap:
@@ -43,7 +60,7 @@ class FloorMap:
         """Their x and y, (X, Y, 2)."""
         self._known: dict[str, tuple[tuple[object, ...], list[_Piece]]] = {}
         self._zones = {
-            zone.name: [self._piece(zone.pose.apply(corners_of([Part("box", zone.size + 2 * ZONE_MARGIN)])))]
+            zone.name: [_Piece(self, zone.pose.apply(corners_of([Part("box", zone.size + 2 * ZONE_MARGIN)])))]
             for zone in scene.guardrails.keep_out
         }
 
@@ -53,16 +70,18 @@ class FloorMap:
         The robot is taken as upright cylinders about one axis: `profile` has rows of a bottom, a top and a radius.
         """
         gaps = np.full(self.points.shape[:2], AMPLE)
-        bottoms, tops, radii = profile.T
-        bottoms = np.where(bottoms == bottoms.min(), -np.inf, bottoms)  # Nothing passes under its wheels.
         for name in names:
-            is_guarded = name in self._zones or self._scene.bodies[name].obstacle
-            for piece in self._pieces(state, name):
-                meets = (bottoms < piece.top + TRANSIT_MARGIN) & (tops > piece.bottom - TRANSIT_MARGIN)
-                if meets.any() and piece.top > self.height + GRAZE:
-                    radius = radii[meets].max() + self._scene.guardrails.clearance * is_guarded
-                    gaps[piece.window] = np.minimum(gaps[piece.window], piece.distances - radius)
+            for piece, radius in self._met(state, profile, name):
+                window, distances = piece.nearby
+                gaps[window] = np.minimum(gaps[window], distances - radius)
         return gaps
+
+    def least_gap(self, state: WorldState, profile: Array, name: str, places: Array) -> float:
+        """The same from one body, at the tightest of a few places, for which no map is made."""
+        gaps = (
+            piece.distances(places[:, :2]).min() - radius for piece, radius in self._met(state, profile, name)
+        )
+        return float(min(gaps, default=AMPLE))
 
     def names(self, state: WorldState, ignore: Collection[str] = ()) -> list[str]:
         """What a base has to keep clear of."""
@@ -78,26 +97,24 @@ class FloorMap:
         """The fractional indices of such places."""
         return (places[..., :2] - self.points[0, 0]) / CELL
 
+    def _met(self, state: WorldState, profile: Array, name: str) -> Iterator[tuple[_Piece, float]]:
+        """A body's pieces at the robot's heights, each with how far the robot's axis must keep from it."""
+        bottoms, tops, radii = profile.T
+        bottoms = np.where(bottoms == bottoms.min(), -np.inf, bottoms)  # Nothing passes under its wheels.
+        is_guarded = name in self._zones or self._scene.bodies[name].obstacle
+        for piece in self._pieces(state, name):
+            meets = (bottoms < piece.top + TRANSIT_MARGIN) & (tops > piece.bottom - TRANSIT_MARGIN)
+            if meets.any() and piece.top > self.height + GRAZE:
+                yield piece, radii[meets].max() + self._scene.guardrails.clearance * is_guarded
+
     def _pieces(self, state: WorldState, name: str) -> list[_Piece]:
         if name in self._zones:
             return self._zones[name]
         key = state.shape(self._scene, name), state.poses[name], state.travel.get(name, 0.0)
         if (known := self._known.get(name)) is None or known[0] != key:
             corners = _convex_parts(*key, self._scene.bodies[name].fixed)
-            known = self._known[name] = key, [self._piece(each) for each in corners]
+            known = self._known[name] = key, [_Piece(self, each) for each in corners]
         return known[1]
-
-    def _piece(self, corners: Array) -> _Piece:
-        low, high = (
-            self.cells(each).astype(int) for each in (corners.min(0) - _WINDOW, corners.max(0) + _WINDOW)
-        )
-        window = slice(max(low[0], 0), max(high[0], 0)), slice(max(low[1], 0), max(high[1], 0))
-        hull = cv2.convexHull(corners[:, :2].astype(np.float32))[:, 0].astype(float)
-        edges, offsets = np.roll(hull, -1, axis=0) - hull, self.points[window][..., None, :] - hull
-        shares = np.clip((offsets * edges).sum(-1) / np.maximum((edges * edges).sum(-1), GRAZE**2), 0, 1)
-        distances = np.linalg.norm(offsets - shares[..., None] * edges, axis=-1).min(axis=-1)
-        is_inside = (edges[:, 0] * offsets[..., 1] > edges[:, 1] * offsets[..., 0]).all(axis=-1)
-        return _Piece(corners[:, 2].min(), corners[:, 2].max(), window, np.where(is_inside, 0.0, distances))
 
 
 def _convex_parts(shape: Shape, pose: Pose, travel: float, is_fixed: bool) -> Iterator[Array]:

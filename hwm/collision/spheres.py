@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from hwm.collision.idle_arms import idle_arms, sphere_rows
-from hwm.collision.tolerances import HORIZON
+from hwm.collision.tolerances import HORIZON, SAME_PLACE
 from hwm.geometry.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
@@ -80,7 +80,7 @@ class Surroundings:
         """Whether the arm, or its load, meets the chassis that it rides on."""
         if self.own is None:
             return False
-        return bool(self.own.gaps(np.ascontiguousarray(path[:, PLANAR:]))[0].min() < -_SELF_OVERLAP / 4)
+        return bool(self.own.gaps(np.ascontiguousarray(path[:, PLANAR:]))[0].min() < -SAME_PLACE)
 
     def folds(self, joints: Array) -> bool:
         """Whether the arm, or its load, meets the arm."""

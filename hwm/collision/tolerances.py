@@ -54,6 +54,12 @@ FINGER = 0.012
 FARTHEST = 0.3
 """The longest straight way into or out of a tight place: as deep as a cupboard, or as long as a peg."""
 
+BASE_WIDTH = 0.6
+"""About the width of a base. What it keeps clear of, and how far it shuffles or backs out, are in step with that."""
+
+FOREARM = 0.35
+"""How far back from the fingertips a hand and its wrist take up room."""
+
 TO_SPARE = 1.2
 """Times a size that just suffices, where something will not be exactly as it is planned."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hwm.agent.confidence import Assessor, Calibration, Conditions
-from hwm.episode.settings import Settings
+from hwm.episode.settings import USUAL_PERCEPTION, Settings
 from hwm.robot.robot_file import USUAL_ROBOT
 from hwm.world.scene import Scene
 
@@ -33,6 +33,6 @@ def _caveats(scene: Scene, settings: Settings) -> list[str]:
         "this predictor": settings.predictor not in ("auto", "learned") or settings.model is not None,
         "this robot": settings.robot not in (None, USUAL_ROBOT),
         "this controller": settings.controller != usual.controller,
-        "this perception": settings.perception != usual.perception,
+        "this perception": settings.perception not in (None, USUAL_PERCEPTION),
     }
     return [text for text, present in unusual.items() if present]

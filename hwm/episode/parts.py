@@ -128,8 +128,8 @@ def _controller(choice: str | Controller, rng: np.random.Generator) -> Controlle
     return QpController() if choice == "qp" else MppiController(rng)
 
 
-def _perception(choice: str | Perception, truth: Callable[[], WorldState]) -> Perception:
-    if not isinstance(choice, str):
+def _perception(choice: str | Perception | None, truth: Callable[[], WorldState]) -> Perception:
+    if not isinstance(choice, str | None):
         return choice
     if choice == "rgbd":
         from hwm.perception.segmentation import segment

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hwm.world.environment import World
     from hwm.world.keyframe import Predictor
 
+USUAL_PERCEPTION = "masks"
 _OF_THE_SIMULATOR = ("disturb", "depth_noise", "action_noise", "control_hz", "gui")
 
 
@@ -38,7 +39,8 @@ class Settings:
     planner: str | SymbolicPlanner = "fast-downward"
     predictor: str | Predictor = "auto"
     controller: str | Controller = "qp"
-    perception: str | Perception = "masks"
+    perception: str | Perception | None = None
+    """None is "masks", but for a task whose own simulator gives states."""
     model: str | Path | None = None
     loops: int | None = None
     """How long to think; None is 3. Over that, it widens the searches for poses, grasps, paths and plans.
@@ -94,8 +96,12 @@ class Settings:
             raise InputError(message, hint=f"Leave it out: {simulator} is run as it comes.")
 
     def for_task(self, problem: Problem) -> Settings:
-        """With the robot settled. A task that comes with a simulator has that one's."""
-        return self if self.robot or problem.native else replace(self, robot=problem.spec.robot)
+        """With the robot and the perception settled. A task that comes with a simulator has that one's robot."""
+        if problem.native is not None:
+            return replace(self, perception=self.perception or problem.native.perception)
+        return replace(
+            self, robot=self.robot or problem.spec.robot, perception=self.perception or USUAL_PERCEPTION
+        )
 
     @property
     def breadth(self) -> Breadth:

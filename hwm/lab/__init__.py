@@ -1,1 +1,1 @@
-"""Experiments: studies, generated test tasks, the yardstick and the exam. The product imports none of it."""
+"""Experiments: studies, generated test tasks and the yardstick. The product imports none of it."""

@@ -56,8 +56,12 @@ def links_of(
     is_seen = np.isin(model.geom_group, list(shown)) & (model.geom_rgba[:, 3] > 0)
     for number in bodies:
         body = model.body(number)
-        geoms = [g for g in np.flatnonzero(model.geom_bodyid == number) if model.geom_type[g] in _SHAPES]
-        joints = [j for j in np.flatnonzero(model.jnt_bodyid == number) if model.jnt_type[j] in _JOINTS]
+        geoms = [
+            g for g in np.flatnonzero(model.geom_bodyid == number).tolist() if model.geom_type[g] in _SHAPES
+        ]
+        joints = [
+            j for j in np.flatnonzero(model.jnt_bodyid == number).tolist() if model.jnt_type[j] in _JOINTS
+        ]
         links[named(body)] = {
             "parent": named(model.body(body.parentid[0])) if number != bodies[0] else None,
             "pose": _exact(back @ frame_of(data.body(number))),

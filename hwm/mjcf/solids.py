@@ -22,7 +22,7 @@ def solid_of(geom: Mapping[str, Any]) -> Part:
 
 
 def surface_of(geom: Mapping[str, Any]) -> Mesh:
-    if geom["kind"] == "mesh":
+    if "faces" in geom:
         return Mesh(geom["vertices"], geom["faces"]).moved(Pose(geom["pose"]))
     return convex_hull(corners_of([solid_of(geom)]))
 

@@ -22,7 +22,7 @@ from hwm.perception.unknown.following import with_unknown
 from hwm.robot.mobile import MobileRobot
 from hwm.world.arms import idle_hands
 from hwm.world.protocols import Observation, Senses, View
-from hwm.world.scene import Belief, Scene, WorldState
+from hwm.world.scene import Belief, Body, Scene, WorldState
 
 Segmenter: TypeAlias = Callable[[Scene, Observation, Belief], Sequence[Array]]
 """Gives each view's instance masks, as indices into `Observation.names`, from the expected state."""
@@ -154,12 +154,25 @@ class StatePerception:
             if shape is not expected.shapes.get(name) and name in seen.poses:
                 self._offsets[name] = truth.poses[name].inverse() @ seen.poses[name]
         belief = replace(seen, poses=self._poses(scene, there), travel=truth.travel, lost=lost)
+        if scene.robot.shared:  # It need not drive about to look for what it is told.
+            unseen = (
+                x for x in (*scene.movable, *scene.jointed) if x in belief.poses and x not in seen.points
+            )
+            belief = replace(
+                belief, points={**seen.points, **{x: _of_the_model(scene.bodies[x]) for x in unseen}}
+            )
         return _with_what_is_held(scene, belief, observation.senses, known)
 
     def _poses(self, scene: Scene, true: dict[str, Pose]) -> dict[str, Pose]:
         """Return the true poses in the belief's frames. An unknown body has none until it has been seen."""
         known = {name: pose for name, pose in true.items() if scene.bodies[name].known}
         return known | {name: true[name] @ offset for name, offset in self._offsets.items() if name in true}
+
+
+def _of_the_model(body: Body) -> Array:
+    """Points all over a body, in place of those that cameras would have seen."""
+    points = body.shape.surface[:: 1 + len(body.shape.surface) // KEPT_POINTS]
+    return np.hstack([points, np.tile(body.color, (len(points), 1))])
 
 
 def _with_what_is_held(scene: Scene, belief: Belief, senses: Senses, expected: Belief) -> Belief:

@@ -151,7 +151,7 @@ class CollisionChecker:
         robot, path, before = self._scene.robot, sweep.path, sweep.before
         if not isinstance(robot, MobileRobot) or np.allclose(path[0, :PLANAR], path[-1, :PLANAR]):
             return set()
-        met = set()
+        met = set[str]()
         for rows in np.array_split(np.arange(len(path)), min(SOME, len(path))):
             share, state = (
                 rows.mean() / len(path),
@@ -162,12 +162,8 @@ class CollisionChecker:
                 for x, end in sweep.keyframe.travel.items()
             }
             state = displaced(self._scene, state, {}, travel)
-            for name in self._floor.names(state, before.in_hands):
-                if (
-                    self._floor.at(self._floor.gaps(state, robot.chassis.profile, [name]), path[rows]).min()
-                    < STEP
-                ):
-                    met.add(name)
+            names, profile = self._floor.names(state, before.in_hands), robot.chassis.profile
+            met.update(x for x in names if self._floor.least_gap(state, profile, x, path[rows]) < STEP)
         return met
 
     @cached_property

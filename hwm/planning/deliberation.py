@@ -16,7 +16,7 @@ from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
 from hwm.planning.repairs import Repairer
 from hwm.planning.standing_rules import StandingRules
-from hwm.sampling.counts import MANY, MULTITUDE
+from hwm.sampling.counts import FEW, MANY, MULTITUDE
 from hwm.skills.library import Skills
 from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction
@@ -28,7 +28,7 @@ from hwm.world.relations import RELATIONS
 from hwm.world.scene import Belief, Scene
 
 _ROUNDS = 2 * MANY  # Plans that are tried in all.
-_REPEATS = 4  # Blockages of one move by the same things, after which other plans are taken not to help.
+_REPEATS = 1 + FEW  # Blockages of one move by the same things, after which other plans are taken not to help.
 _PATIENCE = 2 * MULTITUDE  # Checks, after which the search goes on with moves of hwm's own allowed.
 # Whether hwm may add moves that clear the way or are invented, and whether it may do harm that is not grave.
 _STAGES = ((False, False), (True, False), (True, True))

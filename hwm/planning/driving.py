@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hwm.collision.floor_map import CELL, FloorMap
-from hwm.collision.tolerances import BASE_MARGIN, IN_THE_OPEN, MARGIN, STEP
+from hwm.collision.floor_map import AMPLE, CELL, FloorMap
+from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, IN_THE_OPEN, MARGIN, STEP
 from hwm.geometry.pose import Array
 from hwm.motion.routes import Routes, differential_paths, holonomic_paths
 from hwm.planning.collisions import CollisionChecker
@@ -23,9 +23,13 @@ from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
-_BACKING = np.arange(0, 0.8, CELL / 2)  # [m] that a base may go straight, from a stance to where it can turn.
+_BACKING = np.arange(
+    0, BASE_WIDTH + AMPLE, CELL / 2
+)  # [m] that a base may go straight, from a stance to where it can turn.
 _ROOMY = BASE_MARGIN + STEP  # There. With less, it could be between points of the map that have no way on.
-_SHUFFLE = 0.6  # [m] and [rad] within which it goes straight to the next stance, with the arm as it is.
+_SHUFFLE = (
+    BASE_WIDTH  # [m] and [rad] within which it goes straight to the next stance, with the arm as it is.
+)
 _TURN_COST = 0.25  # [m] of driving that a radian of turning takes as long as.
 
 
@@ -146,9 +150,7 @@ class Departure:
         if (corners := Routes(floor, gaps, state.joints[:2]).to(goal[:2])) is None:
             return frozenset()
         line = np.linspace(corners[:-1], corners[1:], SOME * SOME).reshape(-1, 2)
-        return frozenset(
-            x for x in yielding if floor.at(floor.gaps(state, profile, [x]), line).min() < _ROOMY
-        )
+        return frozenset(x for x in yielding if floor.least_gap(state, profile, x, line) < _ROOMY)
 
     def _motion_plan(self, move: Move, tucking: Array | None, paths: list[Array]) -> MotionPlan:
         stretches = [Stretch(path, "drive", str(move), self._riding) for path in paths]

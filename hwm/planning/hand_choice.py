@@ -9,7 +9,7 @@ from itertools import chain, dropwhile, islice, takewhile
 
 import numpy as np
 
-from hwm.collision.tolerances import SAME_TURN
+from hwm.collision.tolerances import FOREARM, SAME_TURN
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.options import Options, Query
 from hwm.planning.passages import resting_posture, withdrawal
@@ -25,9 +25,8 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 from hwm.world.surfaces import meeting_place
 
-_ELBOW_ROOM = (
-    0.35  # [m] from where a hand is to work, within which an idle one is in its way or in the cameras'.
-)
+# [m] from where a hand is to work, within which an idle one is in its way or in the cameras'.
+_ELBOW_ROOM = FOREARM
 
 
 def gets_to(scene: Scene, state: Belief, move: Move, hand: str) -> bool:

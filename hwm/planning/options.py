@@ -171,7 +171,9 @@ class Options:
                     query, state=drive.end if drive else state, proposed=[], checked=[], rejections=[]
                 )
                 yield from (
-                    replace(way, prelude=drive) for way in self._from_here(there) if stances.has_room(way.end)
+                    replace(way, prelude=drive)
+                    for way in self._from_here(there)
+                    if stances.has_room(there.state, way.end)
                 )
                 query.checked += there.checked
                 query.rejections += there.rejections

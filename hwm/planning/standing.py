@@ -10,14 +10,14 @@ from itertools import islice
 import numpy as np
 
 from hwm.collision.floor_map import AMPLE, FloorMap
-from hwm.collision.tolerances import BASE_MARGIN, STEP
+from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, MARGIN, STEP
 from hwm.geometry.pose import Array
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.driving import Departure
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.counts import FEW, SOME
-from hwm.sampling.stances import StanceSampler, Worksite, misfits, worksite_of
+from hwm.sampling.stances import ASTRAY, StanceSampler, Worksite, misfits, worksite_of
 from hwm.world.breadth import Breadth
 from hwm.world.relations import Fact, Relation, holds
 from hwm.world.scene import Belief, Scene
@@ -26,9 +26,10 @@ from hwm.world.subgoal import DRIVE, Move
 _STANCES = 1 + FEW  # That a move is tried from.
 _ROUTES = SOME  # Stances to which a route is sought for that.
 _THERE = 2 * STEP  # [m] and [rad] from a stance, within which the base is taken to be at it.
-_LEAVING = 20.0  # [m] of driving that it is worth to stay in the region that the domain has the base in.
-_WELL_INSIDE = 0.5  # [m] from a region's edge, at which a drive into it ends if it can.
-_ASTRAY = 10.0  # [m] of driving for each metre by which a stance falls short of that, or of ample room.
+_LEAVING = (
+    2 * ASTRAY
+)  # [m] of driving that it is worth to stay in the region that the domain has the base in.
+_WELL_INSIDE = BASE_WIDTH  # [m] from a region's edge, at which a drive into it ends if it can.
 
 
 class Stances:
@@ -90,7 +91,9 @@ class Stances:
         sampled = [self._sampled(departure, site, move, (), False) for site in sites if site is not None]
         stances = [each for own in sampled for each in islice(own, FEW)]
         if move.effects[0].relation == "base-in":
-            stances[-FEW:] = islice(self._inside(departure, move.subject), FEW)
+            # The very middle serves a region that is too small for the map, and shows what is in the way.
+            middle = np.append(state.poses[move.subject].position[:2], state.joints[2])
+            stances[-FEW:] = [*islice(self._inside(departure, move.subject), FEW), middle]
         for stance in stances:
             there = replace(state, joints=np.append(stance, state.joints[PLANAR:]))
             if all(holds(self._relations, self._scene, there, fact) for fact in move.effects):
@@ -112,9 +115,15 @@ class Stances:
                 costs += _LEAVING * (self._depths(state, region, stances) < STEP)
         return costs
 
-    def has_room(self, state: Belief) -> bool:
-        """Whether the chassis is clear of everything, as it may not be once a door has swung."""
-        return bool(self.floor.at(self.departure(state).gaps, state.joints[None])[0] > 0)
+    def has_room(self, before: Belief, after: Belief) -> bool:
+        """Whether a move leaves the chassis as clear as it was, as it may not once a door has swung."""
+        then, now = (self._gaps_where_it_stands(state) for state in (before, after))
+        return all(gap > min(0.0, then.get(name, 0.0) - MARGIN) for name, gap in now.items())
+
+    def _gaps_where_it_stands(self, state: Belief) -> dict[str, float]:
+        names, profile = self.departure(state).names, self._robot.chassis.profile
+        seen = (name for name in names if name in state.poses)
+        return {name: self.floor.least_gap(state, profile, name, state.joints[None]) for name in seen}
 
     def _serves(self, joints: Array, site: Worksite) -> bool:
         return bool(
@@ -149,7 +158,7 @@ class Stances:
         stances = np.column_stack([places, np.full(len(places), np.arctan2(y, x))])
         depths = self._depths(state, region, stances)
         lacks = np.maximum(0, _WELL_INSIDE - depths) + AMPLE - gaps
-        costs = np.where(depths > STEP, departure.travel(stances) + _ASTRAY * lacks, np.inf)
+        costs = np.where(depths > STEP, departure.travel(stances) + ASTRAY * lacks, np.inf)
         while len(costs) and np.isfinite(costs[best := int(np.argmin(costs))]):
             yield stances[best]
             costs[np.linalg.norm(places - places[best], axis=1) < _WELL_INSIDE] = np.inf

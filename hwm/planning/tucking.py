@@ -8,14 +8,15 @@ from itertools import product
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
-from hwm.collision.tolerances import TRANSIT_MARGIN
+from hwm.collision.tolerances import FARTHEST, TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import LEANING_STEPS
 from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.directions import EIGHTH_TURN, QUARTER_TURN, turns
 
-_OUT = (0.6, 1.0, 1.5)  # Shares of how far from the arm's axis the hand is at home.
-_UP = (-0.15, 0.0, 0.2)  # [m] from its height there.
+_STEPS = np.array([-1, 0, 1])
+_OUT = 1 + _STEPS / 2  # Shares of how far from the arm's axis the hand is at home.
+_UP = _STEPS * FARTHEST / 2  # [m] from its height there.
 _BEARINGS = (0.0, EIGHTH_TURN, -EIGHTH_TURN)  # [rad] from straight ahead.
 _EFFORT = 0.02  # [m] of width that a radian less of a joint's motion is worth.
 _FREE_WIDTH = TRANSIT_MARGIN  # Beyond the chassis's radius, that costs nothing: the spheres stand so proud.

@@ -60,7 +60,9 @@ def write_layout(
     relations = problem.binding.relations
     document = {
         "format": FORMAT,
-        "scene": _encode(layout.scene if problem.native is None else _without_looks(layout.scene)),
+        "scene": _encode(
+            _without_looks(layout.scene) if problem.native and problem.native.painter else layout.scene
+        ),
         "start": _encode(replace(layout.start, contacts=None)),
         "announcements": _encode(announcements),
         "own_shapes": sorted(shape for shape in shapes if shape and shape not in SHAPES),

@@ -21,7 +21,7 @@ from hwm.geometry.shapes import Shape
 FLIP = Pose.at((0, 0, 0), math.pi)
 """Half a turn about the fingers' axis, which leaves a grasp as it is."""
 
-_PAD_LENGTH = 0.028  # [m] of a finger, from just short of its tip, that is taken to grip.
+PAD_LENGTH = 0.028  # [m] of a finger, from just short of its tip, that is taken to grip.
 _GRAIN = 0.0005  # [m]
 _FIRM, _SLACK = 2.0, 1.0  # [N]
 
@@ -96,11 +96,11 @@ class Gripper:
     ) -> Gripper:
         """Build a gripper, measuring `pad`, `tip` and `palm` from the convex pieces of its fingers and hand."""
         tip = max(piece[:, 2].max() for piece in fingers)
-        pad = max(np.abs(piece[:, 0]).max() for piece in fingers if piece[:, 2].max() > tip - _PAD_LENGTH / 2)
+        pad = max(np.abs(piece[:, 0]).max() for piece in fingers if piece[:, 2].max() > tip - PAD_LENGTH / 2)
         between = [p for p in hand if (p[:, :2].min(axis=0) < 0).all() and (p[:, :2].max(axis=0) > 0).all()]
         if len(linkage.joints) > 2:  # The knuckles of a linkage fold in, behind its pads.
-            pad = np.abs((points := np.concatenate(fingers))[points[:, 2] > tip - _PAD_LENGTH, 0]).max()
-            between += [piece for piece in fingers if piece[:, 2].max() < tip - _PAD_LENGTH]
+            pad = np.abs((points := np.concatenate(fingers))[points[:, 2] > tip - PAD_LENGTH, 0]).max()
+            between += [piece for piece in fingers if piece[:, 2].max() < tip - PAD_LENGTH]
         palm = max((piece[:, 2].max() for piece in between), default=min(p[:, 2].min() for p in fingers))
         # Meshes are not exact, and the same hand should measure the same in anyone's export.
         pad, tip, palm = (round(math.floor(value / _GRAIN + 0.25) * _GRAIN, 6) for value in (pad, tip, -palm))
@@ -132,7 +132,7 @@ class Gripper:
     def between(self, points: Array) -> Array:
         """Those of the points, given in the tool frame, that the pads would close on at any opening."""
         far = round(self.tip - 0.001, 6)
-        level = (points[:, 2] < far) & (points[:, 2] > round(far - _PAD_LENGTH, 6))
+        level = (points[:, 2] < far) & (points[:, 2] > round(far - PAD_LENGTH, 6))
         return points[(np.abs(points[:, 0]) < self.pad) & level]
 
     def surface(self, opening: float) -> Array:

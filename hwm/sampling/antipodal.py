@@ -14,11 +14,11 @@ from hwm.collision.tolerances import FLOOR_ROOM, MARGIN
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array
 from hwm.geometry.shapes import Shape
-from hwm.robot.gripper import Gripper
+from hwm.robot.gripper import PAD_LENGTH, Gripper
 from hwm.robot.suction import SuctionCup
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, PLENTY
 from hwm.sampling.directions import LEANING, LEVEL, TURN_STEP, turns
-from hwm.sampling.grasps import PAD_CENTRE, PAD_LENGTH, Grasps
+from hwm.sampling.grasps import PAD_CENTRE, Grasps
 from hwm.sampling.sealing import perpendicular, seals
 from hwm.sampling.ways import GRASP_ROOM
 

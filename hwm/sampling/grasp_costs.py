@@ -10,8 +10,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from hwm.geometry.pose import Array
-from hwm.robot.gripper import Gripper
-from hwm.sampling.grasps import PAD_CENTRE, PAD_LENGTH, Grasps
+from hwm.robot.gripper import PAD_LENGTH, Gripper
+from hwm.sampling.grasps import PAD_CENTRE, Grasps
 
 
 class GraspCost(ABC):

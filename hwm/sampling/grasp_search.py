@@ -16,13 +16,14 @@ from hwm.collision.tolerances import GRAZE, MARGIN, PALM_ROOM, SAME_PLACE, STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.turning import is_same_at_any_yaw
 from hwm.robot.arm import Robot
+from hwm.robot.gripper import PAD_LENGTH
 from hwm.sampling.antipodal import antipodal_grasps, is_from_above, lowest_points, off_the_floor
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, SOME
 from hwm.sampling.directions import ALIKE, RADIANS_A_METRE, UP
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_refinement import refined_grasp
-from hwm.sampling.grasps import PAD_LENGTH, Grasps
+from hwm.sampling.grasps import Grasps
 from hwm.sampling.ways import GRASP_ROOM, LEAVING, way_out
 from hwm.world.scene import Belief, Scene, bounds
 

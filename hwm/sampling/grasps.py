@@ -8,8 +8,6 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 
-PAD_LENGTH = 0.028
-"""How much of a finger, from its tip, is taken to grip, in [m]."""
 PAD_CENTRE = 0.008
 """How far behind the tool frame the middle of the pads is, in [m]."""
 

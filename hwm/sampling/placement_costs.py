@@ -15,7 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hwm.collision.tolerances import STEP
+from hwm.collision.tolerances import FOREARM, STEP
 from hwm.geometry.distance import BOX, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.counts import SEVERAL
@@ -31,7 +31,6 @@ _LACKING = 20.0  # For each metre by which a place lacks room that a later move 
 _ELBOW_ROOM = 2 * STEP  # [m] that is kept beyond the least, wherever there is a choice.
 _EDGE_COST = 0.4  # Of touching an edge or a neighbour. It falls to a third with each `_ELBOW_ROOM`.
 _TURN_COST = 0.03  # For a radian of the wrist, which turns while the arm moves anyway.
-_FOREARM = 0.35  # [m] back from the fingertips, over which a level hand sweeps the table.
 _TOWER = 0.12  # [m]: the hand cannot reach over what is higher to take something low.
 _CROWDED = 5.0  # For each metre by which it lacks room that would only make a later move easier.
 _SHADOW_COST = 0.5  # For standing behind a tower: as much as the longest way that a thing is carried.
@@ -246,7 +245,7 @@ def no_room_for_the_forearm(sites: Sites) -> Array | float:
     if then is None or not is_under_a_roof(sites.scene, sites.state, then):
         return 0.0
     room = _room_towards_the_robot(sites, sites.tops > sites.height + TOUCH)
-    too_near = np.maximum(0, sites.scene.robot.easy_reach[1] - _FOREARM / 3 - sites.distances)
+    too_near = np.maximum(0, sites.scene.robot.easy_reach[1] - FOREARM / 3 - sites.distances)
     return _LACKING * np.maximum(0, sites.destination.hand_radius + _ELBOW_ROOM - room) + _CROWDED * too_near
 
 
@@ -260,7 +259,7 @@ def _room_towards_the_robot(sites: Sites, mask: Array) -> Array:
     """The least gap to a mask of the surroundings, along a forearm's length from each place."""
     inwards = sites.destination.map.frame.local(np.append(sites.scene.robot.base, 0))[:2] - sites.places
     inwards /= np.maximum(sites.distances, TOUCH)[:, None]
-    return sites.gaps_to(mask, np.linspace(0, _FOREARM, SEVERAL)[1:-1][:, None, None] * inwards).min(axis=0)
+    return sites.gaps_to(mask, np.linspace(0, FOREARM, SEVERAL)[1:-1][:, None, None] * inwards).min(axis=0)
 
 
 def _lanes(sites: Sites) -> Iterator[tuple[Array, Array, float]]:
@@ -274,7 +273,7 @@ def _lanes(sites: Sites) -> Iterator[tuple[Array, Array, float]]:
                     move.subject != destination.target
                     and handle.position[2] < top + destination.hand_radius / 2
                 ):
-                    back = handle.apply(np.array([-_FOREARM, 0, 0]))
+                    back = handle.apply(np.array([-FOREARM, 0, 0]))
                     yield handle.position[:2], back[:2], destination.hand_radius + _ELBOW_ROOM
         elif (
             move.relocates and move.subject != destination.move.subject and move.target != destination.target

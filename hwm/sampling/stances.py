@@ -10,7 +10,7 @@ import numpy as np
 
 from hwm.collision.floor_map import AMPLE, FloorMap
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import BASE_MARGIN, FARTHEST, FINGER, STEP, TRANSIT_MARGIN
+from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, FARTHEST, FINGER, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
 from hwm.robot.mobile import MobileRobot
@@ -22,20 +22,22 @@ from hwm.world.subgoal import Move
 from hwm.world.surfaces import whole_surface
 
 _SPACING = 0.12  # [m] between the spots on a surface, at least: about what a thing and the fingers take up.
-_SPARE = 0.04  # [m] that a spot is to lie within the arm's reach, since the hand is not just over it.
+_SPARE = (
+    2 * TRANSIT_MARGIN
+)  # [m] that a spot is to lie within the arm's reach, since the hand is not just over it.
 _IDEAL = 0.6  # The share of the way across that band at which the arm has the most freedom.
-_APART = 0.3  # [m] between two stances, within which one fails if the other does.
+_APART = BASE_WIDTH / 2  # [m] between two stances, within which one fails if the other does.
 _LINE = np.linspace(0, 1, SOME)[
     1:-1
 ]  # Shares of the way from a spot to the shoulder, at which a line is tested.
-OFF_THE_ROUTE = 1.5
+OFF_THE_ROUTE = 2 * BASE_WIDTH + AMPLE
 """How far what has stood in a base's way is taken, in [m]: more than the base is wide, and than the arm reaches."""
 # What a stance costs, in [m] of driving.
-_ASTRAY = 8.0  # For each metre by which the spot is nearer or further than is ideal.
-_CRAMPED = 0.6  # With no room to spare.
-_SCREENED = 4.0  # With a fixture between the shoulder and the spot.
-_ASLANT = 2.0  # For coming at a handle, or at what is under a roof, from the very side.
-_ONCE_MORE = 1.5  # If the next move needs another.
+ASTRAY = 8.0  # For each metre by which the spot is nearer or further than is ideal.
+_CRAMPED = BASE_WIDTH  # With no room to spare.
+_SCREENED = ASTRAY / 2  # With a fixture between the shoulder and the spot.
+_ASLANT = _SCREENED / 2  # For coming at a handle, or at what is under a roof, from the very side.
+_ONCE_MORE = OFF_THE_ROUTE  # If the next move needs another.
 
 
 class Worksite(NamedTuple):
@@ -139,7 +141,7 @@ class StanceSampler:
         """The best first, and no two alike. `travel` gives what it costs to get to each of some stances."""
         stances, gaps, aims = self._facing(site)
         shoulders = self._shoulders(stances)
-        costs = _ASTRAY * misfits(self._robot, shoulders, site)
+        costs = ASTRAY * misfits(self._robot, shoulders, site)
         kept = np.isfinite(costs)
         stances, gaps, aims, shoulders, costs = (
             each[kept] for each in (stances, gaps, aims, shoulders, costs)

@@ -1,9 +1,9 @@
-"""A simulator that a task comes with, as a LIBERO task does. It stands in for hwm's own."""
+"""A simulator that a task comes with, as those of LIBERO and KinDER do. It stands in for hwm's own."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -36,5 +36,10 @@ class NativeSimulator(Protocol):
     def copies(self) -> Mapping[str, bytes]:
         """The task's own files, by their names among a run's inputs."""
 
-    def painter(self, seed: int) -> AbstractContextManager[Painter]:
-        """It draws states of that scene."""
+    @property
+    def perception(self) -> str:
+        """The one that its protocol gives an agent."""
+
+    @property
+    def painter(self) -> Callable[[int], AbstractContextManager[Painter]] | None:
+        """Opens one that draws states of a seed's scene. With None, hwm's own does."""

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from platformdirs import user_cache_path
 
+from hwm.bridges.kinder.suite import names_kinder_task
 from hwm.bridges.libero.states import stored_states
 from hwm.bridges.libero.suites import names_libero_task
 from hwm.files.storage import OutputError, write_file
@@ -88,7 +89,7 @@ def pack(
         bddl = Path(task[0]).absolute()
         add(task[0], suite := f"task/{bddl.parent.name}", bddl.read_bytes())  # The suite sets the step limit.
         files |= {f"{suite}/{name}": content for name, content in _states_beside(bddl).items()}
-    elif task:
+    elif task and not names_kinder_task(task[0]):
         problem = load_problem(*task, binding=binding, scene=scene)
         copies, own = problem_copies(problem), [Path(name) for name in task if Path(name).is_file()]
         beside = {"binding": NAMES["binding"], "scene": f"{problem.files['problem'].stem}.toml"}

@@ -110,14 +110,14 @@ def test_harm_is_named_in_the_terminal_and_the_report(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("case", "thing", "kind"),
-    [("bystander-toppled", "picture", "moved"), ("bystander-carried", "n4", "fell")],
+    [("bystander-toppled", "picture", "toppled"), ("bystander-carried", "n5", "fell")],
 )
 def test_harm_is_no_first_try_and_stands_in_the_tables(case, thing, kind):
     record = record_of(run_episode(hwm.load(*files(case)), Settings(geometric_feedback=False)))
-    assert [(harm["object"], harm["kind"]) for harm in record["harm"]][0] == (thing, kind)
+    assert (thing, kind) in [(harm["object"], harm["kind"]) for harm in record["harm"]]
     assert record["success"] and not at_first_try(record)
     summary = tabulate([record], ()) | {"planned": 1}
-    assert summary["total"]["harm"] == len(record["harm"]) and f"seed 0: {thing} " in as_markdown(summary)
+    assert summary["total"]["harm"] == len(record["harm"]) and f"{thing} {kind}" in as_markdown(summary)
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,8 @@ def test_an_action_cannot_be_swapped_for_another_once_it_is_begun(tmp_path):
         waiting = Subgoal(hwm.Action("wait", ()), frozenset(), ())
         arena.begin(waiting)
         arena.end(replace(waiting, action=hwm.Action("win", ())))
+        assert not arena.judge.facts()
+        arena.end(waiting)
         assert arena.judge.facts() == {("idle",)}
 
 

@@ -4,11 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from kinder_stand_in import StandIn
 
 import hwm
-from hwm.bridges.kinder.environment import KinderEnvironment
-from hwm.bridges.kinder.translation import task_of
 from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.settings import Settings
 from hwm.perception.estimator import DepthPerception, first_belief
@@ -20,14 +17,11 @@ def kinematic(doc_example):
     return doc_example("your-own-environment.md")["Kinematic"]
 
 
-@pytest.fixture(params=["simulator", "docs", "kinder"])
+@pytest.fixture(params=["simulator", "docs"])
 def make(request):
     """Makes a fresh task and the settings that put it into one kind of world."""
 
     def made():
-        if request.param == "kinder":
-            world = KinderEnvironment(StandIn(), "any", 0)
-            return task_of(world.scene, world.state), Settings(predictor="sampled", environment=world)
         world = request.getfixturevalue("kinematic")() if request.param == "docs" else None
         return hwm.load("blocks/tower-3"), Settings(predictor="sampled", environment=world)
 

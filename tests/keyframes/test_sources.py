@@ -11,6 +11,7 @@ from hwm.episode.settings import Settings
 from hwm.keyframes.weights import load_model
 from hwm.records.pictures.panels import imagined_moments
 from hwm.tasks.problem import load_problem
+from hwm.world.subgoal import Move
 
 CASES = Path(__file__).parents[1] / "goals" / "cases"
 
@@ -27,7 +28,10 @@ CASES = Path(__file__).parents[1] / "goals" / "cases"
 )
 def test_a_step_bears_a_predictors_name_only_if_all_its_moves_do(moves, step):
     efforts = [
-        SimpleNamespace(motion_plan=SimpleNamespace(candidate=SimpleNamespace(source=each))) for each in moves
+        SimpleNamespace(
+            motion_plan=SimpleNamespace(move=Move("grasp", "a"), candidate=SimpleNamespace(source=each))
+        )
+        for each in moves
     ]
     assert Attempt(None, 0.0, 0, efforts=efforts).source == step
 

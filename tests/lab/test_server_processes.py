@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from hwm.bridges import process
+from hwm.bridges.kinder import simulator
 from hwm.bridges.libero import install
 from hwm.bridges.libero.suites import interpreter
+from hwm.bridges.sessions import Spare
 from hwm.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -19,7 +21,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 @pytest.fixture
 def download(tmp_path, monkeypatch):
     """The current folder is someone else's, and has virtual environments in it."""
-    for name in ("libero", "exam", "amlgym"):
+    for name in ("libero", "kinder", "amlgym"):
         python = tmp_path / f".venv-{name}" / "bin" / "python"
         python.parent.mkdir(parents=True)
         python.touch(0o755)
@@ -38,9 +40,9 @@ def test_libero_is_taken_from_where_the_user_says(download, monkeypatch):
     assert interpreter() == download / ".venv-libero/bin/python"
 
 
-@pytest.mark.parametrize("name", ["exam", "amlgym"])
+@pytest.mark.parametrize("name", ["kinder", "amlgym"])
 def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeypatch, name):
-    from hwm.lab.exam.__main__ import main as exam
+    from hwm.cli.app import main
     from hwm.lab.studies.__main__ import main as study
 
     started = []
@@ -50,8 +52,11 @@ def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeyp
         raise InputError("not started")
 
     monkeypatch.setattr(process.ServerProcess, "__init__", note)
-    code = exam([]) if name == "exam" else study(["amlgym"])
-    assert (code, started) == (2, [CHECKOUT / f".venv-{name}/bin/python"])
+    monkeypatch.delenv("HWM_KINDER", raising=False)
+    monkeypatch.setattr(simulator, "_SPARE", Spare(simulator._SPARE._start))
+    code = main(["check", "kinder/Shelf3D-o1"]) if name == "kinder" else study(["amlgym"])
+    own = CHECKOUT / f".venv-{name}/bin/python"
+    assert (code, started) == (2, [own] * (name == "amlgym" or own.exists()))
 
 
 def test_pip_is_not_taken_from_the_current_folder(tmp_path, monkeypatch):

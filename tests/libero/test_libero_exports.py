@@ -29,7 +29,7 @@ from hwm.world.protocols import SQUEEZE, Command
 BENCHMARK = """
 import sys, json, pathlib
 sys.path.append(sys.argv[1])
-from libero_server.__main__ import _configure
+from libero_server.start import _configure
 _configure(pathlib.Path.cwd())
 sys.modules["torch"] = type(sys)("torch")  # It is not installed, and only stored states need it.
 from libero.libero.benchmark import task_maps

@@ -26,7 +26,7 @@ from hwm.files.video import read_video
 STOCK = """
 import sys, pathlib, numpy as np
 sys.path.append(sys.argv[1])
-from libero_server.__main__ import _configure
+from libero_server.start import _configure
 _configure(pathlib.Path.cwd())
 from libero.libero.envs import OffScreenRenderEnv
 run = np.load("run/trajectory.npz")

@@ -14,6 +14,7 @@ from hwm.errors import InputError
 from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose, rotation_about
 from hwm.geometry.shapes import Shape
+from hwm.robot.robot_file import load_robot
 from hwm.world.margins import FAR, LETTING_GO, PER_RADIAN
 from hwm.world.relations import LEAST_DISTANCE, RELATIONS, Fact, Relation, distance, holds
 
@@ -94,8 +95,21 @@ def drawn_states(scene, state, wanted, rng):
             yield replace(moved(state, name, pose @ nudge), travel=travel, held=held)
 
 
+OF_A_BASE = ["base-in zone", "base-near block"]
+
+
+@pytest.mark.parametrize("text", OF_A_BASE)
+def test_a_distance_shrinks_to_zero_as_the_base_comes_nearer(world, text):
+    (scene, start), wanted, robot = world, fact(text), load_robot("mobile-panda")
+    scene, goal = replace(scene, robot=robot), start.poses[wanted.args[0]].position[:2]
+    states = [replace(start, joints=robot.home + np.pad(goal - (x, 0), (0, 8))) for x in (3, 2, 0.02)]
+    far, near, there = (distance(RELATIONS, scene, state, wanted) for state in states)
+    assert far == pytest.approx(near + 1) and near > there == 0
+    assert [holds(RELATIONS, scene, state, wanted) for state in states] == [False, False, True]
+
+
 def test_every_relation_is_tried_here():
-    assert {text.split()[0] for text in OF_A_POSE + OTHERS} == set(RELATIONS)
+    assert {text.split()[0] for text in OF_A_POSE + OTHERS + OF_A_BASE} == set(RELATIONS)
 
 
 @pytest.mark.parametrize(

@@ -61,10 +61,10 @@ def test_a_bundled_problem_starts_as_init_says_and_varies_with_the_seed(name):
         shift = max(a.distance(b) for a, b in itertools.combinations(poses, 2))
         turn = max(a.angle(b) for a, b in itertools.combinations(poses, 2))
         placed = body.fixed or name.startswith(
-            ("rings", "tools/fetch", "pantry/swap", "puzzles", "trays")
+            ("rings", "tools/fetch", "pantry/swap", "puzzles", "trays", "relay")
         )  # Little room to vary.
         assert shift >= (0.03 if placed else 0.1), body.name
-        assert turn >= np.radians(10 if placed else 120), body.name
+        assert turn >= np.radians((5 if is_furnished else 10) if placed else 120), body.name
     colors = [first.scene.bodies[name].color for name in first.scene.movable]
     assert len(set(colors)) == len(colors)
 

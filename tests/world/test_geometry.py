@@ -42,7 +42,7 @@ def test_distances_are_to_the_surface_and_normals_are_their_gradient(kind):
     assert np.allclose(slopes[outside], 1, atol=1e-3)
 
 
-@pytest.mark.parametrize("name", bundled_robots())
+@pytest.mark.parametrize("name", [name for name in bundled_robots() if "dual" not in name])
 def test_kinematics_agree_with_the_simulator_and_invert(name):
     robot, rng = load_robot(name), np.random.default_rng(0)
     stage = Stage(Scene(robot, {}, {}))

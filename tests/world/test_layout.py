@@ -166,7 +166,7 @@ def test_a_peg_may_be_said_to_stand_on_the_table(tmp_path):
     [
         ("(on a b) (on b a) (hand-empty)", r"cycle.*\(on a b\)"),
         ("(on a a) (on-table b) (clear b) (hand-empty)", "cycle"),
-        ("(holding a) (holding b)", "one hand"),
+        ("(holding a) (holding b)", "at most one thing held"),
         ("(on a b) (on-table a) (on-table b) (clear a) (hand-empty)", r"\(on-table a\), but 'a' is on 'b'"),
         ("(on a b) (on-table b) (clear a) (clear b) (hand-empty)", r"\(clear b\), but 'a' rests on 'b'"),
         ("(holding a) (on-table b) (clear b) (hand-empty)", "the hand holds 'a'"),

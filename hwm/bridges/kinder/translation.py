@@ -1,78 +1,77 @@
-"""KinDER's observations as hwm's values: a scene, its states, and the task that starts from one."""
+"""A KinDER task's goal as a problem of hwm's one PDDL domain for KinDER."""
 
 from __future__ import annotations
 
-import colorsys
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
-from hwm.bridges.kinder.client import ServerReply
-from hwm.bridges.kinder.shapes import RACK, REGION, shape_of
-from hwm.files.bundled import bundled_folder
-from hwm.files.storage import temporary_folder
-from hwm.geometry.catalog import box
-from hwm.geometry.pose import Array, Pose
-from hwm.robot.robot_file import load_robot
-from hwm.tasks.problem import Problem, load_problem
-from hwm.world.scene import TABLE, Body, Scene, WorldState
+from hwm.bridges.kinder.goal import ROBOT, Aim
+from hwm.world.relations import support
+from hwm.world.scene import FLOOR, Scene, WorldState
 
-ROBOT, BLOCK = "robot", "target_block"
-_MOUNT = 0.1199  # [m] from the mobile base's centre forward to the arm.
-# The gap between the pads, in [m], against the angle of the hand's linkage.
-_ANGLES, _GAPS = (0.0, 0.2, 0.4, 0.6, 0.8), (0.086, 0.0674, 0.0466, 0.0244, 0.0014)
+_BENEATH = 0.03  # [m] under a region, within which a body is what the region lies on.
+_PROBES = 12
 
 
-class KinderTranslation:
-    """Builds hwm's scene from a KinDER observation, and converts later observations to states.
+def problem_text(scene: Scene, start: WorldState, places: Mapping[Aim, str], has_physics: bool) -> str:
+    """It says nothing of where things are. The agent sees that, and so one problem serves every seed.
 
-    hwm's origin is on the arm's first axis, level with the table top. The base must not move again.
+    Without physics, only some surfaces take a thing, so all that is loose is moved by the domain's actions alone.
     """
+    kinds: dict[str, str] = {}
+    init, goal = list[str](), list[str]()
+    for aim, place in places.items():
+        if aim.word == "balanced":
+            kinds[place] = "surface"
+            init.append(f"(level {place})")
+            goal.append(f"(level {place})")
+        elif aim.thing == ROBOT:
+            kinds[place] = "area"
+            goal.append(f"(base-in {place})")
+        elif aim.word == "holding":
+            kinds[aim.thing] = "thing"
+            init.append(f"(may-hold {aim.thing})")
+            goal.append(f"(holding {aim.thing})")
+        else:
+            shape = scene.bodies[place].shape
+            is_drawer = shape.joint is not None and not shape.moves_freely
+            word = "in" if shape.is_region or is_drawer or aim.word == "in" else "on"
+            kinds |= {
+                aim.thing: "thing",
+                place: "drawer" if is_drawer else "room" if word == "in" else "surface",
+            }
+            init.append(f"(may-go-{word} {aim.thing} {place})")
+            goal.append(f"({word} {aim.thing} {place})")
+    things = [name for name in scene.movable if name in kinds or not has_physics]
+    rests = {fact for name in things if (fact := support(scene, start, name)) and fact.args[1] not in things}
+    for word, place in sorted({(fact.relation, fact.args[1]) for fact in rests if fact.args[1] not in kinds}):
+        kinds[place] = "surface" if word == "on" else "room"
+        init += [f"(may-go-{word} {name} {place})" for name in things]
+    for region in (
+        name for name, kind in kinds.items() if kind == "room" and scene.bodies[name].shape.is_region
+    ):
+        init += [f"(over {region} {name})" for name in _under(scene, region) if kinds.get(name) == "surface"]
+    by_kind = defaultdict(list)
+    for name, kind in (kinds | dict.fromkeys(things, "thing")).items():
+        by_kind[kind].append(name)
+    objects = "\n    ".join(f"{' '.join(names)} - {kind}" for kind, names in by_kind.items())
+    first, last = ("\n    ".join(dict.fromkeys(atoms)) for atoms in (init, goal))
+    return (
+        "(define (problem task) (:domain kinder)\n"
+        f"  (:objects\n    {objects})\n  (:init\n    {first})\n  (:goal (and\n    {last})))\n"
+    )
 
-    def __init__(self, table: Array, first: ServerReply) -> None:
-        """`table` is its centre and half extents, in KinDER's frame."""
-        base = first.objects[ROBOT]
-        self._origin = np.array([base["pos_base_x"] + _MOUNT, base["pos_base_y"], table[2] + table[5]])
-        things = {name: features for name, features in first.objects.items() if name != ROBOT}
-        bodies = {TABLE: Body(TABLE, box(2 * table[3:]), (0.8, 0.72, 0.6), fixed=True)}
-        self._frames: dict[str, Pose] = {}
-        for index, (name, features) in enumerate(things.items()):
-            shape, self._frames[name] = shape_of(name, features)
-            color = colorsys.hsv_to_rgb(index / len(things), 0.8, 0.85)
-            bodies[name] = Body(name, shape, color, fixed=shape.fixed)
-        fixtures = {name: self._pose(name, first) for name in things if bodies[name].fixed}
-        fixtures[TABLE] = Pose.at(table[:3] - self._origin)
-        self.scene = Scene(load_robot(bundled_folder("assets") / "exam" / "gen3.toml"), bodies, fixtures)
 
-    def state(self, answer: ServerReply) -> WorldState:
-        poses = {name: self._pose(name, answer) for name in self.scene.movable}
-        held = next((name for name in poses if answer.objects[name]["grasp_active"]), None)
-        robot = answer.objects[ROBOT]
-        joints = np.array([robot[f"joint_{k}"] for k in range(1, 8)])
-        opening = float(np.interp(robot["finger_state"], _ANGLES, _GAPS))
-        return WorldState(joints, opening, {**self.scene.fixtures, **poses}, held=held)
-
-    def _pose(self, name: str, answer: ServerReply) -> Pose:
-        values = [answer.objects[name][f"pose_{key}"] for key in ("x", "y", "z", "qx", "qy", "qz", "qw")]
-        return Pose.from_array(values).shifted(-self._origin) @ self._frames[name]
-
-
-def task_of(scene: Scene, start: WorldState) -> Problem:
-    """The exam's domain and goal, starting from the facts that its binding finds true of `start`."""
-    if RACK in scene.bodies:
-        domain, objects = "packing", f"{' '.join(scene.movable)} - item"
-        goal = " ".join(f"(in {name} {RACK})" for name in scene.movable)
-    else:
-        domain, goal = "obstruction", f"(on {BLOCK} {REGION})"
-        objects = " ".join(
-            f"{name} - {'block' if name == BLOCK else 'obstruction'}" for name in scene.movable
-        )
-    with temporary_folder() as folder:
-        file = folder / "problem.pddl"
-        file.write_text(
-            f"(define (problem exam) (:domain {domain}) (:objects {objects})"
-            f" (:init (hand-empty)) (:goal (and {goal})))"
-        )
-        problem = load_problem(bundled_folder("assets") / "exam" / domain / "domain.pddl", file)
-    task = problem.task.with_init(problem.binding.reconcile(scene, problem.task.init, start))
-    return replace(problem, task=task, binding=replace(problem.binding, task=task))
+def _under(scene: Scene, region: str) -> list[str]:
+    """The uppermost fixture that reaches into the middle of a region, or nearly so, if there is one."""
+    half = scene.bodies[region].shape.size[2] / 2
+    column = scene.fixtures[region].apply(np.linspace((0, 0, half), (0, 0, -half - _BENEATH), _PROBES))
+    step = (2 * half + _BENEATH) / _PROBES
+    solids = [name for name in scene.fixtures if scene.bodies[name].shape.parts]
+    for point in column:
+        gaps = {x: scene.bodies[x].shape.distance(scene.fixtures[x].local(point[None]))[0][0] for x in solids}
+        if gaps[nearest := min(gaps, key=gaps.__getitem__, default=FLOOR)] < step:
+            return [nearest]
+    return []

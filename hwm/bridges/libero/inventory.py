@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from hwm.bridges.libero.bddl import Bddl
-from hwm.bridges.libero.client import LiberoClient, Refusal
+from hwm.bridges.libero.client import LiberoClient
+from hwm.bridges.sessions import Refusal
 from hwm.bridges.things import Kind, Mover, kind_of
 from hwm.errors import InputError, did_you_mean
 from hwm.geometry.pose import Array, Pose

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from hwm.bridges.libero.bddl import Bddl, read_bddl
-from hwm.bridges.libero.client import LiberoClient, Refusal, borrowed_client
+from hwm.bridges.libero.client import LiberoClient, borrowed_client
 from hwm.bridges.libero.inventory import Inventory
 from hwm.bridges.libero.relations import Meanings
 from hwm.bridges.libero.scene import posture, scene_of
@@ -20,6 +20,7 @@ from hwm.bridges.libero.states import check_seed, stored_states
 from hwm.bridges.libero.suites import locate_task, step_limit
 from hwm.bridges.libero.translation import translate
 from hwm.bridges.libero.world import LiberoWorld
+from hwm.bridges.sessions import Refusal
 from hwm.errors import HwmError, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.storage import temporary_folder
@@ -62,6 +63,7 @@ class Libero:
     sustained_grip: bool = False
     """Whether the gripper's sign is kept up, as in LIBERO's demonstrations. See `PoseControl`."""
     name = "LIBERO"
+    perception = "masks"
 
     @contextlib.contextmanager
     def world(self, seed: int, state: Array | None = None) -> Iterator[LiberoWorld]:

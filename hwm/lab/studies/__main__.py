@@ -17,8 +17,8 @@ from hwm.lab.studies.harness import Study
 NAMES = (
     "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "errands",
     "everyday", "export", "faults", "forecast", "goals", "guidance", "imitation", "induction", "invention",
-    "judge", "kits", "language", "libero", "meshes", "noise", "packing", "peers", "picking", "piles",
-    "recall", "speed", "two_arms",
+    "judge", "kinder", "kits", "language", "libero", "meshes", "noise", "packing", "peers", "picking",
+    "piles", "recall", "speed", "two_arms",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),

@@ -36,7 +36,9 @@ Studio: TypeAlias = Callable[[], AbstractContextManager[Painter]]
 
 def studio_of(episode: Episode) -> Studio | None:
     native = episode.problem.native
-    return None if native is None else partial(native.painter, episode.settings.seed)
+    return (
+        None if native is None or native.painter is None else partial(native.painter, episode.settings.seed)
+    )
 
 
 def painter_for(

@@ -1,0 +1,1 @@
+"""What runs in KinDER's own interpreter. It imports nothing of hwm."""

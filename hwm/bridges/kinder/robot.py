@@ -1,0 +1,40 @@
+"""KinDER's robot, from its model, as a URDF and a robot file."""
+
+from __future__ import annotations
+
+import json
+import math
+import xml.etree.ElementTree as xml
+from collections.abc import Mapping
+from typing import Any
+
+from hwm.mjcf.as_urdf import cached, urdf_document
+from hwm.robot.arm import Robot
+from hwm.robot.mobile import PLANAR
+from hwm.robot.robot_file import load_robot
+
+_SPARE = 0.75  # Of the torques, which leaves some for gravity and for errors.
+_ACCELERATION = 8.0  # [rad/s^2] that ten commands a second still follow.
+_KINEMATIC_SPEED = 3.0  # [rad/s]: within what an action of any kinematic task may have.
+_BASE_SPEED = 0.48  # [m/s], at which both driving and turning keep to the declared actions.
+
+
+def robot_of(described: Mapping[str, Any]) -> Robot:
+    """Its home is the posture that KinDER starts it in."""
+    robot, motors = described["robot"], described.get("motors")
+    joints = [joint for link in robot["links"].values() for joint in link["joints"]]
+    home = described["reading"]["joints"][PLANAR:]
+    speeds = (
+        [_KINEMATIC_SPEED] * len(home) if motors is None else _SPARE * motors["torques"] / motors["damping"]
+    )
+    for joint, speed in zip(joints[PLANAR:], speeds, strict=False):
+        joint["velocity"] = speed
+    urdf = cached(xml.tostring(urdf_document(robot["links"], robot["couplings"])), ".urdf")
+    keys = {
+        "urdf": urdf.name,
+        "position": [0, 0, round(robot.get("raised", 0.0), 4)],
+        "home": [math.radians(round(math.degrees(angle))) for angle in home],
+        "acceleration": _ACCELERATION,
+    }
+    text = "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+    return load_robot(cached(f"{text}base.speed = {_BASE_SPEED}\n".encode(), ".toml"))

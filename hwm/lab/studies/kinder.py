@@ -1,0 +1,45 @@
+"""KinDER's 15 scored tasks, a line each, with the episodes spread evenly over a task's variants."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean, median
+
+from hwm.bench.tables import Record, at_first_try, markdown_table
+from hwm.bridges.kinder.simulator import names_in
+from hwm.bridges.kinder.suite import SUITE, scored, task_of
+from hwm.episode.settings import Settings
+from hwm.lab.studies.harness import Study, grouped
+
+_UNSCORED = "ScoopPour3D-o100"
+_MINUTE = 60.0  # [s]
+
+
+def run(study: Study) -> str:
+    variants = [[x for x in names_in(f"{SUITE}/{task}") if not x.endswith(_UNSCORED)] for task in scored()]
+    tables = []
+    for perception, count in (("state", 20), ("masks", 10)):
+        records, rows = [], {perception: Settings(perception=perception)}
+        for turn, seed in enumerate(study.seeds(count)):
+            names = [own[turn % len(own)] for own in variants]
+            records += study.bench(names, range(seed, seed + 1), rows)[perception]
+        tasks = grouped(records, lambda record: task_of(Path(record["task"]).name)) | {"All": records}
+        tables.append(markdown_table([{perception: task} | _row(own) for task, own in tasks.items()]))
+    return "\n\n".join(tables)
+
+
+def _row(records: Sequence[Record]) -> Record:
+    ran = [record for record in records if record.get("native", {}).get("cpu_s")]
+    spent = [record["timing"]["cpu_s"] + record["native"]["cpu_s"] for record in ran]
+    ratios = [total / record["native"]["cpu_s"] for total, record in zip(spent, ran, strict=True)]
+    return {
+        "Success": f"{fmean(record['success'] for record in records):.2f}",
+        "Episodes": len(records),
+        "First try": sum(map(at_first_try, records)),
+        "Released, at rest": sum(record["native"]["released_at_rest"] for record in ran),
+        "Within 60 s of CPU": sum(
+            x["success"] and total < _MINUTE for total, x in zip(spent, ran, strict=True)
+        ),
+        "CPU / KinDER's": f"{median(ratios):.1f}" if ratios else "",
+    }
