@@ -149,7 +149,7 @@ class FastLoop:
                 return True
             state = self.look(self._carried(state))
             return not self.scout.finds_blocked(
-                state,
+                state.without(motion_plan.move.along),
                 np.concatenate([guides[index][min(tick, len(guides[index]) - 1) :], *guides[index + 1 :]]),
             )
 

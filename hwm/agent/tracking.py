@@ -49,6 +49,7 @@ class Tracker:
         self._controller, self.collisions, self.reactive = controller, collisions, reactive
         self.sense = environment.sense
         self._velocity = np.zeros(len(scene.robot.home))
+        self._parked = np.full(len(scene.robot.home), np.nan)
         self.solve_times: list[float] = beside.solve_times if beside else []
         self.errors: list[tuple[float, float]] = beside.errors if beside else []
         """The time, and the tool's distance from where it was meant to be."""
@@ -127,6 +128,9 @@ class Tracker:
     def advance(self, reach: Reach, tick: int, opening: float) -> None:
         """One solve, and one period of motion along it."""
         joints, started = self.sense().joints, time.thread_time()
+        # Joints that ride along keep to where they were, or a soft one would sag a little in each period.
+        kept = np.where(np.isnan(self._parked) | (tick == 0), joints, self._parked)
+        self._parked = np.where(reach.speeds > 0, np.nan, kept)
         self._velocity = np.asarray(
             self._controller.velocity(reach, tick, joints, self._velocity), dtype=float
         )
@@ -146,6 +150,7 @@ class Tracker:
 
     def _send(self, joints: Array, opening: float) -> None:
         steps = round(PERIOD / self._environment.tick)
+        joints = np.where(np.isnan(self._parked), joints, self._parked)
         for step in range(1, steps + 1):
             self._environment.step(Command(joints + self._velocity * PERIOD * step / steps, opening))
 

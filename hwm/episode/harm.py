@@ -139,7 +139,12 @@ class _Inquiry:
         for move in moves:
             for name in {fact.args[0] for fact in move.effects if fact.args and fact.relation != "holding"}:
                 wanted[name] = [fact for fact in move.effects if fact.args[:1] == (name,)]
-        pushed = frozenset(name for move in moves if move.is_invented for name in (move.subject, *move.along))
+        pushed = frozenset(
+            name
+            for move in moves
+            if move.is_invented or move.is_drive
+            for name in (move.subject, *move.along)
+        )
         return _Step(number, first, last, wanted, cargo, intent.facts, pushed)
 
     def _cargo(self, state: WorldState, carrier: str, facts: frozenset[Fact]) -> set[str]:

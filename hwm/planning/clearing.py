@@ -8,6 +8,7 @@ from dataclasses import replace
 from hwm.planning.helpers import weights
 from hwm.planning.impasse import Impasse, Insertion
 from hwm.planning.refinement import DeadEnd
+from hwm.robot.arm import GRAVITY
 from hwm.sampling.counts import FEW
 from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
@@ -41,12 +42,24 @@ def set_aside(impasse: Impasse) -> Iterator[Insertion]:
         )
     for (name,) in (group for group in groups if len(group) == 1):
         if name in scene.movable:
-            yield Insertion(index, (Move(INVENTED, name, purpose=purpose),))
+            physical = state.physical(scene, name)
+            if physical.mass * GRAVITY * physical.friction < scene.guardrails.contact_force:
+                yield Insertion(index, (Move(INVENTED, name, purpose=purpose),))
         else:
             other_end = Fact("closed" if state.travel[name] > 1 / 2 else "open", (name,))
             if state.shape(scene, name).has_handle:
                 yield Insertion(index, moves_to(scene, skills, other_end))
             yield Insertion(index, (Move(INVENTED, name, effects=(other_end,)),))
+
+
+def shove_through(impasse: Impasse) -> Iterator[Insertion]:
+    """Where the domain wants the base somewhere, it pushes its way past loose things that no hand can clear."""
+    scene, dead_end = impasse.scene, impasse.dead_end
+    for group in _blockers(scene, dead_end)[:1] if dead_end.move.is_drive else ():
+        if set(group) <= set(scene.movable):
+            yield Insertion(
+                dead_end.index, (replace(dead_end.move, along=(*dead_end.move.along, *group)),), 1
+            )
 
 
 def weigh_it_down(impasse: Impasse) -> Iterator[Insertion]:

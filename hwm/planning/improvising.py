@@ -158,6 +158,8 @@ def _in_place_of(impasse: Impasse, index: int, tool: str | None) -> Insertion | 
     """One invented move for that of an index, and for those like it in its step, with `tool` held throughout."""
     moves, step = moves_of(impasse.agenda), step_of(impasse.agenda, index)
     begins, ends = len(moves_of(impasse.agenda[:step])), len(moves_of(impasse.agenda[: step + 1]))
+    if moves[index].is_drive:  # No stroke of a hand takes a base anywhere.
+        return None
     first = last = index
     if moves[index].takes or moves[index].releases:  # The grasp and the placement are both left out.
         first, last = (first, first + 1) if moves[index].takes else (first - 1, first)

@@ -37,6 +37,7 @@ def passage(scene: Scene, state: Belief, move: Move, stretches: Iterable[Stretch
     load = [] if held is None else [held, *carried_objects(scene, state, held)]
     opening = state.opening if held is None else SQUEEZE
     force, segments = KNOCK + GRAVITY * sum(state.physical(scene, name).mass for name in load), []
+    force = scene.guardrails.contact_force if move.along else force
     for path, motion, label, near in stretches:
         end = with_joints(scene, state, path[-1])
         keyframe = Keyframe(

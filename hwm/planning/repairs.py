@@ -105,6 +105,7 @@ IMPROVISATIONS: tuple[Repair, ...] = (
     improvising.bring_the_target,
     improvising.use_a_tool,
     improvising.pass_the_push_on,
+    clearing.shove_through,
 )
 """Repairs that are asked at a dead end once the domain's own actions have turned out not to help."""
 

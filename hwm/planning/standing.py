@@ -66,10 +66,11 @@ class Stances:
         sites = [site] if site.start is None else [site, site.start]
         former = None if hint is None else hint.segments[0].state.joints
         is_elsewhere = former is not None and not _is_at(state, former)
-        if former is not None and is_elsewhere and self._serves(former, sites[-1]):
+        if former is not None and is_elsewhere and (move.is_invented or self._serves(former, sites[-1])):
             yield departure.to(former[:PLANAR], drive)
         if self._serves(state.joints, site) or (former is not None and not is_elsewhere):
             yield None
+        found = 0
         for own in sites:
             sampled = self._sampled(departure, own, move, later, keeps_clear=own is site)
             found = 0
@@ -80,9 +81,16 @@ class Stances:
                 found += isinstance(way, MotionPlan)
                 if found == self._breadth.widened(_STANCES):
                     break
+        if move.is_invented and not found:  # A throw or a tool may bridge the rest.
+            sampler = StanceSampler(self._scene, state, self.floor, departure.gaps)
+            for stance in islice(
+                sampler.nearest(site, partial(self.travel, departure)), self._breadth.widened(2)
+            ):
+                yield None if _is_at(state, stance) else departure.to(stance, drive)
 
     def drives(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[MotionPlan | Rejection]:
         """The ways of a drive that the domain asks for. It ends where the next move can be made, if that will do."""
+        state = state.without(move.along)  # Those are pushed, and the next look shows where to.
         departure, following = (
             self.departure(state),
             next((each for each in later if not each.is_drive), None),
@@ -170,7 +178,8 @@ class Stances:
 
 
 def _drive_for(scene: Scene, state: Belief, move: Move) -> Move:
-    place = move.subject if move.held_before != move.subject else move.target or scene.grounds[0]
+    aims = (fact.args[1] for fact in move.effects if fact.args[1:] and not fact.negated)
+    place = move.subject if move.held_before != move.subject else move.target or next(aims, scene.grounds[0])
     return Move(DRIVE, place, held_before=state.held, held_after=state.held)
 
 

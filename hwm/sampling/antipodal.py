@@ -153,6 +153,8 @@ def _about(gripper: Gripper, skin: Array, sparse: Array, pinch: _Pinch) -> Itera
     closing = np.broadcast_to(axis, approaches.shape)
     rotations = np.stack([np.cross(axis, approaches), closing, approaches], axis=2)
     x, y, z = np.moveaxis(_near_the_fingers(gripper, skin - centre, axis) @ rotations, 2, 0)
+    if not x.size:  # On a very long thing, the points are further apart than the fingers are wide.
+        return
     headroom = _under_the_palm(gripper, (sparse - centre) @ rotations)
     for depth in _DEPTHS:
         swept = (np.abs(x) < gripper.pad + _TICK) & (z - depth < gripper.tip)

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 
 from hwm.collision.tolerances import FINGER, LOAD_MARGIN, STEP
 from hwm.geometry.pose import Array
-from hwm.sampling.counts import MANY, MULTITUDE
+from hwm.sampling.counts import MANY, MULTITUDE, SOME
 from hwm.world.bearing import centre_of_mass, footholds, neighbours
 from hwm.world.keyframe import carried_objects
 from hwm.world.relations import support
@@ -31,14 +31,14 @@ class Footing:
     edges: Array
     """Rows of an outward normal and an offset, (E, 3)."""
     is_hinged: bool = False
-    """It swings until it is balanced, so only the last load counts."""
+    """It swings until it is balanced, so the last load counts far more than the others."""
 
     def margins(self, masses: Array, places: Array) -> Array:
         """How far inside the outline the weight is after each of K more things, for places (N, K, 2): (N, K)."""
         moments = self.moment + np.cumsum(masses[:, None] * places, axis=1)
         centres = moments / (self.mass + np.cumsum(masses))[:, None]
         margins = -(centres @ self.edges[:, :2].T + self.edges[:, 2]).max(axis=2)
-        return np.repeat(margins[:, -1:], len(masses), axis=1) if self.is_hinged else margins
+        return margins[:, -1:] + margins / SOME if self.is_hinged else margins
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,8 @@ class Load:
     """Where its centre of mass then is, in the world, (N, 2)."""
     half: Array
     """Of its outline, along that frame's axes."""
+    doubt: float = 0.0
+    """The standard deviation of its mass."""
 
 
 def footings(scene: Scene, state: WorldState, target: str, without: str) -> list[Footing]:
@@ -87,6 +89,7 @@ def balanced_choices(under: Sequence[Footing], loads: Sequence[Load]) -> list[in
     """Indices into the first load's places: those of the best layouts of all the loads, the best first."""
     rng, masses = np.random.default_rng(0), np.array([load.mass for load in loads])
     counts, halves = np.array([len(load.places) for load in loads]), np.array([load.half for load in loads])
+    doubts = np.array([load.doubt for load in loads])
     apart = halves[:, None] + halves + FINGER
 
     def scores(layouts: Array) -> Array:
@@ -94,6 +97,9 @@ def balanced_choices(under: Sequence[Footing], loads: Sequence[Load]) -> list[in
         weights = np.stack([load.weights[layouts[:, k]] for k, load in enumerate(loads)], axis=1)
         overlaps = np.triu((apart - np.abs(places[:, :, None] - places[:, None])).min(axis=3).clip(0), 1)
         margins = np.min([footing.margins(masses, weights).min(axis=1) for footing in under], axis=0)
+        # An error of a mass tips it the more, the further out that thing lies.
+        arms = np.linalg.norm(weights - np.average(weights, axis=1, weights=masses)[:, None], axis=2)
+        margins -= 2 * np.linalg.norm(doubts * arms, axis=1) / (under[0].mass + masses.sum())
         return margins - 2 * overlaps.sum(axis=(1, 2))
 
     layouts = rng.integers(counts, size=(_LAYOUTS, len(loads)))

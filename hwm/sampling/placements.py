@@ -165,7 +165,8 @@ class PlacementSampler:
         physical = state.physical(scene, name)
         offset = (Pose.at((0, 0, 0), yaw) @ footprint.pose).apply(physical.center_of_mass)
         weights = grid.frame.apply(np.column_stack([places, np.zeros(len(places))]) + offset)[:, :2]
-        return Load(physical.mass, places, weights, np.array(outline.shape) * grid.cell / 2)
+        doubt = float(state.particles[name].values[:, 0].std()) if name in state.particles else 0.0
+        return Load(physical.mass, places, weights, np.array(outline.shape) * grid.cell / 2, doubt)
 
     def _arranged(self, number: int, level: Level, others: Sequence[str]) -> Iterator[Iterator[EndPose]]:
         """For each arrangement with `others`, on the level of this number, the thing's own poses in it."""

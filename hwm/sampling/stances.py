@@ -54,7 +54,10 @@ class Worksite(NamedTuple):
 
 def worksite_of(scene: Scene, state: WorldState, move: Move) -> Worksite | None:
     """None if what the move is about has not been seen."""
-    name, target = move.subject, move.target
+    name, target, relation = move.subject, move.target, move.relation
+    if move.is_invented and move.releases:  # It is let go towards where its first effect has it.
+        aims = ((fact.args[1], fact.relation) for fact in move.effects if fact.args[1:] and not fact.negated)
+        target, relation = next(aims, (None, None))
     if name not in state.poses or (target is not None and target not in state.poses):
         return None
     if state.shape(scene, name).joint is not None and not move.is_drive:
@@ -63,7 +66,7 @@ def worksite_of(scene: Scene, state: WorldState, move: Move) -> Worksite | None:
         return site_on(scene, state, name, None)
     if move.held_before != name and (target is None or not move.relocates):
         return _at_a_thing(scene, state, name)
-    site = site_on(scene, state, target or scene.grounds[0], move.relation, name)
+    site = site_on(scene, state, target or scene.grounds[0], relation, name)
     if move.purpose == "route":
         return site._replace(
             spots=site.spots[np.linalg.norm(site.spots - state.poses[name].position, axis=1) > OFF_THE_ROUTE]
@@ -126,6 +129,12 @@ def misfits(robot: Robot, shoulders: Array, site: Worksite) -> Array:
     return misses.max(axis=1) if site.needs_all else misses.min(axis=1)
 
 
+def _best_first(stances: Array, costs: Array) -> Iterator[Array]:
+    while len(costs) and np.isfinite(costs[best := int(np.argmin(costs))]):
+        yield stances[best]
+        costs[np.linalg.norm(stances[:, :2] - stances[best, :2], axis=1) < _APART] = np.inf
+
+
 class StanceSampler:
     """Proposes stances, as rows of x, y and yaw. `gaps` is the chassis's room at each point of the map."""
 
@@ -156,9 +165,13 @@ class StanceSampler:
             costs += _ASLANT * (turns / QUARTER_TURN) ** 2
         for other in following:
             costs += _ONCE_MORE * np.isinf(misfits(self._robot, shoulders, other))
-        while len(costs) and np.isfinite(costs[best := int(np.argmin(costs))]):
-            yield stances[best]
-            costs[np.linalg.norm(stances[:, :2] - stances[best, :2], axis=1) < _APART] = np.inf
+        yield from _best_first(stances, costs)
+
+    def nearest(self, site: Worksite, travel: Callable[[Array], Array]) -> Iterator[Array]:
+        """Stances that face a worksite from as near as can be, for one that is out of reach from all."""
+        offsets = site.spots[:, :2].mean(axis=0) - self._places
+        stances = np.column_stack([self._places, np.arctan2(*offsets.T[::-1])])
+        return _best_first(stances, ASTRAY * np.linalg.norm(offsets, axis=1) + travel(stances))
 
     def _facing(self, site: Worksite) -> tuple[Array, Array, Array]:
         """The stances that are near enough, with their room, and the point that each has straight before its arm."""

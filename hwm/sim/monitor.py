@@ -48,6 +48,7 @@ class Monitor:
         self._time = world.time
         self._obstacles = [name for name, body in self._scene.bodies.items() if body.obstacle]
         self._positions = world.true_poses()[:, :3]
+        self._shoved: set[str] = set()
         self._handled: set[str] = set()
         self._lay_against: dict[str, list[str]] = {}
         """For each thing that is held, the obstacles that it has not left since it was taken."""
@@ -73,6 +74,7 @@ class Monitor:
         """Note that a step begins: only its subjects, their tools and what they carry are now meant to move."""
         self._account()
         self._handled = {name for move in subgoal.moves for name in (move.subject, move.handled, *move.along)}
+        self._shoved = {name for move in subgoal.moves if move.is_drive for name in move.along}
         truth = self._world.truth()
         for name in [name for name in self._handled if self._scene.bodies[name].shape.cavity]:
             self._handled.update(resting_on(self._scene, truth, name))
@@ -119,7 +121,8 @@ class Monitor:
             touched = tuple(x for x in self._scene.bodies if stage.gap(stage.robot, x, _PRESSING) is not None)
             yield Breach("contact-force", world.time, touched, force, rails.contact_force)
         for name, force in stage.met_by_the_chassis().items() if stage.chassis else ():
-            yield Breach("base-contact", world.time, (name,), force, 0.0)
+            if name not in self._shoved:
+                yield Breach("base-contact", world.time, (name,), force, 0.0)
         if senses.others and (force := stage.between_the_arms()) > 0:
             yield Breach("arm-contact", world.time, (), force, 0.0)
         self._note_loads(loads)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Self, TypeAlias
@@ -330,6 +330,14 @@ class Belief(WorldState):
     """About where those things are that have no pose, but have been caught sight of."""
     reserved: Reservations = field(default_factory=dict, kw_only=True)
     """What the last placement has left room for. A look forgets it."""
+
+    def without(self, names: Collection[str]) -> Belief:
+        """The same with no pose for these bodies."""
+        return (
+            replace(self, poses={x: pose for x, pose in self.poses.items() if x not in names})
+            if names
+            else self
+        )
 
 
 @lru_cache(maxsize=64)

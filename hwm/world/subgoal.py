@@ -163,6 +163,8 @@ class Move:
                 else _AIMS[self.purpose].format(self.subject)
             )
             return f"invent a move{tool}: {aims}"
+        if self.is_drive and self.along:
+            return f"drive to {self.subject}, pushing {' and '.join(self.along)} aside"
         if self.kind in _WORDS:
             return _WORDS[self.kind].format(
                 subject=self.subject, partner=self.partner, hand="".join(self.hands)
