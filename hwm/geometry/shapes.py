@@ -32,6 +32,8 @@ OPEN, CLOSED = 0.8, 0.05  # Shares of a joint's travel, unless the joint has its
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
 ROUND_FLOOR = 0.7
 """The share of a round cavity's width that is taken to be its level floor."""
+_PAST_OPEN = 0.14  # Of the travel, so that it still counts as open after an error of the look or a slip.
+_TOWARDS_THE_STOP = 0.7  # The most of what is left of the travel, so that the stop is not rammed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,11 @@ class Joint:
     """Of a spring that draws a free one back to 0, in [N/m] or [N m/rad]."""
     least: float = 0.0
     """The share of its travel at its other stop, which for a free one may be under 0."""
+
+    @property
+    def opened(self) -> float:
+        """The share of its travel that it is opened to: well past `open_at`, and short of the stop."""
+        return self.open_at + min(_PAST_OPEN, _TOWARDS_THE_STOP * (1 - self.open_at))
 
     def motion(self, share: float) -> Pose:
         """How the moving parts are displaced, in the shape's frame."""

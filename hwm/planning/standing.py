@@ -17,7 +17,7 @@ from hwm.planning.driving import Departure
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.counts import FEW, SOME
-from hwm.sampling.stances import ASTRAY, StanceSampler, Worksite, misfits, worksite_of
+from hwm.sampling.stances import ASTRAY, StanceSampler, Worksite, misfits, shares_passed, worksite_of
 from hwm.world.breadth import Breadth
 from hwm.world.relations import Fact, Relation, holds
 from hwm.world.scene import Belief, Scene
@@ -70,7 +70,7 @@ class Stances:
             yield departure.to(former[:PLANAR], drive)
         if self._serves(state.joints, site) or (former is not None and not is_elsewhere):
             yield None
-        found = 0
+        found = tried = 0
         for own in sites:
             sampled = self._sampled(departure, own, move, later, keeps_clear=own is site)
             found = 0
@@ -78,10 +78,11 @@ class Stances:
                 (x for x in sampled if not _is_at(state, x)), self._breadth.widened(_ROUTES)
             ):
                 yield (way := departure.to(stance, drive))
-                found += isinstance(way, MotionPlan)
+                found, tried = found + isinstance(way, MotionPlan), tried + 1
                 if found == self._breadth.widened(_STANCES):
                     break
-        if move.is_invented and not found:  # A throw or a tool may bridge the rest.
+        # A slanted hand reaches further than one that points down, and a throw or a tool further still.
+        if not (found if move.is_invented else tried):
             sampler = StanceSampler(self._scene, state, self.floor, departure.gaps)
             for stance in islice(
                 sampler.nearest(site, partial(self.travel, departure)), self._breadth.widened(2)
@@ -149,7 +150,7 @@ class Stances:
     ) -> Iterator[Array]:
         scene, state, gaps = self._scene, departure.state, departure.gaps
         if move.subject in scene.jointed and keeps_clear:  # Of the way of what it opens.
-            for share in np.linspace(0, 1, SOME):
+            for share in shares_passed(scene, state, move.subject, SOME):
                 swung = replace(state, travel={**state.travel, move.subject: share})
                 gaps = np.minimum(gaps, self.floor.gaps(swung, self._robot.chassis.profile, [move.subject]))
         following = [

@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
+from hwm.collision.tolerances import FARTHEST
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.geometry.shapes import Joint
 from hwm.robot.arm import LEANING_STEPS
@@ -99,6 +100,8 @@ class ArticulationPath:
 
     def _is_in_reach(self, hands: Sequence[Pose]) -> bool:
         robot = self._robot
+        if robot.shared and hands[0].distance(hands[-1]) > FARTHEST:  # The base may go along.
+            hands = hands[:1]
         for turn in (Pose(), *robot.gripper.symmetries):
             joints: Array | None = robot.follow(hands[0] @ turn, robot.home, lean=LEANING_STEPS)
             for hand in hands[1:]:

@@ -102,7 +102,7 @@ class PlacementSampler:
 
     def _levels(self, destination: Destination) -> Iterator[Level]:
         cells = int(self._footprint.outline(0.0, destination.map.cell).sum())
-        return islice(destination.levels(cells // 2), None if self._is_carried else 1)
+        return islice(destination.levels(max(1, cells // 2)), None if self._is_carried else 1)
 
     def _room(self, level: Level, yaw: float) -> Array:
         """The cells on which the thing's middle can be."""

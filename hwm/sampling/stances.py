@@ -101,8 +101,17 @@ def _at_a_thing(scene: Scene, state: WorldState, name: str) -> Worksite:
     return Worksite(np.array([[*state.poses[name].position[:2], bounds(scene, state, name)[1][2] - STEP]]))
 
 
+def shares_passed(scene: Scene, state: WorldState, name: str, count: int) -> Array:
+    """Shares of a joint's travel, from shut to as far as it is opened."""
+    joint = state.shape(scene, name).joint
+    assert joint is not None
+    return np.linspace(0, max(joint.opened, state.travel[name]), count)
+
+
 def _of_a_handle(scene: Scene, state: WorldState, name: str) -> Worksite:
-    spots = np.array([handle_frame(scene, state, name, share).position for share in np.linspace(0, 1, FEW)])
+    spots = np.array(
+        [handle_frame(scene, state, name, x).position for x in shares_passed(scene, state, name, FEW)]
+    )
     now, ahead = (
         handle_frame(scene, state, name, state.travel[name] + more).position for more in (0, 1 / FEW)
     )
@@ -169,9 +178,11 @@ class StanceSampler:
 
     def nearest(self, site: Worksite, travel: Callable[[Array], Array]) -> Iterator[Array]:
         """Stances that face a worksite from as near as can be, for one that is out of reach from all."""
+        if not len(site.spots):
+            return iter(())
         offsets = site.spots[:, :2].mean(axis=0) - self._places
         stances = np.column_stack([self._places, np.arctan2(*offsets.T[::-1])])
-        return _best_first(stances, ASTRAY * np.linalg.norm(offsets, axis=1) + travel(stances))
+        return _best_first(stances, 2 * ASTRAY * np.linalg.norm(offsets, axis=1) + travel(stances))
 
     def _facing(self, site: Worksite) -> tuple[Array, Array, Array]:
         """The stances that are near enough, with their room, and the point that each has straight before its arm."""

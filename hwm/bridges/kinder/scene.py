@@ -13,7 +13,7 @@ from hwm.bridges.kinder.robot import robot_of
 from hwm.bridges.things import kind_of
 from hwm.geometry import catalog
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Shape
+from hwm.geometry.shapes import OPEN, Shape
 from hwm.tasks.models import Piece
 from hwm.world.scene import FLOOR, Body, Guardrails, Physical, Scene
 
@@ -23,6 +23,7 @@ _KEPT = 0.005  # [m] from the sides of a region, for what a placement gets wrong
 _WOOD, _LIGHTEST, _HEAVIEST = 600.0, 0.02, 20.0  # [kg/m^3], [kg], [kg]: the agent's guess at a mass.
 _DOUBT, _METAL = 2.0, 0.15  # It may be off by that factor, and even a small thing may weigh so much, in [kg].
 _FRICTIONS = (0.6, 1.2)
+_AJAR = 0.18  # [m] by which a drawer is out, if a hand gets in. No goal asks for more.
 _THROWN = 6.0  # [m/s] with which a thing may land. KinDER sets no limit.
 
 
@@ -91,6 +92,10 @@ class Stocktaking:
                 least = joint["range"][0] / joint["range"][1]
                 swinging = {"damping": joint["damping"], "stiffness": joint["stiffness"], "least": least}
                 shape = replace(shape, joint=replace(shape.joint, free=True, **swinging))
+            elif shape.joint is not None:
+                shape = replace(
+                    shape, joint=replace(shape.joint, open_at=min(OPEN, _AJAR / shape.joint.travel))
+                )
             shape = catalog.pad(shape.size) if name in self._pads else shape
             self.members[own] = Member(
                 name, kind.frame @ Pose.at(piece.offset), kind.movers[key].ends if key else None

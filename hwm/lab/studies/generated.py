@@ -14,14 +14,18 @@ from hwm.episode.settings import Settings
 from hwm.lab.studies.harness import Study, rate
 
 
-def generated_tasks(study: Study, draw: Callable[[np.random.Generator], Workshop], count: int) -> str:
+def generated_tasks(
+    study: Study, draw: Callable[[np.random.Generator], Workshop], count: int, timeout: float | None = None
+) -> str:
     """Runs one drawn task for each of `count` seeds, and gives the table with the failures."""
     seeds = study.seeds(count)
     folders = [study.out / "tasks" / str(seed) for seed in seeds]  # Their domains may differ.
     for seed, folder in zip(seeds, folders, strict=True):
         folder.mkdir(parents=True, exist_ok=True)
         draw(np.random.default_rng(seed)).write(folder, f"{draw.__name__}-{seed}")
-    (records,) = study.bench(list(map(str, folders)), seeds, {"auto": Settings()}, one_each=True).values()
+    (records,) = study.bench(
+        list(map(str, folders)), seeds, {"auto": Settings(timeout=timeout)}, one_each=True
+    ).values()
     tables = [markdown_table([_row(records)])]
     if failed := [record for record in records if not record["success"]]:
         tables.append(markdown_table([_failure(record) for record in failed]))

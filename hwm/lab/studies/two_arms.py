@@ -14,13 +14,14 @@ from hwm.lab.studies.generated import generated_tasks
 from hwm.lab.studies.harness import Study, rate
 
 _OF_A_KIND, _SORTINGS = 20, 10
+_TIMEOUT = 90.0  # [s]
 
 
 def run(study: Study) -> str:
-    kinds = [
-        f"{draw.__name__}\n\n{generated_tasks(replace(study, out=study.out / draw.__name__), draw, _OF_A_KIND)}"
-        for draw in (relay, filling, lifting)
-    ]
+    kinds = []
+    for draw in (relay, filling, lifting):
+        own = replace(study, out=study.out / draw.__name__)
+        kinds += [draw.__name__, generated_tasks(own, draw, _OF_A_KIND, _TIMEOUT)]
     return "\n\n".join([*kinds, _sorting(replace(study, out=study.out / "sorting"))])
 
 
