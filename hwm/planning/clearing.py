@@ -12,6 +12,7 @@ from hwm.robot.arm import GRAVITY
 from hwm.sampling.counts import FEW
 from hwm.skills.decomposition import moves_to
 from hwm.skills.library import Skills
+from hwm.skills.meaning import PUSH
 from hwm.world.relations import RELATIONS, Fact, holds, support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import INVENTED, Move, Purpose
@@ -42,8 +43,7 @@ def set_aside(impasse: Impasse) -> Iterator[Insertion]:
         )
     for (name,) in (group for group in groups if len(group) == 1):
         if name in scene.movable:
-            physical = state.physical(scene, name)
-            if physical.mass * GRAVITY * physical.friction < scene.guardrails.contact_force:
+            if _resistance(scene, state, name) < PUSH:
                 yield Insertion(index, (Move(INVENTED, name, purpose=purpose),))
         else:
             other_end = Fact("closed" if state.travel[name] > 1 / 2 else "open", (name,))
@@ -56,7 +56,8 @@ def shove_through(impasse: Impasse) -> Iterator[Insertion]:
     """Where the domain wants the base somewhere, it pushes its way past loose things that no hand can clear."""
     scene, dead_end = impasse.scene, impasse.dead_end
     for group in _blockers(scene, dead_end)[:1] if dead_end.move.is_drive else ():
-        if set(group) <= set(scene.movable):
+        is_loose, most = set(group) <= set(scene.movable), scene.guardrails.contact_force
+        if is_loose and all(_resistance(scene, dead_end.state, name) < most for name in group):
             yield Insertion(
                 dead_end.index, (replace(dead_end.move, along=(*dead_end.move.along, *group)),), 1
             )
@@ -106,10 +107,16 @@ def moves_aside(
     return tuple(replace(move, purpose=purpose) if move.relocates else move for move in moves)
 
 
+def _resistance(scene: Scene, state: Belief, name: str) -> float:
+    """About the force that slides a thing, in [N]."""
+    physical = state.physical(scene, name)
+    return physical.mass * GRAVITY * physical.friction
+
+
 def _blockers(scene: Scene, dead_end: DeadEnd) -> list[tuple[str, ...]]:
     """Groups of things, each of which was all that stopped some way; the smallest first."""
     move, state = dead_end.move, dead_end.state
-    place = support(scene, state, move.subject)
+    place = None if move.is_drive else support(scene, state, move.subject)
     own = {move.subject, move.handled, move.target, *(place.args if place else ())}
     met = [
         each.blockers - own

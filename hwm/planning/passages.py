@@ -48,7 +48,7 @@ def passage(scene: Scene, state: Belief, move: Move, stretches: Iterable[Stretch
             attached=held,
             motion=motion,
             force=force,
-            speed=GENTLY if load[1:] and motion == "free" else None,
+            speed=GENTLY if move.along or (load[1:] and motion == "free") else None,
             label=label,
         )
         segments.append(Segment(keyframe, paced_to(scene, keyframe, path), opening, near, end))

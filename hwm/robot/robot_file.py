@@ -98,6 +98,8 @@ def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
         whole = Tree(on_a_chassis(tree, drive) if is_built else on_its_wheels(tree))
     # A home is sought as for an arm on a table: that is the chassis's top, or else a table before the robot.
     table = base.height if is_built else _TABLE_HEIGHT
+    if planar:  # Such a base may be of any height.
+        table = min(table, tree.mount(_chain(tree, *next(iter(arms.values())))[0].child, ())[1].position[2])
     parked = {hand: _standing(name, tree, whole, arm, table, format_1) for hand, arm in arms.items()}
     still = frozenset.intersection(*(arm.grounded for arm in parked.values()))
     return as_one({hand: mobile(arm, still, drive, is_built, original) for hand, arm in parked.items()})

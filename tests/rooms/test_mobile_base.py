@@ -139,3 +139,18 @@ def test_a_base_that_is_not_known_is_refused_by_its_key(tmp_path):
     (tmp_path / "arm.toml").write_text(f'urdf = "{BARE}"\ngripper = "parallel"\nbase = "legs"')
     with pytest.raises(InputError, match="holonomic"):
         load_robot(tmp_path / "arm.toml")
+
+
+def test_a_base_pushes_past_what_no_hand_can_clear_and_says_so(tmp_path):
+    task = task_of(
+        tmp_path,
+        domain_pddl="(define (domain d) (:predicates (here ?r)) (:action go :parameters (?r) :effect (here ?r)))",
+        problem_pddl="(define (problem p) (:domain d) (:objects spot) (:init) (:goal (here spot)))",
+        binding_toml='[predicates]\n"(here ?r)" = "base-in ?r"',
+        problem_toml='[room]\n[objects.spot]\nshape = "region"\nsize = [0.06, 0.06, 1]\nposition = [1.22, 0.03]\n'
+        "[objects.trunk]\nsize = [0.4, 0.4, 0.3]\nposition = [1.2, 0]\nmass = 18\nfriction = 0.7\n"
+        "[guardrails]\ncontact_force = 1000",
+    )
+    result = hwm.run(task)
+    assert result.success and moves_of(result)[0] == "drive to spot, pushing trunk aside", result.failure
+    assert not result.harm and not result.breaches

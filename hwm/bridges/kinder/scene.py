@@ -24,7 +24,8 @@ _WOOD, _LIGHTEST, _HEAVIEST = 600.0, 0.02, 20.0  # [kg/m^3], [kg], [kg]: the age
 _DOUBT, _METAL = 2.0, 0.15  # It may be off by that factor, and even a small thing may weigh so much, in [kg].
 _FRICTIONS = (0.6, 1.2)
 _AJAR = 0.18  # [m] by which a drawer is out, if a hand gets in. No goal asks for more.
-_THROWN = 6.0  # [m/s] with which a thing may land. KinDER sets no limit.
+# KinDER sets no limits. These leave room for a throw, and for a base that pushes a chair.
+_GUARDRAILS = Guardrails(contact_force=400.0, impact_speed=6.0)
 
 
 class Member(NamedTuple):
@@ -138,7 +139,7 @@ class Stocktaking:
             robot_of(self._described),
             {FLOOR: floor, **self._bodies},
             {FLOOR: Pose.at((*(low + high) / 2, -_THICKNESS / 2)), **self._fixtures},
-            Guardrails(impact_speed=_THROWN),
+            _GUARDRAILS,
             grounds=(FLOOR,),
         )
 

@@ -1,0 +1,60 @@
+"""The parts of KinDER's bridge that need no KinDER."""
+
+import numpy as np
+import pytest
+
+from hwm.bridges.kinder.fingers import Fingers
+from hwm.bridges.kinder.goal import Aim, aims_of
+from hwm.bridges.kinder.motors import DECLARED, action_for
+from hwm.bridges.kinder.suite import scored, step_limit
+from hwm.cli.app import main
+from hwm.geometry.pose import Pose
+from hwm.robot.arm import hand_rotation
+from hwm.world.protocols import SQUEEZE
+
+MOTORS = {"period": 0.1, "bound": 0.1, "base_lags": np.full(3, 0.05)}
+MOTORS |= {"kp": np.full(7, 200.0), "kd": np.full(7, 30.0), "damping": np.full(7, 50.0)}
+READING = {"joints": np.zeros(10), "velocities": np.full(7, 0.05), "inertia": np.eye(7) + 0.1}
+
+
+def test_without_kinder_it_says_how_to_get_it(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("HWM_KINDER", str(tmp_path))
+    assert main(["run", "kinder/Tossing3D-o1"]) == 2 and "make kinder" in capsys.readouterr().err
+
+
+def test_the_step_limit_grows_with_a_variants_objects():
+    assert len(scored()) == 15
+    assert [step_limit(x) for x in ("BaseMotion3D", "Packing3D-p2", "SweepSimple3D-o50-sweep")] == [
+        1000,
+        600,
+        1600,
+    ]
+
+
+def test_a_kinematic_goal_names_each_thing_that_fits():
+    things = dict.fromkeys(["part0", "part1", "rack", "table"])
+    assert aims_of("Packing3D-p2", {"things": things}) == [
+        Aim("in", "part0", "rack"),
+        Aim("in", "part1", "rack"),
+    ]
+
+
+@pytest.mark.parametrize(("way", "is_declared"), [(0.01, True), (0.1, False)])
+def test_an_action_takes_damped_joints_where_they_are_to_be(way, is_declared):
+    action = action_for(MOTORS, READING, np.full(10, way), 0.0)
+    assert np.abs(action[:10]).max() <= np.float32(0.1) and action[DECLARED:].any() != is_declared
+    joints, speeds = np.zeros(7), READING["velocities"]
+    torques = MOTORS["kp"] * action[3:10] + MOTORS["kd"] * (action[DECLARED:] - speeds)
+    for _ in range(1000):
+        speeds = speeds + 1e-4 * np.linalg.solve(READING["inertia"], torques - MOTORS["damping"] * speeds)
+        joints = joints + 1e-4 * speeds
+    assert joints == pytest.approx(way, rel=0.01)
+
+
+def test_the_fingers_stop_at_a_thing_and_close_once_it_is_gone(tabletop):
+    scene, state = tabletop(cube=("box", (0.04, 0.04, 0.04), (0.5, 0, 0.02)))
+    fingers, hand = Fingers(scene), Pose.at((0.5, 0, 0.025)) @ hand_rotation(0)
+    for poses, held, opening in (({"cube": state.poses["cube"]}, "cube", 0.04), ({}, None, 0.0)):
+        for _ in range(10):
+            fingers.follow(SQUEEZE, hand, poses, 0.05)
+        assert (fingers.held, fingers.opening) == (held, pytest.approx(opening, abs=1e-3))
