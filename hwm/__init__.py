@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from hwm.records.induced import InducedDomain as InducedDomain
     from hwm.records.plan import Plan as Plan
     from hwm.records.result import Result as Result
+    from hwm.rendering.sight import render as render
     from hwm.robot.robot_file import load_robot as load_robot
     from hwm.skills.skill import Change as Change
     from hwm.skills.skill import Skill as Skill
@@ -72,6 +73,7 @@ _EXPORTS = {
     "bridges.language.model": ("LanguageModel",),
     "records.plan": ("Plan",),
     "records.result": ("Result",),
+    "rendering.sight": ("render",),
     "api.running": ("check", "imagine", "make_env", "run"),
     "api.stepping": ("OpenEpisode", "start"),
     "api.checking": ("PlanCheck",),

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from hwm.agent.state import Perception
+from hwm.errors import InputError
+from hwm.perception.appearance import appearance_of
+from hwm.perception.search import has_same_shape
 from hwm.symbolic.logic import Formula, conjuncts, substitute
 from hwm.world.binding import Binding
 from hwm.world.protocols import Observation
 from hwm.world.relations import Fact
-from hwm.world.scene import Belief, Scene
+from hwm.world.scene import Belief, Body, Scene
 
 _TESTS = 20_000
 _WRITTEN = 0.015  # [m] beyond its jitter that a thing may be seen from where the file has it.
@@ -29,31 +32,34 @@ class Naming:
         perception: Perception,
         binding: Binding,
         places: Mapping[str, Sequence[float]],
-        warn: Callable[[str], None],
+        by_name: bool = False,
     ) -> None:
-        self._perception, self._binding, self._places, self._warn = perception, binding, places, warn
+        """`by_name` says that a vision model has named the things of whose looks nothing is told."""
+        self._perception, self._binding, self._places, self._by_name = perception, binding, places, by_name
         self._has_named = False
 
     def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
         belief = self._perception.update(scene, observation, expected)
         if not self._has_named:
             self._has_named = True
-            for group in _lookalikes(scene):
+            for group in _lookalikes(scene, self._by_name):
                 belief = self._named(scene, belief, group)
         return belief
 
     def _named(self, scene: Scene, belief: Belief, group: list[str]) -> Belief:
         """Return the belief with a group's names permuted to fit `:init` and the scene file.
 
-        Warn if that is a guess.
+        Raise an `InputError` if that would be a guess.
         """
         facts = [f for f in sorted(self._binding.facts(self._binding.task.init)) if set(f.args) & set(group)]
         facts = [fact for fact in facts if not self._binding.relations[fact.relation].static]
         budget = iter(range(_TESTS))
 
         def fits(state: Belief, names: Sequence[str], about: str) -> bool:
-            tests = (f for f in facts if about in f.args and set(f.args) & set(group) <= set(names))
-            return self._is_as_written(scene, state, about, list(tests))
+            tests = [f for f in facts if about in f.args and set(f.args) & set(group) <= set(names)]
+            return (may_be_unseen and about not in state.poses) or self._is_as_written(
+                scene, state, about, tests
+            )
 
         def extended(state: Belief, done: int) -> Iterator[Belief]:
             if done == len(group):
@@ -62,16 +68,24 @@ class Naming:
                 if fits(swapped := _swapped(state, group[done], other), group[: done + 1], group[done]):
                     yield from extended(swapped, done + 1)
 
-        belief = next(extended(belief, 0), belief)
-        pairs = (p for p in combinations(group, 2) if all(fits(_swapped(belief, *p), group, x) for x in p))
+        for may_be_unseen in (False, True):  # noqa: B007  The arm may hide one.
+            if (named := next(extended(belief, 0), None)) is not None:
+                break
+        pairs = (
+            (a, b)
+            for a, b in combinations(group, 2)
+            if named is None or all(fits(_swapped(named, a, b), group, x) for x in (a, b))
+        )
         if doubtful := dict.fromkeys(
             x for pair in pairs if not self._are_interchangeable(*pair) for x in pair
         ):
-            self._warn(
-                f"{', '.join(doubtful)} look the same, and neither :init nor the scene tells them apart, so hwm"
-                " has guessed which is which. Give each a color or a position, or use --perception masks."
+            raise InputError(
+                f"{', '.join(doubtful)} look the same, and neither :init nor the scene says which is which, so they"
+                " cannot be told apart.",
+                hint="Give each a color, a texture or a position of its own in the scene, or use --perception masks.",
+                objects=doubtful,
             )
-        return belief
+        return named or belief
 
     def _is_as_written(self, scene: Scene, state: Belief, name: str, facts: Sequence[Fact]) -> bool:
         if name not in state.poses:  # Then it has to be in something.
@@ -93,12 +107,21 @@ class Naming:
         return same and task.objects.get(a) == task.objects.get(b)
 
 
-def _lookalikes(scene: Scene) -> list[list[str]]:
-    groups: dict[tuple[object, ...], list[str]] = {}
-    for body in (scene.bodies[name] for name in scene.movable if scene.bodies[name].known):
-        looks = (body.shape.kind, *body.shape.size.round(3), *body.colors)
-        groups.setdefault(looks, []).append(body.name)
-    return [names for names in groups.values() if names[1:]]
+def _lookalikes(scene: Scene, by_name: bool) -> list[list[str]]:
+    groups: list[list[Body]] = []
+    for body in (scene.bodies[name] for name in scene.movable):
+        if by_name and not body.known and not len(body.looks):
+            continue
+        looks = appearance_of(body)
+        alike = (
+            x
+            for x in groups
+            if has_same_shape(x[0].shape, body.shape) and looks.resembles(appearance_of(x[0]))
+        )
+        if (group := next(alike, None)) is None:
+            groups.append(group := [])
+        group.append(body)
+    return [[body.name for body in group] for group in groups if group[1:]]
 
 
 def _swapped(belief: Belief, a: str, b: str) -> Belief:
@@ -107,5 +130,6 @@ def _swapped(belief: Belief, a: str, b: str) -> Belief:
         belief,
         poses={swap.get(name, name): pose for name, pose in belief.poses.items()},
         points={swap.get(name, name): points for name, points in belief.points.items()},
+        shapes={swap.get(name, name): shape for name, shape in belief.shapes.items()},
         held=belief.held and swap.get(belief.held, belief.held),
     )

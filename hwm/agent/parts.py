@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hwm.agent.eyes import Eyes
 from hwm.agent.fast import FastLoop
 from hwm.agent.scouting import Scout
 from hwm.agent.several_arms import SeveralArms
@@ -83,10 +84,11 @@ def fast_loop_of(
     told: Callable[[str], Fact | None],
 ) -> FastLoop:
     """`told` gives the fact that the task has about where a thing is."""
+    eyes = Eyes(scene, parts.perception)
 
     def of_one_arm(own: Scene, line: Environment, first: FastLoop | None) -> FastLoop:
         def look(expected: Belief) -> Belief:
-            return parts.perception.update(own, line.observe(), expected)
+            return eyes.look(own, line.observe(), expected)
 
         arm = options.for_hand(own.robot.hand)
         # A controller remembers its last plan, so each arm has one of its own.

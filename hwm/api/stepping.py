@@ -90,7 +90,7 @@ class OpenEpisode:
     def observe(self) -> CameraPictures:
         """What the robot feels and its cameras see."""
         with self._using() as live:
-            seen = live.arena.world.observe()
+            seen = live.arena.observe()
             return CameraPictures(seen.senses, seen.views, seen.names)
 
     def facts(self) -> frozenset[str]:

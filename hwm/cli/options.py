@@ -63,6 +63,15 @@ _SETTINGS = {
     "perception": _choice(
         "perception", "How the state is estimated. [default: masks; in KinDER, state]", str | None
     ),
+    "sensor": _choice(
+        "sensor", "With realistic, depth has holes and noise, and masks and cameras are a little off."
+    ),
+    "vision_model": _option(
+        str | None,
+        "--vision-model",
+        "NAME|DIR",
+        "With rgbd: an image-text model that finds unknown things by name.",
+    ),
     "shapes": _choice(
         "shapes", "With unknown, the agent builds the shapes of movable objects from its looks."
     ),

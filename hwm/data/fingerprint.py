@@ -43,6 +43,8 @@ def of_problem(problem: Problem) -> dict[str, str]:
     scene = read_toml(files["scene"], "scene", SceneFile)[0] if "scene" in files else SceneFile()
     rules = sorted(map(format_rule, (*problem.binding.predicates, *problem.binding.actions)))
     models = {name: _model(entry.file) for name, entry in problem.spec.entries.items() if entry.file}
+    for name, looks in problem.spec.looks.items():
+        models[f"looks of {name}"] = _digest([_content(file) for file in looks.files.values()])
     types = binding.model_dump(include={"types"}, exclude_unset=True)
     return {
         "domain": _digest(_sections(files["domain"], "domain")),
@@ -95,7 +97,7 @@ def _without_paths(tables: Any) -> Any:
     return {
         key: _without_paths(value)
         for key, value in tables.items()
-        if not (key == "file" and isinstance(value, str))
+        if not (key in ("file", "picture", "texture") and isinstance(value, str | list))
     }
 
 

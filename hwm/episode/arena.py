@@ -13,6 +13,7 @@ from hwm.episode.deadline import Deadline
 from hwm.episode.harm import Harm, Intent, find_harm
 from hwm.episode.judge import Judge, Verdict
 from hwm.episode.trace import Trace
+from hwm.errors import InputError
 from hwm.sim.disturbances import Disturber, Strike
 from hwm.sim.mirror import Mirror
 from hwm.sim.monitor import Monitor
@@ -20,7 +21,7 @@ from hwm.sim.simulator import Simulator
 from hwm.skills.library import Skills
 from hwm.world.arms import by_hand, led_by
 from hwm.world.binding import Binding
-from hwm.world.protocols import SQUEEZE, Command, Observation, Senses
+from hwm.world.protocols import SQUEEZE, Command, Observation, Senses, View
 from hwm.world.subgoal import Subgoal
 
 # A released block rocks briefly. To judge before it slows to this would pass a tower that is about to fall.
@@ -62,7 +63,9 @@ class Arena:
         rng: np.random.Generator,
         disturb: Sequence[str] = (),
         deadline: Deadline | None = None,
+        sensor: Callable[[Observation], Observation] | None = None,
     ) -> None:
+        self._sensor = sensor
         self.world, self._task = world, binding.task
         self.deadline = deadline or Deadline()
         self._binding, self.trace = binding, Trace()
@@ -99,7 +102,19 @@ class Arena:
 
     def port(self) -> Port:
         world = self.world
-        return Port(world.tick, world.sense, world.observe, self.step, self.begin, self.end)
+        return Port(world.tick, world.sense, self.observe, self.step, self.begin, self.end)
+
+    def observe(self) -> Observation:
+        """What the cameras give the agent."""
+        observation = self.world.observe()
+        if self._sensor is None:
+            return observation
+        started, sensed = time.perf_counter(), self._sensor(observation)
+        self.world.render_s += time.perf_counter() - started
+        if not isinstance(sensed, Observation) or not sensed.views or not all(map(_is_a_view, sensed.views)):
+            hint = "It returns a hwm.Observation, whose views have a colour (H, W, 3), a depth and masks (H, W)."
+            raise InputError(f"The sensor gives {sensed!r:.60}.", hint=hint)
+        return sensed
 
     def check_deadline(self) -> None:
         self.deadline.check()
@@ -208,3 +223,10 @@ class Arena:
         world = self.world
         travel = [world.true_travel(name) for name in world.scene.jointed]
         self.trace.add(world.scene.robot, senses, self._last, world.true_poses(), travel, world.truly_held())
+
+
+def _is_a_view(view: object) -> bool:
+    if not isinstance(view, View) or np.ndim(view.depth) != 2:
+        return False
+    shape = view.depth.shape
+    return np.shape(view.color) == (*shape, 3) and (view.masks is None or np.shape(view.masks) == shape)

@@ -11,6 +11,7 @@ from hwm.geometry.parts import Part
 from hwm.geometry.shapes import Shape, Skin
 from hwm.symbolic.logic import Atom, State
 from hwm.world.binding import Binding
+from hwm.world.light import USUAL_LIGHT
 from hwm.world.relations import PLACES, Fact
 from hwm.world.scene import Body, Scene
 
@@ -18,12 +19,17 @@ _SIZE = 0.04  # [m]: it only stands in for a thing in plans, until that has been
 _MASS = 0.15  # [kg]
 
 
-def briefing(scene: Scene, all_unknown: bool = False) -> Scene:
+def briefing(scene: Scene, all_unknown: bool = False, by_name: bool = False) -> Scene:
     """Return the scene as the agent is told it, with a placeholder for each body of unknown shape.
 
-    With `all_unknown`, every movable body is treated as unknown.
+    With `all_unknown`, every movable body is treated as unknown. With `by_name`, the looks of an unknown one are
+    not told either, unless it has a reference picture.
     """
-    told = {name: _midway(_either_way_round(body)) for name, body in scene.bodies.items()}
+    told = {name: _swatched(_midway(_either_way_round(body))) for name, body in scene.bodies.items()}
+    if scene.light != USUAL_LIGHT or any(camera.nominal for camera in scene.cameras):
+        scene = replace(
+            scene, light=USUAL_LIGHT, cameras=tuple(each.nominal or each for each in scene.cameras)
+        )
     if any(told[name] is not body for name, body in scene.bodies.items()):
         scene = replace(scene, bodies=told)
     unknown = [
@@ -33,7 +39,7 @@ def briefing(scene: Scene, all_unknown: bool = False) -> Scene:
         return scene
     return replace(
         scene,
-        bodies={**scene.bodies, **{name: _placeholder(scene.bodies[name]) for name in unknown}},
+        bodies={**scene.bodies, **{name: _placeholder(scene.bodies[name], by_name) for name in unknown}},
         # A pose is the centre of the extents, and the rate follows from the towers' heights: both tell sizes.
         fixtures={name: pose for name, pose in scene.fixtures.items() if name not in unknown},
         physics_hz=Scene.physics_hz,
@@ -121,9 +127,21 @@ def _midway(body: Body) -> Body:
     )
 
 
-def _placeholder(body: Body) -> Body:
+def _swatched(body: Body) -> Body:
+    """Return a body with its swatch's mean in place of the colour or the texture that was drawn."""
+    if body.swatch is None:
+        return body
+    red, green, blue = body.swatch.mean(axis=0).tolist() if len(body.swatch) else Body.color
+    return replace(body, color=(red, green, blue), texture=None)
+
+
+def _placeholder(body: Body, by_name: bool) -> Body:
     """Return a small box with only a body's name, its colours, and whether it is fixed or an obstacle."""
-    size, colors = np.full(3, _SIZE), Skin(0, 0, tones=tuple(body.shape.colors(body.color)))
+    if by_name and not body.has_picture:
+        body = replace(
+            body, shape=body.shape.unpainted(), color=Body.color, texture=None, swatch=np.empty((0, 3))
+        )
+    size, colors = np.full(3, _SIZE), Skin(0, 0, tones=tuple(body.drawn.colors(body.color)))
     shape = Shape("unknown", size, (Part("box", size),), skins=(colors,))
     return Body(
         body.name,
@@ -135,4 +153,5 @@ def _placeholder(body: Body) -> Body:
         known=False,
         top_color=body.top_color,
         located=body.located,
+        swatch=body.looks,
     )

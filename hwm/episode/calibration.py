@@ -33,6 +33,7 @@ def _caveats(scene: Scene, settings: Settings) -> list[str]:
         "this predictor": settings.predictor not in ("auto", "learned") or settings.model is not None,
         "this robot": settings.robot not in (None, USUAL_ROBOT),
         "this controller": settings.controller != usual.controller,
+        "this sensor": settings.sensor != usual.sensor,
         "this perception": settings.perception not in (None, USUAL_PERCEPTION),
     }
     return [text for text, present in unusual.items() if present]

@@ -4,6 +4,7 @@ CHOICES = {
     "predictor": ("auto", "learned", "sampled", "dense", "uniform"),
     "controller": ("qp", "mppi"),
     "perception": ("masks", "rgbd", "state"),
+    "sensor": ("perfect", "realistic"),
     "shapes": ("known", "unknown"),
     "disturb": ("drop", "shove", "undo", "topple"),
 }

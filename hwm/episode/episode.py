@@ -30,6 +30,7 @@ from hwm.errors import HwmError, InputError, did_you_mean
 from hwm.files.progress import phase
 from hwm.robot.robot_file import load_robot
 from hwm.sim.mirror import Mirror
+from hwm.sim.sensor import RealisticSensor
 from hwm.sim.simulator import Simulator
 from hwm.sim.twin import BulletTwin
 from hwm.skills.library import Skills
@@ -41,6 +42,7 @@ from hwm.tasks.layout.goal import check_goal
 from hwm.tasks.native import NativeWorld
 from hwm.tasks.problem import Problem
 from hwm.world.hands import hands_used
+from hwm.world.protocols import Observation
 from hwm.world.scene import Scene, shaped
 
 # A failure's message has this many of the judge's objections, which fill a few lines.
@@ -56,7 +58,7 @@ def open_arena(
     Raises `TimedOut` if `settings.timeout` passes before there is a world.
     """
     deadline = deadline_for(settings.timeout)
-    layout_rng, noise_rng, disturb_rng, agent_rng = np.random.default_rng(settings.seed).spawn(4)
+    layout_rng, noise_rng, disturb_rng, agent_rng, sensor_rng = np.random.default_rng(settings.seed).spawn(5)
     own, skills = settings.environment, Skills(settings.skills)
     if layout is None:  # A replay needs no skill, and has none of the user's.
         check_skills(problem.binding, skills)
@@ -84,8 +86,15 @@ def open_arena(
             disturb_rng,
             settings.disturb,
             deadline,
+            _sensor(settings, sensor_rng),
         )
         yield layout, arena, agent_rng
+
+
+def _sensor(settings: Settings, rng: np.random.Generator) -> Callable[[Observation], Observation] | None:
+    if not isinstance(settings.sensor, str):
+        return settings.sensor
+    return RealisticSensor(rng) if settings.sensor == "realistic" else None
 
 
 def _built(layout: Layout, settings: Settings, rng: np.random.Generator) -> Simulator | Mirror:
@@ -131,7 +140,9 @@ class LiveEpisode:
         with ExitStack() as stack:
             layout, arena, rng = stack.enter_context(open_arena(problem, settings, layout))
             problem = problem.for_robot(layout.scene.robot)
-            self.told = told = briefing(layout.scene, settings.shapes == "unknown")
+            self.told = told = briefing(
+                layout.scene, settings.shapes == "unknown", settings.vision_model is not None
+            )
             twin, journal = stack.enter_context(BulletTwin(told)), Journal(on_event=on_event)
             self._twin, (binding, facts) = twin, told_task(problem.binding, told)
             for warning in layout.warnings:
@@ -150,7 +161,7 @@ class LiveEpisode:
                         for x, place in problem.spec.places.items()
                         if x not in told.bodies or told.bodies[x].located
                     },
-                    on_event,
+                    settings.vision_model is not None,
                 )
                 parts = replace(parts, perception=naming)
             parts = ablate(parts)

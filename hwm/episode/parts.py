@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from hwm.motion.control import Controller
 from hwm.motion.mpc import QpController
 from hwm.motion.mppi import MppiController
 from hwm.perception.estimator import DepthPerception, StatePerception
+from hwm.perception.segmentation import segment
+from hwm.perception.vision_model import load_vision_model
 from hwm.planning.invention import Invention
 from hwm.skills.library import Skills
 from hwm.skills.skill import Skill
@@ -45,7 +48,7 @@ def build_parts(
         planner_for(settings),
         predictors,
         _controller(settings.controller, rng),
-        _perception(settings.perception, truth),
+        _perception(settings, truth),
         Foresight(risk, settings.lookahead, settings.plan_every, settings.utility or default_utility),
         skills,
         open_loop=settings.open_loop,
@@ -128,11 +131,10 @@ def _controller(choice: str | Controller, rng: np.random.Generator) -> Controlle
     return QpController() if choice == "qp" else MppiController(rng)
 
 
-def _perception(choice: str | Perception | None, truth: Callable[[], WorldState]) -> Perception:
-    if not isinstance(choice, str | None):
+def _perception(settings: Settings, truth: Callable[[], WorldState]) -> Perception:
+    if not isinstance(choice := settings.perception, str | None):
         return choice
     if choice == "rgbd":
-        from hwm.perception.segmentation import segment
-
-        return DepthPerception(segment)
+        namer = None if settings.vision_model is None else load_vision_model(str(settings.vision_model))
+        return DepthPerception(partial(segment, namer=namer))
     return StatePerception(truth) if choice == "state" else DepthPerception()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from hwm.tasks.problem import Problem
     from hwm.world.environment import World
     from hwm.world.keyframe import Predictor
+    from hwm.world.protocols import Observation
 
 USUAL_PERCEPTION = "masks"
 _OF_THE_SIMULATOR = ("disturb", "depth_noise", "action_noise", "control_hz", "gui")
@@ -73,6 +75,10 @@ class Settings:
     """With "unknown", it is as if the scene said `known = false` for every movable object."""
     invention: bool = True
     """Whether it may clear the way by itself and invent moves, where the skills and the domain have no answer."""
+    sensor: str | Callable[[Observation], Observation] = "perfect"
+    """What becomes of the cameras' pictures before the agent gets them."""
+    vision_model: str | Path | None = None
+    """An image-text model, by its name on the Hugging Face hub or its folder, that finds unknown things by name."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -86,12 +92,16 @@ class Settings:
                 f"{', '.join(given)} cannot be given with an environment.",
                 hint="Only hwm's own simulator has such a setting. Leave it out, or build it into your environment.",
             )
+        if self.vision_model is not None and self.perception != "rgbd":
+            raise InputError(
+                "vision_model is only for pictures without masks.", hint="Add --perception rgbd."
+            )
 
     def check_for_native(self, simulator: str) -> None:
         """Refuse the settings that a task's own simulator cannot honour: it brings its robot, cameras and physics."""
         keys = (*_OF_THE_SIMULATOR, "robot", "environment")
         given = [key for key in keys if getattr(self, key) not in (getattr(Settings, key), "panda")]
-        if given := given + ["perception rgbd"] * (self.perception == "rgbd"):
+        if given:
             message = f"{', '.join(given)} cannot be given for a task that runs in {simulator}."
             raise InputError(message, hint=f"Leave it out: {simulator} is run as it comes.")
 

@@ -7,6 +7,8 @@ import numpy as np
 from hwm.geometry.pose import Array
 from hwm.world.protocols import View
 
+_APART = 3  # [px] between two whose noise has nothing in common, even from a stereo camera.
+
 
 def unproject(view: View, rows: Array, columns: Array) -> Array:
     """The world points, (N, 3), behind pixels."""
@@ -17,7 +19,7 @@ def unproject(view: View, rows: Array, columns: Array) -> Array:
 
 def clouds(view: View, masks: Array, skip: int | list[int]) -> dict[int, Array]:
     """Return a point cloud for each label of `masks` but `skip`, as rows of x, y, z and r, g, b in 0..1."""
-    rows, columns = np.nonzero((masks >= 0) & ~np.isin(masks, skip))
+    rows, columns = np.nonzero((masks >= 0) & ~np.isin(masks, skip) & (view.depth > 0))
     labels = masks[rows, columns]
     points = np.column_stack([unproject(view, rows, columns), view.color[rows, columns] / 255])
     return {int(label): points[labels == label] for label in np.unique(labels)}
@@ -25,9 +27,9 @@ def clouds(view: View, masks: Array, skip: int | list[int]) -> dict[int, Array]:
 
 def depth_noise(view: View) -> float:
     """Estimate the standard deviation of a view's depth noise, in [m], from the roughness of the picture."""
-    rows = view.depth[::8]
-    near = rows[:, 1:-1] < 3.0
-    roughness = np.abs(rows[:, :-2] - 2 * rows[:, 1:-1] + rows[:, 2:])[near]
+    rows = view.depth[::8, ::_APART]
+    before, here, after = rows[:, :-2], rows[:, 1:-1], rows[:, 2:]
+    roughness = np.abs(before - 2 * here + after)[(here < 3.0) & (before * here * after > 0)]
     return float(np.median(roughness)) / (0.6745 * 6**0.5) if len(roughness) else 0.0
 
 

@@ -12,12 +12,16 @@ from hwm.errors import InputError
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.perception.calibration import Calibration
 from hwm.perception.clouds import clouds, depth_noise, seen_through
+from hwm.perception.depth_faults import filled, trusted
 from hwm.perception.fitting import estimate_pose, estimate_travel
 from hwm.perception.glimpses import glimpses_in, with_glimpses, within_sight
 from hwm.perception.hiding import hidden_pose
+from hwm.perception.loose_masks import tightened
 from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
+from hwm.perception.steadying import NOISY, steadied
 from hwm.perception.unknown.following import with_unknown
 from hwm.robot.mobile import MobileRobot
 from hwm.world.arms import idle_hands
@@ -32,11 +36,12 @@ _FITTED_POINTS, _FEWEST_POINTS = 200, 8
 
 
 def given_masks(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
-    """The `Segmenter` that uses the masks that come with the observation."""
+    """The `Segmenter` that uses the masks that come with the observation, drawn in if they are too wide."""
     masks = [view.masks for view in observation.views if view.masks is not None]
     if len(masks) < len(observation.views):
         raise InputError("The environment gives pictures without masks.", hint='Use perception="rgbd".')
-    return masks
+    grounds = [observation.names.index(name) for name in scene.grounds]
+    return [tightened(view, own, grounds) for view, own in zip(observation.views, masks, strict=True)]
 
 
 def first_belief(scene: Scene, senses: Senses) -> Belief:
@@ -54,18 +59,21 @@ class DepthPerception:
     """
 
     def __init__(self, segmenter: Segmenter = given_masks) -> None:
-        self._segmenter = segmenter
+        self._segmenter, self._calibration = segmenter, Calibration()
 
     def update(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
-        if drives := isinstance(scene.robot, MobileRobot):
-            observation = replace(observation, views=tuple(map(within_sight, observation.views)))
-        masks = self._segmenter(scene, observation, expected)
-        senses, seen = observation.senses, _clouds(scene, observation, masks)
+        senses, drives = observation.senses, isinstance(scene.robot, MobileRobot)
+        now = _as_felt(scene, expected, senses)
+        views = self._calibration.corrected(scene, now, [trusted(view) for view in observation.views])
+        observation = replace(observation, views=tuple(map(within_sight, views)) if drives else views)
+        masks = self._segmenter(scene, observation, now)
+        seen = _clouds(scene, observation, masks)
         glimpses = glimpses_in(scene, observation, masks, seen, expected) if drives else {}
         noise = max(depth_noise(view) for view in observation.views)
+        observation = replace(observation, views=tuple(map(filled, observation.views)))
         poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
         lost = set(expected.lost)
-        unknown = {}
+        unknown, fitted = {}, {}
         for name in sorted(
             (x for x in scene.bodies if x not in glimpses), key=lambda x: len(scene.lineage(x))
         ):
@@ -103,6 +111,7 @@ class DepthPerception:
                     del poses[name]
                     lost.add(name)
                     continue
+                fitted[name] = cloud[:, :3]
             kept = None if shape.joint else points.get(name)
             points[name] = _remember(shape, poses[name], travel.get(name, 0.0), cloud, kept, noise)
         belief = Belief(
@@ -119,6 +128,7 @@ class DepthPerception:
             hand=expected.hand,
             idle_hands=expected.idle_hands,
         )
+        belief = steadied(scene, belief, expected, fitted, noise) if noise > NOISY else belief
         belief = with_glimpses(scene, belief, glimpses) if drives else belief
         if unknown:
             belief = with_unknown(
@@ -167,6 +177,13 @@ class StatePerception:
         """Return the true poses in the belief's frames. An unknown body has none until it has been seen."""
         known = {name: pose for name, pose in true.items() if scene.bodies[name].known}
         return known | {name: true[name] @ offset for name, offset in self._offsets.items() if name in true}
+
+
+def _as_felt(scene: Scene, expected: Belief, senses: Senses) -> Belief:
+    """What is expected, with the arms where they feel that they are."""
+    idle = idle_hands(scene.robot, senses, {hand: own.held for hand, own in expected.hands.items()})
+    own = expected.with_hand(scene, scene.robot.hand)
+    return replace(own, joints=senses.joints, opening=senses.opening, idle_hands=idle)
 
 
 def _of_the_model(body: Body) -> Array:

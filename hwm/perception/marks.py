@@ -14,13 +14,14 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.geometry.symmetry import hidden_turns
 from hwm.geometry.top_mark import cap_edge
-from hwm.perception.paints import shows_mark
 from hwm.world.protocols import View
 from hwm.world.scene import Body
 
 _READ = 600  # Points. A ball has a thousand ways up to try on each.
 # Another way up must explain this many more points, and this share of all: noise moves some across the edge.
 _FEWEST, _SHARE = 3, 0.02
+_SHADES = (0.3, 1.3)  # A surface looks this much darker or brighter than its colour, at the extremes.
+_FOREIGN = 0.1  # A pixel further than this from a colour, in RGB, is not of that colour.
 
 
 def turn_to_mark(body: Body, shape: Shape, pose: Pose, cloud: Array, views: Sequence[View]) -> Pose | None:
@@ -54,3 +55,11 @@ def likeliest_turn(
     errors = (predicted != marked[:, None]).sum(axis=0)
     best = int(np.argmin(errors))
     return best if errors[0] - errors[best] >= max(_FEWEST, _SHARE * len(points)) else 0
+
+
+def shows_mark(body: Body, pixels: Array) -> Array:
+    """For pixels of a marked body, (N, 3) in 0..1, whether each has the colour of its top."""
+    colors = np.array([body.top_color, *body.drawn.colors(body.color)])
+    shades = (pixels @ colors.T / (np.square(colors).sum(axis=1) + 1e-9)).clip(*_SHADES)
+    misses = np.linalg.norm(pixels[:, None] - (shades[..., None] * colors).clip(0, 1), axis=2)
+    return np.asarray(misses[:, 0] < np.minimum(misses[:, 1:].min(axis=1), _FOREIGN))

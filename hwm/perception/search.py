@@ -1,8 +1,8 @@
-"""Finding bodies, by their shapes, among points whose colour does not say whose they are."""
+"""Finding bodies that have a model, by their shapes and their looks, among points that are nobody's yet."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,13 +12,23 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.perception.appearance import PLAUSIBLE
 from hwm.perception.clouds import seen_past
+from hwm.perception.depth_faults import NEIGHBOURS, filled
 from hwm.perception.fitting import estimate_pose
+from hwm.perception.patches import FEWEST, clusters, diameter, smoothed
 from hwm.world.protocols import View
 
-FEWEST = 12  # Points that it takes to believe in a body.
 _CONTRADICTED = 0.12  # The share of a surface that may seem to be missing, by noise or a small shift.
 _PROBES, _FITTED = 80, 120
+_RIVAL = (
+    2.0  # By which another body's colours may suit a point better, while it is still tried as this one's.
+)
+_TRIED = 4  # Bodies that are fitted to one cluster, those whose looks suit it best first.
+_ON_IT = 0.6  # The share of the points that a shape was fitted to that must lie on it.
+_WHOLE = 0.85  # The share of a cluster on one body, with which no body of much worse looks is tried for it.
+_SAME_SIZE = 0.002  # [m]
+_MOVED = 3.0  # Score that it is worth not to have moved by a metre, when look-alikes are told apart.
 
 
 class FreeSpace:
@@ -26,7 +36,7 @@ class FreeSpace:
 
     def __init__(self, views: Sequence[View], noise: float) -> None:
         self._views, self.noise = views, noise
-        self.tolerance = 0.002 + 3.5 * noise
+        self.tolerance = 0.002 + 2.5 * noise
         """How far from its surface a body's point may be seen, in [m]."""
 
     def admits(self, shape: Shape, pose: Pose) -> bool:
@@ -40,102 +50,143 @@ class FreeSpace:
     @cached_property
     def _nearest(self) -> list[View]:
         # A point on an outline falls between pixels, so all those around it must see past it.
-        return [replace(view, depth=cv2.erode(view.depth, np.ones((3, 3), np.uint8))) for view in self._views]
+        return [replace(view, depth=cv2.erode(filled(view).depth, NEIGHBOURS)) for view in self._views]
 
 
 class Sought(NamedTuple):
     """A body that is not where it was expected, and what is known to search for it by."""
 
     shape: Shape
-    possible: Array
-    """Which of the points have its colour."""
+    scores: Array
+    """Of each point's colour."""
     expected: Pose | None
     hidden: bool
     """Whether it may well still be where it was expected, out of sight."""
 
 
 class _Find(NamedTuple):
-    """A shape that was fitted among the points: its pose, and the indices of the points on it."""
+    """A shape that was fitted among the points."""
 
+    key: int
     pose: Pose
     members: Array
+    """The indices of the points on it."""
+    evidence: float
 
 
-def find_bodies(points: Array, sought: Mapping[int, Sought], space: FreeSpace) -> dict[int, Array]:
-    """Find the `sought` bodies among unlabelled points. Return the indices of each found body's points.
-
-    Bodies are peeled off from the top, so stacks come apart.
-    """
-    free, left, finds = np.ones(len(points), bool), dict(sought), dict[int, _Find]()
-    for _ in range(3 * len(sought)):
-        if not left or (seed := _seed(points, free & np.any([s.possible for s in left.values()], 0))) is None:
-            break
-        tried: dict[int, _Find | None] = {}
-        for key, body in left.items():
-            if body.possible[seed] and not any(_alike(body, left[other]) for other in tried):
-                tried[key] = _fit(points, free & body.possible, seed, body.shape, space)
-        fitting = {key: find for key, find in tried.items() if find is not None}
-        if not fitting:
-            free &= np.linalg.norm(points - points[seed], axis=1) > 0.02
-            continue
-        key = max(fitting, key=lambda k: len(fitting[k].members))
-        finds[key] = fitting[key]
-        free[finds[key].members] = False
-        del left[key]
+def find_bodies(points: Array, sought: Mapping[int, Sought], space: FreeSpace) -> dict[int, Pose]:
+    """Return the poses of those that are found. The surest is taken out first, so that stacks come apart."""
+    scores = dict(
+        zip(sought, smoothed(points, np.array([x.scores for x in sought.values()]).T).T, strict=True)
+    )
+    search, finds = _Search(points, sought, scores, space), list[_Find]()
+    plausible = np.flatnonzero(np.max(list(scores.values()), axis=0) > PLAUSIBLE - _RIVAL)
+    waiting = [
+        (cluster, search.best(cluster)) for cluster in clusters(points, plausible) if len(cluster) >= FEWEST
+    ]
+    while search.left and (waiting := [(cluster, find) for cluster, find in waiting if find is not None]):
+        cluster, find = waiting.pop(int(np.argmax([find.evidence for _, find in waiting if find])))
+        assert find is not None
+        if key := [x for x in search.left if _is_alike(sought[x], sought[find.key])][:1]:
+            finds.append(find._replace(key=key[0]))
+            search.left.remove(key[0])
+            cluster = np.setdiff1d(cluster, find.members)
+        waiting += [(rest, search.best(rest)) for rest in clusters(points, cluster) if len(rest) >= FEWEST]
     return _named(finds, sought)
 
 
-def _seed(points: Array, among: Array) -> int | None:
-    """Return the index of a point at the rim of the highest patch, ignoring isolated points; None if too few."""
-    indices = np.flatnonzero(among)
-    if len(indices) < FEWEST:
+class _Search:
+    """Fits the bodies that are `left` to one cluster after another."""
+
+    def __init__(
+        self, points: Array, sought: Mapping[int, Sought], scores: Mapping[int, Array], space: FreeSpace
+    ) -> None:
+        self._points, self._sought, self._scores, self._space = points, sought, scores, space
+        self.left = list(sought)
+
+    def best(self, cluster: Array) -> _Find | None:
+        """The body that explains most of a cluster."""
+        if not self.left:
+            return None
+        likeliest, patches = (
+            np.max([self._scores[key][cluster] for key in self.left], axis=0),
+            dict[int, Array](),
+        )
+        width = diameter(self._points[cluster])
+        for key in self.left:
+            body, scores = self._sought[key], self._scores[key][cluster]
+            if any(_is_alike(body, self._sought[other]) for other in patches):
+                continue
+            own = cluster[scores > np.maximum(likeliest - _RIVAL, PLAUSIBLE - _RIVAL)]
+            if len(own) > _ON_IT * len(cluster) and width < np.linalg.norm(body.shape.size):
+                own = cluster
+            if len(own) >= FEWEST and body.scores[own].mean() > PLAUSIBLE:
+                patches[key] = own
+        best: _Find | None = None
+        for key in sorted(patches, key=lambda key: -self._evidence(key, patches[key]))[:_TRIED]:
+            is_settled = best is not None and len(best.members) > _WHOLE * len(patches[best.key])
+            if best is not None and is_settled and _WHOLE * self._evidence(key, patches[key]) < best.evidence:
+                break
+            find = self._fit(key, patches[key])
+            best = find if find is not None and (best is None or find.evidence > best.evidence) else best
+        return best
+
+    def _fit(self, key: int, patch: Array) -> _Find | None:
+        body, space = self._sought[key], self._space
+        for cloud in _portions(self._points, patch, body.shape):
+            is_near = (
+                body.expected
+                and np.linalg.norm(cloud.mean(axis=0) - body.expected.position) < body.shape.size.max()
+            )
+            fitted = cloud[:: -(-len(cloud) // _FITTED)]
+            pose = estimate_pose(body.shape, fitted, body.expected if is_near else None, space.noise).pose
+            gaps = np.abs(body.shape.visible_distance(pose.local(self._points[patch]))[0])
+            members = patch[gaps < space.tolerance]
+            if len(members) >= max(FEWEST, _ON_IT * len(cloud)) and space.admits(body.shape, pose):
+                return _Find(key, pose, members, self._evidence(key, members))
         return None
-    _, cells, counts = np.unique(
-        np.floor(points[indices] / 0.012) @ (1e6, 1e3, 1), return_inverse=True, return_counts=True
-    )
-    indices = indices[counts[cells] >= 3]
-    if not len(indices):
-        return None
-    top = indices[points[indices, 2] > points[indices, 2].max() - 0.006]
-    return int(top[np.argmax(np.linalg.norm(points[top] - points[top].mean(axis=0), axis=1))])
+
+    def _evidence(self, key: int, members: Array) -> float:
+        return float(self._sought[key].scores[members].sum())
 
 
-def _fit(points: Array, among: Array, seed: int, shape: Shape, space: FreeSpace) -> _Find | None:
-    indices = np.flatnonzero(among)
-    offsets = points[indices] - points[seed]
-    across, length = np.linalg.norm(offsets[:, :2], axis=1), float(np.linalg.norm(shape.size))
+def _portions(points: Array, patch: Array, shape: Shape) -> Iterator[Array]:
+    """Sets of points that may be of one body: the largest part of a patch, and what is round the rim of its top."""
+    cloud, length = points[clusters(points, patch)[0]], float(np.linalg.norm(shape.size))
+    if diameter(points[patch]) < length:
+        cloud = points[patch]
+    if len(cloud) < FEWEST:
+        return
+    if diameter(cloud) < length:
+        yield cloud
+    top = cloud[cloud[:, 2] > np.percentile(cloud[:, 2], 98) - 0.006]
+    offsets = cloud - top[np.argmax(np.linalg.norm(top - top.mean(axis=0), axis=1))]
+    across = np.linalg.norm(offsets[:, :2], axis=1)
     upright = (across < np.hypot(*shape.size[:2])) & (offsets[:, 2] > -0.8 * shape.size[2])
     # A narrower choice of points leaves out a neighbour that touches it; a wider one allows for a fall.
     for near in (upright, upright & (across < min(shape.size[:2])), np.linalg.norm(offsets, axis=1) < length):
-        if near.sum() < FEWEST:
-            continue
-        cloud = points[indices[near]]
-        pose = estimate_pose(shape, cloud[:: -(-len(cloud) // _FITTED)], None, space.noise).pose
-        members = indices[np.abs(shape.visible_distance(pose.local(points[indices]))[0]) < space.tolerance]
-        if len(members) >= max(FEWEST, 0.6 * len(cloud)) and space.admits(shape, pose):
-            return _Find(pose, members)
-    return None
+        if FEWEST <= near.sum() < _WHOLE * len(cloud) or (near.sum() >= FEWEST and diameter(cloud) >= length):
+            yield cloud[near]
 
 
-def _alike(a: Sought, b: Sought) -> bool:
-    return (
-        a.shape.kind == b.shape.kind
-        and np.allclose(a.shape.size, b.shape.size, atol=1e-3)
-        and np.array_equal(a.possible, b.possible)
-    )
+def has_same_shape(first: Shape, second: Shape) -> bool:
+    return first.kind == second.kind and np.allclose(first.size, second.size, atol=_SAME_SIZE)
 
 
-def _named(finds: Mapping[int, _Find], sought: Mapping[int, Sought]) -> dict[int, Array]:
-    """Assign the finds to bodies. Those that look alike are matched so that they have moved least in all."""
-    if not finds:
-        return {}
+def _is_alike(first: Sought, second: Sought) -> bool:
+    return has_same_shape(first.shape, second.shape) and np.array_equal(first.scores, second.scores)
+
+
+def _named(finds: Sequence[_Find], sought: Mapping[int, Sought]) -> dict[int, Pose]:
+    """Share the finds out among the bodies of their shape, so that in all the looks suit best and least has moved."""
     from scipy.optimize import linear_sum_assignment
 
-    def cost(body: Sought, key: int) -> float:
-        if not _alike(body, sought[key]):
+    def cost(body: Sought, find: _Find) -> float:
+        if not has_same_shape(body.shape, sought[find.key].shape):
             return 1e6
-        return 2.0 if body.expected is None else body.expected.distance(finds[key].pose) + 3.0 * body.hidden
+        moved = 0.5 if body.expected is None else body.expected.distance(find.pose) + 0.7 * body.hidden
+        return _MOVED * moved - float(body.scores[find.members].mean())
 
-    keys, found = list(sought), list(finds.values())
-    rows, columns = linear_sum_assignment([[cost(body, key) for key in finds] for body in sought.values()])
-    return {keys[row]: found[column].members for row, column in zip(rows, columns, strict=True)}
+    keys = list(sought)
+    costs = np.array([[cost(body, find) for find in finds] for body in sought.values()])
+    return {keys[row]: finds[column].pose for row, column in zip(*linear_sum_assignment(costs), strict=True)}

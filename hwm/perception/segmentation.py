@@ -1,188 +1,257 @@
 """Instance masks from colour and depth alone.
 
-Colour settles most pixels. One that several bodies, or the robot, could have shown goes to the surface that
-is expected there, which is what keeps identities through occlusion. What is still left is searched for the
-bodies that are not where they were expected.
+What is as the robot and the fixtures must look is taken out first. Of the rest, a point goes to the surface that is
+expected there and has its colour, which is what keeps identities through occlusion. What is still left is searched
+for the bodies that are not where they were expected: by shape and looks, or without a model by looks alone.
 """
 
 from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from hwm.collision.idle_arms import sphere_rows
 from hwm.errors import InputError
 from hwm.geometry.distance import moved_rows, union_distance
-from hwm.geometry.pose import Array
+from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
-from hwm.perception.clouds import depth_noise, unproject
-from hwm.perception.paints import Paints
-from hwm.perception.search import FEWEST, FreeSpace, Sought, find_bodies
-from hwm.robot.arm import Robot
+from hwm.perception.appearance import PLAUSIBLE
+from hwm.perception.backdrop import Foreground, subtract
+from hwm.perception.clouds import depth_noise
+from hwm.perception.fitting import estimate_travel
+from hwm.perception.patches import FEWEST, clusters, diameter, smoothed, split_by_looks
+from hwm.perception.search import FreeSpace, Sought, find_bodies
 from hwm.robot.mobile import MobileRobot, planar_pose
-from hwm.world.arms import by_hand
-from hwm.world.protocols import Observation, Senses
-from hwm.world.scene import Belief, Scene, shaped
+from hwm.world.protocols import Observation, View
+from hwm.world.scene import Belief, Scene
+
+Namer: TypeAlias = Callable[[Sequence[Array], Sequence[str]], Array]
+"""For RGB pictures of things and for names, the log odds that each picture shows each name, (pictures, names)."""
 
 _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
 _BASE = 0.2  # [m]: the radius of a ball around the robot's base, which has no spheres since it never moves.
-_RANGE = 3.0  # [m]
-_CELL = 0.03  # [m]: points in neighbouring cells are of one patch.
+_COVERS = 0.01  # [m] by which a robot's covers and cables may stand out from its spheres.
+_ASIDE = 2.0  # Score that a point loses for each tolerance that it lies off a surface, up to two.
+_UNCLAIMED = (
+    -5.0
+)  # What a point must score for a surface to be its, unless it looks like a body that is missing.
+_DECISIVE = (
+    2.0  # By which a patch must look more like one body than like any other, to be that without a fit.
+)
+_MOVED = 3.0  # Score that it is worth for a thing without a model not to have moved by a metre.
+_SURE = 0.3  # Log odds by which a model must prefer its naming to that with two names swapped.
+_MARGIN = 0.15  # The share of a thing's width that its picture has round it.
 
 
-def segment(scene: Scene, observation: Observation, expected: Belief) -> list[Array]:
+def segment(
+    scene: Scene, observation: Observation, expected: Belief, namer: Namer | None = None
+) -> list[Array]:
     """Return each view's instance masks from colour and depth. This `Segmenter` never reads `View.masks`."""
-    names, views, paints = list(scene.bodies), observation.views, Paints(scene)
-    table, pixels, clouds, owners, masks = names.index(scene.grounds[0]), [], [], [], []
-    for view in views:
-        tones, shown_by = paints.match(view.color.reshape(-1, 3))
-        shown = (view.depth.ravel() > 0) & (view.depth.ravel() < _RANGE)
-        # Most pixels can only be the table or the robot, and need no geometry.
-        wanted = np.asarray(np.delete(shown_by[:, :-1], table, axis=1).any(axis=1))
-        masks.append(np.where(shown & shown_by[:, table][tones], table, _NOBODY))
-        pixels.append(np.flatnonzero(shown & wanted[tones]))
-        clouds.append(unproject(view, *np.divmod(pixels[-1], view.depth.shape[1])))
-        owners.append(shown_by[tones[pixels[-1]]])
+    views = observation.views
     space = FreeSpace(views, max(map(depth_noise, views)))
-    labels = _Labelling(scene, expected, np.concatenate(clouds), np.concatenate(owners), space).run(
-        observation.senses
-    )
-    for mask, where, own in zip(
-        masks, pixels, np.split(labels, np.cumsum([len(p) for p in pixels])), strict=False
-    ):
-        mask[where] = own
-    index = np.array([*map(observation.names.index, names), _NOBODY], np.int16)
-    return [index[mask].reshape(view.depth.shape) for mask, view in zip(masks, views, strict=True)]
+    masks, foreground = subtract(scene, expected, views, space.tolerance)
+    shown = sum(np.bincount(mask[mask >= 0], minlength=len(scene.bodies)) for mask in masks)
+    labels = _Labelling(scene, expected, foreground, space).run(np.asarray(shown), views, namer)
+    for number, mask in enumerate(masks):
+        is_own = foreground.views == number
+        mask.ravel()[foreground.pixels[is_own]] = labels[is_own]
+    index = np.array([*map(observation.names.index, scene.bodies), _NOBODY, _NOBODY], np.int16)
+    return [index[mask] for mask in masks]
 
 
 class _Labelling:
-    """Assigns each point of one observation to a body, by its colour and then by geometry.
+    """Assigns each point of the foreground to a body. The last column of its tables is the robot's."""
 
-    `possible[n, k]` says whether point n has a colour of body k; the last column is the robot's.
-    """
+    def __init__(self, scene: Scene, expected: Belief, foreground: Foreground, space: FreeSpace) -> None:
+        self._scene, self._expected, self._space, self._foreground = scene, expected, space, foreground
+        self._points, self._scores, self._bodies = (
+            foreground.points,
+            foreground.scores,
+            list(scene.bodies.values()),
+        )
+        self._shapes = [expected.shape(scene, name) for name in scene.bodies]
+        self._gaps = np.full(self._scores.shape, np.inf, np.float32)
+        """From each point to each surface that may claim it, in tolerances."""
 
-    def __init__(
-        self, scene: Scene, expected: Belief, points: Array, possible: Array, space: FreeSpace
+    def run(self, shown: Array, views: Sequence[View], namer: Namer | None) -> Array:
+        """Return the index of each point's body, or `_NOBODY`. `shown` counts each body's pixels in the backdrop."""
+        expected, bodies = self._expected, self._bodies
+        near_robot = union_distance(_robot_rows(self._scene, expected), self._points)[0] < _COVERS
+        self._gaps[near_robot, -1] = 1.0  # The spheres are larger than the fingers.
+        missing = {k: False for k, body in enumerate(bodies) if not body.fixed or not body.known}
+        for k, body in enumerate(bodies):
+            if body.name in expected.poses and not self._shapes[k].is_region:
+                pose = expected.poses[body.name]
+                if k not in missing:
+                    self._expect(k, pose, 2 * self._space.noise, self._travel(k, pose, shown[k]))
+                elif self._is_still_there(k, pose):
+                    missing[k] = True
+        counts = np.bincount(self._claims(missing=[]) + 1, minlength=len(bodies) + 2)[1:]
+        missing = {k: is_hidden for k, is_hidden in missing.items() if counts[k] < FEWEST}
+        labels = self._claims(list(missing))
+        left = np.flatnonzero(labels == _NOBODY)
+        sought = {
+            k: Sought(self._shapes[k], self._scores[left, k], expected.poses.get(bodies[k].name), is_hidden)
+            for k, is_hidden in missing.items()
+            if bodies[k].known
+        }
+        if sought and len(left) >= FEWEST:
+            for k, pose in find_bodies(self._points[left], sought, self._space).items():
+                self._expect(k, pose, _SHIFT / 2)
+                del missing[k]
+            labels = self._claims(list(missing))
+        if missing or not all(body.known for body in bodies):
+            self._name_patches(labels, missing, views, namer)
+        return np.where(labels == len(bodies), _NOBODY, labels)
+
+    def _expect(self, k: int, pose: Pose, shift: float, travel: float = 0.0) -> None:
+        """Let a body at a pose claim the points that lie on it, or within `shift` of that."""
+        shape, tolerance, local = self._shapes[k], self._space.tolerance, pose.local(self._points)
+        near = np.flatnonzero(
+            (np.abs(local) < shape.size / 2 + _sweep(shape) + shift + tolerance).all(axis=1)
+        )
+        gaps = np.abs(shape.visible_distance(local[near], travel)[0])
+        self._gaps[:, k] = np.inf
+        self._gaps[near, k] = np.where(gaps < tolerance + shift, gaps / tolerance, np.inf)
+
+    def _is_still_there(self, k: int, pose: Pose) -> bool:
+        """If it may be, it claims its points. It is not if the place is seen to be empty, or to be another's."""
+        if not self._space.admits(self._shapes[k], pose):
+            return False
+        self._expect(k, pose, _SHIFT)
+        scores = self._scores[self._gaps[:, k] < 1, :-1]
+        if len(scores) >= FEWEST and (means := scores.mean(axis=0))[k] < min(0, means.max() - 2 * _DECISIVE):
+            self._gaps[:, k] = np.inf
+            return False
+        return True
+
+    def _travel(self, k: int, pose: Pose, shown: int) -> float:
+        """That of a joint, by the points of its colour that lie where its moving parts could be."""
+        shape, tolerance = self._shapes[k], self._space.tolerance
+        travel = self._expected.travel.get(self._bodies[k].name, 0.0)
+        if shape.joint is None:
+            return travel
+        local = pose.local(self._points[self._scores[:, k] > PLAUSIBLE])
+        local = local[(np.abs(local) < shape.size / 2 + _sweep(shape)).all(axis=1)]
+        local = local[union_distance(_swept_rows(shape), local)[0] < tolerance + _SHIFT]
+        strays = np.count_nonzero(np.abs(shape.visible_distance(local, travel)[0]) > tolerance)
+        if strays < max(FEWEST, 0.02 * shown):
+            return travel
+        return estimate_travel(shape, local[:: 1 + len(local) // 400], travel, self._space.noise)
+
+    def _claims(self, missing: Sequence[int]) -> Array:
+        """The surface that each point suits best. One that looks more like a missing body is left for that."""
+        worth = np.where(np.isfinite(self._gaps), self._scores - _ASIDE * np.minimum(self._gaps, 2), -np.inf)
+        least = _UNCLAIMED + self._scores[:, missing].max(axis=1, initial=0)
+        return np.where(worth.max(axis=1) > least, worth.argmax(axis=1), _NOBODY)
+
+    def _name_patches(
+        self, labels: Array, missing: dict[int, bool], views: Sequence[View], namer: Namer | None
     ) -> None:
-        self._scene, self._expected, self._space = scene, expected, space
-        self._points, self._possible = points, possible
-        self._bodies = list(shaped(scene, expected).bodies.values())
+        """Give what is left to the bodies that it looks like: new sides of unknown ones, and those still missing."""
+        if len(left := np.flatnonzero(labels == _NOBODY)) < FEWEST // 2:
+            return
+        unknown = [k for k, body in enumerate(self._bodies) if not body.known and k not in missing]
+        rivals, points = [*missing, *unknown], self._points[left]
+        scores = smoothed(points, self._scores[left][:, rivals])
+        found = clusters(points, np.flatnonzero(scores.max(axis=1) > PLAUSIBLE - _DECISIVE))
+        patches = [left[x] for each in found if len(each) > 2 for x in split_by_looks(points, scores, each)]
+        patches = [patch for patch in patches if not self._joins(labels, patch, unknown, list(missing))]
+        named = self._matched([x for x in patches if len(x) >= FEWEST // 2], missing, views, namer)
+        for k, patch in named.items():
+            labels[labels == k], labels[patch] = _NOBODY, k
+        # Something in front, or a pattern, may have cut a thing in two.
+        for patch in patches * 2:
+            if labels[patch[0]] == _NOBODY:
+                self._joins(labels, patch, [k for k in (*unknown, *named) if not self._bodies[k].known], [])
 
-    def run(self, senses: Senses) -> Array:
-        """Return the index of each point's body, or `_NOBODY`."""
-        bodies, possible, tolerance = self._bodies, self._possible, self._space.tolerance
-        shared = np.count_nonzero(possible, axis=1) > 1
-        labels = np.where(shared, _NOBODY, possible.argmax(axis=1))
-        open_points = np.flatnonzero(shared)
-        distances = self._distances(open_points, senses)
-        # An unknown body has no shape to be searched by until it has been seen.
-        shaped_loose = [
-            k for k, b in enumerate(bodies) if not b.fixed and (b.known or b.name in self._expected.shapes)
+    def _joins(self, labels: Array, patch: Array, bodies: Sequence[int], rivals: Sequence[int]) -> bool:
+        """Add a patch to the one of `bodies` that it touches and looks like, unless it looks more like a rival."""
+        from scipy.spatial import cKDTree
+
+        means = self._scores[patch].mean(axis=0)
+        least = max([PLAUSIBLE, *(means[k] - _DECISIVE / 2 for k in rivals)])
+        for k in sorted((k for k in bodies if means[k] > least), key=lambda k: -means[k]):
+            own = self._points[labels == k]
+            if len(own) and cKDTree(own).query(self._points[patch])[0].min() < _SHIFT + self._space.tolerance:
+                labels[patch] = k
+                return True
+        return False
+
+    def _matched(
+        self, patches: Sequence[Array], missing: dict[int, bool], views: Sequence[View], namer: Namer | None
+    ) -> dict[int, Array]:
+        """At most one patch for each missing body."""
+        from scipy.optimize import linear_sum_assignment
+
+        keys = list(missing)
+        if not patches or not keys:
+            return {}
+        worth = np.array([[self._worth(patch, k, missing[k]) for k in keys] for patch in patches])
+        untold = [j for j, k in enumerate(keys) if self._goes_by_its_name(k)] if namer else []
+        if namer is not None and untold:
+            large = [i for i, patch in enumerate(patches) if len(patch) >= 2 * FEWEST]
+            pictures = [_picture(views, self._foreground, patches[i]) for i in large]
+            worth[:, untold] = 0
+            if large:
+                odds = namer(pictures, [self._bodies[keys[j]].name for j in untold])
+                worth[np.ix_(large, untold)] = odds - odds.min() + 1
+        pairs = [
+            (i, j)
+            for i, j in zip(*linear_sum_assignment(worth, maximize=True), strict=True)
+            if worth[i, j] > 0
         ]
-        contested = [k for k in shaped_loose if possible[open_points, k].any()]
-        missing = {}
-        for k in contested:
-            pose = self._expected.poses.get(bodies[k].name)
-            there = pose is not None and self._space.admits(bodies[k].shape, pose)
-            if (
-                not there
-                or np.count_nonzero(distances[:, k] < tolerance) + np.count_nonzero(labels == k) < FEWEST
-            ):
-                distances[:, k], missing[k] = np.inf, there
-        # What is fixed claims only what lies on it. What can move claims its surroundings too, if it is there.
-        reach = np.array([tolerance + _SHIFT * (not body.fixed) for body in bodies] + [tolerance])
-        distances[distances > reach] = np.inf
-        claimed = np.isfinite(distances).any(axis=1)
-        labels[open_points[claimed]] = distances[claimed].argmin(axis=1)
-        self._search(labels, missing)
-        unclaimed = labels == _NOBODY
-        self._drop_strays(labels)
-        self._grow_unknown(labels, unclaimed)
-        labels[labels == len(bodies)] = _NOBODY
-        return labels
-
-    def _distances(self, indices: Array, senses: Senses) -> Array:
-        """How far each of these points is from each expected surface of its colour."""
-        possible, tolerance = self._possible[indices], self._space.tolerance
-        distances = np.full(possible.shape, np.inf)
-        for k in np.flatnonzero(possible.any(axis=0)):
-            rows = np.flatnonzero(possible[:, k])
-            points = self._points[indices[rows]]
-            if k == len(self._bodies):
-                # The spheres are larger than the fingers, so a surface that is expected in them comes first.
-                inside = union_distance(_robot_rows(self._scene.robot, senses), points)[0] < tolerance
-                distances[rows[inside], k] = 0.6 * tolerance
-                continue
-            name, shape = self._bodies[k].name, self._bodies[k].shape
-            if name not in self._expected.poses:
-                continue
-            local = self._expected.poses[name].local(points)
-            near = (np.abs(local) < shape.size / 2 + _sweep(shape) + _SHIFT + tolerance).all(axis=1)
-            rows, local = rows[near], local[near]
-            distances[rows, k] = np.abs(
-                shape.visible_distance(local, self._expected.travel.get(name, 0.0))[0]
-            )
-            if shape.joint is not None:
-                swept = union_distance(_swept_rows(shape), local)[0] < tolerance + _SHIFT
-                distances[rows[swept], k] = np.minimum(distances[rows[swept], k], 0.9 * tolerance)
-        return distances
-
-    def _search(self, labels: Array, missing: dict[int, bool]) -> None:
-        """Look for the missing bodies, each given with whether it may merely be hidden."""
-        left = np.flatnonzero((labels == _NOBODY) | np.isin(labels, list(missing)))
-        sought = {}
-        for k, hidden in missing.items():
-            body, possible = self._bodies[k], self._possible[left, k]
-            if body.top_color is not None and len(own := self._points[labels == k]) >= FEWEST:
-                # Its mark shows where it is, so it is not to be taken for a plain thing of its colour elsewhere.
-                distances = np.linalg.norm(self._points[left] - np.median(own, axis=0), axis=1)
-                possible = possible & (distances < np.linalg.norm(body.shape.size))
-            rivals = self._possible[left[possible]][:, list(missing)].any(axis=0).sum()
-            sought[k] = Sought(body.shape, possible, self._expected.poses.get(body.name), hidden)
-            if rivals == 1 and not hidden and sought[k].expected is not None:
-                # It has left its place, so the rest of its colour is it, even if too little shows for a fit.
-                labels[left[possible]] = k
-        for k, members in find_bodies(self._points[left], sought, self._space).items():
-            labels[labels == k] = _NOBODY
-            labels[left[members]] = k
-
-    def _drop_strays(self, labels: Array) -> None:
-        for k, body in enumerate(self._bodies):
-            if not body.fixed and body.known and len(own := np.flatnonzero(labels == k)):
-                distances = np.linalg.norm(self._points[own] - np.median(self._points[own], axis=0), axis=1)
-                labels[own[distances > np.linalg.norm(body.shape.size) + self._space.tolerance]] = _NOBODY
-
-    def _grow_unknown(self, labels: Array, unclaimed: Array) -> None:
-        """Give each unknown body one connected patch, from its points and unclaimed ones that only it could show."""
-        unknown = [k for k, body in enumerate(self._bodies) if not body.known]
-        rivals = self._possible[:, unknown].sum(axis=1)
-        for k in unknown:
-            own = np.flatnonzero((labels == k) | (unclaimed & self._possible[:, k] & (rivals == 1)))
-            labels[own] = _NOBODY
-            labels[own[_largest_patch(self._points[own])]] = k
-        for k in unknown:
-            body, disputed = self._bodies[k], (labels == _NOBODY) & self._possible[:, k] & (rivals > 1)
-            unseen = body.name not in self._expected.shapes and np.count_nonzero(labels == k) < FEWEST
-            if unseen and np.count_nonzero(disputed) > 4 * FEWEST:
-                names = [self._bodies[j].name for j in unknown if self._possible[disputed, j].any()]
+        for i, j, m, n in (
+            (*a, *b) for a in pairs for b in pairs if a[1] < b[1] and {a[1], b[1]} <= set(untold)
+        ):
+            if worth[i, j] + worth[m, n] - worth[i, n] - worth[m, j] < _SURE:
+                names = [self._bodies[keys[each]].name for each in (j, n)]
                 raise InputError(
-                    f"{' and '.join(names)} have one colour and no known shape, so they cannot be told apart.",
-                    hint="Give each a color of its own in the scene, or use --perception masks.",
+                    f"The vision model cannot tell {' from '.join(names)}.",
+                    hint='Give each a picture = "FILE" in the scene, or a name that says how it looks.',
                     objects=names,
                 )
+        return {keys[j]: patches[i] for i, j in pairs}
+
+    def _goes_by_its_name(self, k: int) -> bool:
+        body = self._bodies[k]
+        return not body.known and not len(body.looks) and body.name not in self._expected.points
+
+    def _worth(self, patch: Array, k: int, is_hidden: bool) -> float:
+        """How well a patch would do for a missing body, or 0 if it would not."""
+        body, means, points = self._bodies[k], self._scores[patch].mean(axis=0), self._points[patch]
+        has_shape = body.known or body.name in self._expected.shapes
+        is_too_large = has_shape and diameter(points) > (1.2 if body.known else 2) * np.linalg.norm(
+            self._shapes[k].size
+        )
+        lead = means[k] - np.delete(means, k).max()
+        if (
+            means[k] < PLAUSIBLE
+            or is_too_large
+            or lead < (_DECISIVE if body.known or is_hidden else -_DECISIVE)
+        ):
+            return 0.0
+        if not body.known and len(patch) < FEWEST:
+            return 0.0
+        expected = self._expected.poses.get(body.name)
+        moved = 0.0 if expected is None else float(np.linalg.norm(points.mean(axis=0) - expected.position))
+        return float(max(means[k] - _MOVED * moved, PLAUSIBLE) * np.log(len(patch)))
 
 
-def _largest_patch(points: Array) -> Array:
-    """Return a mask of the largest connected cluster. A gap as wide as a finger does not split a cluster."""
-    from scipy.ndimage import label
-
-    if not len(points):
-        return np.zeros(0, bool)
-    cells = tuple(((points - points.min(axis=0)) // _CELL).astype(int).T)
-    filled = np.zeros(np.max(cells, axis=1) + 1, bool)
-    filled[cells] = True
-    patches = label(filled, np.ones((3, 3, 3)))[0][cells]
-    return patches == np.argmax(np.bincount(patches))
+def _picture(views: Sequence[View], foreground: Foreground, patch: Array) -> Array:
+    """A square round a patch, from the view that shows most of it."""
+    number = np.bincount(foreground.views[patch]).argmax()
+    color, pixels = views[number].color, foreground.pixels[patch[foreground.views[patch] == number]]
+    places = np.array(np.unravel_index(pixels, color.shape[:2]))
+    middle, half = (
+        (places.min(axis=1) + places.max(axis=1)) / 2,
+        (0.5 + _MARGIN) * np.ptp(places, axis=1).max() + 1,
+    )
+    (top, left), (bottom, right) = np.maximum(middle - half, 0).astype(int), (middle + half + 1).astype(int)
+    return color[top:bottom, left:right]
 
 
 def _sweep(shape: Shape) -> float:
@@ -194,13 +263,14 @@ def _swept_rows(shape: Shape) -> Array:
     """Return the solids of the moving parts all along their travel, since a first look does not know that."""
     assert shape.joint is not None
     moving = shape.rows()[[part.moving for part in shape.parts]]
-    return np.concatenate([moved_rows(moving, shape.joint.motion(share)) for share in np.linspace(0, 1, 13)])
+    shares = np.linspace(shape.joint.least, 1, 13)
+    return np.concatenate([moved_rows(moving, shape.joint.motion(share)) for share in shares])
 
 
-def _robot_rows(robot: Robot, senses: Senses) -> Array:
+def _robot_rows(scene: Scene, state: Belief) -> Array:
     rows = []
-    for hand, own in by_hand(robot, senses).items():
-        arm = robot.arm_of(hand)
+    for own in state.for_each_hand(scene):
+        arm = scene.robot.arm_of(own.hand)
         spheres = np.column_stack([arm.centres(own.joints, own.opening), arm.spheres[:, 3]])
         if isinstance(arm, MobileRobot):
             rows += [sphere_rows(spheres), moved_rows(arm.chassis.solids, planar_pose(own.joints))]

@@ -39,8 +39,14 @@ def problem_copies(problem: Problem) -> dict[str, bytes]:
             for entry in problem.spec.entries.values()
             if entry.file is not None and entry.sources["file"].file == problem.files[kind]
         }
+        links |= {
+            name: _add(image, image.read_bytes(), copies)
+            for looks in problem.spec.looks.values()
+            for (source, name), image in looks.files.items()
+            if source == problem.files[kind]
+        }
         if links:
-            copies[NAMES[kind]] = _relinked(problem.files[kind], "file", links)
+            copies[NAMES[kind]] = _relinked(problem.files[kind], "file|texture|picture", links)
     return copies | dict(problem.native.copies() if problem.native else {})
 
 
@@ -113,18 +119,21 @@ def _name(file: Path, content: bytes) -> str:
 
 
 def _relinked(file: Path, key: str, links: Mapping[str, str] | Mapping[None, str]) -> bytes:
-    """Return a TOML file's content with new values for `key`, and with its comments kept.
+    """Return a TOML file's content with new values for the keys that match `key`, and with its comments kept.
 
     `links` maps each old value to its new one. The entry None stands for any old value.
     """
     targets: dict[str | None, str] = {old and _slashed(old): new for old, new in links.items()}
 
     def relink(found: re.Match[str]) -> str:
-        target = targets.get(_slashed(found[3])) or targets.get(None)
-        return found[1] + json.dumps(target) if target else found[0]
+        target = targets.get(_slashed(found[2])) or targets.get(None)
+        return json.dumps(target) if target else found[0]
 
-    pattern = rf"""(\b{key}["']?\s*=\s*)(["'])(.*?)\2"""
-    return re.sub(pattern, relink, read_text(file, "TOML"), flags=re.IGNORECASE).encode()
+    def relink_all(found: re.Match[str]) -> str:
+        return found[1] + re.sub(r"""(["'])(.*?)\1""", relink, found[2])
+
+    pattern = rf"""(\b(?:{key})["']?\s*=\s*)(".*?"|'.*?'|\[[^]]*\])"""
+    return re.sub(pattern, relink_all, read_text(file, "TOML"), flags=re.IGNORECASE).encode()
 
 
 def _slashed(path: str) -> str:

@@ -27,6 +27,7 @@ from hwm.symbolic.actions import Action
 from hwm.tasks.layout.generate import Layout
 from hwm.tasks.problem import Problem
 from hwm.world.cameras import Camera
+from hwm.world.light import Light
 from hwm.world.relations import RELATIONS, Fact
 from hwm.world.scene import Body, Guardrails, HandState, Physical, Scene, WorldState, Zone
 from hwm.world.subgoal import Move, Placement, Subgoal, with_format_1_meaning
@@ -36,7 +37,7 @@ _CLASSES = {
     kind.__name__: kind
     for kind in (
         *(Scene, Body, Guardrails, Zone, Camera, WorldState, Shape, Part, Mesh, Skin, Cavity, Joint),
-        *(HandState, Physical, Subgoal, Action, Move, Placement),
+        *(HandState, Light, Physical, Subgoal, Action, Move, Placement),
     )
 } | {"Spot": Placement}  # Its name in format 1.
 
@@ -93,7 +94,10 @@ def read_layout(file: Path, inputs: Path) -> Staging:
 
 def _without_looks(scene: Scene) -> Scene:
     """A task's own simulator draws it, and its meshes are not hwm's to copy."""
-    bodies = {x: replace(b, shape=replace(b.shape, mesh=None, skins=())) for x, b in scene.bodies.items()}
+    bodies = {
+        x: replace(b, shape=replace(b.shape, mesh=None, skins=()), swatch=None)
+        for x, b in scene.bodies.items()
+    }
     return replace(scene, bodies=bodies)
 
 

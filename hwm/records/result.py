@@ -22,6 +22,7 @@ from hwm.records.trajectory import Trajectory, trajectory_of, write_trajectory
 from hwm.symbolic.plan_file import format_plan
 
 if TYPE_CHECKING:
+    from hwm.records.keyframe_pairs import KeyframePair
     from hwm.records.pictures.illustration import Illustration
 
 
@@ -55,6 +56,13 @@ class Result:
     def trajectory(self) -> Trajectory:
         """The arrays of `trajectory.npz`."""
         return trajectory_of(self._episode.layout.scene, self._episode.trace)
+
+    @cached_property
+    def keyframes(self) -> tuple[KeyframePair, ...]:
+        """Each keyframe that was executed, with the cameras' views of it as `imagined` and as `reached`."""
+        from hwm.records.keyframe_pairs import KeyframePair
+
+        return tuple(KeyframePair.of(self._episode.layout.scene, each) for each in self._pictures.moments)
 
     def storyboard(self) -> Array:
         """The imagined keyframes above the reached ones, as an RGB picture."""

@@ -17,6 +17,7 @@ from hwm.geometry.meshes import read_mesh
 from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Skin
+from hwm.geometry.textures import drum
 from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.arm import Robot
 from hwm.robot.tree import Tree
@@ -146,7 +147,7 @@ def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int,
         collisions += (
             f"<collision>{_origin(pose.shifted((0, 0, -sunk)))}<geometry>{solid}</geometry></collision>"
         )
-        if drawn and shape.mesh is None and body.top_color is None:
+        if drawn and body.drawn.mesh is None and body.top_color is None:
             look = (
                 _mesh(drum(part.size[0] / 2, part.size[2]), folder)
                 if part.kind == "cylinder"
@@ -163,8 +164,8 @@ def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int,
 def _skinned(body: Body) -> list[tuple[Mesh, Skin]]:
     """The meshes that are drawn in place of a body's parts. A plain shape with no mark has none."""
     if body.top_color is not None:
-        return marked_surfaces(body.shape, body.top_color)
-    return body.shape.skinned_meshes()
+        return marked_surfaces(body.drawn, body.top_color)
+    return body.drawn.skinned_meshes()
 
 
 def _geometry(part: Part, folder: Path) -> str:
@@ -175,18 +176,6 @@ def _geometry(part: Part, folder: Path) -> str:
     if part.kind == "sphere":
         return f'<sphere radius="{part.size[0] / 2}"/>'
     return f'<cylinder radius="{part.size[0] / 2}" length="{part.size[2]}"/>'
-
-
-def drum(radius: float, height: float, sides: int = 32) -> Mesh:
-    """PyBullet shades its own cylinders as if they were balls."""
-    angles, here = np.linspace(0, 2 * math.pi, sides, endpoint=False), np.arange(sides)
-    ring, after = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * radius, (here + 1) % sides
-    vertices = np.vstack([ring - (0, 0, height / 2), ring + (0, 0, height / 2)])
-    walls = [(here, after, after + sides), (here, after + sides, here + sides)]
-    caps = [(0 * here, after, here), (0 * here + sides, here + sides, after + sides)]
-    return Mesh(
-        vertices, np.vstack([*map(np.column_stack, walls), *(np.column_stack(c)[1:-1] for c in caps)])
-    )
 
 
 def _mesh(mesh: Mesh, folder: Path, skin: Skin | None = None) -> str:

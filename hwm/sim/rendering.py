@@ -9,12 +9,11 @@ import numpy as np
 from hwm.geometry.pose import Array
 from hwm.sim.engine import Engine
 from hwm.world.cameras import FAR, Camera
+from hwm.world.light import USUAL_LIGHT, Light
 from hwm.world.scene import WorldState
 
-LIGHT = (0.5, 0.25, 1.0)  # Where it comes from.
 
-
-def render(engine: Engine, camera: Camera) -> tuple[Array, Array, Array]:
+def render(engine: Engine, camera: Camera, light: Light = USUAL_LIGHT) -> tuple[Array, Array, Array]:
     """Return a camera's RGB picture, its depth in [m], and the engine's body id at each pixel."""
     (width, height), near = camera.size, camera.near
     _, _, color, depth, ids = engine.getCameraImage(
@@ -22,9 +21,10 @@ def render(engine: Engine, camera: Camera) -> tuple[Array, Array, Array]:
         height,
         engine.computeViewMatrix(camera.eye, camera.target, camera.top),
         engine.computeProjectionMatrixFOV(camera.field_of_view, width / height, near, FAR),
-        lightDirection=LIGHT,
-        lightAmbientCoeff=0.55,
-        lightDiffuseCoeff=0.5,
+        lightDirection=light.direction,
+        lightColor=light.color,
+        lightAmbientCoeff=light.ambient,
+        lightDiffuseCoeff=light.diffuse,
         lightSpecularCoeff=0.0,
         renderer=engine.ER_TINY_RENDERER,
     )

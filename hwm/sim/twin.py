@@ -61,7 +61,7 @@ class BulletTwin:
     ) -> Array:
         self._show(state)
         camera = state.placed(self._scene, camera or SPECTATOR.fitted(self._scene.robot))
-        return render(self._stage.engine, replace(camera, size=size))[0]
+        return render(self._stage.engine, replace(camera, size=size), self._scene.light)[0]
 
     def observe(self, state: WorldState, senses: Senses) -> Observation:
         """What the sensors would see of a state, for environments that give states and no pictures."""
@@ -132,6 +132,6 @@ def take_views(stage: Stage, senses: Senses) -> Observation:
     for sensor in stage.scene.sensors:
         arm = stage.scene.robot.arm_with(sensor.link or "")
         camera = sensor.placed(arm, felt[arm.hand].joints, felt[arm.hand].opening)
-        color, depth, ids = render(stage.engine, camera)
+        color, depth, ids = render(stage.engine, camera, stage.scene.light)
         views.append(View(color, depth, index[ids], camera.pose, camera.focal, camera.principal))
     return Observation(senses, tuple(views), tuple(stage.ids))

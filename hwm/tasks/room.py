@@ -15,7 +15,7 @@ WALLS = tuple(_SIDES)
 
 def floor_of(room: RoomTable) -> TableTop:
     size = [side + 2 * WALL for side in room.size]
-    return TableTop.model_construct(size=size, position=[0.0, 0.0], color=room.color)
+    return TableTop.model_construct(size=size, position=[0.0, 0.0], color=room.color, texture=room.texture)
 
 
 def walls_of(room: RoomTable) -> dict[str, BodyTable]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -21,21 +21,22 @@ from hwm.robot.urdf import Urdf, UrdfJoint, is_urdf, read_urdf
 from hwm.symbolic.grounding import alternatives
 from hwm.symbolic.task import PddlTask
 from hwm.tasks.joint_ends import JointUse, limits
+from hwm.tasks.looks import Looks, read_cameras, read_looks
 from hwm.tasks.model_file import moving_joint, read_model
 from hwm.tasks.models import ClosedAtError, PartError, Piece, pieces_of
 from hwm.tasks.room import floor_of, walls_of
-from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, SceneFile, TableTop
+from hwm.tasks.tables import MAX_MASS, MIN_MASS, BodyTable, CameraTable, LightTable, SceneFile, TableTop, ends
 from hwm.world.cameras import Camera
 from hwm.world.scene import Guardrails, Zone
 
-MAX_BODIES, MAX_ZONES, MAX_CAMERAS = 200, 50, 8
-_NEAR = 0.03  # [m]: what is closer to a camera is not drawn.
+MAX_BODIES, MAX_ZONES = 200, 50
 
 _FROM_FILE = ("mesh", "urdf")
 _OF_A_PART = (
     "part_of",
     "link",
     "color",
+    "texture",
     "mass",
     "friction",
     "fixed",
@@ -44,7 +45,7 @@ _OF_A_PART = (
     "tolerance",
     "angle_tolerance",
 )
-_NOT_OF_A_POSE = ("size", "mass", "center_of_mass", "friction", "known", "located")
+_NOT_OF_A_POSE = ("size", "mass", "center_of_mass", "friction", "known", "located", "texture", "picture")
 _ROUNDING = (
     0.002  # The share of its travel by which a written limit may be off, as 1.571 is for a quarter turn.
 )
@@ -78,16 +79,19 @@ class SceneSpec:
     """The ground: in a room, its floor."""
     guardrails: Guardrails
     warnings: tuple[str, ...] = ()
-    cameras: tuple[tuple[Camera, Source], ...] = ()
+    cameras: tuple[tuple[Camera, CameraTable, Source], ...] = ()
     robot: str = USUAL_ROBOT
     """The bundled one that is taken unless another is asked for."""
+    light: LightTable = field(default_factory=LightTable)
+    looks: Mapping[str, Looks] = field(default_factory=dict)
+    """For each body that has a texture or a picture, the ground included."""
 
     def cameras_on(self, robot: Robot) -> tuple[Camera, ...]:
-        for camera, place in self.cameras:
+        for camera, _, place in self.cameras:
             if camera.link is not None and camera.link not in robot.urdf.links:
                 message = f"the robot {robot.name} has no link '{camera.link}'"
                 raise place.at("link").error(message, choose(camera.link, robot.urdf.links))
-        return tuple(camera for camera, _ in self.cameras)
+        return tuple(camera for camera, _, _ in self.cameras)
 
     @property
     def places(self) -> dict[str, tuple[float, ...]]:
@@ -148,14 +152,30 @@ def merge_scene(
     guardrails = _guardrails(task, content, source, entries)
     warnings: list[str] = []
     entries = _with_models(entries, pressed, warnings)
+    top = content.table if room is None else floor_of(room)
+    looks = {
+        name: read_looks(
+            keys.texture or (), entry.sources.get("texture"), keys.picture, entry.sources.get("picture")
+        )
+        for name, entry in entries.items()
+        if (keys := entry.keys).texture or keys.picture
+    }
+    if top.texture:
+        looks[ground] = read_looks(top.texture, source.at("table" if room is None else "room", "texture"))
+    if not np.any(np.mean(ends(content.light.direction), axis=0)):
+        raise source.at("light", "direction").error(
+            "this is no direction", "Write where the light comes from, as [0, 0, 1]."
+        )
     return SceneSpec(
         entries,
         shapes,
-        content.table if room is None else floor_of(room),
+        top,
         guardrails,
         tuple(dict.fromkeys(warnings)),
-        tuple(_cameras(content, source)),
+        tuple(read_cameras(content.camera, source)),
         content.robot or (USUAL_ROBOT if room is None else f"mobile-{USUAL_ROBOT}"),
+        content.light,
+        looks,
     )
 
 
@@ -360,27 +380,6 @@ def _check_entry(task: PddlTask, name: str, entry: ObjectEntry, entries: Mapping
             raise which.sources["fixed"].error(
                 "what has parts is always fixed, and so are they", "Remove this key."
             )
-
-
-def _cameras(content: SceneFile, source: Source) -> Iterator[tuple[Camera, Source]]:
-    names = [each.name or f"camera{number}" for number, each in enumerate(content.camera, 1)]
-    if len(names) > MAX_CAMERAS:
-        raise source.at("camera").error(f"{len(names)} cameras are over the limit of {MAX_CAMERAS}")
-    for index, (name, keys) in enumerate(zip(names, content.camera, strict=True)):
-        place = source.at("camera", index)
-        if name in names[:index]:
-            raise place.at("name").error(f"two cameras are called '{name}'", "Give each its own name.")
-        if math.dist(keys.position, keys.target) < 0.001:
-            raise place.at("target").error(
-                "a camera cannot look at its own position", "Give a point before it."
-            )
-        (x, y, z), (u, v, w), (width, height) = keys.position, keys.target, keys.size
-        yield (
-            Camera(
-                (x, y, z), (u, v, w), math.degrees(keys.fov), (width, height), name, keys.link, near=_NEAR
-            ),
-            place,
-        )
 
 
 def _guardrails(task: PddlTask, content: SceneFile, source: Source, names: Iterable[str]) -> Guardrails:

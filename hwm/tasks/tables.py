@@ -10,8 +10,10 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, WrapValidator
 
 from hwm.files.toml_file import Number, Table, fold
+from hwm.geometry.parts import Color
 from hwm.geometry.pose import Pose
 from hwm.tasks.colors import parse_color
+from hwm.world.light import USUAL_LIGHT
 from hwm.world.scene import FLOOR, TABLE
 
 MIN_SIZE, MAX_SIZE, MAX_DISTANCE = 0.0005, 3.0, 5.0  # [m]
@@ -92,6 +94,18 @@ def _or_range(value: Any, check: Callable[[Any], Any]) -> Any:
     return Range(least, most)
 
 
+def _color_or_range(value: Any, check: Callable[[Any], Any]) -> Any:
+    """Each channel of a colour lies between those of two others, whichever is the greater."""
+    if isinstance(value, dict) and set(value) == {"min", "max"}:
+        return Range(check(value["min"]), check(value["max"]))
+    return _or_range(value, check)
+
+
+def middle_color(value: Any) -> Color:
+    red, green, blue = np.mean([parse_color(end) for end in ends(value)], axis=0).tolist()
+    return red, green, blue
+
+
 def ends(value: Any) -> Range:
     """A key's range. That of a plain value has no width."""
     return value if isinstance(value, Range) else Range(value, value)
@@ -111,7 +125,7 @@ def _tolerance(value: float) -> float:
 _TURN = 2 * math.pi + 0.02  # Lets 6.3 pass for a full turn.
 
 Name = Annotated[str, AfterValidator(fold)]
-ColorText = Annotated[str, AfterValidator(_color)]
+ColorText = Annotated[str, AfterValidator(_color), WrapValidator(_color_or_range)]
 Size = Annotated[list[Number], _lengths((3,), "the full extents [x, y, z]", MIN_SIZE, MAX_SIZE)]
 Position = Annotated[list[Number], _lengths((2, 3), "[x, y] or [x, y, z]", -math.inf, MAX_DISTANCE)]
 Jitter = Annotated[
@@ -119,7 +133,7 @@ Jitter = Annotated[
     _lengths((2,), "one number or [x, y]", 0.0, 1.0),
     _or_one((int, float), lambda value: [value, value]),
 ]
-Meanings = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
+Texts = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed)]
 Offset = Annotated[list[Number], _lengths((3,), "[x, y, z]", -MAX_SIZE, MAX_SIZE)]
 Angle = Annotated[Number, _between(-_TURN, _TURN, "radians")]
 
@@ -131,6 +145,8 @@ class BodyTable(Table):
     size: Size | None = None
     file: str | None = None
     color: ColorText | None = None
+    texture: Texts | None = None
+    picture: str | None = None
     mass: Annotated[Number, _between(MIN_MASS, MAX_MASS, "kilograms"), WrapValidator(_or_range)] | None = None
     center_of_mass: Annotated[Offset, WrapValidator(_or_range)] | None = None
     friction: Annotated[Number, _between(0.0, 5.0, ""), WrapValidator(_or_range)] | None = None
@@ -169,6 +185,7 @@ class TableTop(Table):
     size: Annotated[list[Number], _lengths((2,), "the extents [x, y]", 0.1, MAX_SIZE)] = [1.15, 1.4]
     position: Annotated[list[Number], _lengths((2,), "the centre [x, y]", -1.5, 1.5)] = [0.375, 0.0]
     color: ColorText = "#d1b88f"
+    texture: Texts | None = None
 
 
 class RoomTable(Table):
@@ -176,6 +193,7 @@ class RoomTable(Table):
 
     size: Annotated[list[Number], _lengths((2,), "the extents [x, y]", 1.0, MAX_ROOM)] = [6.0, 5.0]
     color: ColorText = "#c9c4b8"
+    texture: Texts | None = None
 
 
 class ZoneTable(Table):
@@ -203,13 +221,22 @@ class CameraTable(Table):
 
     name: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")] | None = None
     link: str | None = None
-    position: Offset
-    target: Offset
+    position: Annotated[Offset, WrapValidator(_or_range)]
+    target: Annotated[Offset, WrapValidator(_or_range)]
     size: Annotated[list[Annotated[int, Field(ge=16, le=2048)]], Field(min_length=2, max_length=2)] = [
         320,
         240,
     ]
-    fov: Annotated[Number, _between(0.05, 2.8, "radians")] = 0.768
+    fov: Annotated[Number, _between(0.05, 2.8, "radians"), WrapValidator(_or_range)] = 0.768
+
+
+class LightTable(Table):
+    """A scene file's `[light]`. Each key may also be a `Range`."""
+
+    direction: Annotated[Offset, WrapValidator(_or_range)] = list(USUAL_LIGHT.direction)
+    color: ColorText = "#fff"
+    ambient: Annotated[Number, _between(0.0, 2.0, ""), WrapValidator(_or_range)] = USUAL_LIGHT.ambient
+    diffuse: Annotated[Number, _between(0.0, 2.0, ""), WrapValidator(_or_range)] = USUAL_LIGHT.diffuse
 
 
 class SceneFile(Table):
@@ -222,6 +249,7 @@ class SceneFile(Table):
     robot: Name | None = None
     keep_out: list[ZoneTable] = []
     camera: list[CameraTable] = []
+    light: LightTable = Field(default_factory=LightTable)
     guardrails: GuardrailTable = Field(default_factory=GuardrailTable)
 
     @property
@@ -232,6 +260,6 @@ class SceneFile(Table):
 class BindingFile(Table):
     """A whole binding file."""
 
-    predicates: dict[str, Meanings] | None = None
+    predicates: dict[str, Texts] | None = None
     actions: dict[str, str] = {}
     types: dict[str, BodyTable] = {}

@@ -33,6 +33,8 @@ class Camera:
     up: Point = (0.0, 0.0, 1.0)
     """The top of the picture. If it looks that way, the top is towards +x."""
     near: float = 0.2  # [m]
+    nominal: Camera | None = None
+    """If it was drawn from ranges, the one at their middle, which is all that the agent is told beforehand."""
 
     def placed(self, robot: Robot, joints: Array, opening: float = 0.0) -> Camera:
         """The same in the world."""

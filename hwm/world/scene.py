@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from hwm.geometry.parts import Color
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Cavity, Shape
+from hwm.geometry.textures import swatch_of, textured
 from hwm.robot.arm import HAND, Robot
 from hwm.world.cameras import Camera, default_cameras
+from hwm.world.light import USUAL_LIGHT, Light
 
 TABLE = "table"
 FLOOR = "floor"
@@ -87,6 +89,22 @@ class Body:
     """The ends of the ranges that its physics were drawn from. The agent is told only these."""
     located: bool = True
     """If not, the agent is not told what `:init` says of where it is."""
+    texture: bytes | None = field(default=None, repr=False)
+    """A PNG that is on each of its sides, in place of its colour."""
+    swatch: Array | None = field(default=None, repr=False)
+    """Colours that it may show, (N, 3) in 0..1, if those are all that the agent is told of its looks. N may be 0."""
+    has_picture: bool = False
+    """Whether the swatch is from a reference picture."""
+
+    @cached_property
+    def drawn(self) -> Shape:
+        """Its shape, with its texture."""
+        return self.shape if self.texture is None else textured(self.shape, self.texture)
+
+    @cached_property
+    def looks(self) -> Array:
+        """Colours from all over it, but for a mark on its top, as a `swatch` has them."""
+        return swatch_of(self.drawn, self.color) if self.swatch is None else self.swatch
 
     @cached_property
     def physical(self) -> Physical:
@@ -95,7 +113,7 @@ class Body:
     @property
     def colors(self) -> list[Color]:
         """All that it shows."""
-        own = self.shape.colors(self.color)
+        own = self.drawn.colors(self.color)
         return own if self.top_color is None else [*own, self.top_color]
 
     @property
@@ -151,6 +169,8 @@ class Scene:
     """Those of the scene file, which take the place of the default two."""
     grounds: tuple[str, ...] = (TABLE,)
     """The fixtures that are open surfaces, on which a thing may lie anywhere. What has no place goes on the first."""
+    light: Light = USUAL_LIGHT
+    """The agent is never told of another than the usual one."""
 
     def at(self, state: WorldState) -> Scene:
         """The same with the arm that is at work in a state, parked where that has it."""
@@ -330,6 +350,13 @@ class Belief(WorldState):
     """About where those things are that have no pose, but have been caught sight of."""
     reserved: Reservations = field(default_factory=dict, kw_only=True)
     """What the last placement has left room for. A look forgets it."""
+    eyes: Callable[[Belief], tuple[Any, ...]] | None = field(default=None, kw_only=True, repr=False)
+    """What gives it its `views`."""
+
+    @cached_property
+    def views(self) -> tuple[Any, ...]:
+        """A `View` for each camera: what it saw, or for an imagined state what it would see."""
+        return () if self.eyes is None else self.eyes(self)
 
     def without(self, names: Collection[str]) -> Belief:
         """The same with no pose for these bodies."""

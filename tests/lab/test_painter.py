@@ -10,7 +10,7 @@ import pytest
 from hwm.errors import HwmWarning
 from hwm.geometry.pose import Pose
 from hwm.records.pictures.painter import ScenePainter
-from hwm.records.pictures.surfaces import link_surfaces
+from hwm.rendering.surfaces import link_surfaces
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.packages import locate
 from hwm.robot.robot_file import bundled_robots, load_robot
@@ -71,7 +71,7 @@ def test_only_pybullets_meshes_are_kept_and_a_damaged_entry_is_made_anew(tmp_pat
 def test_a_bundled_robot_is_loaded_and_drawn_without_trimesh():
     link_surfaces(load_robot().urdf)
     script = """import sys
-from hwm.records.pictures.surfaces import link_surfaces
+from hwm.rendering.surfaces import link_surfaces
 from hwm.robot.robot_file import load_robot
 print(len(link_surfaces(load_robot().urdf)), "trimesh" in sys.modules)"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

@@ -8,8 +8,8 @@ import trimesh
 from PIL import Image
 
 from hwm.records.pictures.painter import ScenePainter
-from hwm.records.pictures.surfaces import link_surfaces
 from hwm.records.replay import replay
+from hwm.rendering.surfaces import link_surfaces
 from hwm.robot.robot_file import bundled_robots, load_robot
 from hwm.sim.stage import Stage
 from hwm.sim.twin import BulletTwin

@@ -61,7 +61,7 @@ class Workshop:
     init: list[str] = field(default_factory=lambda: ["(idle)"])
     goal: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
-    models: dict[str, str] = field(default_factory=dict)
+    models: dict[str, str | bytes] = field(default_factory=dict)
     bodiless: list[str] = field(default_factory=list)
     """Objects of the PDDL alone, such as hands."""
     robot: str | None = None
@@ -81,6 +81,11 @@ class Workshop:
         self.models[name] = text
         return {"file": name}
 
+    def texture(self, png: bytes) -> dict[str, Any]:
+        """The same for a texture."""
+        self.models[name := f"{zlib.crc32(png):08x}.png"] = png
+        return {"texture": name}
+
     def load(self, shapes: Mapping[str, ShapeBuilder] | None = None) -> Problem:
         with temporary_folder() as folder:
             return load_problem(*self.write(folder), shapes=shapes)
@@ -99,13 +104,19 @@ class Workshop:
             f"  (:init {' '.join(self.init)})\n  (:goal (and {' '.join(self.goal)})))\n",
             f"{name}.toml": f'robot = "{self.robot}"\n' * bool(self.robot)
             + "".join(
-                f"{head}\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+                f"{head}\n" + "".join(f"{key} = {_as_toml(value)}\n" for key, value in keys.items())
                 for head, keys in tables
             ),
         }
-        for file, text in files.items():
-            (folder / file).write_text(text)
+        for file, content in files.items():
+            (folder / file).write_bytes(content if isinstance(content, bytes) else content.encode())
         return folder / "domain.pddl", folder / f"{name}.pddl"
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_as_toml(item)}' for key, item in value.items())} }}"
+    return json.dumps(value)
 
 
 def short_task(rng: np.random.Generator) -> Workshop:

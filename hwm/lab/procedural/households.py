@@ -9,6 +9,7 @@ from typing import Any
 from numpy.random import Generator
 
 from hwm.data.procedural.workshop import Workshop
+from hwm.geometry.textures import random_pattern
 
 DOMAIN = """(define (domain workshop) (:requirements :strips :negative-preconditions :equality)
   (:predicates (down ?x) (on ?x ?y) (stacked ?x ?y) (in ?x ?y) (clear ?x) (held ?x) (idle) (opened ?x) (shut ?x)
@@ -134,6 +135,22 @@ def household(rng: Generator) -> Workshop:
     shop.init += [f"(clear {name})" for name in things if name not in start.values()]
     shop.goal += [_atom(name, end[name]) for name in movers]
     _crowd(shop, rng, [name for name in things if start[name] == _TABLE])
+    return shop
+
+
+def textured_household(rng: Generator) -> Workshop:
+    """The same with a pattern on each thing, on a table of any pattern, in light that the seed draws."""
+    shop = household(rng)
+    for name, keys in shop.objects.items():
+        if name not in _PLACES:
+            keys |= shop.texture(random_pattern(rng))
+    shop.tables["table"] = {"texture": "random"}
+    shop.tables["light"] = {
+        "direction": {"min": [-1, -1, 0.7], "max": [1, 1, 1.5]},
+        "color": {"min": "#ffe0c0", "max": "#e0f0ff"},
+        "ambient": {"min": 0.4, "max": 0.65},
+        "diffuse": {"min": 0.3, "max": 0.55},
+    }
     return shop
 
 

@@ -15,12 +15,12 @@ from hwm.geometry.handles import cap_frame
 from hwm.geometry.parts import Color
 from hwm.geometry.pose import Pose, Vector
 from hwm.geometry.shapes import Shape
-from hwm.tasks.colors import color_in_name, parse_color
+from hwm.tasks.colors import color_in_name
 from hwm.tasks.layout.palette import distinct_colors
 from hwm.tasks.layout.roles import Roles
 from hwm.tasks.models import rooms_behind, with_cavities
 from hwm.tasks.problem import Problem
-from hwm.tasks.tables import Range, ends
+from hwm.tasks.tables import Range, ends, middle_color
 from hwm.world.scene import FLOOR, Body, Physical
 
 _TABLE_THICKNESS = 0.04
@@ -54,7 +54,7 @@ def make_bodies(problem: Problem, roles: Roles) -> dict[str, Body]:
     entries, top = problem.spec.entries, problem.spec.table
     shapes, colors = _shapes(problem, roles), _colors(problem, roles)
     slab = box(np.array([*top.size, _TABLE_THICKNESS]))
-    bodies = {roles.ground: Body(roles.ground, slab, parse_color(top.color), fixed=True)}
+    bodies = {roles.ground: Body(roles.ground, slab, middle_color(top.color), fixed=True)}
     for name in roles.names:
         keys, model = entries[name].keys, entries[name].model
         shape = _adapted(problem, roles, name, shapes[name])
@@ -313,13 +313,13 @@ def _colors(problem: Problem, roles: Roles) -> dict[str, Color]:
     colors = {}
     for name in roles.names:
         text, model = problem.spec.entries[name].keys.color, problem.spec.entries[name].model
-        if color := parse_color(text) if text else (model and model.color) or color_in_name(name):
+        if color := middle_color(text) if text else (model and model.color) or color_in_name(name):
             colors[name] = color
     # What moves must be told apart, so it chooses first.
     rest = sorted(
         (name for name in roles.names if name not in colors), key=lambda name: name not in roles.moved
     )
-    taken = [parse_color(problem.spec.table.color), *colors.values()]
+    taken = [middle_color(problem.spec.table.color), *colors.values()]
     return colors | dict(zip(rest, distinct_colors(len(rest), taken), strict=True))
 
 

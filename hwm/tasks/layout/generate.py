@@ -25,6 +25,7 @@ from hwm.tasks.layout.bodies import entry_error, make_bodies, physics_rate, with
 from hwm.tasks.layout.draft import Draft
 from hwm.tasks.layout.in_hand import held_width
 from hwm.tasks.layout.joints import starting_travel
+from hwm.tasks.layout.looks import with_drawn_looks
 from hwm.tasks.layout.marking import with_marked_tops
 from hwm.tasks.layout.parking import parked
 from hwm.tasks.layout.posing import Poser
@@ -81,6 +82,7 @@ def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknow
     scene = Scene(robot, bodies, {}, problem.spec.guardrails, rate, cameras=cameras, grounds=(roles.ground,))
     best = _best_draw(problem, roles, scene, rng)
     scene = with_holders_in_use(roles, _with_shelves_in_use(best.scene), best.start)
+    scene = with_drawn_looks(problem.spec, scene, rng)  # Last, so that looks change no seed's start.
     scene = with_marked_tops(problem.binding, scene, best.start, all_unknown)
     return Layout(scene, best.start, (*best.warnings, *reach_warnings(roles.names, scene, best.start)))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import itertools
 import math
 import warnings
@@ -18,11 +17,11 @@ from hwm.geometry.meshes import as_texture, read_mesh_file
 from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.geometry.textures import decoded, drum
 from hwm.geometry.top_mark import marked_surfaces
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.urdf import Urdf, UrdfGeometry
-from hwm.sim.models import drum
-from hwm.world.scene import Zone
+from hwm.world.scene import Body, Zone
 
 _CREASE = math.cos(math.radians(28))  # A corner whose faces lean further than this from their mean is sharp.
 _EDGE = 0.003  # [m], of a zone's outline.
@@ -47,8 +46,13 @@ class Surface(NamedTuple):
     two_sided: bool
 
 
-def body_surfaces(shape: Shape, color: Color, top: Color | None = None) -> Iterator[tuple[Surface, bool]]:
-    """Each with whether the shape's joint carries it. `top` is the colour of the mark on its top, if it has one."""
+@lru_cache(maxsize=512)
+def body_surfaces(body: Body, shape: Shape) -> list[tuple[Surface, bool]]:
+    """Of a body that is taken to have this shape, each with whether the shape's joint carries it."""
+    return list(_shape_surfaces(body.drawn if shape is body.shape else shape, body.color, body.top_color))
+
+
+def _shape_surfaces(shape: Shape, color: Color, top: Color | None) -> Iterator[tuple[Surface, bool]]:
     if shape.mesh is None and top is None:
         for part in shape.parts:
             mesh, smooth = _solid(part).moved(part.pose), part.kind in ("sphere", "cylinder")
@@ -57,7 +61,7 @@ def body_surfaces(shape: Shape, color: Color, top: Color | None = None) -> Itera
     smooth = shape.mesh is None and shape.round
     for mesh, skin in shape.skinned_meshes() if top is None else marked_surfaces(shape, top):
         textured = skin.texture is not None and skin.uv is not None
-        texture = _decoded(skin.texture or b"") if textured else _pixel(skin.color or color)
+        texture = decoded(skin.texture or b"") if textured else _pixel(skin.color or color)
         yield _surface(mesh, _normals(mesh, smooth), texture, skin.uv, skin.two_sided), skin.moving
 
 
@@ -97,6 +101,13 @@ def link_surfaces(urdf: Urdf) -> dict[str, list[Surface]]:
     return {link: surfaces for link, surfaces in found.items() if surfaces}
 
 
+@lru_cache(maxsize=2)
+def link_solids(urdf: Urdf) -> dict[str, list[Surface]]:
+    """What the simulator's cameras see of each link: its `<collision>`, unpainted."""
+    meshes = {link: Mesh.joined(own) for link in urdf.links if (own := urdf.meshes(link))}
+    return {x: [_surface(mesh, _normals(mesh, False), _pixel(_UNPAINTED))] for x, mesh in meshes.items()}
+
+
 def _of_geometry(geometry: UrdfGeometry) -> Iterator[Surface]:
     """A mesh's own texture comes first, then the URDF's colour, then the mesh's own."""
     if geometry.file is None:
@@ -123,7 +134,7 @@ def _patches(file: Path, scale: Array) -> list[Array]:
         uv, texture = np.empty((0, 3, 2)), _pixel(patch.color or _UNPAINTED)
         if patch.image is not None and patch.uv is not None:
             png, _, tones = as_texture(patch.image, uv := patch.uv[mesh.faces])
-            texture = _decoded(png) if tones[1:] else _pixel(tones[0])  # The Panda's is only a palette.
+            texture = decoded(png) if tones[1:] else _pixel(tones[0])  # The Panda's is only a palette.
         # Files repeat a vertex for each of its normals and places in the texture.
         vertices, renumbered = np.unique(mesh.vertices, axis=0, return_inverse=True)
         mesh = Mesh(vertices, renumbered.ravel()[mesh.faces])
@@ -169,9 +180,3 @@ def _solid(part: Part) -> Mesh:
 
 def _pixel(color: Color) -> Array:
     return np.array([[color]]) * 255
-
-
-def _decoded(png: bytes) -> Array:
-    from PIL import Image
-
-    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))

@@ -12,16 +12,17 @@ from numba import njit
 
 from hwm.geometry.pose import Array
 
-_AMBIENT, _DIFFUSE = 0.55, 0.5  # As the cameras of the simulator have them.
-
 
 @njit(cache=True, error_model="numpy")
 def draw(
     picture: Array,
     nearness: Array,
+    labels: Array,
+    label: int,
     lens: tuple[float, float, float, float],
     camera_from_mesh: Array,
     light: Array,
+    shading: tuple[float, float, float, float],
     vertices: Array,
     faces: Array,
     normals: Array,
@@ -31,7 +32,8 @@ def draw(
 ) -> None:
     """Draw a mesh over `picture`, wherever it is nearer than `nearness`, which holds 1 / depth.
 
-    `lens` is the focal length, the principal point and the least depth. `light` is in the mesh's frame.
+    Those pixels of `labels` become `label`. `lens` is the focal length, the principal point and the least depth.
+    `light` is in the mesh's frame, and `shading` is the ambient share and the lamp's in red, green and blue.
     `normals`, (F, 3, 3), and `uv`, (F, 3, 2), are for each corner; a texture of one pixel needs no `uv`.
     """
     (height, width), (focal, centre_u, centre_v, near), m = nearness.shape, lens, camera_from_mesh
@@ -71,7 +73,7 @@ def draw(
         lit1 = front * (n[1, 0] * light[0] + n[1, 1] * light[1] + n[1, 2] * light[2])
         lit2 = front * (n[2, 0] * light[0] + n[2, 1] * light[1] + n[2, 2] * light[2])
         plain = rows * columns == 1 and lit0 == lit1 == lit2
-        red, green, blue = _shaded(texture, 0, 0, lit0)
+        red, green, blue = _shaded(texture, 0, 0, lit0, shading)
         for v in range(top, bottom + 1):
             d0, d1, d2, entered = b0 * v + c0, b1 * v + c1, b2 * v + c2, False
             for u in range(left, right + 1):
@@ -83,7 +85,7 @@ def draw(
                 entered, total = True, w0 + w1 + w2
                 if total <= nearness[v, u] or total * near > 1:
                     continue
-                nearness[v, u] = total
+                nearness[v, u], labels[v, u] = total, label
                 if not plain:
                     row, column, depth = 0, 0, 1 / total
                     if rows * columns > 1:
@@ -92,16 +94,18 @@ def draw(
                         column = max(0, min(columns - 1, int((s - np.floor(s)) * columns)))
                         row = max(0, min(rows - 1, int((np.ceil(t) - t) * rows)))
                     red, green, blue = _shaded(
-                        texture, row, column, (w0 * lit0 + w1 * lit1 + w2 * lit2) * depth
+                        texture, row, column, (w0 * lit0 + w1 * lit1 + w2 * lit2) * depth, shading
                     )
                 picture[v, u, 0], picture[v, u, 1], picture[v, u, 2] = red, green, blue
 
 
 @njit(cache=True, inline="always")
-def _shaded(texture: Array, row: int, column: int, lit: float) -> tuple[int, int, int]:
-    share = _AMBIENT + _DIFFUSE * max(0.0, lit)
+def _shaded(
+    texture: Array, row: int, column: int, lit: float, shading: tuple[float, float, float, float]
+) -> tuple[int, int, int]:
+    (ambient, red, green, blue), lit = shading, max(0.0, lit)
     return (
-        min(255, int(share * texture[row, column, 0])),
-        min(255, int(share * texture[row, column, 1])),
-        min(255, int(share * texture[row, column, 2])),
+        min(255, int((ambient + red * lit) * texture[row, column, 0])),
+        min(255, int((ambient + green * lit) * texture[row, column, 1])),
+        min(255, int((ambient + blue * lit) * texture[row, column, 2])),
     )

@@ -1,0 +1,96 @@
+"""Taking out of a picture what is as the agent knows it must be: its own body, and the fixtures."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hwm.geometry.pose import Array
+from hwm.perception.appearance import Appearance, appearance_of, tones_of
+from hwm.perception.clouds import unproject
+from hwm.rendering.sight import NOTHING, ROBOT, Lens, drawn, labels_of, placed_bodies, placed_robot
+from hwm.world.protocols import View
+from hwm.world.scene import Belief, Scene, bounds
+
+_SLANT = 1.5  # By which a gap along a line of sight is more than one square to the surface, as a rule.
+_SAMPLES = 1500  # Pixels that a ground's or the robot's colours are learned from, in each view.
+_RATHER = (
+    2.0  # By which a pixel's colour must score more for a loose thing, to be one that lies flat on a fixture.
+)
+_BEYOND, _BELOW = (
+    0.15,
+    0.02,
+)  # [m] round the fixtures, and under the ground's top, where things are looked for.
+_RANGE = 3.0  # [m]
+
+
+class Foreground(NamedTuple):
+    """The points of all views that are left to be explained."""
+
+    points: Array
+    scores: Array
+    """Of each point's colour, for each body and last for the robot."""
+    views: Array
+    pixels: Array
+    """The view that each point is from, and its flat index there."""
+
+
+def subtract(
+    scene: Scene, expected: Belief, views: Sequence[View], tolerance: float
+) -> tuple[list[Array], Foreground]:
+    """Return each view's labels, which are indices into `scene.bodies` or negative, and the points that have none.
+
+    The colours of the robot and of the grounds are learned from these very pictures.
+    """
+    fixed = [x for x, body in scene.bodies.items() if body.fixed and body.known]
+    placed = [*placed_robot(scene, expected), *placed_bodies(scene, expected, fixed)]
+    masks = [_agreeing(view, drawn(placed, Lens.of(view)), tolerance) for view in views]
+    looks = [_looks(scene, expected, name, label, views, masks) for label, name in enumerate(scene.bodies)]
+    looks.append(_learned(views, masks, ROBOT))
+    table = np.array([each.scores for each in looks])
+    loose = [k for k, name in enumerate(scene.bodies) if name not in fixed and looks[k].is_told]
+    likeliest, (low, high) = table[loose].max(axis=0, initial=-np.inf), _workspace(scene, expected)
+    found = []
+    for number, (view, mask) in enumerate(zip(views, masks, strict=True)):
+        tones = tones_of(view.color)
+        mask[table[mask, tones] < likeliest[tones] - _RATHER] = NOTHING
+        pixels = np.flatnonzero((mask == NOTHING) & (view.depth > 0) & (view.depth < _RANGE))
+        points = unproject(view, *np.unravel_index(pixels, mask.shape))
+        is_near = ((points > low) & (points < high)).all(axis=1)
+        pixels = pixels[is_near]
+        found.append(
+            (points[is_near], table[:, tones.ravel()[pixels]].T, np.full(len(pixels), number), pixels)
+        )
+    return masks, Foreground(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _agreeing(seen: View, expected: View, tolerance: float) -> Array:
+    """The expected labels, where the depth is as expected."""
+    return np.where(np.abs(seen.depth - expected.depth) < _SLANT * tolerance, labels_of(expected), NOTHING)
+
+
+def _looks(
+    scene: Scene, expected: Belief, name: str, label: int, views: Sequence[View], masks: Sequence[Array]
+) -> Appearance:
+    """As they are told. If they are not, as they have been seen."""
+    if name in scene.grounds:
+        return _learned(views, masks, label)
+    if (told := appearance_of(scene.bodies[name])).is_told or name not in expected.points:
+        return told
+    return Appearance(expected.points[name][:, 3:], as_seen=True)
+
+
+def _learned(views: Sequence[View], masks: Sequence[Array], label: int) -> Appearance:
+    colors = [view.color[::2, ::2][mask[::2, ::2] == label] for view, mask in zip(views, masks, strict=True)]
+    return Appearance(
+        np.concatenate([each[:: 1 + len(each) // _SAMPLES] for each in colors]) / 255, as_seen=True
+    )
+
+
+def _workspace(scene: Scene, state: Belief) -> tuple[Array, Array]:
+    boxes = np.array([bounds(scene, state, name) for name in scene.fixtures])
+    floor = min(bounds(scene, state, name)[1][2] for name in scene.grounds)
+    low, high = boxes[:, 0].min(axis=0) - _BEYOND, boxes[:, 1].max(axis=0) + _BEYOND
+    return np.append(low[:2], floor - _BELOW), np.append(high[:2], np.inf)

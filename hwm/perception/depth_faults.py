@@ -1,0 +1,55 @@
+"""Finding the pixels of a depth picture that cannot be trusted. A faultless picture is left as it is."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from hwm.geometry.pose import Array
+from hwm.perception.clouds import depth_noise
+from hwm.world.protocols import View
+
+NEIGHBOURS = np.ones((3, 3), np.uint8)
+_STEEP = (
+    3.0  # Widths of a pixel in depth between neighbours, which is a surface at 72 degrees. More is an edge.
+)
+_DEEP = 3.0  # Times that. The rim of a round thing takes a steep step before its edge, but not such a one.
+_SMEARED = 0.1  # The share of deep edges with a pixel halfway down, over which it is the sensor, not the scene.
+_FEW_EDGES = 40  # Fewer tell nothing of the sensor.
+_UNSEEN = 1e3  # [m], which stands for a hole while the nearest of its neighbours is sought.
+_FILLED = 2  # [px] from its rim up to which a hole is filled.
+
+
+def trusted(view: View) -> View:
+    """The view with a depth of 0 wherever it is missing, or may be that of a pixel that flies off an edge."""
+    depth = view.depth
+    if not (is_valid := (depth > 0) & (depth < np.inf)).all():
+        view = replace(view, depth=(depth := np.where(is_valid, depth, 0)))
+    whole = filled(view).depth
+    step = _STEEP * whole / view.focal + 4 * depth_noise(view)
+    if _share_smeared(depth[::2], step[::2]) < _SMEARED:
+        return view
+    is_edge = np.maximum(cv2.dilate(whole, NEIGHBOURS) - whole, whole - _nearest(whole)) > 1.5 * step
+    return replace(view, depth=np.where(is_edge, 0, depth))
+
+
+def filled(view: View) -> View:
+    """With each small hole as deep as the nearest point of its rim, so that no more seems free than is."""
+    depth = view.depth
+    for _ in range(0 if depth.all() else _FILLED):
+        depth = np.where(depth > 0, depth, _nearest(depth))
+    return view if depth is view.depth else replace(view, depth=depth)
+
+
+def _nearest(depth: Array) -> Array:
+    least = cv2.erode(np.where(depth > 0, depth, _UNSEEN), NEIGHBOURS)
+    return np.where(least < _UNSEEN, least, 0)
+
+
+def _share_smeared(depth: Array, step: Array) -> float:
+    """Of the deep jumps along the rows, the share that are followed at once by another in the same direction."""
+    rises = np.diff(depth, axis=1)
+    jumps = np.sign(rises) * ((np.abs(rises) > _DEEP * step[:, 1:]) & (depth[:, 1:] * depth[:, :-1] > 0))
+    return np.count_nonzero(jumps[:, 1:] * jumps[:, :-1] > 0) / max(np.count_nonzero(jumps), _FEW_EDGES)

@@ -1,0 +1,1 @@
+"""hwm's own renderer, which draws any state without a simulator."""
