@@ -28,7 +28,7 @@ bench = $(PYTHON) -m hwm bench $(3) --seeds $(or $(COUNT),$(2)) --first-seed $(S
 	> /dev/null && { printf '\n\# %s\n\n' $(1); cat $(OUT)/$@/$(1)/summary.md; } >> $(OUT)/$@.md
 
 PLAIN := bundled goals everyday disturbances noise drift accuracy meshes faults calibration recall induction imitation \
-	export endurance judge kits packing errands two_arms invention guidance piles
+	export endurance judge kits packing errands two_arms invention guidance piles seeing
 TABLES := $(PLAIN) placing physics unseen literature predictors unknown feedback toppling lookahead training robots kinder libero picking \
 	forecast ablation speed peers amlgym $(if $(IPC),ipc) $(if $(LLM),language)
 

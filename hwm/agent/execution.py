@@ -81,6 +81,8 @@ class Executor:
         for _ in range(_TRIES):
             if unseen := [x for x in (move.subject, move.target) if x and x not in state.belief.poses]:
                 state.belief = self._fast.look_around(state.belief, unseen)
+            if not move.is_passage:
+                self._look_closer(attempt, move.subject)
             if (motion_plan := self._after_its_preludes(attempt, moves, hints, tabu)) is None:
                 return False
             before = state.belief
@@ -97,6 +99,13 @@ class Executor:
             ):
                 return False
         return False
+
+    def _look_closer(self, attempt: Attempt, name: str) -> None:
+        belief = self._state.belief
+        with planning(self._journal):
+            way = self._fast.for_hand(belief.hand).inspector.way_for(belief, name)
+        if way is not None:
+            self._track(attempt, way, is_last=False)
 
     def _after_its_preludes(
         self,

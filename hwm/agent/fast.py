@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from hwm.agent.inspecting import Inspector
 from hwm.agent.scouting import Scout
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
@@ -55,6 +56,7 @@ class FastLoop:
         """When each keyframe of the last motion plan was reached."""
         self.scout: Scout | None = None
         """For a robot that drives."""
+        self.inspector = Inspector(scene, tracker.collisions)
         self.gate: Callable[[MotionPlan, int], MotionPlan | str] | None = None
         """Beside another arm, it is asked before each segment. It waits, and gives what is left, or a trouble."""
 
@@ -98,15 +100,21 @@ class FastLoop:
     def look_around(self, belief: Belief, names: Collection[str]) -> Belief:
         """Take the arm out of the cameras' way, to one side after another, until all of `names` have been seen.
 
-        A robot that drives goes to look instead.
+        A camera on the wrist then looks into what stands open. A robot that drives goes to look instead.
         """
+
+        def is_found(now: Belief) -> bool:
+            return all(name in now.poses or name in now.lost for name in names)
+
+        def go(way: MotionPlan, now: Belief) -> Belief:
+            return self.look(self.track(way, now)[0])
+
         if self.scout is not None:
-            return self.scout.tour(self.look(belief), names, lambda *drive: self.look(self.track(*drive)[0]))
+            return self.scout.tour(self.look(belief), names, go)
         for swing in _SWINGS:
-            belief = self.look(self.go_home(belief, swing))
-            if all(name in belief.poses or name in belief.lost for name in names):
+            if is_found(belief := self.look(self.go_home(belief, swing))):
                 break
-        return belief
+        return self.inspector.search(belief, is_found, go)
 
     def go_home(self, belief: Belief, swing: float = 0.0) -> Belief:
         """`swing` is a turn from there about the base, in [rad]. Where that place is taken, another will do."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from hwm.geometry.convex import extents, moved_part
 from hwm.geometry.meshes import Patch
-from hwm.geometry.pose import Pose
+from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import CLOSED, OPEN, Joint
 from hwm.geometry.stability import turned_up
 from hwm.mjcf.solids import solid_of, surface_of
@@ -41,6 +41,8 @@ class Kind:
     movers: Mapping[str, Mover]
     carriers: Mapping[str, str]
     """The piece that each link belongs to."""
+    swatches: Mapping[str, Array]
+    """Colours from all over each piece, where the server gives those of its textures."""
 
 
 def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
@@ -61,7 +63,13 @@ def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
         if model.links[name].joint is not None
     }
     carriers = {name: next((x for x in model.lineage(name) if x in movers), "") for name in links}
-    return Kind(into.inverse(), pieces_of(model, {x: x for x in movers}, np.eye(3), fixed), movers, carriers)
+    swatches = {
+        piece: np.concatenate(own)
+        for piece in carriers.values()
+        if (own := [link["swatch"] for x, link in links.items() if carriers[x] == piece and "swatch" in link])
+    }
+    pieces = pieces_of(model, {x: x for x in movers}, np.eye(3), fixed)
+    return Kind(into.inverse(), pieces, movers, carriers, swatches)
 
 
 def _link(link: Mapping[str, Any], into: Pose, fixed: bool) -> Link:

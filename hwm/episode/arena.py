@@ -112,7 +112,9 @@ class Arena:
         started, sensed = time.perf_counter(), self._sensor(observation)
         self.world.render_s += time.perf_counter() - started
         if not isinstance(sensed, Observation) or not sensed.views or not all(map(_is_a_view, sensed.views)):
-            hint = "It returns a hwm.Observation, whose views have a colour (H, W, 3), a depth and masks (H, W)."
+            hint = (
+                "It returns a hwm.Observation, whose views have a colour (H, W, 3), a depth and masks (H, W)."
+            )
             raise InputError(f"The sensor gives {sensed!r:.60}.", hint=hint)
         return sensed
 

@@ -153,16 +153,10 @@ class LiveEpisode:
             with arena.deadline.with_grace().phase("loading the agent's parts"):
                 parts, model_hash = build_parts(settings, told, arena.world.truth, rng)
             if settings.perception == "rgbd":
-                naming = Naming(
-                    parts.perception,
-                    binding,
-                    {
-                        x: place
-                        for x, place in problem.spec.places.items()
-                        if x not in told.bodies or told.bodies[x].located
-                    },
-                    settings.vision_model is not None,
-                )
+                source = arena.world.source if isinstance(arena.world, Mirror) else None
+                places = source.places if isinstance(source, NativeWorld) else problem.spec.places
+                places = {x: at for x, at in places.items() if x not in told.bodies or told.bodies[x].located}
+                naming = Naming(parts.perception, binding, places, settings.vision_model is not None)
                 parts = replace(parts, perception=naming)
             parts = ablate(parts)
             if self._memory is not None:

@@ -19,10 +19,7 @@ _SAMPLES = 1500  # Pixels that a ground's or the robot's colours are learned fro
 _RATHER = (
     2.0  # By which a pixel's colour must score more for a loose thing, to be one that lies flat on a fixture.
 )
-_BEYOND, _BELOW = (
-    0.15,
-    0.02,
-)  # [m] round the fixtures, and under the ground's top, where things are looked for.
+_BEYOND = 0.15  # [m] round the fixtures where things are looked for.
 _RANGE = 3.0  # [m]
 
 
@@ -46,12 +43,13 @@ def subtract(
     """
     fixed = [x for x, body in scene.bodies.items() if body.fixed and body.known]
     placed = [*placed_robot(scene, expected), *placed_bodies(scene, expected, fixed)]
-    masks = [_agreeing(view, drawn(placed, Lens.of(view)), tolerance) for view in views]
+    grounds = [list(scene.bodies).index(name) for name in scene.grounds]
+    masks = [_agreeing(view, drawn(placed, Lens.of(view)), tolerance, grounds) for view in views]
     looks = [_looks(scene, expected, name, label, views, masks) for label, name in enumerate(scene.bodies)]
     looks.append(_learned(views, masks, ROBOT))
     table = np.array([each.scores for each in looks])
     loose = [k for k, name in enumerate(scene.bodies) if name not in fixed and looks[k].is_told]
-    likeliest, (low, high) = table[loose].max(axis=0, initial=-np.inf), _workspace(scene, expected)
+    likeliest, (low, high) = table[loose].max(axis=0, initial=-np.inf), _workspace(scene, expected, tolerance)
     found = []
     for number, (view, mask) in enumerate(zip(views, masks, strict=True)):
         tones = tones_of(view.color)
@@ -66,9 +64,10 @@ def subtract(
     return masks, Foreground(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _agreeing(seen: View, expected: View, tolerance: float) -> Array:
-    """The expected labels, where the depth is as expected."""
-    return np.where(np.abs(seen.depth - expected.depth) < _SLANT * tolerance, labels_of(expected), NOTHING)
+def _agreeing(seen: View, expected: View, tolerance: float, grounds: Sequence[int]) -> Array:
+    """The expected labels, where the depth is as expected. What is seen beyond a ground is nothing loose either."""
+    gaps, labels = (expected.depth - seen.depth) / (_SLANT * tolerance), labels_of(expected)
+    return np.where((gaps < 1) & ((gaps > -1) | np.isin(labels, grounds)), labels, NOTHING)
 
 
 def _looks(
@@ -89,8 +88,8 @@ def _learned(views: Sequence[View], masks: Sequence[Array], label: int) -> Appea
     )
 
 
-def _workspace(scene: Scene, state: Belief) -> tuple[Array, Array]:
+def _workspace(scene: Scene, state: Belief, tolerance: float) -> tuple[Array, Array]:
     boxes = np.array([bounds(scene, state, name) for name in scene.fixtures])
     floor = min(bounds(scene, state, name)[1][2] for name in scene.grounds)
     low, high = boxes[:, 0].min(axis=0) - _BEYOND, boxes[:, 1].max(axis=0) + _BEYOND
-    return np.append(low[:2], floor - _BELOW), np.append(high[:2], np.inf)
+    return np.append(low[:2], floor - tolerance), np.append(high[:2], np.inf)

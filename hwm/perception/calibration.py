@@ -33,8 +33,11 @@ _LIKE = (
     0.002  # [m] by which a model may differ from its thing all over, which no number of points makes up for.
 )
 _BETTER = 0.8  # The share of its former misfit that a correction may leave, or else the camera was right.
-_SIGNIFICANT = 30.0  # Squared standard deviations of a shift. Chance gives six, and more where noise is blotchy.
+_SIGNIFICANT = (
+    30.0  # Squared standard deviations of a shift. Chance gives six, and more where noise is blotchy.
+)
 _EXACT = 0.0004  # [m] of misfit that facets and pixels explain.
+_GROSS = 0.004  # [m] of misfit that is more than a robot's covers differ from its collision meshes by.
 _TINT = (
     0.02,
     0.35,
@@ -91,10 +94,7 @@ def _improve(camera: _Correction, view: View, placed: Sequence[Placed]) -> None:
     shift, information = Pose(), camera.information
     if before.max() > _EXACT:
         shift, information = model.registered(camera.information, noise)
-        moved = _as_vector(shift)
-        # Noise hides most of what a correction gains, but it also makes a small fault of the model matter less.
-        is_significant = noise > _EXACT and moved @ information @ moved > _SIGNIFICANT
-        camera.is_off |= bool(is_significant or (model.misfits(shift, noise) < _BETTER * before - _EXACT / 4).any())
+        camera.is_off |= _explains(before, model.misfits(shift, noise), _as_vector(shift), information, noise)
     if camera.is_off:
         camera.offset, camera.information = camera.offset @ shift, information
     elif noise < _EXACT:  # Nothing that a later look could bring out.
@@ -104,6 +104,15 @@ def _improve(camera: _Correction, view: View, placed: Sequence[Placed]) -> None:
         camera.gains = (
             mean.mean() / mean if _TINT[0] < np.abs(mean / mean.mean() - 1).max() < _TINT[1] else None
         )
+
+
+def _explains(before: Array, after: Array, shift: Array, information: Array, noise: float) -> bool:
+    """Whether a shift is the camera's fault. If the robot still does not fit after it, it may be the model's."""
+    if after[0] > _EXACT + noise and not _GROSS < before[0] > 2 * after[0]:
+        return False
+    if noise > _EXACT and shift @ information @ shift > _SIGNIFICANT:  # Noise hides most of what it gains.
+        return True
+    return bool((after < _BETTER * before - _EXACT / 4).any())
 
 
 def _as_vector(shift: Pose) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -16,8 +17,11 @@ _STEEP = (
     3.0  # Widths of a pixel in depth between neighbours, which is a surface at 72 degrees. More is an edge.
 )
 _DEEP = 3.0  # Times that. The rim of a round thing takes a steep step before its edge, but not such a one.
-_SMEARED = 0.1  # The share of deep edges with a pixel halfway down, over which it is the sensor, not the scene.
+_SMEARED = (
+    0.1  # The share of deep edges with a pixel halfway down, over which it is the sensor, not the scene.
+)
 _FEW_EDGES = 40  # Fewer tell nothing of the sensor.
+_OUTLINE = 0.03  # The weight of an outline's pixel against an inner one. A thin thing has no others.
 _UNSEEN = 1e3  # [m], which stands for a hole while the nearest of its neighbours is sought.
 _FILLED = 2  # [px] from its rim up to which a hole is filled.
 
@@ -41,6 +45,27 @@ def filled(view: View) -> View:
     for _ in range(0 if depth.all() else _FILLED):
         depth = np.where(depth > 0, depth, _nearest(depth))
     return view if depth is view.depth else replace(view, depth=depth)
+
+
+def without_fringes(view: View, masks: Array, grounds: Sequence[int], noise: float) -> Array:
+    """The masks without those pixels of their outlines whose depth does not go on from their insides'.
+
+    Noise hides an edge of a few centimetres, but its flying pixels would still give a thing a tail.
+    """
+    masks = np.where(view.depth > 0, masks, -1)
+    for label in np.setdiff1d(masks[masks >= 0], grounds):
+        left, top, width, height = cv2.boundingRect((masks == label).astype(np.uint8))
+        window = np.s_[top : top + height, left : left + width]
+        own, depth = (masks[window] == label).astype(np.float32), view.depth[window].astype(np.float32)
+        inside = cv2.erode(own, NEIGHBOURS, borderValue=(0,))
+        weights = inside + _OUTLINE * own
+        sums = (
+            cv2.GaussianBlur(each, (5, 5), 1, borderType=cv2.BORDER_CONSTANT)
+            for each in (weights * depth, weights)
+        )
+        gaps = np.abs(depth - next(sums) / np.maximum(next(sums), 1e-9))
+        masks[window][(own > inside) & (gaps > depth / view.focal + noise)] = -1
+    return masks
 
 
 def _nearest(depth: Array) -> Array:

@@ -14,14 +14,14 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.calibration import Calibration
 from hwm.perception.clouds import clouds, depth_noise, seen_through
-from hwm.perception.depth_faults import filled, trusted
-from hwm.perception.fitting import estimate_pose, estimate_travel
+from hwm.perception.depth_faults import filled, trusted, without_fringes
+from hwm.perception.fitting import NOISY, estimate_pose, estimate_travel
 from hwm.perception.glimpses import glimpses_in, with_glimpses, within_sight
 from hwm.perception.hiding import hidden_pose
 from hwm.perception.loose_masks import tightened
 from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
-from hwm.perception.steadying import NOISY, steadied
+from hwm.perception.steadying import steadied
 from hwm.perception.unknown.following import with_unknown
 from hwm.robot.mobile import MobileRobot
 from hwm.world.arms import idle_hands
@@ -65,11 +65,13 @@ class DepthPerception:
         senses, drives = observation.senses, isinstance(scene.robot, MobileRobot)
         now = _as_felt(scene, expected, senses)
         views = self._calibration.corrected(scene, now, [trusted(view) for view in observation.views])
+        is_sound = all(a is b for a, b in zip(views, observation.views, strict=True))
         observation = replace(observation, views=tuple(map(within_sight, views)) if drives else views)
         masks = self._segmenter(scene, observation, now)
-        seen = _clouds(scene, observation, masks)
-        glimpses = glimpses_in(scene, observation, masks, seen, expected) if drives else {}
         noise = max(depth_noise(view) for view in observation.views)
+        seen = _clouds(scene, observation, masks, None if is_sound and noise <= NOISY else noise)
+        is_sound &= all(mask is view.masks for mask, view in zip(masks, observation.views, strict=True))
+        glimpses = glimpses_in(scene, observation, masks, seen, expected) if drives else {}
         observation = replace(observation, views=tuple(map(filled, observation.views)))
         poses, travel, points = dict(expected.poses), dict(expected.travel), dict(expected.points)
         lost = set(expected.lost)
@@ -125,10 +127,12 @@ class DepthPerception:
             physics=expected.physics,
             particles=expected.particles,
             glimpses=expected.glimpses,
+            shown={name: len(cloud) for name, cloud in seen.items()},
             hand=expected.hand,
             idle_hands=expected.idle_hands,
         )
-        belief = steadied(scene, belief, expected, fitted, noise) if noise > NOISY else belief
+        if noise > NOISY or not is_sound:
+            belief = steadied(scene, belief, expected, fitted, noise)
         belief = with_glimpses(scene, belief, glimpses) if drives else belief
         if unknown:
             belief = with_unknown(
@@ -218,9 +222,13 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
     return nearest if nearest is not None and distances[nearest] < 0.008 else None
 
 
-def _clouds(scene: Scene, observation: Observation, masks: Sequence[Array]) -> dict[str, Array]:
+def _clouds(scene: Scene, observation: Observation, masks: Sequence[Array], noise: float | None) -> dict[str, Array]:
+    """`noise` is None if the depth has no fault at all."""
     grounds = [observation.names.index(name) for name in scene.grounds]
-    found = [clouds(view, mask, grounds) for view, mask in zip(observation.views, masks, strict=True)]
+    found = [
+        clouds(view, mask if noise is None else without_fringes(view, mask, grounds, noise), grounds)
+        for view, mask in zip(observation.views, masks, strict=True)
+    ]
     labels = sorted(set().union(*found))
     return {observation.names[k]: np.concatenate([f[k] for f in found if k in f]) for k in labels}
 

@@ -16,6 +16,9 @@ from hwm.geometry.shapes import Shape
 _LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])
 _FREE = np.array([0.004, 0.004, 0.004, 0.05, 0.05, 0.1])
 _LOOSE = 12.0
+NOISY = 0.001
+"""The depth noise, in [m], from which one fit is less sure than what was expected."""
+_THROUGH = 3.0  # Times the noise that a handle must seem to have moved by.
 _SUNK = 0.008  # [m]
 _DOUBT = 0.0004  # [m] by which a model must fit better on its side or its head than upright.
 
@@ -48,13 +51,26 @@ def estimate_pose(
             fits.append(
                 replace(fit, error=fit.error + _DOUBT + good) if _is_sunk(shape, fit.pose, points) else fit
             )
-            if fits[-1].error <= good and shape.mesh is None:
+            if (
+                fits[-1].error <= good and shape.mesh is None and noise <= NOISY
+            ):  # Noise would pass a wrong yaw.
                 return fits[-1]
         if min(fit.error for fit in fits) <= good:
             break
     # A book, or a basket that is seen in part, fits about as well upside down.
     doubt = 0.0 if shape.mesh is None or held else _DOUBT
     return min(fits, key=lambda fit: fit.error + doubt * (fit.pose.tilt > 0.3))
+
+
+def upright_pose(shape: Shape, points: Array, expected: Pose | None, noise: float) -> Pose:
+    """As `estimate_pose`, for a tenth of its worst cost: it tries only the expected pose and a few upright ones."""
+    fits = [] if expected is None else fits_near(shape, points, expected, noise, False, 0.0)
+    spread = _LEVEL * np.where(_LEVEL > 0.001, _LOOSE, 1)
+    for start in _level_starts(shape, points):
+        if fits and fits[-1].error <= _good(shape, noise) and (noise <= NOISY or expected):
+            break
+        fits.append(refine(shape, points, start, spread, noise))
+    return min(fits, key=lambda fit: fit.error).pose
 
 
 def fits_near(
@@ -111,6 +127,10 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
     best = min(costs, key=costs.__getitem__)
     for step in (0.04, 0.02, 0.01, 0.005, 0.002):
         best = min((best, max(least, best - step), min(1.0, best + step)), key=cost)
+    if shape.joint is not None and noise > NOISY:
+        # Noise sends points through a thin front, which then fits best a little before its true place.
+        handles = (shape.joint.motion(share).apply(shape.joint.handle.position) for share in (expected, best))
+        return expected if math.dist(*handles) < _THROUGH * noise else float(best)
     # Seen from the side, a drawer looks much the same over a stretch of its travel.
     return expected if cost(best) > 0.9 * costs[expected] and abs(best - expected) > 0.02 else float(best)
 

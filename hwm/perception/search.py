@@ -15,7 +15,7 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.appearance import PLAUSIBLE
 from hwm.perception.clouds import seen_past
 from hwm.perception.depth_faults import NEIGHBOURS, filled
-from hwm.perception.fitting import estimate_pose
+from hwm.perception.fitting import estimate_pose, upright_pose
 from hwm.perception.patches import FEWEST, clusters, diameter, smoothed
 from hwm.world.protocols import View
 
@@ -27,6 +27,7 @@ _RIVAL = (
 _TRIED = 4  # Bodies that are fitted to one cluster, those whose looks suit it best first.
 _ON_IT = 0.6  # The share of the points that a shape was fitted to that must lie on it.
 _WHOLE = 0.85  # The share of a cluster on one body, with which no body of much worse looks is tried for it.
+_CARRIES = 0.012  # [m], or about three pixels.
 _SAME_SIZE = 0.002  # [m]
 _MOVED = 3.0  # Score that it is worth not to have moved by a metre, when look-alikes are told apart.
 
@@ -79,20 +80,12 @@ def find_bodies(points: Array, sought: Mapping[int, Sought], space: FreeSpace) -
     scores = dict(
         zip(sought, smoothed(points, np.array([x.scores for x in sought.values()]).T).T, strict=True)
     )
-    search, finds = _Search(points, sought, scores, space), list[_Find]()
-    plausible = np.flatnonzero(np.max(list(scores.values()), axis=0) > PLAUSIBLE - _RIVAL)
-    waiting = [
-        (cluster, search.best(cluster)) for cluster in clusters(points, plausible) if len(cluster) >= FEWEST
-    ]
-    while search.left and (waiting := [(cluster, find) for cluster, find in waiting if find is not None]):
-        cluster, find = waiting.pop(int(np.argmax([find.evidence for _, find in waiting if find])))
-        assert find is not None
-        if key := [x for x in search.left if _is_alike(sought[x], sought[find.key])][:1]:
-            finds.append(find._replace(key=key[0]))
-            search.left.remove(key[0])
-            cluster = np.setdiff1d(cluster, find.members)
-        waiting += [(rest, search.best(rest)) for rest in clusters(points, cluster) if len(rest) >= FEWEST]
-    return _named(finds, sought)
+    search = _Search(points, sought, scores, space)
+    left = np.flatnonzero(np.max(list(scores.values()), axis=0) > PLAUSIBLE - _RIVAL)
+    for is_thorough in (False, True):  # Most things stand upright, and a fit that fails is dear.
+        search.is_thorough = is_thorough
+        left = search.peeled(left)
+    return _named(search.finds, sought)
 
 
 class _Search:
@@ -102,12 +95,26 @@ class _Search:
         self, points: Array, sought: Mapping[int, Sought], scores: Mapping[int, Array], space: FreeSpace
     ) -> None:
         self._points, self._sought, self._scores, self._space = points, sought, scores, space
-        self.left = list(sought)
+        self.left, self.finds, self.is_thorough = list(sought), list[_Find](), False
 
-    def best(self, cluster: Array) -> _Find | None:
+    def peeled(self, among: Array) -> Array:
+        """Find bodies among some points while there are any. Returns the points that are on none."""
+        waiting, sought = self._examined(among), self._sought
+        while self.left and waiting:
+            cluster, find = waiting.pop(int(np.argmax([find.evidence for _, find in waiting])))
+            if key := [x for x in self.left if _is_alike(sought[x], sought[find.key])][:1]:
+                self.finds.append(find._replace(key=key[0]))
+                self.left.remove(key[0])
+                cluster, among = np.setdiff1d(cluster, find.members), np.setdiff1d(among, find.members)
+            waiting += self._examined(cluster)
+        return among
+
+    def _examined(self, among: Array) -> list[tuple[Array, _Find]]:
+        large = (each for each in clusters(self._points, among) if len(each) >= FEWEST and self.left)
+        return [(cluster, find) for cluster in large if (find := self._best(cluster)) is not None]
+
+    def _best(self, cluster: Array) -> _Find | None:
         """The body that explains most of a cluster."""
-        if not self.left:
-            return None
         likeliest, patches = (
             np.max([self._scores[key][cluster] for key in self.left], axis=0),
             dict[int, Array](),
@@ -123,7 +130,9 @@ class _Search:
             if len(own) >= FEWEST and body.scores[own].mean() > PLAUSIBLE:
                 patches[key] = own
         best: _Find | None = None
-        for key in sorted(patches, key=lambda key: -self._evidence(key, patches[key]))[:_TRIED]:
+        for key in sorted(patches, key=lambda key: -self._evidence(key, patches[key]))[
+            : _TRIED // (1 + self.is_thorough)
+        ]:
             is_settled = best is not None and len(best.members) > _WHOLE * len(patches[best.key])
             if best is not None and is_settled and _WHOLE * self._evidence(key, patches[key]) < best.evidence:
                 break
@@ -139,12 +148,23 @@ class _Search:
                 and np.linalg.norm(cloud.mean(axis=0) - body.expected.position) < body.shape.size.max()
             )
             fitted = cloud[:: -(-len(cloud) // _FITTED)]
-            pose = estimate_pose(body.shape, fitted, body.expected if is_near else None, space.noise).pose
+            given = body.shape, fitted, body.expected if is_near else None, space.noise
+            pose = estimate_pose(*given).pose if self.is_thorough else upright_pose(*given)
+            pose = self._under_the_finds(body.shape, pose)
             gaps = np.abs(body.shape.visible_distance(pose.local(self._points[patch]))[0])
             members = patch[gaps < space.tolerance]
             if len(members) >= max(FEWEST, _ON_IT * len(cloud)) and space.admits(body.shape, pose):
                 return _Find(key, pose, members, self._evidence(key, members))
         return None
+
+    def _under_the_finds(self, shape: Shape, pose: Pose) -> Pose:
+        """Sides alone do not say how high a thing is. What nearly carries another thing does carry it."""
+        top = pose.apply(shape.corners)[:, 2].max()
+        for find in self.finds:
+            gap = find.pose.apply(self._sought[find.key].shape.corners)[:, 2].min() - top
+            if abs(gap) < _CARRIES and np.linalg.norm((find.pose.position - pose.position)[:2]) < shape.size.min() / 2:
+                return pose.shifted((0, 0, gap))
+        return pose
 
     def _evidence(self, key: int, members: Array) -> float:
         return float(self._sought[key].scores[members].sum())

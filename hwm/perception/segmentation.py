@@ -157,7 +157,8 @@ class _Labelling:
         unknown = [k for k, body in enumerate(self._bodies) if not body.known and k not in missing]
         rivals, points = [*missing, *unknown], self._points[left]
         scores = smoothed(points, self._scores[left][:, rivals])
-        found = clusters(points, np.flatnonzero(scores.max(axis=1) > PLAUSIBLE - _DECISIVE))
+        is_like = np.minimum(scores, self._scores[left][:, rivals]).max(axis=1) > PLAUSIBLE - _DECISIVE
+        found = clusters(points, np.flatnonzero(is_like))
         patches = [left[x] for each in found if len(each) > 2 for x in split_by_looks(points, scores, each)]
         patches = [patch for patch in patches if not self._joins(labels, patch, unknown, list(missing))]
         named = self._matched([x for x in patches if len(x) >= FEWEST // 2], missing, views, namer)

@@ -70,7 +70,14 @@ def way_to_rest(
     scene: Scene, collisions: CollisionChecker, state: Belief, near: Surroundings, swing: float = 0.0
 ) -> Array | Rejection:
     """The path to the resting posture, unless something stands there, as a counter may before a base."""
-    posture, needed = resting_posture(scene, state, swing), np.zeros((2, len(near.names)))
+    return way_to(collisions, state, near, resting_posture(scene, state, swing))
+
+
+def way_to(
+    collisions: CollisionChecker, state: Belief, near: Surroundings, posture: Array
+) -> Array | Rejection:
+    """The path to a posture, unless something stands there."""
+    needed = np.zeros((2, len(near.names)))
     if collisions.enabled:
         spread = replace(state, opening=near.opening)
         if blockers := collisions.world.check_path(spread, near, posture[None], needed).blockers:

@@ -186,6 +186,10 @@ class Robot:
         names, values = (*self.arm_joints, *self.gripper.joints), (*joints, *self.gripper.linkage.at(opening))
         return self._tree.mount(link, (), dict(zip(names, values, strict=True)))[1]
 
+    def rides_on_hand(self, link: str) -> bool:
+        """Whether the arm's last joint carries a link."""
+        return any(joint.name == self.arm_joints[-1] for joint in self._tree.above(link))
+
     def centres(self, joints: Array, opening: float = 0.0) -> Array:
         """Return the centres of the collision spheres in the world, (S, 3)."""
         links, local = (

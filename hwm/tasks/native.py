@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from types import MappingProxyType
 from typing import Any, Protocol
 
 from hwm.geometry.pose import Array
@@ -14,6 +15,9 @@ from hwm.world.environment import World
 
 class NativeWorld(World):
     """An episode in a task's own simulator."""
+
+    places: Mapping[str, Sequence[float]] = MappingProxyType({})
+    """Where the task's file says that things start: an x, a y, and how far from there each may be."""
 
     @abstractmethod
     def arrays(self) -> Mapping[str, Array]:

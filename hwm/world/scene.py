@@ -348,6 +348,8 @@ class Belief(WorldState):
     """For each body whose physics are uncertain. `physics` has their means."""
     glimpses: Mapping[str, Pose] = field(default_factory=dict, kw_only=True)
     """About where those things are that have no pose, but have been caught sight of."""
+    shown: Mapping[str, int] = field(default_factory=dict, kw_only=True)
+    """How many points of each body the last look gave."""
     reserved: Reservations = field(default_factory=dict, kw_only=True)
     """What the last placement has left room for. A look forgets it."""
     eyes: Callable[[Belief], tuple[Any, ...]] | None = field(default=None, kw_only=True, repr=False)

@@ -16,6 +16,8 @@ DRIVE = "base-drive"
 """The kind of a move of the base. Its subject is what it goes to."""
 WITHDRAW = "arm-withdraw"
 """The kind of a move that takes an idle arm out of another's way. Its subject is that arm's name."""
+LOOK = "look-closer"
+"""The kind of a move that takes a camera on the arm to where it sees its subject well."""
 OFFER, TAKE_OVER, LET_GO = "offer", "take-over", "let-go"
 """The kinds of the three moves of a handover in the air."""
 HOLD_OUT = "hold-out"
@@ -23,6 +25,7 @@ HOLD_OUT = "hold-out"
 _WORDS = {
     DRIVE: "drive to {subject}",
     WITHDRAW: "withdraw {subject}",
+    LOOK: "look closer at {subject}",
     OFFER: "offer {subject} to the {partner} hand",
     TAKE_OVER: "take {subject} over with the {hand} hand",
     LET_GO: "let go of {subject} with the {hand} hand",
@@ -100,7 +103,7 @@ class Move:
     @property
     def is_passage(self) -> bool:
         """Whether it only takes the robot somewhere, and handles nothing."""
-        return self.kind in (DRIVE, WITHDRAW)
+        return self.kind in (DRIVE, WITHDRAW, LOOK)
 
     @property
     def is_between_hands(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hwm.bridges.libero.bddl import Bddl
 from hwm.bridges.libero.inventory import Inventory
 from hwm.bridges.libero.relations import room_of
 from hwm.bridges.libero.robot import robot_of
@@ -15,6 +16,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.world.scene import TABLE, Body, Scene, WorldState, contacts_of
 
 _THICKNESS = 0.04  # [m] of the table.
+_SPILL = 0.03  # [m] beyond its region that LIBERO may put the centre of a wide thing.
 
 
 def scene_of(inventory: Inventory, regions: Mapping[str, str], start: Mapping[str, Any]) -> Scene:
@@ -26,7 +28,15 @@ def scene_of(inventory: Inventory, regions: Mapping[str, str], start: Mapping[st
     for name, member in inventory.members.items():
         piece, whole = member.kind.pieces[member.piece], member.thing if member.piece else None
         color, mass = piece.color or Body.color, piece.mass or Body.mass
-        bodies[name] = Body(name, piece.shape, color, mass, member.fixed, part_of=whole)
+        bodies[name] = Body(
+            name,
+            piece.shape,
+            color,
+            mass,
+            member.fixed,
+            part_of=whole,
+            swatch=member.kind.swatches.get(member.piece),
+        )
         if member.fixed:
             fixtures[name] = _pose(inventory, start["roots"][member.thing]) @ member.frame
     for name, word in regions.items():
@@ -36,6 +46,18 @@ def scene_of(inventory: Inventory, regions: Mapping[str, str], start: Mapping[st
         bodies[name] = Body(name, catalog.region(2 * half), fixed=True)
     arm = robot_of(robot, robot["base"][2] - origin[2])
     return Scene(arm, bodies, fixtures)
+
+
+def starting_places(
+    bddl: Bddl, inventory: Inventory, start: Mapping[str, Any]
+) -> dict[str, tuple[float, ...]]:
+    """The middle and the reach of the region of the table that `:init` puts each thing in."""
+    pairs = ((atom.tail[0].word, atom.tail[-1].word) for atom in bddl.init)
+    return {
+        name: (*_pose(inventory, start["sites"][place]).position[:2], np.hypot(*site.half[:2]) + _SPILL)
+        for name, place in pairs
+        if name in bddl.objects and (site := inventory.sites.get(place)) and site.carrier == TABLE
+    }
 
 
 def true_state(inventory: Inventory, reading: Mapping[str, Any]) -> WorldState:

@@ -15,7 +15,7 @@ from hwm.bridges.libero.bddl import Bddl, read_bddl
 from hwm.bridges.libero.client import LiberoClient, borrowed_client
 from hwm.bridges.libero.inventory import Inventory
 from hwm.bridges.libero.relations import Meanings
-from hwm.bridges.libero.scene import posture, scene_of
+from hwm.bridges.libero.scene import posture, scene_of, starting_places
 from hwm.bridges.libero.states import check_seed, stored_states
 from hwm.bridges.libero.suites import locate_task, step_limit
 from hwm.bridges.libero.translation import translate
@@ -70,7 +70,9 @@ class Libero:
         """Open the episode of a seed. `state` is a start that takes the place of the stored one."""
         with self._started(seed, state) as (client, inventory, start):
             scene = scene_of(inventory, self.regions, start)
-            yield LiberoWorld(client, inventory, scene, start, self.limit, self.sustained_grip)
+            world = LiberoWorld(client, inventory, scene, start, self.limit, self.sustained_grip)
+            world.places = starting_places(self.bddl, inventory, start)
+            yield world
 
     @contextlib.contextmanager
     def painter(self, seed: int) -> Iterator[_Painter]:

@@ -18,7 +18,7 @@ NAMES = (
     "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "errands",
     "everyday", "export", "faults", "forecast", "goals", "guidance", "imitation", "induction", "invention",
     "judge", "kinder", "kits", "language", "libero", "meshes", "noise", "packing", "peers", "picking",
-    "piles", "recall", "speed", "two_arms",
+    "piles", "recall", "seeing", "speed", "two_arms",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "python": ("amlgym",),

@@ -15,7 +15,10 @@ from hwm.lab.studies.harness import Study, rate
 
 
 def generated_tasks(
-    study: Study, draw: Callable[[np.random.Generator], Workshop], count: int, timeout: float | None = None
+    study: Study,
+    draw: Callable[[np.random.Generator], Workshop],
+    count: int,
+    settings: Settings | None = None,
 ) -> str:
     """Runs one drawn task for each of `count` seeds, and gives the table with the failures."""
     seeds = study.seeds(count)
@@ -24,7 +27,7 @@ def generated_tasks(
         folder.mkdir(parents=True, exist_ok=True)
         draw(np.random.default_rng(seed)).write(folder, f"{draw.__name__}-{seed}")
     (records,) = study.bench(
-        list(map(str, folders)), seeds, {"auto": Settings(timeout=timeout)}, one_each=True
+        list(map(str, folders)), seeds, {"auto": settings or Settings()}, one_each=True
     ).values()
     tables = [markdown_table([_row(records)])]
     if failed := [record for record in records if not record["success"]]:

@@ -20,6 +20,7 @@ def run(study: Study, variants: Sequence[Path] = ()) -> str:
     """
     parts = {
         "standard": (SUITES, 10, Settings()),
+        "no-masks": (SUITES, 5, Settings(perception="rgbd")),
         "libero_90": (["libero_90"], 2, Settings()),
         "look-alikes": ([str(bundled_folder("assets") / "libero" / "long")], 10, Settings()),
         "unknown-shapes": (SUITES, 3, Settings(shapes="unknown")),

@@ -21,7 +21,7 @@ def run(study: Study) -> str:
     kinds = []
     for draw in (relay, filling, lifting):
         own = replace(study, out=study.out / draw.__name__)
-        kinds += [draw.__name__, generated_tasks(own, draw, _OF_A_KIND, _TIMEOUT)]
+        kinds += [draw.__name__, generated_tasks(own, draw, _OF_A_KIND, Settings(timeout=_TIMEOUT))]
     return "\n\n".join([*kinds, _sorting(replace(study, out=study.out / "sorting"))])
 
 

@@ -15,6 +15,10 @@ from hwm.perception.unknown.primitives import closed_down, primitives, stack
 from hwm.perception.unknown.vessels import vessels, with_cavity
 
 _NEIGHBOURS = 12
+_LEFT = 0.7  # The share of the noise that is left once each point has been smoothed with so many.
+SWOLLEN = (
+    60.0  # The share of a surface that is seen through for each metre of noise, which swells a fitted shape.
+)
 
 
 class _Slack(NamedTuple):
@@ -79,7 +83,7 @@ def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built
     """Reconstruct the simplest shape that explains points and sightings, which are given in the ground frame."""
     evidence = Evidence(points, points, sightings, noise)
     if noise > QUIET:
-        evidence = Evidence(points, _smoothed(points), sightings, noise / 2)
+        evidence = Evidence(points, _smoothed(points), sightings, _LEFT * noise)
     guess = closed_down(_simplest(evidence))
     into, relief = guess.pose.inverse(), None
     local = into.apply(evidence.points)
@@ -100,7 +104,7 @@ def build(points: Array, sightings: tuple[Sighting, ...], noise: float) -> Built
 
 
 def _simplest(evidence: Evidence) -> Guess:
-    solids = sorted(primitives(evidence), key=lambda guess: _rms(guess.distances(evidence.points)))
+    solids = sorted(primitives(evidence), key=lambda guess: _misfit(evidence, guess))
     for guesses, slack in ((solids, _EXACT), (stack(evidence), _EXACT), (vessels(evidence), _ROUGH)):
         for guess in guesses:
             if _explains(evidence, guess, slack):
@@ -113,7 +117,12 @@ def _explains(evidence: Evidence, guess: Guess, slack: _Slack) -> bool:
     # A few points that are far off are a handle, and no error.
     far = (distances > 2 * tolerance + 0.003).sum() >= 3 + slack.strays**2 * len(distances)
     close = not far and (distances > tolerance).mean() <= slack.strays
-    return close and _seen_through(evidence, guess) <= slack.seen_through
+    return close and _seen_through(evidence, guess) <= slack.seen_through + SWOLLEN * evidence.noise
+
+
+def _misfit(evidence: Evidence, guess: Guess) -> float:
+    """In [m]. The noisier the points, the more the outline counts."""
+    return _rms(guess.distances(evidence.points)) + 2 * evidence.noise * _seen_through(evidence, guess)
 
 
 def _seen_through(evidence: Evidence, guess: Guess) -> float:

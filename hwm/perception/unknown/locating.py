@@ -8,7 +8,8 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.perception.fitting import estimate_pose, fits_near
-from hwm.perception.unknown.building import Built
+from hwm.perception.steadying import blended
+from hwm.perception.unknown.building import SWOLLEN, Built
 from hwm.perception.unknown.evidence import Sighting, probes, seen_empty
 
 MANY = 0.25  # The share of a look's points that is more than a poor fit leaves unexplained.
@@ -26,6 +27,11 @@ class Look:
     sightings: tuple[Sighting, ...]
     noise: float
 
+    @property
+    def missing(self) -> float:
+        """The share of a surface that may seem to be missing, although it is there."""
+        return _MISSING + SWOLLEN * self.noise / 2
+
     def strays(self, shape: Built, pose: Pose) -> float:
         """The share of the points that the shape does not explain."""
         return float(1 - self.explained(shape, pose, self.cloud[:, :3]).mean())
@@ -40,7 +46,7 @@ class Look:
     def agrees(self, shape: Built, pose: Pose) -> bool:
         if self.strays(shape, pose) > max(_STRAYS, 3 / len(self.cloud)):
             return False
-        return bool(self.sees_past(pose, probes(shape)).mean() <= shape.seen_through + _MISSING)
+        return bool(self.sees_past(pose, probes(shape)).mean() <= shape.seen_through + self.missing)
 
 
 def located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: Look) -> Pose | None:
@@ -51,7 +57,7 @@ def located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: 
     points, poses = look.cloud[:: 1 + len(look.cloud) // _FITTED, :3], []
 
     def is_there(pose: Pose) -> bool:
-        return look.strays(shape, pose) < 0.7 and look.sees_past(pose, kept).mean() < _MISSING
+        return look.strays(shape, pose) < 0.7 and look.sees_past(pose, kept).mean() < look.missing
 
     def fitted(points: Array, start: Pose) -> Pose:
         fit = fits_near(shape, points, start, look.noise, held, shape.error)[-1]
@@ -59,7 +65,7 @@ def located(shape: Built, kept: Array, expected: Pose | None, held: bool, look: 
         return start if as_it_is < fit.error + 1e-4 else fit.pose
 
     if expected is not None:
-        fit = _within_outline(shape, fitted(points, expected), look)
+        fit = blended(_within_outline(shape, fitted(points, expected), look), expected, look.noise)
         if look.agrees(shape, fit):
             return fit
         # A shape that lacks a side fits a look at that side badly even in its true pose.
@@ -83,7 +89,7 @@ def _within_outline(shape: Built, pose: Pose, look: Look) -> Pose:
     surface, slid = probes(shape), pose
     for _ in range(_SLIDES):
         out = surface[look.sees_past(slid, surface)]
-        if len(out) <= (shape.seen_through + _MISSING / 4) * len(surface):
+        if len(out) <= (shape.seen_through + look.missing / 4) * len(surface):
             return slid if look.strays(shape, slid) <= look.strays(shape, pose) + _STRAYS else pose
         away = (slid.rotation @ shape.distance(out)[1].mean(axis=0)) * (1, 1, 0)
         slid = slid.shifted(-_SLIDE * away / (np.linalg.norm(away) + 1e-9))

@@ -31,7 +31,7 @@ def primitives(evidence: Evidence) -> Iterator[Guess]:
     centre, radius = circle(sides, 0.002 + 4 * evidence.noise) or (centre, size.max() / 2)
     yield _fitted(catalog.cylinder, CYLINDER, _cylinder, [*centre, 2 * radius, top], evidence)
     ball = _fitted(catalog.sphere, SPHERE, _ball, [*centre, top / 2, top], evidence)
-    if abs(ball.pose.position[2] - ball.shape.size[2] / 2) < THINNEST:
+    if abs(ball.pose.position[2] - ball.shape.size[2] / 2) < THINNEST + evidence.noise:
         yield ball
 
 

@@ -9,8 +9,11 @@ import mujoco
 import numpy as np
 from mujoco_links import frame_of, links_of
 
+from .swatches import swatch
+
 _VISUAL = 1  # The group of geoms that robosuite draws.
 _TABLE_SLACK = 0.06  # [m] between an arena's nominal height and its true top.
+_COLORS = 600  # That stand for the looks of a link.
 _SHARES = np.linspace(0, 1, 1001)
 
 
@@ -52,6 +55,8 @@ def describe(env: Any, up_axes: Mapping[str, Any], known: Sequence[str]) -> dict
             links = _links(model, data, bodies, name)
             for joint in (link["joint"] for link in links.values() if link["joint"] and fixed):
                 joint |= _thresholds(env.get_object(name), joint)
+            for link, body in things[name]["bodies"].items():
+                links[link]["swatch"] = swatch(model, [body], [_VISUAL], _COLORS)
             new[kind] = {"up": up_axes[name], "links": links}
     return {
         "things": things,

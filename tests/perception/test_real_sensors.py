@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import hwm
+from hwm.episode.episode import open_arena
+from hwm.episode.settings import Settings
+from hwm.lab.studies.seeing import FAULTS, faulty_sensor
+from hwm.perception.calibration import Calibration
+from hwm.perception.depth_faults import trusted
+from hwm.perception.estimator import DepthPerception, first_belief, given_masks
+from hwm.tasks.problem import load_problem
+
+
+def errors_with(sensor, task="blocks/shuffle-6", seed=3):
+    with open_arena(load_problem(task), Settings(seed=seed, sensor=sensor)) as (layout, arena, _):
+        scene, perception = layout.scene, DepthPerception()
+        belief = first_belief(scene, arena.world.sense())
+        for _ in range(2):
+            belief = perception.update(scene, arena.observe(), belief)
+    return [belief.poses[name].distance(layout.start.poses[name]) for name in scene.movable]
+
+
+def each_view(spoil):
+    return lambda seen: replace(seen, views=tuple(map(spoil, seen.views)))
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_poses_stay_within_two_millimetres_of_a_gross_fault(fault):
+    assert max(errors_with(faulty_sensor(fault, 0))) < 0.002
+
+
+@pytest.mark.parametrize("hole", [np.nan, np.inf, -1.0])
+def test_any_way_to_write_a_hole_will_do(hole):
+    rng = np.random.default_rng(0)
+    spoil = each_view(
+        lambda view: replace(view, depth=np.where(rng.random(view.depth.shape) < 0.1, hole, view.depth))
+    )
+    assert max(errors_with(spoil)) < 0.002
+
+
+def test_flying_pixels_alone_are_noticed():
+    def smeared(view):
+        depth = view.depth.copy()
+        is_edge = np.abs(np.diff(depth, axis=1)) > 0.02
+        depth[:, 1:][is_edge] = ((depth[:, 1:] + depth[:, :-1]) / 2)[is_edge]
+        return replace(view, depth=depth)
+
+    assert max(errors_with(each_view(smeared))) < 0.003
+
+
+def test_the_realistic_sensor_has_its_stated_faults_and_perception_bears_them():
+    with open_arena(load_problem("blocks/shuffle-6"), Settings(sensor="realistic")) as (_, arena, _):
+        true, seen = arena.world.observe().views[0], arena.observe().views[0]
+    table = (true.masks == 0) & (seen.masks == 0)
+    assert 0.01 < (seen.depth[table] == 0).mean() < 0.1
+    for near, sigma in ((1.0, 0.0025), (1.6, 0.0064)):
+        errors = (seen.depth - true.depth)[table & (seen.depth > 0) & (np.abs(true.depth - near) < 0.05)]
+        assert np.median(np.abs(errors)) / 0.6745 == pytest.approx(sigma, rel=0.25)
+    assert (seen.masks > 0).sum() > 1.2 * (true.masks > 0).sum()
+    assert 0.0005 < seen.world_from_camera.distance(true.world_from_camera) < 0.01
+    assert max(errors_with("realistic")) < 0.005
+
+
+@pytest.mark.parametrize("task", ["blocks/shuffle-6", "household/drawer-bowl", "clutter/ring-5"])
+def test_a_faultless_picture_is_left_as_it_is(task):
+    with open_arena(load_problem(task), Settings()) as (layout, arena, _):
+        seen = arena.observe()
+    corrected = Calibration().corrected(layout.scene, layout.start, [trusted(view) for view in seen.views])
+    assert all(after is before for after, before in zip(corrected, seen.views, strict=True))
+    assert all(
+        a is view.masks for a, view in zip(given_masks(layout.scene, seen, None), seen.views, strict=True)
+    )
+
+
+def test_a_tower_is_built_through_the_realistic_sensor_without_masks():
+    result = hwm.run("blocks/tower-3", seed=1, sensor="realistic", perception="rgbd")
+    assert result.success and result.settings["sensor"] == "realistic"
+
+
+def test_a_sensor_that_gives_no_observation_is_refused():
+    with pytest.raises(hwm.InputError, match="The sensor gives None"):
+        hwm.run("blocks/tower-3", sensor=lambda seen: None, predictor="sampled")
