@@ -8,7 +8,9 @@
 
   function show(index) {
     const frame = keyframes[index];
-    const outcome = frame.trouble ?? `the hand is ${(1000 * frame.gap).toFixed(1)} mm from the keyframe`;
+    const mm = (metres) => `${(1000 * metres).toFixed(1)} mm`;
+    const drift = frame.drift?.[1] > 0 ? `, and ${frame.drift[0]} ${mm(frame.drift[1])} from its forecast` : "";
+    const outcome = (frame.trouble ?? `the hand is ${mm(frame.gap)} from the keyframe`) + drift;
     scrub.value = index;
     byId("imagined").src = frame.imagined;
     byId("reached").src = frame.reached;

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hwm.agent.journal import Journal
 from hwm.agent.state import Perception
 from hwm.rendering.sight import Lens, views_of
 from hwm.world.protocols import Observation, View
@@ -15,14 +16,15 @@ from hwm.world.scene import Belief, Scene
 class Eyes:
     """Keeps the pictures of the last look alone, since a run keeps many beliefs and a picture is a megabyte."""
 
-    def __init__(self, scene: Scene, perception: Perception) -> None:
-        self._scene, self._perception = scene, perception
+    def __init__(self, scene: Scene, perception: Perception, journal: Journal) -> None:
+        self._scene, self._perception, self._journal = scene, perception, journal
         self._last: tuple[Belief, tuple[View, ...]] | None = None
 
     def look(self, scene: Scene, observation: Observation, expected: Belief) -> Belief:
         """`scene` has the arm that is at work as its robot."""
         belief = replace(self._perception.update(scene, observation, expected), eyes=self.views)
         self._last = belief, observation.views
+        self._journal.looks.append((observation.senses.time, replace(belief, points={}, particles={})))
         return belief
 
     def views(self, belief: Belief) -> tuple[View, ...]:

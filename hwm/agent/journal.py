@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from hwm.planning.motion_plan import MotionPlan
 from hwm.symbolic.task import Plan
 from hwm.world.keyframe import MIXED, SAMPLED
+from hwm.world.scene import Belief
 from hwm.world.subgoal import Subgoal
 
 
@@ -83,6 +84,8 @@ class Journal:
     """The first plan."""
     attempts: list[Attempt] = field(default_factory=list)
     replans: list[Replan] = field(default_factory=list)
+    looks: list[tuple[float, Belief]] = field(default_factory=list)
+    """When it looked, and what it then believed."""
     planning_s: float = 0.0
     """Seconds spent finding and refining plans and imagining moves, the planner's own process included."""
     planning_cpu_s: float = 0.0

@@ -10,6 +10,7 @@ import numpy as np
 
 from hwm.agent.eyes import Eyes
 from hwm.agent.fast import FastLoop
+from hwm.agent.journal import Journal
 from hwm.agent.scouting import Scout
 from hwm.agent.several_arms import SeveralArms
 from hwm.agent.slow import Foresight
@@ -82,9 +83,10 @@ def fast_loop_of(
     options: Options,
     rng: np.random.Generator,
     told: Callable[[str], Fact | None],
+    journal: Journal,
 ) -> FastLoop:
     """`told` gives the fact that the task has about where a thing is."""
-    eyes = Eyes(scene, parts.perception)
+    eyes = Eyes(scene, parts.perception, journal)
 
     def of_one_arm(own: Scene, line: Environment, first: FastLoop | None) -> FastLoop:
         def look(expected: Belief) -> Belief:

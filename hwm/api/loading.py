@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING
 
 from hwm.api.sources import problem_from
 from hwm.episode.settings import Settings
@@ -17,6 +18,9 @@ from hwm.symbolic.logic import conjuncts, format_atom, format_formula
 from hwm.tasks.binding_file import format_rule
 from hwm.tasks.problem import Problem
 from hwm.world.relations import Relation
+
+if TYPE_CHECKING:
+    from hwm.records.viewer.page import Page
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +34,14 @@ class Task(Problem):
     def of(problem: Problem) -> Task:
         values = {item.name: getattr(problem, item.name) for item in fields(Problem)}
         return Task(**values, copies=problem_copies(problem))
+
+    def show(self, seed: int = 0, robot: str | os.PathLike[str] | None = None) -> Page:
+        """Show a seed's start in 3-D, or why it is refused: below the cell in a notebook, or else in the browser."""
+        from hwm.records.viewer.page import Page, require_viser
+        from hwm.records.viewer.show import show_of_task
+
+        require_viser()
+        return Page(show_of_task(self, Settings(seed=seed, robot=robot and os.fspath(robot)))).display()
 
     def __repr__(self) -> str:
         return f"<Task {self.name}: {len(self.task.objects)} objects>"

@@ -15,7 +15,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hwm.cli import bench, check, figure, induce, learn, memory, plan, replay, run
+from hwm.cli import bench, check, figure, induce, learn, memory, plan, replay, run, view
 from hwm.cli.heartbeat import heartbeat
 from hwm.cli.output import complain, print_json, say, tell, warn
 from hwm.cli.signals import INTERRUPTED, terminate_as_interrupt
@@ -30,6 +30,7 @@ _COMMANDS: tuple[tuple[str, Callable[..., None], bool], ...] = (
     ("plan", plan.plan, False),
     ("imagine", run.imagine, True),
     ("check", check.check, True),
+    ("view", view.view, True),
     ("init", check.init, True),
     ("list", plan.list_bundled, False),
     ("collect", learn.collect, True),

@@ -21,6 +21,8 @@ from hwm.cli.options import (
 from hwm.cli.output import print_json, say, tell, warn
 from hwm.cli.timeout import timed_phase, within_timeout
 from hwm.episode.settings import Settings
+from hwm.errors import HwmError
+from hwm.files.storage import write_file
 
 
 @with_settings(without=("plan", "lookahead", "plan_every", "memory", "min_confidence", "gui"))
@@ -87,14 +89,19 @@ def _check_files(
     as_json: bool,
 ) -> None:
     from hwm.episode.episode import open_arena
+    from hwm.tasks.layout.generate import RefusedStart
     from hwm.tasks.layout.goal import check_goal
 
     with timed_phase("reading the task"):
         task = load(domain, problem, binding, scene)
-    with open_arena(task, settings) as (layout, _, _):
-        for warning in layout.warnings:
-            warn(warning)
-        check_goal(task, layout, settings.breadth)
+    try:
+        with open_arena(task, settings) as (layout, _, _):
+            for warning in layout.warnings:
+                warn(warning)
+            check_goal(task, layout, settings.breadth)
+    except RefusedStart as refusal:
+        _draw_refusal(task.name, settings.seed, refusal)
+        raise
     files = {kind: str(file) for kind, file in task.files.items()}
     if as_json:
         print_json(
@@ -106,6 +113,20 @@ def _check_files(
     bodies = {name: body for name, body in layout.scene.bodies.items() if name not in layout.scene.grounds}
     say(f"{'bodies':<8} " + ", ".join(f"{n} ({b.shape.kind})" for n, b in bodies.items()))
     say(f"The files are sound, and the scene of seed {settings.seed} can be laid out.", "bold green")
+
+
+def _draw_refusal(name: str, seed: int, refusal: HwmError) -> None:
+    from hwm.records.pictures.drawing import encode
+    from hwm.records.run_folder import claimed_folder
+    from hwm.records.viewer.page import still_of
+    from hwm.records.viewer.show import show_of_refusal
+
+    try:
+        with claimed_folder(None, name, seed) as folder:
+            write_file(folder / "refused.png", encode(still_of(show_of_refusal(name, refusal))))
+        tell(f"The start as the files have it: {folder / 'refused.png'}. `hwm view` shows it in 3-D.")
+    except HwmError as error:  # The refusal itself is what matters.
+        warn(f"The refused start is not drawn: {error}")
 
 
 def init(

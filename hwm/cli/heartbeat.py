@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from hwm.cli import output
-from hwm.files.progress import watched_phases
+from hwm.files.progress import IDLE, watched_phases
 
 SILENCE = 4.0
 """The longest that a command is silent, in [s]. A usual step takes less, so a usual run shows no heartbeat."""
@@ -27,8 +27,9 @@ def heartbeat() -> Iterator[None]:
 
     def beat(phases: list[str], stream: TextIO) -> None:
         while not done.wait(max(0.0, until_due())):
-            if until_due() <= 0:
-                activity = ["working", *phases][-1]
+            if (activity := ["working", *phases][-1]) == IDLE:
+                done.wait(SILENCE)
+            elif until_due() <= 0:
                 line = f"{'':>9}still {activity} ({time.monotonic() - began:.0f} s)"
                 output.tell((line, "dim"), stream=stream)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -15,6 +15,8 @@ from hwm.files.storage import check_writable
 
 if TYPE_CHECKING:
     from hwm.records.replay import Replay
+    from hwm.records.trajectory import Trajectory
+    from hwm.world.scene import Scene
 
 
 def replay(
@@ -64,3 +66,16 @@ def replayed(folder: Path, gui: bool = False) -> Replay:
     if in_kinder.is_its_run(folder):
         return in_kinder.replay(folder, gui)
     return in_libero.replay(folder, gui) if in_libero.is_its_run(folder) else simulate_again(folder, gui)
+
+
+def recorded_run(folder: Path) -> tuple[Scene, dict[str, Any], Trajectory]:
+    """A stored run's scene, result and trajectory. Only that of another simulator has to be run again for them."""
+    from hwm.bridges.kinder import replay as in_kinder
+    from hwm.bridges.libero import replay as in_libero
+    from hwm.records.replay import read_run
+
+    if in_kinder.is_its_run(folder) or in_libero.is_its_run(folder):
+        again = replayed(folder)
+        return again.scene, again.result, again.recorded
+    result, recorded, staging = read_run(folder)
+    return staging.layout.scene, result, recorded

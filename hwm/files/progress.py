@@ -9,6 +9,8 @@ import contextlib
 from collections.abc import Iterator
 from contextvars import ContextVar
 
+IDLE = "waiting for the user"
+"""The phase in which there is no progress to show."""
 _phases: ContextVar[list[str] | None] = ContextVar("phases", default=None)
 
 

@@ -222,7 +222,9 @@ def held_object(scene: Scene, belief: Belief, senses: Senses, expected: str | No
     return nearest if nearest is not None and distances[nearest] < 0.008 else None
 
 
-def _clouds(scene: Scene, observation: Observation, masks: Sequence[Array], noise: float | None) -> dict[str, Array]:
+def _clouds(
+    scene: Scene, observation: Observation, masks: Sequence[Array], noise: float | None
+) -> dict[str, Array]:
     """`noise` is None if the depth has no fault at all."""
     grounds = [observation.names.index(name) for name in scene.grounds]
     found = [

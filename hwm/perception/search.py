@@ -162,7 +162,10 @@ class _Search:
         top = pose.apply(shape.corners)[:, 2].max()
         for find in self.finds:
             gap = find.pose.apply(self._sought[find.key].shape.corners)[:, 2].min() - top
-            if abs(gap) < _CARRIES and np.linalg.norm((find.pose.position - pose.position)[:2]) < shape.size.min() / 2:
+            if (
+                abs(gap) < _CARRIES
+                and np.linalg.norm((find.pose.position - pose.position)[:2]) < shape.size.min() / 2
+            ):
                 return pose.shifted((0, 0, gap))
         return pose
 

@@ -7,10 +7,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from hwm.geometry.pose import Pose
 from hwm.planning.exact_poses import missing_supports
 from hwm.planning.motion_plan import Rejection
 from hwm.planning.reasons import Reason, kept_level, measured_reason
 from hwm.planning.refinement import DeadEnd, closed_drawers
+from hwm.sampling.counts import SEVERAL
 from hwm.skills.decomposition import changes, moves_for, unmet
 from hwm.skills.library import Skills
 from hwm.skills.skill import Change
@@ -67,10 +69,12 @@ class Blockage:
     unclaimed: Fact | None = None
     reason: Reason | None = None
     """What measuring shows, where that explains it."""
-    poses_tried: int = 0
-    """How many poses were let down and tested, in search of one in which the move could end."""
+    poses_tried: tuple[Pose, ...] = ()
+    """The poses that were let down and tested, in search of one in which the move could end."""
     grounds: tuple[str, ...] = ()
     """The scene's. They are under everything, so they are not named as involved."""
+    nearest: tuple[Rejection, ...] = ()
+    """The candidates that came nearest to working, the one that is blamed first."""
 
     @property
     def objects(self) -> tuple[str, ...]:
@@ -105,7 +109,7 @@ class Blockage:
     def _tries(self) -> str:
         kinds = f"{' and '.join(self.sources)} keyframes " if self.sources else ""
         counts = ", ".join(f"{count} {cause}" for cause, count in self.tried.items())
-        poses = f"; poses tried for it to rest in: {self.poses_tried}" if self.poses_tried else ""
+        poses = f"; poses tried for it to rest in: {len(self.poses_tried)}" if self.poses_tried else ""
         return f"{kinds}tried: {counts}{poses}"
 
 
@@ -167,6 +171,7 @@ class Feedback:
             sources,
             poses_tried=poses,
             grounds=self._scene.grounds,
+            nearest=tuple(dict.fromkeys([best, *sorted(dead_end.rejections, key=hopeless)]))[:SEVERAL],
         )
         if best.cause == "harm":
             way_out = "Move that out of the way, or give the domain an action that does."

@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from hwm.collision.tolerances import SAME_PLACE, STEP
-from hwm.geometry.pose import Array
+from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups
 from hwm.planning import exact_poses
 from hwm.planning.best_first import BestFirst
@@ -83,9 +83,9 @@ class GoalPoses:
         occupants = exact_poses.occupants(self._scene, self._relations, state, move) or occupants
         return Rejection("no-room" if occupants or move.container else "no-pose", frozenset(occupants), state)
 
-    def tried(self, state: Belief, move: Move, later: Sequence[Move]) -> int:
-        """How many poses have been let down and tested for a move, beyond those that the height map proposed."""
-        return len(self._search(state, move, later).tried) if move.relocates else 0
+    def tried(self, state: Belief, move: Move, later: Sequence[Move]) -> tuple[Pose, ...]:
+        """The poses that have been let down and tested for a move, beyond those that the height map proposed."""
+        return tuple(self._search(state, move, later).tried) if move.relocates else ()
 
     def delay_of_grasps(self, state: Belief, later: Sequence[Move]) -> Callable[[Candidate], float | None]:
         """For a grasp, how poor the next move's best placement is with it; None if there is none."""

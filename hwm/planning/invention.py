@@ -20,7 +20,7 @@ from hwm.imagination.optimiser import SURE, Optimiser, Search
 from hwm.imagination.revealing import Revealed
 from hwm.imagination.room import Room
 from hwm.planning.feasibility import FeasibilityChecker
-from hwm.planning.motion_plan import MotionPlan, Rejection
+from hwm.planning.motion_plan import MotionPlan, Rejection, Weighed
 from hwm.planning.rehearsal import Rehearsal
 from hwm.planning.stroking import StrokingArm
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, SEVERAL, SOME
@@ -68,6 +68,8 @@ class Inventor:
         self._scene, self._checker, self._rehearsal = scene, checker, rehearsal
         self._can_be_made, self._check_in = can_be_made, check_in
         self._searches = self._strokes = 0
+        self._weighed: tuple[Weighed, ...] = ()
+        """Of the last search for a first stroke."""
         self.renew()
 
     def renew(self) -> None:
@@ -104,7 +106,9 @@ class Inventor:
                     self._strokes == strokes
                 ):  # Another try is of use only where a first stroke has led nowhere.
                     break
-            self._hopeless[key] = Rejection("not-invented", state=state, source=INVENTED)
+            self._hopeless[key] = Rejection(
+                "not-invented", state=state, source=INVENTED, weighed=self._weighed
+            )
         return self._hopeless[key]
 
     def is_met(self, start: Belief, state: Belief, move: Move, later: Sequence[Move]) -> bool:
@@ -144,7 +148,7 @@ class Inventor:
     def _first_of_a_series(
         self, state: Belief, move: Move, later: Sequence[Move], hint: MotionPlan | None
     ) -> MotionPlan | None:
-        self._searches += 1
+        self._searches, self._weighed = self._searches + 1, ()
         rng, plans = np.random.default_rng(self._searches), list[MotionPlan]()
         if (objective := self._searched(state, move, later, rng)) is None:
             return None
@@ -171,6 +175,14 @@ class Inventor:
             self._left -= optimiser.rollouts + 1
             self.rollouts += optimiser.rollouts
             self.faults += optimiser.faults
+            self._weighed = self._weighed or tuple(
+                Weighed(
+                    np.array([hand.position for hand in each.stroke.hands(state)]),
+                    each.is_done,
+                    each.is_sound,
+                )
+                for each in optimiser.tried[: 2 * MANY]
+            )
             motion_plan = None if found is None else arm.motion_plan(optimiser.room, found.stroke)
             if found is None or motion_plan is None:
                 return None
@@ -178,7 +190,10 @@ class Inventor:
             plans.append(replace(motion_plan, strokes=(found.stroke,)))
             state, self._strokes = motion_plan.end, self._strokes + 1
             if hint or found.may_be_done or (move.effects and objective.distance(state) == 0):
-                return replace(plans[0], strokes=(*(each.strokes[0] for each in plans), *seeds[1:]))
+                strokes = (*(each.strokes[0] for each in plans), *seeds[1:])
+                # A stroke that is only confirmed keeps the record of the search that found it.
+                weighed = max(self._weighed, hint.weighed if hint and is_proven else (), key=len)
+                return replace(plans[0], strokes=strokes, weighed=weighed)
         return None
 
     def _searched(self, state: Belief, move: Move, later: Sequence[Move], rng: Generator) -> Objective | None:

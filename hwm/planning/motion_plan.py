@@ -34,6 +34,16 @@ class Segment:
 
 
 @dataclass(frozen=True, eq=False)
+class Weighed:
+    """A stroke that the optimiser has rolled out, as far as a picture needs it."""
+
+    path: Array
+    """Of the tool, (K, 3)."""
+    is_done: bool
+    is_sound: bool
+
+
+@dataclass(frozen=True, eq=False)
 class MotionPlan:
     """A candidate that has passed its check, with a timed path to each of its keyframes."""
 
@@ -51,6 +61,8 @@ class MotionPlan:
     """What that rollout does to other things."""
     strokes: tuple[Stroke, ...] = ()
     """For an invented move: its stroke, and those that are imagined to follow."""
+    weighed: tuple[Weighed, ...] = ()
+    """The most promising of the strokes that it was chosen from."""
     prelude: MotionPlan | None = None
     """What has to come first: a drive to where the segments begin, or another arm's getting out of the way."""
     partner: MotionPlan | None = None
@@ -98,3 +110,8 @@ class Rejection:
     """Where the candidate came from."""
     detail: str = ""
     """What was foreseen, in words, where the cause does not say it all."""
+    candidate: Candidate | None = None
+    course: tuple[Belief, ...] = ()
+    """For one that does harm, the state at each keyframe of its rollout."""
+    weighed: tuple[Weighed, ...] = ()
+    """For an invented move, the most promising strokes."""

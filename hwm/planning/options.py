@@ -76,7 +76,7 @@ class Query:
     proposed: list[Candidate] = field(default_factory=list)
     checked: list[Candidate] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
-    poses_tried: int = 0
+    poses_tried: tuple[Pose, ...] = ()
     """How many poses were tested for the move to end in. It is set when there are no more ways."""
 
 
@@ -394,7 +394,7 @@ class Options:
         if isinstance(result, MotionPlan):
             result = self.rehearsed(query.state, result)
         if isinstance(result, Rejection):
-            query.rejections.append(replace(result, source=candidate.source))
+            query.rejections.append(replace(result, source=candidate.source, candidate=candidate))
             return None
         return result
 
@@ -406,7 +406,8 @@ class Options:
         if not any(each.is_grave or not self._lead.bears_harm for each in harm):
             return motion_plan
         names = frozenset(each.name for each in harm)
-        return Rejection("harm", names, motion_plan.end, detail=" and ".join(map(str, harm)))
+        course = tuple(segment.state for segment in motion_plan.segments)
+        return Rejection("harm", names, motion_plan.end, detail=" and ".join(map(str, harm)), course=course)
 
     def _candidates(self, query: Query, predictor: Predictor, move: Move) -> Iterator[Candidate]:
         """Best first, without those that an earlier predictor has offered."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from hwm.collision.access import can_get_to
 from hwm.collision.tolerances import STEP
-from hwm.geometry.pose import Array
+from hwm.geometry.pose import Array, Pose
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.options import Options, Query
 from hwm.sampling.counts import FEW, MANY, PLENTY, SEVERAL
@@ -39,8 +39,8 @@ class DeadEnd:
     closed: tuple[str, ...] = ()
     exited_early: bool = False
     """Whether it was given up early, for a plan that clears the way."""
-    poses_tried: int = 0
-    """How many poses were tested for the move to end in."""
+    poses_tried: tuple[Pose, ...] = ()
+    """The poses that were tested for the move to end in."""
 
     def is_left_to_the_planner(self, movable_blockers: Collection[str]) -> bool:
         return self.exited_early or self.is_blocked_by(movable_blockers)

@@ -1,25 +1,20 @@
 """`layout.json`: the scene as it was laid out, its start, and when each subgoal began and ended.
 
 A replay starts from this and not from the seed, so it outlives changes to how scenes are generated.
-Values are stored field by field under their class's name: a field may be added if it has a default.
 """
 
 from __future__ import annotations
 
-import base64
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from hwm.errors import InputError
 from hwm.files.storage import read_json, write_json
 from hwm.geometry.catalog import SHAPES
 from hwm.geometry.parts import Mesh, Part
-from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Cavity, Joint, Shape, Skin
+from hwm.records.encoding import decode, encode
 from hwm.records.inputs import ROBOT
 from hwm.robot.arm import Robot
 from hwm.robot.robot_file import stored_robot
@@ -28,7 +23,7 @@ from hwm.tasks.layout.generate import Layout
 from hwm.tasks.problem import Problem
 from hwm.world.cameras import Camera
 from hwm.world.light import Light
-from hwm.world.relations import RELATIONS, Fact
+from hwm.world.relations import RELATIONS
 from hwm.world.scene import Body, Guardrails, HandState, Physical, Scene, WorldState, Zone
 from hwm.world.subgoal import Move, Placement, Subgoal, with_format_1_meaning
 
@@ -61,11 +56,11 @@ def write_layout(
     relations = problem.binding.relations
     document = {
         "format": FORMAT,
-        "scene": _encode(
+        "scene": encode(
             _without_looks(layout.scene) if problem.native and problem.native.painter else layout.scene
         ),
-        "start": _encode(replace(layout.start, contacts=None)),
-        "announcements": _encode(announcements),
+        "start": encode(replace(layout.start, contacts=None)),
+        "announcements": encode(announcements),
         "own_shapes": sorted(shape for shape in shapes if shape and shape not in SHAPES),
         "own_relations": {name: relations[name].arity for name in relations if name not in RELATIONS},
     }
@@ -80,7 +75,9 @@ def read_layout(file: Path, inputs: Path) -> Staging:
         return stored_robot(inputs / ROBOT if (inputs / ROBOT).exists() else name, document["format"] == 1)
 
     try:
-        scene, start, said = (_decode(document[key], robot) for key in ("scene", "start", "announcements"))
+        scene, start, said = (
+            decode(document[key], _CLASSES, robot) for key in ("scene", "start", "announcements")
+        )
         if document["format"] == 1:
             scene, said = (
                 replace(scene, physics=1),
@@ -103,55 +100,3 @@ def _without_looks(scene: Scene) -> Scene:
 
 def _upgraded(subgoal: Subgoal) -> Subgoal:
     return replace(subgoal, moves=tuple(map(with_format_1_meaning, subgoal.moves)))
-
-
-def _encode(value: Any) -> Any:
-    match value:
-        case Pose():
-            return {"Pose": value.matrix[:3].tolist()}  # A quaternion would not come back bit for bit.
-        case Robot():
-            return {"Robot": value.name}
-        case Fact():
-            return {"Fact": list(value)}
-        case np.ndarray():
-            return {"array": value.tolist()}
-        case bytes():
-            return {"bytes": base64.b64encode(value).decode()}
-        case np.generic():
-            return value.item()
-        case frozenset():
-            return {"set": _encode(sorted(value))}
-        case Mapping():
-            return {"map": {key: _encode(item) for key, item in value.items()}}
-        case list() | tuple():
-            return [_encode(item) for item in value]
-    if is_dataclass(value):
-        return {type(value).__name__: {f.name: _encode(getattr(value, f.name)) for f in fields(value)}}
-    return value
-
-
-def _decode(value: Any, robot: Callable[[str], Robot]) -> Any:
-    if isinstance(value, list):
-        return tuple(_decode(item, robot) for item in value)
-    if not isinstance(value, dict):
-        return value
-    ((kind, content),) = value.items()
-    match kind:
-        case "Pose":
-            return Pose(np.array([*content, [0.0, 0.0, 0.0, 1.0]]))
-        case "Robot":
-            return robot(content)
-        case "Fact":
-            return Fact(*_decode(content, robot))
-        case "array":
-            return np.array(content)
-        case "bytes":
-            return base64.b64decode(content)
-        case "set":
-            return frozenset(_decode(content, robot))
-    items = {key: _decode(item, robot) for key, item in content.items()}
-    if (
-        _CLASSES.get(kind) is Placement
-    ):  # Earlier releases reserved a rectangle for it, which no replay needs.
-        items.pop("size", None)
-    return items if kind == "map" else _CLASSES[kind](**items)

@@ -59,14 +59,20 @@ class Replay:
         }
 
 
-def replay(folder: Path, gui: bool = False) -> Replay:
-    """Send a stored run's commands to the simulator again, from its stored layout."""
+def read_run(folder: Path) -> tuple[dict[str, Any], Trajectory, Staging]:
+    """Return a stored run's result, trajectory and layout."""
     if not (folder / "result.json").is_file():
         message = "there is no result.json here" if folder.is_dir() else "there is no such folder"
         raise InputError(message, file=folder, hint="Give the folder that `hwm run` wrote, under runs/.")
     result = read_json(folder / "result.json", summary.FORMAT)
     recorded = read_trajectory(folder / "trajectory.npz")
     staging = read_layout(folder / "layout.json", folder / INPUTS)
+    return result, recorded, staging
+
+
+def replay(folder: Path, gui: bool = False) -> Replay:
+    """Send a stored run's commands to the simulator again, from its stored layout."""
+    result, recorded, staging = read_run(folder)
     scene, time = staging.layout.scene, recorded["time"]
     try:
         then = result["settings"]

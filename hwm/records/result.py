@@ -13,17 +13,21 @@ from hwm.episode.record import Episode
 from hwm.files.storage import write_file, write_json
 from hwm.geometry.pose import Array
 from hwm.records.consultation import Consulted
+from hwm.records.exhibits import exhibits_of
 from hwm.records.layout_file import write_layout
 from hwm.records.notes import verdict_note
 from hwm.records.pictures.templates import fragment
 from hwm.records.run_folder import INPUTS, claimed_folder
 from hwm.records.summary import summarise
+from hwm.records.thoughts import Thought, thoughts_of, write_thoughts
 from hwm.records.trajectory import Trajectory, trajectory_of, write_trajectory
+from hwm.records.viewer.show import Show, show_of_run
 from hwm.symbolic.plan_file import format_plan
 
 if TYPE_CHECKING:
     from hwm.records.keyframe_pairs import KeyframePair
     from hwm.records.pictures.illustration import Illustration
+    from hwm.records.viewer.page import Page
 
 
 class Result:
@@ -67,6 +71,12 @@ class Result:
     def storyboard(self) -> Array:
         """The imagined keyframes above the reached ones, as an RGB picture."""
         return self._pictures.storyboard
+
+    def show(self) -> Page:
+        """Show the run in 3-D: below the cell in a notebook, or else in the browser. It needs the extra `view`."""
+        from hwm.records.viewer.page import Page
+
+        return Page(self._show).display()
 
     def figure(
         self,
@@ -119,6 +129,14 @@ class Result:
         )
 
     @cached_property
+    def _thoughts(self) -> list[Thought]:
+        return [*thoughts_of(self._episode), *exhibits_of(self._episode)]
+
+    @property
+    def _show(self) -> Show:
+        return show_of_run(self._episode.layout.scene, self._document, self.trajectory, self._thoughts)
+
+    @cached_property
     def _pictures(self) -> Illustration:
         from hwm.records.pictures.illustration import Illustration
 
@@ -136,20 +154,25 @@ def write_records(result: Result, folder: Path) -> None:
     write_layout(folder / "layout.json", episode.problem, episode.layout, episode.trace.announcements)
     for name, content in result._inputs.items():
         write_file(folder / INPUTS / name, content)
+    write_thoughts(folder, result._thoughts)
 
 
 def write_pictures(result: Result, folder: Path, video: bool) -> None:
     from hwm.records.pictures.drawing import encode
     from hwm.records.pictures.report import render_report
     from hwm.records.pictures.video import speed_up, write_video
+    from hwm.records.viewer import page as viewer
 
     def write_report(film: bytes | None) -> None:
         speed = speed_up(result.trajectory)
-        page = render_report(result._episode, result._document, result._pictures, film, speed)
+        page = render_report(result._episode, result._document, result._pictures, film, speed, view)
         write_file(folder / "report.html", page)
 
+    view = viewer.FILE if viewer.is_available() else None
     write_file(folder / "storyboard.png", encode(result.storyboard()))
     write_report(None)  # The video takes long, and may be cut short.
+    if view is not None:
+        write_file(folder / view, viewer.page_of(result._show))
     if video:
         scene, studio = result._episode.layout.scene, result._pictures.studio
         write_video(folder / "video.mp4", scene, result.trajectory, result._document, studio)

@@ -17,6 +17,7 @@ INPUTS = "inputs"
 _FILES = (
     *("result.json", "trajectory.npz", "plan.pddl", "layout.json"),
     *("storyboard.png", "report.html", "video.mp4", "keyframes.json", "llm.json"),
+    *("thoughts.json", "view.html", "refused.png"),
 )
 
 

@@ -120,7 +120,8 @@ def load_problem(
     warnings += spec.warnings
     files |= {f"mesh:{name}": entry.file for name, entry in spec.entries.items() if entry.file}
     bundled = problem is None or problem_file != Path(problem)
-    name = f"{domain_file.parent.name}/{problem_file.stem}" if bundled else problem_file.stem
+    name = task.name if problem_file.stem.lower() == "problem" else problem_file.stem
+    name = f"{domain_file.parent.name}/{name}" if bundled else name
     return Problem(name, task, bound, spec, files, tuple(notes), tuple(warnings))
 
 

@@ -29,7 +29,7 @@ def poses_tried(place, fact, loops):
 @pytest.mark.parametrize(("things", "fact"), [(FULL_PAD, "on cube pad"), (SMALL_BIN, "in cube bin")])
 def test_a_search_for_room_goes_on_for_longer(desk, things, fact):
     place = desk(cube=CUBE, **things)
-    short, usual, long = (poses_tried(place, fact, loops) for loops in (1, None, 4))
+    short, usual, long = (len(poses_tried(place, fact, loops)) for loops in (1, None, 4))
     assert short == usual < long
 
 

@@ -15,11 +15,12 @@ import numpy as np
 from hwm.episode.record import Episode
 from hwm.geometry.pose import Array
 from hwm.records.pictures.framing import frame, project
-from hwm.records.pictures.painter import ScenePainter
+from hwm.records.pictures.painter import BEYOND, ScenePainter
+from hwm.rendering.sight import Lens, drawn, labels_of, placed_bodies
 from hwm.sim.rendering import Painter
 from hwm.tasks.room import WALLS
 from hwm.world.cameras import Camera
-from hwm.world.scene import Body, Scene, WorldState
+from hwm.world.scene import Scene, WorldState
 
 Rgb = tuple[int, int, int]
 INK, FAINT, PAPER = (32, 37, 45), (112, 120, 132), (255, 255, 255)
@@ -62,19 +63,18 @@ def portrait(
     culprits: Collection[str] = (),
     size: tuple[int, int] = (640, 480),
     studio: Studio | None = None,
+    points: Array | None = None,
 ) -> Array:
-    """Draw one state, with labels on the `named` objects, or on all. `culprits` are red among pale others."""
+    """Draw one state, with labels on the `named` objects, or on all. `culprits` are outlined, and `points` marked."""
     places = {**{zone.name: zone.pose for zone in scene.guardrails.keep_out}, **state.poses}
     shown = [name for name in places if name not in (*scene.grounds, *WALLS)]
-    camera = replace(frame(scene, [state], shown, hand=bool(culprits)), size=size)
-    if not set(culprits).isdisjoint(shown):
-        names = [name for name in scene.bodies if name not in scene.grounds]
-        scene = replace(
-            scene, bodies={**scene.bodies, **{n: _marked(scene.bodies[n], n in culprits) for n in names}}
-        )
+    camera = replace(frame(scene, [state], shown, hand=bool(culprits), watched=culprits), size=size)
     with painter_for(scene, studio, bool(state.shapes)) as painter:  # The renderer has no anti-aliasing.
         large = render(painter, state, camera, (2 * size[0], 2 * size[1]))
+    _outline(large, scene, state, replace(camera, size=large.shape[1::-1]), culprits)
     picture, taken = cv2.resize(large, size, interpolation=cv2.INTER_AREA), list[tuple[int, int, int]]()
+    for point in () if points is None else points:
+        cv2.circle(picture, project(camera, point), 1, ALARM, -1, cv2.LINE_AA)
     for name in [name for name in shown if name in named or not named][:_MOST_LABELS]:
         _tag(picture, name, project(camera, places[name].position), ALARM if name in culprits else INK, taken)
     return picture
@@ -118,9 +118,12 @@ def _backdrop(shape: tuple[int, ...]) -> Array:
     return np.full(shape, _BACKDROP, dtype=np.uint8)
 
 
-def _marked(body: Body, guilty: bool) -> Body:
-    red, green, blue = (0.9, 0.16, 0.14) if guilty else (0.5 + 0.2 * value for value in body.color)
-    return replace(body, color=(red, green, blue), shape=body.shape.unpainted())
+def _outline(picture: Array, scene: Scene, state: WorldState, camera: Camera, names: Collection[str]) -> None:
+    """Draw the outline of each of some bodies, also where it is hidden. Their own colours stay."""
+    for name in set(names).difference(scene.grounds):
+        alone = labels_of(drawn(placed_bodies(scene, state, [name]), Lens.of(camera), far=BEYOND))
+        contours = cv2.findContours((alone >= 0).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        cv2.drawContours(picture, contours, -1, ALARM, 4)
 
 
 def _tag(

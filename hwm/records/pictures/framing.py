@@ -9,14 +9,19 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.geometry.pose import Array
+from hwm.records.pictures.painter import BEYOND
+from hwm.rendering.sight import Lens, Placed, drawn, labels_of, placed_bodies, placed_robot
 from hwm.world.cameras import Camera
 from hwm.world.scene import Scene, WorldState, bounds
 
 _DISTANCE = 1.5  # [m], unless what is to be shown is larger.
 _LEAST_HALF_HEIGHT = 0.14  # [m]: any closer, and the hand fills the picture.
 # Azimuth and elevation in degrees, the usual one first.
-_VIEWS = ((-35, 28), (35, 28), (-35, 50), (-95, 35), (95, 35), (-125, 45), (125, 45))
-_ALONG_SIGHT = np.linspace(0.01, 0.5, 50)[:, None]
+_VIEWS = tuple((around, up) for up in (28, 12, 55) for around in (-35, 35, -95, 95, -135, 135, -165, 165, 0))
+_CLEAR = 0.7  # The share of the work that a view must show, for no other to be tried.
+_OF_THE_BEST = 0.85  # Otherwise the first is taken that shows this much of what the best does.
+_THUMBNAIL = (96, 72)  # [px] in which that is counted.
+_STATES = 4
 
 
 def frame(
@@ -26,18 +31,35 @@ def frame(
     hand: bool = True,
     aspect: float = 4 / 3,
     views: Sequence[tuple[float, float]] | None = None,
+    watched: Collection[str] = (),
 ) -> Camera:
     """Return a camera that shows the named bodies or zones, and with `hand` the hand, in all of the states.
 
-    It looks from the least obstructed of `views`, which are azimuths and elevations in degrees.
+    `views` are azimuths and elevations in degrees. It looks from one in which little hides the `watched` bodies,
+    which by default are those of the named that can move.
     """
     points = [corner for state in states for corner in _corners(scene, state, names)]
     tools = [state.tool(scene) for state in states]
     if hand or not points:
         points += [tool.apply(np.array([0, 0, depth])) for tool in tools for depth in (0.0, -0.08)]
-    cloud = np.array(points)
-    sights = [_direction(*view) for view in views or _VIEWS]
-    sight = min(sights, key=lambda way: _hidden(scene, states[:: 1 + len(states) // 4], names, way, hand))
+    watched = watched or [x for x in names if x in scene.movable] or [x for x in names if x in scene.jointed]
+    chosen = [states[round(k)] for k in np.linspace(0, len(states) - 1, min(_STATES, len(states)))]
+    stages = [
+        ([*placed_robot(scene, x), *placed_bodies(scene, x)], list(placed_bodies(scene, x, watched)))
+        for x in chosen
+    ]
+    shares: dict[Camera, float] = {}
+    for view in views or _VIEWS:
+        camera = _facing(np.array(points), _direction(*view), aspect)
+        lens = Lens.of(replace(camera, size=_THUMBNAIL))
+        shares[camera] = float(np.mean([_share_shown(*stage, lens) for stage in stages]))
+        if shares[camera] > _CLEAR:
+            return camera
+    return next(camera for camera, share in shares.items() if share >= _OF_THE_BEST * max(shares.values()))
+
+
+def _facing(cloud: Array, sight: Array, aspect: float) -> Camera:
+    """A camera in the direction `sight` from some points, which they fill."""
     centre = (cloud.min(axis=0) + cloud.max(axis=0)) / 2
     distance = max(_DISTANCE, float(np.linalg.norm(np.ptp(cloud, axis=0))))
     for _ in range(2):  # The middle of the cloud is not quite the middle of its picture.
@@ -47,6 +69,14 @@ def frame(
         centre = camera.pose.apply(np.array([*(flat.min(axis=0) + flat.max(axis=0)) / 2, 1]) * distance)
     half = max(1.18 * float((np.abs(flat) / (aspect, 1)).max()), _LEAST_HALF_HEIGHT / distance)
     return replace(camera, field_of_view=2 * math.degrees(math.atan(half)))
+
+
+def _share_shown(everything: Sequence[Placed], watched: Sequence[Placed], lens: Lens) -> float:
+    """Of the pixels that the watched bodies would have alone."""
+    alone = labels_of(drawn(watched, lens, far=BEYOND))
+    if not (own := alone >= 0).any():
+        return 1.0
+    return float((labels_of(drawn(everything, lens, far=BEYOND)) == alone)[own].mean())
 
 
 def project(camera: Camera, point: Array) -> tuple[int, int]:
@@ -77,20 +107,3 @@ def _in_sight(scene: Scene, state: WorldState, names: Collection[str]) -> list[s
     return [
         n for n in names if n not in scene.grounds and n in state.poses and state.poses[n].position[2] > -0.05
     ]
-
-
-def _hidden(
-    scene: Scene, states: Sequence[WorldState], names: Collection[str], sight: Array, hand: bool
-) -> int:
-    """How many lines of sight, to the fingertips or else to the named bodies, run into something else."""
-    count = 0
-    for state in states:
-        aims = [state.tool(scene).position] if hand else []
-        for aim in aims or [state.poses[name].position for name in _in_sight(scene, state, names)[:8]]:
-            line = aim + _ALONG_SIGHT * sight
-            count += any(
-                state.shape(scene, name).distance(pose.local(line), state.travel.get(name, 0.0))[0].min() < 0
-                for name, pose in state.poses.items()
-                if name not in scene.grounds and (name not in names or scene.bodies[name].fixed)
-            )
-    return count

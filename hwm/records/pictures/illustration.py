@@ -7,6 +7,7 @@ from functools import cached_property
 from hwm.episode.record import Episode
 from hwm.errors import NoPlan
 from hwm.geometry.pose import Array
+from hwm.records.exhibits import explains_failure
 from hwm.records.pictures.drawing import portrait, studio_of
 from hwm.records.pictures.panels import Moment, Panel, draw_panels, executed_moments, imagined_moments
 from hwm.records.pictures.storyboard import draw_notice, draw_storyboard
@@ -36,8 +37,7 @@ class Illustration:
     @property
     def shows_blockage(self) -> bool:
         """Whether the episode ended on a step that geometry ruled out."""
-        failure, blockages = self._episode.failure, self._episode.blockages
-        return bool(failure and blockages and failure.kind == blockages[-1].cause)
+        return explains_failure(self._episode)
 
     @cached_property
     def ending(self) -> Array:

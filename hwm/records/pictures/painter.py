@@ -22,7 +22,7 @@ _KEEP_OUT = (0.9, 0.1, 0.1)
 _SHADE = 0.27  # The share of the light that a shadow takes.
 _BIAS = 0.004  # [m] within which none falls.
 _SHADOW_SIDE = 1400  # Pixels of the light's view.
-_FAR = 100.0  # [m], which is beyond any room.
+BEYOND = 100.0  # [m], which is beyond any room.
 
 
 class ScenePainter:
@@ -41,7 +41,7 @@ class ScenePainter:
         """From a camera in the world. Its masks are as `hwm.rendering.sight.drawn` has them."""
         scene = self._scene
         robot = placed_robot(scene, state, link_surfaces(scene.robot.urdf))
-        return drawn([*robot, *placed_bodies(scene, state), *self._markings], Lens.of(camera), far=_FAR)
+        return drawn([*robot, *placed_bodies(scene, state), *self._markings], Lens.of(camera), far=BEYOND)
 
     def _shadowed(self, state: WorldState, camera: Camera, view: View) -> Array:
         x, y, z = np.array(camera.target) + 2.2 * np.array(USUAL_LIGHT.direction)
@@ -51,7 +51,7 @@ class ScenePainter:
         pixels = light.principal + light.focal * points[:, :2] / np.maximum(points[:, 2:], 0.1)
         u, v = (pixels.round().astype(int).clip(-1, _SHADOW_SIDE) + 1).T
         # What lies outside the light's view is lit.
-        nearest = np.pad(self.view(state, light).depth, 1, constant_values=_FAR)
+        nearest = np.pad(self.view(state, light).depth, 1, constant_values=BEYOND)
         hidden = np.zeros_like(view.depth)
         hidden[rows, columns] = points[:, 2] - _BIAS > nearest[v, u]
         shade = cv2.GaussianBlur(hidden, (0, 0), max(0.5, len(hidden) / 400))

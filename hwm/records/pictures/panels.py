@@ -45,6 +45,15 @@ class Moment:
         return self.segment.keyframe.source or self.motion_plan.candidate.source
 
     @property
+    def drift(self) -> tuple[str, float] | None:
+        """The thing that was truly farthest from where it was imagined, and how far, in [m]."""
+        if self.reached is None:
+            return None
+        imagined, reached = self.segment.state.poses, self.reached.poses
+        gaps = {name: pose.distance(reached[name]) for name, pose in imagined.items() if name in reached}
+        return max(gaps.items(), key=lambda item: item[1], default=None)
+
+    @property
     def caption(self) -> str:
         return str(self.segment.keyframe.label)
 
@@ -101,9 +110,8 @@ def draw_panels(scene: Scene, moments: Sequence[Moment], studio: Studio | None =
                 *(segment.state for segment in motion_plan.segments),
                 *(m.reached for m in own if m.reached and m.trouble),
             ]
-            camera = frame(
-                scene, states, [name for name in (motion_plan.move.subject, motion_plan.move.target) if name]
-            )
+            subject, target = motion_plan.move.subject, motion_plan.move.target
+            camera = frame(scene, states, list(filter(None, (subject, target))), watched=[subject])
             for moment in own:
                 imagined, reached, gap = render(mind, moment.segment.state, camera, _SIZE), None, None
                 if moment.reached is not None:

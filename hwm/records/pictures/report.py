@@ -17,11 +17,17 @@ _CHART_WIDTH, _CHART_HEIGHT = 1000, 110  # In the units of the template's SVG.
 
 
 def render_report(
-    episode: Episode, result: Mapping[str, Any], pictures: Illustration, video: bytes | None, speed: int
+    episode: Episode,
+    result: Mapping[str, Any],
+    pictures: Illustration,
+    video: bytes | None,
+    speed: int,
+    view: str | None,
 ) -> str:
     """Return the HTML of a run's report.
 
-    `result` is the run's `result.json`. The video runs `speed` times as fast as the robot did.
+    `result` is the run's `result.json`. The video runs `speed` times as fast as the robot did. `view` is the
+    file of the 3-D page, if there is one.
     """
     frames = [
         {
@@ -31,6 +37,7 @@ def render_report(
             "caption": panel.moment.caption,
             "trouble": panel.moment.trouble,
             "gap": panel.gap,
+            "drift": panel.moment.drift,
             "imagined": data_url(panel.imagined),
             "reached": data_url(panel.reached),
         }
@@ -54,6 +61,7 @@ def render_report(
         costs=_costs(result["timing"]),
         video=video and data_url(video, "video/mp4"),
         speed=speed,
+        view=view,
     )
 
 

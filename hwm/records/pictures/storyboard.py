@@ -14,7 +14,8 @@ from hwm.records.pictures.drawing import ALARM, FAINT, IMAGINED, INK, PAPER, REA
 from hwm.records.pictures.panels import Panel
 
 _COLUMNS, _WIDTH, _HEIGHT, _GAP = 6, 256, 192, 6
-_LEFT, _RIGHT, _HEADER, _TITLE, _CAPTION = 44, 16, 62, 34, 28
+_LEFT, _RIGHT, _HEADER, _TITLE, _CAPTION = 44, 16, 62, 34, 46
+_ASTRAY = 0.02  # [m] from its forecast at which a thing is pointed out. It is where harm begins too.
 
 
 def draw_storyboard(title: str, subtitle: str, panels: Sequence[Panel]) -> Array:
@@ -64,11 +65,18 @@ def _draw_step(sheet: Array, columns: list[tuple[int, Panel]], top: int, lanes: 
                     cv2.rectangle(tile, (1, 1), (_WIDTH - 2, _HEIGHT - 2), ALARM, 3)
                 _paste(sheet, tile, left, top + lane * (_HEIGHT + _GAP))
         note = moment.source
-        if panel.gap is not None:
-            note = f"{moment.time:.1f} s, {moment.trouble or f'{1000 * panel.gap:.1f} mm off'}"
+        if moment.time is not None:
+            note = ", ".join(filter(None, (f"{moment.time:.1f} s", moment.trouble)))
         base, width = top + lanes * (_HEIGHT + _GAP) + 11, text_width(note, 0.45)
         write(sheet, moment.caption, (left, base), INK, 0.45, _WIDTH - width - 16)
         write(sheet, note, (left + _WIDTH - width - 8, base), ALARM if moment.trouble else FAINT, 0.45)
+        if panel.gap is not None:
+            name, gap = moment.drift or ("", 0.0)
+            things = (
+                f"things {1000 * gap:.1f} mm" if gap < _ASTRAY / 4 else f"{name[:14]} {1000 * gap:.0f} mm"
+            )
+            off = f"off: hand {1000 * panel.gap:.1f} mm, {things}"
+            write(sheet, off, (left, base + 18), ALARM if gap > _ASTRAY else FAINT, 0.42, _WIDTH)
 
 
 def _lane_label(name: str, color: Rgb) -> Array:

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,17 @@ class Layout:
     warnings: tuple[str, ...] = ()
 
 
+class RefusedStart(InputError):
+    """A start cannot be as the files have it."""
+
+    sketch: Layout | None = None
+    """How it would be, with the bodies that had a pose by then."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        function, arguments, state = super().__reduce__()
+        return function, arguments, state | {"sketch": None}  # A worker's caller wants only the message.
+
+
 def lay_out(problem: Problem, robot: Robot, rng: np.random.Generator, all_unknown: bool = False) -> Layout:
     """Complete the problem's scene. Raises an `InputError` if its start cannot exist.
 
@@ -106,7 +118,7 @@ def _best_draw(problem: Problem, roles: Roles, scene: Scene, rng: np.random.Gene
             try:
                 layout = _checked(poser.draft(empty, frames, rng))
             except InputError as error:
-                errors.append(error)
+                errors.append(error if errors else _refusal(error, poser.sketch(frames)))
                 continue
             out_of_reach = len(list(reach_warnings(drawn, layout.scene, layout.start)))
             flaws = out_of_reach, stated.accidents(layout.scene, layout.start)
@@ -116,6 +128,16 @@ def _best_draw(problem: Problem, roles: Roles, scene: Scene, rng: np.random.Gene
     if not sound:
         raise errors[0]
     return min(sound, key=lambda each: each[0])[1]
+
+
+def _refusal(error: InputError, draft: Draft | None) -> InputError:
+    if draft is None:
+        return error
+    refusal = RefusedStart(
+        error.message, file=error.file, line=error.line, hint=error.hint, objects=error.objects
+    )
+    refusal.sketch = Layout(draft.scene, draft.state)
+    return refusal
 
 
 def _empty_state(problem: Problem, roles: Roles, scene: Scene, specs: Mapping[str, PoseSpec]) -> WorldState:

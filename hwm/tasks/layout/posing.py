@@ -45,6 +45,7 @@ class Poser:
         self._order = in_order(self._needs(), self._priority)
         self._failures: Counter[tuple[str, str]] = Counter()
         self._hopeless: set[str] = set()
+        self._latest: Draft | None = None
 
     def draw_frames(self, rng: np.random.Generator) -> dict[str, Array]:
         """The plan of the table. Raises an `InputError` if the table is full."""
@@ -53,7 +54,7 @@ class Poser:
     def draft(self, empty: WorldState, frames: Mapping[str, Array], rng: np.random.Generator) -> Draft:
         """`empty` with a pose for every body. Raises an `InputError` if there is no room for one."""
         while True:
-            draft = Draft(
+            self._latest = draft = Draft(
                 self._problem,
                 self._roles,
                 self._specs,
@@ -75,6 +76,16 @@ class Poser:
                 self._failures[place_key(crowded.place)] += 1
             else:
                 return draft
+
+    def sketch(self, frames: Mapping[str, Array]) -> Draft | None:
+        """The last draft as far as it got, with each other body that has a frame simply put there."""
+        draft = self._latest
+        for name in self._order:
+            if draft is not None and name in frames and name not in draft.state.poses:
+                needs = dependencies(self._specs)[name]
+                if all(other in draft.state.poses for other in needs):
+                    draft.add(name, standing(draft, name, frames[name]))
+        return draft
 
     def _needs(self) -> dict[str, list[str]]:
         """For each body, those to pose before it: its anchor, its support, and what `:init` relates it to."""
