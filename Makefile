@@ -24,7 +24,7 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test quick yardstick lint kinder peers amlgym libero benchmarks weights
+.PHONY: demo test quick yardstick lint kinder peers amlgym libero benchmarks weights notebooks
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -44,6 +44,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy hwm
 	$(BIN)/lint-imports --no-cache
+
+notebooks: .venv/.installed-dev
+	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m hwm.lab.notebooks notebooks/*.ipynb
 
 benchmarks: .venv/.installed
 	$(MAKE) --keep-going --file benchmarks.mk $(ONLY)

@@ -10,7 +10,7 @@ from functools import cached_property
 from hwm.geometry.pose import Pose
 from hwm.planning.exact_poses import missing_supports
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.reasons import Reason, kept_level, measured_reason
+from hwm.planning.reasons import Reason, kept_level, measured_reason, unfit_target
 from hwm.planning.refinement import DeadEnd, closed_drawers
 from hwm.sampling.counts import SEVERAL
 from hwm.skills.decomposition import changes, moves_for, unmet
@@ -191,7 +191,7 @@ class Feedback:
             reason = kept_level(self._scene, dead_end.state, move)
         if reason and (reason.cause != "unreachable" or best.cause in ("unreachable", "no-keyframes")):
             return replace(found, cause=reason.cause, blockers=(), reason=reason)
-        return found
+        return replace(found, reason=unfit_target(self._scene, dead_end.state, move, best.cause))
 
     def unclaimed(self, step: int, subgoal: Subgoal, state: Belief) -> Blockage | None:
         """What a step stands for that neither one of its moves brings about, nor holds in `state` anyway."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.access import can_get_to
-from hwm.collision.tolerances import FARTHEST, STEP
+from hwm.collision.tolerances import FARTHEST, SAME_TURN, STEP
 from hwm.geometry.calipers import least_width
 from hwm.geometry.pose import Array
 from hwm.robot.mobile import MobileRobot
@@ -65,6 +65,32 @@ def measured_reason(scene: Scene, state: Belief, move: Move) -> Reason | None:
         text = f"{name} is narrower than the {_mm(gripper.narrowest_grasp)} that the fingers close to"
         return Reason("no-grasp", text, "Make it larger, or use another gripper.", is_proof=True)
     return _too_wide(scene, state, name)
+
+
+def unfit_target(scene: Scene, state: Belief, move: Move, cause: str) -> Reason | None:
+    """What the measures of a thing and of its target say of a search that has failed for `cause`."""
+    name, target = move.subject, move.target
+    if target is None or not move.relocates or not {name, target} <= state.poses.keys():
+        return None
+    shape, rooms = state.shape(scene, target), state.shape(scene, target).cavities
+    narrowest = least_width(state.shape(scene, name)) or 0.0
+    if move.relation == "in" and rooms and all(narrowest > room.size[:2].min() for room in rooms):
+        room = " by ".join(map(_mm, rooms[0].size[:2]))
+        text = f"{name} is wider than the room in {target}: {_mm(narrowest)} at its narrowest, against {room}"
+        return Reason(cause, text, f"Make {target} larger, or {name} smaller.")
+    if move.relation != "on":
+        return None
+    step = bounds(scene, state, target)[1][2] - bounds(scene, state, name)[0][2]
+    if move.held_before is None and step > STEP and (too_wide := _too_wide(scene, state, name)):
+        text = f"{too_wide.text}. So it can only be pushed, and the top of {target} is {_mm(step)} higher"
+        return Reason(cause, text, f"Make {name} narrower, or {target} flat.")
+    slope = math.acos(min(1.0, np.abs(state.poses[target].rotation[2]).max()))
+    if cause in ("no-pose", "unstable") and shape.is_convex and slope > SAME_TURN:
+        text = (
+            f"the top of {target} slopes by {math.degrees(slope):.0f} degrees, and {name} does not stay on it"
+        )
+        return Reason(cause, text, f"Make {target} level, or give it a rim.")
+    return None
 
 
 def kept_level(scene: Scene, state: Belief, move: Move) -> Reason | None:

@@ -115,12 +115,18 @@ def _poses_to_rest_in(scene: Scene, blockage: Blockage) -> Iterator[Thought]:
     tried = [
         (pose, overlaps(scene, replace(state, poses={**state.poses, name: pose}), [name])) for pose in poses
     ]
+    if move.target in state.poses and not any(len(points) for _, points in tried):
+        middle = _in_the_middle(scene, state, name, str(move.target))
+        tried += [(middle, overlaps(scene, replace(state, poses={**state.poses, name: middle}), [name]))]
     # Those that run into something say more than those that are let go from above.
     for pose, points in sorted(tried, key=lambda each: (not len(each[1]), len(each[1])))[:_POSES]:
         hit = _bodies_at(scene, state, points, name)
-        caption = f"{words} {name}" + (
-            f" runs into {', '.join(hit)}" if hit else ": it does not rest there as it should"
+        words = (
+            f"A pose that was tried for {name}"
+            if any(pose is x for x in poses)
+            else f"In the middle of {move.target}, {name}"
         )
+        caption = words + (f" runs into {', '.join(hit)}" if hit else ": it does not rest there as it should")
         sizes = built_sizes(state, {name: pose})
         yield Thought(
             TRIED,

@@ -1,0 +1,4 @@
+(define (problem case-10) (:domain chores)
+  (:objects thing place)
+  (:init (lying thing))
+  (:goal (in thing place)))

@@ -1,0 +1,4 @@
+(define (problem case-4) (:domain chores)
+  (:objects thing place)
+  (:init (lying thing) (container place))
+  (:goal (in thing place)))

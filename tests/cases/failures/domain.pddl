@@ -1,0 +1,6 @@
+(define (domain chores)
+  (:predicates (lying ?x) (on ?x ?y) (in ?x ?y) (surface ?y) (container ?y))
+  (:action put-on :parameters (?x ?y) :precondition (and (lying ?x) (surface ?y))
+    :effect (and (on ?x ?y) (not (lying ?x))))
+  (:action put-in :parameters (?x ?y) :precondition (and (lying ?x) (container ?y))
+    :effect (and (in ?x ?y) (not (lying ?x)))))
