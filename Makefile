@@ -47,6 +47,7 @@ lint: .venv/.installed-dev
 
 notebooks: .venv/.installed-dev
 	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m hwm.lab.notebooks notebooks/*.ipynb
+	$(BIN)/python -m hwm.lab.montage docs/images/demo.gif
 
 benchmarks: .venv/.installed
 	$(MAKE) --keep-going --file benchmarks.mk $(ONLY)

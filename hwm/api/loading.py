@@ -41,7 +41,9 @@ class Task(Problem):
         from hwm.records.viewer.show import show_of_task
 
         require_viser()
-        return Page(show_of_task(self, Settings(seed=seed, robot=robot and os.fspath(robot)))).display()
+        return Page(
+            show_of_task(self, Settings(seed=seed, robot=None if robot is None else os.fspath(robot)))
+        ).display()
 
     def __repr__(self) -> str:
         return f"<Task {self.name}: {len(self.task.objects)} objects>"

@@ -77,4 +77,4 @@ def _share_smeared(depth: Array, step: Array) -> float:
     """Of the deep jumps along the rows, the share that are followed at once by another in the same direction."""
     rises = np.diff(depth, axis=1)
     jumps = np.sign(rises) * ((np.abs(rises) > _DEEP * step[:, 1:]) & (depth[:, 1:] * depth[:, :-1] > 0))
-    return np.count_nonzero(jumps[:, 1:] * jumps[:, :-1] > 0) / max(np.count_nonzero(jumps), _FEW_EDGES)
+    return int((jumps[:, 1:] * jumps[:, :-1] > 0).sum()) / max(int((jumps != 0).sum()), _FEW_EDGES)

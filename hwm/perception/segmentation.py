@@ -244,7 +244,7 @@ class _Labelling:
 
 def _picture(views: Sequence[View], foreground: Foreground, patch: Array) -> Array:
     """A square round a patch, from the view that shows most of it."""
-    number = np.bincount(foreground.views[patch]).argmax()
+    number = int(np.bincount(foreground.views[patch]).argmax())
     color, pixels = views[number].color, foreground.pixels[patch[foreground.views[patch] == number]]
     places = np.array(np.unravel_index(pixels, color.shape[:2]))
     middle, half = (

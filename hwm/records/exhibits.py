@@ -106,12 +106,6 @@ def _poses_to_rest_in(scene: Scene, blockage: Blockage) -> Iterator[Thought]:
     if move is None or blockage.cause not in ("no-room", "no-pose") or move.subject not in state.poses:
         return
     name, poses = move.subject, blockage.poses_tried[:: 1 + len(blockage.poses_tried) // _MEASURED]
-    words = "A pose that was tried for"
-    if not poses and move.target in state.poses:
-        poses, words = (
-            (_in_the_middle(scene, state, name, str(move.target)),),
-            "The middle of its target, for",
-        )
     tried = [
         (pose, overlaps(scene, replace(state, poses={**state.poses, name: pose}), [name])) for pose in poses
     ]

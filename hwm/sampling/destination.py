@@ -16,7 +16,7 @@ from hwm.sampling.counts import FEW
 from hwm.sampling.heightmap import NOBODY, HeightMap, distances_to, grown
 from hwm.world.bearing import TOUCH
 from hwm.world.keyframe import carried_objects
-from hwm.world.scene import Scene, WorldState, cavity_frame
+from hwm.world.scene import Belief, Scene, cavity_frame
 from hwm.world.subgoal import Move
 from hwm.world.surfaces import Surface, passing_surface, surface_of
 
@@ -44,7 +44,7 @@ class Destination:
     """The target of a move that puts its subject on, in or above something, with the subject itself left out."""
 
     scene: Scene
-    state: WorldState
+    state: Belief
     move: Move
     later: Sequence[Move] = ()
     fineness: int = 1

@@ -18,6 +18,7 @@ _DISTANCE = 1.5  # [m], unless what is to be shown is larger.
 _LEAST_HALF_HEIGHT = 0.14  # [m]: any closer, and the hand fills the picture.
 # Azimuth and elevation in degrees, the usual one first.
 _VIEWS = tuple((around, up) for up in (28, 12, 55) for around in (-35, 35, -95, 95, -135, 135, -165, 165, 0))
+_ROOM = 2.5  # [m]. What is larger is seen from high up first, over its walls.
 _CLEAR = 0.7  # The share of the work that a view must show, for no other to be tried.
 _OF_THE_BEST = 0.85  # Otherwise the first is taken that shows this much of what the best does.
 _THUMBNAIL = (96, 72)  # [px] in which that is counted.
@@ -49,7 +50,8 @@ def frame(
         for x in chosen
     ]
     shares: dict[Camera, float] = {}
-    for view in views or _VIEWS:
+    is_a_room = np.ptp(points, axis=0).max() > _ROOM
+    for view in views or (sorted(_VIEWS, key=lambda view: -view[1]) if is_a_room else _VIEWS):
         camera = _facing(np.array(points), _direction(*view), aspect)
         lens = Lens.of(replace(camera, size=_THUMBNAIL))
         shares[camera] = float(np.mean([_share_shown(*stage, lens) for stage in stages]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.perception.clouds import unproject
-from hwm.rendering.sight import NOTHING, Lens, Placed, drawn, placed_bodies, placed_robot
+from hwm.rendering.sight import NOTHING, Lens, Placed, drawn, labels_of, placed_bodies, placed_robot
 from hwm.rendering.surfaces import Surface, link_surfaces, outline, pose_marker
 from hwm.world.cameras import SPECTATOR, Camera
 from hwm.world.light import USUAL_LIGHT
@@ -46,7 +46,7 @@ class ScenePainter:
     def _shadowed(self, state: WorldState, camera: Camera, view: View) -> Array:
         x, y, z = np.array(camera.target) + 2.2 * np.array(USUAL_LIGHT.direction)
         light = Camera((x, y, z), camera.target, 40.0, (_SHADOW_SIDE, _SHADOW_SIDE))
-        rows, columns = np.nonzero(view.masks != NOTHING)
+        rows, columns = np.nonzero(labels_of(view) != NOTHING)
         points = light.pose.local(unproject(view, rows, columns))
         pixels = light.principal + light.focal * points[:, :2] / np.maximum(points[:, 2:], 0.1)
         u, v = (pixels.round().astype(int).clip(-1, _SHADOW_SIDE) + 1).T

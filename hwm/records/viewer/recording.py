@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -94,14 +93,16 @@ def _first_view(show: Show, scene: Scene) -> Camera:
 @contextlib.contextmanager
 def _server() -> Iterator[Any]:
     """viser records only by way of a server. This one is on a free port of the loopback, and says nothing."""
+    import rich
     import viser
 
-    with contextlib.redirect_stdout(io.StringIO()):
+    console = rich.get_console()
+    with contextlib.ExitStack() as stack:
+        stack.callback(setattr, console, "quiet", console.quiet)
+        console.quiet = True
         server = viser.ViserServer(host="127.0.0.1", port=0, verbose=False)
-        try:
-            yield server
-        finally:
-            server.stop()
+        stack.callback(server.stop)
+        yield server
 
 
 class _Ghosts:

@@ -55,8 +55,8 @@ def describe(env: Any, up_axes: Mapping[str, Any], known: Sequence[str]) -> dict
             links = _links(model, data, bodies, name)
             for joint in (link["joint"] for link in links.values() if link["joint"] and fixed):
                 joint |= _thresholds(env.get_object(name), joint)
-            for link, body in things[name]["bodies"].items():
-                links[link]["swatch"] = swatch(model, [body], [_VISUAL], _COLORS)
+            for body in bodies:
+                links[_own(model.body(body), name)]["swatch"] = swatch(model, [body], [_VISUAL], _COLORS)
             new[kind] = {"up": up_axes[name], "links": links}
     return {
         "things": things,

@@ -16,8 +16,8 @@ def swatch(model: Any, bodies: Sequence[int], shown: Collection[int], count: int
         & np.isin(model.geom_group, list(shown))
         & (model.geom_rgba[:, 3] > 0)
     )
-    rng, colors, areas = np.random.default_rng(0), [], []
-    for number in np.flatnonzero(is_seen):
+    rng, colors, areas = np.random.default_rng(0), list[Any](), list[float]()
+    for number in np.flatnonzero(is_seen).tolist():
         own, area = _colors(model, number, count, rng)
         colors, areas = [*colors, own], [*areas, area]
     return np.concatenate(
