@@ -24,7 +24,7 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test quick yardstick lint kinder peers amlgym libero benchmarks weights notebooks
+.PHONY: demo test quick yardstick lint kinder peers amlgym libero libero-needs benchmarks weights notebooks
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -66,12 +66,20 @@ peers: .venv/.installed .venv-peers/.installed
 amlgym: .venv/.installed .venv-amlgym/.installed
 	OMP_NUM_THREADS=1 $(BIN)/python -m hwm.lab.studies amlgym
 
-# And so does LIBERO.
-libero: .venv/.installed .venv-libero/.installed
+# And so does LIBERO. Its MuJoCo has wheels only up to Python 3.11, whichever Python runs hwm.
+LIBERO_PYTHON ?= $(shell for each in python3.11 python3.10; do $$each -V >/dev/null 2>&1 && echo $$each && exit; done)
+
+libero-needs:
+	@test -n "$(LIBERO_PYTHON)" || test -e .venv-libero/.installed || { echo "LIBERO needs Python 3.10 or 3.11 beside hwm's." \
+		"Install one, such as with 'uv python install 3.11', and name it with LIBERO_PYTHON=..."; exit 2; }
+	@test "$$(uname)" != Linux || test -n "$$MUJOCO_GL" || $(PYTHON) -c 'import ctypes.util as c, sys; sys.exit(not c.find_library("OSMesa"))' \
+		|| { echo "LIBERO draws with OSMesa: apt install libosmesa6. With a graphics card, set MUJOCO_GL=egl instead."; exit 2; }
+
+libero: libero-needs .venv/.installed .venv-libero/.installed
 	$(BIN)/python -m hwm.bridges.libero.install .venv-libero "$(ASSETS)"
 
 .venv-libero/.installed: assets/libero/requirements.txt
-	$(PYTHON) -m venv .venv-libero
+	$(LIBERO_PYTHON) -m venv .venv-libero
 	.venv-libero/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	.venv-libero/bin/python -m pip install --quiet --disable-pip-version-check --no-deps robosuite==1.4.0 bddl==1.0.1 hf-libero==0.1.4
 	@touch $@

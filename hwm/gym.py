@@ -53,5 +53,8 @@ def _settings(keywords: dict[str, Any]) -> Settings:
     return settings_from({key: value for key, value in keywords.items() if key not in _FILES})
 
 
-gymnasium.register("hwm/Task-v0", "hwm.gym:task_env")
-gymnasium.register("hwm/Manipulation-v0", "hwm.gym:manipulation_env")
+# They check their use themselves, and Gymnasium's two default wrappers would hide their attributes.
+gymnasium.register("hwm/Task-v0", "hwm.gym:task_env", order_enforce=False, disable_env_checker=True)
+gymnasium.register(
+    "hwm/Manipulation-v0", "hwm.gym:manipulation_env", order_enforce=False, disable_env_checker=True
+)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,6 +14,8 @@ class Raw:
     status: int | None
     body: object = ""
     headers: dict = field(default_factory=dict)
+    blanks: int = 0
+    """Sent before the body, twenty a second."""
 
 
 def completion(content, finish_reason="stop", **message):
@@ -59,11 +62,19 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
         self.send_response(reply.status)
-        usual = {"Content-Type": "application/json", "Content-Length": len(body), "retry-after-ms": 1}
+        usual = {
+            "Content-Type": "application/json",
+            "Content-Length": len(body) + reply.blanks,
+            "retry-after-ms": 1,
+        }
         for name, value in (usual | reply.headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
+        with suppress(OSError):  # The client has given up.
+            for _ in range(reply.blanks):
+                self.wfile.write(b" ")
+                self.server.closing.wait(0.05)
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass

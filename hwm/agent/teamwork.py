@@ -93,6 +93,7 @@ class Lane(FastLoop):
             None,
             [],
         )
+        self.inspector = self._loop.inspector
         self.look = lambda expected: self._with_the_others(self._loop.look(self._with_the_others(expected)))
         self._state = replace(whole, belief=whole.belief.with_hand(self._scene, hand), agenda=(), taken=[])
         self.options = _LaneOptions(self._scene, team.skills, team.refiner.options.for_hand(hand))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -60,6 +61,7 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         """In `subgoal`, skill k is k + 1."""
         self._far = FAR if not self._scene.robot.shared else float(self._scene.robot.upper.max())
         self._episode: _Episode | None = None
+        self._end_episode: Callable[[], object] = lambda: None
         self._painter: ScenePainter | None = None
 
     def __reduce__(self) -> tuple[Callable[[], Self], tuple[()], dict[str, Any]]:
@@ -72,6 +74,7 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         super().reset(seed=seed)
         self.close()
         self._episode = self._begin(int(self.np_random.integers(2**31)) if seed is None else seed)
+        self._end_episode = weakref.finalize(self, self._episode.close)  # Also if nobody closes it.
         return self._turn(self._episode)
 
     def render(self) -> Any:
@@ -82,8 +85,7 @@ class EpisodeEnv(gymnasium.Env[dict[str, Array], Array], Generic[_Episode], ABC)
         return self._painter.picture(state, (480, 360))
 
     def close(self) -> None:
-        if self._episode is not None:
-            self._episode.close()
+        self._end_episode()
         self._episode = self._painter = None
 
     @abstractmethod

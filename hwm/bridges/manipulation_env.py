@@ -13,6 +13,7 @@ from hwm.bridges.gym_env import EpisodeEnv
 from hwm.bridges.hand_state import STATE
 from hwm.bridges.rollout import Rollout
 from hwm.episode.settings import Settings
+from hwm.episode.trace import Trace
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
 from hwm.motion.hand_control import action_names
@@ -70,6 +71,13 @@ class ManipulationEnv(EpisodeEnv[Rollout]):
         seen, info = self._turn(self._episode)
         info |= {"success": verdict.success, "is_success": verdict.success, "q_score": verdict.q_score}
         return seen, float(verdict.success), verdict.success, self._episode.arena.over, info
+
+    @property
+    def trace(self) -> Trace:
+        """What has truly happened in the present episode."""
+        if self._episode is None:
+            raise gymnasium.error.ResetNeeded("Call reset() to begin an episode.")
+        return self._episode.arena.trace
 
     def _begin(self, seed: int) -> Rollout:
         return Rollout(self._task, replace(self._settings, seed=seed), self._guide, self._size)

@@ -17,6 +17,7 @@ from hwm.bridges.turns import Turns
 from hwm.episode.arena import Over, Port
 from hwm.episode.episode import LiveEpisode, open_arena
 from hwm.episode.settings import Settings
+from hwm.episode.trace import Trace
 from hwm.geometry.pose import Array
 from hwm.motion.hand_control import command_of
 from hwm.robot.arm import Robot
@@ -30,6 +31,11 @@ from hwm.world.protocols import SQUEEZE, Command, Senses
 from hwm.world.rollouts import PERIOD
 from hwm.world.scene import Scene
 from hwm.world.subgoal import DRIVE, HOLD_OUT, LET_GO, OFFER, TAKE_OVER, WITHDRAW, Move
+
+
+def object_state(trace: Trace) -> Array:
+    """The latest true pose of each movable body, and then each part's travel."""
+    return np.r_[trace.poses[-1].ravel(), trace.travel[-1]].astype(np.float32)
 
 
 class Rollout:

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numba import njit
 
 from hwm.collision.idle_arms import idle_arms, sphere_rows
 from hwm.collision.tolerances import HORIZON, SAME_PLACE
 from hwm.geometry.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.arm import Robot
@@ -171,7 +171,7 @@ def _cover(shape: Shape) -> Array:
     return np.column_stack([centres, radii])
 
 
-@njit(cache=True)
+@kernel()
 def last_meetings(own: Array, other: Array, room: float) -> Array:
     """For each row of one arm's swept spheres, the last of another's that comes within `room` of it, or else -1."""
     found = np.full(len(own), -1)
@@ -183,7 +183,7 @@ def last_meetings(own: Array, other: Array, room: float) -> Array:
     return found
 
 
-@njit(cache=True)
+@kernel()
 def _meet(own: Array, other: Array, room: float) -> bool:
     for s in range(len(own)):
         for t in range(len(other)):
@@ -193,7 +193,7 @@ def _meet(own: Array, other: Array, room: float) -> bool:
     return False
 
 
-@njit(cache=True)
+@kernel()
 def place_spheres(frames: Array, spheres: Array, links: Array, centres: Array) -> None:
     """Fill `centres` with the spheres' places in the world, given each link's frame."""
     for s in range(len(spheres)):
@@ -204,7 +204,7 @@ def place_spheres(frames: Array, spheres: Array, links: Array, centres: Array) -
             centres[s, r] = total
 
 
-@njit(cache=True)
+@kernel()
 def _gaps(
     origins: Array,
     axes: Array,
@@ -232,7 +232,7 @@ def _gaps(
     return by_sphere, by_step
 
 
-@njit(cache=True)
+@kernel()
 def _blocker(
     origins: Array,
     axes: Array,

@@ -22,7 +22,7 @@ def read_text(path: str | os.PathLike[str], kind: str) -> str:
     `kind` names the file in messages: "domain" or "domain file".
     """
     name = kind if kind.endswith("file") else f"{kind} file"
-    text = _decode(_read_bytes(Path(path), name))
+    text = decoded(_read_bytes(Path(path), name))
     if text is None or _CONTROL.search(text):
         raise InputError(f"the {name} is not a text file", file=path, hint="Save it as plain text in UTF-8.")
     if text.startswith("{\\rtf"):
@@ -63,10 +63,12 @@ def _neighbours(path: Path) -> str:
     return did_you_mean(path.name, names) or "Check the path."
 
 
-def _decode(data: bytes) -> str | None:
+def decoded(data: bytes) -> str | None:
+    """The text that some bytes hold, or None if they hold none."""
     # charset-normalizer reads some short UTF-8 files as Windows-1252.
     found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, prefer_superset=True, include_encodings=_ENCODINGS)
     try:
-        return data.decode(found["encoding"]) if found["encoding"] else None
+        # It names no encoding for text whose first letters are some format's signature, such as "BM".
+        return data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError:  # A byte-order mark is taken at its word.
         return None

@@ -21,6 +21,7 @@ FORMAT = 1
 MAX_NESTING = 8
 
 Key: TypeAlias = tuple[str | int, ...]
+_LISTED = 40  # Choices in a hint: all keys of the largest table.
 Number: TypeAlias = Annotated[float, Field(strict=True)]
 """An integer or a float, but neither `true` nor `"0.5"`."""
 
@@ -113,7 +114,9 @@ def choose(word: str, choices: Iterable[str]) -> str:
     """Return a hint for a wrong `word`: the nearest of `choices`, if one is near, and the list of them."""
     names = list(choices)
     nearest = did_you_mean(word, names)
-    listed = f"Choose from: {', '.join(names[:20])}{' and more' if len(names) > 20 else ''}." if names else ""
+    listed = (
+        f"Choose from: {', '.join(names[:_LISTED])}{' and more' * (len(names) > _LISTED)}." if names else ""
+    )
     return f"{nearest} {listed}" if nearest.startswith("Did") else listed
 
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.spatial import ConvexHull
 
 from hwm.geometry.distance import spread_out
+from hwm.geometry.kernel import kernel
 from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape, corners_of
@@ -64,7 +64,7 @@ def _joined(parts: list[Part]) -> _Polytopes:
     )
 
 
-@njit(cache=True)
+@kernel()
 def _raise(
     heights: Array, owners: Array, cell: float, planes: Array, plane_starts: Array, corners: Array,
     corner_starts: Array, thicknesses: Array, matrix: Array, owner: int,
@@ -98,7 +98,7 @@ def _raise(
                     heights[i, j], owners[i, j] = height, owner
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _turned(matrix: Array, v: Array) -> tuple[float, float, float]:
     return (
         matrix[0, 0] * v[0] + matrix[0, 1] * v[1] + matrix[0, 2] * v[2],
@@ -107,7 +107,7 @@ def _turned(matrix: Array, v: Array) -> tuple[float, float, float]:
     )
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _top_of(faces: Array, x: float, y: float, top: float) -> float:
     """Where a vertical line leaves a convex solid upwards, or minus infinity if it misses it."""
     bottom = -math.inf

@@ -6,8 +6,8 @@ A solid is one row: kind, three half extents, a 3x4 transform, and the radius of
 import math
 
 import numpy as np
-from numba import njit
 
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array, Pose
 
 BOX, CYLINDER, SPHERE = 0.0, 1.0, 2.0
@@ -19,13 +19,13 @@ def solid_row(kind: float, size: Array, pose: Pose) -> Array:
     return np.concatenate(([kind], half, pose.matrix[:3].ravel(), [np.linalg.norm(half)]))
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def ball_gap(rows: Array, i: int, x: float, y: float, z: float) -> float:
     """A cheap lower bound on the distance to solid `i`."""
     return math.sqrt((x - rows[i, 7]) ** 2 + (y - rows[i, 11]) ** 2 + (z - rows[i, 15]) ** 2) - rows[i, 16]
 
 
-@njit(cache=True)
+@kernel()
 def solid_distance(rows: Array, i: int, x: float, y: float, z: float) -> tuple[float, float, float, float]:
     """The signed distance from a point to solid `i`, and its gradient."""
     x, y, z = x - rows[i, 7], y - rows[i, 11], z - rows[i, 15]
@@ -66,7 +66,7 @@ def solid_distance(rows: Array, i: int, x: float, y: float, z: float) -> tuple[f
     )
 
 
-@njit("Tuple((f8[::1], f8[:, ::1]))(f8[:, :], f8[:, :])", cache=True)
+@kernel("Tuple((f8[::1], f8[:, ::1]))(f8[:, :], f8[:, :])")
 def union_distance(rows: Array, points: Array) -> tuple[Array, Array]:
     """Signed distances, (N,), and outward normals, (N, 3), from points to the union of solids."""
     distances, normals = np.full(len(points), np.inf), np.zeros((len(points), 3))
@@ -80,7 +80,7 @@ def union_distance(rows: Array, points: Array) -> tuple[Array, Array]:
     return distances, normals
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _to_edge(faces: Array, f: int, k: int, x: float, y: float, z: float) -> tuple[float, float, float, bool]:
     """The offset of a point from edge `k` of face `f`, and whether it lies on the face's side of it."""
     i, j = 4 + 3 * k, 4 + 3 * ((k + 1) % 3)
@@ -91,7 +91,7 @@ def _to_edge(faces: Array, f: int, k: int, x: float, y: float, z: float) -> tupl
     return u - share * a, v - share * b, w - share * c, side >= 0
 
 
-@njit(cache=True)
+@kernel()
 def _hull_distance(faces: Array, x: float, y: float, z: float) -> tuple[float, float, float, float]:
     top, highest = 0, -np.inf
     nearest, a, b, c = np.inf, 0.0, 0.0, 0.0
@@ -113,7 +113,7 @@ def _hull_distance(faces: Array, x: float, y: float, z: float) -> tuple[float, f
     return nearest, a, b, c
 
 
-@njit(cache=True)
+@kernel()
 def parts_distance(rows: Array, faces: Array, starts: Array, points: Array) -> tuple[Array, Array]:
     """As `union_distance`, but a solid with faces is their hull, and its row only a box around that.
 
@@ -139,7 +139,7 @@ def parts_distance(rows: Array, faces: Array, starts: Array, points: Array) -> t
     return distances, normals
 
 
-@njit(cache=True)
+@kernel()
 def least_distance(rows: Array, faces: Array, starts: Array, points: Array, horizon: float) -> float:
     """From any of the points to any of the solids, or else `horizon`. Hulls are given as for `parts_distance`."""
     least, radius, middle = horizon, 0.0, points.sum(axis=0) / len(points)
@@ -168,7 +168,7 @@ def moved_rows(rows: Array, pose: Pose) -> Array:
     return moved
 
 
-@njit("i8[::1](f8[:, :], i8)", cache=True)
+@kernel("i8[::1](f8[:, :], i8)")
 def spread_out(points: Array, count: int) -> Array:
     """Indices of up to `count` points that lie far apart (farthest-point sampling)."""
     chosen = np.zeros(min(count, len(points)), np.int64)

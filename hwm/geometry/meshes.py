@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import json
 import math
 import re
 from collections.abc import Iterator
@@ -14,11 +15,16 @@ from typing import Any
 import numpy as np
 
 from hwm.errors import InputError
+from hwm.files.text import decoded, normalise_line_ends
+from hwm.geometry.gltf import Compressed, plain_gltf, srgb, unpacked_glb
 from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array, Pose
+from hwm.geometry.wavefront import TEXTURE_OFFSET, TEXTURE_SCALE, plain_mtl, plain_obj
 
 MAX_BYTES, MAX_FACES = 50_000_000, 500_000
+GLTF = (".glb", ".gltf")
 _TEXTURE_SIDE, _TONES = 512, 12
+_STL_HEADER, _STL_TRIANGLE = 84, 50  # [bytes] in a binary STL.
 _UPRIGHT = {
     "Y": Pose.from_angles((0, 0, 0), math.pi / 2, 0, 0),
     "X": Pose.from_angles((0, 0, 0), 0, -math.pi / 2, 0),
@@ -51,28 +57,41 @@ class MeshFile:
 
 def read_mesh(file: Path) -> Any:
     """One `trimesh.Trimesh` without its looks, or an `InputError` that says what is wrong with the file."""
-    return _load(file, resolver=_Folder(file), skip_materials=True).to_mesh()
+    return _load(file, _Folder(file), skip_materials=True).to_mesh()
 
 
 def read_mesh_file(file: Path) -> MeshFile:
     """The same with its looks, and with the pieces that the file keeps apart."""
     folder = _Folder(file)
-    scene = _load(file, resolver=folder, process=False, split_objects=True, split_groups=True)
+    scene = _load(file, folder, process=False, split_objects=True, split_groups=True)
     patches: list[Patch] = []
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         if len(getattr(mesh := scene.geometry[name], "faces", ())):
             faces = np.asarray(mesh.faces)[:, :: 1 if np.linalg.det(matrix) > 0 else -1]
             patches += _patches(Mesh(Pose(matrix).apply(np.asarray(mesh.vertices)), faces), mesh.visual)
-    return MeshFile(patches, _upright(file), folder.missing)
+    return MeshFile(patches, upright_turn(file), folder.missing)
 
 
 def companions(file: Path) -> list[Path]:
     """The materials, textures and buffers that a mesh file draws on."""
     folder = _Folder(file)
     with contextlib.suppress(InputError):  # What is only drawn need not be readable.
-        _load(file, resolver=folder, process=False)
+        _load(file, folder, process=False)
     return folder.found
+
+
+def is_binary_stl(content: bytes) -> bool:
+    """Whether it has as many triangles as its header counts. Many a binary file begins with "solid" too."""
+    count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
+    return len(content) == _STL_HEADER + count * _STL_TRIANGLE
+
+
+def text_of(content: bytes) -> str:
+    """The text of a mesh or a material file."""
+    if (text := decoded(content)) is None:
+        raise ValueError("it is not a text file")
+    return normalise_line_ends(text)
 
 
 def read_image(file: Path) -> Any:
@@ -114,14 +133,28 @@ class _Folder:
             file = self._folder / choice
             if file.is_file() and file.stat().st_size <= MAX_BYTES:
                 self.found.append(file)
-                return file.read_bytes()
+                content = file.read_bytes()
+                return plain_mtl(text_of(content)).encode() if file.suffix.lower() == ".mtl" else content
         self.missing.append(name.strip())
         raise FileNotFoundError(f"it needs {name.strip()!r}, which is missing")
 
     __getitem__ = get
 
 
-def _load(file: Path, **options: Any) -> Any:
+def _plain(file: Path, folder: _Folder) -> tuple[bytes, str]:
+    """A file's content in a form that trimesh reads right, and that form's name."""
+    content, kind = file.read_bytes(), file.suffix.lower().removeprefix(".")
+    if kind == "obj":
+        return plain_obj(text_of(content)).encode(), kind
+    if kind in ("glb", "gltf"):
+        document = unpacked_glb(content) if kind == "glb" else json.loads(text_of(content))
+        return plain_gltf(document, folder.get).encode(), "gltf"
+    if kind == "stl" and not is_binary_stl(content):
+        return text_of(content).encode(), kind
+    return content, kind
+
+
+def _load(file: Path, folder: _Folder, **options: Any) -> Any:
     import trimesh
 
     if not file.is_file():
@@ -136,11 +169,15 @@ def _load(file: Path, **options: Any) -> Any:
     if file.stat().st_size > MAX_BYTES:
         raise too_large
     try:
-        scene = trimesh.load_scene(file, **options)
+        content, kind = _plain(file, folder)
+        scene = trimesh.load_scene(io.BytesIO(content), kind, folder, **options)
         meshes = [mesh for mesh in scene.geometry.values() if len(getattr(mesh, "faces", ()))]
         sound = all(np.isfinite(mesh.vertices[mesh.faces]).all() for mesh in meshes)
         if meshes and sound and meshes[0].units not in (None, "meters", "m"):
             scene.apply_scale(trimesh.units.unit_conversion(meshes[0].units, "meters"))
+    except Compressed as method:
+        message = f"The mesh is compressed with {method}, which hwm does not read."
+        raise InputError(message, file=file, hint="Export it again without compression.") from None
     except Exception as error:  # trimesh's many parsers share no exception type.
         hint = "Export it again as OBJ, STL, PLY, GLB or COLLADA."
         raise InputError(f"The mesh cannot be read: {error}.", file=file, hint=hint) from None
@@ -153,8 +190,9 @@ def _load(file: Path, **options: Any) -> Any:
     return scene
 
 
-def _upright(file: Path) -> Pose:
-    axis = "Y" if file.suffix.lower() in (".glb", ".gltf", ".dae") else "Z"
+def upright_turn(file: Path) -> Pose:
+    """What turns the axis that a file's format calls up to z."""
+    axis = "Y" if file.suffix.lower() in (*GLTF, ".dae") else "Z"
     if file.suffix.lower() == ".dae":  # trimesh does not pass it on.
         named = re.search(rb"<up_axis>\s*([XYZ])_UP", file.read_bytes())
         axis = named[1].decode() if named else axis
@@ -163,7 +201,7 @@ def _upright(file: Path) -> Pose:
 
 def _patches(mesh: Mesh, visual: Any) -> Iterator[Patch]:
     if visual.kind == "texture":
-        yield replace(_material(mesh, visual.material), uv=visual.uv)
+        yield replace(_material(mesh, visual.material), uv=_laid(visual.uv, visual.material))
     elif visual.kind in ("vertex", "face"):
         from PIL import Image
 
@@ -176,10 +214,18 @@ def _patches(mesh: Mesh, visual: Any) -> Iterator[Patch]:
         yield Patch(mesh)
 
 
+def _laid(uv: Array | None, material: Any) -> Array | None:
+    """With the scale and the offset that an MTL file gives its picture."""
+    options = getattr(material, "kwargs", {})
+    scale = np.array([*options.get(TEXTURE_SCALE, ()), 1, 1][:2], dtype=float)
+    offset = np.array([*options.get(TEXTURE_OFFSET, ()), 0, 0][:2], dtype=float)
+    return None if uv is None else uv * scale + offset
+
+
 def _material(mesh: Mesh, material: Any) -> Patch:
     if hasattr(material, "baseColorFactor"):
         factor, image = material.baseColorFactor, material.baseColorTexture
-        return Patch(mesh, None if factor is None else _color(factor), image)
+        return Patch(mesh, None if factor is None else _color(255 * srgb(factor / 255)), image)
     # For an OBJ with no material, trimesh makes up a grey one, with a blank image.
     named = "kd" in material.kwargs
     image = material.image if material.image is not None and "file_path" in material.image.info else None

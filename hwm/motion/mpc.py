@@ -12,10 +12,10 @@ import math
 
 import daqp
 import numpy as np
-from numba import njit
 
 from hwm.collision.spheres import place_spheres
 from hwm.geometry.distance import ball_gap, solid_distance
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array
 from hwm.motion.control import Reach
 from hwm.robot.kinematics import forward, point_jacobian, pose_error
@@ -66,7 +66,7 @@ class QpController:
         return np.clip(plan[0] / excess, last_velocity - most, last_velocity + most)
 
 
-@njit(cache=True)
+@kernel()
 def _assemble(
     origins: Array, axes: Array, limits: Array, tool_speed: float, guide: Array, targets: Array,
     spheres: Array, links: Array, rows: Array, owners: Array, least: Array, joints: Array, last: Array, plan: Array,
@@ -131,7 +131,7 @@ def _assemble(
     return hessian, gradient, matrix[:used], upper[: size + used], lower[: size + used]
 
 
-@njit(cache=True)
+@kernel()
 def _add_tracking(
     hessian: Array,
     gradient: Array,
@@ -165,7 +165,7 @@ def _add_tracking(
             gradient[i * n + a] -= _WEIGHTS[k] * STEPS[i] * pull
 
 
-@njit(cache=True)
+@kernel()
 def _limit_speed(row: Array, k: int, jacobian: Array, velocity: Array, error: Array) -> bool:
     """Fill `row` with the tool's speed along the way that it is about to go."""
     n, heading, length = len(velocity), np.empty(3), 0.0
@@ -182,7 +182,7 @@ def _limit_speed(row: Array, k: int, jacobian: Array, velocity: Array, error: Ar
     return True
 
 
-@njit(cache=True)
+@kernel()
 def _closest(centres: Array, spheres: Array, rows: Array, owners: Array, least: Array) -> Array:
     """Rows of spare room, sphere and normal for the pairs that have least room."""
     pairs, count = np.empty((_ROWS_A_KNOT, 5)), 0

@@ -8,8 +8,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array, Pose
 from hwm.motion.mppi import softmin
 from hwm.world.rollouts import PERIOD
@@ -67,7 +67,7 @@ class Pusher:
         return state
 
 
-@njit(cache=True)
+@kernel()
 def _step(state: Array, dx: float, dy: float, half: Array, is_round: bool) -> None:
     state[3] += dx
     state[4] += dy
@@ -107,7 +107,7 @@ def _step(state: Array, dx: float, dy: float, half: Array, is_round: bool) -> No
     state[2] += (px * fy - py * fx) / spread
 
 
-@njit(cache=True)
+@kernel()
 def _costs(start: Array, plans: Array, half: Array, is_round: bool, goal: Array) -> Array:
     costs = np.zeros(len(plans))
     for sample in range(len(plans)):

@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
 from hwm.world.rollouts import HEADROOM, PERIOD
@@ -58,7 +58,7 @@ def _at(path: Array, places: Array) -> Array:
     return path[before] + (places - before)[:, None] * (path[before + 1] - path[before])
 
 
-@njit(cache=True)
+@kernel()
 def _profile(
     points: Array, tools: Array, velocity: Array, acceleration: Array, speed: float, tool_acceleration: float
 ) -> Array:

@@ -20,6 +20,11 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import LOOK, Move
 from hwm.world.visibility import hidden_by
 
+# [rad] from the vertical: over a bin's rim, between, and under a shelf's board.
+_SLANTS = np.radians([0, 36, 72])
+# [rad]. Neighbouring views overlap by about half of a camera's field.
+_BEARINGS = np.radians(np.arange(0, 360, 45))
+
 
 def wrist_camera(scene: Scene) -> Camera | None:
     """One that moves with the hand of the scene's `robot`."""
@@ -62,6 +67,6 @@ def closer_look(
 
 def _views(aim: Array, distance: float) -> Iterator[Pose]:
     """Camera poses that face a point: from above, aslant and nearly level, all round, and either way up."""
-    for slant, quarter, is_flipped in product((0, math.pi / 5, 2 * math.pi / 5), range(8), (False, True)):
-        turned = Pose.at(aim, quarter * math.pi / 4) @ Pose.from_angles((0, 0, 0), math.pi + slant, 0, 0)
+    for slant, bearing, is_flipped in product(_SLANTS, _BEARINGS, (False, True)):
+        turned = Pose.at(aim, bearing) @ Pose.from_angles((0, 0, 0), math.pi + slant, 0, 0)
         yield turned @ Pose.at((0, 0, -distance), math.pi * is_flipped)

@@ -27,7 +27,7 @@ from hwm.world.relations import RELATIONS
 from hwm.world.scene import Body, Guardrails, HandState, Physical, Scene, WorldState, Zone
 from hwm.world.subgoal import Move, Placement, Subgoal, with_format_1_meaning
 
-FORMAT = 2
+FORMAT = 3
 _CLASSES = {
     kind.__name__: kind
     for kind in (
@@ -72,7 +72,7 @@ def read_layout(file: Path, inputs: Path) -> Staging:
     document = read_json(file, FORMAT)
 
     def robot(name: str) -> Robot:
-        return stored_robot(inputs / ROBOT if (inputs / ROBOT).exists() else name, document["format"] == 1)
+        return stored_robot(inputs / ROBOT if (inputs / ROBOT).exists() else name, document["format"])
 
     try:
         scene, start, said = (

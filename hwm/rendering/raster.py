@@ -8,12 +8,12 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def draw(
     picture: Array,
     nearness: Array,
@@ -99,7 +99,7 @@ def draw(
                 picture[v, u, 0], picture[v, u, 1], picture[v, u, 2] = red, green, blue
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _shaded(
     texture: Array, row: int, column: int, lit: float, shading: tuple[float, float, float, float]
 ) -> tuple[int, int, int]:

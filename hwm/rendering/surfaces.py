@@ -116,7 +116,7 @@ def _of_geometry(geometry: UrdfGeometry) -> Iterator[Surface]:
             yield _surface(mesh, _normals(mesh, geometry.kind != "box"), _pixel(geometry.color or _UNPAINTED))
         return
     arrays = remembered(
-        geometry.file, f"looks {geometry.size.tolist()}", partial(_patches, geometry.file, geometry.size)
+        geometry.file, f"looks {geometry.size.tolist()}", partial(_patches, geometry.file, geometry)
     )
     for start in range(0, len(arrays), 5):
         vertices, faces, normals, uv, texture = arrays[start : start + 5]
@@ -126,11 +126,11 @@ def _of_geometry(geometry: UrdfGeometry) -> Iterator[Surface]:
         yield _surface(Mesh(vertices, faces).moved(geometry.pose), turned, texture, uv)
 
 
-def _patches(file: Path, scale: Array) -> list[Array]:
+def _patches(file: Path, geometry: UrdfGeometry) -> list[Array]:
     """The vertices, faces, normals, uv and texture of one patch after another."""
     arrays: list[Array] = []
     for patch in read_mesh_file(file).patches:
-        mesh = patch.mesh.stretched(scale)
+        mesh = patch.mesh.moved(geometry.turn).stretched(geometry.size)
         uv, texture = np.empty((0, 3, 2)), _pixel(patch.color or _UNPAINTED)
         if patch.image is not None and patch.uv is not None:
             png, _, tones = as_texture(patch.image, uv := patch.uv[mesh.faces])

@@ -206,7 +206,7 @@ class Robot:
     def reaches(self, position: Array) -> bool:
         """Whether the tool gets to a point, pointing down or outwards."""
         outwards = Pose.at(position, math.atan2(*(position[:2] - self.base)[::-1]))
-        yaws = (0.0, math.pi) if self.slack else (0.0,)  # A small arm may not turn its hand all round.
+        yaws = (0.0, math.pi)  # Not every wrist turns all round.
         hands = (
             outwards @ hand_rotation(pitch) @ Pose.at((0, 0, 0), yaw)
             for yaw in yaws

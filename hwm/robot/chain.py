@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+import numpy as np
+
+from hwm.robot.hand import Hand
+from hwm.robot.jaw import is_a_jaw
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint
 
 FULL = 6
 """So many joints hold a hand in any pose."""
 FEWEST_JOINTS = 4
-_OF_A_HAND = re.compile(r"finger|gripper|jaw|knuckle|claw", re.IGNORECASE)
+_LONGEST_FINGER = 0.25  # [m]. A dexterous hand's finger may have as many joints as an arm.
 
 
 def arms_of(tree: Tree) -> list[list[UrdfJoint]]:
@@ -30,26 +33,27 @@ def next_moving(tree: Tree, link: str) -> list[UrdfJoint]:
 
 def _chains(tree: Tree, link: str, chain: list[UrdfJoint], fewest: int) -> Iterator[list[UrdfJoint]]:
     following = next_moving(tree, link)
-    branches = len(following) > 1 or any(_is_of_a_hand(tree, joint) for joint in following)
-    if not following or (
-        branches and len(chain) >= fewest - 1 and not _leads_to_an_arm(tree, following, fewest)
-    ):
+    if not following or (len(chain) >= fewest - 1 and _is_a_hand(tree, chain, following, fewest)):
         yield chain
         return
     for joint in following:
         yield from _chains(tree, joint.child, [*chain, joint], fewest)
 
 
-def _is_of_a_hand(tree: Tree, joint: UrdfJoint) -> bool:
-    """The link that a wrist turns may be called a gripper too, but then it has a joint of its own."""
+def _is_a_hand(tree: Tree, chain: list[UrdfJoint], following: list[UrdfJoint], fewest: int) -> bool:
+    """Whether the joints that follow a chain are a gripper's: several short branches, or one last jaw."""
+    if len(following) > 1:
+        return not any(_starts_an_arm(tree, joint, fewest) for joint in following)
+    (joint,) = following
     is_last = not next_moving(tree, joint.child)
-    return bool(joint.mimic or _OF_A_HAND.search(joint.name + joint.child * is_last))
+    return bool(joint.mimic) or (is_last and is_a_jaw(Hand(tree, chain[-1].child), joint))
 
 
-def _leads_to_an_arm(tree: Tree, joints: list[UrdfJoint], fewest: int) -> bool:
-    """Return whether a whole arm follows one of these joints, which tells a torso's branches from fingers."""
-    return any(
-        len(tree.chain(each.child)) - len(tree.chain(joint.parent)) >= fewest
-        for joint in joints
-        for each in tree.below(joint.child)
-    )
+def _starts_an_arm(tree: Tree, joint: UrdfJoint, fewest: int) -> bool:
+    """Whether a whole arm follows, which tells a torso's branches from fingers."""
+    for end in tree.below(joint.child):
+        after = tree.above(end.child)[len(tree.above(joint.child)) :]
+        length = sum(np.linalg.norm(each.origin.position) for each in after)
+        if 1 + sum(each.kind != "fixed" for each in after) >= fewest and length > _LONGEST_FINGER:
+            return True
+    return False

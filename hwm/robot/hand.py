@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -20,7 +19,9 @@ from hwm.robot.urdf import UrdfJoint
 TIP, _PAD = 0.0075, 0.016
 _SHUT = 0.003  # [m]: pads that come this near each other meet.
 _MOST_FREE, STEPS = 6, 17
-_CUP = re.compile(r"suction|vacuum|cup", re.IGNORECASE)
+# [m]: a suction cup's lip is narrower than a flange, and stands out further from the arm's last link.
+_WIDEST_CUP, _SHORTEST_CUP = 0.045, 0.02
+_ROUND = 1.15  # Of half its width, within which all of a round lip lies. A square's corners are at 1.41.
 
 
 class NoGripper(Exception):
@@ -55,10 +56,17 @@ class Hand:
         """Return the moving joints between `top` and a link."""
         return self.tree.chain(link)[len(self.tree.chain(self.top)) :]
 
-    def named_cup(self) -> str | None:
-        """Return the outermost solid link that is named like a suction cup, if there is one."""
-        cups = [link for link in self.links if _CUP.search(link) and self.tree.pieces(link)]
-        return max(cups, key=lambda link: len(self.tree.above(link)), default=None)
+    def finger_joints(self, driven: Sequence[str] = ()) -> list[UrdfJoint]:
+        """The joints that move with those that are `driven`. With none, all but wheels, which turn without end."""
+        leaders = {joint: self.tree.leader(joint.name)[0] for joint in self.joints}
+        if named := {self.tree.leader(name)[0] for name in driven}:
+            return [joint for joint in self.joints if leaders[joint] in named]
+        return [joint for joint in self.joints if leaders[joint].kind != "continuous"] or self.joints
+
+    def outermost(self) -> str | None:
+        """The solid link that reaches furthest from the hand's own frame, if any is solid."""
+        solid = (link for link in self.links if self.tree.pieces(link))
+        return max(solid, key=lambda link: np.linalg.norm(self.points([link]), axis=1).max(), default=None)
 
 
 class Fingers:
@@ -68,10 +76,9 @@ class Fingers:
     """
 
     def __init__(self, hand: Hand, driven: Sequence[str] = ()) -> None:
-        """`driven` names the fingers' joints. If it is empty, all of the hand's moving joints count."""
+        """`driven` names the fingers' joints. If it is empty, they are found."""
         self._hand, tree = hand, hand.tree
-        leaders = {tree.leader(name)[0].name for name in driven}
-        self._joints = [j for j in hand.joints if not driven or tree.leader(j.name)[0].name in leaders]
+        self._joints = hand.finger_joints(driven)
         self._links = [x for x in hand.links if set(hand.moved_by(x)) & set(self._joints)]
         self._solid = [link for link in self._links if tree.pieces(link)]
         if not self._solid:
@@ -230,6 +237,22 @@ class Fingers:
             1.0 if j.kind == "prismatic" else float(pads - z) for j, z in zip(order, pivots, strict=True)
         )
         return Linkage(tuple(joint.name for joint in joints), gaps[rising], positions[rising], sides, levers)
+
+
+def cup_in(hand: Hand) -> str | None:
+    """The link of a hand without joints that is shaped like a suction cup: a small round end that stands out."""
+    if (link := hand.outermost()) in (None, hand.top):
+        return None
+    try:
+        tool = suction_cup(hand, str(link), None)[1]
+    except NoGripper:
+        return None
+    points, wrist = tool.local(hand.points([str(link)])), tool.local(hand.points([hand.top]))
+    lip = points[points[:, 2] > -0.001, :2]
+    width = np.ptp(lip, axis=0).min()
+    is_round = np.hypot(*lip.T).max() < _ROUND * width / 2
+    stands_out = wrist[:, 2].max(initial=tool.inverse().position[2]) < -_SHORTEST_CUP
+    return link if is_round and stands_out and width <= _WIDEST_CUP else None
 
 
 def suction_cup(hand: Hand, link: str, force: float | None) -> tuple[SuctionCup, Pose]:

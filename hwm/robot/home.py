@@ -10,8 +10,11 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import Robot, hand_rotation
+from hwm.robot.basing import has_wheels
+from hwm.robot.tree import Tree
 
 _SEEDS, _LEAST = 40, 0.02
+_SUNK = 0.01  # [m] that a link may lie under the table's top, since collision shapes are rough.
 _ABOVE = (
     (0.4, 0.45),
     (0.4, 0.35),
@@ -43,6 +46,18 @@ def find_home(robot: Robot) -> Array | None:
         if yaw and best[0] > 1:
             break
     return None if best[1] is None else best[1].round(3) + 0.0
+
+
+def misplacement(robot: Robot) -> str | None:
+    """What is wrong with where a bolted robot stands, if that keeps it from any work on the table."""
+    tree = Tree(robot.urdf)
+    if has_wheels(tree):
+        return "the robot stands on the table with its wheels"
+    for link in (link for link in robot.urdf.links if link not in robot.grounded and tree.pieces(link)):
+        lowest = robot.link_pose(link, robot.home).apply(np.concatenate(tree.pieces(link)))[:, 2].min()
+        if lowest < -_SUNK:
+            return f"its link {link!r} is {-1000 * lowest:.0f} mm deep in the table"
+    return None
 
 
 def _merit(robot: Robot, out: float) -> float:

@@ -27,6 +27,7 @@ _PALM = 0.006  # [m] that something must jut out over the fixed jaw's face to be
 _BESIDE = 0.003  # [m] from a thing, at which the fixed jaw comes down. Closing pushes the thing that far.
 _ROOM = 0.008  # [m] that a grasp leaves to either side of a thing, for two moving fingers.
 _LEAST_TRAVEL = 0.01  # [m]
+_WIDEST_SWING = 3.5  # [rad]: little more than half a turn. A wrist rolls further.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,6 +50,29 @@ class JawGripper(Gripper):
     @property
     def parting(self) -> float:
         return -_BESIDE
+
+
+def is_a_jaw(hand: Hand, joint: UrdfJoint) -> bool:
+    """Whether a hand's one joint opens and shuts a gap at its end. A wrist's joint does not."""
+    moving = [link for link in hand.links if hand.moved_by(link)]
+    fixed, jaw = hand.points([link for link in hand.links if link not in moving]), hand.points(moving)
+    if joint.kind == "continuous" or not len(fixed) or not len(jaw):
+        return False
+    pivot = hand.pose(joint.child)
+    axis = pivot.rotation @ joint.axis
+    if joint.kind == "prismatic":
+        if abs(axis @ hand.tree.parents[hand.top].axis) > 1 / 2:  # It lifts the hand, as on a SCARA.
+            return False
+        tip, root = np.argmax(np.linalg.norm(jaw, axis=1)), 0.0
+    else:
+        tip = np.argmax(np.linalg.norm(np.cross(jaw - pivot.position, axis), axis=1))
+        root = float(np.linalg.norm(pivot.position))
+    beyond = fixed[np.linalg.norm(fixed, axis=1) > root + _GRIPPING]
+    path = (hand.points(moving, {joint.name: x})[tip] for x in np.linspace(joint.lower, joint.upper, STEPS))
+    gaps = np.array([np.linalg.norm(beyond - place, axis=1).min(initial=1.0) for place in path])
+    # It is shut at or near one end of its range, and opens steadily from there.
+    is_open_at_an_end = max(gaps[0], gaps[-1]) == gaps.max() > gaps.min() + 2 * _LEAST_TRAVEL
+    return bool(gaps.min() < _GRIPPING and is_open_at_an_end and joint.upper - joint.lower < _WIDEST_SWING)
 
 
 class Jaw:

@@ -7,8 +7,8 @@ each joint's direction and then 1 if it slides.
 import math
 
 import numpy as np
-from numba import njit
 
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array
 
 ROTATION_WEIGHT = 0.2  # [m/rad]: what a turn of the tool counts for beside a shift.
@@ -18,7 +18,7 @@ _YIELDING = (
 _PLACED = 0.001  # [m]
 
 
-@njit(cache=True)
+@kernel()
 def forward(origins: Array, axes: Array, joints: Array, frames: Array) -> None:
     """Fill `frames`, (n + 1, 4, 4), with each joint's frame in the world, and last the tool's."""
     for j in range(len(origins)):
@@ -46,7 +46,7 @@ def forward(origins: Array, axes: Array, joints: Array, frames: Array) -> None:
                 frames[j, r, 2] = d * cos + (a * y - b * x) * sin + z * along
 
 
-@njit("f8[:, :, ::1](f8[:, :, ::1], f8[:, ::1], f8[:, :])", cache=True)
+@kernel("f8[:, :, ::1](f8[:, :, ::1], f8[:, ::1], f8[:, :])")
 def tool_frames(origins: Array, axes: Array, path: Array) -> Array:
     """The tool's frame, (N, 4, 4), at each of N configurations."""
     frames, tools = np.empty(origins.shape), np.empty((len(path), 4, 4))
@@ -58,7 +58,7 @@ def tool_frames(origins: Array, axes: Array, path: Array) -> Array:
     return tools
 
 
-@njit(cache=True)
+@kernel()
 def point_jacobian(frames: Array, axes: Array, link: int, x: float, y: float, z: float, out: Array) -> None:
     """Fill `out`, (6, n), with the linear and weighted angular Jacobian of a point fixed to `link`."""
     for j in range(len(axes)):
@@ -76,7 +76,7 @@ def point_jacobian(frames: Array, axes: Array, link: int, x: float, y: float, z:
         out[3, j], out[4, j], out[5, j] = a * ROTATION_WEIGHT, b * ROTATION_WEIGHT, c * ROTATION_WEIGHT
 
 
-@njit(cache=True)
+@kernel()
 def pose_error(frame: Array, target: Array, out: Array) -> None:
     """Fill `out`, (6,), with the shift and the weighted turn that take `frame` to `target`."""
     x = y = z = trace = 0.0
@@ -93,7 +93,7 @@ def pose_error(frame: Array, target: Array, out: Array) -> None:
     out[3], out[4], out[5] = x * scale, y * scale, z * scale
 
 
-@njit(cache=True)
+@kernel()
 def _solve_in_place(matrix: Array, vector: Array) -> None:
     """Gaussian elimination for a small positive definite system."""
     size = len(vector)
@@ -109,7 +109,7 @@ def _solve_in_place(matrix: Array, vector: Array) -> None:
         vector[i] /= matrix[i, i]
 
 
-@njit("b1(f8[:, :, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[:, :], f8[::1], i8, f8)", cache=True)
+@kernel("b1(f8[:, :, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1], f8[:, :], f8[::1], i8, f8)")
 def inverse(
     origins: Array,
     axes: Array,

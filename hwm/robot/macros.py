@@ -9,6 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from hwm.errors import InputError
+from hwm.files.text import read_text
 from hwm.robot.packages import package_folders
 
 
@@ -24,10 +25,15 @@ def expanded(file: Path, arguments: Mapping[str, str]) -> str:
             )
         return str(folder)
 
-    # Its own `$(find ...)` needs an installed ROS.
-    with patch.object(substitution_args, "_eval_find", find), contextlib.redirect_stderr(io.StringIO()):
+    with (
+        patch.object(substitution_args, "_eval_find", find),  # Its own `$(find ...)` needs an installed ROS.
+        patch.object(xacro, "open", lambda name: io.StringIO(read_text(name, "xacro").lstrip()), create=True),
+        contextlib.redirect_stderr(io.StringIO()),
+    ):
         try:
             return str(xacro.process_file(str(file.resolve()), mappings=dict(arguments)).toxml())
+        except InputError:
+            raise
         except Exception as error:  # It passes on whatever a macro's expression raises.
             cause = " ".join(str(error).split())
             hint = 'A robot file gives arguments as xacro_args = { name = "value" }.' * ("argument" in cause)

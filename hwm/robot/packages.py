@@ -6,13 +6,16 @@ import os
 import xml.etree.ElementTree as xml
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from hwm.errors import InputError
 
 SCHEME = "package://"
 _SEARCHED = (("ROS_PACKAGE_PATH", ""), ("AMENT_PREFIX_PATH", "share"))
+_DEEPEST = 12  # Folders under one on ROS's path. A link may lead round in a circle.
 
 
 def locate(name: str, beside: Path, others: Collection[str] = ()) -> Path:
@@ -22,7 +25,9 @@ def locate(name: str, beside: Path, others: Collection[str] = ()) -> Path:
     """
     folder = beside.resolve().parent
     if not name.startswith(SCHEME):
-        choices: Iterator[Path] = iter([folder / name.removeprefix("file://")])
+        path = folder / name.removeprefix("file://")
+        is_absolute = Path(name.removeprefix("file://")).is_absolute()
+        choices: Iterator[Path] = chain([path], _moved(path, folder) if is_absolute else ())
         hint = "Give its path relative to this file."
     else:
         package, _, rest = name.removeprefix(SCHEME).partition("/")
@@ -44,8 +49,30 @@ def package_folders(package: str, folder: Path) -> Iterator[Path]:
             yield from (
                 each for each in (place, place / package) if _name_of(each) == package and each.is_dir()
             )
+            yield from (each for each in _packages_under(place) if not within and _name_of(each) == package)
     spec = find_spec(package) if package.isidentifier() else None
     yield from map(Path, (spec and spec.submodule_search_locations) or ())
+
+
+@lru_cache(maxsize=16)
+def _packages_under(place: Path) -> list[Path]:
+    """As ROS crawls a folder: not into a package, a hidden folder, or one that is marked to be passed over."""
+    found = []
+    for folder, inner, files in os.walk(place, followlinks=True):
+        is_passed_over = "CATKIN_IGNORE" in files or len(Path(folder).relative_to(place).parts) > _DEEPEST
+        if "package.xml" in files and not is_passed_over:
+            found.append(Path(folder))
+        is_leaf = is_passed_over or "package.xml" in files
+        inner[:] = [] if is_leaf else sorted(name for name in inner if not name.startswith("."))
+    return found
+
+
+def _moved(path: Path, folder: Path) -> Iterator[Path]:
+    """Where a file may be here that another machine had at `path`. ROS 2's xacro writes such paths into a URDF."""
+    for index in range(len(path.parts) - 2, 0, -1):
+        for home in package_folders(path.parts[index], folder):
+            if (home / "package.xml").is_file():
+                yield home.joinpath(*path.parts[index + 1 :])
 
 
 def _homes(package: str, folder: Path, others: Collection[str]) -> Iterator[Path]:

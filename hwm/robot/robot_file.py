@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.errors import InputError
+from hwm.errors import HwmWarning, InputError
 from hwm.files.bundled import bundled_folder
 from hwm.files.toml_file import Source, choose, fold, read_toml
 from hwm.geometry.pose import Pose
@@ -21,8 +22,8 @@ from hwm.robot.assembly import ACCELERATION, assembled
 from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels, planar_joints
 from hwm.robot.chain import FEWEST_JOINTS, FULL, arms_of
 from hwm.robot.gripper import Gripper
-from hwm.robot.hand import Fingers, Hand, NoGripper, suction_cup
-from hwm.robot.home import find_home
+from hwm.robot.hand import Fingers, Hand, NoGripper, cup_in, suction_cup
+from hwm.robot.home import find_home, misplacement
 from hwm.robot.jaw import Jaw
 from hwm.robot.mounting import hand_in, held_still, placed, side_by_side, with_gripper
 from hwm.robot.packages import locate
@@ -54,26 +55,42 @@ def bundled_robots() -> dict[str, Path]:
 
 def load_robot(name: str | Path = USUAL_ROBOT) -> Robot:
     """Load a bundled robot by its name, or the one that a TOML, URDF, xacro or MJCF file describes."""
-    return stored_robot(name, format_1=False)
+    return stored_robot(name, None)
 
 
-def stored_robot(name: str | Path, format_1: bool) -> Robot:
-    """Load a robot as `load_robot` does, or with `format_1` as a stored run of that format had it.
+def stored_robot(name: str | Path, layout: int | None) -> Robot:
+    """Load a robot as a run had it whose layout file is of this format, or with None as `load_robot` does.
 
-    Such a run used the file's tool frame unchecked, and counted the opening from where the fingers stop.
+    Up to format 2, glTF's axes were the link's. Format 1 used the file's tool frame unchecked, and counted the
+    opening from where the fingers stop.
     """
     file = bundled_robots().get(str(name), Path(name))
     if not file.is_file():
         hint = f"Give a URDF, a robot's TOML file, or one of: {', '.join(bundled_robots())}."
         raise InputError(f"There is no robot {str(name)!r}.", hint=hint)
-    return _read(file.resolve(), file.stat().st_mtime_ns, format_1)
+    return _read(file.resolve(), file.stat().st_mtime_ns, layout)
 
 
 @lru_cache(maxsize=4)
-def _read(file: Path, modified: int, format_1: bool) -> Robot:
-    if is_urdf(file):
-        return robot_of(RobotFile(urdf=str(file)), Source(file, {}))
-    return robot_of(*read_toml(file, "robot", RobotFile), format_1)
+def _read(file: Path, modified: int, layout: int | None) -> Robot:
+    spec, source = (
+        (RobotFile(urdf=str(file)), Source(file, {}))
+        if is_urdf(file)
+        else read_toml(file, "robot", RobotFile)
+    )
+    if layout in (1, 2):
+        spec = spec.model_copy(update={"gltf_up": "z"})
+    robot = robot_of(spec, source, layout == 1)
+    if (
+        layout is None
+        and not (spec.is_placed or spec.arms or robot.shared)
+        and (fault := misplacement(robot))
+    ):
+        hint = "The table's top is at z = 0. Say where the URDF's root is with position, roll, pitch and yaw"
+        hint += ", or let it drive with base." if has_wheels(Tree(robot.urdf)) else "."
+        hint += f" `hwm init {file}` writes a file for such keys." * is_urdf(file)
+        raise source.at("position").error(f"with the URDF's root at the origin, {fault}", hint)
+    return robot
 
 
 class _Arm(NamedTuple):
@@ -159,7 +176,7 @@ def _body(keys: ArmTable, source: Source) -> Tree:
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in keys.xacro_args.items()
     }
-    tree = Tree(read_urdf(_located(keys.urdf, source.at("urdf")), arguments))
+    tree = _tree_of(keys.urdf, arguments, keys, source.at("urdf"))
     if not keys.is_placed:
         return tree
     return Tree(placed(tree, Pose.from_angles(keys.position or (0, 0, 0), keys.roll, keys.pitch, keys.yaw)))
@@ -191,11 +208,17 @@ def _standing(name: str, tree: Tree, whole: Tree, arm: _Arm, table: float, forma
     return replace(robot, home=_home(replace(robot, origins=lowered), keys, source, format_1))
 
 
-def _located(name: str, place: Source) -> Path:
+def _tree_of(name: str, xacro_args: Mapping[str, str], keys: ArmTable, place: Source) -> Tree:
     try:
-        return locate(name.replace("\\", "/"), place.file)
+        file = locate(name.replace("\\", "/"), place.file)
     except InputError as error:
         raise place.error(error.message, error.hint) from None
+    urdf = read_urdf(file, xacro_args, needed=["collision"])
+    for warning in dict.fromkeys(urdf.warnings):
+        warnings.warn(warning, HwmWarning, stacklevel=1)
+    for mesh in urdf.root.iter("mesh") if keys.gltf_up == "z" else ():
+        mesh.set("up", "z")
+    return Tree(urdf)
 
 
 def _check_names(tree: Tree, spec: ArmTable, source: Source, keys: tuple[str, ...]) -> None:
@@ -264,8 +287,8 @@ def _mounted(tree: Tree, arm: list[UrdfJoint], spec: ArmTable, source: Source) -
     name, place = str(spec.gripper), source.at("gripper")
     if name not in GRIPPERS and not is_urdf(name):
         raise place.error(f"there is no gripper {name!r}", f"{choose(name, GRIPPERS)} Or give a URDF.")
-    hand = hand_in(Tree(read_urdf(_located(GRIPPERS.get(name, name), place))))
-    cup = spec.suction_cup if spec.suction_cup in hand.links else None if hand.joints else hand.named_cup()
+    hand = hand_in(_tree_of(GRIPPERS.get(name, name), {}, spec, place))
+    cup = spec.suction_cup if spec.suction_cup in hand.links else None if hand.joints else hand.outermost()
     try:
         tool = suction_cup(hand, cup, None)[1] if cup else _fingers_of(hand).tool()
     except NoGripper as fault:
@@ -277,7 +300,7 @@ def _mounted(tree: Tree, arm: list[UrdfJoint], spec: ArmTable, source: Source) -
 
 def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tuple[Gripper, Pose]:
     """Return the gripper or suction cup in a hand, and its tool frame in the last arm joint's."""
-    cup = spec.suction_cup or (None if hand.joints else hand.named_cup())
+    cup = spec.suction_cup or (None if hand.joints else cup_in(hand))
     key = "suction_cup" if spec.suction_cup else "finger_joints" if spec.finger_joints is not None else None
     given = [spec.suction_cup] if spec.suction_cup else spec.finger_joints or []
     if key and (not given or not set(given) <= {*hand.links, *(joint.name for joint in hand.joints)}):
@@ -301,7 +324,7 @@ def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tupl
 
 
 def _fingers_of(hand: Hand, driven: Sequence[str] = ()) -> Fingers | Jaw:
-    joints = [joint for joint in hand.joints if not driven or hand.tree.leader(joint.name)[0].name in driven]
+    joints = hand.finger_joints(driven)
     return Jaw(hand, joints[0]) if len(joints) == 1 and len(driven) < 2 else Fingers(hand, driven)
 
 

@@ -29,7 +29,8 @@ class ArmTable(Table):
     """What a robot file says of one arm. Whatever is left out, hwm works out from the URDF."""
 
     urdf: str | None = None
-    xacro_args: dict[str, str | bool | Number] = {}
+    xacro_args: dict[str, str | bool | int | Number] = {}
+    gltf_up: Literal["y", "z"] = "y"
     position: (
         Annotated[list[Annotated[Number, Field(ge=-5, le=5)]], Field(min_length=3, max_length=3)] | None
     ) = None

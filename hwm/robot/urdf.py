@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import math
 import xml.etree.ElementTree as xml
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 from xml.parsers import expat
@@ -18,7 +18,7 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.files.text import read_text
-from hwm.geometry.meshes import read_mesh
+from hwm.geometry.meshes import GLTF, read_mesh, upright_turn
 from hwm.geometry.parts import Color, Mesh
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.mjcf.as_urdf import read_mjcf
@@ -69,13 +69,15 @@ class UrdfGeometry:
     color: Color | None = None
     texture: str | None = None
     """A file name, as the URDF has it."""
+    turn: Pose = field(default_factory=Pose)
+    """Of a mesh's axes, before it is scaled."""
 
     def triangles(self) -> Mesh:
         """Return it as a triangle mesh in the link's frame."""
         if (file := self.file) is not None:
 
             def read() -> list[Array]:
-                scaled = read_mesh(file).apply_scale(self.size)
+                scaled = read_mesh(file).apply_transform(self.turn.matrix).apply_scale(self.size)
                 return [np.asarray(scaled.vertices), np.asarray(scaled.faces)]
 
             return Mesh(*remembered(file, f"triangles {self.size.tolist()}", read)).moved(self.pose)
@@ -103,6 +105,8 @@ class Urdf:
     joints: dict[str, UrdfJoint]
     links: dict[str, xml.Element]
     lines: dict[xml.Element, int]
+    warnings: list[str] = field(default_factory=list)
+    """Of the meshes that were left out, since their files are missing."""
 
     def meshes(self, link: str) -> list[Mesh]:
         """A link's collision geometry as triangles in the link's frame."""
@@ -143,7 +147,8 @@ class Urdf:
                 shape, f"This <{shape.tag}> has a negative or endless size.", "Give lengths in metres."
             )
         look = self._material(element.find("material"))
-        return UrdfGeometry(shape.tag, size, self._origin(element), file, *look)  # type: ignore[arg-type]
+        turn = Pose() if file is None else mesh_turn(shape)
+        return UrdfGeometry(shape.tag, size, self._origin(element), file, *look, turn)  # type: ignore[arg-type]
 
     def _material(self, material: xml.Element | None) -> tuple[Color | None, str | None]:
         if material is None:
@@ -223,30 +228,52 @@ class Urdf:
         return values
 
 
+def mesh_turn(mesh: xml.Element) -> Pose:
+    """As in RViz, glTF is turned so that its y is the link's z, unless it has `up="z"`. No other format is."""
+    file = Path(mesh.attrib["filename"])
+    return upright_turn(file) if file.suffix.lower() in GLTF and mesh.get("up") != "z" else Pose()
+
+
 def is_urdf(file: str | Path) -> bool:
     """Whether `read_urdf` reads it, by its name: a URDF, a xacro file or MuJoCo's MJCF."""
     return Path(file).suffix.lower() in (".urdf", ".xacro", ".xml")
 
 
-def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None) -> Urdf:
-    """Read a URDF, a xacro file or an MJCF file, and locate the meshes that it names. Raises `InputError`."""
+def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None, needed: Collection[str] = ()) -> Urdf:
+    """Read a URDF, a xacro file or an MJCF file, and locate the meshes that it names. Raises `InputError`.
+
+    A mesh whose file is missing is left out, unless all are, or its role, such as "collision", is `needed`.
+    """
     root, lines = _parse(read_text(file, "URDF"), file)
     if root.tag == "mujoco":
         return urdf_of(read_mjcf(file), file, {})
     if any(element.tag.startswith("xacro:") for element in root.iter()):
         root, lines = _parse(expanded(file, xacro_args or {}), file)[0], {}
     urdf = urdf_of(root, file, lines)
-    meshes = [mesh for link in urdf.links.values() for mesh in link.iter("mesh")]
-    names = [urdf._text(mesh, "filename") for mesh in meshes]
-    packages = {name.removeprefix(SCHEME).partition("/")[0] for name in names if name.startswith(SCHEME)}
-    for mesh, name in zip(meshes, names, strict=True):
-        try:
-            mesh.set("filename", str(locate(name, file, packages)))
-        except InputError as error:
-            raise urdf.error(mesh, error.message, error.hint) from None
+    _locate_meshes(urdf, needed)
     for extra in [each for each in root if each.tag not in ("link", "joint", "material")]:
         root.remove(extra)  # Such as Gazebo's, whose files need not be there.
     return urdf
+
+
+def _locate_meshes(urdf: Urdf, needed: Collection[str]) -> None:
+    meshes = [
+        (link, role, mesh) for link in urdf.links.values() for role in link for mesh in role.iter("mesh")
+    ]
+    names = [urdf._text(mesh, "filename") for _, _, mesh in meshes]
+    packages = {name.removeprefix(SCHEME).partition("/")[0] for name in names if name.startswith(SCHEME)}
+    missing = list[InputError]()
+    for (link, role, mesh), name in zip(meshes, names, strict=True):
+        try:
+            mesh.set("filename", str(locate(name, urdf.file, packages)))
+        except InputError as error:
+            missing.append(urdf.error(mesh, error.message, error.hint))
+            if role.tag in needed:
+                raise missing[-1] from None
+            link[:] = [other for other in link if other is not role]
+            urdf.warnings.append(f"{urdf.file}: cannot find {name!r}, so that <{role.tag}> is left out")
+    if missing and len(missing) == len(meshes):
+        raise missing[0]
 
 
 def urdf_of(root: xml.Element, file: Path, lines: dict[xml.Element, int]) -> Urdf:

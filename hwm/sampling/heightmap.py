@@ -6,9 +6,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from hwm.geometry.columns import raise_heights
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array, Pose, Vector
 from hwm.geometry.shapes import Shape
 
@@ -70,7 +70,7 @@ def distances_to(mask: Array) -> Array:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
 
 
-@njit(cache=True)
+@kernel()
 def _least_rises(heights: Array, cell: float, points: Array, places: Array) -> Array:
     rows, columns = heights.shape
     rises = np.zeros(len(places))

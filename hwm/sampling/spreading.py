@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numba import njit
 
 from hwm.collision.tolerances import STEP
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array
 from hwm.sampling.arrangement import Tile
 from hwm.sampling.counts import FEW, MANY, SOME
@@ -64,7 +64,7 @@ def _edge(mask: Array, cell: float) -> Array:
     return (np.concatenate(chosen)[:, 0, ::-1] - np.array(mask.shape) // 2) * cell
 
 
-@njit(cache=True)
+@kernel()
 def _spread(
     places: Array, edges: Array, edge_starts: Array, hands: Array, hand_starts: Array, fields: Array,
     walls: Array, cell: float, allowed: Array, coarse_cell: float,
@@ -92,7 +92,7 @@ def _spread(
     return np.array([_crowding(n, places, *parts)[1] for n in range(len(places))])
 
 
-@njit(cache=True)
+@kernel()
 def _crowding(
     n: int, places: Array, edges: Array, edge_starts: Array, hands: Array, hand_starts: Array, fields: Array,
     walls: Array, cell: float,
@@ -115,7 +115,7 @@ def _crowding(
     return total, least
 
 
-@njit(cache=True)
+@kernel()
 def _felt(points: Array, x: float, y: float, field: Array, cell: float, beyond: float) -> tuple[float, float]:
     """The crowding of points that are shifted by x and y in a field of gaps, and their least gap."""
     total, least = 0.0, AMPLE

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array
 
 
@@ -21,7 +21,7 @@ class Stencil:
         """Each unbroken stretch of a row: that row, its first column and the one after its last, from the middle."""
 
 
-@njit(cache=True)
+@kernel()
 def row_sums(mask: Array) -> Array:
     """How many cells of each row are set before each column."""
     sums = np.zeros((mask.shape[0], mask.shape[1] + 1), np.int32)
@@ -31,7 +31,7 @@ def row_sums(mask: Array) -> Array:
     return sums
 
 
-@njit(cache=True)
+@kernel()
 def clear_of(places: Array, runs: Array, sums: Array) -> Array:
     """Those of the places at which a stencil covers none of the mask that has these `row_sums`."""
     rows, columns = places.shape
@@ -47,7 +47,7 @@ def clear_of(places: Array, runs: Array, sums: Array) -> Array:
     return clear
 
 
-@njit(cache=True)
+@kernel()
 def cover(covered: Array, places: Array, runs: Array) -> None:
     """Set the cells that a stencil covers at any of the places."""
     rows, columns = places.shape
@@ -63,7 +63,7 @@ def cover(covered: Array, places: Array, runs: Array) -> None:
             j += 1
 
 
-@njit(cache=True)
+@kernel()
 def snuggest(places: Array, runs: Array, row: int, column: int) -> tuple[int, int]:
     """Of the places at which a stencil covers a cell, the one with the least sum of indices; or else (-1, -1)."""
     rows, columns = places.shape

@@ -13,14 +13,16 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 
 from hwm.geometry.convex import convex_hull
-from hwm.geometry.meshes import read_mesh
+from hwm.geometry.meshes import is_binary_stl, read_mesh, text_of
 from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Skin
 from hwm.geometry.textures import drum
 from hwm.geometry.top_mark import marked_surfaces
+from hwm.geometry.wavefront import plain_obj
 from hwm.robot.arm import Robot
 from hwm.robot.tree import Tree
+from hwm.robot.urdf import mesh_turn
 from hwm.world.scene import Body
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
@@ -29,7 +31,6 @@ _MOUNT_MASS = (
 )
 _NO_MASS = 1e-4  # [kg]
 _UNDER = 0.0005  # [m]
-_NATIVE = (".obj", ".stl", ".dae")  # The mesh files that PyBullet reads.
 _WHITE = (1.0, 1.0, 1.0)
 
 
@@ -63,10 +64,27 @@ def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int, armles
                 visual.extend(child for child in collision if child.tag in ("origin", "geometry"))
                 visual.append(xml.fromstring(_material((0.93, 0.93, 0.93))))
     for mesh in root.iter("mesh"):
-        if (file := Path(mesh.attrib["filename"])).suffix.lower() not in _NATIVE:
-            found = read_mesh(file)
-            mesh.attrib |= xml.fromstring(_mesh(Mesh(found.vertices, found.faces), folder)).attrib
+        if Path(mesh.attrib["filename"]).is_absolute():  # The others have just been written.
+            mesh.attrib |= xml.fromstring(_for_pybullet(mesh, folder, physics)).attrib
     return _write(folder, ".urdf", xml.tostring(root, encoding="unicode"))
+
+
+def _for_pybullet(mesh: xml.Element, folder: Path, physics: int) -> str:
+    """A robot's mesh, in a file that PyBullet reads. For any other it makes no shape, and does not say so."""
+    file = Path(mesh.attrib["filename"])
+    kind, content = file.suffix.lower(), file.read_bytes()
+    is_read = {
+        ".stl": lambda: is_binary_stl(content),
+        ".obj": lambda: content.isascii() and b"\0" not in content and b"\n" in content,
+        ".dae": lambda: b"<triangles" in content,
+    }.get(kind)
+    if is_read is not None and (physics < 3 or is_read()):
+        return "<mesh/>"
+    if kind == ".obj":  # It stays in its pieces, each of which becomes a hull.
+        return f'<mesh filename="{_write(folder, kind, plain_obj(text_of(content))).name}"/>'
+    found = read_mesh(file)
+    triangles = Mesh(found.vertices, found.faces).moved(mesh_turn(mesh))
+    return _hull(triangles, folder) if kind == ".stl" else _mesh(triangles, folder)
 
 
 def _cut_off_the_arm(robot: Robot, root: xml.Element) -> None:

@@ -20,6 +20,17 @@ _WORKER = (
     "import pickle, sys; sys.path[:] = pickle.load(open('path.pickle', 'rb')); "
     "from hwm.symbolic.engines import answer_query; answer_query()"
 )
+# Fast Downward merges facts that exclude each other into one variable. Deleting such a fact then takes a conditional
+# effect, on which the optimal engine's heuristic fails. So its search is run with the facts left apart.
+_CONFIGURED = {
+    "fast-downward-opt": (
+        "fast-downward",
+        {
+            "fast_downward_search_config": "astar(lmcut())",
+            "fast_downward_translate_options": ["--invariant-generation-max-candidates", "0"],
+        },
+    )
+}
 
 
 def installed_engines() -> list[str]:
@@ -69,6 +80,8 @@ def _solve(task: PddlTask, engine: str, timeout: float, memory: int) -> Plan | N
                 file=task.domain_file,
                 hint="Use the default planner, fast-downward.",
             )
+    name, options = _CONFIGURED.get(engine, (engine, {}))
+    with environment.factory.OneshotPlanner(name=name, params=options) as planner:
         result = planner.solve(translation.problem)
     if result.plan is not None:
         steps = result.plan.actions

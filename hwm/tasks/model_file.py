@@ -97,6 +97,7 @@ class _Reader:
         self._links[""], self._solids[""] = Link(patches=patches), [patch.mesh for patch in patches]
 
     def read_urdf(self, urdf: Urdf, working: Mapping[str, JointUse]) -> None:
+        self._warnings += urdf.warnings
         for name in urdf.links:
             self._read_link(urdf, name)
         ends: dict[str, Ends] = {}
@@ -212,11 +213,12 @@ class _Reader:
 
 
 def _mesh_patches(geometry: UrdfGeometry) -> tuple[list[Patch], list[str]]:
-    # As in ROS and PyBullet, a mesh's axes are the link's, whichever of them its format calls up.
     assert geometry.file is not None
     found = read_mesh_file(geometry.file)
-    placed = [replace(p, mesh=p.mesh.stretched(geometry.size).moved(geometry.pose)) for p in found.patches]
-    return placed, found.missing
+    meshes = (
+        p.mesh.moved(geometry.turn).stretched(geometry.size).moved(geometry.pose) for p in found.patches
+    )
+    return [replace(p, mesh=mesh) for p, mesh in zip(found.patches, meshes, strict=True)], found.missing
 
 
 def _unwrapped(geometry: UrdfGeometry) -> Patch:

@@ -21,7 +21,7 @@ from hwm.world.light import USUAL_LIGHT, Light
 TABLE = "table"
 FLOOR = "floor"
 """The names that files and bindings give the ground: the second in a room. Code asks `Scene.grounds` instead."""
-PHYSICS = 2
+PHYSICS = 3
 Reservations: TypeAlias = Mapping[str, tuple[Pose, float]]
 """For each thing that is yet to be set down: its pose in an arrangement, and its least gap there, in [m]."""
 _MARKING = 0.003  # [m]

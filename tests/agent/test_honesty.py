@@ -33,7 +33,8 @@ def scrambled(tmp_path):
 
 def test_scrambled_weights_fail_and_say_so(tmp_path):
     episode = run_episode(
-        load_problem("blocks/tower-3"), Settings(predictor="learned", model=scrambled(tmp_path))
+        load_problem("blocks/tower-3"),
+        Settings(predictor="learned", model=scrambled(tmp_path), invention=False),
     )
     assert not episode.success and episode.exit_code == 3
     assert "learned keyframes" in episode.failure.message

@@ -86,6 +86,7 @@ def test_a_full_disk_keeps_the_records_and_no_half_file(hwm: Callable[..., Any],
         "layout.json",
         "plan.pddl",
         "result.json",
+        "thoughts.json",
         "trajectory.npz",
     ]
 

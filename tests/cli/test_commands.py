@@ -91,7 +91,7 @@ def test_no_feasible_plan_is_explained_with_a_picture(hwm: Command) -> None:
     )
     ending = hwm(f"{RUN} --out run --json")
     assert ending.code == 3 and ending.json["blockages"] and "roof" in ending.json["failure"]["objects"]
-    assert "with the culprits in red" in Path("run/report.html").read_text()
+    assert "with the culprits outlined in red" in Path("run/report.html").read_text()
 
 
 def test_an_invalid_plan_is_exit_1_and_moves_nothing(hwm: Command) -> None:

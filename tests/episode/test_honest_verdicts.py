@@ -113,7 +113,9 @@ def test_harm_is_named_in_the_terminal_and_the_report(tmp_path, capsys):
     [("bystander-toppled", "picture", "toppled"), ("bystander-carried", "n5", "fell")],
 )
 def test_harm_is_no_first_try_and_stands_in_the_tables(case, thing, kind):
-    record = record_of(run_episode(hwm.load(*files(case)), Settings(geometric_feedback=False)))
+    record = record_of(
+        run_episode(hwm.load(*files(case)), Settings(geometric_feedback=False, predictor="sampled"))
+    )
     assert (thing, kind) in [(harm["object"], harm["kind"]) for harm in record["harm"]]
     assert record["success"] and not at_first_try(record)
     summary = tabulate([record], ()) | {"planned": 1}

@@ -143,12 +143,14 @@ def test_the_default_agent_is_guided_and_one_with_older_weights_searches_blindly
     assert guided.success and not guided.harm and guided.timing["rollouts"] < blind.timing["rollouts"]
 
 
-def test_the_weights_of_format_4_forecast_what_they_did(with_a_tool):
-    network = load_model(FROZEN / "tiny.safetensors").strokes().network
+@pytest.mark.parametrize("version", ["format4", "format5"])
+def test_stored_weights_forecast_what_they_did(with_a_tool, version):
+    folder = FROZEN.with_name(version)
+    network = load_model(folder / "tiny.safetensors").strokes().network
     seen, _ = seen_from(with_a_tool.situation, with_a_tool.made[:3])
     forecast = network.forecast(seen, network.encode(seen, torch.zeros(3, dtype=torch.bool)), schedule_of(3))
     proposal = network.denoised(forecast.state, seen.code, torch.ones(3, 1))
-    then = json.loads((FROZEN / "tiny.json").read_text())
+    then = json.loads((folder / "tiny.json").read_text())
     assert forecast.done.tolist() == pytest.approx(then["done"], abs=1e-3)
     assert forecast.motions[0, 0, -1].tolist() == pytest.approx(then["motion"], abs=1e-3)
     assert proposal[0].tolist() == pytest.approx(then["proposal"], abs=1e-3)

@@ -17,6 +17,7 @@ from hwm.records.pictures.video import write_video
 from hwm.records.replay import replay
 from hwm.records.result import write_records
 from hwm.records.run_folder import claimed_folder
+from hwm.records.thoughts import read_thoughts
 from hwm.records.trajectory import trajectory_of
 
 
@@ -27,7 +28,7 @@ def saved(result: hwm.Result, tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 def test_the_folder_has_the_documented_files_and_arrays(saved: Path) -> None:
     files = {"result.json", "trajectory.npz", "plan.pddl", "layout.json", "storyboard.png", "report.html"}
-    assert {file.name for file in saved.iterdir()} == files | {"inputs"}
+    assert {file.name for file in saved.iterdir()} - {"view.html"} == files | {"inputs", "thoughts.json"}
     document, arrays = json.loads((saved / "result.json").read_text()), np.load(saved / "trajectory.npz")
     rows = len(arrays["time"])
     assert arrays["time"][-1] == pytest.approx(document["timing"]["simulated_s"])
@@ -46,14 +47,20 @@ def test_nothing_that_format_1_had_has_gone(saved: Path, sample: Path) -> None:
     assert set(np.load(sample / "trajectory.npz")) <= set(np.load(saved / "trajectory.npz"))
 
 
-@pytest.mark.parametrize("version", ["format1", "format2"])
+@pytest.mark.parametrize("version", ["format1", "format2", "format3"])
 def test_the_frozen_sample_still_replays(sample: Path, version: str) -> None:
     assert replay(sample.with_name(version)).comparison()["position_error"] < 0.005
 
 
+def test_the_frozen_thoughts_still_open(sample: Path) -> None:
+    thoughts = read_thoughts(sample.with_name("format3"))
+    assert any("grasp" in thought.caption for thought in thoughts)
+
+
 def test_the_report_needs_no_other_file(saved: Path) -> None:
     page = (saved / "report.html").read_text()
-    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)"', page))
+    links = set(re.findall(r'(?:src|href)="([^"]*)"', page))
+    assert all(link.startswith("data:") for link in links - {"view.html"})
     assert "://" not in page and "goal reached" in page
 
 

@@ -53,7 +53,7 @@ def browser():
         yield session
 
 
-def eventually(question, patience=120):
+def eventually(question, patience=60):
     deadline = time.monotonic() + patience
     while not (answer := question()):
         assert time.monotonic() < deadline
@@ -66,7 +66,7 @@ def middle_of_the_green(browser):
         int
     )
     blue, green, red = picture[:, picture.shape[1] // 3 :].transpose(2, 0, 1)
-    found = np.argwhere((green > 110) & (red < 50) & (blue < 50))
+    found = np.argwhere(green - np.maximum(red, blue) > 45)
     return tuple(found.mean(axis=0)) if len(found) > 20 else None
 
 

@@ -9,7 +9,7 @@ import pytest
 from hwm.episode.briefing import briefing
 from hwm.geometry.pose import Pose
 from hwm.perception.estimator import DepthPerception, first_belief, given_masks
-from hwm.perception.paints import shows_mark
+from hwm.perception.marks import shows_mark
 from hwm.perception.segmentation import segment
 from hwm.records.pictures.painter import ScenePainter
 from hwm.sim.simulator import Simulator

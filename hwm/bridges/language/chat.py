@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import importlib.util
+import json
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from hwm.bridges.language.access import Access, access_to, open_client
+from hwm.bridges.language.access import access_to, open_client
+from hwm.bridges.language.complaints import FILTERED, REWORD, complaint_in
 from hwm.bridges.language.model import LanguageModel
 from hwm.bridges.language.thinking import without_thinking
 from hwm.errors import HwmError, InputError
@@ -19,6 +22,8 @@ Message = dict[str, str]
 # as "length", "abort" or "error", marks the reply as broken off.
 _FINISHED = ("", "stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed")
 _AT_TOKEN_LIMIT = ("length", "max_tokens")
+# OpenAI refuses the first of these names for newer models. Ollama passes over the second, and Mistral refuses it.
+_LIMITS = ("max_tokens", "max_completion_tokens")
 _NAMELESS = "default"  # An endpoint that lists no models most often ignores the name.
 _SHORTEST_SECRET = 8  # Local servers take a dummy such as "x", which would match all over a reply.
 
@@ -39,8 +44,9 @@ class Chat:
             raise InputError("A language model needs OpenAI's client.", hint=hint)
         self.llm, self.model, self.tell = llm, llm.model, tell
         self.exchanges: list[dict[str, Any]] = []
-        self._options: dict[str, Any] = {"temperature": 0, "seed": 0, "max_completion_tokens": llm.max_tokens}
         self._access = access_to(llm.url)
+        limit, *self._other_limits = _LIMITS
+        self._options: dict[str, Any] = {"temperature": 0, "seed": 0, limit: llm.max_tokens}
         self._client = open_client(llm, self._access)
         self.close = self._client.close
 
@@ -90,33 +96,64 @@ class Chat:
         return names[0] if names else _NAMELESS
 
     def _complete(self, messages: Any) -> Any:
+        """The reply as JSON. An option that the server refuses is left out, or given by its other name."""
         import openai
 
+        question = {"model": str(self.model), "messages": list(messages), **self._options}
         try:
-            return self._client.chat.completions.create(
-                model=str(self.model), messages=messages, **self._options
-            )
-        except openai.BadRequestError as error:
-            if error.param not in self._options:
+            # As a stream, the client hands the response over before it has read it.
+            with self._client.post(
+                "/chat/completions",
+                body=question,
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.Stream[object],
+            ) as stream:
+                return json.loads(self._in_time(stream.response))
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            said = str(error.param or error.body)
+            option = next((name for name in self._options if re.search(rf"\b{name}\b", said)), None)
+            if option is None:
                 raise
-            self.tell(f"The model takes no '{error.param}', so it is asked without.")
-            del self._options[error.param]
-            return self._complete(messages)
+        value = self._options.pop(option)
+        if option in _LIMITS and self._other_limits:
+            self._options[self._other_limits.pop()] = value
+        else:
+            self.tell(f"The model takes no '{option}', so it is asked without.")
+        return self._complete(messages)
+
+    def _in_time(self, response: Any) -> bytes:
+        """The client's limit is on each wait for bytes, and a gateway sends blanks for as long as its model works."""
+        import openai
+
+        chunks, deadline = [], time.monotonic() + self.llm.timeout
+        try:
+            for chunk in response.iter_bytes():
+                chunks.append(chunk)
+                if time.monotonic() > deadline:
+                    break
+            else:
+                return b"".join(chunks)
+        except Exception as error:  # The client passes on those of whichever HTTP library it has.
+            if time.monotonic() < deadline:
+                raise openai.APIConnectionError(request=response.request) from error
+        raise openai.APITimeoutError(response.request)
 
     def _text(self, completion: Any, exchange: dict[str, Any]) -> str:
         try:
-            choice = completion.choices[0]
-            text, refusal, reason = choice.message.content, choice.message.refusal, choice.finish_reason
+            if completion.get("error") and not completion.get("choices"):  # It had sent its status already.
+                raise self._reported(None, completion)
+            choice = completion["choices"][0]
+            message, reason = choice.get("message") or {}, choice.get("finish_reason")
+            text, refusal = message.get("content"), message.get("refusal")
         except (AttributeError, TypeError, LookupError):
             raise self._malformed(completion) from None
-        if getattr(choice, "error", None) or getattr(completion, "error", None):
+        if choice.get("error") or completion.get("error"):
             reason = "error"  # A gateway may report a failure in mid-reply so, beside any reason.
         exchange["finish_reason"] = self._without_key(reason)
-        if refusal or reason == "content_filter":
+        if refusal or str(reason).startswith(FILTERED):
             exchange["reply"] = said = self._without_key(refusal or text or "")
-            raise self._failure(
-                "refused", "refused to answer", said, "Reword the request, or ask another model."
-            )
+            raise self._failure("refused", "refused to answer", said, REWORD)
         if (ending := self._without_key(reason or "").lower()) not in _FINISHED:
             exchange["reply"] = self._without_key(text or "")  # Thinking may have used up all tokens.
             raise self._broken_off(ending)
@@ -145,15 +182,15 @@ class Chat:
             hint = "Is its server running, and at this address?"
             raise self._failure("unreachable", "cannot be reached", error.__cause__ or "", hint) from None
         except openai.APIStatusError as error:
-            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            kind, what, hint = _meaning(error.status_code, self._access)
-            raise self._failure(kind, f"{what} (HTTP {error.status_code})", said or "", hint) from None
+            raise self._reported(error.status_code, error.body) from None
         except (openai.APIError, ValueError, RecursionError) as error:
             raise self._malformed(error) from None
 
+    def _reported(self, status: int | None, body: object) -> HwmError:
+        return self._failure(*complaint_in(status, body, self._access))
+
     def _malformed(self, said: object) -> HwmError:
         hint = "The address must be the base of an OpenAI-compatible API, which most often ends in /v1."
-        said = said.to_dict(warnings=False) if hasattr(said, "to_dict") else said
         return self._failure("malformed", "sent a malformed reply", said, hint)
 
     def _failure(self, kind: str, what: str, said: object, hint: str) -> HwmError:
@@ -166,24 +203,3 @@ class Chat:
         text = str(said).encode(errors="replace").decode()
         key = self._access.key
         return text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
-
-
-def _meaning(status: int, access: Access) -> tuple[str, str, str]:
-    """Return the kind of failure that an HTTP status stands for, its wording, and a hint."""
-    if status in (401, 403):
-        return "key", "did not accept the key", access.key_hint()
-    if status == 429:
-        return "rate-limit", "is at its rate limit", "Wait and run again, or check the account's quota."
-    if status == 404:
-        return (
-            "endpoint",
-            "was not found",
-            "Check --llm-model, and the address, which most often ends in /v1.",
-        )
-    if status < 400:
-        return (
-            "endpoint",
-            "redirects elsewhere",
-            "hwm asks only the address that --llm names. Give the final one.",
-        )
-    return "endpoint", "reported an error", "Its server's log may say more."

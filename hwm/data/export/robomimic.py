@@ -19,6 +19,7 @@ from hwm.data.growing_file import GrowingFile
 from hwm.errors import InputError
 
 _VALIDATION = 10  # Every tenth demonstration joins `mask/valid`, and the others `mask/train`.
+_OF_LIBEROS_ARM = 10  # The first numbers of its state: the time, seven joints and two fingers.
 _NAME = re.compile(r"demo_(\d+)")
 
 
@@ -55,6 +56,9 @@ class RobomimicFile:
         stored = json.loads(file.attrs["hwm_fingerprint"]) if version == FORMAT else None
         self._subject.check(str(file.attrs["hwm_source"]), stored, path)
         self.seeds.update(int(demo.attrs["seed"]) for demo in _own_demos(file))
+        self._is_old |= (
+            any("next_obs" not in demo for demo in _own_demos(file)) and path not in self._file.parts
+        )
         if version < FORMAT:
             self._is_old = True
             check_upgradable(_own_demos(file), path)
@@ -88,6 +92,9 @@ class RobomimicFile:
                     upgrade_demo(demo, self._subject)
             words = json.loads(demo.attrs["ep_meta"])["lang"]
             data.attrs.setdefault("problem_info", json.dumps({"language_instruction": words}))
+            yield
+        for demo in (demo for demo in _own_demos(merged) if "next_obs" not in demo):
+            _complete(demo, self._subject)
             yield
         data.attrs["total"] = sum(demo.attrs.get("num_samples", 0) for demo in _groups(data))
         _extend_splits(merged, range(first, number))
@@ -128,12 +135,37 @@ def _free_number(file: h5py.File) -> int:
 def _extend_splits(file: h5py.File, numbers: Sequence[int]) -> None:
     """Add new demonstrations to `train` and `valid`, as far as the file still has those masks."""
     held_out = [k for k in numbers if k % _VALIDATION == _VALIDATION - 1 and "mask/valid" in file]
+    if not held_out and "mask/valid" in file and not _members(file["mask/valid"]) and len(file["data"]) > 1:
+        held_out = list(numbers[-1:])  # robomimic fails on an empty split.
     trained = [k for k in numbers if k not in held_out]
     for path, new in (("mask/train", trained), ("mask/valid", held_out)):
         if new and isinstance(mask := file.get(path), h5py.Dataset):
             names, attributes = [*_members(mask), *(f"demo_{k}".encode() for k in new)], dict(mask.attrs)
             del file[path]
             file.create_dataset(path, data=np.array(names, "S")).attrs.update(attributes)
+
+
+def _complete(demo: h5py.Group, subject: Subject) -> None:
+    """Add what robomimic's templates read and the rest implies: `obs/object` and `next_obs`."""
+    seen = demo["obs"]
+    if "object" not in seen and "states" in demo:
+        arms = (seen[key].shape[1] + 1 for key in seen if re.fullmatch(r"robot\d+_joint_pos", key))
+        seen["object"] = demo["states"][:, _OF_LIBEROS_ARM if subject.bddl else sum(arms) :].astype(
+            np.float32
+        )
+    following = demo.create_group("next_obs")
+    for key, rows in seen.items():
+        if (
+            isinstance(rows, h5py.Dataset) and rows.ndim == 4 and len(rows) > 1
+        ):  # Pictures are stored only once.
+            view, source = (
+                h5py.VirtualLayout(rows.shape, rows.dtype),
+                h5py.VirtualSource(".", rows.name, rows.shape),
+            )
+            view[:-1], view[-1] = source[1:], source[-1]
+            following.create_virtual_dataset(key, view)
+        elif isinstance(rows, h5py.Dataset) and rows.ndim:
+            following[key] = np.concatenate([rows[1:], rows[-1:]])
 
 
 def _write(group: h5py.Group, demo: DemonstratedEpisode) -> None:

@@ -1,0 +1,81 @@
+"""The ways in which real servers differ, each played by a stand-in on loopback."""
+
+import time
+
+import pytest
+from language_stand_in import Raw, StandIn
+
+from hwm.bridges.language.chat import Chat
+from hwm.bridges.language.model import LanguageModel
+from hwm.errors import HwmError
+
+pytest.importorskip("openai")
+
+GEMINI = Raw(400, [{"error": {"code": 400, "message": 'Unknown name "seed": Cannot find field.'}}])
+MISTRAL = Raw(
+    422, {"message": {"detail": [{"type": "extra_forbidden", "loc": ["body", "seed"], "input": 0}]}}
+)
+OPENAI = Raw(400, {"error": {"message": "Use 'max_completion_tokens' instead.", "param": "max_tokens"}})
+
+
+def ask(server, *replies, **options):
+    server.replies = list(replies)
+    chat = Chat(LanguageModel(server.url, max_tokens=77, **options), lambda _: None)
+    try:
+        return chat.ask("plan", [{"role": "user", "content": "Plan."}], 1)
+    finally:
+        chat.close()
+
+
+@pytest.mark.parametrize(
+    ("refusals", "asked"),
+    [
+        ([], {"seed": 0, "max_tokens": 77}),  # Ollama passes over the limit's other name.
+        ([GEMINI], {"max_tokens": 77}),
+        ([MISTRAL], {"max_tokens": 77}),
+        ([OPENAI], {"seed": 0, "max_completion_tokens": 77}),
+    ],
+)
+def test_each_server_gets_the_options_that_it_takes(refusals, asked):
+    with StandIn() as server:
+        assert ask(server, *refusals, "(pick a)") == "(pick a)"
+    options = {key: value for key, value in server.requests[-1].items() if key not in ("model", "messages")}
+    assert options == {"temperature": 0, **asked}
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        (Raw(200, {"error": {"code": 429, "message": "Said so"}}), "llm-rate-limit"),
+        (Raw(200, {"error": {"code": 502, "message": "Said so"}}), "llm-endpoint"),
+        (
+            Raw(403, {"error": {"code": 403, "message": "Said so", "metadata": {"flagged_input": "x"}}}),
+            "llm-refused",
+        ),
+        (
+            Raw(400, {"error": {"code": "content_filter", "param": "prompt", "message": "Said so"}}),
+            "llm-refused",
+        ),
+        (Raw(400, [{"error": {"code": 400, "message": "Said so"}}]), "llm-endpoint"),
+    ],
+)
+def test_an_error_is_known_wherever_it_stands(reply, kind):
+    with StandIn() as server, pytest.raises(HwmError, match=": Said so") as caught:
+        ask(server, reply)
+    assert caught.value.kind == kind
+
+
+def test_a_filtered_answer_without_a_message_is_a_refusal():
+    with StandIn() as server, pytest.raises(HwmError) as caught:
+        ask(server, Raw(200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}))
+    assert caught.value.kind == "llm-refused"
+
+
+def test_blanks_do_not_hold_the_limit_off():
+    answer = {"choices": [{"message": {"content": "(pick a)"}, "finish_reason": "stop"}]}
+    with StandIn() as server:
+        assert ask(server, Raw(200, answer, blanks=2), timeout=5) == "(pick a)"
+        started = time.monotonic()
+        with pytest.raises(HwmError) as caught:
+            ask(server, Raw(200, answer, blanks=1000), timeout=0.5)
+    assert caught.value.kind == "llm-timeout" and time.monotonic() - started < 20

@@ -1,0 +1,9 @@
+<robot name="o"><link name="b"><inertial><mass value="0.05" /><inertia ixx="1e-4" iyy="1e-4" izz="1e-4" ixy="0" ixz="0" iyz="0" /></inertial>
+<visual><origin xyz="0 0.024 0" rpy="0 0 0" /><geometry><box size="0.06 0.012 0.015" /></geometry></visual>
+<collision><origin xyz="0 0.024 0" rpy="0 0 0" /><geometry><box size="0.06 0.012 0.015" /></geometry></collision>
+<visual><origin xyz="0 -0.024 0" rpy="0 0 0" /><geometry><box size="0.06 0.012 0.015" /></geometry></visual>
+<collision><origin xyz="0 -0.024 0" rpy="0 0 0" /><geometry><box size="0.06 0.012 0.015" /></geometry></collision>
+<visual><origin xyz="0.024 0 0" rpy="0 0 0" /><geometry><box size="0.012 0.036 0.015" /></geometry></visual>
+<collision><origin xyz="0.024 0 0" rpy="0 0 0" /><geometry><box size="0.012 0.036 0.015" /></geometry></collision>
+<visual><origin xyz="-0.024 0 0" rpy="0 0 0" /><geometry><box size="0.012 0.036 0.015" /></geometry></visual>
+<collision><origin xyz="-0.024 0 0" rpy="0 0 0" /><geometry><box size="0.012 0.036 0.015" /></geometry></collision></link></robot>

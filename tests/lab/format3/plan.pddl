@@ -1,0 +1,2 @@
+(pick ring)
+(stack ring peg)
