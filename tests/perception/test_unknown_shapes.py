@@ -117,9 +117,9 @@ def test_points_are_as_they_were_seen(tabletop):
     belief, seen = look(scene, state, noise=0.003), observe(scene, state, 0.003)
     cloud = np.concatenate([clouds(view, view.masks, -1)[seen.names.index("a")] for view in seen.views])
     kept = belief.poses["a"].apply(belief.points["a"][:, :3])
-    # A noisy outline may be mended, which adds or drops points at the edge.
+    # Those at the edge may be taken for flying pixels.
     gaps = np.linalg.norm(kept[:, None] - cloud[:, :3], axis=2)
-    assert (gaps.min(axis=0) < 1e-9).mean() > 0.9 and len(kept) < 1.2 * len(cloud)
+    assert gaps.min(axis=1).max() < 1e-9 and len(kept) > 0.8 * len(cloud)
 
 
 def test_a_shape_is_kept_while_its_body_is_moved_and_turned_over(tabletop):
