@@ -26,6 +26,7 @@ _OFF_THE_BEST = 1.5  # [m] of driving that it is worth to be a metre nearer that
 _VIEWPOINTS = 10  # Whose lines of sight are worked out, for one group of places.
 _APART = 0.6  # [m] between two of them.
 _SETTING_OUT = 3.0  # [m] of driving that take as long as stopping, looking and planning do.
+_BLINDLY = 10.0  # [m] of driving that it is worth not to stand where the missing thing may lie.
 _ENOUGH = 0.9  # Of a group's places. A viewpoint that shows so many is not improved on.
 _SURELY = 0.85  # Of the range of sight, within which even a small thing is made out.
 
@@ -88,8 +89,9 @@ class Scout:
                 break
             nearest = points[np.linalg.norm(points[:, :2] - belief.joints[:2], axis=1).argmin()]
             is_near = np.linalg.norm(points - nearest, axis=1) < _TOGETHER
+            unseen_floor = points if holders[0] in self._scene.grounds else points[:0]
             move = Move(DRIVE, holders[0], held_before=belief.held, held_after=belief.held)
-            drive, shown = self._to_a_viewpoint(belief, points[is_near], move)
+            drive, shown = self._to_a_viewpoint(belief, points[is_near], move, unseen_floor)
             # Whatever comes of the drive, those places have had their turn.
             points = np.concatenate([points[~is_near], points[is_near][~shown]])
             belief = belief if drive is None else go(drive, belief)
@@ -103,14 +105,16 @@ class Scout:
             return belief
         point = belief.glimpses[name].position + (0, 0, belief.shape(self._scene, name).size.min() / 2)
         move = Move(DRIVE, name, held_before=belief.held, held_after=belief.held)
-        if (drive := self._to_a_viewpoint(belief, point[None], move)[0]) is not None:
+        if (drive := self._to_a_viewpoint(belief, point[None], move, np.empty((0, 3)))[0]) is not None:
             belief = go(drive, belief)
         return replace(belief, glimpses={x: pose for x, pose in belief.glimpses.items() if x != name})
 
-    def _to_a_viewpoint(self, belief: Belief, points: Array, move: Move) -> tuple[MotionPlan | None, Array]:
+    def _to_a_viewpoint(
+        self, belief: Belief, points: Array, move: Move, unseen_floor: Array
+    ) -> tuple[MotionPlan | None, Array]:
         """The drive, and which of the points it is to show. With no way to see any, all count as shown."""
         options = []
-        for stance, cost in islice(self._viewpoints(belief, points.mean(axis=0)), _VIEWPOINTS):
+        for stance, cost in islice(self._viewpoints(belief, points.mean(axis=0), unseen_floor), _VIEWPOINTS):
             there = replace(belief, joints=self._scene.robot.at(stance).home)
             shown = self._shown(there, points)
             options += [(shown.mean() / (_SETTING_OUT + cost), stance, shown)] * int(shown.any())
@@ -121,7 +125,7 @@ class Scout:
                 return drive, shown
         return None, np.ones(len(points), bool)
 
-    def _viewpoints(self, belief: Belief, aim: Array) -> Iterator[tuple[Array, float]]:
+    def _viewpoints(self, belief: Belief, aim: Array, unseen_floor: Array) -> Iterator[tuple[Array, float]]:
         """Stances that face a point, the cheapest first, each with what it costs to get there."""
         departure, (least, best, most) = self._stances.departure(belief), _VIEWING
         places = self._stances.floor.points[departure.gaps > AMPLE / 3]
@@ -130,6 +134,9 @@ class Scout:
         places, distances = places[is_near], distances[is_near]
         stances = np.column_stack([places, np.arctan2(*(aim[:2] - places).T[::-1])])
         travel = self._stances.travel(departure, stances)
+        # It arrives facing the point, so it would back or sidle onto whatever lies there.
+        nearest = np.linalg.norm(places[:, None] - unseen_floor[:, :2], axis=2).min(axis=1, initial=np.inf)
+        travel = travel + _BLINDLY * (nearest < _VIEWING[0])
         costs = travel + _OFF_THE_BEST * np.abs(distances - best)
         while len(costs) and np.isfinite(costs[chosen := int(np.argmin(costs))]):
             yield stances[chosen, :PLANAR], float(travel[chosen])
