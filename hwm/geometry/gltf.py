@@ -62,7 +62,8 @@ def _values(document: dict[str, Any], accessor: dict[str, Any], read: Callable[[
     view = document["bufferViews"][accessor["bufferView"]]
     uri = document["buffers"][view["buffer"]]["uri"]
     content = base64.b64decode(uri.partition(",")[2]) if uri.startswith("data:") else read(uri)
-    kind, width = np.dtype(_INTEGERS[accessor["componentType"]]), int(accessor["type"].removeprefix("VEC"))
+    kind: np.dtype[Any] = np.dtype(_INTEGERS[accessor["componentType"]])
+    width = int(accessor["type"].removeprefix("VEC"))
     start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
     strides = (view.get("byteStride", width * kind.itemsize), kind.itemsize)
     values: Any = np.ndarray((accessor["count"], width), kind, content, start, strides)

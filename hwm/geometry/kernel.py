@@ -34,7 +34,7 @@ def kernel(signature: str | None = None, **options: Any) -> Callable[[_Function]
         dispatcher = numba.njit(**options)(function)
         if is_jitted(dispatcher):  # It is not under NUMBA_DISABLE_JIT.
             try:
-                dispatcher._cache = _Cache(function)
+                cast(Any, dispatcher)._cache = _Cache(function)
             except RuntimeError:  # numba can write neither beside the code nor under the home folder.
                 warnings.warn(_NOWHERE, HwmWarning, stacklevel=1)
             if signature is not None:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -170,7 +170,7 @@ def _load(file: Path, folder: _Folder, **options: Any) -> Any:
         raise too_large
     try:
         content, kind = _plain(file, folder)
-        scene = trimesh.load_scene(io.BytesIO(content), kind, folder, **options)
+        scene = trimesh.load_scene(io.BytesIO(content), kind, cast(Any, folder), **options)
         meshes = [mesh for mesh in scene.geometry.values() if len(getattr(mesh, "faces", ()))]
         sound = all(np.isfinite(mesh.vertices[mesh.faces]).all() for mesh in meshes)
         if meshes and sound and meshes[0].units not in (None, "meters", "m"):

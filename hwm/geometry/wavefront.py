@@ -32,8 +32,8 @@ def plain_obj(text: str) -> str:
     for numbers in (numbers for sides, numbers in polygons.items() if sides > 3):
         corners = vertices[[[int(word.partition("/")[0]) - 1 for word in lines[k][1:]] for k in numbers]]
         for index, triangles in _concave(corners):
-            words = np.array(lines[numbers[index]][1:])
-            written[numbers[index]] = "\n".join(" ".join(["f", *triangle]) for triangle in words[triangles])
+            face = np.array(lines[numbers[index]][1:])
+            written[numbers[index]] = "\n".join(" ".join(["f", *triangle]) for triangle in face[triangles])
     return "\n".join(written) + "\n"
 
 

@@ -23,7 +23,7 @@ from hwm.world.visibility import hidden_by
 # [rad] from the vertical: over a bin's rim, between, and under a shelf's board.
 _SLANTS = np.radians([0, 36, 72])
 # [rad]. Neighbouring views overlap by about half of a camera's field.
-_BEARINGS = np.radians(np.arange(0, 360, 45))
+_BEARINGS = np.linspace(0, 2 * math.pi, 8, endpoint=False)
 
 
 def wrist_camera(scene: Scene) -> Camera | None:

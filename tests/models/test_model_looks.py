@@ -138,4 +138,4 @@ def test_a_robot_may_be_drawn_from_a_glb(shop):
     scene = Scene(robot := load_robot(shop.folder / "arm.toml"), {}, {})
     Stage(scene, detailed=True).engine.close()
     (badge,) = link_surfaces(robot.urdf)["link0"][-1:]
-    assert np.ptp(badge.vertices, axis=0) == pytest.approx(SIZE)
+    assert np.ptp(badge.vertices, axis=0)[[0, 2, 1]] == pytest.approx(SIZE)  # The file's y is up.

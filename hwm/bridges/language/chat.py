@@ -183,6 +183,8 @@ class Chat:
             raise self._failure("unreachable", "cannot be reached", error.__cause__ or "", hint) from None
         except openai.APIStatusError as error:
             raise self._reported(error.status_code, error.body) from None
+        except json.JSONDecodeError as error:
+            raise self._malformed(error.doc) from None
         except (openai.APIError, ValueError, RecursionError) as error:
             raise self._malformed(error) from None
 
