@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from hwm.motion.routes import Routes, differential_paths, holonomic_paths
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.passages import Stretch, passage
-from hwm.planning.tucking import profile_of, tucks
+from hwm.planning.tucking import folded, profile_of, tucks
 from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.counts import FEW, SOME
 from hwm.sampling.directions import EIGHTH_TURN, turns
@@ -31,6 +32,16 @@ _SHUFFLE = (
     BASE_WIDTH  # [m] and [rad] within which it goes straight to the next stance, with the arm as it is.
 )
 _TURN_COST = 0.25  # [m] of driving that a radian of turning takes as long as.
+
+
+class _Tuck(NamedTuple):
+    """A posture to drive in, and where the robot can go in it."""
+
+    path: Array
+    """Of the arm, into that posture."""
+    gaps: Array
+    """The whole robot's room at each point of the map."""
+    routes: Routes | None
 
 
 class Departure:
@@ -68,16 +79,13 @@ class Departure:
             way = np.linspace(joints[:PLANAR], goal, math.ceil(_SHUFFLE / STEP))
             if self._is_free(path := _with_the_arm(way, joints), IN_THE_OPEN):
                 return self._motion_plan(move, None, [path])
-        if isinstance(tucking := self._tucking, Rejection):
-            return tucking
-        tucked = tucking[-1]
-        arrival = self._way_out(np.append(goal, tucked[PLANAR:]))
-        corners = None if arrival is None or self._routes is None else self._routes.to(arrival)
-        paths = holonomic_paths if self._robot.chassis.is_holonomic else differential_paths
-        for stretches in () if corners is None else paths(joints[:PLANAR], corners, goal):
-            if stretches and self._is_free(_with_the_arm(np.concatenate(stretches), tucked), MARGIN):
-                return self._motion_plan(move, tucking, [_with_the_arm(each, tucked) for each in stretches])
-        return Rejection("no-route", self._in_the_way(goal, tucked), self.state)
+        if isinstance(tuck := self._drawn_in, Rejection):
+            return tuck
+        if (paths := self._paths(tuck, goal)) is None and self._folded is not None:
+            paths = self._paths(tuck := self._folded, goal)
+        if paths is None:
+            return Rejection("no-route", self._in_the_way(goal, tuck), self.state)
+        return self._motion_plan(move, tuck.path, paths)
 
     def blocks(self, path: Array) -> bool:
         """Whether a path of the joints that was free no longer is, in this state."""
@@ -90,39 +98,55 @@ class Departure:
         return Routes(self._floor, self.gaps, self.state.joints[:2])
 
     @cached_property
-    def _tucking(self) -> Array | Rejection:
-        """The arm's path to the posture that it drives in. It is that alone, if the arm stays as it is."""
+    def _drawn_in(self) -> _Tuck | Rejection:
+        """The posture that the robot usually drives in."""
         joints, found = self.state.joints, Rejection("no-path", state=self.state)
         is_clear = (
             each for each in tucks(self._near, joints) if self._near.gaps(each[None])[0].min() > MARGIN
         )
         for _, posture in zip(range(FEW), is_clear, strict=False):
             if posture is joints:
-                return joints[None]
+                return self._tuck(joints[None])
             if not isinstance(way := self._collisions.transit(self.state, self._near, posture), Rejection):
-                return way
+                return self._tuck(way)
             found = way
         return found
 
     @cached_property
-    def _roomy(self) -> Array:
-        """The room of the whole robot, with the arm drawn in."""
-        assert not isinstance(self._tucking, Rejection)
-        return self._floor.gaps(self._with_glimpses, profile_of(self._riding, self._tucking[-1]), self.names)
+    def _folded(self) -> _Tuck | None:
+        """A narrower one for where that has no route, if there is any."""
+        assert isinstance(self._drawn_in, _Tuck)
+        usual = self._drawn_in.path[-1]
+        posture = folded(self._near, usual)
+        before, after = (profile_of(self._near, each)[:, 2].max() for each in (usual, posture))
+        if after > before - CELL:
+            return None
+        way = self._collisions.transit(self.state, self._near, posture)
+        return None if isinstance(way, Rejection) else self._tuck(way)
 
-    @cached_property
-    def _routes(self) -> Routes | None:
-        assert not isinstance(self._tucking, Rejection)
-        start = self._way_out(self._tucking[-1])
-        return None if start is None else Routes(self._floor, self._roomy, start)
+    def _tuck(self, path: Array) -> _Tuck:
+        gaps = self._floor.gaps(self._with_glimpses, profile_of(self._riding, path[-1]), self.names)
+        start = self._way_out(gaps, path[-1])
+        return _Tuck(path, gaps, None if start is None else Routes(self._floor, gaps, start))
 
-    def _way_out(self, joints: Array) -> Array | None:
+    def _paths(self, tuck: _Tuck, goal: Array) -> list[Array] | None:
+        """The stretches of a drive to a stance."""
+        tucked = tuck.path[-1]
+        arrival = self._way_out(tuck.gaps, np.append(goal, tucked[PLANAR:]))
+        corners = None if arrival is None or tuck.routes is None else tuck.routes.to(arrival)
+        paths = holonomic_paths if self._robot.chassis.is_holonomic else differential_paths
+        for stretches in () if corners is None else paths(self.state.joints[:PLANAR], corners, goal):
+            if stretches and self._is_free(_with_the_arm(np.concatenate(stretches), tucked), MARGIN):
+                return [_with_the_arm(each, tucked) for each in stretches]
+        return None
+
+    def _way_out(self, gaps: Array, joints: Array) -> Array | None:
         """The nearest place with room to turn that the base gets to in a line, backwards if it can."""
         headings = turns(EIGHTH_TURN) if self._robot.chassis.is_holonomic else np.array([0, math.pi])
         ways = []
         for heading in joints[2] + math.pi + headings:
             line = joints[:PLANAR] + _BACKING[:, None] * (math.cos(heading), math.sin(heading), 0)
-            roomy = np.flatnonzero(self._floor.at(self._roomy, line) > _ROOMY)
+            roomy = np.flatnonzero(self._floor.at(gaps, line) > _ROOMY)
             ways += [line[: end + 1] for end in roomy[:1]]
         free = (way for way in sorted(ways, key=len) if self._is_free(_with_the_arm(way, joints), MARGIN))
         return next((way[-1, :2] for way in free), None)
@@ -136,17 +160,17 @@ class Departure:
         gaps = self._floor.at(self.gaps, path)
         return gaps.min() >= min(BASE_MARGIN, gaps[0]) - STEP / 2 and self._riding.blocker(path, least) < 0
 
-    def _in_the_way(self, goal: Array, tucked: Array) -> frozenset[str]:
+    def _in_the_way(self, goal: Array, tuck: _Tuck) -> frozenset[str]:
         """What could be moved or opened, and stands on the route that there would be without all such things."""
         scene, floor, state = self._scene, self._floor, self._with_glimpses
         yielding = [name for name in self.names if name in (*scene.movable, *scene.jointed)]
         profile, fixed = (
-            profile_of(self._riding, tucked),
+            profile_of(self._riding, tuck.path[-1]),
             [name for name in self.names if name not in yielding],
         )
         # It keeps away from them where it can, so that only those are named which it cannot get round.
         bare = floor.gaps(state, self._robot.chassis.profile, fixed)
-        gaps = np.minimum(bare, np.maximum(self._roomy, BASE_MARGIN))
+        gaps = np.minimum(bare, np.maximum(tuck.gaps, BASE_MARGIN))
         if (corners := Routes(floor, gaps, state.joints[:2]).to(goal[:2])) is None:
             return frozenset()
         line = np.linspace(corners[:-1], corners[1:], SOME * SOME).reshape(-1, 2)

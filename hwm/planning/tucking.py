@@ -8,10 +8,11 @@ from itertools import product
 import numpy as np
 
 from hwm.collision.spheres import Surroundings
-from hwm.collision.tolerances import FARTHEST, TRANSIT_MARGIN
+from hwm.collision.tolerances import FARTHEST, SAME_TURN, TRANSIT_MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import LEANING_STEPS
 from hwm.robot.mobile import PLANAR, MobileRobot
+from hwm.sampling.counts import MANY, MULTITUDE
 from hwm.sampling.directions import EIGHTH_TURN, QUARTER_TURN, turns
 
 _STEPS = np.array([-1, 0, 1])
@@ -42,6 +43,35 @@ def tucks(near: Surroundings, joints: Array) -> list[Array]:
 
     postures = [joints, *([robot.home] if near.load is None else ()), *_drawn_in(robot, joints, near.load)]
     return [posture for posture in sorted(postures, key=cost) if not near.folds(posture)]
+
+
+def folded(near: Surroundings, joints: Array) -> Array:
+    """A posture that stands out less over the chassis, found by ever smaller random steps from `joints`.
+
+    It may take the hand anywhere, as only a narrow way calls for. A load stays the way up that it is.
+    """
+    robot, rng = near.robot, np.random.default_rng(0)
+    assert isinstance(robot, MobileRobot)
+    narrow, start = robot.chassis.profile[:, 2].max(), robot.tool(joints)
+
+    def overhang(posture: Array) -> float:
+        return float(np.linalg.norm(np.maximum(profile_of(near, posture)[:, 2] - narrow, 0), ord=3))
+
+    least, play = overhang(joints), np.minimum(SAME_TURN, (robot.upper - robot.lower) / MANY) * robot.planned
+    for size in np.geomspace(EIGHTH_TURN, SAME_TURN, MULTITUDE):
+        step = size * rng.normal(size=len(joints)) * rng.integers(2, size=len(joints)) * robot.planned
+        tried: Array | None = np.clip(joints + step, robot.lower + play, robot.upper - play)
+        if near.load is not None:
+            hand = robot.tool(tried)
+            level = Pose.at(hand.position, (hand @ start.inverse()).yaw) @ Pose.of((0, 0, 0), start.rotation)
+            tried = robot.follow(level, tried)
+        if tried is not None and (own := overhang(tried)) < least and _is_clear(near, tried):
+            joints, least = tried, own
+    return joints
+
+
+def _is_clear(near: Surroundings, joints: Array) -> bool:
+    return not near.folds(joints) and bool(near.gaps(joints[None])[0].min() > TRANSIT_MARGIN)
 
 
 def _drawn_in(robot: MobileRobot, joints: Array, load: str | None) -> Iterator[Array]:

@@ -81,6 +81,11 @@ def test_what_lies_in_the_only_doorway_is_cleared(fetching):
     assert "place carton out of the way" in moves_of(result)
 
 
+def test_the_arm_and_its_load_are_folded_for_a_narrow_doorway(fetching):
+    result = hwm.run(fetching(wall(0.72)), invention=False)
+    assert result.success and not result.breaches and not result.harm, result.failure
+
+
 def test_a_doorway_that_is_too_narrow_is_no_way(fetching):
     result = hwm.run(fetching(wall(0.4)), invention=False)
     assert not result.success and not result.breaches
