@@ -21,7 +21,8 @@ from hwm.world.scene import Belief, Scene
 # The hand is given its velocity in each period. With this inertia it keeps that about as stiffly as an arm does.
 _MASS = 200.0  # [kg]
 _INERTIA = 30.0  # [kg m^2]
-_ITERATIONS = 25  # Of the solver: half of the executed world's, which makes no difference to so few bodies.
+_ITERATIONS = 25  # Of the solver: half of the executed world's, which is enough for so few bodies.
+_SQUEEZING = 50  # As many as there. With fewer, pads sink into a light thing and shoot it out.
 _GRIPPING = 2  # Periods in which a grip builds up, before the motion begins.
 _PATIENCE = (
     60  # Periods after the motion in which things may come to rest: a long slide or roll takes so many.
@@ -43,7 +44,7 @@ class Sandbox:
         self._stage = stage = Stage(scene, drawn=False, armless=True)
         engine = stage.engine
         engine.setGravity(0, 0, -GRAVITY)
-        engine.setPhysicsEngineParameter(fixedTimeStep=1 / scene.physics_hz, numSolverIterations=_ITERATIONS)
+        engine.setPhysicsEngineParameter(fixedTimeStep=1 / scene.physics_hz)
         engine.changeDynamics(
             stage.robot,
             -1,
@@ -162,6 +163,9 @@ class Sandbox:
         turn = rotation_vector(target[:3, :3] @ hand.rotation.T)
         engine.resetBaseVelocity(stage.robot, (target[:3, 3] - hand.position) / PERIOD, turn / PERIOD)
         self._hand.drive(opening)
+        engine.setPhysicsEngineParameter(
+            numSolverIterations=_SQUEEZING if opening == SQUEEZE else _ITERATIONS
+        )
         steps = round(self._scene.physics_hz * PERIOD)
         for place in np.linspace(hand.position, target[:3, 3], steps, endpoint=False).tolist():
             engine.applyExternalForce(stage.robot, -1, self._lift, place, engine.WORLD_FRAME)

@@ -32,6 +32,17 @@ def push(height, count=30):
     return HandMotion(np.array(poses), np.full(count, 0.004), (count,), np.full(count, np.inf))
 
 
+@pytest.mark.parametrize("bite", [0.009, 0.01])
+def test_a_rollout_does_not_shoot_a_light_thin_thing_out_of_the_fingers(believed, bite):
+    scene, belief = believed(a=("box", (0.042, 0.012, 0.047), (0.5, 0, 0.0235)))
+    scene = replace(scene, bodies={**scene.bodies, "a": replace(scene.bodies["a"], mass=0.02)})
+    heights = 0.047 + scene.robot.gripper.tip - bite + np.append(np.zeros(6), np.linspace(0, 0.05, 9))
+    poses = np.array([hand_rotation(0).shifted((0.508, 0, height)).matrix for height in heights])
+    lift = HandMotion(poses, np.zeros(14), (14,), np.full(14, np.inf))
+    with BulletTwin(scene) as twin:
+        assert twin.rolled_out(replace(belief, opening=0.028), lift).end.held == "a"
+
+
 def test_a_rollout_slides_what_is_pushed_low_and_topples_what_is_pushed_high(believed):
     scene, belief = believed(
         a=("box", (0.06, 0.1, 0.14), (0.52, 0, 0.07)), b=("box", (0.04,) * 3, (0.5, 0.3, 0.02))
