@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, islice, takewhile
+from itertools import chain, combinations, islice, takewhile
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from hwm.planning.options import Options, Query
 from hwm.planning.timing import paced_to
 from hwm.sampling.counts import FEW, MANY, PLENTY, SEVERAL
 from hwm.sampling.directions import QUARTER_TURN, RADIANS_A_METRE, UP
-from hwm.sampling.grasp_search import GraspSampler, Hold
+from hwm.sampling.grasp_search import GraspSampler
 from hwm.skills.grip import capacity, load_mass
 from hwm.skills.handover import TakeOver, letting_go, taking_over
 from hwm.skills.library import Skills
@@ -39,6 +39,8 @@ from hwm.world.subgoal import Move
 _HEADROOMS = (LOWERING, FEW * LOWERING, FARTHEST)  # Over where it is to end, at which a thing is carried.
 
 _Pair = tuple[str, str]
+_Grips = tuple[_Pair, list[list[Candidate]]]
+"""Two hands, and the grasps of each, the best first."""
 
 
 class TwoHanded:
@@ -49,23 +51,13 @@ class TwoHanded:
 
     def grasps(self, query: Query, hands: Sequence[str]) -> Iterator[MotionPlan]:
         """With a hand to either side of the centre of mass."""
-        scene, state, name = self._scene, query.state, query.move.subject
-        for first, second in combinations(hands, 2):
-            limit = sum(capacity(scene.for_hand(hand), state, name) for hand in (first, second))
-            if load_mass(scene, state, name) > limit:
-                query.rejections.append(Rejection("too-heavy", state=state))
-                continue
-            for aims in self._aims(state, name, (first, second)):
-                grips = [
-                    self._holds(state, name, hand, aim)
-                    for hand, aim in zip((first, second), aims, strict=True)
-                ]
-                for taken in self._taken(query, state, first, grips[0]):
-                    for also in self._taken(query, taken.end, second, grips[1])[:2]:
-                        if (way := self._lifted(query, taken, also)) is not None:
-                            yield way
+        for pair, grips in chain(_as_refined(query), self._grips(query, hands)):
+            for taken in self._taken(query, query.state, pair[0], grips[0]):
+                for also in self._taken(query, taken.end, pair[1], grips[1])[:2]:
+                    if (way := self._lifted(query, taken, also)) is not None:
+                        yield way
         if not query.rejections:
-            query.rejections.append(Rejection("no-grasp", state=state))
+            query.rejections.append(Rejection("no-grasp", state=query.state))
 
     def places(self, query: Query) -> Iterator[MotionPlan]:
         """Level, at the poses that need the least turn."""
@@ -99,6 +91,16 @@ class TwoHanded:
         if not query.rejections:
             query.rejections.append(Rejection("no-pose", state=state))
 
+    def _grips(self, query: Query, hands: Sequence[str]) -> Iterator[_Grips]:
+        scene, state, name = self._scene, query.state, query.move.subject
+        for pair in combinations(hands, 2):
+            limit = sum(capacity(scene.for_hand(hand), state, name) for hand in pair)
+            if load_mass(scene, state, name) > limit:
+                query.rejections.append(Rejection("too-heavy", state=state))
+                continue
+            for aims in self._aims(state, name, pair):
+                yield pair, [self._holds(state, name, *each) for each in zip(pair, aims, strict=True)]
+
     def _aims(self, state: Belief, name: str, hands: _Pair) -> list[Array]:
         """Pairs of points near opposite ends of a thing, the first for the first hand. Those far apart come first."""
         scene, frame = self._scene, upright_frame_of(self._scene, state, name)
@@ -117,7 +119,7 @@ class TwoHanded:
             aims += [frame.apply(weight) + sign * np.array([way, -way]) for sign in (side, -side)]
         return aims
 
-    def _holds(self, state: Belief, name: str, hand: str, aim: Array) -> list[Hold]:
+    def _holds(self, state: Belief, name: str, hand: str, aim: Array) -> list[Candidate]:
         """The grasps that would be best if the weight were at `aim`."""
         scene, own = self._scene.for_hand(hand), state.with_hand(self._scene, hand)
         physical = own.physical(scene, name)
@@ -126,14 +128,14 @@ class TwoHanded:
         found = islice(
             GraspSampler(scene, own, name, upright_frame_of(scene, own, name)).search(refine=False), MANY
         )
-        return sorted(found, key=lambda hold: -hold.score)
+        move, best_first = taking_over(name, hand), sorted(found, key=lambda hold: -hold.score)
+        return [replace(TakeOver().candidate(scene, own, move, *hold), source=SAMPLED) for hold in best_first]
 
-    def _taken(self, query: Query, state: Belief, hand: str, grips: Sequence[Hold]) -> list[MotionPlan]:
+    def _taken(self, query: Query, state: Belief, hand: str, grips: Sequence[Candidate]) -> list[MotionPlan]:
         """The best few that pass their check. A contorted arm cannot follow the other far, so it comes last."""
         scene, state = self._scene.for_hand(hand), state.with_hand(self._scene, hand)
         move, ways = taking_over(query.move.subject, hand), list[MotionPlan]()
-        for hold in takewhile(lambda _: len(ways) < SEVERAL, grips):
-            candidate = replace(TakeOver().candidate(scene, state, move, *hold), source=SAMPLED)
+        for candidate in takewhile(lambda _: len(ways) < SEVERAL, grips):
             query.checked.append(candidate)
             if isinstance(way := self._arms[hand].checker.check(state, move, candidate), Rejection):
                 query.rejections.append(way)
@@ -252,6 +254,23 @@ class TwoHanded:
             ways.append(replace(way, move=move, candidate=candidate, segments=whole))
             state = way.end
         return replace(ways[1], partner=ways[0])
+
+
+def _as_refined(query: Query) -> Iterator[_Grips]:
+    """The grasps that the later moves were imagined with, where the thing is now seen. Others may not serve those."""
+    hint, name = query.hint, query.move.subject
+    if hint is None or hint.partner is None or hint.move != query.move:
+        return
+    if any(alike(hint.candidate, other) for other in query.tabu):
+        return
+    shift = query.state.poses[name] @ hint.segments[0].state.poses[name].inverse()
+
+    def moved(grasp: Candidate) -> Candidate:
+        keyframes = (replace(keyframe, gripper=shift @ keyframe.gripper) for keyframe in grasp.keyframes)
+        return replace(grasp, keyframes=tuple(keyframes))
+
+    hands = hint.segments[0].state.hand, hint.partner.segments[0].state.hand
+    yield hands, [[moved(way.candidate)] for way in (hint, hint.partner)]
 
 
 def _line(start: Pose, goal: Pose) -> list[Pose]:

@@ -8,6 +8,8 @@ import pytest
 import hwm
 from hwm.cli.app import main
 from hwm.errors import InputError
+from hwm.lab.yardstick.running import run_start
+from hwm.lab.yardstick.starts import Start
 
 HANDOVER = Path(__file__).parents[1] / "cases" / "verdicts" / "handover-with-one-arm"
 BARE = "package://pybullet_data/kuka_iiwa/model.urdf"
@@ -39,6 +41,10 @@ def test_what_is_too_heavy_for_one_hand_is_lifted_by_two():
     result = hwm.run("trays/heavy", invention=False)
     assert result.success and not result.breaches, result.failure
     assert is_held_aloft_by_both(result, "platter", 0.25)
+
+
+def test_two_hands_take_the_grasps_that_the_placement_was_imagined_with():
+    assert run_start(Start(Path(__file__).parents[1] / "yardstick", "arms/trays-laden"))["first_try"]
 
 
 def test_steps_that_do_not_depend_on_each_other_run_at_once(own_problem):
