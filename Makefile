@@ -24,7 +24,7 @@ else
 small_torch = $(1)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --index-url "$(TORCH_INDEX)" "$(TORCH)"
 endif
 
-.PHONY: demo test quick yardstick lint kinder peers amlgym libero libero-needs benchmarks weights notebooks
+.PHONY: demo test quick yardstick lint kinder libero libero-needs benchmarks weights notebooks
 
 demo: .venv/.installed
 	$(BIN)/hwm run blocks/tower-6
@@ -59,13 +59,6 @@ weights: .venv/.installed
 kinder: .venv/.installed .venv-kinder/.installed
 	$(BIN)/hwm check kinder/Shelf3D-o1
 
-peers: .venv/.installed .venv-peers/.installed
-	OMP_NUM_THREADS=1 PYTHONPATH=.venv-peers $(BIN)/python -m hwm.lab.studies peers
-
-# So does AMLGym, with the learners that `hwm induce` is measured against.
-amlgym: .venv/.installed .venv-amlgym/.installed
-	OMP_NUM_THREADS=1 $(BIN)/python -m hwm.lab.studies amlgym
-
 # And so does LIBERO. Its MuJoCo has wheels only up to Python 3.11, whichever Python runs hwm.
 LIBERO_PYTHON ?= $(shell for each in python3.11 python3.10; do $$each -V >/dev/null 2>&1 && echo $$each && exit; done)
 
@@ -84,19 +77,9 @@ libero: libero-needs .venv/.installed .venv-libero/.installed
 	.venv-libero/bin/python -m pip install --quiet --disable-pip-version-check --no-deps robosuite==1.4.0 bddl==1.0.1 hf-libero==0.1.4
 	@touch $@
 
-.venv-amlgym/.installed:
-	$(PYTHON) -m venv .venv-amlgym
-	@$(call small_torch,.venv-amlgym)
-	.venv-amlgym/bin/python -m pip install --quiet --disable-pip-version-check $(TORCH) amlgym==1.0.13
-	@touch $@
-
 .venv-kinder/.installed: assets/kinder/requirements.txt
 	$(PYTHON) -m venv .venv-kinder
 	.venv-kinder/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $<
-	@touch $@
-
-.venv-peers/.installed: | .venv/.installed
-	$(INSTALL) --no-deps --target .venv-peers pytorch-mppi==0.9.1 arm-pytorch-utilities==0.5.0 pytorch-seed==0.2.0
 	@touch $@
 
 $(BIN)/python:

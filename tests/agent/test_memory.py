@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -12,7 +13,6 @@ from hwm.agent.memory.store import Memory, Pattern
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
-from hwm.lab.studies.recall import renamed
 from hwm.tasks.problem import load_problem
 
 FROZEN = Path(__file__).with_name("format1") / "memory.db"
@@ -25,6 +25,15 @@ for _ in range(int(sys.argv[2])):
     memory.add(episode, [dict(action="a", motion="m", thing="t", trouble=None, keyframes=[])] * 50)
     print(flush=True)
 """
+
+
+def renamed(problem, folder, rng):
+    names = {name: f"x{k}" for name, k in zip(problem.task.objects, rng.permutation(900) + 100, strict=False)}
+    # An object's name may also be a type's, which follows a dash.
+    word = re.compile(rf"(?<![\w-])(?<!- )({'|'.join(map(re.escape, names))})(?![\w-])")
+    for kind, name in (("problem", "task.pddl"), ("scene", "task.toml")):
+        (folder / name).write_text(word.sub(lambda found: names[found[0]], problem.files[kind].read_text()))
+    return load_problem(problem.files["domain"], folder / "task.pddl")
 
 
 @pytest.fixture

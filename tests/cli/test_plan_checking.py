@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
+from seeded_faults import KINDS, verdicts
 
 import hwm as library
-from hwm.lab.studies.faults import KINDS, verdicts
 
 PAIR = "domain.pddl pair.pddl"
 

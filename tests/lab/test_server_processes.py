@@ -1,4 +1,4 @@
-"""The interpreters of LIBERO, KinDER and AMLGym: which are run, and that none is waited for without end."""
+"""The interpreters of LIBERO and KinDER: which are run, and that none is waited for without end."""
 
 import contextlib
 import os
@@ -21,7 +21,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 @pytest.fixture
 def download(tmp_path, monkeypatch):
     """The current folder is someone else's, and has virtual environments in it."""
-    for name in ("libero", "kinder", "amlgym"):
+    for name in ("libero", "kinder"):
         python = tmp_path / f".venv-{name}" / "bin" / "python"
         python.parent.mkdir(parents=True)
         python.touch(0o755)
@@ -40,10 +40,8 @@ def test_libero_is_taken_from_where_the_user_says(download, monkeypatch):
     assert interpreter() == download / ".venv-libero/bin/python"
 
 
-@pytest.mark.parametrize("name", ["kinder", "amlgym"])
-def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeypatch, name):
+def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeypatch):
     from hwm.cli.app import main
-    from hwm.lab.studies.__main__ import main as study
 
     started = []
 
@@ -54,9 +52,9 @@ def test_no_other_interpreter_is_taken_from_the_current_folder(download, monkeyp
     monkeypatch.setattr(process.ServerProcess, "__init__", note)
     monkeypatch.delenv("HWM_KINDER", raising=False)
     monkeypatch.setattr(simulator, "_SPARE", Spare(simulator._SPARE._start))
-    code = main(["check", "kinder/Shelf3D-o1"]) if name == "kinder" else study(["amlgym"])
-    own = CHECKOUT / f".venv-{name}/bin/python"
-    assert (code, started) == (2, [own] * (name == "amlgym" or own.exists()))
+    code = main(["check", "kinder/Shelf3D-o1"])
+    own = CHECKOUT / ".venv-kinder/bin/python"
+    assert (code, started) == (2, [own] * own.exists())
 
 
 def test_pip_is_not_taken_from_the_current_folder(tmp_path, monkeypatch):

@@ -8,14 +8,11 @@ from hwm.bench.tables import _MEDIANS
 from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning
 from hwm.files.bundled import bundled_folder
-from hwm.keyframes.weights import load_model
 from hwm.lab.forecasts import reliability
-from hwm.lab.studies import ablation, everyday, libero
+from hwm.lab.studies import everyday, libero
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit
 from hwm.lab.studies.harness import Study
-from hwm.world.scene import Belief
-from hwm.world.subgoal import Move
 
 
 def test_the_fit_recovers_the_model_that_made_the_outcomes():
@@ -37,27 +34,11 @@ def test_reliability_bins_by_tenths():
 
 
 def test_a_study_keeps_its_work_and_its_table(tmp_path, capsys):
-    command = ["accuracy", "--count", "1", "--first-seed", "100", "--out", str(tmp_path)]
+    command = ["judge", "--count", "3", "--first-seed", "100", "--out", str(tmp_path)]
     assert main(command) == 0
     first = capsys.readouterr()
-    assert "3/3" in first.err and first.out == (tmp_path / "accuracy.md").read_text()
+    assert "3/3" in first.err and first.out == (tmp_path / "judge.md").read_text()
     assert main(command) == 0 and capsys.readouterr() == (first.out, "")
-
-
-def test_an_ablated_forecast_ranks_nothing_and_leaves_the_shipped_weights_alone(tabletop):
-    scene, state = tabletop(bar=("box", (0.2, 0.03, 0.03), (0.5, 0, 0.015)))
-    seen = np.tile(scene.bodies["bar"].shape.surface[::9], 2)
-    given = (
-        scene,
-        Belief(state.joints, state.opening, state.poses, points={"bar": seen}),
-        Move("grasp", "bar", held_after="bar"),
-    )
-    whole = load_model().predictors()[1]
-    chances = [
-        {c.outcome.chance for c in each.predict(*given)}
-        for each in (ablation.CHANGED["no-forecast"](whole), whole)
-    ]
-    assert chances[0] == {0.5} and len(chances[1]) > 5
 
 
 def test_a_generated_task_that_is_refused_counts_as_a_failure(tmp_path):

@@ -2,9 +2,9 @@ import itertools
 
 import numpy as np
 import pytest
+from misreading import misread
 
 import hwm
-from hwm.lab.studies.misreading import misread
 from hwm.symbolic.induction.learning import learn
 from hwm.symbolic.induction.signature import read_signature, signature_of
 from hwm.symbolic.induction.trace_file import format_trace

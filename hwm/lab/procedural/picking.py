@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -28,24 +28,10 @@ from hwm.world.scene import TABLE, Body, Scene, WorldState
 SUBJECT = "thing"
 _NEIGHBOURS = ("block", "cylinder", "bottle")
 _LONGEST = 0.26  # [m]
+_GAPS = (0.025, 0.07)  # [m] between neighbours.
 
 
-@dataclass(frozen=True)
-class Difficulty:
-    """How close together and how heavy the objects of a picking task are."""
-
-    gaps: tuple[float, float]
-    """Between neighbours, in [m]."""
-    least_mass: float = 0.0
-    """Of the subject, in [kg]."""
-
-
-ROOMY, HARD = Difficulty((0.025, 0.07)), Difficulty((0.006, 0.02), 1.0)
-
-
-def held_out_scene(
-    robot: Robot, meshes: Sequence[Path], rng: Generator, difficulty: Difficulty = ROOMY
-) -> tuple[str, Scene, WorldState]:
+def held_out_scene(robot: Robot, meshes: Sequence[Path], rng: Generator) -> tuple[str, Scene, WorldState]:
     """Draw a scene at rest around a subject that can be grasped. Return its family, the scene and the start.
 
     With `meshes`, half of the subjects are drawn from those files.
@@ -61,9 +47,8 @@ def held_out_scene(
         if max(shape.size) > _LONGEST:
             continue
         subject = unevenly_heavy(SUBJECT, shape, rng)
-        subject = replace(subject, mass=max(subject.mass, difficulty.least_mass))
         others = [unevenly_heavy(name, TRAINED[name](rng), rng) for name in _NEIGHBOURS]
-        scene, start = huddle(robot, [subject, *others], rng, difficulty.gaps)
+        scene, start = huddle(robot, [subject, *others], rng, _GAPS)
         if (rested := _at_rest(scene, start)) is None:
             continue
         pose = rested.poses[SUBJECT]

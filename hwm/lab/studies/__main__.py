@@ -15,17 +15,14 @@ from hwm.lab.procedural.puzzles import KINDS, UNPRACTISED
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    "ablation", "accuracy", "amlgym", "bundled", "calibration", "disturbances", "drift", "endurance", "errands",
-    "everyday", "export", "faults", "forecast", "goals", "guidance", "imitation", "induction", "invention",
-    "judge", "kinder", "kits", "language", "libero", "meshes", "noise", "packing", "peers", "picking",
-    "piles", "recall", "seeing", "speed", "two_arms",
+    "bundled", "calibration", "disturbances", "errands", "everyday", "goals", "guidance", "invention", "judge",
+    "kinder", "libero", "picking", "piles", "placing", "robots", "seeing", "speed", "two_arms",
 )  # fmt: skip
 _OWN_OPTIONS = {
-    "python": ("amlgym",),
-    "llm": ("language",),
-    "meshes": ("ablation", "forecast", "picking"),
+    "meshes": ("picking",),
     "kinds": ("guidance",),
-    "model": ("forecast", "guidance", "piles"),
+    "model": ("guidance", "piles"),
+    "robots": ("robots",),
     "tasks": ("invention",),
     "variants": ("libero",),
 }
@@ -45,10 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--ray", metavar="ADDRESS")
-    parser.add_argument("--python", type=Path, help="For amlgym: the interpreter that has it.")
-    parser.add_argument("--llm", metavar="URL", help="For language: an OpenAI-compatible endpoint.")
     parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
-    parser.add_argument("--model", type=Path, help="For forecast, guidance and piles: other weights.")
+    parser.add_argument("--model", type=Path, help="For guidance and piles: other weights.")
+    parser.add_argument("--robots", type=Path, help="For robots: the folder `robots` of example-robot-data.")
     parser.add_argument(
         "--kinds", nargs="+", choices=[*KINDS, *UNPRACTISED], help="For guidance: only these."
     )

@@ -1,9 +1,9 @@
-"""What the studies of one kind of generated task share: running them, and their table."""
+"""Running one drawn task for each seed, and the table that says how a group of episodes went."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from statistics import median
 
 import numpy as np
@@ -19,33 +19,30 @@ def generated_tasks(
     draw: Callable[[np.random.Generator], Workshop],
     count: int,
     settings: Settings | None = None,
-) -> str:
-    """Runs one drawn task for each of `count` seeds, and gives the table with the failures."""
+) -> list[Record]:
+    """Run one drawn task for each of `count` seeds."""
     seeds = study.seeds(count)
     folders = [study.out / "tasks" / str(seed) for seed in seeds]  # Their domains may differ.
     for seed, folder in zip(seeds, folders, strict=True):
         folder.mkdir(parents=True, exist_ok=True)
         draw(np.random.default_rng(seed)).write(folder, f"{draw.__name__}-{seed}")
-    (records,) = study.bench(
-        list(map(str, folders)), seeds, {"auto": settings or Settings()}, one_each=True
-    ).values()
-    tables = [markdown_table([_row(records)])]
-    if failed := [record for record in records if not record["success"]]:
-        tables.append(markdown_table([_failure(record) for record in failed]))
-    return "\n\n".join(tables)
+    rows = {"auto": settings or Settings()}
+    return study.bench(list(map(str, folders)), seeds, rows, one_each=True)["auto"]
+
+
+def outcomes(groups: Mapping[str, Sequence[Record]]) -> str:
+    """A table with a line for each group of episodes."""
+    return markdown_table([{"Tasks": title} | _row(records) for title, records in groups.items()])
 
 
 def _row(records: Sequence[Record]) -> Record:
     times = [record["timing"]["planning_cpu_s"] for record in records if "timing" in record]
+    causes = Counter(record["failure"]["kind"] for record in records if not record["success"])
     return {
-        "Success": rate([record["success"] for record in records]),
+        "Succeeded": rate([record["success"] for record in records]),
         "First try": sum(map(at_first_try, records)),
         "Harm": sum(len(record.get("harm", ())) for record in records),
         "Breaches": sum(record.get("violations", 0) for record in records),
         "Planning CPU s, median": f"{median(times):.1f}" if times else "",
+        "Failures": ", ".join(f"{count} {kind}" for kind, count in causes.most_common()),
     }
-
-
-def _failure(record: Record) -> Record:
-    why = record["failure"]["message"].splitlines()[0].replace("|", "/")
-    return {"Task": Path(record["task"]).name, "Cause": record["failure"]["kind"], "Message": why[:160]}

@@ -19,7 +19,7 @@ from hwm.imagination.optimiser import Optimiser
 from hwm.keyframes.stroke.network import DEEPEST
 from hwm.keyframes.weights import load_model
 from hwm.lab.procedural.puzzles import KINDS, UNPRACTISED
-from hwm.lab.studies.harness import Study, grouped, rate
+from hwm.lab.studies.harness import Study, grouped
 from hwm.lab.yardstick.running import remarks_on
 from hwm.planning.invention import Invention
 from hwm.records.summary import summarise
@@ -64,14 +64,19 @@ def run(study: Study, model: Path | None = None, kinds: Sequence[str] = ()) -> s
     """With `kinds`, only those are run, with the usual blind and guided search. `model` is the guide's weights."""
     usual = [Way("blind"), Way()]
     if kinds:
-        return markdown_table(_rows(_episodes(study, kinds, usual, model)))
+        return markdown_table(_rows("Kind", _episodes(study, kinds, usual, model)))
     found = _episodes(study, SEARCHED, usual, model)
     held = _episodes(study, SEARCHED, [way._replace(is_held=True) for way in usual], model)
     unpractised = _episodes(study, list(UNPRACTISED), usual, model)
     others = [*(Way(depth=depth) for depth in range(1, DEEPEST + 1)), Way("dense")]
     curves = grouped(_episodes(study, SEARCHED, [usual[0], *others], model), lambda record: record["way"])
     _plot(study, curves)
-    tables = [_rows(found), _rows(held), _rows(unpractised), [_row("All", each) for each in curves.values()]]
+    tables = [
+        _rows("Practised", found),
+        _rows(f"Held to {_FEW} rollouts", held),
+        _rows("Unpractised", unpractised),
+        [{"Search": way} | _row(records) for way, records in curves.items()],
+    ]
     return "\n\n".join(map(markdown_table, tables))
 
 
@@ -117,20 +122,20 @@ def _episodes(study: Study, kinds: Sequence[str], ways: Sequence[Way], model: Pa
     return study.each(episode, jobs)
 
 
-def _rows(records: Sequence[Record]) -> list[Record]:
-    groups = {**grouped(records, lambda record: record["kind"]), "All": list(records)}
-    return [
-        _row(kind, each)
-        for kind, group in groups.items()
-        for each in grouped(group, lambda r: r["way"]).values()
-    ]
+def _rows(title: str, records: Sequence[Record]) -> list[Record]:
+    """A line for each kind, each of whose cells has the ways side by side."""
+    kinds = {**grouped(records, lambda record: record["kind"]), "All": list(records)}
+    rows = []
+    for kind, group in kinds.items():
+        ways = [_row(own) for own in grouped(group, lambda record: record["way"]).values()]
+        cells = {column: " / ".join(str(way[column]) for way in ways) for column in ways[0]}
+        rows.append({title: kind, "Tasks": len(group) // len(ways)} | cells)
+    return rows
 
 
-def _row(kind: str, records: Sequence[Record]) -> Record:
+def _row(records: Sequence[Record]) -> Record:
     return {
-        "Kind": kind,
-        "Search": records[0]["way"],
-        "Success": rate([record["success"] for record in records]),
+        "Succeeded": sum(record["success"] for record in records),
         "First try": sum(record["first_try"] for record in records),
         "With harm or a breach": sum(record["harm"] > 0 for record in records),
         "Rollouts, median": median(record["rollouts"] for record in records),

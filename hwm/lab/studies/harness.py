@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,13 @@ from hwm.bench.suites import find_cases
 from hwm.bench.tables import Record, wilson
 from hwm.episode.settings import Settings
 from hwm.errors import InputError
+from hwm.files.bundled import bundled_folder
 from hwm.files.storage import file_name, read_json, replacing, write_json
 from hwm.records.summary import FORMAT
 from hwm.workers.jobs import run_jobs
 
+CASES = bundled_folder("assets").parent / "tests"
+"""Where a checkout has the tasks that the tests run too."""
 _TIME_LIMIT = 1800.0  # [s] for one piece of work.
 
 
@@ -33,6 +36,10 @@ class Study:
 
     def seeds(self, usual_count: int) -> range:
         return range(self.first_seed, self.first_seed + (self.count or usual_count))
+
+    def part(self, name: str) -> Study:
+        """The same, with a folder of its own."""
+        return replace(self, out=self.out / name)
 
     def each(self, function: Callable[[Any], Record], jobs: Sequence[Any]) -> list[Record]:
         """Return `function`'s record for each job, in order.

@@ -15,7 +15,7 @@ from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose
 from hwm.lab.procedural.households import textured_household
-from hwm.lab.studies.generated import generated_tasks
+from hwm.lab.studies.generated import generated_tasks, outcomes
 from hwm.lab.studies.harness import Study, rate
 from hwm.perception.estimator import DepthPerception, first_belief, given_masks
 from hwm.perception.segmentation import segment
@@ -75,15 +75,14 @@ def run(study: Study) -> str:
         {"A look": key, "CPU ms, median": f"{1000 * median(x[key] for x in looks):.0f}"}
         for key in ("masks", "rgbd", "rendering")
     ]
-    tables = [markdown_table(rows), markdown_table(costs)]
-    for shapes in ("known", "unknown"):
-        settings = Settings(perception="rgbd", sensor="realistic", shapes=shapes, timeout=_TIMEOUT)
-        own = replace(study, out=study.out / shapes)
-        tables += [
-            f"Textured households, shapes {shapes}",
-            generated_tasks(own, textured_household, 100, settings),
-        ]
-    return "\n\n".join(tables)
+    settings = Settings(perception="rgbd", sensor="realistic", timeout=_TIMEOUT)
+    households = {
+        f"Textured households, shapes {shapes}": generated_tasks(
+            study.part(shapes), textured_household, 100, replace(settings, shapes=shapes)
+        )
+        for shapes in ("known", "unknown")
+    }
+    return "\n\n".join([markdown_table(rows), markdown_table(costs), outcomes(households)])
 
 
 def tower(job: tuple[str, int]) -> Record:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from statistics import mean
 
 import numpy as np
@@ -10,19 +9,22 @@ import numpy as np
 from hwm.bench.tables import at_first_try, markdown_table
 from hwm.episode.settings import Settings
 from hwm.lab.procedural.two_arms import filling, lifting, relay, sorting
-from hwm.lab.studies.generated import generated_tasks
+from hwm.lab.studies.generated import generated_tasks, outcomes
 from hwm.lab.studies.harness import Study, rate
 
+_KINDS = {"Handing over": relay, "Filling what the other holds": filling, "Lifting with both": lifting}
 _OF_A_KIND, _SORTINGS = 20, 10
 _TIMEOUT = 90.0  # [s]
 
 
 def run(study: Study) -> str:
-    kinds = []
-    for draw in (relay, filling, lifting):
-        own = replace(study, out=study.out / draw.__name__)
-        kinds += [draw.__name__, generated_tasks(own, draw, _OF_A_KIND, Settings(timeout=_TIMEOUT))]
-    return "\n\n".join([*kinds, _sorting(replace(study, out=study.out / "sorting"))])
+    settings = Settings(timeout=_TIMEOUT)
+    kinds = {
+        title: generated_tasks(study.part(draw.__name__), draw, _OF_A_KIND, settings)
+        for title, draw in _KINDS.items()
+    }
+    kinds["All"] = [record for records in kinds.values() for record in records]
+    return f"{outcomes(kinds)}\n\n{_sorting(study.part('sorting'))}"
 
 
 def _sorting(study: Study) -> str:

@@ -14,11 +14,10 @@ from unified_planning.exceptions import UPException
 from unified_planning.io import PDDLReader
 
 from hwm.api.checking import PlanCheck, check_plan
-from hwm.bench.tables import Record, markdown_table
+from hwm.bench.tables import Record
 from hwm.data.procedural.workshop import Workshop
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
-from hwm.lab.studies.harness import Study
 from hwm.symbolic.actions import Action
 from hwm.symbolic.task import Plan
 from hwm.tasks.problem import Problem, load_problem
@@ -120,18 +119,3 @@ def verdicts(seed: int) -> Record:
         "problem": problem.name,
         "check": found.to_dict(),
     }
-
-
-def run(study: Study) -> str:
-    records = study.each(verdicts, study.seeds(200))
-    columns = {"found": "First faulty step found", "agrees": "Logic agrees", "repaired": "Repair validates"}
-    groups = {kind: [record for record in records if record["kind"] == kind] for kind in KINDS} | {
-        "all": records
-    }
-    return markdown_table(
-        [
-            {"Fault": kind}
-            | {title: f"{sum(r[key] for r in own)}/{len(own)}" for key, title in columns.items()}
-            for kind, own in groups.items()
-        ]
-    )
