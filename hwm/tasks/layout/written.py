@@ -85,6 +85,8 @@ def turn_warnings(draft: Draft) -> Iterator[str]:
         found = draft.state.poses[name]
         lean = _lean(asked, found)
         degrees = f"{math.degrees(lean):.0f} degrees"
+        if asked.angle(found) <= _UNNOTICED:
+            continue
         if name in draft.fallen:
             yield f"'{name}' had to be heaped, so it does not keep the orientation that the scene gives it"
         elif lean > _ROCKING and draft.specs[name].is_tilt_written:
