@@ -23,6 +23,7 @@ from hwm.skills.library import Skills
 from hwm.symbolic.logic import State, format_atom
 from hwm.symbolic.order import resume
 from hwm.world.binding import Binding
+from hwm.world.relations import Fact
 from hwm.world.scene import Scene, shaped
 from hwm.world.subgoal import INVENTED, Move, Subgoal
 
@@ -51,6 +52,8 @@ class Recovery:
         self._whereabouts, self._sought = Whereabouts(scene), set[str]()
         self._seen: set[str] = set()
         self._inspected: set[str] = set()
+        self._cleared_for: set[tuple[str, frozenset[Fact]]] = set()
+        """What was set aside for a restoring move. If it is still blamed after that, the fault lies elsewhere."""
         self._failures: Counter[Move] = Counter()
         self._dead_ends: Counter[State] = Counter()
         self._sound: State = state.facts
@@ -96,6 +99,7 @@ class Recovery:
             and not self._missing(attempt)
         ):
             self._restorer.note(expected, state.belief)
+            self._cleared_for.clear()
             refined = sum(len(e.motion_plans) == len(e.subgoal.moves) for e in state.agenda[:_FAR_AHEAD])
             if refined < _FAR_AHEAD and (sighted := sorted(state.belief.points.keys() - self._seen)):
                 self._seen.update(sighted)
@@ -232,13 +236,17 @@ class Recovery:
         subgoals = [
             s for s in self._restorer.subgoals(state.belief) if s.moves[0].subject not in self.given_up
         ]
+        clears: dict[Subgoal, list[tuple[str, frozenset[Fact]]]] = {}
         for _, subgoal in zip(range(_MOST_RESTORING_TRIED), subgoals, strict=False):
             if (dead_end := self._insert(subgoal)) is None:
+                self._cleared_for.update(clears.get(subgoal, ()))
                 self._note("restore", reason)
                 return True
             for name in self._feedback.explain(0, subgoal, dead_end).blockers:
-                if name in scene.movable and not scene.bodies[name].obstacle:
+                is_loose = name in scene.movable and not scene.bodies[name].obstacle
+                if is_loose and (name, subgoal.facts) not in self._cleared_for:
                     aside = self._restorer.aside(state.belief, name)
+                    clears.setdefault(aside, []).append((name, subgoal.facts))
                     subgoals += [aside] * (aside not in subgoals)
         return False
 
