@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
 
@@ -23,7 +25,7 @@ from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.motion_plan import MotionPlan, Rejection, Weighed
 from hwm.planning.rehearsal import Rehearsal
 from hwm.planning.stroking import StrokingArm
-from hwm.sampling.counts import FEW, MANY, MULTITUDE, SEVERAL, SOME
+from hwm.sampling.counts import FEW, MANY, MULTITUDE, PLENTY, SEVERAL, SOME
 from hwm.sampling.stances import OFF_THE_ROUTE
 from hwm.world.breadth import Breadth
 from hwm.world.keyframe import Candidate
@@ -31,6 +33,7 @@ from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import INVENTED, Move
 
 _SERIES = 2  # Of strokes, that are begun for one move.
+_TURN = PLENTY  # Rollouts after which a repair begins no more searches, until the others have had their turn.
 _STROKES = SOME  # That are imagined for one move.
 
 
@@ -42,7 +45,7 @@ class Invention:
     """What guides the search. Without one it is blind."""
     rollouts: int = MULTITUDE
     """For one stroke."""
-    allowance: int = FEW
+    allowance: int = 1 + FEW
     """How many times that one decision may spend, or one try at a move."""
     on_search: Callable[[Optimiser], None] = lambda optimiser: None
     """It is shown each search as that begins."""
@@ -68,6 +71,9 @@ class Inventor:
         self._scene, self._checker, self._rehearsal = scene, checker, rehearsal
         self._can_be_made, self._check_in = can_be_made, check_in
         self._searches = self._strokes = 0
+        self._turn_ends = math.inf
+        self.put_off = 0
+        """How many searches have not been begun, since a turn was over."""
         self._weighed: tuple[Weighed, ...] = ()
         """Of the last search for a first stroke."""
         self.renew()
@@ -79,6 +85,15 @@ class Inventor:
         self.faults: Counter[str] = Counter()
         """Why strokes that would have done could not be taken."""
         self.rollouts = 0
+
+    @contextmanager
+    def for_a_turn(self) -> Iterator[None]:
+        """Within this, no search is begun once a few rollouts are spent. One that has begun goes on to its end."""
+        self._turn_ends = self.rollouts + _TURN
+        try:
+            yield
+        finally:
+            self._turn_ends = math.inf
 
     def way(
         self, state: Belief, move: Move, later: Sequence[Move], hint: MotionPlan | None
@@ -96,6 +111,9 @@ class Inventor:
         )
         if key not in self._hopeless:
             for _ in range(_SERIES):
+                if self.rollouts >= self._turn_ends:
+                    self.put_off += 1
+                    return Rejection("not-invented", state=state, source=INVENTED, weighed=self._weighed)
                 strokes = self._strokes
                 found = self._first_of_a_series(
                     state, move, later, hint if hint and hint.move.is_invented else None

@@ -7,6 +7,7 @@ gets through it. To add one, write such a function and list it in `PRECAUTIONS`,
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 from hwm.planning import clearing, improvising, passing
@@ -163,38 +164,50 @@ class Repairer:
         while (dead_end := impasse.refinement.dead_end) and not dead_end.is_left_to_the_planner(
             movable_blockers
         ):
-            repairs = (*REMEDIES, *IMPROVISATIONS) if self.improvises else REMEDIES
-            if (further := self._past_the_dead_end(impasse, repairs)) is None:
+            if (further := self._by_a_remedy(impasse) or self._by_improvising(impasse)) is None:
                 break
             impasse = further
         return impasse
 
-    def _past_the_dead_end(self, impasse: Impasse, repairs: Sequence[Repair]) -> Impasse | None:
-        """A move that a repair adds may itself need a remedy, but nothing more."""
-        dead_end = impasse.refinement.dead_end
-        if dead_end is None or not self._refiner.options.checker.collisions.enabled:
-            return None
-        for repair, insertion in ((way, each) for way in repairs for each in way(impasse)):
-            sound = min(insertion.before, dead_end.index - (dead_end.move.held_before is not None))
-            kept = impasse.refinement.motion_plans[: max(0, sound)]
-            longer = _with(impasse.agenda, insertion)
-            found = replace(
-                impasse,
-                agenda=longer,
-                refinement=self._refiner.refine(impasse.belief, moves_of(longer), hints=kept),
-            )
-            stop = found.refinement.dead_end
-            if repair not in REMEDIES and stop and 0 <= stop.index - insertion.before < len(insertion.moves):
-                found = self._past_the_dead_end(found, REMEDIES) or found
-            stop, added = (
-                found.refinement.dead_end,
-                len(moves_of(found.agenda)) - len(moves_of(impasse.agenda)),
-            )
-            if stop is None or stop.index > max(
-                dead_end.index + added, insertion.before + len(insertion.moves) - 1
-            ):
-                return found
-        return None
+    def _by_a_remedy(self, impasse: Impasse) -> Impasse | None:
+        found = (self._past_the_dead_end(impasse, each) for each in self._proposed(impasse, REMEDIES))
+        return next(filter(None, found), None)
+
+    def _by_improvising(self, impasse: Impasse) -> Impasse | None:
+        """Each has a turn before any is tried with one grasp after another, which may take all the rollouts."""
+        inventors = [self._refiner.options.for_hand(hand).inventor for hand in impasse.belief.hands]
+        unfinished = []
+        for insertion in self._proposed(impasse, IMPROVISATIONS if self.improvises else ()):
+            put_off = sum(inventor.put_off for inventor in inventors)
+            with ExitStack() as turns:
+                for inventor in inventors:
+                    turns.enter_context(inventor.for_a_turn())
+                if (found := self._past_the_dead_end(impasse, insertion, may_remedy=True)) is not None:
+                    return found
+            if sum(inventor.put_off for inventor in inventors) > put_off:
+                unfinished.append(insertion)
+        at_length = (self._past_the_dead_end(impasse, each, may_remedy=True) for each in unfinished)
+        return next(filter(None, at_length), None)
+
+    def _proposed(self, impasse: Impasse, repairs: Sequence[Repair]) -> Iterator[Insertion]:
+        if self._refiner.options.checker.collisions.enabled:
+            yield from (insertion for repair in repairs for insertion in repair(impasse))
+
+    def _past_the_dead_end(
+        self, impasse: Impasse, insertion: Insertion, may_remedy: bool = False
+    ) -> Impasse | None:
+        """None if it gets no further. With `may_remedy`, a move that it adds may itself get a remedy."""
+        dead_end = impasse.dead_end
+        sound = min(insertion.before, dead_end.index - (dead_end.move.held_before is not None))
+        kept = impasse.refinement.motion_plans[: max(0, sound)]
+        longer = _with(impasse.agenda, insertion)
+        refinement = self._refiner.refine(impasse.belief, moves_of(longer), hints=kept)
+        found, stop = replace(impasse, agenda=longer, refinement=refinement), refinement.dead_end
+        if may_remedy and stop and 0 <= stop.index - insertion.before < len(insertion.moves):
+            found = self._by_a_remedy(found) or found
+        stop, added = found.refinement.dead_end, len(moves_of(found.agenda)) - len(moves_of(impasse.agenda))
+        last = max(dead_end.index + added, insertion.before + len(insertion.moves) - 1)
+        return found if stop is None or stop.index > last else None
 
 
 def _with(agenda: Agenda, insertion: Insertion) -> Agenda:

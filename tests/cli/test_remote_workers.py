@@ -93,6 +93,14 @@ def test_a_collection_needs_no_shared_disk(hwm, far_away, kind):
         assert "with arm" in file.attrs["hwm_source" if "format" in kind else "source"]
 
 
+def test_searches_are_collected_far_away_too(hwm, far_away):
+    ending = hwm("collect puzzles/toss --model shipped --episodes 1 --out d.h5 --ray elsewhere --json")
+    assert (ending.code, ending.json["episodes"], ending.json["failed"]) == (0, 1, 0)
+    with h5py.File("d.h5") as file:
+        (episode,) = file["episodes"].values()
+        assert len(episode["searches/000/outcomes"]) > 0
+
+
 def test_a_robot_arrives_as_it_left():
     ours = load_robot("in/arm.toml")
     theirs = load_robot(pack((), None, None, "in/arm.toml").unpack().path("in/arm.toml"))

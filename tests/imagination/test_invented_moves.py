@@ -74,6 +74,12 @@ def test_each_remedy_gets_past_the_dead_end_that_it_is_for(case, shown):
     assert result.success and shown in moves_of(result), result.failure
 
 
+@pytest.mark.filterwarnings("error::hwm.errors.HwmWarning")  # The doll starts as it is written.
+def test_a_hopeless_remedy_leaves_rollouts_for_the_later_ones():
+    result = hwm.run(load(CASES / "unseen/2/seesaw_lift"), seed=10000)
+    assert result.success and "invent a move with iron: in doll up-high" in moves_of(result), result.failure
+
+
 def test_a_move_is_invented_for_a_relation_of_ones_own(tmp_path):
     (tmp_path / "domain.pddl").write_text(
         "(define (domain d) (:predicates (low ?x)) (:action lower :parameters (?x) :effect (low ?x)))"
