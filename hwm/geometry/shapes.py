@@ -97,8 +97,6 @@ class Joint:
     """Nothing holds it where it is left: it moves under any load, as a seesaw does."""
     damping: float = 0.0
     """Of a free one, in [N s/m] or [N m s]."""
-    stiffness: float = field(default=0.0, kw_only=True)
-    """Of a spring that draws a free one back to 0, in [N/m] or [N m/rad]."""
     least: float = 0.0
     """The share of its travel at its other stop, which for a free one may be under 0."""
 

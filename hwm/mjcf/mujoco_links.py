@@ -109,7 +109,6 @@ def _joint(model: Any, data: Any, number: int, back: Any) -> dict[str, Any]:
         "range": model.jnt_range[number].tolist() if model.jnt_limited[number] else None,
         "effort": float(forces * np.abs(model.actuator_gear[direct, 0]).max(initial=0)),
         "damping": float(model.dof_damping[model.jnt_dofadr[number]]),
-        "stiffness": float(model.jnt_stiffness[number]),
     }
 
 

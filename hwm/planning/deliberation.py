@@ -240,7 +240,7 @@ def _no_plan(found: Sequence[Blockage], has_sampler: bool, undecided: str, bread
         way_out = "Move what is in the way, or give the domain an action that does."
     elif chief.move.releases and chief.cause == "collision":
         way_out = f"No grasp of {chief.move.subject} that was tried fits there. Make more room for the hand."
-    lines += [undecided] * bool(undecided) + [f"Plans tried: {len(found)}. {way_out}"]
+    lines += [undecided] * bool(undecided) + [f"{way_out} Plans tried: {len(found)}."]
     if not all(blockage.is_proved for blockage in found):
         lines.append(breadth.advice)
     if chief.sources and not has_sampler and not chief.blockers and chief.reason is None:

@@ -91,7 +91,7 @@ def _of_a_rejection(scene: Scene, blockage: Blockage, rejection: Rejection) -> T
     return Thought(
         TRIED,
         0,
-        f"A try to {blockage.move}: {caption}",
+        f"An imagined try to {blockage.move}: {caption}",
         hand=hand,
         strokes=rejection.weighed,
         state=_plain(state),

@@ -7,10 +7,9 @@ from misreading import misread
 import hwm
 from hwm.symbolic.induction.learning import learn
 from hwm.symbolic.induction.signature import read_signature, signature_of
-from hwm.symbolic.induction.trace_file import format_trace
 from hwm.symbolic.induction.traces import SymbolicTrace
 from hwm.symbolic.induction.writing import format_domain
-from hwm.symbolic.logic import Not
+from hwm.symbolic.logic import Not, format_atom
 from hwm.symbolic.reader import read_task
 from hwm.tasks.catalogue import locate_problem
 
@@ -25,6 +24,15 @@ DOORS = """(define (domain doors) (:types door key) (:constants master - key)
   (:action shut :parameters (?d - door) :precondition (ajar ?d) :effect (not (ajar ?d))))"""
 HOUSE = """(define (problem house) (:domain doors) (:objects front back - door spare - key)
   (:init (locked front) (locked back) (lit back)) (:goal (and (ajar front) (not (safe)))))"""
+
+
+def format_trace(trace):
+    """Return a trace as the text that `read_traces` takes. It must have no pauses."""
+    lines = ["(:trajectory"]
+    for state, action in zip(trace.states, (*trace.actions, None), strict=True):
+        lines.append(f"(:state {' '.join(map(format_atom, sorted(state)))})")
+        lines += [f"(:action {action})"] * (action is not None)
+    return "\n\n".join([*lines, ")\n"])
 
 
 def walk(task, rng, length=30, failing=0.0):

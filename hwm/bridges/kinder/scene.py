@@ -91,8 +91,8 @@ class Stocktaking:
             if key and is_balanced and shape.joint is not None:
                 joint = links[key]["joint"]
                 least = joint["range"][0] / joint["range"][1]
-                swinging = {"damping": joint["damping"], "stiffness": joint["stiffness"], "least": least}
-                shape = replace(shape, joint=replace(shape.joint, free=True, **swinging))
+                swinging = replace(shape.joint, free=True, damping=joint["damping"], least=least)
+                shape = replace(shape, joint=swinging)
             elif shape.joint is not None:
                 shape = replace(
                     shape, joint=replace(shape.joint, open_at=min(OPEN, _AJAR / shape.joint.travel))

@@ -10,7 +10,7 @@ from hwm.files.text import read_text
 from hwm.symbolic.actions import Action
 from hwm.symbolic.induction.signature import Signature
 from hwm.symbolic.induction.traces import SymbolicTrace
-from hwm.symbolic.logic import Atom, State, format_atom
+from hwm.symbolic.logic import Atom, State
 from hwm.symbolic.parsing import parse_lists
 from hwm.symbolic.syntax import Node, counted
 from hwm.symbolic.vocabulary import name_of
@@ -30,15 +30,6 @@ def read_traces(path: str | os.PathLike[str], signature: Signature | None) -> li
         raise stray[0].error(f"this is neither a data set from `hwm collect` nor a trace: {found}", _FORM)
     reader = _Reader(signature)
     return [reader.trace(node) for node in lists]
-
-
-def format_trace(trace: SymbolicTrace) -> str:
-    """Return a trace as the text that `read_traces` takes. It must have no pauses."""
-    lines = ["(:trajectory"]
-    for state, action in zip(trace.states, (*trace.actions, None), strict=True):
-        lines.append(f"(:state {' '.join(map(format_atom, sorted(state)))})")
-        lines += [f"(:action {action})"] * (action is not None)
-    return "\n\n".join([*lines, ")\n"])
 
 
 class _Reader:
