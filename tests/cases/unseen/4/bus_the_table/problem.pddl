@@ -1,0 +1,5 @@
+(define (problem bus-the-table)
+  (:domain bussing)
+  (:objects cup1 cup2 - cup caddy1 - caddy dining worktop - furniture)
+  (:init (on cup1 dining) (on cup2 dining) (on caddy1 dining))
+  (:goal (and (packed cup1 caddy1) (packed cup2 caddy1) (on caddy1 worktop))))

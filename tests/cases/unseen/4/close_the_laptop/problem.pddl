@@ -1,0 +1,5 @@
+(define (problem close-the-laptop)
+  (:domain desk)
+  (:objects stick - gadget laptop1 - laptop screen1 - screen dish1 - dish)
+  (:init (lies-on stick laptop1) (up screen1))
+  (:goal (and (down screen1) (kept stick dish1))))

@@ -1,0 +1,5 @@
+(define (problem empty-the-wastebasket)
+  (:domain janitor)
+  (:objects wad1 wad2 - litter wastebasket - basket recycling - crate corner - mat)
+  (:init (in wad1 wastebasket) (in wad2 wastebasket) (at wastebasket corner) (idle))
+  (:goal (and (forall (?l - litter) (in ?l recycling)) (at wastebasket corner))))

@@ -1,0 +1,5 @@
+(define (problem girder-onto-the-trestles)
+  (:domain site)
+  (:objects girder trestle1 trestle2)
+  (:init (beam girder) (grounded girder) (pair trestle1 trestle2))
+  (:goal (and (spans girder trestle1 trestle2))))

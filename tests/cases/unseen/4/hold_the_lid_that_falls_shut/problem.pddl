@@ -1,0 +1,5 @@
+(define (problem hold-the-lid-that-falls-shut)
+  (:domain chest)
+  (:objects left right - hand lid1 - lid spool - item chest1 - chest mat1 - mat)
+  (:init (free left) (free right) (down lid1) (inside spool chest1))
+  (:goal (and (on spool mat1) (down lid1))))

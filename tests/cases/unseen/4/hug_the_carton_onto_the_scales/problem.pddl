@@ -1,0 +1,5 @@
+(define (problem hug-the-carton-onto-the-scales)
+  (:domain post-office)
+  (:objects carton - parcel scales1 - scales)
+  (:init (waiting carton))
+  (:goal (and (on-scales carton scales1))))

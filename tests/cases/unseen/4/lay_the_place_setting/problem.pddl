@@ -1,0 +1,5 @@
+(define (problem lay-the-place-setting)
+  (:domain dining)
+  (:objects fork1 - fork knife1 - knife glass1 - glass plate1 - plate)
+  (:init (right fork1 plate1) (left knife1 plate1) (left glass1 plate1))
+  (:goal (and (left fork1 plate1) (right knife1 plate1) (beyond glass1 plate1))))

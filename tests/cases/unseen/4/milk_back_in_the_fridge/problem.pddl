@@ -1,0 +1,5 @@
+(define (problem milk-back-in-the-fridge)
+  (:domain kitchen)
+  (:objects milk - food worktop - surface fridge - appliance)
+  (:init (on milk worktop) (handempty))
+  (:goal (and (in milk fridge) (not (is-open fridge)))))

@@ -1,0 +1,6 @@
+(define (problem nest-the-mixing-bowls)
+  (:domain bowls)
+  (:objects small medium large)
+  (:init (loose small) (loose medium) (loose large) (empty small) (empty medium) (empty large)
+    (next-size small medium) (next-size medium large))
+  (:goal (and (inside small medium) (inside medium large))))

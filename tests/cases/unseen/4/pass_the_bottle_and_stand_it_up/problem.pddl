@@ -1,0 +1,5 @@
+(define (problem pass-the-bottle-and-stand-it-up)
+  (:domain bar)
+  (:objects soda - bottle coaster1 - coaster)
+  (:init (fallen soda))
+  (:goal (and (served soda coaster1))))

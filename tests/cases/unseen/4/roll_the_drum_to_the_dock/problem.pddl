@@ -1,0 +1,5 @@
+(define (problem roll-the-drum-to-the-dock)
+  (:domain yard)
+  (:objects drum1 - drum apron bay - area)
+  (:init (parked drum1 apron) (on-side drum1))
+  (:goal (and (parked drum1 bay) (on-side drum1))))

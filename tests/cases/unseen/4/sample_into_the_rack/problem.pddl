@@ -1,0 +1,5 @@
+(define (problem sample-into-the-rack)
+  (:domain lab)
+  (:objects sample - tube rack1 - rack)
+  (:init (on-bench sample) (handempty))
+  (:goal (and (racked sample rack1) (vertical sample))))

@@ -1,0 +1,8 @@
+(define (problem sliding-tile-puzzle)
+  (:domain n-puzzle)
+  (:objects t1 t2 t3 c11 c12 c21 c22)
+  (:init (tile t1) (tile t2) (tile t3) (cell c11) (cell c12) (cell c21) (cell c22)
+    (adjacent c11 c12) (adjacent c12 c11) (adjacent c21 c22) (adjacent c22 c21)
+    (adjacent c11 c21) (adjacent c21 c11) (adjacent c12 c22) (adjacent c22 c12)
+    (at t1 c11) (at t2 c12) (at t3 c21) (blank c22))
+  (:goal (and (at t2 c22) (at t1 c12) (at t3 c11))))

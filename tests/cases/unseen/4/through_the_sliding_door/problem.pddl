@@ -1,0 +1,6 @@
+(define (problem through-the-sliding-door)
+  (:domain pantry)
+  (:objects kitchen larder - room slider - door jam - item breakfast-table sideboard - furniture)
+  (:init (robot-at kitchen) (joins slider kitchen larder) (joins slider larder kitchen) (shut slider) (free)
+    (stands-in breakfast-table kitchen) (stands-in sideboard larder) (on jam sideboard))
+  (:goal (and (on jam breakfast-table))))

@@ -1,0 +1,5 @@
+(define (problem tip-the-hopper)
+  (:domain tipper)
+  (:objects ball - load hopper1 - hopper crate1 - crate)
+  (:init (loaded ball hopper1) (lowered hopper1))
+  (:goal (and (delivered ball crate1) (lowered hopper1))))

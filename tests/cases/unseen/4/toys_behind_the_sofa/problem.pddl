@@ -1,0 +1,5 @@
+(define (problem toys-behind-the-sofa)
+  (:domain tidy)
+  (:objects car brick toybox)
+  (:init (toy car) (toy brick) (box toybox) (on-floor car) (on-floor brick) (arm-empty))
+  (:goal (and (in-box car toybox) (in-box brick toybox))))

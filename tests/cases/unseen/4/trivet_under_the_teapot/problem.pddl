@@ -1,0 +1,7 @@
+(define (problem trivet-under-the-teapot)
+  (:domain teatime)
+  (:objects left right teapot trivet centre side)
+  (:init (gripper left) (gripper right) (free left) (free right) (movable teapot) (movable trivet)
+    (on teapot centre) (on trivet side) (clear teapot) (clear trivet)
+    (may-rest trivet centre) (may-rest teapot trivet))
+  (:goal (and (on trivet centre) (on teapot trivet))))

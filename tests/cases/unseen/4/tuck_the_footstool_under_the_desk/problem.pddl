@@ -1,0 +1,5 @@
+(define (problem tuck-the-footstool-under-the-desk)
+  (:domain office)
+  (:objects footstool - stool kneehole - nook)
+  (:init (standing footstool))
+  (:goal (and (tucked footstool kneehole) (standing footstool))))

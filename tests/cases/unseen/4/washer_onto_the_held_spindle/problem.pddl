@@ -1,0 +1,5 @@
+(define (problem washer-onto-the-held-spindle)
+  (:domain assembly)
+  (:objects left right - arm spindle - shaft washer - ring)
+  (:init (empty left) (empty right) (on-bench spindle) (on-bench washer))
+  (:goal (and (fitted washer spindle) (in-hand left spindle))))

@@ -1,0 +1,6 @@
+(define (problem which-drawer-has-the-wallet)
+  (:domain search)
+  (:objects wallet desk-drawer side-drawer hall-table)
+  (:init (drawer desk-drawer) (drawer side-drawer) (surface hall-table)
+    (closed desk-drawer) (closed side-drawer) (in wallet side-drawer))
+  (:goal (and (on wallet hall-table) (closed desk-drawer) (closed side-drawer))))
