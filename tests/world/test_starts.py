@@ -2,12 +2,15 @@
 
 import itertools
 import math
+import shutil
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from hwm.episode.episode import open_arena
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import Pose
 from hwm.robot.robot_file import load_robot
@@ -269,3 +272,14 @@ def test_many_things_are_laid_out_within_reach_in_time_that_is_in_step_with_thei
     places = [layout.start.poses[name].position for name in layout.scene.movable]
     assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 0.04
     assert seconds[195] / 195 < 4 * seconds[50] / 50
+
+
+def test_a_thing_with_no_height_starts_under_the_lid_of_its_chest(tmp_path):
+    shutil.copytree(
+        Path(__file__).parents[1] / "cases/unseen/4/hold_the_lid_that_falls_shut", tmp_path / "task"
+    )
+    scene = tmp_path / "task" / "problem.toml"
+    scene.write_text(scene.read_text().replace("-0.045, 0.0285]", "-0.045]"))
+    problem = load_problem(tmp_path / "task" / "domain.pddl", scene.with_suffix(".pddl"))
+    with open_arena(problem, Settings()) as (layout, _, _):
+        assert layout.start.poses["spool"].position == pytest.approx((0.45, -0.045, 0.0285), abs=0.001)

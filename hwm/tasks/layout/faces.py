@@ -55,8 +55,10 @@ def face_of(draft: Draft, name: str, relation: str) -> Face:
             # That is the front of a cupboard, and the middle of a drawer's front half, which comes out first.
             mouth = np.array([-half[0] / 2 if cavity.moving else -half[0], 0.0])
             return Face(floor, half, cavity.round, floor.position[2], mouth)
-        is_open_space = shape.is_region and relation == "in"
-        return Face(floor, half, cavity.round, floor.position[2] if is_open_space else over_top)
+        # Another part of its model may be a lid, through which nothing can be let down.
+        has_parts = any(each.whole == body.whole and each is not body for each in scene.bodies.values())
+        from_within = relation == "in" and (shape.is_region or has_parts)
+        return Face(floor, half, cavity.round, floor.position[2] if from_within else over_top)
     middle = np.array([*(low + high)[:2] / 2, low[2] if body.paint else high[2]])
     top = level @ Pose.at(middle)
     is_round = shape.round and abs(state.poses[name].rotation[2, 2]) > HOLDS_THINGS
