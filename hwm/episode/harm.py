@@ -70,6 +70,8 @@ class _Step:
     facts: frozenset[Fact]
     pushed: frozenset[str] = frozenset()
     """What an invented move is meant to push about, topple or let fall."""
+    poured: frozenset[str] = frozenset()
+    """What is meant to leave a held vessel, and so may land on any side."""
 
 
 def find_harm(
@@ -145,7 +147,14 @@ class _Inquiry:
             if move.is_invented or move.is_drive
             for name in (move.subject, *move.along)
         )
-        return _Step(number, first, last, wanted, cargo, intent.facts, pushed)
+        poured = frozenset(
+            name
+            for move in moves
+            for fact in move.effects
+            for name in fact.args[:1]
+            if move.held_after is not None and cargo.get(name) == move.held_after
+        )
+        return _Step(number, first, last, wanted, cargo, intent.facts, pushed, poured)
 
     def _cargo(self, state: WorldState, carrier: str, facts: frozenset[Fact]) -> set[str]:
         """Return what is meant to move with `carrier`: its contents, and what `facts` put on it or in it.
@@ -177,7 +186,7 @@ class _Inquiry:
                 continue
             is_placed = bool(facts) and self._hold(facts, end)
             should_stand = self._stands(name, begin) and not any(map(_may_turn, facts))
-            if not is_placed or (kind == "toppled" and should_stand):
+            if not is_placed or (kind == "toppled" and should_stand and name not in step.poured):
                 yield kind
 
     def _while_carried(self, name: str, step: _Step, first: int, last: int) -> str | None:
