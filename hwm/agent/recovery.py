@@ -142,6 +142,9 @@ class Recovery:
             return False
         state.belief = self._fast.look_around(state.belief, unseen)
         if all(name in state.belief.poses for name in unseen):
+            if self._observed(state.facts) != state.facts:  # They are not where the plan has them.
+                self.review(None)
+                return True
             if self._fast.scout is None:
                 return False
             # It has driven about, and no way for the step has been imagined yet.

@@ -349,32 +349,34 @@ class Options:
         there = state if self.stances is None else self.stances.standing_for(state, later)
         if _sets_down(later[0]) and not later[0].is_invented:
             return self.goal_poses.delay_of_grasps(there, later)
-        if there is not state or later[0].is_drive:
+        if later[0].is_drive or (later[0].is_invented and there is not state):
             return lambda grasp: 0.0
         if later[0].is_invented:
             return self.inventor.delay_of_grasps(state, later)
-        move, skill, robot = later[0], self._skills.of(later[0]), self._scene.at(state).robot
+        move, skill, robot = later[0], self._skills.of(later[0]), self._scene.at(there).robot
         goal_poses = partial(
-            self.goal_poses.placements, replace(state, held=move.held_before), move, later[1:]
+            self.goal_poses.placements, replace(there, held=move.held_before), move, later[1:]
         )
-        placements = list(islice(skill.placements(self._scene, state, move, goal_poses), _USES_TRIED))
+        placements = list(islice(skill.placements(self._scene, there, move, goal_poses), _USES_TRIED))
 
         def in_reach(hand: Pose) -> Array | None:
             return next(robot.solutions(hand, robot.home), None)
 
         def serves(grasp: Candidate) -> bool:
             """Whether the skill that is to use the thing has a way within the arm's reach."""
-            hands = (
-                k.gripper @ turn for k in grasp.keyframes[-1:] for turn in (Pose(), *robot.gripper.symmetries)
-            )
+            last = grasp.keyframes[-1]
+            # A base takes the thing along to where it is used.
+            carried = Pose() if there is state else robot.tool(robot.home) @ last.gripper.inverse()
+            hands = (carried @ last.gripper @ turn for turn in (Pose(), *robot.gripper.symmetries))
             if (joints := next((each for each in map(in_reach, hands) if each is not None), None)) is None:
                 return False
-            poses, opening = {**state.poses, **grasp.keyframes[-1].objects}, grasp.keyframes[0].opening
+            poses = {**state.poses, **{name: carried @ pose for name, pose in last.objects.items()}}
+            opening = grasp.keyframes[0].opening
             holding = replace(state, joints=joints, poses=poses, opening=opening, held=move.held_before)
             ways = (
                 way
                 for spot in placements
-                for way in skill.sample(self._scene.at(state), holding, replace(move, spot=spot))
+                for way in skill.sample(self._scene.at(there), holding, replace(move, spot=spot))
             )
             return any(
                 all(

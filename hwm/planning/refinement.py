@@ -126,6 +126,8 @@ class Refiner:
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
                 harmful = sum(rejection.cause == "harm" for rejection in failed.query.rejections)
                 checks -= len(failed.query.checked) + _HARMFUL * harmful
+                if dead_end is not None and self._awaits_a_better_look(belief, dead_end):
+                    return Refinement(reached)
                 if not culprits or patience < 0 or checks < 0:
                     return Refinement(reached, dead_end)
                 del choices[max(culprits) + 1 :]
@@ -138,6 +140,16 @@ class Refiner:
         rejections = tuple(query.rejections)
         return DeadEnd(
             index, query.move, query.state, rejections, closed, query.exited_early, query.poses_tried
+        )
+
+    def _awaits_a_better_look(self, belief: Belief, dead_end: DeadEnd) -> bool:
+        """What lies shut in may have been seen only through a crack. Its grasp is judged once that is open."""
+        scene, name = self._scene, dead_end.move.subject
+        return dead_end.move.takes and any(
+            is_closed(scene, belief, holder)
+            and not is_closed(scene, dead_end.state, holder)
+            and inside(scene, belief, name, holder)
+            for holder in scene.jointed
         )
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:

@@ -1,5 +1,7 @@
 """A base that drives through rooms: by forces, round furniture, and along with the arm where a move needs it."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from hwm.cli.app import main
 from hwm.errors import InputError
 from hwm.robot.robot_file import load_robot
 
+UNSEEN = Path(__file__).parents[1] / "cases" / "unseen" / "4"
 BARE = "package://pybullet_data/kuka_iiwa/model.urdf"
 ROOM = """
 [room]
@@ -100,6 +103,21 @@ def test_any_arm_gets_a_base_and_a_differential_one_never_goes_sideways(fetching
     steps, heading = np.diff(base[:, :2], axis=0), (base[1:, 2] + base[:-1, 2]) / 2
     sideways = np.abs(steps[:, 1] * np.cos(heading) - steps[:, 0] * np.sin(heading))
     assert sideways.sum() < 0.02 * np.linalg.norm(steps, axis=1).sum()
+
+
+def test_a_vessel_is_taken_so_that_it_can_be_poured_across_the_room(tmp_path):
+    texts = {x.name.replace(".", "_"): x.read_text() for x in (UNSEEN / "empty_the_wastebasket").iterdir()}
+    on_a_bench = 'size = [0.3, 0.3, 0.06]\nrelative_to = "bench"\nposition = [0, 0]'
+    scene = texts["problem_toml"].replace("size = [0.4, 0.5, 0.25]\nposition = [-1.7, -1]", on_a_bench)
+    scene += '[objects.bench]\nshape = "table"\nsize = [0.4, 0.4, 0.55]\nposition = [-1.7, -1]\n'
+    result = hwm.run(task_of(tmp_path, **texts | {"problem_toml": scene}), seed=1)
+    assert result.success and not result.harm, result.failure
+
+
+def test_what_is_glimpsed_in_another_drawer_is_fetched_from_there():
+    folder = UNSEEN / "which_drawer_has_the_wallet"
+    result = hwm.run(hwm.load(folder / "domain.pddl", folder / "problem.pddl"), seed=10000, invention=False)
+    assert result.success and "open side-drawer" in moves_of(result), result.failure
 
 
 def test_the_base_goes_along_with_a_wide_door():
