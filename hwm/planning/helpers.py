@@ -57,16 +57,19 @@ def between(scene: Scene, state: Belief, first: str, last: str) -> list[str]:
 
 def tools(scene: Scene, state: Belief, move: Move) -> list[str]:
     """The two longest of the things that can be taken, and would add to the hand more than a finger's length."""
-    long = (x for x in _free(scene, state, move) if _length(scene, state, x) > 2 * scene.robot.gripper.palm)
+    long = (
+        x for x in free_things(scene, state, move) if _length(scene, state, x) > 2 * scene.robot.gripper.palm
+    )
     return sorted(long, key=lambda name: -_length(scene, state, name))[:2]
 
 
 def weights(scene: Scene, state: Belief, move: Move) -> list[str]:
     """The two heaviest of the things that can be taken."""
-    return sorted(_free(scene, state, move), key=lambda name: -state.physical(scene, name).mass)[:2]
+    return sorted(free_things(scene, state, move), key=lambda name: -state.physical(scene, name).mass)[:2]
 
 
-def _free(scene: Scene, state: Belief, move: Move) -> list[str]:
+def free_things(scene: Scene, state: Belief, move: Move) -> list[str]:
+    """Those that can be taken, and that the move is not about."""
     names = (x for x in scene.movable if x in state.poses and x not in _involved(move))
     names = (x for x in names if graspable(state.shape(scene, x), scene.robot.gripper))
     return [x for x in names if not is_too_heavy(scene, state, x) and not resting_on(scene, state, x)]

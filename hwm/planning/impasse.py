@@ -20,6 +20,8 @@ class Insertion(NamedTuple):
     moves: tuple[Move, ...]
     replaces: int = 0
     """How many moves, from there on, they take the place of."""
+    then: Move | None = None
+    """What the move at the dead end becomes after them, if it is to be made in another way."""
 
 
 @dataclass(frozen=True, eq=False)

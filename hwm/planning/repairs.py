@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from hwm.planning import clearing, improvising, passing
+from hwm.planning import clearing, improvising, passing, platforms
 from hwm.planning.agenda import Agenda, Entry, hints_of, moves_of, step_of, with_motion_plans
 from hwm.planning.impasse import Impasse, Insertion, Repair
 from hwm.planning.motion_plan import MotionPlan
@@ -100,6 +100,7 @@ REMEDIES: tuple[Repair, ...] = (passing.hold_out, passing.hand_over, slide, regr
 IMPROVISATIONS: tuple[Repair, ...] = (
     clearing.weigh_it_down,
     clearing.set_aside,
+    platforms.build_a_platform,
     improvising.invent,
     improvising.move_its_carrier,
     improvising.leave_a_weight,
@@ -200,7 +201,10 @@ class Repairer:
         dead_end = impasse.dead_end
         sound = min(insertion.before, dead_end.index - (dead_end.move.held_before is not None))
         kept = impasse.refinement.motion_plans[: max(0, sound)]
-        longer = _with(impasse.agenda, insertion)
+        agenda = impasse.agenda
+        if insertion.then is not None:
+            agenda = _with(agenda, Insertion(dead_end.index, (insertion.then,), 1))
+        longer = _with(agenda, insertion)
         refinement = self._refiner.refine(impasse.belief, moves_of(longer), hints=kept)
         found, stop = replace(impasse, agenda=longer, refinement=refinement), refinement.dead_end
         if may_remedy and stop and 0 <= stop.index - insertion.before < len(insertion.moves):

@@ -16,6 +16,7 @@ from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import holes_of, rods_of
 from hwm.geometry.pose import Pose, Vector, rotation_about
 from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
+from hwm.world.spatial import under
 from hwm.world.surfaces import ground_under, top_of
 
 _AIR = 0.004  # [m] under a proposal.
@@ -95,6 +96,23 @@ def beside(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> I
     for turn in count():
         aside = (turn + 1) // 2 * (-1) ** turn * math.pi / 4
         yield _next_to(scene, state, x, y, heading + aside, _GAPS[turn // 8 % 3])
+
+
+def beneath(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    """Straight under `y`, and then a little to any side."""
+    place, floor = state.poses[y].position, floor_under(scene, state, y, x)
+    yield standing(scene, state, x, place, floor)
+    while True:
+        yield standing(
+            scene, state, x, place + rng.uniform(-1, 1, 3) * state.shape(scene, x).size.min() / 2, floor
+        )
+
+
+def floor_under(scene: Scene, state: WorldState, name: str, apart: str) -> float:
+    """The height of the highest top that lies under a body's centre, other than that of `apart`."""
+    solids = (x for x in state.poses if x != apart and not state.shape(scene, x).is_region)
+    tops = [bounds(scene, state, x)[1][2] for x in solids if under(scene, state, x, name)]
+    return float(max(tops, default=top_of(scene, state, ground_under(scene, state, name))))
 
 
 def threaded(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:

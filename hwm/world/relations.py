@@ -275,6 +275,7 @@ RELATIONS: Mapping[str, Relation] = MappingProxyType(
             2, alignment.at, alignment.at_margin, propose=alignment.at_proposals, exact=True, role="location"
         ),
         "near": _of(2, spatial.near, spatial.near_margin, propose=proposals.beside, accidental=True),
+        "under": _of(2, spatial.under, spatial.under_margin, propose=proposals.beneath, accidental=True),
         **{name: _direction(way) for name, way in spatial.DIRECTIONS.items()},
         **{name: _tilt(angle) for name, angle in spatial.TILTS.items()},
         "level": _of(1, spatial.level, spatial.level_margin, accidental=True),

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from hwm.geometry.holes import holes_of, rods_of
+from hwm.geometry.pose import Pose
 from hwm.world.bearing import TOUCH, centre_of_mass, footholds, touching
 from hwm.world.margins import FAR, PER_RADIAN, all_of, gap_to, once_let_go, surface_gap
 from hwm.world.scene import Scene, WorldState, bounds
@@ -52,6 +53,17 @@ def near(scene: Scene, state: WorldState, x: str, y: str) -> bool:
 
 def near_margin(scene: Scene, state: WorldState, x: str, y: str) -> float:
     return once_let_go(state, x, surface_gap(scene, state, x, y) - NEAR)
+
+
+def under(scene: Scene, state: WorldState, x: str, y: str) -> bool:
+    return x != y and not state.is_in_a_hand(x) and under_margin(scene, state, x, y) <= 0
+
+
+def under_margin(scene: Scene, state: WorldState, x: str, y: str) -> float:
+    """From having the centre of `y` over its extents."""
+    frame = Pose.at(state.poses[y].position, state.poses[x].yaw)
+    low, high = bounds(scene, state, x, frame)
+    return once_let_go(state, x, all_of(*np.maximum(low, -high)[:2], high[2]))
 
 
 def tilted(tilt: float, scene: Scene, state: WorldState, x: str) -> bool:

@@ -65,6 +65,7 @@ def test_a_case_is_done_with_no_harm_and_no_trouble(case):
         ("unseen/1/keys_under_the_cabinet", "invent a move with ruler: keys can be grasped"),
         ("unseen/1/matchbox_slide", "invent a move: what tray hides can be seen"),
         ("unseen/1/drawer_that_will_not_shut", "place spray out of the way"),
+        ("unseen/2/raise_the_webcam", "place tea-box under eye-level"),
         ("unseen/2/diving_board", "place weight on board"),
         ("unseen/2/unblock_the_security_camera", "push carton out of the way"),
     ],

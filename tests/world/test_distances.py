@@ -31,6 +31,7 @@ RING = Shape(
 OF_A_POSE = [
     *("on a block", "on a mat", "on a table", "in a bin", "in a dish", "in a zone", "in a cupboard"),
     *("above a block", "around ring peg", "hangs ring rail", "at a mark", "at ring mark", "near a block"),
+    "under a rail",
     *("left-of a block", "right-of a block", "behind a block", "in-front-of a block"),
     *("upright a", "lying a", "upside-down a", "level a"),
 ]
