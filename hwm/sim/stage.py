@@ -14,6 +14,7 @@ from hwm.files.storage import temporary_folder
 from hwm.geometry.parts import Color
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.mobile import MobileRobot
+from hwm.sim.contacts import from_the_other_side, pressing_on
 from hwm.sim.engine import Engine, silenced
 from hwm.sim.limbs import Limb, let_only_arms_meet, limbs_of
 from hwm.sim.models import mass_offset, write_body, write_robot
@@ -123,8 +124,8 @@ class Stage:
 
     def pressing(self, limb: Limb) -> list[Any]:
         """The engine's points of contact at which something presses on an arm, or on a base that drives."""
-        points = [point for point in self.engine.getContactPoints(self.robot) if point[9] > 0]
-        points += [_from_the_other_side(point) for point in points if point[2] == self.robot]
+        points = pressing_on(self.engine, self.robot)
+        points += [from_the_other_side(point) for point in points if point[2] == self.robot]
         return [point for point in points if point[3] in limb.links or point[3] in self.chassis]
 
     def between_the_arms(self) -> float:
@@ -214,10 +215,3 @@ class Stage:
                 self.engine.GEOM_BOX, halfExtents=half, rgbaColor=(*color, 1)
             )
             self.engine.createMultiBody(0, -1, edge, centre, zone.pose.quaternion)
-
-
-def _from_the_other_side(point: Any) -> tuple[Any, ...]:
-    """A point of contact as its second body has it."""
-    flag, a, b, link_a, link_b, on_a, on_b, normal, gap, force, along, way, across, other_way = point
-    normal, way, other_way = (tuple(-x for x in each) for each in (normal, way, other_way))
-    return flag, b, a, link_b, link_a, on_b, on_a, normal, gap, force, along, way, across, other_way
