@@ -101,9 +101,9 @@ def _improve(camera: _Correction, view: View, placed: Sequence[Placed]) -> None:
         camera.looks = _LOOKS
     if camera.gains is None and len(colors := model.robot_colors(shift, noise)) > _FEW:
         mean = np.median(colors / (colors.mean(axis=1, keepdims=True) + 1), axis=0)
-        camera.gains = (
-            mean.mean() / mean if _TINT[0] < np.abs(mean / mean.mean() - 1).max() < _TINT[1] else None
-        )
+        # A black robot shows no tint.
+        is_tinted = mean.min() > 0 and _TINT[0] < np.abs(mean / mean.mean() - 1).max() < _TINT[1]
+        camera.gains = mean.mean() / mean if is_tinted else None
 
 
 def _explains(before: Array, after: Array, shift: Array, information: Array, noise: float) -> bool:
