@@ -33,7 +33,8 @@ def trusted(view: View) -> View:
         view = replace(view, depth=(depth := np.where(is_valid, depth, 0)))
     whole = filled(view).depth
     step = _STEEP * whole / view.focal + 4 * depth_noise(view)
-    if _share_smeared(depth[::2], step[::2]) < _SMEARED:
+    # A face that is seen edge-on is smeared too, but only across itself.
+    if any(_share_smeared(a[::2], b[::2]) < _SMEARED for a, b in ((depth, step), (depth.T, step.T))):
         return view
     is_edge = np.maximum(cv2.dilate(whole, NEIGHBOURS) - whole, whole - _nearest(whole)) > 1.5 * step
     return replace(view, depth=np.where(is_edge, 0, depth))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import hwm
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
 from hwm.lab.studies.seeing import FAULTS, faulty_sensor
+from hwm.lab.yardstick.starts import Start
 from hwm.perception.calibration import Calibration
 from hwm.perception.depth_faults import trusted
 from hwm.perception.estimator import DepthPerception, first_belief, given_masks
@@ -38,6 +40,12 @@ def test_any_way_to_write_a_hole_will_do(hole):
         lambda view: replace(view, depth=np.where(rng.random(view.depth.shape) < 0.1, hole, view.depth))
     )
     assert max(errors_with(spoil)) < 0.002
+
+
+def test_a_door_that_is_seen_edge_on_is_no_fault_of_the_sensor():
+    problem, settings, layout = Start(Path(__file__).parents[1] / "yardstick", "usual/generated-20184").load()
+    with open_arena(problem, settings, layout=layout) as (_, arena, _):
+        assert all(trusted(view) is view for view in arena.observe().views)
 
 
 def test_flying_pixels_alone_are_noticed():
