@@ -143,10 +143,12 @@ class Refiner:
         )
 
     def _awaits_a_better_look(self, belief: Belief, dead_end: DeadEnd) -> bool:
-        """What lies shut in may have been seen only through a crack. Its grasp is judged once that is open."""
+        """What lies shut in may have been seen only through a crack, and so may only seem too near a wall."""
         scene, name = self._scene, dead_end.move.subject
+        blockers = {each for rejection in dead_end.rejections for each in rejection.blockers} - {name}
         return dead_end.move.takes and any(
-            is_closed(scene, belief, holder)
+            blockers == {holder}
+            and is_closed(scene, belief, holder)
             and not is_closed(scene, dead_end.state, holder)
             and inside(scene, belief, name, holder)
             for holder in scene.jointed
