@@ -60,11 +60,12 @@ def folded(near: Surroundings, joints: Array) -> Array:
     least, play = overhang(joints), np.minimum(SAME_TURN, (robot.upper - robot.lower) / MANY) * robot.planned
     for size in np.geomspace(EIGHTH_TURN, SAME_TURN, MULTITUDE):
         step = size * rng.normal(size=len(joints)) * rng.integers(2, size=len(joints)) * robot.planned
-        tried: Array | None = np.clip(joints + step, robot.lower + play, robot.upper - play)
+        stepped = np.clip(joints + step, robot.lower + play, robot.upper - play)
+        tried: Array | None = stepped
         if near.load is not None:
-            hand = robot.tool(tried)
+            hand = robot.tool(stepped)
             level = Pose.at(hand.position, (hand @ start.inverse()).yaw) @ Pose.of((0, 0, 0), start.rotation)
-            tried = robot.follow(level, tried)
+            tried = robot.follow(level, stepped)
         if tried is not None and (own := overhang(tried)) < least and _is_clear(near, tried):
             joints, least = tried, own
     return joints

@@ -14,6 +14,8 @@ from hwm.world.protocols import SQUEEZE
 
 _SPEED = 0.12  # [m/s]
 _GEAR = 50.0  # [N], or [N m] for joints that turn.
+# [kg], [kg m^2], for a linkage's very light bars. With less, the solver lets both fingers swing to one side.
+_LEAST_MASS, _LEAST_INERTIA = 0.03, 3e-4
 
 
 class SimulatedFingers:
@@ -29,6 +31,11 @@ class SimulatedFingers:
         self._ratios, self._offsets = travel / travel[0], shut - travel / travel[0] * shut[0]
         if limb.fingers[1:]:
             self._gear(*limb.fingers[:2])
+        for link in limb.fingers if self._followers and stage.scene.physics > 2 else ():
+            mass, _, inertia, *_ = engine.getDynamicsInfo(stage.robot, link)
+            if mass < _LEAST_MASS / 2:
+                raised = np.maximum(inertia, _LEAST_INERTIA).tolist()
+                engine.changeDynamics(stage.robot, link, mass=_LEAST_MASS, localInertiaDiagonal=raised)
         for link in self._links:
             engine.changeDynamics(
                 stage.robot,

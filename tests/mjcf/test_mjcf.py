@@ -100,6 +100,7 @@ def test_an_arm_stacks_a_block_and_its_run_replays_without_mujoco(tmp_path, pair
     (tmp_path / "arm.xml").write_text(arm())
     result = hwm.run(pair, robot=tmp_path / "arm.xml", invention=False)
     assert result.success, result.failure
+    assert result.timing["rollouts"] < 10  # Its fingers weigh 5 g, and still hold the first grasp true.
     result.save(tmp_path / "run")
     (tmp_path / "arm.xml").unlink()
     monkeypatch.setitem(sys.modules, "mujoco", None)
