@@ -77,7 +77,7 @@ class Query:
     checked: list[Candidate] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
     poses_tried: tuple[Pose, ...] = ()
-    """How many poses were tested for the move to end in. It is set when there are no more ways."""
+    """The poses that were tested for the move to end in. It is set when there are no more ways."""
 
 
 class Options:
