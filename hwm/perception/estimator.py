@@ -18,7 +18,7 @@ from hwm.perception.depth_faults import filled, trusted, without_fringes
 from hwm.perception.fitting import NOISY, estimate_pose, estimate_travel
 from hwm.perception.glimpses import glimpses_in, with_glimpses, within_sight
 from hwm.perception.hiding import hidden_pose
-from hwm.perception.loose_masks import tightened
+from hwm.perception.loose_masks import tightened, without_strays
 from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
 from hwm.perception.steadying import steadied
@@ -103,6 +103,8 @@ class DepthPerception:
                 travel[name] = estimate_travel(shape, poses[name].local(cloud[:, :3]), travel[name], noise)
             elif not body.fixed:
                 held, views = expected.is_in_a_hand(name), observation.views
+                if name in poses and not is_sound:
+                    cloud = without_strays(scene, expected, name, cloud, noise)
                 poses[name] = _located(shape, cloud, poses.get(name), held, views, noise)
                 if (turn := turn_to_mark(body, shape, poses[name], seen[name], views)) is not None:
                     # The sides may differ a little, so it is fitted again. Its kept points are of the old frame.

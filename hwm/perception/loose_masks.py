@@ -7,19 +7,23 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array
 from hwm.perception.depth_faults import NEIGHBOURS
 from hwm.world.protocols import View
+from hwm.world.scene import Scene, WorldState
 
 _LOOSEST = 5  # [px]
 _COLOR_EDGE = 30  # In 0..255, between two neighbouring pixels, that is not noise or a gentle curve.
 _DEPTH_EDGE = 0.02  # The same, as a share of the depth.
 _FITS = 0.7  # The share of the masks' outline that lies on edges of the picture, if they fit.
 _CLEARLY = 0.15  # By which that share must rise for them to be drawn in.
+_OFF = 0.0015  # [m] from a thing's surface, beyond which a point may be a neighbour's.
+_MOST_STRAYS = 0.3  # Of a thing's points. If more lie on its neighbours, it has gone there.
 
 
 def tightened(view: View, masks: Array, grounds: Sequence[int]) -> Array:
-    """Shrink all masks until their outline lies on the picture's edges, and let colour settle where two meet."""
+    """Shrink all masks until their outline lies on the picture's edges. What they give up is nobody's."""
     is_thing = (masks >= 0) & ~np.isin(masks, grounds)
     region = is_thing.astype(np.uint8)
     shares = [_share_on_edges(view, region)]
@@ -30,12 +34,23 @@ def tightened(view: View, masks: Array, grounds: Sequence[int]) -> Array:
     ]
     if max(shares) < shares[0] + _CLEARLY:
         return masks
-    seeds = np.where(is_thing, 0, masks + 2).astype(np.int32)
-    for label in np.unique(masks[is_thing]):
-        depth = cv2.distanceTransform((masks == label).astype(np.uint8), cv2.DIST_C, 3)
-        seeds[depth >= min(np.argmax(shares) + 1, depth.max())] = label + 2
-    # The lines between its regions, and the picture's frame, come back as -1.
-    return np.maximum(cv2.watershed(_without_shading(view.color), seeds) - 2, -1).astype(masks.dtype)
+    labels, excess = masks.astype(np.float32), int(np.argmax(shares))
+    least, most = (each(labels, NEIGHBOURS, iterations=excess) for each in (cv2.erode, cv2.dilate))
+    return np.where(is_thing & (least != most), -1, masks)
+
+
+def without_strays(scene: Scene, expected: WorldState, name: str, cloud: Array, noise: float) -> Array:
+    """A thing's points, without the few that lie on a neighbour and not on it, where both are expected to be.
+
+    Where two faces are flush, as in a tower, a single such point would draw the fit along them.
+    """
+    points, shape = cloud[:, :3], expected.shape(scene, name)
+    own = np.abs(shape.visible_distance(expected.poses[name].local(points))[0])
+    if not (is_stray := own > _OFF + noise).any():
+        return cloud
+    others = np.abs(Solids(scene, expected, [name]).gaps(points[is_stray]))
+    is_stray[is_stray] = others < np.minimum(own[is_stray], 2 * _OFF + 3 * noise)
+    return cloud[~is_stray] if is_stray.mean() < _MOST_STRAYS else cloud
 
 
 def _share_on_edges(view: View, region: Array) -> float:
@@ -48,9 +63,3 @@ def _share_on_edges(view: View, region: Array) -> float:
     near, far = np.sort([view.depth[first], view.depth[second]], axis=0)
     contrast = np.abs(view.color[first].astype(int) - view.color[second]).max(axis=1)
     return float(((contrast > _COLOR_EDGE) | ((near > 0) & (far - near > _DEPTH_EDGE * near))).mean())
-
-
-def _without_shading(color: Array) -> Array:
-    """A picture in which the faces of one thing differ less than two things do."""
-    total = color.sum(axis=2, keepdims=True, dtype=np.float32) + 20
-    return np.asarray(np.dstack([240 * color[..., ::2] / total, total / 16]), np.uint8)

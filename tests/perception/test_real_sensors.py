@@ -33,6 +33,11 @@ def test_poses_stay_within_two_millimetres_of_a_gross_fault(fault):
     assert max(errors_with(faulty_sensor(fault, 0))) < 0.002
 
 
+def test_wide_masks_do_not_mix_up_the_blocks_of_a_tower():
+    result = hwm.run("blocks/tower-6", seed=5, sensor=faulty_sensor("Masks two pixels too wide", 5))
+    assert result.success and not result.replans
+
+
 @pytest.mark.parametrize("hole", [np.nan, np.inf, -1.0])
 def test_any_way_to_write_a_hole_will_do(hole):
     rng = np.random.default_rng(0)
