@@ -128,7 +128,7 @@ class Scout:
     def _viewpoints(self, belief: Belief, aim: Array, unseen_floor: Array) -> Iterator[tuple[Array, float]]:
         """Stances that face a point, the cheapest first, each with what it costs to get there."""
         departure, (least, best, most) = self._stances.departure(belief), _VIEWING
-        places = self._stances.floor.points[departure.gaps > AMPLE / 3]
+        places = self._stances.floor.points[departure.room.gaps > AMPLE / 3]
         distances = np.linalg.norm(aim[:2] - places, axis=1)
         is_near = (distances > least) & (distances < most)
         places, distances = places[is_near], distances[is_near]

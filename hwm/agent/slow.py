@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ from hwm.files.interrupts import uninterrupted
 from hwm.planning.agenda import Agenda, actions_of, agenda_for, hints_of, moves_of, with_motion_plans
 from hwm.planning.emptying import emptied_late
 from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.options import Spent
 from hwm.planning.refinement import Refiner
 from hwm.planning.standing_rules import StandingRules
 from hwm.skills.library import Skills
@@ -30,6 +32,9 @@ _WEAK = (
     0.02  # The risk of a move from which other futures are imagined. Under it, they save only a little time.
 )
 _BACKTRACKS = 2  # A future that is hard to make feasible is not worth the arm's waiting for.
+_CANDIDATES = (
+    16  # For each step that it looks ahead. They take about as long to check as a move takes to make.
+)
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,22 @@ class SlowLoop:
         done: int,
     ) -> Agenda:
         """The best agenda from an imagined state on. The present one wins a tie."""
-        best, most = agenda, -float("inf")
+        best = agenda
+        with suppress(Spent), self._refiner.options.rationed(_CANDIDATES * self._foresight.lookahead):
+            for better in self._ever_better(task, facts, belief, agenda, obstructions, done):
+                best = better
+        return best
+
+    def _ever_better(
+        self,
+        task: PddlTask,
+        facts: State,
+        belief: Belief,
+        agenda: Agenda,
+        obstructions: Sequence[Obstruction],
+        done: int,
+    ) -> Iterator[Agenda]:
+        most = -float("inf")
         for option, tabu in self._options(task, facts, belief, agenda, obstructions):
             steps = min(self._foresight.lookahead, len(option))
             while steps < len(option) and _ends_holding(
@@ -137,8 +157,8 @@ class SlowLoop:
             if value > most + 1e-9:
                 further = self._followed_through(belief, option, motion_plans, agenda)
                 if further is not None:
-                    best, most = with_motion_plans(option, further, done), value
-        return best
+                    most = value
+                    yield with_motion_plans(option, further, done)
 
     def _is_worth_it(self, agenda: Agenda) -> bool:
         """Whether a move of the next steps is risky. A user's own utility may care for more, and is always asked."""

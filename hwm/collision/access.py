@@ -19,7 +19,10 @@ def can_get_to(scene: Scene, state: WorldState, points: Array) -> bool:
         return any(arm.reaches(point) for arm in robot.every_arm for point in points)
     floor = FloorMap(scene)
     gaps = floor.gaps(state, robot.chassis.profile, floor.names(state, scene.movable))
-    places, ahead = floor.points[gaps >= BASE_MARGIN + STEP], float(np.linalg.norm(robot.arm.base))
+    places, ahead = (
+        floor.points[gaps >= BASE_MARGIN + STEP - robot.chassis.slack],
+        float(np.linalg.norm(robot.arm.base)),
+    )
     for point in points:
         near, far = working_band(robot, float(point[2]))
         distances = np.linalg.norm(places - point[:2], axis=1) - ahead

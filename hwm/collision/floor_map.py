@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import product
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from hwm.collision.tolerances import BASE_WIDTH, GRAZE, STEP, TRANSIT_MARGIN, ZO
 from hwm.geometry.parts import Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape, corners_of
+from hwm.robot.mobile import Chassis
 from hwm.world.scene import Scene, WorldState
 
 CELL = 0.05
@@ -30,11 +32,12 @@ class _Piece:
     def __init__(self, floor: FloorMap, corners: Array) -> None:
         self._floor, self.bottom, self.top = floor, corners[:, 2].min(), corners[:, 2].max()
         self._outline = cv2.convexHull(corners[:, :2].astype(np.float32))[:, 0].astype(float)
+        self.low, self.high = self._outline.min(axis=0), self._outline.max(axis=0)
 
     @cached_property
     def nearby(self) -> tuple[tuple[slice, slice], Array]:
         """The points of the map that are near it, and its distance from each."""
-        ends = self._outline.min(axis=0) - _WINDOW, self._outline.max(axis=0) + _WINDOW
+        ends = self.low - _WINDOW, self.high + _WINDOW
         low, high = (np.maximum(self._floor.cells(each).astype(int), 0) for each in ends)
         window = slice(low[0], high[0]), slice(low[1], high[1])
         return window, self.distances(self._floor.points[window])
@@ -46,6 +49,17 @@ class _Piece:
         distances = np.linalg.norm(offsets - shares[..., None] * edges, axis=-1).min(axis=-1)
         is_inside = (edges[:, 0] * offsets[..., 1] > edges[:, 1] * offsets[..., 0]).all(axis=-1)
         return np.where(is_inside, 0.0, distances)
+
+    def apart_from(self, rectangle: Array, stances: Array) -> Array:
+        """Its gap from a rectangle that goes with each stance, across whichever side of either parts them most."""
+        cos, sin = np.cos(stances[:, 2]), np.sin(stances[:, 2])
+        axes, hull = np.moveaxis(np.array([[cos, sin], [-sin, cos]]), 2, 0), self._outline
+        local = (hull - stances[:, None, :2]) @ axes.transpose(0, 2, 1)
+        own = np.maximum(local.min(axis=1) - rectangle[1], rectangle[0] - local.max(axis=1)).max(axis=1)
+        corners = np.array(list(product(*rectangle.T))) @ axes + stances[:, None, :2]
+        normals = (np.roll(hull, -1, axis=0) - hull)[:, ::-1] * (1, -1)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), GRAZE)
+        return np.maximum(own, ((corners @ normals.T).min(axis=1) - (hull * normals).sum(axis=1)).max(axis=1))
 
 
 class FloorMap:
@@ -71,17 +85,30 @@ class FloorMap:
         """
         gaps = np.full(self.points.shape[:2], AMPLE)
         for name in names:
-            for piece, radius in self._met(state, profile, name):
-                window, distances = piece.nearby
+            for piece, meets, kept in self._met(state, profile, name):
+                (window, distances), radius = piece.nearby, profile[meets, 2].max() + kept
                 gaps[window] = np.minimum(gaps[window], distances - radius)
         return gaps
 
     def least_gap(self, state: WorldState, profile: Array, name: str, places: Array) -> float:
         """The same from one body, at the tightest of a few places, for which no map is made."""
         gaps = (
-            piece.distances(places[:, :2]).min() - radius for piece, radius in self._met(state, profile, name)
+            piece.distances(places[:, :2]).min() - profile[meets, 2].max() - kept
+            for piece, meets, kept in self._met(state, profile, name)
         )
         return float(min(gaps, default=AMPLE))
+
+    def standing_gaps(self, state: WorldState, chassis: Chassis, name: str, stances: Array) -> Array:
+        """The room from one body at each stance, for a chassis that faces just that way, and need not turn."""
+        gaps = np.full(len(stances), AMPLE)
+        for piece, meets, kept in self._met(state, chassis.profile, name):
+            own = piece.distances(stances[:, :2]) - chassis.profile[meets, 2].max()
+            if (is_near := own - kept < gaps).any():
+                outlines = chassis.outlines[meets]
+                rectangle = np.array([outlines[:, 0].min(axis=0), outlines[:, 1].max(axis=0)])
+                own[is_near] = np.maximum(own[is_near], piece.apart_from(rectangle, stances[is_near]))
+            gaps = np.minimum(gaps, own - kept)
+        return gaps
 
     def names(self, state: WorldState, ignore: Collection[str] = ()) -> list[str]:
         """What a base has to keep clear of."""
@@ -93,19 +120,27 @@ class FloorMap:
         """A map's values between its points, at rows that begin with x and y. Off the floor there is no room."""
         return map_coordinates(values, self.cells(places).T, order=1, cval=-STEP)
 
+    def covers(self, places: Array) -> Array:
+        cells = self.cells(places)
+        return np.asarray(((cells >= 0) & (cells <= np.array(self.points.shape[:2]) - 1)).all(axis=1))
+
+    def reaches_into(self, state: WorldState, name: str, low: Array, high: Array) -> bool:
+        """Whether a body may have a part within a rectangle of x and y."""
+        return any((x.low < high).all() and (x.high > low).all() for x in self._pieces(state, name))
+
     def cells(self, places: Array) -> Array:
         """The fractional indices of such places."""
         return (places[..., :2] - self.points[0, 0]) / CELL
 
-    def _met(self, state: WorldState, profile: Array, name: str) -> Iterator[tuple[_Piece, float]]:
-        """A body's pieces at the robot's heights, each with how far the robot's axis must keep from it."""
-        bottoms, tops, radii = profile.T
+    def _met(self, state: WorldState, profile: Array, name: str) -> Iterator[tuple[_Piece, Array, float]]:
+        """A body's pieces at the robot's heights, each with the rows that meet it, and what a guardrail adds."""
+        bottoms, tops, _ = profile.T
         bottoms = np.where(bottoms == bottoms.min(), -np.inf, bottoms)  # Nothing passes under its wheels.
         is_guarded = name in self._zones or self._scene.bodies[name].obstacle
         for piece in self._pieces(state, name):
             meets = (bottoms < piece.top + TRANSIT_MARGIN) & (tops > piece.bottom - TRANSIT_MARGIN)
             if meets.any() and piece.top > self.height + GRAZE:
-                yield piece, radii[meets].max() + self._scene.guardrails.clearance * is_guarded
+                yield piece, meets, self._scene.guardrails.clearance * is_guarded
 
     def _pieces(self, state: WorldState, name: str) -> list[_Piece]:
         if name in self._zones:

@@ -152,7 +152,8 @@ class SurroundingsBuilder:
 def _of_the_chassis(robot: MobileRobot, spheres: Array, links: Array) -> Surroundings:
     """Without the spheres of the shoulder, which are in or on the chassis whatever the arm does."""
     rows, is_apart = robot.chassis.solids, links > robot.waist[0] + 1
-    owners = np.zeros(len(rows), int)
+    owners, spheres = np.zeros(len(rows), int), spheres.copy()
+    spheres[len(robot.spheres) :, 3] += 2 * SAME_PLACE  # A load's stand less proud, and it may sag.
     return Surroundings(robot.arm, spheres[is_apart], links[is_apart] - PLANAR, rows, owners, ("base",))
 
 

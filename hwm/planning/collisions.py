@@ -162,8 +162,9 @@ class CollisionChecker:
                 for x, end in sweep.keyframe.travel.items()
             }
             state = displaced(self._scene, state, {}, travel)
-            names, profile = self._floor.names(state, before.in_hands), robot.chassis.profile
-            met.update(x for x in names if self._floor.least_gap(state, profile, x, path[rows]) < STEP)
+            for name in self._floor.names(state, before.in_hands):
+                if self._floor.standing_gaps(state, robot.chassis, name, path[rows]).min() < STEP:
+                    met.add(name)
         return met
 
     @cached_property

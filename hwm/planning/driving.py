@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import minimum_filter
 
+from hwm.collision.base_room import BaseRoom
 from hwm.collision.floor_map import AMPLE, CELL, FloorMap
 from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, IN_THE_OPEN, MARGIN, STEP
 from hwm.geometry.pose import Array
@@ -58,18 +60,14 @@ class Departure:
         """What has to be kept clear of."""
         self._near = collisions.world.surroundings(state, state.opening, held, loads.get(held or "", ()))
         self._riding = collisions.world.riding(state, state.opening, all_loads)
-
-    @cached_property
-    def gaps(self) -> Array:
-        """The chassis's room at each point of the map."""
-        return self._floor.gaps(self._with_glimpses, self._robot.chassis.profile, self.names)
+        self.room = BaseRoom(floor, self._robot.chassis, [(self._with_glimpses, self.names)])
 
     def travel(self, stances: Array) -> Array:
         """About what it costs to get to each, in [m]. Where something is in the way, it is more than any route."""
-        cells = np.clip(self._floor.cells(stances).round().astype(int), 0, np.array(self.gaps.shape) - 1)
-        costs = self._rough_routes.costs[cells[:, 0], cells[:, 1]]
+        cells = np.clip(self._floor.cells(stances).round().astype(int), 0, np.array(self._costs.shape) - 1)
+        costs = self._costs[cells[:, 0], cells[:, 1]]
         turned = np.abs((stances[:, 2] - self.state.joints[2] + math.pi) % math.tau - math.pi)
-        return np.minimum(costs, CELL * self.gaps.size) + _TURN_COST * turned
+        return np.minimum(costs, CELL * self._costs.size) + _TURN_COST * turned
 
     def to(self, stance: Array, move: Move) -> MotionPlan | Rejection:
         """A checked drive to a stance, which is a row of x, y and yaw."""
@@ -90,12 +88,17 @@ class Departure:
     def blocks(self, path: Array) -> bool:
         """Whether a path of the joints that was free no longer is, in this state."""
         too_near = np.zeros((len(self._riding.spheres), len(self._riding.names))) - MARGIN
-        return bool(self._floor.at(self.gaps, path).min() < STEP) or self._riding.blocker(path, too_near) >= 0
+        return bool(self.room.at(path).min() < STEP) or self._riding.blocker(path, too_near) >= 0
 
     @cached_property
-    def _rough_routes(self) -> Routes:
-        """For the chassis alone."""
-        return Routes(self._floor, self.gaps, self.state.joints[:2])
+    def _costs(self) -> Array:
+        """Of getting the chassis alone to each point of the map, with those that it only pulls up to."""
+        gaps, joints, cells = self.room.gaps, self.state.joints, math.ceil(self.room.slack / CELL)
+        if not cells:
+            return Routes(self._floor, gaps, joints[:2]).costs
+        start = self._way_out(gaps, joints)
+        costs = Routes(self._floor, gaps, joints[:2] if start is None else start).costs
+        return np.where(np.isfinite(costs), costs, minimum_filter(costs, 2 * cells + 1) + self.room.slack)
 
     @cached_property
     def _drawn_in(self) -> _Tuck | Rejection:
@@ -157,7 +160,7 @@ class Departure:
         least = np.minimum(
             self._collisions.world.margins(self._riding, margin), np.maximum(at_first, -MARGIN)
         )
-        gaps = self._floor.at(self.gaps, path)
+        gaps = self.room.at(path)
         return gaps.min() >= min(BASE_MARGIN, gaps[0]) - STEP / 2 and self._riding.blocker(path, least) < 0
 
     def _in_the_way(self, goal: Array, tuck: _Tuck) -> frozenset[str]:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 
 import numpy as np
 
 from hwm.collision.tolerances import MARGIN
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Pose
 from hwm.keyframes.sampler import Sampler
 from hwm.planning.best_first import BestFirst
 from hwm.planning.candidates import (
@@ -27,6 +28,7 @@ from hwm.planning.candidates import (
 )
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
+from hwm.planning.grasp_tests import GraspTest, GraspTests
 from hwm.planning.invention import BLIND, Invention, Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
@@ -37,7 +39,6 @@ from hwm.sampling.counts import FEW, MANY, PLENTY, SOME
 from hwm.sampling.directions import ALIKE
 from hwm.skills.grip import is_sliver, is_too_heavy
 from hwm.skills.library import Skills
-from hwm.world.arms import as_if_withdrawn, let_go_by_the_others
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import SAMPLED, Candidate, Predictor
 from hwm.world.relations import support
@@ -48,12 +49,13 @@ _PLACEMENTS = MANY  # Tried for one move.
 _CHECKS = MANY  # Candidates that are checked for each of those, from one predictor.
 _LAST_RESORTS = SOME  # Feasible ways of one predictor that are put off, before it is asked for no more.
 _REJECTIONS = PLENTY  # After so many, further placements fare no better.
-_USES_TRIED = FEW  # Placements of a tool's move, in the test of a grasp of the tool.
 _HOPELESS = (math.inf,)  # The rank of a grasp that is not worth checking while there is any other way.
 
 _Queue = BestFirst[Candidate | MotionPlan]
-_GraspTest = Callable[[Candidate], float | None]
-"""A grasp's delay for what the next move can do with it, or None if that move cannot be made."""
+
+
+class Spent(Exception):
+    """A ration of candidates has been used up."""
 
 
 @dataclass(eq=False)
@@ -69,7 +71,7 @@ class Query:
     """What resembles one of these is tried last."""
     movable_blockers: Collection[str] = ()
     """What another plan could take out of the way."""
-    grasp_test: _GraspTest | None = None
+    grasp_test: GraspTest | None = None
     """It takes the place of asking what the next move can do with a grasp."""
     exited_early: bool = False
     """Whether a search was left out, since such a plan would do better."""
@@ -114,6 +116,8 @@ class Options:
         """For a robot that drives."""
         if isinstance(scene.robot, MobileRobot):
             self.stances = Stances(scene, checker.collisions, checker.relations, breadth, regions)
+        self._grasp_tests = GraspTests(scene, skills, self.goal_poses, self.inventor, self.stances)
+        self._ration = math.inf
         self.checks = 0
         """How many candidates have been checked so far."""
         self.bears_harm = True
@@ -128,6 +132,15 @@ class Options:
     def renew(self) -> None:
         """Let moves be invented again, with the whole allowance."""
         self.inventor.renew()
+
+    @contextmanager
+    def rationed(self, candidates: int) -> Iterator[None]:
+        """Within this, testing or checking more than so many raises `Spent`."""
+        self._ration = self._breadth.widened(candidates)
+        try:
+            yield
+        finally:
+            self._ration = math.inf
 
     def note_failure(self, state: Belief, motion_plan: MotionPlan) -> None:
         """A grasp that has failed is tried again, for the rest of the run, only if there is no other."""
@@ -178,6 +191,8 @@ class Options:
                 query.checked += there.checked
                 query.rejections += there.rejections
                 query.exited_early, query.poses_tried = there.exited_early, there.poses_tried
+                if _is_badly_held(there):
+                    break
         if not query.rejections:
             query.rejections.append(Rejection("unreachable", state=state))
 
@@ -199,7 +214,7 @@ class Options:
         queue: _Queue = BestFirst()
         put_off = 0
         # Most moves never need it, and it takes some milliseconds to set up.
-        grasp_test = cache(lambda: query.grasp_test or self._test_of_grasps(state, query.later))
+        grasp_test = cache(lambda: query.grasp_test or self._grasp_tests.of(state, query.later))
         for placement in self._placements(query):
             is_served = False
             # No network has learned what passes between hands.
@@ -220,7 +235,7 @@ class Options:
                 # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
                 if (is_served and not move.takes) or _is_harmful_anyway(query):
                     break
-            is_spent = len(query.rejections) > self._breadth.widened(_REJECTIONS)
+            is_spent = len(query.rejections) > self._breadth.widened(_REJECTIONS) or _is_badly_held(query)
             if put_off >= 2 * _LAST_RESORTS or is_spent or _is_harmful_anyway(query):
                 break
         yield from self._last_resorts(query, queue, found)
@@ -294,7 +309,7 @@ class Options:
         queue: _Queue,
         predictor: Predictor,
         placement: Placement | None,
-        grasp_test: Callable[[], _GraspTest],
+        grasp_test: Callable[[], GraspTest],
     ) -> Iterator[MotionPlan]:
         """One predictor's candidates for one placement that pass their check, in the order of the queue."""
         move = replace(query.move, spot=placement)
@@ -312,7 +327,7 @@ class Options:
                     return
 
     def _delay(
-        self, query: Query, predictor: Predictor, candidate: Candidate, grasp_test: Callable[[], _GraspTest]
+        self, query: Query, predictor: Predictor, candidate: Candidate, grasp_test: Callable[[], GraspTest]
     ) -> float:
         """How long a candidate waits in the queue. Only grasps do, for what they mean to the move that follows."""
         state, move = query.state, query.move
@@ -325,71 +340,23 @@ class Options:
         if is_sliver(self._scene, state, move.subject, state.poses[move.subject] @ grip):
             return math.inf
         is_refined = query.hint is not None and unlikeness(candidate, query.hint.candidate) < AS_REFINED
-        if is_refined or not (query.grasp_test or self._needs_foresight(query, predictor)):
+        is_a_search = getattr(predictor, "searches", False)
+        if is_refined or not (
+            query.grasp_test or self._grasp_tests.is_needed(state, move, query.later, is_a_search)
+        ):
             return 0.0
-        self._check_in()
+        self._spend()
         delay = grasp_test()(candidate)
         return math.inf if delay is None else delay
 
-    def _needs_foresight(self, query: Query, predictor: Predictor) -> bool:
-        """The few usual grasps before stacking are quicker to try than to screen."""
-        following = query.later[0] if query.later else None
-        if following is None or following.held_before != query.move.held_after:
-            return False
-        if any(name not in query.state.poses for name in (following.subject, following.target) if name):
-            return False
-        if getattr(predictor, "searches", False) or not _sets_down(following):
-            return True
-        return not self.goal_poses.is_stacking(query.state, following, query.later[1:])
-
-    def _test_of_grasps(self, state: Belief, later: Sequence[Move]) -> _GraspTest:
-        if state.idle_hands:  # They will have let go, and made room.
-            state = let_go_by_the_others(state, str(later[0].held_before))
-            state = as_if_withdrawn(self._scene, state, [later[0].target])
-        there = state if self.stances is None else self.stances.standing_for(state, later)
-        if _sets_down(later[0]) and not later[0].is_invented:
-            return self.goal_poses.delay_of_grasps(there, later)
-        if later[0].is_drive or (later[0].is_invented and there is not state):
-            return lambda grasp: 0.0
-        if later[0].is_invented:
-            return self.inventor.delay_of_grasps(state, later)
-        move, skill, robot = later[0], self._skills.of(later[0]), self._scene.at(there).robot
-        goal_poses = partial(
-            self.goal_poses.placements, replace(there, held=move.held_before), move, later[1:]
-        )
-        placements = list(islice(skill.placements(self._scene, there, move, goal_poses), _USES_TRIED))
-
-        def in_reach(hand: Pose) -> Array | None:
-            return next(robot.solutions(hand, robot.home), None)
-
-        def serves(grasp: Candidate) -> bool:
-            """Whether the skill that is to use the thing has a way within the arm's reach."""
-            last = grasp.keyframes[-1]
-            # A base takes the thing along to where it is used.
-            carried = Pose() if there is state else robot.tool(robot.home) @ last.gripper.inverse()
-            hands = (carried @ last.gripper @ turn for turn in (Pose(), *robot.gripper.symmetries))
-            if (joints := next((each for each in map(in_reach, hands) if each is not None), None)) is None:
-                return False
-            poses = {**state.poses, **{name: carried @ pose for name, pose in last.objects.items()}}
-            opening = grasp.keyframes[0].opening
-            holding = replace(state, joints=joints, poses=poses, opening=opening, held=move.held_before)
-            ways = (
-                way
-                for spot in placements
-                for way in skill.sample(self._scene.at(there), holding, replace(move, spot=spot))
-            )
-            return any(
-                all(
-                    in_reach(k.gripper) is not None
-                    for k in (way.keyframes if isinstance(way, Candidate) else way)
-                )
-                for way in ways
-            )
-
-        return lambda grasp: 0.0 if serves(grasp) else None
+    def _spend(self) -> None:
+        self._check_in()
+        self._lead._ration -= 1
+        if self._lead._ration < 0:
+            raise Spent
 
     def _checked(self, query: Query, move: Move, candidate: Candidate) -> MotionPlan | None:
-        self._check_in()
+        self._spend()
         query.checked.append(candidate)
         self._lead.checks += 1
         result = self.checker.check(query.state, move, candidate, query.hint)
@@ -459,13 +426,17 @@ def _is_harmful_anyway(query: Query) -> bool:
     return max(counts.values(), default=0) >= (FEW if query.move.takes else SOME)
 
 
+def _is_badly_held(query: Query) -> bool:
+    """Whether the hand keeps meeting nothing but what it lets go. No other place changes that."""
+    own = sum(
+        each.cause == "collision" and each.blockers == {query.move.subject} for each in query.rejections
+    )
+    return query.move.releases and own >= SOME and own == len(query.checked)
+
+
 def _finds_tight_grasps(predictor: Predictor) -> bool:
     """Of a network's many guesses, some pass their check by a hair, and no longer do after the next look."""
     return getattr(predictor, "searches", False) and getattr(predictor, "source", "") == "learned"
-
-
-def _sets_down(move: Move) -> bool:
-    return move.releases and move.relocates
 
 
 def _grip(state: Belief, move: Move, grasp: Candidate) -> Pose:

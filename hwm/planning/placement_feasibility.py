@@ -49,7 +49,7 @@ from hwm.world.keyframe import carried_objects
 from hwm.world.protocols import Twin
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move, Placement
-from hwm.world.surfaces import floors
+from hwm.world.surfaces import floors, mouth_of
 
 SPARE = 2 * CHECKED_MARGIN
 """Room for the hand beyond the least, in [m]. A thing never lies in the fingers quite as it was imagined."""
@@ -223,8 +223,9 @@ class PlacementCheck:
         for other in {name for fact in self._move.effects for name in fact.args} & self._state.poses.keys():
             if other != self._move.subject:
                 pose, shape = self._state.poses[other], self._state.shape(self._scene, other)
-                axes = [-room.pose.rotation[:, 0] for room in shape.cavities[:1]]
-                axes += [
+                mouth = mouth_of(self._scene, self._state, other)
+                ways += [] if mouth is None else [-mouth.rotation[:, 0]]
+                axes = [
                     side * rod.pose.rotation[:, 2] for rod in rods_of(shape)[:SEVERAL] for side in (1, -1)
                 ]
                 ways += [way for axis in axes if abs((way := pose.rotation @ axis)[2]) < STEEP]

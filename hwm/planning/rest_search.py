@@ -27,9 +27,10 @@ from hwm.world.frames import stands_on_edge
 from hwm.world.keyframe import RESTING, carried_objects, displaced
 from hwm.world.protocols import Twin
 from hwm.world.relations import Fact, Relation, holds
-from hwm.world.scene import Belief, Scene, cavity_frame
+from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
-from hwm.world.surfaces import ground_under
+from hwm.world.supports import inside
+from hwm.world.surfaces import ground_under, mouth_of
 
 Item = TypeVar("Item")
 
@@ -175,8 +176,16 @@ class RestSearch:
         elif move.subject not in (state.held, move.held_before):  # It is slid there.
             yield from islice(search.poses([state.poses[move.subject].rotation[2]]), most)
         else:
-            poses = islice(replace(search, accepts=self._lets_shut).poses(), most)
+            poses = islice(replace(search, accepts=self._lets_shut, bearers=self._shelved).poses(), most)
             yield from self._clear_of_the_mouth(poses) if co_placed(move, self.later) else poses
+
+    @property
+    def _shelved(self) -> frozenset[str]:
+        """What is already under the roof that the thing is to go under."""
+        scene, state = self.scene, self.state
+        there = (x for x in scene.movable if x in state.poses and not scene.bodies[x].obstacle)
+        there = (x for x in there if inside(scene, state, x, str(self.move.container)))
+        return frozenset(there if is_under_a_roof(scene, state, self.move) else ())
 
     def _open_places(self) -> list[Array]:
         ground = self.move.target or ground_under(self.scene, self.state, self.move.subject)
@@ -192,11 +201,9 @@ class RestSearch:
     def _clear_of_the_mouth(self, poses: Iterable[Pose]) -> Iterable[Pose]:
         """In a cupboard, those first that leave the most of its opening to what is to follow."""
         container = self.move.container
-        if container is None or not is_under_a_roof(self.scene, self.state, self.move):
+        if container is None or (mouth := mouth_of(self.scene, self.state, container)) is None:
             return poses
-        depth = self.state.shape(self.scene, container).cavities[0].size[0]
-        mouth = cavity_frame(self.scene, self.state, container).apply(np.array([-depth / 2, 0, 0]))
-        return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth[:2]), 2))
+        return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth.position[:2]), 2))
 
     def _lets_shut(self, pose: Pose) -> bool:
         """Whether the doors and drawers that are to be shut later still can be, with the thing at a pose."""

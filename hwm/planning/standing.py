@@ -83,7 +83,7 @@ class Stances:
                     break
         # A slanted hand reaches further than one that points down, and a throw or a tool further still.
         if not (found if move.is_invented else tried):
-            sampler = StanceSampler(self._scene, state, self.floor, departure.gaps)
+            sampler = StanceSampler(self._scene, state, departure.room)
             for stance in islice(
                 sampler.nearest(site, partial(self.travel, departure)), self._breadth.widened(2)
             ):
@@ -130,9 +130,9 @@ class Stances:
         return all(gap > min(0.0, then.get(name, 0.0) - MARGIN) for name, gap in now.items())
 
     def _gaps_where_it_stands(self, state: Belief) -> dict[str, float]:
-        names, profile = self.departure(state).names, self._robot.chassis.profile
-        seen = (name for name in names if name in state.poses)
-        return {name: self.floor.least_gap(state, profile, name, state.joints[None]) for name in seen}
+        seen = (name for name in self.departure(state).names if name in state.poses)
+        chassis, stance = self._robot.chassis, state.joints[None]
+        return {name: float(self.floor.standing_gaps(state, chassis, name, stance)[0]) for name in seen}
 
     def _serves(self, joints: Array, site: Worksite) -> bool:
         return bool(
@@ -148,21 +148,21 @@ class Stances:
         stays: bool = True,
         keeps_clear: bool = True,
     ) -> Iterator[Array]:
-        scene, state, gaps = self._scene, departure.state, departure.gaps
+        scene, state, room = self._scene, departure.state, departure.room
         if move.subject in scene.jointed and keeps_clear:  # Of the way of what it opens.
-            for share in shares_passed(scene, state, move.subject, SOME):
-                swung = replace(state, travel={**state.travel, move.subject: share})
-                gaps = np.minimum(gaps, self.floor.gaps(swung, self._robot.chassis.profile, [move.subject]))
+            shares = shares_passed(scene, state, move.subject, SOME)
+            swung = (replace(state, travel={**state.travel, move.subject: share}) for share in shares)
+            room = replace(room, among=[*room.among, *((each, [move.subject]) for each in swung)])
         following = [
             each for each in (worksite_of(scene, state, each) for each in later[:1]) if each is not None
         ]
         travel = partial(self.travel, departure) if stays else departure.travel
-        return StanceSampler(scene, state, self.floor, gaps).stances(site, following, travel)
+        return StanceSampler(scene, state, room).stances(site, following, travel)
 
     def _inside(self, departure: Departure, region: str) -> Iterator[Array]:
         """Stances in a region that face its middle."""
-        state, is_free = departure.state, departure.gaps > BASE_MARGIN + STEP
-        places, gaps = self.floor.points[is_free], departure.gaps[is_free]
+        state, is_free = departure.state, departure.room.gaps > BASE_MARGIN + STEP
+        places, gaps = self.floor.points[is_free], departure.room.gaps[is_free]
         x, y = (state.poses[region].position[:2] - state.joints[:2]).T
         stances = np.column_stack([places, np.full(len(places), np.arctan2(y, x))])
         depths = self._depths(state, region, stances)

@@ -109,7 +109,8 @@ def mobile(arm: Robot, still: Collection[str], drive: Drive, is_built: bool, sou
     if eyes[0, 2] < _LOW:
         eyes = _on_the_masts(drive)
     solids = np.array([_solid(piece) for piece in pieces])
-    chassis = Chassis(drive.is_holonomic, solids, np.array(profile), eyes, head, source)
+    outlines = np.array([(piece[:, :2].min(axis=0), piece[:, :2].max(axis=0)) for piece in pieces])
+    chassis = Chassis(drive.is_holonomic, solids, np.array(profile), outlines, eyes, head, source)
     force = _FORCE * sum(arm.urdf.inertial(link)[0] for link in arm.urdf.links)
     speeds, efforts = drive.speed * np.array([1, 1, _TURNING]), force * np.array([1, 1, _LEVER])
     urdf = _with_planar_joints(tree, speeds, efforts)

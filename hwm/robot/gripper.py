@@ -38,6 +38,8 @@ class Linkage:
     """The links of each finger."""
     levers: tuple[float, ...] = ()
     """From each driven joint to its pad, in [m]; 1 for one that slides."""
+    bows: tuple[float, ...] = ()
+    """Pads that swing go along an arc. At each gap, how much further ahead they are than its chord, in [m]."""
 
     def at(self, opening: float) -> list[float]:
         """Return the position of each of `joints` at a gap between the pads, in [m]."""
@@ -138,7 +140,10 @@ class Gripper:
     def surface(self, opening: float) -> Array:
         """Points all over the hand and the fingers, (N, 3)."""
         points, slides = self._surface
-        return points + slides * opening
+        points = points + slides * opening
+        if bows := self.linkage.bows:  # A pad goes aside by half the gap, and a knuckle by less.
+            points[:, 2] += np.interp(opening, self.linkage.gaps, bows) * 2 * np.abs(slides[:, 1])
+        return points
 
     @cached_property
     def _surface(self) -> tuple[Array, Array]:

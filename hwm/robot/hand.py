@@ -236,7 +236,9 @@ class Fingers:
         levers = tuple(
             1.0 if j.kind == "prismatic" else float(pads - z) for j, z in zip(order, pivots, strict=True)
         )
-        return Linkage(tuple(joint.name for joint in joints), gaps[rising], positions[rising], sides, levers)
+        gaps, tips = gaps[rising], np.array([self._pad(0, x, self._axes)[:, 2].max() for x in shares[rising]])
+        bows = () if slides else tuple(tips - np.interp(gaps, gaps[[0, -1]], tips[[0, -1]]))
+        return Linkage(tuple(joint.name for joint in joints), gaps, positions[rising], sides, levers, bows)
 
 
 def cup_in(hand: Hand) -> str | None:

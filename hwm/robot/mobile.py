@@ -27,12 +27,20 @@ class Chassis:
     """Boxes and cylinders that enclose it, as rows for `hwm.geometry.distance`."""
     profile: Array
     """What it sweeps as it turns: rows of a bottom, a top and a radius, in [m]."""
+    outlines: Array
+    """For each row, the rectangle round it from above: its least and its greatest x and y, (P, 2, 2)."""
     eyes: Array
     """Where its two cameras are with the robot at home, (2, 3)."""
     head: str
     """The link that carries them. A torso may lift it."""
     source: Urdf
     """The robot before it was given a base."""
+
+    @property
+    def slack(self) -> float:
+        """How much nearer to a wall it gets with a side than it could turn, in [m]. A round one gets no nearer."""
+        low, high = self.outlines[:, 0].min(axis=0), self.outlines[:, 1].max(axis=0)
+        return float(self.profile[:, 2].max() - min(*-low, *high))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

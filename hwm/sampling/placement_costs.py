@@ -26,6 +26,7 @@ from hwm.world.bearing import TOUCH
 from hwm.world.frames import upright_frame_of
 from hwm.world.scene import Scene, WorldState, handle_frame
 from hwm.world.subgoal import Move
+from hwm.world.surfaces import mouth_of
 
 _LACKING = 20.0  # For each metre by which a place lacks room that a later move cannot do without.
 _ELBOW_ROOM = 2 * STEP  # [m] that is kept beyond the least, wherever there is a choice.
@@ -251,8 +252,7 @@ def no_room_for_the_forearm(sites: Sites) -> Array | float:
 
 def is_under_a_roof(scene: Scene, state: WorldState, move: Move) -> bool:
     """Whether a move ends in a cupboard or a shelf, which the hand enters from the side."""
-    room = state.shape(scene, move.container).cavity if move.container else None
-    return room is not None and not room.moving and (room.covered or move.target in scene.jointed)
+    return move.container in state.poses and mouth_of(scene, state, str(move.container)) is not None
 
 
 def _room_towards_the_robot(sites: Sites, mask: Array) -> Array:

@@ -66,7 +66,7 @@ class PlacementSampler:
         if reserved := list(self._reserved()):
             yield iter(reserved)
         for number, level in enumerate(self._levels(self._destination)):
-            if others and self._fits(level):
+            if others and self._fits(level) and not self._is_ample(level, others):
                 yield from islice(self._arranged(number, level, others), self._breadth.widened(_ARRANGEMENTS))
             yield islice(self._scored(level), self._breadth.widened(_OFFERED))
 
@@ -118,6 +118,12 @@ class PlacementSampler:
 
     def _fits(self, level: Level) -> bool:
         return bool(self._fitting_yaws(level))
+
+    def _is_ample(self, level: Level, others: Sequence[str]) -> bool:
+        """Whether all that is to come takes so little of a level that no choice could crowd it out."""
+        scene, state, cell = self._destination.scene, self._destination.state, self._destination.map.cell
+        sizes = [state.shape(scene, name).size for name in (self._destination.move.subject, *others)]
+        return sum(size.max() ** 2 for size in sizes) < level.free.sum() * cell**2 / SOME
 
     def _scored(self, level: Level) -> Iterator[EndPose]:
         """By their costs, and no two alike."""

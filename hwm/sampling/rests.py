@@ -56,6 +56,8 @@ class GoalSearch:
     leaving: frozenset[str] = frozenset()
     """What is going to be moved, and so may carry the thing only if the facts name it."""
 
+    bearers: frozenset[str] = frozenset()
+    """The loose things on which it may lie although the facts do not name them."""
     accepts: Callable[[Pose], bool] = lambda pose: True
     """What else a pose has to pass."""
 
@@ -146,7 +148,8 @@ class GoalSearch:
         piled = any(fact.relation in ("above", "around") and not fact.negated for fact in self.facts)
         if self._exact:
             return rest.supports.isdisjoint(self.leaving.difference(self._others))
-        return piled or all(name in self._others or self.scene.bodies[name].fixed for name in rest.supports)
+        loose = rest.supports.intersection(self.scene.movable)
+        return piled or loose <= self.bearers.difference(self.leaving).union(self._others)
 
     def _ups(self) -> list[list[Array]]:
         """The side that is up now, and then the others, as far as the facts about the thing alone allow."""

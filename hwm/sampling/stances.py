@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.collision.floor_map import AMPLE, FloorMap
+from hwm.collision.base_room import BaseRoom
+from hwm.collision.floor_map import AMPLE
 from hwm.collision.solids import Solids
 from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, FARTHEST, FINGER, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array
@@ -19,12 +20,13 @@ from hwm.sampling.directions import QUARTER_TURN, UP
 from hwm.world.reaching import working_band
 from hwm.world.scene import Scene, WorldState, bounds, cavity_frame, handle_frame
 from hwm.world.subgoal import Move
-from hwm.world.surfaces import whole_surface
+from hwm.world.surfaces import mouth_of, whole_surface
 
 _SPACING = 0.12  # [m] between the spots on a surface, at least: about what a thing and the fingers take up.
 _SPARE = (
     2 * TRANSIT_MARGIN
 )  # [m] that a spot is to lie within the arm's reach, since the hand is not just over it.
+_KEPT = BASE_MARGIN + STEP  # [m] of room at a stance, so that the base keeps its margin as it pulls up.
 _IDEAL = 0.6  # The share of the way across that band at which the arm has the most freedom.
 _APART = BASE_WIDTH / 2  # [m] between two stances, within which one fails if the other does.
 _LINE = np.linspace(0, 1, SOME)[
@@ -82,7 +84,7 @@ def worksite_of(scene: Scene, state: WorldState, move: Move) -> Worksite | None:
 
 def site_on(scene: Scene, state: WorldState, name: str, relation: str | None, apart: str = "") -> Worksite:
     """Spots all over where things go `on` or `in` a body. Those that are free, of all but `apart`, if any are."""
-    surface, shape = whole_surface(scene, state, name, relation), state.shape(scene, name)
+    surface = whole_surface(scene, state, name, relation)
     height = bounds(scene, state, name)[1][2]
     if surface.cavity is not None:
         height = cavity_frame(scene, state, name, surface.cavity).position[2] - surface.cavity.size[2] / 2
@@ -93,8 +95,10 @@ def site_on(scene: Scene, state: WorldState, name: str, relation: str | None, ap
     spots = surface.frame.apply(np.stack(np.meshgrid(x, y, [height + 2 * FINGER]), axis=-1).reshape(-1, 3))
     is_free = Solids(scene, state, [name, apart, *scene.grounds]).gaps(spots + FINGER * UP) > TRANSIT_MARGIN
     spots = spots[is_free] if is_free.any() else spots
-    is_roofed = surface.cavity is not None and (surface.cavity.covered or shape.joint is not None)
-    return Worksite(spots, False, -state.poses[name].rotation[:, 0] if is_roofed else None)
+    if surface.cavity is not None and surface.cavity.moving:
+        return Worksite(spots, False, -state.poses[name].rotation[:, 0])
+    mouth = None if surface.cavity is None else mouth_of(scene, state, name)
+    return Worksite(spots, False, None if mouth is None else -mouth.rotation[:, 0])
 
 
 def _at_a_thing(scene: Scene, state: WorldState, name: str) -> Worksite:
@@ -145,22 +149,22 @@ def _best_first(stances: Array, costs: Array) -> Iterator[Array]:
 
 
 class StanceSampler:
-    """Proposes stances, as rows of x, y and yaw. `gaps` is the chassis's room at each point of the map."""
+    """Proposes stances, as rows of x, y and yaw."""
 
-    def __init__(self, scene: Scene, state: WorldState, floor: FloorMap, gaps: Array) -> None:
+    def __init__(self, scene: Scene, state: WorldState, room: BaseRoom) -> None:
         assert isinstance(scene.robot, MobileRobot)
         self._scene, self._state, self._robot = scene, state, scene.robot
-        is_free = gaps >= BASE_MARGIN + STEP
-        self._places, self._gaps = floor.points[is_free], gaps[is_free]
+        self._room, self._places = room, room.floor.points[room.gaps >= _KEPT - room.slack]
 
     def stances(
         self, site: Worksite, following: Sequence[Worksite], travel: Callable[[Array], Array]
     ) -> Iterator[Array]:
         """The best first, and no two alike. `travel` gives what it costs to get to each of some stances."""
-        stances, gaps, aims = self._facing(site)
-        shoulders = self._shoulders(stances)
+        stances, aims = self._facing(site)
+        shoulders, gaps = self._shoulders(stances), np.zeros(len(stances))
         costs = ASTRAY * misfits(self._robot, shoulders, site)
-        kept = np.isfinite(costs)
+        gaps[np.isfinite(costs)] = self._room.at(stances[np.isfinite(costs)])
+        kept = gaps >= _KEPT - 1e-9
         stances, gaps, aims, shoulders, costs = (
             each[kept] for each in (stances, gaps, aims, shoulders, costs)
         )
@@ -182,10 +186,11 @@ class StanceSampler:
             return iter(())
         offsets = site.spots[:, :2].mean(axis=0) - self._places
         stances = np.column_stack([self._places, np.arctan2(*offsets.T[::-1])])
-        return _best_first(stances, 2 * ASTRAY * np.linalg.norm(offsets, axis=1) + travel(stances))
+        costs = 2 * ASTRAY * np.linalg.norm(offsets, axis=1) + travel(stances)
+        return _best_first(stances, np.where(self._room.at(stances) >= _KEPT - 1e-9, costs, np.inf))
 
-    def _facing(self, site: Worksite) -> tuple[Array, Array, Array]:
-        """The stances that are near enough, with their room, and the point that each has straight before its arm."""
+    def _facing(self, site: Worksite) -> tuple[Array, Array]:
+        """The stances that are near enough, and the point that each has straight before its arm."""
         ahead, aside = self._robot.arm.base
         near, far = working_band(self._robot, float(site.spots[:, 2].mean()))
         aims = site.spots.mean(axis=0, keepdims=True) if site.needs_all else site.spots
@@ -197,7 +202,7 @@ class StanceSampler:
         best = np.abs(lengths - ahead - near - _IDEAL * (far - near)).argmin(axis=1)
         (x, y), lengths = offsets[np.arange(len(chosen)), best].T, lengths[np.arange(len(chosen)), best]
         yaws = np.arctan2(y, x) - np.arcsin(aside / np.maximum(lengths, abs(aside) + STEP))
-        return np.column_stack([self._places[chosen], yaws]), self._gaps[chosen], aims[best]
+        return np.column_stack([self._places[chosen], yaws]), aims[best]
 
     def _shoulders(self, stances: Array) -> Array:
         (ahead, aside), cos, sin = self._robot.arm.base, np.cos(stances[:, 2]), np.sin(stances[:, 2])

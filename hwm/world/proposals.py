@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import count, islice, product
 
 import numpy as np
 from numpy.random import Generator
@@ -17,10 +17,12 @@ from hwm.geometry.holes import holes_of, rods_of
 from hwm.geometry.pose import Pose, Vector, rotation_about
 from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
 from hwm.world.spatial import under
-from hwm.world.surfaces import ground_under, top_of
+from hwm.world.surfaces import ground_under, mouth_of, top_of
 
 _AIR = 0.004  # [m] under a proposal.
 _GAPS = (0.035, 0.05, 0.02, 0.07)  # [m] beside a neighbour: close by, with room for a finger.
+_HAND = 0.15  # [m] that a hand and its wrist need at least, in width and in height.
+_JUTS = (0.06, 0.04, 0.025)  # [m] of a thing's middle within a slot. With less, it could tip out.
 
 
 def standing(scene: Scene, state: WorldState, x: str, place: Vector, floor: float) -> Pose:
@@ -61,6 +63,27 @@ def over(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Ite
 
 
 def within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+    inside, jutting = _wholly_within(scene, state, rng, x, y), _jutting_out(scene, state, x, y)
+    yield from islice(inside, 2)
+    yield from jutting
+    yield from inside
+
+
+def _jutting_out(scene: Scene, state: WorldState, x: str, y: str) -> Iterator[Pose]:
+    """With little more than half of it in a slot that is too narrow for the hand, which holds the rest."""
+    if (mouth := mouth_of(scene, state, y)) is None:
+        return
+    frame, room = cavity_frame(scene, state, y), state.shape(scene, y).cavities[0]
+    low, high = bounds(scene, state, x, mouth)
+    if min(room.size[2], room.size[:2] @ np.abs(frame.rotation.T @ mouth.rotation[:, 1])[:2]) < _HAND:
+        aside, ceiling = mouth.local(frame.position)[1], frame.position[2] + room.size[2] / 2
+        for depth in (each for each in _JUTS if each < (high - low)[0] / 2):
+            place = mouth.apply(np.array([depth, aside, 0]))
+            # It is let down from the ceiling, onto the floor or onto what lies there.
+            yield standing(scene, state, x, place, ceiling - (high - low)[2] - 2 * _AIR)
+
+
+def _wholly_within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
     shape = state.shape(scene, y)
     for turn in count() if shape.cavities else ():
         room = shape.cavities[turn % len(shape.cavities)]

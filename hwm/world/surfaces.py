@@ -86,6 +86,20 @@ def whole_surface(scene: Scene, state: WorldState, name: str, relation: str | No
     return Surface(level, half[::-1] if is_across else half, cavity)
 
 
+def mouth_of(scene: Scene, state: WorldState, name: str) -> Pose | None:
+    """The middle of the open side of a cupboard, or of the one that a region is in, with x leading inwards."""
+    is_region = state.shape(scene, name).is_region
+    for owner in (x for x in scene.fixtures if x in state.poses) if is_region else [name]:
+        shape = state.shape(scene, owner)
+        for room in shape.cavities if is_region else shape.cavities[:1]:
+            if room.moving or not (room.covered or shape.joint is not None):
+                continue
+            frame = cavity_frame(scene, state, owner, room)
+            if not is_region or (np.abs(frame.local(state.poses[name].position)) < room.size / 2).all():
+                return frame @ Pose.at((-room.size[0] / 2, 0, 0))
+    return None
+
+
 def top_of(scene: Scene, state: WorldState, ground: str) -> float:
     """The height of a ground."""
     return float(state.poses[ground].position[2] + state.shape(scene, ground).size[2] / 2)

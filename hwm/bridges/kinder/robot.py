@@ -8,6 +8,8 @@ import xml.etree.ElementTree as xml
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from hwm.mjcf.as_urdf import cached, urdf_document
 from hwm.robot.arm import Robot
 from hwm.robot.mobile import PLANAR
@@ -36,5 +38,12 @@ def robot_of(described: Mapping[str, Any]) -> Robot:
         "home": [math.radians(round(math.degrees(angle))) for angle in home],
         "acceleration": _ACCELERATION,
     }
+    if motors is not None:  # The motor's work goes into the gap.
+        linkage = _loaded(keys).gripper.linkage
+        keys["grip_force"] = round(motors["squeeze"] * np.ptp(linkage.positions[:, 0]) / np.ptp(linkage.gaps))
+    return _loaded(keys)
+
+
+def _loaded(keys: Mapping[str, Any]) -> Robot:
     text = "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
     return load_robot(cached(f"{text}base.speed = {_BASE_SPEED}\n".encode(), ".toml"))

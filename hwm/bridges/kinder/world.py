@@ -41,7 +41,9 @@ class KinderWorld(NativeWorld):
 
     def sense(self) -> Senses:
         state = self._state
-        squeeze = self.scene.robot.grip_force if state.held else 0.0
+        squeeze = (
+            self.scene.robot.grip_force if state.held or self._fingers.squeezed in self.scene.jointed else 0.0
+        )
         return Senses(self._ticks * self.tick, state.joints, state.opening, squeeze, 0.0)
 
     def truth(self) -> WorldState:
@@ -92,11 +94,9 @@ class KinderWorld(NativeWorld):
         state, robot = self._state, self.scene.robot
         shift = robot.tool(command.joints) @ robot.tool(state.joints).inverse()
         load = {name: shift @ state.poses[name] for name in filter(None, [state.held])}
-        poses, fingers = {**state.poses, **load}, self._fingers
-        fingers.follow(command.opening, robot.tool(command.joints), poses, self.tick)
-        self._state = replace(
-            state, joints=command.joints, opening=fingers.opening, poses=poses, held=fingers.held
-        )
+        state, fingers = replace(state, joints=command.joints, poses={**state.poses, **load}), self._fingers
+        fingers.follow(command.opening, state, self.tick)
+        self._state = replace(state, opening=fingers.opening, held=fingers.held)
 
     def _step_without_physics(self, command: Command) -> None:
         """KinDER takes a colliding motion back whole, where an arm would stop at the touch."""
@@ -114,16 +114,19 @@ class KinderWorld(NativeWorld):
         if self._reading["terminated"] and self._reached is None:
             self._reached = len(self._actions)
         self.over = len(self._actions) >= self._limit
-        poses, joints = self._stock.poses(self._reading), self._reading["joints"]
+        poses = (state := self._read()).poses
         self._fastest = max((poses[name].distance(before[name]) / seconds for name in poses), default=0.0)
-        self._fingers.follow(command.opening, self.scene.robot.tool(joints), poses, self.tick)
-        self._state = self._read()
+        self._fingers.follow(command.opening, state, self.tick)
+        self._state = self._as_felt(state)
 
     def _read(self) -> WorldState:
-        reading, fingers = self._reading, self._fingers
+        reading = self._reading
         poses, joints = self._stock.poses(reading), reading["joints"].copy()
         if self._ticks:  # A kinematic task keeps the base's yaw within half a turn.
             joints[2] += 2 * np.pi * round((self._state.joints[2] - joints[2]) / (2 * np.pi))
             self._reading = {**reading, "joints": joints}
-        held = fingers.held and reading.get("grasped", fingers.held)
-        return WorldState(joints, fingers.opening, poses, self._stock.travel(reading, poses), held)
+        return WorldState(joints, self._fingers.opening, poses, self._stock.travel(reading, poses))
+
+    def _as_felt(self, state: WorldState) -> WorldState:
+        held = self._fingers.held and self._reading.get("grasped", self._fingers.held)
+        return replace(state, opening=self._fingers.opening, held=held)

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 Features = Mapping[str, Mapping[str, float]]
 BASE = ("base_x", "base_y", "base_rot")
+_TENDON = mujoco.mjtTrn.mjTRN_TENDON  # Only the fingers are driven by one.
 _ARM = tuple(f"arm_joint{number}" for number in range(1, 8))
 
 
@@ -69,6 +70,7 @@ class Dynamic:
                 "kd": self._robot.arm_kd,
                 "torques": self._robot.ARM_TORQUE_LIMITS,
                 "damping": model.dof_damping[self._arm].copy(),
+                "squeeze": float(model.actuator_forcerange[model.actuator_trntype == _TENDON].max()),
                 "base_lags": np.array([each.biasprm[2] / each.biasprm[1] for each in base]),
             },
         }
