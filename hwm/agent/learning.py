@@ -45,13 +45,14 @@ class Learner:
             return after_a_look(scene, tracker.collisions.twin, start, motion, seen, self._rng)
         if seen.held not in seen.particles or carried_objects(scene, seen, str(seen.held)):
             return seen
+        if tracker.sense().wrench is None:
+            return seen
         tracker.wait(seen, _SETTLING)
         readings = []
         for _ in range(_READINGS):
             tracker.wait(seen, PERIOD)
             readings.append(tracker.sense().wrench)
-        wrenches = [each for each in readings if each is not None]
-        return weighed(scene, seen, np.mean(wrenches, axis=0), self._rng) if wrenches else seen
+        return weighed(scene, seen, np.mean(np.array(readings), axis=0), self._rng)
 
 
 def as_grasped(scene: Scene, belief: Belief, lift: MotionPlan) -> Pose:

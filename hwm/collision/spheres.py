@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hwm.collision.idle_arms import idle_arms, sphere_rows
-from hwm.collision.tolerances import HORIZON, SAME_PLACE
+from hwm.collision.tolerances import GRAZE, HORIZON, SAME_PLACE
 from hwm.geometry.distance import BOX, ROW, ball_gap, moved_rows, solid_distance, solid_row, spread_out
 from hwm.geometry.kernel import kernel
 from hwm.geometry.pose import Array, Pose
@@ -44,6 +44,8 @@ class Surroundings:
     """All larger gaps are reported as this, in [m]."""
     own: Surroundings | None = None
     """For an arm on a base: the same in the base's frame, with the chassis as the only body."""
+    least_own: float = -SAME_PLACE
+    """The gap that is kept from that. The spheres stand proud, and an arm that starts too near must get away."""
 
     def gaps(self, path: Array) -> tuple[Array, Array]:
         """Least gaps along a path: by sphere and body, (S, B); by step, robot or load, and body, (N, 2, B)."""
@@ -80,7 +82,7 @@ class Surroundings:
         """Whether the arm, or its load, meets the chassis that it rides on."""
         if self.own is None:
             return False
-        return bool(self.own.gaps(np.ascontiguousarray(path[:, PLANAR:]))[0].min() < -SAME_PLACE)
+        return bool(self.own.gaps(np.ascontiguousarray(path[:, PLANAR:]))[0].min() < self.least_own)
 
     def folds(self, joints: Array) -> bool:
         """Whether the arm, or its load, meets the arm."""
@@ -115,8 +117,12 @@ class SurroundingsBuilder:
         owners = np.repeat(np.arange(len(solids)), [len(rows) for rows in solids.values()])
         rows = np.concatenate([np.empty((0, ROW)), *solids.values()])
         horizon = HORIZON + self._scene.guardrails.clearance
-        own = _of_the_chassis(robot, spheres, links) if isinstance(robot, MobileRobot) else None
-        return Surroundings(robot, spheres, links, rows, owners, tuple(solids), load, opening, horizon, own)
+        near = Surroundings(robot, spheres, links, rows, owners, tuple(solids), load, opening, horizon)
+        if not isinstance(robot, MobileRobot):
+            return near
+        own = _of_the_chassis(robot, spheres, links)
+        now = float(own.gaps(np.array([state.joints[PLANAR:]]))[0].min())
+        return replace(near, own=own, least_own=min(near.least_own, now - GRAZE))
 
     def riding(self, state: Belief, opening: float, loads: Collection[str]) -> Surroundings:
         """For a drive: the idle arms and all `loads` go with the base, and are no obstacles."""

@@ -13,6 +13,7 @@ from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Blockage, Feedback
 from hwm.planning.invention import Inventor
 from hwm.planning.motion_plan import MotionPlan
+from hwm.planning.ordering import in_a_handy_order
 from hwm.planning.refinement import Refiner
 from hwm.planning.repairs import Repairer
 from hwm.planning.standing_rules import StandingRules
@@ -20,6 +21,7 @@ from hwm.sampling.counts import FEW, MANY, MULTITUDE
 from hwm.skills.library import Skills
 from hwm.symbolic.logic import State
 from hwm.symbolic.obstructions import Obstruction
+from hwm.symbolic.order import order_check
 from hwm.symbolic.planner import Planner, SymbolicPlanner
 from hwm.symbolic.task import PddlTask, Plan
 from hwm.world.binding import Binding
@@ -143,6 +145,9 @@ class Deliberator:
                         plan, wishes = emptied_first(
                             self._scene, self.feedback, self._binding.facts(facts), plan, solve
                         )
+                        steps = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
+                        is_valid = order_check(start, plan, [*rules, *known, *wishes])
+                        plan = in_a_handy_order(self._scene, belief, steps, is_valid)
             except NoPlan as error:
                 if found:
                     break

@@ -68,15 +68,17 @@ class Stances:
         is_elsewhere = former is not None and not _is_at(state, former)
         if former is not None and is_elsewhere and (move.is_invented or self._serves(former, sites[-1])):
             yield departure.to(former[:PLANAR], drive)
-        if self._serves(state.joints, site) or (former is not None and not is_elsewhere):
+        if stays := self._serves(state.joints, site) or (former is not None and not is_elsewhere):
             yield None
         found = tried = 0
         for own in sites:
             sampled = self._sampled(departure, own, move, later, keeps_clear=own is site)
             found = 0
-            for stance in islice(
-                (x for x in sampled if not _is_at(state, x)), self._breadth.widened(_ROUTES)
-            ):
+            for stance in islice(sampled, self._breadth.widened(_ROUTES)):
+                if _is_at(state, stance):
+                    yield from [None] * (not stays)
+                    stays = True
+                    continue
                 yield (way := departure.to(stance, drive))
                 found, tried = found + isinstance(way, MotionPlan), tried + 1
                 if found == self._breadth.widened(_STANCES):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,7 @@ _BLAMED = FEW  # Blocked ones that it offers too. Their checks tell the planner 
 _ENOUGH = FEW  # With fewer roomy grasps than this, near misses are refined.
 _REFINED = SOME  # Near misses that are refined. Each costs some twenty screens.
 _LEAST_BITE = SAME_PLACE + GRAZE  # Of the fingertips on a thing. What is held by less slips out.
+_LEAST_ROOM = 3 * MARGIN  # By which open fingers are wider than a thing, where neighbours allow no more.
 _NEAR_MISS = -PAD_LENGTH / 2  # The overlap beyond which refinement cannot free a hand.
 _AMPLE = 1.5  # Times a margin, beyond which refinement seeks no more room.
 # A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
@@ -82,7 +83,7 @@ class GraspSampler:
         misses: list[Hold] = []
         for hold in self.ranked():
             cloud = self._open_hand(hold)
-            is_free = cloud.fits(self._solids, _way_in(hold.hand))
+            is_free = cloud.fits(self._solids, _way_in(hold.hand)) and self._closes(hold.hand, hold.width)
             free += is_free
             blocked += not is_free
             # One that only loose things block shows what to move.
@@ -102,6 +103,7 @@ class GraspSampler:
                 break
         # A vessel hangs by its rim, which fingers hold only if they lie true on it.
         if refine and roomy < _ENOUGH and self._gripper.pinches and self._shape.cavity is None:
+            yield from self._snug(misses)
             yield from self._shallower(misses)
             yield from self._refined(misses)
 
@@ -126,6 +128,10 @@ class GraspSampler:
     @cached_property
     def _solids(self) -> Solids:
         return Solids(self._scene, self._belief)
+
+    @cached_property
+    def _neighbours(self) -> Solids:
+        return Solids(self._scene, self._belief, [self._name])
 
     @cached_property
     def _fixtures(self) -> Solids:
@@ -162,6 +168,27 @@ class GraspSampler:
     def _is_cramped(self, cloud: HandCloud, hand: Pose) -> bool:
         has_room = cloud.palm.fits(self._solids, [hand], PALM_ROOM) and cloud.wrist.fits(self._solids, [hand])
         return not has_room
+
+    def _snug(self, misses: list[Hold]) -> Iterator[Hold]:
+        """The best misses that fit with the fingers hardly wider than the thing, or with it at the pads' edge."""
+        surface = self._pose.apply(self._shape.surface)
+        for hold in misses[:MANY]:
+            along = hold.hand.local(surface)[:, 0]
+            is_small = np.ptp(along) < 2 * self._gripper.pad
+            edges = (along.max() - self._gripper.pad, along.min() + self._gripper.pad) if is_small else ()
+            hands = (hold.hand @ Pose.at((shift, 0, 0)) for shift in (0.0, *edges))
+            widths = (hold.width, hold.width + _LEAST_ROOM - GRASP_ROOM)
+            for hand, width in list(product(hands, widths))[1:]:
+                snug = Hold(hand, width, hold.score * _REFINED_SCORE)
+                if self._open_hand(snug).fits(self._solids, _way_in(hand)) and self._closes(hand, hold.width):
+                    yield snug
+                    break
+
+    def _closes(self, hand: Pose, width: float) -> bool:
+        """Whether the pads meet no neighbour as they shut. They stand out only beside a thing smaller than they."""
+        if self._shape.size.max() > 2 * self._gripper.pad or not self._gripper.pinches:
+            return True
+        return HandCloud.of(self._gripper, width).fits(self._neighbours, [hand], -GRAZE)
 
     def _shallower(self, misses: list[Hold]) -> Iterator[Hold]:
         """The best misses with the hand drawn back until it fits, as over a rim, if the pads still hold enough."""

@@ -11,7 +11,7 @@ import numpy as np
 from hwm.collision.base_room import BaseRoom
 from hwm.collision.floor_map import AMPLE
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, FARTHEST, FINGER, STEP, TRANSIT_MARGIN
+from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, FARTHEST, FINGER, FOREARM, STEP, TRANSIT_MARGIN
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
 from hwm.robot.mobile import MobileRobot
@@ -28,6 +28,7 @@ _SPARE = (
 )  # [m] that a spot is to lie within the arm's reach, since the hand is not just over it.
 _KEPT = BASE_MARGIN + STEP  # [m] of room at a stance, so that the base keeps its margin as it pulls up.
 _IDEAL = 0.6  # The share of the way across that band at which the arm has the most freedom.
+_STRETCH = FOREARM / 2  # [m] that a slanted hand reaches further than one that points down.
 _APART = BASE_WIDTH / 2  # [m] between two stances, within which one fails if the other does.
 _LINE = np.linspace(0, 1, SOME)[
     1:-1
@@ -39,6 +40,7 @@ ASTRAY = 8.0  # For each metre by which the spot is nearer or further than is id
 _CRAMPED = BASE_WIDTH  # With no room to spare.
 _SCREENED = ASTRAY / 2  # With a fixture between the shoulder and the spot.
 _ASLANT = _SCREENED / 2  # For coming at a handle, or at what is under a roof, from the very side.
+_STRETCHED = _ASLANT  # If only a slanted hand gets there, which leaves few grasps.
 _ONCE_MORE = OFF_THE_ROUTE  # If the next move needs another.
 
 
@@ -131,14 +133,16 @@ def _level(way: Array) -> Array | None:
     return way * (1, 1, 0) / length if length > STEP else None
 
 
-def misfits(robot: Robot, shoulders: Array, site: Worksite) -> Array:
-    """For each place of the arm's axis, (K, 2): how far off the ideal distance a worksite is, or else inf."""
+def misfits(robot: Robot, shoulders: Array, site: Worksite, stretch: float = 0.0) -> Array:
+    """For each place of the arm's axis, (K, 2): how far off the ideal distance a worksite is, or else inf.
+
+    A hand that slants may `stretch` beyond where it points down, in [m].
+    """
     bands = np.array([working_band(robot, height) for height in site.spots[:, 2].round(2)])
     near, far = bands[:, 0] + _SPARE, bands[:, 1] - _SPARE
     distances = np.linalg.norm(shoulders[:, None] - site.spots[:, :2], axis=2)
-    misses = np.where(
-        (distances > near) & (distances < far), np.abs(distances - near - _IDEAL * (far - near)), np.inf
-    )
+    misses = np.abs(distances - near - _IDEAL * (far - near)) + _STRETCHED / ASTRAY * (distances >= far)
+    misses[(distances <= near) | (distances >= far + stretch)] = np.inf
     return misses.max(axis=1) if site.needs_all else misses.min(axis=1)
 
 
@@ -162,7 +166,7 @@ class StanceSampler:
         """The best first, and no two alike. `travel` gives what it costs to get to each of some stances."""
         stances, aims = self._facing(site)
         shoulders, gaps = self._shoulders(stances), np.zeros(len(stances))
-        costs = ASTRAY * misfits(self._robot, shoulders, site)
+        costs = ASTRAY * misfits(self._robot, shoulders, site, _STRETCH)
         gaps[np.isfinite(costs)] = self._room.at(stances[np.isfinite(costs)])
         kept = gaps >= _KEPT - 1e-9
         stances, gaps, aims, shoulders, costs = (
@@ -195,6 +199,7 @@ class StanceSampler:
         near, far = working_band(self._robot, float(site.spots[:, 2].mean()))
         aims = site.spots.mean(axis=0, keepdims=True) if site.needs_all else site.spots
         low, high = aims[:, :2].min(axis=0) - far - ahead, aims[:, :2].max(axis=0) + far + ahead
+        low, high = low - _STRETCH, high + _STRETCH
         chosen = np.flatnonzero(((self._places > low) & (self._places < high)).all(axis=1))
         chosen = chosen[:: 1 + len(chosen) * len(aims) // (SOME * PLENTY) ** 2]
         offsets = aims[:, :2] - self._places[chosen, None]

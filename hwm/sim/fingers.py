@@ -13,6 +13,7 @@ from hwm.sim.stage import Stage
 from hwm.world.protocols import SQUEEZE
 
 _SPEED = 0.12  # [m/s]
+_LEAD = 0.03  # Of its travel, by which a finger may be ahead of the other: just what it needs for that speed.
 _GEAR = 50.0  # [N], or [N m] for joints that turn.
 # [kg], [kg m^2], for a linkage's very light bars. With less, the solver lets both fingers swing to one side.
 _LEAST_MASS, _LEAST_INERTIA = 0.03, 3e-4
@@ -29,6 +30,7 @@ class SimulatedFingers:
         self._followers, (shut, wide) = limb.fingers[2:], self._linkage.positions[[0, -1]]
         travel = wide - shut
         self._ratios, self._offsets = travel / travel[0], shut - travel / travel[0] * shut[0]
+        self._rates = np.ptp(self._linkage.positions, axis=0) / np.ptp(self._linkage.gaps) * 2
         if limb.fingers[1:]:
             self._gear(*limb.fingers[:2])
         for link in limb.fingers if self._followers and stage.scene.physics > 2 else ():
@@ -53,23 +55,8 @@ class SimulatedFingers:
             return
         if self._stage.scene.physics > 1 and (opening == SQUEEZE) != (self._told == SQUEEZE):
             self._anchor(bool(opening == SQUEEZE))
-        self._told, engine = opening, self._stage.engine
-        linkage, rates = (
-            self._linkage,
-            np.ptp(self._linkage.positions, axis=0) / np.ptp(self._linkage.gaps) * 2,
-        )
-        for finger, position, lever, rate in zip(
-            self._limb.fingers, linkage.at(opening), linkage.levers, rates, strict=False
-        ):
-            engine.setJointMotorControl2(
-                self._stage.robot,
-                finger,
-                engine.POSITION_CONTROL,
-                targetPosition=position,
-                force=self._gripper.force * lever,
-                maxVelocity=_SPEED * rate,
-                positionGain=0.4,
-            )
+        self._told = opening
+        self._aim(self._linkage.at(opening))
 
     def substep(self) -> None:
         """Drive the linkage's other joints after the first finger. Call it before every step of physics.
@@ -88,6 +75,8 @@ class SimulatedFingers:
                 positionGains=[0.5] * len(self._followers),
                 forces=[_GEAR] * len(self._followers),
             )
+            if self._told == SQUEEZE and self._stage.scene.physics > 2:
+                self._keep_abreast(position)
 
     def opening(self) -> float:
         states = self._stage.engine.getJointStates(self._stage.robot, self._limb.fingers[:2])
@@ -102,6 +91,26 @@ class SimulatedFingers:
     def holding(self) -> set[int]:
         """The bodies that both fingers were last felt to squeeze."""
         return set.intersection(*self._touched) if self._told == SQUEEZE else set()
+
+    def _aim(self, positions: Sequence[float]) -> None:
+        engine, motors = self._stage.engine, zip(self._limb.fingers, self._linkage.levers, strict=False)
+        for (finger, lever), position, rate in zip(motors, positions, self._rates, strict=False):
+            engine.setJointMotorControl2(
+                self._stage.robot,
+                finger,
+                engine.POSITION_CONTROL,
+                targetPosition=position,
+                force=self._gripper.force * lever,
+                maxVelocity=_SPEED * rate,
+                positionGain=0.4,
+            )
+
+    def _keep_abreast(self, first: float) -> None:
+        """Aim each finger just past the other. A gear alone lets a hard squeeze swing both to one side."""
+        second = self._stage.engine.getJointState(self._stage.robot, self._limb.fingers[1])[0]
+        shut, wide = self._linkage.positions[[0, -1], :2]
+        shares = (np.array([first, second]) - shut) / (wide - shut)
+        self._aim((shut + np.maximum(shares[::-1] - _LEAD, 0) * (wide - shut)).tolist())
 
     def _gear(self, left: int, right: int) -> None:
         """Without it they drift to one side. Bullet corrects a drift as if the ratio were 1 or -1."""

@@ -10,8 +10,8 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array
+from hwm.rendering.sight import render
 from hwm.sim.stage import Stage
-from hwm.sim.twin import take_views
 from hwm.world.arms import by_hand, led_by
 from hwm.world.environment import World
 from hwm.world.protocols import Command, Observation, Senses
@@ -95,11 +95,7 @@ class Mirror:
         self.stage.engine.close()
 
     def _drawn(self) -> Observation:
-        if not self.stage.drawn:
-            self.close()
-            self.stage = Stage(self.stage.scene)
-            self.stage.pose(self._truth)
-        return take_views(self.stage, self._senses)
+        return Observation(self._senses, render(self.scene, self._truth), tuple(self.scene.bodies))
 
     def _read(self, senses: Senses) -> None:
         """Check and copy the world's senses and true state. The world may go on changing what it returned."""

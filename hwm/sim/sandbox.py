@@ -33,6 +33,7 @@ _SAME = (
     0.0007  # [m]. A smaller change is the solver's own, or that of a pose that was seen a little too high.
 )
 _SAME_TURN = 0.015  # [rad]
+_GYRATION = 0.008  # [m]: the radius of gyration of a cube of 2 cm, which a squeeze still holds steady.
 _PARKED = 100.0  # [m] up, and as far apart, at which the bodies wait that a state lacks.
 
 
@@ -57,6 +58,8 @@ class Sandbox:
         self._lift = (0.0, 0.0, GRAVITY * sum(engine.getDynamicsInfo(stage.robot, link)[0] for link in links))
         stage.add_floor()
         set_up_bodies(stage)
+        for name in scene.movable:
+            self._steady(name)
         self._friction = Friction(stage)
         self._frictions = {name: body.friction for name, body in scene.bodies.items()}
         self._hand = simulated_hand(stage, stage.limb)
@@ -152,10 +155,18 @@ class Sandbox:
             if wanted.shape is not loaded.shape or wanted.mass != loaded.mass:
                 stage.exchange(wanted)
                 set_up_body(stage, wanted)
+                self._steady(name)
                 self._friction.renew(name)
             elif physical.friction != self._frictions[name]:
                 stage.engine.changeDynamics(stage.ids[name], -1, lateralFriction=physical.friction)
             self._frictions[name] = physical.friction
+
+    def _steady(self, name: str) -> None:
+        """A tiny thing turns so easily that the solver's error would wring it out of a firm grip."""
+        engine, number = self._stage.engine, self._stage.ids[name]
+        mass, _, inertia, *_ = engine.getDynamicsInfo(number, -1)
+        if max(inertia) < (least := mass * _GYRATION**2):
+            engine.changeDynamics(number, -1, localInertiaDiagonal=[least] * 3)
 
     def _advance(self, target: Array, opening: float, buttons: Buttons) -> None:
         """One period, at the end of which the hand is to be at `target`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hwm.symbolic.actions import Action
@@ -104,6 +104,21 @@ def _worth_redoing(task: PddlTask, state: State, plan: Sequence[Action], done: i
         if effects is not None and (not effects.adds <= state or (effects.deletes - effects.adds) & state):
             chosen |= {index} | networkx.ancestors(graph, index) | networkx.descendants(graph, index)
     return [plan[index] for index in sorted(chosen) if index < done]
+
+
+def order_check(
+    task: PddlTask, plan: Sequence[Action], obstructions: Sequence[Obstruction]
+) -> Callable[[Sequence[Action]], bool]:
+    """Return a quick test of whether some order of a plan's steps is valid from `task.init`."""
+    space = Space(ObstructedTask(task, obstructions), plan)
+
+    def is_valid(order: Sequence[Action]) -> bool:
+        if any(action not in space.operators for action in order):
+            return False
+        end, taken = follow(space.start, [space.operators[action] for action in order])
+        return len(taken) == len(order) and space.goal.passes(end)
+
+    return is_valid
 
 
 def reorderings(

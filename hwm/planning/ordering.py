@@ -1,0 +1,92 @@
+"""Ordering the chores that the planner was free to order: a pile from its edge inwards, and near things first.
+
+A chore takes one thing up and sets it down. Nothing is refined here, so it only saves dead ends and driving.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from hwm.collision.hand import HandCloud
+from hwm.collision.solids import Solids
+from hwm.collision.tolerances import FOREARM, MARGIN
+from hwm.geometry.pose import Array
+from hwm.planning.agenda import Agenda, actions_of, moves_of
+from hwm.sampling.grasp_search import GraspSampler
+from hwm.sampling.ways import GRASP_ROOM
+from hwm.symbolic.actions import Action
+from hwm.symbolic.task import Plan
+from hwm.world.frames import upright_frame_of
+from hwm.world.scene import Belief, Scene
+
+
+class _Stretch(NamedTuple):
+    """The steps from one empty hand to the next."""
+
+    actions: Plan
+    thing: str | None
+    """What they carry, if they are a chore and that has been seen."""
+    target: str | None
+
+
+def in_a_handy_order(
+    scene: Scene, belief: Belief, agenda: Agenda, is_valid: Callable[[Sequence[Action]], bool]
+) -> Plan:
+    """The agenda's actions. A chore passes only other chores, and only where the plan stays valid."""
+    runs = [list(run) for _, run in groupby(_stretches(belief, agenda), lambda each: each.thing is None)]
+    here = belief.joints[:2]
+    for run in (run for run in runs if run[0].thing is not None):
+        for at in range(len(run) - 1):
+            for chosen in _best_first(scene, belief, run[at:], here):
+                former = run[at:]
+                run[at:] = [chosen, *(each for each in former if each is not chosen)]
+                if chosen is former[0] or is_valid(_plan_of(runs)):
+                    break
+                run[at:] = former
+            target = run[at].target if run[at].target not in scene.grounds else None
+            here = belief.poses[target].position[:2] if target in belief.poses else here
+    return _plan_of(runs)
+
+
+def _plan_of(runs: Sequence[Sequence[_Stretch]]) -> Plan:
+    return tuple(action for run in runs for stretch in run for action in stretch.actions)
+
+
+def _stretches(belief: Belief, agenda: Agenda) -> Iterator[_Stretch]:
+    first, moved = 0, set[str]()
+    for last in range(1, len(agenda) + 1):
+        moves = moves_of(agenda[first:last])
+        if last == len(agenda) or not moves or moves[-1].held_after is None:
+            is_chore = len(moves) == 2 and moves[0].takes and moves[1].releases and not moves[0].hands
+            is_there = is_chore and moves[0].subject in belief.poses.keys() - moved
+            ends = (moves[0].subject, moves[1].target) if is_there else (None, None)
+            yield _Stretch(actions_of(agenda[first:last]), *ends)
+            first, moved = last, moved | {move.subject for move in moves}
+
+
+def _best_first(scene: Scene, belief: Belief, left: Sequence[_Stretch], here: Array) -> Iterator[_Stretch]:
+    """Those that the others leave the hand room for, and then the rest by how little they lack."""
+    names, cramped = [str(each.thing) for each in left], []
+    if scene.robot.shared:
+        left = sorted(left, key=lambda each: math.dist(belief.poses[str(each.thing)].position[:2], here))
+    for chore in left:
+        if (room := _room(scene, belief, str(chore.thing), names)) > MARGIN:
+            yield chore
+        else:
+            cramped.append((room, chore))
+    yield from (chore for _, chore in sorted(cramped, key=lambda each: -round(each[0] / MARGIN)))
+
+
+def _room(scene: Scene, belief: Belief, name: str, others: Sequence[str]) -> float:
+    """From those others, for the open hand in the best of a thing's usual grasps."""
+    pose, gripper = belief.poses[name], scene.robot.gripper
+    near = {x for x in others if x != name and belief.poses[x].distance(pose) < FOREARM / 2}
+    if not near:
+        return math.inf
+    solids = Solids(scene, belief, belief.poses.keys() - near)
+    holds = GraspSampler(scene, belief, name, upright_frame_of(scene, belief, name)).usual()
+    rooms = (HandCloud.of(gripper, hold.width + GRASP_ROOM).room(solids, [hold.hand]) for hold in holds)
+    return max(rooms, default=math.inf)
