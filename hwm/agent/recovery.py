@@ -215,7 +215,7 @@ class Recovery:
     def _note_failures(self, attempt: Attempt) -> None:
         """A move that a skill keeps missing is left to the optimiser. A placement has many other ways."""
         for move in (e.motion_plan.move for e in attempt.efforts if e.trouble not in (None, "moved")):
-            if move.effects and not (move.is_passage or move.releases or move.is_invented or move.interim):
+            if move.effects and not (move.is_passage or move.releases or move.is_invented):
                 self._failures[replace(move, spot=None)] += 1
         self._refiner.options.exhausted = {
             move

@@ -46,8 +46,8 @@ def in_a_handy_order(
                 if chosen is former[0] or is_valid(_plan_of(runs)):
                     break
                 run[at:] = former
-            target = run[at].target if run[at].target not in scene.grounds else None
-            here = belief.poses[target].position[:2] if target in belief.poses else here
+            if (target := run[at].target) and target in belief.poses.keys() - scene.grounds:
+                here = belief.poses[target].position[:2]
     return _plan_of(runs)
 
 

@@ -82,7 +82,7 @@ class Rehearsal:
         rollout = self._twin.rolled_out(near, motion)
         # A servo corrects what an open loop would get wrong, so only what it meets on its way can be foreseen.
         is_steered = any(segment.keyframe.motion == "servo" for segment in motion_plan.segments)
-        found = self._harm(near, self._left_behind(rollout.end, meant), motion, meant)
+        found = self._harm(near, self._left_behind(near, rollout.end, meant), motion, meant)
         harm = tuple(each for each in found if each.name not in meant or not is_steered)
         if is_steered:
             return replace(motion_plan, harm=harm)
@@ -106,10 +106,14 @@ class Rehearsal:
             and self._skills.of(move).shortfall(scene, belief, end, move) is None
         )
 
-    def _left_behind(self, end: Belief, meant: set[str]) -> Belief:
+    def _left_behind(self, start: Belief, end: Belief, meant: set[str]) -> Belief:
         """What still leans on a thing that has been lifted loses its support once that is carried away."""
         scene = self._scene
         if end.held is None or set(neighbours(scene, end, end.held)).intersection(scene.movable) <= meant:
+            return end
+        lift = end.poses[end.held].position - start.poses[end.held].position
+        shifts = (end.poses[x].position - start.poses[x].position for x in end.poses.keys() - meant)
+        if any(np.linalg.norm(shift - lift) < STEP < lift[2] for shift in shifts):  # It is pinched too.
             return end
         rest = replace(end, poses={x: pose for x, pose in end.poses.items() if x not in meant}, held=None)
         away = _standing_still(

@@ -33,7 +33,7 @@ _BLAMED = FEW  # Blocked ones that it offers too. Their checks tell the planner 
 _ENOUGH = FEW  # With fewer roomy grasps than this, near misses are refined.
 _REFINED = SOME  # Near misses that are refined. Each costs some twenty screens.
 _LEAST_BITE = SAME_PLACE + GRAZE  # Of the fingertips on a thing. What is held by less slips out.
-_LEAST_ROOM = 3 * MARGIN  # By which open fingers are wider than a thing, where neighbours allow no more.
+_LEAST_ROOM = GRASP_ROOM / 2  # By which open fingers are wider than a thing, where neighbours allow no more.
 _NEAR_MISS = -PAD_LENGTH / 2  # The overlap beyond which refinement cannot free a hand.
 _AMPLE = 1.5  # Times a margin, beyond which refinement seeks no more room.
 # A score is exp(-_SHARPNESS * cost), which makes a cost of 1 outweigh a right angle of the wrist.
@@ -188,7 +188,7 @@ class GraspSampler:
         """Whether the pads meet no neighbour as they shut. They stand out only beside a thing smaller than they."""
         if self._shape.size.max() > 2 * self._gripper.pad or not self._gripper.pinches:
             return True
-        return HandCloud.of(self._gripper, width).fits(self._neighbours, [hand], -GRAZE)
+        return HandCloud.of(self._gripper, width).fits(self._neighbours, [hand], GRAZE / 2)
 
     def _shallower(self, misses: list[Hold]) -> Iterator[Hold]:
         """The best misses with the hand drawn back until it fits, as over a rim, if the pads still hold enough."""

@@ -41,7 +41,8 @@ def _with_cargo(move: Move, facts: frozenset[Fact]) -> Move:
     carriers = [move.handled, move.subject]
     for carrier in carriers:  # It grows as it is gone through.
         carriers += [thing for thing, place in places if place == carrier and thing not in carriers]
-    return replace(move, along=tuple(carriers[2:])) if carriers[2:] else move
+    # For a drive, `along` would be what the base pushes aside.
+    return replace(move, along=tuple(carriers[2:])) if carriers[2:] and not move.is_drive else move
 
 
 def _unclaimed(scene: Scene, change: Change, moves: tuple[Move, ...]) -> Iterator[Fact]:

@@ -176,7 +176,8 @@ def _behind(surface: Array, gripper: Gripper) -> Iterator[Pose]:
     behind = surface[before_the_fingers, 0].min() - _STAND_OFF
     if top - bottom < _TALLEST:
         # Nearly as low as the floor and the palm allow, since a low push does not tip a thing.
-        height = max(bottom + gripper.tip_room, top - gripper.palm) + STEP
+        lowest = max(bottom + gripper.tip_room, top - gripper.palm)
+        height = np.clip(top + gripper.tip - STEP, lowest, lowest + STEP)  # It must not pass over a low one.
         yield FROM_ABOVE.shifted((behind, 0, height))
     if top - bottom > SIDE_HEIGHT:
         yield FROM_THE_SIDE.shifted((behind, 0, bottom + LOWEST_SIDE))

@@ -107,6 +107,28 @@ def test_an_arm_stacks_a_block_and_its_run_replays_without_mujoco(tmp_path, pair
     assert main(["replay", str(tmp_path / "run")]) == 0
 
 
+def test_the_pads_of_a_linkage_are_screened_where_they_are(tmp_path):
+    (tmp_path / "arm.xml").write_text(arm())
+    robot = load_robot(tmp_path / "arm.xml")
+    gripper, tree = robot.gripper, Tree(robot.urdf)
+    for opening in np.linspace(0.005, gripper.max_opening, 5):
+        corners = robot.link_pose("left_pad", robot.home, opening).apply(tree.pieces("left_pad")[0])
+        tip = robot.tool(robot.home).local(corners)[:, 2].max()
+        assert gripper.surface(opening)[:, 2].max() == pytest.approx(tip, abs=0.0005)
+
+
+def test_a_hard_squeeze_keeps_a_small_thing_in_the_middle_of_a_linkage(tmp_path, own_problem):
+    (tmp_path / "arm.xml").write_text(arm())
+    (tmp_path / "arm.toml").write_text('urdf = "arm.xml"\ngrip_force = 60')
+    init, scene = "(hand-empty) (on-table a) (clear a)", "[objects.a]\nsize = [0.02, 0.02, 0.02]\nmass = 0.02"
+    task = own_problem("blocks", "a - block", init, "(holding a)", scene)
+    result = hwm.run(task, robot=tmp_path / "arm.toml", invention=False)
+    assert result.success, result.failure
+    episode = result._episode
+    hand = episode.layout.scene.robot.tool(result.trajectory["joints"][-1])
+    assert abs(hand.local(result.trajectory["object_poses"][-1, 0, :3])[1]) < 0.002
+
+
 def test_two_endless_slides_and_a_turn_are_a_base(tmp_path):
     base = '<joint name="x" type="slide" axis="1 0 0"/><joint name="y" type="slide" axis="0 1 0"/><joint name="yaw"/>'
     (tmp_path / "rover.xml").write_text(arm(base))

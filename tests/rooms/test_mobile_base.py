@@ -139,8 +139,8 @@ def test_a_domain_that_speaks_of_rooms_and_grippers_gets_both(tmp_path):
             :precondition (and (here ?r) (lies ?p ?r) (idle ?c))
             :effect (and (has ?c ?p) (not (lies ?p ?r)) (not (idle ?c)))))""",
         problem_pddl="""(define (problem both) (:domain porter)
-          (:objects west east - room a b - parcel one two - claw)
-          (:init (here west) (lies a west) (lies b west) (idle one) (idle two))
+          (:objects west east - room a b c - parcel one two - claw)
+          (:init (here west) (lies a west) (lies b west) (lies c east) (idle one) (idle two))
           (:goal (and (here east) (has one a) (has two b))))""",
         binding_toml="""[predicates]
           "(here ?r)" = "base-in ?r"
@@ -151,11 +151,25 @@ def test_a_domain_that_speaks_of_rooms_and_grippers_gets_both(tmp_path):
     )
     result = hwm.run(task, invention=False)
     assert result.success and not result.hands_merged, result.failure
+    assert not any("pushing" in move for move in moves_of(result))
     trajectory = result.trajectory
     assert trajectory["base_pose"][-1, 0] > 0.55
     parcels = trajectory["object_poses"][-1, [list(trajectory["object_names"]).index(x) for x in "ab"], :3]
     apart = np.linalg.norm(parcels[:, None] - trajectory["hand_poses"][-1, :, :3], axis=2)
     assert (apart.min(axis=0) < 0.03).all() and (apart.min(axis=1) < 0.03).all()
+
+
+def test_the_nearer_thing_is_fetched_first(own_problem):
+    scene = "[room]\nsize = [6, 3]\n[objects.desk]\nposition = [-1.2, 0]\n[objects.counter]\nposition = [1.2, 0]\n"
+    scene += '[objects.a]\nrelative_to = "counter"\nposition = [0, 0]\n'
+    init, goal = "(hand-empty) (on a counter) (on b desk)", "(on a desk) (on b counter)"
+    for x, first in ((-0.2, "grasp b"), (0.2, "grasp a")):
+        robot = f'robot = "mobile-panda"\n{scene}'.replace("[-1.2,", f"[{-1.2 - x},").replace(
+            "[1.2,", f"[{1.2 - x},"
+        )
+        task = own_problem("errands", "a b - thing desk counter - surface", init, goal, robot)
+        result = hwm.run(task, perception="state", invention=False, lookahead=0)
+        assert result.success and next(m for m in moves_of(result) if m.startswith("grasp")) == first
 
 
 def test_a_base_that_is_not_known_is_refused_by_its_key(tmp_path):
