@@ -18,6 +18,7 @@ from hwm.errors import InputError
 from hwm.files.text import decoded, normalise_line_ends
 from hwm.geometry.gltf import Compressed, plain_gltf, srgb, unpacked_glb
 from hwm.geometry.parts import Color, Mesh
+from hwm.geometry.polygons import unfold
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.wavefront import TEXTURE_OFFSET, TEXTURE_SCALE, plain_mtl, plain_obj
 
@@ -173,6 +174,8 @@ def _load(file: Path, folder: _Folder, **options: Any) -> Any:
         scene = trimesh.load_scene(io.BytesIO(content), kind, cast(Any, folder), **options)
         meshes = [mesh for mesh in scene.geometry.values() if len(getattr(mesh, "faces", ()))]
         sound = all(np.isfinite(mesh.vertices[mesh.faces]).all() for mesh in meshes)
+        for mesh in meshes if sound and kind in ("ply", "dae") else ():
+            unfold(mesh)
         if meshes and sound and meshes[0].units not in (None, "meters", "m"):
             scene.apply_scale(trimesh.units.unit_conversion(meshes[0].units, "meters"))
     except Compressed as method:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-import mapbox_earcut
 import numpy as np
 
+from hwm.geometry.polygons import triangles_of
 from hwm.geometry.pose import Array
 
 TEXTURE_SCALE, TEXTURE_OFFSET = "texture_scale", "texture_offset"
@@ -71,11 +71,4 @@ def _concave(polygons: Array) -> Iterator[tuple[int, Array]]:
     edges = np.roll(polygons, -1, axis=1) - polygons
     turns = np.einsum("nkd,nd->nk", np.cross(edges, np.roll(edges, -1, axis=1)), normals)
     for index in np.flatnonzero(turns.min(axis=1) < -_STRAIGHT * (normals**2).sum(axis=1)):
-        yield int(index), _triangles(polygons[index], normals[index])
-
-
-def _triangles(corners: Array, normal: Sequence[float]) -> Array:
-    flat = np.ascontiguousarray(np.delete(corners, np.argmax(np.abs(normal)), axis=1))
-    triangles = mapbox_earcut.triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
-    a, b, c = corners[triangles].transpose(1, 0, 2)
-    return np.where((np.cross(b - a, c - a) @ normal < 0)[:, None], triangles[:, ::-1], triangles)
+        yield int(index), triangles_of([polygons[index]], normals[index])

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-import pandas
-import pyarrow
 import pytest
-from pyarrow import parquet
 from scipy.spatial.transform import Rotation
 
 from hwm.files.video import read_video
 
+pandas = pytest.importorskip("pandas")
+pyarrow = pytest.importorskip("pyarrow")
+parquet = pytest.importorskip("pyarrow.parquet")
 CAMERAS = ["observation.images.agentview", "observation.images.robot0_eye_in_hand"]
 
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import gymnasium
 import h5py
 import pytest
 
@@ -19,6 +18,7 @@ from hwm.files.bundled import bundled_folder
 from hwm.keyframes.dataset import read_demonstrations
 from hwm.keyframes.traces import read_episodes
 
+gymnasium = pytest.importorskip("gymnasium")
 PROBLEM = """(define (problem pair) (:domain blocks) (:objects a b - block)
   (:init (hand-empty) (on-table a) (on-table b) (clear a) (clear b))
   (:goal (on b a)))

@@ -3,11 +3,9 @@
 import json
 import pickle
 
-import gymnasium
 import h5py
 import imageio_ffmpeg
 import numpy as np
-import pandas
 import pytest
 from scipy.spatial.transform import Rotation
 
@@ -17,6 +15,8 @@ from hwm.data.export.demonstrating import demonstrate
 from hwm.episode.settings import Settings
 from hwm.keyframes.robomimic import find_keyframes
 
+gymnasium = pytest.importorskip("gymnasium")
+pandas = pytest.importorskip("pandas")
 NAME, TASK = "hwm.gym:hwm/Manipulation-v0", "blocks/tower-3"
 
 

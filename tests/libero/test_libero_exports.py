@@ -9,7 +9,6 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-import pandas
 import pytest
 
 from hwm.bench.episode_spec import EpisodeSpec
@@ -26,6 +25,7 @@ from hwm.files.video import read_video
 from hwm.robot.robot_file import load_robot
 from hwm.world.protocols import SQUEEZE, Command
 
+pandas = pytest.importorskip("pandas")
 BENCHMARK = """
 import sys, json, pathlib
 sys.path.append(sys.argv[1])

@@ -2,8 +2,7 @@ import pickle
 import re
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from properties import given, settings, st
 
 from hwm.errors import HwmError, InputError, NoPlan, PlannerFailed
 from hwm.files.text import MAX_FILE_BYTES, read_text

@@ -1,8 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from properties import given, settings, st
 
 from hwm.errors import InputError
 from hwm.symbolic.actions import Action

@@ -6,8 +6,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from properties import given, settings, st
 
 from hwm.errors import InputError, NoPlan
 from hwm.robot.robot_file import load_robot

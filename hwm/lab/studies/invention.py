@@ -13,6 +13,7 @@ import numpy as np
 from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.episode.episode import run_episode
 from hwm.episode.settings import Settings
+from hwm.files.storage import write_file
 from hwm.lab.forecasts import forecast_row, forecasts_of
 from hwm.lab.procedural.puzzles import KINDS
 from hwm.lab.studies.harness import Study, grouped, rate
@@ -50,12 +51,14 @@ def run(study: Study, tasks: Sequence[Path] = ()) -> str:
         episode, [job._replace(learns=tasks != () or not each["unsure"]) for job, each in pairs]
     )
     groups, others = ({**grouped(each, lambda r: r["kind"]), "All": each} for each in (records, blind))
+    if tasks:  # Those that succeed count only in the total.
+        groups = {
+            kind: own for kind, own in groups.items() if kind == "All" or not all(x["success"] for x in own)
+        }
     rows = [_row(kind, group, None if tasks else others[kind]) for kind, group in groups.items()]
     tables = [rows, [forecast_row(records)]]
-    if remarked := [
-        {"Episode": str(job), "Remarks": each["remarks"]} for job, each in pairs if each["remarks"]
-    ]:
-        tables.append(remarked)
+    remarks = "".join(f"{job}: {each['remarks']}\n" for job, each in pairs if each["remarks"])
+    write_file(study.out / "remarks.txt", remarks)
     return "\n\n".join(map(markdown_table, tables))
 
 
