@@ -12,7 +12,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.invention import Inventor
 from hwm.planning.standing import Stances
-from hwm.sampling.counts import FEW
+from hwm.sampling.counts import FEW, PLENTY
 from hwm.skills.library import Skills
 from hwm.world.arms import as_if_withdrawn, let_go_by_the_others
 from hwm.world.keyframe import Candidate
@@ -83,7 +83,8 @@ class GraspTests:
             ways = (
                 way
                 for spot in placements
-                for way in skill.sample(self._scene.at(there), holding, replace(move, spot=spot))
+                for source in (skill.sample, skill.search)
+                for way in islice(source(self._scene.at(there), holding, replace(move, spot=spot)), PLENTY)
             )
             return any(
                 all(

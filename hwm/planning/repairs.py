@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from hwm.planning import clearing, improvising, passing, platforms
+from hwm.planning import clearing, improvising, passing, platforms, tipping_out
 from hwm.planning.agenda import Agenda, Entry, hints_of, moves_of, step_of, with_motion_plans
 from hwm.planning.impasse import Impasse, Insertion, Repair
 from hwm.planning.motion_plan import MotionPlan
@@ -101,6 +101,7 @@ IMPROVISATIONS: tuple[Repair, ...] = (
     clearing.weigh_it_down,
     clearing.set_aside,
     platforms.build_a_platform,
+    tipping_out.tip_out,
     improvising.invent,
     improvising.move_its_carrier,
     improvising.leave_a_weight,

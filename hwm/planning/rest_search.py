@@ -176,7 +176,8 @@ class RestSearch:
         elif move.subject not in (state.held, move.held_before):  # It is slid there.
             yield from islice(search.poses([state.poses[move.subject].rotation[2]]), most)
         else:
-            poses = islice(replace(search, accepts=self._lets_shut, bearers=self._shelved).poses(), most)
+            search = replace(search, accepts=self._lets_shut, bearers=self._shelved, may_lean=True)
+            poses = islice(search.poses(), most)
             yield from self._clear_of_the_mouth(poses) if co_placed(move, self.later) else poses
 
     @property

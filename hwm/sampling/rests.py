@@ -58,6 +58,8 @@ class GoalSearch:
 
     bearers: frozenset[str] = frozenset()
     """The loose things on which it may lie although the facts do not name them."""
+    may_lean: bool = False
+    """Whether it is leant against what the facts name, if it rests on none of its sides so that they hold."""
     accepts: Callable[[Pose], bool] = lambda pose: True
     """What else a pose has to pass."""
 
@@ -72,9 +74,11 @@ class GoalSearch:
             if len(self._supports()) > 1 and not self._exact
             else (self._places,)
         )
-        for choice, source in product(self._ups() if ups is None else [ups], sources):
+        choices = self._ups() if ups is None else [ups]
+        rounds = (self._proposals(choice, source) for choice, source in product(choices, sources))
+        for proposed in chain(rounds, [self._leaning()] if ups is None and self.may_lean else []):
             found: list[Pose] = []
-            for proposal in islice(self._proposals(choice, source), self.breadth.widened(_TRIES)):
+            for proposal in islice(proposed, self.breadth.widened(_TRIES)):
                 check_time()
                 self.tried.append(proposal)
                 pose = self.tested(proposal)
@@ -176,6 +180,12 @@ class GoalSearch:
             if (key := (proposal.matrix.round(4) + 0.0).tobytes()) not in seen:
                 seen.add(key)
                 yield proposal
+
+    def _leaning(self) -> Iterator[Pose]:
+        scene, state, name = self.scene, self.state, self.name
+        if not (self._carried or self._exact or name in scene.guardrails.upright):
+            for other in (other for other in self._others if state.shape(scene, other).parts):
+                yield from proposals.leaning(scene, state, name, other)
 
     def _yawed(self, pose: Pose) -> list[Pose]:
         """With its long side in line with what it is to be with, or across that; then halfway between.

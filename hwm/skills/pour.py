@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -26,6 +26,7 @@ from hwm.world.subgoal import Move
 
 _EMPTYING = math.radians(138)  # The tilt at which even what does not roll slides out.
 _TILTS = np.linspace(0, _EMPTYING, 5)  # Between so many, the lip stays within its margin of its place.
+_LESS = 1 - SLANT_STEP / _EMPTYING  # A share of those at which most things still do.
 # [m] of the lip over the target's rim. From low down, less bounces out.
 _HEIGHTS = STEP * (1 + 2 * np.arange(FEW))
 _BOUNCE = 1 / STEP  # [1/m]: how fast a score falls with that height.
@@ -67,6 +68,16 @@ class Pour(Skill):
 
     def sample(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
         """The vessel turns about its lip, which stays a little short of the target's middle."""
+        return self._pours(scene, belief, move, _TILTS, 0.0)
+
+    def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
+        """Where the wrist does not turn so far, or so low down. A rollout shows whether all comes out."""
+        for share, rise in ((_LESS, 0.0), (1.0, _HIGHEST), (_LESS, _HIGHEST)):
+            yield from self._pours(scene, belief, move, share * _TILTS, rise)
+
+    def _pours(
+        self, scene: Scene, belief: Belief, move: Move, tilts: Array, rise: float
+    ) -> Iterator[Candidate]:
         room = belief.shape(scene, move.subject).cavity
         if room is None:
             return
@@ -86,9 +97,9 @@ class Pour(Skill):
             aim = Pose.at(mouth, belief.base(scene).yaw + heading * math.tau / _HEADINGS) @ Pose.at(
                 (-min(_SHORT, _SHORT_SHARE * width), 0, 0)
             )
-            tipped = Pose.of((0, 0, 0), rotation_about((0, _TILTS[-1], 0))) @ lip.inverse() @ grip
-            for height in _HEIGHTS if tipped.rotation[2, 2] < _UNDER else ():
-                if poses := _tipped(aim.shifted((0, 0, height)), lip, cloud, solids):
+            tipped = Pose.of((0, 0, 0), rotation_about((0, tilts[-1], 0))) @ lip.inverse() @ grip
+            for height in rise + _HEIGHTS if tipped.rotation[2, 2] < _UNDER else ():
+                if poses := _tipped(aim.shifted((0, 0, height)), lip, tilts, cloud, solids):
                     away, score = aim.rotation @ _AWAY, math.exp(-_BOUNCE * height)
                     hands = (pose @ grip for pose in (*poses, poses[0], poses[0].shifted(away)))
                     yield Candidate(tuple(Keyframe(hand, SQUEEZE, carries=True) for hand in hands), score)
@@ -154,10 +165,10 @@ def _mouth(scene: Scene, state: Belief, move: Move) -> tuple[Array, float]:
     return middle, float(room.size[:2].min())
 
 
-def _tipped(aim: Pose, lip: Pose, cloud: Array, solids: Solids) -> list[Pose] | None:
+def _tipped(aim: Pose, lip: Pose, tilts: Array, cloud: Array, solids: Solids) -> list[Pose] | None:
     """The vessel at each tilt. Until it is on its side, it is raised to keep all of it above the lip's level."""
     poses = []
-    for tilt in _TILTS[::-1]:
+    for tilt in tilts[::-1]:
         pose = aim @ Pose.of((0, 0, 0), rotation_about((0, tilt, 0))) @ lip.inverse()
         points = pose.apply(cloud)
         least = max(0.0, aim.position[2] - points[:, 2].min() - _DIP * math.sin(tilt))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, islice, product
 
 import numpy as np
@@ -15,12 +16,18 @@ from numpy.random import Generator
 from hwm.geometry.distance import spread_out
 from hwm.geometry.holes import holes_of, rods_of
 from hwm.geometry.pose import Pose, Vector, rotation_about
+from hwm.world.frames import upright_frame_of
 from hwm.world.scene import Scene, WorldState, bounds, cavity_frame
 from hwm.world.spatial import under
 from hwm.world.surfaces import ground_under, mouth_of, top_of
 
 _AIR = 0.004  # [m] under a proposal.
 _GAPS = (0.035, 0.05, 0.02, 0.07)  # [m] beside a neighbour: close by, with room for a finger.
+_SIDES = np.arange(4) * math.pi / 2
+_SLANTS = np.radians(
+    (30, 18, 45)
+)  # From the vertical. A steeper one falls back easily, and a flatter one slides.
+_NUDGES = 4  # Steps towards what it leans on, each by the gap that is left.
 _HAND = 0.15  # [m] that a hand and its wrist need at least, in width and in height.
 _JUTS = (0.06, 0.04, 0.025)  # [m] of a thing's middle within a slot. With less, it could tip out.
 
@@ -119,6 +126,28 @@ def beside(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> I
     for turn in count():
         aside = (turn + 1) // 2 * (-1) ** turn * math.pi / 4
         yield _next_to(scene, state, x, y, heading + aside, _GAPS[turn // 8 % 3])
+
+
+def leaning(scene: Scene, state: WorldState, x: str, y: str) -> Iterator[Pose]:
+    """On one end, and tipped with its broad side against a side of `y`. The side towards the robot comes first."""
+    shape, frame = state.shape(scene, x), upright_frame_of(scene, state, y)
+    thin, _, long = np.eye(3)[np.argsort(shape.size, kind="stable")]
+    towards = state.base(scene).position - frame.position
+    sides = sorted(
+        (frame.yaw + turn for turn in _SIDES),
+        key=lambda yaw: -Pose.at((0, 0, 0), yaw).rotation[:, 0] @ towards,
+    )
+    for yaw, slant, up, face in product(sides, _SLANTS, (1, -1), (1, -1)):
+        axes = np.array([face * thin, np.cross(up * long, face * thin), up * long])
+        turn = Pose.at((0, 0, 0), yaw).rotation @ rotation_about((0, -slant, 0)) @ axes
+        tipped = replace(state, poses={**state.poses, x: Pose.of(state.poses[x].position, turn)})
+        pose = _next_to(scene, tipped, x, y, yaw, 0.0).shifted((0, 0, -_AIR))
+        surface, other = pose.apply(shape.surface), state.shape(scene, y)
+        inwards = -Pose.at((0, 0, 0), yaw).rotation[:, 0]
+        for _ in range(_NUDGES):  # What is lower than it is met further in.
+            gap = float(other.distance(state.poses[y].local(surface))[0].min()) - _AIR / 4
+            pose, surface = pose.shifted(gap * inwards), surface + gap * inwards
+        yield pose
 
 
 def beneath(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:

@@ -68,6 +68,8 @@ def test_a_case_is_done_with_no_harm_and_no_trouble(case):
         ("unseen/2/raise_the_webcam", "place tea-box under eye-level"),
         ("unseen/2/diving_board", "place weight on board"),
         ("unseen/2/unblock_the_security_camera", "push carton out of the way"),
+        ("unseen/3/dice_from_the_shaker", "pour shaker tray"),
+        ("unseen/3/lean_the_ladder", "place ladder near wall"),
     ],
 )
 def test_each_remedy_gets_past_the_dead_end_that_it_is_for(case, shown):
