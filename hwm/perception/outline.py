@@ -73,7 +73,10 @@ def _cornered(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:
 
 def _exchanged(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:
     """Yield a box with its axes exchanged, and the points at either end of each. Two faces do not tell them apart."""
-    for order in map(list, permutations(range(3))):
+    distinct = {
+        tuple(shape.size[np.argsort(order)]): list(order) for order in list(permutations(range(3)))[::-1]
+    }
+    for order in list(distinct.values()):
         rotation = frame.rotation[:, order]
         turned = Pose.of(frame.position, rotation * (np.linalg.det(rotation), 1, 1))
         local = turned.local(points)

@@ -57,9 +57,6 @@ def node_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def add_surfaces(api: Any, path: str, surfaces: Iterable[Surface], opacity: float | None = None) -> None:
-    import trimesh
-    from PIL import Image
-
     for number, (vertices, faces, _, uv, texture, two_sided) in enumerate(surfaces):
         if texture.size == 3:
             side = "double" if two_sided else "front"
@@ -77,6 +74,9 @@ def add_surfaces(api: Any, path: str, surfaces: Iterable[Surface], opacity: floa
                 side=side,
             )
             continue
+        import trimesh  # It takes a quarter of a second to load, and few scenes have a texture.
+        from PIL import Image
+
         looks = trimesh.visual.material.PBRMaterial(
             baseColorTexture=Image.fromarray(texture), metallicFactor=0
         )
