@@ -1,0 +1,5 @@
+(define (problem bayonet-cap-1)
+  (:domain bayonet-cap)
+  (:objects cap1 - cap pill1 - pill canister1 - canister)
+  (:init (locked cap1) (loose pill1))
+  (:goal (and (inside pill1 canister1) (locked cap1))))

@@ -1,0 +1,6 @@
+(define (problem cannonball-pyramid-1)
+  (:domain cannonball-pyramid)
+  (:objects shot1 shot2 shot3 shot4 shot5 - ball crate1 - crate mat1 - mat)
+  (:init (stored shot1 crate1) (lower shot1) (stored shot2 crate1) (lower shot2) (stored shot3 crate1)
+    (lower shot3) (stored shot4 crate1) (lower shot4) (stored shot5 crate1))
+  (:goal (and (laid shot1 mat1) (laid shot2 mat1) (laid shot3 mat1) (laid shot4 mat1) (crowns shot5))))

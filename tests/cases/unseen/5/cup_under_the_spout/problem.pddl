@@ -1,0 +1,5 @@
+(define (problem cup-under-the-spout-1)
+  (:domain cup-under-the-spout)
+  (:objects left right - hand cup1 - cup gumball - sweet gate1 - gate mat1 - mat)
+  (:init (free left) (free right) (waiting cup1) (stocked gumball gate1) (shut gate1))
+  (:goal (and (filled cup1 gumball) (served cup1 mat1))))

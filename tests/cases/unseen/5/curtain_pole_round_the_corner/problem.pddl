@@ -1,0 +1,5 @@
+(define (problem curtain-pole-round-the-corner-1)
+  (:domain curtain-pole-round-the-corner)
+  (:objects pole1 - pole bench1 - bench west east - bracket)
+  (:init (lies pole1 bench1) (pair west east))
+  (:goal (and (mounted pole1 west east))))

@@ -1,0 +1,5 @@
+(define (problem false-bottom-1)
+  (:domain false-bottom)
+  (:objects gem1 - gem rose musk - trinket panel1 - panel casket1 - casket mat1 - mat)
+  (:init (within gem1 casket1) (rests rose panel1) (rests musk panel1) (seated panel1))
+  (:goal (and (shown gem1 mat1) (seated panel1) (rests rose panel1) (rests musk panel1))))

@@ -1,0 +1,5 @@
+(define (problem fold-the-carton-flaps-1)
+  (:domain fold-the-carton-flaps)
+  (:objects gift - item carton - carton near-flap far-flap left-flap right-flap - flap)
+  (:init (out gift) (raised near-flap) (raised far-flap) (raised right-flap) (folded left-flap))
+  (:goal (and (packed gift carton) (forall (?f - flap) (folded ?f)))))

@@ -1,0 +1,5 @@
+(define (problem hitch-the-trailer-1)
+  (:domain hitch-the-trailer)
+  (:objects trailer1 - trailer tractor1 - tractor pin1 - pin)
+  (:init (spare pin1))
+  (:goal (and (coupled trailer1 tractor1 pin1))))

@@ -1,0 +1,5 @@
+(define (problem house-of-cards-1)
+  (:domain house-of-cards)
+  (:objects king queen - board north south - place)
+  (:init (flat king) (flat queen) (facing north south))
+  (:goal (and (leans king north) (leans queen south))))

@@ -1,0 +1,6 @@
+(define (problem interlocking-polycubes-1)
+  (:domain interlocking-polycubes)
+  (:objects jay zed ell - piece jay-place zed-place ell-place - place)
+  (:init (loose jay) (belongs jay jay-place) (loose zed) (belongs zed zed-place) (loose ell)
+    (belongs ell ell-place))
+  (:goal (and (fitted jay jay-place) (fitted zed zed-place) (fitted ell ell-place))))

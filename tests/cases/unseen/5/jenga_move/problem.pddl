@@ -1,0 +1,10 @@
+(define (problem jenga-move-1)
+  (:domain jenga-move)
+  (:objects b1 b2 b3 loose b4 b5 b6 b7 b8 b9 - block
+    at-b1 at-b2 at-b3 at-loose at-b4 at-b5 at-b6 at-b7 at-b8 at-b9 top - slot)
+  (:init (sits b1 at-b1) (filled at-b1) (sits b2 at-b2) (filled at-b2) (sits b3 at-b3) (filled at-b3)
+    (sits loose at-loose) (filled at-loose) (sits b4 at-b4) (filled at-b4) (sits b5 at-b5) (filled at-b5)
+    (sits b6 at-b6) (filled at-b6) (sits b7 at-b7) (filled at-b7) (sits b8 at-b8) (filled at-b8)
+    (sits b9 at-b9) (filled at-b9))
+  (:goal (and (sits loose top) (sits b1 at-b1) (sits b2 at-b2) (sits b3 at-b3) (sits b4 at-b4) (sits b5 at-b5)
+    (sits b6 at-b6) (sits b7 at-b7) (sits b8 at-b8) (sits b9 at-b9))))

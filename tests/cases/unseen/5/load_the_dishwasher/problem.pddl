@@ -1,0 +1,5 @@
+(define (problem load-the-dishwasher-1)
+  (:domain load-the-dishwasher)
+  (:objects cup1 cup2 - cup door1 - door rack1 - rack)
+  (:init (dirty cup1) (dirty cup2) (up door1) (home rack1))
+  (:goal (and (racked cup1 rack1) (racked cup2 rack1) (up door1))))

@@ -1,0 +1,5 @@
+(define (problem loop-off-the-crooked-wire-1)
+  (:domain loop-off-the-crooked-wire)
+  (:objects wand1 - wand wire peg - post)
+  (:init (threaded wand1 wire))
+  (:goal (and (threaded wand1 peg))))

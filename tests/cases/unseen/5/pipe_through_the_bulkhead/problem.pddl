@@ -1,0 +1,5 @@
+(define (problem pipe-through-the-bulkhead-1)
+  (:domain pipe-through-the-bulkhead)
+  (:objects pipe1 - pipe inbound outbound - rack)
+  (:init (stored pipe1 inbound))
+  (:goal (and (stored pipe1 outbound))))

@@ -1,0 +1,5 @@
+(define (problem push-the-tee-1)
+  (:domain push-the-tee)
+  (:objects tee - slab target - mark)
+  (:init (astray tee))
+  (:goal (and (aligned tee target))))

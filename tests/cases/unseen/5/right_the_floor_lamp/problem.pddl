@@ -1,0 +1,5 @@
+(define (problem right-the-floor-lamp-1)
+  (:domain right-the-floor-lamp)
+  (:objects lamp1 - lamp)
+  (:init (fallen lamp1))
+  (:goal (and (standing lamp1))))

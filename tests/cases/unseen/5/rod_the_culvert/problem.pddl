@@ -1,0 +1,5 @@
+(define (problem rod-the-culvert-1)
+  (:domain rod-the-culvert)
+  (:objects plug1 - plug bin1 - bin)
+  (:init (blocking plug1))
+  (:goal (and (binned plug1 bin1))))

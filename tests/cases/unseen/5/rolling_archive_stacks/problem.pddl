@@ -1,0 +1,5 @@
+(define (problem rolling-archive-stacks-1)
+  (:domain rolling-archive-stacks)
+  (:objects deeds - file ledge desk - surface inner outer - stack)
+  (:init (on deeds ledge) (parked inner) (parked outer) (screens inner ledge))
+  (:goal (and (on deeds desk))))

@@ -1,0 +1,5 @@
+(define (problem stone-on-a-carrying-pole-1)
+  (:domain stone-on-a-carrying-pole)
+  (:objects stone1 - stone plinth1 - plinth)
+  (:init (grounded stone1))
+  (:goal (and (set stone1 plinth1))))

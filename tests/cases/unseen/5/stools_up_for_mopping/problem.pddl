@@ -1,0 +1,5 @@
+(define (problem stools-up-for-mopping-1)
+  (:domain stools-up-for-mopping)
+  (:objects stool1 stool2 - stool cafe-table - table)
+  (:init (on-floor stool1) (on-floor stool2))
+  (:goal (and (put-up stool1 cafe-table) (put-up stool2 cafe-table))))

@@ -1,0 +1,5 @@
+(define (problem stopcock-key-1)
+  (:domain stopcock-key)
+  (:objects key1 - key valve1 - valve holder1 - holder)
+  (:init (stowed key1 holder1) (hand-free) (shut valve1))
+  (:goal (and (running valve1) (stowed key1 holder1))))
