@@ -191,7 +191,7 @@ class Options:
                 query.checked += there.checked
                 query.rejections += there.rejections
                 query.exited_early, query.poses_tried = there.exited_early, there.poses_tried
-                if _is_badly_held(there):
+                if _is_badly_held(there) or _is_hemmed_in(self._scene, there):
                     break
         if not query.rejections:
             query.rejections.append(Rejection("unreachable", state=state))
@@ -432,6 +432,12 @@ def _is_badly_held(query: Query) -> bool:
         each.cause == "collision" and each.blockers == {query.move.subject} for each in query.rejections
     )
     return query.move.releases and own >= SOME and own == len(query.checked)
+
+
+def _is_hemmed_in(scene: Scene, query: Query) -> bool:
+    """Whether most grasps have met loose neighbours, which they do from any stance."""
+    met = sum(not each.blockers.isdisjoint(scene.movable) for each in query.rejections)
+    return query.move.takes and met >= SOME and met > len(query.rejections) / 2
 
 
 def _finds_tight_grasps(predictor: Predictor) -> bool:

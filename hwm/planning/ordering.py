@@ -37,15 +37,16 @@ def in_a_handy_order(
 ) -> Plan:
     """The agenda's actions. A chore passes only other chores, and only where the plan stays valid."""
     runs = [list(run) for _, run in groupby(_stretches(belief, agenda), lambda each: each.thing is None)]
-    here = belief.joints[:2]
+    here, gone = belief.joints[:2], set[str]()
     for run in (run for run in runs if run[0].thing is not None):
         for at in range(len(run) - 1):
-            for chosen in _best_first(scene, belief, run[at:], here):
+            for chosen in _best_first(scene, belief.without(gone), run[at:], here):
                 former = run[at:]
                 run[at:] = [chosen, *(each for each in former if each is not chosen)]
                 if chosen is former[0] or is_valid(_plan_of(runs)):
                     break
                 run[at:] = former
+            gone.add(str(run[at].thing))
             if (target := run[at].target) and target in belief.poses.keys() - scene.grounds:
                 here = belief.poses[target].position[:2]
     return _plan_of(runs)
@@ -68,7 +69,7 @@ def _stretches(belief: Belief, agenda: Agenda) -> Iterator[_Stretch]:
 
 
 def _best_first(scene: Scene, belief: Belief, left: Sequence[_Stretch], here: Array) -> Iterator[_Stretch]:
-    """Those that the others leave the hand room for, and then the rest by how little they lack."""
+    """Those that the others leave the hand room for, then those that have some other grasp, and then the rest."""
     names, cramped = [str(each.thing) for each in left], []
     if scene.robot.shared:
         left = sorted(left, key=lambda each: math.dist(belief.poses[str(each.thing)].position[:2], here))
@@ -77,7 +78,17 @@ def _best_first(scene: Scene, belief: Belief, left: Sequence[_Stretch], here: Ar
             yield chore
         else:
             cramped.append((room, chore))
-    yield from (chore for _, chore in sorted(cramped, key=lambda each: -round(each[0] / MARGIN)))
+    blocked = []
+    for _, chore in sorted(cramped, key=lambda each: -round(each[0] / MARGIN)):
+        if _sampler(scene, belief, str(chore.thing)).has_a_free_one():
+            yield chore
+        else:
+            blocked.append(chore)
+    yield from blocked
+
+
+def _sampler(scene: Scene, belief: Belief, name: str) -> GraspSampler:
+    return GraspSampler(scene, belief, name, upright_frame_of(scene, belief, name))
 
 
 def _room(scene: Scene, belief: Belief, name: str, others: Sequence[str]) -> float:
@@ -87,6 +98,6 @@ def _room(scene: Scene, belief: Belief, name: str, others: Sequence[str]) -> flo
     if not near:
         return math.inf
     solids = Solids(scene, belief, belief.poses.keys() - near)
-    holds = GraspSampler(scene, belief, name, upright_frame_of(scene, belief, name)).usual()
+    holds = _sampler(scene, belief, name).usual()
     rooms = (HandCloud.of(gripper, hold.width + GRASP_ROOM).room(solids, [hold.hand]) for hold in holds)
     return max(rooms, default=math.inf)

@@ -107,6 +107,13 @@ class GraspSampler:
             yield from self._shallower(misses)
             yield from self._refined(misses)
 
+    def has_a_free_one(self) -> bool:
+        """Whether the search finds a grasp in which the hand meets nothing."""
+        return any(
+            self._open_hand(x).fits(self._solids, _way_in(x.hand)) and self._closes(x.hand, x.width)
+            for x in self.search()
+        )
+
     def ranked(self) -> Iterator[Hold]:
         """All grasps that what is under the thing allows, the cheapest first, without those like a cheaper one."""
         bottom, top = (corner[2] for corner in bounds(self._scene, self._belief, self._name))
