@@ -15,13 +15,14 @@ from hwm.agent.searching import Whereabouts
 from hwm.agent.state import AgentState
 from hwm.collision.access import can_get_to
 from hwm.errors import HwmError, NoPlan
-from hwm.planning.agenda import Entry, actions_of
+from hwm.planning.agenda import Entry, actions_of, moves_of
 from hwm.planning.clearing import moves_aside
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.refinement import DeadEnd
 from hwm.skills.library import Skills
 from hwm.symbolic.logic import State, format_atom
 from hwm.symbolic.order import resume
+from hwm.symbolic.validation import validate
 from hwm.world.binding import Binding
 from hwm.world.relations import Fact
 from hwm.world.scene import Scene, shaped
@@ -236,9 +237,8 @@ class Recovery:
     def _restore(self, reason: str) -> bool:
         """Put a restoring move at the head of the agenda, if one is needed and can be made."""
         state, scene = self._state, self._scene
-        subgoals = [
-            s for s in self._restorer.subgoals(state.belief) if s.moves[0].subject not in self.given_up
-        ]
+        spared = {*self.given_up, *self._taken_anyway()}
+        subgoals = [s for s in self._restorer.subgoals(state.belief) if s.moves[0].subject not in spared]
         clears: dict[Subgoal, list[tuple[str, frozenset[Fact]]]] = {}
         for _, subgoal in zip(range(_MOST_RESTORING_TRIED), subgoals, strict=False):
             if (dead_end := self._insert(subgoal)) is None:
@@ -252,6 +252,15 @@ class Recovery:
                     clears.setdefault(aside, []).append((name, subgoal.facts))
                     subgoals += [aside] * (aside not in subgoals)
         return False
+
+    def _taken_anyway(self) -> set[str]:
+        """What the rest of the plan takes up however it lies, if that plan still holds."""
+        state = self._state
+        if state.belief.in_hands or validate(state.task.with_init(state.facts), actions_of(state.agenda)):
+            return set()
+        first = {move.subject: move for move in moves_of(state.agenda)[::-1]}
+        built_on = {move.target for move in moves_of(state.agenda)}
+        return {name for name, move in first.items() if move.takes} - built_on
 
     def _insert(self, subgoal: Subgoal) -> DeadEnd | None:
         """Put a step that no action stands for at the head of the agenda, unless it cannot be made."""

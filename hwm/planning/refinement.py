@@ -12,6 +12,7 @@ from hwm.collision.tolerances import STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.options import Options, Query
+from hwm.planning.premature import is_premature
 from hwm.sampling.counts import FEW, MANY, PLENTY, SEVERAL
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import Candidate
@@ -126,7 +127,9 @@ class Refiner:
                 culprits, patience = failed.culprits | _culprits(moves, choices, failed), patience - 1
                 harmful = sum(rejection.cause == "harm" for rejection in failed.query.rejections)
                 checks -= len(failed.query.checked) + _HARMFUL * harmful
-                if dead_end is not None and self._awaits_a_better_look(belief, dead_end):
+                if dead_end is not None and is_premature(
+                    self._scene, belief, moves, dead_end.index, dead_end.state, dead_end.rejections
+                ):
                     return Refinement(reached)
                 if not culprits or patience < 0 or checks < 0:
                     return Refinement(reached, dead_end)
@@ -140,18 +143,6 @@ class Refiner:
         rejections = tuple(query.rejections)
         return DeadEnd(
             index, query.move, query.state, rejections, closed, query.exited_early, query.poses_tried
-        )
-
-    def _awaits_a_better_look(self, belief: Belief, dead_end: DeadEnd) -> bool:
-        """What lies shut in may have been seen only through a crack, and so may only seem too near a wall."""
-        scene, name = self._scene, dead_end.move.subject
-        blockers = {each for rejection in dead_end.rejections for each in rejection.blockers} - {name}
-        return dead_end.move.takes and any(
-            blockers == {holder}
-            and is_closed(scene, belief, holder)
-            and not is_closed(scene, dead_end.state, holder)
-            and inside(scene, belief, name, holder)
-            for holder in scene.jointed
         )
 
     def _beyond_reach(self, state: Belief, moves: Sequence[Move], first: int) -> DeadEnd | None:

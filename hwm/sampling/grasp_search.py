@@ -83,7 +83,7 @@ class GraspSampler:
         misses: list[Hold] = []
         for hold in self.ranked():
             cloud = self._open_hand(hold)
-            is_free = cloud.fits(self._solids, _way_in(hold.hand)) and self._closes(hold.hand, hold.width)
+            is_free = self._is_free(hold)
             free += is_free
             blocked += not is_free
             # One that only loose things block shows what to move.
@@ -91,7 +91,7 @@ class GraspSampler:
             blamed += blames
             is_roomy = False
             if is_free or blames or blocked <= _BLAMED:
-                is_cramped = self._is_cramped(cloud, hold.hand)
+                is_cramped = self._is_cramped(cloud, hold.hand) or not self._closes(hold.hand, hold.width)
                 is_roomy = is_free and not is_cramped
                 penalty = (1.0 if is_free else _BLOCKED_SCORE) * (_CRAMPED_SCORE if is_cramped else 1.0)
                 yield hold._replace(score=hold.score * penalty)
@@ -109,10 +109,7 @@ class GraspSampler:
 
     def has_a_free_one(self) -> bool:
         """Whether the search finds a grasp in which the hand meets nothing."""
-        return any(
-            self._open_hand(x).fits(self._solids, _way_in(x.hand)) and self._closes(x.hand, x.width)
-            for x in self.search()
-        )
+        return any(map(self._is_free, self.search()))
 
     def ranked(self) -> Iterator[Hold]:
         """All grasps that what is under the thing allows, the cheapest first, without those like a cheaper one."""
@@ -187,15 +184,21 @@ class GraspSampler:
             widths = (hold.width, hold.width + _LEAST_ROOM - GRASP_ROOM)
             for hand, width in list(product(hands, widths))[1:]:
                 snug = Hold(hand, width, hold.score * _REFINED_SCORE)
-                if self._open_hand(snug).fits(self._solids, _way_in(hand)) and self._closes(hand, hold.width):
+                if self._open_hand(snug).fits(self._solids, _way_in(hand)) and self._closes(
+                    hand, hold.width, GRAZE
+                ):
                     yield snug
                     break
 
-    def _closes(self, hand: Pose, width: float) -> bool:
-        """Whether the pads meet no neighbour as they shut. They stand out only beside a thing smaller than they."""
+    def _is_free(self, hold: Hold) -> bool:
+        is_open = self._open_hand(hold).fits(self._solids, _way_in(hold.hand))
+        return is_open and self._closes(hold.hand, hold.width, -GRAZE)
+
+    def _closes(self, hand: Pose, width: float, room: float = MARGIN) -> bool:
+        """Whether the shut pads keep that from the neighbours. They stand out only beside a smaller thing."""
         if self._shape.size.max() > 2 * self._gripper.pad or not self._gripper.pinches:
             return True
-        return HandCloud.of(self._gripper, width).fits(self._neighbours, [hand], GRAZE / 2)
+        return HandCloud.of(self._gripper, width).fits(self._neighbours, [hand], room)
 
     def _shallower(self, misses: list[Hold]) -> Iterator[Hold]:
         """The best misses with the hand drawn back until it fits, as over a rim, if the pads still hold enough."""

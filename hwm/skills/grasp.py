@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from hwm.collision.tolerances import IN_THE_OPEN
+from hwm.collision.tolerances import CHECKED_MARGIN, IN_THE_OPEN
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
@@ -84,10 +84,13 @@ class Grasp(Skill):
         if at is not None and _points_down(keyframes[at].gripper):  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
             keyframes = nudged(keyframes, at, max(0.0, lowest - keyframes[at].gripper.position[2]), False)
+        own = {move.subject: 0.0 if scene.robot.gripper.pinches else RESTING}
+        # Fingers may graze a loose neighbour as they shut, and so as they leave.
+        grazed = dict.fromkeys(scene.movable, CHECKED_MARGIN) | own
         return tuple(
             replace(
                 keyframe,
-                touches={move.subject: 0.0 if scene.robot.gripper.pinches else RESTING},
+                touches=grazed if at is not None and index == at + 1 else own,
                 load_touches=dict.fromkeys(scene.bodies, RESTING),  # It starts where it stood among them.
                 motion="straight" if index else "free",
                 label=f"lift {move.subject}" if keyframe.carries else None,

@@ -58,3 +58,11 @@ def test_a_benchmark_takes_all_variants_of_a_task(tmp_path):
 def test_a_name_that_is_no_variant_gets_those_that_are(name, said):
     with pytest.raises(InputError, match=said):
         hwm.load(f"kinder/{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("PrplLab3D-o1", "goal in code"), ("FrankaPickPlace3D-o1", "another robot")]
+)
+def test_a_task_that_hwm_cannot_read_is_refused_in_words(name, said):
+    with pytest.raises(InputError, match=said):
+        hwm.load(f"kinder/{name}")

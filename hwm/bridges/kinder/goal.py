@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hwm.bridges.kinder.suite import scored, task_of
-from hwm.errors import InputError
 
 ROBOT = "robot"
 
@@ -22,10 +21,7 @@ class Aim(NamedTuple):
 
 def aims_of(variant: str, described: Mapping[str, Any]) -> list[Aim]:
     """Of a goal that any one of its atoms meets, the first is taken."""
-    goal = described.get("goal") or scored().get(task_of(variant), {}).get("goal")
-    if not goal:
-        hint = "hwm knows the goals of the tasks in MuJoCo, and of the scored kinematic ones."
-        raise InputError(f"KinDER's {variant} has its goal in code.", hint=hint)
+    goal = described.get("goal") or scored()[task_of(variant)]["goal"]
     atoms = [atom for atom in goal if not isinstance(atom, str)][: 1 if goal[0] == "or" else None]
     names = [ROBOT, *described["things"]]
     return [

@@ -79,6 +79,11 @@ class Kinder:
 @contextlib.contextmanager
 def _started(variant: str, seed: int) -> Iterator[tuple[KinderWorld, Stocktaking, bool]]:
     with _SPARE.borrowed(interpreter()) as client:
+        if (refusal := client.call("refusal", variant)) and task_of(variant) not in scored():
+            raise InputError(
+                f"KinDER's {variant} {refusal}.",
+                hint="hwm runs the tasks of its mobile robot in MuJoCo, and the scored kinematic ones.",
+            )
         described = client.call("reset", variant, seed)
         pads = scored().get(task_of(variant), {}).get("pads", ())
         stock = Stocktaking(described, aims_of(variant, described), pads)

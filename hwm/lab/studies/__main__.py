@@ -22,6 +22,7 @@ _OWN_OPTIONS = {
     "meshes": ("picking",),
     "kinds": ("guidance",),
     "model": ("guidance", "piles"),
+    "perception": ("kinder", "libero"),
     "robots": ("robots",),
     "tasks": ("invention",),
     "variants": ("libero",),
@@ -44,6 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--ray", metavar="ADDRESS")
     parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
     parser.add_argument("--model", type=Path, help="For guidance and piles: other weights.")
+    parser.add_argument("--perception", choices=("masks", "rgbd"), help="For kinder and libero.")
     parser.add_argument("--robots", type=Path, help="For robots: the folder `robots` of example-robot-data.")
     parser.add_argument(
         "--kinds", nargs="+", choices=[*KINDS, *UNPRACTISED], help="For guidance: only these."

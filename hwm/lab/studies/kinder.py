@@ -13,20 +13,18 @@ from hwm.episode.settings import Settings
 from hwm.lab.studies.harness import Study, grouped
 
 _UNSCORED = "ScoopPour3D-o100"
+_TIMEOUT = 150.0  # [s] for an episode, with KinDER's own stepping.
 _MINUTE = 60.0  # [s]
 
 
-def run(study: Study) -> str:
+def run(study: Study, perception: str = "state") -> str:
     variants = [[x for x in names_in(f"{SUITE}/{task}") if not x.endswith(_UNSCORED)] for task in scored()]
-    tables = []
-    for perception, count in (("state", 20), ("masks", 10)):
-        records, rows = [], {perception: Settings(perception=perception)}
-        for turn, seed in enumerate(study.seeds(count)):
-            names = [own[turn % len(own)] for own in variants]
-            records += study.bench(names, range(seed, seed + 1), rows)[perception]
-        tasks = grouped(records, lambda record: task_of(Path(record["task"]).name)) | {"All": records}
-        tables.append(markdown_table([{perception: task} | _row(own) for task, own in tasks.items()]))
-    return "\n\n".join(tables)
+    records, rows = [], {perception: Settings(perception=perception, timeout=_TIMEOUT)}
+    for turn, seed in enumerate(study.seeds(20 if perception == "state" else 10)):
+        names = [own[turn % len(own)] for own in variants]
+        records += study.bench(names, range(seed, seed + 1), rows)[perception]
+    tasks = grouped(records, lambda record: task_of(Path(record["task"]).name)) | {"All": records}
+    return markdown_table([{"Task": task} | _row(own) for task, own in tasks.items()])
 
 
 def _row(records: Sequence[Record]) -> Record:

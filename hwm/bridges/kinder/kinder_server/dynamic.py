@@ -32,8 +32,6 @@ class Dynamic:
     """Describes and reads one episode."""
 
     def __init__(self, environment: Any) -> None:
-        if environment.robot_type != "tidybot":
-            raise ValueError(f"hwm cannot drive its robot, the {environment.robot_type}")
         self._environment, self._robot = environment, environment._robot_env
         self._model, self._data = self._robot.sim.model.mj_model, self._robot.sim.data.mj_data
         self._arm = slice(self._robot._arm_qvel_start, self._robot._arm_qvel_end)

@@ -31,20 +31,20 @@ class Session:
             name[len("kinder/") : -len("-v0")] for name in gymnasium.registry if name.startswith("kinder/")
         ]
 
+    def refusal(self, name: str) -> str:
+        """What keeps hwm from reading a task by itself, if anything."""
+        inner = self._made(name)
+        if not hasattr(inner, "task_config"):
+            return "has its goal in code"
+        return "" if inner.robot_type == "tidybot" else f"has another robot, the {inner.robot_type}"
+
     def reset(self, name: str, seed: int) -> dict[str, Any]:
         """The scene's models, the robot, the goal and the first reading."""
-        import kinder
-
         from .dynamic import Dynamic
         from .kinematic import Kinematic
 
-        if name != self._name:
-            if self._name:
-                self._environment.close()
-            self._name = ""
-            self._environment, self._name = kinder.make(f"kinder/{name}-v0"), name
+        inner = self._made(name)
         vector, _ = self._environment.reset(seed=seed)
-        inner = self._environment.unwrapped._object_centric_env
         self._family = Dynamic(inner) if hasattr(inner, "task_config") else Kinematic(inner)
         seen = self._features(vector)
         return self._family.describe(seen) | {"reading": self._family.read(seen) | {"terminated": False}}
@@ -54,6 +54,16 @@ class Session:
 
         vector, _, terminated, _, _ = self._environment.step(np.array(action, dtype=np.float32))
         return self._family.read(self._features(vector)) | {"terminated": bool(terminated)}
+
+    def _made(self, name: str) -> Any:
+        import kinder
+
+        if name != self._name:
+            if self._name:
+                self._environment.close()
+            self._name = ""
+            self._environment, self._name = kinder.make(f"kinder/{name}-v0"), name
+        return self._environment.unwrapped._object_centric_env
 
     def _features(self, vector: Any) -> dict[str, dict[str, float]]:
         state = self._environment.observation_space.devectorize(vector)
