@@ -15,8 +15,9 @@ from hwm.agent.searching import Whereabouts
 from hwm.agent.state import AgentState
 from hwm.collision.access import can_get_to
 from hwm.errors import HwmError, NoPlan
+from hwm.perception.estimator import of_the_model
 from hwm.planning.agenda import Entry, actions_of, moves_of
-from hwm.planning.clearing import moves_aside
+from hwm.planning.clearing import moves_aside, with_their_loads
 from hwm.planning.deliberation import Deliberator
 from hwm.planning.refinement import DeadEnd
 from hwm.skills.library import Skills
@@ -130,6 +131,11 @@ class Recovery:
     def seeks(self, entry: Entry) -> bool:
         """Look for what a step is to begin with, if that has not been seen. True if the agenda has changed."""
         state, subgoal = self._state, entry.subgoal
+        for move in subgoal.moves[:1]:
+            if move.subject in self._scene.jointed and move.subject not in state.belief.points:
+                self._take_on_trust(move.subject)
+                self._replan(f"{move.subject} had not been seen", if_changed=True)
+                return True
         names = [name for move in subgoal.moves[:1] for name in (move.subject, move.target) if name]
         names += [
             fact.args[0] for fact in subgoal.unclaimed if fact.relation == "visible" and not fact.negated
@@ -155,6 +161,14 @@ class Recovery:
         self._sought.update(unseen)
         self.review(None)
         return True
+
+    def _take_on_trust(self, part: str) -> None:
+        """Look for a drawer or a door. If no camera sees it, it is where the task says."""
+        self._step_back()
+        belief = self._state.belief
+        self._state.belief = replace(
+            belief, points={part: of_the_model(self._scene.bodies[part]), **belief.points}
+        )
 
     def _missing(self, attempt: Attempt | None) -> list[str]:
         """What the task needs, and has vanished or was not found where a step looked for it."""
@@ -208,7 +222,9 @@ class Recovery:
     def _uncover(self, cover: str) -> bool:
         """Put a step at the head of the agenda that sets a thing aside, or else shifts it to show what it hides."""
         belief = self._state.belief
-        aside = moves_aside(shaped(self._scene, belief), self._skills, belief, cover)
+        scene = shaped(self._scene, belief)
+        pile = with_their_loads(scene, belief, [cover])
+        aside = tuple(move for name in pile for move in moves_aside(scene, self._skills, belief, name))
         ways = [aside, *[(Move(INVENTED, cover, purpose="see"),)] * self._deliberator.repairer.invents]
         self._refiner.options.renew()
         return any(self._insert(Subgoal(None, frozenset(moves[-1].effects), moves)) is None for moves in ways)

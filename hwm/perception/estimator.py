@@ -175,7 +175,7 @@ class StatePerception:
                 x for x in (*scene.movable, *scene.jointed) if x in belief.poses and x not in seen.points
             )
             belief = replace(
-                belief, points={**seen.points, **{x: _of_the_model(scene.bodies[x]) for x in unseen}}
+                belief, points={**seen.points, **{x: of_the_model(scene.bodies[x]) for x in unseen}}
             )
         return _with_what_is_held(scene, belief, observation.senses, known)
 
@@ -192,7 +192,7 @@ def _as_felt(scene: Scene, expected: Belief, senses: Senses) -> Belief:
     return replace(own, joints=senses.joints, opening=senses.opening, idle_hands=idle)
 
 
-def _of_the_model(body: Body) -> Array:
+def of_the_model(body: Body) -> Array:
     """Points all over a body, in place of those that cameras would have seen."""
     points = body.shape.surface[:: 1 + len(body.shape.surface) // KEPT_POINTS]
     return np.hstack([points, np.tile(body.color, (len(points), 1))])

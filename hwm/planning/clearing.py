@@ -23,15 +23,14 @@ from hwm.world.surfaces import ground_under
 def set_aside(impasse: Impasse) -> Iterator[Insertion]:
     """What is in the way, or would come to harm, is moved first: within its own place if that will do."""
     scene, skills, (index, state) = impasse.scene, impasse.skills, impasse.last_free_hand()
-    if state.held is not None:
+    if state.held is not None or all(each.cause == "hand-busy" for each in impasse.dead_end.rejections):
         return
     groups = _blockers(scene, impasse.dead_end)[:FEW]
     purpose: Purpose = (
         "route" if all(each.cause == "no-route" for each in impasse.dead_end.rejections) else "aside"
     )
     for group in (group for group in groups if set(group) <= set(scene.movable)):
-        loaded = {x for name in group for x in _with_its_load(scene, state, name)}
-        names = sorted(loaded, key=lambda x: (-state.poses[x].position[2], x))
+        names = with_their_loads(scene, state, group)
         if impasse.dead_end.move.subject in names:
             continue
         place = support(scene, state, names[0])
@@ -131,9 +130,10 @@ def _blockers(scene: Scene, dead_end: DeadEnd) -> list[tuple[str, ...]]:
     return sorted(groups, key=lambda group: (len(group), group))
 
 
-def _with_its_load(scene: Scene, state: Belief, name: str) -> list[str]:
-    names = [name] if name in state.poses else []
+def with_their_loads(scene: Scene, state: Belief, things: Sequence[str]) -> list[str]:
+    """Some things and all that stands on them, the uppermost first. What is in a vessel goes along with that."""
+    names = [name for name in things if name in state.poses]
     for each in names:  # It grows as it is gone through.
         if state.shape(scene, each).cavity is None:
             names += [x for x in resting_on(scene, state, each) if x not in names]
-    return names
+    return sorted(names, key=lambda x: (-state.poses[x].position[2], x))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from hwm.collision.tolerances import STEP
 from hwm.geometry.pose import Pose
 from hwm.planning.exact_poses import missing_supports
 from hwm.planning.motion_plan import Rejection
@@ -220,7 +221,9 @@ class Feedback:
         if move.takes and not blockage.blockers and (shifting := self._shifting(move.subject) - blocked):
             return [Obstruction(blocked, shifting)]  # Out of reach, say, until a hook has drawn it nearer.
         latches, closed = [], (*closed_drawers(self._scene, then, move), *self._open_at_work(then, move))
-        for name in blockage.blockers:
+        # Without what an earlier step has put there, the hand may well clear the rest too.
+        put_there = [x for x in blockage.blockers if self._moving(x) and _has_been_moved(x, then, now)]
+        for name in put_there or blockage.blockers:
             if not self._moving(name) or name in closed:
                 return [self._ban(move, blocked, then)]
             latches.append(self._latch(name, blocked, then, now))
@@ -297,7 +300,17 @@ class Feedback:
         there = name in now.poses and support(self._scene, now, name) == place
         roomy = there and place is not None and self._is_roomy(now, place)
         back = frozenset() if roomy or place is None else self._where(lambda move: move.outcome == place)
-        return Obstruction(blocked, moving, back, there)
+        return Obstruction(blocked, moving, back | self._putting_just_there(name, then), there)
+
+    def _putting_just_there(self, name: str, then: Belief) -> frozenset[Action]:
+        """The actions that give a thing an exact pose which it has in a state."""
+        binding = self._binding
+
+        def does(move: Move) -> bool:
+            exact = (f for f in move.effects if f.args[:1] == (name,) and binding.relations[f.relation].exact)
+            return any(not fact.negated and binding.holds(self._scene, then, fact) for fact in exact)
+
+        return self._where(does)
 
     def _is_roomy(self, belief: Belief, place: Fact) -> bool:
         """Whether a thing set down there again could go somewhere else."""
@@ -354,3 +367,7 @@ class Feedback:
                 self._scene, self._skills, Change(facts, held=held, named=binding.event(action))
             )
         return moves
+
+
+def _has_been_moved(name: str, then: Belief, now: Belief) -> bool:
+    return name in then.poses and name in now.poses and then.poses[name].distance(now.poses[name]) > STEP

@@ -174,7 +174,8 @@ def _in_place_of(impasse: Impasse, index: int, tool: str | None) -> Insertion | 
     replaced = moves[first : last + 1]
     facts = [fact for move in replaced if not move.takes for fact in _effects(impasse, state, move)]
     is_own = any(move.interim or move.purpose or move.is_invented for move in replaced)
-    if moves[first].held_before != tool or not facts or is_own:
+    # A skill may want an empty hand where the domain keeps a tool in it.
+    if moves[first].held_before not in (tool, None) or not facts or is_own:
         return None
     if any(fact.relation == "holding" or not set(fact.args) <= state.poses.keys() for fact in facts):
         return None

@@ -194,7 +194,7 @@ def _culprits(moves: Sequence[Move], choices: Sequence[_Choice], failed: _Choice
         move.held_before
         and choices
         and any(
-            r.cause != "other-hand" and (r.cause != "no-room" or not r.blockers)
+            r.cause != "other-hand" and (r.cause not in ("no-room", "no-route") or not r.blockers)
             for r in failed.query.rejections
         )
     ):

@@ -63,7 +63,7 @@ def pieces_of(model: ModelFile, parts: Mapping[str, str], tilt: Array, fixed: bo
             )
             hint = "Name a link that has a <collision>, and leave at least one such link unnamed."
             raise PartError(message, hint=hint, objects=[name or next(iter(parts))])
-    pieces = {name: _part(model, model.links[root], members[name], tilt) for root, name in roots.items()}
+    pieces = {name: _part(model, root, members[name], tilt) for root, name in roots.items()}
     for root, name in roots.items():
         carriers = (
             roots[above] for above in model.lineage(root)[1:] if above in roots and model.links[above].joint
@@ -106,13 +106,25 @@ def _roots(model: ModelFile, parts: Mapping[str, str]) -> dict[str, str]:
     return roots
 
 
-def _part(model: ModelFile, root: Link, links: list[Link], tilt: Array) -> Piece:
+def _swings_away(model: ModelFile, link: str, part: str) -> bool:
+    """Whether a joint moves a link, and not the part."""
+    return any(model.links[x].joint for x in set(model.lineage(link)) - set(model.lineage(part)))
+
+
+def _part(model: ModelFile, name: str, links: list[Link], tilt: Array) -> Piece:
+    """`name` is that of the link at which it begins."""
+    root = model.links[name]
     own = [part for link in links for part in link.parts]
     low, high = extents(own)
     centre, joint = (low + high) / 2, root.joint
     if joint is not None:
-        others = [part for link in model.links.values() if link not in links for part in link.parts]
-        handle, size = find_handle(own, others, joint, root.axes, tilt[2])
+        others = [link for link in model.links.values() if link not in links]
+        handle, size = find_handle(own, [part for x in others for part in x.parts], joint, root.axes, tilt[2])
+        staying = [x for key, x in model.links.items() if x in others and not _swings_away(model, key, name)]
+        if not any(size) and staying != others:  # It may be behind a door.
+            handle, size = find_handle(
+                own, [part for x in staying for part in x.parts], joint, root.axes, tilt[2]
+            )
         joint = replace(joint, origin=joint.origin - centre, handle=handle.shifted(-centre), handle_size=size)
     piece = _piece(model.kind, links, high - low, centre, joint)
     rooms = find_cavities(piece.shape.parts, tilt.T)

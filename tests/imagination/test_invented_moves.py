@@ -70,6 +70,9 @@ def test_a_case_is_done_with_no_harm_and_no_trouble(case):
         ("unseen/2/unblock_the_security_camera", "push carton out of the way"),
         ("unseen/3/dice_from_the_shaker", "pour shaker tray"),
         ("unseen/3/lean_the_ladder", "place ladder near wall"),
+        ("unseen/5/false_bottom", "place rose out of the way"),
+        ("unseen/5/load_the_dishwasher", "open rack1"),
+        ("unseen/5/interlocking_polycubes", "place zed at zed-place"),
     ],
 )
 def test_each_remedy_gets_past_the_dead_end_that_it_is_for(case, shown):
@@ -120,3 +123,22 @@ def test_a_thing_that_touches_an_obstacle_is_lifted_with_no_invented_move(tmp_pa
     shop.goal = ["(held thing)"]
     result = hwm.run(hwm.load(*shop.write(tmp_path)), predictor="sampled", invention=False)
     assert result.success and not result.violations, result.failure
+
+
+def test_a_drawer_is_shut_with_the_stick_that_the_domain_keeps_in_the_hand(tmp_path):
+    files = {
+        "domain.pddl": """(define (domain d) (:predicates (has ?t) (lies ?t) (shut ?d) (ajar ?d))
+          (:action take :parameters (?t) :precondition (lies ?t) :effect (and (has ?t) (not (lies ?t))))
+          (:action poke :parameters (?t ?d) :precondition (and (has ?t) (ajar ?d))
+            :effect (and (shut ?d) (not (ajar ?d)))))""",
+        "problem.pddl": "(define (problem p) (:domain d) (:objects stick box) (:init (lies stick) (ajar box))"
+        " (:goal (shut box)))",
+        "binding.toml": '[predicates]\n"(has ?t)" = "holding ?t"\n"(lies ?t)" = "on ?t table"\n'
+        '"(shut ?d)" = "closed ?d"\n"(ajar ?d)" = "open ?d"',
+        "problem.toml": "[objects.stick]\nsize = [0.3, 0.025, 0.025]\nposition = [0.4, -0.25]\n"
+        '[objects.box]\nshape = "drawer"\nposition = [0.8, 0.1]',
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    result = hwm.run(load(tmp_path))
+    assert result.success and "invent a move with stick: closed box" in moves_of(result), result.failure

@@ -13,19 +13,20 @@ from hwm.lab.studies.harness import Study, grouped, rate
 SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10")
 
 
-def run(study: Study, variants: Sequence[Path] = ()) -> str:
+def run(study: Study, variants: Sequence[Path] = (), perception: str = "masks") -> str:
     """Return a table for each group of suites.
 
     `variants` are more folders of BDDL files, such as LIBERO-PRO's.
     """
     parts = {
         "standard": (SUITES, 10, Settings()),
-        "no-masks": (SUITES, 5, Settings(perception="rgbd")),
         "libero_90": (["libero_90"], 2, Settings()),
         "look-alikes": ([str(bundled_folder("assets") / "libero" / "long")], 10, Settings()),
         "unknown-shapes": (SUITES, 3, Settings(shapes="unknown")),
         "variants": (list(map(str, variants)), 3, Settings()),
     }
+    if perception != "masks":
+        parts = {"no-masks": (SUITES, 5, Settings(perception=perception))}
     tables = [
         table(name, study.bench(suites, study.seeds(states), {name: settings})[name])
         for name, (suites, states, settings) in parts.items()
