@@ -147,11 +147,13 @@ class Sandbox:
         self._hand.drive(SQUEEZE if state.held else state.opening)
 
     def _match_bodies(self, state: Belief) -> None:
-        """Give each body the shape and the physics that the state has. Only friction can be changed in place."""
+        """Give each body the shape and the physics that the state has. For another shape, it is loaded anew."""
         stage = self._stage
         for name in state.poses:
             loaded, physical = stage.scene.bodies[name], state.physical(self._scene, name)
             wanted = state.body(self._scene, name)
+            if wanted.shape is loaded.shape and wanted.mass != loaded.mass and not wanted.fixed:
+                stage.reweigh(loaded := wanted)
             if wanted.shape is not loaded.shape or wanted.mass != loaded.mass:
                 stage.exchange(wanted)
                 set_up_body(stage, wanted)

@@ -85,6 +85,14 @@ class Stage:
         self._offsets[body.name] = mass_offset(body, self.scene.physics)
         self._posed.pop(body.name, None)
 
+    def reweigh(self, body: Body) -> None:
+        """Give a loose body another mass, spread as before."""
+        number = self.ids[body.name]
+        mass, _, inertia, *_ = self.engine.getDynamicsInfo(number, -1)
+        scaled = [each * body.mass / mass for each in inertia]
+        self.engine.changeDynamics(number, -1, mass=body.mass, localInertiaDiagonal=scaled)
+        self.scene = replace(self.scene, bodies={**self.scene.bodies, body.name: body})
+
     def pose(self, state: WorldState) -> None:
         """Put everything where `state` has it, and what it lacks out of sight."""
         engine = self.engine
