@@ -1,5 +1,7 @@
 """The parts of KinDER's bridge that need no KinDER."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -11,6 +13,7 @@ from hwm.cli.app import main
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import hand_rotation
 from hwm.world.protocols import SQUEEZE
+from hwm.world.scene import handle_frame
 
 MOTORS = {"period": 0.1, "bound": 0.1, "base_lags": np.full(3, 0.05)}
 MOTORS |= {"kp": np.full(7, 200.0), "kd": np.full(7, 30.0), "damping": np.full(7, 50.0)}
@@ -53,8 +56,28 @@ def test_an_action_takes_damped_joints_where_they_are_to_be(way, is_declared):
 
 def test_the_fingers_stop_at_a_thing_and_close_once_it_is_gone(tabletop):
     scene, state = tabletop(cube=("box", (0.04, 0.04, 0.04), (0.5, 0, 0.02)))
-    fingers, hand = Fingers(scene), Pose.at((0.5, 0, 0.025)) @ hand_rotation(0)
-    for poses, held, opening in (({"cube": state.poses["cube"]}, "cube", 0.04), ({}, None, 0.0)):
+    fingers, state = (
+        Fingers(scene),
+        with_the_hand_at(scene, state, Pose.at((0.5, 0, 0.025)) @ hand_rotation(0)),
+    )
+    for place, held, opening in (((0.5, 0, 0.02), "cube", 0.04), ((0.5, 0.2, 0.02), None, 0.0)):
         for _ in range(10):
-            fingers.follow(SQUEEZE, hand, poses, 0.05)
+            fingers.follow(SQUEEZE, replace(state, poses={"cube": Pose.at(place)}), 0.05)
         assert (fingers.held, fingers.opening) == (held, pytest.approx(opening, abs=1e-3))
+
+
+def test_they_stop_at_a_handle_too_and_hold_nothing_then(tabletop):
+    scene, state = tabletop(chest=("drawer", (0.18, 0.24, 0.13), (0.65, 0, 0.065)))
+    hand, fingers = handle_frame(scene, state, "chest") @ hand_rotation(0), Fingers(scene)
+    for _ in range(15):
+        fingers.follow(SQUEEZE, with_the_hand_at(scene, state, hand), 0.05)
+    width = scene.bodies["chest"].shape.joint.handle_size[1]
+    assert (fingers.squeezed, fingers.held, fingers.opening) == (
+        "chest",
+        None,
+        pytest.approx(width, abs=1e-3),
+    )
+
+
+def with_the_hand_at(scene, state, hand):
+    return replace(state, joints=next(scene.robot.solutions(hand, state.joints)))
