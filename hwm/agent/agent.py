@@ -188,7 +188,7 @@ class Agent:
             state.complete(entry.subgoal.action)
         elif entry.subgoal.action is not None:
             state.agenda = (entry, *state.agenda)
-        if attempt.ok and state.agenda and _has_done(entry, state.agenda[0]):
+        if attempt.ok and state.agenda and state.agenda[0].is_forestalled:
             return
         self._review(attempt)
 
@@ -274,11 +274,3 @@ class Agent:
                 attempt.ok, state.done = True, state.done + 1
         if state.done and not state.belief.in_hands:
             self.fast.go_home(state.belief)
-
-
-def _has_done(entry: Entry, following: Entry) -> bool:
-    """Whether a step has done the next one's work too. The state between the two then never comes about."""
-    done = {fact for move in entry.subgoal.moves if move.is_invented for fact in move.effects}
-    return not done.isdisjoint(following.subgoal.facts) and not any(
-        m.relocates for m in following.subgoal.moves
-    )

@@ -229,7 +229,7 @@ class Assessor:
     def _survival(self, motion_plan: MotionPlan) -> float:
         """Return the world model's chance that a move succeeds. A closed loop gets two independent tries."""
         # After an invented move that has failed, things seldom lie as they did.
-        tries = 1 if self._conditions.open_loop or motion_plan.move.is_invented else 2
+        tries = 1 if self._conditions.open_loop or motion_plan.move.is_in_strokes else 2
         return 1 - (1 - (1.0 if motion_plan.chance is None else motion_plan.chance)) ** tries
 
     def assess(self, agenda: Agenda) -> Confidence:

@@ -15,6 +15,7 @@ from hwm.planning.agenda import hints_of, moves_of
 from hwm.planning.candidates import AS_REFINED, alike, unlikeness
 from hwm.planning.motion_plan import MotionPlan
 from hwm.planning.refinement import Refiner
+from hwm.skills.bulk import has_gained, left_over
 from hwm.skills.decomposition import moves_to, unmet
 from hwm.skills.library import Skills
 from hwm.world.binding import Binding
@@ -62,6 +63,8 @@ class Executor:
                 return False
             if move.takes and not self._weigh_up(attempt, moves[k:]):
                 return False
+        if any(move.is_in_bulk and self._untrue(move) for move in moves):
+            return False
         if unmet(self._binding, self._scene, attempt.subgoal, self._state.belief) is not None:
             return False
         if not moves or not attempt.efforts or not self._is_askew(attempt.efforts[-1]):
@@ -77,6 +80,8 @@ class Executor:
             hint = hints[0] if is_plain else self._after_its_preludes(attempt, moves, hints, ())
             state.belief = state.belief.with_hand(self._scene, hint.end.hand if hint else state.belief.hand)
             return self._stroke(attempt, moves, hint)
+        if move.is_in_bulk:
+            return self._in_bulk(attempt, moves, hints[0])
         tabu = self._tabu.setdefault(move, [])
         for _ in range(_TRIES):
             if unseen := [x for x in (move.subject, move.target) if x and x not in state.belief.poses]:
@@ -179,6 +184,40 @@ class Executor:
             hint = replace(motion_plan, strokes=(*motion_plan.strokes[1:], *again))
         return False
 
+    def _in_bulk(self, attempt: Attempt, moves: Sequence[Move], hint: MotionPlan | None) -> bool:
+        """Make strokes for as long as they bring things nearer. False if the step cannot go on to its next move."""
+        state, move, tabu = self._state, moves[0], list[Candidate]()
+        start, is_held_anew = state.belief, True
+        for _ in range(len(move.effects) + _STROKES):
+            if not left_over(self._scene, state.belief, move) or len(tabu) == _TRIES:
+                break
+            motion_plan, hint = self._after_its_preludes(attempt, [move], [hint], tabu), None
+            if motion_plan is None:
+                if is_held_anew or not (is_held_anew := self._take_anew(attempt, moves)):
+                    break
+                continue
+            before, is_held_anew = state.belief, False
+            effort = self._track(attempt, motion_plan, is_last=False)
+            if has_gained(self._scene, before, state.belief, move):
+                tabu = []
+            else:
+                effort.trouble = effort.trouble or "missed"
+                tabu.append(motion_plan.candidate)
+        if not has_gained(self._scene, start, state.belief, move):
+            self._refiner.options.exhausted.add(move)
+        return state.belief.held == move.held_after
+
+    def _take_anew(self, attempt: Attempt, moves: Sequence[Move]) -> bool:
+        """Set down the tool of the first of some moves, which may have slipped in the fingers, and grasp it again."""
+        taking = [
+            move for move in attempt.subgoal.moves if move.takes and move.subject == moves[0].held_before
+        ]
+        if not taking or (
+            self._state.belief.held is not None and not self._make(attempt, moves[1:2], [None])
+        ):
+            return False
+        return self._make(attempt, [taking[0], moves[0]], [None, None])
+
     def _when_free(
         self, moves: Sequence[Move], hints: Sequence[MotionPlan | None], tabu: Sequence[Candidate]
     ) -> MotionPlan | None:
@@ -195,7 +234,7 @@ class Executor:
         if (
             motion_plans
             and moves[0].takes
-            and not any(move.is_invented for move in moves[1:2])
+            and not any(move.is_in_strokes for move in moves[1:2])
             and not (hints[0] and unlikeness(motion_plans[0].candidate, hints[0].candidate) < AS_REFINED)
         ):
             refinement = self._refiner.refine(belief, moves, 2, hints, tabu)
@@ -224,7 +263,9 @@ class Executor:
         move = motion_plan.move
         # Learning takes many rollouts, which is of no use once the work is done.
         is_over = not state.agenda and move in attempt.subgoal.moves[-1:] and move.effects
-        may_teach = trouble is None and not move.is_passage and not (is_over and not self._untrue(move))
+        # A drive shows nothing of a thing, and where one of a heap ends is a matter of chance.
+        is_telling = trouble is None and not (move.is_passage or move.is_in_bulk)
+        may_teach = is_telling and not (is_over and not self._untrue(move))
         if self._learner is not None and may_teach:
             with planning(self._journal):
                 state.belief = self._learner.after(tracker, motion_plan, before, state.belief)

@@ -14,15 +14,18 @@ from hwm.agent.scouting import Scout
 from hwm.agent.servo import Servo
 from hwm.agent.tracking import Tracker, resting_opening
 from hwm.collision.tolerances import SAME_PLACE
+from hwm.motion.control import Reach
 from hwm.planning.motion_plan import MotionPlan, Rejection, Segment
 from hwm.planning.passages import resting_posture, way_to_rest
 from hwm.planning.timing import paced
 from hwm.sampling.ways import RELAXED
 from hwm.skills.meaning import KNOCK
+from hwm.skills.sweep import has_ridden_over
 from hwm.world.arms import with_joints
 from hwm.world.protocols import SQUEEZE
 from hwm.world.rollouts import release_period
 from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import Move
 
 _CLOSE = 0.12  # [m] from the subject, within which another thing may be in the hand's way.
 _ARRIVED = _CLOSE / 4  # [m] that such a thing must have moved by to count as new there.
@@ -201,6 +204,8 @@ class FastLoop:
         # Fingertips that press hard enough already go on at the height where they are.
         if draws and tracker.sense().contact_force > KNOCK:
             reach = reach.shifted((0, 0, tracker.tool().position[2] - reach.targets[0, 2, 3]))
+        if motion_plan.move.is_sweep and keyframe.via[1:] and tracker.reactive:
+            return self._sweep(motion_plan.move, segment, reach, state)
         exact = segment.works_fingers or keyframe.motion == "joint"
         trouble = tracker.run(reach, segment.opening, limit, gripping, exact)
         # Touching down a little early is what a release, a press and a shut drawer are for.
@@ -213,6 +218,22 @@ class FastLoop:
         touched_down = keyframe.motion in ("contact", "joint") and (short < _EARLY or falls)
         # A compliant arm that is held up feels little force, and only stalls.
         return state, None if trouble in ("contact", "stall") and touched_down else trouble
+
+    def _sweep(self, move: Move, segment: Segment, reach: Reach, state: Belief) -> tuple[Belief, str | None]:
+        """It looks as it goes, and stops if the blade leaves things behind."""
+        seen = [state, state]
+
+        def is_clear(tick: int) -> bool:
+            if (tick + 1) % (_BETWEEN_LOOKS // 2):
+                return True
+            seen.append(self.look(self._carried(seen[-1])))
+            # At the last look, a thing may have been just under the blade.
+            return not has_ridden_over(self._scene, seen.pop(0), seen[-1], move)
+
+        trouble = self.tracker.run(reach, SQUEEZE, segment.keyframe.force or math.inf, True, False, is_clear)
+        if trouble == "blocked":
+            self.tracker.brake(reach, SQUEEZE)
+        return seen[-1], "spilled" if trouble == "blocked" else trouble
 
     def _work_fingers(self, segment: Segment) -> None:
         tracker, keyframe = self.tracker, segment.keyframe

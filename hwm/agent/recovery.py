@@ -232,9 +232,9 @@ class Recovery:
     def _note_failures(self, attempt: Attempt) -> None:
         """A move that a skill keeps missing is left to the optimiser. A placement has many other ways."""
         for move in (e.motion_plan.move for e in attempt.efforts if e.trouble not in (None, "moved")):
-            if move.effects and not (move.is_passage or move.releases or move.is_invented):
+            if move.effects and not (move.is_passage or move.releases or move.is_in_strokes):
                 self._failures[replace(move, spot=None)] += 1
-        self._refiner.options.exhausted = {
+        self._refiner.options.exhausted |= {
             move
             for move, count in self._failures.items()
             if count >= _MOST_FAILURES and self._deliberator.repairer.invents
@@ -272,6 +272,8 @@ class Recovery:
     def _taken_anyway(self) -> set[str]:
         """What the rest of the plan takes up however it lies, if that plan still holds."""
         state = self._state
+        if in_bulk := {x.args[0] for move in moves_of(state.agenda) if move.is_in_bulk for x in move.effects}:
+            return in_bulk  # A heap lies anyhow.
         if state.belief.in_hands or validate(state.task.with_init(state.facts), actions_of(state.agenda)):
             return set()
         first = {move.subject: move for move in moves_of(state.agenda)[::-1]}

@@ -185,7 +185,7 @@ def subgoal_numbers(names: Sequence[str], skills: Sequence[str], move: Move | No
     if move is None:
         return np.zeros(3, np.int64)
     numbers: dict[str | None, int] = {name: k for k, name in enumerate(names, 1)}
-    skill = 0 if move.is_invented else skills.index(move.kind) + 1
+    skill = 0 if move.is_in_strokes else skills.index(move.kind) + 1
     return np.array([skill, numbers.get(move.subject, 0), numbers.get(move.target, 0)])
 
 

@@ -135,11 +135,13 @@ class FloorMap:
     def _met(self, state: WorldState, profile: Array, name: str) -> Iterator[tuple[_Piece, Array, float]]:
         """A body's pieces at the robot's heights, each with the rows that meet it, and what a guardrail adds."""
         bottoms, tops, _ = profile.T
-        bottoms = np.where(bottoms == bottoms.min(), -np.inf, bottoms)  # Nothing passes under its wheels.
+        belly = (bottoms.min() + self.height) / 2
+        bottoms = np.where(bottoms == bottoms.min(), -np.inf, bottoms)  # Its wheels may have no shapes.
         is_guarded = name in self._zones or self._scene.bodies[name].obstacle
         for piece in self._pieces(state, name):
             meets = (bottoms < piece.top + TRANSIT_MARGIN) & (tops > piece.bottom - TRANSIT_MARGIN)
-            if meets.any() and piece.top > self.height + GRAZE:
+            # It drives over what is less than half as high as it clears the floor by.
+            if meets.any() and piece.top > max(self.height + GRAZE, -np.inf if is_guarded else belly):
                 yield piece, meets, self._scene.guardrails.clearance * is_guarded
 
     def _pieces(self, state: WorldState, name: str) -> list[_Piece]:

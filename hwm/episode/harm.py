@@ -144,7 +144,7 @@ class _Inquiry:
         pushed = frozenset(
             name
             for move in moves
-            if move.is_invented or move.is_drive
+            if move.is_in_strokes or move.is_drive
             for name in (move.subject, *move.along)
         )
         poured = frozenset(

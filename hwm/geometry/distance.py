@@ -12,6 +12,7 @@ from hwm.geometry.pose import Array, Pose
 
 BOX, CYLINDER, SPHERE = 0.0, 1.0, 2.0
 ROW = 17
+_BUNCH = 16  # Points in a row, which lie close together in most clouds, and are ruled out at once.
 
 
 def solid_row(kind: float, size: Array, pose: Pose) -> Array:
@@ -140,15 +141,34 @@ def parts_distance(rows: Array, faces: Array, starts: Array, points: Array) -> t
 
 
 @kernel()
+def _ball_round(points: Array, first: int, end: int) -> tuple[float, float, float, float]:
+    """The middle of some of the points, and how far the furthest of them is from that."""
+    x = y = z = furthest = 0.0
+    for n in range(first, end):
+        x, y, z = x + points[n, 0], y + points[n, 1], z + points[n, 2]
+    x, y, z = x / (end - first), y / (end - first), z / (end - first)
+    for n in range(first, end):
+        furthest = max(furthest, (points[n, 0] - x) ** 2 + (points[n, 1] - y) ** 2 + (points[n, 2] - z) ** 2)
+    return x, y, z, math.sqrt(furthest)
+
+
+@kernel()
 def least_distance(rows: Array, faces: Array, starts: Array, points: Array, horizon: float) -> float:
     """From any of the points to any of the solids, or else `horizon`. Hulls are given as for `parts_distance`."""
-    least, radius, middle = horizon, 0.0, points.sum(axis=0) / len(points)
-    for n in range(len(points)):
-        a, b, c = points[n, 0] - middle[0], points[n, 1] - middle[1], points[n, 2] - middle[2]
-        radius = max(radius, math.sqrt(a * a + b * b + c * c))
-    for i in range(len(rows)):
-        if solid_distance(rows, i, middle[0], middle[1], middle[2])[0] - radius < least:
-            for n in range(len(points)):
+    if not len(points):
+        return horizon
+    least, (x, y, z, radius) = horizon, _ball_round(points, 0, len(points))
+    near = [i for i in range(len(rows)) if solid_distance(rows, i, x, y, z)[0] - radius < least]
+    for first in range(0, len(points) if near else 0, _BUNCH):
+        end = min(first + _BUNCH, len(points))
+        a, b, c, radius = _ball_round(points, first, end)
+        for i in near:
+            if (
+                ball_gap(rows, i, a, b, c) - radius >= least
+                or solid_distance(rows, i, a, b, c)[0] - radius >= least
+            ):
+                continue
+            for n in range(first, end):
                 x, y, z = points[n, 0], points[n, 1], points[n, 2]
                 if ball_gap(rows, i, x, y, z) >= least:
                     continue

@@ -29,6 +29,8 @@ from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose, Vector, rotation_about
 
 OPEN, CLOSED = 0.8, 0.05  # Shares of a joint's travel, unless the joint has its own.
+_ACROSS, _MOST_ACROSS = 28, 200  # Points along a shape's surface: as a rule, and at most.
+_PAD = 0.008  # [m] between them, at which a pad still lies on two rows.
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
 ROUND_FLOOR = 0.7
 """The share of a round cavity's width that is taken to be its level floor."""
@@ -231,7 +233,13 @@ class Shape:
         """Points all over the parts, (N, 3), with the joint at zero."""
         if self.is_region:
             return self.corners
-        return self.sampled(max(0.003, float(self.size.max()) / 28))
+        return self.sampled(max(0.003, float(self.size.max()) / _ACROSS))
+
+    @cached_property
+    def skin(self) -> Array:
+        """The same, but on a large shape still so close together that a finger's pad covers several."""
+        size = float(self.size.max())
+        return self.surface if size <= _ACROSS * _PAD else self.sampled(max(_PAD, size / _MOST_ACROSS))
 
     def sampled(self, spacing: float) -> Array:
         """The same, about `spacing` apart."""

@@ -59,7 +59,7 @@ def calibration_error(forecasts: Array, won: Array) -> float:
 def _pose_errors(episode: Episode, effort: Effort) -> Iterator[tuple[float, float]]:
     scene, plan = episode.layout.scene, effort.motion_plan
     # What the hand still holds goes on with the next motion at once.
-    settling = _SETTLING * (plan.move.is_invented or plan.move.held_after is None)
+    settling = _SETTLING * (plan.move.is_in_strokes or plan.move.held_after is None)
     before, after = (
         _true_state(episode, time) for time in (effort.arrivals[0], effort.arrivals[-1] + settling)
     )
@@ -76,7 +76,7 @@ def _rigidly_attached(scene: Scene, effort: Effort, before: WorldState, name: st
     move, keyframes = effort.motion_plan.move, effort.motion_plan.candidate.keyframes
     carrying = [keyframe for keyframe in keyframes if keyframe.carries]
     if not carrying or (
-        name != move.handled and (move.is_invented or name not in (move.subject, *move.along))
+        name != move.handled and (move.is_in_strokes or name not in (move.subject, *move.along))
     ):
         return before.poses[name]
     if move.held_before == move.subject or name == move.held_before:

@@ -25,6 +25,8 @@ class Entry:
     """For its first moves, as far as they have been imagined."""
     forecasts: tuple[tuple[int, MotionPlan], ...] = ()
     """Each time that it was imagined whole: how many steps were done by then, and its last motion plan."""
+    is_forestalled: bool = False
+    """Whether a move of an earlier step is to do its work too. The state between the two then never comes about."""
 
 
 Agenda: TypeAlias = tuple[Entry, ...]

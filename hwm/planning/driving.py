@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,10 @@ from scipy.ndimage import minimum_filter
 
 from hwm.collision.base_room import BaseRoom
 from hwm.collision.floor_map import AMPLE, CELL, FloorMap
+from hwm.collision.routes import Routes
 from hwm.collision.tolerances import BASE_MARGIN, BASE_WIDTH, IN_THE_OPEN, MARGIN, STEP
 from hwm.geometry.pose import Array
-from hwm.motion.routes import Routes, differential_paths, holonomic_paths
+from hwm.motion.base_paths import differential_paths, holonomic_paths
 from hwm.planning.collisions import CollisionChecker
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.passages import Stretch, passage
@@ -56,6 +57,7 @@ class Departure:
         loads = {name: [name, *carried_objects(scene, state, name)] for name in state.in_hands}
         all_loads = [name for own in loads.values() for name in own]
         self._with_glimpses = replace(state, poses={**state.glimpses, **state.poses})
+        self._has_seen_all = all(name in state.poses for name in scene.movable)
         self.names = floor.names(self._with_glimpses, all_loads)
         """What has to be kept clear of."""
         self._near = collisions.world.surroundings(state, state.opening, held, loads.get(held or "", ()))
@@ -77,6 +79,8 @@ class Departure:
             way = np.linspace(joints[:PLANAR], goal, math.ceil(_SHUFFLE / STEP))
             if self._is_free(path := _with_the_arm(way, joints), IN_THE_OPEN):
                 return self._motion_plan(move, None, [path])
+        if self._has_seen_all and (paths := self._paths(self._as_it_is, goal, IN_THE_OPEN)) is not None:
+            return self._motion_plan(move, None, paths)
         if isinstance(tuck := self._drawn_in, Rejection):
             return tuck
         if (paths := self._paths(tuck, goal)) is None and self._folded is not None:
@@ -93,12 +97,16 @@ class Departure:
     @cached_property
     def _costs(self) -> Array:
         """Of getting the chassis alone to each point of the map, with those that it only pulls up to."""
-        gaps, joints, cells = self.room.gaps, self.state.joints, math.ceil(self.room.slack / CELL)
-        if not cells:
-            return Routes(self._floor, gaps, joints[:2]).costs
-        start = self._way_out(gaps, joints)
-        costs = Routes(self._floor, gaps, joints[:2] if start is None else start).costs
+        routes = self._as_it_is.routes or Routes(self._floor, self.room.gaps, self.state.joints[:2])
+        costs, cells = routes.costs, math.ceil(self.room.slack / CELL)
         return np.where(np.isfinite(costs), costs, minimum_filter(costs, 2 * cells + 1) + self.room.slack)
+
+    @cached_property
+    def _as_it_is(self) -> _Tuck:
+        """With the arm left where it is, along the routes of the chassis alone. Where it is free, that is quick."""
+        gaps, joints = self.room.gaps, self.state.joints
+        start = self._way_out(gaps, joints)
+        return _Tuck(joints[None], gaps, None if start is None else Routes(self._floor, gaps, start))
 
     @cached_property
     def _drawn_in(self) -> _Tuck | Rejection:
@@ -132,14 +140,15 @@ class Departure:
         start = self._way_out(gaps, path[-1])
         return _Tuck(path, gaps, None if start is None else Routes(self._floor, gaps, start))
 
-    def _paths(self, tuck: _Tuck, goal: Array) -> list[Array] | None:
+    def _paths(self, tuck: _Tuck, goal: Array, margin: float = MARGIN) -> list[Array] | None:
         """The stretches of a drive to a stance."""
         tucked = tuck.path[-1]
         arrival = self._way_out(tuck.gaps, np.append(goal, tucked[PLANAR:]))
         corners = None if arrival is None or tuck.routes is None else tuck.routes.to(arrival)
-        paths = holonomic_paths if self._robot.chassis.is_holonomic else differential_paths
+        is_holonomic, looks = self._robot.chassis.is_holonomic, not self._has_seen_all
+        paths = partial(holonomic_paths, looks=looks) if is_holonomic else differential_paths
         for stretches in () if corners is None else paths(self.state.joints[:PLANAR], corners, goal):
-            if stretches and self._is_free(_with_the_arm(np.concatenate(stretches), tucked), MARGIN):
+            if stretches and self._is_free(_with_the_arm(np.concatenate(stretches), tucked), margin):
                 return [_with_the_arm(each, tucked) for each in stretches]
         return None
 

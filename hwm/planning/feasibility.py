@@ -54,11 +54,13 @@ class FeasibilityChecker:
             return Rejection("no-grasp", state=belief)
         rejection = Rejection("unreachable", state=belief)
         again = hint is not None and unlikeness(candidate, hint.candidate) < AS_REFINED
-        for tried, (variant, paths) in enumerate(arm_paths(self._scene, belief, keyframes, move.is_invented)):
+        for tried, (variant, paths) in enumerate(
+            arm_paths(self._scene, belief, keyframes, move.is_in_strokes)
+        ):
             sweeps = list(self._sweeps(belief, move, variant, paths))
             room = self.collisions.clearance(move, sweeps, again)
             if not isinstance(room, Rejection):
-                end = sweeps[-1].after if move.is_invented else self._outcome(move, sweeps[-1].after)
+                end = sweeps[-1].after if move.is_in_strokes else self._outcome(move, sweeps[-1].after)
                 if isinstance(end, Rejection):
                     return end
                 if isinstance(way := self._way(belief, sweeps[0], hint), Rejection):
@@ -67,7 +69,7 @@ class FeasibilityChecker:
                 sweeps[-1] = replace(sweeps[-1], after=end)
                 self.collisions.transits.note_way(way, end.joints)
                 found = MotionPlan(move, candidate, tuple(self._segments(belief, way, sweeps)), room)
-                if self._outcomes is None or move.is_invented:
+                if self._outcomes is None or move.is_in_strokes:
                     return found
                 return foreseen(self._scene, belief, found, self._outcomes)
             rejection = room

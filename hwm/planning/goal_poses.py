@@ -94,7 +94,7 @@ class GoalPoses:
             PlacementCheck(self._scene.at(state), self._twin, state, move),
             self._search(state, move, later[1:]),
         )
-        surface = state.shape(self._scene, move.subject).surface
+        surface = state.shape(self._scene, move.subject).skin
 
         def delay(candidate: Candidate) -> float | None:
             hand = next((k.gripper for k in candidate.keyframes if k.squeezes), None)

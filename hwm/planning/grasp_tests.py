@@ -37,7 +37,7 @@ class GraspTests:
     def is_needed(self, state: Belief, move: Move, later: Sequence[Move], is_a_search: bool) -> bool:
         """The few usual grasps before stacking are quicker to try than to screen."""
         following = later[0] if later else None
-        if following is None or following.held_before != move.held_after:
+        if following is None or following.held_before != move.held_after or following.is_sweep:
             return False
         if any(name not in state.poses for name in (following.subject, following.target) if name):
             return False

@@ -112,7 +112,7 @@ class HandChoice(Options):
         following = next(iter(_ahead(move, query.later)), None)
         if move.takes and following is not None and following.hands:
             hands = [hand for hand in hands if hand in following.hands] or hands
-        may_join = move.takes and len(hands) > 1 and not move.is_invented and not move.is_between_hands
+        may_join = move.takes and len(hands) > 1 and not move.is_in_strokes and not move.is_between_hands
         together = self._two_handed.grasps(query, hands) if may_join else iter(())
         if hint is not None and hint.partner is not None:
             yield from together

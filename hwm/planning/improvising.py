@@ -173,7 +173,7 @@ def _in_place_of(impasse: Impasse, index: int, tool: str | None) -> Insertion | 
     state = impasse.state_before(min(first, len(impasse.refinement.motion_plans)))
     replaced = moves[first : last + 1]
     facts = [fact for move in replaced if not move.takes for fact in _effects(impasse, state, move)]
-    is_own = any(move.interim or move.purpose or move.is_invented for move in replaced)
+    is_own = any(move.interim or move.purpose or move.is_in_strokes for move in replaced)
     # A skill may want an empty hand where the domain keeps a tool in it.
     if moves[first].held_before not in (tool, None) or not facts or is_own:
         return None

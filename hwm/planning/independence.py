@@ -32,7 +32,7 @@ class Chore:
     @property
     def is_for_one_hand(self) -> bool:
         moves, plans = self.moves, (each for entry in self.entries for each in entry.motion_plans)
-        needs_more = any(move.is_invented or move.is_between_hands or move.partner for move in moves)
+        needs_more = any(move.is_in_strokes or move.is_between_hands or move.partner for move in moves)
         return not needs_more and not any(each.partner for each in plans)
 
     @property

@@ -25,7 +25,7 @@ _TURN = STRIDE * RADIANS_A_METRE / 2  # [rad] between them, in which the hand's 
 _JUMP = 0.35  # [rad] of a joint in one such step. More means that the arm has flipped to another posture.
 POSTURES = FEW
 """Of the arm that are tried for each way round of the hand. Further ones are contorted."""
-_TURNINGS = (
+TURNINGS = (
     0.0,
     1 / 2,
     1.0,
@@ -48,7 +48,7 @@ def arm_paths(
     variants = variants if as_given else [for_the_jaw(robot.gripper, belief, each) for each in variants]
     steps = (b.gripper.position - a.gripper.position for a, b in pairwise(keyframes))
     may_drive = robot.shared and any(math.hypot(*step[:2]) > FARTHEST for step in steps)
-    turnings = (None, *(_TURNINGS if may_drive else ()))
+    turnings = (None, *(TURNINGS if may_drive else ()))
     # Each way to move a base has its turn before another posture of the arm.
     ways = zip_longest(*(_postures(scene, belief, variants, turning) for turning in turnings))
     for variant, paths in filter(None, chain.from_iterable(ways)):

@@ -26,6 +26,7 @@ from hwm.planning.candidates import (
     same,
     unlikeness,
 )
+from hwm.planning.escorting import escorted
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.grasp_tests import GraspTest, GraspTests
@@ -158,6 +159,8 @@ class Options:
         state, move = query.state, query.move
         if state.held != move.held_before:
             query.rejections.append(Rejection("hand-busy", frozenset(filter(None, [state.held])), state))
+        elif self.stances is not None and move.is_sweep:
+            yield from self._with_the_base(query, self.stances)
         elif self.stances is not None:
             yield from self._from_anywhere(query, self.stances)
         elif move.is_drive:
@@ -196,6 +199,21 @@ class Options:
         if not query.rejections:
             query.rejections.append(Rejection("unreachable", state=state))
 
+    def _with_the_base(self, query: Query, stances: Stances) -> Iterator[MotionPlan]:
+        """Each candidate is too long for the arm alone, and has stances of its own from which the base goes along."""
+        state, move, put_off = query.state, query.move, list[MotionPlan]()
+        for candidate, drive in escorted(self._scene, stances, state, move, query.hint, query.tabu):
+            if isinstance(drive, Rejection):
+                query.rejections.append(drive)
+            elif way := self._checked(replace(query, state=drive.end if drive else state), move, candidate):
+                if way.works and not way.harm:
+                    yield replace(way, prelude=drive)
+                elif len(put_off := [*put_off, replace(way, prelude=drive)]) == FEW:
+                    break
+        yield from (way for way in put_off if way.works)
+        if not query.rejections:
+            query.rejections.append(Rejection("unreachable", state=state))
+
     def _from_here(self, query: Query) -> Iterator[MotionPlan]:
         state, move, found = query.state, query.move, False
         if move.is_invented:
@@ -217,8 +235,7 @@ class Options:
         grasp_test = cache(lambda: query.grasp_test or self._grasp_tests.of(state, query.later))
         for placement in self._placements(query):
             is_served = False
-            # No network has learned what passes between hands.
-            for predictor in [Sampler(self._skills)] if move.is_between_hands else self.predictors:
+            for predictor in self._predictors_for(move):
                 if not found and _finds_tight_grasps(predictor) and self._can_be_cleared(query):
                     query.exited_early = True
                     break
@@ -242,6 +259,12 @@ class Options:
         if not found and not query.rejections and not query.proposed:
             query.rejections.append(self.goal_poses.why_none(state, move, query.later))
         query.poses_tried = self.goal_poses.tried(state, move, query.later)
+
+    def _predictors_for(self, move: Move) -> Sequence[Predictor]:
+        """No network has learned what passes between hands, what is done in bulk, or how a blade is held."""
+        if move.is_between_hands or move.is_in_bulk or move.purpose == "sweep":
+            return [Sampler(self._skills, search=move.purpose == "sweep")]
+        return self.predictors
 
     def _can_be_made(self, state: Belief, moves: Sequence[Move]) -> bool:
         way = next(self.of(Query(state, moves[0], moves[1:])), None)

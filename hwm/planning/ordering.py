@@ -15,12 +15,15 @@ from hwm.collision.solids import Solids
 from hwm.collision.tolerances import FOREARM, MARGIN
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda, actions_of, moves_of
+from hwm.sampling.counts import MANY
 from hwm.sampling.grasp_search import GraspSampler
 from hwm.sampling.ways import GRASP_ROOM
 from hwm.symbolic.actions import Action
 from hwm.symbolic.task import Plan
 from hwm.world.frames import upright_frame_of
 from hwm.world.scene import Belief, Scene
+
+_SEARCHES = MANY  # For a grasp. By the time that a pile has been gone so far into, it lies otherwise.
 
 
 class _Stretch(NamedTuple):
@@ -37,10 +40,10 @@ def in_a_handy_order(
 ) -> Plan:
     """The agenda's actions. A chore passes only other chores, and only where the plan stays valid."""
     runs = [list(run) for _, run in groupby(_stretches(belief, agenda), lambda each: each.thing is None)]
-    here, gone = belief.joints[:2], set[str]()
+    here, gone, searches = belief.joints[:2], set[str](), iter(range(_SEARCHES))
     for run in (run for run in runs if run[0].thing is not None):
         for at in range(len(run) - 1):
-            for chosen in _best_first(scene, belief.without(gone), run[at:], here):
+            for chosen in _best_first(scene, belief.without(gone), run[at:], here, searches):
                 former = run[at:]
                 run[at:] = [chosen, *(each for each in former if each is not chosen)]
                 if chosen is former[0] or is_valid(_plan_of(runs)):
@@ -68,8 +71,13 @@ def _stretches(belief: Belief, agenda: Agenda) -> Iterator[_Stretch]:
             first, moved = last, moved | {move.subject for move in moves}
 
 
-def _best_first(scene: Scene, belief: Belief, left: Sequence[_Stretch], here: Array) -> Iterator[_Stretch]:
-    """Those that the others leave the hand room for, then those that have some other grasp, and then the rest."""
+def _best_first(
+    scene: Scene, belief: Belief, left: Sequence[_Stretch], here: Array, searches: Iterator[int]
+) -> Iterator[_Stretch]:
+    """Those that the others leave the hand room for, then those that have some other grasp, and then the rest.
+
+    Each search for such a grasp uses up one of `searches`.
+    """
     names, cramped = [str(each.thing) for each in left], []
     if scene.robot.shared:
         left = sorted(left, key=lambda each: math.dist(belief.poses[str(each.thing)].position[:2], here))
@@ -80,7 +88,7 @@ def _best_first(scene: Scene, belief: Belief, left: Sequence[_Stretch], here: Ar
             cramped.append((room, chore))
     blocked = []
     for _, chore in sorted(cramped, key=lambda each: -round(each[0] / MARGIN)):
-        if _sampler(scene, belief, str(chore.thing)).has_a_free_one():
+        if next(searches, None) is None or _sampler(scene, belief, str(chore.thing)).has_a_free_one():
             yield chore
         else:
             blocked.append(chore)

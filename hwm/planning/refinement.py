@@ -99,10 +99,10 @@ class Refiner:
         while len(choices) < min(len(moves), horizon or len(moves)):
             index = len(choices)
             state = choices[-1].motion_plan.end if choices and choices[-1].motion_plan else belief
-            # What an invented move leaves behind is too uncertain to build on before it has been seen.
-            if not self._is_known(state, moves[index]) or (index and moves[index - 1].is_invented):
+            # What a move of many strokes leaves behind is too uncertain to build on before it has been seen.
+            if not self._is_known(state, moves[index]) or (index and moves[index - 1].is_in_strokes):
                 motion_plans = tuple(choice.motion_plan for choice in choices if choice.motion_plan)
-                is_cut = horizon or any(move.is_invented for move in moves[:index])
+                is_cut = horizon or any(move.is_in_strokes for move in moves[:index])
                 return Refinement(motion_plans, None if is_cut else self._beyond_reach(state, moves, index))
             hint = hints[index] if index < len(hints) else None
             query = Query(

@@ -14,6 +14,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.imagination.harm import ForeseenHarm, foreseen_harm, meant_to_move
 from hwm.planning.motion_plan import MotionPlan
 from hwm.sampling.counts import FEW, SEVERAL
+from hwm.skills.bulk import has_gained
 from hwm.skills.library import Skills
 from hwm.world.bearing import TOUCH, footholds, neighbours
 from hwm.world.keyframe import Keyframe
@@ -87,6 +88,8 @@ class Rehearsal:
         if is_steered:
             return replace(motion_plan, harm=harm)
         imagined = _with_states(self._scene, motion_plan, start, rollout)
+        if motion_plan.move.is_in_bulk:
+            return replace(imagined, harm=harm, works=self._gains(belief, imagined, rollout))
         if motion_plan.move.is_invented or self._works(belief, imagined, rollout):
             return replace(imagined, harm=harm)
         if motion_plan.move.releases and _falls(motion_plan, rollout):
@@ -104,6 +107,15 @@ class Rehearsal:
             and rollout.impact <= rails.impact_speed
             and all(holds(self._relations, scene, end, fact) is not False for fact in move.effects)
             and self._skills.of(move).shortfall(scene, belief, end, move) is None
+        )
+
+    def _gains(self, belief: Belief, imagined: MotionPlan, rollout: Rollout) -> bool:
+        """Whether a stroke of a move in bulk brings its things nearer to their place, with any tool still in hand."""
+        scene, move = self._scene, imagined.move
+        return (
+            rollout.end.held == move.held_after
+            and rollout.impact <= scene.guardrails.impact_speed
+            and has_gained(scene, belief, imagined.end, move)
         )
 
     def _left_behind(self, start: Belief, end: Belief, meant: set[str]) -> Belief:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from hwm.planning import clearing, improvising, passing, platforms, tipping_out
+from hwm.planning import clearing, improvising, in_bulk, passing, platforms, tipping_out
 from hwm.planning.agenda import Agenda, Entry, hints_of, moves_of, step_of, with_motion_plans
 from hwm.planning.impasse import Impasse, Insertion, Repair
 from hwm.planning.motion_plan import MotionPlan
@@ -95,6 +95,8 @@ def regrasp(impasse: Impasse) -> Iterator[Insertion]:
 
 PRECAUTIONS: tuple[Repair, ...] = (open_further,)
 """Repairs that are asked before the refinement, since what they mend would be feasible, and risky."""
+_OWN_PRECAUTIONS: tuple[Repair, ...] = (improvising.all_at_once, in_bulk.in_bulk)
+"""Those that do a step otherwise than the domain has it, which goes with being allowed to invent."""
 REMEDIES: tuple[Repair, ...] = (passing.hold_out, passing.hand_over, slide, regrasp)
 """Repairs that are asked at a dead end."""
 IMPROVISATIONS: tuple[Repair, ...] = (
@@ -129,10 +131,11 @@ class Repairer:
         movable_blockers: Collection[str] = (),
     ) -> tuple[Agenda, Refinement]:
         impasse = Impasse(self._scene, self._skills, self._refiner, belief, agenda, Refinement(()))
-        precautions = (*PRECAUTIONS, *[improvising.all_at_once] * self.invents)
+        precautions = (*PRECAUTIONS, *_OWN_PRECAUTIONS * self.invents)
         for insertion in (each for repair in precautions for each in repair(impasse)):
             found = self._remedied(replace(impasse, agenda=_with(agenda, insertion)), (), movable_blockers)
-            if found.refinement.dead_end is None or found.refinement.dead_end.index != insertion.before:
+            stop = found.refinement.dead_end
+            if stop is None or not 0 <= stop.index - insertion.before < len(insertion.moves):
                 return found.agenda, found.refinement
         found = self._remedied(impasse, hints, movable_blockers)
         return found.agenda, found.refinement
@@ -222,6 +225,8 @@ def _with(agenda: Agenda, insertion: Insertion) -> Agenda:
     rest, beyond = list(agenda[step + 1 :]), at + insertion.replaces - len(subgoal.moves)
     for number, entry in enumerate(rest):  # What it replaces may go on into the next steps.
         if beyond > 0:
-            rest[number] = Entry(replace(entry.subgoal, moves=entry.subgoal.moves[beyond:]))
+            left = entry.subgoal.moves[beyond:]
+            is_forestalled = not any(move.relocates for move in left)
+            rest[number] = Entry(replace(entry.subgoal, moves=left), is_forestalled=is_forestalled)
         beyond -= len(entry.subgoal.moves)
     return (*agenda[:step], Entry(replace(subgoal, moves=moves)), *rest)

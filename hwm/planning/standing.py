@@ -65,7 +65,7 @@ class Stances:
         departure, drive = self.departure(state), _drive_for(self._scene, state, move)
         sites = [site] if site.start is None else [site, site.start]
         former = None if hint is None else hint.segments[0].state.joints
-        is_elsewhere = former is not None and not _is_at(state, former)
+        is_elsewhere = former is not None and not is_at(state, former)
         if former is not None and is_elsewhere and (move.is_invented or self._serves(former, sites[-1])):
             yield departure.to(former[:PLANAR], drive)
         if stays := self._serves(state.joints, site) or (former is not None and not is_elsewhere):
@@ -75,7 +75,7 @@ class Stances:
             sampled = self._sampled(departure, own, move, later, keeps_clear=own is site)
             found = 0
             for stance in islice(sampled, self._breadth.widened(_ROUTES)):
-                if _is_at(state, stance):
+                if is_at(state, stance):
                     yield from [None] * (not stays)
                     stays = True
                     continue
@@ -89,7 +89,7 @@ class Stances:
             for stance in islice(
                 sampler.nearest(site, partial(self.travel, departure)), self._breadth.widened(2)
             ):
-                yield None if _is_at(state, stance) else departure.to(stance, drive)
+                yield None if is_at(state, stance) else departure.to(stance, drive)
 
     def drives(self, state: Belief, move: Move, later: Sequence[Move]) -> Iterator[MotionPlan | Rejection]:
         """The ways of a drive that the domain asks for. It ends where the next move can be made, if that will do."""
@@ -186,6 +186,6 @@ def _drive_for(scene: Scene, state: Belief, move: Move) -> Move:
     return Move(DRIVE, place, held_before=state.held, held_after=state.held)
 
 
-def _is_at(state: Belief, stance: Array) -> bool:
+def is_at(state: Belief, stance: Array) -> bool:
     offset = state.joints[:PLANAR] - stance[:PLANAR]
     return bool(np.abs([*offset[:2], np.sin(offset[2] / 2) * 2]).max() < _THERE)

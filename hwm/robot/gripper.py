@@ -164,7 +164,7 @@ class Gripper:
         Returns the gap that is left, and how far the shape is pushed along y, in [m]; or None if the pads
         miss it.
         """
-        across = self.between(pose.apply(shape.surface))[:, 1]
+        across = self.between(pose.apply(shape.skin))[:, 1]
         across = across[np.abs(across) < opening / 2 + 0.002]
         if len(across) < 4 or np.ptp(across) < self.narrowest_grasp:
             return None

@@ -202,7 +202,7 @@ class GraspSampler:
 
     def _shallower(self, misses: list[Hold]) -> Iterator[Hold]:
         """The best misses with the hand drawn back until it fits, as over a rim, if the pads still hold enough."""
-        surface = self._pose.apply(self._shape.surface)
+        surface = self._pose.apply(self._shape.skin)
         for hold in misses[:MANY]:
             patch = self._gripper.between(hold.hand.local(surface))
             most = self._gripper.tip - patch[:, 2].min(initial=self._gripper.tip) - _LEAST_BITE

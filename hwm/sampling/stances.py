@@ -68,6 +68,11 @@ def worksite_of(scene: Scene, state: WorldState, move: Move) -> Worksite | None:
         return _of_a_handle(scene, state, name)
     if move.is_drive:
         return site_on(scene, state, name, None)
+    if move.is_in_bulk and move.held_before is None:  # A few strays must not draw it away from the heap.
+        places = [state.poses[x].position for x in (name, *move.along) if x in state.poses]
+        there = site_on(scene, state, str(target), move.effects[0].relation).spots.mean(axis=0)
+        places.sort(key=lambda place: -math.dist(place, there))
+        return Worksite(np.array([places[min(1, len(places) - 1)], there]))
     if move.held_before != name and (target is None or not move.relocates):
         return _at_a_thing(scene, state, name)
     site = site_on(scene, state, target or scene.grounds[0], relation, name)

@@ -32,7 +32,8 @@ def subgoal_of(binding: Binding, scene: Scene, skills: Skills, state: State, act
     held = next((fact.args[0] for fact in holdings[:1] if fact.args[0] in scene.movable), None)
     change = Change(facts, before, binding.facts(after), held, binding.event(action))
     moves = tuple(_with_cargo(move, change.after) for move in moves_for(scene, skills, change))
-    return Subgoal(action, facts, moves, tuple(_unclaimed(scene, change, moves)))
+    is_all_physical = change.named is None and all(map(binding.meanings, after ^ state))
+    return Subgoal(action, facts, moves, tuple(_unclaimed(scene, change, moves)), is_all_physical)
 
 
 def _with_cargo(move: Move, facts: frozenset[Fact]) -> Move:

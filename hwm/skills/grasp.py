@@ -14,8 +14,9 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
 from hwm.sampling.antipodal import antipodal_grasps, clear_of_floor, is_from_above
+from hwm.sampling.blades import BladeLever
 from hwm.sampling.directions import LEANING, LEVEL, UP
-from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
+from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost, Lever, OffCentrePads
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_search import GraspSampler
 from hwm.sampling.ways import is_threaded, way_off, way_out
@@ -67,7 +68,11 @@ class Grasp(Skill):
         """Grasps from any side, at any slant, and away from the middle."""
         frame = self.anchors(scene, belief, move)[0]
         off = way_off(scene, belief, move.subject)
-        for hand, width, score in GraspSampler(scene, belief, move.subject, frame, self.costs).search():
+        name, costs = move.subject, self.costs
+        if move.purpose == "sweep":
+            of_the_pads = (cost for cost in costs if not isinstance(cost, Lever | OffCentrePads))
+            costs = (*of_the_pads, BladeLever(belief.shape(scene, name), belief.poses[name]))
+        for hand, width, score in GraspSampler(scene, belief, name, frame, costs).search():
             yield Candidate(_lift(Sketch(scene, belief, move, frame), frame, hand, width, off), score)
 
     def keyframes(

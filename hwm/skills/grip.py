@@ -46,7 +46,7 @@ def is_precarious(scene: Scene, state: Belief) -> bool:
 def is_sliver(scene: Scene, state: Belief, name: str, hand: Pose) -> bool:
     """Whether only a corner or an edge of a thing would be between the pads, so that it can pivot out of them."""
     gripper, shape = scene.robot.gripper, state.shape(scene, name)
-    patch = gripper.between((hand.inverse() @ state.poses[name]).apply(shape.surface))
+    patch = gripper.between((hand.inverse() @ state.poses[name]).apply(shape.skin))
     least = _SLIVER * min(shape.size.min(), 2 * gripper.pad)
     if not gripper.pinches or not len(patch):
         return False

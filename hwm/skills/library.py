@@ -9,6 +9,7 @@ from hwm.skills.close import Close
 from hwm.skills.drag import Drag
 from hwm.skills.drive import Drive
 from hwm.skills.grasp import Grasp
+from hwm.skills.handfuls import Handfuls
 from hwm.skills.handover import HoldOut, LetGo, Offer, TakeOver
 from hwm.skills.open import Open
 from hwm.skills.place import Place
@@ -16,6 +17,7 @@ from hwm.skills.pour import Pour
 from hwm.skills.press import Press
 from hwm.skills.push import Push
 from hwm.skills.skill import Change, Skill
+from hwm.skills.sweep import Sweep
 from hwm.world.keyframe import Candidate
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene
@@ -41,7 +43,10 @@ class _NoSkill(Skill):
 
 
 _DRIVE = Drive()
-_ADDED = {skill.name: skill for skill in (_NoSkill(), _DRIVE, Offer(), TakeOver(), LetGo(), HoldOut())}
+_ADDED = {
+    skill.name: skill
+    for skill in (_NoSkill(), _DRIVE, Offer(), TakeOver(), LetGo(), HoldOut(), Sweep(), Handfuls())
+}
 """Those of the moves that hwm adds by itself."""
 
 
@@ -60,7 +65,7 @@ class Skills:
         return tuple(self._by_name)
 
     def of(self, move: Move) -> Skill:
-        if move.is_invented or move.is_passage or move.is_between_hands:
+        if move.is_in_strokes or move.is_passage or move.is_between_hands:
             return _ADDED.get(move.kind, _ADDED[INVENTED])
         if move.kind not in self._by_name:
             hint = f"A move's kind is the `name` of its skill. {did_you_mean(move.kind, self.names)}"

@@ -12,6 +12,8 @@ from hwm.world.scene import Reservations
 
 INVENTED = "invented"
 """The kind of a move, and the source of its keyframes, that the optimiser finds and no skill describes."""
+SWEEP, HANDFULS = "bulk-sweep", "bulk-handfuls"
+"""The kinds of the moves that bring many small things to one place: ahead of a tool, or between the fingers."""
 DRIVE = "base-drive"
 """The kind of a move of the base. Its subject is what it goes to."""
 WITHDRAW = "arm-withdraw"
@@ -23,6 +25,8 @@ OFFER, TAKE_OVER, LET_GO = "offer", "take-over", "let-go"
 HOLD_OUT = "hold-out"
 """The kind of a move that brings what one hand holds to where another can work on it."""
 _WORDS = {
+    SWEEP: "sweep {count} things to {target} with {subject}",
+    HANDFULS: "take {count} things to {target} by the handful",
     DRIVE: "drive to {subject}",
     WITHDRAW: "withdraw {subject}",
     LOOK: "look closer at {subject}",
@@ -31,7 +35,7 @@ _WORDS = {
     LET_GO: "let go of {subject} with the {hand} hand",
     HOLD_OUT: "hold {subject} out for the {partner} hand",
 }
-Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh"]
+Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh", "sweep"]
 _AIMS = {
     "grasp": "{} can be grasped",
     "reach": "{} is in reach",
@@ -95,6 +99,20 @@ class Move:
     @property
     def is_invented(self) -> bool:
         return self.kind == INVENTED
+
+    @property
+    def is_in_bulk(self) -> bool:
+        """Whether it brings many things to one place, some with each stroke. It has an effect for each."""
+        return self.kind in (SWEEP, HANDFULS)
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.kind == SWEEP
+
+    @property
+    def is_in_strokes(self) -> bool:
+        """Whether it takes as many motions as it turns out to need, so that its end cannot be foreseen."""
+        return self.is_invented or self.is_in_bulk
 
     @property
     def is_drive(self) -> bool:
@@ -169,13 +187,14 @@ class Move:
         if self.is_drive and self.along:
             return f"drive to {self.subject}, pushing {' and '.join(self.along)} aside"
         if self.kind in _WORDS:
-            return _WORDS[self.kind].format(
-                subject=self.subject, partner=self.partner, hand="".join(self.hands)
-            )
+            words = {"subject": self.subject, "target": self.target, "partner": self.partner}
+            return _WORDS[self.kind].format(**words, hand="".join(self.hands), count=len(self.effects))
         if self.partner is not None:
             return f"{self.kind} {self.subject} for the {self.partner} hand"
         if self.purpose == "weigh":
             return f"{self.kind} {self.subject} back, to grasp it nearer its weight"
+        if self.purpose == "sweep":
+            return f"{self.kind} {self.subject} to sweep with"
         if self.purpose is not None:
             return f"{self.kind} {self.subject} out of the way"
         if self.relocates and self.effects:
@@ -207,6 +226,8 @@ class Subgoal:
     """Empty for a purely symbolic action."""
     unclaimed: tuple[Fact, ...] = ()
     """What it stands for that none of its moves can bring about. It can be done only if that holds already."""
+    is_all_physical: bool = False
+    """Whether `facts` are all that its action changes, so that it does not matter how they come about."""
 
     def __str__(self) -> str:
         if self.action is not None:

@@ -7,7 +7,7 @@ import pytest
 
 from hwm.bridges.kinder.fingers import Fingers
 from hwm.bridges.kinder.goal import Aim, aims_of
-from hwm.bridges.kinder.motors import DECLARED, action_for
+from hwm.bridges.kinder.motors import DECLARED, Motors
 from hwm.bridges.kinder.suite import scored, step_limit
 from hwm.cli.app import main
 from hwm.geometry.pose import Pose
@@ -44,7 +44,7 @@ def test_a_kinematic_goal_names_each_thing_that_fits():
 
 @pytest.mark.parametrize(("way", "is_declared"), [(0.01, True), (0.1, False)])
 def test_an_action_takes_damped_joints_where_they_are_to_be(way, is_declared):
-    action = action_for(MOTORS, READING, np.full(10, way), 0.0)
+    action = Motors(MOTORS).action(READING, np.full(10, way), 0.0)
     assert np.abs(action[:10]).max() <= np.float32(0.1) and action[DECLARED:].any() != is_declared
     joints, speeds = np.zeros(7), READING["velocities"]
     torques = MOTORS["kp"] * action[3:10] + MOTORS["kd"] * (action[DECLARED:] - speeds)
@@ -52,6 +52,18 @@ def test_an_action_takes_damped_joints_where_they_are_to_be(way, is_declared):
         speeds = speeds + 1e-4 * np.linalg.solve(READING["inertia"], torques - MOTORS["damping"] * speeds)
         joints = joints + 1e-4 * speeds
     assert joints == pytest.approx(way, rel=0.01)
+
+
+def test_a_load_that_the_servos_know_nothing_of_is_soon_borne():
+    motors, joints, speeds, sags = Motors(MOTORS), np.zeros(10), np.zeros(7), []
+    for _ in range(8):
+        action = motors.action(READING | {"joints": joints.copy(), "velocities": speeds}, np.zeros(10), 0.0)
+        torques = MOTORS["kp"] * action[3:10] + MOTORS["kd"] * (action[DECLARED:] - speeds) - 5.0
+        for _ in range(1000):
+            speeds = speeds + 1e-4 * np.linalg.solve(READING["inertia"], torques - MOTORS["damping"] * speeds)
+            joints[3:] += 1e-4 * speeds
+        sags.append(np.abs(joints).max())
+    assert sags[0] > 0.005 and sags[-1] < sags[0] / 20
 
 
 def test_the_fingers_stop_at_a_thing_and_close_once_it_is_gone(tabletop):

@@ -12,7 +12,6 @@ from hwm.world.scene import Scene, WorldState, handle_frame
 
 # [m/s] of the gap. That is a little under the real one's, so the agent never moves off too early.
 _SPEED = 0.16
-_NEAR = 0.4  # [m] from the hand, beyond which no thing's middle is while it is between the fingers.
 _GIVE = 0.01  # [m] by which a held thing may seem wider than the gap.
 
 
@@ -37,7 +36,7 @@ class Fingers:
         closings = (
             (name, gripper.closed_on(shape, back @ pose, room))
             for name, (shape, pose) in solids.items()
-            if told == SQUEEZE and pose.distance(hand) < _NEAR
+            if told == SQUEEZE and pose.distance(hand) < np.linalg.norm(shape.size) / 2 + gripper.max_opening
         )
         widths = {name: closed[0] for name, closed in closings if closed and closed[0] >= self.opening}
         self.squeezed = max(widths, key=widths.__getitem__, default=None)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hwm.bridges.kinder.fingers import Fingers
-from hwm.bridges.kinder.motors import DECLARED, action_for
+from hwm.bridges.kinder.motors import DECLARED, Motors
 from hwm.bridges.kinder.scene import Stocktaking
 from hwm.bridges.sessions import SessionClient
 from hwm.geometry.pose import Array
@@ -32,7 +32,8 @@ class KinderWorld(NativeWorld):
         self, client: SessionClient, described: Mapping[str, Any], stock: Stocktaking, limit: int
     ) -> None:
         self._client, self._stock, self._limit, self.scene = client, stock, limit, stock.scene
-        self._motors, self._reading = described.get("motors"), described["reading"]
+        self._motors = Motors(described["motors"]) if "motors" in described else None
+        self._reading = described["reading"]
         self._fingers, self._ticks = Fingers(self.scene), 0
         self._actions: list[Array] = []
         self._reached: int | None = None
@@ -56,18 +57,14 @@ class KinderWorld(NativeWorld):
         self._ticks += 1
         if self._motors is None:
             self._step_without_physics(command)
-        elif self._ticks % round(self._motors["period"] / self.tick):
+        elif self._ticks % round(self._motors.period / self.tick):
             self._anticipate(command)
         else:
             angles = self.scene.robot.gripper.linkage.positions[:, 0]
             share = (self.scene.robot.gripper.linkage.at(command.opening)[0] - angles[-1]) / (
                 angles[0] - angles[-1]
             )
-            self._act(
-                action_for(self._motors, self._reading, command.joints, share),
-                command,
-                self._motors["period"],
-            )
+            self._act(self._motors.action(self._reading, command.joints, share), command, self._motors.period)
         return self.sense()
 
     def end(self, subgoal: Subgoal) -> None:
