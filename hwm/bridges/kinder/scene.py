@@ -19,6 +19,7 @@ from hwm.world.scene import FLOOR, Body, Guardrails, Physical, Scene
 
 _THICKNESS = 0.04  # [m] of the floor.
 _AROUND = 1.5  # [m] of floor beyond the outermost thing's middle.
+_WALL = 4.0  # [m]. What is longer is taken to stay where it is. PyBullet could not even keep it standing.
 _KEPT = 0.005  # [m] from the sides of a region, for what a placement gets wrong.
 _WOOD, _LIGHTEST, _HEAVIEST = 600.0, 0.02, 20.0  # [kg/m^3], [kg], [kg]: the agent's guess at a mass.
 _DOUBT, _METAL = 2.0, 0.15  # It may be off by that factor, and even a small thing may weigh so much, in [kg].
@@ -86,6 +87,7 @@ class Stocktaking:
                 links[key] = link | {"joint": joint | {"ends": ends}}
         up = reading["roots"][name][2, :3]
         kind = kind_of({"links": links, "up": np.sign(up) * (np.abs(up) == np.abs(up).max())}, fixed)
+        fixed = fixed or any(piece.shape.size.max() > _WALL for piece in kind.pieces.values())
         for key, piece in kind.pieces.items():
             own, shape = key or name, _plain(piece.shape)
             if key and is_balanced and shape.joint is not None:
