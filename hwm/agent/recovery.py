@@ -254,7 +254,9 @@ class Recovery:
         """Put a restoring move at the head of the agenda, if one is needed and can be made."""
         state, scene = self._state, self._scene
         spared = {*self.given_up, *self._taken_anyway()}
-        subgoals = [s for s in self._restorer.subgoals(state.belief) if s.moves[0].subject not in spared]
+        subgoals = [
+            s for s in self._restorer.subgoals(state.belief, spared) if s.moves[0].subject not in spared
+        ]
         clears: dict[Subgoal, list[tuple[str, frozenset[Fact]]]] = {}
         for _, subgoal in zip(range(_MOST_RESTORING_TRIED), subgoals, strict=False):
             if (dead_end := self._insert(subgoal)) is None:
@@ -270,15 +272,20 @@ class Recovery:
         return False
 
     def _taken_anyway(self) -> set[str]:
-        """What the rest of the plan takes up however it lies, if that plan still holds."""
+        """What the rest of the plan takes up however it lies: if that plan still holds, or could begin with it."""
         state = self._state
         if in_bulk := {x.args[0] for move in moves_of(state.agenda) if move.is_in_bulk for x in move.effects}:
             return in_bulk  # A heap lies anyhow.
-        if state.belief.in_hands or validate(state.task.with_init(state.facts), actions_of(state.agenda)):
+        if state.belief.in_hands:
             return set()
-        first = {move.subject: move for move in moves_of(state.agenda)[::-1]}
-        built_on = {move.target for move in moves_of(state.agenda)}
-        return {name for name, move in first.items() if move.takes} - built_on
+        holds = not validate(state.task.with_init(state.facts), actions_of(state.agenda))
+        first = {m.subject: (m, e.subgoal.action) for e in state.agenda[::-1] for m in e.subgoal.moves[::-1]}
+        taken = {
+            name
+            for name, (move, action) in first.items()
+            if move.takes and (holds or (action is not None and state.task.applicable(state.facts, action)))
+        }
+        return taken - {move.target for move in moves_of(state.agenda)}
 
     def _insert(self, subgoal: Subgoal) -> DeadEnd | None:
         """Put a step that no action stands for at the head of the agenda, unless it cannot be made."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -75,8 +75,8 @@ class Restorer:
         self._stances = stances or self._stances
         self._homes |= {f.args[0]: f for f in sorted(self._binding.facts(facts)) if f in self._sayable}
 
-    def subgoals(self, belief: Belief) -> list[Subgoal]:
-        """Restoring moves, the most promising first. Empty if the domain can say how things are."""
+    def subgoals(self, belief: Belief, spared: Collection[str] = ()) -> list[Subgoal]:
+        """Restoring moves, the most promising first. Empty if the domain can say how all but the `spared` are."""
         scene = self._scene
         things = [
             n
@@ -84,7 +84,7 @@ class Restorer:
             if n in belief.poses and not belief.is_in_a_hand(n) and not scene.bodies[n].obstacle
         ]
         places = {name: support(scene, belief, name) for name in things}
-        astray = [name for name in things if self._is_astray(belief, name, places)]
+        astray = [name for name in things if name not in spared and self._is_astray(belief, name, places)]
         if not astray:
             others = self._for_joints(belief), self._for_toppled(belief, places), self._for_turned(belief)
             return [*self._for_the_base(belief), *(subgoal for own in others for subgoal in own)]
@@ -101,6 +101,7 @@ class Restorer:
             t
             for n in ready
             if n in self._homes and self._homes[n].args[1] not in scene.grounds
+            if not self._home_is_ready(belief, n, astray)
             for t in self._tops(belief, self._homes[n].args[1])
             if t != n
         ]

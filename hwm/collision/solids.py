@@ -10,7 +10,7 @@ import numpy as np
 
 from hwm.collision.idle_arms import idle_arms, sphere_rows
 from hwm.collision.tolerances import PALM_ROOM, POINT_HORIZON
-from hwm.geometry.distance import ROW, least_distance, moved_rows, union_distance
+from hwm.geometry.distance import ROW, least_distance, moved_rows, union_distance, within
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.world.scene import Scene, WorldState
@@ -65,7 +65,7 @@ class Solids:
         if least < needed:
             return float(least)
         for shape, pose, travel, low, high in self._meshes:
-            close = points[((points > low) & (points < high)).all(axis=1)]
+            close = points[within(points, low, high)]
             if len(close):
                 least = shape.gap(pose.local(close), travel, least)
         return float(least)

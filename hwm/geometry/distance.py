@@ -179,6 +179,16 @@ def least_distance(rows: Array, faces: Array, starts: Array, points: Array, hori
     return least
 
 
+@kernel()
+def within(points: Array, low: Array, high: Array) -> Array:
+    """Which of the points lie in an upright box."""
+    found = np.empty(len(points), np.bool_)
+    for n in range(len(points)):
+        x, y, z = points[n, 0], points[n, 1], points[n, 2]
+        found[n] = low[0] < x < high[0] and low[1] < y < high[1] and low[2] < z < high[2]
+    return found
+
+
 def moved_rows(rows: Array, pose: Pose) -> Array:
     """The same solids, seen from the parent frame of `pose`."""
     moved = rows.copy()

@@ -29,6 +29,10 @@ class ForeseenHarm(NamedTuple):
     is_grave: bool
     """If not, it is only pushed, or shifts in the container that it lies in. That is borne if every way has it."""
 
+    @property
+    def stays_near(self) -> bool:
+        return self.kind not in ("be carried off", "fall off the table")
+
     def __str__(self) -> str:
         return f"{self.name} would {self.kind}"
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from hwm.geometry.pose import Array
 from hwm.world.frames import outwards
@@ -19,6 +20,7 @@ _ANOTHER = (
     0.05  # [m] that each further unmet fact costs: however near it is, it may take a stroke of its own.
 )
 _LATER = 0.5  # The weight of a fact that only a later step needs.
+_LOOSER = 0.7  # The share of its crowding that a heap may keep. One good stroke does as much.
 _STATIONS = 21  # Shares of a joint's travel that are tried.
 _PROBE = 0.005  # [m] by which a thing is moved to see which way a distance falls.
 
@@ -152,6 +154,29 @@ class Aside(Objective):
     def lean(self, state: Belief, name: str, rng: np.random.Generator) -> Array | None:
         heading = rng.uniform(0, 2 * np.pi)
         return self.distance(state) * np.array([np.cos(heading), np.sin(heading), 0])
+
+
+class Looser(Objective):
+    """That the things of a heap lie well further apart than in `start`."""
+
+    def __init__(self, scene: Scene, start: Belief, names: Sequence[str]) -> None:
+        self.things = tuple(name for name in names if name in start.poses)
+        self._room = 2 * float(np.mean([start.shape(scene, name).size.max() for name in self.things]))
+        self._wanted = _LOOSER * self._crowding(start)
+
+    def distance(self, state: Belief) -> float:
+        left = self._crowding(state) - self._wanted
+        return left + UNMET if left > 0 else 0.0
+
+    def lean(self, state: Belief, name: str, rng: np.random.Generator) -> Array | None:
+        """Right through the middle."""
+        middle = np.mean([state.poses[each].position for each in self.things], axis=0)
+        return (middle - state.poses[name].position) * (2, 2, 0)
+
+    def _crowding(self, state: Belief) -> float:
+        """How much room each lacks from the others, in [m]."""
+        places = np.array([state.poses[name].position[:2] for name in self.things])
+        return float(np.maximum(0, self._room - pdist(places)).sum() / len(places))
 
 
 def into_reach(scene: Scene, state: Belief, point: Array) -> Array:

@@ -11,9 +11,10 @@ from hwm.errors import NoPlan, PlannerFailed
 from hwm.planning.agenda import Agenda, agenda_for, moves_of, step_of, with_motion_plans
 from hwm.planning.emptying import emptied_first
 from hwm.planning.feedback import Blockage, Feedback
+from hwm.planning.heaps import heap_of
 from hwm.planning.invention import Inventor
 from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.ordering import in_a_handy_order
+from hwm.planning.ordering import begins_hemmed_in, in_a_handy_order
 from hwm.planning.refinement import Refiner
 from hwm.planning.repairs import Repairer
 from hwm.planning.standing_rules import StandingRules
@@ -136,18 +137,30 @@ class Deliberator:
         def solve_under(some_rules: Sequence[Obstruction]) -> Plan:
             return planner.solve(start, [*some_rules, *known])
 
+        def reordered(plan: Plan) -> Plan:
+            steps = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
+            return in_a_handy_order(
+                self._scene, belief, steps, order_check(start, plan, [*rules, *known, *wishes])
+            )
+
+        # A user's planner or a language model is not asked twice for a matter of taste.
+        has_a_say = isinstance(planner, Planner) and options.checker.collisions.enabled
+        if (
+            plan
+            and done
+            and has_a_say
+            and begins_hemmed_in(self._scene, belief, self.feedback.moves_of(plan[0]))
+        ):
+            plan = reordered(plan)
         for _ in range(breadth.widened(_ROUNDS)):
             try:
                 if plan is None:
                     plan = solve()
-                    # A user's planner or a language model is not asked twice for a matter of taste.
-                    if isinstance(planner, Planner) and self.refiner.options.checker.collisions.enabled:
+                    if has_a_say:
                         plan, wishes = emptied_first(
                             self._scene, self.feedback, self._binding.facts(facts), plan, solve
                         )
-                        steps = agenda_for(self._binding, self._scene, self._skills, facts, belief, plan)
-                        is_valid = order_check(start, plan, [*rules, *known, *wishes])
-                        plan = in_a_handy_order(self._scene, belief, steps, is_valid)
+                        plan = reordered(plan)
             except NoPlan as error:
                 if found:
                     break
@@ -165,7 +178,11 @@ class Deliberator:
                 r if r and r.move.subject == m.subject and r.move.target == m.target else None
                 for r, m in zip(earlier, moves, strict=False)
             ]
-            agenda, refinement = self.repairer.refine(belief, agenda, hints, movable_blockers)
+            # A heap is in its best order already, so no other plan would get into it.
+            heap = heap_of(self._scene, belief, moves) if has_a_say and self.repairer.invents else ()
+            agenda, refinement = self.repairer.refine(
+                belief, agenda, hints, set(movable_blockers) - set(heap)
+            )
             refined = with_motion_plans(agenda, refinement.motion_plans, done)
             blockage, then = self._first_unclaimed(refined, belief, done), belief
             if blockage is not None and blockage.unclaimed is not None:

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from hwm.imagination.objectives import into_reach
 from hwm.planning.agenda import moves_of, step_of
+from hwm.planning.heaps import heap_of
 from hwm.planning.helpers import between, carriers, neighbours_in_reach, tools, weights
 from hwm.planning.impasse import Impasse, Insertion
 from hwm.sampling.counts import FEW
@@ -28,6 +29,14 @@ def all_at_once(impasse: Impasse) -> Iterator[Insertion]:
         if move.relocates and move.held_after is not None and len(run) == FEW:
             yield from filter(None, [_in_place_of(impasse, index, move.held_after)])
             return
+
+
+def loosen(impasse: Impasse) -> Iterator[Insertion]:
+    """Where a heap leaves even its first thing no grasp, a stroke spreads it."""
+    dead_end = impasse.dead_end
+    heap = heap_of(impasse.scene, dead_end.state, moves_of(impasse.agenda)[dead_end.index :])
+    if any(not each.blockers.isdisjoint(heap[1:]) for each in dead_end.rejections):
+        yield Insertion(dead_end.index, (Move(INVENTED, heap[0], along=heap[1:], purpose="loosen"),))
 
 
 def invent(impasse: Impasse) -> Iterator[Insertion]:

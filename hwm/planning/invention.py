@@ -17,7 +17,7 @@ from hwm.imagination.draws import Draws
 from hwm.imagination.graspability import Graspable
 from hwm.imagination.guidance import StrokeModel
 from hwm.imagination.indirect import Routed, Through
-from hwm.imagination.objectives import Aside, Facts, InReach, Objective
+from hwm.imagination.objectives import Aside, Facts, InReach, Looser, Objective
 from hwm.imagination.optimiser import SURE, Optimiser, Search
 from hwm.imagination.revealing import Revealed
 from hwm.imagination.room import Room
@@ -234,6 +234,8 @@ class Inventor:
             return Graspable(scene, state, name, move.along)
         if move.purpose == "reach":
             return InReach(scene, name)
+        if move.purpose == "loosen":
+            return Looser(scene, state, (name, *move.along))
         if move.purpose == "see":
             return Revealed(scene, state, name)
         if move.purpose == "route":

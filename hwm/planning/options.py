@@ -30,6 +30,7 @@ from hwm.planning.escorting import escorted
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.goal_poses import GoalPoses
 from hwm.planning.grasp_tests import GraspTest, GraspTests
+from hwm.planning.heaps import heap_of
 from hwm.planning.invention import BLIND, Invention, Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
@@ -384,17 +385,22 @@ class Options:
         self._lead.checks += 1
         result = self.checker.check(query.state, move, candidate, query.hint)
         if isinstance(result, MotionPlan):
-            result = self.rehearsed(query.state, result)
+            result = self.rehearsed(query.state, result, query.later)
         if isinstance(result, Rejection):
             query.rejections.append(replace(result, source=candidate.source, candidate=candidate))
             return None
         return result
 
-    def rehearsed(self, state: Belief, motion_plan: MotionPlan) -> MotionPlan | Rejection:
-        """As its rollout has it, unless that does harm which cannot be borne."""
+    def rehearsed(
+        self, state: Belief, motion_plan: MotionPlan, later: Sequence[Move] = ()
+    ) -> MotionPlan | Rejection:
+        """As its rollout has it, unless that does harm which cannot be borne. The rest of a heap may well shift."""
         if not self.checker.collisions.enabled:
             return motion_plan
         harm = (motion_plan := self._rehearsal.rehearsed(state, motion_plan)).harm
+        if harm and (heap := heap_of(self._scene, state, [motion_plan.move, *later])):
+            harm = tuple(each for each in harm if each.name not in heap[1:] or not each.stays_near)
+            motion_plan = replace(motion_plan, harm=harm)
         if not any(each.is_grave or not self._lead.bears_harm for each in harm):
             return motion_plan
         names = frozenset(each.name for each in harm)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from hwm.collision.hand import HandCloud
@@ -15,15 +15,16 @@ from hwm.collision.solids import Solids
 from hwm.collision.tolerances import FOREARM, MARGIN
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda, actions_of, moves_of
-from hwm.sampling.counts import MANY
+from hwm.sampling.counts import SEVERAL
 from hwm.sampling.grasp_search import GraspSampler
 from hwm.sampling.ways import GRASP_ROOM
 from hwm.symbolic.actions import Action
 from hwm.symbolic.task import Plan
 from hwm.world.frames import upright_frame_of
 from hwm.world.scene import Belief, Scene
+from hwm.world.subgoal import Move
 
-_SEARCHES = MANY  # For a grasp. By the time that a pile has been gone so far into, it lies otherwise.
+_SEARCHES = SEVERAL  # For grasps after the first. Once a pile has been gone so far into, it lies otherwise.
 
 
 class _Stretch(NamedTuple):
@@ -40,9 +41,10 @@ def in_a_handy_order(
 ) -> Plan:
     """The agenda's actions. A chore passes only other chores, and only where the plan stays valid."""
     runs = [list(run) for _, run in groupby(_stretches(belief, agenda), lambda each: each.thing is None)]
-    here, gone, searches = belief.joints[:2], set[str](), iter(range(_SEARCHES))
+    here, gone, later = belief.joints[:2], set[str](), iter(range(_SEARCHES))
     for run in (run for run in runs if run[0].thing is not None):
         for at in range(len(run) - 1):
+            searches = later if gone else count()
             for chosen in _best_first(scene, belief.without(gone), run[at:], here, searches):
                 former = run[at:]
                 run[at:] = [chosen, *(each for each in former if each is not chosen)]
@@ -53,6 +55,13 @@ def in_a_handy_order(
             if (target := run[at].target) and target in belief.poses.keys() - scene.grounds:
                 here = belief.poses[target].position[:2]
     return _plan_of(runs)
+
+
+def begins_hemmed_in(scene: Scene, belief: Belief, moves: Sequence[Move]) -> bool:
+    """Whether they begin by taking a thing that its neighbours leave none of its usual grasps."""
+    if not moves or not moves[0].takes or moves[0].subject not in belief.poses.keys() & scene.movable:
+        return False
+    return _room(scene, belief, moves[0].subject, [x for x in scene.movable if x in belief.poses]) <= MARGIN
 
 
 def _plan_of(runs: Sequence[Sequence[_Stretch]]) -> Plan:
@@ -100,12 +109,11 @@ def _sampler(scene: Scene, belief: Belief, name: str) -> GraspSampler:
 
 
 def _room(scene: Scene, belief: Belief, name: str, others: Sequence[str]) -> float:
-    """From those others, for the open hand in the best of a thing's usual grasps."""
+    """From all that is loose, for the open hand in a thing's best usual grasp, if one of the others is near."""
     pose, gripper = belief.poses[name], scene.robot.gripper
-    near = {x for x in others if x != name and belief.poses[x].distance(pose) < FOREARM / 2}
-    if not near:
+    if not any(x != name and belief.poses[x].distance(pose) < FOREARM / 2 for x in others):
         return math.inf
-    solids = Solids(scene, belief, belief.poses.keys() - near)
+    solids = Solids(scene, belief, belief.poses.keys() - scene.movable | {name})
     holds = _sampler(scene, belief, name).usual()
     rooms = (HandCloud.of(gripper, hold.width + GRASP_ROOM).room(solids, [hold.hand]) for hold in holds)
     return max(rooms, default=math.inf)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from hwm.planning.heaps import heap_of
 from hwm.planning.motion_plan import Rejection
-from hwm.sampling.counts import FEW, SEVERAL
 from hwm.world.relations import is_closed
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -25,9 +25,7 @@ def is_premature(
     blockers = {each for rejection in rejections for each in rejection.blockers} - {name}
     if not moves[index].takes:
         return False
-    return _was_shut_in(scene, now, then, name, blockers) or _is_deep_in_a_pile(
-        scene, now, moves, index, blockers
-    )
+    return _was_shut_in(scene, now, then, name, blockers) or _is_deep_in_a_heap(scene, now, moves, index)
 
 
 def _was_shut_in(scene: Scene, now: Belief, then: Belief, name: str, blockers: set[str]) -> bool:
@@ -41,13 +39,7 @@ def _was_shut_in(scene: Scene, now: Belief, then: Belief, name: str, blockers: s
     )
 
 
-def _is_deep_in_a_pile(
-    scene: Scene, now: Belief, moves: Sequence[Move], index: int, blockers: set[str]
-) -> bool:
-    """All that hems it in is to be taken too, and the grasps before it will have stirred them."""
-    name, loose = moves[index].subject, blockers.intersection(scene.movable)
-    taken = [{move.subject for move in some if move.takes} for some in (moves[:index], moves[index:])]
-    if name not in now.poses or len(loose) < FEW or not loose <= taken[1] - taken[0]:
-        return False
-    reach = SEVERAL * now.shape(scene, name).size.max()
-    return any(now.poses[x].distance(now.poses[name]) < reach for x in taken[0] & now.poses.keys())
+def _is_deep_in_a_heap(scene: Scene, now: Belief, moves: Sequence[Move], index: int) -> bool:
+    """The grasps before it will have stirred what hems it in."""
+    heap = heap_of(scene, now, [moves[index], *moves])
+    return any(move.takes and move.subject in heap[1:] for move in moves[:index])

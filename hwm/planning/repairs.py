@@ -175,7 +175,8 @@ class Repairer:
         return impasse
 
     def _by_a_remedy(self, impasse: Impasse) -> Impasse | None:
-        found = (self._past_the_dead_end(impasse, each) for each in self._proposed(impasse, REMEDIES))
+        remedies = (*[improvising.loosen] * self.invents, *REMEDIES)
+        found = (self._past_the_dead_end(impasse, each) for each in self._proposed(impasse, remedies))
         return next(filter(None, found), None)
 
     def _by_improvising(self, impasse: Impasse) -> Impasse | None:

@@ -35,12 +35,13 @@ _WORDS = {
     LET_GO: "let go of {subject} with the {hand} hand",
     HOLD_OUT: "hold {subject} out for the {partner} hand",
 }
-Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh", "sweep"]
+Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh", "sweep", "loosen"]
 _AIMS = {
     "grasp": "{} can be grasped",
     "reach": "{} is in reach",
     "aside": "{} is out of the way",
     "route": "{} is out of the base's way",
+    "loosen": "the heap round {} is looser",
     "see": "what {} hides can be seen",
 }
 

@@ -16,7 +16,12 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.scene import handle_frame
 
 MOTORS = {"period": 0.1, "bound": 0.1, "base_lags": np.full(3, 0.05)}
-MOTORS |= {"kp": np.full(7, 200.0), "kd": np.full(7, 30.0), "damping": np.full(7, 50.0), "torques": np.full(7, 200.0)}
+MOTORS |= {
+    "kp": np.full(7, 200.0),
+    "kd": np.full(7, 30.0),
+    "damping": np.full(7, 50.0),
+    "torques": np.full(7, 200.0),
+}
 READING = {"joints": np.zeros(10), "velocities": np.full(7, 0.05), "inertia": np.eye(7) + 0.1}
 
 

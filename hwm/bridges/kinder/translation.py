@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -52,7 +52,11 @@ def problem_text(scene: Scene, start: WorldState, places: Mapping[Aim, str], has
     for region in (
         name for name, kind in kinds.items() if kind == "room" and scene.bodies[name].shape.is_region
     ):
-        init += [f"(over {region} {name})" for name in _under(scene, region) if kinds.get(name) == "surface"]
+        init += [
+            f"(over {region} {name})"
+            for name in _under(scene, start, region, things)
+            if kinds.get(name) == "surface"
+        ]
     by_kind = defaultdict(list)
     for name, kind in (kinds | dict.fromkeys(things, "thing")).items():
         by_kind[kind].append(name)
@@ -64,14 +68,14 @@ def problem_text(scene: Scene, start: WorldState, places: Mapping[Aim, str], has
     )
 
 
-def _under(scene: Scene, region: str) -> list[str]:
-    """The uppermost fixture that reaches into the middle of a region, or nearly so, if there is one."""
+def _under(scene: Scene, start: WorldState, region: str, moved: Collection[str]) -> list[str]:
+    """The uppermost body that reaches into the middle of a region, or nearly so, and is to stay, if there is one."""
     half = scene.bodies[region].shape.size[2] / 2
     column = scene.fixtures[region].apply(np.linspace((0, 0, half), (0, 0, -half - _BENEATH), _PROBES))
     step = (2 * half + _BENEATH) / _PROBES
-    solids = [name for name in scene.fixtures if scene.bodies[name].shape.parts]
+    solids = [name for name in start.poses if scene.bodies[name].shape.parts and name not in moved]
     for point in column:
-        gaps = {x: scene.bodies[x].shape.distance(scene.fixtures[x].local(point[None]))[0][0] for x in solids}
+        gaps = {x: scene.bodies[x].shape.distance(start.poses[x].local(point[None]))[0][0] for x in solids}
         if gaps[nearest := min(gaps, key=gaps.__getitem__, default=FLOOR)] < step:
             return [nearest]
     return []
