@@ -13,7 +13,7 @@ from hwm.episode.settings import Settings
 from hwm.lab.studies.harness import Study, grouped
 
 _UNSCORED = "ScoopPour3D-o100"
-_TIMEOUT = 150.0  # [s] for an episode, with KinDER's own stepping.
+_TIMEOUT = 240.0  # [s] for an episode, with KinDER's own stepping.
 _MINUTE = 60.0  # [s]
 
 
