@@ -67,7 +67,9 @@ class Agent:
         skills, breadth = parts.skills, parts.breadth
         options = options_of(binding, scene, twin, parts, check_in)
         refiner = Refiner(scene, options, breadth)
-        self.deliberator = Deliberator(binding, scene, skills, parts.planner, refiner, parts.invents)
+        self.deliberator = Deliberator(
+            binding, scene, skills, parts.planner, refiner, parts.invents, not parts.open_loop
+        )
         self.fast = fast_loop_of(scene, environment, parts, options, rng, self._told_place, journal)
         self.tracker, learner = self.fast.tracker, Learner(scene, rng) if parts.learns else None
         self._slow = SlowLoop(binding, scene, skills, refiner, self.deliberator.rules, parts.foresight)

@@ -57,10 +57,14 @@ class Deliberator:
         planner: SymbolicPlanner,
         refiner: Refiner,
         invents: bool = True,
+        looks: bool = True,
     ) -> None:
         self._binding, self._scene, self._planner, self.refiner = binding, scene, planner, refiner
         self._skills, self.feedback = skills, Feedback(binding, scene, skills)
-        self.repairer, self.rules = Repairer(scene, skills, refiner, invents), StandingRules(binding, scene)
+        self.repairer, self.rules = (
+            Repairer(scene, skills, refiner, invents, looks),
+            StandingRules(binding, scene),
+        )
         self.blockages: list[Blockage] = []
         self.first_tried: Plan | None = None
         self._exited_early = False

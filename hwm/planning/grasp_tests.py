@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,14 +16,18 @@ from hwm.planning.standing import Stances
 from hwm.sampling.counts import FEW, PLENTY
 from hwm.skills.library import Skills
 from hwm.world.arms import as_if_withdrawn, let_go_by_the_others
-from hwm.world.keyframe import Candidate
+from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
 _USES_TRIED = FEW  # Placements of a tool's move, in the test of a grasp of the tool.
 
 GraspTest: TypeAlias = Callable[[Candidate], float | None]
-"""A grasp's delay for what the next move can do with it, or None if that move cannot be made."""
+"""A grasp's delay for what the next move can do with it, or None if that move cannot be made.
+
+It is infinite if the move can only just be made, and the grasp then waits for those of every predictor.
+"""
+_Source: TypeAlias = Callable[[Scene, Belief, Move], Iterable[Sequence[Keyframe] | Candidate]]
 
 
 class GraspTests:
@@ -69,7 +74,7 @@ class GraspTests:
         def in_reach(hand: Pose) -> Array | None:
             return next(robot.solutions(hand, robot.home), None)
 
-        def serves(grasp: Candidate) -> bool:
+        def serves(grasp: Candidate, source: _Source) -> bool:
             """Whether the skill that is to use the thing has a way within the arm's reach."""
             last = grasp.keyframes[-1]
             # A base takes the thing along to where it is used.
@@ -83,7 +88,6 @@ class GraspTests:
             ways = (
                 way
                 for spot in placements
-                for source in (skill.sample, skill.search)
                 for way in islice(source(self._scene.at(there), holding, replace(move, spot=spot)), PLENTY)
             )
             return any(
@@ -94,7 +98,10 @@ class GraspTests:
                 for way in ways
             )
 
-        return lambda grasp: 0.0 if serves(grasp) else None
+        def delay(grasp: Candidate) -> float | None:
+            return 0.0 if serves(grasp, skill.sample) else math.inf if serves(grasp, skill.search) else None
+
+        return delay
 
 
 def _sets_down(move: Move) -> bool:

@@ -51,7 +51,8 @@ _PLACEMENTS = MANY  # Tried for one move.
 _CHECKS = MANY  # Candidates that are checked for each of those, from one predictor.
 _LAST_RESORTS = SOME  # Feasible ways of one predictor that are put off, before it is asked for no more.
 _REJECTIONS = PLENTY  # After so many, further placements fare no better.
-_HOPELESS = (math.inf,)  # The rank of a grasp that is not worth checking while there is any other way.
+# The ranks of grasps that are not worth checking while there is any other way.
+_POOR, _HOPELESS = (math.inf,), (math.inf, math.inf)
 
 _Queue = BestFirst[Candidate | MotionPlan]
 
@@ -338,8 +339,9 @@ class Options:
         """One predictor's candidates for one placement that pass their check, in the order of the queue."""
         move = replace(query.move, spot=placement)
         candidates = self._candidates(query, predictor, move)
-        delays = ((each, self._delay(query, predictor, each, grasp_test), _HOPELESS) for each in candidates)
-        for way in islice(queue.sorting(delays), self._breadth.widened(_CHECKS)):
+        delays = ((each, self._delay(query, predictor, each, grasp_test)) for each in candidates)
+        ranked = ((x, math.inf, _HOPELESS) if delay is None else (x, delay, _POOR) for x, delay in delays)
+        for way in islice(queue.sorting(ranked), self._breadth.widened(_CHECKS)):
             assert isinstance(way, Candidate)
             if _is_harmful_anyway(query):
                 return
@@ -352,17 +354,17 @@ class Options:
 
     def _delay(
         self, query: Query, predictor: Predictor, candidate: Candidate, grasp_test: Callable[[], GraspTest]
-    ) -> float:
-        """How long a candidate waits in the queue. Only grasps do, for what they mean to the move that follows."""
+    ) -> float | None:
+        """How long a candidate waits, or None if it is hopeless. Only grasps wait, for what is to follow."""
         state, move = query.state, query.move
         query.proposed.append(candidate)
         if not move.takes:
             return 0.0
         grip = _grip(state, move, candidate)
         if any(name == move.subject and alike_grips(grip, other) for name, other in self._failed):
-            return math.inf
+            return None
         if is_sliver(self._scene, state, move.subject, state.poses[move.subject] @ grip):
-            return math.inf
+            return None
         is_refined = query.hint is not None and unlikeness(candidate, query.hint.candidate) < AS_REFINED
         is_a_search = getattr(predictor, "searches", False)
         if is_refined or not (
@@ -370,8 +372,7 @@ class Options:
         ):
             return 0.0
         self._spend()
-        delay = grasp_test()(candidate)
-        return math.inf if delay is None else delay
+        return grasp_test()(candidate)
 
     def _spend(self) -> None:
         self._check_in()

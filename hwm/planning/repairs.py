@@ -95,8 +95,6 @@ def regrasp(impasse: Impasse) -> Iterator[Insertion]:
 
 PRECAUTIONS: tuple[Repair, ...] = (open_further,)
 """Repairs that are asked before the refinement, since what they mend would be feasible, and risky."""
-_OWN_PRECAUTIONS: tuple[Repair, ...] = (improvising.all_at_once, in_bulk.in_bulk)
-"""Those that do a step otherwise than the domain has it, which goes with being allowed to invent."""
 REMEDIES: tuple[Repair, ...] = (passing.hold_out, passing.hand_over, slide, regrasp)
 """Repairs that are asked at a dead end."""
 IMPROVISATIONS: tuple[Repair, ...] = (
@@ -118,7 +116,15 @@ IMPROVISATIONS: tuple[Repair, ...] = (
 class Repairer:
     """Refines an agenda, with the repairs that get it further."""
 
-    def __init__(self, scene: Scene, skills: Skills, refiner: Refiner, invents: bool = True) -> None:
+    def __init__(
+        self, scene: Scene, skills: Skills, refiner: Refiner, invents: bool = True, looks: bool = True
+    ) -> None:
+        """Without `looks` between its strokes, nothing can be done in bulk."""
+        self._precautions = (
+            *PRECAUTIONS,
+            *[improvising.all_at_once] * invents,
+            *[in_bulk.in_bulk] * (invents and looks),
+        )
         self._scene, self._skills, self._refiner = scene, skills, refiner
         self.invents, self.improvises = invents, False
         """Whether it ever may use `IMPROVISATIONS`, and whether it is to now."""
@@ -131,8 +137,7 @@ class Repairer:
         movable_blockers: Collection[str] = (),
     ) -> tuple[Agenda, Refinement]:
         impasse = Impasse(self._scene, self._skills, self._refiner, belief, agenda, Refinement(()))
-        precautions = (*PRECAUTIONS, *_OWN_PRECAUTIONS * self.invents)
-        for insertion in (each for repair in precautions for each in repair(impasse)):
+        for insertion in (each for repair in self._precautions for each in repair(impasse)):
             found = self._remedied(replace(impasse, agenda=_with(agenda, insertion)), (), movable_blockers)
             stop = found.refinement.dead_end
             if stop is None or not 0 <= stop.index - insertion.before < len(insertion.moves):

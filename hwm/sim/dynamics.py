@@ -9,6 +9,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import GRAVITY
+from hwm.sim.limbs import Limb
 from hwm.sim.models import moving_mass
 from hwm.sim.stage import Stage
 from hwm.world.scene import Body
@@ -16,6 +17,13 @@ from hwm.world.scene import Body
 _PULL, _TORQUE, _SPRING = 2.0, 0.15, 4.0  # [N], [N m], [N]: what moves a drawer, a door and a button.
 _BOLT = 5000.0  # [N] that hold a part on another: far more than any arm exerts.
 _KNOB = 0.02  # [m]: the least lever with which fingers turn a thing.
+_GYRATION = 0.008  # [m]: the radius of gyration of a cube of 2 cm, which a squeeze still holds steady.
+ITERATIONS = 50
+"""Of the solver in a step, as PyBullet has it."""
+_LIGHT = 0.015  # [kg]. What weighs more settles between two fingers within those.
+_SETTLING = 2.0  # [kg]: a lighter thing's mass, times the iterations that it takes.
+_MOST_ITERATIONS = 2000
+_BETWEEN = 0.03  # [m] from the tool to a thing that the fingers are about to touch.
 _ROLLING = 0.001  # [m]
 _STILL, _STILL_TURN = 0.005, 0.1  # [m/s], [rad/s]
 # The cosines of tilts. The second is for a thing that wobbles on its rim.
@@ -35,10 +43,27 @@ def set_up_body(stage: Stage, body: Body) -> None:
     stage.engine.changeDynamics(stage.ids[body.name], -1, lateralFriction=body.friction)
     if stage.scene.physics < 2:
         _as_in_physics_1(stage, body)
+    if stage.scene.physics > 2 and not body.fixed:
+        _steady(stage, body)
     if body.shape.joint is not None:
         _jointed(stage, body)
     if body.parent is not None:
         _mount(stage, body.name, body.parent)
+
+
+def iterations_for(stage: Stage, limb: Limb) -> int:
+    """Those that a squeeze needs. The lighter the thing, the less each passes on from one finger to the other.
+
+    With too few, the pads sink into it and shoot it out.
+    """
+    scene = stage.scene
+    light = [scene.bodies[name] for name in scene.movable if scene.bodies[name].mass < _LIGHT]
+    if scene.physics < 3 or not light:
+        return ITERATIONS
+    hand = stage.tool(limb).position
+    gaps = (math.dist(stage.where(body.name)[:3], hand) - math.hypot(*body.shape.size) / 2 for body in light)
+    masses = [body.mass for body, gap in zip(light, gaps, strict=True) if gap < _BETWEEN]
+    return min(_MOST_ITERATIONS, round(_SETTLING / min(masses))) if masses else ITERATIONS
 
 
 def joint_force(stage: Stage, name: str) -> float:
@@ -113,6 +138,14 @@ class Friction:
         """Return whether a body is slow enough for an anchor, whose spring would keep a wobble going for ever."""
         linear, angular = self._stage.engine.getBaseVelocity(number)
         return math.hypot(*linear) < _STILL and math.hypot(*angular) < _STILL_TURN
+
+
+def _steady(stage: Stage, body: Body) -> None:
+    """A tiny thing turns so easily that the solver's error would wring it out of a firm grip."""
+    engine, number = stage.engine, stage.ids[body.name]
+    mass, _, inertia, *_ = engine.getDynamicsInfo(number, -1)
+    if max(inertia) < (least := mass * _GYRATION**2):
+        engine.changeDynamics(number, -1, localInertiaDiagonal=[least] * 3)
 
 
 def _flat_sides(body: Body) -> Array:

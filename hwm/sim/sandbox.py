@@ -11,7 +11,7 @@ from hwm.geometry.pose import Array, Pose, rotation_vector
 from hwm.robot.arm import GRAVITY
 from hwm.sim.buttons import Buttons
 from hwm.sim.cup import simulated_hand
-from hwm.sim.dynamics import Friction, set_up_bodies, set_up_body
+from hwm.sim.dynamics import Friction, iterations_for, set_up_bodies, set_up_body
 from hwm.sim.stage import Stage
 from hwm.sim.wrist import net_force
 from hwm.world.protocols import SQUEEZE
@@ -21,8 +21,7 @@ from hwm.world.scene import Belief, Scene
 # The hand is given its velocity in each period. With this inertia it keeps that about as stiffly as an arm does.
 _MASS = 200.0  # [kg]
 _INERTIA = 30.0  # [kg m^2]
-_ITERATIONS = 25  # Of the solver: half of the executed world's, which is enough for so few bodies.
-_SQUEEZING = 50  # As many as there. With fewer, pads sink into a light thing and shoot it out.
+_ITERATIONS = 25  # Of the solver: half of the executed world's, which is enough while nothing is squeezed.
 _GRIPPING = 2  # Periods in which a grip builds up, before the motion begins.
 _PATIENCE = (
     60  # Periods after the motion in which things may come to rest: a long slide or roll takes so many.
@@ -33,7 +32,6 @@ _SAME = (
     0.0007  # [m]. A smaller change is the solver's own, or that of a pose that was seen a little too high.
 )
 _SAME_TURN = 0.015  # [rad]
-_GYRATION = 0.008  # [m]: the radius of gyration of a cube of 2 cm, which a squeeze still holds steady.
 _PARKED = 100.0  # [m] up, and as far apart, at which the bodies wait that a state lacks.
 
 
@@ -58,8 +56,6 @@ class Sandbox:
         self._lift = (0.0, 0.0, GRAVITY * sum(engine.getDynamicsInfo(stage.robot, link)[0] for link in links))
         stage.add_floor()
         set_up_bodies(stage)
-        for name in scene.movable:
-            self._steady(name)
         self._friction = Friction(stage)
         self._frictions = {name: body.friction for name, body in scene.bodies.items()}
         self._hand = simulated_hand(stage, stage.limb)
@@ -157,18 +153,10 @@ class Sandbox:
             if wanted.shape is not loaded.shape or wanted.mass != loaded.mass:
                 stage.exchange(wanted)
                 set_up_body(stage, wanted)
-                self._steady(name)
                 self._friction.renew(name)
             elif physical.friction != self._frictions[name]:
                 stage.engine.changeDynamics(stage.ids[name], -1, lateralFriction=physical.friction)
             self._frictions[name] = physical.friction
-
-    def _steady(self, name: str) -> None:
-        """A tiny thing turns so easily that the solver's error would wring it out of a firm grip."""
-        engine, number = self._stage.engine, self._stage.ids[name]
-        mass, _, inertia, *_ = engine.getDynamicsInfo(number, -1)
-        if max(inertia) < (least := mass * _GYRATION**2):
-            engine.changeDynamics(number, -1, localInertiaDiagonal=[least] * 3)
 
     def _advance(self, target: Array, opening: float, buttons: Buttons) -> None:
         """One period, at the end of which the hand is to be at `target`."""
@@ -176,9 +164,8 @@ class Sandbox:
         turn = rotation_vector(target[:3, :3] @ hand.rotation.T)
         engine.resetBaseVelocity(stage.robot, (target[:3, 3] - hand.position) / PERIOD, turn / PERIOD)
         self._hand.drive(opening)
-        engine.setPhysicsEngineParameter(
-            numSolverIterations=_SQUEEZING if opening == SQUEEZE else _ITERATIONS
-        )
+        iterations = iterations_for(stage, stage.limb) if opening == SQUEEZE else _ITERATIONS
+        engine.setPhysicsEngineParameter(numSolverIterations=iterations)
         steps = round(self._scene.physics_hz * PERIOD)
         for place in np.linspace(hand.position, target[:3, 3], steps, endpoint=False).tolist():
             engine.applyExternalForce(stage.robot, -1, self._lift, place, engine.WORLD_FRAME)

@@ -13,7 +13,7 @@ from hwm.geometry.pose import Array, Pose
 from hwm.robot.arm import GRAVITY
 from hwm.sim.buttons import Buttons
 from hwm.sim.driven_arm import DrivenArm
-from hwm.sim.dynamics import Friction, set_up_bodies
+from hwm.sim.dynamics import ITERATIONS, Friction, iterations_for, set_up_bodies
 from hwm.sim.stage import Stage
 from hwm.sim.twin import take_views
 from hwm.world.arms import all_joints, by_hand, idle_hands, joints_by_hand, led_by
@@ -77,6 +77,9 @@ class Simulator:
             arm.drive(senses[hand].joints, commands[hand].joints, self.tick, drifts[hand])
             arm.hand.drive(arm.robot.max_opening if hand in self.forced_open else commands[hand].opening)
         hands = [arm.hand for arm in self._arms.values()]
+        squeezing = (self.stage.limbs[hand] for hand in self._arms if commands[hand].opening == SQUEEZE)
+        iterations = max((iterations_for(self.stage, limb) for limb in squeezing), default=ITERATIONS)
+        engine.setPhysicsEngineParameter(numSolverIterations=iterations)
         started = time.perf_counter()
         for _ in range(round(self.scene.physics_hz * self.tick)):
             for fingers in hands:

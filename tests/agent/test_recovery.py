@@ -176,16 +176,17 @@ def test_the_slow_loop_takes_no_order_that_shuts_a_later_step_out():
 
 
 def test_nothing_is_built_on_what_has_left_its_place_during_the_step():
-    # A utility of one's own has the slow loop choose the order, in which the stem is the thing that is undone.
-    settings = Settings(seed=8003, disturb=("undo",), utility=lambda future: default_utility(future))
+    # A utility of one's own has the slow loop choose the order, in which the foot is the thing that is undone.
+    settings = Settings(seed=8000, disturb=("undo",), utility=lambda future: default_utility(future))
     episode = run_episode(load_problem("workbench/lamp"), settings)
     places = [
         effort.motion_plan.move.target
         for attempt in episode.journal.attempts
         for effort in attempt.efforts
-        if effort.motion_plan.move.releases and effort.motion_plan.move.subject == "shade"
+        if effort.motion_plan.move.releases and effort.motion_plan.move.subject == "stem"
     ]
-    assert episode.strikes[0].objects == ("stem",) and episode.success and places.count("stem") == 1
+    assert episode.strikes[0].objects == ("foot",) and episode.success and places.count("foot") == 1
+    assert [str(each.subgoal) for each in episode.journal.attempts if not each.ok] == ["(fit stem foot)"]
 
 
 @pytest.mark.filterwarnings("ignore:.*out of the robot's reach")
