@@ -1,10 +1,14 @@
-"""Whether turning a body about the vertical changes anything."""
+"""Turns about the vertical, and whether they change anything of a body."""
 
 from __future__ import annotations
+
+import math
 
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
 
+GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+"""[rad]. Its multiples spread points evenly over a disc."""
 _UPRIGHT = 0.05  # [rad] of tilt, which is about what a look gets wrong.
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from hwm.collision.solids import Solids
 from hwm.collision.tolerances import FARTHEST, LOOSE_MARGIN, STEP
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.geometry.turning import GOLDEN_ANGLE
 from hwm.sampling.counts import FEW, SOME
 from hwm.sampling.directions import LEANING, QUARTER_TURN, SLANT_STEP, UP, turns
 from hwm.sampling.ways import LEAVING, Room, distance_out
@@ -41,7 +42,6 @@ _SHORT = 2 * STEP  # [m] of the lip before the target's middle, since things lea
 _SHORT_SHARE = 0.2  # The same for a narrow target, as a share of its width.
 _AWAY = LEAVING * np.array([-1, 0, 1 / 2])  # Back and up afterwards, so that cameras see into the target.
 _SLOWLY = 0.07  # [m/s] while it is tipped, so that things roll out and are not thrown.
-_GOLDEN_ANGLE = math.radians(137.5)  # It spreads points evenly over a disc.
 _SPREAD = 0.7  # Of a thing's width, times the root of its number: how far from the middle it is imagined.
 
 
@@ -128,7 +128,7 @@ class Pour(Skill):
         room, (mouth, _) = state.shape(scene, target).cavity, _mouth(scene, state, move)
         floor = mouth - (0, 0, 0 if room is None else room.size[2])
         for index, name in enumerate(_contents(move)):
-            size, angle = state.shape(scene, name).size, state.base(scene).yaw + _GOLDEN_ANGLE * index
+            size, angle = state.shape(scene, name).size, state.base(scene).yaw + GOLDEN_ANGLE * index
             aside = (
                 max(size[:2]) * _SPREAD * math.sqrt(index) * np.array([math.cos(angle), math.sin(angle), 0])
             )

@@ -34,10 +34,11 @@ def tidying(folder, places, size, scene, extra="", ground="table", mass=0.005):
     lying, there = (" ".join(form.format(x) for x in names) for form in ("(lying {})", "(at {} goal)"))
     scene += f"[types.bit]\nsize = {[size] * 3}\nmass = {mass}\n"
     scene += "".join(f"[objects.{x}]\nposition = {at}\n" for x, at in zip(names, places, strict=True))
+    objects = f"{' '.join(names)} - bit goal - place {'board - tool' * ('board' in scene)}"
     texts = {
         "domain.pddl": DOMAIN.replace("EXTRA", extra),
         "binding.toml": BINDING.replace("GROUND", ground),
-        "problem.pddl": f"""(define (problem p) (:domain tidy) (:objects {" ".join(names)} - bit goal - place {"board - tool" * ("board" in scene)})
+        "problem.pddl": f"""(define (problem p) (:domain tidy) (:objects {objects})
             (:init (free) {lying}) (:goal (and {there})))""",
         "problem.toml": scene,
     }
