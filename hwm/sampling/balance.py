@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 
 from hwm.collision.tolerances import FINGER, LOAD_MARGIN, STEP
 from hwm.geometry.pose import Array
-from hwm.sampling.counts import MANY, MULTITUDE, SOME
+from hwm.sampling.counts import FEW, MANY, MULTITUDE
 from hwm.world.bearing import centre_of_mass, footholds, neighbours
 from hwm.world.keyframe import carried_objects
 from hwm.world.relations import support
@@ -31,14 +31,14 @@ class Footing:
     edges: Array
     """Rows of an outward normal and an offset, (E, 3)."""
     is_hinged: bool = False
-    """It swings until it is balanced, so the last load counts far more than the others."""
+    """It swings until it is balanced, so the last load counts most. Till then, things slide on it if it tilts."""
 
     def margins(self, masses: Array, places: Array) -> Array:
         """How far inside the outline the weight is after each of K more things, for places (N, K, 2): (N, K)."""
         moments = self.moment + np.cumsum(masses[:, None] * places, axis=1)
         centres = moments / (self.mass + np.cumsum(masses))[:, None]
         margins = -(centres @ self.edges[:, :2].T + self.edges[:, 2]).max(axis=2)
-        return margins[:, -1:] + margins / SOME if self.is_hinged else margins
+        return margins[:, -1:] + margins / FEW if self.is_hinged else margins
 
 
 @dataclass(frozen=True, eq=False)

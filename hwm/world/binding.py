@@ -134,6 +134,8 @@ class Binding:
         placed -= {fact.args[0] for fact in self.facts(state - kept) if fact.args}
 
         def is_accident(atom: Atom) -> bool:
+            if atom in self.task.init and atom not in self._changing:  # No action could bring it back.
+                return False
             return (atom, False) not in self.task.goal_literals and any(
                 self.relations[fact.relation].accidental
                 or (fact.relation in LOCATING and not fact.negated and fact.args[0] in placed)

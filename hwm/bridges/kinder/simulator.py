@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hwm.bridges.kinder.goal import aims_of
 from hwm.bridges.kinder.scene import Stocktaking
-from hwm.bridges.kinder.suite import HINT, SUITE, interpreter, scored, step_limit, task_of
+from hwm.bridges.kinder.suite import HINT, REWEIGHED, SUITE, interpreter, scored, step_limit, task_of
 from hwm.bridges.kinder.translation import problem_text
 from hwm.bridges.kinder.world import KinderWorld
 from hwm.bridges.sessions import SessionClient, Spare
@@ -18,6 +18,7 @@ from hwm.files.bundled import bundled_folder
 from hwm.files.storage import temporary_folder
 from hwm.tasks.problem import Problem, load_problem
 
+_MASS_FACTOR = 3.0  # By which a mass that is drawn anew may be less or more than KinDER's.
 _SPARE = Spare(
     lambda python: SessionClient("KinDER", python, Path(__file__).with_name("kinder_server"), HINT)
 )
@@ -32,6 +33,7 @@ def variants() -> list[str]:
 def names_in(suite: str) -> list[str]:
     """`kinder` is all variants of the scored tasks, and `kinder/TASK` those of one. A variant is a suite too."""
     given, known = suite.partition("/")[2].lower().removesuffix("-v0"), variants()
+    ours, given = REWEIGHED * given.endswith(REWEIGHED), given.removesuffix(REWEIGHED)
     chosen = [
         x for x in known if (given in (x.lower(), task_of(x).lower()) if given else task_of(x) in scored())
     ]
@@ -39,7 +41,7 @@ def names_in(suite: str) -> list[str]:
         raise InputError(
             f"KinDER has no task '{Path(suite).name}'", hint=did_you_mean(Path(suite).name, known)
         )
-    return [f"{SUITE}/{variant}" for variant in sorted(chosen, key=lambda x: (task_of(x), step_limit(x), x))]
+    return [f"{SUITE}/{x}{ours}" for x in sorted(chosen, key=lambda x: (task_of(x), step_limit(x), x))]
 
 
 def load_kinder(name: str) -> Problem:
@@ -79,12 +81,17 @@ class Kinder:
 @contextlib.contextmanager
 def _started(variant: str, seed: int) -> Iterator[tuple[KinderWorld, Stocktaking, bool]]:
     with _SPARE.borrowed(interpreter()) as client:
-        if (refusal := client.call("refusal", variant)) and task_of(variant) not in scored():
+        original = variant.removesuffix(REWEIGHED)
+        if (refusal := client.call("refusal", original)) and task_of(variant) not in scored():
             raise InputError(
                 f"KinDER's {variant} {refusal}.",
                 hint="hwm runs the tasks of its mobile robot in MuJoCo, and the scored kinematic ones.",
             )
-        described = client.call("reset", variant, seed)
+        if refusal and variant != original:
+            raise InputError(f"KinDER's {original} has no masses to draw anew.", hint="Leave out the suffix.")
+        described = client.call("reset", original, seed)
+        if variant != original:
+            client.call("reweigh", seed, _MASS_FACTOR)
         pads = scored().get(task_of(variant), {}).get("pads", ())
         stock = Stocktaking(described, aims_of(variant, described), pads)
         yield KinderWorld(client, described, stock, step_limit(variant)), stock, "motors" in described

@@ -15,6 +15,8 @@ from hwm.files.bundled import bundled_folder
 
 SUITE = "kinder"
 HINT = "Run `make kinder` in hwm's folder, or set HWM_KINDER to a virtual environment that has KinDER."
+REWEIGHED = "-hwm_masses"
+"""After the name of a variant, it asks for hwm's own variant of that, in which masses are drawn anew."""
 _USUAL_STEPS = (1000, 0)
 
 

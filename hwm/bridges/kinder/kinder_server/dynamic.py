@@ -73,6 +73,17 @@ class Dynamic:
             },
         }
 
+    def reweigh(self, seed: int, factor: float) -> dict[str, float]:
+        """Multiply the mass of each loose thing of one piece by up to `factor` or its inverse. Returns the masses."""
+        model, rng, masses = self._model, np.random.default_rng(seed), {}
+        for name in self._environment._objects_dict:
+            if (model.body_rootid == (body := model.body(name)).id).sum() == 1:
+                share = factor ** rng.uniform(-1, 1)
+                body.mass, body.inertia = share * body.mass, share * body.inertia
+                masses[name] = float(body.mass[0])
+        mujoco.mj_setConst(model, mujoco.MjData(model))
+        return masses
+
     def read(self, seen: Features) -> dict[str, Any]:
         robot, inertia = seen[self._environment.robot_name], np.empty((self._model.nv,) * 2)
         mujoco.mj_fullM(self._model, inertia, self._data.qM)

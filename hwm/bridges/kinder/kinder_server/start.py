@@ -49,6 +49,9 @@ class Session:
         seen = self._features(vector)
         return self._family.describe(seen) | {"reading": self._family.read(seen) | {"terminated": False}}
 
+    def reweigh(self, seed: int, factor: float) -> dict[str, float]:
+        return dict(self._family.reweigh(seed, factor))
+
     def step(self, action: list[float]) -> dict[str, Any]:
         import numpy as np
 
