@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from itertools import product, takewhile
+from itertools import islice, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from hwm.robot.gripper import PAD_LENGTH
 from hwm.sampling.antipodal import antipodal_grasps, is_from_above, lowest_points, off_the_floor
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, SOME
 from hwm.sampling.directions import ALIKE, RADIANS_A_METRE, UP
+from hwm.sampling.edge_pinches import edge_pinches
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_refinement import refined_grasp
@@ -63,6 +64,7 @@ class GraspSampler:
         self._gripper = scene.robot.gripper
         self._shape, self._pose = belief.shape(scene, name), belief.poses[name]
         self._has_no_yaw = is_same_at_any_yaw(self._shape, self._pose)
+        self._is_tiny = self._gripper.pinches and self._shape.size.max() <= 2 * self._gripper.pad
 
     def usual(self) -> Iterator[Hold]:
         """The few that mostly serve, which take no time to find. Nothing is screened."""
@@ -106,6 +108,7 @@ class GraspSampler:
             yield from self._snug(misses)
             yield from self._shallower(misses)
             yield from self._refined(misses)
+            yield from self._by_an_edge() if self._is_tiny and not free else ()
 
     def has_a_free_one(self) -> bool:
         """Whether the search finds a grasp in which the hand meets nothing."""
@@ -190,13 +193,18 @@ class GraspSampler:
                     yield snug
                     break
 
+    def _by_an_edge(self) -> Iterator[Hold]:
+        pinches = edge_pinches(self._gripper, self._pose.apply(self._shape.surface), self._pose.yaw)
+        holds = (Hold(hand, width, _CRAMPED_SCORE) for hand, width in pinches)
+        return islice(filter(self._is_free, holds), FEW)
+
     def _is_free(self, hold: Hold) -> bool:
         is_open = self._open_hand(hold).fits(self._solids, _way_in(hold.hand))
         return is_open and self._closes(hold.hand, hold.width, -GRAZE)
 
     def _closes(self, hand: Pose, width: float, room: float = MARGIN) -> bool:
         """Whether the shut pads keep that from the neighbours. They stand out only beside a smaller thing."""
-        if self._shape.size.max() > 2 * self._gripper.pad or not self._gripper.pinches:
+        if not self._is_tiny:
             return True
         return HandCloud.of(self._gripper, width).fits(self._neighbours, [hand], room)
 
