@@ -10,7 +10,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from hwm.collision.tolerances import FINGER
+from hwm.collision.tolerances import FINGER, GRAZE
 from hwm.geometry.pose import Array
 from hwm.sampling.counts import FEW
 from hwm.sampling.heightmap import NOBODY, HeightMap, distances_to, grown
@@ -185,12 +185,20 @@ class Destination:
 
     @cached_property
     def _can_be_piled_on(self) -> Array:
-        """Not what is to be left alone, nor what a later move needs to get at."""
+        """Not what is to be left alone or what a later move needs, nor what would rock with no walls round it."""
         needed = {move.subject for move in self.later} - {self.target}
         spared = [
             x for x in self._names if x in needed or (self.scene.bodies[x].obstacle and x not in self._ground)
         ]
+        if self.target not in self._names:
+            spared += [x for x in self._names if x in self.scene.movable and self._rocks(x)]
         return ~self._owned_by(spared) & (self.map.heights >= self._bare[0] - TOUCH / 2)
+
+    def _rocks(self, name: str) -> bool:
+        """Whether a thing stands on a foot that is far narrower than itself."""
+        corners = self.state.poses[name].apply(self.state.shape(self.scene, name).corners)
+        foot = corners[corners[:, 2] < corners[:, 2].min() + GRAZE]
+        return bool(FEW * np.ptp(foot[:, :2], axis=0).max() < np.ptp(corners[:, :2], axis=0).min())
 
     def _owned_by(self, names: Collection[str]) -> Array:
         chosen = np.array([name in names for name in self._names] + [False])  # The last stands for NOBODY.

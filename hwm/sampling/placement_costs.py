@@ -15,7 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hwm.collision.tolerances import FOREARM, GRAZE, STEP
+from hwm.collision.tolerances import FOREARM, STEP
 from hwm.geometry.distance import BOX, solid_row, union_distance
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.counts import SEVERAL
@@ -193,23 +193,6 @@ def crowding(sites: Sites) -> Array:
     )
     lacks = (np.maximum(0, room + sites.footprint.radius - sites.gaps_to(mask)) for mask, room in wanted)
     return _CROWDED * sum(lacks, np.zeros(len(sites.places)))
-
-
-@cost
-def beyond_its_foot(sites: Sites) -> Array:
-    """In a region there may be a loose thing to stand on, which tips if it is loaded beyond its own foot."""
-    scene, state, destination = sites.scene, sites.state, sites.destination
-    total, around = np.zeros(len(sites.places)), destination.surroundings
-    owners = around.owners[around.cells(sites.places)]
-    for name in (x for x in scene.movable if x in state.poses and x != destination.target):
-        if (is_on_it := owners == destination.owner_of(name)).any():
-            corners = state.poses[name].apply(state.shape(scene, name).corners)
-            foot = corners[corners[:, 2] < corners[:, 2].min() + GRAZE, :2]
-            outside = np.maximum(
-                foot.min(axis=0) - sites.points[:, :2], sites.points[:, :2] - foot.max(axis=0)
-            )
-            total += _LACKING * is_on_it * np.linalg.norm(np.maximum(outside, 0), axis=1)
-    return total
 
 
 @cost
