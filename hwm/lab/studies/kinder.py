@@ -8,23 +8,35 @@ from statistics import fmean, median
 
 from hwm.bench.tables import Record, at_first_try, markdown_table
 from hwm.bridges.kinder.simulator import names_in
-from hwm.bridges.kinder.suite import SUITE, scored, task_of
+from hwm.bridges.kinder.suite import REWEIGHED, SUITE, scored, step_limit, task_of
 from hwm.episode.settings import Settings
 from hwm.lab.studies.harness import Study, grouped
 
 _UNSCORED = "ScoopPour3D-o100"
-_TIMEOUT = 240.0  # [s] for an episode, with KinDER's own stepping.
+_OURS = f"{SUITE}/BalanceBeam3D-o3{REWEIGHED}"
+_LEAST_TIME = 240  # [s] for an episode, with KinDER's own stepping.
+_STEPS_A_SECOND = 10  # One that may take more steps has as long as those last for the robot.
 _MINUTE = 60.0  # [s]
 
 
 def run(study: Study, perception: str = "state") -> str:
     variants = [[x for x in names_in(f"{SUITE}/{task}") if not x.endswith(_UNSCORED)] for task in scored()]
-    records, rows = [], {perception: Settings(perception=perception, timeout=_TIMEOUT)}
-    for turn, seed in enumerate(study.seeds(20 if perception == "state" else 10)):
-        names = [own[turn % len(own)] for own in variants]
-        records += study.bench(names, range(seed, seed + 1), rows)[perception]
+    records, seeds = list[Record](), study.seeds(20 if perception == "state" else 10)
+    for turn, seed in enumerate(seeds):
+        for name in (own[turn % len(own)] for own in variants):
+            records += _episodes(study, name, range(seed, seed + 1), perception)
     tasks = grouped(records, lambda record: task_of(Path(record["task"]).name)) | {"All": records}
+    if perception == "state":
+        tasks["BalanceBeam3D with masses drawn anew (hwm's variant)"] = _episodes(
+            study, _OURS, seeds, perception
+        )
     return markdown_table([{"Task": task} | _row(own) for task, own in tasks.items()])
+
+
+def _episodes(study: Study, name: str, seeds: range, perception: str) -> list[Record]:
+    timeout = float(max(_LEAST_TIME, step_limit(Path(name).name) / _STEPS_A_SECOND))
+    row = f"{perception}-{timeout:.0f}"
+    return study.bench(name, seeds, {row: Settings(perception=perception, timeout=timeout)})[row]
 
 
 def _row(records: Sequence[Record]) -> Record:
