@@ -43,10 +43,14 @@ class FreeSpace:
     def admits(self, shape: Shape, pose: Pose) -> bool:
         """Whether a body could be there: its surface is neither seen through nor under the table."""
         points = pose.apply(shape.surface[np.linspace(0, len(shape.surface) - 1, _PROBES).astype(int)])
+        return self.empty_share(points) < _CONTRADICTED
+
+    def empty_share(self, points: Array) -> float:
+        """Of some points, that are seen through or lie under the table."""
         empty = points[:, 2] < -self.tolerance
         for view in self._nearest:
             empty |= seen_past(view, points, 0.004 + self.noise)
-        return bool(empty.mean() < _CONTRADICTED)
+        return float(empty.mean())
 
     @cached_property
     def _nearest(self) -> list[View]:
@@ -75,52 +79,64 @@ class _Find(NamedTuple):
     evidence: float
 
 
+class _Lead(NamedTuple):
+    """A cluster, and the body that explains most of it. Without a `find`, no body does that stands upright."""
+
+    cluster: Array
+    find: _Find | None
+    evidence: float
+
+
 def find_bodies(points: Array, sought: Mapping[int, Sought], space: FreeSpace) -> dict[int, Pose]:
     """Return the poses of those that are found. The surest is taken out first, so that stacks come apart."""
     scores = dict(
         zip(sought, smoothed(points, np.array([x.scores for x in sought.values()]).T).T, strict=True)
     )
     search = _Search(points, sought, scores, space)
-    left = np.flatnonzero(np.max(list(scores.values()), axis=0) > PLAUSIBLE - _RIVAL)
-    for is_thorough in (False, True):  # Most things stand upright, and a fit that fails is dear.
-        search.is_thorough = is_thorough
-        left = search.peeled(left)
+    search.peel(np.flatnonzero(np.max(list(scores.values()), axis=0) > PLAUSIBLE - _RIVAL))
     return _named(search.finds, sought)
 
 
 class _Search:
-    """Fits the bodies that are `left` to one cluster after another."""
+    """Fits the bodies that are left to one cluster after another."""
 
     def __init__(
         self, points: Array, sought: Mapping[int, Sought], scores: Mapping[int, Array], space: FreeSpace
     ) -> None:
         self._points, self._sought, self._scores, self._space = points, sought, scores, space
-        self.left, self.finds, self.is_thorough = list(sought), list[_Find](), False
+        self._left, self.finds = list(sought), list[_Find]()
 
-    def peeled(self, among: Array) -> Array:
-        """Find bodies among some points while there are any. Returns the points that are on none."""
-        waiting, sought = self._examined(among), self._sought
-        while self.left and waiting:
-            cluster, find = waiting.pop(int(np.argmax([find.evidence for _, find in waiting])))
-            if key := [x for x in self.left if _is_alike(sought[x], sought[find.key])][:1]:
+    def peel(self, among: Array) -> None:
+        """Most things stand upright, and any other fit is dear. It is made when no surer find is left to take."""
+        leads, sought = self._leads(among), self._sought
+        while self._left and leads:
+            cluster, find, _ = leads.pop(int(np.argmax([lead.evidence for lead in leads])))
+            if find is None:
+                if find := self._best(self._patches(cluster), is_thorough=True):
+                    leads.append(_Lead(cluster, find, find.evidence))
+                continue
+            if key := [x for x in self._left if _is_alike(sought[x], sought[find.key])][:1]:
                 self.finds.append(find._replace(key=key[0]))
-                self.left.remove(key[0])
-                cluster, among = np.setdiff1d(cluster, find.members), np.setdiff1d(among, find.members)
-            waiting += self._examined(cluster)
-        return among
+                self._left.remove(key[0])
+                cluster = np.setdiff1d(cluster, find.members)
+            leads += self._leads(cluster)
 
-    def _examined(self, among: Array) -> list[tuple[Array, _Find]]:
-        large = (each for each in clusters(self._points, among) if len(each) >= FEWEST and self.left)
-        return [(cluster, find) for cluster in large if (find := self._best(cluster)) is not None]
+    def _leads(self, among: Array) -> list[_Lead]:
+        leads = []
+        for cluster in (each for each in clusters(self._points, among) if len(each) >= FEWEST and self._left):
+            if find := self._best(patches := self._patches(cluster), is_thorough=False):
+                leads.append(_Lead(cluster, find, find.evidence))
+            elif patches:
+                leads.append(
+                    _Lead(cluster, None, _ON_IT * max(map(self._evidence, patches, patches.values())))
+                )
+        return leads
 
-    def _best(self, cluster: Array) -> _Find | None:
-        """The body that explains most of a cluster."""
-        likeliest, patches = (
-            np.max([self._scores[key][cluster] for key in self.left], axis=0),
-            dict[int, Array](),
-        )
-        width = diameter(self._points[cluster])
-        for key in self.left:
+    def _patches(self, cluster: Array) -> dict[int, Array]:
+        """For each body that may be in a cluster, the points that look like it."""
+        likeliest = np.max([self._scores[key][cluster] for key in self._left], axis=0)
+        width, patches = diameter(self._points[cluster]), dict[int, Array]()
+        for key in self._left:
             body, scores = self._sought[key], self._scores[key][cluster]
             if any(_is_alike(body, self._sought[other]) for other in patches):
                 continue
@@ -129,18 +145,21 @@ class _Search:
                 own = cluster
             if len(own) >= FEWEST and body.scores[own].mean() > PLAUSIBLE:
                 patches[key] = own
+        return patches
+
+    def _best(self, patches: Mapping[int, Array], is_thorough: bool) -> _Find | None:
+        """The body that explains the most."""
         best: _Find | None = None
-        for key in sorted(patches, key=lambda key: -self._evidence(key, patches[key]))[
-            : _TRIED // (1 + self.is_thorough)
-        ]:
+        keys = sorted(patches, key=lambda key: -self._evidence(key, patches[key]))
+        for key in keys[: _TRIED // (1 + is_thorough)]:
             is_settled = best is not None and len(best.members) > _WHOLE * len(patches[best.key])
             if best is not None and is_settled and _WHOLE * self._evidence(key, patches[key]) < best.evidence:
                 break
-            find = self._fit(key, patches[key])
+            find = self._fit(key, patches[key], is_thorough)
             best = find if find is not None and (best is None or find.evidence > best.evidence) else best
         return best
 
-    def _fit(self, key: int, patch: Array) -> _Find | None:
+    def _fit(self, key: int, patch: Array, is_thorough: bool) -> _Find | None:
         body, space = self._sought[key], self._space
         for cloud in _portions(self._points, patch, body.shape):
             is_near = (
@@ -149,7 +168,7 @@ class _Search:
             )
             fitted = cloud[:: -(-len(cloud) // _FITTED)]
             given = body.shape, fitted, body.expected if is_near else None, space.noise
-            pose = estimate_pose(*given).pose if self.is_thorough else upright_pose(*given)
+            pose = estimate_pose(*given).pose if is_thorough else upright_pose(*given)
             pose = self._under_the_finds(body.shape, pose)
             gaps = np.abs(body.shape.visible_distance(pose.local(self._points[patch]))[0])
             members = patch[gaps < space.tolerance]
@@ -174,7 +193,7 @@ class _Search:
 
 
 def _portions(points: Array, patch: Array, shape: Shape) -> Iterator[Array]:
-    """Sets of points that may be of one body: the largest part of a patch, and what is round the rim of its top."""
+    """Sets of points that may be of one body: a patch's largest part, what is round the rim of its top, its ends."""
     cloud, length = points[clusters(points, patch)[0]], float(np.linalg.norm(shape.size))
     if diameter(points[patch]) < length:
         cloud = points[patch]
@@ -189,6 +208,12 @@ def _portions(points: Array, patch: Array, shape: Shape) -> Iterator[Array]:
     # A narrower choice of points leaves out a neighbour that touches it; a wider one allows for a fall.
     for near in (upright, upright & (across < min(shape.size[:2])), np.linalg.norm(offsets, axis=1) < length):
         if FEWEST <= near.sum() < _WHOLE * len(cloud) or (near.sum() >= FEWEST and diameter(cloud) >= length):
+            yield cloud[near]
+    # Of things that touch and look alike, the outermost has one end of the row to itself.
+    flat = cloud[:, :2] - cloud[:, :2].mean(axis=0)
+    along, width = flat @ np.linalg.eigh(flat.T @ flat)[1][:, -1], shape.size[:2].max()
+    for end in (along.max(), along.min()) if _WHOLE * np.ptp(along) > width else ():
+        if (near := np.abs(along - end) < _WHOLE * width).sum() >= FEWEST:
             yield cloud[near]
 
 

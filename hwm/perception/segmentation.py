@@ -16,7 +16,7 @@ from hwm.collision.idle_arms import sphere_rows
 from hwm.errors import InputError
 from hwm.geometry.distance import moved_rows, union_distance
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.shapes import Shape
+from hwm.geometry.shapes import Shape, corners_of
 from hwm.perception.appearance import PLAUSIBLE
 from hwm.perception.backdrop import Foreground, subtract
 from hwm.perception.clouds import depth_noise
@@ -34,6 +34,7 @@ _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
 _BASE = 0.2  # [m]: the radius of a ball around the robot's base, which has no spheres since it never moves.
 _COVERS = 0.01  # [m] by which a robot's covers and cables may stand out from its spheres.
+_TRIM = 0.05  # [m]: the same for what its model leaves out, such as a camera.
 _ASIDE = 2.0  # Score that a point loses for each tolerance that it lies off a surface, up to two.
 _UNCLAIMED = (
     -5.0
@@ -42,6 +43,7 @@ _DECISIVE = (
     2.0  # By which a patch must look more like one body than like any other, to be that without a fit.
 )
 _MOVED = 3.0  # Score that it is worth for a thing without a model not to have moved by a metre.
+_STRAY = 0.05  # The share of a part's corners that may seem to be seen through where it truly is.
 _SURE = 0.3  # Log odds by which a model must prefer its naming to that with two names swapped.
 _MARGIN = 0.15  # The share of a thing's width that its picture has round it.
 
@@ -79,8 +81,8 @@ class _Labelling:
     def run(self, shown: Array, views: Sequence[View], namer: Namer | None) -> Array:
         """Return the index of each point's body, or `_NOBODY`. `shown` counts each body's pixels in the backdrop."""
         expected, bodies = self._expected, self._bodies
-        near_robot = union_distance(_robot_rows(self._scene, expected), self._points)[0] < _COVERS
-        self._gaps[near_robot, -1] = 1.0  # The spheres are larger than the fingers.
+        to_the_robot = union_distance(_robot_rows(self._scene, expected), self._points)[0]
+        self._gaps[to_the_robot < _COVERS, -1] = 1.0  # The spheres are larger than the fingers.
         missing = {k: False for k, body in enumerate(bodies) if not body.fixed or not body.known}
         for k, body in enumerate(bodies):
             if body.name in expected.poses and not self._shapes[k].is_region:
@@ -91,6 +93,9 @@ class _Labelling:
                     missing[k] = True
         counts = np.bincount(self._claims(missing=[]) + 1, minlength=len(bodies) + 2)[1:]
         missing = {k: is_hidden for k, is_hidden in missing.items() if counts[k] < FEWEST}
+        may_be_robot = (to_the_robot < _TRIM) & (self._scores[:, -1] > PLAUSIBLE)
+        for k in (k for k in missing if not expected.is_in_a_hand(bodies[k].name)):
+            self._scores[may_be_robot, k] = _UNCLAIMED  # A black flange is no hidden black bottle.
         labels = self._claims(list(missing))
         left = np.flatnonzero(labels == _NOBODY)
         sought = {
@@ -140,7 +145,13 @@ class _Labelling:
         strays = np.count_nonzero(np.abs(shape.visible_distance(local, travel)[0]) > tolerance)
         if strays < max(FEWEST, 0.02 * shown):
             return travel
-        return estimate_travel(shape, local[:: 1 + len(local) // 400], travel, self._space.noise)
+        found = estimate_travel(shape, local[:: 1 + len(local) // 400], travel, self._space.noise)
+        # The hand or a loose thing may be in its way and have its colour. The rest of it is then not there.
+        corners = corners_of(part for part in shape.parts if part.moving)
+        now, before = (
+            self._space.empty_share((pose @ shape.joint.motion(x)).apply(corners)) for x in (found, travel)
+        )
+        return travel if now > before + _STRAY else found
 
     def _claims(self, missing: Sequence[int]) -> Array:
         """The surface that each point suits best. One that looks more like a missing body is left for that."""
