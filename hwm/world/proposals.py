@@ -70,7 +70,7 @@ def over(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Ite
 
 
 def within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
-    inside, jutting = _wholly_within(scene, state, rng, x, y), _jutting_out(scene, state, x, y)
+    inside, jutting = _inside(scene, state, rng, x, y), _jutting_out(scene, state, x, y)
     yield from islice(inside, 2)
     yield from jutting
     yield from inside
@@ -90,13 +90,16 @@ def _jutting_out(scene: Scene, state: WorldState, x: str, y: str) -> Iterator[Po
             yield standing(scene, state, x, place, ceiling - (high - low)[2] - 2 * _AIR)
 
 
-def _wholly_within(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
+def _inside(scene: Scene, state: WorldState, rng: Generator, x: str, y: str) -> Iterator[Pose]:
     shape = state.shape(scene, y)
     for turn in count() if shape.cavities else ():
         room = shape.cavities[turn % len(shape.cavities)]
         frame, lap = cavity_frame(scene, state, y, room), turn // len(shape.cavities)
         low, high = bounds(scene, state, x, frame)
         play = np.maximum(room.size - (high - low) - 2 * _AIR, 0)[:2] / 2
+        # Only its middle need be in a region, which matters where that is hardly larger than the thing.
+        if shape.is_region and lap > 1:
+            play = np.where(play < room.size[:2] / 4, np.maximum(play, room.size[:2] / 2 - _AIR), play)
         roofed = room.covered or shape.joint is not None
         place = rng.uniform(-play, play) * (lap > roofed) * (0.8 if roofed else 1.0)
         if roofed:  # The hand gets only to its front.
