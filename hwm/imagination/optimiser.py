@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import insort
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -21,6 +21,7 @@ from hwm.imagination.guidance import StrokeModel
 from hwm.imagination.harm import foreseen_harm
 from hwm.imagination.objectives import UNMET, Objective, into_reach
 from hwm.imagination.particles import POSE_ERROR, perturbed
+from hwm.imagination.restless import restless
 from hwm.imagination.room import Room
 from hwm.imagination.strokes import Stroke
 from hwm.world.keyframe import displaced
@@ -77,6 +78,8 @@ class Search:
     """It has the last word on a state in which the objective is met."""
     proven: Stroke | None = None
     """One that has met it in every rollout under noise, from a state as good as this. One more rollout will do."""
+    jostled: Collection[str] = ()
+    """What may be moved besides the objective's things, as a heap may."""
 
 
 @dataclass(eq=False)
@@ -124,7 +127,8 @@ class Optimiser:
         self._most_force = min(self.room.presses + _OVERSHOOT * limit, _CAUTION * limit)
         # An objective may seem to be met in a state that will not do. Another such state is then sought.
         self.before = max(objective.cost(state), UNMET)
-        self._meant = {*objective.things, *filter(None, [state.held])}
+        self._meant = {*objective.things, *search.jostled, *filter(None, [state.held])}
+        self._restless: set[str] | None = None
         self.tried: list[Attempted] = []
         """The most promising first."""
         self.rollouts = self._refusals = 0
@@ -239,24 +243,37 @@ class Optimiser:
             cost += _ON_THE_WAY * min(0.0, min(map(objective.cost, rollout.marked)) - cost)
         if not is_met and stroke.aim is not None:  # A wall may stop a near miss and a far one alike.
             cost += best_release(stroke, motion)[0]
-        faults = self._faults(start, stroke, rollout)
+        faults = self._faults(start, stroke, motion, rollout)
+        is_at_rest = rollout.is_at_rest or self._move_anyway(start, motion, rollout.moving)
         self.faults.update(faults if is_met else ())
         cost += (
             _HARM * len(faults)
-            + _RESTLESS * (not rollout.is_at_rest)
+            + _RESTLESS * (not is_at_rest)
             + _EFFORT * (stroke.speed + stroke.length + rollout.force / _FIRM)
         )
         if not is_met:  # What is pushed out of reach cannot be pushed again.
             lost = sum(max(0.0, self._beyond(end, x) - self._beyond(start, x)) for x in self._unfinished(end))
             # What is struck and does not arrive may end anywhere, so that counts as no gain.
             cost, left = cost + lost, max(left + lost, self.before * (stroke.speed > _BRISK))
-        return Attempted(
-            stroke, rollout, cost, left, not faults, is_met and not faults and rollout.is_at_rest
-        )
+        return Attempted(stroke, rollout, cost, left, not faults, is_met and not faults and is_at_rest)
 
-    def _faults(self, start: Belief, stroke: Stroke, rollout: Rollout) -> list[str]:
+    def _move_anyway(self, start: Belief, motion: HandMotion, names: Collection[str]) -> bool:
+        """Whether all these would move without any stroke, which is then not to blame for it."""
+        if not names:
+            return False
+        if self._restless is None:
+            self._restless = restless(self.search.twin, start, motion)
+            self.rollouts += 1
+        return self._restless.issuperset(names)
+
+    def _faults(self, start: Belief, stroke: Stroke, motion: HandMotion, rollout: Rollout) -> list[str]:
         scene, rails, end = self._scene, self._scene.guardrails, rollout.end
-        faults = [str(harm) for harm in foreseen_harm(scene, start, end, self._meant)]
+        faults = [
+            str(harm)
+            for harm in foreseen_harm(scene, start, end, self._meant)
+            if harm.name in (*self._meant, *rollout.touched)
+            or not self._move_anyway(start, motion, [harm.name])
+        ]
         tilts = (
             state.poses[x].tilt for state in (*rollout.marked, end) for x in rails.upright if x in state.poses
         )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from hwm.planning.agenda import moves_of
+from hwm.planning.heaps import heap_of
 from hwm.planning.helpers import weights
 from hwm.planning.impasse import Impasse, Insertion
 from hwm.planning.refinement import DeadEnd
@@ -43,7 +45,8 @@ def set_aside(impasse: Impasse) -> Iterator[Insertion]:
     for (name,) in (group for group in groups if len(group) == 1):
         if name in scene.movable:
             if _resistance(scene, state, name) < PUSH:
-                yield Insertion(index, (Move(INVENTED, name, purpose=purpose),))
+                heap = heap_of(scene, state, moves_of(impasse.agenda)[index:])
+                yield Insertion(index, (Move(INVENTED, name, purpose=purpose, along=heap),))
         else:
             other_end = Fact("closed" if state.travel[name] > 1 / 2 else "open", (name,))
             if state.shape(scene, name).has_handle:

@@ -184,8 +184,9 @@ class Inventor:
             if self._left <= 0:
                 return None
             twin = self._checker.collisions.twin
+            jostled = move.along if move.purpose == "aside" else ()
             search = Search(
-                self._scene.at(state), twin, arm, state, objective, move.releases, will_do, proven
+                self._scene.at(state), twin, arm, state, objective, move.releases, will_do, proven, jostled
             )
             optimiser = Optimiser(search, rng, self._invention.model, self._check_in)
             self._invention.on_search(optimiser)

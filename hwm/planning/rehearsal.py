@@ -12,8 +12,9 @@ import numpy as np
 from hwm.collision.tolerances import FINGER, STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.imagination.harm import ForeseenHarm, foreseen_harm, meant_to_move
+from hwm.imagination.restless import restless, standing_still
 from hwm.planning.motion_plan import MotionPlan
-from hwm.sampling.counts import FEW, SEVERAL
+from hwm.sampling.counts import FEW
 from hwm.skills.bulk import has_gained
 from hwm.skills.library import Skills
 from hwm.world.bearing import TOUCH, footholds, neighbours
@@ -128,7 +129,7 @@ class Rehearsal:
         if any(np.linalg.norm(shift - lift) < STEP < lift[2] for shift in shifts):  # It is pinched too.
             return end
         rest = replace(end, poses={x: pose for x, pose in end.poses.items() if x not in meant}, held=None)
-        away = _standing_still(
+        away = standing_still(
             scene.robot.tool(scene.at(end).robot.home).matrix, scene.robot.gripper.max_opening
         )
         return replace(end, poses={**end.poses, **self._twin.rolled_out(rest, away).end.poses})
@@ -138,15 +139,11 @@ class Rehearsal:
         harm = foreseen_harm(self._scene, start, end, meant)
         if not harm:
             return []
-        idle = self._twin.rolled_out(start, _standing_still(motion.poses[0], motion.openings[0])).end
-        restless = {name for name, pose in idle.poses.items() if pose.distance(start.poses[name]) > STEP}
+        anyway = restless(self._twin, start, motion)
         borne = {
-            x
-            for x in restless
-            for y in meant & start.poses.keys()
-            if len(footholds(self._scene, start, x, y))
+            x for x in anyway for y in meant & start.poses.keys() if len(footholds(self._scene, start, x, y))
         }
-        return [each for each in harm if each.name not in restless - borne]
+        return [each for each in harm if each.name not in anyway - borne]
 
     def _involved(self, state: Belief, motion: HandMotion, meant: set[str]) -> list[str]:
         """The fixtures, and the loose bodies that the hand comes near or that lie close to such a one."""
@@ -176,13 +173,6 @@ def _falls(motion_plan: MotionPlan, rollout: Rollout) -> bool:
     """Whether what is let go ends well below where it is meant to."""
     name = motion_plan.move.subject
     return bool(rollout.end.poses[name].position[2] < motion_plan.end.poses[name].position[2] - FEW * STEP)
-
-
-def _standing_still(hand: Array, opening: float) -> HandMotion:
-    """For long enough that what is going to fall has begun to."""
-    return HandMotion(
-        np.array([hand] * (SEVERAL + 1)), np.full(SEVERAL, opening), (), np.full(SEVERAL, np.inf)
-    )
 
 
 def _with_states(scene: Scene, motion_plan: MotionPlan, start: Belief, rollout: Rollout) -> MotionPlan:

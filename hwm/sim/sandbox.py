@@ -15,7 +15,7 @@ from hwm.sim.dynamics import Friction, iterations_for, set_up_bodies, set_up_bod
 from hwm.sim.stage import Stage
 from hwm.sim.wrist import net_force
 from hwm.world.protocols import SQUEEZE
-from hwm.world.rollouts import PERIOD, Compliance, HandMotion, Rollout, impact_speeds
+from hwm.world.rollouts import PERIOD, STILL, Compliance, HandMotion, Rollout, impact_speeds
 from hwm.world.scene import Belief, Scene
 
 # The hand is given its velocity in each period. With this inertia it keeps that about as stiffly as an arm does.
@@ -27,7 +27,6 @@ _PATIENCE = (
     60  # Periods after the motion in which things may come to rest: a long slide or roll takes so many.
 )
 _CALM = 2  # Periods in a row in which nothing may move, so that the top of a swing is not taken for rest.
-_STILL = 0.0002  # [m] in a period, which is under the speed that the judge takes for rest.
 _SAME = (
     0.0007  # [m]. A smaller change is the solver's own, or that of a pose that was seen a little too high.
 )
@@ -110,7 +109,7 @@ class Sandbox:
             self._stage.engine.removeConstraint(pins.pop(taken))
         calm = 0
         for _ in range(_PATIENCE if peak <= most_force else 0):
-            is_still = len(track) > 1 and np.abs(track[-1] - track[-2])[:, :3].max(initial=0) < _STILL
+            is_still = len(track) > 1 and np.abs(track[-1] - track[-2])[:, :3].max(initial=0) < STILL
             calm = calm + 1 if is_still else 0
             if calm == _CALM:
                 break

@@ -14,6 +14,8 @@ from hwm.world.scene import Belief
 
 PERIOD = 0.05
 """The time from one pose of a motion to the next, in [s]. The MPC solves as often."""
+STILL = 0.0002
+"""The way of a thing at rest in one period, at most, in [m]. It is under the speed that the judge takes for rest."""
 HEADROOM = 0.85
 """The share of each limit that a timed motion uses. The rest is for correcting errors."""
 # A thing whose velocity changes by more than this in one period has met something. Gravity does half as much.
@@ -60,6 +62,11 @@ class Rollout:
     """For each loose body, the place of its centre of mass and its quaternion in each period, (T, 7)."""
     periods: tuple[int, ...]
     """The rows of those at which the marks were reached. A hand that presses too hard is late."""
+
+    @property
+    def moving(self) -> set[str]:
+        """The loose bodies that still move at the end."""
+        return {name for name, track in self.tracks.items() if np.ptp(track[-2:, :3], axis=0).max() >= STILL}
 
 
 def impact_speeds(positions: Array, period: float = PERIOD) -> Array:

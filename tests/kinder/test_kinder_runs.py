@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.bridges.kinder.simulator import _SPARE
 from hwm.bridges.kinder.suite import interpreter
 from hwm.cli.app import main
 from hwm.errors import InputError
@@ -66,3 +67,15 @@ def test_a_name_that_is_no_variant_gets_those_that_are(name, said):
 def test_a_task_that_hwm_cannot_read_is_refused_in_words(name, said):
     with pytest.raises(InputError, match=said):
         hwm.load(f"kinder/{name}")
+
+
+def test_hwms_own_variant_draws_the_masses_from_the_seed_and_balances_them():
+    with _SPARE.borrowed(interpreter()) as client:
+        masses = [
+            (client.call("reset", "BalanceBeam3D-o3", k), client.call("reweigh", k, 3.0))[1]
+            for k in (0, 0, 2)
+        ]
+    assert masses[0] == masses[1] != masses[2] and 0.15 < masses[2]["large_block"] < 0.3
+    assert hwm.run("kinder/BalanceBeam3D-o3-hwm_masses", seed=2, timeout=100).success
+    with pytest.raises(InputError, match="no masses"):
+        hwm.load("kinder/Table3D-o1-hwm_masses")

@@ -152,3 +152,16 @@ def test_an_unstable_simulation_leaves_no_log_in_the_users_folder(libero, bddl, 
         state[-1] = 1e12  # A speed.
         link.call("start", 0, state)
     assert os.listdir() == ["task.bddl"]
+
+
+@pytest.mark.parametrize(
+    ("task", "seed"),
+    [
+        ("libero_spatial/pick_up_the_black_bowl_on_the_cookie_box_and_place_it_on_the_plate", 0),
+        ("libero_goal/put_the_bowl_on_the_plate", 12),
+        ("libero_spatial/pick_up_the_black_bowl_next_to_the_plate_and_place_it_on_the_plate", 13),
+    ],
+)
+def test_without_masks_grey_things_are_told_from_the_hand_and_from_each_other(libero, task, seed):
+    result = hwm.run(task, seed=seed, perception="rgbd", timeout=100)
+    assert result.success and all(step["ok"] for step in result.steps), result.failure

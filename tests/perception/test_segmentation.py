@@ -103,3 +103,10 @@ def test_a_namer_is_given_each_things_picture_and_is_believed_unless_it_doubts(o
         first_look(
             task, by_name=True, namer=lambda pictures, names: np.ones((len(pictures), 2)), shapes="unknown"
         )
+
+
+def test_bowls_of_one_colour_that_touch_are_found_one_by_one(own_problem):
+    bowl = 'shape = "bowl"\nsize = [{0}, {0}, 0.04]\ncolor = "gray"\nposition = [0.5, {1}]\n'
+    scene = f"[objects.red-block]\n{bowl.format(0.13, 0)}[objects.blue-block]\n{bowl.format(0.1, 0.118)}"
+    errors = first_look(own_problem(*APART, scene))
+    assert len(errors) == 2 and max(errors.values()) < 0.003

@@ -1,8 +1,14 @@
 """Where refinement has things end, with nothing executed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from hwm.geometry import catalog
+from hwm.geometry.parts import Part
+from hwm.geometry.pose import Pose
+from hwm.sampling.destination import Destination
 from hwm.sampling.rests import GoalSearch
 from hwm.world.relations import RELATIONS, Fact, holds
 from hwm.world.scene import bounds
@@ -59,3 +65,29 @@ def test_a_beam_is_offered_only_places_between_its_two_supports(desk):
     twin, rng = place.checker.collisions.twin, np.random.default_rng(0)
     poses = list(GoalSearch(place.scene, RELATIONS, twin, place.belief, "beam", facts, rng).poses())
     assert len(poses) > 3 and max(abs(pose.position[1]) for pose in poses) < 0.01
+
+
+def test_a_thing_stands_out_of_a_small_region_where_a_neighbour_takes_up_half_of_it(desk):
+    place = desk(
+        spot=("region", (0.05, 0.06, 0.04), (0.5, 0.15, 0.02)),
+        wall=("box", (0.1, 0.2, 0.042), (0.56, 0.15, 0.021)),
+        a=("box", CUBE, (0.45, -0.2, 0.02)),
+    )
+    x, _, z = end_of(place, "in a spot").poses["a"].position
+    assert 0.475 < x < 0.49 and z == pytest.approx(0.02, abs=0.002)
+
+
+@pytest.mark.parametrize(("foot", "is_piled_on"), [(0.06, True), (0.004, False)])
+def test_in_a_region_nothing_is_piled_on_what_rocks(desk, foot, is_piled_on):
+    place = desk(
+        spot=("region", (0.08, 0.08, 0.2), (0.5, 0.15, 0.1)), dish=("box", CUBE, (0.5, 0.15, 0.02)), **CUBES
+    )
+    parts = (
+        Part("box", (0.1, 0.1, 0.02), Pose.at((0, 0, 0.01))),
+        Part("box", (foot, foot, 0.02), Pose.at((0, 0, -0.01))),
+    )
+    belief = replace(
+        place.belief, shapes={"dish": replace(catalog.box(np.array([0.1, 0.1, 0.04])), parts=parts)}
+    )
+    levels = Destination(place.scene, belief, place.moves("in a spot")[-1]).levels(4)
+    assert any(level.free.any() for level in levels) == is_piled_on

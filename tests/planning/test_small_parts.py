@@ -1,8 +1,11 @@
 """Small things that lie close together, and long ones that go into slots."""
 
+import math
+
 import pytest
 
 import hwm
+from hwm.geometry.pose import Pose
 
 
 def packing(own_problem, names, scene):
@@ -46,3 +49,14 @@ def test_rods_are_left_jutting_out_of_a_slot_too_narrow_for_the_hand(own_problem
     names, ends = list(result.trajectory["object_names"]), result.trajectory["object_poses"][-1, :, 0]
     mouth = ends[names.index("tray")] - 0.125
     assert [ends[names.index(name)] - mouth for name in "ab"] == pytest.approx([0.04, 0.04], abs=0.025)
+
+
+@pytest.mark.parametrize("yaw", [0.0, 0.78])
+def test_a_tiny_thing_against_a_wall_is_pinched_with_a_corner_of_the_pads(desk, yaw):
+    half = 0.005 * (math.cos(yaw) + math.sin(yaw))
+    place = desk(
+        wall=("box", (0.3, 0.02, 0.02), (0.5, 0.01, 0.01)),
+        part=("box", (0.01, 0.01, 0.01), Pose.at((0.5, -half - 0.0005, 0.005), yaw)),
+    )
+    (grasp,) = place.refiner.refine(place.belief, place.moves("holding part")).motion_plans
+    assert grasp.works and not grasp.harm

@@ -1,12 +1,17 @@
 """What a state says beyond poses: its grounds, its base, its hands and its physics."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from hwm.episode.episode import open_arena
+from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose
 from hwm.skills.grip import is_too_heavy
+from hwm.tasks.problem import load_problem
 from hwm.world.relations import RELATIONS, Fact, holds, support
 from hwm.world.scene import HandState, Physical
 from hwm.world.supports import has_left_the_table
@@ -63,3 +68,17 @@ def test_plans_go_by_the_physics_of_the_state(tabletop):
     scene, state = tabletop(a=("box", CUBE, (0.5, 0, 0.02)))
     heavy = replace(state, physics={"a": Physical(20.0, 0.8, np.zeros(3))})
     assert is_too_heavy(scene, heavy, "a") and not is_too_heavy(scene, state, "a")
+
+
+def test_a_fact_of_the_start_that_no_action_changes_is_believed_again_once_it_holds_again(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "cases/physics/hinged-seesaw", tmp_path, dirs_exist_ok=True)
+    domain, problem = tmp_path / "domain.pddl", tmp_path / "problem.pddl"
+    domain.write_text(domain.read_text().replace("(on ?x ?p) (even ?p)", "(on ?x ?p)"))
+    problem.write_text(problem.read_text().replace("(idle) (on load beam)", "(idle) (even beam) (down load)"))
+    problem.with_suffix(".toml").write_text(
+        problem.with_suffix(".toml").read_text().replace("[0.55, 0.2]", "[0.35, 0.35]")
+    )
+    loaded = load_problem(domain, problem)
+    with open_arena(loaded, Settings()) as (layout, _, _):
+        init = loaded.task.init
+        assert loaded.binding.reconcile(layout.scene, init - {("even", "beam")}, layout.start) == init

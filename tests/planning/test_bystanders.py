@@ -1,0 +1,12 @@
+"""What an invented move is not to blame for."""
+
+from hwm.world.subgoal import INVENTED, Move
+
+CUBE = (0.04, 0.04, 0.04)
+
+
+def test_a_thing_whose_support_is_unseen_does_not_fault_every_stroke(desk):
+    place = desk(a=("box", CUBE, (0.45, -0.2, 0.02)), aloft=("box", CUBE, (0.5, 0.4, 0.08)))
+    found = place.refiner.refine(place.belief, [Move(INVENTED, "a", purpose="aside")])
+    assert found.dead_end is None and not found.motion_plans[0].harm
+    assert found.motion_plans[0].end.poses["a"].distance(place.belief.poses["a"]) > 0.02
