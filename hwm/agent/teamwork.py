@@ -20,8 +20,9 @@ from hwm.planning.agenda import Entry, hints_of, with_motion_plans
 from hwm.planning.hand_choice import gets_to, is_at_rest
 from hwm.planning.independence import Chore, chores_of
 from hwm.planning.motion_plan import MotionPlan
-from hwm.planning.options import Options, Query
+from hwm.planning.options import Options
 from hwm.planning.passages import withdrawal
+from hwm.planning.query import Query
 from hwm.planning.refinement import Refiner
 from hwm.sampling.counts import FEW
 from hwm.skills.library import Skills

@@ -11,8 +11,9 @@ import numpy as np
 
 from hwm.collision.tolerances import FOREARM, SAME_TURN
 from hwm.planning.motion_plan import MotionPlan, Rejection
-from hwm.planning.options import Options, Query
+from hwm.planning.options import Options
 from hwm.planning.passages import resting_posture, withdrawal
+from hwm.planning.query import Query
 from hwm.planning.two_handed import TwoHanded
 from hwm.sampling.counts import FEW, SEVERAL
 from hwm.sampling.directions import ALIKE, DIAGONAL, LEVEL, STEEP

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 
@@ -34,6 +33,7 @@ from hwm.planning.heaps import heap_of
 from hwm.planning.invention import BLIND, Invention, Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
+from hwm.planning.query import Query
 from hwm.planning.rehearsal import Rehearsal
 from hwm.planning.standing import Stances
 from hwm.robot.mobile import MobileRobot
@@ -59,30 +59,6 @@ _Queue = BestFirst[Candidate | MotionPlan]
 
 class Spent(Exception):
     """A ration of candidates has been used up."""
-
-
-@dataclass(eq=False)
-class Query:
-    """One move to be made from one state, and what has been tried for it."""
-
-    state: Belief
-    move: Move
-    later: Sequence[Move] = ()
-    hint: MotionPlan | None = None
-    """What resembles it is tried first."""
-    tabu: Sequence[Candidate] = ()
-    """What resembles one of these is tried last."""
-    movable_blockers: Collection[str] = ()
-    """What another plan could take out of the way."""
-    grasp_test: GraspTest | None = None
-    """It takes the place of asking what the next move can do with a grasp."""
-    exited_early: bool = False
-    """Whether a search was left out, since such a plan would do better."""
-    proposed: list[Candidate] = field(default_factory=list)
-    checked: list[Candidate] = field(default_factory=list)
-    rejections: list[Rejection] = field(default_factory=list)
-    poses_tried: tuple[Pose, ...] = ()
-    """The poses that were tested for the move to end in. It is set when there are no more ways."""
 
 
 class Options:
@@ -196,7 +172,7 @@ class Options:
                 query.checked += there.checked
                 query.rejections += there.rejections
                 query.exited_early, query.poses_tried = there.exited_early, there.poses_tried
-                if _is_badly_held(there) or _is_hemmed_in(self._scene, there):
+                if there.is_badly_held or there.is_hemmed_in(self._scene):
                     break
         if not query.rejections:
             query.rejections.append(Rejection("unreachable", state=state))
@@ -252,10 +228,10 @@ class Options:
                     if put_off == most:
                         break
                 # A grasp has failed its check too if nothing can follow it, as when a shelf needs one from the side.
-                if (is_served and not move.takes) or _is_harmful_anyway(query):
+                if (is_served and not move.takes) or query.is_harmful_anyway:
                     break
-            is_spent = len(query.rejections) > self._breadth.widened(_REJECTIONS) or _is_badly_held(query)
-            if put_off >= 2 * _LAST_RESORTS or is_spent or _is_harmful_anyway(query):
+            is_spent = len(query.rejections) > self._breadth.widened(_REJECTIONS) or query.is_badly_held
+            if put_off >= 2 * _LAST_RESORTS or is_spent or query.is_harmful_anyway:
                 break
         yield from self._last_resorts(query, queue, found)
         if not found and not query.rejections and not query.proposed:
@@ -301,7 +277,7 @@ class Options:
         settled = query.hint is not None and alike(motion_plan.candidate, query.hint.candidate)
         strain = 0.0 if settled else round(self._scene.robot.strain(ends), 1)
         is_tabu = any(alike(motion_plan.candidate, other) for other in query.tabu)
-        if _was_settled_for(query, motion_plan):
+        if query.was_settled_for(motion_plan):
             return False, 0, is_tabu, strain
         return not motion_plan.works, len(motion_plan.harm), is_tabu, strain
 
@@ -343,7 +319,7 @@ class Options:
         ranked = ((x, math.inf, _HOPELESS) if delay is None else (x, delay, _POOR) for x, delay in delays)
         for way in islice(queue.sorting(ranked), self._breadth.widened(_CHECKS)):
             assert isinstance(way, Candidate)
-            if _is_harmful_anyway(query):
+            if query.is_harmful_anyway:
                 return
             if (motion_plan := self._checked(query, move, way)) is not None:
                 yield motion_plan
@@ -438,36 +414,6 @@ def _weighs_as(state: Belief, hint: MotionPlan) -> bool:
     """Whether a thing's centre of mass is still believed where it was when a way was chosen for it."""
     now, then = (each.physics.get(hint.move.subject) for each in (state, hint.end))
     return now is None or then is None or math.dist(now.center_of_mass, then.center_of_mass) < MARGIN
-
-
-def _was_settled_for(query: Query, motion_plan: MotionPlan) -> bool:
-    """Whether it is the way that was chosen before, with no more faults than it had then."""
-    hint = query.hint
-    if hint is None or not alike(motion_plan.candidate, hint.candidate):
-        return False
-    return motion_plan.works >= hint.works and len(motion_plan.harm) <= len(hint.harm)
-
-
-def _is_harmful_anyway(query: Query) -> bool:
-    """Whether so many ways have harmed one same thing that the rest will too. Places differ more than grasps do."""
-    counts = Counter(name for each in query.rejections if each.cause == "harm" for name in each.blockers)
-    if query.move.takes:  # That one grasp slips says little about the next.
-        del counts[query.move.subject]
-    return max(counts.values(), default=0) >= (FEW if query.move.takes else SOME)
-
-
-def _is_badly_held(query: Query) -> bool:
-    """Whether the hand keeps meeting nothing but what it lets go. No other place changes that."""
-    own = sum(
-        each.cause == "collision" and each.blockers == {query.move.subject} for each in query.rejections
-    )
-    return query.move.releases and own >= SOME and own == len(query.checked)
-
-
-def _is_hemmed_in(scene: Scene, query: Query) -> bool:
-    """Whether most grasps have met loose neighbours, which they do from any stance."""
-    met = sum(not each.blockers.isdisjoint(scene.movable) for each in query.rejections)
-    return query.move.takes and met >= SOME and met > len(query.rejections) / 2
 
 
 def _finds_tight_grasps(predictor: Predictor) -> bool:

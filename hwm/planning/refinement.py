@@ -11,8 +11,9 @@ from hwm.collision.access import can_get_to
 from hwm.collision.tolerances import STEP
 from hwm.geometry.pose import Array, Pose
 from hwm.planning.motion_plan import MotionPlan, Rejection
-from hwm.planning.options import Options, Query
+from hwm.planning.options import Options
 from hwm.planning.premature import is_premature
+from hwm.planning.query import Query
 from hwm.sampling.counts import FEW, MANY, PLENTY, SEVERAL
 from hwm.world.breadth import USUAL_BREADTH, Breadth
 from hwm.world.keyframe import Candidate

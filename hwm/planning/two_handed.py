@@ -17,7 +17,8 @@ from hwm.motion.timing import in_step
 from hwm.planning.candidates import alike
 from hwm.planning.kinematics import STRIDE, following
 from hwm.planning.motion_plan import MotionPlan, Rejection, Segment
-from hwm.planning.options import Options, Query
+from hwm.planning.options import Options
+from hwm.planning.query import Query
 from hwm.planning.timing import paced_to
 from hwm.sampling.counts import FEW, MANY, PLENTY, SEVERAL
 from hwm.sampling.directions import QUARTER_TURN, RADIANS_A_METRE, UP

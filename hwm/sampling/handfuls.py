@@ -29,7 +29,7 @@ class Handful(NamedTuple):
 
     hand: Pose
     opening: float
-    count: float
+    catch: float
     """About how many things stay between the fingers."""
 
 

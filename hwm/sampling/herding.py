@@ -143,7 +143,7 @@ class Herd:
         for _ in range(math.ceil(2 * FARTHEST / _STRIDE)):
             ahead, aside = self._local(middles, headings)
             is_under = (np.abs(aside) < self._half + 2 * self._size) & (ahead < self._size + STEP)
-            is_blocked = (is_under & (ahead > -2 * self._half / FEW)).any(axis=1)
+            is_blocked = np.asarray((is_under & (ahead > -2 * self._half / FEW)).any(axis=1))
             middles = middles - _STRIDE * _along(headings) * is_blocked[:, None]
         return middles
 

@@ -36,7 +36,7 @@ class Handfuls(InBulk):
         if not (names := left_over(scene, belief, move)):
             return
         spots = _spots(scene, belief, move, rng)
-        for hand, opening, count in islice(handfuls(scene, belief, names, rng), SOME):
+        for hand, opening, catch in islice(handfuls(scene, belief, names, rng), SOME):
             wide = min(opening + GRASP_ROOM / 2, gripper.max_opening)
             cloud = HandCloud.of(gripper, wide)
             nearest = spots[np.argsort(np.linalg.norm(spots - hand.position, axis=1))]
@@ -52,7 +52,7 @@ class Handfuls(InBulk):
                     Keyframe(hand, SQUEEZE),
                     Keyframe(end[0], wide, via=tuple(_arch(hand, over[0], over[-1], end[0]))),
                 )
-                yield Candidate(keyframes, math.exp(FEW * (count - FEW)))
+                yield Candidate(keyframes, math.exp(FEW * (catch - FEW)))
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]

@@ -188,8 +188,8 @@ class Move:
         if self.is_drive and self.along:
             return f"drive to {self.subject}, pushing {' and '.join(self.along)} aside"
         if self.kind in _WORDS:
-            words = {"subject": self.subject, "target": self.target, "partner": self.partner}
-            return _WORDS[self.kind].format(**words, hand="".join(self.hands), count=len(self.effects))
+            names = {"subject": self.subject, "target": self.target, "partner": self.partner}
+            return _WORDS[self.kind].format(**names, hand="".join(self.hands), count=len(self.effects))
         if self.partner is not None:
             return f"{self.kind} {self.subject} for the {self.partner} hand"
         if self.purpose == "weigh":

@@ -8,7 +8,7 @@ import pytest
 from hwm.geometry.pose import Pose
 from hwm.planning.candidates import alike_grips
 from hwm.planning.motion_plan import Rejection
-from hwm.planning.options import Query
+from hwm.planning.query import Query
 from hwm.planning.refinement import Refiner, _Choice, _culprits
 from hwm.world.subgoal import Placement
 

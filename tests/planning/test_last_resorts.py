@@ -8,8 +8,9 @@ import pytest
 from hwm.geometry.pose import Pose
 from hwm.keyframes.sampler import samplers
 from hwm.planning.candidates import alike, unlikeness
-from hwm.planning.options import Options, Query
+from hwm.planning.options import Options
 from hwm.planning.placement_feasibility import for_the_same_hand
+from hwm.planning.query import Query
 from hwm.planning.refinement import Refiner
 from hwm.world.subgoal import Placement
 
