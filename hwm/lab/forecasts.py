@@ -23,7 +23,12 @@ def forecasts_of(episode: Episode) -> Record:
 
     Each error is a pair, in [m]: that of the imagined pose, and that of rigid attachment.
     """
-    efforts = [effort for attempt in episode.journal.attempts for effort in attempt.efforts]
+    attempts = episode.journal.attempts
+    # What a second arm moves meanwhile is no part of a forecast.
+    alone = (
+        a for a in attempts if not any(b is not a and b.start < a.end and a.start < b.end for b in attempts)
+    )
+    efforts = [effort for attempt in alone for effort in attempt.efforts]
     made = (effort for effort in efforts if len(effort.arrivals) == len(effort.motion_plan.segments))
     return {
         "probability": episode.confidence and round(episode.confidence.probability, 4),
