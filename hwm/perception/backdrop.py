@@ -50,10 +50,10 @@ def subtract(
     table = np.array([each.scores for each in looks])
     loose = [k for k, name in enumerate(scene.bodies) if name not in fixed and looks[k].is_told]
     likeliest, (low, high) = table[loose].max(axis=0, initial=-np.inf), _workspace(scene, expected, tolerance)
-    found = []
+    is_foreign, found = table < likeliest - _RATHER, []
     for number, (view, mask) in enumerate(zip(views, masks, strict=True)):
         tones = tones_of(view.color)
-        mask[table[mask, tones] < likeliest[tones] - _RATHER] = NOTHING
+        mask[is_foreign.take(mask.astype(np.intp) * table.shape[1] + tones)] = NOTHING
         pixels = np.flatnonzero((mask == NOTHING) & (view.depth > 0) & (view.depth < _RANGE))
         points = unproject(view, *np.unravel_index(pixels, mask.shape))
         is_near = ((points > low) & (points < high)).all(axis=1)
@@ -67,7 +67,10 @@ def subtract(
 def _agreeing(seen: View, expected: View, tolerance: float, grounds: Sequence[int]) -> Array:
     """The expected labels, where the depth is as expected. What is seen beyond a ground is nothing loose either."""
     gaps, labels = (expected.depth - seen.depth) / (_SLANT * tolerance), labels_of(expected)
-    return np.where((gaps < 1) & ((gaps > -1) | np.isin(labels, grounds)), labels, NOTHING)
+    agrees = gaps > -1
+    for ground in grounds:
+        agrees |= labels == ground
+    return np.where(agrees & (gaps < 1), labels, NOTHING)
 
 
 def _looks(
@@ -82,10 +85,11 @@ def _looks(
 
 
 def _learned(views: Sequence[View], masks: Sequence[Array], label: int) -> Appearance:
-    colors = [view.color[::2, ::2][mask[::2, ::2] == label] for view, mask in zip(views, masks, strict=True)]
-    return Appearance(
-        np.concatenate([each[:: 1 + len(each) // _SAMPLES] for each in colors]) / 255, as_seen=True
-    )
+    colors = []
+    for view, mask in zip(views, masks, strict=True):
+        pixels = np.flatnonzero(mask == label)
+        colors.append(view.color.reshape(-1, 3)[pixels[:: 1 + len(pixels) // _SAMPLES]])
+    return Appearance(np.concatenate(colors) / 255, as_seen=True)
 
 
 def _workspace(scene: Scene, state: Belief, tolerance: float) -> tuple[Array, Array]:
