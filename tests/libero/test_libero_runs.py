@@ -165,3 +165,10 @@ def test_an_unstable_simulation_leaves_no_log_in_the_users_folder(libero, bddl, 
 def test_without_masks_grey_things_are_told_from_the_hand_and_from_each_other(libero, task, seed):
     result = hwm.run(task, seed=seed, perception="rgbd", timeout=100)
     assert result.success and all(step["ok"] for step in result.steps), result.failure
+
+
+def test_an_episode_ends_as_soon_as_mujoco_resets_itself(libero):
+    task = "libero_10/STUDY_SCENE1_pick_up_the_book_and_place_it_in_the_back_compartment_of_the_caddy"
+    with pytest.warns(hwm.HwmWarning, match="unstable at step 1"):
+        assert not hwm.run(task, seed=18).success
+    assert hwm.run(task, seed=0).success

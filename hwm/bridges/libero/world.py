@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from hwm.bridges.libero.client import LiberoClient
 from hwm.bridges.libero.inventory import Inventory
 from hwm.bridges.libero.osc import TICK, PoseControl
 from hwm.bridges.libero.scene import true_state
+from hwm.errors import HwmWarning
 from hwm.geometry.pose import Array, Pose
 from hwm.tasks.native import NativeWorld
 from hwm.world.protocols import Command, Observation, Senses, View
@@ -19,6 +21,9 @@ from hwm.world.subgoal import Subgoal
 
 _PIXELS = 256
 _AT_REST = 0.005  # [m/s], as for hwm's own judge.
+_UNSTABLE = (
+    "MuJoCo's simulation became unstable at step {}, and it put everything at the origin. Try another seed."
+)
 
 
 class LiberoWorld(NativeWorld):
@@ -63,6 +68,9 @@ class LiberoWorld(NativeWorld):
     def step(self, command: Command) -> Senses:
         arm = (self._reading[key] for key in ("joints", "velocities", "opening"))
         self.act(self._control.action(command, *arm))
+        if self._reading["unstable"]:
+            warnings.warn(_UNSTABLE.format(len(self._actions)), HwmWarning, stacklevel=1)
+            self.over = True
         return self.sense()
 
     def act(self, action: Array) -> None:

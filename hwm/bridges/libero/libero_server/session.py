@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import mujoco
 import numpy as np
 from libero.libero.envs import OffScreenRenderEnv
 from libero.libero.envs.base_object import OBJECTS_DICT
@@ -130,6 +131,7 @@ class Session:
         )
         return {
             "success": success,
+            "unstable": bool(data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number),
             "joints": data.qpos[robot._ref_joint_pos_indexes],
             "velocities": data.qvel[robot._ref_joint_vel_indexes],
             "opening": float(np.abs(fingers).sum()),
