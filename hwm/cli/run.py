@@ -213,3 +213,6 @@ class _Narrator:
             (f" {attempt.end:6.1f} s  {detail}", "dim"),
             (troubles, "yellow"),
         )
+        # The action's name does not say that, nor why the steps after it need no motion.
+        for move in (move for move in attempt.subgoal.moves if move.is_in_strokes):
+            tell((f"{'':>9}{move}", "dim"))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.cli.app import main
 from hwm.geometry import catalog
 from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose
@@ -63,6 +64,13 @@ def test_tiny_things_that_lie_close_go_by_the_handful(tmp_path):
     result = hwm.run(tidying(tmp_path, BEADS, 0.01, BIN), perception="state", timeout=120)
     assert result.success and not result.harm and not result.breaches, result.failure
     assert set(moves_of(result)) == {"take 12 things to goal by the handful"} and len(moves_of(result)) < 12
+
+
+def test_the_terminal_says_what_one_step_has_done_for_the_others(tmp_path, capsys):
+    tidying(tmp_path, BEADS, 0.01, BIN)
+    files = [str(tmp_path / name) for name in ("domain.pddl", "problem.pddl")]
+    assert main(["run", *files, "--perception", "state", "--out", str(tmp_path / "run")]) == 0
+    assert "take 12 things to goal by the handful" in "".join(capsys.readouterr())
 
 
 @pytest.mark.parametrize(("extra", "invention"), [("(counted ?x)", True), ("", False)])
