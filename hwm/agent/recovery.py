@@ -246,6 +246,8 @@ class Recovery:
 
     def _observed(self, expected: State) -> State:
         facts, gone = self._binding.reconcile(self._scene, expected, self._state.belief), self.given_up.keys()
+        if self._state.agenda:  # A seesaw may well be off balance until its last load is on.
+            facts |= expected & self._binding.due_at_the_end
         return frozenset(
             atom for atom in facts if gone.isdisjoint(atom[1:]) or not self._binding.meanings(atom)
         )

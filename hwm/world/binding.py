@@ -207,6 +207,17 @@ class Binding:
         return frozenset().union(*(e.adds | e.deletes for e in self.task.ground_actions().values()))
 
     @cached_property
+    def due_at_the_end(self) -> frozenset[Atom]:
+        """Atoms of the goal, such as that a beam is level, that hold by the way: no action changes or needs them."""
+        needed = {atom for effects in self.task.ground_actions().values() for atom in effects.preconditions}
+        wanted = {atom for atom, true in self.task.goal_literals if true} - self._changing - needed
+        return frozenset(
+            atom
+            for atom in wanted & self.observable.keys()
+            if all(self.relations[fact.relation].accidental for fact in self.observable[atom])
+        )
+
+    @cached_property
     def _grasps(self) -> Mapping[str, list[frozenset[Atom]]]:
         """For each object, the delete effects of every action that takes it into the hand."""
         grasps: dict[str, list[frozenset[Atom]]] = {}

@@ -77,5 +77,7 @@ def test_hwms_own_variant_draws_the_masses_from_the_seed_and_balances_them():
         ]
     assert masses[0] == masses[1] != masses[2] and 0.15 < masses[2]["large_block"] < 0.3
     assert hwm.run("kinder/BalanceBeam3D-o3-hwm_masses", seed=2, timeout=100).success
+    # Here the beam is off balance until the last block is on.
+    assert hwm.run("kinder/BalanceBeam3D-o3-hwm_masses", seed=10115, timeout=100).success
     with pytest.raises(InputError, match="no masses"):
         hwm.load("kinder/Table3D-o1-hwm_masses")

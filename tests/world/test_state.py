@@ -82,3 +82,4 @@ def test_a_fact_of_the_start_that_no_action_changes_is_believed_again_once_it_ho
     with open_arena(loaded, Settings()) as (layout, _, _):
         init = loaded.task.init
         assert loaded.binding.reconcile(layout.scene, init - {("even", "beam")}, layout.start) == init
+        assert loaded.binding.due_at_the_end == {("even", "beam")}
