@@ -189,6 +189,14 @@ def within(points: Array, low: Array, high: Array) -> Array:
     return found
 
 
+def chained(places: Array, radii: Array, first: Array) -> Array:
+    """Which of some balls are among the `first`, a mask, or joined to one of those by a chain of overlapping ones."""
+    is_close, is_in = np.linalg.norm(places[:, None] - places, axis=2) < radii[:, None] + radii, first
+    while (further := is_close[is_in].any(axis=0) & ~is_in).any():
+        is_in = is_in | further
+    return is_in
+
+
 def moved_rows(rows: Array, pose: Pose) -> Array:
     """The same solids, seen from the parent frame of `pose`."""
     moved = rows.copy()

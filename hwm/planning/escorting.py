@@ -16,7 +16,7 @@ from hwm.planning.driving import Departure
 from hwm.planning.kinematics import TURNINGS
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.standing import Stances, is_at
-from hwm.robot.mobile import MobileRobot
+from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.counts import FEW, SOME
 from hwm.sampling.directions import TURN_STEP, turns
 from hwm.sampling.stances import ASTRAY, Worksite, misfits
@@ -48,7 +48,7 @@ def escorted(
         return None if is_at(state, stance) else departure.to(stance, drive)
 
     if hint is not None and hint.move == move and move.subject in hint.end.poses:
-        yield _as_held_now(scene, state, hint), to(hint.segments[0].state.joints[:FEW])
+        yield _as_held_now(scene, state, hint), to(hint.segments[0].state.joints[:PLANAR])
     ranked = []
     for candidate in Sweep().sample(scene, state, move):
         for stance, cost in _beginnings(scene, departure, candidate):

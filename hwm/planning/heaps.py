@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hwm.geometry.distance import chained
 from hwm.sampling.counts import SEVERAL
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -29,10 +30,7 @@ def heap_of(scene: Scene, state: Belief, moves: Sequence[Move]) -> tuple[str, ..
         return ()
     places = np.array([state.poses[name].position for name in names])
     radii = np.array([np.linalg.norm(state.shape(scene, name).size) / 2 for name in names])
-    is_close = np.linalg.norm(places[:, None] - places, axis=2) < radii[:, None] + radii
-    is_in = is_close[0]
-    while (is_close[is_in].any(axis=0) & ~is_in).any():
-        is_in = is_close[is_in].any(axis=0)
+    is_in = chained(places, radii, np.arange(len(names)) == 0)
     extents = np.ptp(places[is_in], axis=0)
     is_a_heap = is_in.sum() >= SEVERAL and extents[2] < extents[:2].min()  # A tower or a wall is none.
     return tuple(name for name, chosen in zip(names, is_in, strict=True) if chosen and is_a_heap)

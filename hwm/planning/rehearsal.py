@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwm.collision.tolerances import FINGER, STEP
+from hwm.geometry.distance import chained
 from hwm.geometry.pose import Array, Pose
 from hwm.imagination.harm import ForeseenHarm, foreseen_harm, meant_to_move
 from hwm.imagination.restless import restless, standing_still
@@ -161,10 +162,7 @@ class Rehearsal:
             if state.shape(scene, y).moves_freely
             for x in neighbours(scene, state, y)
         ]
-        is_in = (to_the_hand < radii + reach) | np.isin(loose, [*meant, *loads])
-        is_close = np.linalg.norm(places[:, None] - places, axis=2) < radii[:, None] + radii
-        while (is_close[is_in].any(axis=0) & ~is_in).any():
-            is_in |= is_close[is_in].any(axis=0)
+        is_in = chained(places, radii, (to_the_hand < radii + reach) | np.isin(loose, [*meant, *loads]))
         left_out = {name for name, chosen in zip(loose, is_in, strict=True) if not chosen}
         return [name for name in state.poses if name not in left_out]
 
