@@ -96,12 +96,15 @@ class Stage:
     def pose(self, state: WorldState) -> None:
         """Put everything where `state` has it, and what it lacks out of sight."""
         engine = self.engine
+        positions: dict[int, float] = {}
         for hand, limb in self.limbs.items():
             own = state.with_hand(self.scene, hand)
-            for joint, value in zip(limb.joints, own.joints, strict=bool(limb.joints)):
-                engine.resetJointState(self.robot, joint, value)
-            for joint, value in zip(limb.fingers, limb.robot.gripper.linkage.at(own.opening), strict=True):
-                engine.resetJointState(self.robot, joint, value)
+            positions.update(zip(limb.joints, own.joints, strict=bool(limb.joints)))
+            positions.update(zip(limb.fingers, limb.robot.gripper.linkage.at(own.opening), strict=True))
+        # All in one call, since the engine works out the pose of every link after each.
+        engine.resetJointStatesMultiDof(
+            self.robot, list(positions), [[value] for value in positions.values()], [[0.0]] * len(positions)
+        )
         for name in self.ids:
             pose = state.poses.get(name)
             if name not in self._posed or self._posed[name] is not pose:
