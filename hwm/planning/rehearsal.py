@@ -94,6 +94,8 @@ class Rehearsal:
             return replace(imagined, harm=harm, works=self._gains(belief, imagined, rollout))
         if motion_plan.move.is_invented or self._works(belief, imagined, rollout):
             return replace(imagined, harm=harm)
+        if motion_plan.move.takes and self._is_gone_by_itself(near, motion, motion_plan.move.subject):
+            return replace(motion_plan, harm=harm)
         if motion_plan.move.releases and _falls(motion_plan, rollout):
             harm += (ForeseenHarm(motion_plan.move.subject, "fall", False),)
         shown = imagined if harm else motion_plan
@@ -110,6 +112,10 @@ class Rehearsal:
             and all(holds(self._relations, scene, end, fact) is not False for fact in move.effects)
             and self._skills.of(move).shortfall(scene, belief, end, move) is None
         )
+
+    def _is_gone_by_itself(self, start: Belief, motion: HandMotion, name: str) -> bool:
+        """Whether a thing that was seen at rest falls before the hand is there. Its rollout then says nothing."""
+        return name in restless(self._twin, start, motion)
 
     def _gains(self, belief: Belief, imagined: MotionPlan, rollout: Rollout) -> bool:
         """Whether a stroke of a move in bulk brings its things nearer to their place, with any tool still in hand."""

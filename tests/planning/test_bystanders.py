@@ -1,4 +1,4 @@
-"""What an invented move is not to blame for."""
+"""What a move is not to blame for."""
 
 from hwm.world.subgoal import INVENTED, Move
 
@@ -10,3 +10,9 @@ def test_a_thing_whose_support_is_unseen_does_not_fault_every_stroke(desk):
     found = place.refiner.refine(place.belief, [Move(INVENTED, "a", purpose="aside")])
     assert found.dead_end is None and not found.motion_plans[0].harm
     assert found.motion_plans[0].end.poses["a"].distance(place.belief.poses["a"]) > 0.02
+
+
+def test_a_thing_that_falls_only_in_the_imagination_is_still_taken(desk):
+    place = desk(aloft=("box", CUBE, (0.5, 0.1, 0.2)))
+    found = place.refiner.refine(place.belief, place.moves("holding aloft"))
+    assert found.dead_end is None and not found.motion_plans[0].harm
