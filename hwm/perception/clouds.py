@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hwm.geometry.pose import Array
@@ -33,14 +35,32 @@ def depth_noise(view: View) -> float:
     return float(np.median(roughness)) / (0.6745 * 6**0.5) if len(roughness) else 0.0
 
 
+def lines_of_sight(views: Sequence[View], points: Array) -> Array:
+    """Return the unit vector, (N, 3), from each observed point to the camera whose depth agrees best with it."""
+    misses = []
+    for view in views:
+        is_shown, beyond = _depth_beyond(view, points)
+        misses.append(np.full(len(points), np.inf))
+        misses[-1][is_shown] = np.abs(beyond)
+    eyes = np.array([view.world_from_camera.position for view in views])
+    ways = eyes[np.argmin(misses, axis=0)] - points
+    return ways / np.linalg.norm(ways, axis=1, keepdims=True)
+
+
 def seen_past(view: View, points: Array, margin: float) -> Array:
     """Return for each world point whether the camera sees over `margin` [m] past it, so that it is free space."""
+    past, beyond = _depth_beyond(view, points)
+    past[past] = beyond > margin
+    return past
+
+
+def _depth_beyond(view: View, points: Array) -> tuple[Array, Array]:
+    """Which world points are within the picture, and how far past each of those the camera sees, in [m]."""
     local = view.world_from_camera.local(points)
     pixels = np.rint(local[:, :2] / np.maximum(local[:, 2:], 1e-3) * view.focal + view.principal)
-    past = (local[:, 2] > 0) & ((pixels >= 0) & (pixels < view.depth.shape[::-1])).all(axis=1)
-    columns, rows = pixels[past].astype(int).T
-    past[past] = view.depth[rows, columns] > local[past, 2] + margin
-    return past
+    is_shown = (local[:, 2] > 0) & ((pixels >= 0) & (pixels < view.depth.shape[::-1])).all(axis=1)
+    columns, rows = pixels[is_shown].astype(int).T
+    return is_shown, view.depth[rows, columns] - local[is_shown, 2]
 
 
 def seen_through(view: View, point: Array, margin: float) -> bool:

@@ -6,7 +6,7 @@ import pytest
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
 from hwm.geometry.pose import Pose, rotation_about
-from hwm.perception.clouds import clouds
+from hwm.perception.clouds import clouds, unproject
 from hwm.perception.estimator import DepthPerception, first_belief
 from hwm.perception.outline import by_outline
 from hwm.sim.simulator import Simulator
@@ -109,3 +109,20 @@ def test_a_box_with_one_end_hidden_does_not_slide_along_the_faces_that_show(tabl
     wrong = true @ Pose.at((0.018, 0, 0))
     assert np.abs(shape.distance(wrong.local(points))[0]).max() < 0.001 and np.ptp(points[:, 2]) > 0.02
     assert by_outline(shape, wrong, points, observation.views, 0.0).distance(true) < 0.004
+
+
+def test_a_wall_that_alone_shows_is_not_fitted_on_the_wrong_side_of_its_points(tabletop):
+    scene, state = tabletop(it=("bin", (0.2, 0.3, 0.2), (0.55, 0.1, 0.1)))
+    bodies = {**scene.bodies, "it": replace(scene.bodies["it"], fixed=False)}
+    scene = replace(scene, bodies=bodies, fixtures={"table": scene.fixtures["table"]})
+    with Simulator(scene, state, np.random.default_rng(0)) as simulator:
+        seen = simulator.observe()
+    view, wall = seen.views[0], (bodies["it"].shape.size - bodies["it"].shape.cavity.size)[0] / 2
+    x, y, z = unproject(view, *np.indices(view.depth.shape).reshape(2, -1)).T
+    is_the_front = (x > 0.649) & (np.abs(y - 0.1) < 0.1) & (np.abs(z - 0.1) < 0.07)
+    masks = np.where(is_the_front.reshape(view.depth.shape), view.masks, -1)
+    assert (masks == seen.names.index("it")).sum() > 100
+    astray = {**state.poses, "it": state.poses["it"].shifted((wall, 0, 0))}
+    expected = replace(first_belief(scene, seen.senses), poses=astray)
+    belief = DepthPerception().update(scene, replace(seen, views=(replace(view, masks=masks),)), expected)
+    assert belief.poses["it"].distance(state.poses["it"]) < 0.001
