@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -50,6 +52,13 @@ def kind_of(described: Mapping[str, Any], fixed: bool) -> Kind:
 
     Those are the ones to which the server has given a `joint`, with its `ends`.
     """
+    return _kind(pickle.dumps({key: described[key] for key in ("links", "up")}), fixed)
+
+
+@lru_cache(maxsize=128)
+def _kind(pickled: bytes, fixed: bool) -> Kind:
+    """Finding a model's cavities takes longer than many an episode, and each start describes the same models."""
+    described = pickle.loads(pickled)
     links, upright = described["links"], turned_up(Pose(), described["up"])
     solids = [moved_part(solid_of(geom), upright) for link in links.values() for geom in link["solids"]]
     low, high = extents(solids)

@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -86,6 +87,14 @@ def is_binary_stl(content: bytes) -> bool:
     """Whether it has as many triangles as its header counts. Many a binary file begins with "solid" too."""
     count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
     return len(content) == _STL_HEADER + count * _STL_TRIANGLE
+
+
+@lru_cache(maxsize=1024)
+def as_stl(mesh: Mesh) -> bytes:
+    """A binary STL file. Each of an agent's worlds asks for the same hulls."""
+    import trimesh
+
+    return trimesh.exchange.stl.export_stl(trimesh.Trimesh(mesh.vertices, mesh.faces, process=False))
 
 
 def text_of(content: bytes) -> str:

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from hwm.errors import InputError
 from hwm.files.storage import write_file
 from hwm.geometry.convex import convex_hull
-from hwm.geometry.parts import Mesh
+from hwm.geometry.meshes import as_stl
 from hwm.geometry.pose import Pose
 from hwm.mjcf.solids import surface_of
 
@@ -116,15 +116,8 @@ def _shape(geom: Mapping[str, Any], is_hull: bool) -> xml.Element:
         length = 2 * (half[2] - half[0] * (kind == "capsule"))
         return xml.Element(kind, radius=_words(half[:1]), length=_words([length]))
     mesh = surface_of({**geom, "pose": Pose().matrix})
-    return xml.Element("mesh", filename=str(_stl(convex_hull(mesh.vertices) if is_hull else mesh)))
-
-
-def _stl(mesh: Mesh) -> Path:
-    import trimesh
-
-    return cached(
-        trimesh.exchange.stl.export_stl(trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)), ".stl"
-    )
+    file = cached(as_stl(convex_hull(mesh.vertices) if is_hull else mesh), ".stl")
+    return xml.Element("mesh", filename=str(file))
 
 
 def _origin(pose: Pose) -> xml.Element:

@@ -13,7 +13,7 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 
 from hwm.geometry.convex import convex_hull
-from hwm.geometry.meshes import is_binary_stl, read_mesh, text_of
+from hwm.geometry.meshes import as_stl, is_binary_stl, read_mesh, text_of
 from hwm.geometry.parts import Color, Mesh, Part
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Joint, Skin
@@ -221,10 +221,7 @@ def _mesh(mesh: Mesh, folder: Path, skin: Skin | None = None) -> str:
 
 def _hull(mesh: Mesh, folder: Path) -> str:
     """As an STL. PyBullet gives an OBJ's hull a skin of 1 mm that cannot be thinned, and things hover on it."""
-    import trimesh
-
-    content = trimesh.exchange.stl.export_stl(trimesh.Trimesh(mesh.vertices, mesh.faces, process=False))
-    return f'<mesh filename="{_write(folder, ".stl", content).name}"/>'
+    return f'<mesh filename="{_write(folder, ".stl", as_stl(mesh)).name}"/>'
 
 
 def _visual(geometry: str, pose: Pose, color: Color) -> str:

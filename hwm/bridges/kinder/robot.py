@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import math
+import pickle
 import xml.etree.ElementTree as xml
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,9 +25,16 @@ _BASE_SPEED = 0.48  # [m/s], at which both driving and turning keep to the decla
 
 def robot_of(described: Mapping[str, Any]) -> Robot:
     """Its home is the posture that KinDER starts it in."""
-    robot, motors = described["robot"], described.get("motors")
+    home = tuple(
+        math.radians(round(math.degrees(angle))) for angle in described["reading"]["joints"][PLANAR:]
+    )
+    return _robot(pickle.dumps((described["robot"], described.get("motors"))), home)
+
+
+@lru_cache(maxsize=4)
+def _robot(pickled: bytes, home: tuple[float, ...]) -> Robot:
+    robot, motors = pickle.loads(pickled)
     joints = [joint for link in robot["links"].values() for joint in link["joints"]]
-    home = described["reading"]["joints"][PLANAR:]
     speeds = (
         [_KINEMATIC_SPEED] * len(home) if motors is None else _SPARE * motors["torques"] / motors["damping"]
     )
@@ -35,7 +44,7 @@ def robot_of(described: Mapping[str, Any]) -> Robot:
     keys = {
         "urdf": urdf.name,
         "position": [0, 0, round(robot.get("raised", 0.0), 4)],
-        "home": [math.radians(round(math.degrees(angle))) for angle in home],
+        "home": home,
         "acceleration": _ACCELERATION,
     }
     if motors is not None:  # The motor's work goes into the gap.
