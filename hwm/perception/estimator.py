@@ -15,7 +15,7 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.calibration import Calibration
 from hwm.perception.clouds import clouds, depth_noise, seen_through
 from hwm.perception.depth_faults import filled, trusted, without_fringes
-from hwm.perception.fitting import NOISY, estimate_pose, estimate_travel, fits_near
+from hwm.perception.fitting import NOISY, estimate_pose, estimate_travel
 from hwm.perception.glimpses import glimpses_in, with_glimpses, within_sight
 from hwm.perception.hiding import hidden_pose
 from hwm.perception.loose_masks import tightened, without_strays
@@ -23,7 +23,7 @@ from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
 from hwm.perception.steadying import steadied
 from hwm.perception.unknown.following import with_unknown
-from hwm.perception.walls import facing_the_cameras
+from hwm.perception.walls import fit_with_walls
 from hwm.robot.mobile import MobileRobot
 from hwm.world.arms import idle_hands
 from hwm.world.protocols import Observation, Senses, View
@@ -243,10 +243,10 @@ def _located(
 ) -> Pose:
     """Return the pose of a known shape from its points and, unless it is held, from its silhouette."""
     points = cloud[:, :3]
-    fit = estimate_pose(shape, points, expected, noise, held)
-    if len(shape.parts) > 1 and (faced := facing_the_cameras(shape, fit.pose, points, views)) is not fit.pose:
-        again = fits_near(shape, points, faced, noise, held, 0.0)[-1]
-        fit = again if again.error < fit.error + NOISY / 2 else fit
+    if len(shape.parts) > 1:
+        fit = fit_with_walls(shape, points, views, expected, noise, held)
+    else:
+        fit = estimate_pose(shape, points, expected, noise, held)
     return fit.pose if held else by_outline(shape, fit.pose, points, views, noise)
 
 

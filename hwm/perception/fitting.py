@@ -40,7 +40,7 @@ def estimate_pose(
     It tries starts near `expected`, then upright ones, then tilted ones, and stops once a fit is good enough.
     `slack` is the error that the shape itself is known to have, in [m].
     """
-    good = _good(shape, noise) + slack
+    good = good_error(shape, noise) + slack
     fits = [] if expected is None else fits_near(shape, points, expected, noise, held, slack)
     if fits and fits[-1].error <= good:
         return fits[-1]
@@ -67,7 +67,7 @@ def upright_pose(shape: Shape, points: Array, expected: Pose | None, noise: floa
     fits = [] if expected is None else fits_near(shape, points, expected, noise, False, 0.0)
     spread = _LEVEL * np.where(_LEVEL > 0.001, _LOOSE, 1)
     for start in _level_starts(shape, points):
-        if fits and fits[-1].error <= _good(shape, noise) and (noise <= NOISY or expected):
+        if fits and fits[-1].error <= good_error(shape, noise) and (noise <= NOISY or expected):
             break
         fits.append(refine(shape, points, start, spread, noise))
     return min(fits, key=lambda fit: fit.error).pose
@@ -80,7 +80,7 @@ def fits_near(
     fits = []
     if not held and expected.tilt < 0.15:
         fits.append(refine(shape, points, Pose.at(expected.position, expected.yaw), _LEVEL, noise))
-    if not fits or fits[0].error > _good(shape, noise) + slack:
+    if not fits or fits[0].error > good_error(shape, noise) + slack:
         fits.append(refine(shape, points, expected, _FREE, noise))
     return fits
 
@@ -140,7 +140,7 @@ def _is_sunk(shape: Shape, pose: Pose, points: Array) -> bool:
     return bool(pose.apply(shape.surface)[:, 2].min() < -_SUNK < points[:, 2].min())
 
 
-def _good(shape: Shape, noise: float) -> float:
+def good_error(shape: Shape, noise: float) -> float:
     """Return the error, in [m], up to which a fit is accepted."""
     # Curved surfaces are drawn with facets.
     return 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)

@@ -9,6 +9,7 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.clouds import lines_of_sight
+from hwm.perception.fitting import NOISY, Fit, estimate_pose, fits_near, good_error
 from hwm.world.protocols import View
 
 _SQUARELY = 0.2  # The cosine between a face's normal and the way to a camera, below which it is seen edge on.
@@ -16,7 +17,25 @@ _FEWEST = 8  # Points that show a wall.
 _DEPTHS = np.arange(0.001, 0.03, 0.001)  # [m]. A fit does not get to the far side of a thicker wall.
 
 
-def facing_the_cameras(shape: Shape, pose: Pose, points: Array, views: Sequence[View]) -> Pose:
+def fit_with_walls(
+    shape: Shape, points: Array, views: Sequence[View], expected: Pose | None, noise: float, held: bool
+) -> Fit:
+    """As `estimate_pose`. A fit near `expected` is mended before any afar is tried, where a mug has any yaw."""
+
+    def mended(fit: Fit) -> Fit:
+        if (faced := _facing_the_cameras(shape, fit.pose, points, views)) is fit.pose:
+            return fit
+        again = fits_near(shape, points, faced, noise, held, 0.0)[-1]
+        return again if again.error < fit.error + NOISY / 2 else fit
+
+    if expected is not None:
+        near = mended(fits_near(shape, points, expected, noise, held, 0.0)[-1])
+        if near.error <= good_error(shape, noise):
+            return near
+    return mended(estimate_pose(shape, points, expected, noise, held))
+
+
+def _facing_the_cameras(shape: Shape, pose: Pose, points: Array, views: Sequence[View]) -> Pose:
     """Shift `pose` by a wall's thickness, along each axis on which most points lie on a face that no camera can see."""
     local = pose.local(points)
     normals = shape.visible_distance(local)[1]
