@@ -18,6 +18,7 @@ _FOREIGN = (
 _CELLS = (60, 60, 12)  # Along two axes of hue and saturation, and along brightness.
 _SPANS = np.array([(-1.0, 1.0), (-1.3, 0.7), (-2.6, 1.2)])
 _BLUR = (1.0, 1.0, 1.0)  # Cells by which noise, and a lamp that is not white, move a colour.
+_REACH = 3  # Cells beyond which that blur is nothing.
 _SHADES = (0.45, 0.6, 0.8, 1.05)  # How much of its colour a surface shows, from the shade to full light.
 _DARK = 0.08  # Added to the sum of the channels, so that the noise of black has no hue.
 _BITS = 6  # Of each channel, that are told apart.
@@ -30,14 +31,11 @@ class Appearance:
 
     def __init__(self, colors: Array, as_seen: bool = False) -> None:
         """`colors` are RGB rows in 0..1: paints, or pixels if they are `as_seen`. With none, any colour will do."""
-        from scipy.ndimage import gaussian_filter
-
         self.is_told = bool(len(colors))
         lit = np.concatenate([(shade * colors).clip(0, 1) for shade in ((1.0,) if as_seen else _SHADES)])
-        counts = np.bincount(_cells(lit), minlength=np.prod(_CELLS)).reshape(_CELLS).astype(np.float32)
-        self._shares = gaussian_filter(counts, _BLUR, truncate=3).ravel() / max(len(lit), 1)
+        self._shares = _blurred_counts(_cells(lit)).ravel() / max(len(lit), 1)
         self.scores = (
-            np.log(self._shares * counts.size + _FOREIGN) if self.is_told else self._shares + _UNTOLD
+            np.log(self._shares * self._shares.size + _FOREIGN) if self.is_told else self._shares + _UNTOLD
         )
         """For each tone, as `tones_of` numbers them."""
 
@@ -59,6 +57,18 @@ def tones_of(pixels: Array) -> Array:
     """For RGB pixels of 8 bits, (..., 3), what an `Appearance` scores them by."""
     red, green, blue = (pixels[..., k].astype(np.int32) >> (8 - _BITS) for k in range(3))
     return _tones()[(red << 2 * _BITS) | (green << _BITS) | blue]
+
+
+def _blurred_counts(cells: Array) -> Array:
+    """Only the block of cells that the colours reach is blurred. The ground's and the robot's are, at each look."""
+    from scipy.ndimage import gaussian_filter
+
+    counts = np.bincount(cells, minlength=np.prod(_CELLS)).reshape(_CELLS).astype(np.float32)
+    if len(cells):
+        places = np.unravel_index(cells, _CELLS)
+        block = tuple(slice(max(0, each.min() - _REACH), each.max() + _REACH + 1) for each in places)
+        counts[block] = gaussian_filter(counts[block], _BLUR, radius=_REACH)
+    return counts
 
 
 @cache

@@ -10,6 +10,8 @@ from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.world.scene import Scene, WorldState
 
+_FALLS_BACK = 0.5  # The cosine of the tilt up to which a dish is taken to be the right way up, only askew.
+
 
 def outwards(scene: Scene, state: WorldState, point: Array) -> Array:
     """The level vector from the robot's base to a point."""
@@ -25,11 +27,12 @@ def upright_frame_of(scene: Scene, state: WorldState, name: str) -> Pose:
 def upright_frame(shape: Shape, pose: Pose, heading: Array) -> Pose:
     """The same with x nearest to `heading`."""
     axes, (x, y, _) = pose.rotation.T, heading
-    ahead, up = np.array([x, y, 0.0]) + 1e-9, int(np.argmax(np.abs(pose.rotation[2])))
+    is_a_vessel = shape.mesh is not None and shape.cavity is not None and axes[2, 2] > _FALLS_BACK
+    ahead, up = np.array([x, y, 0.0]) + 1e-9, 2 if is_a_vessel else int(np.argmax(np.abs(pose.rotation[2])))
     top = axes[up] * math.copysign(1, axes[up, 2])
     if shape.round and shape.parts[0].kind == "sphere":
         return Pose.at(pose.position, math.atan2(y, x))
-    if shape.mesh is not None and top[2] < 0.98:
+    if shape.mesh is not None and top[2] < 0.98 and not is_a_vessel:
         # A lump may rest any way up, and none of its axes mean much.
         top, front = np.array([0, 0, 1.0]), ahead * (1, 1, 0)
     elif shape.round and up == 2:
