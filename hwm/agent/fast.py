@@ -254,7 +254,10 @@ class FastLoop:
         """What is felt is held against the keyframe: something squeezed where one is meant, or nothing."""
         senses, gripper, wanted = self.tracker.sense(), self._robot.gripper, segment.state.opening
         if segment.keyframe.squeezes:
-            return "not-grasped" if wanted > 0 and not gripper.holds(senses.finger_force) else None
+            # A handle does not slide to the fingers' middle, so one that is a little off stops just one of them.
+            is_on_a_handle = gripper.pinches and segment.state.held is None and senses.opening > wanted - _SHORT
+            has_it = wanted <= 0 or is_on_a_handle or gripper.holds(senses.finger_force)
+            return None if has_it else "not-grasped"
         return (
             "not-released"
             if gripper.touches(senses.finger_force) or senses.opening < wanted - _SHORT

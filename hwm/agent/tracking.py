@@ -28,7 +28,7 @@ _SETTLING = 2  # Periods past a path's end in which to get exact. Under noise, m
 _PATIENCE = 20  # Periods past its end in which to get near enough, before it is a stall.
 _SPEED_SHARE = 0.95  # Of the tool's speed limit, since the arm overshoots its commands a little.
 _SHIFTING = 2.0  # [m/s^2] on a way that has not been checked.
-_SAME_WIDTH = 0.05  # The share by which the gap between the fingers may change while they hold one thing.
+_SAME_WIDTH = 0.05  # The share by which the gap between the fingers may shrink while they hold one thing.
 _LEAST_OPENING = 0.01  # [m] between empty fingers, so that they feel no squeeze.
 
 
@@ -90,6 +90,8 @@ class Tracker:
             error = math.dist(self.tool().position, aim)
             self.errors.append((senses.time, error))
             slack = slack + 1 if gripping and self._has_let_go(senses, width) else 0
+            if self._robot.gripper.touches(senses.finger_force):
+                width = min(width, senses.opening)
             if self.reactive and (slack > 1 or senses.contact_force > limit or error > _ASTRAY):
                 self._velocity[:] = 0
                 return "slip" if slack > 1 else "contact" if senses.contact_force > limit else "stall"
@@ -120,9 +122,9 @@ class Tracker:
         return None
 
     def _has_let_go(self, senses: Senses, width: float) -> bool:
-        """A load to one side takes all force off the other pad. The fingers then still stay `width` apart."""
+        """A load to one side takes all force off the other pad. The fingers then stay at least `width` apart."""
         gripper = self._robot.gripper
-        is_wedged = gripper.pinches and abs(senses.opening - width) < _SAME_WIDTH * width
+        is_wedged = gripper.pinches and senses.opening > (1 - _SAME_WIDTH) * width
         return not gripper.touches(senses.finger_force) and not is_wedged
 
     def advance(self, reach: Reach, tick: int, opening: float) -> None:

@@ -127,12 +127,13 @@ def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) 
     best = min(costs, key=costs.__getitem__)
     for step in (0.04, 0.02, 0.01, 0.005, 0.002):
         best = min((best, max(least, best - step), min(1.0, best + step)), key=cost)
+    # Seen from the side, a drawer looks much the same over a stretch of its travel.
+    is_no_better = cost(best) > 0.9 * costs[expected]
     if shape.joint is not None and noise > NOISY:
         # Noise sends points through a thin front, which then fits best a little before its true place.
         handles = (shape.joint.motion(share).apply(shape.joint.handle.position) for share in (expected, best))
-        return expected if math.dist(*handles) < _THROUGH * noise else float(best)
-    # Seen from the side, a drawer looks much the same over a stretch of its travel.
-    return expected if cost(best) > 0.9 * costs[expected] and abs(best - expected) > 0.02 else float(best)
+        return expected if math.dist(*handles) < _THROUGH * noise or is_no_better else float(best)
+    return expected if is_no_better and abs(best - expected) > 0.02 else float(best)
 
 
 def _is_sunk(shape: Shape, pose: Pose, points: Array) -> bool:

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 import hwm
+from hwm.api.loading import Task
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
+from hwm.lab.procedural.households import textured_household
 from hwm.lab.studies.seeing import FAULTS, faulty_sensor
 from hwm.lab.yardstick.starts import Start
 from hwm.perception.calibration import Calibration
@@ -95,3 +97,9 @@ def test_a_tower_is_built_through_the_realistic_sensor_without_masks():
 def test_a_sensor_that_gives_no_observation_is_refused():
     with pytest.raises(hwm.InputError, match="The sensor gives None"):
         hwm.run("blocks/tower-3", sensor=lambda seen: None, predictor="sampled")
+
+
+def test_noise_does_not_open_a_door_whose_handle_is_then_missed():
+    task = Task.of(textured_household(np.random.default_rng(10075)).load())
+    result = hwm.run(task, seed=10075, perception="rgbd", sensor="realistic")
+    assert result.success and not any(step.troubles for step in result.steps)
