@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import hwm
-from hwm.api.loading import Task
 from hwm.episode.episode import open_arena
 from hwm.episode.settings import Settings
 from hwm.lab.procedural.households import textured_household
@@ -99,7 +98,8 @@ def test_a_sensor_that_gives_no_observation_is_refused():
         hwm.run("blocks/tower-3", sensor=lambda seen: None, predictor="sampled")
 
 
-def test_noise_does_not_open_a_door_whose_handle_is_then_missed():
-    task = Task.of(textured_household(np.random.default_rng(10075)).load())
+def test_noise_does_not_open_a_door_whose_handle_is_then_missed(tmp_path):
+    textured_household(np.random.default_rng(10075)).write(tmp_path, "own")
+    task = hwm.load(tmp_path / "domain.pddl", tmp_path / "own.pddl")
     result = hwm.run(task, seed=10075, perception="rgbd", sensor="realistic")
     assert result.success and not any(step.troubles for step in result.steps)
