@@ -102,4 +102,4 @@ def test_noise_does_not_open_a_door_whose_handle_is_then_missed(tmp_path):
     textured_household(np.random.default_rng(10075)).write(tmp_path, "own")
     task = hwm.load(tmp_path / "domain.pddl", tmp_path / "own.pddl")
     result = hwm.run(task, seed=10075, perception="rgbd", sensor="realistic")
-    assert result.success and not any(step.troubles for step in result.steps)
+    assert result.success and not any(step["troubles"] for step in result.steps)
