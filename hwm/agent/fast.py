@@ -255,7 +255,9 @@ class FastLoop:
         senses, gripper, wanted = self.tracker.sense(), self._robot.gripper, segment.state.opening
         if segment.keyframe.squeezes:
             # A handle does not slide to the fingers' middle, so one that is a little off stops just one of them.
-            is_on_a_handle = gripper.pinches and segment.state.held is None and senses.opening > wanted - _SHORT
+            is_on_a_handle = (
+                gripper.pinches and segment.state.held is None and senses.opening > wanted - _SHORT
+            )
             has_it = wanted <= 0 or is_on_a_handle or gripper.holds(senses.finger_force)
             return None if has_it else "not-grasped"
         return (

@@ -274,6 +274,7 @@ class LiveEpisode:
             "planning_s": episode.journal.planning_s,
             "planning_cpu_s": episode.journal.planning_cpu_s,
             "rollouts": self._twin.rollouts,
+            "rollouts_s": self._twin.rollouts_s,
             "execute_s": now - (arena.first_motion or now),
             "physics_s": world.physics_s,
             "render_s": world.render_s - arena.render_s_before_motion if arena.first_motion else 0.0,

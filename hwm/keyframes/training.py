@@ -24,8 +24,9 @@ from hwm.keyframes.imitation import Examples
 from hwm.keyframes.labels import Demonstration, first_finger_work
 from hwm.keyframes.network import Config
 from hwm.keyframes.objectives import OBJECTIVES, Network, Objective
-from hwm.keyframes.stroke.lessons import FRAMES, Lesson, read_lessons
+from hwm.keyframes.stroke.lessons import Lesson, read_lessons
 from hwm.keyframes.stroke.network import KEYFRAMES, StrokeConfig, StrokeNetwork
+from hwm.keyframes.stroke.rows import FRAMES
 from hwm.keyframes.stroke.training import SearchExamples
 from hwm.keyframes.weights import Model, load_model, read_tensors, save_model
 

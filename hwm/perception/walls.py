@@ -1,4 +1,4 @@
-"""Putting a fitted thing's thin walls behind their points. By distance alone, the points fit either side of a wall."""
+"""Putting a fitted thing's thin walls behind their points, which by distance alone fit either side of a wall."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def fit_with_walls(
 
 
 def _facing_the_cameras(shape: Shape, pose: Pose, points: Array, views: Sequence[View]) -> Pose:
-    """Shift `pose` by a wall's thickness, along each axis on which most points lie on a face that no camera can see."""
+    """Shift `pose` by a wall's thickness, along each axis on which most points lie on a face's far side."""
     local = pose.local(points)
     normals = shape.visible_distance(local)[1]
     facing = (normals * (lines_of_sight(views, points) @ pose.rotation)).sum(axis=1)

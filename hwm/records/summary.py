@@ -24,7 +24,7 @@ FORMAT = 1
 _LIBRARIES = ("numpy", "numba", "pybullet", "torch", "unified-planning", "up-fast-downward", "daqp", "ompl")
 _TIMINGS = (
     *("wall_s", "cpu_s", "simulated_s", "first_motion_s", "planning_s", "execute_s", "physics_s", "render_s"),
-    *("planning_cpu_s", "rollouts", "mpc_ms_p50", "mpc_ms_p99"),
+    *("planning_cpu_s", "rollouts", "rollouts_s", "mpc_ms_p50", "mpc_ms_p99"),
 )
 
 

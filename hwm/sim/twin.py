@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Self
@@ -35,6 +36,7 @@ class BulletTwin:
         self._sandboxes: dict[str, Sandbox] = {}
         self.rollouts = 0
         """How many it has made."""
+        self.rollouts_s = 0.0
 
     def gaps(self, state: WorldState, names: Collection[str], within: float) -> dict[str, float]:
         return self._gaps(state, None, names, within)
@@ -53,8 +55,11 @@ class BulletTwin:
     def rolled_out(self, state: Belief, motion: HandMotion, most_force: float = math.inf) -> Rollout:
         if state.hand not in self._sandboxes:
             self._sandboxes[state.hand] = Sandbox(self._scene.for_hand(state.hand))
+        started = time.perf_counter()
+        rollout = self._sandboxes[state.hand].rolled_out(state, motion, most_force)
         self.rollouts += 1
-        return self._sandboxes[state.hand].rolled_out(state, motion, most_force)
+        self.rollouts_s += time.perf_counter() - started
+        return rollout
 
     def picture(
         self, state: WorldState, size: tuple[int, int] = (320, 240), camera: Camera | None = None

@@ -30,8 +30,18 @@ def dependency_graph(task: PddlTask, plan: Sequence[Action]) -> networkx.DiGraph
 
     graph = networkx.DiGraph()
     graph.add_nodes_from(range(len(plan)))
-    graph.add_edges_from(sorted(set(_orderings(task, plan))))
-    return networkx.transitive_reduction(graph)
+    graph.add_edges_from(dependencies(task, plan))
+    return graph
+
+
+def dependencies(task: PddlTask, plan: Sequence[Action]) -> list[tuple[int, int]]:
+    """The edges of that graph, in order. Every run's report has them, and networkx is slow to load."""
+    edges, after = [], defaultdict[int, set[int]](set)
+    for first, then in sorted(set(_orderings(task, plan)), key=lambda edge: (-edge[0], edge[1])):
+        if then not in after[first]:
+            edges.append((first, then))
+            after[first] |= {then, *after[then]}
+    return sorted(edges)
 
 
 def _orderings(task: PddlTask, plan: Sequence[Action]) -> Iterator[tuple[int, int]]:

@@ -15,11 +15,9 @@ from hwm.geometry.pose import Array
 from hwm.imagination.optimiser import Attempted, Optimiser
 from hwm.keyframes.contact.trials import open_trials
 from hwm.keyframes.stroke import situation as shapes
-from hwm.keyframes.stroke.rows import WIDTH, row_of
+from hwm.keyframes.stroke.rows import FRAMES, WIDTH, row_of
 from hwm.keyframes.stroke.situation import Situation, situation_of
 
-FRAMES = 16
-"""At which poses are kept: all but the last at even times through the stroke, and that once all is at rest."""
 SOUND, DONE, GENTLE, GAIN, OUTCOMES = range(5)
 """Columns of the outcomes. The gain is by how much the objective's cost has fallen, in [m]."""
 _REFUSED = 24  # That are kept of a search. There may be thousands, and they teach little.

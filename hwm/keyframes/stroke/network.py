@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from hwm.keyframes.network import LoopedBlock, PointEncoder, even_schedule, mlp
 from hwm.keyframes.stroke.framing import CODE, OF_A_TOKEN, OF_THE_WHOLE, UNIT, Framed
-from hwm.keyframes.stroke.lessons import FRAMES
 from hwm.keyframes.stroke.meetings import MET
+from hwm.keyframes.stroke.rows import FRAMES
 from hwm.keyframes.stroke.situation import IS_THING
 
 DEEPEST = 4

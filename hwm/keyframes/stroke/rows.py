@@ -9,6 +9,8 @@ from hwm.imagination.room import Room
 from hwm.imagination.strokes import SLOWEST, Stroke
 from hwm.sampling.ways import SHUT
 
+FRAMES = 16
+"""Of a rollout, that are kept: the last once all is at rest, and the others at even times through the stroke."""
 LEGS = 8
 """Of a stroke in a row. One that has fewer has each cut into even parts."""
 ORIGIN, START, ROTATION, POINT, WAY = slice(0, 3), slice(3, 6), slice(6, 15), slice(15, 18), slice(18, 66)

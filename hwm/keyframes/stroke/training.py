@@ -16,8 +16,9 @@ from hwm.geometry.pose import Array
 from hwm.keyframes.contact.training import scores_of
 from hwm.keyframes.network import even_schedule, random_schedule
 from hwm.keyframes.stroke.framing import Framed, Situations, axes_of, framed, handedness, situations_of
-from hwm.keyframes.stroke.lessons import DONE, FRAMES, GAIN, GENTLE, OUTCOMES, SOUND, Lesson
+from hwm.keyframes.stroke.lessons import DONE, GAIN, GENTLE, OUTCOMES, SOUND, Lesson
 from hwm.keyframes.stroke.network import DEEPEST, NOISE, SCALE, Forecast, StrokeNetwork
+from hwm.keyframes.stroke.rows import FRAMES
 from hwm.keyframes.stroke.situation import IS_HELD, IS_LOOSE, IS_THING
 
 _FORECAST, _PROPOSED = 64, 40  # Strokes in a batch.

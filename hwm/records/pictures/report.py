@@ -11,7 +11,7 @@ from hwm.records.notes import describe_breach, describe_harm, hands_note
 from hwm.records.pictures.drawing import data_url
 from hwm.records.pictures.illustration import Illustration
 from hwm.records.pictures.templates import fill
-from hwm.symbolic.order import dependency_graph
+from hwm.symbolic.order import dependencies
 
 _CHART_WIDTH, _CHART_HEIGHT = 1000, 110  # In the units of the template's SVG.
 
@@ -44,7 +44,7 @@ def render_report(
         for panel in pictures.panels
         if panel.reached is not None
     ]
-    edges = sorted(dependency_graph(episode.problem.task, episode.journal.plan).edges)
+    edges = dependencies(episode.problem.task, episode.journal.plan)
     return fill(
         "report.html",
         result=result,
