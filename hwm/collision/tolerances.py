@@ -1,7 +1,10 @@
 """How much room is kept from what, in [m]. Each margin is a multiple of `MARGIN`; other lengths follow them."""
 
 MARGIN = 0.002
-"""The room that the hand keeps from what it may not touch. It covers the error of a look and that of tracking."""
+"""The room that the hand keeps from what it may not touch. It covers the error of a look and that of tracking.
+
+Success hardly changes with half of it, or with twice.
+"""
 
 CHECKED_MARGIN = 0.75 * MARGIN
 """What the twin demands of the robot. Samplers ask for all of `MARGIN`, since corners slip between their points."""

@@ -3,6 +3,8 @@
 import copy
 import json
 import shutil
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -12,6 +14,8 @@ import torch
 
 import hwm
 from hwm.cli.app import main
+from hwm.episode.episode import LiveEpisode
+from hwm.episode.settings import Settings
 from hwm.errors import InputError
 from hwm.geometry.pose import rotation_about
 from hwm.imagination.optimiser import Optimiser
@@ -22,9 +26,35 @@ from hwm.keyframes.stroke.network import schedule_of
 from hwm.keyframes.stroke.sifting import LearnedStrokes
 from hwm.keyframes.weights import load_model
 from hwm.lab.procedural.puzzles import KINDS
-from hwm.lab.studies.piles import first_search
+from hwm.planning.invention import Invention
 
 FROZEN = Path(__file__).with_name("format4")
+
+
+class _Found(Exception):
+    """Planning has come to the search that was waited for."""
+
+
+@contextmanager
+def first_search(problem, seed):
+    """The first search of a task's planning for which there is any stroke."""
+    searches = []
+
+    def note(optimiser):
+        if next(optimiser.candidates.after(()), None) is not None:
+            searches.append(optimiser.search)
+            raise _Found
+
+    settings, invention = Settings(seed=seed, predictor="sampled"), Invention(on_search=note)
+    with closing(
+        LiveEpisode(problem, settings, ablate=lambda parts: replace(parts, invention=invention))
+    ) as live:
+        try:
+            live.prepare()
+        except _Found:
+            yield searches[0]
+        else:
+            raise ValueError("The task needs no search.")
 
 
 def searching(kind, seed=30000):

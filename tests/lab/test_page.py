@@ -30,7 +30,7 @@ def test_a_page_with_no_place_for_the_table_is_left_alone(tmp_path, capsys):
 
 
 def test_every_study_has_a_table_and_every_table_its_place():
-    command = ["make", "--dry-run", "--file", "benchmarks.mk"]
+    command = ["make", "--dry-run", "--file", "benchmarks.mk", "all"]
     lines = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, check=True).stdout
     assert set(re.findall(r"hwm\.lab\.studies (\w+)", lines)) == set(NAMES)
     places = re.findall(r"<!-- /(\w+) -->", (CHECKOUT / "docs" / "benchmarks.md").read_text())

@@ -9,7 +9,8 @@ from hwm.episode.settings import Settings
 from hwm.errors import HwmWarning
 from hwm.files.bundled import bundled_folder
 from hwm.lab.forecasts import reliability
-from hwm.lab.studies import everyday, libero
+from hwm.lab.procedural.households import household
+from hwm.lab.studies import libero
 from hwm.lab.studies.__main__ import main
 from hwm.lab.studies.calibration import fit
 from hwm.lab.studies.harness import Study
@@ -34,10 +35,10 @@ def test_reliability_bins_by_tenths():
 
 
 def test_a_study_keeps_its_work_and_its_table(tmp_path, capsys):
-    command = ["judge", "--count", "3", "--first-seed", "100", "--out", str(tmp_path)]
+    command = ["picking", "--count", "1", "--first-seed", "100", "--out", str(tmp_path)]
     assert main(command) == 0
     first = capsys.readouterr()
-    assert "3/3" in first.err and first.out == (tmp_path / "judge.md").read_text()
+    assert "2/2" in first.err and first.out == (tmp_path / "picking.md").read_text()
     assert main(command) == 0 and capsys.readouterr() == (first.out, "")
 
 
@@ -65,18 +66,14 @@ def test_liberos_table_has_a_line_for_each_suite_and_counts_a_retry_as_no_first_
     records = [record("a/x"), record("a/y", troubles=["slip"]), record("b/x", False, at_rest=False)]
     lines = libero.table("suite", records).splitlines()[2:]
     a, b, both = ([cell.strip().split(" ")[0] for cell in line.split("|")[1:-1]] for line in lines)
-    assert a == ["a", "2/2", "1", "2", "50%", "1.50"]
+    assert a == ["a", "2/2", "1", "2", "1.50"]
     assert b[:4] == ["b", "0/1", "0", "0"] and both[:4] == ["all", "2/3", "1", "2"]
 
 
-def test_each_everyday_task_is_laid_out_from_its_own_seed(tmp_path):
-    cases = find_cases([str(everyday.write_tasks(tmp_path / "tasks", [4, 6]))])
+def test_each_generated_task_is_laid_out_from_its_own_seed(tmp_path):
+    (tasks := tmp_path / "tasks").mkdir()
+    for seed in (4, 6):
+        household(np.random.default_rng(seed)).write(tasks, f"household-{seed}")
+    cases = find_cases([str(tasks)])
     specs = Bench(cases, [4, 6], Settings(), tmp_path / "out", one_each=True).specs
     assert [(spec.case.name[-2:], spec.settings.seed) for spec in specs] == [("-4", 4), ("-6", 6)]
-
-
-def test_a_step_that_is_given_up_before_it_moves_is_no_first_try():
-    ends = [("learned", True), ("none", True), ("none", False)]
-    steps = [{"source": source, "ok": ok, "troubles": []} for source, ok in ends]
-    row = everyday._row("arm", [{"success": True, "replans": 1, "steps": steps}])
-    assert row["Steps at the first try"].startswith("1/2 ")

@@ -15,14 +15,14 @@ from hwm.lab.procedural.puzzles import KINDS, UNPRACTISED
 from hwm.lab.studies.harness import Study
 
 NAMES = (
-    "bundled", "calibration", "disturbances", "errands", "everyday", "goals", "guidance", "invention", "judge",
-    "kinder", "libero", "picking", "piles", "placing", "robots", "seeing", "speed", "two_arms",
+    "bundled", "calibration", "guidance", "invention", "kinder", "libero", "picking", "robots", "rooms", "seeing",
+    "speed",
 )  # fmt: skip
 _OWN_OPTIONS = {
     "meshes": ("picking",),
     "kinds": ("guidance",),
-    "model": ("guidance", "piles"),
-    "perception": ("kinder", "libero"),
+    "model": ("guidance",),
+    "perception": ("kinder",),
     "robots": ("robots",),
     "tasks": ("invention",),
     "variants": ("libero",),
@@ -44,8 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--ray", metavar="ADDRESS")
     parser.add_argument("--meshes", type=Path, nargs="+", help="Objects to add to the held-out ones.")
-    parser.add_argument("--model", type=Path, help="For guidance and piles: other weights.")
-    parser.add_argument("--perception", choices=("masks", "rgbd"), help="For kinder and libero.")
+    parser.add_argument("--model", type=Path, help="For guidance: other weights.")
+    parser.add_argument("--perception", choices=("masks", "rgbd"), help="For kinder.")
     parser.add_argument("--robots", type=Path, help="For robots: the folder `robots` of example-robot-data.")
     parser.add_argument(
         "--kinds", nargs="+", choices=[*KINDS, *UNPRACTISED], help="For guidance: only these."

@@ -21,7 +21,7 @@ _MINUTE = 60.0  # [s]
 
 def run(study: Study, perception: str = "state") -> str:
     variants = [[x for x in names_in(f"{SUITE}/{task}") if not x.endswith(_UNSCORED)] for task in scored()]
-    records, seeds = list[Record](), study.seeds(20 if perception == "state" else 10)
+    records, seeds = list[Record](), study.seeds(10)
     for turn, seed in enumerate(seeds):
         for name in (own[turn % len(own)] for own in variants):
             records += _episodes(study, name, range(seed, seed + 1), perception)

@@ -7,26 +7,18 @@ from pathlib import Path
 
 from hwm.bench.tables import Record, at_first_try, markdown_table, tabulate
 from hwm.episode.settings import Settings
-from hwm.files.bundled import bundled_folder
 from hwm.lab.studies.harness import Study, grouped, rate
 
 SUITES = ("libero_spatial", "libero_object", "libero_goal", "libero_10")
 
 
-def run(study: Study, variants: Sequence[Path] = (), perception: str = "masks") -> str:
-    """Return a table for each group of suites.
-
-    `variants` are more folders of BDDL files, such as LIBERO-PRO's.
-    """
+def run(study: Study, variants: Sequence[Path] = ()) -> str:
+    """Return a table for each way of seeing, and one for `variants`: more folders of BDDL files, as LIBERO-PRO's."""
     parts = {
-        "standard": (SUITES, 10, Settings()),
-        "libero_90": (["libero_90"], 2, Settings()),
-        "look-alikes": ([str(bundled_folder("assets") / "libero" / "long")], 10, Settings()),
-        "unknown-shapes": (SUITES, 3, Settings(shapes="unknown")),
-        "variants": (list(map(str, variants)), 3, Settings()),
+        "Without masks": (SUITES, 5, Settings(perception="rgbd")),
+        "With masks": (SUITES, 5, Settings()),
+        "Variants, with masks": (list(map(str, variants)), 2, Settings()),
     }
-    if perception != "masks":
-        parts = {"no-masks": (SUITES, 5, Settings(perception=perception))}
     tables = [
         table(name, study.bench(suites, study.seeds(states), {name: settings})[name])
         for name, (suites, states, settings) in parts.items()
@@ -47,6 +39,5 @@ def _row(records: Sequence[Record]) -> Record:
         "Succeeded": rate([record["success"] for record in records]),
         "First try": sum(map(at_first_try, records)),
         "Released, at rest": sum(r.get("native", {}).get("released_at_rest", False) for r in records),
-        "Learned steps": f"{total['sources'].get('learned', 0):.0%}",
         "CPU / LIBERO's": f"{ratio:.2f}" if (ratio := total.get("cpu_ratio")) else "",
     }

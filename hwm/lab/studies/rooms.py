@@ -1,4 +1,4 @@
-"""Generated tasks of the dual Panda, and how much of one arm's time two arms need to sort eight things."""
+"""Generated errands of the mobile Panda and tasks of the dual one, and how much time a second arm saves."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from hwm.bench.tables import at_first_try, markdown_table
 from hwm.episode.settings import Settings
+from hwm.lab.procedural.errands import errand
 from hwm.lab.procedural.two_arms import filling, lifting, relay, sorting
 from hwm.lab.studies.generated import generated_tasks, outcomes
 from hwm.lab.studies.harness import Study, rate
 
 _KINDS = {"Handing over": relay, "Filling what the other holds": filling, "Lifting with both": lifting}
-_OF_A_KIND, _SORTINGS = 20, 10
+_ERRANDS, _OF_A_KIND, _SORTINGS = 100, 20, 10
 _TIMEOUT = 90.0  # [s]
 
 
@@ -23,7 +24,8 @@ def run(study: Study) -> str:
         title: generated_tasks(study.part(draw.__name__), draw, _OF_A_KIND, settings)
         for title, draw in _KINDS.items()
     }
-    kinds["All"] = [record for records in kinds.values() for record in records]
+    kinds["All with two arms"] = [record for records in kinds.values() for record in records]
+    kinds = {"Errands": generated_tasks(study.part("errands"), errand, _ERRANDS), **kinds}
     return f"{outcomes(kinds)}\n\n{_sorting(study.part('sorting'))}"
 
 
