@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from packings import packing
 from scipy.ndimage import binary_dilation
 
 import hwm
@@ -15,7 +16,6 @@ from hwm.geometry import catalog
 from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
-from hwm.lab.procedural.packings import packing
 from hwm.planning.best_first import BestFirst
 from hwm.sampling import placement_costs as costs
 from hwm.sampling.destination import Destination

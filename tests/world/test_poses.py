@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from kits import kit
 
 import hwm
 from hwm.errors import InputError, NoPlan
@@ -14,7 +15,6 @@ from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
 from hwm.geometry.symmetry import symmetry_of
-from hwm.lab.procedural.kits import kit
 from hwm.records.layout_file import read_layout, write_layout
 from hwm.records.pictures.painter import ScenePainter
 from hwm.robot.robot_file import load_robot
