@@ -46,12 +46,11 @@ def links_of(
     model: Any,
     data: Any,
     bodies: Sequence[int],
-    frame: Any = None,
     named: Callable[[Any], str] = name_of,
     shown: Collection[int] = SHOWN,
 ) -> dict[str, dict[str, Any]]:
-    """The joints, mass and geometry of each body, by its name. All is in `frame`, by default the first body's."""
-    back, links = np.linalg.inv(frame_of(data.body(bodies[0])) if frame is None else frame), {}
+    """The joints, mass and geometry of each body, by its name. All is in the first body's frame."""
+    back, links = np.linalg.inv(frame_of(data.body(bodies[0]))), {}
     is_solid = (model.geom_contype | model.geom_conaffinity) != 0
     is_seen = np.isin(model.geom_group, list(shown)) & (model.geom_rgba[:, 3] > 0)
     for number in bodies:
@@ -76,7 +75,7 @@ def links_of(
     return links
 
 
-def couplings(model: Any, named: Callable[[Any], str] = name_of) -> dict[str, tuple[str, float, float]]:
+def couplings(model: Any) -> dict[str, tuple[str, float, float]]:
     """For each joint that an equality ties to a driven one: that one's name, a factor and an offset.
 
     A linkage's loops are closed by soft constraints, so this is measured: each is taken from end to end.
@@ -90,7 +89,11 @@ def couplings(model: Any, named: Callable[[Any], str] = name_of) -> dict[str, tu
             at = model.jnt_qposadr[joint]
             factor = (high[at] - low[at]) / (ends[1] - ends[0])
             offset = low[at] - factor * ends[0]
-            found[named(model.joint(joint))] = named(model.joint(leader)), round(factor, 2), round(offset, 3)
+            found[name_of(model.joint(joint))] = (
+                name_of(model.joint(leader)),
+                round(factor, 2),
+                round(offset, 3),
+            )
     return found
 
 

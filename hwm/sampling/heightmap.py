@@ -53,9 +53,9 @@ class HeightMap:
         )
 
 
-def touches(mask: Array, outline: Array, beyond: bool = True) -> Array:
-    """Where an outline, laid with its middle on a cell, covers some of the mask. `beyond` is what lies outside it."""
-    return cv2.dilate(mask.view(np.uint8), outline.view(np.uint8), borderValue=int(beyond)).view(bool)
+def touches(mask: Array, outline: Array) -> Array:
+    """Where an outline, laid with its middle on a cell, covers some of the mask or reaches beyond the grid."""
+    return cv2.dilate(mask.view(np.uint8), outline.view(np.uint8), borderValue=1).view(bool)
 
 
 def grown(mask: Array, cells: float) -> Array:

@@ -69,9 +69,9 @@ class Rollout:
         return {name for name, track in self.tracks.items() if np.ptp(track[-2:, :3], axis=0).max() >= STILL}
 
 
-def impact_speeds(positions: Array, period: float = PERIOD) -> Array:
-    """From the positions of N things at even times, (T, N, 3): how fast each lands or is struck, or 0, (T - 2, N)."""
-    velocities = np.diff(positions, axis=0) / period
+def impact_speeds(positions: Array) -> Array:
+    """From the positions of N things in each period, (T, N, 3): how fast each lands or is struck, or 0, (T - 2, N)."""
+    velocities = np.diff(positions, axis=0) / PERIOD
     speeds = np.linalg.norm(velocities, axis=2)
     is_jolt = np.linalg.norm(np.diff(velocities, axis=0), axis=2) > _JOLT
     return np.maximum(speeds[:-1], speeds[1:]) * is_jolt

@@ -170,16 +170,11 @@ def _add_errand(shop: Workshop, rng: np.random.Generator, number: int, x: float,
             }
 
 
-def write_tower(folder: Path, count: int, stacked: int = 1) -> tuple[Path, Path]:
-    """Write a blocks problem of `count` blocks, and return the paths of its domain and of the problem.
-
-    They start in piles of `stacked`. If that is 1, the goal is one tower; otherwise it is the first pile
-    reversed.
-    """
+def write_tower(folder: Path, count: int) -> tuple[Path, Path]:
+    """Write a problem of stacking `count` loose blocks, and return the paths of its domain and of the problem."""
     names = [f"b{k}" for k in range(count)]
-    init = [f"(on {x} {names[k - 1]})" if k % stacked else f"(on-table {x})" for k, x in enumerate(names)]
-    init += [f"(clear {x})" for k, x in enumerate(names, 1) if k % stacked == 0 or k == count]
-    goal = " ".join(f"(on {x} {y})" for x, y in pairwise(names[: stacked if stacked > 1 else count]))
+    init = [f"(on-table {x})" for x in names] + [f"(clear {x})" for x in names]
+    goal = " ".join(f"(on {x} {y})" for x, y in pairwise(names))
     file = folder / f"tower-{count}.pddl"
     file.write_text(
         f"(define (problem tower) (:domain blocks) (:objects {' '.join(names)} - block)\n"
