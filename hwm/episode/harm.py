@@ -205,7 +205,7 @@ class _Inquiry:
         """The worst of `KINDS` that describes what became of a thing between two rows."""
         shape = self._scene.bodies[name].shape
         before, after = self._pose(name, first), self._pose(name, last)
-        if before.distance(after) <= _FAR and _turn(before, after) <= _TOPPLED:
+        if before.distance(after) <= _FAR and before.lean(after) <= _TOPPLED:
             return None
         if _lowest(shape, before) - _lowest(shape, after) > _FAR:
             return "fell"
@@ -263,15 +263,10 @@ def _may_turn(fact: Fact) -> bool:
 
 def _topples(shape: Shape, path: Sequence[Pose]) -> bool:
     """Whether another side ends up on top, and not by rolling."""
-    if _turn(path[0], path[-1]) <= _TOPPLED:
+    if path[0].lean(path[-1]) <= _TOPPLED:
         return False
     heights = [pose.apply(shape.center_of_mass)[2] - _lowest(shape, pose) for pose in path]
     return bool(np.ptp(heights) > _BUMP)
-
-
-def _turn(before: Pose, after: Pose) -> float:
-    """The angle between the directions in a thing that point up in two poses."""
-    return math.acos(float(np.clip(before.rotation[2] @ after.rotation[2], -1, 1)))
 
 
 def _lowest(shape: Shape, pose: Pose) -> float:

@@ -106,6 +106,10 @@ class Pose:
         cosine = (float(np.vdot(self.rotation, other.rotation)) - 1) / 2
         return math.acos(max(-1.0, min(1.0, cosine)))
 
+    def lean(self, other: Pose) -> float:
+        """The angle between the directions in a thing that point up in the two poses. Their yaws do not count."""
+        return math.acos(max(-1.0, min(1.0, self.rotation[2] @ other.rotation[2])))
+
     def __matmul__(self, other: Pose) -> Pose:
         return Pose(self.matrix @ other.matrix)
 

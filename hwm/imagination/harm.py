@@ -61,7 +61,7 @@ def foreseen_harm(
 
 def _harm_to(scene: Scene, start: WorldState, end: WorldState, name: str) -> ForeseenHarm | None:
     before, after, shape = start.poses[name], end.poses[name], start.shape(scene, name)
-    turn = math.acos(max(-1.0, min(1.0, before.rotation[2] @ after.rotation[2])))
+    turn = before.lean(after)
     rise = bounds(scene, end, name)[0][2] - bounds(scene, start, name)[0][2]
     if before.distance(after) <= _FAR and turn <= _TOPPLED and rise >= -_FAR:
         has_tipped = turn > _TIPPED and support(scene, start, name) != support(scene, end, name)

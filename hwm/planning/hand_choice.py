@@ -228,7 +228,7 @@ def _swings(way: MotionPlan) -> bool:
     """Whether what is lifted ends much less level than it lay."""
     name = way.move.subject
     before, after = way.segments[0].state.poses[name], way.end.poses[name]
-    return math.acos(min(1.0, before.rotation[2] @ after.rotation[2])) > 2 * SAME_TURN
+    return before.lean(after) > 2 * SAME_TURN
 
 
 def _in_turn(sources: list[Iterator[MotionPlan]]) -> Iterator[MotionPlan]:

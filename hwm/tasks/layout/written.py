@@ -26,7 +26,7 @@ _DROP_IT = "Add dropped = true to let it fall from there."
 
 def has_same_side_up(asked: Pose, found: Pose) -> bool:
     """Whether a thing has at most rocked between two poses, and not tipped over."""
-    return _lean(asked, found) <= _ROCKING
+    return asked.lean(found) <= _ROCKING
 
 
 def set_down_exactly(draft: Draft) -> None:
@@ -83,7 +83,7 @@ def turn_warnings(draft: Draft) -> Iterator[str]:
     """
     for name, asked in draft.asked.items():
         found = draft.state.poses[name]
-        lean = _lean(asked, found)
+        lean = asked.lean(found)
         degrees = f"{math.degrees(lean):.0f} degrees"
         if asked.angle(found) <= _UNNOTICED:
             continue
@@ -101,11 +101,6 @@ def turn_warnings(draft: Draft) -> Iterator[str]:
             )
         elif lean > _UNNOTICED:
             yield f"'{name}' is not at rest as the scene has it, so it starts tipped by {degrees}"
-
-
-def _lean(asked: Pose, found: Pose) -> float:
-    """The angle between the body's own directions that point up in the two poses, in [rad]."""
-    return math.acos(float(np.clip(asked.rotation[2] @ found.rotation[2], -1, 1)))
 
 
 def _off_the_table(draft: Draft, name: str) -> InputError:
