@@ -12,7 +12,6 @@ from itertools import dropwhile, islice
 import numpy as np
 from numpy.random import Generator
 
-from hwm.collision.tolerances import MARGIN
 from hwm.imagination.draws import Draws
 from hwm.imagination.graspability import Graspable
 from hwm.imagination.guidance import StrokeModel
@@ -23,7 +22,7 @@ from hwm.imagination.revealing import Revealed
 from hwm.imagination.room import Room
 from hwm.planning.feasibility import FeasibilityChecker
 from hwm.planning.motion_plan import MotionPlan, Rejection, Weighed
-from hwm.planning.rehearsal import Rehearsal
+from hwm.planning.rehearsal import Rehearsal, starts_about
 from hwm.planning.stroking import StrokingArm
 from hwm.sampling.counts import FEW, MANY, MULTITUDE, PLENTY, SEVERAL, SOME
 from hwm.sampling.stances import OFF_THE_ROUTE
@@ -173,7 +172,7 @@ class Inventor:
         arm = StrokingArm(self._scene.at(state), self._checker, move, objective.things)
         seeds = hint.strokes if hint else ()
         is_proven = (
-            hint is not None and hint.chance == SURE and _starts_about(self._scene.at(state), hint, state)
+            hint is not None and hint.chance == SURE and starts_about(self._scene.at(state), hint, state)
         )
         proven = seeds[0] if seeds and is_proven else None
 
@@ -255,21 +254,6 @@ class Inventor:
         ready = replace(state, poses=poses, held=None, joints=self._scene.at(state).robot.home)
         rest = list(dropwhile(lambda each: not each.takes or each.subject != move.subject, later))
         return move.subject in poses and self._can_be_made(ready, rest)
-
-
-def _starts_about(scene: Scene, motion_plan: MotionPlan, state: Belief) -> bool:
-    """Whether all lies as it did when that was found, in the hand too, but for the error of a look."""
-    then = motion_plan.segments[0].state
-    if (then.held, then.travel, then.poses.keys()) != (state.held, state.travel, state.poses.keys()):
-        return False
-    poses = dict(then.poses)
-    if state.held is not None:
-        grip = scene.robot.tool(then.joints).inverse() @ poses[state.held]
-        poses[state.held] = scene.robot.tool(state.joints) @ grip
-    corners = ((name, state.shape(scene, name).corners) for name in scene.movable if name in poses)
-    return all(
-        np.abs(poses[x].apply(each) - state.poses[x].apply(each)).max() < MARGIN for x, each in corners
-    )
 
 
 def _starts_in(motion_plan: MotionPlan, state: Belief) -> bool:

@@ -34,7 +34,7 @@ from hwm.planning.invention import BLIND, Invention, Inventor
 from hwm.planning.motion_plan import MotionPlan, Rejection
 from hwm.planning.placement_feasibility import for_the_same_hand
 from hwm.planning.query import Query
-from hwm.planning.rehearsal import Rehearsal
+from hwm.planning.rehearsal import Rehearsal, is_borne_out
 from hwm.planning.standing import Stances
 from hwm.robot.mobile import MobileRobot
 from hwm.sampling.counts import FEW, MANY, PLENTY, SOME
@@ -361,7 +361,9 @@ class Options:
         query.checked.append(candidate)
         self._lead.checks += 1
         result = self.checker.check(query.state, move, candidate, query.hint)
-        if isinstance(result, MotionPlan):
+        if isinstance(result, MotionPlan) and not (
+            query.hint and is_borne_out(self._scene.at(query.state), query.state, result, query.hint)
+        ):
             result = self.rehearsed(query.state, result, query.later)
         if isinstance(result, Rejection):
             query.rejections.append(replace(result, source=candidate.source, candidate=candidate))

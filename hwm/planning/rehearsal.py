@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwm.collision.tolerances import FINGER, STEP
+from hwm.collision.tolerances import FINGER, MARGIN, STEP
 from hwm.geometry.distance import chained
 from hwm.geometry.pose import Array, Pose
 from hwm.imagination.harm import ForeseenHarm, foreseen_harm, meant_to_move
 from hwm.imagination.restless import restless, standing_still
+from hwm.planning.candidates import AS_REFINED, unlikeness
 from hwm.planning.motion_plan import MotionPlan
 from hwm.sampling.counts import FEW
 from hwm.skills.bulk import has_gained
@@ -171,6 +172,35 @@ class Rehearsal:
         is_in = chained(places, radii, (to_the_hand < radii + reach) | np.isin(loose, [*meant, *loads]))
         left_out = {name for name, chosen in zip(loose, is_in, strict=True) if not chosen}
         return [name for name in state.poses if name not in left_out]
+
+
+def starts_about(scene: Scene, motion_plan: MotionPlan, state: Belief) -> bool:
+    """Whether all lies as it did when that was found, in the hand too, but for the error of a look."""
+    then = motion_plan.segments[0].state
+    if (then.held, then.travel, then.poses.keys()) != (state.held, state.travel, state.poses.keys()):
+        return False
+    poses = dict(then.poses)
+    if state.held is not None:
+        grip = scene.robot.tool(then.joints).inverse() @ poses[state.held]
+        poses[state.held] = scene.robot.tool(state.joints) @ grip
+    corners = ((name, state.shape(scene, name).corners) for name in scene.movable if name in poses)
+    return all(
+        np.abs(poses[x].apply(each) - state.poses[x].apply(each)).max() < MARGIN for x, each in corners
+    )
+
+
+def is_borne_out(scene: Scene, state: Belief, motion_plan: MotionPlan, earlier: MotionPlan) -> bool:
+    """Whether the rollout of an `earlier` plan stands for this one's: it went well, and nothing has changed since."""
+    end = motion_plan.end
+    return (
+        earlier.works
+        and not earlier.harm
+        and not motion_plan.move.is_in_strokes
+        and earlier.segments[0].state.physics == state.physics
+        and unlikeness(motion_plan.candidate, earlier.candidate) < AS_REFINED
+        and starts_about(scene, earlier, state)
+        and not any(_differs(scene, end, x, earlier.end.poses[x]) for x in scene.movable if x in end.poses)
+    )
 
 
 def _falls(motion_plan: MotionPlan, rollout: Rollout) -> bool:
