@@ -47,7 +47,7 @@ def collect(
     images: Annotated[
         bool, Option("--images/--no-images", help="Keep the pictures. Training needs only points.")
     ] = True,
-    robot: Annotated[str | None, Option("--robot", metavar="NAME|FILE")] = None,
+    robot: Annotated[str | None, Option("--robot", metavar="NAME|FILE", help="As for `hwm run`.")] = None,
     binding: BindingOption = None,
     scene: SceneOption = None,
     explore: Annotated[

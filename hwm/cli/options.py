@@ -49,7 +49,7 @@ _SETTINGS = {
     "seed": _option(int, "--seed", "N", "The same seed gives the same run."),
     "plan": _option(str | None, "--plan", "F", "Check this plan and follow it, instead of planning."),
     "planner": _option(
-        str, "--planner", "NAME", "A unified-planning engine, module:object, or with --llm, llm."
+        str, "--planner", "NAME", "A unified-planning engine, module:object, or in `hwm run --llm`, llm."
     ),
     "robot": _option(
         str | None,
