@@ -78,11 +78,6 @@ class Robot:
     arms: Mapping[str, Robot] = field(default_factory=dict, repr=False)
     """For a robot with several: each arm, this one too, by its hand's name. They all have the whole robot's URDF."""
 
-    # Users' predictors and controllers are handed a robot, and may ask it for these four.
-    @property
-    def finger_joints(self) -> tuple[str, ...]:
-        return self.gripper.joints
-
     @property
     def max_opening(self) -> float:
         return self.gripper.max_opening

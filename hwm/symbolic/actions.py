@@ -65,11 +65,6 @@ class Schema:
         """The atoms that it may make true, conditional ones included."""
         return tuple(change.atom for change in self.changes if change.value)
 
-    @property
-    def deletes(self) -> tuple[Atom, ...]:
-        """The atoms that it may make false, conditional ones included."""
-        return tuple(change.atom for change in self.changes if not change.value)
-
 
 @dataclass(frozen=True, slots=True)
 class Effects:

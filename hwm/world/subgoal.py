@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from hwm.geometry.pose import Pose
 from hwm.symbolic.actions import Action
-from hwm.world.relations import PLACES, Fact
+from hwm.world.relations import Fact
 from hwm.world.scene import Reservations
 
 INVENTED = "invented"
@@ -155,11 +155,6 @@ class Move:
     def relocates(self) -> bool:
         """Whether the subject ends somewhere else, free of the hand."""
         return self.relation is not None
-
-    @property
-    def destination(self) -> str | None:
-        """What the subject is to end on or in. None if it only has to leave such a place, or is to go elsewhere."""
-        return self.target if self.relation in PLACES else None
 
     @property
     def container(self) -> str | None:
