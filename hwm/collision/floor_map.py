@@ -8,7 +8,6 @@ from itertools import product
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
 
 from hwm.collision.tolerances import BASE_WIDTH, GRAZE, STEP, TRANSIT_MARGIN, ZONE_MARGIN
 from hwm.geometry.parts import Part
@@ -118,6 +117,8 @@ class FloorMap:
 
     def at(self, values: Array, places: Array) -> Array:
         """A map's values between its points, at rows that begin with x and y. Off the floor there is no room."""
+        from scipy.ndimage import map_coordinates
+
         return map_coordinates(values, self.cells(places).T, order=1, cval=-STEP)
 
     def covers(self, places: Array) -> Array:

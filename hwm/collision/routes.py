@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from hwm.collision.floor_map import AMPLE, CELL, FloorMap
 from hwm.collision.tolerances import BASE_MARGIN, MARGIN
@@ -49,6 +48,8 @@ class Routes:
 
     @cached_property
     def _tree(self) -> tuple[Array, Array]:
+        from scipy.sparse.csgraph import dijkstra
+
         gaps, numbers = self._gaps.ravel(), np.arange(self._gaps.size).reshape(self._gaps.shape)
         toll, (rows, columns) = 1 + _CRAMPED * (1 - gaps / AMPLE) ** 2, np.array(numbers.shape)
         edges = []

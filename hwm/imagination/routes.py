@@ -7,9 +7,7 @@ from collections.abc import Collection
 from itertools import product
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array
@@ -28,6 +26,9 @@ class Route:
 
     def __init__(self, scene: Scene, state: Belief, name: str, goal: Array, ignore: Collection[str]) -> None:
         """`goal` is for its middle. Bodies in `ignore` give way."""
+        from scipy.ndimage import distance_transform_edt
+        from scipy.sparse.csgraph import dijkstra
+
         size, start = extents(scene, state, name), state.poses[name].position
         wide = float(size[:2].min()) / 2
         radius = max(_THINNEST, min(wide, size[2] / 2))

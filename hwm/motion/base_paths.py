@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from hwm.collision.floor_map import CELL
 from hwm.geometry.pose import Array
@@ -27,6 +26,8 @@ def holonomic_paths(start: Array, corners: Array, goal: Array, looks: bool) -> I
 
     If it `looks`, it faces a long way, so that its cameras see what it comes to.
     """
+    from scipy.ndimage import gaussian_filter1d
+
     along = np.append(0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1) + 1e-9))
     yaws, stations = [start[2]], [0.0]
     if looks and along[-1] > 3 * _TURNING:

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import minimum_filter
 
 from hwm.collision.base_room import BaseRoom
 from hwm.collision.floor_map import AMPLE, CELL, FloorMap
@@ -97,6 +96,8 @@ class Departure:
     @cached_property
     def _costs(self) -> Array:
         """Of getting the chassis alone to each point of the map, with those that it only pulls up to."""
+        from scipy.ndimage import minimum_filter
+
         routes = self._as_it_is.routes or Routes(self._floor, self.room.gaps, self.state.joints[:2])
         costs, cells = routes.costs, math.ceil(self.room.slack / CELL)
         return np.where(np.isfinite(costs), costs, minimum_filter(costs, 2 * cells + 1) + self.room.slack)

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.ndimage import distance_transform_edt
 
 from hwm.collision.floor_map import AMPLE, CELL, FloorMap
 from hwm.collision.routes import Routes
@@ -51,6 +50,8 @@ class Herd:
         ignore: Collection[str],
     ) -> None:
         """`ignore` is the tool. All else is in the blade's way."""
+        from scipy.ndimage import distance_transform_edt
+
         self._floor = floor = FloorMap(scene)
         self._places = np.array([state.poses[name].position[:2] for name in names])
         self._size = float(np.mean([state.shape(scene, name).size.max() for name in names]))
