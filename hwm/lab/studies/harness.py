@@ -69,6 +69,10 @@ class Study:
             row: Bench(cases, seeds, each, self.out / file_name(row), one_each=one_each)
             for row, each in rows.items()
         }
+        return self.benches(benches)
+
+    def benches(self, benches: Mapping[str, Bench]) -> dict[str, list[Record]]:
+        """Run them all with the same workers, and return the records of each."""
         try:
             with contextlib.closing(run_benches(list(benches.values()), self.jobs, self.ray)) as ends:
                 for bench, record in ends:
