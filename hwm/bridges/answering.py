@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import shutil
 import sys
 import time
 from importlib import import_module
@@ -31,4 +32,7 @@ def main(package: Path, shared: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]))
+    try:
+        main(*map(Path, sys.argv[1:4]))
+    finally:  # A caller that was killed, as a benchmark's workers are, cannot remove it.
+        shutil.rmtree(sys.argv[3], ignore_errors=True)

@@ -111,7 +111,8 @@ def test_a_model_that_libero_lacks_is_named(libero, bddl):
     assert caught.value.line == 9
 
 
-def test_libero_ends_when_hwm_is_killed(libero, bddl):
+def test_libero_ends_and_leaves_no_folder_when_hwm_is_killed(libero, bddl, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     before = servers()
     script = "import hwm, sys; hwm.load(sys.argv[1]); print(flush=True); input()"
     with subprocess.Popen(
@@ -119,10 +120,12 @@ def test_libero_ends_when_hwm_is_killed(libero, bddl):
     ) as child:
         child.stdout.readline()
         started = servers() - before
+        assert list(tmp_path.glob("hwm-libero-*"))
         child.kill()
     assert started
     for _ in range(100):
         if not started <= servers():
+            assert not list(tmp_path.glob("hwm-libero-*"))
             return
         time.sleep(0.1)
     pytest.fail("LIBERO is still running")
