@@ -14,7 +14,7 @@ import numpy as np
 from hwm.episode.trace import Trace
 from hwm.geometry.pose import Pose
 from hwm.geometry.shapes import Shape
-from hwm.geometry.stability import stable_ups
+from hwm.geometry.stability import TOPPLED, stable_ups
 from hwm.sim.disturbances import Strike
 from hwm.world.binding import Binding
 from hwm.world.keyframe import carried_objects
@@ -26,7 +26,6 @@ from hwm.world.supports import has_left_the_table, resting_on
 KINDS = ("moved", "toppled", "fell")
 """From the least to the worst."""
 _FAR = 0.02  # [m]: a shift or a drop of more than this is harm.
-_TOPPLED = math.radians(30)  # More than a thing turns as it settles, and less than from one face to the next.
 _STANDING = math.radians(5)  # From an orientation in which it rests.
 _BUMP = 0.002  # [m] by which its centre of mass rises or sinks as it goes over an edge. What rolls has none.
 _FLICKER = 0.2  # [s]: fingers that lose touch for less than this have not let go.
@@ -205,7 +204,7 @@ class _Inquiry:
         """The worst of `KINDS` that describes what became of a thing between two rows."""
         shape = self._scene.bodies[name].shape
         before, after = self._pose(name, first), self._pose(name, last)
-        if before.distance(after) <= _FAR and before.lean(after) <= _TOPPLED:
+        if before.distance(after) <= _FAR and before.lean(after) <= TOPPLED:
             return None
         if _lowest(shape, before) - _lowest(shape, after) > _FAR:
             return "fell"
@@ -263,7 +262,7 @@ def _may_turn(fact: Fact) -> bool:
 
 def _topples(shape: Shape, path: Sequence[Pose]) -> bool:
     """Whether another side ends up on top, and not by rolling."""
-    if path[0].lean(path[-1]) <= _TOPPLED:
+    if path[0].lean(path[-1]) <= TOPPLED:
         return False
     heights = [pose.apply(shape.center_of_mass)[2] - _lowest(shape, pose) for pose in path]
     return bool(np.ptp(heights) > _BUMP)

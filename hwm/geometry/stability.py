@@ -10,6 +10,8 @@ import numpy as np
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.geometry.shapes import Shape
 
+TOPPLED = math.radians(30)
+"""More than a thing turns as it settles, and less than from one face to the next."""
 _LEAST_MARGIN = math.radians(3)  # Of tilt that it must survive.
 _APART = math.cos(math.radians(40))
 _MOST = 12

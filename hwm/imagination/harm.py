@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.geometry.stability import TOPPLED
 from hwm.world.keyframe import carried_objects
 from hwm.world.relations import support
 from hwm.world.scene import Scene, WorldState, bounds
@@ -18,7 +19,6 @@ from hwm.world.supports import has_left_the_table, inside, resting_on
 
 _FAR = 0.015  # [m] of a shift or a drop. A run counts harm from 2 cm, and a forecast may be a little off.
 _TIPPED = math.radians(3)  # Enough for a long thing to come down on one end.
-_TOPPLED = math.radians(30)  # More than a thing turns as it settles, and less than from one face to the next.
 
 
 class ForeseenHarm(NamedTuple):
@@ -63,7 +63,7 @@ def _harm_to(scene: Scene, start: WorldState, end: WorldState, name: str) -> For
     before, after, shape = start.poses[name], end.poses[name], start.shape(scene, name)
     turn = before.lean(after)
     rise = bounds(scene, end, name)[0][2] - bounds(scene, start, name)[0][2]
-    if before.distance(after) <= _FAR and turn <= _TOPPLED and rise >= -_FAR:
+    if before.distance(after) <= _FAR and turn <= TOPPLED and rise >= -_FAR:
         has_tipped = turn > _TIPPED and support(scene, start, name) != support(scene, end, name)
         return (
             ForeseenHarm(name, "tip", support(scene, start, name) is not None and _is_flat(before))
@@ -72,7 +72,7 @@ def _harm_to(scene: Scene, start: WorldState, end: WorldState, name: str) -> For
         )
     place = support(scene, start, name)
     has_swung = place is not None and end.travel.get(place.args[-1]) != start.travel.get(place.args[-1])
-    if has_swung and turn <= _TOPPLED and place == support(scene, end, name):
+    if has_swung and turn <= TOPPLED and place == support(scene, end, name):
         return None  # It has gone along with a drawer, a turntable or a seesaw.
     stays_in = any(inside(scene, start, name, y) and inside(scene, end, name, y) for y in start.poses)
     if rise > _FAR:
@@ -80,7 +80,7 @@ def _harm_to(scene: Scene, start: WorldState, end: WorldState, name: str) -> For
     if rise < -_FAR:
         return ForeseenHarm(name, "fall", not stays_in)
     has_rolled = shape.round and abs(after.position[2] - before.position[2]) < _FAR / 10
-    if turn > _TOPPLED and not has_rolled:
+    if turn > TOPPLED and not has_rolled:
         return ForeseenHarm(name, "topple", not stays_in)
     return ForeseenHarm(name, "be moved", False) if before.distance(after) > _FAR else None
 

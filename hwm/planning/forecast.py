@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from hwm.geometry.pose import Pose
+from hwm.geometry.stability import TOPPLED
 from hwm.planning.motion_plan import MotionPlan
-from hwm.sampling.directions import SLANT_STEP
 from hwm.skills.library import Skills
 from hwm.world.bearing import TOUCH
 from hwm.world.keyframe import Keyframe, OutcomeModel, carried_objects, displaced
@@ -16,7 +16,6 @@ from hwm.world.protocols import Scratch
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 
-_TOPPLED = 2 * SLANT_STEP  # More than a thing turns as it settles, and less than from one face to the next.
 _NOTABLE = TOUCH  # [m]: a smaller slip is within the forecast's own error.
 
 
@@ -54,7 +53,7 @@ class RigidAttachment:
             in_hand = replace(end, held=name)  # What stands on it has come along.
             rest = self._scratch.settled(end, name, carried_objects(scene, in_hand, name))
             dropped = move.spot is not None and move.spot.drop > 0
-            if rest is None or (not dropped and rest.pose.angle(end.poses[name]) > _TOPPLED):
+            if rest is None or (not dropped and rest.pose.angle(end.poses[name]) > TOPPLED):
                 return None
             end = replace(displaced(scene, in_hand, {name: rest.pose}, {}), held=None)
         return self._skills.of(move).settle(scene, end, move)
