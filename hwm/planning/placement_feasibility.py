@@ -94,7 +94,10 @@ class PlacementCheck:
         carried = [name, *carried_objects(scene, replace(state, held=name), name)]
         self._all = Solids(scene, state, carried)
         self._standing = Solids(scene, state, carried + floors(scene, state))
-        self._twin, self._others = twin, [other for other in state.poses if other not in carried]
+        solid = (other for other in state.poses if not state.shape(scene, other).is_region)
+        self._twin, self._others = twin, [other for other in solid if other not in carried]
+        self._arm_was_stuck = False
+        """At the last pose that was tried. It is then likely to be at the next, and is asked about first."""
         self._is_loaded = len(carried) > 1 or name in scene.guardrails.upright
         self._shape = state.shape(scene, name)
         self._points = _sparse_surface(self._shape)
@@ -145,6 +148,9 @@ class PlacementCheck:
             joints for each in hands for joints in islice(robot.solutions(each, robot.home), POSTURES)
         )
         (postures,) = tee((joints for joints in solutions if self._lets_go(joints, hold.width, gap)), 1)
+        if self._arm_was_stuck and next(copy(postures), None) is None:
+            return None
+        self._arm_was_stuck = False
         # Where things are packed close, the load has no more room than its place gives it.
         graze = min(MARGIN / 2 + spare, math.inf if rest.leeway is None else rest.leeway / 2)
         for way, lift in self._ways(hand):
@@ -155,6 +161,7 @@ class PlacementCheck:
             if any(self._passes(joints, shifts[::-1], hold.width, gap) for joints in copy(postures)):
                 return self.described(rest, drop, shifts)
             if next(copy(postures), None) is None:
+                self._arm_was_stuck = True
                 break
         return None
 
@@ -241,8 +248,8 @@ class PlacementCheck:
     def _way_out(self, load: Array, hand: Array, way: Array, graze: float, gap: float) -> float | None:
         """How far it has to go to be in the open, if nothing is in the way."""
         for length in np.arange(STRIDE * (way[2] > STEEP), FARTHEST, STRIDE):
-            room = self._standing.gap(load + length * way)
-            if room < graze or self._all.gap(hand + length * way) < gap:
+            room = self._standing.gap(load + length * way, graze)
+            if room < graze or self._all.gap(hand + length * way, gap) < gap:
                 return None
             if length > LOWERING - 1e-6 and room > _OPEN:
                 return float(length)
