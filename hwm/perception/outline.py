@@ -17,7 +17,7 @@ from hwm.world.protocols import View
 
 _FLAT, _SIDE_POINTS = 0.0015, 4  # [m] below the top, and how many points there tell the yaw by themselves.
 _YAWS, _PROBES = 48, 300
-_INSET = 0.002  # [m] of a pixel's doubt at the edge.
+_INSET = 0.002  # [m] by which a fitted surface may stand out from the true one.
 _SHARE = 0.015  # Of the surface, that may be seen past.
 
 
@@ -29,9 +29,11 @@ def by_outline(shape: Shape, pose: Pose, points: Array, views: Sequence[View], n
     """
     slack = _FLAT + 3 * noise
 
+    probes = [(view, _drawn_in(shape, pose, view)) for view in views]
+
     def missing(there: Pose) -> float:
-        probes = there.apply(_probes(shape))
-        return float(np.any([seen_past(view, probes, 0.004 + 4 * noise) for view in views], axis=0).mean())
+        past = [seen_past(view, there.apply(own), 0.004 + 4 * noise) for view, own in probes]
+        return float(np.any(past, axis=0).mean())
 
     if (share := missing(pose)) < _SHARE:
         return pose
@@ -53,9 +55,16 @@ def by_outline(shape: Shape, pose: Pose, points: Array, views: Sequence[View], n
     return best if missing(best) < share / 2 else pose
 
 
+def _drawn_in(shape: Shape, pose: Pose, view: View) -> Array:
+    """Points all over a shape, so far inside it that the pixel nearest to each still shows it."""
+    pixel = pose.distance(view.world_from_camera) / view.focal
+    inset = max(_INSET, pixel / math.sqrt(2))
+    return _probes(shape) * np.maximum(1 - 2 * inset / shape.size, 0)
+
+
 @lru_cache(maxsize=256)
 def _probes(shape: Shape) -> Array:
-    return shape.surface[spread_out(shape.surface, _PROBES)] * np.maximum(1 - 2 * _INSET / shape.size, 0)
+    return shape.surface[spread_out(shape.surface, _PROBES)]
 
 
 def _cornered(shape: Shape, frame: Pose, points: Array) -> Iterator[Pose]:

@@ -34,8 +34,9 @@ def test_poses_stay_within_two_millimetres_of_a_gross_fault(fault):
     assert max(errors_with(faulty_sensor(fault, 0))) < 0.002
 
 
-def test_wide_masks_do_not_mix_up_the_blocks_of_a_tower():
-    result = hwm.run("blocks/tower-6", seed=5, sensor=faulty_sensor("Masks two pixels too wide", 5))
+@pytest.mark.parametrize("seed", [5, 10112], ids=["flush faces", "a strip of one shows"])
+def test_wide_masks_do_not_mix_up_the_blocks_of_a_tower(seed):
+    result = hwm.run("blocks/tower-6", seed=seed, sensor=faulty_sensor("Masks two pixels too wide", seed))
     assert result.success and not result.replans
 
 
