@@ -81,8 +81,13 @@ def fits_near(
     if not held and expected.tilt < 0.15:
         fits.append(refine(shape, points, Pose.at(expected.position, expected.yaw), _LEVEL, noise))
     if not fits or fits[0].error > good_error(shape, noise) + slack:
-        fits.append(refine(shape, points, expected, _FREE, noise))
+        fits.append(refine_freely(shape, points, expected, noise))
     return fits
+
+
+def refine_freely(shape: Shape, points: Array, start: Pose, noise: float) -> Fit:
+    """Improve a pose, which may tilt as well as shift and turn."""
+    return refine(shape, points, start, _FREE, noise)
 
 
 def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float) -> Fit:

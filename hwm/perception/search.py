@@ -15,7 +15,7 @@ from hwm.geometry.shapes import Shape
 from hwm.perception.appearance import PLAUSIBLE
 from hwm.perception.clouds import seen_past
 from hwm.perception.depth_faults import NEIGHBOURS, filled
-from hwm.perception.fitting import estimate_pose, upright_pose
+from hwm.perception.fitting import estimate_pose, refine_freely, upright_pose
 from hwm.perception.patches import FEWEST, clusters, diameter, smoothed
 from hwm.world.protocols import View
 
@@ -28,6 +28,8 @@ _TRIED = 4  # Bodies that are fitted to one cluster, those whose looks suit it b
 _ON_IT = 0.6  # The share of the points that a shape was fitted to that must lie on it.
 _WHOLE = 0.85  # The share of a cluster on one body, with which no body of much worse looks is tried for it.
 _CARRIES = 0.012  # [m], or about three pixels.
+_NEARLY = 0.01  # [m] from an upright fit, within which the points of a thing that leans are taken to be.
+_LEANINGS = 2  # Fits of such a thing. The first brings its farthest side within that.
 _SAME_SIZE = 0.002  # [m]
 _MOVED = 3.0  # Score that it is worth not to have moved by a metre, when look-alikes are told apart.
 
@@ -170,11 +172,25 @@ class _Search:
             given = body.shape, fitted, body.expected if is_near else None, space.noise
             pose = estimate_pose(*given).pose if is_thorough else upright_pose(*given)
             pose = self._under_the_finds(body.shape, pose)
-            gaps = np.abs(body.shape.visible_distance(pose.local(self._points[patch]))[0])
-            members = patch[gaps < space.tolerance]
+            members = self._on(body.shape, pose, patch)
+            if not is_thorough and _ON_IT * len(cloud) <= len(members) < _WHOLE * len(patch):
+                pose, members = self._leant(body.shape, pose, members, patch)
             if len(members) >= max(FEWEST, _ON_IT * len(cloud)) and space.admits(body.shape, pose):
                 return _Find(key, pose, members, self._evidence(key, members))
         return None
+
+    def _on(self, shape: Shape, pose: Pose, patch: Array, slack: float = 0.0) -> Array:
+        gaps = np.abs(shape.visible_distance(pose.local(self._points[patch]))[0])
+        return patch[gaps < self._space.tolerance + slack]
+
+    def _leant(self, shape: Shape, upright: Pose, members: Array, patch: Array) -> tuple[Pose, Array]:
+        """A thing that leans a little passes for upright, and would leave a part of itself for another to take."""
+        pose = upright
+        for _ in range(_LEANINGS):
+            near = self._points[self._on(shape, pose, patch, _NEARLY)]
+            pose = refine_freely(shape, near[:: -(-len(near) // _FITTED)], pose, self._space.noise).pose
+        more = self._on(shape, pose, patch)
+        return (pose, more) if _WHOLE * len(more) > len(members) else (upright, members)
 
     def _under_the_finds(self, shape: Shape, pose: Pose) -> Pose:
         """Sides alone do not say how high a thing is. What nearly carries another thing does carry it."""
