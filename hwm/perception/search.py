@@ -20,6 +20,7 @@ from hwm.perception.patches import FEWEST, clusters, diameter, smoothed
 from hwm.world.protocols import View
 
 _CONTRADICTED = 0.12  # The share of a surface that may seem to be missing, by noise or a small shift.
+_DROPPED = 0.3  # The same for a thing in a hand, whose model's every fault a wrist camera shows.
 _PROBES, _FITTED = 80, 120
 _RIVAL = (
     2.0  # By which another body's colours may suit a point better, while it is still tried as this one's.
@@ -42,10 +43,10 @@ class FreeSpace:
         self.tolerance = 0.002 + 2.5 * noise
         """How far from its surface a body's point may be seen, in [m]."""
 
-    def admits(self, shape: Shape, pose: Pose) -> bool:
+    def admits(self, shape: Shape, pose: Pose, is_felt: bool = False) -> bool:
         """Whether a body could be there: its surface is neither seen through nor under the table."""
         points = pose.apply(shape.surface[np.linspace(0, len(shape.surface) - 1, _PROBES).astype(int)])
-        return self.empty_share(points) < _CONTRADICTED
+        return self.empty_share(points) < (_DROPPED if is_felt else _CONTRADICTED)
 
     def empty_share(self, points: Array) -> float:
         """Of some points, that are seen through or lie under the table."""

@@ -124,7 +124,7 @@ class _Labelling:
 
     def _is_still_there(self, k: int, pose: Pose) -> bool:
         """If it may be, it claims its points. It is not if the place is seen to be empty, or to be another's."""
-        if not self._space.admits(self._shapes[k], pose):
+        if not self._space.admits(self._shapes[k], pose, self._expected.is_in_a_hand(self._bodies[k].name)):
             return False
         self._expect(k, pose, _SHIFT)
         scores = self._scores[self._gaps[:, k] < 1, :-1]

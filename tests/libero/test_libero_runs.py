@@ -164,9 +164,10 @@ def test_an_unstable_simulation_leaves_no_log_in_the_users_folder(libero, bddl, 
         ("libero_goal/put_the_bowl_on_the_plate", 12),
         ("libero_spatial/pick_up_the_black_bowl_next_to_the_plate_and_place_it_on_the_plate", 13),
         ("libero_spatial/pick_up_the_black_bowl_on_the_ramekin_and_place_it_on_the_plate", 18),  # It leans.
+        ("libero_object/pick_up_the_bbq_sauce_and_place_it_in_the_basket", 16),  # It is seen from close by.
     ],
 )
-def test_without_masks_grey_things_are_told_from_the_hand_and_from_each_other(libero, task, seed):
+def test_without_masks_things_are_told_from_the_hand_and_from_each_other(libero, task, seed):
     result = hwm.run(task, seed=seed, perception="rgbd", timeout=100)
     assert result.success and all(step["ok"] for step in result.steps), result.failure
 
