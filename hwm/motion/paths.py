@@ -102,6 +102,13 @@ class PathSearch:
                 columns.append([each for each in column if each is not None])
             if all(len(column) == pieces for column in columns):
                 yield _rounded(np.array([start, *columns[0], *columns[1][::-1], goal]))
+        # An arm at full stretch can go neither up nor back in a straight line, but it can rise once it has bent.
+        middle = (start + goal) / 2
+        for rise in (rise for rise, back in _ARCHES if not back):
+            if (
+                top := self._robot.follow(self._robot.tool(middle).shifted((0, 0, rise)), middle)
+            ) is not None:
+                yield _rounded(np.array([start, top, goal]))
 
     def _free(self, corners: Array) -> Array | None:
         length = float(np.linalg.norm(np.diff(corners, axis=0), axis=1).sum())

@@ -135,3 +135,16 @@ def test_a_former_path_is_bent_onto_ends_close_by_if_it_is_still_free(tabletop):
     assert np.allclose(path[[0, -1]], (start + 0.002, goal - 0.002))
     assert low.as_before(former, goal, start) is None
     assert search(0.6)[1].as_before(former, start, goal) is None
+
+
+def test_an_arm_at_full_stretch_arches_over_what_is_in_its_way(tabletop):
+    robot = tabletop()[0].robot
+    start = np.array([-0.5, 1.55, 0, -0.1, 0, 1.55, 0.24])
+    goal = at(robot, (0.55, 0.3, 0.1))
+    x, y, z = robot.tool((start + goal) / 2).position
+    scene, state = tabletop(post=("box", (0.06, 0.03, z + 0.1), (x, y, z / 2 + 0.05)))
+    near = SurroundingsBuilder(scene).build(state, 0.04)
+    search = PathSearch(near, np.full((len(near.spheres), len(near.names)), 0.01), lambda path: np.True_)
+    path = search.simple(start, goal)
+    assert "post" in search.blockers and np.allclose(path[[0, -1]], (start, goal))
+    assert exact_gap(scene, state, path, "post") > 0.005
