@@ -19,7 +19,7 @@ from hwm.collision.tolerances import FARTHEST, FINGER, GRAZE, IN_THE_OPEN, PALM_
 from hwm.geometry.holes import Hole, holes_of, rods_of
 from hwm.geometry.pose import Array, Pose
 from hwm.sampling.counts import FEW
-from hwm.sampling.directions import EIGHTH_TURN, LEANING, STEEP, UP
+from hwm.sampling.directions import EIGHTH_TURN, LEANING, STEEP, UP, turns
 from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
 from hwm.world.surfaces import floors
@@ -89,7 +89,7 @@ def way_out(hand: Pose) -> Array:
 
 
 def retreats(hand: Pose) -> Iterator[Array]:
-    """Directions in which a hand may leave a tight place: back, up, and if it leans, back on the level."""
+    """Directions in which a hand may leave a tight place: back, up, or on the level as from under a ledge."""
     back = -hand.rotation[:, 2]
     yield back
     yield UP
@@ -97,6 +97,8 @@ def retreats(hand: Pose) -> Iterator[Array]:
     if lean > LEANING:
         level = back * (1, 1, 0) / lean
         yield from (Pose.at((0, 0, 0), turn).apply(level) for turn in (0.0, _VEER, -_VEER))
+    else:
+        yield from (Pose.at((0, 0, 0), turn).rotation[:, 0] for turn in turns(EIGHTH_TURN))
 
 
 def way_off(scene: Scene, belief: Belief, name: str) -> tuple[Array, ...]:

@@ -172,6 +172,11 @@ def test_without_masks_things_are_told_from_the_hand_and_from_each_other(libero,
     assert result.success and all(step["ok"] for step in result.steps), result.failure
 
 
+def test_a_bowl_is_led_out_from_under_an_open_drawer(libero):
+    result = hwm.run("libero_goal/open_the_top_drawer_and_put_the_bowl_inside", seed=15, perception="rgbd")
+    assert result.success, result.failure
+
+
 def test_an_episode_ends_as_soon_as_mujoco_resets_itself(libero):
     task = "libero_10/STUDY_SCENE1_pick_up_the_book_and_place_it_in_the_back_compartment_of_the_caddy"
     with pytest.warns(hwm.HwmWarning, match="unstable at step 1"):
