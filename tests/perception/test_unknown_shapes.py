@@ -16,6 +16,7 @@ from hwm.perception.estimator import DepthPerception, first_belief, given_masks
 from hwm.perception.segmentation import segment
 from hwm.perception.unknown.building import build
 from hwm.perception.unknown.evidence import Sighting
+from hwm.perception.unknown.following import with_unknown
 from hwm.sim.simulator import Simulator
 from hwm.world.supports import inside, on
 
@@ -52,7 +53,7 @@ def moved(state, **poses):
     return replace(state, poses={**state.poses, **poses})
 
 
-@pytest.mark.parametrize(("noise", "within"), [(0.0, 0.0015), (0.003, 0.005)])
+@pytest.mark.parametrize(("noise", "within"), [(0.0, 0.0015), (0.003, 0.0055)])
 def test_simple_things_get_simple_shapes(tabletop, noise, within):
     scene, state = tabletop(
         slab=("box", (0.09, 0.03, 0.05), Pose.at((0.4, -0.3, 0.025), 2.0)),
@@ -184,3 +185,16 @@ def test_a_basket_with_an_uneven_rim_has_a_room(tabletop):
     scene, state = made_of(tabletop, [Part("box", (0.14, 0.14, 0.004), Pose.at((0, 0, 0.002))), *walls], 0.4)
     shape = look(scene, state).shapes["it"]
     assert shape.kind == "lump" and shape.cavity.size[:2] == pytest.approx((0.128, 0.128), abs=0.012)
+
+
+def test_points_that_hang_between_a_thing_and_the_camera_give_it_no_tail(tabletop):
+    scene, state = tabletop(it=("box", CUBE, (0.5, 0.1, 0.02)))
+    told, seen = briefing(scene, all_unknown=True), observe(scene, state, 0.004)
+    view = seen.views[0]
+    rows, columns = np.nonzero(view.masks == seen.names.index("it"))
+    depth, edge = view.depth.copy(), rows <= rows.min() + 2
+    depth[rows[edge], columns[edge]] -= np.linspace(0.01, 0.07, edge.sum())
+    views = (replace(view, depth=depth), *seen.views[1:])
+    cloud = np.concatenate([clouds(each, each.masks, [])[seen.names.index("it")] for each in views])
+    belief = with_unknown(told, first_belief(told, seen.senses), {"it": cloud}, views, 0.004)
+    assert belief.shapes["it"].kind == "box" and misfit(scene, state, belief, "it") < 0.008

@@ -48,7 +48,8 @@ def with_unknown(
             belief = replace(belief, poses=poses, lost=belief.lost | {name})
             continue
         look = Look(cloud, tuple(Sighting.of(view, cloud[:, :3], noise) for view in views), noise)
-        ground = ground_under(scene, belief, name, cloud[:, :3], look.sightings)
+        look = look.without_flying_pixels()
+        ground = ground_under(scene, belief, name, look.cloud[:, :3], look.sightings)
         model = _followed(belief, name, look, ground)
         former = belief.shapes.get(name) if model else None
         model = model or _first(look, ground.height)

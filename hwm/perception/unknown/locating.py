@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from hwm.geometry.pose import Array, Pose
 from hwm.perception.fitting import estimate_pose, fits_near
 from hwm.perception.steadying import blended
 from hwm.perception.unknown.building import SWOLLEN, Built
-from hwm.perception.unknown.evidence import Sighting, probes, seen_empty
+from hwm.perception.unknown.evidence import QUIET, Sighting, probes, seen_empty
 
 MANY = 0.25  # The share of a look's points that is more than a poor fit leaves unexplained.
 GLIMPSE = 30  # Fewer points are too few to doubt a shape by.
 _STRAYS, _MISSING = 0.04, 0.04  # Shares, of points and of a surface, that contradict a shape.
 _FITTED = 250
+_NEIGHBOURS = 6
+_ALONE = 2.0  # Times the usual distance to so many neighbours. A point on a rim or a handle is not that far.
 _SLIDES, _SLIDE = 6, 0.0007  # Steps, and their length in [m].
 
 
@@ -26,6 +28,20 @@ class Look:
     cloud: Array
     sightings: tuple[Sighting, ...]
     noise: float
+
+    def without_flying_pixels(self) -> Look:
+        """The same without the points that lie alone, or far apart where another camera sees nothing.
+
+        They hang between a thing and what is before or behind it, and a few would give its shape a tail for good.
+        """
+        from scipy.spatial import cKDTree
+
+        points = self.cloud[:, :3]
+        if self.noise <= QUIET or len(points) <= 2 * _NEIGHBOURS:
+            return self
+        spacing = cKDTree(points).query(points, 1 + _NEIGHBOURS)[0].mean(axis=1)
+        most = np.median(spacing) * np.where(seen_empty(self.sightings, points), 1, _ALONE)
+        return replace(self, cloud=self.cloud[spacing <= most])
 
     @property
     def missing(self) -> float:
