@@ -173,6 +173,8 @@ def _behind(surface: Array, gripper: Gripper) -> Iterator[Pose]:
     """The hand behind the object, which is to go along +x."""
     bottom, top = surface[:, 2].min(), surface[:, 2].max()
     before_the_fingers = np.abs(surface[:, 1]) < 2 * gripper.pad + SAME_PLACE
+    if not before_the_fingers.any():  # They would pass between its pieces.
+        return
     behind = surface[before_the_fingers, 0].min() - _STAND_OFF
     if top - bottom < _TALLEST:
         # Nearly as low as the floor and the palm allow, since a low push does not tip a thing.

@@ -11,7 +11,7 @@ from hwm.geometry.cavities import find_cavities
 from hwm.geometry.convex import convex_hull
 from hwm.geometry.parts import Mesh, Part
 from hwm.geometry.pose import Pose
-from hwm.geometry.shapes import corners_of
+from hwm.geometry.shapes import Shape, corners_of
 from hwm.geometry.symmetry import is_round
 from hwm.planning.agenda import Entry, moves_of
 from hwm.planning.refinement import closed_drawers
@@ -217,6 +217,19 @@ def test_a_slide_that_leaves_its_thing_behind_has_missed(desk, made, trouble):
     move = Move("push", "food", "table", effects=(fact,), spot=spot, interim=True)
     after = replace(place.belief, poses={**place.belief.poses, "food": pose.shifted((made, 0, 0))})
     assert Push().shortfall(place.scene, place.belief, after, move) == trouble
+
+
+def test_a_thing_in_two_pieces_is_not_pushed_through_its_gap(desk):
+    place = desk(food=FOOD)
+    parts = tuple(Part("box", (0.04, 0.02, 0.029), Pose.at((0, y, 0))) for y in (-0.06, 0.06))
+    belief = replace(place.belief, shapes={"food": Shape("lump", np.array([0.04, 0.14, 0.029]), parts)})
+
+    def ways(shift):
+        goal = belief.poses["food"].shifted(shift)
+        move = Move("push", "food", "table", spot=Placement(goal, goal=goal))
+        return list(Push().sample(place.scene, belief, move))
+
+    assert not ways((0.1, 0, 0)) and ways((0, 0.1, 0))
 
 
 def test_two_tall_things_both_stand_on_the_level_floor_of_a_bowl(desk):
