@@ -98,7 +98,7 @@ def retreats(hand: Pose) -> Iterator[Array]:
         level = back * (1, 1, 0) / lean
         yield from (Pose.at((0, 0, 0), turn).apply(level) for turn in (0.0, _VEER, -_VEER))
     else:
-        yield from (Pose.at((0, 0, 0), turn).rotation[:, 0] for turn in turns(EIGHTH_TURN))
+        yield from (Pose.at((0, 0, 0), turn).rotation[:, 0] for turn in hand.yaw + turns(EIGHTH_TURN))
 
 
 def way_off(scene: Scene, belief: Belief, name: str) -> tuple[Array, ...]:

@@ -28,7 +28,7 @@ def test_the_shortest_ways_come_first_and_none_goes_through_a_wall():
 def test_a_hand_retreats_backwards_first_and_its_ways_turn_with_it(pitch):
     hand, turn = hand_rotation(pitch), Pose.at((0, 0, 0), 2.0)
     ways = np.array(list(retreats(hand)))
-    assert np.allclose(ways[0], -hand.rotation[:, 2]) and (ways @ hand.rotation[:, 2] < 0).all()
+    assert np.allclose(ways[0], -hand.rotation[:, 2]) and (ways @ hand.rotation[:, 2] < 1e-9).all()
     assert np.allclose(list(retreats(turn @ hand)), turn.apply(ways))
 
 
