@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 
 @dataclass(frozen=True)
 class Raw:
@@ -27,6 +29,7 @@ class StandIn(ThreadingHTTPServer):
     """Gives its `replies` in turn, and then the last one for ever."""
 
     def __init__(self):
+        pytest.importorskip("openai")  # Without that extra, hwm cannot ask it.
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.replies, self.models, self.requests, self.keys = [], ["tiny"], [], []

@@ -84,6 +84,7 @@ def test_a_collection_outlasts_a_full_disk(collect, kind):
 
 
 def test_lerobots_folder_keeps_only_whole_episodes(collect):
+    pytest.importorskip("pyarrow")
     kind = "--format lerobot --image-size 16"
     assert collect(f"{kind} --episodes 1").code == 0
     whole, row = files(), next(Path("data/set/meta/episodes").rglob("*.parquet"))

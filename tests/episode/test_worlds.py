@@ -80,6 +80,7 @@ def test_a_worlds_own_verdict_overrules_the_judge_and_it_may_end_the_episode(kin
 
 
 def test_a_policy_can_take_the_controllers_place_in_a_users_world(kinematic):
+    pytest.importorskip("gymnasium")
     env = hwm.make_env("blocks/tower-3", predictor="sampled", environment=kinematic())
     (seen, _), over = env.reset(seed=0), False
     while not over:

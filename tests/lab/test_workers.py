@@ -93,6 +93,8 @@ class Unloadable:
     ],
 )
 def test_a_worker_that_is_not_set_up_is_no_jobs_outcome(function, cause: str, address: str | None) -> None:
+    if address:
+        pytest.importorskip("ray")
     with pytest.raises(WorkerUnfit, match=cause):
         next(run_jobs(function, ["disk"], processes=1, ray_address=address))
 
