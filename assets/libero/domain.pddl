@@ -5,7 +5,7 @@
   (:types thing mover - place)
   (:predicates
     (on-table ?x - thing) (on ?x - thing ?y - place) (in ?x - thing ?y - place)
-    (open ?m - mover) (closed ?m - mover)
+    (open ?m - mover) (closed ?m - mover) (shut-by-hand ?m - mover)
     (may-go-on ?x - thing ?y - place) (may-go-in ?x - thing ?y - place)
     (behind ?y - place ?m - mover)
     (free ?x - thing))
@@ -46,4 +46,4 @@
   (:action close
     :parameters (?m - mover)
     :precondition (not (closed ?m))
-    :effect (and (closed ?m) (not (open ?m)))))
+    :effect (and (closed ?m) (not (open ?m)) (shut-by-hand ?m))))

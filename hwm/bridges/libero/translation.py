@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from hwm.bridges.libero.bddl import Bddl
@@ -10,6 +10,8 @@ from hwm.bridges.libero.inventory import Inventory
 from hwm.symbolic.syntax import Node
 from hwm.tasks.models import rooms_behind
 from hwm.world.scene import TABLE
+
+_OPENING, _SHUTTING = ("open", "turnon"), ("close", "turnoff")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +43,10 @@ def translate(bddl: Bddl, inventory: Inventory) -> LiberoTranslation:
         regions |= {} if body in inventory.members else {body: atom.head}
         goal.append(f"({relation} {name} {body})")
         init.append(f"(may-go-{relation} {name} {body})")
-    opened = set[str]()
+    opened = _movers_in(bddl.init, _OPENING, inventory)
     for atom in bddl.init:
         name, place = atom.tail[0].word, atom.tail[-1].word
-        if atom.head in ("open", "turnon"):
-            opened.update(inventory.movers_of(name))
-        elif name in bddl.objects and atom.tail[1:]:
+        if name in bddl.objects and atom.tail[1:]:
             site = inventory.sites.get(place)
             relation, body = ("on", site.carrier) if site and not site.moves else _place(atom, inventory)
             # Where on the table things start is for the cameras to tell.
@@ -54,6 +54,10 @@ def translate(bddl: Bddl, inventory: Inventory) -> LiberoTranslation:
     movers = [name for name, member in inventory.members.items() if member.mover]
     init += [f"({'open' if name in opened else 'closed'} {name})" for name in movers]
     init += [f"(behind {place} {door})" for place, door in _doors(inventory, regions)]
+    shut = _movers_in(bddl.goal, _SHUTTING, inventory)
+    # A joint that :init does not mention starts at 0. That looks shut, but LIBERO wants it pressed past there.
+    stated = opened | _movers_in(bddl.init, _SHUTTING, inventory)
+    goal += [f"(shut-by-hand {name})" for name in sorted(shut - stated)]
     loose = [name for name, member in inventory.members.items() if not member.fixed]
     places = [name for name in (*inventory.members, *regions) if name not in (*loose, *movers)]
     groups = {"thing": loose, "mover": movers, "place": places}
@@ -63,10 +67,12 @@ def translate(bddl: Bddl, inventory: Inventory) -> LiberoTranslation:
         f"; From a BDDL file: {bddl.language}\n(define (problem task) (:domain libero)\n"
         f"  (:objects\n    {objects})\n  (:init\n    {start})\n  (:goal (and\n    {end})))\n"
     )
-    closing = (atom.tail[0].word for atom in bddl.goal if atom.head in ("close", "turnoff"))
-    return LiberoTranslation(
-        text, regions, aims, frozenset(x for name in closing for x in inventory.movers_of(name))
-    )
+    return LiberoTranslation(text, regions, aims, shut)
+
+
+def _movers_in(atoms: Iterable[Node], words: Collection[str], inventory: Inventory) -> frozenset[str]:
+    """Return the drawers, doors and knobs of which the atoms say one of the words."""
+    return frozenset(x for atom in atoms if atom.head in words for x in inventory.movers_of(atom.tail[0].word))
 
 
 def _place(atom: Node, inventory: Inventory) -> tuple[str, str]:
@@ -92,7 +98,7 @@ def _joint_goal(atom: Node, inventory: Inventory) -> str:
         raise atom.error(
             f"{atom.tail[0]} has no drawer, door or knob", "Only a fixture's joints can be worked."
         )
-    junction, state = ("or", "open") if atom.head in ("open", "turnon") else ("and", "closed")
+    junction, state = ("or", "open") if atom.head in _OPENING else ("and", "closed")
     atoms = " ".join(f"({state} {name})" for name in movers)
     return atoms if len(movers) == 1 else f"({junction} {atoms})"
 
