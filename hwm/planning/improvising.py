@@ -13,6 +13,7 @@ from hwm.planning.helpers import between, carriers, neighbours_in_reach, tools, 
 from hwm.planning.impasse import Impasse, Insertion
 from hwm.sampling.counts import FEW
 from hwm.skills.decomposition import moves_to
+from hwm.skills.grasp import graspable
 from hwm.world.relations import INCIDENTAL, RELATIONS, Fact, holds, support
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import INVENTED, Move
@@ -37,6 +38,22 @@ def loosen(impasse: Impasse) -> Iterator[Insertion]:
     heap = heap_of(impasse.scene, dead_end.state, moves_of(impasse.agenda)[dead_end.index :])
     if any(not each.blockers.isdisjoint(heap[1:]) for each in dead_end.rejections):
         yield Insertion(dead_end.index, (Move(INVENTED, heap[0], along=heap[1:], purpose="loosen"),))
+
+
+def dangle(impasse: Impasse) -> Iterator[Insertion]:
+    """A shallow dish that has no firm grasp is carried by its lip, and a way is invented to let it down."""
+    scene, (_, state), name = impasse.scene, impasse.last_free_hand(), impasse.dead_end.move.subject
+    if name not in scene.movable or name not in state.poses or not scene.robot.gripper.pinches:
+        return
+    shape = state.shape(scene, name)
+    if shape.cavity is None or graspable(shape, scene.robot.gripper):
+        return
+    for insertion in _bare_handed(impasse):
+        (move,) = insertion.moves
+        if move.effects:
+            (taking,) = moves_to(scene, impasse.skills, Fact("holding", (name,)))
+            moves = replace(taking, purpose="dangle"), replace(move, held_before=name)
+            yield insertion._replace(moves=moves)
 
 
 def invent(impasse: Impasse) -> Iterator[Insertion]:

@@ -239,9 +239,10 @@ class Options:
         query.poses_tried = self.goal_poses.tried(state, move, query.later)
 
     def _predictors_for(self, move: Move) -> Sequence[Predictor]:
-        """No network has learned what passes between hands, what is done in bulk, or how a blade is held."""
-        if move.is_between_hands or move.is_in_bulk or move.purpose == "sweep":
-            return [Sampler(self._skills, search=move.purpose == "sweep")]
+        """No network has learned what passes between hands, what is done in bulk, or how a blade or a lip is held."""
+        is_a_special_grasp = move.purpose in ("sweep", "dangle")
+        if move.is_between_hands or move.is_in_bulk or is_a_special_grasp:
+            return [Sampler(self._skills, search=is_a_special_grasp)]
         return self.predictors
 
     def _can_be_made(self, state: Belief, moves: Sequence[Move]) -> bool:

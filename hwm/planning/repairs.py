@@ -102,6 +102,7 @@ IMPROVISATIONS: tuple[Repair, ...] = (
     clearing.set_aside,
     platforms.build_a_platform,
     tipping_out.tip_out,
+    improvising.dangle,
     improvising.invent,
     improvising.move_its_carrier,
     improvising.leave_a_weight,

@@ -35,7 +35,7 @@ _WORDS = {
     LET_GO: "let go of {subject} with the {hand} hand",
     HOLD_OUT: "hold {subject} out for the {partner} hand",
 }
-Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh", "sweep", "loosen"]
+Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh", "sweep", "loosen", "dangle"]
 _AIMS = {
     "grasp": "{} can be grasped",
     "reach": "{} is in reach",
@@ -191,6 +191,8 @@ class Move:
             return f"{self.kind} {self.subject} back, to grasp it nearer its weight"
         if self.purpose == "sweep":
             return f"{self.kind} {self.subject} to sweep with"
+        if self.purpose == "dangle":
+            return f"{self.kind} {self.subject} by its lip"
         if self.purpose is not None:
             return f"{self.kind} {self.subject} out of the way"
         if self.relocates and self.effects:
