@@ -26,7 +26,7 @@ from hwm.world.breadth import Breadth
 from hwm.world.frames import stands_on_edge
 from hwm.world.keyframe import RESTING, carried_objects, displaced
 from hwm.world.protocols import Twin
-from hwm.world.relations import Fact, Relation, holds
+from hwm.world.relations import RELATIONS, Fact, Relation, holds
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
 from hwm.world.supports import inside
@@ -99,6 +99,9 @@ class RestSearch:
         yield map(EndPose, self._settled())
 
     def _is_full(self, sampler: PlacementSampler) -> bool:
+        """The map knows only hwm's own meanings. Another may well let a thing jut out, and so find room."""
+        if self.relations[str(self.move.relation)] is not RELATIONS[str(self.move.relation)]:
+            return False
         has_roof = is_under_a_roof(self.scene, self.state, self.move)
         return self.move.target not in self.scene.grounds and not has_roof and sampler.is_only_crowded()
 
@@ -178,7 +181,7 @@ class RestSearch:
         else:
             search = replace(search, accepts=self._lets_shut, bearers=self._shelved, may_lean=True)
             poses = islice(search.poses(), most)
-            yield from self._clear_of_the_mouth(poses) if co_placed(move, self.later) else poses
+            yield from self._leaving_room(poses) if co_placed(move, self.later) else poses
 
     @property
     def _shelved(self) -> frozenset[str]:
@@ -199,12 +202,13 @@ class RestSearch:
                 places.append(place)
         return places[:_TABLE_PLACES]
 
-    def _clear_of_the_mouth(self, poses: Iterable[Pose]) -> Iterable[Pose]:
-        """In a cupboard, those first that leave the most of its opening to what is to follow."""
+    def _leaving_room(self, poses: Iterable[Pose]) -> Iterable[Pose]:
+        """For what is to follow into a place, those first that are far from its mouth, or else from its middle."""
         container = self.move.container
-        if container is None or (mouth := mouth_of(self.scene, self.state, container)) is None:
+        if container is None:
             return poses
-        return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], mouth.position[:2]), 2))
+        kept_free = mouth_of(self.scene, self.state, container) or self.state.poses[container]
+        return sorted(poses, key=lambda pose: -round(math.dist(pose.position[:2], kept_free.position[:2]), 2))
 
     def _lets_shut(self, pose: Pose) -> bool:
         """Whether the doors and drawers that are to be shut later still can be, with the thing at a pose."""
