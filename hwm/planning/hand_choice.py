@@ -20,9 +20,10 @@ from hwm.sampling.directions import ALIKE, DIAGONAL, LEVEL, STEEP
 from hwm.sampling.stances import misfits, worksite_of
 from hwm.skills.library import Skills
 from hwm.world.arms import arm_name
+from hwm.world.bearing import TOUCH
 from hwm.world.keyframe import Candidate
 from hwm.world.relations import support
-from hwm.world.scene import Belief, Scene
+from hwm.world.scene import Belief, Scene, bounds
 from hwm.world.subgoal import Move
 from hwm.world.surfaces import meeting_place
 
@@ -126,7 +127,7 @@ class HandChoice(Options):
         ]
         rest = (self._by(hand, query) for hand in hands if ranks[hand][:2] != best and not ranks[hand][0])
         for way in chain(_in_turn(ways), chain.from_iterable(rest)):
-            if not way.works or way.harm or (may_join and _swings(way)):
+            if not way.works or way.harm or (may_join and _swings(self._scene, way)):
                 yield from together
             yield way
         if any(each.cause in ("too-heavy", "harm") for each in query.rejections):
@@ -224,11 +225,12 @@ def _worked_on(scene: Scene, state: Belief, move: Move) -> list[str]:
     return [name for name in (move.subject, move.target, *(place.args if place else ())) if name is not None]
 
 
-def _swings(way: MotionPlan) -> bool:
-    """Whether what is lifted ends much less level than it lay."""
-    name = way.move.subject
-    before, after = way.segments[0].state.poses[name], way.end.poses[name]
-    return before.lean(after) > 2 * SAME_TURN
+def _swings(scene: Scene, way: MotionPlan) -> bool:
+    """Whether what is lifted ends much less level than it lay, or would if an edge were not still on its floor."""
+    name, start = way.move.subject, way.segments[0].state
+    lean = start.poses[name].lean(way.end.poses[name])
+    rise = bounds(scene, way.end, name)[0][2] - bounds(scene, start, name)[0][2]
+    return bool(lean > (2 * SAME_TURN if rise > TOUCH else SAME_TURN / 2))
 
 
 def _in_turn(sources: list[Iterator[MotionPlan]]) -> Iterator[MotionPlan]:

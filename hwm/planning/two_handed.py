@@ -201,6 +201,8 @@ class TwoHanded:
         for goal, motion, label in stops:
             poses, starts = _line(state.poses[name], goal), [state.with_hand(scene, hand) for hand in hands]
             paths, end = [], displaced(scene, state, {name: goal}, {})
+            # What has tipped between the hands may still have an edge on its floor after the grasp's own lift.
+            is_a_lift = np.allclose(goal.matrix[:2], state.poses[name].matrix[:2])
             for own in starts:
                 grip = state.poses[name].inverse() @ own.tool(scene)
                 path = following(scene.at(own).robot, own.joints, (pose @ grip for pose in poses))
@@ -211,7 +213,7 @@ class TwoHanded:
             sweeps = []
             for own, path in zip(starts, paths, strict=True):
                 # It may leave, and come to, whatever it rests on.
-                rests_on = dict.fromkeys(scene.bodies, RESTING) if motion == "contact" or move.takes else {}
+                rests_on = dict.fromkeys(scene.bodies, RESTING) if motion == "contact" or is_a_lift else {}
                 keyframe = Keyframe(
                     scene.robot.arm_of(own.hand).tool(path[-1]),
                     SQUEEZE,
