@@ -25,7 +25,8 @@ _VELOCITY, _ACCELERATION = 2.4, 12.0  # [rad/s], [rad/s^2]: what the pose contro
 # wrist that is wound any further than this, in [rad], gives way into a posture that was never planned.
 _SWAY = np.array([2.0, 2.0, 0.5, 2.0, 2.0, 2.0, 2.2])
 # An elbow or a wrist that is straighter than this is nearly singular, and the hand lags by centimetres.
-_EASY_UP_TO = np.array([np.inf, np.inf, np.inf, -0.95, np.inf, 2.95, np.inf])
+# From -1 on, a quick move can take the elbow right through the straight, and the controller never bends it back.
+_EASY_UP_TO = np.array([np.inf, np.inf, np.inf, -1.25, np.inf, 2.95, np.inf])
 _GRIP = 3.0  # [N]. The fingers are springs, and press no harder on a thin rim.
 
 
