@@ -21,5 +21,11 @@ def standing_still(hand: Array, opening: float) -> HandMotion:
 
 def restless(twin: Twin, start: Belief, motion: HandMotion) -> set[str]:
     """The things that move while the hand stays where a motion begins."""
-    tracks = twin.rolled_out(start, standing_still(motion.poses[0], motion.openings[0])).tracks
-    return {name for name, track in tracks.items() if np.linalg.norm(np.ptp(track[:, :3], axis=0)) > STEP}
+    rollout = twin.rolled_out(start, standing_still(motion.poses[0], motion.openings[0]))
+    # A short fall is over while a grip builds up, which is before the tracks begin.
+    return {
+        name
+        for name, track in rollout.tracks.items()
+        if np.linalg.norm(np.ptp(track[:, :3], axis=0)) > STEP
+        or rollout.end.poses[name].distance(start.poses[name]) > STEP
+    }
