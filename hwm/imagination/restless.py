@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hwm.collision.tolerances import STEP
+from hwm.collision.tolerances import SAME_TURN, STEP
 from hwm.geometry.pose import Array
 from hwm.sampling.counts import SEVERAL
 from hwm.world.protocols import Twin
@@ -28,4 +28,5 @@ def restless(twin: Twin, start: Belief, motion: HandMotion) -> set[str]:
         for name, track in rollout.tracks.items()
         if np.linalg.norm(np.ptp(track[:, :3], axis=0)) > STEP
         or rollout.end.poses[name].distance(start.poses[name]) > STEP
+        or rollout.end.poses[name].lean(start.poses[name]) > SAME_TURN
     }
