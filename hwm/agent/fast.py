@@ -23,9 +23,11 @@ from hwm.skills.meaning import KNOCK
 from hwm.skills.sweep import has_ridden_over
 from hwm.world.arms import with_joints
 from hwm.world.protocols import SQUEEZE
+from hwm.world.relations import Fact
 from hwm.world.rollouts import release_period
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
+from hwm.world.supports import inside
 
 _CLOSE = 0.12  # [m] from the subject, within which another thing may be in the hand's way.
 _ARRIVED = _CLOSE / 4  # [m] that such a thing must have moved by to count as new there.
@@ -86,11 +88,9 @@ class FastLoop:
                     and state.held is None
                     and not segment.works_fingers
                     and not segment.keyframe.carries
-                    and subject in self._scene.movable
                 )
                 if self.tracker.reactive and approached:
-                    state = self.look(state)
-                    trouble = "moved" if self._has_moved(subject, belief, state) else None
+                    state, trouble = self._last_look(motion_plan.move, belief, state)
             if trouble is not None:
                 state = self._carried(state)
                 # What another hand holds too would be torn from it.
@@ -298,6 +298,20 @@ class FastLoop:
         """The state with the arm where it is now, and its load with it."""
         senses = self.tracker.sense()
         return replace(with_joints(self._scene, state, senses.joints), opening=senses.opening)
+
+    def _last_look(self, move: Move, before: Belief, state: Belief) -> tuple[Belief, str | None]:
+        """Just before the hand gets to work: at a loose subject, or at what it is about to shut out of sight."""
+        if move.subject in self._scene.movable:
+            state = self.look(state)
+            return state, "moved" if self._has_moved(move.subject, before, state) else None
+        if move.outcome != Fact("closed", (move.subject,)):
+            return state, None
+        loose = (name for name in self._scene.movable if name in before.poses)
+        if not (contents := [name for name in loose if inside(self._scene, before, name, move.subject)]):
+            return state, None
+        state = self.look(state)
+        are_there = all(x in state.poses and inside(self._scene, state, x, move.subject) for x in contents)
+        return state, None if are_there else "moved"
 
     def _has_moved(self, name: str, before: Belief, now: Belief) -> bool:
         """Whether the subject has, or something else has come to lie close to it."""
