@@ -180,8 +180,8 @@ class Repairer:
             impasse = further
         return impasse
 
-    def _by_a_remedy(self, impasse: Impasse) -> Impasse | None:
-        remedies = (*[improvising.loosen] * self.invents, *REMEDIES)
+    def _by_a_remedy(self, impasse: Impasse, *more: Repair) -> Impasse | None:
+        remedies = (*[improvising.loosen] * self.invents, *REMEDIES, *more)
         found = (self._past_the_dead_end(impasse, each) for each in self._proposed(impasse, remedies))
         return next(filter(None, found), None)
 
@@ -208,7 +208,7 @@ class Repairer:
     def _past_the_dead_end(
         self, impasse: Impasse, insertion: Insertion, may_remedy: bool = False
     ) -> Impasse | None:
-        """None if it gets no further. With `may_remedy`, a move that it adds may itself get a remedy."""
+        """None if it gets no further. With `may_remedy`, a move that it adds may get a remedy, or its way cleared."""
         dead_end = impasse.dead_end
         sound = min(insertion.before, dead_end.index - (dead_end.move.held_before is not None))
         kept = impasse.refinement.motion_plans[: max(0, sound)]
@@ -219,7 +219,7 @@ class Repairer:
         refinement = self._refiner.refine(impasse.belief, moves_of(longer), hints=kept)
         found, stop = replace(impasse, agenda=longer, refinement=refinement), refinement.dead_end
         if may_remedy and stop and 0 <= stop.index - insertion.before < len(insertion.moves):
-            found = self._by_a_remedy(found) or found
+            found = self._by_a_remedy(found, clearing.set_aside) or found
         stop, added = found.refinement.dead_end, len(moves_of(found.agenda)) - len(moves_of(impasse.agenda))
         last = max(dead_end.index + added, insertion.before + len(insertion.moves) - 1)
         return found if stop is None or stop.index > last else None

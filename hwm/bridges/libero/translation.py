@@ -72,7 +72,9 @@ def translate(bddl: Bddl, inventory: Inventory) -> LiberoTranslation:
 
 def _movers_in(atoms: Iterable[Node], words: Collection[str], inventory: Inventory) -> frozenset[str]:
     """Return the drawers, doors and knobs of which the atoms say one of the words."""
-    return frozenset(x for atom in atoms if atom.head in words for x in inventory.movers_of(atom.tail[0].word))
+    return frozenset(
+        x for atom in atoms if atom.head in words for x in inventory.movers_of(atom.tail[0].word)
+    )
 
 
 def _place(atom: Node, inventory: Inventory) -> tuple[str, str]:
