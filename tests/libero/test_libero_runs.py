@@ -177,6 +177,13 @@ def test_a_bowl_is_led_out_from_under_an_open_drawer(libero):
     assert result.success, result.failure
 
 
+def test_a_drawer_that_only_starts_at_zero_is_shut_by_hand(libero, bddl):
+    result = hwm.run(
+        str(bddl("(In butter_1 wooden_cabinet_1_top_region)", "(Close wooden_cabinet_1_top_region)"))
+    )
+    assert result.success and [step["action"].split()[0] for step in result.steps] == ["(open", "(close"]
+
+
 def test_an_episode_ends_as_soon_as_mujoco_resets_itself(libero):
     task = "libero_10/STUDY_SCENE1_pick_up_the_book_and_place_it_in_the_back_compartment_of_the_caddy"
     with pytest.warns(hwm.HwmWarning, match="unstable at step 1"):

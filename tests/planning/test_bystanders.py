@@ -29,3 +29,9 @@ def test_a_motion_is_rolled_out_again_only_if_something_has_moved(desk):
     )
     moved = replace(belief, poses={**belief.poses, "b": belief.poses["b"].shifted((0, -0.01, 0))})
     assert place.refiner.refine(moved, moves, hints=plans).motion_plans and twin.rollouts > before
+
+
+def test_a_thing_is_set_on_one_whose_low_support_is_unseen(desk):
+    place = desk(a=("box", CUBE, (0.45, -0.2, 0.02)), aloft=("box", (0.1, 0.1, 0.02), (0.5, 0.2, 0.03)))
+    found = place.refiner.refine(place.belief, place.moves("on a aloft"))
+    assert found.dead_end is None and not any(way.harm for way in found.motion_plans)

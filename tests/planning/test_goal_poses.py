@@ -1,5 +1,6 @@
 """Where refinement has things end, with nothing executed."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 from hwm.geometry import catalog
 from hwm.geometry.parts import Part
 from hwm.geometry.pose import Pose
+from hwm.planning.goal_poses import GoalPoses
 from hwm.sampling.destination import Destination
 from hwm.sampling.rests import GoalSearch
-from hwm.world.relations import RELATIONS, Fact, holds
+from hwm.world.relations import RELATIONS, Fact, Relation, holds
 from hwm.world.scene import bounds
 
 CUBE = (0.04, 0.04, 0.04)
@@ -91,3 +93,30 @@ def test_in_a_region_nothing_is_piled_on_what_rocks(desk, foot, is_piled_on):
     )
     levels = Destination(place.scene, belief, place.moves("in a spot")[-1]).levels(4)
     assert any(level.free.any() for level in levels) == is_piled_on
+
+
+def test_two_things_share_a_place_by_a_relation_that_lets_them_jut_out(desk):
+    box = (0.05, 0.05, 0.04)
+    place = desk(
+        a=("box", box, (0.4, -0.3, 0.02)),
+        b=("box", box, (0.55, -0.3, 0.02)),
+        spot=("region", (0.07, 0.07, 0.05), (0.5, 0.1, 0.025)),
+    )
+    middle = place.belief.poses["spot"].position[:2]
+
+    def is_in(scene, state, x, y):
+        return state.held != x and np.abs(state.poses[x].position[:2] - middle).max() < 0.035
+
+    def propose(scene, state, rng, x, y):
+        while True:
+            yield Pose.at((*(middle + rng.uniform(-0.034, 0.034, 2)), 0.025))
+
+    relations = {**RELATIONS, "in": Relation(2, is_in, propose=propose)}
+    search = GoalPoses(place.scene, relations, place.checker.collisions.twin)
+    first, second = (place.moves(f"in {name} spot")[-1] for name in "ab")
+    taken = Pose.at((*(middle - 0.025), 0.02))
+    crowded = replace(place.belief, poses={**place.belief.poses, "a": taken})
+    assert next(search.placements(crowded, second, ()), None) is not None
+    # Those of the height map, which keep the whole thing inside, have a leeway.
+    own = [each.goal for each in search.placements(place.belief, first, [second]) if each.leeway is None]
+    assert math.dist(own[0].position[:2], middle) > 0.035

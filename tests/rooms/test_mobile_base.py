@@ -191,3 +191,8 @@ def test_a_base_pushes_past_what_no_hand_can_clear_and_says_so(tmp_path):
     result = hwm.run(task)
     assert result.success and moves_of(result)[0] == "drive to spot, pushing trunk aside", result.failure
     assert not result.harm and not result.breaches
+
+
+def test_a_thing_that_is_gone_just_before_its_cupboard_is_shut_is_fetched_again():
+    result = hwm.run("cupboards/one-cup", seed=10000, disturb="undo")
+    assert result.success and [step["action"].split()[0] for step in result.steps].count("(stow") == 2

@@ -43,6 +43,12 @@ def test_what_is_too_heavy_for_one_hand_is_lifted_by_two():
     assert is_held_aloft_by_both(result, "platter", 0.25)
 
 
+@pytest.mark.parametrize("seed", [10000, 10001], ids=["tips between the hands", "one hand would tip it up"])
+def test_a_tray_that_is_laden_to_one_side_is_served(seed):
+    result = hwm.run("trays/load-and-serve", seed=seed)
+    assert result.success and not result.harm, result.failure
+
+
 def test_two_hands_take_the_grasps_that_the_placement_was_imagined_with():
     assert run_start(Start(Path(__file__).parents[1] / "yardstick", "arms/trays-laden"))["first_try"]
 
