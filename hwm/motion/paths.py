@@ -11,7 +11,7 @@ import numpy as np
 
 from hwm.collision.spheres import Surroundings
 from hwm.collision.tolerances import TRANSIT_MARGIN
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.motion.ompl_state import borrowed_ompl
 from hwm.motion.timing import resample
 from hwm.robot.arm import Robot
@@ -197,12 +197,17 @@ def _level_chart(robot: Robot, start: Array, goal: Array) -> _Chart:
     halfway = (robot.tool((start + goal) / 2) @ hands[0].inverse()).yaw - (last[0] - first[0]) / 2
     turn = 2 * math.remainder(halfway, math.tau) + math.remainder(turn - 2 * halfway, math.tau)
 
+    # A load that has tipped in the fingers is righted on the way, or the search would end beside its goal.
+    unrighted = Pose.at((0, 0, 0), last[0] - first[0] + turn).rotation @ hands[0].rotation
+    righting = rotation_vector(unrighted.T @ hands[1].rotation)
+
     def joints(point: Array) -> Array | None:
         bearing, distance, height, share = point
         seed = start + share * (goal - start)
         seed[robot.waist[0]] += bearing - first[0] - share * (last[0] - first[0])
         position = _METRE * np.array([distance * math.cos(bearing), distance * math.sin(bearing), height])
         rotation = Pose.at((0, 0, 0), bearing - first[0] + share * turn).rotation @ hands[0].rotation
+        rotation = rotation @ rotation_about(share * righting)
         return robot.follow(Pose.of(robot.stance.apply(position), rotation), seed)
 
     lower = np.minimum(first, last) - (0.7, 0.35 / _METRE, 0, 0)
