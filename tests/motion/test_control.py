@@ -77,6 +77,17 @@ def test_ompl_finds_a_clear_path_and_the_same_one_again(tabletop):
     assert exact_gap(scene, state, path, "wall") > 0.005
 
 
+def test_a_level_search_rights_a_hand_that_leans(tabletop):
+    scene, state = tabletop()
+    near, robot = SurroundingsBuilder(scene).build(state, 0.04), scene.robot
+    search = PathSearch(near, np.full((len(near.spheres), len(near.names)), 0.005), lambda path: np.True_)
+    leaning = Pose.from_angles((0.5, -0.2, 0.2), 0.6, 0, 0) @ hand_rotation(0)
+    # Leaning as it does, the palm would be in the table at the goal.
+    ends = next(robot.solutions(leaning, robot.home)), at(robot, (0.5, 0.2, 0.035))
+    path = search.sampled(*ends, level=True)
+    assert np.allclose(path[[0, -1]], ends) and exact_gap(scene, state, path, "table") > 0.004
+
+
 @pytest.mark.parametrize("reseeded", [False, True])
 def test_ompl_is_left_as_it_was_found(tabletop, reseeded):
     scene, state = tabletop(wall=("box", (0.4, 0.02, 0.45), (0.6, 0, 0.225)))
