@@ -256,9 +256,10 @@ class Recovery:
         """Put a restoring move at the head of the agenda, if one is needed and can be made."""
         state, scene = self._state, self._scene
         spared = {*self.given_up, *self._taken_anyway()}
-        subgoals = [
-            s for s in self._restorer.subgoals(state.belief, spared) if s.moves[0].subject not in spared
-        ]
+        failed = (attempt for attempt in self._journal.attempts[-1:] if not attempt.ok)
+        under_way = {move.subject for attempt in failed for move in attempt.subgoal.moves}
+        proposed = self._restorer.subgoals(state.belief, spared, under_way)
+        subgoals = [subgoal for subgoal in proposed if subgoal.moves[0].subject not in spared]
         clears: dict[Subgoal, list[tuple[str, frozenset[Fact]]]] = {}
         for _, subgoal in zip(range(_MOST_RESTORING_TRIED), subgoals, strict=False):
             if (dead_end := self._insert(subgoal)) is None:

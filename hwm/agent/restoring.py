@@ -75,8 +75,13 @@ class Restorer:
         self._stances = stances or self._stances
         self._homes |= {f.args[0]: f for f in sorted(self._binding.facts(facts)) if f in self._sayable}
 
-    def subgoals(self, belief: Belief, spared: Collection[str] = ()) -> list[Subgoal]:
-        """Restoring moves, the most promising first. Empty if the domain can say how all but the `spared` are."""
+    def subgoals(
+        self, belief: Belief, spared: Collection[str] = (), under_way: Collection[str] = ()
+    ) -> list[Subgoal]:
+        """Restoring moves, the most promising first. Empty if the domain can say how all but the `spared` are.
+
+        `under_way` is what a step that has failed was meant to move.
+        """
         scene = self._scene
         things = [
             n
@@ -86,7 +91,8 @@ class Restorer:
         places = {name: support(scene, belief, name) for name in things}
         astray = [name for name in things if name not in spared and self._is_astray(belief, name, places)]
         if not astray:
-            others = self._for_joints(belief), self._for_toppled(belief, places), self._for_turned(belief)
+            joints = self._for_joints(belief, under_way)
+            others = joints, self._for_toppled(belief, places), self._for_turned(belief)
             return [*self._for_the_base(belief), *(subgoal for own in others for subgoal in own)]
         if not belief.holders(None):
             return [self.put_away(belief, belief.in_hands[0], astray)]
@@ -164,8 +170,8 @@ class Restorer:
                 moves = moves_for(scene, self._skills, Change(frozenset([fact]), held=belief.held))
                 yield Subgoal(None, frozenset([fact]), moves)
 
-    def _for_joints(self, belief: Belief) -> Iterator[Subgoal]:
-        """What has come to stand ajar goes on to the other end, or else back."""
+    def _for_joints(self, belief: Belief, under_way: Collection[str]) -> Iterator[Subgoal]:
+        """What stands ajar goes on if it was under way, and back if it was only knocked; or else to the other end."""
         scene = self._scene
         for name, was_shut in self._shut.items():
             ajar = not is_open(scene, belief, name) and not is_closed(scene, belief, name)
@@ -175,7 +181,7 @@ class Restorer:
                 and not belief.shape(scene, name).moves_freely
                 and not scene.bodies[name].obstacle
             ):
-                ends = ("open", "closed") if was_shut else ("closed", "open")
+                ends = ("open", "closed") if was_shut == (name in under_way) else ("closed", "open")
                 yield from (self._subgoal(belief, Fact(end, (name,))) for end in ends)
 
     def _for_toppled(self, belief: Belief, places: dict[str, Fact | None]) -> Iterator[Subgoal]:

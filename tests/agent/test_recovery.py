@@ -232,3 +232,16 @@ def test_a_pier_that_has_landed_on_its_side_is_turned_back():
         problem.task.init, replace(standing, poses={**start.poses, "b1": on_its_side})
     )
     assert Fact("lying", ("b1",), negated=True) in first.facts
+
+
+@pytest.mark.parametrize(("is_under_way", "end"), [(False, "closed"), (True, "open")])
+def test_a_drawer_that_was_only_knocked_ajar_is_shut_again(is_under_way, end):
+    problem = load_problem("household/drawer-bowl")
+    with open_arena(problem, Settings()) as (layout, *_):
+        scene, start = layout.scene, layout.start
+    shut = Belief(start.joints, start.opening, start.poses, dict.fromkeys(scene.jointed, 0.0))
+    restorer = Restorer(problem.binding, scene, Skills())
+    restorer.note(problem.binding.task.init, shut)
+    (drawer,) = scene.jointed
+    first, _ = restorer.subgoals(replace(shut, travel={drawer: 0.3}), under_way=[drawer] * is_under_way)
+    assert first.facts == {Fact(end, (drawer,))}
