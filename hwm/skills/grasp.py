@@ -96,9 +96,9 @@ class Grasp(Skill):
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
-        at = finger_work(belief, keyframes)
         if move.purpose == "dangle":
             return _by_the_lip(scene, belief, move.subject, keyframes)
+        at = finger_work(belief, keyframes)
         if at is not None and _points_down(keyframes[at].gripper):  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
             keyframes = nudged(keyframes, at, max(0.0, lowest - keyframes[at].gripper.position[2]), False)
@@ -122,7 +122,7 @@ class Grasp(Skill):
 
 @lru_cache(maxsize=64)
 def graspable(shape: Shape, gripper: Gripper) -> bool:
-    """Whether a shape can be taken wherever it may stand on a table. A plate can only over an edge.
+    """Whether a shape has a firm grasp wherever it may stand on a table. A plate has one only over an edge.
 
     This chooses between grasping and pushing, before any pose is known. `GraspSampler` goes by how a thing lies.
     """
