@@ -18,6 +18,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 from hwm.errors import HwmWarning
@@ -51,6 +52,11 @@ class _Cache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _Entries(Path(self.cache_path), function)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba's own first imports its whole compiler, for a quarter of a second. Machine code needs only its runtime."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
 
 class _Entries:

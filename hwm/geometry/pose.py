@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Vector: TypeAlias = Sequence[float] | Array
 
+_IDENTITY = np.eye(4)
+
 
 class Pose:
     """A rigid transform, never changed in place. Composes as `world_from_a @ a_from_b`."""
@@ -19,12 +21,12 @@ class Pose:
     __slots__ = ("matrix",)
 
     def __init__(self, matrix: Array | None = None) -> None:
-        self.matrix: Array = np.eye(4) if matrix is None else matrix
+        self.matrix: Array = _IDENTITY.copy() if matrix is None else matrix
 
     @staticmethod
     def of(position: Vector, rotation: Array) -> Pose:
-        matrix = np.empty((4, 4))
-        matrix[:3, :3], matrix[:3, 3], matrix[3] = rotation, position, (0.0, 0.0, 0.0, 1.0)
+        matrix = _IDENTITY.copy()
+        matrix[:3, :3], matrix[:3, 3] = rotation, position
         return Pose(matrix)
 
     @staticmethod
@@ -41,12 +43,14 @@ class Pose:
 
     @staticmethod
     def from_quaternion(position: Vector, xyzw: Vector) -> Pose:
-        return Pose.of(position, _rotation_from_quaternion(*xyzw))
+        (x, y, z), (a, b, c, d, e, f, g, h, i) = position, _rotation_entries(*xyzw)
+        return Pose(np.array((a, b, c, x, d, e, f, y, g, h, i, z, 0.0, 0.0, 0.0, 1.0)).reshape(4, 4))
 
     @staticmethod
     def from_array(values: Vector) -> Pose:
         """The inverse of `as_array`."""
-        return Pose.from_quaternion(values[:3], values[3:])
+        numbers = np.asarray(values).tolist()  # Python's own numbers are three times as quick, one by one.
+        return Pose.from_quaternion(numbers[:3], numbers[3:])
 
     @property
     def position(self) -> Array:
@@ -119,10 +123,10 @@ class Pose:
 
 def rotation_about(vector: Vector) -> Array:
     """The rotation matrix of a rotation vector."""
-    angle = math.hypot(*vector)
+    x, y, z = map(float, vector)
+    angle = math.hypot(x, y, z)
     scale = math.sin(angle / 2) / angle if angle > 1e-12 else 0.5
-    x, y, z = vector
-    return _rotation_from_quaternion(x * scale, y * scale, z * scale, math.cos(angle / 2))
+    return np.array(_rotation_entries(x * scale, y * scale, z * scale, math.cos(angle / 2))).reshape(3, 3)
 
 
 def rotation_vector(rotation: Array) -> Array:
@@ -145,14 +149,13 @@ def screw(start: Pose, end: Pose, count: int) -> list[Pose]:
     return poses[1:]
 
 
-def _rotation_from_quaternion(x: float, y: float, z: float, w: float) -> Array:
+def _rotation_entries(x: float, y: float, z: float, w: float) -> tuple[float, ...]:
+    """Those of a quaternion's rotation matrix, row by row."""
     s = 2 / (x * x + y * y + z * z + w * w)
-    return np.array(
-        [
-            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
-            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
-            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
-        ]
+    return (
+        *(1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)),
+        *(s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)),
+        *(s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)),
     )
 
 

@@ -19,9 +19,14 @@ def unproject(view: View, rows: Array, columns: Array) -> Array:
     return view.world_from_camera.apply(np.column_stack([x * depth, y * depth, depth]))
 
 
+def pixels_of(picture: Array) -> tuple[Array, Array]:
+    """The rows and the columns at which it is true. `np.nonzero` takes ten times as long in two dimensions."""
+    return np.divmod(np.flatnonzero(picture), picture.shape[1])
+
+
 def clouds(view: View, masks: Array, skip: int | list[int]) -> dict[int, Array]:
     """Return a point cloud for each label of `masks` but `skip`, as rows of x, y, z and r, g, b in 0..1."""
-    rows, columns = np.nonzero((masks >= 0) & ~np.isin(masks, skip) & (view.depth > 0))
+    rows, columns = pixels_of((masks >= 0) & ~np.isin(masks, skip, kind="sort") & (view.depth > 0))
     labels = masks[rows, columns]
     points = np.column_stack([unproject(view, rows, columns), view.color[rows, columns] / 255])
     return {int(label): points[labels == label] for label in np.unique(labels)}

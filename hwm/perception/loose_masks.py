@@ -9,6 +9,7 @@ import numpy as np
 
 from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array
+from hwm.perception.clouds import pixels_of
 from hwm.perception.depth_faults import NEIGHBOURS
 from hwm.world.protocols import View
 from hwm.world.scene import Scene, WorldState
@@ -24,7 +25,7 @@ _MOST_STRAYS = 0.3  # Of a thing's points. If more lie on its neighbours, it has
 
 def tightened(view: View, masks: Array, grounds: Sequence[int]) -> Array:
     """Shrink all masks until their outline lies on the picture's edges. What they give up is nobody's."""
-    is_thing = (masks >= 0) & ~np.isin(masks, grounds)
+    is_thing = (masks >= 0) & ~np.isin(masks, grounds, kind="sort")
     region = is_thing.astype(np.uint8)
     shares = [_share_on_edges(view, region)]
     if shares[0] > _FITS:
@@ -54,8 +55,8 @@ def without_strays(scene: Scene, expected: WorldState, name: str, cloud: Array, 
 
 
 def _share_on_edges(view: View, region: Array) -> float:
-    rows, columns = np.nonzero(region[1:] != region[:-1])
-    across = np.nonzero(region[:, 1:] != region[:, :-1])
+    rows, columns = pixels_of(region[1:] != region[:-1])
+    across = pixels_of(region[:, 1:] != region[:, :-1])
     first = np.append(rows, across[0]), np.append(columns, across[1])
     second = np.append(rows + 1, across[0]), np.append(columns, across[1] + 1)
     if not len(first[0]):

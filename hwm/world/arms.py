@@ -48,9 +48,11 @@ def all_joints(robot: Robot, rows: Sequence[Array]) -> Array:
 
 def joints_by_hand(robot: Robot, joints: Array) -> dict[str, Array]:
     """The other way round."""
-    ends = np.cumsum([robot.shared, *(len(arm.home) - robot.shared for arm in robot.every_arm)])
-    base, *own, _ = np.split(joints, ends, axis=-1)
-    return {a.hand: np.concatenate([base, row], axis=-1) for a, row in zip(robot.every_arm, own, strict=True)}
+    base, start, own = joints[..., : robot.shared], robot.shared, {}
+    for arm in robot.every_arm:
+        end = start + len(arm.home) - robot.shared
+        own[arm.hand], start = np.concatenate([base, joints[..., start:end]], axis=-1), end
+    return own
 
 
 def command_row(robot: Robot, command: Command) -> Array:

@@ -22,12 +22,13 @@ def touching(scene: Scene, state: WorldState, x: str, y: str) -> bool:
         return (x, y) in state.contacts
     first, second = state.shape(scene, x), state.shape(scene, y)
     if second.joint is None:
-        reach = (np.linalg.norm(first.size) + np.linalg.norm(second.size)) / 2
+        reach = (math.hypot(*first.size) + math.hypot(*second.size)) / 2
         if state.poses[x].distance(state.poses[y]) > reach + TOUCH:
             return False
     points = (state.poses[y].inverse() @ state.poses[x]).apply(first.surface)
     if second.joint is None:
-        points = points[(np.abs(points) <= second.size / 2 + TOUCH).all(axis=1)]
+        along_x, along_y, along_z = (np.abs(points) <= second.size / 2 + TOUCH).T
+        points = points[along_x & along_y & along_z]
     points = points[:: 1 + len(points) // _MOST_POINTS]
     return bool(len(points)) and second.distance(points, state.travel.get(y, 0.0))[0].min() <= TOUCH
 

@@ -71,9 +71,9 @@ class Rollout:
 
 def impact_speeds(positions: Array) -> Array:
     """From the places of N things in each period, (T, N, 3): how fast each lands or is struck, or 0, (T - 2, N)."""
-    velocities = np.diff(positions, axis=0) / PERIOD
+    velocities = (positions[1:] - positions[:-1]) / PERIOD
     speeds = np.linalg.norm(velocities, axis=2)
-    is_jolt = np.linalg.norm(np.diff(velocities, axis=0), axis=2) > _JOLT
+    is_jolt = np.linalg.norm(velocities[1:] - velocities[:-1], axis=2) > _JOLT
     return np.maximum(speeds[:-1], speeds[1:]) * is_jolt
 
 

@@ -42,7 +42,7 @@ class Node:
             return
         change = np.abs(pose.matrix - self._matrix)
         if change[:3, :3].max() > _UNMOVED:
-            self._handle.wxyz, self._matrix[:3, :3] = np.roll(pose.quaternion, 1).round(5), pose.rotation
+            self._handle.wxyz, self._matrix[:3, :3] = pose.quaternion[[3, 0, 1, 2]].round(5), pose.rotation
         if change[:3, 3].max() > _UNMOVED:
             self._handle.position, self._matrix[:3, 3] = pose.position.round(5), pose.position
 
