@@ -19,9 +19,7 @@ from hwm.sampling.directions import LEANING, LEVEL, UP
 from hwm.sampling.grasp_costs import GRASP_COSTS, GraspCost, Lever, OffCentrePads
 from hwm.sampling.grasp_modes import usual_grasps
 from hwm.sampling.grasp_search import GraspSampler
-from hwm.sampling.lip_pinches import lip_pinches
 from hwm.sampling.ways import is_threaded, way_off, way_out
-from hwm.skills.meaning import GENTLY
 from hwm.skills.nudging import finger_work, nudged
 from hwm.skills.sketch import Sketch
 from hwm.skills.skill import Change, Skill
@@ -31,13 +29,10 @@ from hwm.world.protocols import SQUEEZE
 from hwm.world.relations import Fact
 from hwm.world.scene import Belief, Scene, WorldState, bounds, cavity_frame
 from hwm.world.subgoal import Move
-from hwm.world.surfaces import floors
 
 _LOW = 0.03  # [m]. What is taller is taken to have a grasp somewhere, which spares the slow search for one.
 # The sine of the slope under which going straight back would drag a thing along its floor.
 _LEVEL = 2 * LEVEL
-# [m/s] of a lift in which the thing swings. Any faster, and the fingers do not close in time.
-_SWINGING = GENTLY / 2 / 2
 
 
 class Grasp(Skill):
@@ -67,37 +62,29 @@ class Grasp(Skill):
         frame = self.anchors(scene, belief, move)[0]
         off = way_off(scene, belief, move.subject)
         for hand, width, _ in GraspSampler(scene, belief, move.subject, frame, self.costs).usual():
-            yield _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
+            yield lifting(Sketch(scene, belief, move, frame), frame, hand, width, off)
 
     def search(self, scene: Scene, belief: Belief, move: Move) -> Iterable[Candidate]:
         """Grasps from any side, at any slant, and away from the middle."""
         frame = self.anchors(scene, belief, move)[0]
         off = way_off(scene, belief, move.subject)
         name, costs = move.subject, self.costs
-        if move.purpose == "dangle":
-            shape = belief.shape(scene, name)
-            clear = [shape.size.max() * UP]  # However far it swings down.
-            for hand, width in lip_pinches(scene.robot.gripper, shape, belief.poses[name]):
-                yield Candidate(_lift(Sketch(scene, belief, move, frame), frame, hand, width, clear), 1.0)
-            return
         if move.purpose == "sweep":
             of_the_pads = (cost for cost in costs if not isinstance(cost, Lever | OffCentrePads))
             costs = (*of_the_pads, BladeLever(belief.shape(scene, name), belief.poses[name]))
         for hand, width, score in GraspSampler(scene, belief, name, frame, costs).search():
-            yield Candidate(_lift(Sketch(scene, belief, move, frame), frame, hand, width, off), score)
+            yield Candidate(lifting(Sketch(scene, belief, move, frame), frame, hand, width, off), score)
 
     def keyframes(
         self, scene: Scene, belief: Belief, move: Move, hand: Pose, width: float
     ) -> tuple[Keyframe, ...]:
         """For a grasp that was found some other way."""
         frame, off = belief.poses[move.subject], way_off(scene, belief, move.subject)
-        return _lift(Sketch(scene, belief, move, frame), frame, hand, width, off)
+        return lifting(Sketch(scene, belief, move, frame), frame, hand, width, off)
 
     def interpret(
         self, scene: Scene, belief: Belief, move: Move, keyframes: tuple[Keyframe, ...]
     ) -> tuple[Keyframe, ...]:
-        if move.purpose == "dangle":
-            return _by_the_lip(scene, belief, move.subject, keyframes)
         at = finger_work(belief, keyframes)
         if at is not None and _points_down(keyframes[at].gripper):  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
@@ -151,33 +138,12 @@ def with_way_off(
     return (*grasp[: closed + 1], *lifts)
 
 
-def _by_the_lip(
-    scene: Scene, belief: Belief, name: str, keyframes: tuple[Keyframe, ...]
-) -> tuple[Keyframe, ...]:
-    """What the keyframes of a lip pinch mean: the fingertips may touch down, and the lift is slow."""
-    over, grip, lift = keyframes
-    touches = dict.fromkeys([name, *floors(scene, belief)], RESTING)
-    load_touches = dict.fromkeys(scene.bodies, RESTING)
-    return (
-        over,
-        replace(grip, touches=touches, load_touches=load_touches),
-        replace(
-            lift,
-            touches=touches,
-            load_touches=load_touches,
-            motion="straight",
-            speed=_SWINGING,
-            label=f"lift {name}",
-        ),
-    )
-
-
 def _points_down(hand: Pose) -> bool:
     """Whether the fingertips are the hand's lowest points."""
     return bool(hand.rotation[2, 2] < -math.sqrt(1 - LEANING**2))
 
 
-def _lift(
+def lifting(
     sketch: Sketch, frame: Pose, hand: Pose, width: float, off: Sequence[Array]
 ) -> tuple[Keyframe, ...]:
     """Take the thing, and go out: by the shifts `off` a peg, or else the way that the hand came."""

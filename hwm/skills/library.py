@@ -11,6 +11,7 @@ from hwm.skills.drive import Drive
 from hwm.skills.grasp import Grasp
 from hwm.skills.handfuls import Handfuls
 from hwm.skills.handover import HoldOut, LetGo, Offer, TakeOver
+from hwm.skills.lip_pinch import LipPinch
 from hwm.skills.open import Open
 from hwm.skills.place import Place
 from hwm.skills.pour import Pour
@@ -42,7 +43,7 @@ class _NoSkill(Skill):
         return ()
 
 
-_DRIVE = Drive()
+_DRIVE, _LIP_PINCH = Drive(), LipPinch()
 _ADDED = {
     skill.name: skill
     for skill in (_NoSkill(), _DRIVE, Offer(), TakeOver(), LetGo(), HoldOut(), Sweep(), Handfuls())
@@ -67,6 +68,8 @@ class Skills:
     def of(self, move: Move) -> Skill:
         if move.is_in_strokes or move.is_passage or move.is_between_hands:
             return _ADDED.get(move.kind, _ADDED[INVENTED])
+        if move.purpose == "dangle":
+            return _LIP_PINCH
         if move.kind not in self._by_name:
             hint = f"A move's kind is the `name` of its skill. {did_you_mean(move.kind, self.names)}"
             raise InputError(f"There is no skill '{move.kind}', for the move '{move}'.", hint=hint)

@@ -19,6 +19,8 @@ PUSH = 100.0
 """The same against what is meant to give, as a drawer is. It is just under the guardrail's default."""
 GENTLY = 0.3
 """The tool's speed, in [m/s], with a load that could slide or slip, and at a handle."""
+SLOWLY = 0.07
+"""The same while gravity is to move a load, as when things roll out of a vessel or a dish swings in the fingers."""
 # [N/kg] that a load may add to the contact force: its weight, and as much to speed it up.
 _WEIGHT = 2 * GRAVITY
 

@@ -17,7 +17,7 @@ from hwm.geometry.turning import GOLDEN_ANGLE
 from hwm.sampling.counts import FEW, SOME
 from hwm.sampling.directions import LEANING, QUARTER_TURN, SLANT_STEP, UP, turns
 from hwm.sampling.ways import LEAVING, Room, distance_out
-from hwm.skills.meaning import GENTLY
+from hwm.skills.meaning import GENTLY, SLOWLY
 from hwm.skills.skill import Change, Skill
 from hwm.world.keyframe import Candidate, Keyframe
 from hwm.world.protocols import SQUEEZE
@@ -41,7 +41,6 @@ _HIGHEST = FARTHEST / 2  # [m] that a vessel is raised by, at most, to tilt it c
 _SHORT = 2 * STEP  # [m] of the lip before the target's middle, since things leave it with some speed.
 _SHORT_SHARE = 0.2  # The same for a narrow target, as a share of its width.
 _AWAY = LEAVING * np.array([-1, 0, 1 / 2])  # Back and up afterwards, so that cameras see into the target.
-_SLOWLY = 0.07  # [m/s] while it is tipped, so that things roll out and are not thrown.
 _SPREAD = 0.7  # Of a thing's width, times the root of its number: how far from the middle it is imagined.
 
 
@@ -117,7 +116,7 @@ class Pour(Skill):
         return (
             replace(first, label="bring it over"),
             replace(leaning, motion="straight", speed=GENTLY),
-            *(replace(keyframe, motion="straight", speed=_SLOWLY) for keyframe in tipping),
+            *(replace(keyframe, motion="straight", speed=SLOWLY) for keyframe in tipping),
             replace(righted, via=back, motion="straight", label="right it"),
             replace(last, label="withdraw"),
         )
