@@ -54,7 +54,7 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _Entries(Path(self.cache_path), function)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """numba's own first imports its whole compiler, for a quarter of a second. Machine code needs only its runtime."""
+        """Machine code needs only numba's runtime, and its compiler takes a quarter of a second to import."""
         rtsys.initialize(target_context)
         return self._load_overload(sig, target_context)
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.urdf import Urdf, UrdfJoint
+
+# A robot is posed link by link, and each link asks for all the joints above it.
+_motion = lru_cache(maxsize=128)(UrdfJoint.motion)
 
 
 class Tree:
@@ -75,7 +78,7 @@ class Tree:
         for joint in self.above(link)[::-1]:
             if joint.name in carriers:
                 return joint.name, pose
-            pose = joint.motion((values or {}).get(joint.name, 0.0)) @ pose
+            pose = _motion(joint, (values or {}).get(joint.name, 0.0)) @ pose
         return None, pose
 
     def pieces(self, link: str) -> list[Array]:

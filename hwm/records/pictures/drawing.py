@@ -29,6 +29,11 @@ IMAGINED, REACHED, ALARM = (109, 84, 201), (22, 130, 93), (204, 51, 51)
 _BACKDROP = (236, 240, 245)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _MOST_LABELS = 24
+_OPTIONS = {
+    "jpeg": [cv2.IMWRITE_JPEG_QUALITY, 88],
+    # Naming a level of compression would have every filter tried on each row, which doubles the time.
+    "png": [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_DEFAULT],
+}
 
 
 Studio: TypeAlias = Callable[[], AbstractContextManager[Painter]]
@@ -103,8 +108,7 @@ def text_width(text: str, scale: float = 0.5) -> int:
 
 
 def encode(picture: Array, kind: str = "png") -> bytes:
-    options = [cv2.IMWRITE_JPEG_QUALITY, 88] if kind == "jpeg" else [cv2.IMWRITE_PNG_COMPRESSION, 1]
-    return cv2.imencode(f".{kind}", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+    return cv2.imencode(f".{kind}", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), _OPTIONS[kind])[1].tobytes()
 
 
 def data_url(content: Array | bytes, media: str = "image/jpeg") -> str:

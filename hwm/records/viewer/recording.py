@@ -102,6 +102,7 @@ def _server() -> Iterator[Any]:
         console.quiet = True
         server = viser.ViserServer(host="127.0.0.1", port=0, verbose=False)
         stack.callback(server.stop)
+        stack.enter_context(server.atomic())  # Or each message would wake the server's thread.
         yield server
 
 
