@@ -1,6 +1,7 @@
 """Ordering the chores that the planner was free to order: a pile from its edge inwards, and near things first.
 
-A chore takes one thing up and sets it down. Nothing is refined here, so it only saves dead ends and driving.
+A vessel is carried before it is filled to its rim. A chore takes one thing up and sets it down.
+Nothing is refined here, so it only saves dead ends and driving.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import FOREARM, MARGIN
+from hwm.collision.tolerances import FINGER, FOREARM, MARGIN
 from hwm.geometry.pose import Array
 from hwm.planning.agenda import Agenda, actions_of, moves_of
 from hwm.sampling.counts import SEVERAL
@@ -90,7 +91,8 @@ def _best_first(
     names, cramped = [str(each.thing) for each in left], []
     if scene.robot.shared:
         left = sorted(left, key=lambda each: math.dist(belief.poses[str(each.thing)].position[:2], here))
-    for chore in left:
+    filling = [each for each in left if each.target in names and _fills(scene, belief, each)]
+    for chore in (each for each in left if each not in filling):
         if (room := _room(scene, belief, str(chore.thing), names)) > MARGIN:
             yield chore
         else:
@@ -101,7 +103,15 @@ def _best_first(
             yield chore
         else:
             blocked.append(chore)
-    yield from blocked
+    yield from (*filling, *blocked)
+
+
+def _fills(scene: Scene, belief: Belief, chore: _Stretch) -> bool:
+    """Whether its target has to be held by the rim, and its thing would leave a finger no room inside that."""
+    vessel, load = (belief.shape(scene, str(name)) for name in (chore.target, chore.thing))
+    if vessel.cavity is None or min(vessel.size[:2]) <= scene.robot.gripper.widest_grasp:
+        return False
+    return bool((max(vessel.size[:2]) - min(load.size[:2])) / 2 < FINGER + GRASP_ROOM)
 
 
 def _sampler(scene: Scene, belief: Belief, name: str) -> GraspSampler:
