@@ -1,9 +1,9 @@
-"""Telling apart bodies that look the same, at the first look, by `:init` and the places in the scene file."""
+"""Deciding which thing has which name where looks do not settle it, by `:init` and the places in the scene file."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -14,8 +14,8 @@ from hwm.perception.search import has_same_shape
 from hwm.symbolic.logic import Formula, conjuncts, substitute
 from hwm.world.binding import Binding
 from hwm.world.protocols import Observation
-from hwm.world.relations import Fact
-from hwm.world.scene import Belief, Body, Scene
+from hwm.world.relations import Fact, is_closed
+from hwm.world.scene import Belief, Body, Scene, bounds
 
 _TESTS = 20_000
 _WRITTEN = 0.015  # [m] beyond its jitter that a thing may be seen from where the file has it.
@@ -24,6 +24,7 @@ _WRITTEN = 0.015  # [m] beyond its jitter that a thing may be seen from where th
 class Naming:
     """Wraps a perception that has no masks, to decide at the first look which lookalike body has which name.
 
+    At every look, it keeps a name from being given to something in the open while its own thing is shut away.
     `places` has an x, a y and a jitter for each body that the scene file places.
     """
 
@@ -44,7 +45,30 @@ class Naming:
             self._has_named = True
             for group in _lookalikes(scene, self._by_name):
                 belief = self._named(scene, belief, group)
+        for name in self._shut_away(scene, belief, belief.points.keys() - expected.points.keys()):
+            alike = (x for group in _lookalikes(scene, self._by_name) if name in group for x in group)
+            rightful = (
+                x
+                for x in alike
+                if x not in belief.points and not self._shut_away(scene, _swapped(belief, name, x), [x])
+            )
+            other = next(rightful, None)
+            belief = _unseen(belief, name) if other is None else _swapped(belief, name, other)
         return belief
+
+    def _shut_away(self, scene: Scene, belief: Belief, sighted: Collection[str]) -> list[str]:
+        """Of things that are seen for the first time, those that `:init` has in something shut, and that are not."""
+        facts = self._binding.facts(self._binding.task.init) if sighted else ()
+        places = sorted(
+            f.args for f in facts if f.relation == "in" and not f.negated and f.args[0] in sighted
+        )
+        return [
+            name
+            for name, place in places
+            if name in scene.movable and name in belief.poses and scene.bodies[name].located
+            if place in scene.jointed and place in belief.points and is_closed(scene, belief, place)
+            if _is_outside(scene, belief, name, place)
+        ]
 
     def _named(self, scene: Scene, belief: Belief, group: list[str]) -> Belief:
         """Return the belief with a group's names permuted to fit `:init` and the scene file.
@@ -122,6 +146,22 @@ def _lookalikes(scene: Scene, by_name: bool) -> list[list[str]]:
             groups.append(group := [])
         group.append(body)
     return [[body.name for body in group] for group in groups if group[1:]]
+
+
+def _is_outside(scene: Scene, belief: Belief, name: str, place: str) -> bool:
+    """Part of a thing may show through a gap, or in a compartment that has no door."""
+    low, high = bounds(scene, belief, place)
+    middle = belief.poses[name].position
+    return bool((middle < low).any() or (middle > high).any())
+
+
+def _unseen(belief: Belief, name: str) -> Belief:
+    return replace(
+        belief.without([name]),
+        points={x: points for x, points in belief.points.items() if x != name},
+        shapes={x: shape for x, shape in belief.shapes.items() if x != name},
+        held=None if belief.held == name else belief.held,
+    )
 
 
 def _swapped(belief: Belief, a: str, b: str) -> Belief:
