@@ -105,7 +105,7 @@ class DepthPerception:
             elif not body.fixed:
                 held, views = expected.is_in_a_hand(name), observation.views
                 if name in poses and not is_sound:
-                    cloud = without_strays(scene, expected, name, cloud, noise)
+                    cloud = without_strays(scene, now, name, cloud, noise)
                 poses[name] = _located(shape, cloud, poses.get(name), held, views, noise)
                 if (turn := turn_to_mark(body, shape, poses[name], seen[name], views)) is not None:
                     # The sides may differ a little, so it is fitted again. Its kept points are of the old frame.

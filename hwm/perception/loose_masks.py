@@ -8,9 +8,11 @@ import cv2
 import numpy as np
 
 from hwm.collision.solids import Solids
+from hwm.geometry.distance import union_distance
 from hwm.geometry.pose import Array
 from hwm.perception.clouds import pixels_of
 from hwm.perception.depth_faults import NEIGHBOURS
+from hwm.perception.own_body import robot_rows
 from hwm.world.protocols import View
 from hwm.world.scene import Scene, WorldState
 
@@ -20,7 +22,7 @@ _DEPTH_EDGE = 0.02  # The same, as a share of the depth.
 _FITS = 0.7  # The share of the masks' outline that lies on edges of the picture, if they fit.
 _CLEARLY = 0.15  # By which that share must rise for them to be drawn in.
 _OFF = 0.0015  # [m] from a thing's surface, beyond which a point may be a neighbour's.
-_MOST_STRAYS = 0.3  # Of a thing's points. If more lie on its neighbours, it has gone there.
+_MOST_STRAYS = 0.5  # Of a thing's points. If more lie on its neighbours, it has gone there.
 
 
 def tightened(view: View, masks: Array, grounds: Sequence[int]) -> Array:
@@ -41,7 +43,7 @@ def tightened(view: View, masks: Array, grounds: Sequence[int]) -> Array:
 
 
 def without_strays(scene: Scene, expected: WorldState, name: str, cloud: Array, noise: float) -> Array:
-    """A thing's points, without the few that lie on a neighbour and not on it, where both are expected to be.
+    """A thing's points, without the few that lie on a neighbour or the robot and not on it, as all are expected.
 
     Where two faces are flush, as in a tower, a single such point would draw the fit along them.
     """
@@ -50,7 +52,10 @@ def without_strays(scene: Scene, expected: WorldState, name: str, cloud: Array, 
     if not (is_stray := own > _OFF + noise).any():
         return cloud
     others = np.abs(Solids(scene, expected, [name]).gaps(points[is_stray]))
-    is_stray[is_stray] = others < np.minimum(own[is_stray], 2 * _OFF + 3 * noise)
+    on_a_neighbour = others < np.minimum(own[is_stray], 2 * _OFF + 3 * noise)
+    # The spheres of a hand take in what it holds.
+    on_the_robot = union_distance(robot_rows(scene, expected), points[is_stray])[0] < 0
+    is_stray[is_stray] = on_a_neighbour | (on_the_robot & (not expected.is_in_a_hand(name)))
     return cloud[~is_stray] if is_stray.mean() < _MOST_STRAYS else cloud
 
 

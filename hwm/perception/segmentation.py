@@ -12,7 +12,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hwm.collision.idle_arms import sphere_rows
 from hwm.errors import InputError
 from hwm.geometry.distance import moved_rows, union_distance
 from hwm.geometry.pose import Array, Pose
@@ -22,8 +21,8 @@ from hwm.perception.backdrop import Foreground, subtract
 from hwm.perception.clouds import depth_noise
 from hwm.perception.fitting import estimate_travel
 from hwm.perception.patches import FEWEST, clusters, diameter, smoothed, split_by_looks
+from hwm.perception.own_body import robot_rows
 from hwm.perception.search import FreeSpace, Sought, find_bodies
-from hwm.robot.mobile import MobileRobot, planar_pose
 from hwm.world.protocols import Observation, View
 from hwm.world.scene import Belief, Scene
 
@@ -32,7 +31,6 @@ Namer: TypeAlias = Callable[[Sequence[Array], Sequence[str]], Array]
 
 _NOBODY = -1
 _SHIFT = 0.012  # [m] that a body may lie from where it was expected, and still be followed.
-_BASE = 0.2  # [m]: the radius of a ball around the robot's base, which has no spheres since it never moves.
 _COVERS = 0.01  # [m] by which a robot's covers and cables may stand out from its spheres.
 _TRIM = 0.05  # [m]: the same for what its model leaves out, such as a camera.
 _ASIDE = 2.0  # Score that a point loses for each tolerance that it lies off a surface, up to two.
@@ -81,7 +79,7 @@ class _Labelling:
     def run(self, shown: Array, views: Sequence[View], namer: Namer | None) -> Array:
         """Return the index of each point's body, or `_NOBODY`. `shown` counts each body's pixels in the backdrop."""
         expected, bodies = self._expected, self._bodies
-        to_the_robot = union_distance(_robot_rows(self._scene, expected), self._points)[0]
+        to_the_robot = union_distance(robot_rows(self._scene, expected), self._points)[0]
         self._gaps[to_the_robot < _COVERS, -1] = 1.0  # The spheres are larger than the fingers.
         missing = {k: False for k, body in enumerate(bodies) if not body.fixed or not body.known}
         for k, body in enumerate(bodies):
@@ -277,15 +275,3 @@ def _swept_rows(shape: Shape) -> Array:
     moving = shape.rows()[[part.moving for part in shape.parts]]
     shares = np.linspace(shape.joint.least, 1, 13)
     return np.concatenate([moved_rows(moving, shape.joint.motion(share)) for share in shares])
-
-
-def _robot_rows(scene: Scene, state: Belief) -> Array:
-    rows = []
-    for own in state.for_each_hand(scene):
-        arm = scene.robot.arm_of(own.hand)
-        spheres = np.column_stack([arm.centres(own.joints, own.opening), arm.spheres[:, 3]])
-        if isinstance(arm, MobileRobot):
-            rows += [sphere_rows(spheres), moved_rows(arm.chassis.solids, planar_pose(own.joints))]
-        else:
-            rows += [sphere_rows(np.vstack([spheres, (*arm.base, 0.0, _BASE)]))]
-    return np.concatenate(rows)

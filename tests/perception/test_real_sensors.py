@@ -104,3 +104,9 @@ def test_noise_does_not_open_a_door_whose_handle_is_then_missed(tmp_path):
     task = hwm.load(tmp_path / "domain.pddl", tmp_path / "own.pddl")
     result = hwm.run(task, seed=10075, perception="rgbd", sensor="realistic")
     assert result.success and not any(step["troubles"] for step in result.steps)
+
+
+@pytest.mark.parametrize("seed", [10400, 10404])
+def test_a_few_pixels_of_the_hand_or_a_neighbour_do_not_draw_a_block_out_of_its_tower(seed):
+    result = hwm.run("blocks/tower-6", seed=seed, sensor=faulty_sensor("Masks two pixels too wide", seed))
+    assert result.success and not result.replans
