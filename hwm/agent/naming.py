@@ -57,7 +57,7 @@ class Naming:
         return belief
 
     def _shut_away(self, scene: Scene, belief: Belief, sighted: Collection[str]) -> list[str]:
-        """Of things that are seen for the first time, those that `:init` has in something shut, and that are not."""
+        """Those of the `sighted` that seem to be outside what `:init` has them in, although that is shut."""
         facts = self._binding.facts(self._binding.task.init) if sighted else ()
         places = sorted(
             f.args for f in facts if f.relation == "in" and not f.negated and f.args[0] in sighted

@@ -49,7 +49,7 @@ class Pose:
     @staticmethod
     def from_array(values: Vector) -> Pose:
         """The inverse of `as_array`."""
-        numbers = np.asarray(values).tolist()  # Python's own numbers are three times as quick, one by one.
+        numbers = np.asarray(values).tolist()  # Python's own numbers are quicker, one by one.
         return Pose.from_quaternion(numbers[:3], numbers[3:])
 
     @property

@@ -20,7 +20,7 @@ def unproject(view: View, rows: Array, columns: Array) -> Array:
 
 
 def pixels_of(picture: Array) -> tuple[Array, Array]:
-    """The rows and the columns at which it is true. `np.nonzero` takes ten times as long in two dimensions."""
+    """The rows and the columns at which it is true. `np.nonzero` is slower in two dimensions."""
     return np.divmod(np.flatnonzero(picture), picture.shape[1])
 
 

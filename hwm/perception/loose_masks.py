@@ -52,10 +52,10 @@ def without_strays(scene: Scene, expected: WorldState, name: str, cloud: Array, 
     if not (is_stray := own > _OFF + noise).any():
         return cloud
     others = np.abs(Solids(scene, expected, [name]).gaps(points[is_stray]))
-    on_a_neighbour = others < np.minimum(own[is_stray], 2 * _OFF + 3 * noise)
-    # The spheres of a hand take in what it holds.
-    on_the_robot = union_distance(robot_rows(scene, expected), points[is_stray])[0] < 0
-    is_stray[is_stray] = on_a_neighbour | (on_the_robot & (not expected.is_in_a_hand(name)))
+    is_anothers = others < np.minimum(own[is_stray], 2 * _OFF + 3 * noise)
+    if not expected.is_in_a_hand(name):  # The spheres of a hand take in what it holds.
+        is_anothers |= union_distance(robot_rows(scene, expected), points[is_stray])[0] < 0
+    is_stray[is_stray] = is_anothers
     return cloud[~is_stray] if is_stray.mean() < _MOST_STRAYS else cloud
 
 
