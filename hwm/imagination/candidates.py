@@ -19,7 +19,7 @@ from hwm.world.rollouts import HandMotion
 
 _BLIND = 16  # Rollouts of blind draws, before any is varied.
 _STILL_BLIND = 0.3  # The share of later ones that are blind too, since the best so far may be a dead end.
-_DRAWS = 20  # For each rollout, at most. Most draws are cheap, and have no room or are out of reach.
+_DRAWS = 60  # For each rollout, at most. Draws are cheap, and in a tight place one in fifty has room and is in reach.
 _FIRST_DRAWS = 600  # If none of so many can be made, none can.
 _NEAR_ENOUGH = 0.04  # [m] within which a parabola cannot tell which is better.
 _SHORTLIST = 3  # Of one sifting, that are rolled out. The next one knows what came of them.

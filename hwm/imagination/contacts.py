@@ -10,6 +10,7 @@ from numpy.random import Generator
 from hwm.collision.tolerances import MARGIN, STEP
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.imagination import legs
+from hwm.imagination.attitudes import leaning_in
 from hwm.imagination.objectives import into_reach
 from hwm.imagination.room import Room
 from hwm.imagination.strokes import LONGEST, SLOWEST, STAND_OFF, Stroke, unit
@@ -44,12 +45,17 @@ class Contacts:
         self._lean = lean = lean * (1, 1, 0)
         self._is_led = bool(np.linalg.norm(lean) > MARGIN and rng.random() > _AIMLESS)
         self._way, self._length = self._led_way(lean) if self._is_led else self._any_way()
-        self._is_stopped = False
+        self._is_stopped = self._is_walled_in = False
         self._arcs = rng.random() < _ARCS[not self._is_led]
 
     def touching(self) -> Stroke | None:
         """A point of the hand or of its tool meets a point of the thing, and goes on."""
-        rng, is_on_top = self._rng, self._rng.random() < _ON_TOP
+        stroke = self._touching(self._rng.random() < _ON_TOP)
+        # Where the hand does not get behind a thing, it may still draw it along by its top.
+        return self._touching(True) if stroke is None and self._is_walled_in else stroke
+
+    def _touching(self, is_on_top: bool) -> Stroke | None:
+        rng = self._rng
         if (contact := self._contact(is_on_top)) is None:
             return None
         speed = rng.uniform(*SPEEDS) if rng.random() > _FAST else rng.uniform(SLOWEST, self._room.fastest)
@@ -120,12 +126,21 @@ class Contacts:
         way = np.vstack([np.zeros(6), way])
         way[0, :3] = towards * (STAND_OFF + press)
         if press:  # It comes down at a shallow slope, since a thing does not give that way.
-            share = min(1.0, _GLIDE / max(float(np.linalg.norm(way[1, :3])), _PRESS))
+            glide = min(_GLIDE, self._size / 3)  # It is to land on the thing, however small that is.
+            speed *= glide / _GLIDE
+            share = min(1.0, glide / max(float(np.linalg.norm(way[1, :3])), _PRESS))
             way[0], way[1] = way[0] + share * way[1], (1 - share) * way[1]
         is_spread = rng.random() < _SPREAD or not gripper.pinches
         opening = rng.uniform(SHUT, gripper.max_opening) if is_spread else SHUT
         start = contact - STAND_OFF * towards - self._state.poses[self._name].position
-        return Stroke(self._name, start, *effector, way, max(speed, SLOWEST), float(opening))
+        stroke = Stroke(self._name, start, *effector, way, max(speed, SLOWEST), float(opening))
+        turns_it_over = (
+            self._arcs and self._name in self._scene.movable
+        )  # That takes the hand as it was drawn.
+        self._is_walled_in = (
+            self._state.held is None and not turns_it_over and self._room.is_walled_in(stroke)
+        )
+        return leaning_in(self._room, stroke, towards, rng) if self._is_walled_in else stroke
 
     def pinching(self) -> Stroke | None:
         """The fingers close on the thing, take it along without lifting it clear, and let go."""

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
 from hwm.collision.tolerances import MARGIN, STEP
-from hwm.geometry.distance import spread_out
+from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups, turned_up
 from hwm.imagination.objectives import UNMET, Objective, into_reach
@@ -21,11 +23,11 @@ from hwm.sampling.ways import GRASP_ROOM
 from hwm.world.scene import Belief, Scene, bounds
 
 _GRASPS = 160  # That stand for all. Of these, those that point upwards are left out in each pose.
-_POINTS = 70  # That stand for the open hand.
 _TRIED_FOR_REACH = 4  # Free grasps for which the arm's postures are sought, which takes far longer.
 _STRIDE = 0.015  # [m] between the places that are tried along each way.
 _FARTHEST = 0.7  # [m] of such a way, which is most of a table.
 _FOOTING = 0.008  # [m] all round its centre of mass, within which a thing must be borne, or it may tip off.
+_STEP_DOWN = 0.04  # [m] that it may drop on the way, as from the board of a shelf onto the table.
 _SOME_ROOM = 0.01  # [m] further along a way than a grasp is first free, so that a push need not be exact.
 _STRETCH = 0.04  # [m] beyond where the arm works with ease, up to which a grasp is sought.
 _CROWDING = 0.5  # The weight of how deep the best hand is in something, beside the way to a known good pose.
@@ -38,14 +40,18 @@ class Graspable(Objective):
     could be grasped are sought first, along the surface and on its other sides, and the way to those counts too.
     """
 
-    def __init__(self, scene: Scene, start: Belief, name: str, neighbours: Sequence[str] = ()) -> None:
+    def __init__(
+        self, scene: Scene, world: CollisionWorld, start: Belief, name: str, neighbours: Sequence[str] = ()
+    ) -> None:
+        self._world = world
         self._scene, self._start, self._name, self.things = scene, start, name, (name, *neighbours)
         self._shape, gripper = start.shape(scene, name), scene.robot.gripper
         grasps = antipodal_grasps(self._shape, gripper)
         features = [RADIANS_A_METRE * grasps.positions, grasps.approaches, np.abs(grasps.hands[:, :3, 1])]
         grasps = grasps.only(_varied(np.hstack(features), _GRASPS))
         self._hands = grasps.hands
-        clouds = [_outline(HandCloud.of(gripper, width + GRASP_ROOM)) for width in grasps.widths.tolist()]
+        self._openings = np.minimum(grasps.widths + GRASP_ROOM, gripper.max_opening).tolist()
+        clouds = [HandCloud.of(gripper, opening).outline for opening in self._openings]
         self._clouds = np.array(
             [Pose(hand).apply(cloud) for hand, cloud in zip(grasps.hands, clouds, strict=True)]
         )
@@ -94,16 +100,20 @@ class Graspable(Objective):
         crowding = depths.max(axis=1) + depths.mean(axis=1)
         if crowding.min() > 0:
             return float(crowding.min())
-        free = hands[usable[crowding == 0]]
-        is_in_reach = any(
-            self._reaches(Pose(hand)) for hand in free[np.argsort(free[:, 2, 2])[:_TRIED_FOR_REACH]]
-        )
+        free = usable[crowding == 0]
+        # From the steepest, which is the easiest in the open, to the flattest, which gets under a roof.
+        tried = free[np.argsort(hands[free, 2, 2])][:: math.ceil(len(free) / _TRIED_FOR_REACH)]
+        is_in_reach = any(self._reaches(state, Pose(hands[k]), self._openings[k]) for k in tried)
         return 0.0 if is_in_reach else max(too_far, STEP)
 
-    def _reaches(self, hand: Pose) -> bool:
-        robot = self._scene.robot
+    def _reaches(self, state: Belief, hand: Pose, opening: float) -> bool:
+        """Whether the arm has a posture for a grasp in which all of it is clear of the fixtures."""
+        robot, state = self._scene.robot, replace(state, held=None, opening=opening)
         hands = (hand @ turn for turn in (Pose(), *robot.gripper.symmetries))
-        return any(next(robot.solutions(each, robot.home), None) is not None for each in hands)
+        postures = (joints for each in hands for joints in islice(robot.solutions(each, robot.home), 1))
+        near = self._world.surroundings(state, opening, ignore=self._scene.movable)
+        needed = np.zeros((2, len(near.names)))
+        return any(not self._world.check_path(state, near, x[None], needed).blockers for x in postures)
 
     @cached_property
     def _solids(self) -> Solids:
@@ -122,11 +132,15 @@ class Graspable(Objective):
         weight[2] = bounds(scene, start, self._name)[0][2] - MARGIN
         footing = weight + _FOOTING * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
         body = pose.apply(self._shape.corners) + MARGIN * UP
+        levels = np.arange(0, _STEP_DOWN, MARGIN)
         for length in np.arange(_STRIDE, _FARTHEST, _STRIDE):
-            is_borne = (self._solids.gaps(footing + length * way) < MARGIN).all()
-            if not is_borne or self._solids.gap(body + length * way) < -MARGIN:
+            gaps = self._solids.gaps((footing + length * way - levels[:, None, None] * UP).reshape(-1, 3))
+            is_borne = (gaps.reshape(len(levels), -1) < MARGIN).all(axis=1)
+            if not is_borne.any() or self._solids.gap(body + length * way) < -MARGIN:
                 return
-            if self._crowding(start, self._solids, pose.shifted(length * way)) == 0:
+            shift = length * way - levels[np.argmax(is_borne)] * UP
+            is_clear_of_the_step = self._solids.gap(body + shift) >= -MARGIN
+            if is_clear_of_the_step and self._crowding(start, self._solids, pose.shifted(shift)) == 0:
                 yield (length + _SOME_ROOM) * way
 
     @cached_property
@@ -144,15 +158,6 @@ class Graspable(Objective):
         pose = pose.shifted((0, 0, floor - pose.apply(self._shape.corners)[:, 2].min()))
         is_from_above = (pose.matrix @ self._hands)[:, 2, 2] < LEVEL
         return bool((is_from_above & (pose.apply(self._clouds)[..., 2].min(axis=1) > floor + MARGIN)).any())
-
-
-def _outline(cloud: HandCloud) -> Array:
-    """A few points of the hand and the wrist, with more about the fingertips, which come nearest."""
-    tips = cloud.points[cloud.points[:, 2] > -cloud.gripper.palm / 2]
-    rest = np.concatenate([cloud.palm.points, cloud.wrist.points])
-    return np.resize(
-        np.concatenate([each[spread_out(each, _POINTS // 2)] for each in (tips, rest)]), (_POINTS, 3)
-    )
 
 
 def _varied(features: Array, count: int) -> Array:

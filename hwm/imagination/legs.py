@@ -36,6 +36,13 @@ def bent(way: Array, length: float, size: float, rng: Generator) -> Array:
     return legs
 
 
+def cut(legs: Array, share: float) -> Array:
+    """The first share of a way, by its length. Legs that lie beyond it are left out."""
+    lengths = np.linalg.norm(legs[:, :3], axis=1)
+    left = share * lengths.sum() - (lengths.cumsum() - lengths)
+    return (legs * np.minimum(left / (lengths + 1e-9), 1)[:, None])[left >= 0]
+
+
 def arc(start: Array, centre: Array, turn: Array) -> Array:
     """From `start` about `centre` by the rotation vector `turn`, with the hand turning as much."""
     points = (rotation_about(share * turn) @ (start - centre) for share in np.linspace(0, 1, LEGS + 1))

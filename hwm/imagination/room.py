@@ -5,21 +5,26 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 
+from hwm.collision.hand import HandCloud
 from hwm.collision.solids import Solids
-from hwm.collision.tolerances import FARTHEST, FLOOR_ROOM, GRAZE, MARGIN, STEP, ZONE_MARGIN
+from hwm.collision.tolerances import FARTHEST, FLOOR_ROOM, GRAZE, HORIZON, MARGIN, STEP, ZONE_MARGIN
 from hwm.geometry.distance import BOX, solid_row, spread_out, union_distance
-from hwm.geometry.pose import Array, Pose
+from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.geometry.shapes import Shape
 from hwm.imagination.strokes import LONGEST, STAND_OFF, Stroke, unit
 from hwm.robot.arm import GRAVITY
-from hwm.sampling.directions import UP
+from hwm.robot.gripper import Gripper
+from hwm.sampling.directions import QUARTER_TURN, TURN_STEP, UP, to_either_side, turns
+from hwm.sampling.ways import SHUT
 from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
 
 _POINTS = 250  # That stand for a surface.
+_WRIST_POINTS = 24  # Enough to tell whether it is within a few centimetres of a wall.
 _BACKING = 0.1  # [m] that a start is moved back by, at most, to get behind all that is in the way.
 _RAISING = 0.04  # [m] that a pose is raised by to clear a fixture. With more, it misses what it is for.
 _LIGHTLY = 12.0  # [N] beyond what slides the heaviest thing: ample for friction, a button or a drawer.
@@ -27,6 +32,8 @@ _PRESSING = (
     0.6  # Of the guardrail's force, at most. A force is felt only after a period, and has grown by then.
 )
 _CLEAR = 1.2 * MARGIN  # From a fixture, that needs no raising.
+# Turns of the level way back along the hand or its tool. A wall may stand aslant to that.
+_ASKEW = np.array([rotation_about(x * UP) for x in to_either_side(turns(TURN_STEP, QUARTER_TURN)[1:])])
 
 
 class Room:
@@ -39,7 +46,7 @@ class Room:
         load = [] if held is None else [held, *carried_objects(scene, state, held)]
         paint = [name for name in state.poses if scene.bodies[name].paint]
         self.solids = Solids(scene, state, [*load, *paint])
-        self._fixed = Solids(scene, state, [*scene.movable, *paint, *things])
+        self.fixtures = Solids(scene, state, [*scene.movable, *paint, *things])
         self._zones = np.array([solid_row(BOX, zone.size, zone.pose) for zone in scene.guardrails.keep_out])
         loads = (state.physical(scene, x) for x in (*things, *load) if x in scene.movable)
         sliding = max((GRAVITY * each.mass * max(each.friction, 1.0) for each in loads), default=0.0)
@@ -50,8 +57,8 @@ class Room:
     def freed(self, stroke: Stroke) -> Stroke | None:
         """The stroke raised off fixtures, and begun further back until it starts clear of everything."""
         cloud, hands = self._cloud(stroke), stroke.hands(self.state)
-        rises = [self._rise(hand.apply(cloud)) for hand in hands]
-        if max(rises) > _RAISING or stroke.length > 2 * LONGEST:
+        rises = list(takewhile(lambda rise: rise <= _RAISING, (self._rise(h.apply(cloud)) for h in hands)))
+        if len(rises) < len(hands) or stroke.length > 2 * LONGEST:
             return None
         if len(self._zones) and any(
             union_distance(self._zones, h.apply(cloud))[0].min() < ZONE_MARGIN for h in hands
@@ -67,10 +74,25 @@ class Room:
                 return replace(stroke, start=start + length * back, legs=legs, speed=speed)
         return None
 
+    def is_walled_in(self, stroke: Stroke) -> bool:
+        """Whether the hand would meet a fixture that it cannot be raised over."""
+        cloud = self._cloud(stroke)
+        return any(self._rise(hand.apply(cloud)) > _RAISING for hand in stroke.hands(self.state))
+
+    def lets_through(self, stroke: Stroke) -> bool:
+        """Whether the hand clears all fixtures without being raised."""
+        cloud = self._cloud(stroke)
+        return all(self.fixtures.gap(h.apply(cloud), _CLEAR) >= _CLEAR for h in stroke.hands(self.state))
+
+    def is_cramped(self, stroke: Stroke) -> bool:
+        """Whether the wrist is close to a fixture at either end of a stroke."""
+        hands, wrist = stroke.hands(self.state), _wrist(self.scene.robot.gripper)
+        return any(self.fixtures.gaps(hand.apply(wrist)).min() < HORIZON for hand in (hands[0], hands[-1]))
+
     def way_in(self, stroke: Stroke, hand: Pose, least: float) -> Array | None:
-        """A shift of a hand of the stroke into the open: up, the way of its wrist, from behind, or along a tool."""
+        """A shift of a hand of the stroke into the open: up, the way of its wrist, from behind, or level."""
         points, along = hand.apply(self._cloud(stroke)), -unit(hand.rotation @ stroke.point * (1, 1, 0))
-        ways = [UP, -hand.rotation[:, 2], -unit(stroke.legs[0, :3]), along]
+        ways = [UP, -hand.rotation[:, 2], -unit(stroke.legs[0, :3]), *(_ASKEW @ along)]
         for way in ways[1:2] if stroke.pinches else ways:
             for length in np.arange(STEP, FARTHEST, 2 * STEP) if way.any() else ():
                 if (gap := self.solids.gap(points + length * way, MARGIN / 2)) < MARGIN / 2:
@@ -81,7 +103,7 @@ class Room:
 
     def clears_fixtures(self, stroke: Stroke, hand: Pose, shift: Array) -> bool:
         points = hand.apply(self._cloud(stroke))
-        return all(self._fixed.gap(points + share * shift, 0.0) >= 0 for share in (1 / 3, 2 / 3, 1))
+        return all(self.fixtures.gap(points + share * shift, 0.0) >= 0 for share in (1 / 3, 2 / 3, 1))
 
     def _has_headroom(self, points: Array) -> bool:
         return all(self.solids.gap(points + k * STEP * UP, MARGIN) >= MARGIN for k in (2, 4, 6))
@@ -89,16 +111,16 @@ class Room:
     def travel(self, points: Array, way: Array, most: float) -> float | None:
         """How far a thing's points slide along a level way before a fixture stops them. None if not within `most`."""
         points, length = points[points[:, 2] > points[:, 2].min() + 2 * MARGIN], GRAZE
-        while length < most and (gap := self._fixed.gap(points + length * way)) >= 0:
+        while length < most and (gap := self.fixtures.gap(points + length * way)) >= 0:
             length += max(gap, GRAZE)
         # One that it only brushes does not stop it.
-        is_square = length < most and self._fixed.gap(points + (length + 2 * MARGIN) * way) < -1.8 * MARGIN
+        is_square = length < most and self.fixtures.gap(points + (length + 2 * MARGIN) * way) < -1.8 * MARGIN
         return length if is_square else None
 
     def retreat(self, points: Array, way: Array, floor: float) -> float:
         """How far those of the points that are off the floor have to go along a way to be out of all fixtures."""
         points, length = points[points[:, 2] > floor + MARGIN], 0.0
-        while length < _BACKING and (gap := self._fixed.gap(points + length * way)) < -GRAZE / 2:
+        while length < _BACKING and (gap := self.fixtures.gap(points + length * way)) < -GRAZE / 2:
             length -= gap
         return length
 
@@ -121,9 +143,15 @@ class Room:
 
     def _rise(self, points: Array) -> float:
         rise = 0.0
-        while rise <= _RAISING and (gap := self._fixed.gap(points + rise * UP)) < _CLEAR:
+        while rise <= _RAISING and (gap := self.fixtures.gap(points + rise * UP)) < _CLEAR:
             rise += FLOOR_ROOM - gap
         return rise
+
+
+@lru_cache(maxsize=4)
+def _wrist(gripper: Gripper) -> Array:
+    points = HandCloud.of(gripper, SHUT).wrist.points
+    return points[spread_out(points, _WRIST_POINTS)]
 
 
 @lru_cache(maxsize=64)

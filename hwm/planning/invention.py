@@ -231,7 +231,7 @@ class Inventor:
     def _objective(self, state: Belief, move: Move, later: Sequence[Move]) -> Objective:
         scene, name = self._scene.at(state), move.subject
         if move.purpose == "grasp":
-            return Graspable(scene, state, name, move.along)
+            return Graspable(scene, self._checker.collisions.world, state, name, move.along)
         if move.purpose == "reach":
             return InReach(scene, name)
         if move.purpose == "loosen":

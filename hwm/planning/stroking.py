@@ -36,6 +36,9 @@ class StrokingArm:
         scene, state = self._scene, room.state
         if not all(map(scene.robot.may_reach, stroke.hands(state))):
             return None
+        # The arm is then likely to be in the way, which takes less to find out than a rollout does.
+        if room.is_cramped(stroke):
+            return self.checked(room, stroke)
         keyframes = self._keyframes(room, stroke)
         if (
             keyframes is None
