@@ -6,7 +6,6 @@ import math
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from hwm.collision.floor_map import AMPLE, CELL, FloorMap
 from hwm.collision.tolerances import BASE_MARGIN, MARGIN
@@ -48,6 +47,7 @@ class Routes:
 
     @cached_property
     def _tree(self) -> tuple[Array, Array]:
+        from scipy.sparse import coo_array
         from scipy.sparse.csgraph import dijkstra
 
         gaps, numbers = self._gaps.ravel(), np.arange(self._gaps.size).reshape(self._gaps.shape)

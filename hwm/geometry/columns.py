@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from hwm.geometry.distance import spread_out
 from hwm.geometry.kernel import kernel
@@ -52,9 +51,7 @@ def _polytopes(shape: Shape) -> dict[bool, _Polytopes]:
 def _joined(parts: list[Part]) -> _Polytopes:
     corners = [corners_of([part]) for part in parts]
     corners = [points[spread_out(points, _MOST_CORNERS)] for points in corners]
-    # The option lets a part be as thin as a sheet.
-    hulls = [ConvexHull(points, qhull_options="QJ") for points in corners]
-    planes = [np.unique(hull.equations.round(6), axis=0) for hull in hulls]
+    planes = [_planes(part, points) for part, points in zip(parts, corners, strict=True)]
     return _Polytopes(
         np.concatenate(planes),
         np.cumsum([0, *map(len, planes)]),
@@ -62,6 +59,17 @@ def _joined(parts: list[Part]) -> _Polytopes:
         np.cumsum([0, *map(len, corners)]),
         np.array([float(np.min(part.size)) for part in parts]),
     )
+
+
+def _planes(part: Part, corners: Array) -> Array:
+    """Of its faces: rows of an outward normal and an offset."""
+    if part.kind == "box":
+        normals = np.vstack([part.pose.rotation.T, -part.pose.rotation.T])
+        return np.column_stack([normals, -(normals @ corners.T).max(axis=1)]).round(6)
+    from scipy.spatial import ConvexHull
+
+    hull = ConvexHull(corners, qhull_options="QJ")  # The option lets a part be as thin as a sheet.
+    return np.unique(hull.equations.round(6), axis=0)
 
 
 @kernel()

@@ -8,7 +8,6 @@ from typing import Any
 
 import mapbox_earcut
 import numpy as np
-from scipy.sparse import coo_array
 
 from hwm.geometry.pose import Array
 
@@ -46,6 +45,7 @@ def unfold(mesh: Any) -> None:
 
 def _folded_patches(faces: Array, normals: Array) -> Iterator[Array]:
     """The faces of each flat, connected patch in which some face the opposite way."""
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
     from trimesh.graph import face_adjacency
 

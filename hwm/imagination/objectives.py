@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from hwm.geometry.pose import Array
 from hwm.world.frames import outwards
@@ -175,6 +174,8 @@ class Looser(Objective):
 
     def _crowding(self, state: Belief) -> float:
         """How much room each lacks from the others, in [m]."""
+        from scipy.spatial.distance import pdist
+
         places = np.array([state.poses[name].position[:2] for name in self.things])
         return float(np.maximum(0, self._room - pdist(places)).sum() / len(places))
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 from itertools import product
+from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array
@@ -71,8 +71,10 @@ class Route:
         return self._low + np.array(np.unravel_index(node, self._nearest.shape)) * _CELL + self._drop
 
 
-def _steps(free: Array) -> coo_array:
+def _steps(free: Array) -> Any:
     """From cell to cell: what stands on something goes to any side, a level up at most, and all else falls."""
+    from scipy.sparse import coo_array
+
     numbers, below = (
         np.arange(free.size).reshape(free.shape),
         np.pad(free, 1, constant_values=True)[1:-1, 1:-1, :-2],

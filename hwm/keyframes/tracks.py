@@ -9,7 +9,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hwm.geometry.pose import Array, Pose
 from hwm.keyframes.labels import Demonstration, bases
@@ -45,6 +44,8 @@ class PhaseFrame:
         self._frame, self._base = origin @ Pose.of((0, 0, 0), axes), axes.T @ base
 
     def numbers(self, matrices: Array) -> Array:
+        from scipy.spatial.transform import Rotation
+
         local = self._frame.inverse().matrix @ matrices
         turns = Rotation.from_matrix(local[:, :3, :3] @ self._base.T).as_rotvec()
         # Past half a turn, a rotation vector jumps to the far side. Carry it on from the phase's end instead.
@@ -54,12 +55,16 @@ class PhaseFrame:
         return np.column_stack([local[:, :3, 3], turns])
 
     def poses(self, numbers: Array) -> list[Pose]:
+        from scipy.spatial.transform import Rotation
+
         rotations = Rotation.from_rotvec(numbers[:, 3:]).as_matrix() @ self._base
         return [self._frame @ Pose.of(row[:3], turn) for row, turn in zip(numbers, rotations, strict=True)]
 
 
 def tracks_of(demonstration: Demonstration) -> Tracks | None:
     """None for a demonstration in which the gripper never works."""
+    from scipy.spatial.transform import Rotation
+
     network_input, closed = demonstration.network_input, demonstration.openings == SQUEEZE
     flips = np.flatnonzero(closed[1:] != closed[:-1]).tolist()
     if not flips or flips[0] == 0:

@@ -195,9 +195,19 @@ def _closest(centres: Array, spheres: Array, rows: Array, owners: Array, least: 
             distance, a, b, c = solid_distance(rows, i, x, y, z)
             if distance - needed > _NEAR:
                 continue
-            slot = count if count < _ROWS_A_KNOT else np.argmax(pairs[:, 0])
+            slot = count if count < _ROWS_A_KNOT else _roomiest(pairs)
             if count < _ROWS_A_KNOT or distance - needed < pairs[slot, 0]:
                 pairs[slot, 0], pairs[slot, 1] = distance - needed, s
                 pairs[slot, 2], pairs[slot, 3], pairs[slot, 4] = a, b, c
                 count = min(count + 1, _ROWS_A_KNOT)
     return pairs[:count]
+
+
+@kernel()
+def _roomiest(pairs: Array) -> int:
+    """A kernel that calls `np.argmax` makes numba import scipy as it is loaded, which takes a fifth of a second."""
+    best = 0
+    for row in range(1, len(pairs)):
+        if pairs[row, 0] > pairs[best, 0]:
+            best = row
+    return best

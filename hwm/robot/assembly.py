@@ -8,9 +8,9 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
-from hwm.geometry.spheres import cover
 from hwm.robot.arm import GRAVITY, Robot
 from hwm.robot.gripper import Gripper
+from hwm.robot.mesh_cache import spheres_of
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint
 
@@ -101,7 +101,7 @@ def _fit_spheres(
     for link in (link for link in tree.urdf.links if link not in grounded):
         carrier, pose = tree.mount(link, arm)
         for piece in tree.pieces(link) if carrier != arm[-1] else ():
-            spheres.append(cover(pose.apply(piece), _ARM_SLACK))
+            spheres.append(spheres_of(pose.apply(piece), _ARM_SLACK))
             links += [arm.index(str(carrier))] * len(spheres[-1])
             slides.append(np.zeros((len(spheres[-1]), 3)))
     hand = [
@@ -111,7 +111,7 @@ def _fit_spheres(
         (piece, _FINGER_SLACK, slide) for piece, slide in zip(gripper.fingers, gripper.slides, strict=True)
     ]
     for piece, slack, slide in hand + fingers:
-        spheres.append(cover(piece, slack))
+        spheres.append(spheres_of(piece, slack))
         links += [len(arm)] * len(spheres[-1])
         slides.append(spheres[-1][:, :3] @ slide[:, :3].T + slide[:, 3])
     if not spheres:

@@ -13,10 +13,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from hwm.geometry.convex import convex_hull
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
+from hwm.robot.mesh_cache import hull_of
 
 FLIP = Pose.at((0, 0, 0), math.pi)
 """Half a turn about the fingers' axis, which leaves a grasp as it is."""
@@ -151,7 +151,7 @@ class Gripper:
         still = [np.zeros((3, 4))] * len(self.hand)
         for pieces, spacing, motions in ((self.fingers, 0.005, self.slides), (self.hand, 0.014, still)):
             for piece, motion in zip(pieces, motions, strict=True):
-                hull = convex_hull(piece)
+                hull = hull_of(piece)
                 count = max(8, int(hull.normals()[1].sum() / spacing**2))
                 cloud = np.concatenate([hull.vertices, hull.sample(4 * count)[0]])
                 clouds.append(cloud[spread_out(cloud, count)])

@@ -8,9 +8,9 @@ from itertools import product
 
 import numpy as np
 
-from hwm.geometry.convex import convex_hull
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper, Linkage
+from hwm.robot.mesh_cache import hull_of
 from hwm.robot.suction import SuctionCup
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint
@@ -84,7 +84,7 @@ class Fingers:
         if not self._solid:
             raise NoGripper("no joint past the arm moves a link with <collision> geometry")
         self._corners = {
-            x: np.concatenate([convex_hull(p).vertices for p in tree.pieces(x)]) for x in self._solid
+            x: np.concatenate([hull_of(p).vertices for p in tree.pieces(x)]) for x in self._solid
         }
         self._ends = self._find_ends()
         self._axes = self._find_axes()

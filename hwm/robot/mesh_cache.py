@@ -1,6 +1,6 @@
-"""What is worked out from the meshes that come with PyBullet, kept on disk.
+"""What is worked out from a robot's meshes, kept on disk.
 
-They never change, and importing trimesh to read them takes longer than planning a small task.
+Importing trimesh to read them, or scipy for their hulls, takes longer than planning a small task.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import warnings
 from collections.abc import Callable
+from dataclasses import astuple
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -16,7 +17,10 @@ from platformdirs import user_cache_path
 
 from hwm.errors import HwmWarning
 from hwm.files.storage import OutputError, replacing
+from hwm.geometry.convex import convex_hull
+from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Array
+from hwm.geometry.spheres import cover
 from hwm.version import __version__
 
 
@@ -28,7 +32,21 @@ def remembered(mesh: Path, recipe: str, make: Callable[[], list[Array]]) -> list
     if "pybullet_data" not in mesh.parts:
         return make()
     stat = mesh.stat()
-    key = hashlib.sha256(f"{__version__} {mesh!a} {stat.st_size} {stat.st_mtime_ns} {recipe}".encode())
+    return _kept(f"{mesh!a} {stat.st_size} {stat.st_mtime_ns} {recipe}".encode(), make)
+
+
+def hull_of(piece: Array) -> Mesh:
+    """The convex hull of a piece of a robot."""
+    return Mesh(*_kept(b"hull " + piece.tobytes(), lambda: list(astuple(convex_hull(piece)))))
+
+
+def spheres_of(piece: Array, slack: float) -> Array:
+    """Spheres that `cover` a piece of a robot."""
+    return _kept(f"spheres {slack} ".encode() + piece.tobytes(), lambda: [cover(piece, slack)])[0]
+
+
+def _kept(inputs: bytes, make: Callable[[], list[Array]]) -> list[Array]:
+    key = hashlib.sha256(f"{__version__} ".encode() + inputs)
     file = user_cache_path("hwm", appauthor=False) / "meshes" / f"{key.hexdigest()[:24]}.npz"
     try:
         with np.load(file) as stored:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from hwm.collision.tolerances import FINGER, LOAD_MARGIN, STEP
 from hwm.geometry.pose import Array
@@ -113,6 +112,8 @@ def balanced_choices(under: Sequence[Footing], loads: Sequence[Load]) -> list[in
 
 
 def _edges(points: Array) -> Array:
+    from scipy.spatial import ConvexHull
+
     patch = LOAD_MARGIN * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # A line or a point has no hull.
     return np.asarray(ConvexHull((points[:, None, :2] + patch).reshape(-1, 2)).equations)
 

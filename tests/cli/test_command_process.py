@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from hwm.api import kernels
+from hwm.robot.robot_file import load_robot
 
 HWM = [sys.executable, "-m", "hwm"]
 
@@ -39,6 +40,16 @@ def test_light_commands_import_nothing_heavy(line: str, unwanted: set[str]) -> N
     script = f"import sys; from hwm.cli.app import main; assert not main({line.split()}); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert not (unwanted | {"torch", "pybullet", "numba"}) & set(done.stdout.splitlines()[-1].split())
+
+
+def test_blocks_are_stacked_without_importing_scipy(tmp_path) -> None:
+    load_robot().gripper.surface(
+        0.0
+    )  # As any first run does, this works out the robot's hulls and keeps them.
+    line = ["run", "blocks/tower-3", "--out", str(tmp_path / "run")]
+    script = f"import sys; from hwm.cli.app import main; assert not main({line}); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not {"scipy.spatial", "scipy.sparse", "scipy.linalg"} & set(done.stdout.splitlines()[-1].split())
 
 
 def test_a_command_that_has_used_ompl_ends_quietly() -> None:
