@@ -200,7 +200,14 @@ class Recovery:
                     self._note("restore", f"{name} is out of sight, and may be in {place}")
                     return True
                 self._whereabouts.give_up_on(name, place)
-            covers = self._whereabouts.covers(state.belief, name, self._told_to_be_in(name))
+            container = self._told_to_be_in(name)
+            for place in self._whereabouts.half_hidden(state.belief, name, container):
+                if self._insert(self._restorer.opening_wide(state.belief, place)) is None:
+                    self._note(
+                        "restore", f"{name} is out of sight, and {place} may show it if it is wide open"
+                    )
+                    return True
+            covers = self._whereabouts.covers(state.belief, name, container)
             for cover in covers if state.belief.holders(None) else ():
                 if self._uncover(cover):
                     self._note("restore", f"{name} is out of sight, and {cover} may hide it")

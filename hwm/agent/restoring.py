@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -158,6 +159,12 @@ class Restorer:
 
     def opening(self, belief: Belief, name: str) -> Subgoal:
         return self._subgoal(belief, Fact("open", (name,)))
+
+    def opening_wide(self, belief: Belief, name: str) -> Subgoal:
+        """For what is open already, and still hides some of what is in it."""
+        subgoal = self.opening(belief, name)
+        *first, last = subgoal.moves
+        return replace(subgoal, moves=(*first, replace(last, purpose="see")))
 
     def _for_the_base(self, belief: Belief) -> Iterator[Subgoal]:
         """If it has ended up at none of the domain's places, it drives back to where it was last."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array
+from hwm.skills.open import WIDE_OPEN
+from hwm.world.keyframe import displaced
 from hwm.world.relations import is_open
 from hwm.world.scene import Belief, Scene, cavity_frame
 from hwm.world.supports import inside
@@ -25,6 +27,7 @@ class Whereabouts:
         self._scene = scene
         self._former = defaultdict[str, set[str]](set)
         self._searched = defaultdict[str, set[str]](set)
+        self._opened_wide = defaultdict[str, set[str]](set)
         self._possible: dict[str, Array] = {}
         """For each thing that is sought, the points at which no look has yet shown that it is not."""
 
@@ -50,6 +53,28 @@ class Whereabouts:
             y for y, own in cavities.items() if any((np.sort(cavity.size) > least).all() for cavity in own)
         )
         return sorted(set(roomy) - self._searched[name], key=lambda y: (y not in self._former[name], y))
+
+    def half_hidden(self, belief: Belief, name: str, container: str | None = None) -> list[str]:
+        """Return the open drawers and cupboards that would show more places for an object if they were wide open.
+
+        Once one has been returned for an object, it is not again. `container` is what that is known to be in.
+        """
+        scene, found = self._scene, []
+        bodies = [x for x in belief.poses if x not in scene.grounds and not belief.shape(scene, x).is_region]
+        for place in sorted(set(scene.jointed) - self._opened_wide[name]):
+            if container not in (None, place) or not is_open(scene, belief, place):
+                continue
+            wide = displaced(scene, belief, {}, {place: max(WIDE_OPEN, belief.travel[place])})
+            now, then = (
+                hidden_by(scene, state, _on_the_floor(scene, state, place, name), bodies)
+                .any(axis=2)
+                .all(axis=0)
+                for state in (belief, wide)
+            )
+            if (now & ~then).any():
+                found.append(place)
+        self._opened_wide[name].update(found)
+        return found
 
     def covers(self, belief: Belief, name: str, container: str | None = None) -> list[str]:
         """Return the loose things that could be hiding an object, first those that hide the most places for it.
@@ -99,6 +124,16 @@ class Whereabouts:
 
     def give_up_on(self, name: str, place: str) -> None:
         self._searched[name].add(place)
+
+
+def _on_the_floor(scene: Scene, belief: Belief, place: str, name: str) -> Array:
+    """A grid of points where the top of a thing could be, if it lay in the hollows of a body."""
+    height, grids = float(belief.shape(scene, name).size.min()), [np.empty((0, 3))]
+    for room in belief.shape(scene, place).cavities:
+        xs, ys = (np.arange(_FINEST - half, half - _FINEST / 2, _FINEST) for half in room.size[:2] / 2)
+        grid = np.stack(np.meshgrid(xs, ys, [height - room.size[2] / 2]), axis=-1).reshape(-1, 3)
+        grids.append(cavity_frame(scene, belief, place, room).apply(grid))
+    return np.concatenate(grids)
 
 
 def _in_the_hollow(scene: Scene, belief: Belief, name: str, points: Array) -> Array:

@@ -19,11 +19,12 @@ from hwm.imagination.room import Room
 from hwm.imagination.strokes import Stroke
 from hwm.robot.arm import hand_rotation
 from hwm.robot.gripper import Gripper
+from hwm.sampling.counts import SEVERAL
 from hwm.sampling.directions import EIGHTH_TURN, QUARTER_TURN, SLANT_STEP, TURN_STEP, UP, turns
 from hwm.sampling.ways import SHUT
 
 _SHORTEST = 1 / 3  # The least share of a way that is kept. One attitude seldom has room along all of it.
-_TRIED = 6  # Attitudes whose outlines have room, that are then tried with all the points of the hand.
+_TRIED = SEVERAL  # Attitudes whose outlines have room, that are then tried with all the points of the hand.
 _SPARSE = 8  # Most attitudes are deep in something, which one point of the hand in so many shows.
 
 

@@ -18,13 +18,14 @@ from hwm.geometry.shapes import Shape
 from hwm.imagination.strokes import LONGEST, STAND_OFF, Stroke, unit
 from hwm.robot.arm import GRAVITY
 from hwm.robot.gripper import Gripper
+from hwm.sampling.counts import SOME
 from hwm.sampling.directions import QUARTER_TURN, TURN_STEP, UP, to_either_side, turns
 from hwm.sampling.ways import SHUT
 from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
 
 _POINTS = 250  # That stand for a surface.
-_WRIST_POINTS = 24  # Enough to tell whether it is within a few centimetres of a wall.
+_WRIST_POINTS = SOME  # Enough to tell whether it is within a few centimetres of a wall.
 _BACKING = 0.1  # [m] that a start is moved back by, at most, to get behind all that is in the way.
 _RAISING = 0.04  # [m] that a pose is raised by to clear a fixture. With more, it misses what it is for.
 _LIGHTLY = 12.0  # [N] beyond what slides the heaviest thing: ample for friction, a button or a drawer.

@@ -32,7 +32,7 @@ class HandleSkill(Skill):
     opposite: str
 
     @abstractmethod
-    def aim(self, joint: Joint) -> float:
+    def aim(self, joint: Joint, move: Move) -> float:
         """The share of the joint's travel that it aims for."""
 
     def claim(self, scene: Scene, fact: Fact, change: Change) -> Move | None:
@@ -50,7 +50,7 @@ class HandleSkill(Skill):
     ) -> Iterable[Placement | None]:
         joint = belief.shape(scene, move.subject).joint
         assert joint is not None
-        end = Placement(handle_frame(scene, belief, move.subject, self.aim(joint)))
+        end = Placement(handle_frame(scene, belief, move.subject, self.aim(joint, move)))
         return [end] if any(joint.handle_size) else []
 
     def anchors(self, scene: Scene, state: WorldState, move: Move) -> tuple[Pose, Pose | None]:
@@ -66,9 +66,9 @@ class HandleSkill(Skill):
         name, joint = move.subject, belief.shape(scene, move.subject).joint
         assert joint is not None
         frame, _ = self.anchors(scene, belief, move)
-        for hands, score in handle_grasps(scene, belief, name, self.aim(joint)):
+        for hands, score in handle_grasps(scene, belief, name, self.aim(joint, move)):
             yield Candidate(self._pull(scene, belief, move, hands), score)
-        for before, (hands, score), end in front_pushes(scene, belief, name, self.aim(joint)):
+        for before, (hands, score), end in front_pushes(scene, belief, name, self.aim(joint, move)):
             sketch = Sketch(scene, belief, move, frame).add(before, SHUT).add(hands[0], SHUT)
             sketch.lead(handle_frame(scene, belief, name, end), SHUT, hands[1:]).leave(SHUT)
             yield Candidate(sketch.keyframes, score)

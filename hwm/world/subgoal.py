@@ -191,6 +191,8 @@ class Move:
             return f"{self.kind} {self.subject} back, to grasp it nearer its weight"
         if self.purpose == "sweep":
             return f"{self.kind} {self.subject} to sweep with"
+        if self.purpose == "see":
+            return f"{self.kind} {self.subject} wide, to see into it"
         if self.purpose == "dangle":
             return f"{self.kind} {self.subject} by its lip"
         if self.purpose is not None:

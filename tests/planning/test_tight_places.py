@@ -77,8 +77,9 @@ def test_a_joint_says_how_far_is_open_and_closed(tabletop):
     joint = replace(usual.joint, open_at=0.3, closed_at=0.002)
     assert not is_open(scene, state, "door")
     assert is_open(scene, replace(state, shapes={"door": replace(usual, joint=joint)}), "door")
-    assert (Open().aim(usual.joint), Close().aim(usual.joint)) == (pytest.approx(0.94), 0)
-    assert 0.3 < Open().aim(joint) < 0.5 and Close().aim(joint) < 0
+    move = Move("open", "door")
+    assert (Open().aim(usual.joint, move), Close().aim(usual.joint, move)) == (pytest.approx(0.94), 0)
+    assert 0.3 < Open().aim(joint, move) < 0.5 and Close().aim(joint, move) < 0
 
 
 def test_a_plate_cannot_be_grasped_and_a_bowl_can():
