@@ -8,7 +8,7 @@ import numpy as np
 
 from hwm.collision.solids import Solids
 from hwm.geometry.pose import Array
-from hwm.skills.open import WIDE_OPEN
+from hwm.geometry.shapes import WIDE_OPEN
 from hwm.world.keyframe import displaced
 from hwm.world.relations import is_open
 from hwm.world.scene import Belief, Scene, cavity_frame

@@ -11,14 +11,12 @@ import numpy as np
 
 from hwm.collision.solids import Solids
 from hwm.collision.tolerances import MARGIN
-from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.robot.gripper import Gripper
 
 # [m] behind the hand, where the arm goes on. A copy of the hand's middle stands in for it.
 _WRIST_BACK = 0.13
 _WRIST_RADIUS = 0.04  # [m] of that middle, about as thick as an arm's last link.
-_FEW = 70  # Points that stand for the hand and the wrist.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +44,6 @@ class HandCloud:
         """Roughly where the arm's last link is."""
         middle = self.points[np.abs(self.points[:, 1]) < _WRIST_RADIUS]
         return HandCloud(self.gripper, middle - (0, 0, _WRIST_BACK))
-
-    @cached_property
-    def outline(self) -> Array:
-        """A few points of the hand and the wrist, with more about the fingertips, which come nearest."""
-        tips = self.points[self.points[:, 2] > -self.gripper.palm / 2]
-        rest = np.concatenate([self.palm.points, self.wrist.points])
-        return np.resize(np.concatenate([x[spread_out(x, _FEW // 2)] for x in (tips, rest)]), (_FEW, 3))
 
     def room(self, solids: Solids, hands: Iterable[Pose], needed: float = -math.inf) -> float:
         """The least gap to `solids` at any of the poses, in [m]. It may stop at the first that is under `needed`."""

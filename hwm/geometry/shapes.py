@@ -34,6 +34,8 @@ _PAD = 0.008  # [m] between them, at which a pad still lies on two rows.
 _KINDS = {"box": BOX, "cylinder": CYLINDER, "sphere": SPHERE, "hull": BOX}
 ROUND_FLOOR = 0.7
 """The share of a round cavity's width that is taken to be its level floor."""
+WIDE_OPEN = 0.99
+"""The share of a joint's travel that gives the best look inside. At 1 the hand would strain at the stop."""
 _PAST_OPEN = 0.14  # Of the travel, so that it still counts as open after an error of the look or a slip.
 _TOWARDS_THE_STOP = 0.7  # The most of what is left of the travel, so that the stop is not rammed.
 

@@ -14,6 +14,7 @@ from numpy.random import Generator
 from hwm.collision.hand import HandCloud
 from hwm.collision.tolerances import FINGER, FLOOR_ROOM, HORIZON
 from hwm.geometry.pose import Array, Pose, rotation_about
+from hwm.imagination.hand_outline import outline_of
 from hwm.imagination.legs import cut
 from hwm.imagination.room import Room
 from hwm.imagination.strokes import Stroke
@@ -88,10 +89,10 @@ def _attitudes(gripper: Gripper) -> _Attitudes:
         ]
     )
     hand = HandCloud.of(gripper, SHUT)
-    along = hand.points[:, 2]
+    along, outline = hand.points[:, 2], outline_of(hand)
     return _Attitudes(
         rotations,
         hand.points[along > along.max() - FINGER / 2],
-        np.einsum("nij,pj->npi", rotations, hand.outline),
-        hand.outline[:, 2] < along.min(),
+        np.einsum("nij,pj->npi", rotations, outline),
+        outline[:, 2] < along.min(),
     )

@@ -16,6 +16,7 @@ from hwm.collision.tolerances import MARGIN, STEP
 from hwm.collision.world import CollisionWorld
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.stability import stable_ups, turned_up
+from hwm.imagination.hand_outline import outline_of
 from hwm.imagination.objectives import UNMET, Objective, into_reach
 from hwm.sampling.antipodal import antipodal_grasps
 from hwm.sampling.directions import LEVEL, RADIANS_A_METRE, TURN_STEP, UP, turns
@@ -51,7 +52,7 @@ class Graspable(Objective):
         grasps = grasps.only(_varied(np.hstack(features), _GRASPS))
         self._hands = grasps.hands
         self._openings = np.minimum(grasps.widths + GRASP_ROOM, gripper.max_opening).tolist()
-        clouds = [HandCloud.of(gripper, opening).outline for opening in self._openings]
+        clouds = [outline_of(HandCloud.of(gripper, opening)) for opening in self._openings]
         self._clouds = np.array(
             [Pose(hand).apply(cloud) for hand, cloud in zip(grasps.hands, clouds, strict=True)]
         )

@@ -1,11 +1,8 @@
 """Opening a drawer or a door by its handle."""
 
-from hwm.geometry.shapes import Joint
+from hwm.geometry.shapes import WIDE_OPEN, Joint
 from hwm.skills.handle import HandleSkill
 from hwm.world.subgoal import Move
-
-WIDE_OPEN = 0.99
-"""The share of its travel that it is opened to for a better look inside. At 1 the hand would strain at the stop."""
 
 
 class Open(HandleSkill):
