@@ -201,11 +201,10 @@ class Recovery:
                     return True
                 self._whereabouts.give_up_on(name, place)
             container = self._told_to_be_in(name)
-            for place in self._whereabouts.half_hidden(state.belief, name, container):
+            for place in self._whereabouts.to_open_wide(state.belief, name, container):
+                self._whereabouts.note_opened_wide(name, place)
                 if self._insert(self._restorer.opening_wide(state.belief, place)) is None:
-                    self._note(
-                        "restore", f"{name} is out of sight, and {place} may show it if it is wide open"
-                    )
+                    self._note("restore", f"{name} is out of sight, and {place} is not wide open")
                     return True
             covers = self._whereabouts.covers(state.belief, name, container)
             for cover in covers if state.belief.holders(None) else ():

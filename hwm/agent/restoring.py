@@ -164,7 +164,7 @@ class Restorer:
         """For what is open already, and still hides some of what is in it."""
         subgoal = self.opening(belief, name)
         *first, last = subgoal.moves
-        return replace(subgoal, moves=(*first, replace(last, purpose="see")))
+        return replace(subgoal, moves=(*first, replace(last, purpose="see into")))
 
     def _for_the_base(self, belief: Belief) -> Iterator[Subgoal]:
         """If it has ended up at none of the domain's places, it drives back to where it was last."""

@@ -41,40 +41,41 @@ class Whereabouts:
         for name in scene.movable if scene.jointed else ():
             if name in belief.poses:
                 self._searched.pop(name, None)
+                self._opened_wide.pop(name, None)
                 self._former[name].update(y for y in scene.jointed if inside(scene, belief, name, y))
             else:
                 self._searched[name].update(y for y in scene.jointed if is_open(scene, belief, y))
 
     def hiding_places(self, belief: Belief, name: str) -> list[str]:
         """Return the unsearched drawers and cupboards that could hold an object, first those where it once was."""
-        scene, least = self._scene, np.sort(belief.shape(self._scene, name).size)
-        cavities = {y: belief.shape(scene, y).cavities for y in scene.jointed if not scene.bodies[y].obstacle}
-        roomy = (
-            y for y, own in cavities.items() if any((np.sort(cavity.size) > least).all() for cavity in own)
-        )
-        return sorted(set(roomy) - self._searched[name], key=lambda y: (y not in self._former[name], y))
+        places = self._roomy(belief, name) - self._searched[name]
+        return sorted(places, key=lambda y: (y not in self._former[name], y))
 
-    def half_hidden(self, belief: Belief, name: str, container: str | None = None) -> list[str]:
+    def to_open_wide(self, belief: Belief, name: str, container: str | None = None) -> list[str]:
         """Return the open drawers and cupboards that would show more places for an object if they were wide open.
 
-        Once one has been returned for an object, it is not again. `container` is what that is known to be in.
+        If the object is known to be in a `container`, no other is returned.
         """
-        scene, found = self._scene, []
-        bodies = [x for x in belief.poses if x not in scene.grounds and not belief.shape(scene, x).is_region]
-        for place in sorted(set(scene.jointed) - self._opened_wide[name]):
-            if container not in (None, place) or not is_open(scene, belief, place):
-                continue
-            wide = displaced(scene, belief, {}, {place: max(WIDE_OPEN, belief.travel[place])})
-            now, then = (
-                hidden_by(scene, state, _on_the_floor(scene, state, place, name), bodies)
-                .any(axis=2)
-                .all(axis=0)
-                for state in (belief, wide)
-            )
-            if (now & ~then).any():
-                found.append(place)
-        self._opened_wide[name].update(found)
-        return found
+        scene = self._scene
+        places = (
+            y
+            for y in sorted(self._roomy(belief, name) - self._opened_wide[name])
+            if container in (None, y)
+            and is_open(scene, belief, y)
+            and not belief.shape(scene, y).moves_freely
+        )
+        return [y for y in places if _shows_more_if_wide_open(scene, belief, y, name)]
+
+    def note_opened_wide(self, name: str, place: str) -> None:
+        self._opened_wide[name].add(place)
+
+    def _roomy(self, belief: Belief, name: str) -> set[str]:
+        """The drawers and cupboards that may be opened, and that an object fits into."""
+        scene, least = self._scene, np.sort(belief.shape(self._scene, name).size)
+        cavities = {y: belief.shape(scene, y).cavities for y in scene.jointed if not scene.bodies[y].obstacle}
+        return {
+            y for y, own in cavities.items() if any((np.sort(cavity.size) > least).all() for cavity in own)
+        }
 
     def covers(self, belief: Belief, name: str, container: str | None = None) -> list[str]:
         """Return the loose things that could be hiding an object, first those that hide the most places for it.
@@ -126,7 +127,18 @@ class Whereabouts:
         self._searched[name].add(place)
 
 
-def _on_the_floor(scene: Scene, belief: Belief, place: str, name: str) -> Array:
+def _shows_more_if_wide_open(scene: Scene, belief: Belief, place: str, name: str) -> bool:
+    bodies = [x for x in belief.poses if x not in scene.grounds and not belief.shape(scene, x).is_region]
+
+    def hidden(state: Belief) -> Array:
+        hidden_from = hidden_by(scene, state, _tops_in(scene, state, place, name), bodies).any(axis=2)
+        return np.asarray(hidden_from.all(axis=0))
+
+    wide = displaced(scene, belief, {}, {place: max(WIDE_OPEN, belief.travel[place])})
+    return bool((hidden(belief) & ~hidden(wide)).any())
+
+
+def _tops_in(scene: Scene, belief: Belief, place: str, name: str) -> Array:
     """A grid of points where the top of a thing could be, if it lay in the hollows of a body."""
     height, grids = float(belief.shape(scene, name).size.min()), [np.empty((0, 3))]
     for room in belief.shape(scene, place).cavities:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hwm.collision.hand import HandCloud
-from hwm.collision.tolerances import FINGER, FLOOR_ROOM, HORIZON
+from hwm.collision.tolerances import FINGER, FLOOR_ROOM, HORIZON, MARGIN
 from hwm.geometry.pose import Array, Pose, rotation_about
 from hwm.imagination.hand_outline import outline_of
 from hwm.imagination.legs import cut
@@ -48,8 +48,11 @@ def leaning_in(room: Room, stroke: Stroke, towards: Array, rng: Generator) -> St
     The point of the fingertips that leads along `towards` follows that way.
     """
     way = np.vstack([stroke.legs[:1], cut(stroke.legs[1:], rng.uniform(_SHORTEST, 1))]) * (1, 1, 1, 0, 0, 0)
-    foot = room.surface(stroke.anchor)[0][:, 2].min() - room.state.poses[stroke.anchor].position[2]
-    start = np.append(stroke.start[:2], max(stroke.start[2], foot + 2 * FLOOR_ROOM))
+    heights = room.surface(stroke.anchor)[0][:, 2] - room.state.poses[stroke.anchor].position[2]
+    lowest = min(
+        heights.min() + 2 * FLOOR_ROOM, heights.max() - MARGIN
+    )  # Off the floor, but not over the thing.
+    start = np.append(stroke.start[:2], max(stroke.start[2], lowest))
     strokes = _with_room(room, replace(stroke, start=start, legs=way, opening=SHUT), towards, rng)
     return next(filter(room.lets_through, islice(strokes, _TRIED)), None)
 
@@ -89,10 +92,11 @@ def _attitudes(gripper: Gripper) -> _Attitudes:
         ]
     )
     hand = HandCloud.of(gripper, SHUT)
-    along, outline = hand.points[:, 2], outline_of(hand)
+    surface, outline = gripper.surface(SHUT), outline_of(hand)  # Only the first has the lip of a cup.
+    along = surface[:, 2]
     return _Attitudes(
         rotations,
-        hand.points[along > along.max() - FINGER / 2],
+        surface[along > along.max() - FINGER / 2],
         np.einsum("nij,pj->npi", rotations, outline),
         outline[:, 2] < along.min(),
     )

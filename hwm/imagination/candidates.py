@@ -32,7 +32,10 @@ class Arm(Protocol):
     """What tells the optimiser whether the robot can make a stroke."""
 
     def motion(self, room: Room, stroke: Stroke) -> HandMotion | None:
-        """The hand's motion, timed within the arm's limits. None if it is out of reach. This is quick."""
+        """The hand's motion, timed within the arm's limits. None if it is out of reach.
+
+        This is quick, but where the wrist is close to a fixture: there it is `checked`.
+        """
 
     def checked(self, room: Room, stroke: Stroke) -> HandMotion | None:
         """The same if the whole arm has room for it, and a path to its start."""

@@ -127,19 +127,16 @@ class Contacts:
         way[0, :3] = towards * (STAND_OFF + press)
         if press:  # It comes down at a shallow slope, since a thing does not give that way.
             glide = min(_GLIDE, self._size / 3)  # It is to land on the thing, however small that is.
-            speed *= glide / _GLIDE
+            speed *= glide / _GLIDE  # On a steeper slope it comes down no faster.
             share = min(1.0, glide / max(float(np.linalg.norm(way[1, :3])), _PRESS))
             way[0], way[1] = way[0] + share * way[1], (1 - share) * way[1]
         is_spread = rng.random() < _SPREAD or not gripper.pinches
         opening = rng.uniform(SHUT, gripper.max_opening) if is_spread else SHUT
         start = contact - STAND_OFF * towards - self._state.poses[self._name].position
         stroke = Stroke(self._name, start, *effector, way, max(speed, SLOWEST), float(opening))
-        turns_it_over = (
-            self._arcs and self._name in self._scene.movable
-        )  # That takes the hand as it was drawn.
-        self._is_walled_in = (
-            self._state.held is None and not turns_it_over and self._room.is_walled_in(stroke)
-        )
+        # To turn a thing over, the hand has to be held just so.
+        may_lean = self._state.held is None and not (self._arcs and self._name in self._scene.movable)
+        self._is_walled_in = may_lean and self._room.is_walled_in(stroke)
         return leaning_in(self._room, stroke, towards, rng) if self._is_walled_in else stroke
 
     def pinching(self) -> Stroke | None:

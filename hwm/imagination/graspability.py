@@ -103,7 +103,8 @@ class Graspable(Objective):
             return float(crowding.min())
         free = usable[crowding == 0]
         # From the steepest, which is the easiest in the open, to the flattest, which gets under a roof.
-        tried = free[np.argsort(hands[free, 2, 2])][:: math.ceil(len(free) / _TRIED_FOR_REACH)]
+        ranks = np.unique(np.linspace(0, len(free) - 1, _TRIED_FOR_REACH).round().astype(int))
+        tried = free[np.argsort(hands[free, 2, 2])[ranks]]
         is_in_reach = any(self._reaches(state, Pose(hands[k]), self._openings[k]) for k in tried)
         return 0.0 if is_in_reach else max(too_far, STEP)
 
@@ -133,15 +134,17 @@ class Graspable(Objective):
         weight[2] = bounds(scene, start, self._name)[0][2] - MARGIN
         footing = weight + _FOOTING * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
         body = pose.apply(self._shape.corners) + MARGIN * UP
-        levels = np.arange(0, _STEP_DOWN, MARGIN)
+        levels, sunk = np.arange(0, _STEP_DOWN, MARGIN), np.zeros(3)
         for length in np.arange(_STRIDE, _FARTHEST, _STRIDE):
             gaps = self._solids.gaps((footing + length * way - levels[:, None, None] * UP).reshape(-1, 3))
             is_borne = (gaps.reshape(len(levels), -1) < MARGIN).all(axis=1)
-            if not is_borne.any() or self._solids.gap(body + length * way) < -MARGIN:
+            if not is_borne.any() or self._solids.gap(body + length * way + sunk) < -MARGIN:
                 return
             shift = length * way - levels[np.argmax(is_borne)] * UP
-            is_clear_of_the_step = self._solids.gap(body + shift) >= -MARGIN
-            if is_clear_of_the_step and self._crowding(start, self._solids, pose.shifted(shift)) == 0:
+            if self._solids.gap(body + shift) < -MARGIN:  # Part of it is still on the step.
+                continue
+            sunk = shift * UP
+            if self._crowding(start, self._solids, pose.shifted(shift)) == 0:
                 yield (length + _SOME_ROOM) * way
 
     @cached_property

@@ -8,7 +8,7 @@ from hwm.collision.hand import HandCloud
 from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array
 
-_POINTS = 70  # A corner between them is found by the checks that follow.
+_POINTS = 70  # Half are about the fingertips. A corner between them is found by the checks that follow.
 
 
 def outline_of(cloud: HandCloud) -> Array:

@@ -33,7 +33,7 @@ _PRESSING = (
     0.6  # Of the guardrail's force, at most. A force is felt only after a period, and has grown by then.
 )
 _CLEAR = 1.2 * MARGIN  # From a fixture, that needs no raising.
-# Turns of the level way back along the hand or its tool. A wall may stand aslant to that.
+# The hand may come in level at any of these angles to the way that it points, since a wall may stand aslant.
 _ASKEW = np.array([rotation_about(x * UP) for x in to_either_side(turns(TURN_STEP, QUARTER_TURN)[1:])])
 
 

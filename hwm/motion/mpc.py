@@ -205,7 +205,7 @@ def _closest(centres: Array, spheres: Array, rows: Array, owners: Array, least: 
 
 @kernel()
 def _roomiest(pairs: Array) -> int:
-    """A kernel that calls `np.argmax` makes numba import scipy as it is loaded, which takes a fifth of a second."""
+    """The row with the most spare room. With `np.argmax`, loading the kernel would import scipy, which is slow."""
     best = 0
     for row in range(1, len(pairs)):
         if pairs[row, 0] > pairs[best, 0]:

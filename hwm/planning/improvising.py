@@ -135,8 +135,8 @@ def bring_the_target(impasse: Impasse) -> Iterator[Insertion]:
 def _bare_handed(impasse: Impasse) -> list[Insertion]:
     """A move in place of the skill's, and one that lets the skill's be made.
 
-    If the plan has a step of its own for taking the thing up, it is kept to wherever that can be done. So is a grasp
-    that only lacks room.
+    If the plan has a step of its own for taking the thing up, it is kept to wherever that can be done. The same holds
+    where fixtures are in the way of the grasp, since a short push may then free it.
     """
     (index, state), agenda = impasse.last_free_hand(), impasse.agenda
     if state.held is not None or _is_nowhere(impasse):
@@ -146,13 +146,12 @@ def _bare_handed(impasse: Impasse) -> list[Insertion]:
     enabling, instead = _enabling(impasse), _in_place_of(impasse, impasse.dead_end.index, None)
     ways = [instead, None if enabling is None else Insertion(index, (enabling,))]
     steps = {step_of(agenda, instead.before + k) for k in range(instead.replaces)} if instead else set()
-    if len(steps) > 1 or _is_hemmed_in(impasse):
+    if len(steps) > 1 or _do_fixtures_block_the_grasp(impasse):
         ways.reverse()
     return list(filter(None, ways))
 
 
-def _is_hemmed_in(impasse: Impasse) -> bool:
-    """Whether fixtures keep the hand from grasping the thing, so that a short way may do."""
+def _do_fixtures_block_the_grasp(impasse: Impasse) -> bool:
     scene, dead_end = impasse.scene, impasse.dead_end
     met = {name for each in dead_end.rejections for name in each.blockers}
     fixtures = scene.bodies.keys() - {*scene.movable, *scene.grounds}

@@ -37,12 +37,18 @@ def remembered(mesh: Path, recipe: str, make: Callable[[], list[Array]]) -> list
 
 def hull_of(piece: Array) -> Mesh:
     """The convex hull of a piece of a robot."""
-    return Mesh(*_kept(b"hull " + piece.tobytes(), lambda: list(astuple(convex_hull(piece)))))
+    return Mesh(*_kept(_code_of(convex_hull) + piece.tobytes(), lambda: list(astuple(convex_hull(piece)))))
 
 
 def spheres_of(piece: Array, slack: float) -> Array:
     """Spheres that `cover` a piece of a robot."""
-    return _kept(f"spheres {slack} ".encode() + piece.tobytes(), lambda: [cover(piece, slack)])[0]
+    inputs = _code_of(cover) + f" {slack} ".encode() + piece.tobytes()
+    return _kept(inputs, lambda: [cover(piece, slack)])[0]
+
+
+def _code_of(function: Callable[..., object]) -> bytes:
+    """Its whole file, so that what it has made is made anew after a change."""
+    return Path(function.__code__.co_filename).read_bytes()
 
 
 def _kept(inputs: bytes, make: Callable[[], list[Array]]) -> list[Array]:

@@ -12,4 +12,4 @@ class Open(HandleSkill):
     relation, opposite = "open", "closed"
 
     def aim(self, joint: Joint, move: Move) -> float:
-        return WIDE_OPEN if move.purpose == "see" else joint.opened
+        return WIDE_OPEN if move.purpose == "see into" else joint.opened

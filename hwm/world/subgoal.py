@@ -35,7 +35,9 @@ _WORDS = {
     LET_GO: "let go of {subject} with the {hand} hand",
     HOLD_OUT: "hold {subject} out for the {partner} hand",
 }
-Purpose: TypeAlias = Literal["grasp", "reach", "aside", "route", "see", "weigh", "sweep", "loosen", "dangle"]
+Purpose: TypeAlias = Literal[
+    "grasp", "reach", "aside", "route", "see", "see into", "weigh", "sweep", "loosen", "dangle"
+]
 _AIMS = {
     "grasp": "{} can be grasped",
     "reach": "{} is in reach",
@@ -191,7 +193,7 @@ class Move:
             return f"{self.kind} {self.subject} back, to grasp it nearer its weight"
         if self.purpose == "sweep":
             return f"{self.kind} {self.subject} to sweep with"
-        if self.purpose == "see":
+        if self.purpose == "see into":
             return f"{self.kind} {self.subject} wide, to see into it"
         if self.purpose == "dangle":
             return f"{self.kind} {self.subject} by its lip"

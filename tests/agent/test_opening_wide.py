@@ -1,6 +1,7 @@
 """A door that counts as open may still stand between the camera and what is in its cupboard."""
 
 import hwm
+from hwm.agent.searching import Whereabouts
 from hwm.data.procedural.workshop import Workshop
 
 _FETCH = """(:action fetch :parameters (?x ?y) :precondition (and (in ?x ?y) (opened ?y) (idle))
@@ -32,3 +33,20 @@ def test_a_door_that_hides_the_thing_is_opened_wide(tmp_path):
 
 def test_one_that_shows_it_is_not(tmp_path):
     assert moves_with_the_camera_at(-0.4, tmp_path) == ["open cupboard", "grasp thing"]
+
+
+def test_each_that_could_hold_the_thing_is_tried_once_for_each_time_that_it_is_lost(tabletop):
+    size, names = (0.2, 0.2, 0.1), ["left", "right"]
+    scene, seen = tabletop(
+        left=("drawer", size, (0.7, 0.2, 0.05)),
+        right=("drawer", size, (0.7, -0.2, 0.05)),
+        thing=("box", (0.02, 0.02, 0.02), (0.3, 0, 0.01)),
+        board=("box", (0.3, 0.3, 0.04), (0.3, 0.4, 0.02)),
+        travel=dict.fromkeys(names, 0.85),
+    )
+    lost, whereabouts = seen.without(["thing", "board"]), Whereabouts(scene)
+    assert whereabouts.to_open_wide(lost, "thing") == names and not whereabouts.to_open_wide(lost, "board")
+    whereabouts.note_opened_wide("thing", "left")
+    assert whereabouts.to_open_wide(lost, "thing") == ["right"]
+    whereabouts.note(seen)
+    assert whereabouts.to_open_wide(lost, "thing") == names

@@ -14,7 +14,6 @@ import numpy as np
 import pytest
 
 from hwm.api import kernels
-from hwm.robot.robot_file import load_robot
 
 HWM = [sys.executable, "-m", "hwm"]
 
@@ -43,12 +42,10 @@ def test_light_commands_import_nothing_heavy(line: str, unwanted: set[str]) -> N
 
 
 def test_blocks_are_stacked_without_importing_scipy(tmp_path) -> None:
-    load_robot().gripper.surface(
-        0.0
-    )  # As any first run does, this works out the robot's hulls and keeps them.
-    line = ["run", "blocks/tower-3", "--out", str(tmp_path / "run")]
-    script = f"import sys; from hwm.cli.app import main; assert not main({line}); print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    script = "import sys; from hwm.cli.app import main; assert not main(); print(*sys.modules)"
+    for name in ("first", "later"):  # A first run may have kernels to compile, and hulls to work out.
+        command = [sys.executable, "-c", script, "run", "blocks/tower-3", "--out", str(tmp_path / name)]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert not {"scipy.spatial", "scipy.sparse", "scipy.linalg"} & set(done.stdout.splitlines()[-1].split())
 
 
