@@ -11,6 +11,7 @@ import numpy as np
 
 from hwm.geometry.pose import Array, Pose, rotation_about, rotation_vector
 from hwm.geometry.shapes import Shape
+from hwm.geometry.stability import TOPPLED
 
 # How far a fit is expected to lie from its start: x, y, z in [m], then two tilts and yaw in [rad].
 _LEVEL = np.array([0.004, 0.004, 0.004, 1e-4, 1e-4, 0.1])
@@ -20,6 +21,7 @@ NOISY = 0.001
 """The depth noise, in [m], from which one fit is less sure than what was expected."""
 _THROUGH = 3.0  # Times the noise that a handle must seem to have moved by.
 _SUNK = 0.008  # [m]
+_BY_CHANCE = 1.5  # Times a good error, that the right pose may have with few points or some strays.
 _DOUBT = 0.0004  # [m] by which a model must fit better on its side or its head than upright.
 
 
@@ -44,6 +46,17 @@ def estimate_pose(
     fits = [] if expected is None else fits_near(shape, points, expected, noise, held, slack)
     if fits and fits[-1].error <= good:
         return fits[-1]
+    found = _fit_anywhere(shape, points, fits, noise, good, held)
+    if expected is None or held or noise <= NOISY or fits[0].error > _BY_CHANCE * good:
+        return found
+    # In noise, a squat thing may fit a little better on its side. But it cannot turn over without going anywhere.
+    is_in_place = found.pose.distance(expected) < shape.size.min() / 2
+    return fits[0] if is_in_place and found.pose.lean(expected) > TOPPLED else found
+
+
+def _fit_anywhere(shape: Shape, points: Array, near: list[Fit], noise: float, good: float, held: bool) -> Fit:
+    """The best of some fits, and of those from starts that owe nothing to where the shape is expected."""
+    fits = list(near)
     stages = ((_LEVEL, _level_starts), (_LEVEL, _cornered_starts), (_FREE, _tilted_starts))
     for spread, starts in stages:
         for start in starts(shape, points):

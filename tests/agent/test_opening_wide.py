@@ -1,5 +1,7 @@
 """A door that counts as open may still stand between the camera and what is in its cupboard."""
 
+from dataclasses import replace
+
 import hwm
 from hwm.agent.searching import Whereabouts
 from hwm.data.procedural.workshop import Workshop
@@ -44,7 +46,7 @@ def test_each_that_could_hold_the_thing_is_tried_once_for_each_time_that_it_is_l
         board=("box", (0.3, 0.3, 0.04), (0.3, 0.4, 0.02)),
         travel=dict.fromkeys(names, 0.85),
     )
-    lost, whereabouts = seen.without(["thing", "board"]), Whereabouts(scene)
+    lost, whereabouts = replace(seen, poses={x: seen.poses[x] for x in ("table", *names)}), Whereabouts(scene)
     assert whereabouts.to_open_wide(lost, "thing") == names and not whereabouts.to_open_wide(lost, "board")
     whereabouts.note_opened_wide("thing", "left")
     assert whereabouts.to_open_wide(lost, "thing") == ["right"]
