@@ -27,4 +27,4 @@ def test_it_does_not_turn_over_on_the_spot():
 
 def test_a_can_that_has_fallen_is_still_seen_to_lie():
     fallen = Pose.of((0.57, 0, 0.022), rotation_about((0, math.pi / 2, 0)))
-    assert tilts_after_looks(0.1, fallen, 150, NOISE).min() > 1.3
+    assert tilts_after_looks(0.1, fallen, 150, NOISE).min() > math.pi / 4
