@@ -83,7 +83,7 @@ class Whereabouts:
         `container` is what it is known to be in.
         """
         scene = self._scene
-        bodies = [x for x in belief.poses if x not in scene.grounds and not belief.shape(scene, x).is_region]
+        bodies = _occluders(scene, belief)
         points = self._possible[name] if name in self._possible else self._places(belief, name, bodies)
         if container in belief.poses and container is not None:
             points = points[_in_the_hollow(scene, belief, container, points)]
@@ -127,8 +127,13 @@ class Whereabouts:
         self._searched[name].add(place)
 
 
+def _occluders(scene: Scene, belief: Belief) -> list[str]:
+    """The bodies that may stand between a camera and a thing."""
+    return [x for x in belief.poses if x not in scene.grounds and not belief.shape(scene, x).is_region]
+
+
 def _shows_more_if_wide_open(scene: Scene, belief: Belief, place: str, name: str) -> bool:
-    bodies = [x for x in belief.poses if x not in scene.grounds and not belief.shape(scene, x).is_region]
+    bodies = _occluders(scene, belief)
 
     def hidden(state: Belief) -> Array:
         hidden_from = hidden_by(scene, state, _tops_in(scene, state, place, name), bodies).any(axis=2)

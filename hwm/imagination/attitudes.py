@@ -49,9 +49,8 @@ def leaning_in(room: Room, stroke: Stroke, towards: Array, rng: Generator) -> St
     """
     way = np.vstack([stroke.legs[:1], cut(stroke.legs[1:], rng.uniform(_SHORTEST, 1))]) * (1, 1, 1, 0, 0, 0)
     heights = room.surface(stroke.anchor)[0][:, 2] - room.state.poses[stroke.anchor].position[2]
-    lowest = min(
-        heights.min() + 2 * FLOOR_ROOM, heights.max() - MARGIN
-    )  # Off the floor, but not over the thing.
+    # The fingertips keep off the floor, but must not pass over the thing.
+    lowest = min(heights.min() + 2 * FLOOR_ROOM, heights.max() - MARGIN)
     start = np.append(stroke.start[:2], max(stroke.start[2], lowest))
     strokes = _with_room(room, replace(stroke, start=start, legs=way, opening=SHUT), towards, rng)
     return next(filter(room.lets_through, islice(strokes, _TRIED)), None)
