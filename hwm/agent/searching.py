@@ -14,7 +14,7 @@ from hwm.world.relations import is_open
 from hwm.world.scene import Belief, Scene, cavity_frame
 from hwm.world.supports import inside
 from hwm.world.surfaces import top_of
-from hwm.world.visibility import hidden_by
+from hwm.world.visibility import hidden_by, out_of_sight
 
 _FINEST = 0.015  # [m] between the places that are thought of.
 _FITS = 0.8  # Of half its least width, that a thing needs round its middle. A look is not exact.
@@ -136,8 +136,7 @@ def _shows_more_if_wide_open(scene: Scene, belief: Belief, place: str, name: str
     bodies = _occluders(scene, belief)
 
     def hidden(state: Belief) -> Array:
-        hidden_from = hidden_by(scene, state, _tops_in(scene, state, place, name), bodies).any(axis=2)
-        return np.asarray(hidden_from.all(axis=0))
+        return out_of_sight(scene, state, _tops_in(scene, state, place, name), bodies)
 
     wide = displaced(scene, belief, {}, {place: max(WIDE_OPEN, belief.travel[place])})
     return bool((hidden(belief) & ~hidden(wide)).any())

@@ -15,7 +15,7 @@ from hwm.geometry.pose import Array
 from hwm.imagination.objectives import UNMET, Objective
 from hwm.sampling.directions import EIGHTH_TURN, UP, turns
 from hwm.world.scene import Belief, Scene, bounds, cavity_frame
-from hwm.world.visibility import hidden_by
+from hwm.world.visibility import out_of_sight
 
 _POINTS = 24  # That stand for all the places.
 _ENOUGH = 0.85  # The share of them that is to come into view.
@@ -63,7 +63,7 @@ class Revealed(Objective):
 
     def _is_hidden(self, state: Belief, points: Array) -> Array:
         names = [x for x in state.poses if x != state.held and not state.shape(self._scene, x).is_region]
-        return np.asarray(hidden_by(self._scene, state, points, names).any(axis=2).all(axis=0))
+        return out_of_sight(self._scene, state, points, names)
 
     def _clear_along(self, way: Array) -> Iterator[Array]:
         scene, start, pose = self._scene, self._start, self._start.poses[self._name]

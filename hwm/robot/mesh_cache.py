@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 from hwm.errors import HwmWarning
 from hwm.files.storage import OutputError, replacing
 from hwm.geometry.convex import convex_hull
+from hwm.geometry.distance import spread_out
 from hwm.geometry.parts import Mesh
 from hwm.geometry.pose import Array
 from hwm.geometry.spheres import cover
@@ -42,7 +43,7 @@ def hull_of(piece: Array) -> Mesh:
 
 def spheres_of(piece: Array, slack: float) -> Array:
     """Spheres that `cover` a piece of a robot."""
-    inputs = _code_of(cover) + f" {slack} ".encode() + piece.tobytes()
+    inputs = _code_of(cover) + _code_of(spread_out) + f" {slack} ".encode() + piece.tobytes()
     return _kept(inputs, lambda: [cover(piece, slack)])[0]
 
 

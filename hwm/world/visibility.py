@@ -30,6 +30,11 @@ def hidden_by(scene: Scene, state: WorldState, points: Array, names: Sequence[st
     return hidden
 
 
+def out_of_sight(scene: Scene, state: WorldState, points: Array, names: Sequence[str]) -> Array:
+    """For each point, whether no camera sees it past the named bodies."""
+    return np.asarray(hidden_by(scene, state, points, names).any(axis=2).all(axis=0))
+
+
 def visible(scene: Scene, state: WorldState, x: str) -> bool:
     """Whether a camera sees some of `x`."""
     return visible_margin(scene, state, x) < 0
