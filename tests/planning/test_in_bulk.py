@@ -1,5 +1,6 @@
 """Many small things to one place: by the handful, ahead of a blade, and out of a heap."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -60,17 +61,15 @@ BIN = '[objects.goal]\nshape = "bin"\nsize = [0.2, 0.2, 0.05]\nposition = [0.5, 
 BEADS = grid(0.45, -0.2, 4, 3, 0.018)
 
 
-def test_tiny_things_that_lie_close_go_by_the_handful(tmp_path):
-    result = hwm.run(tidying(tmp_path, BEADS, 0.01, BIN), perception="state", timeout=120)
-    assert result.success and not result.harm and not result.breaches, result.failure
-    assert set(moves_of(result)) == {"take 12 things to goal by the handful"} and len(moves_of(result)) < 12
-
-
-def test_the_terminal_says_what_one_step_has_done_for_the_others(tmp_path, capsys):
+def test_tiny_things_that_lie_close_go_by_the_handful_and_the_terminal_says_so(tmp_path, capsys):
     tidying(tmp_path, BEADS, 0.01, BIN)
     files = [str(tmp_path / name) for name in ("domain.pddl", "problem.pddl")]
     assert main(["run", *files, "--perception", "state", "--out", str(tmp_path / "run")]) == 0
     assert "take 12 things to goal by the handful" in "".join(capsys.readouterr())
+    result = json.loads((tmp_path / "run" / "result.json").read_text())
+    moves = [move for step in result["steps"] for move in step["moves"]]
+    assert set(moves) == {"take 12 things to goal by the handful"} and len(moves) < 12
+    assert not result["harm"] and not result["breaches"]
 
 
 @pytest.mark.parametrize(("extra", "invention"), [("(counted ?x)", True), ("", False)])

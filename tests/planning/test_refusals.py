@@ -243,9 +243,7 @@ def test_a_full_place_is_not_found_with_what_was_tried_and_how_to_search_longer(
     assert "tried: 1 no-room" in failure.message and "`--loops 4` or more searches longer" in failure.message
     longer = run_episode(problem, Settings(predictor="sampled", loops=4, invention=False)).failure
     assert "poses tried for it to rest in" in longer.message and "`--loops 5`" in longer.message
-    checked = run_episode(
-        problem,
-        Settings(predictor="sampled", plan=(hwm.Action("pick", ("a",)), hwm.Action("put-on", ("a", "p")))),
-    )
+    plan = (hwm.Action("pick", ("a",)), hwm.Action("put-on", ("a", "p")))
+    checked = run_episode(problem, Settings(predictor="sampled", invention=False, plan=plan))
     (error,) = checked.verification.errors
     assert "was not found" in error.message and "--loops 4" in error.message
