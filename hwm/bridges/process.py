@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import psutil
+
 from hwm.errors import InputError
 
 # A program whose output has ended is most often on its way out, and is given this long to say why.
@@ -51,6 +53,11 @@ class ServerProcess:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def memory(self) -> int:
+        """The bytes that it takes, while it is running."""
+        return int(psutil.Process(self._process.pid).memory_info().rss)
+
     def send(self, request: bytes) -> None:
         with contextlib.suppress(BrokenPipeError):  # The missing answer says why.
             self._requests.write(request)
@@ -84,7 +91,9 @@ class ServerProcess:
         return InputError(message, file=self._python, hint=self._hint)
 
     def close(self) -> None:
-        with contextlib.suppress(BrokenPipeError), self._log, self._process:
+        """End it. That may be done twice, as it is after an interrupt."""
+        self._log.close()
+        with contextlib.suppress(BrokenPipeError), self._process:
             self._process.kill()
 
     def __enter__(self) -> Self:

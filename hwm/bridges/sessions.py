@@ -19,6 +19,9 @@ from hwm.bridges.process import ServerProcess
 from hwm.errors import InputError
 
 _LINGER = 20.0  # [s]
+# [bytes] beyond which a server is not used again. A task needs up to 1.5 GB, and KinDER never frees the 200 MB of
+# a kinematic one.
+_MOST_MEMORY = 1_800_000_000
 
 
 class Refusal(InputError):
@@ -67,6 +70,10 @@ class SessionClient(ServerProcess):
         self._folder.cleanup()
 
 
+def _will_do(client: SessionClient, python: Path) -> bool:
+    return client.is_running and client.python == python and client.memory < _MOST_MEMORY
+
+
 _Client = TypeVar("_Client", bound=SessionClient)
 
 
@@ -82,7 +89,7 @@ class Spare(Generic[_Client]):
     def borrowed(self, python: Path) -> Iterator[_Client]:
         """Yield a client that nobody else is using: the spare one, or a new one. It is the spare afterwards."""
         client = self._take()
-        if client is not None and not (client.is_running and client.python == python):
+        if client is not None and not _will_do(client, python):
             client.close()
             client = None
         client = client or self._start(python)

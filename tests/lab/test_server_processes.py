@@ -2,17 +2,18 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from hwm.bridges import process
+from hwm.bridges import process, sessions
 from hwm.bridges.kinder import simulator
 from hwm.bridges.libero import install
 from hwm.bridges.libero.suites import interpreter
-from hwm.bridges.sessions import Spare
+from hwm.bridges.sessions import SessionClient, Spare
 from hwm.errors import InputError
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -76,3 +77,47 @@ def test_a_program_that_lives_on_without_answering_is_ended(monkeypatch, fault):
             server.answer()
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
+
+
+HOARDER = """
+import os, signal
+class start:
+    def __init__(self, folder):
+        self.kept = []
+    def keep(self, size):
+        self.kept.append(b"x" * size)
+        return os.getpid()
+    def interrupt(self):
+        os.kill(os.getppid(), signal.SIGINT)
+        signal.pause()
+"""
+
+
+@pytest.fixture
+def spare(tmp_path):
+    (tmp_path / "hoarder").mkdir()
+    (tmp_path / "hoarder" / "start.py").write_text(HOARDER)
+    spare = Spare(lambda python: SessionClient("It", python, tmp_path / "hoarder", ""))
+    yield spare
+    spare._swap()
+
+
+def test_after_an_interrupt_in_a_call_the_next_episode_gets_a_new_server(spare):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background ignores it.
+    with pytest.raises(KeyboardInterrupt), spare.borrowed(Path(sys.executable)) as client:
+        first = client.call("keep", 0)
+        client.call("interrupt")
+    signal.signal(signal.SIGINT, usual)
+    with spare.borrowed(Path(sys.executable)) as client:
+        assert client.call("keep", 0) != first
+
+
+def test_a_server_is_used_again_until_it_has_grown_too_large(spare, monkeypatch):
+    monkeypatch.setattr(sessions, "_MOST_MEMORY", 100_000_000)
+    pids = []
+    for _ in range(3):
+        with spare.borrowed(Path(sys.executable)) as client:
+            pids.append(client.call("keep", 60_000_000))
+    assert pids[0] == pids[1] != pids[2]
+    with pytest.raises(ProcessLookupError):
+        os.kill(pids[0], 0)
