@@ -94,7 +94,7 @@ class Robot:
     def every_arm(self) -> tuple[Robot, ...]:
         return tuple(self.arms.values()) or (self,)
 
-    @property
+    @cached_property
     def shared(self) -> int:
         """How many of its first joints are a base's, which all arms have in common."""
         return len(self.home) - int(self.planned.sum())

@@ -52,9 +52,8 @@ class Linkage:
             return float(np.interp(way * driven[0], way * self.positions[:, 0], self.gaps))
         travel = self.positions[-1, :2] - self.positions[0, :2]
         if len(self.gaps) == 2:
-            return float(
-                self.gaps[0] + sum((driven - self.positions[0, :2]) * (np.ptp(self.gaps) / 2 / travel))
-            )
+            shut, wide = self.gaps
+            return float(shut + sum((driven - self.positions[0, :2]) * ((wide - shut) / 2 / travel)))
         columns = zip(driven / travel, (self.positions[:, :2] / travel).T, strict=True)
         return float(np.mean([np.interp(value, column, self.gaps) for value, column in columns]))
 

@@ -32,9 +32,13 @@ _MOUNT_MASS = (
 _NO_MASS = 1e-4  # [kg]
 _UNDER = 0.0005  # [m]
 _WHITE = (1.0, 1.0, 1.0)
+# For a link that is never drawn. With no visual at all, PyBullet would load its solids once more to make one.
+_NO_LOOKS = '<visual><geometry><box size="0.001 0.001 0.001"/></geometry></visual>'
 
 
-def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int, armless: bool = False) -> Path:
+def write_robot(
+    robot: Robot, folder: Path, detailed: bool, physics: int, armless: bool = False, drawn: bool = True
+) -> Path:
     """Without detail, the collision meshes are what is drawn: a picture then costs a third."""
     root = copy.deepcopy(robot.urdf.root)
     if armless:
@@ -59,14 +63,21 @@ def write_robot(robot: Robot, folder: Path, detailed: bool, physics: int, armles
         if not detailed:
             for visual in link.findall("visual"):
                 link.remove(visual)
-            for collision in link.findall("collision"):
-                visual = xml.SubElement(link, "visual")
-                visual.extend(child for child in collision if child.tag in ("origin", "geometry"))
-                visual.append(xml.fromstring(_material((0.93, 0.93, 0.93))))
+            link.extend(_solids_as_looks(link) if drawn else [xml.fromstring(_NO_LOOKS)])
     for mesh in root.iter("mesh"):
         if Path(mesh.attrib["filename"]).is_absolute():  # The others have just been written.
             mesh.attrib |= xml.fromstring(_for_pybullet(mesh, folder, physics)).attrib
     return _write(folder, ".urdf", xml.tostring(root, encoding="unicode"))
+
+
+def _solids_as_looks(link: xml.Element) -> list[xml.Element]:
+    visuals = []
+    for collision in link.findall("collision"):
+        visual = xml.Element("visual")
+        visual.extend(child for child in collision if child.tag in ("origin", "geometry"))
+        visual.append(xml.fromstring(_material((0.93, 0.93, 0.93))))
+        visuals.append(visual)
+    return visuals
 
 
 def _for_pybullet(mesh: xml.Element, folder: Path, physics: int) -> str:
@@ -154,7 +165,7 @@ def moving_mass(joint: Joint) -> float:
 
 def _surfaces(body: Body, moving: bool, frame: Pose, folder: Path, physics: int, drawn: bool) -> str:
     """What one link shows and what it collides with."""
-    shape, collisions, visuals = body.shape, "", ""
+    shape, collisions, visuals = body.shape, "", "" if drawn else _NO_LOOKS
     for part in (part for part in shape.parts if part.moving == moving):
         pose = frame.inverse() @ part.pose
         solid = (

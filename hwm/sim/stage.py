@@ -43,7 +43,7 @@ class Stage:
         engine.setPhysicsEngineParameter(enableFileCaching=0, deterministicOverlappingPairs=1)
         with temporary_folder() as folder, silenced():
             try:
-                file = write_robot(scene.robot, folder, detailed, scene.physics, armless)
+                file = write_robot(scene.robot, folder, detailed, scene.physics, armless, drawn)
                 flags = engine.URDF_USE_SELF_COLLISION if scene.robot.arms and not armless else 0
                 self.robot: int = engine.loadURDF(str(file), useFixedBase=not armless, flags=flags)
             except engine.error:
