@@ -63,7 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with terminate_as_interrupt(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
-            _build_app(as_json)(arguments or ["--help"], prog_name="hwm")
+            arguments = arguments or ["--help"]
+            _build_app(arguments[0], as_json)(arguments, prog_name="hwm")
     except SystemExit as end:
         if as_json and end.code == InputError.exit_code and not isinstance(end.__context__, typer.Exit):
             # The parser refused the arguments, and has said why on standard error.
@@ -88,7 +89,8 @@ def _complaint(error: BaseException | None) -> str:
     return str(getattr(error, "format_message", lambda: "The arguments are wrong.")())
 
 
-def _build_app(as_json: bool) -> typer.Typer:
+def _build_app(first_word: str, as_json: bool) -> typer.Typer:
+    """If the first word names a command, the others are left out: their options take 50 ms to set up."""
     app = typer.Typer(
         add_completion=False,
         rich_markup_mode=None,  # Plain help comes up three times as fast.
@@ -96,7 +98,8 @@ def _build_app(as_json: bool) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_top)
-    for name, command, compiles in _COMMANDS:
+    named = [entry for entry in _COMMANDS if entry[0] == first_word]
+    for name, command, compiles in named or _COMMANDS:
         app.command(name)(_guarded(command, compiles, as_json))
     store = typer.Typer(no_args_is_help=True, help="Show, export or clear stored experience.")
     for action in (memory.show, memory.export, memory.clear):
