@@ -37,6 +37,8 @@ def draw(
     `normals`, (F, 3, 3), and `uv`, (F, 3, 2), are for each corner; a texture of one pixel needs no `uv`.
     """
     (height, width), (focal, centre_u, centre_v, near), m = nearness.shape, lens, camera_from_mesh
+    if _is_out_of_view(vertices, m, lens, width, height):
+        return
     rows, columns = texture.shape[:2]
     seen = np.empty((len(vertices), 5))  # u z, v z and z, and then u and v.
     for k in range(len(vertices)):
@@ -97,6 +99,31 @@ def draw(
                         texture, row, column, (w0 * lit0 + w1 * lit1 + w2 * lit2) * depth, shading
                     )
                 picture[v, u, 0], picture[v, u, 1], picture[v, u, 2] = red, green, blue
+
+
+@kernel()
+def _is_out_of_view(
+    vertices: Array, m: Array, lens: tuple[float, float, float, float], width: int, height: int
+) -> bool:
+    """Whether the box round a mesh lies more than a pixel beyond one side of the picture.
+
+    A close view of the hand leaves out most of an arm, which has most of a scene's triangles.
+    """
+    focal, centre_u, centre_v, _ = lens
+    a0 = b0 = c0 = math.inf
+    a1 = b1 = c1 = -math.inf
+    for k in range(len(vertices)):
+        a, b, c = vertices[k, 0], vertices[k, 1], vertices[k, 2]
+        a0, b0, c0, a1, b1, c1 = min(a0, a), min(b0, b), min(c0, c), max(a1, a), max(b1, b), max(c1, c)
+    left = right = above = below = True
+    for corner in range(8):
+        a, b, c = a1 if corner & 1 else a0, b1 if corner & 2 else b0, c1 if corner & 4 else c0
+        z = m[2, 0] * a + m[2, 1] * b + m[2, 2] * c + m[2, 3]
+        x = focal * (m[0, 0] * a + m[0, 1] * b + m[0, 2] * c + m[0, 3]) + centre_u * z
+        y = focal * (m[1, 0] * a + m[1, 1] * b + m[1, 2] * c + m[1, 3]) + centre_v * z
+        left, right = left and x < -z, right and x > width * z
+        above, below = above and y < -z, below and y > height * z
+    return left or right or above or below
 
 
 @kernel(inline="always")

@@ -10,6 +10,7 @@ import pytest
 from hwm.errors import HwmWarning
 from hwm.geometry.pose import Pose
 from hwm.records.pictures.painter import ScenePainter
+from hwm.rendering.sight import ROBOT, Lens, drawn, placed_bodies, placed_robot
 from hwm.rendering.surfaces import link_surfaces
 from hwm.robot.mesh_cache import remembered
 from hwm.robot.packages import locate
@@ -41,6 +42,23 @@ def test_a_picture_is_the_one_that_pybullet_draws(tabletop, camera):
     stage.engine.close()
     misses = np.abs(ScenePainter(scene).picture(state, camera.size, camera) - theirs).max(axis=2)
     assert misses.mean() < 1.5 and (misses > 30).mean() < 0.01
+
+
+def test_a_narrow_view_shows_what_a_wide_one_has_there(tabletop):
+    """Meshes beyond a picture's sides are passed over, and none that reaches into it may be."""
+    scene, state = tabletop(can=("cylinder", (0.06, 0.06, 0.1), (0.5, 0.2, 0.05)))
+    placed = [*placed_robot(scene, state), *placed_bodies(scene, state)]
+    for camera in (SPECTATOR, OVER_THE_TABLE):
+        lens = Lens.of(replace(camera, size=(160, 120)))
+        wide, (u, v) = drawn(placed, lens).masks, lens.principal
+        tiles = [
+            [
+                drawn(placed, lens._replace(principal=(u - left, v - top), size=(10, 10))).masks
+                for left in range(0, 160, 10)
+            ]
+            for top in range(0, 120, 10)
+        ]
+        assert (wide == ROBOT).any() and np.array_equal(np.block(tiles), wide)
 
 
 def test_a_link_whose_visual_is_damaged_shows_its_collision(tmp_path):

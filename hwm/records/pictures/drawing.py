@@ -58,7 +58,7 @@ def render(painter: Painter, state: WorldState, camera: Camera, size: tuple[int,
     """Draw a state, with a tinted backdrop in place of the white one."""
     picture = painter.picture(state, size, camera)
     empty = cv2.inRange(picture, np.array(PAPER), np.array(PAPER))
-    return cv2.copyTo(_backdrop(picture.shape), empty, picture)
+    return cv2.copyTo(_backdrop(*picture.shape[:2]), empty, picture)
 
 
 def portrait(
@@ -118,8 +118,8 @@ def data_url(content: Array | bytes, media: str = "image/jpeg") -> str:
 
 
 @lru_cache(maxsize=4)
-def _backdrop(shape: tuple[int, ...]) -> Array:
-    return np.full(shape, _BACKDROP, dtype=np.uint8)
+def _backdrop(height: int, width: int) -> Array:
+    return np.tile(np.array(_BACKDROP, np.uint8), (height, width, 1))
 
 
 def _outline(picture: Array, scene: Scene, state: WorldState, camera: Camera, names: Collection[str]) -> None:

@@ -45,7 +45,7 @@ def draw_notice(title: str, message: str, picture: Array) -> Array:
 
 
 def _sheet(width: int, height: int, title: str, subtitle: str) -> Array:
-    sheet = np.full((height, width, 3), PAPER, dtype=np.uint8)
+    sheet = np.tile(np.array(PAPER, np.uint8), (height, width, 1))
     write(sheet, title, (_LEFT, 32), INK, 0.8, width - _LEFT - _RIGHT)
     write(sheet, subtitle, (_LEFT, 55), FAINT, 0.52, width - _LEFT - _RIGHT)
     return sheet

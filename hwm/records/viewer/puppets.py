@@ -40,10 +40,10 @@ class Node:
             self._handle.visible = pose is not None
         if pose is None:
             return
-        change = np.abs(pose.matrix - self._matrix)
-        if change[:3, :3].max() > _UNMOVED:
+        first, second, third = np.abs(pose.matrix[:3] - self._matrix[:3]).tolist()
+        if max(*first[:3], *second[:3], *third[:3]) > _UNMOVED:
             self._handle.wxyz, self._matrix[:3, :3] = pose.quaternion[[3, 0, 1, 2]].round(5), pose.rotation
-        if change[:3, 3].max() > _UNMOVED:
+        if max(first[3], second[3], third[3]) > _UNMOVED:
             self._handle.position, self._matrix[:3, 3] = pose.position.round(5), pose.position
 
 
