@@ -6,7 +6,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 
-NOTICE = "Compiling numerical kernels: about 15 s, on the first run only."
+NOTICE = "Compiling numerical kernels on their first use, for up to about 15 s. Later runs reuse them."
 
 
 def _tell(text: str) -> None:
