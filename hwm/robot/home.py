@@ -23,26 +23,38 @@ _ABOVE = (
     (0.22, 0.22),
     (0.7, 0.5),
     (0.15, 0.15),
-    (0.16, 0.1),
 )  # [m] out and up.
+# [rad] from straight down, outwards. A wrist that bends little points straight down only just over the table,
+# where the hand would hide things and be in their way.
+_PITCHES = (0.0, math.radians(30), math.radians(60))
 
 
 def find_home(robot: Robot) -> Array | None:
     """Search for a good home configuration. Return None if the hand cannot point down anywhere over the table.
 
-    The robot's own `home` is not used.
+    The hand is high over the table, and leans outwards only if it has to. The robot's own `home` is not used.
     """
+    for pitch in _PITCHES:
+        home = _best_posture(robot, hand_rotation(pitch) @ hand_rotation(0).inverse())
+        if home is not None and (not pitch or any(replace(robot, home=home).reach)):
+            return home
+    return None
+
+
+def _best_posture(robot: Robot, slant: Pose) -> Array | None:
+    """The best posture with the hand turned by `slant` from straight down, if there is any."""
     low, high = np.maximum(robot.lower, -math.pi), np.minimum(robot.upper, math.pi)
     low, high = np.where(low < high, low, robot.lower), np.where(low < high, high, robot.upper)
     seeds = np.random.default_rng(0).uniform(low, high, (_SEEDS, len(low)))
     best: tuple[float, Array | None] = (-math.inf, None)
     centred = replace(robot, home=(low + high) / 2)
     for (out, up), yaw in product(_ABOVE, (0.0, math.pi)):
-        hand, found = robot.stance @ Pose.at((out, 0, up)) @ hand_rotation(0, yaw), list[Array]()
+        hand, found = robot.stance @ Pose.at((out, 0, up)) @ slant @ hand_rotation(0, yaw), list[Array]()
         for joints in (centred.follow(hand, seed, lean=25) for seed in seeds):
             if joints is not None and all(np.abs(joints - other).max() > 0.4 for other in found):
                 found.append(joints)
-                best = max(best, (_merit(replace(robot, home=joints), out), joints), key=lambda pair: pair[0])
+                merit = _merit(replace(robot, home=joints), out, slant)
+                best = max(best, (merit, joints), key=lambda pair: pair[0])
         if yaw and best[0] > 1:
             break
     return None if best[1] is None else best[1].round(3) + 0.0
@@ -60,18 +72,18 @@ def misplacement(robot: Robot) -> str | None:
     return None
 
 
-def _merit(robot: Robot, out: float) -> float:
+def _merit(robot: Robot, out: float, slant: Pose) -> float:
     """Score `robot.home`, mostly by how much of the table the hand reaches from it without changing posture."""
     centres, radii = robot.centres(robot.home), robot.spheres[:, 3]
     far = robot.sphere_links[:, None] + 3 <= robot.sphere_links
     overlap = radii[:, None] + radii - np.linalg.norm(centres[:, None] - centres, axis=2)
     if (overlap[far] > 0.05).any():
         return -math.inf
-    reached = []
+    reached, down = [], (robot.stance @ slant).inverse() @ robot.tool(robot.home)
     for share, bearing, yaw in product((0.9, 1.25, 1.6), (-0.9, 0.0, 0.9), (-0.8, 0.8)):
         turn = robot.stance @ Pose.at((0, 0, 0), bearing)
         hand = (turn @ Pose.at((share * out, 0, 0.03), yaw)).matrix.copy()
-        hand[:3, :3] = hand[:3, :3] @ (robot.stance.inverse() @ robot.tool(robot.home)).rotation
+        hand[:3, :3] = hand[:3, :3] @ down.rotation
         joints = robot.follow(Pose(hand), robot.swung(bearing))
         wrist = (robot.sphere_links > 1) & (robot.sphere_links < len(robot.home))
         height = -1.0 if joints is None else robot.centres(joints)[wrist, 2].min(initial=1.0)

@@ -72,10 +72,25 @@ def test_xacro_reads_any_encoding(saved_as):
     assert found.arm_joints == clean.arm_joints and np.array_equal(found.origins, clean.origins)
 
 
-def test_an_arm_that_points_down_only_near_the_table_gets_a_home():
-    folder = CASES / "points-down-only-low"
-    task = hwm.load(folder / "domain.pddl", folder / "problem.pddl")
-    assert hwm.run(task, robot=folder / "arm.urdf", predictor="sampled").success
+def with_wrist_bending(folder, most):
+    text = (CASES / "points-down-only-low" / "arm.urdf").read_text()
+    return saved(folder, text.replace('lower="-1.15" upper="1.15"', f'lower="{-most}" upper="{most}"'))
+
+
+@pytest.mark.parametrize("most", [1.15, 1.0])
+def test_an_arm_that_points_down_only_near_the_table_starts_high_over_it(tmp_path, most):
+    folder, file = CASES / "points-down-only-low", with_wrist_bending(tmp_path, most)
+    robot = load_robot(file)
+    assert robot.tool(robot.home).position[2] > 0.14
+    result = hwm.run(
+        hwm.load(folder / "domain.pddl", folder / "problem.pddl"), robot=file, predictor="sampled"
+    )
+    assert result.success and not result.replans
+
+
+def test_an_arm_that_can_only_lean_over_the_table_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cannot point down"):
+        load_robot(with_wrist_bending(tmp_path, 0.4))
 
 
 def test_an_arm_that_lies_in_the_table_is_refused_for_its_position(capsys):
