@@ -4,13 +4,56 @@ from __future__ import annotations
 
 import contextlib
 import io
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from unittest.mock import patch
+from xml.parsers import expat
 
 from hwm.errors import InputError
 from hwm.files.text import read_text
 from hwm.robot.packages import package_folders
+
+
+def declared_arguments(file: Path) -> dict[str, str | None]:
+    """Return each `<xacro:arg>` of a file with its default as written, or None if it has none.
+
+    Those of included files count too, where it takes no expansion to know the file. The result is empty for a file
+    that is no xacro, or cannot be read.
+    """
+    declared: dict[str, str | None] = {}
+    for name, default in _declarations(file.resolve(), file.resolve().parent, set()):
+        if declared.get(name) is None:  # To xacro, the first default holds.
+            declared[name] = default
+    return declared
+
+
+def _declarations(file: Path, top: Path, seen: set[Path]) -> Iterator[tuple[str, str | None]]:
+    """`top` is the folder of the outermost file, from which packages are sought."""
+    seen.add(file)
+    for tag, attributes in _elements(file):
+        if tag == "xacro:arg" and "name" in attributes:
+            yield attributes["name"], attributes.get("default")
+        elif tag == "xacro:include":
+            name = re.sub(
+                r"\$\(find ([\w-]+)\)",
+                lambda found: str(next(package_folders(found[1], top), found[0])),
+                attributes.get("filename", ""),
+            )
+            if os.path.isfile(inner := file.parent / name) and inner.resolve() not in seen:
+                yield from _declarations(inner.resolve(), top, seen)
+
+
+def _elements(file: Path) -> list[tuple[str, dict[str, str]]]:
+    elements: list[tuple[str, dict[str, str]]] = []
+    parser = expat.ParserCreate()  # It keeps the prefix "xacro:", whose namespace has many spellings.
+    parser.StartElementHandler = lambda tag, attributes: elements.append((tag, attributes))
+    try:
+        parser.Parse(read_text(file, "xacro").lstrip(), True)
+    except (InputError, expat.ExpatError):
+        return []
+    return elements
 
 
 def expanded(file: Path, arguments: Mapping[str, str]) -> str:

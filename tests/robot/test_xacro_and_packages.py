@@ -1,0 +1,33 @@
+"""What a user is told about a xacro file's arguments, and about packages that are not as a file expects."""
+
+import pytest
+
+from hwm.robot.macros import declared_arguments
+
+
+def xacro(file, body, name="arm"):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(f'<robot name="{name}" xmlns:xacro="http://wiki.ros.org/xacro">{body}</robot>')
+    return file
+
+
+def test_the_declared_arguments_are_found_in_included_files_too(tmp_path):
+    xacro(
+        tmp_path / "tools" / "hand.xacro",
+        '<xacro:arg name="dof" default="6"/><xacro:arg name="hand" default="false"/>'
+        '<xacro:include filename="../arm/arm.xacro"/>',
+    )
+    file = xacro(
+        tmp_path / "arm" / "arm.xacro",
+        '<xacro:arg name="dof" default="7"/><xacro:arg name="kind"/><!-- <xacro:arg name="old"/> -->'
+        '<xacro:include filename="$(find tools)/hand.xacro"/>'
+        '<xacro:include filename="$(find absent)/$(arg kind).xacro"/><xacro:arg name="prefix" default=""/>',
+    )
+    assert declared_arguments(file) == {"dof": "7", "kind": None, "hand": "false", "prefix": ""}
+
+
+@pytest.mark.parametrize("content", [b'<robot><link name="a"/></robot>', b"<robot", b"\0\1", None])
+def test_a_file_that_is_no_xacro_declares_nothing(tmp_path, content):
+    if content:
+        (tmp_path / "arm.urdf").write_bytes(content)
+    assert declared_arguments(tmp_path / "arm.urdf") == {}
