@@ -3,9 +3,9 @@
 import time
 
 import pytest
-from language_stand_in import Raw, StandIn
+from language_stand_in import Raw, StandIn, completion
 
-from hwm.bridges.language.chat import Chat
+from hwm.bridges.language.chat import BrokenOff, Chat
 from hwm.bridges.language.model import LanguageModel
 from hwm.errors import HwmError
 
@@ -79,3 +79,22 @@ def test_blanks_do_not_hold_the_limit_off():
         with pytest.raises(HwmError) as caught:
             ask(server, Raw(200, answer, blanks=1000), timeout=0.5)
     assert caught.value.kind == "llm-timeout" and time.monotonic() - started < 20
+
+
+THINKING = {"type": "thinking", "thinking": [{"type": "text", "text": "(pick b)"}]}
+
+
+def test_only_the_text_among_chunks_is_the_answer():
+    chunks = [THINKING, {"type": "text", "text": "(pick"}, {"type": "text", "text": " a)"}]
+    with StandIn() as server:
+        assert ask(server, completion(chunks)) == "(pick a)"
+        assert ask(server, completion([THINKING])) == ""
+        with pytest.raises(BrokenOff, match="cut off at 77 tokens"):
+            ask(server, completion([THINKING], "length"))
+
+
+@pytest.mark.parametrize("chunks", [["(pick a)"], [{"text": "(pick a)"}], [{"type": "text", "text": None}]])
+def test_a_list_of_anything_else_is_malformed(chunks):
+    with StandIn() as server, pytest.raises(HwmError) as caught:
+        ask(server, completion(chunks))
+    assert caught.value.kind == "llm-malformed"

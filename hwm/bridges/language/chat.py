@@ -146,6 +146,10 @@ class Chat:
             choice = completion["choices"][0]
             message, reason = choice.get("message") or {}, choice.get("finish_reason")
             text, refusal = message.get("content"), message.get("refusal")
+            if isinstance(
+                text, list
+            ):  # Mistral's reasoning models send their thinking as chunks of another type.
+                text = "".join(chunk["text"] for chunk in text if chunk["type"] == "text")
         except (AttributeError, TypeError, LookupError):
             raise self._malformed(completion) from None
         if choice.get("error") or completion.get("error"):
