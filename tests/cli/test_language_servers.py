@@ -98,3 +98,37 @@ def test_a_list_of_anything_else_is_malformed(chunks):
     with StandIn() as server, pytest.raises(HwmError) as caught:
         ask(server, completion(chunks))
     assert caught.value.kind == "llm-malformed"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {
+            "message": "'max_tokens' or 'max_completion_tokens' is too large: 77. This model's maximum context "
+            "length is 700 tokens and your request has 690 input tokens (77 > 700 - 690)."
+        },
+        {"message": "max_tokens is too large: 77. This model supports at most 64.", "param": "max_tokens"},
+        {"message": "`max_tokens` must be less than or equal to `64`", "param": "max_tokens"},
+        {"message": "Invalid max_tokens value, the valid range of max_tokens is [1, 64]"},
+        {"message": "max_tokens above 64 is not supported"},
+        {"message": "This model's maximum context length is 700 tokens. However, you requested 767 tokens"},
+    ],
+)
+@pytest.mark.parametrize("before", [[], [OPENAI]])
+def test_a_limit_that_is_too_large_is_an_error_and_is_not_dropped(before, error):
+    with StandIn() as server, pytest.raises(HwmError, match="--llm-max-tokens, which is 77") as caught:
+        ask(server, *before, Raw(400, {"error": error}), "(pick a)")
+    assert error["message"][:40] in str(caught.value) and len(server.requests) == len(before) + 1
+
+
+@pytest.mark.parametrize("form", [list, str])
+def test_an_option_that_an_error_only_echoes_is_not_refused(form):
+    faults = [{"type": "missing", "loc": ["body", "user"], "input": {"temperature": 0, "max_tokens": 77}}]
+    with StandIn() as server, pytest.raises(HwmError, match="reported an error"):
+        ask(server, Raw(422, {"detail": form(faults)}), "(pick a)")
+
+
+def test_a_server_that_takes_no_limit_is_not_said_to_stop_at_ours():
+    unknown = Raw(400, {"error": {"message": "Unrecognized request argument: max_completion_tokens"}})
+    with StandIn() as server, pytest.raises(BrokenOff, match="the server's own limit"):
+        ask(server, OPENAI, unknown, completion("(pick", "length"))

@@ -5,13 +5,12 @@ from __future__ import annotations
 import contextlib
 import importlib.util
 import json
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from hwm.bridges.language.access import access_to, open_client
-from hwm.bridges.language.complaints import FILTERED, REWORD, complaint_in
+from hwm.bridges.language.complaints import FILTERED, LIMITS, REWORD, complaint_in, refused_option
 from hwm.bridges.language.model import LanguageModel
 from hwm.bridges.language.thinking import without_thinking
 from hwm.errors import HwmError, InputError
@@ -22,8 +21,6 @@ Message = dict[str, str]
 # as "length", "abort" or "error", marks the reply as broken off.
 _FINISHED = ("", "stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed")
 _AT_TOKEN_LIMIT = ("length", "max_tokens")
-# OpenAI refuses the first of these names for newer models. Ollama passes over the second, and Mistral refuses it.
-_LIMITS = ("max_tokens", "max_completion_tokens")
 _NAMELESS = "default"  # An endpoint that lists no models most often ignores the name.
 _SHORTEST_SECRET = 8  # Local servers take a dummy such as "x", which would match all over a reply.
 
@@ -45,7 +42,7 @@ class Chat:
         self.llm, self.model, self.tell = llm, llm.model, tell
         self.exchanges: list[dict[str, Any]] = []
         self._access = access_to(llm.url)
-        limit, *self._other_limits = _LIMITS
+        limit, *self._other_limits = LIMITS
         self._options: dict[str, Any] = {"temperature": 0, "seed": 0, limit: llm.max_tokens}
         self._client = open_client(llm, self._access)
         self.close = self._client.close
@@ -111,12 +108,10 @@ class Chat:
             ) as stream:
                 return json.loads(self._in_time(stream.response))
         except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            said = str(error.param or error.body)
-            option = next((name for name in self._options if re.search(rf"\b{name}\b", said)), None)
-            if option is None:
+            if (option := refused_option(error.body, self._options)) is None:
                 raise
         value = self._options.pop(option)
-        if option in _LIMITS and self._other_limits:
+        if option in LIMITS and self._other_limits:
             self._options[self._other_limits.pop()] = value
         else:
             self.tell(f"The model takes no '{option}', so it is asked without.")
@@ -167,7 +162,9 @@ class Chat:
         return reply
 
     def _broken_off(self, ending: str) -> BrokenOff:
-        if ending in _AT_TOKEN_LIMIT:
+        if ending in _AT_TOKEN_LIMIT and self._options.keys().isdisjoint(LIMITS):
+            message = "the answer was cut off at the server's own limit"
+        elif ending in _AT_TOKEN_LIMIT:
             message = f"the answer was cut off at {self.llm.max_tokens} tokens (--llm-max-tokens allows more)"
         else:
             message = f"the server broke the answer off ({ending!r:.40})"
@@ -193,7 +190,7 @@ class Chat:
             raise self._malformed(error) from None
 
     def _reported(self, status: int | None, body: object) -> HwmError:
-        return self._failure(*complaint_in(status, body, self._access))
+        return self._failure(*complaint_in(status, body, self._access, self.llm.max_tokens))
 
     def _malformed(self, said: object) -> HwmError:
         hint = "The address must be the base of an OpenAI-compatible API, which most often ends in /v1."

@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hwm.bridges.language.access import Access
 
 FILTERED = "content_filter"
 REWORD = "Reword the request, or ask another model."
+# OpenAI refuses the first of these names for newer models. Ollama passes over the second, and Mistral refuses it.
+LIMITS = ("max_tokens", "max_completion_tokens")
+
+_BAD_REQUEST = (None, 400, 413, 422)
+_LIMIT = re.compile(r"\bmax_?(completion|new|output)?_?tokens\b", re.IGNORECASE)
+_CONTEXT = re.compile(r"context[ _](length|size|window)|max_model_len", re.IGNORECASE)
+_AMOUNT = re.compile(r"too (large|big|high)|exceed|at most|(less|greater|more) than|above \d", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"unsupported|unknown|unrecogni[sz]ed|unexpected|deprecated|extra_forbidden|\binstead\b"
+    r"|(not|n't) (support|permit|allow|accept|recogni[sz]e)",
+    re.IGNORECASE,
+)
 
 
 class Complaint(NamedTuple):
@@ -20,11 +34,20 @@ class Complaint(NamedTuple):
     hint: str
 
 
-def complaint_in(status: int | None, body: object, access: Access) -> Complaint:
+def refused_option(body: object, options: Iterable[str]) -> str | None:
+    """Return the option that an error's body objects to, if the question may be asked again without that name.
+
+    A limit that the server knows, but finds too large, is not one.
+    """
+    error = _error_in(body)
+    if _is_about_length(error):
+        return None
+    return next((name for name in options if re.search(rf"\b{name}\b", _subject(error))), None)
+
+
+def complaint_in(status: int | None, body: object, access: Access, max_tokens: int) -> Complaint:
     """Read an error's body. `status` is None for an error within a reply that had the status of a success."""
-    if isinstance(body, list) and body:  # Gemini's.
-        body = body[0]
-    error = body.get("error", body) if isinstance(body, dict) else body
+    error = _error_in(body)
     fields = error if isinstance(error, dict) else {}
     code, details = fields.get("code"), fields.get("metadata")
     status = status or (code if isinstance(code, int) else None)
@@ -32,10 +55,36 @@ def complaint_in(status: int | None, body: object, access: Access) -> Complaint:
         isinstance(details, dict) and "flagged_input" in details
     ):  # Azure's, OpenRouter's.
         kind, wording, hint = "refused", "refused to answer", REWORD
+    elif status in _BAD_REQUEST and _is_about_length(error):
+        kind, wording = "endpoint", "does not allow so many tokens"
+        hint = (
+            f"Lower --llm-max-tokens, which is {max_tokens}. The model's context must hold the question too."
+        )
     else:
         kind, wording, hint = _meaning(status, access)
     wording += f" (HTTP {status})" if status else ""
     return Complaint(kind, wording, fields.get("message", error) or "", hint)
+
+
+def _error_in(body: object) -> object:
+    if isinstance(body, list) and body:  # Gemini's.
+        body = body[0]
+    return body.get("error", body) if isinstance(body, dict) else body
+
+
+def _subject(error: object) -> str:
+    """The part of an error that names what is wrong. Pydantic's give it as `loc`, and may echo the whole request."""
+    if isinstance(error, dict) and error.get("param"):
+        return str(error["param"])
+    return " ".join(re.findall(r"\bloc\W+([^\])]*)", str(error))) or str(error)
+
+
+def _is_about_length(error: object) -> bool:
+    """Whether it objects to the number of tokens. One that names the limit does, unless it calls the name unknown."""
+    said = str(error)
+    if _CONTEXT.search(said):
+        return True
+    return bool(_LIMIT.search(_subject(error)) and (_AMOUNT.search(said) or not _UNKNOWN.search(said)))
 
 
 def _meaning(status: int | None, access: Access) -> tuple[str, str, str]:
