@@ -132,3 +132,17 @@ def test_a_server_that_takes_no_limit_is_not_said_to_stop_at_ours():
     unknown = Raw(400, {"error": {"message": "Unrecognized request argument: max_completion_tokens"}})
     with StandIn() as server, pytest.raises(BrokenOff, match="the server's own limit"):
         ask(server, OPENAI, unknown, completion("(pick", "length"))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        [{"error": {"code": 400, "message": "API key not valid. Please pass a valid API key."}}],
+        [{"error": {"code": 400, "message": "Renew it.", "details": [{"reason": "API_KEY_INVALID"}]}}],
+        {"error": "Incorrect API key provided: no***ne."},
+    ],
+)
+def test_a_bad_key_is_known_under_the_status_of_a_bad_request(body):
+    with StandIn() as server, pytest.raises(HwmError, match=r"(?s)HTTP 400.*HWM_LLM_KEY") as caught:
+        ask(server, Raw(400, body))
+    assert caught.value.kind == "llm-key"

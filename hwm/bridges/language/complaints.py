@@ -14,6 +14,10 @@ REWORD = "Reword the request, or ask another model."
 LIMITS = ("max_tokens", "max_completion_tokens")
 
 _BAD_REQUEST = (None, 400, 413, 422)
+_BAD_KEY = re.compile(
+    r"(valid|incorrect|missing|expired)[ _]api[ _-]?key|api[ _-]?key[ _](is )?(not valid|invalid|missing|expired)",
+    re.IGNORECASE,
+)
 _LIMIT = re.compile(r"\bmax_?(completion|new|output)?_?tokens\b", re.IGNORECASE)
 _CONTEXT = re.compile(r"context[ _](length|size|window)|max_model_len", re.IGNORECASE)
 _AMOUNT = re.compile(r"too (large|big|high)|exceed|at most|(less|greater|more) than|above \d", re.IGNORECASE)
@@ -55,6 +59,8 @@ def complaint_in(status: int | None, body: object, access: Access, max_tokens: i
         isinstance(details, dict) and "flagged_input" in details
     ):  # Azure's, OpenRouter's.
         kind, wording, hint = "refused", "refused to answer", REWORD
+    elif status in _BAD_REQUEST and _BAD_KEY.search(str(error)):  # Gemini's.
+        kind, wording, hint = _meaning(401, access)
     elif status in _BAD_REQUEST and _is_about_length(error):
         kind, wording = "endpoint", "does not allow so many tokens"
         hint = (
