@@ -78,6 +78,11 @@ def expanded(file: Path, arguments: Mapping[str, str]) -> str:
         except InputError:
             raise
         except Exception as error:  # It passes on whatever a macro's expression raises.
-            cause = " ".join(str(error).split())
+            cause = _cause(error)
             hint = 'A robot file gives arguments as xacro_args = { name = "value" }.' * ("argument" in cause)
             raise InputError(f"xacro cannot expand this file: {cause}", file=file, hint=hint) from None
+
+
+def _cause(error: Exception) -> str:
+    """xacro words an error in a `$(...)` as its class, its text, and its text again."""
+    return re.sub(r"<class '[\w.]+'>: (.+) \1", r"\1", " ".join(str(error).split()))

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hwm.robot.macros import declared_arguments
+from hwm.errors import InputError
+from hwm.robot.macros import declared_arguments, expanded
 
 
 def xacro(file, body, name="arm"):
@@ -31,3 +32,17 @@ def test_a_file_that_is_no_xacro_declares_nothing(tmp_path, content):
     if content:
         (tmp_path / "arm.urdf").write_bytes(content)
     assert declared_arguments(tmp_path / "arm.urdf") == {}
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ('<xacro:include filename="$(find absent)/a.xacro"/>', "no package 'absent'"),
+        ("""<link name="${xacro.load_yaml('$(find absent)/a.yaml')}"/>""", "no package 'absent'"),
+        ('<link name="$(eval 1 / 0)"/>', "division by zero"),
+    ],
+)
+def test_what_goes_wrong_in_a_substitution_is_said_once(tmp_path, body, said):
+    with pytest.raises(InputError) as caught:
+        expanded(xacro(tmp_path / "arm.xacro", body), {})
+    assert str(caught.value).count(said) == 1 and "<class" not in str(caught.value)
