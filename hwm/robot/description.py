@@ -10,6 +10,7 @@ from typing import Any
 from hwm.files.storage import write_file
 from hwm.files.toml_file import FORMAT, Source
 from hwm.robot.arm import Robot
+from hwm.robot.macros import as_settings, declared_arguments
 from hwm.robot.mobile import MobileRobot
 from hwm.robot.robot_file import GRIPPERS, KeyNeeded, robot_of
 from hwm.robot.robot_keys import RobotFile
@@ -78,7 +79,13 @@ def write_robot_file(urdf: Path) -> Path | None:
     # The joints of one arm would contradict the choice of another.
     body = _lines({"format": FORMAT, **keys}) if notes else robot_text(robot, keys)
     found = "".join(f"# {line}\n" for line in summary(robot).splitlines())
-    write_file(file, f"{notes}{found}{body}{_MORE.format(grippers=', '.join(GRIPPERS))}")
+    more = _MORE.format(grippers=", ".join(GRIPPERS))
+    if arguments := as_settings(declared_arguments(urdf)):
+        notes += (
+            f"# {urdf.name} takes arguments, and one may add a hand. The end of {file.name} lists them.\n"
+        )
+        more += _ARGUMENTS + "".join(f"#   {setting}\n" for setting in arguments)
+    write_file(file, f"{notes}{found}{body}{more}")
     return file
 
 
@@ -89,6 +96,10 @@ _MORE = """
 #   base: "holonomic" or "differential", to let it drive
 #   tool_frame: a link between the fingertips
 #   [arms.left] and [arms.right], each with its own flange or position: to use several arms
+"""
+_ARGUMENTS = """
+# The xacro file's arguments, with their defaults. Set any as xacro_args = { NAME = "VALUE" }.
+# If one adds a hand, take out the key gripper, which would replace it.
 """
 
 

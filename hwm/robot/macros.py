@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from xml.parsers import expat
 
 from hwm.errors import InputError
 from hwm.files.text import read_text
+from hwm.files.toml_file import toml_key
 from hwm.robot.packages import package_folders
 
 
@@ -27,6 +29,14 @@ def declared_arguments(file: Path) -> dict[str, str | None]:
         if declared.get(name) is None:  # To xacro, the first default holds.
             declared[name] = default
     return declared
+
+
+def as_settings(arguments: Mapping[str, str | None]) -> list[str]:
+    """Return each argument as `xacro_args` would set it, or by its name alone if it has no value."""
+    return [
+        toml_key(name) + ("" if value is None else f" = {json.dumps(value, ensure_ascii=False)}")
+        for name, value in arguments.items()
+    ]
 
 
 def _declarations(file: Path, top: Path, seen: set[Path]) -> Iterator[tuple[str, str | None]]:
@@ -78,9 +88,33 @@ def expanded(file: Path, arguments: Mapping[str, str]) -> str:
         except InputError:
             raise
         except Exception as error:  # It passes on whatever a macro's expression raises.
-            cause = _cause(error)
-            hint = 'A robot file gives arguments as xacro_args = { name = "value" }.' * ("argument" in cause)
-            raise InputError(f"xacro cannot expand this file: {cause}", file=file, hint=hint) from None
+            raise _explained(error, file, arguments) from None
+
+
+def _explained(error: Exception, file: Path, given: Mapping[str, str]) -> InputError:
+    declared = declared_arguments(file)
+    listed = f"Its arguments, with their defaults: {', '.join(as_settings(declared))}." if declared else ""
+    if (name := _missing_argument(error)) is None:  # A default may be one that is meant to fail.
+        hint = listed and f"A robot file can set xacro_args. {listed}"
+        return InputError(f"xacro cannot expand this file: {_cause(error)}", file=file, hint=hint)
+    default = declared.get(name)  # It is of no use to xacro before its declaration, as in the robot's name.
+    value = "VALUE" if default is None or "$" in default else default
+    lines = [
+        "Write a robot file such as this beside it, and give that as --robot:",
+        f"  urdf = {json.dumps(file.name, ensure_ascii=False)}",
+        f"  xacro_args = {{ {', '.join(as_settings({**given, name: value}))} }}",
+        listed,
+    ]
+    message = f"This xacro file needs a value for the argument {name!r}."
+    return InputError(message, file=file, hint="\n  ".join(filter(None, lines)))
+
+
+def _missing_argument(error: BaseException | None) -> str | None:
+    from xacro.substitution_args import ArgException
+
+    while error is not None and not isinstance(error, ArgException):
+        error = error.__context__
+    return None if error is None else str(error)
 
 
 def _cause(error: Exception) -> str:

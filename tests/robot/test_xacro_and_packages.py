@@ -1,9 +1,18 @@
 """What a user is told about a xacro file's arguments, and about packages that are not as a file expects."""
 
+import re
+import tomllib
+
 import pytest
 
+from hwm.cli.app import main
 from hwm.errors import InputError
+from hwm.files.bundled import bundled_folder
 from hwm.robot.macros import declared_arguments, expanded
+from hwm.robot.robot_file import load_robot
+
+IIWA = (bundled_folder("assets") / "robots" / "iiwa.urdf").read_text()
+ARM = IIWA.partition('<robot name="iiwa">')[2].replace("</robot>", "")
 
 
 def xacro(file, body, name="arm"):
@@ -46,3 +55,34 @@ def test_what_goes_wrong_in_a_substitution_is_said_once(tmp_path, body, said):
     with pytest.raises(InputError) as caught:
         expanded(xacro(tmp_path / "arm.xacro", body), {})
     assert str(caught.value).count(said) == 1 and "<class" not in str(caught.value)
+
+
+def test_the_robot_file_that_is_shown_for_a_missing_argument_works(tmp_path, capsys):
+    declared = '<xacro:arg name="name" default="iiwa"/><xacro:arg name="hand" default="false"/>'
+    file = xacro(tmp_path / "arm.urdf.xacro", declared + ARM, name="$(arg name)")
+    assert main(["init", str(file)]) == 2
+    said = capsys.readouterr().err
+    assert "the argument 'name'" in said and 'name = "iiwa", hand = "false"' in said
+    (tmp_path / "arm.toml").write_text("\n".join(re.findall(r"(?m)^ +((?:urdf|xacro_args) = .*)", said)))
+    assert load_robot(tmp_path / "arm.toml").arm_joints
+
+
+@pytest.mark.parametrize("use", ["$(arg dof)", "${$(arg dof) + 1}"])
+def test_the_file_that_is_shown_keeps_the_arguments_that_were_given(tmp_path, use):
+    with pytest.raises(InputError, match="the argument 'dof'") as caught:
+        expanded(xacro(tmp_path / "arm.xacro", f'<link name="{use}"/>'), {"kind": "lite"})
+    assert 'xacro_args = { kind = "lite", dof = "VALUE" }' in caught.value.hint
+
+
+def test_the_arguments_are_listed_when_a_default_is_meant_to_fail(tmp_path):
+    body = """<xacro:arg name="kind" default="none"/><link name="${xacro.load_yaml('$(arg kind).yaml')}"/>"""
+    with pytest.raises(InputError, match=r'(?s)none\.yaml.*xacro_args.*kind = "none"'):
+        expanded(xacro(tmp_path / "arm.xacro", body), {})
+
+
+def test_the_starter_file_lists_the_arguments(tmp_path, capsys):
+    declared = '<xacro:arg name="hand" default="false"/><xacro:arg name="note" default="a&#10;b"/>'
+    assert main(["init", str(xacro(tmp_path / "arm.urdf.xacro", declared + ARM))]) == 0
+    text = (tmp_path / "arm.toml").read_text()
+    assert '#   hand = "false"\n' in text and "xacro_args" not in tomllib.loads(text)
+    assert "takes arguments" in capsys.readouterr().err
