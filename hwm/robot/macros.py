@@ -14,7 +14,7 @@ from xml.parsers import expat
 
 from hwm.errors import InputError
 from hwm.files.text import read_text
-from hwm.files.toml_file import toml_key
+from hwm.files.toml_file import fold, toml_key
 from hwm.robot.packages import package_folders
 
 
@@ -66,6 +66,26 @@ def _elements(file: Path) -> list[tuple[str, dict[str, str]]]:
     return elements
 
 
+class _NotGiven(KeyError):
+    """An argument has no value. xacro wraps this in errors of several kinds."""
+
+
+class _Arguments(dict[str, str]):
+    """xacro's table of arguments. Those that are given match in any case, as a robot file's keys lose theirs."""
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        super().__init__(given)
+        self._given = given
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or fold(str(name)) in self._given
+
+    def __missing__(self, name: str) -> str:
+        if name not in self:
+            raise _NotGiven(name)
+        return self._given[fold(name)]
+
+
 def expanded(file: Path, arguments: Mapping[str, str]) -> str:
     """Return the URDF text that a xacro file expands to with these arguments. It needs no ROS."""
     import xacro
@@ -84,7 +104,7 @@ def expanded(file: Path, arguments: Mapping[str, str]) -> str:
         contextlib.redirect_stderr(io.StringIO()),
     ):
         try:
-            return str(xacro.process_file(str(file.resolve()), mappings=dict(arguments)).toxml())
+            return str(xacro.process_file(str(file.resolve()), mappings=_Arguments(arguments)).toxml())
         except InputError:
             raise
         except Exception as error:  # It passes on whatever a macro's expression raises.
@@ -110,11 +130,9 @@ def _explained(error: Exception, file: Path, given: Mapping[str, str]) -> InputE
 
 
 def _missing_argument(error: BaseException | None) -> str | None:
-    from xacro.substitution_args import ArgException
-
-    while error is not None and not isinstance(error, ArgException):
+    while error is not None and not isinstance(error, _NotGiven):
         error = error.__context__
-    return None if error is None else str(error)
+    return None if error is None else str(error.args[0])
 
 
 def _cause(error: Exception) -> str:

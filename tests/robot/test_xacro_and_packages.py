@@ -67,7 +67,7 @@ def test_the_robot_file_that_is_shown_for_a_missing_argument_works(tmp_path, cap
     assert load_robot(tmp_path / "arm.toml").arm_joints
 
 
-@pytest.mark.parametrize("use", ["$(arg dof)", "${$(arg dof) + 1}"])
+@pytest.mark.parametrize("use", ["$(arg dof)", "${$(arg dof) + 1}", "${xacro.arg('dof')}"])
 def test_the_file_that_is_shown_keeps_the_arguments_that_were_given(tmp_path, use):
     with pytest.raises(InputError, match="the argument 'dof'") as caught:
         expanded(xacro(tmp_path / "arm.xacro", f'<link name="{use}"/>'), {"kind": "lite"})
@@ -86,3 +86,12 @@ def test_the_starter_file_lists_the_arguments(tmp_path, capsys):
     text = (tmp_path / "arm.toml").read_text()
     assert '#   hand = "false"\n' in text and "xacro_args" not in tomllib.loads(text)
     assert "takes arguments" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "declared", ['<xacro:property name="a" value="1"/>', '<xacro:arg name="maxTravel" default="0.04"/>']
+)
+def test_an_argument_with_capitals_can_be_given(tmp_path, declared):
+    xacro(tmp_path / "arm.xacro", declared + ARM.replace('upper="0.04"', 'upper="$(arg maxTravel)"'))
+    (tmp_path / "arm.toml").write_text('urdf = "arm.xacro"\nxacro_args = { maxTravel = 0.03 }')
+    assert load_robot(tmp_path / "arm.toml").max_opening == pytest.approx(0.06, abs=0.002)
