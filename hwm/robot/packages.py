@@ -28,14 +28,23 @@ def locate(name: str, beside: Path, others: Collection[str] = ()) -> Path:
         path = folder / name.removeprefix("file://")
         is_absolute = Path(name.removeprefix("file://")).is_absolute()
         choices: Iterator[Path] = chain([path], _moved(path, folder) if is_absolute else ())
-        hint = "Give its path relative to this file."
     else:
         package, _, rest = name.removeprefix(SCHEME).partition("/")
         choices = (each / rest for each in _homes(package, folder, others))
-        hint = f"Put the folder '{package}' beside or above this file's, or on ROS_PACKAGE_PATH."
     if (found := next(filter(Path.is_file, choices), None)) is None:
-        raise InputError(f"Cannot find {name!r}.", file=beside, hint=hint)
+        raise InputError(f"Cannot find {name!r}.", file=beside, hint=_hint(name, folder))
     return found
+
+
+def _hint(name: str, folder: Path) -> str:
+    """What to say of a file that is not found from `folder`."""
+    if not name.startswith(SCHEME):
+        return "Give its path relative to this file."
+    package, _, rest = name.removeprefix(SCHEME).partition("/")
+    if not (homes := list(package_folders(package, folder))):
+        return f"Put the folder '{package}' beside or above this file's, or on ROS_PACKAGE_PATH."
+    home = next((each for each in homes if (each / "package.xml").is_file()), homes[0])
+    return f"The package '{package}' is at {home}, and has no file {rest!r}."
 
 
 def package_folders(package: str, folder: Path) -> Iterator[Path]:

@@ -9,6 +9,7 @@ from hwm.cli.app import main
 from hwm.errors import InputError
 from hwm.files.bundled import bundled_folder
 from hwm.robot.macros import declared_arguments, expanded
+from hwm.robot.packages import locate
 from hwm.robot.robot_file import load_robot
 
 IIWA = (bundled_folder("assets") / "robots" / "iiwa.urdf").read_text()
@@ -95,3 +96,25 @@ def test_an_argument_with_capitals_can_be_given(tmp_path, declared):
     xacro(tmp_path / "arm.xacro", declared + ARM.replace('upper="0.04"', 'upper="$(arg maxTravel)"'))
     (tmp_path / "arm.toml").write_text('urdf = "arm.xacro"\nxacro_args = { maxTravel = 0.03 }')
     assert load_robot(tmp_path / "arm.toml").max_opening == pytest.approx(0.06, abs=0.002)
+
+
+@pytest.mark.parametrize("folder", ["tools", "tools-main"])
+def test_a_file_that_a_package_lacks_is_not_blamed_on_where_the_package_is(tmp_path, folder):
+    (tmp_path / folder / "urdf").mkdir(parents=True)
+    (tmp_path / folder / "package.xml").write_text("<package><name>tools</name></package>")
+    with pytest.raises(InputError) as caught:
+        locate("package://tools/meshes/a.stl", tmp_path / folder / "urdf" / "arm.urdf")
+    assert (
+        caught.value.hint == f"The package 'tools' is at {tmp_path / folder}, and has no file 'meshes/a.stl'."
+    )
+
+
+def test_the_package_itself_is_named_and_not_a_repository_of_its_name(tmp_path):
+    package = tmp_path / "tools" / "src" / "tools"
+    (tmp_path / "tools" / "arm").mkdir(parents=True)
+    package.mkdir(parents=True)
+    (package / "package.xml").write_text("<package><name>tools</name></package>")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError) as caught:
+        patch.setenv("ROS_PACKAGE_PATH", str(package.parent))
+        locate("package://tools/a.stl", tmp_path / "tools" / "arm" / "arm.urdf")
+    assert f"is at {package}," in caught.value.hint
