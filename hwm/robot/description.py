@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +61,20 @@ def _found(robot: Robot, with_the_gripper: bool) -> dict[str, Any]:
     return found | ({"heading": robot.heading} if robot.heading else {})
 
 
+@contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """Hold warnings back, and pass each on once at the end, be that an error."""
+    caught: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            yield
+    finally:
+        for each in {str(each.message): each for each in caught}.values():
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+
+
+@_each_warning_once()  # The URDF is read again for each choice that it leaves open.
 def write_robot_file(urdf: Path) -> Path | None:
     """Write a starter robot file beside a URDF and return its path, or None if one exists already.
 

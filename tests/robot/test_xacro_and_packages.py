@@ -6,8 +6,9 @@ import tomllib
 import pytest
 
 from hwm.cli.app import main
-from hwm.errors import InputError
+from hwm.errors import HwmWarning, InputError
 from hwm.files.bundled import bundled_folder
+from hwm.robot.description import write_robot_file
 from hwm.robot.macros import declared_arguments, expanded
 from hwm.robot.packages import locate
 from hwm.robot.robot_file import load_robot
@@ -118,3 +119,12 @@ def test_the_package_itself_is_named_and_not_a_repository_of_its_name(tmp_path):
         patch.setenv("ROS_PACKAGE_PATH", str(package.parent))
         locate("package://tools/a.stl", tmp_path / "tools" / "arm" / "arm.urdf")
     assert f"is at {package}," in caught.value.hint
+
+
+def test_a_starter_file_that_takes_several_tries_warns_once(tmp_path):
+    bare = locate("package://pybullet_data/kuka_iiwa/model.urdf", tmp_path / "arm.urdf")
+    text = bare.read_text().replace('filename="meshes', f'filename="{bare.parent}/meshes')
+    (tmp_path / "arm.urdf").write_text(text.replace("link_3.obj", "gone.obj"))
+    with pytest.warns(HwmWarning) as caught:
+        assert 'gripper = "parallel"' in write_robot_file(tmp_path / "arm.urdf").read_text()
+    assert sum("gone.obj" in str(each.message) for each in caught) == 1
