@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TypeVar
 from unittest.mock import patch
 from xml.parsers import expat
 
@@ -16,6 +17,8 @@ from hwm.errors import InputError
 from hwm.files.text import read_text
 from hwm.files.toml_file import fold, toml_key
 from hwm.robot.packages import package_folders
+
+_Error = TypeVar("_Error", bound=Exception)
 
 
 def declared_arguments(file: Path) -> dict[str, str | None]:
@@ -100,7 +103,9 @@ def expanded(file: Path, arguments: Mapping[str, str]) -> str:
 
     with (
         patch.object(substitution_args, "_eval_find", find),  # Its own `$(find ...)` needs an installed ROS.
-        patch.object(xacro, "open", lambda name: io.StringIO(read_text(name, "xacro").lstrip()), create=True),
+        patch.object(
+            xacro, "open", lambda name: io.StringIO(read_text(name, "included").lstrip()), create=True
+        ),
         contextlib.redirect_stderr(io.StringIO()),
     ):
         try:
@@ -114,9 +119,10 @@ def expanded(file: Path, arguments: Mapping[str, str]) -> str:
 def _explained(error: Exception, file: Path, given: Mapping[str, str]) -> InputError:
     declared = declared_arguments(file)
     listed = f"Its arguments, with their defaults: {', '.join(as_settings(declared))}." if declared else ""
-    if (name := _missing_argument(error)) is None:  # A default may be one that is meant to fail.
+    if (missing := _within(error, _NotGiven)) is None:  # A default may be one that is meant to fail.
         hint = listed and f"A robot file can set xacro_args. {listed}"
         return InputError(f"xacro cannot expand this file: {_cause(error)}", file=file, hint=hint)
+    name = missing.args[0]
     default = declared.get(name)  # It is of no use to xacro before its declaration, as in the robot's name.
     value = "VALUE" if default is None or "$" in default else default
     lines = [
@@ -129,12 +135,17 @@ def _explained(error: Exception, file: Path, given: Mapping[str, str]) -> InputE
     return InputError(message, file=file, hint="\n  ".join(filter(None, lines)))
 
 
-def _missing_argument(error: BaseException | None) -> str | None:
-    while error is not None and not isinstance(error, _NotGiven):
+def _within(error: BaseException | None, kind: type[_Error]) -> _Error | None:
+    """The error of this kind that xacro has wrapped, if any."""
+    while error is not None:
+        if isinstance(error, kind):
+            return error
         error = error.__context__
-    return None if error is None else str(error.args[0])
+    return None
 
 
 def _cause(error: Exception) -> str:
-    """xacro words an error in a `$(...)` as its class, its text, and its text again."""
+    if inner := _within(error, InputError):  # Of a file that an expression reads.
+        return f"{inner.file}: {inner.message}. {inner.hint or ''}".rstrip()
+    # xacro words an error in a `$(...)` as its class, its text, and its text again.
     return re.sub(r"<class '[\w.]+'>: (.+) \1", r"\1", " ".join(str(error).split()))

@@ -78,7 +78,9 @@ def test_the_file_that_is_shown_keeps_the_arguments_that_were_given(tmp_path, us
 
 def test_the_arguments_are_listed_when_a_default_is_meant_to_fail(tmp_path):
     body = """<xacro:arg name="kind" default="none"/><link name="${xacro.load_yaml('$(arg kind).yaml')}"/>"""
-    with pytest.raises(InputError, match=r'(?s)none\.yaml.*xacro_args.*kind = "none"'):
+    with pytest.raises(
+        InputError, match=r'none\.yaml: the included file does not exist\. .*\n.*xacro_args.*kind = "none"'
+    ):
         expanded(xacro(tmp_path / "arm.xacro", body), {})
 
 
