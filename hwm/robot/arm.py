@@ -161,6 +161,11 @@ class Robot:
         mount, span = self._wrist
         return math.dist(target.apply(mount)[:2], self.base) < span + 2 * self.slack * math.hypot(*mount)
 
+    @property
+    def span(self) -> float:
+        """How far from the base its last joint gets, seen from above, in [m]."""
+        return self._wrist[1]
+
     def strain(self, path: Array) -> float:
         """The most by which a joint goes above `easy_up_to` along a path, in [rad]."""
         return float(np.maximum(path - self.easy_up_to, 0).max())

@@ -8,11 +8,12 @@ import numpy as np
 
 from hwm.errors import InputError
 from hwm.geometry.pose import Array, Pose
-from hwm.robot.arm import GRAVITY, Robot
+from hwm.robot.arm import Robot
 from hwm.robot.gripper import Gripper
 from hwm.robot.mesh_cache import spheres_of
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint
+from hwm.robot.weights import carried, weight_on
 
 # How far spheres may stick out, in [m]: least where the robot comes closest to things.
 _ARM_SLACK, _HAND_SLACK, _FINGER_SLACK = 0.025, 0.014, 0.007
@@ -57,7 +58,7 @@ def assembled(
 
 def _bearable(tree: Tree, joint: UrdfJoint) -> float:
     """Return the acceleration that a joint's effort gives all that it carries, clipped to a usual range."""
-    masses, levers = _carried(tree, joint)
+    masses, levers = carried(tree, joint)
     inertia = masses.sum() * _RAIL if joint.kind == "prismatic" else masses @ levers**2
     return float(np.clip(joint.effort / max(inertia, 1e-6), 2.0, ACCELERATION))
 
@@ -67,20 +68,8 @@ def _effort(tree: Tree, joint: UrdfJoint) -> float:
 
     Such a motor has springs or a brake to help it, which a URDF leaves out.
     """
-    masses, levers = _carried(tree, joint)
-    weight = GRAVITY * float(masses.sum() if joint.kind == "prismatic" else masses @ levers)
+    weight = weight_on(tree, joint)
     return joint.effort + weight * (joint.effort < weight)
-
-
-def _carried(tree: Tree, joint: UrdfJoint) -> tuple[Array, Array]:
-    """Return the mass of each link beyond a joint, and its distance from the joint with the arm stretched out."""
-    rows = []
-    for each in (joint, *tree.below(joint.child)):
-        mass, centre = tree.urdf.inertial(each.child)
-        between = tree.above(each.child)[len(tree.above(joint.child)) :]
-        rows.append((mass, np.linalg.norm(centre) + sum(np.linalg.norm(j.origin.position) for j in between)))
-    masses, levers = np.array(rows).T
-    return masses, levers
 
 
 def _is_grounded(tree: Tree, arm: Sequence[UrdfJoint], link: str) -> bool:

@@ -19,6 +19,8 @@ from hwm.robot.urdf import UrdfJoint
 TIP, _PAD = 0.0075, 0.016
 _SHUT = 0.003  # [m]: pads that come this near each other meet.
 _MOST_FREE, STEPS = 6, 17
+_WHOLE_TURN = 6.28  # [rad], as files round it.
+_SWING = 0.8  # [rad] to either side of zero, within which such a finger is taken to shut and to open.
 # [m]: a suction cup's lip is narrower than a flange, and stands out further from the arm's last link.
 _WIDEST_CUP, _SHORTEST_CUP = 0.045, 0.02
 _ROUND = 1.15  # Of half its width, within which all of a round lip lies. A square's corners are at 1.41.
@@ -147,11 +149,11 @@ class Fingers:
             centres = self._centres(self._values({j.name: end for j, end in zip(free, ends, strict=True)}))
             return float(np.linalg.norm(centres[:, None] - centres, axis=2).sum())
 
-        widest = max(product(*((joint.lower, joint.upper) for joint in free)), key=spread)
+        widest = max(product(*map(_range_of, free)), key=spread)
         # A finger pinches with its tip. It stays straight where it could curl past its first joint.
         outer = {j.name for j in free if set(self._hand.moved_by(j.child)[:-1]) & set(free)}
         return {
-            j.name: (end if j.name in outer else j.lower + j.upper - end, end)
+            j.name: (end if j.name in outer else sum(_range_of(j)) - end, end)
             for j, end in zip(free, widest, strict=True)
         }
 
@@ -241,6 +243,13 @@ class Fingers:
         return Linkage(tuple(joint.name for joint in joints), gaps, positions[rising], sides, levers, bows)
 
 
+def _range_of(finger: UrdfJoint) -> tuple[float, float]:
+    """A finger's limits. Those of a whole turn or more are only its motor's, and say nothing of the finger."""
+    if finger.kind == "revolute" and finger.upper - finger.lower > _WHOLE_TURN:
+        return -_SWING, _SWING
+    return finger.lower, finger.upper
+
+
 def cup_in(hand: Hand) -> str | None:
     """The link of a hand without joints that is shaped like a suction cup: a small round end that stands out."""
     if (link := hand.outermost()) in (None, hand.top):
@@ -275,7 +284,8 @@ def suction_cup(hand: Hand, link: str, force: float | None) -> tuple[SuctionCup,
     if (radius := float(np.ptp(lip[:, :2], axis=0).min()) / 2) < 0.002:
         raise NoGripper(f"{link} has no flat end")
     pieces = [tool.local(hand.pose(x).apply(piece)) for x in hand.links for piece in hand.tree.pieces(x)]
-    wide = [piece[:, 2].max() for piece in pieces if np.hypot(*piece[:, :2].T).max() > 1.5 * radius]
+    corners = np.concatenate(pieces)
+    wide = corners[np.hypot(*corners[:, :2].T) > 1.5 * radius, 2]
     return SuctionCup.of(link, radius, force, -float(max(wide, default=-0.1)), pieces), tool
 
 

@@ -21,10 +21,12 @@ from hwm.robot.arm import HAND, Robot, as_one
 from hwm.robot.assembly import ACCELERATION, assembled
 from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels, planar_joints
 from hwm.robot.chain import FEWEST_JOINTS, FULL, arms_of
+from hwm.robot.completion import completed
 from hwm.robot.gripper import Gripper
 from hwm.robot.hand import Fingers, Hand, NoGripper, cup_in, suction_cup
 from hwm.robot.home import find_home, misplacement
 from hwm.robot.jaw import Jaw
+from hwm.robot.macros import declared_arguments
 from hwm.robot.mounting import hand_in, held_still, placed, side_by_side, with_gripper
 from hwm.robot.packages import locate
 from hwm.robot.robot_keys import ArmTable, BaseTable, RobotFile
@@ -61,8 +63,8 @@ def load_robot(name: str | Path = USUAL_ROBOT) -> Robot:
 def stored_robot(name: str | Path, layout: int | None) -> Robot:
     """Load a robot as a run had it whose layout file is of this format, or with None as `load_robot` does.
 
-    Up to format 2, glTF's axes were the link's. Format 1 used the file's tool frame unchecked, and counted the
-    opening from where the fingers stop.
+    A run keeps its URDF as it was simulated, so that is not `completed` again. Up to format 2, glTF's axes were the
+    link's. Format 1 used the file's tool frame unchecked, and counted the opening from where the fingers stop.
     """
     file = bundled_robots().get(str(name), Path(name))
     if not file.is_file():
@@ -80,7 +82,7 @@ def _read(file: Path, modified: int, layout: int | None) -> Robot:
     )
     if layout in (1, 2):
         spec = spec.model_copy(update={"gltf_up": "z"})
-    robot = robot_of(spec, source, layout == 1)
+    robot = robot_of(spec, source, layout)
     if (
         layout is None
         and not (spec.is_placed or spec.arms or robot.shared)
@@ -100,9 +102,13 @@ class _Arm(NamedTuple):
     source: Source
 
 
-def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
-    """Build the robot that a robot file's keys describe. `source` places errors in that file."""
-    tree, arms = _whole(spec, source)
+def robot_of(spec: RobotFile, source: Source, layout: int | None = None) -> Robot:
+    """Build the robot that a robot file's keys describe. `source` places errors in that file.
+
+    `layout` is as for `stored_robot`.
+    """
+    format_1 = layout == 1
+    tree, arms = _whole(spec, source, as_written=layout is not None)
     name = source.file.name.partition(".")[0] if is_urdf(source.file) else source.file.stem
     planar, original = planar_joints(tree), tree.urdf
     if spec.base is None and not planar:
@@ -122,10 +128,10 @@ def robot_of(spec: RobotFile, source: Source, format_1: bool = False) -> Robot:
     return as_one({hand: mobile(arm, still, drive, is_built, original) for hand, arm in parked.items()})
 
 
-def _whole(spec: RobotFile, source: Source) -> tuple[Tree, dict[str, _Arm]]:
+def _whole(spec: RobotFile, source: Source, as_written: bool) -> tuple[Tree, dict[str, _Arm]]:
     """The URDF of all arms with their grippers, but for a base, and each arm's keys with the names in it."""
     if not spec.arms:
-        return _equipped(_body(spec, source), spec, source), {HAND: _Arm(spec, source)}
+        return _equipped(_body(spec, source, as_written), spec, source), {HAND: _Arm(spec, source)}
     if len(spec.arms) == 1:
         raise source.at("arms").error("there is only one", "Add another, or move its keys to the top.")
     common = spec.model_dump(exclude={"arms", "base"}, exclude_unset=True)
@@ -135,7 +141,7 @@ def _whole(spec: RobotFile, source: Source) -> tuple[Tree, dict[str, _Arm]]:
     }
     if any(keys.is_a_body for keys in spec.arms.values()):
         return _side_by_side(arms)
-    tree = _body(spec, source)
+    tree = _body(spec, source, as_written)
     for arm in arms.values():
         tree = _equipped(tree, *arm)
     chains = [_chain(tree, *arm) for arm in arms.values()]
@@ -168,7 +174,7 @@ def _side_by_side(arms: Mapping[str, _Arm]) -> tuple[Tree, dict[str, _Arm]]:
     return Tree(side_by_side(trees)), renamed
 
 
-def _body(keys: ArmTable, source: Source) -> Tree:
+def _body(keys: ArmTable, source: Source, as_written: bool = False) -> Tree:
     """The URDF that the keys name, where they put it."""
     if keys.urdf is None:
         raise source.at("urdf").error("this key is missing", 'Write urdf = "arm.urdf".')
@@ -176,7 +182,7 @@ def _body(keys: ArmTable, source: Source) -> Tree:
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in keys.xacro_args.items()
     }
-    tree = _tree_of(keys.urdf, arguments, keys, source.at("urdf"))
+    tree = _tree_of(keys.urdf, arguments, keys, source.at("urdf"), as_written)
     if not keys.is_placed:
         return tree
     return Tree(placed(tree, Pose.from_angles(keys.position or (0, 0, 0), keys.roll, keys.pitch, keys.yaw)))
@@ -208,7 +214,9 @@ def _standing(name: str, tree: Tree, whole: Tree, arm: _Arm, table: float, forma
     return replace(robot, home=_home(replace(robot, origins=lowered), keys, source, format_1))
 
 
-def _tree_of(name: str, xacro_args: Mapping[str, str], keys: ArmTable, place: Source) -> Tree:
+def _tree_of(
+    name: str, xacro_args: Mapping[str, str], keys: ArmTable, place: Source, as_written: bool = False
+) -> Tree:
     try:
         file = locate(name.replace("\\", "/"), place.file)
     except InputError as error:
@@ -218,7 +226,7 @@ def _tree_of(name: str, xacro_args: Mapping[str, str], keys: ArmTable, place: So
         warnings.warn(warning, HwmWarning, stacklevel=1)
     for mesh in urdf.root.iter("mesh") if keys.gltf_up == "z" else ():
         mesh.set("up", "z")
-    return Tree(urdf)
+    return Tree(urdf if as_written else completed(urdf))
 
 
 def _check_names(tree: Tree, spec: ArmTable, source: Source, keys: tuple[str, ...]) -> None:
@@ -231,11 +239,11 @@ def _check_names(tree: Tree, spec: ArmTable, source: Source, keys: tuple[str, ..
                 raise source.at(key).error(f"{name!r} is there twice", "Name each joint once.")
 
 
-def _needed(source: Source, key: str, choices: list[str], message: str) -> KeyNeeded:
+def _needed(source: Source, key: str, choices: list[str], message: str, or_else: str = "") -> KeyNeeded:
     where = (
         f"Run `hwm init {source.file}`, and in the file that it writes set" if is_urdf(source.file) else "Set"
     )
-    hint = f"{where} {key} to one of: " + ", ".join(f'"{choice}"' for choice in choices) + "."
+    hint = f"{where} {key} to one of: " + ", ".join(f'"{choice}"' for choice in choices) + f".{or_else}"
     error = KeyNeeded(f"{key}: {message}", file=source.file, hint=hint)
     error.key, error.choices = key, choices
     return error
@@ -320,7 +328,19 @@ def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tupl
                 str(fault), "Leave the key out, or mount another with `gripper`."
             ) from None
         why = f"hwm cannot use this arm's gripper: {fault}" if hand.joints else "this arm has none"
-        raise _needed(source, "gripper", list(GRIPPERS), why) from None
+        raise _needed(source, "gripper", list(GRIPPERS), why, _ways_to_its_own(hand)) from None
+
+
+def _ways_to_its_own(hand: Hand) -> str:
+    """How else an arm may come by a gripper, as sentences to end a hint with."""
+    if hand.joints:
+        return ""
+    declared = declared_arguments(hand.tree.urdf.file)
+    switches = ", ".join(name for name, default in declared.items() if str(default).lower() == "false")
+    text = (
+        f" Or its own hand may be behind a switch that xacro_args turns on: {switches}." if switches else ""
+    )
+    return f"{text} If it has a cup, name that link as suction_cup."
 
 
 def _fingers_of(hand: Hand, driven: Sequence[str] = ()) -> Fingers | Jaw:
@@ -354,7 +374,8 @@ def _home(robot: Robot, spec: ArmTable, source: Source, format_1: bool) -> np.nd
     if spec.home is None:
         if (home := find_home(robot)) is None:
             base = robot.frames(robot.home)[0, :3, 3].round(2).tolist()
-            hint = "The table's top is at z = 0, in front of the origin. Say where the URDF's root is with position."
+            hint = "The table's top is at z = 0, in front of the origin. Say where the URDF's root is with position"
+            hint += ", or give a posture as home."
             raise source.at("position").error(f"from {base}, the hand cannot point down over the table", hint)
         return home
     if len(spec.home) != len(robot.home):

@@ -46,6 +46,8 @@ class UrdfJoint:
     mimic: tuple[str, float, float] | None = None
     """The joint that it follows, a factor and an offset."""
     damping: float = 0.0
+    states_effort: bool = True
+    """Whether `effort` is the file's own, and no default."""
 
     def motion(self, value: float) -> Pose:
         """Return the child link's frame in the parent's, with the joint at `value`."""
@@ -192,6 +194,7 @@ class Urdf:
                 self._number(mimic, "offset", "0"),
             ),
             self._number(element.find("dynamics"), "damping", "0"),
+            bool(self._number(limit, "effort", "0")),
         )
 
     def _origin(self, element: xml.Element | None) -> Pose:

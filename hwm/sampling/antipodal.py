@@ -99,8 +99,11 @@ def _extremities(gripper: Gripper) -> tuple[Array, Array]:
     from scipy.spatial import ConvexHull
 
     points = gripper.surface(0.0)
+    corners = points[ConvexHull(points).vertices]
+    if not gripper.pinches:  # A cup has no tips that part.
+        return corners, corners
     tips = points[points[:, 2] > -gripper.palm / 2]
-    return points[ConvexHull(points).vertices], tips[ConvexHull(tips, qhull_options="QJ").vertices]
+    return corners, tips[ConvexHull(tips, qhull_options="QJ").vertices]
 
 
 def _lines(shape: Shape, gripper: Gripper, skin: Array) -> Iterator[tuple[Array, Array]]:

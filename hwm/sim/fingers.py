@@ -15,7 +15,7 @@ from hwm.world.protocols import SQUEEZE
 _SPEED = 0.12  # [m/s]
 _LEAD = 0.03  # Of its travel, by which a finger may be ahead of the other: just what it needs for that speed.
 _GEAR = 50.0  # [N], or [N m] for joints that turn.
-# [kg], [kg m^2], for a linkage's very light bars. With less, the solver lets both fingers swing to one side.
+# [kg], [kg m^2], for very light fingers and bars. With less, the solver lets them give way or swing to one side.
 _LEAST_MASS, _LEAST_INERTIA = 0.03, 3e-4
 
 
@@ -33,7 +33,7 @@ class SimulatedFingers:
         self._rates = np.ptp(self._linkage.positions, axis=0) / np.ptp(self._linkage.gaps) * 2
         if limb.fingers[1:]:
             self._gear(*limb.fingers[:2])
-        for link in limb.fingers if self._followers and stage.scene.physics > 2 else ():
+        for link in limb.fingers if stage.scene.physics > 2 else ():
             mass, _, inertia, *_ = engine.getDynamicsInfo(stage.robot, link)
             if mass < _LEAST_MASS / 2:
                 raised = np.maximum(inertia, _LEAST_INERTIA).tolist()

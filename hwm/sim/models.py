@@ -23,13 +23,13 @@ from hwm.geometry.wavefront import plain_obj
 from hwm.robot.arm import Robot
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import mesh_turn
+from hwm.robot.weights import estimated_inertial
 from hwm.world.scene import Body
 
 _MOVING_MASS = {"slide": 0.4, "hinge": 0.3, "button": 0.05}  # [kg]
 _MOUNT_MASS = (
     0.05  # [kg], of the link by which one part rides on another. The solver lets a lighter one wobble.
 )
-_NO_MASS = 1e-4  # [kg]
 _UNDER = 0.0005  # [m]
 _WHITE = (1.0, 1.0, 1.0)
 # For a link that is never drawn. With no visual at all, PyBullet would load its solids once more to make one.
@@ -119,15 +119,9 @@ def _let_follow(robot: Robot, joint: xml.Element) -> None:
 
 
 def _give_mass(robot: Robot, link: xml.Element) -> None:
-    """PyBullet takes a link with no mass to be fixed in the world. Its bulk in water will do."""
-    urdf, name = robot.urdf, link.attrib["name"]
-    jointed = any(joint.child == name and joint.kind != "fixed" for joint in urdf.joints.values())
-    if urdf.inertial(name)[0] > _NO_MASS or not (jointed or link.find("collision") is not None):
-        return
-    points = np.concatenate([np.zeros((0, 3)), *(mesh.vertices for mesh in urdf.meshes(name))])
-    low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))
-    link[:] = [child for child in link if child.tag != "inertial"]
-    link.append(xml.fromstring(_inertial(max(0.02, 500 * float(np.prod(high - low))), (low + high) / 2)))
+    """PyBullet takes a link with no mass to be fixed in the world."""
+    if (inertial := estimated_inertial(robot.urdf, link.attrib["name"])) is not None:
+        link[:] = [*(child for child in link if child.tag != "inertial"), inertial]
 
 
 def write_body(body: Body, folder: Path, physics: int, drawn: bool = True) -> Path:

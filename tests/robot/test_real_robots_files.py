@@ -1,20 +1,25 @@
 """Small arms with the traits of real ones' files: each gives the result that a clean file does."""
 
+import math
+import re
 import warnings
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 
 import hwm
 from hwm.cli.app import main
 from hwm.errors import HwmWarning, InputError
+from hwm.records.inputs import ROBOT, robot_copies
 from hwm.robot.chain import arms_of
 from hwm.robot.packages import locate
-from hwm.robot.robot_file import load_robot
+from hwm.robot.robot_file import load_robot, stored_robot
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import read_urdf
+from hwm.robot.weights import weight_on
 from hwm.sim.engine import Engine
 from hwm.sim.models import write_robot
 from hwm.world.scene import PHYSICS
@@ -91,6 +96,120 @@ def test_an_arm_that_points_down_only_near_the_table_starts_high_over_it(tmp_pat
 def test_an_arm_that_can_only_lean_over_the_table_is_refused(tmp_path):
     with pytest.raises(InputError, match="cannot point down"):
         load_robot(with_wrist_bending(tmp_path, 0.4))
+
+
+def without(tag, text=ARM):
+    root = xml.fromstring(text)
+    for link in root.findall("link"):
+        link[:] = [each for each in link if each.tag != tag]
+    return xml.tostring(root, encoding="unicode")
+
+
+def scaled(factor):
+    """The arm at another size, with no hand."""
+    root = xml.fromstring(without_fingers(ARM))
+    for element in root.iter():
+        for key in (
+            element.attrib.keys() & {"size", "radius", "length", "xyz"} if element.tag != "axis" else ()
+        ):
+            element.set(key, " ".join(str(factor * float(word)) for word in element.get(key).split()))
+    return xml.tostring(root, encoding="unicode")
+
+
+def with_keys(folder, text, keys):
+    saved(folder, text)
+    (folder / "arm.toml").write_text(f'urdf = "arm.urdf"\n{keys}\n')
+    return folder / "arm.toml"
+
+
+def builds_a_tower(file):
+    result = hwm.run("blocks/tower-3", robot=file, predictor="sampled")
+    return result.success and not result.replans and not result.violations
+
+
+def test_an_arm_with_only_looks_collides_as_it_looks(tmp_path):
+    found, clean = (
+        load_robot(saved(tmp_path, without("collision"))),
+        load_robot(CASES / "false-out-of-reach/arm.urdf"),
+    )
+    assert found.arm_joints == JOINTS and np.allclose(found.spheres, clean.spheres)
+
+
+def test_a_label_on_a_solid_link_stays_a_picture(tmp_path):
+    text = added(ARM, "upper", "label", "fixed", 0.1, BOX.replace("collision", "visual"))
+    assert not load_robot(saved(tmp_path, text)).urdf.geometry("label")
+
+
+@pytest.mark.parametrize(("height", "is_solid"), [(0.025, False), (-0.09, True)])
+def test_an_unseen_envelope_around_a_mesh_is_no_solid(tmp_path, height, is_solid):
+    trimesh.creation.box((0.04, 0.11, 0.05)).export(tmp_path / "palm.stl")
+    text = ARM.replace('<box size="0.04 0.11 0.05"/>', '<mesh filename="palm.stl"/>')
+    ball = '<collision><geometry><sphere radius="0.09"/></geometry></collision>'
+    robot = load_robot(saved(tmp_path, added(text, "hand", "around", "fixed", height, ball)))
+    assert bool(robot.urdf.geometry("around")) == is_solid and robot.gripper.palm > 0.02
+
+
+def test_a_bulky_arm_with_no_masses_and_no_efforts_bears_itself_and_replays(tmp_path):
+    text = re.sub(r'effort="[^"]*"', 'effort="0"', without("inertial", scaled(2)))
+    text = re.sub(r'radius="([^"]*)"', lambda found: f'radius="{2 * float(found[1])}"', text)
+    file = with_keys(tmp_path, text, 'gripper = "parallel"')
+    robot = load_robot(file)
+    assert robot.efforts[1] > 2 * weight_on(Tree(robot.urdf), robot.urdf.joints["lift"]) > 400
+    for name, content in robot_copies(file).items():
+        (tmp_path / "copy" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "copy" / name).write_bytes(content)
+    assert np.allclose(stored_robot(tmp_path / "copy" / ROBOT, 3).efforts, robot.efforts)
+
+
+def test_a_released_run_keeps_the_robot_that_it_simulated(tmp_path):
+    file = saved(tmp_path, without("inertial"))
+    assert stored_robot(file, 2).urdf.inertial("upper")[0] == 0 < load_robot(file).urdf.inertial("upper")[0]
+
+
+def test_a_very_long_arm_gets_a_home(tmp_path):
+    robot = load_robot(with_keys(tmp_path, scaled(5), 'gripper = "suction"'))
+    assert robot.tool(robot.home).position[2] > 0.5 and robot.tool(robot.home).rotation[2, 2] < -0.99
+
+
+def test_a_wrist_so_bulky_that_its_links_always_overlap_gets_a_home(tmp_path):
+    housing = '<collision><geometry><sphere radius="0.09"/></geometry></collision>'
+    robot = load_robot(saved(tmp_path, added(ARM, "hand", "housing", "fixed", -0.09, housing)))
+    assert robot.tool(robot.home).position[2] > 0.2
+
+
+def test_fingers_of_a_gram_grasp(tmp_path):
+    text = ARM.replace('<mass value="0.03"/>', '<mass value="0.001"/>')
+    assert text != ARM and builds_a_tower(saved(tmp_path, text))
+
+
+def test_fingers_whose_limits_are_a_whole_turn_open_and_shut(tmp_path):
+    root = xml.fromstring(ARM)
+    for joint, side in zip(root.findall("joint")[-2:], (1, -1), strict=True):
+        joint.set("type", "revolute")
+        joint.find("axis").set("xyz", f"{-side} 0 0")
+        joint.find("limit").attrib |= {"lower": str(-math.tau), "upper": str(math.tau)}
+    gripper = load_robot(saved(tmp_path, xml.tostring(root, encoding="unicode"))).gripper
+    assert gripper.narrowest_grasp < 0.005 and gripper.widest_grasp > 0.05
+    assert np.abs(gripper.linkage.positions).max() < 1
+
+
+def test_a_cup_that_is_one_piece_with_its_housing_lifts(tmp_path):
+    rings = [
+        trimesh.creation.cylinder(radius, 0.004).vertices + (0, 0, z)
+        for radius, z in ((0.035, 0), (0.01, 0.06))
+    ]
+    trimesh.convex.convex_hull(np.concatenate(rings)).export(tmp_path / "cup.stl")
+    cup = '<collision><geometry><mesh filename="cup.stl"/></geometry></collision>'
+    assert builds_a_tower(saved(tmp_path, added(without_fingers(ARM), "hand", "cup", "fixed", 0.05, cup)))
+
+
+def test_an_arm_with_no_hand_is_told_of_its_switches(tmp_path):
+    switch = (
+        '<robot xmlns:xacro="http://www.ros.org/wiki/xacro"\\1><xacro:arg name="with_hand" default="false"/>'
+    )
+    (file := tmp_path / "arm.xacro").write_text(re.sub("<robot([^>]*)>", switch, without_fingers(ARM)))
+    with pytest.raises(InputError, match=r"(?s)has none.*xacro_args.*with_hand"):
+        load_robot(file)
 
 
 def test_an_arm_that_lies_in_the_table_is_refused_for_its_position(capsys):
