@@ -247,10 +247,12 @@ def read_urdf(file: Path, xacro_args: Mapping[str, str] | None = None, needed: C
 
     A mesh whose file is missing is left out, unless all are, or its role, such as "collision", is `needed`.
     """
-    root, lines = _parse(read_text(file, "URDF"), file)
+    text = read_text(file, "URDF")
+    root, lines = _parse(text, file)
     if root.tag == "mujoco":
         return urdf_of(read_mjcf(file), file, {})
-    if any(element.tag.startswith("xacro:") for element in root.iter()):
+    has_macros = any(element.tag.startswith("xacro:") for element in root.iter())
+    if has_macros or (file.suffix.lower() == ".xacro" and "$" in text):
         root, lines = _parse(expanded(file, xacro_args or {}), file)[0], {}
     urdf = urdf_of(root, file, lines)
     _locate_meshes(urdf, needed)

@@ -212,6 +212,11 @@ def test_an_arm_with_no_hand_is_told_of_its_switches(tmp_path):
         load_robot(file)
 
 
+def test_a_xacro_file_with_no_element_of_xacros_is_expanded(tmp_path):
+    (file := tmp_path / "arm.xacro").write_text(ARM.replace('upper="0.04"', 'upper="${0.06 / 2}"'))
+    assert load_robot(file).max_opening == pytest.approx(0.06)
+
+
 def test_an_arm_that_lies_in_the_table_is_refused_for_its_position(capsys):
     code = main(["check", "blocks/tower-3", "--robot", str(CASES / "robot-in-table" / "arm.urdf")])
     said = capsys.readouterr().err
