@@ -13,10 +13,11 @@ from typing import Any
 from hwm.files.storage import write_file
 from hwm.files.toml_file import FORMAT, Source
 from hwm.robot.arm import Robot
+from hwm.robot.end_effector import GRIPPERS
 from hwm.robot.macros import as_settings, declared_arguments
 from hwm.robot.mobile import MobileRobot
-from hwm.robot.robot_file import GRIPPERS, KeyNeeded, robot_of
-from hwm.robot.robot_keys import RobotFile
+from hwm.robot.robot_file import robot_of
+from hwm.robot.robot_keys import KeyNeeded, RobotFile
 
 
 def summary(robot: Robot) -> str:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
@@ -22,33 +21,17 @@ from hwm.robot.assembly import ACCELERATION, assembled
 from hwm.robot.basing import Drive, has_wheels, mobile, on_a_chassis, on_its_wheels, planar_joints
 from hwm.robot.chain import FEWEST_JOINTS, FULL, arms_of
 from hwm.robot.completion import completed
-from hwm.robot.gripper import Gripper
-from hwm.robot.hand import Fingers, Hand, NoGripper, cup_in, suction_cup
+from hwm.robot.end_effector import GRIPPERS, fingers_of, gripper_in
+from hwm.robot.hand import Hand, NoGripper, suction_cup
 from hwm.robot.home import find_home, misplacement
-from hwm.robot.jaw import Jaw
-from hwm.robot.macros import declared_arguments
 from hwm.robot.mounting import hand_in, held_still, placed, side_by_side, with_gripper
 from hwm.robot.packages import locate
-from hwm.robot.robot_keys import ArmTable, BaseTable, RobotFile
+from hwm.robot.robot_keys import ArmTable, BaseTable, RobotFile, key_needed
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import UrdfJoint, is_urdf, read_urdf
 
-GRIPPERS = {
-    "parallel": "package://pybullet_data/franka_panda/panda.urdf",
-    "linkage": "package://pybullet_data/xarm/xarm6_with_gripper.urdf",
-    "suction": str(bundled_folder("assets") / "robots" / "suction.urdf"),
-}
 USUAL_ROBOT = "panda"
-GRIP_FORCE = 20.0  # [N]
 _TABLE_HEIGHT = 0.6  # [m]
-_OFF_CENTRE, _OFF_TIP, _ASKEW = 0.012, 0.03, 0.2  # [m], [m], [rad] that a given tool frame may be.
-
-
-class KeyNeeded(InputError):
-    """The URDF leaves something open that one key settles."""
-
-    key: str
-    choices: list[str]
 
 
 def bundled_robots() -> dict[str, Path]:
@@ -206,7 +189,7 @@ def _standing(name: str, tree: Tree, whole: Tree, arm: _Arm, table: float, forma
     """One arm of `tree`, which `whole` has on its base if there is one. Its home is over a table of that height."""
     keys, source = arm
     chain = _chain(tree, keys, source)
-    gripper, tool = _gripper(Hand(tree, chain[-1].child), keys, source, format_1)
+    gripper, tool = gripper_in(Hand(tree, chain[-1].child), keys, source, format_1)
     acceleration = keys.acceleration or (ACCELERATION if keys.tool_frame else None)
     robot = assembled(name, whole, [whole.urdf.joints[j.name] for j in chain], gripper, tool, acceleration)
     robot, lowered = replace(robot, heading=keys.heading or 0.0), robot.origins.copy()
@@ -239,16 +222,6 @@ def _check_names(tree: Tree, spec: ArmTable, source: Source, keys: tuple[str, ..
                 raise source.at(key).error(f"{name!r} is there twice", "Name each joint once.")
 
 
-def _needed(source: Source, key: str, choices: list[str], message: str, or_else: str = "") -> KeyNeeded:
-    where = (
-        f"Run `hwm init {source.file}`, and in the file that it writes set" if is_urdf(source.file) else "Set"
-    )
-    hint = f"{where} {key} to one of: " + ", ".join(f'"{choice}"' for choice in choices) + f".{or_else}"
-    error = KeyNeeded(f"{key}: {message}", file=source.file, hint=hint)
-    error.key, error.choices = key, choices
-    return error
-
-
 def _arm(tree: Tree, spec: ArmTable, source: Source, beyond: tuple[str | None, ...]) -> list[UrdfJoint]:
     """Return the arm's joints: those that the file names, or else the one chain that leads to the links `beyond`."""
     if spec.arm_joints is not None or spec.flange is not None:
@@ -272,7 +245,9 @@ def _arm(tree: Tree, spec: ArmTable, source: Source, beyond: tuple[str | None, .
             raise InputError(message, file=tree.urdf.file)
         arms = [arm for arm in arms if any(x and tree.chain(x)[: len(arm)] == arm for x in beyond)] or arms
         if arms[1:]:
-            raise _needed(source, "flange", [arm[-1].child for arm in arms], f"the URDF has {len(arms)} arms")
+            raise key_needed(
+                source, "flange", [arm[-1].child for arm in arms], f"the URDF has {len(arms)} arms"
+            )
         (arm,) = arms
     for joint in arm:
         if (
@@ -298,75 +273,12 @@ def _mounted(tree: Tree, arm: list[UrdfJoint], spec: ArmTable, source: Source) -
     hand = hand_in(_tree_of(GRIPPERS.get(name, name), {}, spec, place))
     cup = spec.suction_cup if spec.suction_cup in hand.links else None if hand.joints else hand.outermost()
     try:
-        tool = suction_cup(hand, cup, None)[1] if cup else _fingers_of(hand).tool()
+        tool = suction_cup(hand, cup, None)[1] if cup else fingers_of(hand).tool()
     except NoGripper as fault:
         raise place.error(
             f"hwm cannot use this gripper: {fault}", "For a cup, name its link as suction_cup."
         ) from None
     return Tree(with_gripper(tree, arm, hand, tool))
-
-
-def _gripper(hand: Hand, spec: ArmTable, source: Source, format_1: bool) -> tuple[Gripper, Pose]:
-    """Return the gripper or suction cup in a hand, and its tool frame in the last arm joint's."""
-    cup = spec.suction_cup or (None if hand.joints else cup_in(hand))
-    key = "suction_cup" if spec.suction_cup else "finger_joints" if spec.finger_joints is not None else None
-    given = [spec.suction_cup] if spec.suction_cup else spec.finger_joints or []
-    if key and (not given or not set(given) <= {*hand.links, *(joint.name for joint in hand.joints)}):
-        moving = ", ".join(joint.name for joint in hand.joints) or "nothing"
-        raise source.at(key).error(
-            "expected what lies past the arm's last joint", f"What moves there: {moving}."
-        )
-    try:
-        if cup:
-            return suction_cup(hand, cup, spec.grip_force)
-        fingers = _fingers_of(hand, spec.finger_joints or ())
-        tool = _tool(hand, fingers.tool(), spec, source, format_1)
-        return fingers.gripper(tool, spec.grip_force or GRIP_FORCE, from_zero=format_1), tool
-    except NoGripper as fault:
-        if key:
-            raise source.at(key).error(
-                str(fault), "Leave the key out, or mount another with `gripper`."
-            ) from None
-        why = f"hwm cannot use this arm's gripper: {fault}" if hand.joints else "this arm has none"
-        raise _needed(source, "gripper", list(GRIPPERS), why, _ways_to_its_own(hand)) from None
-
-
-def _ways_to_its_own(hand: Hand) -> str:
-    """How else an arm may come by a gripper, as sentences to end a hint with."""
-    if hand.joints:
-        return ""
-    declared = declared_arguments(hand.tree.urdf.file)
-    switches = ", ".join(name for name, default in declared.items() if str(default).lower() == "false")
-    text = (
-        f" Or its own hand may be behind a switch that xacro_args turns on: {switches}." if switches else ""
-    )
-    return f"{text} If it has a cup, name that link as suction_cup."
-
-
-def _fingers_of(hand: Hand, driven: Sequence[str] = ()) -> Fingers | Jaw:
-    joints = hand.finger_joints(driven)
-    return Jaw(hand, joints[0]) if len(joints) == 1 and len(driven) < 2 else Fingers(hand, driven)
-
-
-def _tool(hand: Hand, found: Pose, spec: ArmTable, source: Source, format_1: bool) -> Pose:
-    """Return the tool frame: the file's `tool_frame` if it names one, else the one that was `found`.
-
-    The given frame must lie between the fingertips. Its axes are used only if they follow hwm's convention.
-    """
-    if spec.tool_frame is None:
-        return found
-    place, hint = source.at("tool_frame"), "Leave the key out, and hwm finds the place itself."
-    if spec.tool_frame not in hand.links or hand.moved_by(spec.tool_frame):
-        raise place.error(f"{spec.tool_frame} is not fixed to the hand", hint)
-    given = hand.pose(spec.tool_frame)
-    if format_1:
-        return given
-    x, y, z = (offset := found.inverse() @ given).position
-    if math.hypot(x, y) > _OFF_CENTRE or not -_OFF_TIP < z < _OFF_CENTRE:
-        message = f"{spec.tool_frame} lies {1000 * math.hypot(x, y, z):.0f} mm from between the fingertips"
-        raise place.error(message, hint)
-    square = min(abs(offset.rotation[1, 1]), offset.rotation[2, 2]) > math.cos(_ASKEW)
-    return given if square else Pose.of(given.position, found.rotation)
 
 
 def _home(robot: Robot, spec: ArmTable, source: Source, format_1: bool) -> np.ndarray:

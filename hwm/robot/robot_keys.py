@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from hwm.files.toml_file import Number, Table
+from hwm.errors import InputError
+from hwm.files.toml_file import Number, Source, Table
+from hwm.robot.urdf import is_urdf
 
 _Angle = Annotated[Number, Field(ge=-math.tau, le=math.tau)]
 
@@ -67,3 +69,21 @@ class RobotFile(ArmTable):
     @property
     def changes_urdf(self) -> bool:
         return self.is_placed or self.gripper is not None or bool(self.arms)
+
+
+class KeyNeeded(InputError):
+    """The URDF leaves something open that one key settles."""
+
+    key: str
+    choices: list[str]
+
+
+def key_needed(source: Source, key: str, choices: list[str], message: str, or_else: str = "") -> KeyNeeded:
+    """Return the error that asks for `key`, to be one of `choices`. `or_else` ends its hint."""
+    where = (
+        f"Run `hwm init {source.file}`, and in the file that it writes set" if is_urdf(source.file) else "Set"
+    )
+    hint = f"{where} {key} to one of: " + ", ".join(f'"{choice}"' for choice in choices) + f".{or_else}"
+    error = KeyNeeded(f"{key}: {message}", file=source.file, hint=hint)
+    error.key, error.choices = key, choices
+    return error
