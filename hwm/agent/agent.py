@@ -173,7 +173,9 @@ class Agent:
                 self._step()
         if not state.agenda and (given_up := self._recovery.given_up):
             reasons = "; ".join(f"{name} {why}" for name, why in given_up.items())
-            raise HwmError(f"The rest of the goal was done, but {reasons}.", kind="lost", objects=given_up)
+            did_some = any(attempt.ok for attempt in self.journal.attempts)
+            outcome = "The rest of the goal was done, but" if did_some else "No step could be done:"
+            raise HwmError(f"{outcome} {reasons}.", kind="lost", objects=given_up)
 
     def close(self) -> None:
         self._slow.close()

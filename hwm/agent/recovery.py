@@ -345,7 +345,7 @@ class Recovery:
             if not can_get_to(self._scene, state.belief, state.belief.poses[n].position[None] + (0, 0, 0.05))
             or (error.objects == (n,) and error.kind == "unreachable" and self._dead_ends[state.facts] > 1)
         ]:
-            self._give_up(stray, "ended up out of reach")
+            self._give_up(stray, "is out of the robot's reach")
         elif self._dead_ends[state.facts] > 1:
             if self._dead_ends[state.facts] == 2 and self._rewind(reason):
                 return

@@ -68,6 +68,13 @@ def test_what_has_left_the_table_unseen_is_named_and_the_rest_is_done():
     verdict, error, _ = meddled("blocks/tower-4", lambda start: {"d": Pose.at((0.5, 0.8, 0.0))})
     assert error.kind == "lost" and error.objects == ("d",) and "d cannot be found" in error.message
     assert not verdict.success and verdict.objections == ("d has left the table",)
+    assert error.message.startswith("The rest of the goal was done")
+
+
+def test_with_all_out_of_reach_it_does_not_claim_to_have_done_the_rest():
+    far = {name: Pose.at((1.0, y, 0.02)) for name, y in zip("abc", (-0.3, 0.0, 0.3), strict=True)}
+    _, error, _ = meddled("blocks/tower-3", lambda start: far)
+    assert error.kind == "lost" and error.message.startswith("No step could be done")
 
 
 def test_blocks_that_lean_on_each_other_are_sorted_out():
