@@ -100,7 +100,8 @@ def reach_warnings(names: Iterable[str], scene: Scene, start: WorldState) -> Ite
                 yield f"the robot cannot reach the handle of '{name}' over all of its travel"
             continue
         rise = max(_OVER_CENTRE, body.shape.size[2] / 2 - _BELOW_TOP)
-        points = pose.position[None] + (0, 0, rise)
+        # A loose thing may be taken by its middle too.
+        points = pose.position + np.outer([rise] if body.fixed else [rise, _OVER_CENTRE], (0, 0, 1))
         if body.fixed and isinstance(scene.robot, MobileRobot):  # It is enough to get to some of a table.
             points = pose.apply(body.shape.surface[:: 1 + len(body.shape.surface) // _SPOTS]) + (
                 0,
