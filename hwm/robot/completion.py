@@ -12,33 +12,51 @@ from hwm.geometry.pose import Array
 from hwm.robot.mesh_cache import hull_of
 from hwm.robot.tree import Tree
 from hwm.robot.urdf import Urdf, urdf_of
-from hwm.robot.weights import estimated_inertial, weight_on
+from hwm.robot.weights import estimated_inertial, is_weightless, weight_on
 
-_ENCLOSED = (
-    0.8  # Of a mesh's corners, which an envelope holds. It may leave out an end that the next one covers.
-)
+# Of a mesh's corners, which an envelope holds. Some hold only a quarter, and leave the rest to their neighbours.
+_ENCLOSED = 0.2
+_MARK = "assumed"  # The attribute by which a link or a joint says what was done to it.
 _SPARE = 3.0  # Times what holds the arm out, for a motor of unstated effort. The rest is to accelerate with.
 
 
 def completed(urdf: Urdf) -> Urdf:
     """Return the URDF with true solids, with masses, and with motors that bear them. A sound one stays as it is."""
-    for mend in (_drop_envelopes, _solidify_looks, _weigh_links, _size_motors):
+    for mend in (_solidify_looks, _drop_envelopes, _weigh_links, _size_motors):
         mend(Tree(urdf))
         urdf = urdf_of(urdf.root, urdf.file, urdf.lines)
     return urdf
 
 
+def assumptions(urdf: Urdf) -> dict[str, list[str]]:
+    """Each thing that `completed` has assumed, in words, with the links or joints that it holds for."""
+    found = defaultdict(list)
+    for element in urdf.root:
+        for what in filter(None, element.get(_MARK, "").split(",")):
+            found[what].append(element.attrib["name"])
+    return found
+
+
+def _mark(element: xml.Element, what: str) -> None:
+    element.set(_MARK, ",".join(filter(None, (element.get(_MARK), what))))
+
+
 def _drop_envelopes(tree: Tree) -> None:
-    """An unseen link of plain shapes around another's mesh is a margin that a controller keeps, and no solid."""
+    """An unseen, weightless link of plain shapes around another's mesh is a controller's margin, and no solid."""
     urdf = tree.urdf
     for joint in (joint for joint in urdf.joints.values() if joint.kind == "fixed"):
         link, shapes = urdf.links[joint.child], urdf.geometry(joint.child)
         is_plain = bool(shapes) and not any(shape.file for shape in shapes) and link.find("visual") is None
-        if is_plain and any(shape.file for shape in urdf.geometry(joint.parent)):
+        if (
+            is_plain
+            and is_weightless(urdf, joint.child)
+            and any(shape.file for shape in urdf.geometry(joint.parent))
+        ):
             corners = joint.origin.local(np.concatenate(tree.pieces(joint.parent)))
             inside = np.any([_within(piece, corners) for piece in tree.pieces(joint.child)], axis=0)
             if inside.mean() > _ENCLOSED:
                 link[:] = [each for each in link if each.tag != "collision"]
+                _mark(link, "only an envelope")
 
 
 def _within(piece: Array, points: Array) -> Array:
@@ -56,7 +74,11 @@ def _solidify_looks(tree: Tree) -> None:
     for links in parts.values():
         if all(link.find("collision") is None for link in links):
             for link in links:
-                link.extend([_as_collision(visual) for visual in link.findall("visual")])
+                if (error := tree.urdf.missing.get(link.attrib["name"])) is not None:
+                    raise error
+                if visuals := link.findall("visual"):
+                    link.extend([_as_collision(visual) for visual in visuals])
+                    _mark(link, "solid as it looks")
 
 
 def _as_collision(visual: xml.Element) -> xml.Element:
@@ -69,6 +91,7 @@ def _weigh_links(tree: Tree) -> None:
     for name, link in tree.urdf.links.items():
         if (inertial := estimated_inertial(tree.urdf, name)) is not None:
             link[:] = [*(each for each in link if each.tag != "inertial"), inertial]
+            _mark(link, "a mass by its bulk")
 
 
 def _size_motors(tree: Tree) -> None:
@@ -79,3 +102,4 @@ def _size_motors(tree: Tree) -> None:
             continue
         if (needed := _SPARE * weight_on(tree, joint)) > joint.effort:
             (xml.SubElement(element, "limit") if limit is None else limit).set("effort", f"{needed:.0f}")
+            _mark(element, "an effort that bears the arm")

@@ -13,6 +13,7 @@ from typing import Any
 from hwm.files.storage import write_file
 from hwm.files.toml_file import FORMAT, Source
 from hwm.robot.arm import Robot
+from hwm.robot.completion import assumptions
 from hwm.robot.end_effector import GRIPPERS
 from hwm.robot.macros import as_settings, declared_arguments
 from hwm.robot.mobile import MobileRobot
@@ -37,6 +38,7 @@ def summary(robot: Robot) -> str:
             f"tool     at ({x:g}, {y:g}, {z:g}) in {robot.urdf.joints[robot.arm_joints[-1]].child}",
             f"home     {robot.home.tolist()}",
             f"reach    {near:.2f} to {far:.2f} m from its base, pointing down",
+            *(f"assumed  {what}: {', '.join(names)}" for what, names in assumptions(robot.urdf).items()),
         ]
     )
 

@@ -104,8 +104,10 @@ def robot_of(spec: RobotFile, source: Source, layout: int | None = None) -> Robo
         whole = Tree(on_a_chassis(tree, drive) if is_built else on_its_wheels(tree))
     # A home is sought as for an arm on a table: that is the chassis's top, or else a table before the robot.
     table = base.height if is_built else _TABLE_HEIGHT
-    if planar:  # Such a base may be of any height.
-        table = min(table, tree.mount(_chain(tree, *next(iter(arms.values())))[0].child, ())[1].position[2])
+    if not is_built:  # The robot's own base may be of any height.
+        chain = _chain(tree, *next(iter(arms.values())))
+        waist = min(chain, key=lambda joint: joint.kind == "prismatic")
+        table = min(table, tree.mount(waist.child, ())[1].position[2])
     parked = {hand: _standing(name, tree, whole, arm, table, format_1) for hand, arm in arms.items()}
     still = frozenset.intersection(*(arm.grounded for arm in parked.values()))
     return as_one({hand: mobile(arm, still, drive, is_built, original) for hand, arm in parked.items()})
@@ -243,6 +245,8 @@ def _arm(tree: Tree, spec: ArmTable, source: Source, beyond: tuple[str | None, .
                 f"This arm has {count} joints, and hwm needs four or more to place its hand and turn it."
             )
             raise InputError(message, file=tree.urdf.file)
+        # A ball caster is a chain too, of joints that all turn without end.
+        arms = [arm for arm in arms if any(joint.kind != "continuous" for joint in arm)] or arms
         arms = [arm for arm in arms if any(x and tree.chain(x)[: len(arm)] == arm for x in beyond)] or arms
         if arms[1:]:
             raise key_needed(
@@ -285,6 +289,10 @@ def _home(robot: Robot, spec: ArmTable, source: Source, format_1: bool) -> np.nd
     place = source.at("home")
     if spec.home is None:
         if (home := find_home(robot)) is None:
+            if robot.waist[0] > 2:
+                message = "This arm only slides, up to its wrist, and hwm finds no way to work with it."
+                hint = "It needs an arm that turns at its base, which may ride on a rail or a lift."
+                raise InputError(message, file=robot.urdf.file, hint=hint)
             base = robot.frames(robot.home)[0, :3, 3].round(2).tolist()
             hint = "The table's top is at z = 0, in front of the origin. Say where the URDF's root is with position"
             hint += ", or give a posture as home."

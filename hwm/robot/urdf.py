@@ -109,6 +109,8 @@ class Urdf:
     lines: dict[xml.Element, int]
     warnings: list[str] = field(default_factory=list)
     """Of the meshes that were left out, since their files are missing."""
+    missing: dict[str, InputError] = field(default_factory=dict)
+    """For each link that lost a mesh so, the error to raise if that turns out to be needed."""
 
     def meshes(self, link: str) -> list[Mesh]:
         """A link's collision geometry as triangles in the link's frame."""
@@ -276,6 +278,7 @@ def _locate_meshes(urdf: Urdf, needed: Collection[str]) -> None:
             if role.tag in needed:
                 raise missing[-1] from None
             link[:] = [other for other in link if other is not role]
+            urdf.missing[link.attrib["name"]] = missing[-1]
             urdf.warnings.append(f"{urdf.file}: cannot find {name!r}, so that <{role.tag}> is left out")
     if missing and len(missing) == len(meshes):
         raise missing[0]

@@ -16,10 +16,15 @@ _LEAST_MASS = 0.02  # [kg]. The solver lets a lighter link wobble.
 _DENSITY = 500.0  # [kg/m^3] of a link's bounding box: water that fills half of it.
 
 
+def is_weightless(urdf: Urdf, link: str) -> bool:
+    """Whether a link has no mass, or only a token one."""
+    return urdf.inertial(link)[0] <= _NO_MASS
+
+
 def estimated_inertial(urdf: Urdf, link: str) -> xml.Element | None:
     """An `<inertial>` from its bulk, for a link with no mass that is solid or jointed. None for any other."""
     jointed = any(joint.child == link and joint.kind != "fixed" for joint in urdf.joints.values())
-    if urdf.inertial(link)[0] > _NO_MASS or not (jointed or urdf.links[link].find("collision") is not None):
+    if not is_weightless(urdf, link) or not (jointed or urdf.links[link].find("collision") is not None):
         return None
     points = np.concatenate([np.zeros((0, 3)), *(mesh.vertices for mesh in urdf.meshes(link))])
     low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))

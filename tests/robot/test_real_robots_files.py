@@ -2,8 +2,10 @@
 
 import math
 import re
+import shutil
 import warnings
 import xml.etree.ElementTree as xml
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from hwm.cli.app import main
 from hwm.errors import HwmWarning, InputError
 from hwm.records.inputs import ROBOT, robot_copies
 from hwm.robot.chain import arms_of
+from hwm.robot.description import summary
 from hwm.robot.packages import locate
 from hwm.robot.robot_file import load_robot, stored_robot
 from hwm.robot.tree import Tree
@@ -135,18 +138,69 @@ def test_an_arm_with_only_looks_collides_as_it_looks(tmp_path):
     assert found.arm_joints == JOINTS and np.allclose(found.spheres, clean.spheres)
 
 
+def test_a_missing_mesh_that_would_be_a_links_only_solid_is_refused(tmp_path):
+    text = without("collision").replace('<box size="0.04 0.11 0.05" />', '<mesh filename="palm.stl"/>')
+    trimesh.creation.box((0.018, 0.01, 0.06)).export(tmp_path / "finger.stl")
+    text = text.replace('<box size="0.018 0.01 0.06" />', '<mesh filename="finger.stl"/>')
+    with pytest.raises(InputError, match="Cannot find 'palm.stl'"), pytest.warns(HwmWarning):
+        load_robot(saved(tmp_path, text))
+
+
+def test_a_low_arm_on_wheels_of_its_own_gets_a_home(tmp_path):
+    text = scaled(0.6)
+    root = xml.fromstring(text).find("link").get("name")
+    for wheel in ("left_wheel", "right_wheel"):
+        text = added(text, root, wheel, "continuous", 0.0)
+    robot = load_robot(with_keys(tmp_path, text, 'gripper = "suction"\nbase = "differential"'))
+    assert "chassis" not in "".join(robot.urdf.links) and robot.reach[1] > 0.2
+
+
+def test_a_ball_caster_is_no_second_arm(tmp_path):
+    text = ARM.replace('name="roll" type="revolute"', 'name="roll" type="fixed"')
+    links = [xml.fromstring(text).find("link").get("name"), "swivel", "ball_x", "ball_y", "ball_z"]
+    for parent, child in pairwise(links):
+        text = added(text, parent, child, "continuous", 0.0)
+    robot = load_robot(with_keys(tmp_path, text, 'base = "holonomic"'))
+    assert robot.arm.arm_joints == tuple(x for x in JOINTS if x != "roll")
+
+
+def test_an_arm_that_only_slides_up_to_its_wrist_is_refused_for_that(tmp_path):
+    root = xml.fromstring(ARM)
+    for joint in root.findall("joint")[:3]:
+        joint.set("type", "prismatic")
+        joint.find("limit").attrib |= {"lower": "0", "upper": "0.1"}
+    with pytest.raises(InputError, match="only slides"):
+        load_robot(saved(tmp_path, xml.tostring(root, encoding="unicode")))
+
+
+def test_a_tall_thing_whose_middle_is_in_reach_gets_no_warning(tmp_path):
+    shutil.copytree(CASES / "points-down-only-low", folder := tmp_path / "task")
+    scene = folder / "problem.toml"
+    text = scene.read_text().replace("[0.03, 0.03, 0.03]", "[0.05, 0.05, 0.13]")
+    scene.write_text(text.replace("[0.3, -0.1]", "[0.2, -0.1]"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", HwmWarning)
+        task = hwm.load(folder / "domain.pddl", folder / "problem.pddl")
+        assert hwm.run(task, robot=folder / "arm.urdf", predictor="sampled").success
+
+
 def test_a_label_on_a_solid_link_stays_a_picture(tmp_path):
     text = added(ARM, "upper", "label", "fixed", 0.1, BOX.replace("collision", "visual"))
     assert not load_robot(saved(tmp_path, text)).urdf.geometry("label")
 
 
-@pytest.mark.parametrize(("height", "is_solid"), [(0.025, False), (-0.09, True)])
-def test_an_unseen_envelope_around_a_mesh_is_no_solid(tmp_path, height, is_solid):
+@pytest.mark.parametrize(
+    ("height", "mass", "is_solid"),
+    [(0.025, 0, False), (-0.04, 0, False), (-0.09, 0, True), (-0.04, 0.1, True)],
+)
+def test_an_unseen_weightless_envelope_around_a_mesh_is_no_solid(tmp_path, height, mass, is_solid):
     trimesh.creation.box((0.04, 0.11, 0.05)).export(tmp_path / "palm.stl")
     text = ARM.replace('<box size="0.04 0.11 0.05"/>', '<mesh filename="palm.stl"/>')
     ball = '<collision><geometry><sphere radius="0.09"/></geometry></collision>'
+    ball += f'<inertial><mass value="{mass}"/></inertial>'
     robot = load_robot(saved(tmp_path, added(text, "hand", "around", "fixed", height, ball)))
-    assert bool(robot.urdf.geometry("around")) == is_solid and robot.gripper.palm > 0.02
+    assert bool(robot.urdf.geometry("around")) == is_solid
+    assert ("only an envelope: around" in summary(robot)) != is_solid
 
 
 def test_a_bulky_arm_with_no_masses_and_no_efforts_bears_itself_and_replays(tmp_path):
