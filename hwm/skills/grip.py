@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwm.collision.tolerances import SAME_PLACE
+from hwm.collision.tolerances import MARGIN, SAME_PLACE
 from hwm.geometry.pose import Pose
 from hwm.robot.arm import GRAVITY
 from hwm.world.keyframe import carried_objects
@@ -51,4 +51,7 @@ def is_sliver(scene: Scene, state: Belief, name: str, hand: Pose) -> bool:
     if not gripper.pinches or not len(patch):
         return False
     is_corner = np.ptp(patch[:, 0]) < least and np.ptp(patch[:, 2]) < 2 * least
-    return bool(is_corner or gripper.tip - patch[:, 2].min() < min(_NIP, shape.size.min() / 2))
+    # The pads stop at the widest part, so a bottle's neck between them adds nothing to a nip of its shoulder.
+    across = patch[:, 1]
+    touched = patch[(across < across.min() + MARGIN) | (across > across.max() - MARGIN)]
+    return bool(is_corner or gripper.tip - touched[:, 2].min() < min(_NIP, shape.size.min() / 2))

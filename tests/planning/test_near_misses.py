@@ -81,3 +81,12 @@ def test_a_tiny_cube_at_the_very_tips_is_no_sound_hold(desk, over, only_nipped):
     place = desk(cube=("box", (0.015,) * 3, (0.5, 0, 0.0075)))
     hand = hand_rotation(0, 0).shifted((0.5, 0, 0.0075 + over))
     assert is_sliver(place.scene, place.belief, "cube", hand) == only_nipped
+
+
+@pytest.mark.parametrize(("bite", "only_nipped"), [(0.003, True), (0.015, False)])
+def test_a_neck_between_the_pads_adds_nothing_to_a_nip_of_the_shoulder(desk, bite, only_nipped):
+    place = desk(bottle=("bottle", (0.046, 0.046, 0.1), (0.5, 0, 0.05)))
+    belly = place.scene.bodies["bottle"].shape.parts[0]
+    shoulder = 0.05 + belly.pose.position[2] + belly.size[2] / 2
+    hand = hand_rotation(0, 0).shifted((0.5, 0, shoulder - bite + place.scene.robot.gripper.tip))
+    assert is_sliver(place.scene, place.belief, "bottle", hand) == only_nipped
