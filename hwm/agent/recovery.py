@@ -25,6 +25,7 @@ from hwm.symbolic.logic import State, format_atom
 from hwm.symbolic.order import resume
 from hwm.symbolic.validation import validate
 from hwm.world.binding import Binding
+from hwm.world.deck import on_the_deck
 from hwm.world.relations import Fact
 from hwm.world.scene import Scene, shaped
 from hwm.world.subgoal import INVENTED, Move, Subgoal
@@ -339,7 +340,9 @@ class Recovery:
             for n in self._scene.movable
             if n in state.belief.poses and n not in self.given_up and n in state.task.objects
         ]
-        if stray := [
+        if riding := [name for name in on_the_deck(self._scene, state.belief) if name in placed]:
+            self._give_up(riding, "has fallen onto the robot's base, where the arm does not get at it")
+        elif stray := [
             n
             for n in placed
             if not can_get_to(self._scene, state.belief, state.belief.poses[n].position[None] + (0, 0, 0.05))

@@ -22,6 +22,7 @@ from hwm.planning.tucking import folded, profile_of, tucks
 from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.counts import FEW, SOME
 from hwm.sampling.directions import EIGHTH_TURN, turns
+from hwm.world.deck import on_the_deck
 from hwm.world.keyframe import carried_objects
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import Move
@@ -54,7 +55,7 @@ class Departure:
         self._scene, self._collisions, self._floor, self.state = scene, collisions, floor, state
         self._robot, held = scene.robot, state.held
         loads = {name: [name, *carried_objects(scene, state, name)] for name in state.in_hands}
-        all_loads = [name for own in loads.values() for name in own]
+        all_loads = [*(name for own in loads.values() for name in own), *on_the_deck(scene, state)]
         self._with_glimpses = replace(state, poses={**state.glimpses, **state.poses})
         self._has_seen_all = all(name in state.poses for name in scene.movable)
         self.names = floor.names(self._with_glimpses, all_loads)

@@ -19,6 +19,7 @@ from hwm.robot.mobile import PLANAR, MobileRobot
 from hwm.sampling.counts import FEW, SOME
 from hwm.sampling.stances import ASTRAY, StanceSampler, Worksite, misfits, shares_passed, worksite_of
 from hwm.world.breadth import Breadth
+from hwm.world.deck import on_the_deck
 from hwm.world.relations import Fact, Relation, holds
 from hwm.world.scene import Belief, Scene
 from hwm.world.subgoal import DRIVE, Move
@@ -59,7 +60,8 @@ class Stances:
         self, state: Belief, move: Move, later: Sequence[Move], hint: MotionPlan | None
     ) -> Iterator[MotionPlan | Rejection | None]:
         """Drives after which a move may be made, the best first, and why others fail. None is to stay."""
-        if (site := worksite_of(self._scene, state, move)) is None:
+        site = worksite_of(self._scene, state, move)
+        if site is None or move.subject in on_the_deck(self._scene, state):  # No drive gets nearer to that.
             yield None
             return
         departure, drive = self.departure(state), _drive_for(self._scene, state, move)

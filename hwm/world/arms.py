@@ -10,6 +10,8 @@ import numpy as np
 
 from hwm.geometry.pose import Array
 from hwm.robot.arm import Robot
+from hwm.robot.mobile import planar_pose
+from hwm.world.deck import on_the_deck
 from hwm.world.keyframe import displaced
 from hwm.world.protocols import Command, Senses
 from hwm.world.scene import Belief, HandState, Scene, WorldState
@@ -68,12 +70,15 @@ def command_from(robot: Robot, row: Array) -> Command:
 
 
 def with_joints(scene: Scene, state: Belief, joints: Array) -> Belief:
-    """The state with the working arm, and any base, at these joints. What the hands hold goes along."""
+    """The state with the working arm, and any base, at these joints. What they hold or bear goes along."""
     moved, loads = replace(state, joints=joints), {}
     for before in state.for_each_hand(scene):
         after = moved.with_hand(scene, before.hand)
         if before.held in state.poses and before.held and not np.array_equal(before.joints, after.joints):
             loads[before.held] = after.tool(scene) @ before.tool(scene).inverse() @ state.poses[before.held]
+    if not np.array_equal(joints[: scene.robot.shared], state.joints[: scene.robot.shared]):
+        shift = planar_pose(joints) @ planar_pose(state.joints).inverse()
+        loads |= {name: shift @ state.poses[name] for name in on_the_deck(scene, state)}
     return displaced(scene, moved, loads, {}) if loads else moved
 
 
