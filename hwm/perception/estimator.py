@@ -13,15 +13,16 @@ from hwm.geometry.distance import spread_out
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.perception.calibration import Calibration
-from hwm.perception.clouds import clouds, depth_noise, seen_through
+from hwm.perception.clouds import clouds, depth_noise, lines_of_sight, seen_through
 from hwm.perception.depth_faults import filled, trusted, without_fringes
-from hwm.perception.fitting import NOISY, estimate_pose, estimate_travel
+from hwm.perception.fitting import NOISY, estimate_pose
 from hwm.perception.glimpses import glimpses_in, with_glimpses, within_sight
 from hwm.perception.hiding import hidden_pose
 from hwm.perception.loose_masks import tightened, without_strays
 from hwm.perception.marks import turn_to_mark
 from hwm.perception.outline import by_outline
 from hwm.perception.steadying import steadied
+from hwm.perception.travel import estimate_travel
 from hwm.perception.unknown.following import with_unknown
 from hwm.perception.walls import fit_with_walls
 from hwm.robot.mobile import MobileRobot
@@ -101,7 +102,10 @@ class DepthPerception:
             most = _FITTED_POINTS * (3 if shape.joint else 1)
             cloud = cloud[:: -(-len(cloud) // most)]
             if shape.joint is not None:
-                travel[name] = estimate_travel(shape, poses[name].local(cloud[:, :3]), travel[name], noise)
+                sights = lines_of_sight(observation.views, cloud[:, :3]) @ poses[name].rotation
+                travel[name] = estimate_travel(
+                    shape, poses[name].local(cloud[:, :3]), travel[name], noise, sights
+                )
             elif not body.fixed:
                 held, views = expected.is_in_a_hand(name), observation.views
                 if name in poses and not is_sound:

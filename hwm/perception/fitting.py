@@ -19,7 +19,6 @@ _FREE = np.array([0.004, 0.004, 0.004, 0.05, 0.05, 0.1])
 _LOOSE = 12.0
 NOISY = 0.001
 """The depth noise, in [m], from which one fit is less sure than what was expected."""
-_THROUGH = 3.0  # Times the noise that a handle must seem to have moved by.
 _SUNK = 0.008  # [m]
 _BY_CHANCE = 1.5  # Times a good error, that the right pose may have with few points or some strays.
 _DOUBT = 0.0004  # [m] by which a model must fit better on its side or its head than upright.
@@ -126,32 +125,7 @@ def refine(shape: Shape, points: Array, start: Pose, spread: Array, noise: float
             pose.position - start.position,
             rotation_vector(pose.rotation @ start.rotation.T),
         )
-    return Fit(pose, _error(distances, cap))
-
-
-def estimate_travel(shape: Shape, points: Array, expected: float, noise: float) -> float:
-    """The share of its travel at which a joint best explains `points`, given in the body's frame."""
-    cap, least = 3 * noise + 0.01, shape.joint.least if shape.joint else 0.0
-
-    def cost(travel: float) -> float:
-        # The last term settles ties, as when the moving part is hidden.
-        return _error(shape.visible_distance(points, travel)[0], cap) + 2e-5 * abs(travel - expected)
-
-    # Of a drawer that is nearly shut, the side shows only its front's thin edge, which a coarse grid would miss.
-    nearby = np.clip(expected + np.array([-0.06, -0.03, 0.03, 0.06]), least, 1)
-    costs = {share: cost(share) for share in dict.fromkeys((expected, *nearby, *np.linspace(least, 1, 13)))}
-    if max(costs.values()) < min(costs.values()) + 1e-4:  # It looks the same all along, as a round knob does.
-        return expected
-    best = min(costs, key=costs.__getitem__)
-    for step in (0.04, 0.02, 0.01, 0.005, 0.002):
-        best = min((best, max(least, best - step), min(1.0, best + step)), key=cost)
-    # Seen from the side, a drawer looks much the same over a stretch of its travel.
-    is_no_better = cost(best) > 0.9 * costs[expected]
-    if shape.joint is not None and noise > NOISY:
-        # Noise sends points through a thin front, which then fits best a little before its true place.
-        handles = (shape.joint.motion(share).apply(shape.joint.handle.position) for share in (expected, best))
-        return expected if math.dist(*handles) < _THROUGH * noise or is_no_better else float(best)
-    return expected if is_no_better and abs(best - expected) > 0.02 else float(best)
+    return Fit(pose, capped_error(distances, cap))
 
 
 def _is_sunk(shape: Shape, pose: Pose, points: Array) -> bool:
@@ -165,7 +139,8 @@ def good_error(shape: Shape, noise: float) -> float:
     return 1.25 * noise + (0.0007 if shape.round or shape.mesh else 0.0004)
 
 
-def _error(distances: Array, cap: float) -> float:
+def capped_error(distances: Array, cap: float) -> float:
+    """Their root mean square, with none counted as more than `cap`."""
     return math.sqrt(float(np.minimum(distances**2, cap**2).mean()))
 
 

@@ -19,10 +19,10 @@ from hwm.geometry.shapes import Shape, corners_of
 from hwm.perception.appearance import PLAUSIBLE
 from hwm.perception.backdrop import Foreground, subtract
 from hwm.perception.clouds import depth_noise
-from hwm.perception.fitting import estimate_travel
 from hwm.perception.own_body import robot_rows
 from hwm.perception.patches import FEWEST, clusters, diameter, smoothed, split_by_looks
 from hwm.perception.search import FreeSpace, Sought, find_bodies
+from hwm.perception.travel import estimate_travel
 from hwm.world.protocols import Observation, View
 from hwm.world.scene import Belief, Scene
 

@@ -13,6 +13,7 @@ from hwm.lab.yardstick.starts import Start
 from hwm.perception.calibration import Calibration
 from hwm.perception.depth_faults import trusted
 from hwm.perception.estimator import DepthPerception, first_belief, given_masks
+from hwm.sim.simulator import Simulator
 from hwm.tasks.problem import load_problem
 
 
@@ -110,3 +111,13 @@ def test_noise_does_not_open_a_door_whose_handle_is_then_missed(tmp_path):
 def test_a_few_pixels_of_the_hand_or_a_neighbour_do_not_draw_a_block_out_of_its_tower(seed):
     result = hwm.run("blocks/tower-6", seed=seed, sensor=faulty_sensor("Masks two pixels too wide", seed))
     assert result.success and not result.replans
+
+
+@pytest.mark.parametrize(("true", "expected"), [(0.99, 0.94), (0.055, 0.0), (0.0, 0.0)])
+def test_a_drawer_is_seen_to_within_less_than_the_noise(tabletop, true, expected):
+    scene, state = tabletop(travel={"it": true}, it=("drawer", (0.2, 0.26, 0.16), (0.65, 0.2, 0.08)))
+    with Simulator(scene, state, np.random.default_rng(0), depth_noise=0.005) as world:
+        belief = replace(first_belief(scene, world.sense()), travel={"it": expected})
+        for _ in range(2):
+            belief = DepthPerception().update(scene, world.observe(), belief)
+    assert abs(belief.travel["it"] - true) * scene.bodies["it"].shape.joint.travel < 0.002
