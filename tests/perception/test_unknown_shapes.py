@@ -198,3 +198,23 @@ def test_points_that_hang_between_a_thing_and_the_camera_give_it_no_tail(tableto
     cloud = np.concatenate([clouds(each, each.masks, [])[seen.names.index("it")] for each in views])
     belief = with_unknown(told, first_belief(told, seen.senses), {"it": cloud}, views, 0.004)
     assert belief.shapes["it"].kind == "box" and misfit(scene, state, belief, "it") < 0.008
+
+
+def test_a_crowd_of_points_where_nothing_was_seen_before_is_no_new_part(tabletop):
+    scene, state = tabletop(it=("box", CUBE, (0.5, 0.1, 0.02)))
+    told, seen = briefing(scene, all_unknown=True), observe(scene, state, 0.004)
+    cloud = np.concatenate([clouds(each, each.masks, [])[seen.names.index("it")] for each in seen.views])
+    belief = with_unknown(told, first_belief(told, seen.senses), {"it": cloud}, seen.views, 0.004)
+    # The hand has come over it, and hides what flies off it from the cameras that would see past.
+    crowd = cloud[::5] + (0, 0, 0.045, 0, 0, 0)
+    hidden = [replace(view, depth=np.zeros_like(view.depth)) for view in seen.views]
+    belief = with_unknown(told, belief, {"it": np.concatenate([cloud, crowd])}, hidden, 0.004)
+    assert misfit(scene, state, belief, "it") < 0.008
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_does_not_raise_a_cavity_over_the_true_rim(tabletop, seed):
+    scene, state = tabletop(it=("bowl", (0.156, 0.156, 0.044), (0.45 + 0.05 * seed, 0.1 * seed, 0.022)))
+    belief = look(scene, state, noise=0.004)
+    cavity = belief.shapes["it"].cavity
+    assert 0.035 < belief.poses["it"].apply(cavity.centre)[2] + cavity.size[2] / 2 < 0.045

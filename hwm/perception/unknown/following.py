@@ -77,7 +77,11 @@ def _followed(belief: Belief, name: str, look: Look, ground: Ground) -> _Tracked
         kept, expected = _moved(kept, shape.turn), expected and expected @ shape.turn.inverse()
         shape = shape.built
     pose = located(shape, kept, expected, held, look)
-    return None if pose is None else _updated(_TrackedBody(shape, pose, kept), look, None if held else ground)
+    if pose is None:
+        return None
+    return _updated(
+        _TrackedBody(shape, pose, kept), look.without_strays(shape, pose), None if held else ground
+    )
 
 
 def _first(look: Look, height: float) -> _TrackedBody:

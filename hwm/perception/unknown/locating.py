@@ -43,6 +43,17 @@ class Look:
         most = np.median(spacing) * np.where(seen_empty(self.sightings, points), 1, _ALONE)
         return replace(self, cloud=self.cloud[spacing <= most])
 
+    def without_strays(self, shape: Built, pose: Pose) -> Look:
+        """The same without the points that lie off a shape, where earlier looks have seen that it is not.
+
+        Pixels that fly off the hand, as it comes near, may be too many to lie alone.
+        """
+        if self.noise <= QUIET:
+            return self
+        points = self.cloud[:, :3]
+        is_stray = ~self.explained(shape, pose, points) & seen_empty(shape.sightings, pose.local(points))
+        return self if is_stray.all() else replace(self, cloud=self.cloud[~is_stray])
+
     @property
     def missing(self) -> float:
         """The share of a surface that may seem to be missing, although it is there."""

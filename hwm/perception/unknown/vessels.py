@@ -25,6 +25,8 @@ _RIM, _WIDEST_RIM = 0.006, 0.015  # [m] below the top, and across.
 _NARROWEST, _SHALLOWEST = 0.015, 0.006  # [m]: half the width, and the depth.
 _MOST_SIDES = 16
 _BEND = 0.002  # [m] that a wall may leave a straight line by.
+# Times the noise by which a rim may seem too high. A cavity ends below that, so that what is in it surely is.
+_RAISED = 2.0
 _OUTSIDE = 0.004  # [m]: what is further beyond the rim is a handle or a spout.
 
 
@@ -144,7 +146,7 @@ def _vessel(evidence: Evidence, rim: _Rim) -> Guess | None:
         distances = np.linalg.norm(points[:, None] - points[outside], axis=2).min(axis=1)
         parts += pieces(evidence, points[(distances < 0.008) & (insets < knots[0, 1] + 0.001)], rim.frame, 3)
     guess = assembled("vessel", parts, rim.frame)
-    mouth = rim.ring(knots[0, 2], top)
+    mouth = rim.ring(knots[0, 2], max(top - _RAISED * evidence.noise, floor + _SHALLOWEST))
     low, high = np.array([*mouth.min(axis=0)[:2], floor]), mouth.max(axis=0)
     centre = guess.pose.local(rim.frame.apply((low + high) / 2))
     cavity = Cavity(centre, high - low, round=len(rim.corners) > 4)
