@@ -272,9 +272,7 @@ class FastLoop:
         state = state if holding else replace(state, held=None, opening=max(state.opening, RELAXED))
         tracker.wait(state, _BRAKING)
         if trouble != "moved":
-            tracker.shift(
-                -_RETREAT * tracker.tool().rotation[:, 2], state, SQUEEZE if holding else state.opening
-            )
+            tracker.draw_back(_RETREAT, self._carried(state), SQUEEZE if holding else state.opening)
             tracker.wait(state, _SETTLING)
         return self._carried(state)
 

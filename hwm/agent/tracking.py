@@ -159,11 +159,29 @@ class Tracker:
     def note(self, kind: str, reason: str) -> None:
         self.incidents.append(Incident(self.sense().time, kind, reason))
 
-    def shift(self, offset: Array, state: Belief, opening: float, limit: float = math.inf) -> str | None:
+    def shift(self, offset: Array, state: Belief, opening: float, limit: float) -> str | None:
         """Move the hand straight by `offset` from wherever it is."""
         path = straight(self._robot, self.sense().joints, self.tool().shifted(offset))
+        return "stall" if path is None else self._follow(path, state, opening, limit)
+
+    def draw_back(self, distance: float, state: Belief, opening: float) -> None:
+        """Take the hand straight back, but no further than the arm keeps out of the fixtures."""
+        world, hand, senses = self.collisions.world, self.tool(), self.sense()
+        path = straight(self._robot, senses.joints, hand.shifted(-distance * hand.rotation[:, 2]))
         if path is None:
-            return "stall"
+            return
+        near = world.surroundings(state, state.opening, None, self._scene.movable)
+        # What it has been stopped by, it may go on touching.
+        sunk = world.twin.gaps(state, near.names, 0.0)
+        needed = np.array([[sunk.get(name, 0.0) - MARGIN for name in near.names]] * 2)
+        while len(path) > 1 and world.check_path(state, near, path, needed).blockers:
+            path = path[:-1]
+        if len(path) > 1:
+            self._follow(
+                path, state, opening, max(self._scene.guardrails.contact_force, senses.contact_force)
+            )
+
+    def _follow(self, path: Array, state: Belief, opening: float, limit: float) -> str | None:
         near = self.collisions.world.surroundings(state, state.opening, state.held)
         return self.run(self.reach(paced(self._scene, path, _SHIFTING), near), opening, limit)
 

@@ -9,7 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from hwm.collision.tolerances import CHECKED_MARGIN, IN_THE_OPEN
+from hwm.collision.hand import HandCloud
+from hwm.collision.solids import Solids
+from hwm.collision.tolerances import CHECKED_MARGIN, GRAZE, IN_THE_OPEN, LOOSE_MARGIN, MARGIN
 from hwm.geometry.pose import Array, Pose
 from hwm.geometry.shapes import Shape
 from hwm.robot.gripper import Gripper
@@ -89,6 +91,8 @@ class Grasp(Skill):
         if at is not None and _points_down(keyframes[at].gripper):  # Keep the tips off the floor.
             lowest = bounds(scene, belief, move.subject)[0][2] + scene.robot.gripper.tip_room
             keyframes = nudged(keyframes, at, max(0.0, lowest - keyframes[at].gripper.position[2]), False)
+        if at and move.subject in belief.shapes and scene.robot.gripper.pinches:
+            keyframes = (*_opened_wide(scene, belief, move.subject, keyframes[: at + 1]), *keyframes[at:])
         own = {move.subject: 0.0 if scene.robot.gripper.pinches else RESTING}
         # Fingers may graze a loose neighbour as they shut, and so as they leave.
         grazed = dict.fromkeys(scene.movable, CHECKED_MARGIN) | own
@@ -136,6 +140,28 @@ def with_way_off(
         Keyframe(hand.shifted(s), SQUEEZE, {move.subject: pose.shifted(s)}, carries=True) for s in shifts
     )
     return (*grasp[: closed + 1], *lifts)
+
+
+def _opened_wide(scene: Scene, belief: Belief, name: str, way: Sequence[Keyframe]) -> Sequence[Keyframe]:
+    """The keyframes before the last of a `way` to a grasp, with the fingers as far apart as there is room for.
+
+    A shape that perception has built ends at the last point that was seen. The thing itself may go on.
+    """
+    gripper, (*coming, _) = scene.robot.gripper, way
+    hands, usual = [keyframe.gripper for keyframe in way], coming[-1].opening
+    neighbours = set(scene.movable) - {name}
+    screens = [
+        (solids, min(most, HandCloud.of(gripper, usual).room(solids, hands) - GRAZE))
+        for solids, most in (
+            (Solids(scene, belief, neighbours), LOOSE_MARGIN),
+            (Solids(scene, belief, belief.poses.keys() - neighbours), 2 * LOOSE_MARGIN),
+        )
+    ]
+    for opening in np.arange(gripper.max_opening, usual, -LOOSE_MARGIN).tolist():
+        cloud = HandCloud.of(gripper, opening)
+        if all(cloud.fits(solids, hands, max(room, MARGIN)) for solids, room in screens):
+            return [replace(keyframe, opening=opening) for keyframe in coming]
+    return coming
 
 
 def _points_down(hand: Pose) -> bool:

@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hwm.collision.tolerances import HORIZON
+from hwm.geometry.pose import Pose
 from hwm.robot.arm import GRAVITY
 from hwm.skills.grip import is_precarious
 from hwm.world.keyframe import RESTING, Keyframe, Motion, carried_objects
@@ -20,7 +22,7 @@ PUSH = 100.0
 GENTLY = 0.3
 """The tool's speed, in [m/s], with a load that could slide or slip, and at a handle."""
 SLOWLY = 0.07
-"""The same while gravity is to move a load, as when things roll out of a vessel or a dish swings in the fingers."""
+"""The same while gravity is to move a load, as when things roll out of a vessel, and where the hand feels its way."""
 # [N/kg] that a load may add to the contact force: its weight, and as much to speed it up.
 _WEIGHT = 2 * GRAVITY
 
@@ -47,6 +49,14 @@ def with_defaults(
             label = keyframe.label or f"{move.kind} {move.subject}"
         else:
             label = keyframe.label or ("withdraw" if keyframe is keyframes[-1] else f"approach {name}")
+        if (
+            index
+            and not squeezing
+            and _advances_on_the_unknown(belief, keyframes[index - 1].gripper, keyframe.gripper)
+        ):
+            speed: float | None = SLOWLY
+        else:
+            speed = GENTLY if led or (careful and gripping) else None
         yield replace(
             keyframe,
             attached=keyframe.attached or (name if keyframe.carries and name in scene.movable else None),
@@ -54,7 +64,20 @@ def with_defaults(
             load_touches={**beneath, **keyframe.load_touches},
             motion=keyframe.motion or motion,
             force=keyframe.force or force,
-            speed=keyframe.speed or (GENTLY if led or (careful and gripping) else None),
+            speed=keyframe.speed or speed,
             label=label,
         )
         squeezing = keyframe.squeezes
+
+
+def _advances_on_the_unknown(belief: Belief, start: Pose, end: Pose) -> bool:
+    """Whether the hand goes forward by a thing that has no model, and so may reach further than it was seen to.
+
+    A force is felt only once a period. At full speed, the hand has by then pressed past the guardrail.
+    """
+    gaps = (
+        shape.distance(belief.poses[name].local(end.position[None]))[0][0]
+        for name, shape in belief.shapes.items()
+        if name in belief.poses
+    )
+    return bool(start.local(end.position)[2] > 0) and any(gap < 2 * HORIZON for gap in gaps)
