@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hwm
-from hwm.episode.episode import open_arena
+from hwm.episode.episode import open_arena, run_episode
 from hwm.episode.settings import Settings
 from hwm.lab.procedural.households import textured_household
 from hwm.lab.studies.seeing import FAULTS, faulty_sensor
@@ -103,8 +103,11 @@ def test_a_sensor_that_gives_no_observation_is_refused():
 def test_noise_does_not_open_a_door_whose_handle_is_then_missed(tmp_path):
     textured_household(np.random.default_rng(10075)).write(tmp_path, "own")
     task = hwm.load(tmp_path / "domain.pddl", tmp_path / "own.pddl")
-    result = hwm.run(task, seed=10075, perception="rgbd", sensor="realistic")
-    assert result.success and not any(step["troubles"] for step in result.steps)
+    episode = run_episode(task, Settings(seed=10075, perception="rgbd", sensor="realistic"))
+    journal = episode.journal
+    at_the_door = [x for x in journal.attempts if x.subgoal.moves[0].subject == "cupboard"]
+    assert episode.success and not any(effort.trouble for x in at_the_door for effort in x.efforts)
+    assert max(seen.travel["cupboard"] for time, seen in journal.looks if time <= at_the_door[0].start) < 0.01
 
 
 @pytest.mark.parametrize("seed", [10400, 10404])
