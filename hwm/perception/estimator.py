@@ -102,10 +102,7 @@ class DepthPerception:
             most = _FITTED_POINTS * (3 if shape.joint else 1)
             cloud = cloud[:: -(-len(cloud) // most)]
             if shape.joint is not None:
-                sights = lines_of_sight(observation.views, cloud[:, :3]) @ poses[name].rotation
-                travel[name] = estimate_travel(
-                    shape, poses[name].local(cloud[:, :3]), travel[name], noise, sights
-                )
+                travel[name] = _travel(shape, poses[name], cloud, travel[name], observation.views, noise)
             elif not body.fixed:
                 held, views = expected.is_in_a_hand(name), observation.views
                 if name in poses and not is_sound:
@@ -252,6 +249,15 @@ def _located(
     else:
         fit = estimate_pose(shape, points, expected, noise, held)
     return fit.pose if held else by_outline(shape, fit.pose, points, views, noise)
+
+
+def _travel(
+    shape: Shape, pose: Pose, cloud: Array, expected: float, views: Sequence[View], noise: float
+) -> float:
+    """Return a joint's share of its travel from its points and, if they are noisy, from their lines of sight."""
+    points = cloud[:, :3]
+    sights = lines_of_sight(views, points) @ pose.rotation if noise > NOISY else None
+    return estimate_travel(shape, pose.local(points), expected, noise, sights)
 
 
 def _glimpsed(shape: Shape, cloud: Array) -> Array:
